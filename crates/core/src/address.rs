@@ -1,0 +1,182 @@
+//! Addresses of frames that mean the same in every copy of a trace, whatever is filtered.
+
+use std::fmt::Write;
+
+use foldhash::HashMap;
+
+use crate::forest::{Forest, FrameId};
+use crate::label::{Labels, NameId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Address<'a> {
+    /// `scan[3]/optimize/loop[1]`: `[n]` counts earlier siblings of that name, and 0 is left out.
+    /// `/`, `[` and `\` in a name take a backslash. Unique within its track.
+    pub path: &'a str,
+    /// `scan[2].optimize[1].loop`, MegEngine's spelling: `[n]` counts the children that this
+    /// ancestor has finished, whatever their names. Nothing is escaped, and it need not be unique.
+    pub scope: &'a str,
+}
+
+/// Works out addresses, and remembers enough that a whole walk counts each sibling once.
+pub struct Addresses<'a> {
+    forest: &'a Forest,
+    labels: &'a Labels,
+    /// The roots of all lanes in time order. Empty if there is one lane, whose row is that order.
+    merged_roots: Vec<FrameId>,
+    /// The last frame asked for, and its ancestors, outermost first.
+    levels: Vec<Level>,
+    path: String,
+    scope: String,
+}
+
+struct Level {
+    frame: FrameId,
+    tally: Tally,
+    path_len: usize,
+    scope_len: usize,
+}
+
+/// The names among the first `counted` siblings.
+#[derive(Default)]
+struct Tally {
+    counted: usize,
+    names: HashMap<NameId, u32>,
+}
+
+impl<'a> Addresses<'a> {
+    pub fn new(forest: &'a Forest, labels: &'a Labels) -> Self {
+        let mut merged_roots = Vec::new();
+        if forest.root_rows().nth(1).is_some() {
+            for row in forest.root_rows() {
+                merged_roots.extend(forest.row(row).all().map(|index| FrameId::at(row, index)));
+            }
+            merged_roots.sort_by_key(|&root| (forest[root].start, root));
+        }
+        let (path, scope) = (String::new(), String::new());
+        Addresses { forest, labels, merged_roots, levels: Vec::new(), path, scope }
+    }
+
+    pub fn of(&mut self, frame: FrameId) -> Address<'_> {
+        let known = |id: FrameId| {
+            self.levels.get(self.forest.depth(id) as usize).is_some_and(|level| level.frame == id)
+        };
+        let ancestors = std::iter::successors(Some(frame), |&id| self.forest.parent(id));
+        let unknown: Vec<FrameId> = ancestors.take_while(|&id| !known(id)).collect();
+        let kept = self.forest.depth(frame) as usize + 1 - unknown.len();
+
+        // The first level that differs has the same parent as before, so its tally still holds.
+        let mut tally = self.levels.drain(kept..).next().map(|level| level.tally);
+        self.path.truncate(self.levels.last().map_or(0, |level| level.path_len));
+        self.scope.truncate(self.levels.last().map_or(0, |level| level.scope_len));
+        for id in unknown.into_iter().rev() {
+            self.descend(id, tally.take().unwrap_or_default());
+        }
+        Address { path: &self.path, scope: &self.scope }
+    }
+
+    fn descend(&mut self, frame: FrameId, mut tally: Tally) {
+        let parent = self.levels.last().map(|level| level.frame);
+        let position = self.position(frame, parent);
+        if tally.counted > position {
+            tally = Tally::default();
+        }
+        let name_of = |id: FrameId| self.labels.name_id(self.forest[id].label);
+        for earlier in tally.counted..position {
+            let sibling = match parent {
+                None if !self.merged_roots.is_empty() => self.merged_roots[earlier],
+                _ => FrameId::at(frame.row, frame.index as usize - position + earlier),
+            };
+            *tally.names.entry(name_of(sibling)).or_default() += 1;
+        }
+        tally.counted = position;
+
+        let name = self.labels.name(self.forest[frame].label);
+        if parent.is_some() {
+            self.path.push('/');
+            push_count(&mut self.scope, position);
+            self.scope.push('.');
+        }
+        for character in name.chars() {
+            self.path.extend(matches!(character, '/' | '[' | '\\').then_some('\\'));
+            self.path.push(character);
+        }
+        push_count(&mut self.path, tally.names.get(&name_of(frame)).map_or(0, |&n| n as usize));
+        self.scope.push_str(name);
+        self.levels.push(Level {
+            frame,
+            tally,
+            path_len: self.path.len(),
+            scope_len: self.scope.len(),
+        });
+    }
+
+    /// How many siblings come before `frame`.
+    fn position(&self, frame: FrameId, parent: Option<FrameId>) -> usize {
+        match parent {
+            Some(parent) => frame.index as usize - self.forest.child_range(parent).start,
+            None if self.merged_roots.is_empty() => frame.index as usize,
+            None => {
+                let key = |root: FrameId| (self.forest[root].start, root);
+                self.merged_roots.partition_point(|&root| key(root) < key(frame))
+            }
+        }
+    }
+}
+
+fn push_count(text: &mut String, count: usize) {
+    if count > 0 {
+        let _ = write!(text, "[{count}]");
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{all_frames, for_seeds, random_trace, roots, thread};
+
+    fn naive_path(forest: &Forest, labels: &Labels, frame: FrameId) -> String {
+        let name = |id: FrameId| labels.name(forest[id].label);
+        let (prefix, siblings) = match forest.parent(frame) {
+            Some(parent) => {
+                (naive_path(forest, labels, parent) + "/", forest.children(parent).collect())
+            }
+            None => (String::new(), roots(forest)),
+        };
+        let earlier = siblings.into_iter().take_while(|&id| id != frame);
+        match earlier.filter(|&id| name(id) == name(frame)).count() {
+            0 => format!("{prefix}{}", name(frame)),
+            count => format!("{prefix}{}[{count}]", name(frame)),
+        }
+    }
+
+    #[test]
+    fn paths_are_unique_and_do_not_depend_on_the_order_of_asking() {
+        for_seeds(200, |rng| {
+            let trace = random_trace(rng);
+            for forest in trace.tracks().iter().map(|track| &track.frames) {
+                let mut addresses = Addresses::new(forest, trace.labels());
+                let mut frames = all_frames(forest);
+                rng.shuffle(&mut frames);
+                let mut seen = std::collections::HashSet::new();
+                for frame in frames {
+                    let path = addresses.of(frame).path.to_owned();
+                    assert_eq!(path, naive_path(forest, trace.labels(), frame));
+                    assert!(seen.insert(path));
+                }
+            }
+        });
+    }
+
+    #[test]
+    fn paths_count_namesakes_and_scopes_count_all_children() {
+        let trace = thread(&[("a", 0, 9), ("b", 0, 1), ("c", 1, 2), ("b", 2, 8), ("x/[\\]", 3, 4)]);
+        let mut addresses = Addresses::new(&trace.tracks()[0].frames, trace.labels());
+        let address = addresses.of(FrameId { row: 2, index: 0 });
+        assert_eq!(address, Address { path: r"a/b[1]/x\/\[\\]", scope: r"a[2].b.x/[\]" });
+        assert_eq!(
+            addresses.of(FrameId { row: 1, index: 1 }),
+            Address { path: "a/c", scope: "a[1].c" }
+        );
+        assert_eq!(addresses.of(FrameId { row: 0, index: 0 }), Address { path: "a", scope: "a" });
+    }
+}

@@ -1,0 +1,110 @@
+//! Level of detail: a row of any length as a number of bars that depends only on the screen.
+
+use crate::forest::{Forest, FrameId};
+use crate::time::{Time, Window};
+
+/// What part of the axis to show, and how finely.
+#[derive(Clone, Copy, Debug)]
+pub struct Detail {
+    pub(crate) window: Window,
+    /// Frames shorter than this merge with others that start in the same grain of the axis.
+    pub(crate) grain: i64,
+    pub(crate) min_duration: i64,
+}
+
+impl Detail {
+    /// `window` across `pixels`, leaving out frames shorter than `min_duration`.
+    ///
+    /// The grain is the power of two between half a pixel and one. Grains are counted from the
+    /// axis's zero, not from the window, so bars keep their shape while the view pans.
+    pub fn new(window: Window, pixels: u32, min_duration: i64) -> Detail {
+        let per_pixel = (window.duration() / i64::from(pixels.max(1))).max(1);
+        Detail { window, grain: 1 << per_pixel.ilog2(), min_duration }
+    }
+
+    pub(crate) fn last_of_grain(&self, time: Time) -> Time {
+        time + (!time.ticks() & (self.grain - 1))
+    }
+}
+
+/// One frame, or several that are too thin to tell apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bar {
+    pub window: Window,
+    /// The longest frame in the bar.
+    pub frame: FrameId,
+    pub merged: bool,
+}
+
+impl Forest {
+    /// The bars of one row, from left to right: at most two for each grain.
+    pub fn bars(&self, row: u32, detail: Detail) -> impl Iterator<Item = Bar> {
+        let (row_number, row) = (row, self.row(row));
+        let mut rest = row.touching(row.all(), detail.window);
+        std::iter::from_fn(move || {
+            let first = row.first_at_least(rest.clone(), detail.min_duration)?;
+            let start = row.frames[first].start;
+            let grain_end = detail.last_of_grain(start);
+            let mut end = row.frames.gallop(first + 1..rest.end, |frame| frame.start <= grain_end);
+            // A wide frame runs out of its grain, so it can only be the last to start there.
+            if end - first > 1 && row.frames[end - 1].duration() >= detail.grain {
+                end -= 1;
+            }
+            rest.start = end;
+            let merged = end - first > 1;
+            let longest = if merged { row.longest(first..end)? } else { first };
+            let window = Window { start, end: row.frames[end - 1].end };
+            Some(Bar { window, frame: FrameId::at(row_number, longest), merged })
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{for_seeds, random_detail, random_trace, thread, window};
+
+    fn naive_bars(forest: &Forest, row: u32, detail: Detail) -> Vec<Bar> {
+        let ids = forest.row(row).all().map(|index| FrameId::at(row, index));
+        let ids: Vec<_> = ids.filter(|&id| forest[id].window().touches(detail.window)).collect();
+        let thin = |id: FrameId| forest[id].duration() < detail.grain;
+        let grain = |id: FrameId| forest[id].start.ticks().div_euclid(detail.grain);
+        let mut bars = Vec::new();
+        for group in ids.chunk_by(|&a, &b| thin(a) && thin(b) && grain(a) == grain(b)) {
+            let long_enough = |&id: &FrameId| forest[id].duration() >= detail.min_duration;
+            let Some(first) = group.iter().position(long_enough) else { continue };
+            let group = &group[first..];
+            bars.push(Bar {
+                window: Window {
+                    start: forest[group[0]].start,
+                    end: forest[*group.last().unwrap()].end,
+                },
+                frame: *group.iter().rev().max_by_key(|&&id| forest[id].duration()).unwrap(),
+                merged: group.len() > 1,
+            });
+        }
+        bars
+    }
+
+    #[test]
+    fn bars_agree_with_grouping_every_frame() {
+        for_seeds(500, |rng| {
+            let trace = random_trace(rng);
+            let detail = random_detail(rng);
+            for forest in trace.tracks().iter().map(|track| &track.frames) {
+                for row in 0..forest.row_count() {
+                    let bars: Vec<_> = forest.bars(row, detail).collect();
+                    assert_eq!(bars, naive_bars(forest, row, detail));
+                }
+            }
+        });
+    }
+
+    #[test]
+    fn the_screen_bounds_the_number_of_bars() {
+        let spans: Vec<_> = (0..20_000).map(|at| ("tick", at * 3, at * 3 + 2)).collect();
+        let trace = thread(&spans);
+        let bars = trace.tracks()[0].frames.bars(0, Detail::new(window(0, 60_000), 100, 0));
+        assert!((100..=200).contains(&bars.count()));
+    }
+}

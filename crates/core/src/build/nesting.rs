@@ -1,0 +1,99 @@
+//! Spans in time order become a tree, in one pass with a stack.
+
+use std::cmp::Reverse;
+
+use crate::forest::{Frame, Lane};
+use crate::label::LabelId;
+use crate::store::{EventId, Keyed};
+use crate::time::Time;
+
+/// A frame known only by its times.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Timed {
+    pub(super) start: Time,
+    pub(super) end: Time,
+    pub(super) label: LabelId,
+    pub(super) event: EventId,
+}
+
+impl Timed {
+    pub(super) fn frame(self) -> Frame {
+        Frame::new(self.start, self.end, self.label, self.event)
+    }
+}
+
+impl Keyed for Timed {
+    type Key = (Time, Reverse<Time>);
+
+    fn key(&self) -> Self::Key {
+        (self.start, Reverse(self.end))
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Span {
+    pub(super) frame: Frame,
+    /// How many begins were open around this one's, if it came from a begin and an end.
+    pub(super) stated_depth: Option<u32>,
+}
+
+/// Merges a thread's two sorted sequences, parents first, keeping the order within each.
+pub(super) fn interleave(
+    paired: impl Iterator<Item = Span>,
+    timed: impl Iterator<Item = Timed>,
+) -> impl Iterator<Item = Span> {
+    let mut paired = paired.peekable();
+    let mut timed = timed.map(|timed| Span { frame: timed.frame(), stated_depth: None }).peekable();
+    let order = |frame: &Frame| (frame.start, Reverse(frame.end), frame.event);
+    std::iter::from_fn(move || {
+        let paired_first = match (paired.peek(), timed.peek()) {
+            // An empty pair may be the last child of a frame that ends here, so it cannot wait.
+            (Some(pair), Some(other)) if pair.frame.duration() == 0 => {
+                pair.frame.start <= other.frame.start
+            }
+            (Some(pair), Some(other)) => order(&pair.frame) < order(&other.frame),
+            (pair, _) => pair.is_some(),
+        };
+        if paired_first { paired.next() } else { timed.next() }
+    })
+}
+
+/// A lane, and the frames that are open in it at the point that the pass has reached.
+#[derive(Default)]
+pub(super) struct Stack {
+    pub(super) lane: Lane,
+    open: Vec<(Time, Option<u32>)>,
+}
+
+impl Stack {
+    /// When the innermost open frame ends.
+    pub(super) fn room(&self) -> Option<Time> {
+        self.open.last().map(|&(end, _)| end)
+    }
+
+    pub(super) fn close_innermost(&mut self) {
+        self.open.pop();
+    }
+
+    /// A frame that starts where another ends follows it, unless the file says that it is inside.
+    #[inline]
+    pub(super) fn close_before(&mut self, span: &Span) {
+        let is_over = |&mut (end, depth): &mut (Time, Option<u32>)| {
+            let stated_ancestor =
+                depth.zip(span.stated_depth).is_some_and(|(outer, own)| outer < own);
+            end <= span.frame.start && !(stated_ancestor && end == span.frame.end)
+        };
+        while self.open.pop_if(is_over).is_some() {}
+    }
+
+    /// Adds the span under the innermost open frame, or returns false if it would outlive that.
+    #[inline]
+    pub(super) fn try_push(&mut self, span: &Span) -> bool {
+        let fits = self.room().is_none_or(|room| span.frame.end <= room);
+        if fits {
+            self.lane.push(self.open.len(), span.frame);
+            self.open.push((span.frame.end, span.stated_depth));
+        }
+        fits
+    }
+}

@@ -1,0 +1,169 @@
+//! Begins and ends, in time order, become spans.
+
+use super::TrackId;
+use super::nesting::Span;
+use crate::forest::Frame;
+use crate::label::{Flags, LabelId, Labels, NameId};
+use crate::store::{Blocks, EventId, Keyed};
+use crate::time::Time;
+use crate::warning::{WarningKind, Warnings};
+
+static UNFINISHED: WarningKind = WarningKind {
+    id: "unfinished",
+    one: "frame never ended",
+    many: "frames never ended",
+    explanation: "A frame that begins and never ends runs to the end of the trace and is marked \
+        unfinished, so its duration is a guess. This is usual when recording stops during work.",
+};
+
+static UNMATCHED_END: WarningKind = WarningKind {
+    id: "unmatched-end",
+    one: "end had no begin",
+    many: "ends had no begin",
+    explanation: "An end that matches no open frame is left out. This is usual when recording \
+        starts during work; otherwise check that the end has the name, thread and id of its begin.",
+};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Edge {
+    time: Time,
+    label: LabelId,
+    /// The event's number, then one bit that is set on an end. A field more would cost 8 bytes.
+    order: u32,
+}
+
+impl Edge {
+    pub(super) fn begin(time: Time, label: LabelId, event: EventId) -> Edge {
+        Edge { time, label, order: event.0 << 1 }
+    }
+
+    pub(super) fn end(time: Time, label: LabelId, event: EventId) -> Edge {
+        Edge { time, label, order: event.0 << 1 | 1 }
+    }
+
+    pub(super) fn is_end(&self) -> bool {
+        self.order & 1 == 1
+    }
+
+    fn event(&self) -> EventId {
+        EventId(self.order >> 1)
+    }
+}
+
+impl Keyed for Edge {
+    type Key = Time;
+
+    fn key(&self) -> Time {
+        self.time
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct AsyncEdge {
+    pub(super) edge: Edge,
+    pub(super) family: u32,
+    pub(super) track: TrackId,
+}
+
+impl Keyed for AsyncEdge {
+    type Key = (u32, Time);
+
+    fn key(&self) -> (u32, Time) {
+        (self.family, self.edge.time)
+    }
+}
+
+/// Pairs one stack of edges after another, in O(1) for each edge even where ends match nothing.
+pub(super) struct Pairing<'a> {
+    labels: &'a mut Labels,
+    warnings: &'a mut Warnings,
+    trace_end: Time,
+    empty_name: Option<NameId>,
+    /// Outermost first. A frame that ended out of turn stays until those inside it have ended.
+    stack: Vec<Open>,
+    /// By name: the position in `stack` of the innermost open frame.
+    innermost: Vec<Option<u32>>,
+}
+
+struct Open {
+    span: usize,
+    name: NameId,
+    outer_namesake: Option<u32>,
+    ended: bool,
+}
+
+impl<'a> Pairing<'a> {
+    pub(super) fn new(labels: &'a mut Labels, warnings: &'a mut Warnings, trace_end: Time) -> Self {
+        let (empty_name, innermost) = (labels.find_name(""), vec![None; labels.name_count()]);
+        Pairing { labels, warnings, trace_end, empty_name, stack: Vec::new(), innermost }
+    }
+
+    /// One span for each begin, in the order of the begins.
+    pub(super) fn pair(&mut self, edges: impl Iterator<Item = Edge>) -> Blocks<Span> {
+        let mut spans = Blocks::default();
+        let mut edges = edges.peekable();
+        while let Some(edge) = edges.next() {
+            if !edge.is_end() {
+                self.begin(edge, &mut spans);
+            } else if !self.end(edge, &mut spans) {
+                // Some writers put the end of an empty frame before its begin.
+                let name = self.labels.name_id(edge.label);
+                let own_begin = |next: &Edge| {
+                    !next.is_end()
+                        && next.time == edge.time
+                        && self.labels.name_id(next.label) == name
+                };
+                match edges.next_if(own_begin) {
+                    Some(begin) => {
+                        self.begin(begin, &mut spans);
+                        self.end(edge, &mut spans);
+                    }
+                    None => self.warn(&UNMATCHED_END, edge.event(), edge.label),
+                }
+            }
+        }
+        while let Some(open) = self.stack.pop() {
+            if !open.ended {
+                self.innermost[open.name.index()] = None;
+                let frame = &mut spans[open.span].frame;
+                frame.label = self.labels.amend(frame.label, None, Flags::UNFINISHED);
+                self.warn(&UNFINISHED, frame.event, frame.label);
+            }
+        }
+        spans
+    }
+
+    fn begin(&mut self, edge: Edge, spans: &mut Blocks<Span>) {
+        let (name, depth) = (self.labels.name_id(edge.label), self.stack.len() as u32);
+        let outer_namesake = self.innermost[name.index()].replace(depth);
+        self.stack.push(Open { span: spans.len(), name, outer_namesake, ended: false });
+        let frame = Frame::new(edge.time, self.trace_end, edge.label, edge.event());
+        spans.push(Span { frame, stated_depth: Some(depth) });
+    }
+
+    /// False if nothing that is open matches.
+    fn end(&mut self, edge: Edge, spans: &mut Blocks<Span>) -> bool {
+        let name = self.labels.name_id(edge.label);
+        let open = if Some(name) == self.empty_name {
+            self.stack.last_mut()
+        } else {
+            self.innermost[name.index()].map(|at| &mut self.stack[at as usize])
+        };
+        let Some(open) = open else { return false };
+        open.ended = true;
+        self.innermost[open.name.index()] = open.outer_namesake;
+
+        let frame = &mut spans[open.span].frame;
+        (frame.end, frame.end_event) = (edge.time, edge.event());
+        if edge.label != frame.label {
+            let traits = self.labels.traits(edge.label);
+            frame.label = self.labels.amend(frame.label, traits.outcome, traits.flags);
+        }
+        while self.stack.pop_if(|open| open.ended).is_some() {}
+        true
+    }
+
+    fn warn(&mut self, kind: &'static WarningKind, event: EventId, label: LabelId) {
+        self.warnings.add_at_event(kind, event.ordinal(), self.labels.name(label));
+    }
+}

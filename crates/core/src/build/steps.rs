@@ -1,0 +1,56 @@
+//! Widths for frames that have no time: each is one step wide, plus its children.
+
+use crate::forest::{Forest, Frame, Lane};
+use crate::label::LabelId;
+use crate::store::EventId;
+use crate::time::Time;
+
+#[derive(Clone, Copy, Debug)]
+pub struct OutlineNode {
+    /// The position of an earlier node: the one just before, or one of its ancestors.
+    pub parent: Option<u32>,
+    pub label: LabelId,
+    pub event: EventId,
+}
+
+pub(super) fn lay_out(nodes: impl IntoIterator<Item = OutlineNode>) -> Forest {
+    let mut lane = StepLane::default();
+    let mut ancestors: Vec<u32> = Vec::new();
+    for (position, node) in (0..).zip(nodes) {
+        while ancestors.pop_if(|ancestor| Some(*ancestor) != node.parent).is_some() {}
+        lane.push(
+            ancestors.len(),
+            Frame::new(Time::default(), Time::default(), node.label, node.event),
+        );
+        ancestors.push(position);
+    }
+    Forest::from_lanes([lane.finish()])
+}
+
+/// A [`Lane`] that sets the times of its frames itself.
+#[derive(Default)]
+pub(crate) struct StepLane {
+    lane: Lane,
+    open: usize,
+    now: Time,
+}
+
+impl StepLane {
+    pub(crate) fn push(&mut self, depth: usize, mut frame: Frame) {
+        self.close_down_to(depth);
+        frame.start = self.now;
+        self.lane.push(depth, frame);
+        (self.open, self.now) = (depth + 1, self.now + 1);
+    }
+
+    pub(crate) fn finish(mut self) -> Lane {
+        self.close_down_to(0);
+        self.lane
+    }
+
+    fn close_down_to(&mut self, depth: usize) {
+        for closed in depth..self.open {
+            self.lane.end_last(closed, self.now);
+        }
+    }
+}

@@ -1,0 +1,233 @@
+//! The frames of one track, stored row by row just as they are drawn.
+//!
+//! ```text
+//! lane 0  row 0  [ a              ] [ b     ]      first_child: a → 0, b → 2
+//!         row 1   [ c  ] [ d     ]   [ e ]
+//! lane 1  row 2        [ f               ]         roots that overlap take another lane
+//! ```
+//!
+//! Invariant: the frames of a row are sorted and never overlap, so both starts and ends can be
+//! binary searched. A frame's children are neighbours in the next row, from its `first_child` to
+//! that of the frame after it. Parent, depth and self time follow from this and take no space.
+
+use std::ops::{Index, Range};
+
+use crate::label::LabelId;
+use crate::store::{Blocks, EventId, Peaks};
+use crate::time::{Time, Window};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Frame {
+    pub(crate) start: Time,
+    pub(crate) end: Time,
+    pub(crate) label: LabelId,
+    pub(crate) event: EventId,
+    /// The same as `event` unless a separate event ended the frame.
+    pub(crate) end_event: EventId,
+    first_child: u32,
+}
+
+const _: () = assert!(size_of::<Frame>() == 32);
+
+impl Frame {
+    pub(crate) fn new(start: Time, end: Time, label: LabelId, event: EventId) -> Frame {
+        Frame { start, end, label, event, end_event: event, first_child: 0 }
+    }
+
+    pub fn window(&self) -> Window {
+        Window { start: self.start, end: self.end }
+    }
+
+    #[inline]
+    pub fn duration(&self) -> i64 {
+        self.end - self.start
+    }
+
+    pub fn label(&self) -> LabelId {
+        self.label
+    }
+
+    /// The one or two events whose notes describe this frame.
+    pub fn events(&self) -> impl Iterator<Item = EventId> + use<> {
+        [self.event].into_iter().chain((self.end_event != self.event).then_some(self.end_event))
+    }
+}
+
+/// A frame's place in its [`Forest`]. Meaningful for that forest only, so never put it in a link.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FrameId {
+    pub row: u32,
+    pub index: u32,
+}
+
+impl FrameId {
+    pub(crate) fn at(row: u32, index: usize) -> FrameId {
+        FrameId { row, index: index as u32 }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Row {
+    pub(crate) frames: Blocks<Frame>,
+    durations: Peaks<i64>,
+    depth: u32,
+}
+
+impl Row {
+    pub(crate) fn all(&self) -> Range<usize> {
+        0..self.frames.len()
+    }
+
+    /// The part of `range` whose frames touch `window`.
+    pub(crate) fn touching(&self, range: Range<usize>, window: Window) -> Range<usize> {
+        let first = self.frames.gallop(range.clone(), |frame| frame.end < window.start);
+        first..self.frames.partition_point(first..range.end, |frame| frame.start <= window.end)
+    }
+
+    pub(crate) fn first_at_least(&self, range: Range<usize>, duration: i64) -> Option<usize> {
+        self.durations.first_at_least(range, duration, |at| self.frames[at].duration())
+    }
+
+    /// The earliest of the longest.
+    pub(crate) fn longest(&self, range: Range<usize>) -> Option<usize> {
+        let duration = self.durations.max(range.clone(), |at| self.frames[at].duration())?;
+        self.first_at_least(range, duration)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Forest {
+    rows: Vec<Row>,
+    len: usize,
+}
+
+impl Forest {
+    pub(crate) fn from_lanes(lanes: impl IntoIterator<Item = Lane>) -> Forest {
+        let mut forest = Forest::default();
+        for (depth, mut frames) in lanes.into_iter().flat_map(|lane| (0..).zip(lane.rows)) {
+            frames.shrink_to_fit();
+            let durations = Peaks::new(frames.len(), |at| frames[at].duration());
+            forest.len += frames.len();
+            forest.rows.push(Row { frames, durations, depth });
+        }
+        forest
+    }
+
+    /// The number of frames.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    pub fn row_count(&self) -> u32 {
+        self.rows.len() as u32
+    }
+
+    /// How many rows, from the top, it takes to show every frame at least this long.
+    pub fn rows_needed(&self, min_duration: i64) -> u32 {
+        let shows = |row: &Row| row.first_at_least(row.all(), min_duration).is_some();
+        self.rows.iter().rposition(shows).map_or(0, |last| last as u32 + 1)
+    }
+
+    pub fn get(&self, id: FrameId) -> Option<&Frame> {
+        self.rows.get(id.row as usize)?.frames.get(id.index as usize)
+    }
+
+    /// Every frame, row by row.
+    pub fn frames(&self) -> impl Iterator<Item = &Frame> {
+        self.rows.iter().flat_map(|row| row.frames.iter())
+    }
+
+    /// Roots are at depth 0.
+    pub fn depth(&self, id: FrameId) -> u32 {
+        self.row(id.row).depth
+    }
+
+    pub fn parent(&self, id: FrameId) -> Option<FrameId> {
+        if self.depth(id) == 0 {
+            return None;
+        }
+        let above = self.row(id.row - 1);
+        let after =
+            above.frames.partition_point(above.all(), |frame| frame.first_child <= id.index);
+        Some(FrameId::at(id.row - 1, after - 1))
+    }
+
+    pub fn children(&self, id: FrameId) -> impl ExactSizeIterator<Item = FrameId> + use<> {
+        self.child_range(id).map(move |index| FrameId::at(id.row + 1, index))
+    }
+
+    /// The frame's duration less that of its children.
+    pub fn self_time(&self, id: FrameId) -> i64 {
+        self[id].duration() - self.children(id).map(|child| self[child].duration()).sum::<i64>()
+    }
+
+    /// The next frame in the same row that is at least this long, whoever its parent is.
+    pub fn next_in_row(&self, id: FrameId, min_duration: i64) -> Option<FrameId> {
+        let row = self.row(id.row);
+        let next = row.first_at_least(id.index as usize + 1..row.frames.len(), min_duration)?;
+        Some(FrameId::at(id.row, next))
+    }
+
+    /// As [`Self::next_in_row`], leftwards.
+    pub fn previous_in_row(&self, id: FrameId, min_duration: i64) -> Option<FrameId> {
+        let mut earlier = (0..id.index).rev().map(|index| FrameId { index, ..id });
+        earlier.find(|&earlier| self[earlier].duration() >= min_duration)
+    }
+
+    pub(crate) fn row(&self, row: u32) -> &Row {
+        &self.rows[row as usize]
+    }
+
+    /// The first row of each lane.
+    pub(crate) fn root_rows(&self) -> impl Iterator<Item = u32> {
+        (0..self.row_count()).filter(|&row| self.row(row).depth == 0)
+    }
+
+    /// Indexes into the row below.
+    pub(crate) fn child_range(&self, id: FrameId) -> Range<usize> {
+        let Some(below) = self.rows.get(id.row as usize + 1).filter(|row| row.depth > 0) else {
+            return 0..0;
+        };
+        let next = self.row(id.row).frames.get(id.index as usize + 1);
+        self[id].first_child as usize
+            ..next.map_or(below.frames.len(), |next| next.first_child as usize)
+    }
+}
+
+impl Index<FrameId> for Forest {
+    type Output = Frame;
+
+    #[inline]
+    fn index(&self, id: FrameId) -> &Frame {
+        &self.row(id.row).frames[id.index as usize]
+    }
+}
+
+/// One lane of a forest in the making.
+#[derive(Debug, Default)]
+pub(crate) struct Lane {
+    rows: Vec<Blocks<Frame>>,
+}
+
+impl Lane {
+    /// Frames must come parents first, and siblings from left to right.
+    #[inline]
+    pub(crate) fn push(&mut self, depth: usize, mut frame: Frame) {
+        frame.first_child = self.rows.get(depth + 1).map_or(0, Blocks::len) as u32;
+        if depth == self.rows.len() {
+            self.rows.push(Blocks::default());
+        }
+        self.rows[depth].push(frame);
+    }
+
+    /// Ends the frame that was pushed last at this depth.
+    pub(crate) fn end_last(&mut self, depth: usize, end: Time) {
+        if let Some(frame) = self.rows[depth].last_mut() {
+            frame.end = end;
+        }
+    }
+}

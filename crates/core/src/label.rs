@@ -1,0 +1,181 @@
+//! What a frame is, apart from when it ran. Frames that agree on all of it share one label.
+
+use std::ops::{BitOr, BitOrAssign};
+
+use foldhash::HashMap;
+
+use crate::store::Interner;
+
+/// The part that a frame plays in an optimizer or executor.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Optimize,
+    Rule,
+    Execute,
+    Kernel,
+    Builder,
+    #[default]
+    Other,
+}
+
+impl Kind {
+    pub const ALL: [Kind; 6] =
+        [Kind::Optimize, Kind::Rule, Kind::Execute, Kind::Kernel, Kind::Builder, Kind::Other];
+}
+
+/// How a decision went. A frame that has one is a decision.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Outcome {
+    Applied,
+    /// Tried, and refused.
+    Declined,
+    /// Not meant for this input.
+    NoMatch,
+    Analysis,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Flags(u8);
+
+impl Flags {
+    pub const NONE: Flags = Flags(0);
+    /// It began and never ended, so it runs to the end of the trace.
+    pub const UNFINISHED: Flags = Flags(1);
+    /// Structure that did no work of its own, such as one turn of a fixpoint loop.
+    pub const BOOKKEEPING: Flags = Flags(1 << 1);
+    /// It reported that it changed nothing.
+    pub const UNCHANGED: Flags = Flags(1 << 2);
+    /// Its note names an input or an output, which is worth writing on the frame.
+    pub const CAPTIONED: Flags = Flags(1 << 3);
+    /// A mark that is no instant of its own, such as a step of an async span.
+    pub const AUXILIARY: Flags = Flags(1 << 4);
+
+    pub fn contains(self, flags: Flags) -> bool {
+        self.0 & flags.0 == flags.0
+    }
+}
+
+impl BitOr for Flags {
+    type Output = Flags;
+
+    fn bitor(self, other: Flags) -> Flags {
+        Flags(self.0 | other.0)
+    }
+}
+
+impl BitOrAssign for Flags {
+    fn bitor_assign(&mut self, other: Flags) {
+        self.0 |= other.0;
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Traits {
+    pub kind: Kind,
+    pub outcome: Option<Outcome>,
+    pub flags: Flags,
+}
+
+/// A frame name. Meaningful only for the trace that issued it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct NameId(u32);
+
+impl NameId {
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A name, a category and [`Traits`]. Meaningful only for the trace that issued it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LabelId(u32);
+
+impl LabelId {
+    /// Its place in [`Labels::iter`], for tables with a row for each label.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Label {
+    name: NameId,
+    category: u32,
+    traits: Traits,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Labels {
+    names: Interner,
+    categories: Interner,
+    labels: Vec<Label>,
+    /// By name. Most names only ever have this one label, which then costs no second lookup.
+    first_of_name: Vec<LabelId>,
+    others: HashMap<Label, LabelId>,
+}
+
+impl Labels {
+    pub fn name(&self, label: LabelId) -> &str {
+        self.names.get(self.name_id(label).0)
+    }
+
+    #[inline]
+    pub fn name_id(&self, label: LabelId) -> NameId {
+        self.labels[label.index()].name
+    }
+
+    pub fn category(&self, label: LabelId) -> &str {
+        self.categories.get(self.labels[label.index()].category)
+    }
+
+    #[inline]
+    pub fn traits(&self, label: LabelId) -> Traits {
+        self.labels[label.index()].traits
+    }
+
+    pub fn find_name(&self, name: &str) -> Option<NameId> {
+        self.names.find(name.as_bytes()).map(NameId)
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = LabelId> {
+        (0..self.labels.len() as u32).map(LabelId)
+    }
+
+    pub(crate) fn name_count(&self) -> usize {
+        self.first_of_name.len()
+    }
+
+    #[inline]
+    pub(crate) fn intern(&mut self, name: &[u8], category: &[u8], traits: Traits) -> LabelId {
+        let name = NameId(self.names.intern(name));
+        if let Some(&first) = self.first_of_name.get(name.index()) {
+            let known = self.labels[first.index()];
+            if known.traits == traits && self.categories.matches(known.category, category) {
+                return first;
+            }
+        }
+        let category = self.categories.intern(category);
+        self.insert(Label { name, category, traits })
+    }
+
+    /// The same label, with an outcome and flags that came to light later.
+    pub(crate) fn amend(&mut self, id: LabelId, outcome: Option<Outcome>, flags: Flags) -> LabelId {
+        let mut label = self.labels[id.index()];
+        label.traits.outcome = outcome.or(label.traits.outcome);
+        label.traits.flags |= flags;
+        self.insert(label)
+    }
+
+    fn insert(&mut self, label: Label) -> LabelId {
+        let fresh = LabelId(self.labels.len() as u32);
+        let id = match self.first_of_name.get(label.name.index()) {
+            None => *self.first_of_name.push_mut(fresh),
+            Some(&first) if self.labels[first.index()] == label => first,
+            Some(_) => *self.others.entry(label).or_insert(fresh),
+        };
+        if id == fresh {
+            self.labels.push(label);
+        }
+        id
+    }
+}

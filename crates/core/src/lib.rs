@@ -1,0 +1,40 @@
+//! Events in, frame tree out. This crate knows no file format, does no I/O and never sees the DOM.
+//!
+//! A reader describes what it finds to a [`TraceBuilder`], which yields an immutable [`Trace`].
+//! Each track of a trace holds a [`Forest`] of frames, to be walked ([`Walk`]), addressed
+//! ([`Addresses`]) or reduced to what fits a screen ([`Forest::bars`]). A [`View`] is the trace at
+//! one [`Resolution`]. Nothing here recurses on the depth of its input.
+
+mod address;
+mod bars;
+mod build;
+mod census;
+mod forest;
+mod label;
+mod overview;
+mod series;
+mod spans;
+mod store;
+#[cfg(test)]
+mod testing;
+mod time;
+mod trace;
+mod view;
+mod walk;
+mod warning;
+
+pub use address::{Address, Addresses};
+pub use bars::{Bar, Detail};
+pub use build::{Binding, FlowPoint, FlowRole, GroupId, OutlineNode, TraceBuilder, TrackId};
+pub use census::Census;
+pub use forest::{Forest, Frame, FrameId};
+pub use label::{Flags, Kind, LabelId, Labels, NameId, Outcome, Traits};
+pub use overview::{Activity, overview};
+pub use series::{Level, Series};
+pub use spans::spans_nest;
+pub use store::{EventId, Interner, MAX_EVENTS, NoteReader};
+pub use time::{Time, Unit, Window};
+pub use trace::{Flow, Group, Layer, Role, Spot, Trace, Track};
+pub use view::{Resolution, View};
+pub use walk::{NameFilter, Narrowing, Visit, Walk};
+pub use warning::{Place, Warning, WarningKind};

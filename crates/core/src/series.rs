@@ -1,0 +1,121 @@
+//! A counter's samples. A value holds until the next one.
+
+use std::ops::Range;
+
+use crate::bars::Detail;
+use crate::store::{Blocks, Keyed, Peaks};
+use crate::time::Time;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sample {
+    pub(crate) time: Time,
+    pub(crate) value: f64,
+}
+
+impl Keyed for Sample {
+    type Key = Time;
+
+    fn key(&self) -> Time {
+        self.time
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Series {
+    samples: Blocks<Sample>,
+    highs: Peaks<f64>,
+    /// Over the negated values.
+    lows: Peaks<f64>,
+}
+
+/// The samples that fall in one grain.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Level {
+    /// When the first was taken.
+    pub start: Time,
+    pub low: f64,
+    pub high: f64,
+    /// Holds until the next level.
+    pub last: f64,
+}
+
+impl Series {
+    pub(crate) fn from_sorted(sorted: impl Iterator<Item = Sample>) -> Series {
+        let mut samples = Blocks::default();
+        sorted.for_each(|sample| samples.push(sample));
+        let highs = Peaks::new(samples.len(), |at| samples[at].value);
+        let lows = Peaks::new(samples.len(), |at| -samples[at].value);
+        Series { samples, highs, lows }
+    }
+
+    pub fn len(&self) -> usize {
+        self.samples.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// All the samples as one level.
+    pub fn overall(&self) -> Option<Level> {
+        self.level(0..self.len())
+    }
+
+    /// At most one level for each grain of the window, after the value that holds where it starts.
+    pub fn levels(&self, detail: Detail) -> impl Iterator<Item = Level> {
+        let (window, all) = (detail.window, 0..self.len());
+        let first = self.samples.partition_point(all.clone(), |sample| sample.time < window.start);
+        let end = self.samples.partition_point(all, |sample| sample.time <= window.end);
+        let mut next = first;
+        let inside = std::iter::from_fn(move || {
+            let start = next;
+            let grain_end = detail.last_of_grain(self.samples.get(start)?.time);
+            next = self.samples.gallop(start..end, |sample| sample.time <= grain_end);
+            self.level(start..next)
+        });
+        self.level(first.saturating_sub(1)..first).into_iter().chain(inside)
+    }
+
+    fn level(&self, range: Range<usize>) -> Option<Level> {
+        Some(Level {
+            high: self.highs.max(range.clone(), |at| self.samples[at].value)?,
+            low: -self.lows.max(range.clone(), |at| -self.samples[at].value)?,
+            start: self.samples[range.start].time,
+            last: self.samples[range.end - 1].value,
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{for_seeds, random_detail, time};
+
+    #[test]
+    fn levels_agree_with_grouping_every_sample() {
+        for_seeds(500, |rng| {
+            let mut samples: Vec<_> = (0..rng.usize(0..80))
+                .map(|_| Sample { time: time(rng.i64(-50..250)), value: rng.i8(..).into() })
+                .collect();
+            samples.sort_by_key(Sample::key);
+            let detail = random_detail(rng);
+
+            let summarise = |group: &[Sample]| Level {
+                start: group[0].time,
+                low: group.iter().map(|sample| sample.value).fold(f64::MAX, f64::min),
+                high: group.iter().map(|sample| sample.value).fold(f64::MIN, f64::max),
+                last: group[group.len() - 1].value,
+            };
+            let (before, mut inside): (Vec<Sample>, Vec<Sample>) =
+                samples.iter().partition(|sample| sample.time < detail.window.start);
+            inside.retain(|sample| sample.time <= detail.window.end);
+            let grain = |sample: &Sample| sample.time.ticks().div_euclid(detail.grain);
+            let groups =
+                before.rchunks(1).take(1).chain(inside.chunk_by(|a, b| grain(a) == grain(b)));
+            let expected: Vec<Level> = groups.map(summarise).collect();
+
+            let series = Series::from_sorted(samples.into_iter());
+            assert_eq!(series.levels(detail).collect::<Vec<_>>(), expected);
+        });
+    }
+}

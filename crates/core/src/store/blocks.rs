@@ -1,0 +1,131 @@
+//! A list that grows a block at a time.
+//!
+//! A `Vec` that doubles needs three times its size while it moves, and leaves holes that nothing
+//! else fits. Blocks never move, and those that one stage frees are taken up by the next.
+
+use std::ops::{Index, IndexMut, Range};
+
+/// Tests use tiny blocks, so that small inputs cross many boundaries.
+pub(super) const BLOCK: usize = if cfg!(test) { 8 } else { 4096 };
+
+#[derive(Clone, Debug)]
+pub(crate) struct Blocks<T> {
+    /// Each holds exactly `BLOCK` items.
+    full: Vec<Vec<T>>,
+    tail: Vec<T>,
+}
+
+impl<T> Default for Blocks<T> {
+    fn default() -> Self {
+        Blocks { full: Vec::new(), tail: Vec::new() }
+    }
+}
+
+impl<T> Blocks<T> {
+    pub(crate) fn len(&self) -> usize {
+        self.full.len() * BLOCK + self.tail.len()
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, item: T) {
+        if self.tail.len() == BLOCK {
+            self.full.push(std::mem::replace(&mut self.tail, Vec::with_capacity(BLOCK)));
+        }
+        self.tail.push(item);
+    }
+
+    pub(crate) fn get(&self, index: usize) -> Option<&T> {
+        (index < self.len()).then(|| &self[index])
+    }
+
+    pub(crate) fn last_mut(&mut self) -> Option<&mut T> {
+        self.tail.last_mut()
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &T> {
+        self.full.iter().flatten().chain(&self.tail)
+    }
+
+    pub(crate) fn shrink_to_fit(&mut self) {
+        self.tail.shrink_to_fit();
+    }
+
+    pub(super) fn into_blocks(self) -> impl Iterator<Item = Vec<T>> {
+        self.full.into_iter().chain([self.tail])
+    }
+
+    /// Frees each block as soon as it is spent.
+    pub(crate) fn drain(self) -> impl Iterator<Item = T> {
+        self.into_blocks().flatten()
+    }
+
+    /// The first index in `range` where `before` fails, given that it holds for a prefix only.
+    pub(crate) fn partition_point(
+        &self,
+        range: Range<usize>,
+        before: impl Fn(&T) -> bool,
+    ) -> usize {
+        let Range { start: mut low, end: mut high } = range;
+        while low < high {
+            let middle = low + (high - low) / 2;
+            if before(&self[middle]) { low = middle + 1 } else { high = middle }
+        }
+        low
+    }
+
+    /// As [`Self::partition_point`], in time that depends on how far into `range` the answer is.
+    pub(crate) fn gallop(&self, range: Range<usize>, before: impl Fn(&T) -> bool) -> usize {
+        let (mut low, mut stride) = (range.start, 1);
+        while low + stride <= range.end && before(&self[low + stride - 1]) {
+            low += stride;
+            stride *= 2;
+        }
+        self.partition_point(low..range.end.min(low + stride - 1), before)
+    }
+}
+
+impl<T> Index<usize> for Blocks<T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, index: usize) -> &T {
+        match self.full.get(index / BLOCK) {
+            Some(block) => &block[index % BLOCK],
+            None => &self.tail[index - self.full.len() * BLOCK],
+        }
+    }
+}
+
+impl<T> IndexMut<usize> for Blocks<T> {
+    #[inline]
+    fn index_mut(&mut self, index: usize) -> &mut T {
+        let in_full = self.full.len() * BLOCK;
+        match self.full.get_mut(index / BLOCK) {
+            Some(block) => &mut block[index % BLOCK],
+            None => &mut self.tail[index - in_full],
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::for_seeds;
+
+    #[test]
+    fn searches_agree_with_a_slice() {
+        for_seeds(300, |rng| {
+            let mut plain: Vec<u8> = (0..rng.usize(0..70)).map(|_| rng.u8(..40)).collect();
+            plain.sort();
+            let mut blocks = Blocks::default();
+            plain.iter().for_each(|&item| blocks.push(item));
+            let (start, pivot) = (rng.usize(..=plain.len()), rng.u8(..42));
+            let range = start..rng.usize(start..=plain.len());
+
+            let expected = start + plain[range.clone()].partition_point(|&item| item < pivot);
+            assert_eq!(blocks.partition_point(range.clone(), |&item| item < pivot), expected);
+            assert_eq!(blocks.gallop(range, |&item| item < pivot), expected);
+            assert_eq!(blocks.drain().collect::<Vec<_>>(), plain);
+        });
+    }
+}

@@ -1,0 +1,92 @@
+//! Distinct strings, numbered in order of first sight and kept in one buffer.
+
+use std::borrow::Cow;
+use std::hash::{BuildHasher, Hasher};
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+
+#[derive(Clone, Debug, Default)]
+pub struct Interner {
+    strings: Strings,
+    numbers: HashTable<u32>,
+    hasher: RandomState,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Strings {
+    text: String,
+    ends: Vec<usize>,
+}
+
+impl Strings {
+    #[inline]
+    fn range(&self, number: u32) -> std::ops::Range<usize> {
+        let at = number as usize;
+        let start = if at == 0 { 0 } else { self.ends[at - 1] };
+        start..self.ends[at]
+    }
+
+    #[inline]
+    fn bytes(&self, number: u32) -> &[u8] {
+        &self.text.as_bytes()[self.range(number)]
+    }
+}
+
+impl Interner {
+    /// Takes bytes, so that only a new string is checked for UTF-8. Invalid bytes become U+FFFD.
+    #[inline]
+    pub fn intern(&mut self, bytes: &[u8]) -> u32 {
+        self.find(bytes).unwrap_or_else(|| self.insert(bytes))
+    }
+
+    #[inline]
+    pub fn find(&self, bytes: &[u8]) -> Option<u32> {
+        let hash = hash(&self.hasher, bytes);
+        self.numbers.find(hash, |&number| self.strings.bytes(number) == bytes).copied()
+    }
+
+    pub fn get(&self, number: u32) -> &str {
+        &self.strings.text[self.strings.range(number)]
+    }
+
+    #[inline]
+    pub(crate) fn matches(&self, number: u32, bytes: &[u8]) -> bool {
+        self.strings.bytes(number) == bytes
+    }
+
+    #[cold]
+    fn insert(&mut self, bytes: &[u8]) -> u32 {
+        let text = match String::from_utf8_lossy(bytes) {
+            Cow::Borrowed(text) => text,
+            Cow::Owned(repaired) => return self.intern(repaired.as_bytes()),
+        };
+        let Interner { strings, numbers, hasher } = self;
+        let number = strings.ends.len() as u32;
+        strings.text.push_str(text);
+        strings.ends.push(strings.text.len());
+        numbers.insert_unique(hash(hasher, bytes), number, |&old| hash(hasher, strings.bytes(old)));
+        number
+    }
+}
+
+#[inline]
+fn hash(state: &RandomState, bytes: &[u8]) -> u64 {
+    let mut hasher = state.build_hasher();
+    hasher.write(bytes);
+    hasher.finish()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn equal_text_gets_one_number() {
+        let mut interner = Interner::default();
+        let inputs: [&[u8]; 6] = [b"a", b"", b"a", b"caf\xe9", "caf\u{fffd}".as_bytes(), b""];
+        assert_eq!(inputs.map(|bytes| interner.intern(bytes)), [0, 1, 0, 2, 2, 1]);
+        assert_eq!(interner.get(2), "caf\u{fffd}");
+        assert_eq!(interner.find(b"b"), None);
+    }
+}

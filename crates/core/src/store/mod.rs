@@ -1,0 +1,14 @@
+//! Containers that hold tens of millions of records inside a 4 GiB heap.
+
+mod blocks;
+mod interner;
+mod notes;
+mod peaks;
+mod runs;
+
+pub(crate) use blocks::Blocks;
+pub use interner::Interner;
+pub use notes::{EventId, MAX_EVENTS, NoteReader};
+pub(crate) use notes::{NoteWriter, Notes};
+pub(crate) use peaks::Peaks;
+pub(crate) use runs::{Keyed, Runs};

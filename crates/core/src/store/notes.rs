@@ -1,0 +1,158 @@
+//! What each event said besides its name and time, as the reader's own raw bytes.
+//!
+//! Few notes are ever looked at, so they are stored unparsed in compressed blocks. Inside a block,
+//! each event has a LEB128 length and that many bytes.
+
+use std::ops::Range;
+
+/// Small enough to decompress on every hover, large enough to compress well.
+const BLOCK_BYTES: usize = if cfg!(test) { 200 } else { 32 * 1024 };
+/// A walk reads from a few places in the file at once: parents are often written far from children.
+const CACHED_BLOCKS: usize = if cfg!(test) { 2 } else { 32 };
+
+/// The most events that one trace can have.
+pub const MAX_EVENTS: u32 = 2_000_000_000;
+
+/// An event's number, in the order of the file. It breaks ties and finds the event's note.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct EventId(pub(crate) u32);
+
+impl EventId {
+    /// Counted from 1, as people do.
+    pub fn ordinal(self) -> u32 {
+        self.0 + 1
+    }
+}
+
+#[derive(Clone, Debug)]
+struct Block {
+    first_event: u32,
+    compressed: Box<[u8]>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Notes {
+    blocks: Vec<Block>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct NoteWriter {
+    notes: Notes,
+    pending: Vec<u8>,
+    first_pending: u32,
+    events: u32,
+}
+
+impl NoteWriter {
+    pub(crate) fn events(&self) -> u32 {
+        self.events
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, note: &[u8]) -> EventId {
+        let mut len = note.len();
+        while len >= 0x80 {
+            self.pending.push(len as u8 | 0x80);
+            len >>= 7;
+        }
+        self.pending.push(len as u8);
+        self.pending.extend_from_slice(note);
+        self.events += 1;
+        if self.pending.len() >= BLOCK_BYTES {
+            self.seal();
+        }
+        EventId(self.events - 1)
+    }
+
+    pub(crate) fn finish(mut self) -> Notes {
+        self.seal();
+        self.notes
+    }
+
+    fn seal(&mut self) {
+        // Copied, not shrunk in place, which would leave a hole behind every block.
+        let compressed = lz4_flex::compress_prepend_size(&self.pending).as_slice().into();
+        self.notes.blocks.push(Block { first_event: self.first_pending, compressed });
+        self.first_pending = self.events;
+        self.pending.clear();
+    }
+}
+
+/// Reads notes, keeping the last few blocks open.
+pub struct NoteReader<'a> {
+    notes: &'a Notes,
+    /// The most recently used comes last.
+    open: Vec<OpenBlock>,
+}
+
+struct OpenBlock {
+    index: usize,
+    bytes: Vec<u8>,
+    notes: Vec<Range<usize>>,
+}
+
+impl<'a> NoteReader<'a> {
+    pub(crate) fn new(notes: &'a Notes) -> Self {
+        NoteReader { notes, open: Vec::new() }
+    }
+
+    pub fn get(&mut self, event: EventId) -> &[u8] {
+        let blocks = &self.notes.blocks;
+        let index = blocks.partition_point(|block| block.first_event <= event.0) - 1;
+        let block = match self.open.iter().rposition(|block| block.index == index) {
+            Some(at) => self.open.remove(at),
+            None => OpenBlock::new(index, &blocks[index]),
+        };
+        if self.open.len() == CACHED_BLOCKS {
+            self.open.remove(0);
+        }
+        let block = self.open.push_mut(block);
+        &block.bytes[block.notes[(event.0 - blocks[index].first_event) as usize].clone()]
+    }
+}
+
+impl OpenBlock {
+    fn new(index: usize, block: &Block) -> Self {
+        let bytes = lz4_flex::decompress_size_prepended(&block.compressed)
+            .expect("a block holds what `seal` compressed");
+        let (mut notes, mut at) = (Vec::new(), 0);
+        while at < bytes.len() {
+            let mut len = 0;
+            for (group, &byte) in bytes[at..].iter().enumerate() {
+                len |= usize::from(byte & 0x7f) << (7 * group);
+                at += 1;
+                if byte < 0x80 {
+                    break;
+                }
+            }
+            notes.push(at..at + len);
+            at += len;
+        }
+        OpenBlock { index, bytes, notes }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::for_seeds;
+
+    #[test]
+    fn notes_come_back_in_any_order() {
+        for_seeds(50, |rng| {
+            let mut writer = NoteWriter::default();
+            let mut written = Vec::new();
+            for _ in 0..60 {
+                let len = rng.choice([0, 0, 5, 127, 128, 20_000]).unwrap();
+                let note = vec![rng.u8(..); len];
+                written.push((writer.push(&note), note));
+            }
+            let notes = writer.finish();
+            let mut reader = NoteReader::new(&notes);
+            rng.shuffle(&mut written);
+            for (event, note) in written {
+                assert_eq!(reader.get(event), note);
+            }
+        });
+    }
+}

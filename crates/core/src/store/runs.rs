@@ -1,0 +1,97 @@
+//! Sorting without a second copy: sort each block in place, then merge the blocks while freeing them.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::collections::binary_heap::PeekMut;
+use std::vec;
+
+use super::Blocks;
+
+/// A record with a place in a total order.
+pub(crate) trait Keyed: Copy {
+    type Key: Ord + Copy;
+
+    fn key(&self) -> Self::Key;
+}
+
+/// Records in the order they came, to be taken out sorted.
+#[derive(Clone, Debug)]
+pub(crate) struct Runs<T>(Blocks<T>);
+
+impl<T> Default for Runs<T> {
+    fn default() -> Self {
+        Runs(Blocks::default())
+    }
+}
+
+impl<T: Keyed> Runs<T> {
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, record: T) {
+        self.0.push(record);
+    }
+
+    /// Equal keys keep the order in which they were pushed.
+    pub(crate) fn into_sorted(self) -> impl Iterator<Item = T> {
+        let mut merge = Merge { runs: Vec::new(), heads: BinaryHeap::new() };
+        for mut block in self.0.into_blocks() {
+            block.sort_by_key(T::key);
+            merge.heads.extend(block.first().map(|first| Reverse((first.key(), merge.runs.len()))));
+            merge.runs.push(block.into_iter());
+        }
+        merge
+    }
+}
+
+/// Traces are nearly sorted, so the run on top of the heap mostly stays there: two comparisons.
+struct Merge<T: Keyed> {
+    runs: Vec<vec::IntoIter<T>>,
+    heads: BinaryHeap<Reverse<(T::Key, usize)>>,
+}
+
+impl<T: Keyed> Iterator for Merge<T> {
+    type Item = T;
+
+    #[inline]
+    fn next(&mut self) -> Option<T> {
+        let mut head = self.heads.peek_mut()?;
+        let run = &mut self.runs[head.0.1];
+        let record = run.next();
+        match run.as_slice().first() {
+            Some(next) => head.0.0 = next.key(),
+            None => {
+                *run = vec::IntoIter::default();
+                PeekMut::pop(head);
+            }
+        }
+        record
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::for_seeds;
+
+    impl Keyed for (u8, usize) {
+        type Key = u8;
+
+        fn key(&self) -> u8 {
+            self.0
+        }
+    }
+
+    #[test]
+    fn merging_is_a_stable_sort() {
+        for_seeds(200, |rng| {
+            let mut plain: Vec<_> = (0..rng.usize(0..90)).map(|at| (rng.u8(..12), at)).collect();
+            let mut runs = Runs::default();
+            plain.iter().for_each(|&record| runs.push(record));
+            plain.sort_by_key(|record| record.0);
+            assert_eq!(runs.into_sorted().collect::<Vec<_>>(), plain);
+        });
+    }
+}

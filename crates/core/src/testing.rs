@@ -1,0 +1,107 @@
+//! Small traces for the unit tests, written out or drawn from a seed.
+
+use fastrand::Rng;
+
+use crate::*;
+
+pub(crate) const NAMES: [&str; 4] = ["a", "b", "c", "d"];
+
+/// Runs a property once for each seed. A failing test's output ends with the seed that broke it.
+pub(crate) fn for_seeds(count: u64, mut property: impl FnMut(&mut Rng)) {
+    for seed in 0..count {
+        println!("seed {seed}");
+        property(&mut Rng::with_seed(seed));
+    }
+}
+
+pub(crate) fn time(ticks: i64) -> Time {
+    Time::new(ticks).unwrap()
+}
+
+pub(crate) fn window(start: i64, end: i64) -> Window {
+    Window { start: time(start), end: time(end) }
+}
+
+pub(crate) fn builder_with_track(role: Role) -> (TraceBuilder, TrackId) {
+    let mut builder = TraceBuilder::new(Unit::Nanoseconds);
+    let group = builder.add_group("process".into(), 0);
+    let track = builder.add_track(group, role, "1:1".into(), "main".into(), 0);
+    (builder, track)
+}
+
+/// One thread of frames known by name, start and end.
+pub(crate) fn thread(spans: &[(&str, i64, i64)]) -> Trace {
+    let (mut builder, track) = builder_with_track(Role::Thread);
+    for &(name, start, end) in spans {
+        let (label, event) =
+            (builder.label(name.as_bytes(), b"", Traits::default()), builder.event(b""));
+        builder.complete(track, window(start, end), label, event);
+    }
+    builder.finish()
+}
+
+/// Mostly short spans, some empty and some long, so that they nest, tie and overlap.
+pub(crate) fn random_spans(rng: &mut Rng) -> Vec<Window> {
+    let span = |rng: &mut Rng| {
+        let (start, longest) = (rng.i64(-20..200), rng.choice([1, 4, 4, 15, 150]).unwrap());
+        window(start, start + rng.i64(0..longest))
+    };
+    (0..rng.usize(2..90)).map(|_| span(rng)).collect()
+}
+
+/// A thread and, almost always, its overflow track of several lanes.
+pub(crate) fn random_trace(rng: &mut Rng) -> Trace {
+    let (mut builder, track) = builder_with_track(Role::Thread);
+    for span in random_spans(rng) {
+        let traits = Traits {
+            kind: rng.choice([Kind::Optimize, Kind::Rule]).unwrap(),
+            outcome: rng
+                .choice([None, None, Some(Outcome::Applied), Some(Outcome::Declined)])
+                .unwrap(),
+            flags: rng
+                .choice([Flags::NONE, Flags::NONE, Flags::BOOKKEEPING, Flags::UNCHANGED])
+                .unwrap(),
+        };
+        let label = builder.label(NAMES[rng.usize(..4)].as_bytes(), b"", traits);
+        let event = builder.event(b"");
+        builder.complete(track, span, label, event);
+    }
+    builder.finish()
+}
+
+pub(crate) fn random_detail(rng: &mut Rng) -> Detail {
+    let start = rng.i64(-60..200);
+    let min_duration = rng.choice([0, 0, 2, 10]).unwrap();
+    Detail::new(window(start, start + rng.i64(0..300)), rng.u32(1..60), min_duration)
+}
+
+pub(crate) fn all_frames(forest: &Forest) -> Vec<FrameId> {
+    let row = |row| forest.row(row).all().map(move |index| FrameId::at(row, index));
+    (0..forest.row_count()).flat_map(row).collect()
+}
+
+/// In time order.
+pub(crate) fn roots(forest: &Forest) -> Vec<FrameId> {
+    let mut roots = all_frames(forest);
+    roots.retain(|&id| forest.parent(id).is_none());
+    roots.sort_by_key(|&id| forest[id].start);
+    roots
+}
+
+/// `a[0,3) / b[0,2) c[2,3) | d[1,5)`: a slash goes down a row, a bar starts a lane.
+pub(crate) fn sketch(forest: &Forest, labels: &Labels) -> String {
+    let mut words = Vec::new();
+    for id in all_frames(forest) {
+        if id.index == 0 && id.row > 0 {
+            words.push(if forest.depth(id) == 0 { "|" } else { "/" }.to_owned());
+        }
+        let frame = &forest[id];
+        words.push(format!(
+            "{}[{},{})",
+            labels.name(frame.label),
+            frame.start.ticks(),
+            frame.end.ticks()
+        ));
+    }
+    words.join(" ")
+}

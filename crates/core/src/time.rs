@@ -1,0 +1,74 @@
+//! Points and stretches on a trace's axis. They stay integers until an origin is subtracted.
+
+use std::ops::{Add, Sub};
+
+/// What a trace's axis counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Unit {
+    Nanoseconds,
+    /// The trace holds no time: a frame is one step wide, plus its children.
+    Steps,
+}
+
+/// A point on the axis, in the trace's [`Unit`] and from the file's own origin.
+///
+/// It is never further than [`Time::LIMIT`] from zero, so the distance between two cannot overflow.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Time(i64);
+
+impl Time {
+    /// In nanoseconds since 1970 this is the year 2116.
+    pub const LIMIT: i64 = (1 << 62) - 1;
+    pub const MIN: Time = Time(-Self::LIMIT);
+    pub const MAX: Time = Time(Self::LIMIT);
+
+    /// `None` beyond [`Time::LIMIT`].
+    pub fn new(ticks: i64) -> Option<Time> {
+        (-Self::LIMIT..=Self::LIMIT).contains(&ticks).then_some(Time(ticks))
+    }
+
+    pub fn ticks(self) -> i64 {
+        self.0
+    }
+
+    pub fn checked_add(self, duration: i64) -> Option<Time> {
+        Time::new(self.0.checked_add(duration)?)
+    }
+}
+
+/// Stops at the ends of the axis.
+impl Add<i64> for Time {
+    type Output = Time;
+
+    fn add(self, duration: i64) -> Time {
+        Time(self.0.saturating_add(duration).clamp(-Self::LIMIT, Self::LIMIT))
+    }
+}
+
+impl Sub for Time {
+    type Output = i64;
+
+    fn sub(self, earlier: Time) -> i64 {
+        self.0 - earlier.0
+    }
+}
+
+/// A stretch of the axis that includes both its ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Window {
+    pub start: Time,
+    pub end: Time,
+}
+
+impl Window {
+    pub const ALL: Window = Window { start: Time::MIN, end: Time::MAX };
+
+    pub fn duration(self) -> i64 {
+        self.end - self.start
+    }
+
+    pub fn touches(self, other: Window) -> bool {
+        self.start <= other.end && other.start <= self.end
+    }
+}
