@@ -4,7 +4,6 @@ use std::ops::{Add, Sub};
 
 /// What a trace's axis counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Unit {
     Nanoseconds,
     /// The trace holds no time: a frame is one step wide, plus its children.

@@ -1,0 +1,52 @@
+//! The tracks and the overview under the current filters.
+
+use flamewalk_core::{self as core, overview};
+use flamewalk_protocol::{Activity, CounterRange, Layout, Role, Track};
+
+use crate::{Engine, vocabulary};
+
+/// About one for each pixel of a wide chart.
+const OVERVIEW_COLUMNS: usize = 1024;
+
+impl Engine {
+    pub fn layout(&self) -> Layout {
+        let columns = overview(&self.view, OVERVIEW_COLUMNS);
+        let busiest = columns.iter().map(|column| column.frames).fold(f64::MIN_POSITIVE, f64::max);
+        let activity = |column: core::Activity| Activity {
+            level: (column.frames / busiest) as f32,
+            kind: vocabulary::kind(column.kind),
+        };
+        Layout {
+            duration: self.view.extent().duration(),
+            groups: self.trace().groups().iter().map(|group| group.name.clone()).collect(),
+            tracks: (0..)
+                .zip(self.trace().tracks())
+                .map(|(index, track)| self.track(index, track))
+                .collect(),
+            overview: columns.into_iter().map(activity).collect(),
+        }
+    }
+
+    fn track(&self, index: u32, track: &core::Track) -> Track {
+        let frames = self.view.frames(index);
+        let role = match (track.samples.overall(), track.role) {
+            (Some(core::Level { low, high, .. }), _) => Role::Counter(CounterRange { low, high }),
+            (_, core::Role::Thread) => Role::Thread,
+            (_, core::Role::Overflow) => Role::Overflow,
+            (_, core::Role::Async) => Role::Async,
+            (_, core::Role::Marks | core::Role::Counter) => Role::Marks,
+        };
+        Track {
+            id: track.id.clone(),
+            name: track.name.clone(),
+            group: track.group as u32,
+            role,
+            frames: frames.len() as u64,
+            marks: track.marks.len() as u64,
+            rows: match role {
+                Role::Counter(_) => 1,
+                _ => self.mark_rows(index) + frames.rows_needed(self.filters.min_duration),
+            },
+        }
+    }
+}

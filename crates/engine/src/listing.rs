@@ -1,0 +1,150 @@
+//! Every frame that a query selects: the walk, parents first, track by track.
+
+use flamewalk_core::{
+    Addresses, Flags, Frame, FrameId, Layer, NameFilter, Narrowing, NoteReader, Role, Spot, Time,
+    Track, Visit, Walk, Window,
+};
+use flamewalk_protocol::{Kind, Outcome};
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use crate::{Engine, vocabulary};
+
+/// Times are offsets from the start of the trace.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct FrameQuery {
+    pub from: Option<i64>,
+    pub to: Option<i64>,
+    pub min_duration: i64,
+    pub hide: Vec<String>,
+    pub only: Vec<String>,
+    pub executed_only: bool,
+}
+
+/// One frame of a listing. What is costly to work out waits for [`Listed::record`].
+pub struct Listed<'a, 'b> {
+    pub group_name: &'a str,
+    pub name: &'a str,
+    pub depth: u32,
+    pub offset: i64,
+    pub duration: i64,
+    /// `None` on an overflow lane.
+    pub self_time: Option<i64>,
+    pub outcome: Option<Outcome>,
+    pub unfinished: bool,
+    engine: &'a Engine,
+    track: &'a Track,
+    frame: Frame,
+    original: FrameId,
+    addresses: &'b mut Addresses<'a>,
+    notes: &'b mut NoteReader<'a>,
+}
+
+/// A line of `flamewalk frames --json`, so no field may be renamed or removed.
+#[derive(Serialize)]
+struct Record<'a> {
+    track: &'a str,
+    origin: &'static str,
+    name: &'a str,
+    path: &'a str,
+    scope: &'a str,
+    depth: u32,
+    start: i64,
+    offset: i64,
+    duration: i64,
+    #[serde(rename = "self")]
+    self_time: Option<i64>,
+    kind: Kind,
+    outcome: Option<Outcome>,
+    reason: Option<String>,
+    line: Option<u64>,
+    unfinished: bool,
+    category: Option<&'a str>,
+    args: Option<Map<String, Value>>,
+}
+
+impl<'a> Listed<'a, '_> {
+    pub fn track_id(&self) -> &'a str {
+        &self.track.id
+    }
+
+    pub fn track_name(&self) -> &'a str {
+        &self.track.name
+    }
+
+    /// The frame with its address and arguments.
+    pub fn record(&mut self) -> impl Serialize {
+        let (labels, label) = (self.engine.trace().labels(), self.frame.label());
+        let description = self.engine.format.describe(self.notes, self.frame.events());
+        let address = self.addresses.of(self.original);
+        Record {
+            track: &self.track.id,
+            origin: if self.track.role == Role::Async { "async" } else { "sync" },
+            name: self.name,
+            path: address.path,
+            scope: address.scope,
+            depth: self.depth,
+            start: self.frame.window().start.ticks(),
+            offset: self.offset,
+            duration: self.duration,
+            self_time: self.self_time,
+            kind: vocabulary::kind(labels.traits(label).kind),
+            outcome: self.outcome,
+            reason: description.reason,
+            line: description.line,
+            unfinished: self.unfinished,
+            category: Some(labels.category(label)).filter(|category| !category.is_empty()),
+            args: Some(description.args).filter(|args| !args.is_empty()),
+        }
+    }
+}
+
+impl Engine {
+    /// Stops at the first error of `each`.
+    pub fn list_frames<E>(
+        &self,
+        query: &FrameQuery,
+        mut each: impl FnMut(Listed) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (trace, view) = (self.trace(), self.view_at(query.executed_only));
+        let (labels, origin) = (trace.labels(), view.extent().start);
+        let narrowing = Narrowing {
+            window: Window {
+                start: query.from.map_or(Time::MIN, |from| origin + from),
+                end: query.to.map_or(Time::MAX, |to| origin + to),
+            },
+            min_duration: query.min_duration,
+            names: NameFilter::new(labels, &query.hide, &query.only),
+        };
+        let mut notes = trace.notes();
+        for (index, track) in (0..).zip(trace.tracks()) {
+            let (forest, mut addresses) =
+                (view.frames(index), Addresses::new(&track.frames, labels));
+            for visit in Walk::new(forest, labels, &narrowing) {
+                let Visit::Enter { frame: id, depth } = visit else { continue };
+                let (frame, traits) = (forest[id], labels.traits(forest[id].label()));
+                each(Listed {
+                    group_name: &trace.groups()[track.group].name,
+                    name: labels.name(frame.label()),
+                    depth,
+                    offset: frame.window().start - origin,
+                    duration: frame.duration(),
+                    self_time: (track.role != Role::Overflow)
+                        .then(|| narrowing.names.self_time(forest, labels, id)),
+                    outcome: traits.outcome.map(vocabulary::outcome),
+                    unfinished: traits.flags.contains(Flags::UNFINISHED),
+                    engine: self,
+                    track,
+                    frame,
+                    original: view
+                        .original(Spot { track: index, layer: Layer::Frames, frame: id })
+                        .frame,
+                    addresses: &mut addresses,
+                    notes: &mut notes,
+                })?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,178 @@
+//! Real files against their expected answers: the fixtures always, and the corpus when it is there.
+
+use std::collections::HashMap;
+use std::fs;
+use std::io::Read;
+use std::path::Path;
+
+use flamewalk_engine::{Engine, Format};
+use flate2::read::MultiGzDecoder;
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+#[test]
+fn reported_fixtures() {
+    check_frames(&fixtures().join("reported"));
+}
+
+#[test]
+fn vortex_fixtures() {
+    check_trees(&fixtures().join("vortex"));
+}
+
+#[test]
+fn reported_corpus() {
+    corpus("reported").inspect(|folder| check_frames(folder));
+}
+
+#[test]
+fn trace_event_corpus() {
+    corpus("trace-event").inspect(|folder| check_totals(folder));
+}
+
+#[test]
+fn public_corpus() {
+    corpus("public").inspect(|folder| check_totals(folder));
+}
+
+#[test]
+fn vortex_corpus() {
+    ["vortex/0.84", "vortex/0.90"]
+        .into_iter()
+        .filter_map(corpus)
+        .for_each(|folder| check_trees(&folder));
+}
+
+fn cases(folder: &Path, answers: &str) -> impl Iterator<Item = (String, Value)> + use<> {
+    let Value::Object(cases) = read_json(&folder.join(answers)) else {
+        panic!("{answers} is no object")
+    };
+    assert!(!cases.is_empty());
+    cases.into_iter()
+}
+
+fn check_frames(folder: &Path) {
+    for (file, expected) in cases(folder, "expected.json") {
+        let bytes = fs::read(folder.join(&file)).unwrap();
+        assert_chunks_do_not_matter(&bytes, &file);
+        if let Some(words) = expected["error"].as_str() {
+            assert!(refusal(&bytes).contains(words), "{file}");
+            continue;
+        }
+        let engine = open(&bytes);
+        assert_eq!(!engine.warnings().is_empty(), expected["warns"], "{file}");
+        let mut found = frames(&engine);
+        for frame in expected["frames"].as_array().unwrap() {
+            let matches = |found: &Value| {
+                (&found["name"], &found["start"], &found["duration"])
+                    == (&frame["name"], &frame["start_ns"], &frame["dur_ns"])
+                    && frame.get("depth").is_none_or(|depth| *depth == found["depth"])
+            };
+            found.remove(
+                found.iter().position(matches).unwrap_or_else(|| panic!("{file} lacks {frame}")),
+            );
+        }
+        assert_eq!(found, [] as [Value; 0], "{file}");
+    }
+}
+
+fn check_totals(folder: &Path) {
+    for (file, expected) in cases(folder, "expected.json") {
+        let bytes = fs::read(folder.join(&file)).unwrap();
+        assert_chunks_do_not_matter(&bytes, &file);
+        let (summary, frames) = everything(&*bytes).unwrap();
+        let counts = [
+            &summary["frames"]["sync"],
+            &summary["frames"]["async"],
+            &summary["instants"],
+            &summary["counter_samples"],
+        ];
+        assert_eq!(
+            counts,
+            ["sync_frames", "async_spans", "instants", "counter_samples"].map(|key| &expected[key]),
+            "{file}"
+        );
+
+        for top in expected["top"].as_array().unwrap() {
+            let named = || {
+                frames
+                    .iter()
+                    .filter(|frame| frame["origin"] == "sync" && frame["name"] == top["name"])
+            };
+            let sum = |field: &str| named().filter_map(|frame| frame[field].as_i64()).sum::<i64>();
+            let mut found =
+                json!({"name": top["name"], "count": named().count(), "total_ns": sum("duration")});
+            if top.get("self_ns").is_some() {
+                found["self_ns"] = sum("self").into();
+            }
+            assert_eq!(found, *top, "{file}");
+        }
+    }
+}
+
+fn vortex_text(folder: &Path, file: &str) -> String {
+    fs::read_to_string(folder.join(file)).unwrap_or_else(|_| {
+        let (compressed, mut text) =
+            (fs::read(folder.join(format!("{file}.gz"))).unwrap(), String::new());
+        MultiGzDecoder::new(&*compressed).read_to_string(&mut text).unwrap();
+        text
+    })
+}
+
+fn open_vortex(text: &str) -> Engine {
+    Engine::read(text.as_bytes(), Format::by_id("vortex").filter(|_| text.is_empty())).unwrap()
+}
+
+fn check_trees(folder: &Path) {
+    for (file, expected) in cases(folder, "trees.expected.json") {
+        let text = vortex_text(folder, &file);
+        assert_chunks_do_not_matter(text.as_bytes(), &file);
+        let engine = open_vortex(&text);
+        let decisions = serde_json::to_value(engine.opened().summary.decisions).unwrap();
+        for outcome in ["applied", "declined", "no_match"] {
+            assert_eq!(decisions[outcome], expected[outcome], "{file}: {outcome}");
+        }
+
+        let found = frames(&engine);
+        let (mut ancestors, mut parents) = (Vec::new(), HashMap::new());
+        for frame in &found {
+            ancestors.truncate(frame["depth"].as_u64().unwrap() as usize);
+            parents.insert(frame["line"].as_u64().unwrap(), ancestors.last().copied().unwrap_or(0));
+            ancestors.push(frame["line"].as_u64().unwrap());
+        }
+        for ((number, line), parent) in
+            (1..).zip(text.lines()).zip(expected["parents"].as_array().unwrap())
+        {
+            match parents.get(&number) {
+                Some(found) => assert_eq!(*found, *parent, "{file}:{number}"),
+                None => assert!(is_fact(line), "{file}:{number} became no frame"),
+            }
+        }
+        let unfinished = found
+            .iter()
+            .filter(|frame| frame["unfinished"] == true)
+            .map(|frame| frame["line"].clone());
+        assert_eq!(unfinished.collect::<Value>(), expected["open_at_end"], "{file}");
+        assert!(engine.warnings().iter().all(|warning| warning.kind == "unfinished"), "{file}");
+
+        if let Some(name) = file.strip_suffix(".attempts.txt") {
+            let printed =
+                frames(&open_vortex(&vortex_text(folder, &format!("{name}.executed.txt"))));
+            let derived = frames_with(&engine, |query| query.executed_only = true);
+            let fields = ["name", "depth", "start", "duration", "outcome"];
+            assert!(
+                columns(&derived, &fields) == columns(&printed, &fields),
+                "{file} at executed-only"
+            );
+        }
+    }
+}
+
+fn is_fact(line: &str) -> bool {
+    let words: Vec<&str> = line.split_whitespace().collect();
+    let closes = ["done", "return", "Done", "pop_frame", "done_check", "execute", "optimize_ctx"]
+        .contains(&words[0]);
+    let restates = line.contains(" applied input=") || words[1].starts_with("vortex.");
+    closes || restates || words[1] == "none"
+}

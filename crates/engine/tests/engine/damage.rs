@@ -1,0 +1,59 @@
+//! Whatever is done to a file, it opens or is refused: no panic, no hang.
+
+use std::fs;
+
+use crate::support::*;
+
+#[test]
+fn cut_and_corrupted_fixtures_read_the_same_in_any_chunks() {
+    let mut rng = fastrand::Rng::with_seed(7);
+    let folders =
+        ["reported", "vortex"].map(|folder| fs::read_dir(fixtures().join(folder)).unwrap());
+    let mut paths: Vec<_> =
+        folders.into_iter().flatten().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    for path in paths {
+        let original = fs::read(&path).unwrap();
+        for _ in 0..25 {
+            let mut bytes = original.clone();
+            for _ in 0..rng.usize(1..4) {
+                let from = rng.usize(..=bytes.len());
+                let to = (from + rng.usize(..200)).min(bytes.len());
+                match rng.u8(..4) {
+                    0 => bytes.truncate(from),
+                    1 => drop(bytes.drain(from..to)),
+                    2 => bytes.insert(from, rng.choice(*b"\"\\{}[],:\n\xff9-").unwrap()),
+                    _ => bytes.extend_from_within(from..to),
+                }
+            }
+            let trickled = everything(Trickle { bytes: &bytes, chunk: rng.usize(1..60) });
+            // An error quotes the text that had arrived, which depends on the chunks.
+            assert!(
+                trickled.ok() == everything(&*bytes).ok(),
+                "{}",
+                String::from_utf8_lossy(&bytes)
+            );
+        }
+    }
+}
+
+#[test]
+fn shuffled_vortex_lines_still_make_a_tree_with_every_decision() {
+    let mut rng = fastrand::Rng::with_seed(8);
+    let files = ["stack-kernel", "step2-cast-in-slot", "recursive", "chunked-builder"];
+    let text = files
+        .map(|name| {
+            fs::read_to_string(fixtures().join(format!("vortex/{name}.executed.txt"))).unwrap()
+        })
+        .join("\n");
+    let decisions = open(&text).opened().summary.decisions;
+    let mut lines: Vec<&str> = text.lines().collect();
+    for _ in 0..200 {
+        rng.shuffle(&mut lines);
+        let engine = open(lines.join("\n"));
+        assert_eq!(engine.opened().summary.decisions, decisions);
+        let numbers: Vec<u64> =
+            frames(&engine).iter().map(|frame| frame["line"].as_u64().unwrap()).collect();
+        assert!(numbers.is_sorted());
+    }
+}

@@ -1,0 +1,9 @@
+//! Files in, answers out: the readers and the engine together, as the page and command line use them.
+
+mod answers;
+mod containers;
+mod damage;
+mod queries;
+mod support;
+mod trace_event;
+mod vortex;

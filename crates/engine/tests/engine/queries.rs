@@ -1,0 +1,121 @@
+//! What the page asks.
+
+use std::fs;
+
+use flamewalk_engine::Engine;
+use flamewalk_protocol::{
+    Details, Direction, Filters, Query, Reply, Rows, Scene, SceneRequest, Spot,
+};
+
+use crate::support::*;
+
+fn scene(engine: &mut Engine, start: i64, end: i64, rows: &[(u32, u32)]) -> Scene {
+    let rows = rows.iter().map(|&(track, rows)| Rows { track, range: 0..rows }).collect();
+    match engine.answer(Query::Scene(SceneRequest { start, end, pixels: 1000, rows })) {
+        Reply::Scene(scene) => scene,
+        other => panic!("{other:?}"),
+    }
+}
+
+fn selected(engine: &mut Engine, query: Query) -> Option<Box<Details>> {
+    match engine.answer(query) {
+        Reply::Selected(selected) | Reply::Filtered { selected, .. } => selected,
+        other => panic!("{other:?}"),
+    }
+}
+
+fn fixture(file: &str) -> Engine {
+    open(fs::read(fixtures().join(file)).unwrap())
+}
+
+#[test]
+fn a_scene_is_exact_at_a_nanosecond_of_an_epoch_time() {
+    let scene = scene(&mut fixture("reported/epoch-nanoseconds.json"), 3_200, 3_210, &[(0, 2)]);
+    let bars = scene
+        .bars_in(0, 1)
+        .iter()
+        .map(|bar| (&*scene.texts[bar.name as usize], bar.start, bar.end));
+    assert_eq!(bars.collect::<Vec<_>>(), [("answer", -5.6, 0.4), ("log", 0.9, 16.0)]);
+    assert_eq!(scene.texts[scene.bars_in(0, 1)[0].caption as usize], "60 ns");
+}
+
+#[test]
+fn marks_take_the_first_row_and_counters_give_levels() {
+    let mut engine = open(
+        r#"[{"ph":"X","name":"run","ts":0,"dur":10}, {"ph":"i","name":"tick","ts":5},
+            {"ph":"C","name":"n","ts":0,"args":{"value":3}}, {"ph":"C","name":"n","ts":5,"args":{"value":-1}}]"#,
+    );
+    let scene = scene(&mut engine, 0, 10_000, &[(0, 99), (1, 1), (7, 1)]);
+    assert_eq!(
+        (scene.bars_in(0, 0)[0].start, scene.bars_in(0, 1)[0].end, scene.strips.len()),
+        (0.5, 1.0, 3)
+    );
+    assert_eq!(
+        scene.levels_in(1).iter().map(|level| (level.start, level.last)).collect::<Vec<_>>(),
+        [(0.0, 3.0), (0.5, -1.0)]
+    );
+
+    let mark = selected(&mut engine, Query::Select(Spot { track: 0, row: 0, index: 0 })).unwrap();
+    assert_eq!((&*mark.glance.name, mark.glance.duration, mark.path), ("tick", None, None));
+    assert_eq!(selected(&mut engine, Query::Select(Spot { track: 0, row: 1, index: 1 })), None);
+}
+
+#[test]
+fn a_selection_keeps_its_path_through_filters_that_show_it() {
+    let mut engine = fixture("vortex/odd-rule-labels.attempts.txt");
+    let filter = |executed_only, min_duration, spot| Query::Filter {
+        filters: Filters { executed_only, min_duration },
+        selected: Some(spot),
+    };
+    let (declined, applied) =
+        (Spot { track: 0, row: 2, index: 0 }, Spot { track: 0, row: 2, index: 6 });
+
+    let moved = selected(&mut engine, filter(true, 0, applied)).unwrap();
+    assert_eq!(moved.path.as_deref(), Some("optimize/loop/filter over primitive"));
+    assert_eq!((moved.glance.spot, moved.glance.start), (Spot { track: 0, row: 1, index: 2 }, 3));
+    assert_eq!(
+        selected(&mut engine, filter(false, 0, moved.glance.spot)).unwrap().glance.spot,
+        applied
+    );
+    assert_eq!(selected(&mut engine, filter(false, 2, applied)), None);
+    assert_eq!(engine.layout().tracks[0].rows, 2);
+    assert_eq!(selected(&mut engine, filter(true, 0, declined)), None);
+}
+
+#[test]
+fn arrows_move_through_the_tree_and_stop_at_its_edges() {
+    let mut engine = fixture("reported/begin-end-ties.json");
+    let mut spot = Spot { track: 0, row: 0, index: 0 };
+    for (direction, path) in [
+        (Direction::Parent, "query"),
+        (Direction::FirstChild, "query/scan"),
+        (Direction::FirstChild, "query/scan/decode"),
+        (Direction::Next, "query/scan[1]/filter"),
+        (Direction::Next, "query/scan[1]/filter"),
+        (Direction::Parent, "query/scan[1]"),
+        (Direction::Previous, "query/scan"),
+    ] {
+        let details = selected(&mut engine, Query::Move(spot, direction)).unwrap();
+        assert_eq!(details.path.as_deref(), Some(path));
+        spot = details.glance.spot;
+    }
+}
+
+#[test]
+fn listing_narrows_and_never_changes_a_path() {
+    let engine = fixture("reported/begin-end-ties.json");
+    let hidden = frames_with(&engine, |query| query.hide = vec!["scan".into()]);
+    let expected = "query 0 5000, query/scan/decode 1 12000, query/scan[1]/filter 1 9000";
+    assert_eq!(columns(&hidden, &["path", "depth", "self"]), expected);
+    let late =
+        frames_with(&engine, |query| (query.from, query.min_duration) = (Some(12_001), 10_000));
+    assert_eq!(
+        columns(&late, &["path", "scope", "offset"]),
+        "query query 0, query/scan[1] query[1].scan 12000"
+    );
+    let overflow = frames(&fixture("reported/overlap-partial.json"));
+    assert_eq!(
+        columns(&overflow[3..], &["track", "origin", "name", "self"]),
+        "1:1/overflow sync softmax null"
+    );
+}

@@ -1,0 +1,97 @@
+use std::fs;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use flamewalk_engine::{Engine, FrameQuery};
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use serde_json::Value;
+
+pub(crate) fn fixtures() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures")
+}
+
+/// A folder of the shared corpus, which is not part of the repository.
+pub(crate) fn corpus(folder: &str) -> Option<PathBuf> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/corpus").join(folder);
+    if !path.exists() {
+        // Written past the test harness, which would hide it.
+        writeln!(io::stderr(), "skipped: there is no corpus at ../shared/corpus/{folder}").unwrap();
+    }
+    path.exists().then_some(path)
+}
+
+pub(crate) fn read_json(path: &Path) -> Value {
+    serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
+}
+
+pub(crate) fn open(bytes: impl AsRef<[u8]>) -> Engine {
+    Engine::read(bytes.as_ref(), None).unwrap()
+}
+
+pub(crate) fn refusal(bytes: impl AsRef<[u8]>) -> String {
+    Engine::read(bytes.as_ref(), None).err().expect("an error").to_string()
+}
+
+pub(crate) fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+/// Gives its bytes a few at a time.
+pub(crate) struct Trickle<'a> {
+    pub(crate) bytes: &'a [u8],
+    pub(crate) chunk: usize,
+}
+
+impl Read for Trickle<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.chunk.min(buffer.len());
+        self.bytes.read(&mut buffer[..count])
+    }
+}
+
+pub(crate) fn frames_with(engine: &Engine, change: impl FnOnce(&mut FrameQuery)) -> Vec<Value> {
+    let (mut query, mut frames) = (FrameQuery::default(), Vec::new());
+    change(&mut query);
+    let listed = engine.list_frames(&query, |mut frame| {
+        serde_json::to_value(frame.record()).map(|it| frames.push(it))
+    });
+    listed.unwrap();
+    frames
+}
+
+pub(crate) fn frames(engine: &Engine) -> Vec<Value> {
+    frames_with(engine, |_| {})
+}
+
+/// Some fields of each frame, as `a 0 5, b 1 2`.
+pub(crate) fn columns(frames: &[Value], fields: &[&str]) -> String {
+    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let row = |frame: &Value| {
+        fields.iter().map(|&field| text(&frame[field])).collect::<Vec<_>>().join(" ")
+    };
+    frames.iter().map(row).collect::<Vec<_>>().join(", ")
+}
+
+/// As `2 unfinished, 1 cut-short`.
+pub(crate) fn warnings(engine: &Engine) -> String {
+    let warnings =
+        engine.warnings().into_iter().map(|warning| format!("{} {}", warning.count, warning.kind));
+    warnings.collect::<Vec<_>>().join(", ")
+}
+
+/// All that a user can get out of a file, to compare two ways of reading it.
+pub(crate) fn everything(source: impl Read) -> Result<(Value, Vec<Value>), String> {
+    let engine = Engine::read(source, None).map_err(|error| error.to_string())?;
+    Ok((serde_json::to_value(engine.opened().summary).unwrap(), frames(&engine)))
+}
+
+pub(crate) fn assert_chunks_do_not_matter(bytes: &[u8], why: &str) {
+    let whole = everything(bytes);
+    let chunks: &[usize] = if bytes.len() < 4000 { &[1, 3, 17, 101] } else { &[997] };
+    for &chunk in chunks {
+        assert!(everything(Trickle { bytes, chunk }) == whole, "{why}, in chunks of {chunk}");
+    }
+}

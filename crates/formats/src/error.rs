@@ -1,0 +1,61 @@
+//! Why a file could not be opened: the cause, the place, and what to try.
+
+use std::io;
+
+use flamewalk_core::{MAX_EVENTS, Place};
+
+use crate::format::FORMATS;
+use crate::loader::MAX_RECORD_MIB;
+
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ReadError {
+    #[error("{0}")]
+    Io(#[from] io::Error),
+
+    #[error(
+        "the gzip data is damaged after {offset} bytes of content ({cause}). \
+         Copy or download the file again"
+    )]
+    DamagedArchive { offset: u64, cause: String },
+
+    #[error(
+        "the file is empty. Check that the program that wrote it finished and flushed its output. \
+         (Vortex prints nothing when nothing changed: read that with `--format vortex`)"
+    )]
+    Empty,
+
+    #[error(
+        "line {line} starts with {found:?}, which is no format that flamewalk knows. \
+         It reads {}, plain or gzipped",
+        known_formats()
+    )]
+    UnknownFormat { line: u64, found: String },
+
+    #[error("{place}: {problem}. {advice}")]
+    Malformed { place: Place, problem: String, advice: &'static str },
+
+    #[error(
+        "line {line}: one event or line is over the limit of {MAX_RECORD_MIB} MiB. \
+         Look there for a string or bracket that is never closed"
+    )]
+    RecordTooLarge { line: u64 },
+
+    #[error(
+        "line {line}: the trace is over the limit of {MAX_EVENTS} events. Record a shorter one"
+    )]
+    TooManyEvents { line: u64 },
+}
+
+fn known_formats() -> String {
+    FORMATS.iter().map(|format| format.name).collect::<Vec<_>>().join(" and ")
+}
+
+/// The most text that [`excerpt`] looks at.
+pub(crate) const EXCERPT_BYTES: usize = 160;
+
+/// The first few characters of the first line of `text`, to quote in a message.
+pub(crate) fn excerpt(text: &[u8]) -> String {
+    let text = String::from_utf8_lossy(&text[..text.len().min(EXCERPT_BYTES)]);
+    text.lines().next().unwrap_or_default().chars().take(EXCERPT_BYTES / 4).collect()
+}

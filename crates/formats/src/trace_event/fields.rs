@@ -1,0 +1,110 @@
+//! The members of one event, borrowed from the text and not yet interpreted.
+
+use flamewalk_core::{Flags, Outcome};
+
+use crate::json::{Scanner, Stop, Token, TokenKind};
+
+#[derive(Default)]
+pub(super) struct Fields<'a> {
+    pub(super) phase: Token<'a>,
+    pub(super) name: Token<'a>,
+    pub(super) category: Token<'a>,
+    pub(super) time: Token<'a>,
+    pub(super) duration: Token<'a>,
+    pub(super) pid: Token<'a>,
+    pub(super) tid: Token<'a>,
+    /// The JSON of `args`. Empty if there are none.
+    pub(super) args: &'a [u8],
+    /// What `args` says about the frame itself.
+    pub(super) outcome: Option<Outcome>,
+    pub(super) flags: Flags,
+    pub(super) id: Token<'a>,
+    /// From `id2.local`: it means something within its process only.
+    pub(super) id_is_local: bool,
+    pub(super) id_scope: Token<'a>,
+    pub(super) instant_scope: Token<'a>,
+    pub(super) binds_to_enclosing: bool,
+    pub(super) bind_id: Token<'a>,
+    pub(super) flow_in: bool,
+    pub(super) flow_out: bool,
+    /// False for `{}`, which some writers use to close their list.
+    pub(super) has_members: bool,
+}
+
+impl<'a> Fields<'a> {
+    /// The scanner is at a `{`.
+    #[inline]
+    pub(super) fn scan(&mut self, scanner: &mut Scanner<'a>) -> Result<(), Stop> {
+        scanner.members(|scanner, key| {
+            self.has_members = true;
+            if key.raw == b"args" {
+                return self.scan_args(scanner);
+            }
+            let value = scanner.value()?;
+            match key.raw {
+                b"ph" => self.phase = value,
+                b"ts" => self.time = value,
+                b"name" => self.name = value,
+                b"cat" => self.category = value,
+                b"dur" => self.duration = value,
+                b"pid" => self.pid = value,
+                b"tid" => self.tid = value,
+                _ => self.set_rare(key, value)?,
+            }
+            Ok(())
+        })
+    }
+
+    fn set_rare(&mut self, key: Token<'a>, value: Token<'a>) -> Result<(), Stop> {
+        let is_true = matches!(value.raw, b"true" | b"1");
+        match key.raw {
+            b"id" => self.id = value,
+            b"id2" if value.kind == TokenKind::Container && value.raw.starts_with(b"{") => {
+                Scanner::new(value.raw, 0).members(|scanner, key| {
+                    (self.id, self.id_is_local) = (scanner.value()?, key.raw == b"local");
+                    Ok(())
+                })?;
+            }
+            b"scope" => self.id_scope = value,
+            b"s" => self.instant_scope = value,
+            b"bp" => self.binds_to_enclosing = value.raw == b"e",
+            b"bind_id" => self.bind_id = value,
+            b"flow_in" => self.flow_in = is_true,
+            b"flow_out" => self.flow_out = is_true,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn scan_args(&mut self, scanner: &mut Scanner<'a>) -> Result<(), Stop> {
+        let is_object = scanner.peek()? == b'{';
+        let start = scanner.at;
+        if is_object {
+            scanner.members(|scanner, key| {
+                let value = scanner.value()?;
+                match (key.raw, value.raw) {
+                    (b"outcome", word) => self.outcome = outcome(word),
+                    (b"changed", b"false") => self.flags |= Flags::UNCHANGED,
+                    (b"bookkeeping", b"true") => self.flags |= Flags::BOOKKEEPING,
+                    (b"input" | b"output", _) => self.flags |= Flags::CAPTIONED,
+                    _ => {}
+                }
+                Ok(())
+            })?;
+        } else {
+            scanner.value()?;
+        }
+        self.args = Some(scanner.since(start)).filter(|&args| args != b"{}").unwrap_or_default();
+        Ok(())
+    }
+}
+
+pub(super) fn outcome(word: &[u8]) -> Option<Outcome> {
+    match word {
+        b"applied" => Some(Outcome::Applied),
+        b"declined" => Some(Outcome::Declined),
+        b"no-match" => Some(Outcome::NoMatch),
+        b"analysis" => Some(Outcome::Analysis),
+        _ => None,
+    }
+}

@@ -1,0 +1,152 @@
+//! Matches a whole line against a template such as `reduce {rule}: {array} -> {output}`.
+//!
+//! Vortex quotes nothing, and field names and rule labels may hold spaces, brackets and `=`, so a
+//! line cannot be split. Each hole takes the shortest text that lets the rest of the line match.
+
+/// What a hole accepts. It follows from the hole's name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Shape {
+    /// `ENCODING(DTYPE, len=N)`
+    Array,
+    /// Any text.
+    Label,
+    Number,
+    Boolean,
+    /// Letters, digits and `_-[]`.
+    Word,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Hole {
+    pub(super) name: &'static str,
+    pub(super) shape: Shape,
+    /// The literal text between this hole and the next.
+    then: &'static str,
+}
+
+#[derive(Debug)]
+pub(super) struct Template {
+    prefix: &'static str,
+    pub(super) holes: Vec<Hole>,
+}
+
+/// The text of each hole.
+pub(super) type Captures<'a> = [&'a str; 7];
+
+enum Failure {
+    /// An earlier hole could take more and try again.
+    Here,
+    /// An open-ended hole found no end. It would find none from further right either, so giving up
+    /// at once keeps matching linear.
+    Anywhere,
+}
+
+impl Template {
+    pub(super) fn new(text: &'static str) -> Template {
+        let mut pieces = text.split('{');
+        let prefix = pieces.next().unwrap_or_default();
+        let holes = pieces.filter_map(|piece| piece.split_once('}'));
+        Template {
+            prefix,
+            holes: holes.map(|(name, then)| Hole { name, shape: shape(name), then }).collect(),
+        }
+    }
+
+    pub(super) fn matches<'a>(&self, line: &'a str) -> Option<Captures<'a>> {
+        let rest = line.strip_prefix(self.prefix)?;
+        let mut captures = Captures::default();
+        fill(&self.holes, rest, &mut captures).ok().map(|()| captures)
+    }
+}
+
+fn shape(name: &str) -> Shape {
+    match name {
+        "root" | "input" | "output" | "array" | "parent" | "child" | "current" | "stack_parent"
+        | "encoding" => Shape::Array,
+        "rule" | "kernel" | "target" => Shape::Label,
+        "slot" | "number" => Shape::Number,
+        "session" | "changed" | "builder_active" | "reached_target" | "canonical" => Shape::Boolean,
+        _ => Shape::Word,
+    }
+}
+
+fn fill<'a>(holes: &[Hole], text: &'a str, captures: &mut [&'a str]) -> Result<(), Failure> {
+    let Some((hole, later)) = holes.split_first() else {
+        return if text.is_empty() { Ok(()) } else { Err(Failure::Here) };
+    };
+    let mut attempt = |len: usize| {
+        let rest = text[len..].strip_prefix(hole.then).ok_or(Failure::Here)?;
+        captures[0] = &text[..len];
+        fill(later, rest, &mut captures[1..])
+    };
+    let run = |accepts: fn(u8) -> bool| {
+        Some(leading(text, accepts)).filter(|&len| len > 0).ok_or(Failure::Here)
+    };
+    match hole.shape {
+        Shape::Number => attempt(run(|byte| byte.is_ascii_digit())?),
+        Shape::Word => {
+            attempt(run(|byte| byte.is_ascii_alphanumeric() || b"_-[]".contains(&byte))?)
+        }
+        Shape::Boolean => attempt(
+            ["true", "false"]
+                .iter()
+                .find(|word| text.starts_with(*word))
+                .ok_or(Failure::Here)?
+                .len(),
+        ),
+        Shape::Label => {
+            let first = hole.then.bytes().next().unwrap_or(b' ');
+            first_fit(memchr::memchr_iter(first, text.as_bytes()), attempt)
+        }
+        Shape::Array => {
+            let encoding = run(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte))?;
+            if !text[encoding..].starts_with('(') {
+                return Err(Failure::Here);
+            }
+            let closers = memchr::memchr_iter(b')', text.as_bytes());
+            first_fit(closers.filter(|&at| ends_in_length(&text[..at])).map(|at| at + 1), attempt)
+        }
+    }
+}
+
+fn first_fit(
+    lengths: impl Iterator<Item = usize>,
+    attempt: impl FnMut(usize) -> Result<(), Failure>,
+) -> Result<(), Failure> {
+    let decided = lengths.map(attempt).find(|result| !matches!(result, Err(Failure::Here)));
+    decided.unwrap_or(Err(Failure::Anywhere))
+}
+
+fn leading(text: &str, accepts: fn(u8) -> bool) -> usize {
+    text.bytes().take_while(|&byte| accepts(byte)).count()
+}
+
+fn ends_in_length(text: &str) -> bool {
+    let before_digits = text.trim_end_matches(|character: char| character.is_ascii_digit());
+    before_digits.len() < text.len() && before_digits.ends_with(", len=")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn holes_take_the_least_that_fits() {
+        let template = Template::new("reduce {rule}: {array} -> {output}");
+        let line = r#"reduce Min { note: "a -> b: {c}" }: v.x({a -> b=i32, x, len=3) y}, len=6) -> v.y(i32, len=6)"#;
+        let expected = [
+            r#"Min { note: "a -> b: {c}" }"#,
+            "v.x({a -> b=i32, x, len=3) y}, len=6)",
+            "v.y(i32, len=6)",
+        ];
+        assert_eq!(template.matches(line).unwrap()[..3], expected);
+        assert!(template.matches("reduce v.x(i32, len=1) -> v.y(i32, len=1)").is_none());
+    }
+
+    #[test]
+    fn a_line_of_near_misses_is_refused_without_trying_every_split() {
+        let template = Template::new("reduce {rule}: {array} -> {output}");
+        let line = format!("reduce {}!", "r: a(b, len=1) -> a(b, len=1) ".repeat(100_000));
+        assert!(template.matches(&line).is_none());
+    }
+}

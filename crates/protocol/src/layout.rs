@@ -1,0 +1,60 @@
+//! The tracks to draw, and the filters that shape them.
+
+use serde::{Deserialize, Serialize};
+
+use crate::frame::Kind;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Filters {
+    pub executed_only: bool,
+    /// Shorter frames are left out.
+    pub min_duration: i64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Layout {
+    /// The length of the axis.
+    pub duration: i64,
+    /// The name of each process.
+    pub groups: Vec<String>,
+    /// In display order, group by group.
+    pub tracks: Vec<Track>,
+    /// Equal columns across the whole axis.
+    pub overview: Vec<Activity>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Track {
+    pub id: String,
+    pub name: String,
+    pub group: u32,
+    pub role: Role,
+    pub frames: u64,
+    /// If there are any, they take row 0 and the frames start in row 1.
+    pub marks: u64,
+    /// The row of marks included.
+    pub rows: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Role {
+    Thread,
+    /// Frames that partly overlap others on the thread before it.
+    Overflow,
+    Async,
+    Counter(CounterRange),
+    Marks,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CounterRange {
+    pub low: f64,
+    pub high: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Activity {
+    /// From 0 to 1, where 1 is the busiest column.
+    pub level: f32,
+    pub kind: Kind,
+}

@@ -1,0 +1,142 @@
+//! What to draw for one window. Its size depends on the screen, not on the trace.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use serde::{Deserialize, Serialize};
+
+use crate::frame::{Kind, Outcome};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SceneRequest {
+    /// The window, ends included.
+    pub start: i64,
+    pub end: i64,
+    /// Its width in CSS pixels.
+    pub pixels: u32,
+    pub rows: Vec<Rows>,
+}
+
+/// Some rows of one track. A counter has the single row 0.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Rows {
+    pub track: u32,
+    pub range: Range<u32>,
+}
+
+/// Positions in a scene are fractions of its window: 0 at `request.start`, 1 at `request.end`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Scene {
+    pub request: SceneRequest,
+    /// Sorted by track and row.
+    pub strips: Vec<Strip>,
+    #[serde(with = "flat")]
+    pub bars: Vec<Bar>,
+    #[serde(with = "flat")]
+    pub levels: Vec<Level>,
+    /// The first is empty, for bars that are too narrow to write on.
+    pub texts: Vec<String>,
+}
+
+/// One row's part of [`Scene::bars`] or, for a counter, of [`Scene::levels`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Strip {
+    pub track: u32,
+    pub row: u32,
+    pub items: Range<u32>,
+}
+
+impl Scene {
+    /// The fields that cross to the page as byte arrays, and can be transferred rather than copied.
+    pub const FLAT_FIELDS: [&str; 2] = ["bars", "levels"];
+
+    /// From left to right. Empty if the row was not asked for.
+    pub fn bars_in(&self, track: u32, row: u32) -> &[Bar] {
+        self.bars.get(self.items(track, row)).unwrap_or_default()
+    }
+
+    pub fn levels_in(&self, track: u32) -> &[Level] {
+        self.levels.get(self.items(track, 0)).unwrap_or_default()
+    }
+
+    fn items(&self, track: u32, row: u32) -> Range<usize> {
+        match self.strips.binary_search_by_key(&(track, row), |strip| (strip.track, strip.row)) {
+            Ok(at) => self.strips[at].items.start as usize..self.strips[at].items.end as usize,
+            Err(_) => 0..0,
+        }
+    }
+}
+
+/// One frame, or several too thin to tell apart, which then look like the longest of them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Bar {
+    pub start: f32,
+    pub end: f32,
+    /// For a [`Spot`](crate::Spot).
+    pub index: u32,
+    /// Indexes into [`Scene::texts`].
+    pub name: u32,
+    pub caption: u32,
+    pub look: Look,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Look {
+    kind: u8,
+    /// 0 for none.
+    outcome: u8,
+    /// A hash of the name's module, the same in every trace.
+    pub hue: u8,
+    unfinished: u8,
+}
+
+impl Look {
+    pub fn new(kind: Kind, outcome: Option<Outcome>, hue: u8, unfinished: bool) -> Look {
+        let outcome = outcome.map_or(0, |outcome| outcome as u8 + 1);
+        Look { kind: kind as u8, outcome, hue, unfinished: unfinished.into() }
+    }
+
+    pub fn kind(self) -> Kind {
+        Kind::ALL.get(usize::from(self.kind)).copied().unwrap_or(Kind::Other)
+    }
+
+    pub fn outcome(self) -> Option<Outcome> {
+        Outcome::ALL.get(usize::from(self.outcome).checked_sub(1)?).copied()
+    }
+
+    pub fn is_unfinished(self) -> bool {
+        self.unfinished != 0
+    }
+}
+
+/// A counter's samples within a pixel or less.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Level {
+    pub start: f64,
+    pub low: f64,
+    pub high: f64,
+    /// Holds until the next level starts.
+    pub last: f64,
+}
+
+/// Serializes a list of plain records as one byte array.
+mod flat {
+    use bytemuck::Pod;
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub(super) fn serialize<T: Pod, S: Serializer>(
+        items: &[T],
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(bytemuck::cast_slice(items))
+    }
+
+    pub(super) fn deserialize<'de, T: Pod, D: Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<Vec<T>, D::Error> {
+        Ok(bytemuck::pod_collect_to_vec(&serde_bytes::ByteBuf::deserialize(deserializer)?))
+    }
+}

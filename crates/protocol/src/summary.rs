@@ -1,0 +1,56 @@
+//! A trace's counts. `flamewalk summary --json` prints these, so no field may be renamed or removed.
+
+use serde::{Deserialize, Serialize};
+
+use crate::quantity::Unit;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    pub format: String,
+    pub unit: Unit,
+    /// The file's own absolute times.
+    pub start: i64,
+    pub end: i64,
+    pub tracks: u64,
+    pub threads: u64,
+    pub frames: FrameCounts,
+    pub instants: u64,
+    pub counter_samples: u64,
+    pub flows: u64,
+    pub decisions: Decisions,
+    pub warnings: Vec<Warning>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FrameCounts {
+    pub sync: u64,
+    pub r#async: u64,
+    pub sampled: u64,
+}
+
+impl FrameCounts {
+    pub fn total(self) -> u64 {
+        self.sync + self.r#async + self.sampled
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Decisions {
+    pub applied: u64,
+    pub declined: u64,
+    pub no_match: u64,
+    pub analysis: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Warning {
+    pub kind: String,
+    pub count: u64,
+    /// The three fields below as one text.
+    pub message: String,
+    /// `2 frames never ended`
+    pub title: String,
+    /// Where the first is.
+    pub first: String,
+    pub explanation: String,
+}
