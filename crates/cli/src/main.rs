@@ -1,1 +1,58 @@
-fn main() {}
+//! The `flamewalk` command. Results go to standard output; warnings and errors to standard error.
+
+mod frames;
+mod input;
+mod open;
+mod server;
+mod summary;
+mod terminal;
+
+use std::io::{self, ErrorKind};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// A timeline viewer for optimizer and executor traces.
+///
+/// With no command, opens the files in the browser.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    open: open::Options,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Serve the viewer on this computer only, and open the files in it
+    Open(open::Options),
+    /// Print a trace's counts, extent and warnings
+    Summary(summary::Options),
+    /// List a trace's frames, parents first, track by track
+    Frames(frames::Options),
+}
+
+/// As clap uses for bad usage. 1 is kept for a gate that fails.
+const BAD_INPUT: u8 = 2;
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let result = match cli.command.unwrap_or(Command::Open(cli.open)) {
+        Command::Open(options) => open::run(&options),
+        Command::Summary(options) => summary::run(&options),
+        Command::Frames(options) => frames::run(&options),
+    };
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        // Whoever read our output, such as `head`, has had enough.
+        Err(error) if error.downcast_ref().map(io::Error::kind) == Some(ErrorKind::BrokenPipe) => {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            terminal::tell("error", &format!("{error:#}"));
+            ExitCode::from(BAD_INPUT)
+        }
+    }
+}

@@ -1,1 +1,87 @@
-fn main() {}
+//! `cargo xtask`: sets up, builds, runs and checks flamewalk. Each task installs what it lacks.
+
+mod setup;
+
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use xshell::{Shell, cmd};
+
+use self::setup::WASM_TARGET;
+
+const USAGE: &str = "\
+Usage: cargo xtask TASK
+
+  run [FILE...]   build the viewer and open it, with any options of `flamewalk open`
+  serve           serve the page with Trunk, rebuilding and reloading on every change
+  test            run every check: format, lints, native tests and browser tests
+  dist            leave the static site in dist/ and the binary at target/release/flamewalk";
+
+fn main() -> Result<()> {
+    let mut args = env::args_os().skip(1);
+    let (task, args): (_, Vec<OsString>) = (args.next().unwrap_or_default(), args.collect());
+    let shell = Shell::new()?;
+    shell.change_dir(workspace());
+    match task.to_str() {
+        Some("run") => run(&shell, &args),
+        Some("serve") => {
+            setup::trunk(&shell)?;
+            Ok(cmd!(shell, "trunk serve --skip-version-check {args...}").run()?)
+        }
+        Some("test") if args.is_empty() => test(&shell),
+        Some("dist") if args.is_empty() => dist(&shell),
+        _ => bail!("no such task\n\n{USAGE}"),
+    }
+}
+
+fn workspace() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("this crate is in `crates`")
+}
+
+fn run(shell: &Shell, args: &[OsString]) -> Result<()> {
+    setup::wasm_target(shell)?;
+    // Not through the shell: the files are relative to the user's folder, and one may be piped in.
+    let mut command = std::process::Command::from(cmd!(
+        shell,
+        "cargo run --release --package flamewalk -- open {args...}"
+    ));
+    let status = command.current_dir(env::current_dir()?).status()?;
+    std::process::exit(status.code().unwrap_or(1))
+}
+
+/// Returns the folder that the site is in.
+fn build_site(shell: &Shell) -> Result<PathBuf> {
+    setup::trunk(shell)?;
+    cmd!(shell, "trunk build --release --locked --skip-version-check").run()?;
+    Ok(workspace().join("dist"))
+}
+
+fn dist(shell: &Shell) -> Result<()> {
+    let site = build_site(shell)?;
+    Ok(cmd!(shell, "cargo build --release --locked --package flamewalk")
+        .env("FLAMEWALK_SITE", site)
+        .run()?)
+}
+
+fn test(shell: &Shell) -> Result<()> {
+    setup::wasm_target(shell)?;
+    setup::rust_linters(shell)?;
+    setup::browser_tests(shell)?;
+    cmd!(shell, "cargo fmt --all --check").run()?;
+    setup::npm(shell, &["run", "lint"])?;
+
+    let site = build_site(shell)?;
+    let strictly = ["--locked", "--all-targets", "--", "--deny=warnings"];
+    cmd!(shell, "cargo clippy --workspace {strictly...}").env("FLAMEWALK_SITE", site).run()?;
+    cmd!(
+        shell,
+        "cargo clippy --target {WASM_TARGET} -p flamewalk-web -p flamewalk-worker {strictly...}"
+    )
+    .run()?;
+
+    // Here the binary builds its own viewer, as under `cargo install`, for the browser tests to try.
+    cmd!(shell, "cargo test --workspace --locked").env_remove("FLAMEWALK_SITE").run()?;
+    setup::npm(shell, &["test"])
+}

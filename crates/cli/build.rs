@@ -1,0 +1,90 @@
+//! Puts the viewer in `OUT_DIR/site`, for the binary to embed.
+//!
+//! This needs only Rust and the wasm target, so that `cargo install` works. `FLAMEWALK_SITE` names
+//! a site that is already built, to be used instead.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+use wasm_bindgen_cli_support::Bindgen;
+
+const TARGET: &str = "wasm32-unknown-unknown";
+const PROFILE: &str = "viewer";
+const MODULES: [&str; 2] = ["flamewalk-web", "flamewalk-worker"];
+/// Everything that the viewer is built from, relative to the workspace.
+const SOURCES: [&str; 9] = [
+    "Cargo.toml",
+    "Cargo.lock",
+    "index.html",
+    "web",
+    "crates/core/src",
+    "crates/engine/src",
+    "crates/formats/src",
+    "crates/protocol/src",
+    "crates/worker",
+];
+
+fn main() -> Result<()> {
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let site = out.join("site");
+    if site.exists() {
+        fs::remove_dir_all(&site)?;
+    }
+    println!("cargo::rerun-if-env-changed=FLAMEWALK_SITE");
+    if let Some(built) = env::var_os("FLAMEWALK_SITE").map(PathBuf::from) {
+        println!("cargo::rerun-if-changed={}", built.display());
+        return copy_folder(&built, &site);
+    }
+
+    let workspace = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("../..");
+    for source in SOURCES {
+        println!("cargo::rerun-if-changed={}", workspace.join(source).display());
+    }
+    copy_folder(&workspace.join("web/static"), &site.join("static"))?;
+    fs::copy(workspace.join("index.html"), site.join("index.html"))?;
+    let modules = build_modules(&workspace, &out.join("wasm"))?;
+    for module in MODULES {
+        let mut bindgen = Bindgen::new();
+        bindgen.input_path(modules.join(module.replace('-', "_")).with_extension("wasm"));
+        bindgen.out_name(module).no_modules(true)?.remove_name_section(true).generate(&site)?;
+    }
+    Ok(())
+}
+
+/// Returns the folder that the modules are in.
+fn build_modules(workspace: &Path, target_dir: &Path) -> Result<PathBuf> {
+    let status = Command::new(env::var("CARGO")?)
+        .args(["build", "--locked", "--target", TARGET, "--profile", PROFILE])
+        .args(MODULES.iter().flat_map(|module| ["--package", module]))
+        // The outer build holds the lock on its own folders.
+        .arg("--target-dir")
+        .arg(target_dir)
+        .env("CARGO_BUILD_BUILD_DIR", target_dir)
+        // The flags in `.cargo/config.toml` apply only from here, and only if none are inherited.
+        .current_dir(workspace)
+        .env_remove("CARGO_ENCODED_RUSTFLAGS")
+        .env_remove("RUSTFLAGS")
+        .env_remove("RUSTC_WORKSPACE_WRAPPER")
+        .status()?;
+    ensure!(
+        status.success(),
+        "the viewer did not build. If the target is missing: rustup target add {TARGET}"
+    );
+    Ok(target_dir.join(TARGET).join(PROFILE))
+}
+
+fn copy_folder(from: &Path, to: &Path) -> Result<()> {
+    fs::create_dir_all(to)?;
+    for entry in fs::read_dir(from).with_context(|| format!("cannot read {}", from.display()))? {
+        let entry = entry?;
+        let (from, to) = (entry.path(), to.join(entry.file_name()));
+        if from.is_dir() {
+            copy_folder(&from, &to)?;
+        } else {
+            fs::copy(from, to)?;
+        }
+    }
+    Ok(())
+}

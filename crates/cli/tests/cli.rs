@@ -1,0 +1,174 @@
+//! The binary, as a script sees it.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+use serde_json::{Value, json};
+
+const TIES: &str = "reported/begin-end-ties.json";
+
+fn spawn(args: &[&str], input: &[u8]) -> Child {
+    let mut child = Command::new(env!("CARGO_BIN_EXE_flamewalk"))
+        .current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures"))
+        .args(args)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    child.stdin.take().unwrap().write_all(input).unwrap();
+    child
+}
+
+/// The exit code, standard output and standard error.
+fn run(args: &[&str], input: &[u8]) -> (i32, String, String) {
+    let output = spawn(args, input).wait_with_output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+}
+
+fn json_lines(args: &[&str]) -> Vec<Value> {
+    let (code, out, err) = run(args, b"");
+    assert_eq!(code, 0, "{err}");
+    out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+#[test]
+fn summary_has_the_documented_fields() {
+    let expected = json!({
+        "format": "vortex", "unit": "steps", "start": 0, "end": 10, "tracks": 1, "threads": 1,
+        "frames": {"sync": 10, "async": 0, "sampled": 0}, "instants": 0, "counter_samples": 0, "flows": 0,
+        "decisions": {"applied": 3, "declined": 4, "no_match": 0, "analysis": 0}, "warnings": [],
+    });
+    assert_eq!(
+        json_lines(&["summary", "--json", "vortex/odd-rule-labels.attempts.txt"]),
+        [expected]
+    );
+}
+
+#[test]
+fn frames_has_the_documented_fields_and_exact_times() {
+    let args = [
+        "frames",
+        "--json",
+        "--from",
+        "3.15us",
+        "--to",
+        "3150",
+        "--hide",
+        "request",
+        "reported/epoch-nanoseconds.json",
+    ];
+    let expected = json!({
+        "track": "1:1", "origin": "sync", "name": "answer", "path": "request/answer", "scope": "request[1].answer",
+        "depth": 0, "start": 1_760_000_000_000_003_145_i64, "offset": 3144, "duration": 60, "self": 60, "kind": "other",
+        "outcome": null, "reason": null, "line": null, "unfinished": false, "category": null, "args": null,
+    });
+    assert_eq!(json_lines(&args), [expected]);
+}
+
+#[test]
+fn tables_are_for_people_and_warnings_go_to_standard_error() {
+    let (code, out, err) =
+        run(&["frames", "--min-duration", "100us", "reported/truncated-object.json"], b"");
+    let expected = "\
+Process 1 › Thread 1 [1:1]
+           start     duration         self  name
+            0 ns       300 µs       180 µs  serve  [unfinished]
+          200 µs       100 µs       100 µs    reply  [unfinished]
+
+Process 1 › Thread 2 [1:2]
+           start     duration         self  name
+           50 µs       250 µs       250 µs  flush
+";
+    assert_eq!((code, &*out), (0, expected));
+    assert!(
+        err.contains(
+            "warning: reported/truncated-object.json: 2 frames never ended (first at event 1"
+        ),
+        "{err}"
+    );
+    assert!(run(&["summary", TIES], b"").1.contains("  length           26 µs\n"));
+}
+
+#[test]
+fn names_cannot_drive_the_terminal() {
+    let (_, out, err) =
+        run(&["frames", "-"], br#"[{"ph":"B","ts":0,"name":"\u001b[2J\n\u202eevil"}]"#);
+    assert!([out, err].iter().all(|text| text.contains(r"\u{1b}[2J\n\u{202e}evil")));
+}
+
+#[test]
+fn bad_input_and_usage_exit_2() {
+    for (args, expected) in [
+        (
+            &["summary", "reported/unquoted-keys.json"][..],
+            "error: reported/unquoted-keys.json: line 2",
+        ),
+        (&["summary", "-"], "error: standard input: the file is empty"),
+        (&["summary", "--format", "csv", TIES], "[possible values: trace-event, vortex]"),
+        (
+            &["frames", "--from", "1ms", "vortex/recursive.executed.txt"],
+            "--from: this trace counts steps",
+        ),
+        (&["frames", "--from", "2", "--to", "1", TIES], "--from is later than --to"),
+        (&["absent.json", "--no-browser"], "cannot open absent.json"),
+        (&["open", "vortex", "--no-browser"], "vortex is a folder"),
+    ] {
+        let (code, out, err) = run(args, b"");
+        assert!((code, &*out) == (2, "") && err.contains(expected), "{args:?}: {code} {err}");
+    }
+    assert_eq!(run(&["summary", "--format", "vortex", "-"], b"").0, 0);
+}
+
+#[test]
+fn a_reader_that_leaves_early_is_no_error() {
+    let events: String =
+        (0..20_000).map(|at| format!(r#"{{"ph":"X","ts":{at},"dur":1}},"#)).collect();
+    let mut child = spawn(&["frames", "--json", "-"], format!("[{events}]").as_bytes());
+    child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), &*output.stderr), (Some(0), &b""[..]));
+}
+
+struct Server(Child);
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.0.kill().unwrap();
+        self.0.wait().unwrap();
+    }
+}
+
+#[test]
+fn open_serves_the_viewer_and_the_named_files_and_nothing_else() {
+    let mut server = Server(spawn(&["open", TIES, "--no-browser"], b""));
+    let url = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    let (address, rest) = url.strip_prefix("http://").unwrap().split_once('/').unwrap();
+    let (token, fragment) = rest.split_once('/').unwrap();
+    assert!(address.starts_with("127.0.0.1:") && token.len() == 32, "{url}");
+    assert_eq!(fragment, "#v=1&url=files%2F0%2Fbegin-end-ties.json");
+
+    let get = |host: &str, path: &str| {
+        let (mut stream, mut response) = (TcpStream::connect(address).unwrap(), Vec::new());
+        write!(stream, "GET {path} HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\n\r\n").unwrap();
+        stream.read_to_end(&mut response).unwrap();
+        String::from_utf8_lossy(&response).into_owned()
+    };
+    let trace = format!("/{token}/files/0/begin-end-ties.json");
+    for (host, path, expected) in [
+        (address, format!("/{token}/"), "content-security-policy: default-src 'none'"),
+        (address, format!("/{token}/flamewalk-worker_bg.wasm"), "content-type: application/wasm"),
+        ("localhost:9", trace.clone(), r#"{"name":"query","ph":"B""#),
+        ("rebound.example", trace, "HTTP/1.1 403"),
+        (address, "/".to_owned(), "HTTP/1.1 404"),
+        (address, "/guess/files/0/begin-end-ties.json".to_owned(), "HTTP/1.1 404"),
+        (address, format!("/{token}/files/0/string-ids.json"), "HTTP/1.1 404"),
+        (address, format!("/{token}/files/0/..%2Fpython-json-dump.json"), "HTTP/1.1 404"),
+        (address, format!("/{token}/../python-json-dump.json"), "HTTP/1.1 404"),
+    ] {
+        assert!(get(host, &path).contains(expected), "{host} {path}");
+    }
+}

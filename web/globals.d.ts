@@ -1,0 +1,2 @@
+/** Declared by `flamewalk-web.js`, which wasm-bindgen writes. */
+declare function wasm_bindgen(options: { module_or_path: WebAssembly.Module }): Promise<unknown>;

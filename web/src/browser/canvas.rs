@@ -1,0 +1,110 @@
+//! Replays a painting on a canvas, at most once for each frame of the display.
+
+use std::collections::HashMap;
+
+use leptos::html;
+use leptos::prelude::*;
+use wasm_bindgen::{Clamped, JsCast};
+use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, HtmlElement, ImageData};
+
+use crate::chart::Size;
+use crate::paint::{Label, Measure, Surface};
+
+const FONT_SIZE: f64 = 12.0;
+
+pub(crate) struct Canvas {
+    element: HtmlCanvasElement,
+    context: CanvasRenderingContext2d,
+    surface: Surface,
+    font_family: String,
+    /// In CSS pixels, at the surface's ratio. `measureText` is too slow to call for every label.
+    widths: HashMap<char, f64>,
+}
+
+impl Canvas {
+    fn new(element: HtmlCanvasElement) -> Option<Canvas> {
+        let context = element.get_context("2d").ok()??.unchecked_into();
+        let font_family =
+            window().get_computed_style(&element).ok()??.get_property_value("font-family").ok()?;
+        Some(Canvas {
+            element,
+            context,
+            surface: Surface::default(),
+            font_family,
+            widths: HashMap::new(),
+        })
+    }
+
+    pub(crate) fn draw(
+        &mut self,
+        size: Size,
+        ratio: f64,
+        paint: impl FnOnce(&mut Surface, &mut Measure) -> Vec<Label>,
+    ) {
+        self.resize(size, ratio);
+        let Canvas { context, surface, widths, .. } = self;
+        let mut measure = |character: char| {
+            let width = || {
+                context
+                    .measure_text(character.encode_utf8(&mut [0; 4]))
+                    .map_or(0.0, |text| text.width())
+            };
+            *widths.entry(character).or_insert_with(|| width() / ratio)
+        };
+        let labels = paint(surface, &mut measure);
+        let _ =
+            ImageData::new_with_u8_clamped_array(Clamped(surface.bytes()), surface.width() as u32)
+                .and_then(|image| context.put_image_data(&image, 0.0, 0.0));
+
+        let mut colour = None;
+        for label in labels {
+            if colour.replace(label.colour) != Some(label.colour) {
+                context.set_fill_style_str(&label.colour.css());
+            }
+            // The baseline that centres lower-case text and digits on the label's middle line.
+            let baseline = surface.snap(label.y + FONT_SIZE * 0.35);
+            let _ = context.fill_text(&label.text, surface.snap(label.x).into(), baseline.into());
+        }
+    }
+
+    /// One pixel of the canvas is exactly one of the display, so nothing is ever resampled.
+    fn resize(&mut self, size: Size, ratio: f64) {
+        let before = (self.surface.width(), self.surface.height(), self.surface.ratio());
+        self.surface.resize(size, ratio);
+        let (width, height) = (self.surface.width(), self.surface.height());
+        if before == (width, height, ratio) {
+            return;
+        }
+        self.element.set_width(width as u32);
+        self.element.set_height(height as u32);
+        for (property, pixels) in [("width", width), ("height", height)] {
+            let _ = HtmlElement::style(&self.element)
+                .set_property(property, &format!("{}px", f64::from(pixels) / ratio));
+        }
+        self.context.set_font(&format!("{}px {}", FONT_SIZE * ratio, self.font_family));
+        self.widths.clear();
+    }
+}
+
+/// Calls `draw` before the next frame whenever a signal that `watch` reads has changed.
+pub(crate) fn use_canvas(
+    node: NodeRef<html::Canvas>,
+    watch: impl Fn() + 'static,
+    draw: impl Fn(&mut Canvas) + Copy + 'static,
+) {
+    let canvas = StoredValue::new_local(None);
+    let scheduled = StoredValue::new(None::<AnimationFrameRequestHandle>);
+    Effect::new(move || {
+        watch();
+        let Some(element) = node.get().filter(|_| scheduled.read_value().is_none()) else { return };
+        let handle = request_animation_frame_with_handle(move || {
+            scheduled.set_value(None);
+            canvas.update_value(|canvas: &mut Option<Canvas>| {
+                *canvas = canvas.take().or_else(|| Canvas::new(element));
+                canvas.iter_mut().for_each(|canvas| untrack(|| draw(canvas)));
+            });
+        });
+        scheduled.set_value(handle.ok());
+    });
+    on_cleanup(move || scheduled.get_value().into_iter().for_each(|handle| handle.cancel()));
+}

@@ -1,0 +1,7 @@
+//! The web APIs that the page uses, each behind a small type or hook.
+
+pub(crate) mod address;
+pub(crate) mod canvas;
+pub(crate) mod input;
+pub(crate) mod intake;
+pub(crate) mod worker;

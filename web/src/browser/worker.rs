@@ -1,0 +1,64 @@
+//! One worker, which holds one trace. Dropping this ends it, and frees all its memory.
+
+use std::cell::RefCell;
+
+use flamewalk_protocol::{Reply, Request};
+use js_sys::Array;
+use serde::Serialize;
+use wasm_bindgen::prelude::*;
+use web_sys::{Blob, Event, MessageEvent};
+
+#[wasm_bindgen]
+extern "C" {
+    /// From `boot.js`.
+    #[wasm_bindgen(js_name = flamewalkStartWorker)]
+    fn start_worker() -> web_sys::Worker;
+}
+
+type Listener = Closure<dyn Fn(Event)>;
+
+pub(crate) struct Worker {
+    worker: web_sys::Worker,
+    listener: RefCell<Option<Listener>>,
+}
+
+impl Worker {
+    pub(crate) fn start() -> Worker {
+        Worker { worker: start_worker(), listener: RefCell::new(None) }
+    }
+
+    /// Replaces the listener before it. If the worker dies, it hears [`Reply::Failed`].
+    pub(crate) fn listen(&self, on_reply: impl Fn(Reply) + 'static) {
+        let listener = Listener::new(move |event: Event| {
+            let message = event.dyn_ref::<MessageEvent>().map(MessageEvent::data);
+            let reply = message.and_then(|message| serde_wasm_bindgen::from_value(message).ok());
+            on_reply(reply.unwrap_or_else(|| Reply::Failed(STOPPED.to_owned())));
+        });
+        self.set_listener(Some(listener));
+    }
+
+    pub(crate) fn send(&self, request: &Request, attachment: Option<&Blob>) {
+        let serializer =
+            serde_wasm_bindgen::Serializer::new().serialize_large_number_types_as_bigints(true);
+        let message =
+            Array::of2(&request.serialize(&serializer).unwrap_throw(), &attachment.cloned().into());
+        self.worker.post_message(&message).unwrap_throw();
+    }
+
+    fn set_listener(&self, listener: Option<Listener>) {
+        let function = listener.as_ref().map(|listener| listener.as_ref().unchecked_ref());
+        self.worker.set_onmessage(function);
+        self.worker.set_onerror(function);
+        self.listener.replace(listener);
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        self.set_listener(None);
+        self.worker.terminate();
+    }
+}
+
+const STOPPED: &str = "the worker that holds the trace stopped, most likely for lack of memory. \
+    Close other tabs, or look at a part of the trace with `flamewalk frames`";

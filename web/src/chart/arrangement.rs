@@ -1,0 +1,201 @@
+//! Where each group and track is, from top to bottom.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use flamewalk_protocol::{Layout, Role, Rows, Track};
+
+pub(crate) const ROW_HEIGHT: f64 = 20.0;
+pub(crate) const HEADER_HEIGHT: f64 = 22.0;
+pub(crate) const COUNTER_HEIGHT: f64 = 48.0;
+/// A folded track keeps a sliver, which shows when it was busy.
+pub(crate) const SLIVER_HEIGHT: f64 = 6.0;
+/// Above a track's first row, and below its last.
+const PADDING: f64 = 4.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Section {
+    Group(u32),
+    Track(u32),
+}
+
+/// The sections that show only their headers.
+pub(crate) type Folds = HashSet<Section>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Band {
+    pub(crate) section: Section,
+    pub(crate) body: Body,
+    pub(crate) top: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Body {
+    None,
+    /// This one row, drawn thin.
+    Sliver(u32),
+    Rows(u32),
+    Counter,
+}
+
+impl Band {
+    pub(crate) fn bottom(&self) -> f64 {
+        let body = match self.body {
+            Body::None | Body::Rows(0) => 0.0,
+            Body::Sliver(_) => SLIVER_HEIGHT,
+            Body::Rows(rows) => f64::from(rows) * ROW_HEIGHT + 2.0 * PADDING,
+            Body::Counter => COUNTER_HEIGHT + 2.0 * PADDING,
+        };
+        self.top + HEADER_HEIGHT + body
+    }
+
+    pub(crate) fn row_top(&self, row: u32) -> f64 {
+        self.top + HEADER_HEIGHT + PADDING + f64::from(row) * ROW_HEIGHT
+    }
+
+    /// The track's rows that have some part between these heights.
+    pub(crate) fn rows_within(&self, heights: &Range<f64>) -> Option<Rows> {
+        let Section::Track(track) = self.section else { return None };
+        let row_at = |y: f64| ((y - self.row_top(0)) / ROW_HEIGHT).floor();
+        let range = match self.body {
+            Body::None => 0..0,
+            Body::Sliver(row) => row..row + 1,
+            Body::Counter => 0..1,
+            Body::Rows(rows) => {
+                row_at(heights.start) as u32..rows.min((row_at(heights.end) + 1.0) as u32)
+            }
+        };
+        (!range.is_empty()).then_some(Rows { track, range })
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Arrangement {
+    bands: Vec<Band>,
+}
+
+impl Arrangement {
+    pub(crate) fn new(layout: &Layout, folds: &Folds) -> Arrangement {
+        let (mut arrangement, mut group) = (Arrangement::default(), None);
+        for (index, track) in (0..).zip(&layout.tracks) {
+            if layout.groups.len() > 1 && group.replace(track.group) != Some(track.group) {
+                arrangement.push(Section::Group(track.group), Body::None);
+            }
+            if !folds.contains(&Section::Group(track.group)) {
+                arrangement.push(
+                    Section::Track(index),
+                    body(track, folds.contains(&Section::Track(index))),
+                );
+            }
+        }
+        arrangement
+    }
+
+    pub(crate) fn height(&self) -> f64 {
+        self.bands.last().map_or(0.0, Band::bottom)
+    }
+
+    pub(crate) fn within(&self, heights: &Range<f64>) -> &[Band] {
+        let rest = &self.bands[self.bands.partition_point(|band| band.bottom() <= heights.start)..];
+        &rest[..rest.partition_point(|band| band.top <= heights.end)]
+    }
+
+    pub(crate) fn band(&self, section: Section) -> Option<&Band> {
+        self.bands.iter().find(|band| band.section == section)
+    }
+
+    fn push(&mut self, section: Section, body: Body) {
+        self.bands.push(Band { section, body, top: self.height() });
+    }
+}
+
+fn body(track: &Track, folded: bool) -> Body {
+    match (track.role, folded) {
+        (Role::Counter(_), false) => Body::Counter,
+        (Role::Counter(_), true) => Body::None,
+        (_, false) => Body::Rows(track.rows),
+        (_, true) => Body::Sliver(u32::from(track.marks > 0 && track.frames > 0)),
+    }
+}
+
+/// A trace that would be many screens tall opens with its quiet threads folded, and with the async
+/// tracks whose lanes would bury everything after them.
+pub(crate) fn opening_folds(layout: &Layout) -> Folds {
+    const TALL: f64 = 1600.0;
+    const MANY_LANES: u32 = 24;
+    /// A track is quiet if the busiest has this many times its events.
+    const QUIET: u64 = 50;
+
+    if Arrangement::new(layout, &Folds::new()).height() <= TALL {
+        return Folds::new();
+    }
+    let events = |track: &Track| track.frames + track.marks;
+    let threads = layout.tracks.iter().filter(|track| track.role == Role::Thread);
+    let busiest = threads.map(|track| track.frames).max().unwrap_or(0);
+    let folds = |track: &Track| match track.role {
+        Role::Async if track.rows > MANY_LANES => busiest > 0,
+        Role::Thread | Role::Async => events(track) * QUIET < busiest,
+        Role::Overflow | Role::Counter(_) | Role::Marks => false,
+    };
+    (0..)
+        .zip(&layout.tracks)
+        .filter(|(_, track)| folds(track))
+        .map(|(index, _)| Section::Track(index))
+        .collect()
+}
+
+#[cfg(test)]
+pub(crate) mod tests {
+    use super::*;
+
+    /// Each track is its group, role, frames and rows.
+    pub(crate) fn layout(tracks: &[(u32, Role, u64, u32)]) -> Layout {
+        let track = |&(group, role, frames, rows): &_| Track {
+            id: "id".into(),
+            name: "name".into(),
+            group,
+            role,
+            frames,
+            marks: 0,
+            rows,
+        };
+        let groups = vec![String::new(); tracks[tracks.len() - 1].0 as usize + 1];
+        Layout {
+            duration: 1000,
+            groups,
+            tracks: tracks.iter().map(track).collect(),
+            overview: Vec::new(),
+        }
+    }
+
+    #[test]
+    fn only_rows_near_the_screen_are_asked_for() {
+        let layout = layout(&[
+            (0, Role::Thread, 9, 100_000),
+            (0, Role::Thread, 9, 5),
+            (1, Role::Thread, 9, 5),
+        ]);
+        let rows = |folds: &[Section], heights: Range<f64>| {
+            let arrangement = Arrangement::new(&layout, &folds.iter().copied().collect());
+            let rows =
+                arrangement.within(&heights).iter().filter_map(|band| band.rows_within(&heights));
+            rows.map(|rows| (rows.track, rows.range)).collect::<Vec<_>>()
+        };
+        assert_eq!(rows(&[], 1048.0..1100.0), [(0, 50..53)]);
+        assert_eq!(rows(&[Section::Track(0)], 0.0..100.0), [(0, 0..1), (1, 0..2)]);
+        assert_eq!(rows(&[Section::Group(0)], 0.0..500.0), [(2, 0..5)]);
+    }
+
+    #[test]
+    fn only_a_tall_trace_opens_with_tracks_folded() {
+        let mut tracks =
+            vec![(0, Role::Thread, 10_000, 10), (0, Role::Thread, 3, 2), (0, Role::Async, 900, 30)];
+        assert_eq!(opening_folds(&layout(&tracks)), Folds::new());
+        tracks[0].3 = 100;
+        assert_eq!(
+            opening_folds(&layout(&tracks)),
+            Folds::from([Section::Track(1), Section::Track(2)])
+        );
+        assert_eq!(opening_folds(&layout(&[(0, Role::Async, 900, 300)])), Folds::new());
+    }
+}

@@ -1,0 +1,230 @@
+//! The chart as it stands at one moment: what to ask the worker for, and what is where on screen.
+
+use std::ops::Range;
+
+use flamewalk_protocol::{Bar, Rows, Scene, SceneRequest, Spot};
+
+use super::arrangement::{Arrangement, Band, Body, HEADER_HEIGHT, ROW_HEIGHT, Section};
+use super::viewport::Viewport;
+use super::{Point, Size};
+
+pub(crate) const RULER_HEIGHT: f64 = 22.0;
+/// A scene reaches past the screen, so that a pan or scroll has something to show at once.
+const SIDE_MARGIN: f64 = 0.2;
+const VERTICAL_MARGIN: f64 = 120.0;
+/// How far the pointer may miss a thin frame.
+const SLOP: f64 = 4.0;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Geometry<'a> {
+    pub(crate) size: Size,
+    pub(crate) viewport: Viewport,
+    pub(crate) arrangement: &'a Arrangement,
+    pub(crate) scroll: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Target {
+    Frame(Spot),
+    Counter { track: u32, value: f64 },
+}
+
+/// Takes a position in a scene to the screen. The scene may be of an earlier window.
+#[derive(Clone, Copy)]
+pub(crate) struct Projection {
+    left: f64,
+    width: f64,
+}
+
+impl Projection {
+    pub(crate) fn x(self, position: impl Into<f64>) -> f64 {
+        self.left + position.into() * self.width
+    }
+}
+
+impl<'a> Geometry<'a> {
+    /// The heights in the arrangement that are on screen.
+    pub(crate) fn heights(&self) -> Range<f64> {
+        self.scroll..self.scroll + self.room()
+    }
+
+    /// The height under the ruler.
+    fn room(&self) -> f64 {
+        (self.size.height - RULER_HEIGHT).max(0.0)
+    }
+
+    pub(crate) fn max_scroll(&self) -> f64 {
+        (self.arrangement.height() - self.room()).max(0.0)
+    }
+
+    pub(crate) fn bands(&self) -> &'a [Band] {
+        self.arrangement.within(&self.heights())
+    }
+
+    pub(crate) fn x(&self, offset: i64) -> f64 {
+        self.viewport.place(offset) * self.size.width
+    }
+
+    /// Of a height in the arrangement.
+    pub(crate) fn y(&self, height: f64) -> f64 {
+        RULER_HEIGHT + height - self.scroll
+    }
+
+    /// From the foot of the ruler. A header stays there while its track scrolls under it.
+    pub(crate) fn header_top(&self, band: &Band) -> f64 {
+        band.top.max(self.scroll).min(band.bottom() - HEADER_HEIGHT) - self.scroll
+    }
+
+    /// The scrollbar's thumb, as its top on screen and its height, if there is anything to scroll.
+    pub(crate) fn thumb(&self) -> Option<(f64, f64)> {
+        const MIN_HEIGHT: f64 = 32.0;
+        let height = (self.room().powi(2) / self.arrangement.height()).max(MIN_HEIGHT);
+        let top = RULER_HEIGHT + (self.room() - height) * self.scroll / self.max_scroll();
+        (self.max_scroll() > 0.0 && height < self.room()).then_some((top, height))
+    }
+
+    /// The scroll that puts the top of the thumb at `y`.
+    pub(crate) fn scroll_for_thumb(&self, y: f64) -> f64 {
+        self.thumb().map_or(0.0, |(_, height)| {
+            (y - RULER_HEIGHT) / (self.room() - height) * self.max_scroll()
+        })
+    }
+
+    /// The nearest scroll at which the spot's row shows, clear of its header.
+    pub(crate) fn scroll_revealing(&self, spot: Spot) -> f64 {
+        let band = self.arrangement.band(Section::Track(spot.track));
+        let Some(band) = band.filter(|band| matches!(band.body, Body::Rows(_))) else {
+            return self.scroll;
+        };
+        let top = band.row_top(spot.row);
+        self.scroll.max(top + ROW_HEIGHT - self.room()).min(top - HEADER_HEIGHT)
+    }
+
+    pub(crate) fn request(&self) -> SceneRequest {
+        let ((start, end), span) = (self.viewport.bounds(), self.viewport.span());
+        let margin = (span * SIDE_MARGIN) as i64;
+        let (start, end) = ((start - margin).max(0), end.saturating_add(margin));
+        let heights = self.scroll - VERTICAL_MARGIN..self.heights().end + VERTICAL_MARGIN;
+        SceneRequest {
+            start,
+            end,
+            pixels: ((end - start) as f64 / span * self.size.width).ceil() as u32,
+            rows: self
+                .arrangement
+                .within(&heights)
+                .iter()
+                .filter_map(|band| band.rows_within(&heights))
+                .collect(),
+        }
+    }
+
+    pub(crate) fn projection(&self, scene: &Scene) -> Projection {
+        let left = self.x(scene.request.start);
+        Projection { left, width: self.x(scene.request.end) - left }
+    }
+
+    pub(crate) fn target(&self, scene: &Scene, point: Point) -> Option<Target> {
+        let height = point.y - RULER_HEIGHT + self.scroll;
+        let band = self.arrangement.within(&(height..height)).first()?;
+        if point.y < RULER_HEIGHT + (self.header_top(band) + HEADER_HEIGHT).max(0.0) {
+            return None;
+        }
+        let (rows, projection) = (band.rows_within(&(height..height))?, self.projection(scene));
+        let (track, row) = (rows.track, rows.range.start);
+        match band.body {
+            Body::Rows(_) => {
+                let bar = nearest(scene.bars_in(track, row), projection, point.x)?;
+                Some(Target::Frame(Spot { track, row, index: bar.index }))
+            }
+            Body::Counter => {
+                let level = scene
+                    .levels_in(track)
+                    .iter()
+                    .rfind(|level| projection.x(level.start) <= point.x)?;
+                Some(Target::Counter { track, value: level.last })
+            }
+            Body::None | Body::Sliver(_) => None,
+        }
+    }
+
+    /// Where the arrow keys start: the leftmost frame of the topmost row that has one on screen.
+    pub(crate) fn first_frame(&self, scene: &Scene) -> Option<Spot> {
+        let projection = self.projection(scene);
+        let open = self.bands().iter().filter(|band| matches!(band.body, Body::Rows(_)));
+        let mut rows = open.filter_map(|band| band.rows_within(&self.heights()));
+        rows.find_map(|Rows { track, mut range }| {
+            range.find_map(|row| {
+                let bar =
+                    scene.bars_in(track, row).iter().find(|bar| projection.x(bar.end) >= 0.0)?;
+                (projection.x(bar.start) <= self.size.width).then_some(Spot {
+                    track,
+                    row,
+                    index: bar.index,
+                })
+            })
+        })
+    }
+}
+
+/// The bar at `x` or, failing that, the closest within [`SLOP`].
+fn nearest(bars: &[Bar], projection: Projection, x: f64) -> Option<&Bar> {
+    let after = bars.partition_point(|bar| projection.x(bar.start) <= x);
+    let distance =
+        |bar: &Bar| (projection.x(bar.start) - x).max(x - projection.x(bar.end)).max(0.0);
+    let around = &bars[after.saturating_sub(1)..bars.len().min(after + 1)];
+    around
+        .iter()
+        .filter(|bar| distance(bar) <= SLOP)
+        .min_by(|a, b| distance(a).total_cmp(&distance(b)))
+}
+
+#[cfg(test)]
+mod tests {
+    use flamewalk_protocol::{Role, Strip};
+
+    use super::super::arrangement::Folds;
+    use super::super::arrangement::tests::layout;
+    use super::*;
+
+    #[test]
+    fn the_nearest_bar_agrees_with_measuring_them_all() {
+        let mut rng = fastrand::Rng::with_seed(4);
+        let projection = Projection { left: -10.0, width: 1.0 };
+        for _ in 0..2000 {
+            let mut edges: Vec<f32> =
+                (0..2 * rng.usize(0..12)).map(|_| rng.f32() * 200.0).collect();
+            edges.sort_by(f32::total_cmp);
+            let bars: Vec<_> = edges
+                .chunks(2)
+                .map(|edge| Bar { start: edge[0], end: edge[1], ..Bar::default() })
+                .collect();
+            let x = rng.f64() * 200.0;
+            let distance =
+                |bar: &&Bar| (x - x.clamp(projection.x(bar.start), projection.x(bar.end))).abs();
+            let closest = bars.iter().min_by(|a, b| distance(a).total_cmp(&distance(b)));
+            assert_eq!(nearest(&bars, projection, x), closest.filter(|bar| distance(bar) <= SLOP));
+        }
+    }
+
+    #[test]
+    fn an_old_scene_is_hit_where_it_is_now_drawn() {
+        let arrangement = Arrangement::new(&layout(&[(0, Role::Thread, 1, 50)]), &Folds::new());
+        let size = Size { width: 1000.0, height: 400.0 };
+        let viewport = Viewport::whole(1000).at_shares(0.5, 1.0);
+        let geometry = Geometry { size, viewport, arrangement: &arrangement, scroll: 100.0 };
+        let bar = Bar { start: 0.5, end: 0.75, index: 7, ..Bar::default() };
+        let scene = Scene {
+            request: SceneRequest { start: 0, end: 1000, ..SceneRequest::default() },
+            strips: [4, 6].map(|row| Strip { track: 0, row, items: 0..1 }).into(),
+            bars: vec![bar],
+            ..Scene::default()
+        };
+        let at = |x, row| {
+            geometry
+                .target(&scene, Point { x, y: geometry.y(geometry.bands()[0].row_top(row)) + 5.0 })
+        };
+        assert_eq!(at(490.0, 6), Some(Target::Frame(Spot { track: 0, row: 6, index: 7 })));
+        assert_eq!(at(510.0, 6), None);
+        assert_eq!(at(490.0, 4), None, "under the header that sticks to the top");
+    }
+}

@@ -1,0 +1,192 @@
+//! From wheel, pointer and key events to what the user means.
+
+use flamewalk_protocol::Direction;
+
+use super::Point;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Gesture {
+    /// Multiplies the span. With no `x`, it is about the pointer, or else the middle.
+    Zoom {
+        x: Option<f64>,
+        factor: f64,
+    },
+    /// Moves the view right and down.
+    Pan {
+        dx: f64,
+        dy: f64,
+    },
+    Select(Point),
+    /// Selects, and zooms to the frame.
+    Open(Point),
+    FitSelection,
+    ShowAll,
+    Move(Direction),
+    Deselect,
+}
+
+pub(crate) struct Wheel {
+    pub(crate) x: f64,
+    pub(crate) dx: f64,
+    pub(crate) dy: f64,
+    /// The deltas count lines, not pixels.
+    pub(crate) by_line: bool,
+    /// Ctrl or Cmd. Browsers also report a trackpad's pinch this way.
+    pub(crate) zooms: bool,
+    pub(crate) shift: bool,
+}
+
+impl From<Wheel> for Gesture {
+    fn from(wheel: Wheel) -> Gesture {
+        const LINE: f64 = 20.0;
+        /// A notch of a mouse wheel is 100 or more, which would zoom almost threefold.
+        const MAX_ZOOM_DELTA: f64 = 35.0;
+
+        let scale = if wheel.by_line { LINE } else { 1.0 };
+        let (dx, dy) = (wheel.dx * scale, wheel.dy * scale);
+        if wheel.zooms {
+            Gesture::Zoom {
+                x: Some(wheel.x),
+                factor: (dy.clamp(-MAX_ZOOM_DELTA, MAX_ZOOM_DELTA) / 100.0).exp(),
+            }
+        } else if dx.abs() > dy.abs() {
+            // One axis at a time: no finger on a trackpad goes quite straight.
+            Gesture::Pan { dx, dy: 0.0 }
+        } else if wheel.shift {
+            Gesture::Pan { dx: dy, dy: 0.0 }
+        } else {
+            Gesture::Pan { dx: 0.0, dy }
+        }
+    }
+}
+
+/// `key` is as in `KeyboardEvent.key`.
+pub(crate) fn for_key(key: &str) -> Option<Gesture> {
+    const ZOOM: f64 = 1.3;
+    const PAN: f64 = 80.0;
+    const PAGE: f64 = 400.0;
+    Some(match key {
+        "w" | "W" | "+" | "=" => Gesture::Zoom { x: None, factor: 1.0 / ZOOM },
+        "s" | "S" | "-" | "_" => Gesture::Zoom { x: None, factor: ZOOM },
+        "a" | "A" => Gesture::Pan { dx: -PAN, dy: 0.0 },
+        "d" | "D" => Gesture::Pan { dx: PAN, dy: 0.0 },
+        "PageUp" => Gesture::Pan { dx: 0.0, dy: -PAGE },
+        "PageDown" => Gesture::Pan { dx: 0.0, dy: PAGE },
+        "f" | "F" => Gesture::FitSelection,
+        "0" => Gesture::ShowAll,
+        "ArrowUp" => Gesture::Move(Direction::Parent),
+        "ArrowDown" => Gesture::Move(Direction::FirstChild),
+        "ArrowLeft" => Gesture::Move(Direction::Previous),
+        "ArrowRight" => Gesture::Move(Direction::Next),
+        "Escape" => Gesture::Deselect,
+        _ => return None,
+    })
+}
+
+/// A press that moves less than this is a click or tap.
+const DRAG_DISTANCE: f64 = 5.0;
+const DOUBLE_CLICK_MS: f64 = 400.0;
+const DOUBLE_CLICK_DISTANCE: f64 = 16.0;
+
+/// Follows the mouse button or fingers that are down.
+#[derive(Debug, Default)]
+pub(crate) struct Pointers {
+    down: Vec<(i32, Point)>,
+    dragging: bool,
+    last_click: Option<(Point, f64)>,
+}
+
+impl Pointers {
+    pub(crate) fn is_dragging(&self) -> bool {
+        self.dragging
+    }
+
+    pub(crate) fn press(&mut self, id: i32, at: Point) {
+        self.cancel(id);
+        self.down.push((id, at));
+        self.dragging = self.down.len() > 1;
+    }
+
+    pub(crate) fn moved(&mut self, id: i32, to: Point) -> Vec<Gesture> {
+        let Some(index) = self.down.iter().position(|&(down, _)| down == id) else {
+            return Vec::new();
+        };
+        let from = self.down[index].1;
+        self.dragging |= from.distance(to) >= DRAG_DISTANCE;
+        if !self.dragging {
+            return Vec::new();
+        }
+        self.down[index].1 = to;
+        // The view follows the middle of the fingers.
+        let fingers = self.down.len() as f64;
+        let mut gestures =
+            vec![Gesture::Pan { dx: (from.x - to.x) / fingers, dy: (from.y - to.y) / fingers }];
+        if let [_, _] = self.down[..] {
+            let other = self.down[1 - index].1;
+            let factor = other.distance(from).max(1.0) / other.distance(to).max(1.0);
+            gestures.push(Gesture::Zoom { x: Some((other.x + to.x) / 2.0), factor });
+        }
+        gestures
+    }
+
+    pub(crate) fn release(&mut self, id: i32, now_ms: f64) -> Option<Gesture> {
+        let click =
+            self.down.iter().find(|&&(down, _)| down == id && !self.dragging).map(|&(_, at)| at);
+        self.cancel(id);
+        let (at, previous) = (click?, self.last_click.take());
+        if previous.is_some_and(|(first, then)| {
+            now_ms - then < DOUBLE_CLICK_MS && first.distance(at) < DOUBLE_CLICK_DISTANCE
+        }) {
+            return Some(Gesture::Open(at));
+        }
+        self.last_click = Some((at, now_ms));
+        Some(Gesture::Select(at))
+    }
+
+    pub(crate) fn cancel(&mut self, id: i32) {
+        self.down.retain(|&(down, _)| down != id);
+        self.dragging &= !self.down.is_empty();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn at(x: f64) -> Point {
+        Point { x, y: 50.0 }
+    }
+
+    #[test]
+    fn a_shaky_click_selects_a_second_opens_and_a_drag_does_neither() {
+        let mut pointers = Pointers::default();
+        pointers.press(1, at(100.0));
+        assert_eq!(pointers.moved(1, at(102.0)), []);
+        assert_eq!(pointers.release(1, 0.0), Some(Gesture::Select(at(100.0))));
+        pointers.press(1, at(101.0));
+        assert_eq!(pointers.release(1, 200.0), Some(Gesture::Open(at(101.0))));
+        pointers.press(1, at(100.0));
+        assert_eq!(pointers.moved(1, at(130.0)), [Gesture::Pan { dx: -30.0, dy: 0.0 }]);
+        assert_eq!(pointers.release(1, 300.0), None);
+    }
+
+    #[test]
+    fn a_pinch_zooms_between_the_fingers() {
+        let mut pointers = Pointers::default();
+        pointers.press(1, at(100.0));
+        pointers.press(2, at(200.0));
+        let expected =
+            [Gesture::Pan { dx: -50.0, dy: 0.0 }, Gesture::Zoom { x: Some(200.0), factor: 0.5 }];
+        assert_eq!(pointers.moved(2, at(300.0)), expected);
+        assert_eq!((pointers.release(2, 0.0), pointers.release(1, 0.0)), (None, None));
+    }
+
+    #[test]
+    fn the_wheel_zooms_at_the_documented_rate_up_to_a_modest_step() {
+        let zoom = |dy| {
+            Gesture::from(Wheel { x: 0.0, dx: 0.0, dy, by_line: false, zooms: true, shift: false })
+        };
+        assert_eq!(zoom(-10.0), Gesture::Zoom { x: Some(0.0), factor: (-0.1f64).exp() });
+        assert!(matches!(zoom(120.0), Gesture::Zoom { factor: 1.2..1.5, .. }));
+    }
+}

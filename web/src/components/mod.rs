@@ -1,0 +1,102 @@
+//! The page's markup. Components only wire signals to elements and events to `state`.
+
+mod arguments;
+mod chart;
+mod headers;
+mod help;
+mod masthead;
+mod notices;
+mod overview;
+mod panel;
+mod status;
+mod toolbar;
+mod tooltip;
+mod welcome;
+
+use std::rc::Rc;
+
+use leptos::html;
+use leptos::prelude::*;
+use leptos_use_device_pixel_ratio::use_device_pixel_ratio;
+use leptos_use_preferences::use_preferred_dark;
+
+use self::chart::Chart;
+use self::masthead::Masthead;
+use self::notices::{Alert, LoadingCard};
+use self::overview::Overview;
+use self::panel::Panel;
+use self::status::StatusBar;
+use self::toolbar::Toolbar;
+use self::welcome::Welcome;
+use crate::browser::intake::use_intake;
+use crate::paint::Palette;
+use crate::state::{Loaded, Session, Timeline};
+
+/// What a canvas must know of the screen that it is on.
+#[derive(Clone, Copy)]
+struct Screen {
+    palette: Signal<&'static Palette>,
+    ratio: Signal<f64>,
+}
+
+#[component]
+pub(crate) fn App() -> impl IntoView {
+    let session = Session::new();
+    let is_dragged_over = use_intake(session);
+    let dark = use_preferred_dark();
+    let screen = Screen {
+        palette: Signal::derive(move || Palette::of(dark.get())),
+        ratio: use_device_pixel_ratio(),
+    };
+    Effect::new(move |_| {
+        document().document_element().map(|html| html.set_attribute("data-state", session.state()))
+    });
+    Effect::new(move || {
+        document()
+            .set_title(&session.name().map_or("flamewalk".to_owned(), |name| name + " · flamewalk"))
+    });
+
+    let picker = NodeRef::<html::Input>::new();
+    let pick =
+        Callback::new(move |()| picker.get_untracked().iter().for_each(|input| input.click()));
+    let open_picked = move |_| {
+        let Some(input) = picker.get_untracked() else { return };
+        input.files().inspect(|files| session.open_files(files));
+        // Or choosing the same file again, after it has changed, would do nothing.
+        input.set_value("");
+    };
+    view! {
+        <input type="file" hidden node_ref=picker on:change=open_picked />
+        <Masthead session pick />
+        {move || match session.loaded.get() {
+            Some(loaded) => view! { <Viewer session screen loaded /> }.into_any(),
+            None => view! { <Welcome session pick /> }.into_any(),
+        }}
+        <LoadingCard session />
+        <Alert session />
+        <Show when=move || is_dragged_over.get()>
+            <div class="drop-veil">"Drop to open"</div>
+        </Show>
+    }
+}
+
+#[component]
+fn Viewer(session: Session, screen: Screen, loaded: Rc<Loaded>) -> impl IntoView {
+    let timeline = Timeline::new(session, loaded);
+    view! {
+        <Toolbar timeline screen />
+        <main class="workspace">
+            <div class="timeline">
+                <Overview timeline screen />
+                <Chart session timeline screen />
+            </div>
+            <Panel timeline />
+        </main>
+        <StatusBar timeline />
+    }
+}
+
+/// A CSS length.
+fn px(pixels: f64) -> String {
+    format!("{pixels:.2}px")
+}

@@ -1,0 +1,48 @@
+//! The cards that float over the page while a trace loads, and when it fails to.
+
+use flamewalk_protocol::Progress;
+use leptos::prelude::*;
+
+use crate::state::Session;
+use crate::wording;
+
+#[component]
+pub(super) fn LoadingCard(session: Session) -> impl IntoView {
+    let name = move || session.loading.read().as_ref().map(|loading| loading.name.clone());
+    let progress =
+        move || session.loading.read().as_ref().map(|loading| loading.progress).unwrap_or_default();
+    // With no value, the bar shows that the length is unknown.
+    let share = move || {
+        let Progress { done, total } = progress();
+        total.map(|total| done as f64 / total.max(1) as f64)
+    };
+    view! {
+        <Show when=move || session.loading.read().is_some()>
+            <section class="loading" aria-label="Loading">
+                <div>
+                    <strong class="one-line">"Opening " <bdi>{name}</bdi></strong>
+                    <progress value=share aria-label="Share read"></progress>
+                    <span class="muted">{move || wording::progress(progress())}</span>
+                </div>
+                <button class="button" on:click=move |_| session.cancel()>"Cancel"</button>
+            </section>
+        </Show>
+    }
+}
+
+#[component]
+pub(super) fn Alert(session: Session) -> impl IntoView {
+    move || {
+        session.problem.get().map(|problem| {
+            view! {
+                <section class="alert" role="alert">
+                    <div>
+                        <strong>{problem.title}</strong>
+                        <p>{problem.detail}</p>
+                    </div>
+                    <button class="dismiss" aria-label="Dismiss" on:click=move |_| session.dismiss()>"×"</button>
+                </section>
+            }
+        })
+    }
+}

@@ -1,0 +1,39 @@
+//! The bar at the bottom: totals, warnings and the window.
+
+use flamewalk_protocol::Warning;
+use leptos::prelude::*;
+
+use crate::state::Timeline;
+use crate::wording;
+
+#[component]
+pub(super) fn StatusBar(timeline: Timeline) -> impl IntoView {
+    let totals = move || {
+        timeline.with_opened(|trace| wording::totals(&trace.summary, &timeline.layout.read()))
+    };
+    let warnings = timeline.with_opened(|trace| trace.summary.warnings.clone());
+    view! {
+        <footer class="status">
+            <span>{totals}</span>
+            {(!warnings.is_empty()).then(|| view! { <Warnings warnings /> })}
+            <span class="showing">{move || wording::showing(timeline.viewport.get(), timeline.unit)}</span>
+        </footer>
+    }
+}
+
+#[component]
+fn Warnings(warnings: Vec<Warning>) -> impl IntoView {
+    let titles = warnings.iter().map(|warning| &*warning.title).collect::<Vec<_>>().join(" · ");
+    let explained = |Warning { title, first, explanation, .. }| {
+        view! {
+            <li>
+                <strong>{title}</strong>" "<span class="muted">{first}</span>
+                <p>{explanation}</p>
+            </li>
+        }
+    };
+    view! {
+        <button class="warning one-line" popovertarget="warnings" title="Explain">"⚠ "{titles}</button>
+        <ul id="warnings" popover="auto">{warnings.into_iter().map(explained).collect_view()}</ul>
+    }
+}

@@ -1,0 +1,151 @@
+//! One row of frames or marks.
+
+use std::ops::Range;
+
+use flamewalk_protocol::{Bar, Outcome};
+
+use super::chart::Painter;
+use super::labels::{Label, fit, fit_name};
+use super::palette::Colour;
+use super::surface::Rect;
+use crate::chart::arrangement::{ROW_HEIGHT, SLIVER_HEIGHT};
+use crate::chart::geometry::RULER_HEIGHT;
+
+/// In CSS pixels: the narrowest bars that get a gap after them, and corners and patterns.
+const GAPPED_WIDTH: f64 = 3.0;
+const DECORATED_WIDTH: f64 = 7.0;
+const TEXT_INSET: f64 = 5.0;
+const CAPTION_GAP: f64 = 7.0;
+
+impl Painter<'_> {
+    pub(super) fn frames(&mut self, bars: &[Bar], top: f64) {
+        let rows = self.bar_rows(top);
+        let stripes: Vec<_> =
+            bars.iter().map(|bar| (self.bar_columns(bar), self.fill(bar))).collect();
+        self.surface.stripes(&rows, stripes.iter().cloned());
+        let (decorated, width) = (self.surface.snap(DECORATED_WIDTH), self.surface.width());
+        for (bar, (x, _)) in bars.iter().zip(stripes) {
+            if x.end - x.start >= decorated && x.end > 0 && x.start < width {
+                let rect = Rect { x, y: rows.clone() };
+                self.decorate(bar, &rect);
+                self.label(bar, &rect, top + (ROW_HEIGHT - 1.0) / 2.0);
+            }
+        }
+    }
+
+    pub(super) fn sliver(&mut self, bars: &[Bar], top: f64) {
+        let rows = self.surface.snap(top + 1.0)..self.surface.snap(top + SLIVER_HEIGHT - 1.0);
+        let stripes: Vec<_> =
+            bars.iter().map(|bar| (self.bar_columns(bar), self.fill(bar))).collect();
+        self.surface.stripes(&rows, stripes.into_iter());
+    }
+
+    /// Instants are diamonds.
+    pub(super) fn marks(&mut self, bars: &[Bar], top: f64) {
+        let (radius, middle) = (self.surface.snap(4.0), self.surface.snap(top + ROW_HEIGHT / 2.0));
+        let mut next_free = i32::MIN;
+        for bar in bars {
+            let centre = self.bar_columns(bar).start;
+            // Where they crowd, more would only be hidden under the ones that are drawn.
+            if centre < next_free {
+                continue;
+            }
+            next_free = centre + radius / 2;
+            let colour = self.palette.strong(self.fill(bar));
+            for offset in -radius..=radius {
+                let (reach, y) = (radius - offset.abs(), middle + offset);
+                self.surface
+                    .fill(&Rect { x: centre - reach..centre + reach + 1, y: y..y + 1 }, colour);
+            }
+        }
+    }
+
+    pub(super) fn bar_rows(&self, top: f64) -> Range<i32> {
+        self.surface.snap(top)..self.surface.snap(top + ROW_HEIGHT) - self.surface.hairline()
+    }
+
+    /// Never less than a hairline, so that an empty frame shows, even at the very end of the axis.
+    pub(super) fn columns(&self, left: f64, right: f64) -> Range<i32> {
+        let (hairline, width) = (self.surface.hairline(), self.surface.width());
+        let (start, end) = (self.surface.snap(left), self.surface.snap(right));
+        let start = if start <= width { start.min(width - hairline) } else { start };
+        start..if right - left >= GAPPED_WIDTH { end - hairline } else { end.max(start + hairline) }
+    }
+
+    fn bar_columns(&self, bar: &Bar) -> Range<i32> {
+        self.columns(self.projection.x(bar.start), self.projection.x(bar.end))
+    }
+
+    fn fill(&self, bar: &Bar) -> Colour {
+        let colour = self.palette.fill(bar.look, self.colouring);
+        if led_nowhere(bar) { colour.towards(self.palette.background, 0.5) } else { colour }
+    }
+
+    /// An outcome is never told by colour alone.
+    fn decorate(&mut self, bar: &Bar, rect: &Rect) {
+        let (palette, hairline) = (self.palette, self.surface.hairline());
+        if led_nowhere(bar) {
+            let (hatch, period) = (self.fill(bar), self.surface.snap(6.0).max(2));
+            self.surface.shade(rect, |x, y, _| {
+                if (x + y) % period < hairline { hatch } else { palette.background }
+            });
+            let is_declined = bar.look.outcome() == Some(Outcome::Declined);
+            let edge = if is_declined { palette.muted } else { hatch };
+            let is_dash = |x: i32, y: i32| !is_declined || (x + y) % period < period / 2;
+            self.surface.border(rect, hairline, |x, y, old| if is_dash(x, y) { edge } else { old });
+        }
+        if bar.look.is_unfinished() {
+            let length = self.surface.snap(40.0).min((rect.x.end - rect.x.start) / 2);
+            let tail = Rect { x: rect.x.end - length..rect.x.end, y: rect.y.clone() };
+            let fade = |x, _, old: Colour| {
+                old.towards(palette.background, (x - tail.x.start) as f32 / length as f32)
+            };
+            self.surface.shade(&tail, fade);
+        }
+        self.surface.round_corners(rect, self.surface.snap(2.0), palette.background);
+    }
+
+    /// Text starts at the edge of the screen if the bar starts before it.
+    fn label(&mut self, bar: &Bar, rect: &Rect, y: f64) {
+        // Text is drawn last, so it would lie over the ruler. A header hides this row anyway.
+        if y < RULER_HEIGHT + ROW_HEIGHT / 2.0 {
+            return;
+        }
+        let css = |x: i32| f64::from(x.clamp(0, self.surface.width())) / self.surface.ratio();
+        let (mut x, right) = (css(rect.x.start) + TEXT_INSET, css(rect.x.end) - TEXT_INSET / 2.0);
+        let text =
+            |index: u32| self.scene.texts.get(index as usize).filter(|text| !text.is_empty());
+        let colour = if bar.look.outcome() == Some(Outcome::NoMatch) {
+            self.palette.muted
+        } else {
+            self.palette.ink
+        };
+
+        if bar.look.outcome() == Some(Outcome::Applied) {
+            let width = (self.measure)('✓');
+            let start = x.min(right - width);
+            if start >= x - TEXT_INSET {
+                self.labels.push(Label { text: "✓".to_owned(), x: start, y, colour });
+            }
+            x += width + 3.0;
+        }
+        let Some(name) = text(bar.name).and_then(|name| fit_name(name, right - x, self.measure))
+        else {
+            return;
+        };
+        self.labels.push(Label { text: name.text, x, y, colour });
+        x += name.width + CAPTION_GAP;
+        // Shorter than this, a cut caption says nothing, and a cut duration says something false.
+        const LEAST: usize = 12;
+        if name.is_whole
+            && let Some(caption) =
+                text(bar.caption).and_then(|text| fit(text, right - x, LEAST, self.measure))
+        {
+            self.labels.push(Label { text: caption.text, x, y, colour: self.palette.soft_ink });
+        }
+    }
+}
+
+fn led_nowhere(bar: &Bar) -> bool {
+    matches!(bar.look.outcome(), Some(Outcome::Declined | Outcome::NoMatch))
+}

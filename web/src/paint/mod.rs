@@ -1,0 +1,18 @@
+//! Turns a scene into pixels and a list of labels, which the canvas only has to replay.
+//!
+//! Bars go into a pixel buffer, not through `fillRect`, so a frame's cost is bounded by the screen:
+//! twenty thousand rectangles take three frames to fill, and a buffer of any content takes one.
+
+mod bars;
+mod chart;
+mod counter;
+mod labels;
+mod overview;
+mod palette;
+mod surface;
+
+pub(crate) use chart::{ChartPainting, Highlight};
+pub(crate) use labels::{Label, Measure};
+pub(crate) use overview::paint_overview;
+pub(crate) use palette::{Colouring, Palette};
+pub(crate) use surface::Surface;

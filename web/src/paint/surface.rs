@@ -1,0 +1,161 @@
+//! A buffer of device pixels. Everything drawn is clipped to it.
+
+use std::ops::Range;
+
+use super::palette::Colour;
+use crate::chart::Size;
+
+/// In device pixels, which are `i32` throughout; CSS pixels are `f64`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Rect {
+    pub(super) x: Range<i32>,
+    pub(super) y: Range<i32>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Surface {
+    pixels: Vec<Colour>,
+    width: i32,
+    height: i32,
+    /// Device pixels to one CSS pixel.
+    ratio: f64,
+}
+
+impl Surface {
+    /// The content is undefined until it is painted.
+    pub(crate) fn resize(&mut self, size: Size, ratio: f64) {
+        self.ratio = ratio;
+        (self.width, self.height) = (self.snap(size.width).max(1), self.snap(size.height).max(1));
+        self.pixels.resize(self.width as usize * self.height as usize, Colour::default());
+    }
+
+    pub(crate) fn width(&self) -> i32 {
+        self.width
+    }
+
+    pub(crate) fn height(&self) -> i32 {
+        self.height
+    }
+
+    pub(crate) fn ratio(&self) -> f64 {
+        self.ratio
+    }
+
+    pub(crate) fn bytes(&self) -> &[u8] {
+        bytemuck::cast_slice(&self.pixels)
+    }
+
+    /// The nearest device pixel. What is far off screen stays far enough from overflow to add to.
+    pub(crate) fn snap(&self, css: f64) -> i32 {
+        ((css * self.ratio + 0.5).floor() as i32).clamp(-1 << 24, 1 << 24)
+    }
+
+    /// One CSS pixel, in whole device pixels.
+    pub(super) fn hairline(&self) -> i32 {
+        (self.ratio as i32).max(1)
+    }
+
+    pub(super) fn fill(&mut self, rect: &Rect, colour: Colour) {
+        let columns = clip(&rect.x, self.width);
+        for row in clip(&rect.y, self.height) {
+            self.pixels[row * self.width as usize..][columns.clone()].fill(colour);
+        }
+    }
+
+    /// Replaces each pixel with what `shader` makes of its position and colour.
+    pub(super) fn shade(&mut self, rect: &Rect, shader: impl Fn(i32, i32, Colour) -> Colour) {
+        for row in clip(&rect.y, self.height) {
+            for column in clip(&rect.x, self.width) {
+                let pixel = &mut self.pixels[row * self.width as usize + column];
+                *pixel = shader(column as i32, row as i32, *pixel);
+            }
+        }
+    }
+
+    /// Paints upright stripes: one line of pixels is filled, then copied down.
+    pub(super) fn stripes(
+        &mut self,
+        rows: &Range<i32>,
+        stripes: impl Iterator<Item = (Range<i32>, Colour)>,
+    ) {
+        let (mut rows, width) = (clip(rows, self.height), self.width as usize);
+        let Some(first) = rows.next().map(|row| row * width..(row + 1) * width) else { return };
+        let line = &mut self.pixels[first.clone()];
+        stripes.for_each(|(columns, colour)| line[clip(&columns, self.width)].fill(colour));
+        rows.for_each(|row| self.pixels.copy_within(first.clone(), row * width));
+    }
+
+    /// Inside the rectangle.
+    pub(super) fn border(
+        &mut self,
+        Rect { x, y }: &Rect,
+        thickness: i32,
+        shader: impl Fn(i32, i32, Colour) -> Colour,
+    ) {
+        for side in [
+            Rect { x: x.clone(), y: y.start..y.start + thickness },
+            Rect { x: x.clone(), y: y.end - thickness..y.end },
+            Rect { x: x.start..x.start + thickness, y: y.clone() },
+            Rect { x: x.end - thickness..x.end, y: y.clone() },
+        ] {
+            self.shade(&side, &shader);
+        }
+    }
+
+    pub(super) fn round_corners(&mut self, Rect { x, y }: &Rect, radius: i32, background: Colour) {
+        let (inner_x, inner_y) =
+            ([x.start + radius, x.end - radius], [y.start + radius, y.end - radius]);
+        for (centre_x, columns) in inner_x.into_iter().zip([x.start..inner_x[0], inner_x[1]..x.end])
+        {
+            for (centre_y, rows) in
+                inner_y.into_iter().zip([y.start..inner_y[0], inner_y[1]..y.end])
+            {
+                self.shade(&Rect { x: columns.clone(), y: rows }, |x, y, colour| {
+                    let (dx, dy) = ((x - centre_x) as f32 + 0.5, (y - centre_y) as f32 + 0.5);
+                    let outside = (dx * dx + dy * dy).sqrt() - radius as f32 + 0.5;
+                    if outside > 0.0 {
+                        colour.towards(background, outside.min(1.0))
+                    } else {
+                        colour
+                    }
+                });
+            }
+        }
+    }
+
+    #[cfg(test)]
+    pub(super) fn pixel(&self, x: i32, y: i32) -> Colour {
+        self.pixels[(y * self.width + x) as usize]
+    }
+}
+
+fn clip(range: &Range<i32>, limit: i32) -> Range<usize> {
+    let start = range.start.clamp(0, limit);
+    start as usize..range.end.clamp(start, limit) as usize
+}
+
+#[cfg(test)]
+mod tests {
+    use flamewalk_protocol::Kind;
+
+    use super::super::Palette;
+    use super::*;
+
+    #[test]
+    fn stripes_agree_with_filling_each_rectangle() {
+        let mut rng = fastrand::Rng::with_seed(5);
+        for _ in 0..300 {
+            let [mut striped, mut filled] = [(); 2].map(|()| Surface::default());
+            [&mut striped, &mut filled]
+                .map(|surface| surface.resize(Size { width: 20.0, height: 10.0 }, 1.5));
+            let rows = rng.i32(-5..20)..rng.i32(-5..20);
+            let stripes = Kind::ALL
+                .map(|kind| (rng.i32(-9..40)..rng.i32(-9..40), Palette::of(false).kind(kind)));
+            striped.stripes(&rows, stripes.iter().cloned());
+            stripes
+                .into_iter()
+                .for_each(|(x, colour)| filled.fill(&Rect { x, y: rows.clone() }, colour));
+            assert_eq!(striped.bytes(), filled.bytes());
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! The sentences and figures that the page shows.
+
+use flamewalk_protocol::{Layout, Progress, Role, Summary, Track, Unit, counted, grouped};
+
+use crate::chart::viewport::Viewport;
+
+/// `48,210 frames · 3 threads · 61.4 ms`
+pub(crate) fn totals(summary: &Summary, layout: &Layout) -> String {
+    let frames = layout.tracks.iter().map(|track| track.frames).sum();
+    let mut parts = vec![counted(frames, "frame", "frames")];
+    parts.extend((summary.threads > 1).then(|| counted(summary.threads, "thread", "threads")));
+    parts.push(summary.unit.brief(layout.duration));
+    parts.join(" · ")
+}
+
+/// `Showing 12.0 – 34.0 ms`, with digits enough to tell the two ends apart.
+pub(crate) fn showing(viewport: Viewport, unit: Unit) -> String {
+    let (start, end) = viewport.bounds();
+    let [start, end] = [start, end].map(|ticks| unit.on_axis(ticks, end, (end - start) / 100));
+    match start.split_once(' ') {
+        Some((number, _symbol)) => format!("Showing {number} – {end}"),
+        None => format!("Showing steps {start} – {end}"),
+    }
+}
+
+/// What follows a track's name in its header.
+pub(crate) fn track_summary(track: &Track) -> String {
+    let frames = |one, many| (track.frames > 0).then(|| counted(track.frames, one, many));
+    let marks = (track.marks > 0).then(|| counted(track.marks, "instant", "instants"));
+    let parts = match track.role {
+        Role::Counter(range) => {
+            vec![Some("counter".to_owned()), Some(format!("peak {}", value(range.high)))]
+        }
+        Role::Async => vec![Some("async".to_owned()), frames("span", "spans"), marks],
+        Role::Overflow => vec![
+            Some("overflow".to_owned()),
+            frames(
+                "frame that partly overlaps others, so cannot nest",
+                "frames that partly overlap others, so cannot nest",
+            ),
+        ],
+        Role::Thread | Role::Marks => vec![frames("frame", "frames"), marks],
+    };
+    parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+}
+
+pub(crate) fn group_name(layout: &Layout, group: u32) -> &str {
+    Some(&*layout.groups[group as usize]).filter(|name| !name.is_empty()).unwrap_or("Whole trace")
+}
+
+/// A counter's value. The file does not say of what.
+pub(crate) fn value(value: f64) -> String {
+    let size = value.abs();
+    if size >= 1e15 || (size < 1e-4 && size > 0.0) {
+        format!("{value:e}")
+    } else if value.fract() == 0.0 {
+        format!("{}{}", if value < 0.0 { "-" } else { "" }, grouped(size as u64))
+    } else {
+        value.to_string()
+    }
+}
+
+pub(crate) fn progress(Progress { done, total }: Progress) -> String {
+    match total {
+        Some(total) if done >= total && total > 0 => "Building the timeline".to_owned(),
+        Some(total) => format!("{} of {}", bytes(done), bytes(total)),
+        None if done == 0 => "Waiting for data".to_owned(),
+        None => format!("{} so far", bytes(done)),
+    }
+}
+
+fn bytes(count: u64) -> String {
+    match count as f64 {
+        bytes @ 1e9.. => format!("{:.2} GB", bytes / 1e9),
+        bytes @ 1e6.. => format!("{:.0} MB", bytes / 1e6),
+        bytes => format!("{:.0} kB", bytes / 1e3),
+    }
+}
+
+/// `13%`, without rounding a part to nothing or to the whole.
+pub(crate) fn share(part: i64, whole: i64) -> String {
+    match part as f64 / whole as f64 * 100.0 {
+        _ if part == whole => "100%".to_owned(),
+        ..1.0 if part > 0 => "<1%".to_owned(),
+        percent => format!("{:.0}%", percent.min(99.0)),
+    }
+}
+
+/// The round lengths that the shortest-frame filter offers for a trace this long.
+pub(crate) fn shortest_frame_choices(duration: i64, unit: Unit) -> Vec<(i64, String)> {
+    let powers = (1..=18).map(|power| 10i64.pow(power));
+    let few_steps = [2, 5].into_iter().filter(|_| !unit.is_time());
+    let lengths = few_steps.chain(powers).take_while(|&length| length <= duration);
+    [(0, "any".to_owned())]
+        .into_iter()
+        .chain(lengths.map(|length| (length, unit.brief(length))))
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_count_is_never_shown_as_a_time() {
+        let viewport = Viewport::whole(64_000_000).at_shares(0.1875, 0.53125);
+        assert_eq!(showing(viewport, Unit::Nanoseconds), "Showing 12.0 – 34.0 ms");
+        assert_eq!(showing(viewport, Unit::Steps), "Showing steps 12,000,000 – 34,000,000");
+        let labels = |unit| {
+            shortest_frame_choices(150, unit)
+                .into_iter()
+                .map(|(_, label)| label)
+                .collect::<Vec<_>>()
+        };
+        assert_eq!(labels(Unit::Steps), ["any", "2 steps", "5 steps", "10 steps", "100 steps"]);
+        assert_eq!(labels(Unit::Nanoseconds), ["any", "10 ns", "100 ns"]);
+    }
+
+    #[test]
+    fn figures_do_not_mislead_at_their_extremes() {
+        assert_eq!(
+            [0, 1, 130, 999, 1000].map(|part| share(part, 1000)),
+            ["0%", "<1%", "13%", "99%", "100%"]
+        );
+        assert_eq!([-1234.0, 2.5, 9e307, 0.0].map(value), ["-1,234", "2.5", "9e307", "0"]);
+    }
+}
