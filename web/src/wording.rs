@@ -16,7 +16,10 @@ pub(crate) fn totals(summary: &Summary, layout: &Layout) -> String {
 /// `Showing 12.0 – 34.0 ms`, with digits enough to tell the two ends apart.
 pub(crate) fn showing(viewport: Viewport, unit: Unit) -> String {
     let (start, end) = viewport.bounds();
-    let [start, end] = [start, end].map(|ticks| unit.on_axis(ticks, end, (end - start) / 100));
+    let precision = 10i64.pow(((end - start) / 100).max(1).ilog10());
+    let half = if unit.is_time() { precision.min(1_000_000_000) / 2 } else { 0 };
+    let [start, end] =
+        [start, end].map(|ticks| unit.on_axis(ticks.saturating_add(half), end, precision));
     match start.split_once(' ') {
         Some((number, _symbol)) => format!("Showing {number} – {end}"),
         None => format!("Showing steps {start} – {end}"),
@@ -46,6 +49,17 @@ pub(crate) fn track_summary(track: &Track) -> String {
 
 pub(crate) fn group_name(layout: &Layout, group: u32) -> &str {
     Some(&*layout.groups[group as usize]).filter(|name| !name.is_empty()).unwrap_or("Whole trace")
+}
+
+/// A path, cut after each slash that is not escaped. The rest of a very deep one stays one piece.
+pub(crate) fn path_pieces(path: &str) -> impl Iterator<Item = &str> {
+    let (mut is_escaped, mut cuts_left) = (false, 200);
+    path.split_inclusive(move |character| {
+        let cuts = character == '/' && !is_escaped && cuts_left > 0;
+        is_escaped = character == '\\' && !is_escaped;
+        cuts_left -= i32::from(cuts);
+        cuts
+    })
 }
 
 /// A counter's value. The file does not say of what.
@@ -114,6 +128,11 @@ mod tests {
         };
         assert_eq!(labels(Unit::Steps), ["any", "2 steps", "5 steps", "10 steps", "100 steps"]);
         assert_eq!(labels(Unit::Nanoseconds), ["any", "10 ns", "100 ns"]);
+    }
+
+    #[test]
+    fn a_path_wraps_between_frames_only() {
+        assert_eq!(path_pieces(r"a\/b/c\\/d[1]").collect::<Vec<_>>(), [r"a\/b/", r"c\\/", "d[1]"]);
     }
 
     #[test]

@@ -141,6 +141,13 @@ impl Forest {
         self.rows.iter().flat_map(|row| row.frames.iter())
     }
 
+    /// In the order of [`Self::frames`].
+    pub fn ids(&self) -> impl Iterator<Item = FrameId> {
+        (0..)
+            .zip(&self.rows)
+            .flat_map(|(number, row)| row.all().map(move |at| FrameId::at(number, at)))
+    }
+
     /// Roots are at depth 0.
     pub fn depth(&self, id: FrameId) -> u32 {
         self.row(id.row).depth

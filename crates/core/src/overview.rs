@@ -1,6 +1,8 @@
 //! The whole trace in one strip: how much is going on in each column, and of what kind.
 
+use crate::forest::Frame;
 use crate::label::Kind;
+use crate::time::{Time, Window};
 use crate::trace::Role;
 use crate::view::View;
 
@@ -8,7 +10,7 @@ use crate::view::View;
 pub struct Activity {
     /// The mean number of frames that are open during the column.
     pub frames: f64,
-    /// The kind with most of that, other than [`Kind::Other`] if there is any.
+    /// The kind with most self time, other than [`Kind::Other`] if there is any.
     pub kind: Kind,
 }
 
@@ -17,38 +19,67 @@ pub fn overview(view: &View, columns: usize) -> Vec<Activity> {
     let (trace, extent) = (view.trace(), view.extent());
     let threaded = trace.tracks().iter().any(|t| t.role == Role::Thread && !t.frames.is_empty());
     let role = if threaded { Role::Thread } else { Role::Async };
-    let columns_per_tick = columns as f64 / extent.duration().max(1) as f64;
 
-    // A frame is a step up where it starts and a step down where it ends; a running sum follows.
-    let mut steps = vec![[0.0; Kind::ALL.len()]; columns + 2];
+    let mut open = Coverage::new(extent, columns);
+    let mut innermost = Kind::ALL.map(|_| Coverage::new(extent, columns));
+    let kind_of = |frame: &Frame| trace.labels().traits(frame.label).kind;
+    let has_kinds =
+        trace.labels().iter().any(|label| trace.labels().traits(label).kind != Kind::Other);
     for (index, _) in (0..).zip(trace.tracks()).filter(|(_, track)| track.role == role) {
-        for frame in view.frames(index).frames() {
-            let kind = trace.labels().traits(frame.label).kind as usize;
-            for (time, step) in [(frame.start, 1.0), (frame.end, -1.0)] {
-                let at = (time - extent.start) as f64 * columns_per_tick;
-                let column = (at as usize).min(columns);
-                let late = at - column as f64;
-                steps[column][kind] += step * (1.0 - late);
-                steps[column + 1][kind] += step * late;
-            }
+        let forest = view.frames(index);
+        forest.frames().for_each(|frame| open.add(frame, 1.0));
+        for id in forest.ids().take_while(|_| has_kinds) {
+            let coverage = &mut innermost[kind_of(&forest[id]) as usize];
+            coverage.add(&forest[id], 1.0);
+            forest.children(id).for_each(|child| coverage.add(&forest[child], -1.0));
         }
     }
-    let mut open = [0.0; Kind::ALL.len()];
-    let activities = steps[..columns].iter().map(|step| {
-        open.iter_mut().zip(step).for_each(|(open, step)| *open += step);
-        activity(open)
-    });
-    activities.collect()
+    let innermost = innermost.map(Coverage::finish);
+    let kind_at = |column: usize| {
+        let time = |kind: &Kind| innermost[*kind as usize][column];
+        let kinds = Kind::ALL.into_iter().filter(|kind| *kind != Kind::Other && time(kind) > 0.0);
+        kinds.max_by(|a, b| time(a).total_cmp(&time(b))).unwrap_or(Kind::Other)
+    };
+    let columns = open.finish().into_iter().enumerate();
+    columns.map(|(column, frames)| Activity { frames, kind: kind_at(column) }).collect()
 }
 
-fn activity(open: [f64; Kind::ALL.len()]) -> Activity {
-    /// What is left of nothing after millions of floating-point steps up and down.
-    const NOISE: f64 = 1e-6;
-    let kinds =
-        Kind::ALL.into_iter().filter(|&kind| kind != Kind::Other && open[kind as usize] > NOISE);
-    let kind = kinds.max_by(|&a, &b| open[a as usize].total_cmp(&open[b as usize]));
-    let frames = open.iter().filter(|&&frames| frames > NOISE).sum();
-    Activity { frames, kind: kind.unwrap_or(Kind::Other) }
+/// How much of each column some frames cover, in O(1) for each frame however wide it is:
+/// a frame is a step up where it starts and a step down where it ends, and a running sum follows.
+struct Coverage {
+    origin: Time,
+    columns_per_tick: f64,
+    /// Two more than the columns, for steps at the very end.
+    steps: Vec<f64>,
+}
+
+impl Coverage {
+    fn new(extent: Window, columns: usize) -> Coverage {
+        let columns_per_tick = columns as f64 / extent.duration().max(1) as f64;
+        Coverage { origin: extent.start, columns_per_tick, steps: vec![0.0; columns + 2] }
+    }
+
+    #[inline]
+    fn add(&mut self, frame: &Frame, weight: f64) {
+        for (time, step) in [(frame.start, weight), (frame.end, -weight)] {
+            let at = (time - self.origin) as f64 * self.columns_per_tick;
+            let column = (at as usize).min(self.steps.len() - 2);
+            let late = at - column as f64;
+            self.steps[column] += step * (1.0 - late);
+            self.steps[column + 1] += step * late;
+        }
+    }
+
+    fn finish(self) -> Vec<f64> {
+        /// What is left of nothing after millions of floating-point steps up and down.
+        const NOISE: f64 = 1e-6;
+        let mut sum = 0.0;
+        let columns = self.steps[..self.steps.len() - 2].iter().map(|step| {
+            sum += step;
+            if sum > NOISE { sum } else { 0.0 }
+        });
+        columns.collect()
+    }
 }
 
 #[cfg(test)]

@@ -76,8 +76,7 @@ pub(crate) fn random_detail(rng: &mut Rng) -> Detail {
 }
 
 pub(crate) fn all_frames(forest: &Forest) -> Vec<FrameId> {
-    let row = |row| forest.row(row).all().map(move |index| FrameId::at(row, index));
-    (0..forest.row_count()).flat_map(row).collect()
+    forest.ids().collect()
 }
 
 /// In time order.

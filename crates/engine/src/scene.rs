@@ -113,14 +113,15 @@ impl Composer<'_> {
     /// What the frame worked on and produced or, if the file does not say, how long it took.
     fn caption(&mut self, frame: &Frame) -> u32 {
         let engine = self.engine;
-        let is_captioned =
-            engine.trace().labels().traits(frame.label()).flags.contains(Flags::CAPTIONED);
-        let description =
-            is_captioned.then(|| engine.format.describe(&mut self.notes, frame.events()));
+        let flags = engine.trace().labels().traits(frame.label()).flags;
+        let description = flags
+            .contains(Flags::CAPTIONED)
+            .then(|| engine.format.describe(&mut self.notes, frame.events()));
         let caption = match description.map(|description| (description.input, description.output)) {
             Some((Some(input), Some(output))) if input != output => format!("{input} → {output}"),
             Some((Some(input), _)) => input,
             Some((None, Some(output))) => format!("→ {output}"),
+            _ if flags.contains(Flags::UNFINISHED) => "unfinished".to_owned(),
             _ => engine.unit().brief(frame.duration()),
         };
         add_text(&mut self.scene.texts, &caption)

@@ -123,18 +123,18 @@ fn body(track: &Track, folded: bool) -> Body {
 pub(crate) fn opening_folds(layout: &Layout) -> Folds {
     const TALL: f64 = 1600.0;
     const MANY_LANES: u32 = 24;
-    /// A track is quiet if the busiest has this many times its events.
-    const QUIET: u64 = 50;
+    /// A track is quiet if the busiest has this many times its frames.
+    const QUIET: u64 = 25;
 
     if Arrangement::new(layout, &Folds::new()).height() <= TALL {
         return Folds::new();
     }
-    let events = |track: &Track| track.frames + track.marks;
+
     let threads = layout.tracks.iter().filter(|track| track.role == Role::Thread);
     let busiest = threads.map(|track| track.frames).max().unwrap_or(0);
     let folds = |track: &Track| match track.role {
         Role::Async if track.rows > MANY_LANES => busiest > 0,
-        Role::Thread | Role::Async => events(track) * QUIET < busiest,
+        Role::Thread | Role::Async => track.frames < busiest / QUIET,
         Role::Overflow | Role::Counter(_) | Role::Marks => false,
     };
     (0..)

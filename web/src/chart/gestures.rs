@@ -117,16 +117,15 @@ impl Pointers {
             return Vec::new();
         }
         self.down[index].1 = to;
-        // The view follows the middle of the fingers.
-        let fingers = self.down.len() as f64;
-        let mut gestures =
-            vec![Gesture::Pan { dx: (from.x - to.x) / fingers, dy: (from.y - to.y) / fingers }];
-        if let [_, _] = self.down[..] {
+        // Zoom comes first: until then the view may be the whole trace, with no room to pan.
+        let pinch = (self.down.len() == 2).then(|| {
             let other = self.down[1 - index].1;
             let factor = other.distance(from).max(1.0) / other.distance(to).max(1.0);
-            gestures.push(Gesture::Zoom { x: Some((other.x + to.x) / 2.0), factor });
-        }
-        gestures
+            Gesture::Zoom { x: Some((other.x + from.x) / 2.0), factor }
+        });
+        let fingers = self.down.len() as f64;
+        let pan = Gesture::Pan { dx: (from.x - to.x) / fingers, dy: (from.y - to.y) / fingers };
+        pinch.into_iter().chain([pan]).collect()
     }
 
     pub(crate) fn release(&mut self, id: i32, now_ms: f64) -> Option<Gesture> {
@@ -176,7 +175,7 @@ mod tests {
         pointers.press(1, at(100.0));
         pointers.press(2, at(200.0));
         let expected =
-            [Gesture::Pan { dx: -50.0, dy: 0.0 }, Gesture::Zoom { x: Some(200.0), factor: 0.5 }];
+            [Gesture::Zoom { x: Some(150.0), factor: 0.5 }, Gesture::Pan { dx: -50.0, dy: 0.0 }];
         assert_eq!(pointers.moved(2, at(300.0)), expected);
         assert_eq!((pointers.release(2, 0.0), pointers.release(1, 0.0)), (None, None));
     }

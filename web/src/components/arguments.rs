@@ -14,7 +14,10 @@ pub(super) fn Arguments(args: Vec<Arg>, depth: u32) -> impl IntoView {
 
 fn argument(Arg { name, value }: Arg, depth: u32) -> AnyView {
     match value {
-        ArgValue::Text(text) => view! { <div class="arg"><bdi>{name}</bdi><code>{text}</code></div> }.into_any(),
+        ArgValue::Text(text) => {
+            let is_item = name.parse::<u32>().is_ok();
+            view! { <div class="arg" class:item=is_item><bdi>{name}</bdi><code>{text}</code></div> }.into_any()
+        }
         ArgValue::Omitted(count) => {
             view! { <p class="note">{grouped(count)}" more; "<code>"flamewalk frames --json"</code>" prints them all"</p> }.into_any()
         }

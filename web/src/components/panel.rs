@@ -59,13 +59,9 @@ fn AboutFrame(timeline: Timeline, details: Details) -> impl IntoView {
     }
 }
 
-/// Lets a path wrap after its slashes without adding a character to what is copied.
+/// Lets a path wrap between its frames, without adding a character to what is copied.
 fn breakable(path: &str) -> impl IntoView + use<> {
-    /// The rest of a very deep path stays one piece, rather than a hundred thousand elements.
-    const MAX_PIECES: usize = 200;
-    let cut = path.match_indices('/').nth(MAX_PIECES).map_or(path.len(), |(at, _)| at);
-    let pieces = path[..cut].split_inclusive('/').chain([&path[cut..]]);
-    pieces.map(|piece| view! { {piece.to_owned()}<wbr /> }).collect_view()
+    wording::path_pieces(path).map(|piece| view! { <span>{piece.to_owned()}</span> }).collect_view()
 }
 
 /// A term, its value, and a remark on it.

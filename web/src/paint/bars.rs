@@ -20,8 +20,7 @@ const CAPTION_GAP: f64 = 7.0;
 impl Painter<'_> {
     pub(super) fn frames(&mut self, bars: &[Bar], top: f64) {
         let rows = self.bar_rows(top);
-        let stripes: Vec<_> =
-            bars.iter().map(|bar| (self.bar_columns(bar), self.fill(bar))).collect();
+        let stripes: Vec<_> = bars.iter().map(|bar| self.stripe(bar)).collect();
         self.surface.stripes(&rows, stripes.iter().cloned());
         let (decorated, width) = (self.surface.snap(DECORATED_WIDTH), self.surface.width());
         for (bar, (x, _)) in bars.iter().zip(stripes) {
@@ -35,8 +34,7 @@ impl Painter<'_> {
 
     pub(super) fn sliver(&mut self, bars: &[Bar], top: f64) {
         let rows = self.surface.snap(top + 1.0)..self.surface.snap(top + SLIVER_HEIGHT - 1.0);
-        let stripes: Vec<_> =
-            bars.iter().map(|bar| (self.bar_columns(bar), self.fill(bar))).collect();
+        let stripes: Vec<_> = bars.iter().map(|bar| self.stripe(bar)).collect();
         self.surface.stripes(&rows, stripes.into_iter());
     }
 
@@ -45,7 +43,7 @@ impl Painter<'_> {
         let (radius, middle) = (self.surface.snap(4.0), self.surface.snap(top + ROW_HEIGHT / 2.0));
         let mut next_free = i32::MIN;
         for bar in bars {
-            let centre = self.bar_columns(bar).start;
+            let centre = self.stripe(bar).0.start;
             // Where they crowd, more would only be hidden under the ones that are drawn.
             if centre < next_free {
                 continue;
@@ -72,8 +70,13 @@ impl Painter<'_> {
         start..if right - left >= GAPPED_WIDTH { end - hairline } else { end.max(start + hairline) }
     }
 
-    fn bar_columns(&self, bar: &Bar) -> Range<i32> {
-        self.columns(self.projection.x(bar.start), self.projection.x(bar.end))
+    /// Thin bars have no gaps between them, so a shade tells a crowd of them from one wide frame.
+    fn stripe(&self, bar: &Bar) -> (Range<i32>, Colour) {
+        let (left, right) = (self.projection.x(bar.start), self.projection.x(bar.end));
+        let is_thin = right - left < GAPPED_WIDTH;
+        let colour =
+            if is_thin { self.fill(bar).towards(self.palette.ink, 0.1) } else { self.fill(bar) };
+        (self.columns(left, right), colour)
     }
 
     fn fill(&self, bar: &Bar) -> Colour {
@@ -123,10 +126,8 @@ impl Painter<'_> {
 
         if bar.look.outcome() == Some(Outcome::Applied) {
             let width = (self.measure)('✓');
-            let start = x.min(right - width);
-            if start >= x - TEXT_INSET {
-                self.labels.push(Label { text: "✓".to_owned(), x: start, y, colour });
-            }
+            let centred = (css(rect.x.start) + css(rect.x.end) - width) / 2.0;
+            self.labels.push(Label { text: "✓".to_owned(), x: x.min(centred), y, colour });
             x += width + 3.0;
         }
         let Some(name) = text(bar.name).and_then(|name| fit_name(name, right - x, self.measure))

@@ -190,12 +190,15 @@ mod tests {
 
     #[test]
     fn edges_fall_on_device_pixels_and_empty_frames_show() {
-        let rule = Palette::of(false).kind(Kind::Rule);
+        let palette = Palette::of(false);
         for (ratio, expected) in
             [(1.0, [125, 249, 499]), (2.0, [250, 498, 998]), (1.5, [188, 374, 749])]
         {
             let (surface, _) = paint(&[(0.625, 0.75, None), (1.0, 1.0, None)], ratio);
-            let is_filled = |x| surface.pixel(x, surface.snap(ROW)) == rule;
+            let is_filled = |x| {
+                surface.pixel(x, surface.snap(ROW)) != palette.background
+                    && surface.pixel(x, surface.snap(ROW)) != palette.grid
+            };
             let edges: Vec<_> =
                 (1..surface.width()).filter(|&x| is_filled(x) != is_filled(x - 1)).collect();
             assert_eq!(edges, expected, "at {ratio}");

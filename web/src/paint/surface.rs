@@ -146,8 +146,9 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(5);
         for _ in 0..300 {
             let [mut striped, mut filled] = [(); 2].map(|()| Surface::default());
-            [&mut striped, &mut filled]
-                .map(|surface| surface.resize(Size { width: 20.0, height: 10.0 }, 1.5));
+            for surface in [&mut striped, &mut filled] {
+                surface.resize(Size { width: 20.0, height: 10.0 }, 1.5);
+            }
             let rows = rng.i32(-5..20)..rng.i32(-5..20);
             let stripes = Kind::ALL
                 .map(|kind| (rng.i32(-9..40)..rng.i32(-9..40), Palette::of(false).kind(kind)));

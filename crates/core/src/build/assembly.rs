@@ -1,7 +1,5 @@
 //! Runs the stages over every track, and puts groups and tracks in display order.
 
-use std::cmp::Reverse;
-
 use super::nesting::{Span, Stack, interleave};
 use super::packing::Packer;
 use super::pairing::{AsyncEdge, Pairing};
@@ -23,14 +21,19 @@ impl TraceBuilder {
         let mut drafts: Vec<_> = self.tracks.into_iter().zip(async_spans).enumerate().collect();
         let mut positions = vec![None; drafts.len()];
 
-        let mut events = vec![0; self.groups.len()];
+        let load = |draft: &TrackDraft, spans: &Runs<AsyncSpan>| {
+            draft.timed.len() + draft.edges.len() / 2 + spans.len()
+        };
+        let mut group_loads = vec![0; self.groups.len()];
+        let mut busiest_track = 0;
         for (_, (draft, spans)) in &drafts {
-            events[draft.group.0 as usize] += draft.timed.len() + draft.edges.len() + spans.len();
+            group_loads[draft.group.0 as usize] += load(draft, spans);
+            busiest_track = busiest_track.max(load(draft, spans));
         }
-        drafts.sort_by_key(|(_, (draft, _))| {
+        drafts.sort_by_key(|(_, (draft, spans))| {
             let group = draft.group.0 as usize;
-            let Heading { sort_index, rank, .. } = draft.heading;
-            (group_order(&self.groups[group], events[group]), group, draft.role, sort_index, rank)
+            let group_order = self.groups[group].order(group_loads[group], busiest_track);
+            (group_order, group, draft.role, draft.heading.order(load(draft, spans), busiest_track))
         });
 
         let (mut groups, mut tracks, mut last_group) = (Vec::new(), Vec::new(), None);
@@ -69,10 +72,13 @@ impl TraceBuilder {
     }
 }
 
-/// The file's own order wins. Then the busiest come first, but by order of magnitude only, so that
-/// the like processes of one job stay in the order of their ids.
-fn group_order(heading: &Heading, events: usize) -> impl Ord + use<> {
-    (heading.sort_index, Reverse(events.checked_ilog10()), heading.rank)
+impl Heading {
+    /// The file's own order wins. Then the quiet go last, and the rest keep the order of their ids,
+    /// so that the like threads or processes of one job are not shuffled.
+    fn order(&self, frames: usize, busiest_track: usize) -> impl Ord + use<> {
+        const QUIET: usize = 25;
+        (self.sort_index, frames < busiest_track / QUIET, self.rank)
+    }
 }
 
 #[derive(Clone, Copy)]

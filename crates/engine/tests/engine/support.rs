@@ -16,7 +16,7 @@ pub(crate) fn corpus(folder: &str) -> Option<PathBuf> {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/corpus").join(folder);
     if !path.exists() {
         // Written past the test harness, which would hide it.
-        writeln!(io::stderr(), "skipped: there is no corpus at ../shared/corpus/{folder}").unwrap();
+        let _ = writeln!(io::stderr(), "skipped: there is no corpus at ../shared/corpus/{folder}");
     }
     path.exists().then_some(path)
 }

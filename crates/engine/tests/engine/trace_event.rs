@@ -109,7 +109,7 @@ fn an_event_larger_than_many_chunks_is_read_whole() {
 #[test]
 fn tracks_take_their_ids_from_the_file_and_their_names_and_order_from_metadata() {
     let engine = events(
-        "{'ph':'X','ts':5,'dur':1,'pid':7,'tid':10}, {'ph':'X','ts':5,'dur':1,'pid':'7','tid':9},
+        "{'ph':'X','ts':5,'dur':1,'pid':7.0,'tid':10}, {'ph':'X','ts':5,'dur':1,'pid':'7','tid':9},
          {'ph':'X','ts':5,'dur':1,'pid':7,'tid':11}, {'ph':'X','ts':5.5,'dur':1,'pid':7,'tid':11},
          {'ph':'X','ts':5,'dur':1,'pid':'a:b','tid':''}, {'ph':'i','ts':6,'s':'g'}, {'ph':'i','ts':6,'s':'p','pid':7},
          {'ph':'C','ts':6,'pid':7,'name':'heap','args':{'used':1,'value':2}}, {'ph':'n','ts':6,'pid':7,'cat':'io'},

@@ -56,6 +56,7 @@ fn pasted_tests_and_snapshots_read_like_the_trace() {
     let fields = ["path", "start", "duration", "args"];
     for (pasted, first_line) in [
         (format!("\n\n{indented}\n"), 3),
+        (indented.replace('\n', "\r").replace(' ', "\u{a0}"), 1),
         (
             format!(
                 "    insta::assert_snapshot!(traced.trace.to_string(), @r#\"\n{indented}    \"#);\n"

@@ -9,7 +9,7 @@ use flamewalk_core::{GroupId, Interner, Role, TraceBuilder, TrackId};
 use serde_json::Value;
 
 use super::fields::Fields;
-use crate::json::{self, Token};
+use crate::json::{self, Token, TokenKind};
 
 #[derive(Default)]
 pub(super) struct Tracks {
@@ -199,10 +199,14 @@ pub(super) fn compose(key: &mut Vec<u8>, first: &[u8], tag: &str, parts: &[&[u8]
     }
 }
 
-/// A pid or tid. `1` and `"1"` are the same, and a missing one is 0.
+/// A pid or tid. `1`, `1.0` and `"1"` are the same, and a missing one is 0.
 #[inline]
 pub(super) fn identifier(token: Token<'_>) -> Cow<'_, [u8]> {
-    if token.is_present() { token.text() } else { Cow::Borrowed(b"0") }
+    match token.kind {
+        TokenKind::Absent => Cow::Borrowed(b"0"),
+        TokenKind::Bare => Cow::Borrowed(token.raw.strip_suffix(b".0").unwrap_or(token.raw)),
+        _ => token.text(),
+    }
 }
 
 fn display_name(noun: &str, identifier: &str) -> String {

@@ -9,6 +9,8 @@ mod note;
 mod template;
 mod tree;
 
+use std::borrow::Cow;
+
 use flamewalk_core::{Place, Role, Trace, TraceBuilder, Unit, WarningKind};
 
 use self::grammar::Line;
@@ -36,8 +38,8 @@ static UNKNOWN_LINE: WarningKind = WarningKind {
 const LINES_BEFORE_A_TRACE: usize = 40;
 
 fn recognises(head: &[u8]) -> bool {
-    let head = String::from_utf8_lossy(head);
-    let lines = head.lines().map(str::trim).filter(|line| !line.is_empty());
+    let head = decode(head);
+    let lines = head.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
     lines.take(LINES_BEFORE_A_TRACE).any(|line| Line::parse(line).is_some())
 }
 
@@ -53,7 +55,11 @@ struct Lines {
 impl Reader for Lines {
     fn feed(&mut self, text: &[u8]) -> Result<usize, ReadError> {
         let mut start = 0;
-        for end in memchr::memchr_iter(b'\n', text) {
+        for end in memchr::memchr2_iter(b'\n', b'\r', text) {
+            // A carriage return ends a line only if no line feed follows.
+            if text[end] == b'\r' && matches!(text.get(end + 1), None | Some(b'\n')) {
+                continue;
+            }
             self.read_line(&text[start..end]);
             start = end + 1;
         }
@@ -98,7 +104,7 @@ impl Lines {
         self.lines_read += 1;
         let number = self.lines_read;
         // Indentation is not nesting in this format, so a pasted trace's extra indent does no harm.
-        let text = String::from_utf8_lossy(bytes);
+        let text = decode(bytes);
         let text = text.trim();
         if let Some(line) = Line::parse(text) {
             self.in_header = false;
@@ -114,6 +120,12 @@ impl Lines {
             });
         }
     }
+}
+
+/// Copying from a web page turns spaces into no-break spaces. Vortex would have escaped a real one.
+fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    let text = String::from_utf8_lossy(bytes);
+    if text.is_ascii() { text } else { text.replace('\u{a0}', " ").into() }
 }
 
 /// The line that opens an inline snapshot, `…, @r#"`, or the one that closes it, `"#);`.

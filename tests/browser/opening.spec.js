@@ -1,0 +1,122 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { createInterface } from "node:readline";
+import { fromRoot } from "./site.js";
+import { expect, fixture, frame, test } from "./viewer.js";
+
+const TIES = fixture("reported/begin-end-ties.json");
+
+test("a dropped file is drawn", async ({ viewer, page }) => {
+  await viewer.drop(TIES, () => expect(page.getByText("Drop to open")).toBeVisible());
+  expect(await viewer.texts()).toEqual(expect.arrayContaining(["query", "26 µs", "scan", "decode", "filter"]));
+  // 26 µs across 1000 pixels, less a gap after each frame.
+  expect(await viewer.barsBeside("decode")).toEqual([
+    [0, 461],
+    [462, 807],
+  ]);
+  await expect(page.getByText("Drop to open")).toBeHidden();
+  await expect(viewer.status).toContainText("5 frames · 26 µs");
+  await expect(page).toHaveTitle("begin-end-ties.json · flamewalk");
+});
+
+test("the Open button picks a file, also the same one twice", async ({ viewer, page }) => {
+  for (const _ of [1, 2]) {
+    const chooser = page.waitForEvent("filechooser");
+    await page.getByRole("button", { name: "Open", exact: true }).click();
+    await (await chooser).setFiles(TIES);
+    await viewer.showing("0.0 – 26.0 µs");
+    await viewer.ready();
+    await viewer.press("w");
+  }
+});
+
+test("a trace pasted from a test opens on a step axis", async ({ viewer }) => {
+  await viewer.paste(fixture("vortex/stack-kernel.executed.txt"), (text) => text.replace(/^/gm, "        "));
+  expect(await viewer.texts()).toContain("vortex.filter(i32, len=25) → vortex.primitive(i32, len=25)");
+  await viewer.showing("steps 0 – 11");
+});
+
+test("a link opens its trace, and the address forgets it when another is opened", async ({ viewer, page, site }) => {
+  await page.goto("about:blank");
+  await page.goto(`${site}#v=1&url=${encodeURIComponent("/fixtures/reported/string-ids.json")}`);
+  expect(await viewer.texts()).toContain("convolve");
+  await viewer.open(TIES);
+  expect(page.url()).toBe(site);
+});
+
+for (const [title, label] of [
+  ["Vortex optimizer", "execute_until"],
+  ["PyTorch training", "ProfilerStep#2"],
+  ["JAX and XLA", "PjitFunction(mlp)"],
+]) {
+  test(`the example "${title}" opens, and survives a reload`, async ({ viewer, page }) => {
+    await page.getByRole("button", { name: title }).click();
+    expect(await viewer.texts()).toContain(label);
+    await page.reload();
+    expect(await viewer.texts()).toContain(label);
+  });
+}
+
+test("a bad file is explained, and the open trace stays usable", async ({ viewer, page }) => {
+  await viewer.open(TIES);
+  await viewer.drop(fixture("reported/unquoted-keys.json"));
+  await viewer.state("error");
+  await expect(viewer.alert).toContainText("Could not open unquoted-keys.json");
+  await expect(viewer.alert).toContainText("Line 2, byte 4: expected a key in double quotes");
+  await page.getByRole("button", { name: "Dismiss" }).click();
+  await viewer.click("filter");
+  await expect(viewer.panel).toContainText("query/scan[1]/filter");
+  await expect(viewer.alert).toBeHidden();
+});
+
+test("a bad link is explained", async ({ viewer, page, site }) => {
+  await page.goto(`${site}#v=1&url=absent.json`);
+  await expect(viewer.alert).toContainText("The server answered 404");
+  await page.goto(`${site}#v=9&url=absent.json`);
+  await expect(viewer.alert).toContainText("Open it in a newer flamewalk");
+});
+
+test("a load shows its progress and can be cancelled", async ({ viewer, page, site }) => {
+  await viewer.open(TIES);
+  await page.goto(`${site}#v=1&url=/stalled.json`);
+  await viewer.state("loading");
+  await expect(page.getByRole("region", { name: "Loading" })).toContainText(/[1-9]\d* [kM]B of 10 MB/);
+  await page.getByRole("button", { name: "Cancel" }).click();
+  expect(await viewer.texts()).toContain("query");
+  expect(page.url()).toBe(site);
+  // The open trace's, and a spare.
+  await expect.poll(() => page.workers().length).toBe(2);
+});
+
+test("warnings are listed and explained", async ({ viewer, page }) => {
+  await viewer.open(fixture("reported/truncated-object.json"));
+  await page.getByRole("button", { name: "2 frames never ended" }).click();
+  await expect(page.getByText("runs to the end of the trace and is marked")).toBeVisible();
+  await expect(page.getByText("at line 6, byte")).toBeVisible();
+});
+
+test("a trace with nothing to draw says so", async ({ viewer, page }) => {
+  await viewer.open([{ ph: "M", name: "thread_name", args: { name: "idle" } }]);
+  await expect(page.getByText("no frames, instants or counters")).toBeVisible();
+});
+
+test("markup in a trace stays text", async ({ viewer, page }) => {
+  const markup = "<img src=x><b>";
+  await viewer.open([frame(markup, 0, 5, { tid: markup, args: { [markup]: markup } })]);
+  await viewer.click(markup);
+  await expect(viewer.panel.getByRole("heading", { name: markup })).toBeVisible();
+  await expect(page.locator("main img, main b")).toHaveCount(0);
+});
+
+test("the binary's own viewer opens the file that it was given", async ({ viewer, page }) => {
+  const binary = `${process.env.CARGO_TARGET_DIR ?? fromRoot("target")}/debug/flamewalk`;
+  const server = spawn(binary, [TIES, "--no-browser"]);
+  try {
+    const [url] = await once(createInterface(server.stdout), "line");
+    await page.goto(url);
+    expect(await viewer.texts()).toContain("decode");
+    await expect(page).toHaveTitle("begin-end-ties.json · flamewalk");
+  } finally {
+    server.kill();
+  }
+});

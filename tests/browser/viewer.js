@@ -1,0 +1,159 @@
+// The page as a user meets it. What is drawn is read back from the canvas and its text calls.
+import { readFileSync } from "node:fs";
+import { basename } from "node:path";
+import { test as base, expect } from "@playwright/test";
+import { fromRoot, serveSite } from "./site.js";
+
+export { expect };
+
+export const fixture = (name) => fromRoot(`tests/fixtures/${name}`);
+
+/** A complete event. Times are in microseconds. */
+export const frame = (name, ts, dur, more = {}) => ({ ph: "X", name, ts, dur, pid: 1, tid: 1, ...more });
+
+/** Runs in the page: keeps the text of the chart's latest painting, in CSS pixels on screen. */
+function recordLabels() {
+  const context = CanvasRenderingContext2D.prototype;
+  const { putImageData, fillText } = context;
+  context.putImageData = function (...args) {
+    this.canvas.labels = [];
+    putImageData.apply(this, args);
+  };
+  context.fillText = function (text, x, y) {
+    const { left, top } = this.canvas.getBoundingClientRect();
+    this.canvas.labels.push({ text, x: left + x / devicePixelRatio, y: top + y / devicePixelRatio - 4 });
+    fillText.call(this, text, x, y);
+  };
+}
+
+class Viewer {
+  constructor(page) {
+    this.page = page;
+    this.panel = page.getByRole("complementary");
+    this.status = page.getByRole("contentinfo");
+    this.alert = page.getByRole("alert");
+  }
+
+  async state(state) {
+    await this.page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+    await expect(this.page.locator("html")).toHaveAttribute("data-state", state);
+  }
+
+  ready() {
+    return this.state("ready");
+  }
+
+  /** Takes a path, or a list of events. */
+  async open(trace) {
+    const inMemory = () => ({
+      name: "events.json",
+      mimeType: "text/plain",
+      buffer: Buffer.from(JSON.stringify(trace)),
+    });
+    await this.page.locator("input[type=file]").setInputFiles(typeof trace === "string" ? trace : inMemory());
+    await this.ready();
+  }
+
+  /** As the operating system does it, through the browser's own drag handling. */
+  async drop(path, whileOver = () => {}) {
+    const session = await this.page.context().newCDPSession(this.page);
+    const drag = { x: 300, y: 20, data: { items: [], files: [path], dragOperationsMask: 1 } };
+    for (const type of ["dragEnter", "dragOver"]) await session.send("Input.dispatchDragEvent", { type, ...drag });
+    await whileOver();
+    await session.send("Input.dispatchDragEvent", { type: "drop", ...drag });
+    await expect(this.page.getByText(basename(path)).first()).toBeVisible();
+  }
+
+  async paste(path, change) {
+    await this.page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+    await this.page.evaluate((text) => navigator.clipboard.writeText(text), change(readFileSync(path, "utf8")));
+    await this.page.keyboard.press("ControlOrMeta+v");
+    await this.ready();
+  }
+
+  async labels() {
+    await this.ready();
+    return this.page.locator("#chart").evaluate((canvas) => canvas.labels);
+  }
+
+  async texts() {
+    return (await this.labels()).map(({ text }) => text);
+  }
+
+  /** A point on the first label that reads `text`. */
+  async at(text) {
+    const labels = await this.labels();
+    const label = labels.find((label) => label.text === text);
+    expect(label, `${text} among ${labels.map((label) => label.text)}`).toBeDefined();
+    return [label.x + 3, label.y];
+  }
+
+  async click(text) {
+    await this.page.mouse.click(...(await this.at(text)));
+    await this.ready();
+  }
+
+  async press(...keys) {
+    for (const key of keys) {
+      await this.page.keyboard.press(key);
+      await this.ready();
+    }
+  }
+
+  async drag([fromX, fromY], [toX, toY]) {
+    await this.page.mouse.move(fromX, fromY);
+    await this.page.mouse.down();
+    await this.page.mouse.move(toX, toY, { steps: 4 });
+    await this.page.mouse.up();
+  }
+
+  /** The runs of device pixels, along one line of the screen, that are of a colour and not grey. */
+  async bars(y) {
+    await this.ready();
+    return this.page.locator("#chart").evaluate((canvas, y) => {
+      const line = (y - canvas.getBoundingClientRect().top) * devicePixelRatio;
+      const { data } = canvas.getContext("2d").getImageData(0, line, canvas.width, 1);
+      const bars = [];
+      for (let x = 0; x < canvas.width; x++) {
+        const channels = data.subarray(4 * x, 4 * x + 3);
+        if (Math.max(...channels) - Math.min(...channels) < 25) continue;
+        if (bars.at(-1)?.[1] === x) bars.at(-1)[1]++;
+        else bars.push([x, x + 1]);
+      }
+      return bars;
+    }, y);
+  }
+
+  /** As {@link bars}, along the row of a label, clear of its letters. */
+  async barsBeside(text) {
+    return this.bars((await this.at(text))[1] - 7);
+  }
+
+  showing(text) {
+    return expect(this.status).toContainText(`Showing ${text}`);
+  }
+}
+
+export const test = base.extend({
+  site: [
+    // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
+    async ({}, use) => {
+      const site = await serveSite();
+      await use(site.url);
+      site.close();
+    },
+    { scope: "worker" },
+  ],
+
+  viewer: async ({ page, site }, use) => {
+    const faults = [];
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on("console", (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()));
+    await page.addInitScript(recordLabels);
+    await page.goto(site);
+    const viewer = new Viewer(page);
+    await viewer.state("idle");
+    await use(viewer);
+    expect(faults).toEqual([]);
+  },
+});
