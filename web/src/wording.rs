@@ -1,13 +1,19 @@
 //! The sentences and figures that the page shows.
 
-use flamewalk_protocol::{Layout, Progress, Role, Summary, Track, Unit, counted, grouped};
+use flamewalk_protocol::{Layout, Opened, Progress, Role, Track, Unit, counted, grouped};
 
 use crate::chart::viewport::Viewport;
 
 /// `48,210 frames · 3 threads · 61.4 ms`
-pub(crate) fn totals(summary: &Summary, layout: &Layout) -> String {
-    let frames = layout.tracks.iter().map(|track| track.frames).sum();
-    let mut parts = vec![counted(frames, "frame", "frames")];
+pub(crate) fn totals(Opened { summary, is_preview, .. }: &Opened, layout: &Layout) -> String {
+    let (shown, all) =
+        (layout.tracks.iter().map(|track| track.frames).sum::<u64>(), summary.frames.total());
+    let part = if shown < all { format!("{} of ", grouped(shown)) } else { String::new() };
+    let mut parts = vec![format!(
+        "{part}{}{}",
+        counted(all, "frame", "frames"),
+        if *is_preview { " so far" } else { "" }
+    )];
     parts.extend((summary.threads > 1).then(|| counted(summary.threads, "thread", "threads")));
     parts.push(summary.unit.brief(layout.duration));
     parts.join(" · ")
@@ -32,7 +38,7 @@ pub(crate) fn track_summary(track: &Track) -> String {
     let marks = (track.marks > 0).then(|| counted(track.marks, "instant", "instants"));
     let parts = match track.role {
         Role::Counter(range) => {
-            vec![Some("counter".to_owned()), Some(format!("peak {}", value(range.high)))]
+            vec![Some("counter".to_owned()), Some(format!("peak {}", value(rounded(range.high))))]
         }
         Role::Async => vec![Some("async".to_owned()), frames("span", "spans"), marks],
         Role::Overflow => vec![
@@ -48,7 +54,12 @@ pub(crate) fn track_summary(track: &Track) -> String {
 }
 
 pub(crate) fn group_name(layout: &Layout, group: u32) -> &str {
-    Some(&*layout.groups[group as usize]).filter(|name| !name.is_empty()).unwrap_or("Whole trace")
+    layout
+        .groups
+        .get(group as usize)
+        .map(String::as_str)
+        .filter(|name| !name.is_empty())
+        .unwrap_or("Whole trace")
 }
 
 /// A path, cut after each slash that is not escaped. The rest of a very deep one stays one piece.
@@ -74,10 +85,20 @@ pub(crate) fn value(value: f64) -> String {
     }
 }
 
-pub(crate) fn progress(Progress { done, total }: Progress) -> String {
+/// To four significant digits, unless it is whole.
+fn rounded(value: f64) -> f64 {
+    if value.fract() == 0.0 { value } else { format!("{value:.3e}").parse().unwrap_or(value) }
+}
+
+pub(crate) fn progress(Progress { done, total, seconds_left }: Progress) -> String {
+    let left = match seconds_left {
+        Some(seconds @ ..100) => format!(" · {seconds} s left"),
+        Some(seconds) => format!(" · {} min left", seconds.div_ceil(60)),
+        None => String::new(),
+    };
     match total {
         Some(total) if done >= total && total > 0 => "Building the timeline".to_owned(),
-        Some(total) => format!("{} of {}", bytes(done), bytes(total)),
+        Some(total) => format!("{} of {}{left}", bytes(done), bytes(total)),
         None if done == 0 => "Waiting for data".to_owned(),
         None => format!("{} so far", bytes(done)),
     }

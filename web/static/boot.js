@@ -3,10 +3,28 @@
 // The worker's module is compiled once, here, and each worker starts from a Blob. So a new worker
 // costs no request, and a deploy cannot pair a page that is already open with a newer worker.
 
-/** Runs in each worker, after its bindings. Its first message is the compiled module. */
+/**
+ * Runs in the page and, from its source text, in each worker, which may start helpers of its own.
+ * @param {{url: string, module: WebAssembly.Module}} recipe
+ * @returns {void}
+ */
+function provideWorkers(recipe) {
+  Object.assign(globalThis, {
+    flamewalkStartWorker() {
+      const worker = new Worker(recipe.url);
+      worker.postMessage(recipe);
+      return worker;
+    },
+  });
+}
+
+/** Runs in each worker, after its bindings. */
 const WORKER_MAIN = `
 onunhandledrejection = (event) => reportError(event.reason);
-onmessage = ({ data }) => wasm_bindgen.initSync({ module: data });`;
+onmessage = ({ data }) => {
+  (${provideWorkers})(data);
+  wasm_bindgen.initSync({ module: data.module });
+};`;
 
 /**
  * File names are the same in every build, so the cache must check each with the server.
@@ -39,14 +57,8 @@ async function start() {
     fetchCurrent("flamewalk-worker.js"),
     runCurrent("flamewalk-web.js"),
   ]);
-  const workerUrl = URL.createObjectURL(new Blob([workerBindings, WORKER_MAIN], { type: "text/javascript" }));
-  Object.assign(globalThis, {
-    flamewalkStartWorker() {
-      const started = new Worker(workerUrl);
-      started.postMessage(worker);
-      return started;
-    },
-  });
+  const url = URL.createObjectURL(new Blob([workerBindings, WORKER_MAIN], { type: "text/javascript" }));
+  provideWorkers({ url, module: worker });
   await wasm_bindgen({ module_or_path: page });
 }
 

@@ -2,73 +2,33 @@
 
 use std::io::{self, BufWriter, Write};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use flamewalk_engine::{Engine, FrameQuery, Listed};
-use flamewalk_protocol::{Amount, Unit};
+use flamewalk_protocol::{Unit, shown_name};
 
 use crate::input::Inputs;
+use crate::narrowing::Narrowing;
 use crate::terminal::Inert;
 
 #[derive(clap::Args)]
 #[group(skip)]
-#[command(after_help = "A TIME is a number with ns, us, ms or s, from the start of the trace. \
-    A bare number is in the trace's own unit.")]
 pub(crate) struct Options {
     #[command(flatten)]
     inputs: Inputs,
 
-    /// Leave out frames that end before this
-    #[arg(long, value_name = "TIME")]
-    from: Option<Amount>,
-
-    /// Leave out frames that start after this
-    #[arg(long, value_name = "TIME")]
-    to: Option<Amount>,
-
-    /// Leave out frames that are shorter than this
-    #[arg(long, value_name = "TIME")]
-    min_duration: Option<Amount>,
-
-    /// Leave out frames of this name; their children move up. May be repeated
-    #[arg(long, value_name = "NAME")]
-    hide: Vec<String>,
-
-    /// Keep only frames of this name. May be repeated
-    #[arg(long, value_name = "NAME")]
-    only: Vec<String>,
-
-    /// Leave out attempts that led nowhere, bookkeeping, and passes that changed nothing
-    #[arg(long)]
-    executed_only: bool,
+    #[command(flatten)]
+    narrowing: Narrowing,
 
     /// Print one JSON object for each frame, with its path and arguments
     #[arg(long)]
     json: bool,
 }
 
-impl Options {
-    fn query(&self, unit: Unit) -> Result<FrameQuery> {
-        let ticks = |amount: Option<Amount>, flag: &'static str| {
-            amount.map(|amount| amount.in_unit(unit).context(flag)).transpose()
-        };
-        let mut query = FrameQuery::default();
-        (query.from, query.to) = (ticks(self.from, "--from")?, ticks(self.to, "--to")?);
-        ensure!(
-            query.from.zip(query.to).is_none_or(|(from, to)| from <= to),
-            "--from is later than --to"
-        );
-        query.min_duration = ticks(self.min_duration, "--min-duration")?.unwrap_or(0);
-        (query.hide, query.only) = (self.hide.clone(), self.only.clone());
-        query.executed_only = self.executed_only;
-        Ok(query)
-    }
-}
-
 pub(crate) fn run(options: &Options) -> Result<()> {
     let mut out = BufWriter::new(io::stdout().lock());
     for path in &options.inputs.files {
-        let engine = options.inputs.load(path)?;
-        let query = options.query(engine.unit())?;
+        let engine = options.inputs.reading.load(path)?;
+        let query = options.narrowing.query(engine.unit())?;
         if options.json {
             engine.list_frames(&query, |mut frame| {
                 serde_json::to_writer(&mut out, &frame.record())?;
@@ -118,7 +78,7 @@ fn write_row(out: &mut impl Write, frame: &Listed, unit: Unit) -> io::Result<()>
     if frame.depth > MAX_INDENT {
         write!(out, "({}) ", frame.depth)?;
     }
-    write!(out, "{}", Inert(frame.name))?;
+    write!(out, "{}", Inert(shown_name(frame.name)))?;
     for remark in frame
         .outcome
         .map(|outcome| outcome.word())

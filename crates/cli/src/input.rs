@@ -16,9 +16,15 @@ pub(crate) struct Inputs {
     #[arg(required = true, value_name = "FILE")]
     pub(crate) files: Vec<PathBuf>,
 
-    /// Read them as this format, rather than telling it from their content
+    #[command(flatten)]
+    pub(crate) reading: Reading,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Reading {
+    /// Read the input as this format, rather than telling it from its content
     #[arg(long, value_parser = format_parser())]
-    format: Option<&'static Format>,
+    pub(crate) format: Option<&'static Format>,
 }
 
 fn format_parser() -> impl TypedValueParser<Value = &'static Format> {
@@ -26,7 +32,7 @@ fn format_parser() -> impl TypedValueParser<Value = &'static Format> {
         .try_map(|id| Format::by_id(&id).ok_or("no such format"))
 }
 
-impl Inputs {
+impl Reading {
     /// Reads one of the files, and tells the user its warnings.
     pub(crate) fn load(&self, path: &Path) -> Result<Engine> {
         let name = display_name(path);

@@ -1,7 +1,9 @@
 //! The `flamewalk` command. Results go to standard output; warnings and errors to standard error.
 
+mod export;
 mod frames;
 mod input;
+mod narrowing;
 mod open;
 mod server;
 mod summary;
@@ -32,6 +34,8 @@ enum Command {
     Summary(summary::Options),
     /// List a trace's frames, parents first, track by track
     Frames(frames::Options),
+    /// Write a trace, or a piece of one that is too large for a browser, as another file
+    Export(export::Options),
 }
 
 /// As clap uses for bad usage. 1 is kept for a gate that fails.
@@ -43,6 +47,7 @@ fn main() -> ExitCode {
         Command::Open(options) => open::run(&options),
         Command::Summary(options) => summary::run(&options),
         Command::Frames(options) => frames::run(&options),
+        Command::Export(options) => export::run(&options),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

@@ -18,6 +18,9 @@ pub(crate) struct Options {
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
 
+    #[command(flatten)]
+    reading: input::Reading,
+
     /// Listen on this port, rather than any free one
     #[arg(long)]
     port: Option<u16>,
@@ -37,8 +40,12 @@ pub(crate) async fn run(options: &Options) -> Result<()> {
     let viewer = Viewer::new(files)?;
 
     let base = format!("http://{}{}/", listener.local_addr()?, viewer.base());
-    let mut urls: Vec<String> =
-        viewer.file_urls().map(|url| format!("{base}{}", Link::to_url(url))).collect();
+    let address = |url: String| {
+        let mut link = Link::to_url(url);
+        link.format = options.reading.format.map(|format| format.id.to_owned());
+        format!("{base}{link}")
+    };
+    let mut urls: Vec<String> = viewer.file_urls().map(address).collect();
     if urls.is_empty() {
         urls.push(base);
     }

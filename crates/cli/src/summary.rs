@@ -22,7 +22,7 @@ pub(crate) struct Options {
 pub(crate) fn run(options: &Options) -> Result<()> {
     let mut out = io::stdout().lock();
     for (position, path) in options.inputs.files.iter().enumerate() {
-        let opened = options.inputs.load(path)?.opened();
+        let opened = options.inputs.reading.load(path)?.opened();
         if options.json {
             writeln!(out, "{}", serde_json::to_string(&opened.summary)?)?;
             continue;

@@ -33,7 +33,6 @@ pub struct Bar {
     pub window: Window,
     /// The longest frame in the bar.
     pub frame: FrameId,
-    pub merged: bool,
 }
 
 impl Forest {
@@ -51,10 +50,9 @@ impl Forest {
                 end -= 1;
             }
             rest.start = end;
-            let merged = end - first > 1;
-            let longest = if merged { row.longest(first..end)? } else { first };
+            let longest = if end - first > 1 { row.longest(first..end)? } else { first };
             let window = Window { start, end: row.frames[end - 1].end };
-            Some(Bar { window, frame: FrameId::at(row_number, longest), merged })
+            Some(Bar { window, frame: FrameId::at(row_number, longest) })
         })
     }
 }
@@ -80,7 +78,6 @@ mod tests {
                     end: forest[*group.last().unwrap()].end,
                 },
                 frame: *group.iter().rev().max_by_key(|&&id| forest[id].duration()).unwrap(),
-                merged: group.len() > 1,
             });
         }
         bars

@@ -148,6 +148,15 @@ impl Forest {
             .flat_map(|(number, row)| row.all().map(move |at| FrameId::at(number, at)))
     }
 
+    /// The same frame as one of another forest that was built from fewer of the same events.
+    pub fn find(&self, other: &Frame) -> Option<FrameId> {
+        (0..).zip(&self.rows).find_map(|(number, row)| {
+            let mut around =
+                row.touching(row.all(), Window { start: other.start, end: other.start });
+            around.find(|&at| row.frames[at].event == other.event).map(|at| FrameId::at(number, at))
+        })
+    }
+
     /// Roots are at depth 0.
     pub fn depth(&self, id: FrameId) -> u32 {
         self.row(id.row).depth
@@ -170,6 +179,13 @@ impl Forest {
     /// The frame's duration less that of its children.
     pub fn self_time(&self, id: FrameId) -> i64 {
         self[id].duration() - self.children(id).map(|child| self[child].duration()).sum::<i64>()
+    }
+
+    /// The first frame of the top row that is at least this long and has not ended before `time`.
+    pub fn root_from(&self, time: Time, min_duration: i64) -> Option<FrameId> {
+        let row = self.rows.first()?;
+        let later = row.touching(row.all(), Window { start: time, end: Time::MAX });
+        row.first_at_least(later, min_duration).map(|index| FrameId::at(0, index))
     }
 
     /// The next frame in the same row that is at least this long, whoever its parent is.
@@ -226,6 +242,7 @@ impl Lane {
     pub(crate) fn push(&mut self, depth: usize, mut frame: Frame) {
         frame.first_child = self.rows.get(depth + 1).map_or(0, Blocks::len) as u32;
         if depth == self.rows.len() {
+            self.rows.reserve_exact(usize::from(depth == 0));
             self.rows.push(Blocks::default());
         }
         self.rows[depth].push(frame);

@@ -3,11 +3,12 @@
 use std::ops::{BitOr, BitOrAssign};
 
 use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
 
-use crate::store::Interner;
+use crate::store::{Interner, Strings};
 
 /// The part that a frame plays in an optimizer or executor.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Kind {
     Optimize,
     Rule,
@@ -24,7 +25,7 @@ impl Kind {
 }
 
 /// How a decision went. A frame that has one is a decision.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Outcome {
     Applied,
     /// Tried, and refused.
@@ -34,7 +35,7 @@ pub enum Outcome {
     Analysis,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Flags(u8);
 
 impl Flags {
@@ -69,7 +70,7 @@ impl BitOrAssign for Flags {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Traits {
     pub kind: Kind,
     pub outcome: Option<Outcome>,
@@ -77,7 +78,7 @@ pub struct Traits {
 }
 
 /// A frame name. Meaningful only for the trace that issued it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct NameId(u32);
 
 impl NameId {
@@ -87,7 +88,7 @@ impl NameId {
 }
 
 /// A name, a category and [`Traits`]. Meaningful only for the trace that issued it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LabelId(u32);
 
 impl LabelId {
@@ -97,7 +98,7 @@ impl LabelId {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 struct Label {
     name: NameId,
     category: u32,
@@ -112,6 +113,14 @@ pub struct Labels {
     /// By name. Most names only ever have this one label, which then costs no second lookup.
     first_of_name: Vec<LabelId>,
     others: HashMap<Label, LabelId>,
+}
+
+/// [`Labels`] without the tables for looking them up.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct LabelList {
+    names: Strings,
+    categories: Strings,
+    labels: Vec<Label>,
 }
 
 impl Labels {
@@ -133,7 +142,7 @@ impl Labels {
         self.labels[label.index()].traits
     }
 
-    pub fn find_name(&self, name: &str) -> Option<NameId> {
+    pub(crate) fn find_name(&self, name: &str) -> Option<NameId> {
         self.names.find(name.as_bytes()).map(NameId)
     }
 
@@ -156,6 +165,35 @@ impl Labels {
         }
         let category = self.categories.intern(category);
         self.insert(Label { name, category, traits })
+    }
+
+    /// In bytes.
+    pub(crate) fn footprint(&self) -> u64 {
+        self.names.footprint() + self.categories.footprint() + 48 * self.labels.len() as u64
+    }
+
+    pub(crate) fn into_list(self) -> LabelList {
+        LabelList {
+            names: self.names.into_strings(),
+            categories: self.categories.into_strings(),
+            labels: self.labels,
+        }
+    }
+
+    /// Returns the id that each label of the list has here.
+    pub(crate) fn absorb(&mut self, list: &LabelList) -> Vec<LabelId> {
+        let names: Vec<&[u8]> = list.names.iter().collect();
+        let categories: Vec<&[u8]> = list.categories.iter().collect();
+        let labels = list.labels.iter();
+        labels
+            .map(|label| {
+                self.intern(
+                    names[label.name.index()],
+                    categories[label.category as usize],
+                    label.traits,
+                )
+            })
+            .collect()
     }
 
     /// The same label, with an outcome and flags that came to light later.

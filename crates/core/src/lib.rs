@@ -25,14 +25,16 @@ mod warning;
 
 pub use address::{Address, Addresses};
 pub use bars::{Bar, Detail};
-pub use build::{Binding, FlowPoint, FlowRole, GroupId, OutlineNode, TraceBuilder, TrackId};
+pub use build::{
+    Binding, FlowPoint, FlowRole, Fragment, GroupId, OutlineNode, TraceBuilder, TrackId,
+};
 pub use census::Census;
 pub use forest::{Forest, Frame, FrameId};
 pub use label::{Flags, Kind, LabelId, Labels, NameId, Outcome, Traits};
 pub use overview::{Activity, overview};
 pub use series::{Level, Series};
 pub use spans::spans_nest;
-pub use store::{EventId, Interner, MAX_EVENTS, NoteReader};
+pub use store::{EventId, MAX_EVENTS, NoteReader};
 pub use time::{Time, Unit, Window};
 pub use trace::{Flow, Group, Layer, Role, Spot, Trace, Track};
 pub use view::{Resolution, View};

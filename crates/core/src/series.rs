@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use crate::bars::Detail;
 use crate::store::{Blocks, Keyed, Peaks};
-use crate::time::Time;
+use crate::time::{Time, Window};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Sample {
     pub(crate) time: Time,
     pub(crate) value: f64,
@@ -59,6 +61,16 @@ impl Series {
     /// All the samples as one level.
     pub fn overall(&self) -> Option<Level> {
         self.level(0..self.len())
+    }
+
+    /// The samples in a window, after the one that holds where it starts, moved up to there.
+    pub fn within(&self, window: Window) -> impl Iterator<Item = (Time, f64)> {
+        let first =
+            self.samples.partition_point(0..self.len(), |sample| sample.time < window.start);
+        let samples = (first.saturating_sub(1)..self.len()).map(|at| self.samples[at]);
+        samples
+            .take_while(move |sample| sample.time <= window.end)
+            .map(move |sample| (sample.time.max(window.start), sample.value))
     }
 
     /// At most one level for each grain of the window, after the value that holds where it starts.

@@ -24,8 +24,8 @@ pub(crate) fn window(start: i64, end: i64) -> Window {
 
 pub(crate) fn builder_with_track(role: Role) -> (TraceBuilder, TrackId) {
     let mut builder = TraceBuilder::new(Unit::Nanoseconds);
-    let group = builder.add_group("process".into(), 0);
-    let track = builder.add_track(group, role, "1:1".into(), "main".into(), 0);
+    let group = builder.group(b"1", "process".into(), 0);
+    let track = builder.track(b"1:1", group, role, "main".into(), 0);
     (builder, track)
 }
 

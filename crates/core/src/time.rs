@@ -2,8 +2,10 @@
 
 use std::ops::{Add, Sub};
 
+use serde::{Deserialize, Serialize};
+
 /// What a trace's axis counts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Unit {
     Nanoseconds,
     /// The trace holds no time: a frame is one step wide, plus its children.
@@ -12,17 +14,19 @@ pub enum Unit {
 
 /// A point on the axis, in the trace's [`Unit`] and from the file's own origin.
 ///
-/// It is never further than [`Time::LIMIT`] from zero, so the distance between two cannot overflow.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+/// It is never further than 2^62 from zero, so the distance between two cannot overflow.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub struct Time(i64);
 
 impl Time {
     /// In nanoseconds since 1970 this is the year 2116.
-    pub const LIMIT: i64 = (1 << 62) - 1;
+    const LIMIT: i64 = (1 << 62) - 1;
     pub const MIN: Time = Time(-Self::LIMIT);
     pub const MAX: Time = Time(Self::LIMIT);
 
-    /// `None` beyond [`Time::LIMIT`].
+    /// `None` beyond the ends of the axis.
     pub fn new(ticks: i64) -> Option<Time> {
         (-Self::LIMIT..=Self::LIMIT).contains(&ticks).then_some(Time(ticks))
     }
@@ -54,7 +58,7 @@ impl Sub for Time {
 }
 
 /// A stretch of the axis that includes both its ends.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Window {
     pub start: Time,
     pub end: Time,
@@ -67,7 +71,8 @@ impl Window {
         self.end - self.start
     }
 
-    pub fn touches(self, other: Window) -> bool {
+    #[cfg(test)]
+    pub(crate) fn touches(self, other: Window) -> bool {
         self.start <= other.end && other.start <= self.end
     }
 }

@@ -1,5 +1,7 @@
 //! A finished trace: groups of tracks on one axis.
 
+use serde::{Deserialize, Serialize};
+
 use crate::forest::{Forest, FrameId};
 use crate::label::Labels;
 use crate::series::Series;
@@ -64,7 +66,7 @@ pub struct Group {
 }
 
 /// What a track holds. Within a group, tracks come in this order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Role {
     Thread,
     /// The frames of the thread before it that cannot nest there. They are ranges over work that

@@ -65,9 +65,11 @@ impl View {
         };
         let reshaped = trace.tracks.iter().map(|track| reshape(&track.frames)).collect();
         let mut view = View { extent: trace.extent, trace, reshaped };
-        if view.trace.unit == Unit::Steps {
-            let steps = (0..view.trace.tracks.len() as u32).map(|track| view.frames(track).len());
-            view.extent.end = Time::default() + steps.max().unwrap_or(0) as i64;
+        if view.trace.unit == Unit::Steps && view.reshaped.iter().any(Option::is_some) {
+            let frames =
+                (0..view.trace.tracks.len() as u32).flat_map(|track| view.frames(track).frames());
+            let end = frames.map(|frame| frame.end).max().unwrap_or_default();
+            view.extent = Window { start: Time::default().min(view.extent.start).min(end), end };
         }
         view
     }
@@ -111,6 +113,30 @@ impl View {
         (0..).zip(&reshaped.originals).find_map(|(row, originals)| {
             let index = originals.iter().position(|&frame| frame == original.frame)?;
             Some(Spot { frame: FrameId::at(row, index), ..original })
+        })
+    }
+
+    /// The same place on the axis of another view of the trace. On a step axis, that is the start
+    /// of the first frame from here on that shows in both.
+    pub fn translate(&self, time: Time, other: &View) -> Time {
+        if self.trace.unit != Unit::Steps {
+            return time;
+        }
+        let next =
+            self.starts().filter(|&(shown, _)| shown >= time).map(|(_, original)| original).min();
+        let later =
+            other.starts().filter(|&(_, original)| next.is_some_and(|next| original >= next));
+        later.map(|(shown, _)| shown).min().unwrap_or(other.extent.end)
+    }
+
+    /// Where each frame starts in this view, and in the trace.
+    fn starts(&self) -> impl Iterator<Item = (Time, Time)> {
+        (0..).zip(&self.trace.tracks).flat_map(move |(track, source)| {
+            let original =
+                move |frame| self.original(Spot { track, layer: Layer::Frames, frame }).frame;
+            self.frames(track)
+                .ids()
+                .map(move |id| (self.frames(track)[id].start, source.frames[original(id)].start))
         })
     }
 
@@ -199,8 +225,8 @@ mod tests {
     #[test]
     fn hidden_frames_give_up_their_steps() {
         let mut builder = TraceBuilder::new(Unit::Steps);
-        let group = builder.add_group(String::new(), 0);
-        let track = builder.add_track(group, Role::Thread, "t".into(), "t".into(), 0);
+        let group = builder.group(b"", String::new(), 0);
+        let track = builder.track(b"t", group, Role::Thread, "t".into(), 0);
         let pass = |flags| Traits { kind: Kind::Optimize, outcome: None, flags };
         let rule =
             |outcome| Traits { kind: Kind::Rule, outcome: Some(outcome), flags: Flags::NONE };

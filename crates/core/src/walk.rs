@@ -139,7 +139,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Leaves out what is under the frame that was just entered. Its exit comes next.
-    pub fn skip_children(&mut self) {
+    pub(crate) fn skip_children(&mut self) {
         if let Some(open) = self.open.last_mut() {
             open.children_left = 0..0;
         }

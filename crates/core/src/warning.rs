@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 /// One kind of anomaly. Readers declare theirs as statics.
 #[derive(Debug, PartialEq, Eq)]
 pub struct WarningKind {
@@ -15,7 +17,7 @@ pub struct WarningKind {
 }
 
 /// Where in the input something is.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Place {
     Line(u64),
@@ -53,17 +55,22 @@ pub(crate) struct Warnings(pub(crate) Vec<Warning>);
 
 impl Warnings {
     /// `place` is called for the first of a kind only, so it may be slow.
-    pub(crate) fn add(&mut self, kind: &'static WarningKind, place: impl FnOnce() -> Place) {
+    pub(crate) fn add(
+        &mut self,
+        kind: &'static WarningKind,
+        count: u64,
+        place: impl FnOnce() -> Place,
+    ) {
         match self.0.iter_mut().find(|warning| warning.kind.id == kind.id) {
-            Some(warning) => warning.count += 1,
-            None => self.0.push(Warning { kind, count: 1, first: place() }),
+            Some(warning) => warning.count += count,
+            None => self.0.push(Warning { kind, count, first: place() }),
         }
     }
 
     /// For passes that do not go in file order, and must still report the first in the file.
     pub(crate) fn add_at_event(&mut self, kind: &'static WarningKind, ordinal: u32, name: &str) {
         let place = || Place::Event { ordinal, name: name.to_owned() };
-        self.add(kind, place);
+        self.add(kind, 1, place);
         for warning in self.0.iter_mut().filter(|warning| warning.kind.id == kind.id) {
             if matches!(warning.first, Place::Event { ordinal: first, .. } if ordinal < first) {
                 warning.first = place();

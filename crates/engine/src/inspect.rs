@@ -1,8 +1,8 @@
-//! Everything about one frame, and the way to its neighbours.
+//! Everything about one frame.
 
 use flamewalk_core::{Addresses, Flags, Layer, Role, Spot};
 use flamewalk_formats::Description;
-use flamewalk_protocol::{Details, Direction, Glance, Parent};
+use flamewalk_protocol::{Details, Glance, Parent, shown_name};
 
 use crate::{Engine, args, vocabulary};
 
@@ -17,7 +17,7 @@ impl Engine {
         let has_self_time = is_frame && trace.tracks()[spot.track as usize].role != Role::Overflow;
         let glance = Glance {
             spot: self.page_spot(spot),
-            name: trace.labels().name(frame.label()).to_owned(),
+            name: shown_name(trace.labels().name(frame.label())).to_owned(),
             kind: vocabulary::kind(traits.kind),
             outcome: traits.outcome.map(vocabulary::outcome),
             reason: description.reason.take(),
@@ -39,7 +39,7 @@ impl Engine {
             Addresses::new(unfiltered, labels).of(self.view.original(spot).frame).path.to_owned()
         });
         let parent = forest.parent(spot.frame).map(|parent| Parent {
-            name: labels.name(forest[parent].label()).to_owned(),
+            name: shown_name(labels.name(forest[parent].label())).to_owned(),
             duration: forest[parent].duration(),
         });
         let category = labels.category(forest[spot.frame].label()).to_owned();
@@ -51,20 +51,5 @@ impl Engine {
             line: description.line,
             args: args::tree(description.args),
         })
-    }
-
-    /// Among the frames that show.
-    pub(crate) fn neighbour(&self, spot: Spot, direction: Direction) -> Option<Spot> {
-        let (forest, shortest) =
-            (self.view.layer(spot.track, spot.layer), self.min_duration(spot.layer));
-        let frame = match direction {
-            Direction::Parent => forest.parent(spot.frame),
-            Direction::FirstChild => {
-                forest.children(spot.frame).find(|&child| forest[child].duration() >= shortest)
-            }
-            Direction::Previous => forest.previous_in_row(spot.frame, shortest),
-            Direction::Next => forest.next_in_row(spot.frame, shortest),
-        };
-        frame.map(|frame| Spot { frame, ..spot })
     }
 }

@@ -10,12 +10,6 @@ const OVERVIEW_COLUMNS: usize = 1024;
 
 impl Engine {
     pub fn layout(&self) -> Layout {
-        let columns = overview(&self.view, OVERVIEW_COLUMNS);
-        let busiest = columns.iter().map(|column| column.frames).fold(f64::MIN_POSITIVE, f64::max);
-        let activity = |column: core::Activity| Activity {
-            level: (column.frames / busiest) as f32,
-            kind: vocabulary::kind(column.kind),
-        };
         Layout {
             duration: self.view.extent().duration(),
             groups: self.trace().groups().iter().map(|group| group.name.clone()).collect(),
@@ -23,8 +17,18 @@ impl Engine {
                 .zip(self.trace().tracks())
                 .map(|(index, track)| self.track(index, track))
                 .collect(),
-            overview: columns.into_iter().map(activity).collect(),
+            overview: self.overview.get_or_init(|| self.activity()).clone(),
         }
+    }
+
+    fn activity(&self) -> Vec<Activity> {
+        let columns = overview(&self.view, OVERVIEW_COLUMNS);
+        let busiest = columns.iter().map(|column| column.frames).fold(f64::MIN_POSITIVE, f64::max);
+        let activity = |column: core::Activity| Activity {
+            level: (column.frames / busiest) as f32,
+            kind: vocabulary::kind(column.kind),
+        };
+        columns.into_iter().map(activity).collect()
     }
 
     fn track(&self, index: u32, track: &core::Track) -> Track {

@@ -7,16 +7,23 @@ mod inspect;
 mod layout;
 mod listing;
 mod looks;
+mod pace;
 mod scene;
+mod selection;
 mod summary;
 mod vocabulary;
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use flamewalk_core::{Layer, Resolution, Spot, Trace, View};
-pub use flamewalk_formats::{FORMATS, Format, Loader, ReadError, Step};
-use flamewalk_protocol::{self as protocol, Filters, Look, Query, Reply};
+pub use flamewalk_formats::{
+    Crew, FORMATS, Format, Loader, MAX_HELPERS, Piece, ReadError, Step, Threads,
+};
+use flamewalk_protocol::{self as protocol, Activity, Filters, Look, Query, Reply};
 pub use listing::{FrameQuery, Listed};
+pub use pace::{Pace, Pacer};
+pub use selection::Bookmark;
 
 pub struct Engine {
     format: &'static Format,
@@ -24,6 +31,10 @@ pub struct Engine {
     view: View,
     /// By label.
     looks: Vec<Look>,
+    /// Of `view`.
+    overview: OnceCell<Vec<Activity>>,
+    selected: Option<Spot>,
+    is_preview: bool,
 }
 
 impl Engine {
@@ -40,47 +51,36 @@ impl Engine {
         loader.finish().map(Engine::new)
     }
 
+    /// Over what the loader has read so far, once it has recognised the format.
+    pub fn preview(loader: &Loader) -> Option<Engine> {
+        loader.preview().map(|read| Engine { is_preview: true, ..Engine::new(read) })
+    }
+
     fn new((trace, format): (Trace, &'static Format)) -> Engine {
         let looks = looks::of(trace.labels());
         let view = View::new(Arc::new(trace), Resolution::WithAttempts);
-        Engine { format, filters: Filters::default(), view, looks }
+        Engine {
+            format,
+            filters: Filters::default(),
+            view,
+            looks,
+            overview: OnceCell::new(),
+            selected: None,
+            is_preview: false,
+        }
     }
 
     /// A spot or row that does not exist gets an empty answer: the page may be a step behind.
     pub fn answer(&mut self, query: Query) -> Reply {
         match query {
-            Query::Filter { filters, selected } => {
-                let original = selected
-                    .and_then(|spot| self.resolve(spot))
-                    .map(|spot| self.view.original(spot));
-                self.set_filters(filters);
-                let selected =
-                    original.and_then(|spot| self.view.find(spot)).filter(|&spot| self.shows(spot));
-                Reply::Filtered {
-                    layout: self.layout(),
-                    selected: selected.map(|spot| self.details(spot)),
-                }
-            }
+            Query::Filter { filters, window } => Reply::Filtered(self.filter(filters, window)),
             Query::Scene(request) => Reply::Scene(self.scene(request)),
             Query::Glance(spot) => {
                 Reply::Glance(self.resolve(spot).map(|spot| self.glance(spot).0))
             }
-            Query::Select(spot) => {
-                Reply::Selected(self.resolve(spot).map(|spot| self.details(spot)))
-            }
-            Query::Move(spot, direction) => {
-                let moved =
-                    self.resolve(spot).map(|spot| self.neighbour(spot, direction).unwrap_or(spot));
-                Reply::Selected(moved.map(|spot| self.details(spot)))
-            }
+            Query::Select(spot) => self.select(spot.and_then(|spot| self.resolve(spot))),
+            Query::Move { direction, start } => self.select(self.step(direction, start)),
         }
-    }
-
-    fn set_filters(&mut self, filters: Filters) {
-        if filters.executed_only != self.filters.executed_only {
-            self.view = self.view_at(filters.executed_only);
-        }
-        self.filters = filters;
     }
 
     fn view_at(&self, executed_only: bool) -> View {
@@ -96,11 +96,6 @@ impl Engine {
     /// Marks have no duration to fall short of.
     fn min_duration(&self, layer: Layer) -> i64 {
         if layer == Layer::Marks { 0 } else { self.filters.min_duration }
-    }
-
-    fn shows(&self, spot: Spot) -> bool {
-        self.view.layer(spot.track, spot.layer)[spot.frame].duration()
-            >= self.min_duration(spot.layer)
     }
 
     /// The page sees a track's marks as its row 0, above its frames.

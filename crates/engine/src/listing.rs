@@ -1,8 +1,10 @@
 //! Every frame that a query selects: the walk, parents first, track by track.
 
+use std::io;
+
 use flamewalk_core::{
     Addresses, Flags, Frame, FrameId, Layer, NameFilter, Narrowing, NoteReader, Role, Spot, Time,
-    Track, Visit, Walk, Window,
+    Track, View, Visit, Walk, Window,
 };
 use flamewalk_protocol::{Kind, Outcome};
 use serde::Serialize;
@@ -101,22 +103,31 @@ impl<'a> Listed<'a, '_> {
 }
 
 impl Engine {
+    /// Writes what the query selects as Trace Event JSON, with the instants and counters in its window.
+    pub fn export_trace_event(&self, query: &FrameQuery, out: impl io::Write) -> io::Result<()> {
+        let (view, narrowing) = self.narrow(query);
+        flamewalk_formats::write_trace_event(&view, self.format, &narrowing, out)
+    }
+
+    fn narrow(&self, query: &FrameQuery) -> (View, Narrowing) {
+        let view = self.view_at(query.executed_only);
+        let origin = view.extent().start;
+        let window = Window {
+            start: query.from.map_or(Time::MIN, |from| origin + from),
+            end: query.to.map_or(Time::MAX, |to| origin + to),
+        };
+        let names = NameFilter::new(self.trace().labels(), &query.hide, &query.only);
+        (view, Narrowing { window, min_duration: query.min_duration, names })
+    }
+
     /// Stops at the first error of `each`.
     pub fn list_frames<E>(
         &self,
         query: &FrameQuery,
         mut each: impl FnMut(Listed) -> Result<(), E>,
     ) -> Result<(), E> {
-        let (trace, view) = (self.trace(), self.view_at(query.executed_only));
+        let (trace, (view, narrowing)) = (self.trace(), self.narrow(query));
         let (labels, origin) = (trace.labels(), view.extent().start);
-        let narrowing = Narrowing {
-            window: Window {
-                start: query.from.map_or(Time::MIN, |from| origin + from),
-                end: query.to.map_or(Time::MAX, |to| origin + to),
-            },
-            min_duration: query.min_duration,
-            names: NameFilter::new(labels, &query.hide, &query.only),
-        };
         let mut notes = trace.notes();
         for (index, track) in (0..).zip(trace.tracks()) {
             let (forest, mut addresses) =

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use flamewalk_core::{
     self as core, Detail, Flags, Forest, Frame, NameId, NoteReader, Time, Window,
 };
-use flamewalk_protocol::{Bar, Level, Rows, Scene, SceneRequest, Strip};
+use flamewalk_protocol::{Bar, Level, Rows, Scene, SceneRequest, Strip, shown_name};
 
 use crate::Engine;
 
@@ -107,7 +107,7 @@ impl Composer<'_> {
         *self
             .names
             .entry(labels.name_id(frame.label()))
-            .or_insert_with(|| add_text(texts, labels.name(frame.label())))
+            .or_insert_with(|| add_text(texts, shown_name(labels.name(frame.label()))))
     }
 
     /// What the frame worked on and produced or, if the file does not say, how long it took.

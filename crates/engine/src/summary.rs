@@ -38,6 +38,7 @@ impl Engine {
             format_name: self.format.name.to_owned(),
             kinds: kinds.into_iter().filter(|&(_, frames)| frames > 0).collect(),
             has_attempts: census.has_attempts,
+            is_preview: self.is_preview,
         }
     }
 

@@ -4,8 +4,9 @@ use std::io;
 
 use flamewalk_core::{MAX_EVENTS, Place};
 
+use crate::decoding::MAX_EXPANSION;
+use crate::feeder::MAX_RECORD_MIB;
 use crate::format::FORMATS;
-use crate::loader::MAX_RECORD_MIB;
 
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -20,6 +21,12 @@ pub enum ReadError {
     DamagedArchive { offset: u64, cause: String },
 
     #[error(
+        "the gzip data expands by more than the limit of {MAX_EXPANSION} times, which no real trace does. \
+         If you trust it, unpack it with `gunzip` and open the result"
+    )]
+    ExpandsTooMuch,
+
+    #[error(
         "the file is empty. Check that the program that wrote it finished and flushed its output. \
          (Vortex prints nothing when nothing changed: read that with `--format vortex`)"
     )]
@@ -31,6 +38,13 @@ pub enum ReadError {
         known_formats()
     )]
     UnknownFormat { line: u64, found: String },
+
+    #[error(
+        "the file is binary, or UTF-16 with no byte order mark. flamewalk reads {}, plain or gzipped; \
+         unpack any other archive first",
+        known_formats()
+    )]
+    Binary,
 
     #[error("{place}: {problem}. {advice}")]
     Malformed { place: Place, problem: String, advice: &'static str },

@@ -3,11 +3,14 @@
 use flamewalk_core::{EventId, NoteReader, Trace, TraceBuilder};
 use serde_json::{Map, Value};
 
+use crate::crew::Piece;
 use crate::error::ReadError;
 use crate::{trace_event, vortex};
 
 /// In the order in which they are tried.
 pub static FORMATS: &[&Format] = &[&trace_event::FORMAT, &vortex::FORMAT];
+
+type ScanSlice = fn(slice: &[u8]) -> Option<Piece>;
 
 #[derive(Debug)]
 pub struct Format {
@@ -17,6 +20,8 @@ pub struct Format {
     /// Whether text that starts like this is surely of this format. It is asked again as more comes.
     pub(crate) recognises: fn(head: &[u8]) -> bool,
     pub(crate) new_reader: fn() -> Box<dyn Reader>,
+    /// For a format whose records can be read without what comes before them.
+    pub(crate) scan_slice: Option<ScanSlice>,
     /// Adds what one of the reader's own notes says.
     pub(crate) read_note: fn(note: &[u8], into: &mut Description),
 }
@@ -24,6 +29,11 @@ pub struct Format {
 impl Format {
     pub fn by_id(id: &str) -> Option<&'static Format> {
         FORMATS.iter().copied().find(|format| format.id == id)
+    }
+
+    /// Reads what it can of a slice from anywhere in a file: the job of a [`Crew`](crate::Crew).
+    pub fn scan(&self, slice: &[u8]) -> Option<Piece> {
+        self.scan_slice?(slice)
     }
 
     /// Parses the notes of a frame's events. Later events win where they disagree.
@@ -59,6 +69,18 @@ pub(crate) trait Reader {
 
     /// `rest` is what the last [`Reader::feed`] left.
     fn finish(self: Box<Self>, rest: &[u8]) -> Result<Trace, ReadError>;
+
+    /// Takes a piece in place of the text that it was read from, if that gives the same result.
+    /// It is only offered when all the text before it has been taken.
+    fn adopt(&mut self, _piece: Piece) -> bool {
+        false
+    }
+
+    /// The trace as it would be if the file ended here.
+    fn preview(&self) -> Trace;
+
+    /// About the most bytes that what has been read will take.
+    fn footprint(&self) -> u64;
 
     fn builder(&mut self) -> &mut TraceBuilder;
 

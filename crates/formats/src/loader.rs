@@ -1,170 +1,143 @@
-//! Drives one file through decompression, text decoding, detection and its format's reader.
+//! Drives one file from bytes to trace, a step at a time, sharing the parsing with a crew.
 
-use std::io::{self, Cursor, ErrorKind, Read};
+use std::io::Read;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-use flamewalk_core::{MAX_EVENTS, Place, Trace, WarningKind};
-use flate2::read::MultiGzDecoder;
+use flamewalk_core::{Place, Trace};
 
-use crate::error::{ReadError, excerpt};
-use crate::format::{FORMATS, Format, Reader};
+use crate::crew::{Crew, Threads};
+use crate::decoding::{Arrival, Text};
+use crate::error::ReadError;
+use crate::feeder::{Feeder, Reading};
+use crate::format::Format;
 
 /// One read. It fits a processor's second-level cache, and takes about a millisecond to parse.
 const CHUNK: usize = 256 << 10;
-/// A format must be recognised within this much text.
-const HEAD: usize = 64 << 10;
-/// The most text that a reader may need in one piece: one event, or one line.
-pub(crate) const MAX_RECORD_MIB: usize = 256;
 
-static CUT_ARCHIVE: WarningKind = WarningKind {
-    id: "cut-archive",
-    one: "gzip stream stops early",
-    many: "gzip streams stop early",
-    explanation: "The compressed data ends in the middle, so the trace shows only what came before. \
-        The writer may have crashed, or a download or copy may have been interrupted.",
-};
-
-/// Reads a whole trace. `format` overrides detection.
-pub fn read<'a>(
-    source: impl Read + 'a,
+/// Reads a whole trace, on all cores. `format` overrides detection.
+pub fn read(
+    source: impl Read,
     format: Option<&'static Format>,
 ) -> Result<(Trace, &'static Format), ReadError> {
-    let mut loader = Loader::new(source, format)?;
+    let mut loader = Loader::new(source, format, Threads::one_for_each_core())?;
     while loader.step()? != Step::Ended {}
     loader.finish()
 }
 
-/// Reads a trace a chunk at a time, so that the caller can show progress or stop.
+/// The caller can show progress, answer queries or stop between any two steps.
 pub struct Loader<'a> {
-    text: Box<dyn Read + 'a>,
-    compressed: bool,
-    cut_short: bool,
-    /// `buffer[..filled]` is the text that the reader has yet to take.
+    text: Text<'a>,
+    has_ended: bool,
+    feeder: Feeder,
+    crew: Box<dyn Crew + 'a>,
+    /// How many slices the crew has.
+    submitted: usize,
+    /// The text that is being gathered is `buffer[..filled]`.
     buffer: Vec<u8>,
     filled: usize,
-    /// The reader is not tried again on less text than this, or a huge event would be quadratic.
-    retry_at: usize,
-    bytes_decoded: u64,
-    reading: Option<(&'static Format, Box<dyn Reader>)>,
+    spare_buffers: Vec<Vec<u8>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Step {
     Advanced,
-    /// The source answered [`ErrorKind::WouldBlock`]. Step again when it has more.
+    /// The source answered [`std::io::ErrorKind::WouldBlock`]. Step again when it has more.
     Starved,
+    /// Step again when the crew has finished a slice.
+    Waiting,
     /// Call [`Loader::finish`].
     Ended,
 }
 
 impl<'a> Loader<'a> {
-    /// The source must be able to give its first bytes without [`ErrorKind::WouldBlock`].
+    /// The source must be able to give its first bytes without `WouldBlock`.
     pub fn new(
-        mut source: impl Read + 'a,
+        source: impl Read + 'a,
         format: Option<&'static Format>,
+        crew: impl Crew + 'a,
     ) -> Result<Self, ReadError> {
-        let mut magic = Vec::new();
-        source.by_ref().take(2).read_to_end(&mut magic)?;
-        let compressed = magic == [0x1f, 0x8b];
-        let source = Cursor::new(magic).chain(source);
-        let bytes: Box<dyn Read> =
-            if compressed { Box::new(MultiGzDecoder::new(source)) } else { Box::new(source) };
-        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
         Ok(Loader {
-            text: Box::new(text),
-            compressed,
-            cut_short: false,
+            text: Text::new(source)?,
+            has_ended: false,
+            feeder: Feeder::new(format),
+            crew: Box::new(crew),
+            submitted: 0,
             buffer: Vec::new(),
             filled: 0,
-            retry_at: 0,
-            bytes_decoded: 0,
-            reading: format.map(start),
+            spare_buffers: Vec::new(),
         })
     }
 
     pub fn step(&mut self) -> Result<Step, ReadError> {
-        if self.buffer.len() < self.filled + CHUNK {
-            self.buffer.resize(self.filled + CHUNK, 0);
-        }
-        let count = match self.text.read(&mut self.buffer[self.filled..][..CHUNK]) {
-            Ok(0) => return Ok(Step::Ended),
-            Ok(count) => count,
-            Err(error) => return self.interpret(error),
-        };
-        self.filled += count;
-        self.bytes_decoded += count as u64;
-        if self.reading.is_none() {
-            let head = &self.buffer[..self.filled.min(HEAD)];
-            self.reading =
-                FORMATS.iter().copied().find(|format| (format.recognises)(head)).map(start);
-            if self.reading.is_none() && self.filled >= HEAD {
-                return Err(self.unrecognised());
+        if self.submitted > 0 {
+            let must_wait = self.has_ended || self.submitted == self.crew.capacity();
+            if let Some((slice, piece)) = self.crew.collect(must_wait) {
+                self.submitted -= 1;
+                self.feeder.push_scanned(&slice, piece)?;
+                self.spare_buffers.push(slice);
+                return Ok(Step::Advanced);
+            } else if must_wait {
+                return Ok(Step::Waiting);
             }
         }
-        if self.filled >= self.retry_at {
-            self.feed()?;
-        }
-        Ok(Step::Advanced)
+        if self.has_ended { Ok(Step::Ended) } else { self.read() }
+    }
+
+    /// Of the file as it is stored.
+    pub fn bytes_read(&self) -> u64 {
+        self.text.bytes_in()
+    }
+
+    /// About the most bytes of memory that what has been read will take.
+    pub fn footprint(&self) -> u64 {
+        self.feeder.reading.as_ref().map_or(0, |reading| reading.reader.footprint())
+    }
+
+    /// The trace so far. It takes as much memory again, and as long as finishing would.
+    pub fn preview(&self) -> Option<(Trace, &'static Format)> {
+        self.feeder.reading.as_ref().map(|reading| (reading.reader.preview(), reading.format))
     }
 
     pub fn finish(mut self) -> Result<(Trace, &'static Format), ReadError> {
-        self.feed()?;
-        let Some((format, mut reader)) = self.reading else { return Err(self.unrecognised()) };
-        if self.cut_short {
-            let place = Place::Byte { line: reader.line(), offset: self.bytes_decoded };
-            reader.builder().warn(&CUT_ARCHIVE, || place);
+        drop((self.crew, self.spare_buffers));
+        self.feeder.push(&self.buffer[..self.filled])?;
+        let offset = self.text.bytes_out;
+        if let Some(flaw) = self.text.flaw {
+            let Some(Reading { reader, .. }) = &mut self.feeder.reading else {
+                return Err(ReadError::DamagedArchive {
+                    offset,
+                    cause: format!("the {}", flaw.one),
+                });
+            };
+            let line = reader.line();
+            reader.builder().warn(flaw, || Place::Byte { line, offset });
         }
-        Ok((reader.finish(&self.buffer[..self.filled])?, format))
+        let (Reading { format, reader }, rest) = self.feeder.finish()?;
+        Ok((reader.finish(&rest)?, format))
     }
 
-    fn feed(&mut self) -> Result<(), ReadError> {
-        let Some((_, reader)) = &mut self.reading else { return Ok(()) };
-        let taken = reader.feed(&self.buffer[..self.filled])?;
-        self.buffer.copy_within(taken..self.filled, 0);
-        self.filled -= taken;
-        let limit = MAX_RECORD_MIB << 20;
-        self.retry_at = if self.filled < HEAD { 0 } else { (2 * self.filled).min(limit) };
-        if self.filled >= limit {
-            return Err(ReadError::RecordTooLarge { line: reader.line() });
-        }
-        // One feed adds fewer events than there is room for between the limit and overflow.
-        if reader.builder().event_count() > MAX_EVENTS {
-            return Err(ReadError::TooManyEvents { line: reader.line() });
-        }
-        Ok(())
-    }
+    fn read(&mut self) -> Result<Step, ReadError> {
+        // A file of one slice is read before a helper could start.
+        let slice_bytes = self.crew.slice_bytes();
+        let is_worth_sharing =
+            self.crew.capacity() > 0 && self.text.bytes_out >= slice_bytes as u64;
+        let format = self.feeder.reading.as_ref().map(|reading| reading.format);
+        let shared = format.filter(|format| is_worth_sharing && format.scan_slice.is_some());
 
-    fn interpret(&mut self, error: io::Error) -> Result<Step, ReadError> {
-        match error.kind() {
-            ErrorKind::WouldBlock => Ok(Step::Starved),
-            ErrorKind::Interrupted => Ok(Step::Advanced),
-            ErrorKind::UnexpectedEof if self.compressed && self.reading.is_some() => {
-                self.cut_short = true;
-                Ok(Step::Ended)
+        self.buffer.resize(if shared.is_some() { slice_bytes } else { CHUNK.min(slice_bytes) }, 0);
+        match self.text.read(&mut self.buffer[self.filled..])? {
+            Arrival::Bytes(count) => self.filled += count,
+            Arrival::NotYet => return Ok(Step::Starved),
+            Arrival::End => self.has_ended = true,
+        }
+        match shared {
+            None => self.feeder.push(&self.buffer[..std::mem::take(&mut self.filled)])?,
+            Some(format) if self.filled == slice_bytes => {
+                let next = self.spare_buffers.pop().unwrap_or_default();
+                self.crew.submit(format, std::mem::replace(&mut self.buffer, next));
+                (self.submitted, self.filled) = (self.submitted + 1, 0);
             }
-            ErrorKind::UnexpectedEof | ErrorKind::InvalidInput | ErrorKind::InvalidData
-                if self.compressed =>
-            {
-                Err(ReadError::DamagedArchive {
-                    offset: self.bytes_decoded,
-                    cause: error.to_string(),
-                })
-            }
-            _ => Err(error.into()),
+            Some(_) => {}
         }
+        Ok(Step::Advanced)
     }
-
-    fn unrecognised(&self) -> ReadError {
-        let mut lines = (1..).zip(self.buffer[..self.filled].split(|&byte| byte == b'\n'));
-        match lines.find(|(_, text)| !text.trim_ascii().is_empty()) {
-            Some((line, text)) => {
-                ReadError::UnknownFormat { line, found: excerpt(text.trim_ascii()) }
-            }
-            None => ReadError::Empty,
-        }
-    }
-}
-
-fn start(format: &'static Format) -> (&'static Format, Box<dyn Reader>) {
-    (format, (format.new_reader)())
 }

@@ -100,3 +100,8 @@ pub enum ArgValue {
     /// Stands for this many members that are too many to show.
     Omitted(u64),
 }
+
+/// A file may leave a frame unnamed, which must not look like a failure to draw it.
+pub fn shown_name(name: &str) -> &str {
+    if name.is_empty() { "(no name)" } else { name }
+}

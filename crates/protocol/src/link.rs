@@ -10,6 +10,8 @@ const VERSION: u32 = 1;
 pub struct Link {
     /// Where the trace is, absolute or relative to the viewer.
     pub url: Option<String>,
+    /// The id of a format, which overrides detection.
+    pub format: Option<String>,
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -23,7 +25,7 @@ pub enum LinkError {
 
 impl Link {
     pub fn to_url(url: impl Into<String>) -> Link {
-        Link { url: Some(url.into()) }
+        Link { url: Some(url.into()), format: None }
     }
 
     /// Takes a fragment with or without its `#`. Unknown keys are ignored.
@@ -37,6 +39,7 @@ impl Link {
                     return Err(LinkError::UnknownVersion(value.into_owned()));
                 }
                 "url" if !value.is_empty() => link.url = Some(value.into_owned()),
+                "format" => link.format = Some(value.into_owned()),
                 _ => {}
             }
         }
@@ -50,6 +53,7 @@ impl fmt::Display for Link {
         let mut pairs = form_urlencoded::Serializer::new(String::new());
         pairs.append_pair("v", &VERSION.to_string());
         pairs.extend_pairs(self.url.iter().map(|url| ("url", url)));
+        pairs.extend_pairs(self.format.iter().map(|format| ("format", format)));
         write!(f, "#{}", pairs.finish().replace('+', "%20"))
     }
 }

@@ -85,7 +85,9 @@ pub struct Amount {
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum AmountError {
-    #[error("write a number, alone or with ns, us, ms or s, such as 1.5ms")]
+    #[error(
+        "write a bare number in the trace's unit, or a time with ns, us, ms or s, such as 1.5ms"
+    )]
     Malformed,
     #[error("that is more than any trace can span")]
     TooLarge,

@@ -1,36 +1,43 @@
-//! A file's bytes as the browser hands them over: in chunks, and only by promise.
+//! A file's bytes, which the browser gives only by promise, as a source that can be pulled from.
 
-use js_sys::{Promise, Uint8Array};
+use std::cell::{Cell, RefCell};
+use std::io::{self, ErrorKind, Read};
+
+use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, ReadableStreamDefaultReader, ReadableStreamReadResult, Response};
+use web_sys::{
+    Blob, ReadableStream, ReadableStreamByobReader, ReadableStreamDefaultReader,
+    ReadableStreamReadResult, Response,
+};
 
-/// Each slice is a round trip to the browser's own process, so they should not be small.
-const SLICE_BYTES: f64 = (4 << 20) as f64;
+const CHUNK_BYTES: u32 = 2 << 20;
 
+/// Reading it gives [`ErrorKind::WouldBlock`] when [`Inflow::refill`] is due.
 pub(crate) struct Inflow {
-    source: Source,
     pub(crate) total: Option<u64>,
+    reader: Reader,
+    /// What to say if reading fails.
+    excuse: &'static str,
+    /// What has come and is not yet read. It stays outside wasm memory until it is.
+    unread: RefCell<Uint8Array>,
+    has_ended: Cell<bool>,
 }
 
-enum Source {
-    /// The next slice is always on its way, so reading overlaps with parsing.
-    Blob {
-        blob: Blob,
-        next: Promise,
-        next_end: f64,
-    },
-    Stream(ReadableStreamDefaultReader),
+enum Reader {
+    /// Fills one buffer again and again, so that gigabytes of chunks never become garbage.
+    Reusing(ReadableStreamByobReader),
+    Plain(ReadableStreamDefaultReader),
 }
 
 impl Inflow {
-    pub(crate) fn from_blob(blob: Blob) -> Inflow {
-        let (total, next) = (Some(blob.size() as u64), slice(&blob, 0.0));
-        Inflow { source: Source::Blob { blob, next, next_end: SLICE_BYTES }, total }
+    pub(crate) fn from_blob(blob: &Blob) -> Inflow {
+        let excuse = "the browser could not read it. It may be a folder, or have changed since it was chosen";
+        Inflow::new(&blob.stream(), Some(blob.size() as u64), excuse)
     }
 
-    pub(crate) async fn from_url(url: String) -> Result<Inflow, String> {
-        let response = JsFuture::from(crate::scope().fetch_with_str(&url)).await.map_err(|_| {
+    pub(crate) async fn from_url(url: &str) -> Result<Inflow, String> {
+        let response = JsFuture::from(crate::scope().fetch_with_str(url)).await.map_err(|_| {
             "the server did not answer, or does not let other sites read the file (CORS). \
              Check the address, or download the file and drop it here"
         })?;
@@ -39,41 +46,48 @@ impl Inflow {
             let status = format!("{} {}", response.status(), response.status_text());
             return Err(format!("the server answered {}. Check the address", status.trim_end()));
         }
-        let Some(body) = response.body() else {
-            return Ok(Inflow::from_blob(Blob::new().unwrap_throw()));
-        };
+        let body = response.body().unwrap_or_else(|| Blob::new().unwrap_throw().stream());
         let header = |name| response.headers().get(name).ok().flatten();
         // With a content encoding, the length is not that of the bytes that arrive here.
         let length = header("content-length").filter(|_| header("content-encoding").is_none());
-        let total = length.and_then(|length| length.parse().ok());
-        Ok(Inflow { source: Source::Stream(body.get_reader().unchecked_into()), total })
+        Ok(Inflow::new(
+            &body,
+            length.and_then(|length| length.parse().ok()),
+            "the download broke off. Try again",
+        ))
     }
 
-    /// `None` at the end.
-    pub(crate) async fn next_chunk(&mut self) -> Result<Option<Uint8Array>, String> {
-        match &mut self.source {
-            Source::Blob { blob, next, next_end } => {
-                let current = std::mem::replace(next, slice(blob, *next_end));
-                *next_end += SLICE_BYTES;
-                let buffer = JsFuture::from(current).await.map_err(|_| {
-                    "the browser could not read it. It may be a folder, or have changed since it was chosen"
-                })?;
-                Ok(Some(Uint8Array::new(&buffer)).filter(|chunk| chunk.length() > 0))
+    fn new(stream: &ReadableStream, total: Option<u64>, excuse: &'static str) -> Inflow {
+        let reader = ReadableStreamByobReader::new(stream)
+            .map_or_else(|_| Reader::Plain(stream.get_reader().unchecked_into()), Reader::Reusing);
+        let unread = RefCell::new(Uint8Array::new_with_length(CHUNK_BYTES).subarray(0, 0));
+        Inflow { total, reader, excuse, unread, has_ended: Cell::new(false) }
+    }
+
+    pub(crate) async fn refill(&self) -> Result<(), String> {
+        let read = match &self.reader {
+            Reader::Reusing(reader) => {
+                reader.read_with_array_buffer_view(&Uint8Array::new(&self.unread.borrow().buffer()))
             }
-            Source::Stream(reader) => {
-                let read = JsFuture::from(reader.read())
-                    .await
-                    .map_err(|_| "the download broke off. Try again")?;
-                let read: ReadableStreamReadResult = read.unchecked_into();
-                Ok((read.get_done() != Some(true)).then(|| read.get_value().unchecked_into()))
-            }
-        }
+            Reader::Plain(reader) => reader.read(),
+        };
+        let read: ReadableStreamReadResult =
+            JsFuture::from(read).await.map_err(|_| self.excuse)?.unchecked_into();
+        self.has_ended.set(read.get_done() == Some(true));
+        self.unread.replace(read.get_value().dyn_into().unwrap_or_default());
+        Ok(())
     }
 }
 
-fn slice(blob: &Blob, start: f64) -> Promise {
-    match blob.slice_with_f64_and_f64(start, start + SLICE_BYTES) {
-        Ok(slice) => slice.array_buffer(),
-        Err(error) => Promise::reject(&error),
+impl Read for &Inflow {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut unread = self.unread.borrow_mut();
+        let count = unread.length().min(buffer.len() as u32);
+        if count == 0 {
+            return if self.has_ended.get() { Ok(0) } else { Err(ErrorKind::WouldBlock.into()) };
+        }
+        unread.subarray(0, count).copy_to(&mut buffer[..count as usize]);
+        *unread = unread.subarray(count, unread.length());
+        Ok(count as usize)
     }
 }

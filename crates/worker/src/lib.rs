@@ -1,82 +1,59 @@
 //! The engine as a web worker. Each worker opens one trace and lives as long as that is shown.
+//! The same module serves as the helpers that it starts for a large file.
 
+mod crew;
 mod inflow;
 mod load;
+mod page;
 
 use std::cell::RefCell;
-use std::rc::Rc;
 
 use flamewalk_engine::Engine;
-use flamewalk_protocol::{Reply, Request, Scene};
-use js_sys::{Array, Reflect, Uint8Array};
-use serde::Serialize;
+use flamewalk_protocol::{Reply, Request};
+use js_sys::Array;
 use wasm_bindgen::prelude::*;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
-use self::inflow::Inflow;
+thread_local! {
+    /// The trace, or a preview of it while it loads.
+    static ENGINE: RefCell<Option<Engine>> = const { RefCell::new(None) };
+}
 
 #[wasm_bindgen(start)]
 fn start() {
     std::panic::set_hook(Box::new(|panic| {
-        post(&Reply::Failed(format!(
+        page::post(&Reply::Failed(format!(
             "flamewalk itself failed, which is a bug worth reporting: {panic}"
         )));
     }));
-    let engine = Rc::default();
-    let listener = Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| {
-        receive(&engine, &event.data().unchecked_into());
+    let listener = Closure::<dyn Fn(MessageEvent)>::new(|event: MessageEvent| {
+        receive(&event.data().unchecked_into())
     });
     scope().set_onmessage(Some(listener.into_js_value().unchecked_ref()));
 }
 
-fn receive(engine: &Rc<RefCell<Option<Engine>>>, message: &Array) {
+fn receive(message: &Array) {
+    if crew::is_job(message) {
+        return crew::do_job(message);
+    }
     match serde_wasm_bindgen::from_value(message.get(0)) {
-        Ok(Request::OpenBlob) => {
-            let inflow = Inflow::from_blob(message.get(1).unchecked_into());
-            open(engine.clone(), async { Ok(inflow) });
+        Ok(Request::Open { url, format }) => {
+            let blob = message.get(1).unchecked_into();
+            wasm_bindgen_futures::spawn_local(async move {
+                if let Err(message) = load::load(url, blob, format).await {
+                    page::post(&Reply::Failed(message));
+                }
+            });
         }
-        Ok(Request::OpenUrl(url)) => open(engine.clone(), Inflow::from_url(url)),
         Ok(Request::Query(query)) => {
-            if let Some(engine) = &mut *engine.borrow_mut() {
-                post(&engine.answer(query));
-            }
+            ENGINE.with_borrow_mut(|engine| {
+                engine.as_mut().map(|engine| page::post(&engine.answer(query)))
+            });
         }
-        Err(error) => post(&Reply::Failed(format!(
+        Err(error) => page::post(&Reply::Failed(format!(
             "the viewer's parts are of different builds ({error}). Reload the page"
         ))),
     }
-}
-
-fn open(
-    slot: Rc<RefCell<Option<Engine>>>,
-    inflow: impl Future<Output = Result<Inflow, String>> + 'static,
-) {
-    wasm_bindgen_futures::spawn_local(async move {
-        let report = |progress| post(&Reply::Progress(progress));
-        match async { load::load(inflow.await?, report).await }.await {
-            Ok(engine) => {
-                post(&Reply::Opened(Box::new(engine.opened()), engine.layout()));
-                slot.replace(Some(engine));
-            }
-            Err(message) => post(&Reply::Failed(message)),
-        }
-    });
-}
-
-fn post(reply: &Reply) {
-    let serializer =
-        serde_wasm_bindgen::Serializer::new().serialize_large_number_types_as_bigints(true);
-    let message = reply.serialize(&serializer).unwrap_throw();
-    let transfer = Array::new();
-    if let Reply::Scene(_) = reply {
-        let scene = Reflect::get(&message, &"Scene".into()).unwrap_throw();
-        for field in Scene::FLAT_FIELDS {
-            let bytes: Uint8Array =
-                Reflect::get(&scene, &field.into()).unwrap_throw().unchecked_into();
-            transfer.push(&bytes.buffer());
-        }
-    }
-    scope().post_message_with_transfer(&message, &transfer).unwrap_throw();
 }
 
 fn scope() -> DedicatedWorkerGlobalScope {

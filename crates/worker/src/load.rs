@@ -1,78 +1,76 @@
-//! Feeds chunks that come by promise to a loader that pulls.
+//! Runs a loader, waiting for the file and the helpers, and keeping the page informed.
 
-use std::cell::RefCell;
-use std::collections::VecDeque;
-use std::io::{self, ErrorKind, Read};
+use std::io::{Cursor, Read};
 
-use flamewalk_engine::{Engine, Loader, ReadError, Step};
-use flamewalk_protocol::Progress;
-use js_sys::{Date, Uint8Array};
+use flamewalk_engine::{Bookmark, Engine, Format, Loader, Pacer, ReadError, Step};
+use flamewalk_protocol::{Progress, Reply};
+use js_sys::Date;
+use web_sys::Blob;
 
+use crate::crew::Helpers;
 use crate::inflow::Inflow;
+use crate::{ENGINE, page};
 
-/// Enough for a gzip header and a byte order mark, which must come without waiting.
+/// Enough for a gzip header and a byte order mark, which the loader must get without waiting.
 const FIRST_BYTES: u64 = 64 << 10;
 const REPORT_EVERY_MS: f64 = 50.0;
 
-pub(crate) async fn load(mut inflow: Inflow, report: impl Fn(Progress)) -> Result<Engine, String> {
-    let pipe = Pipe::default();
-    let mut received = 0;
-    while received < FIRST_BYTES && !pipe.0.borrow().ended {
-        received += pipe.push(inflow.next_chunk().await?);
+/// Opens the address or, with none, the blob.
+pub(crate) async fn load(
+    url: Option<String>,
+    blob: Blob,
+    format: Option<String>,
+) -> Result<(), String> {
+    let format = format
+        .map(|id| Format::by_id(&id).ok_or(format!("the link names an unknown format, {id:?}")))
+        .transpose()?;
+    let inflow = match url {
+        Some(url) => Inflow::from_url(&url).await?,
+        None => Inflow::from_blob(&blob),
+    };
+    let (started, mut first) = (Date::now(), Vec::new());
+    while (&inflow).take(FIRST_BYTES - first.len() as u64).read_to_end(&mut first).is_err() {
+        inflow.refill().await?;
     }
+
     let explain = |error: ReadError| error.to_string();
-    let mut loader = Loader::new(&pipe, None).map_err(explain)?;
-    let mut reported_at = Date::now();
+    let helpers = Helpers::default();
+    let mut loader =
+        Loader::new(Cursor::new(first).chain(&inflow), format, &helpers).map_err(explain)?;
+    let (mut pacer, mut reported) = (Pacer::new(inflow.total), started);
     loop {
         match loader.step().map_err(explain)? {
             Step::Advanced => {}
-            Step::Starved => _ = pipe.push(inflow.next_chunk().await?),
+            Step::Starved => inflow.refill().await?,
+            Step::Waiting => helpers.wait().await,
             Step::Ended => break,
         }
-        if Date::now() - reported_at >= REPORT_EVERY_MS {
-            reported_at = Date::now();
-            report(Progress { done: pipe.0.borrow().taken, total: inflow.total });
+        if Date::now() - reported >= REPORT_EVERY_MS {
+            reported = Date::now();
+            let pace = pacer.assess(
+                (reported - started) / 1000.0,
+                loader.bytes_read(),
+                loader.footprint(),
+            )?;
+            page::post(&Reply::Progress(pace.progress));
+            if pace.preview_is_due {
+                replace_engine(|| Ok(Engine::preview(&loader)))?;
+            }
+            page::let_speak().await;
         }
     }
-    let done = pipe.0.borrow().taken;
-    report(Progress { done, total: Some(done) });
-    Engine::from_loader(loader).map_err(explain)
+    helpers.dismiss();
+    let done = loader.bytes_read();
+    page::post(&Reply::Progress(Progress { done, total: Some(done), seconds_left: None }));
+    replace_engine(|| Engine::from_loader(loader).map(Some).map_err(explain))
 }
 
-/// Chunks stay outside wasm memory until the loader copies them straight into its own buffer.
-#[derive(Default)]
-struct Pipe(RefCell<Queue>);
-
-#[derive(Default)]
-struct Queue {
-    chunks: VecDeque<Uint8Array>,
-    taken: u64,
-    ended: bool,
-}
-
-impl Pipe {
-    /// `None` ends the pipe. Returns the chunk's length.
-    fn push(&self, chunk: Option<Uint8Array>) -> u64 {
-        let mut queue = self.0.borrow_mut();
-        queue.ended = chunk.is_none();
-        let len = chunk.as_ref().map_or(0, Uint8Array::length);
-        queue.chunks.extend(chunk.filter(|_| len > 0));
-        len.into()
+/// The old engine goes first, so that the new one can have its memory.
+fn replace_engine(build: impl FnOnce() -> Result<Option<Engine>, String>) -> Result<(), String> {
+    let bookmark = ENGINE.take().map_or_else(Bookmark::default, Engine::into_bookmark);
+    if let Some(mut engine) = build()? {
+        page::post(&engine.announce(bookmark));
+        ENGINE.set(Some(engine));
     }
-}
-
-impl Read for &Pipe {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let mut queue = self.0.borrow_mut();
-        let Some(chunk) = queue.chunks.pop_front() else {
-            return if queue.ended { Ok(0) } else { Err(ErrorKind::WouldBlock.into()) };
-        };
-        let count = chunk.length().min(buffer.len() as u32);
-        chunk.subarray(0, count).copy_to(&mut buffer[..count as usize]);
-        if count < chunk.length() {
-            queue.chunks.push_front(chunk.subarray(count, chunk.length()));
-        }
-        queue.taken += u64::from(count);
-        Ok(count as usize)
-    }
+    Ok(())
 }

@@ -7,7 +7,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{Element, Event, KeyboardEvent, MouseEvent, PointerEvent, WheelEvent};
 
 use crate::chart::Point;
-use crate::chart::gestures::{Gesture, Pointers, Wheel, for_key};
+use crate::chart::gestures::{Click, Gesture, Pointers, Wheel, for_key};
 
 /// Relative to the element that is listening.
 pub(crate) fn position(event: &MouseEvent) -> Point {
@@ -52,10 +52,20 @@ pub(crate) fn use_gestures(
         gestures.into_iter().for_each(apply);
         hover.set(Some(at).filter(|_| event.buttons() == 0 && event.pointer_type() != "touch"));
     });
-    let _ = use_event_listener(stage, ev::pointerup, move |event| {
-        let gesture = pointers.write().release(event.pointer_id(), event.time_stamp());
+    let last_click = StoredValue::new(None::<Click>);
+    let _ = use_event_listener(window(), ev::pointerup, move |event| {
         // A header can be dragged like the rest of the chart, but a click on it is its own.
-        gesture.filter(|_| !is_within(&event, "button")).map(apply);
+        let gesture =
+            pointers.write().release(event.pointer_id()).filter(|_| !is_within(&event, "button"));
+        let at = Point { x: event.client_x().into(), y: event.client_y().into() };
+        let (click, first) =
+            (Click { at, time_ms: event.time_stamp() }, last_click.write_value().take());
+        if first.is_some_and(|first| click.doubles(first)) {
+            apply(Gesture::FitSelection);
+        } else if let Some(gesture) = gesture {
+            last_click.set_value(Some(click));
+            apply(gesture);
+        }
     });
     let _ = use_event_listener(stage, ev::pointercancel, move |event| {
         pointers.write().cancel(event.pointer_id())
@@ -70,7 +80,7 @@ pub(crate) fn use_gestures(
     Memo::new(move |_| pointers.read().is_dragging()).into()
 }
 
-fn wheel(event: &WheelEvent) -> Wheel {
+pub(crate) fn wheel(event: &WheelEvent) -> Wheel {
     Wheel {
         x: position(event).x,
         dx: event.delta_x(),
@@ -81,10 +91,11 @@ fn wheel(event: &WheelEvent) -> Wheel {
     }
 }
 
-/// Browser shortcuts, a menu's arrow keys and an open popover come first.
+/// Browser shortcuts, a menu's arrow keys and whatever lies over the chart come first.
 fn is_for_the_chart(event: &KeyboardEvent) -> bool {
     let is_shortcut = event.ctrl_key() || event.meta_key() || event.alt_key();
     let steers_a_menu = event.key().len() > 1 && is_within(event, "select");
-    let popover_is_open = matches!(document().query_selector(":popover-open"), Ok(Some(_)));
-    !(is_shortcut || steers_a_menu || popover_is_open)
+    let overlay =
+        if event.key() == "Escape" { ":popover-open, [role=alert]" } else { ":popover-open" };
+    !(is_shortcut || steers_a_menu || matches!(document().query_selector(overlay), Ok(Some(_))))
 }

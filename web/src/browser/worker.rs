@@ -1,8 +1,9 @@
 //! One worker, which holds one trace. Dropping this ends it, and frees all its memory.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 
-use flamewalk_protocol::{Reply, Request};
+use flamewalk_protocol::{Reply, Request, WAY_OUT};
 use js_sys::Array;
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
@@ -15,24 +16,37 @@ extern "C" {
     fn start_worker() -> web_sys::Worker;
 }
 
-type Listener = Closure<dyn Fn(Event)>;
+type Listener = Closure<dyn FnMut(Event)>;
 
 pub(crate) struct Worker {
     worker: web_sys::Worker,
     listener: RefCell<Option<Listener>>,
+    failed_to_start: Rc<Cell<bool>>,
 }
 
 impl Worker {
     pub(crate) fn start() -> Worker {
-        Worker { worker: start_worker(), listener: RefCell::new(None) }
+        let worker = Worker {
+            worker: start_worker(),
+            listener: RefCell::new(None),
+            failed_to_start: Rc::default(),
+        };
+        // Until it is asked something, it has nothing else to say.
+        let failed = worker.failed_to_start.clone();
+        worker.listen(move |_| failed.set(true));
+        worker
+    }
+
+    pub(crate) fn is_sound(&self) -> bool {
+        !self.failed_to_start.get()
     }
 
     /// Replaces the listener before it. If the worker dies, it hears [`Reply::Failed`].
-    pub(crate) fn listen(&self, on_reply: impl Fn(Reply) + 'static) {
+    pub(crate) fn listen(&self, mut on_reply: impl FnMut(Reply) + 'static) {
         let listener = Listener::new(move |event: Event| {
             let message = event.dyn_ref::<MessageEvent>().map(MessageEvent::data);
             let reply = message.and_then(|message| serde_wasm_bindgen::from_value(message).ok());
-            on_reply(reply.unwrap_or_else(|| Reply::Failed(STOPPED.to_owned())));
+            on_reply(reply.unwrap_or_else(|| Reply::Failed(format!("{STOPPED}. {WAY_OUT}"))));
         });
         self.set_listener(Some(listener));
     }
@@ -60,5 +74,4 @@ impl Drop for Worker {
     }
 }
 
-const STOPPED: &str = "the worker that holds the trace stopped, most likely for lack of memory. \
-    Close other tabs, or look at a part of the trace with `flamewalk frames`";
+const STOPPED: &str = "the worker that holds the trace stopped, most likely for lack of memory";

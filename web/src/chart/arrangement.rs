@@ -1,6 +1,6 @@
 //! Where each group and track is, from top to bottom.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use flamewalk_protocol::{Layout, Role, Rows, Track};
@@ -100,6 +100,13 @@ impl Arrangement {
         &rest[..rest.partition_point(|band| band.top <= heights.end)]
     }
 
+    /// With one more band at each end, for the Tab key to go on to.
+    pub(crate) fn around(&self, heights: &Range<f64>) -> &[Band] {
+        let first = self.bands.partition_point(|band| band.bottom() <= heights.start);
+        &self.bands
+            [first.saturating_sub(1)..self.bands.len().min(first + self.within(heights).len() + 1)]
+    }
+
     pub(crate) fn band(&self, section: Section) -> Option<&Band> {
         self.bands.iter().find(|band| band.section == section)
     }
@@ -134,7 +141,7 @@ pub(crate) fn opening_folds(layout: &Layout) -> Folds {
     let busiest = threads.map(|track| track.frames).max().unwrap_or(0);
     let folds = |track: &Track| match track.role {
         Role::Async if track.rows > MANY_LANES => busiest > 0,
-        Role::Thread | Role::Async => track.frames < busiest / QUIET,
+        Role::Thread | Role::Async => track.rows > 1 && track.frames < busiest / QUIET,
         Role::Overflow | Role::Counter(_) | Role::Marks => false,
     };
     (0..)
@@ -144,6 +151,29 @@ pub(crate) fn opening_folds(layout: &Layout) -> Folds {
         .collect()
 }
 
+/// The folds for a layout of more of the same trace, keeping those that the user changed.
+pub(crate) fn carried_folds(folds: &Folds, old: &Layout, new: &Layout) -> Folds {
+    let positions: HashMap<&str, usize> =
+        new.tracks.iter().enumerate().map(|(at, track)| (&*track.id, at)).collect();
+    let moved = |section: Section| match section {
+        Section::Track(track) => {
+            positions.get(&*old.tracks[track as usize].id).map(|&at| Section::Track(at as u32))
+        }
+        Section::Group(group) => {
+            let member = old.tracks.iter().find(|track| track.group == group)?;
+            positions.get(&*member.id).map(|&at| Section::Group(new.tracks[at].group))
+        }
+    };
+    let (opening, mut carried) = (opening_folds(old), opening_folds(new));
+    carried.extend(folds.difference(&opening).copied().filter_map(moved));
+    opening
+        .difference(folds)
+        .copied()
+        .filter_map(moved)
+        .for_each(|unfolded| _ = carried.remove(&unfolded));
+    carried
+}
+
 #[cfg(test)]
 pub(crate) mod tests {
     use super::*;
@@ -151,7 +181,7 @@ pub(crate) mod tests {
     /// Each track is its group, role, frames and rows.
     pub(crate) fn layout(tracks: &[(u32, Role, u64, u32)]) -> Layout {
         let track = |&(group, role, frames, rows): &_| Track {
-            id: "id".into(),
+            id: format!("{role:?} {rows}"),
             name: "name".into(),
             group,
             role,
@@ -184,6 +214,17 @@ pub(crate) mod tests {
         assert_eq!(rows(&[], 1048.0..1100.0), [(0, 50..53)]);
         assert_eq!(rows(&[Section::Track(0)], 0.0..100.0), [(0, 0..1), (1, 0..2)]);
         assert_eq!(rows(&[Section::Group(0)], 0.0..500.0), [(2, 0..5)]);
+    }
+
+    #[test]
+    fn a_fold_follows_its_track_into_a_longer_layout() {
+        let old = layout(&[(0, Role::Thread, 9, 2), (0, Role::Thread, 9, 3)]);
+        let new =
+            layout(&[(0, Role::Thread, 9, 4), (0, Role::Thread, 9, 2), (0, Role::Thread, 9, 3)]);
+        assert_eq!(
+            carried_folds(&Folds::from([Section::Track(1)]), &old, &new),
+            Folds::from([Section::Track(2)])
+        );
     }
 
     #[test]

@@ -37,7 +37,9 @@ impl Brush {
         match self.anchor {
             _ if !self.has_moved => self.original,
             Some(anchor) => {
-                self.original.at_shares(anchor.min(to.max(0.0)), anchor.max(to.min(1.0)))
+                let (left, right) = (anchor.min(to.max(0.0)), anchor.max(to.min(1.0)));
+                // Edges that meet would zoom to a single tick.
+                self.original.at_shares(left, right.max(left + self.grip / 3.0))
             }
             None => self.shifted(to - self.pressed_at),
         }

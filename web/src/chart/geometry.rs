@@ -100,6 +100,12 @@ impl<'a> Geometry<'a> {
         self.scroll.max(top + ROW_HEIGHT - self.room()).min(top - HEADER_HEIGHT)
     }
 
+    /// The nearest scroll at which the section's header shows.
+    pub(crate) fn scroll_to_header(&self, section: Section) -> f64 {
+        let Some(band) = self.arrangement.band(section) else { return self.scroll };
+        self.scroll.max(band.top + HEADER_HEIGHT - self.room()).min(band.bottom() - HEADER_HEIGHT)
+    }
+
     pub(crate) fn request(&self) -> SceneRequest {
         let ((start, end), span) = (self.viewport.bounds(), self.viewport.span());
         let margin = (span * SIDE_MARGIN) as i64;

@@ -17,8 +17,7 @@ pub(crate) enum Gesture {
         dy: f64,
     },
     Select(Point),
-    /// Selects, and zooms to the frame.
-    Open(Point),
+
     FitSelection,
     ShowAll,
     Move(Direction),
@@ -86,14 +85,13 @@ pub(crate) fn for_key(key: &str) -> Option<Gesture> {
 /// A press that moves less than this is a click or tap.
 const DRAG_DISTANCE: f64 = 5.0;
 const DOUBLE_CLICK_MS: f64 = 400.0;
-const DOUBLE_CLICK_DISTANCE: f64 = 16.0;
+const DOUBLE_CLICK_DISTANCE: f64 = 10.0;
 
 /// Follows the mouse button or fingers that are down.
 #[derive(Debug, Default)]
 pub(crate) struct Pointers {
     down: Vec<(i32, Point)>,
     dragging: bool,
-    last_click: Option<(Point, f64)>,
 }
 
 impl Pointers {
@@ -128,23 +126,31 @@ impl Pointers {
         pinch.into_iter().chain([pan]).collect()
     }
 
-    pub(crate) fn release(&mut self, id: i32, now_ms: f64) -> Option<Gesture> {
+    pub(crate) fn release(&mut self, id: i32) -> Option<Gesture> {
         let click =
             self.down.iter().find(|&&(down, _)| down == id && !self.dragging).map(|&(_, at)| at);
         self.cancel(id);
-        let (at, previous) = (click?, self.last_click.take());
-        if previous.is_some_and(|(first, then)| {
-            now_ms - then < DOUBLE_CLICK_MS && first.distance(at) < DOUBLE_CLICK_DISTANCE
-        }) {
-            return Some(Gesture::Open(at));
-        }
-        self.last_click = Some((at, now_ms));
-        Some(Gesture::Select(at))
+        click.map(Gesture::Select)
     }
 
     pub(crate) fn cancel(&mut self, id: i32) {
         self.down.retain(|&(down, _)| down != id);
         self.dragging &= !self.down.is_empty();
+    }
+}
+
+/// A click that selected. The second of a double click is told by time and place alone: by then a
+/// panel may have opened under it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Click {
+    pub(crate) at: Point,
+    pub(crate) time_ms: f64,
+}
+
+impl Click {
+    pub(crate) fn doubles(self, first: Click) -> bool {
+        self.time_ms - first.time_ms < DOUBLE_CLICK_MS
+            && self.at.distance(first.at) < DOUBLE_CLICK_DISTANCE
     }
 }
 
@@ -157,16 +163,14 @@ mod tests {
     }
 
     #[test]
-    fn a_shaky_click_selects_a_second_opens_and_a_drag_does_neither() {
+    fn a_shaky_click_selects_and_a_drag_does_not() {
         let mut pointers = Pointers::default();
         pointers.press(1, at(100.0));
         assert_eq!(pointers.moved(1, at(102.0)), []);
-        assert_eq!(pointers.release(1, 0.0), Some(Gesture::Select(at(100.0))));
-        pointers.press(1, at(101.0));
-        assert_eq!(pointers.release(1, 200.0), Some(Gesture::Open(at(101.0))));
+        assert_eq!(pointers.release(1), Some(Gesture::Select(at(100.0))));
         pointers.press(1, at(100.0));
         assert_eq!(pointers.moved(1, at(130.0)), [Gesture::Pan { dx: -30.0, dy: 0.0 }]);
-        assert_eq!(pointers.release(1, 300.0), None);
+        assert_eq!(pointers.release(1), None);
     }
 
     #[test]
@@ -177,7 +181,7 @@ mod tests {
         let expected =
             [Gesture::Zoom { x: Some(150.0), factor: 0.5 }, Gesture::Pan { dx: -50.0, dy: 0.0 }];
         assert_eq!(pointers.moved(2, at(300.0)), expected);
-        assert_eq!((pointers.release(2, 0.0), pointers.release(1, 0.0)), (None, None));
+        assert_eq!((pointers.release(2), pointers.release(1)), (None, None));
     }
 
     #[test]

@@ -82,10 +82,20 @@ impl Viewport {
         }
     }
 
-    /// The same share of an axis whose length has changed.
-    pub(crate) fn rescaled(self, duration: i64) -> Viewport {
-        let (left, right) = self.shares();
-        if duration == self.limit { self } else { Viewport::whole(duration).at_shares(left, right) }
+    pub(crate) fn between(self, start: i64, end: i64) -> Viewport {
+        self.centred(start, end - start, self.allowed((end - start) as f64))
+    }
+
+    /// On an axis that now starts `earlier` and is `duration` long. The whole stays the whole.
+    pub(crate) fn extended(self, earlier: i64, duration: i64) -> Viewport {
+        let whole = Viewport::whole(duration);
+        let kept = Viewport {
+            origin: self.origin.saturating_add(earlier),
+            span: whole.allowed(self.span),
+            limit: whole.limit,
+            ..self
+        };
+        if self == Viewport::whole(self.limit) { whole } else { kept.moved(0.0) }
     }
 
     fn centred(self, start: i64, duration: i64, span: f64) -> Viewport {
@@ -161,6 +171,11 @@ mod tests {
         let view = Viewport::whole(1000).at_shares(0.1, 0.2);
         assert_eq!(view.revealing(190, 50), view);
         assert_eq!(view.revealing(500, 20).bounds(), (460, 560));
-        assert_eq!(view.rescaled(100).bounds(), (10, 20));
+    }
+
+    #[test]
+    fn a_growing_axis_keeps_the_place() {
+        assert_eq!(Viewport::whole(1000).between(100, 200).extended(30, 5000).bounds(), (130, 230));
+        assert_eq!(Viewport::whole(1000).extended(30, 5000), Viewport::whole(5000));
     }
 }

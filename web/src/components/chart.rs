@@ -19,7 +19,11 @@ use crate::state::{Session, Timeline};
 pub(super) fn Chart(session: Session, timeline: Timeline, screen: Screen) -> impl IntoView {
     let (stage, canvas) = (NodeRef::<html::Div>::new(), NodeRef::<html::Canvas>::new());
     let UseElementSizeReturn { width, height } = use_element_size(stage);
-    Effect::new(move || timeline.size.set(Size { width: width.get(), height: height.get() }));
+    // It is zero until it has been measured.
+    Effect::new(move |_| {
+        (width.get() > 0.0)
+            .then(|| timeline.size.set(Size { width: width.get(), height: height.get() }))
+    });
     let is_dragging = use_gestures(stage, timeline.pointer, move |gesture| timeline.apply(gesture));
     let hover = timeline.use_hover();
     let hovered = Memo::new(move |_| {
@@ -28,6 +32,7 @@ pub(super) fn Chart(session: Session, timeline: Timeline, screen: Screen) -> imp
 
     let watch = move || {
         let _ = (
+            width.get(),
             hovered.get(),
             timeline.selected.track(),
             timeline.colouring.get(),
@@ -72,7 +77,7 @@ fn draw(canvas: &mut Canvas, timeline: Timeline, screen: Screen, hovered: Option
             geometry,
             layout: &timeline.layout.read(),
             scene,
-            unit: timeline.unit,
+            unit: timeline.unit(),
             palette: screen.palette.get(),
             colouring: timeline.colouring.get(),
             hovered,

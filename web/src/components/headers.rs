@@ -14,7 +14,8 @@ pub(super) fn Headers(timeline: Timeline, is_dragging: Signal<bool>) -> impl Int
     let tops = Memo::new(move |_| {
         timeline.with_geometry(|geometry| {
             geometry
-                .bands()
+                .arrangement
+                .around(&geometry.heights())
                 .iter()
                 .map(|band| (band.section, geometry.header_top(band)))
                 .collect::<Vec<_>>()
@@ -39,6 +40,7 @@ pub(super) fn Headers(timeline: Timeline, is_dragging: Signal<bool>) -> impl Int
                 style:height=px(HEADER_HEIGHT)
                 aria-expanded=move || (!timeline.folds.read().contains(&section)).to_string()
                 on:pointerdown=move |_| was_dragged.set_value(false)
+                on:focus=move |_| timeline.scroll_to(|geometry| geometry.scroll_to_header(section))
                 on:keydown=move |_| was_dragged.set_value(false)
                 on:click=move |_| _ = (!was_dragged.get_value()).then(|| timeline.toggle(section))
             >
@@ -66,7 +68,10 @@ fn words(layout: &Layout, section: Section) -> (String, String) {
             )
         }
         Section::Track(track) => {
-            let track = &layout.tracks[track as usize];
+            let track = match layout.tracks.get(track as usize) {
+                Some(track) => track,
+                None => return Default::default(),
+            };
             (track.name.clone(), wording::track_summary(track))
         }
     }

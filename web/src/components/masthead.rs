@@ -9,10 +9,10 @@ use crate::state::Session;
 pub(super) fn Masthead(session: Session, pick: Callback<()>) -> impl IntoView {
     view! {
         <header class="masthead">
-            <button class="brand" title="Back to the start page" on:click=move |_| session.close()>
+            <div class="brand">
                 <img src="static/icon.svg" alt="" width="20" height="20" />
                 "flamewalk"
-            </button>
+            </div>
             <bdi class="muted one-line">{move || session.name()}</bdi>
             <div class="actions">
                 <button class="button" on:click=move |_| pick.run(())>"Open"</button>

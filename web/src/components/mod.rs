@@ -30,7 +30,7 @@ use self::toolbar::Toolbar;
 use self::welcome::Welcome;
 use crate::browser::intake::use_intake;
 use crate::paint::Palette;
-use crate::state::{Loaded, Session, Timeline};
+use crate::state::{OpenTrace, Session};
 
 /// What a canvas must know of the screen that it is on.
 #[derive(Clone, Copy)]
@@ -68,8 +68,8 @@ pub(crate) fn App() -> impl IntoView {
     view! {
         <input type="file" hidden node_ref=picker on:change=open_picked />
         <Masthead session pick />
-        {move || match session.loaded.get() {
-            Some(loaded) => view! { <Viewer session screen loaded /> }.into_any(),
+        {move || match session.shown.get() {
+            Some(trace) => view! { <Viewer session screen trace /> }.into_any(),
             None => view! { <Welcome session pick /> }.into_any(),
         }}
         <LoadingCard session />
@@ -81,8 +81,10 @@ pub(crate) fn App() -> impl IntoView {
 }
 
 #[component]
-fn Viewer(session: Session, screen: Screen, loaded: Rc<Loaded>) -> impl IntoView {
-    let timeline = Timeline::new(session, loaded);
+fn Viewer(session: Session, screen: Screen, trace: Rc<OpenTrace>) -> impl IntoView {
+    let (timeline, name) = (trace.timeline, trace.name.clone());
+    // Its signals must outlive this view.
+    StoredValue::new_local(trace);
     view! {
         <Toolbar timeline screen />
         <main class="workspace">
@@ -90,7 +92,7 @@ fn Viewer(session: Session, screen: Screen, loaded: Rc<Loaded>) -> impl IntoView
                 <Overview timeline screen />
                 <Chart session timeline screen />
             </div>
-            <Panel timeline />
+            <Panel timeline name />
         </main>
         <StatusBar timeline />
     }

@@ -1,7 +1,9 @@
 //! The cards that float over the page while a trace loads, and when it fails to.
 
 use flamewalk_protocol::Progress;
+use leptos::ev;
 use leptos::prelude::*;
+use leptos_use_event_listener::use_event_listener;
 
 use crate::state::Session;
 use crate::wording;
@@ -13,12 +15,12 @@ pub(super) fn LoadingCard(session: Session) -> impl IntoView {
         move || session.loading.read().as_ref().map(|loading| loading.progress).unwrap_or_default();
     // With no value, the bar shows that the length is unknown.
     let share = move || {
-        let Progress { done, total } = progress();
+        let Progress { done, total, .. } = progress();
         total.map(|total| done as f64 / total.max(1) as f64)
     };
     view! {
         <Show when=move || session.loading.read().is_some()>
-            <section class="loading" aria-label="Loading">
+            <section class="loading" class:aside=move || session.shown.read().is_some() aria-label="Loading">
                 <div>
                     <strong class="one-line">"Opening " <bdi>{name}</bdi></strong>
                     <progress value=share aria-label="Share read"></progress>
@@ -32,6 +34,9 @@ pub(super) fn LoadingCard(session: Session) -> impl IntoView {
 
 #[component]
 pub(super) fn Alert(session: Session) -> impl IntoView {
+    let _ = use_event_listener(window(), ev::keyup, move |event| {
+        _ = (event.key() == "Escape").then(|| session.dismiss())
+    });
     move || {
         session.problem.get().map(|problem| {
             view! {

@@ -3,11 +3,11 @@
 use leptos::html;
 use leptos::prelude::*;
 use leptos_use_element_size::{UseElementSizeReturn, use_element_size};
-use web_sys::PointerEvent;
+use web_sys::{PointerEvent, WheelEvent};
 
 use super::Screen;
 use crate::browser::canvas::use_canvas;
-use crate::browser::input::{capture, position};
+use crate::browser::input::{capture, position, wheel};
 use crate::chart::Size;
 use crate::chart::brush::Brush;
 use crate::chart::gestures::Gesture;
@@ -56,12 +56,21 @@ pub(super) fn Overview(timeline: Timeline, screen: Screen) -> impl IntoView {
             .for_each(|brush| viewport.set(brush.release(share(&event))))
     };
 
+    let zoom = move |event: WheelEvent| {
+        event.prevent_default();
+        timeline.apply(match wheel(&event).into() {
+            Gesture::Zoom { factor, .. } => Gesture::Zoom { x: None, factor },
+            other => other,
+        });
+    };
+
     let percent = |share: f64| format!("{:.4}%", share * 100.0);
     let extent = move || viewport.get().shares().1 - viewport.get().shares().0;
     view! {
         <div
             class="overview"
             node_ref=strip
+            on:wheel=zoom
             on:pointerdown=press
             on:pointermove=drag
             on:pointerup=release

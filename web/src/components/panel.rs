@@ -9,12 +9,12 @@ use crate::state::Timeline;
 use crate::wording;
 
 #[component]
-pub(super) fn Panel(timeline: Timeline) -> impl IntoView {
+pub(super) fn Panel(timeline: Timeline, name: String) -> impl IntoView {
     view! {
         <aside class="panel" class:unselected=move || timeline.selected.read().is_none() aria-label="Details">
             {move || match timeline.selected.get() {
                 Some(details) => view! { <AboutFrame timeline details=*details /> }.into_any(),
-                None => timeline.with_opened(|trace| about_trace(timeline.name(), trace)).into_any(),
+                None => about_trace(name.clone(), &timeline.opened.read()).into_any(),
             }}
         </aside>
     }
@@ -28,7 +28,7 @@ pub(super) fn Badges(outcome: Option<Outcome>, unfinished: bool) -> impl IntoVie
 
 #[component]
 fn AboutFrame(timeline: Timeline, details: Details) -> impl IntoView {
-    let times = times(&details, timeline.unit);
+    let times = times(&details, timeline.unit());
     let Details { glance, path, category, args, .. } = details;
     let Glance { name, kind, outcome, unfinished, reason, spot, .. } = glance;
     let track = timeline.layout.read_untracked().tracks[spot.track as usize].clone();
@@ -46,13 +46,13 @@ fn AboutFrame(timeline: Timeline, details: Details) -> impl IntoView {
     ];
     view! {
         <header>
-            <h2><bdi>{if name.is_empty() { "(no name)".to_owned() } else { name }}</bdi></h2>
+            <h2><bdi>{name}</bdi></h2>
             <button class="dismiss" aria-label="Clear selection" on:click=move |_| timeline.apply(Gesture::Deselect)>"×"</button>
         </header>
         <p class="byline muted"><Badges outcome unfinished /><span>{byline}</span></p>
         {reason.map(|reason| view! { <h3>"Reason"</h3><p>{reason}</p> })}
         {path.map(|path| view! { <h3>"Path"</h3><code class="path">{breakable(&path)}</code> })}
-        <h3>{if timeline.unit.is_time() { "Time" } else { "Steps" }}</h3>
+        <h3>{if timeline.unit().is_time() { "Time" } else { "Steps" }}</h3>
         <Facts facts=times />
         {notes.into_iter().flatten().map(|note| view! { <p class="note">{note}</p> }).collect_view()}
         {(!args.is_empty()).then(|| view! { <h3>"Arguments"</h3><Arguments args depth=0 /> })}
@@ -103,8 +103,8 @@ fn about_trace(
     let mut contents = vec![("Length", summary.unit.exact(summary.end - summary.start), None)];
     contents.extend(counts(&[
         ("Threads", summary.threads),
-        ("Frames", summary.frames.sync),
-        ("Async spans", summary.frames.r#async),
+        ("Frames", summary.frames.total()),
+        ("Of them async", summary.frames.r#async),
         ("Instants", summary.instants),
         ("Counter samples", summary.counter_samples),
     ]));

@@ -8,15 +8,18 @@ use crate::wording;
 
 #[component]
 pub(super) fn StatusBar(timeline: Timeline) -> impl IntoView {
-    let totals = move || {
-        timeline.with_opened(|trace| wording::totals(&trace.summary, &timeline.layout.read()))
+    let totals = move || wording::totals(&timeline.opened.read(), &timeline.layout.read());
+    // A preview's would be about frames whose ends are simply not read yet.
+    let warnings = move || {
+        let opened = timeline.opened.read();
+        Some(opened.summary.warnings.clone())
+            .filter(|warnings| !warnings.is_empty() && !opened.is_preview)
     };
-    let warnings = timeline.with_opened(|trace| trace.summary.warnings.clone());
     view! {
         <footer class="status">
             <span>{totals}</span>
-            {(!warnings.is_empty()).then(|| view! { <Warnings warnings /> })}
-            <span class="showing">{move || wording::showing(timeline.viewport.get(), timeline.unit)}</span>
+            {move || warnings().map(|warnings| view! { <Warnings warnings /> })}
+            <span class="showing">{move || wording::showing(timeline.viewport.get(), timeline.unit())}</span>
         </footer>
     }
 }

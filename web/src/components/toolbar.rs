@@ -10,14 +10,14 @@ use crate::wording;
 
 #[component]
 pub(super) fn Toolbar(timeline: Timeline, screen: Screen) -> impl IntoView {
-    let has_attempts = timeline.with_opened(|trace| trace.has_attempts);
+    let has_attempts = move || timeline.opened.read().has_attempts;
     let has_kinds =
-        timeline.with_opened(|trace| trace.kinds.iter().any(|&(kind, _)| kind != Kind::Other));
+        move || timeline.opened.read().kinds.iter().any(|&(kind, _)| kind != Kind::Other);
     view! {
         <div class="toolbar">
-            {has_attempts.then(|| view! { <ResolutionSwitch timeline /> })}
+            <Show when=has_attempts><ResolutionSwitch timeline /></Show>
             <ShortestFrame timeline />
-            {has_kinds.then(|| view! { <ColourBy timeline /> })}
+            <Show when=has_kinds><ColourBy timeline /></Show>
             <Legend timeline screen />
         </div>
     }
@@ -41,8 +41,17 @@ fn ResolutionSwitch(timeline: Timeline) -> impl IntoView {
 
 #[component]
 fn ShortestFrame(timeline: Timeline) -> impl IntoView {
-    let choices =
-        wording::shortest_frame_choices(timeline.layout.read_untracked().duration, timeline.unit);
+    let option = move |(ticks, label): (i64, String)| {
+        let is_chosen = move || timeline.filters.get().min_duration == ticks;
+        view! { <option value=ticks prop:selected=is_chosen>{label}</option> }
+    };
+    let options = move || {
+        let summary = &timeline.opened.read().summary;
+        wording::shortest_frame_choices(summary.end - summary.start, summary.unit)
+            .into_iter()
+            .map(option)
+            .collect_view()
+    };
     let choose = move |event| {
         timeline.filter(|filters| {
             filters.min_duration = event_target_value(&event).parse().unwrap_or(0)
@@ -51,16 +60,14 @@ fn ShortestFrame(timeline: Timeline) -> impl IntoView {
     view! {
         <label>
             "Shortest frame"
-            <select on:change=choose>
-                {choices.into_iter().map(|(ticks, label)| view! { <option value=ticks>{label}</option> }).collect_view()}
-            </select>
+            <select on:change=choose>{options}</select>
         </label>
     }
 }
 
 #[component]
 fn ColourBy(timeline: Timeline) -> impl IntoView {
-    let by_kind = timeline.colouring.get_untracked() == Colouring::Kind;
+    let by_kind = move || timeline.colouring.get() == Colouring::Kind;
     let choose = move |event| {
         timeline.colouring.set(if event_target_value(&event) == "kind" {
             Colouring::Kind
@@ -72,8 +79,8 @@ fn ColourBy(timeline: Timeline) -> impl IntoView {
         <label>
             "Colour by"
             <select on:change=choose>
-                <option selected=by_kind>"kind"</option>
-                <option selected=!by_kind>"module"</option>
+                <option prop:selected=by_kind>"kind"</option>
+                <option prop:selected=move || !by_kind()>"module"</option>
             </select>
         </label>
     }
@@ -81,19 +88,18 @@ fn ColourBy(timeline: Timeline) -> impl IntoView {
 
 #[component]
 fn Legend(timeline: Timeline, screen: Screen) -> impl IntoView {
-    let (kinds, decisions) =
-        timeline.with_opened(|trace| (trace.kinds.clone(), trace.summary.decisions));
     let kinds = move || {
         let swatch = |&(kind, _): &(Kind, u64)| {
             let colour = screen.palette.get().kind(kind).css();
             view! { <li><span class="swatch" style:background=colour></span>{kind.word()}</li> }
         };
         (timeline.colouring.get() == Colouring::Kind)
-            .then(|| kinds.iter().map(swatch).collect_view())
+            .then(|| timeline.opened.read().kinds.iter().map(swatch).collect_view())
     };
     let attempts = move || {
         let entry = |class: &'static str, word: &'static str| view! { <li><span class=class></span>{word}</li> };
-        let shown = !timeline.filters.get().executed_only;
+        let (shown, decisions) =
+            (!timeline.filters.get().executed_only, timeline.opened.read().summary.decisions);
         (
             (shown && decisions.declined > 0).then(|| entry("swatch hatched declined", "declined")),
             (shown && decisions.no_match > 0).then(|| entry("swatch hatched", "no-match")),

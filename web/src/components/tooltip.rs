@@ -9,14 +9,21 @@ use crate::chart::geometry::Target;
 use crate::state::Timeline;
 use crate::wording;
 
+#[derive(Clone, PartialEq)]
+enum Subject {
+    Frame(Glance),
+    Counter { name: String, value: f64 },
+}
+
 #[component]
 pub(super) fn Tooltip(timeline: Timeline, hover: Memo<Option<Target>>) -> impl IntoView {
     // The last frame's words stay until the next one's have come, so that nothing flickers.
     let shown = Memo::new(move |_| match hover.get()? {
-        Target::Frame(_) => timeline.glance.get().map(Ok),
-        Target::Counter { track, value } => {
-            Some(Err((timeline.layout.read().tracks[track as usize].name.clone(), value)))
-        }
+        Target::Frame(_) => timeline.glance.get().map(Subject::Frame),
+        Target::Counter { track, value } => Some(Subject::Counter {
+            name: timeline.layout.read().tracks[track as usize].name.clone(),
+            value,
+        }),
     });
     let pointer = move || timeline.pointer.get().unwrap_or_default();
     // Sliding by the pointer's share of the width keeps a box of any width on the chart.
@@ -27,8 +34,8 @@ pub(super) fn Tooltip(timeline: Timeline, hover: Memo<Option<Target>>) -> impl I
     };
     move || {
         let content = match shown.get()? {
-            Ok(glance) => about_frame(glance, timeline.unit).into_any(),
-            Err((name, value)) => {
+            Subject::Frame(glance) => about_frame(glance, timeline.unit()).into_any(),
+            Subject::Counter { name, value } => {
                 view! { <strong>{name}</strong><span>{wording::value(value)}</span> }.into_any()
             }
         };

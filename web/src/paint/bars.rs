@@ -43,7 +43,13 @@ impl Painter<'_> {
         let (radius, middle) = (self.surface.snap(4.0), self.surface.snap(top + ROW_HEIGHT / 2.0));
         let mut next_free = i32::MIN;
         for bar in bars {
-            let centre = self.stripe(bar).0.start;
+            let (centre, width) = (self.stripe(bar).0.start, self.surface.width());
+            // The first and last events of a trace are at its very edges, and should show whole.
+            let centre = if (0..width).contains(&centre) {
+                centre.min(width - radius - 1).max(radius)
+            } else {
+                centre
+            };
             // Where they crowd, more would only be hidden under the ones that are drawn.
             if centre < next_free {
                 continue;

@@ -19,8 +19,8 @@ impl Painter<'_> {
 
         let ends = levels.iter().skip(1).map(|level| level.start).chain([1.0]);
         for (level, end) in levels.iter().zip(ends) {
-            let [start, end] =
-                [level.start, end].map(|position| self.surface.snap(self.projection.x(position)));
+            let (left, right) = (self.projection.x(level.start), self.projection.x(end));
+            let (start, end) = (self.columns(left, right).start, self.surface.snap(right));
             let [peak, last, trough] =
                 [level.high, level.last, level.low].map(|value| self.surface.snap(height(value)));
             let x = start..end.max(start + hairline);

@@ -3,5 +3,5 @@
 mod session;
 mod timeline;
 
-pub(crate) use session::{Loaded, Session};
+pub(crate) use session::{OpenTrace, Session};
 pub(crate) use timeline::Timeline;

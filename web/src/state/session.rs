@@ -1,35 +1,46 @@
 //! Which trace is open, and which is on its way.
 //!
-//! Each load gets a fresh worker, which replaces the open trace's only if it succeeds. So a failed
-//! load costs nothing, and cancelling is dropping the worker.
+//! Each load gets a fresh worker, which replaces the open trace's only if it succeeds. Until then
+//! its previews are shown in front of that trace. So a failed load costs nothing, and cancelling
+//! is dropping the worker.
 
 use std::rc::Rc;
 
-use flamewalk_protocol::{Layout, Link, LinkError, Opened, Progress, Reply, Request};
+use flamewalk_protocol::{Link, LinkError, Opened, Progress, Reply, Request, Reshaped};
 use leptos::prelude::*;
 use web_sys::{Blob, FileList};
 
+use super::Timeline;
 use crate::browser::address;
 use crate::browser::worker::Worker;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Session {
-    pub(crate) loaded: RwSignal<Option<Rc<Loaded>>, LocalStorage>,
+    /// The open trace, or a preview of the next.
+    pub(crate) shown: RwSignal<Option<Rc<OpenTrace>>, LocalStorage>,
     pub(crate) loading: RwSignal<Option<Loading>>,
     pub(crate) problem: RwSignal<Option<Problem>>,
     /// What the page is doing when it is not loading. The alert can outlast [`Phase::Failed`].
     phase: RwSignal<Phase>,
-    loader: StoredValue<Option<Worker>, LocalStorage>,
+    /// The last trace that loaded whole.
+    complete: StoredValue<Option<Rc<OpenTrace>>, LocalStorage>,
+    loader: StoredValue<Option<Rc<Worker>>, LocalStorage>,
     /// Started ahead of need, so that a load does not wait for it.
     spare: StoredValue<Option<Worker>, LocalStorage>,
 }
 
-pub(crate) struct Loaded {
+/// Its view state lives as long as this does, whether or not it is on screen.
+pub(crate) struct OpenTrace {
     pub(crate) name: String,
-    pub(crate) opened: Opened,
-    pub(crate) layout: Layout,
-    pub(crate) worker: Worker,
+    pub(crate) timeline: Timeline,
     link: Option<Link>,
+    owner: Owner,
+}
+
+impl Drop for OpenTrace {
+    fn drop(&mut self) {
+        self.owner.cleanup();
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -51,13 +62,22 @@ enum Phase {
     Failed,
 }
 
+/// One worker's life, from the request to open a trace.
+struct Load {
+    name: String,
+    link: Option<Link>,
+    timeline: Option<Timeline>,
+    is_complete: bool,
+}
+
 impl Session {
     pub(crate) fn new() -> Session {
         Session {
-            loaded: RwSignal::new_local(None),
+            shown: RwSignal::new_local(None),
             loading: RwSignal::new(None),
             problem: RwSignal::new(None),
             phase: RwSignal::new(Phase::Drawn),
+            complete: StoredValue::new_local(None),
             loader: StoredValue::new_local(None),
             spare: StoredValue::new_local(Some(Worker::start())),
         }
@@ -68,14 +88,14 @@ impl Session {
         match self.phase.get() {
             _ if self.loading.read().is_some() => "loading",
             Phase::Failed => "error",
-            _ if self.loaded.read().is_none() => "idle",
+            _ if self.shown.read().is_none() => "idle",
             Phase::Drawing => "drawing",
             Phase::Drawn => "ready",
         }
     }
 
     pub(crate) fn name(self) -> Option<String> {
-        self.loaded.read().as_ref().map(|loaded| loaded.name.clone())
+        self.shown.read().as_ref().map(|trace| trace.name.clone())
     }
 
     pub(crate) fn open_files(self, files: &FileList) {
@@ -88,10 +108,9 @@ impl Session {
     }
 
     pub(crate) fn open_blob(self, name: String, blob: &Blob) {
-        let progress = Progress { done: 0, total: Some(blob.size() as u64) };
-        self.load(Loading { name, progress }, None, |worker| {
-            worker.send(&Request::OpenBlob, Some(blob))
-        });
+        let progress = Progress { total: Some(blob.size() as u64), ..Progress::default() };
+        self.load(Loading { name, progress }, None)
+            .send(&Request::Open { url: None, format: None }, Some(blob));
     }
 
     pub(crate) fn follow(self, link: Result<Link, LinkError>) {
@@ -107,35 +126,13 @@ impl Session {
                 &format!("{url:?} is not a web address. It may have been cut off"),
             );
         };
-        let loading = Loading { name, progress: Progress::default() };
-        self.load(loading, Some(link), |worker| worker.send(&Request::OpenUrl(url), None));
+        let request = Request::Open { url: Some(url), format: link.format.clone() };
+        self.load(Loading { name, progress: Progress::default() }, Some(link)).send(&request, None);
     }
 
     pub(crate) fn cancel(self) {
         self.end_load();
-        address::show(
-            self.loaded.read_untracked().as_ref().and_then(|loaded| loaded.link.as_ref()),
-        );
-    }
-
-    pub(crate) fn close(self) {
-        self.loaded.set(None);
-        self.dismiss();
-        self.cancel();
-    }
-
-    /// `detail` is a clause, as errors are.
-    pub(crate) fn fail(self, title: String, detail: &str) {
-        let mut characters = detail.chars();
-        let detail = characters
-            .next()
-            .into_iter()
-            .flat_map(char::to_uppercase)
-            .chain(characters)
-            .chain(['.'])
-            .collect();
-        self.problem.set(Some(Problem { title, detail }));
-        self.phase.set(Phase::Failed);
+        self.restore_address();
     }
 
     pub(crate) fn dismiss(self) {
@@ -158,45 +155,94 @@ impl Session {
         }
     }
 
-    fn load(self, loading: Loading, link: Option<Link>, begin: impl FnOnce(&Worker)) {
-        let worker = self.spare.write_value().take().unwrap_or_else(Worker::start);
-        let name = loading.name.clone();
-        worker.listen(move |reply| self.hear(reply, &name, link.as_ref()));
-        begin(&worker);
-        self.loader.set_value(Some(worker));
-        self.loading.set(Some(loading));
-        self.dismiss();
-    }
-
-    fn hear(self, reply: Reply, name: &str, link: Option<&Link>) {
-        match reply {
-            Reply::Progress(progress) => {
-                self.loading.set(Some(Loading { name: name.to_owned(), progress }))
-            }
-            Reply::Opened(opened, layout) => {
-                let Some(worker) = self.end_load() else { return };
-                address::show(link);
-                self.start_drawing();
-                let (name, link) = (name.to_owned(), link.cloned());
-                self.loaded.set(Some(Rc::new(Loaded {
-                    name,
-                    opened: *opened,
-                    layout,
-                    worker,
-                    link,
-                })));
-            }
-            Reply::Failed(message) => {
-                self.end_load();
-                self.fail(format!("Could not open {name}"), &message);
-            }
-            _ => {}
+    /// `detail` is a clause, as errors are.
+    fn fail(self, title: String, detail: &str) {
+        let mut characters = detail.chars();
+        let capital = characters.next().into_iter().flat_map(char::to_uppercase);
+        self.problem
+            .set(Some(Problem { title, detail: capital.chain(characters).chain(['.']).collect() }));
+        self.phase.set(Phase::Failed);
+        // With nothing open, a failed link stays, to be corrected or tried again.
+        if self.complete.read_value().is_some() {
+            self.restore_address();
         }
     }
 
-    fn end_load(self) -> Option<Worker> {
+    fn load(self, loading: Loading, link: Option<Link>) -> Rc<Worker> {
+        let spare = self.spare.write_value().take().filter(Worker::is_sound);
+        let worker = Rc::new(spare.unwrap_or_else(Worker::start));
+        let mut load =
+            Load { name: loading.name.clone(), link, timeline: None, is_complete: false };
+        worker.listen(move |reply| untrack(|| self.hear(&mut load, reply)));
+        self.show_complete();
+        self.loader.set_value(Some(worker.clone()));
+        self.loading.set(Some(loading));
+        self.dismiss();
+        worker
+    }
+
+    fn hear(self, load: &mut Load, reply: Reply) {
+        match reply {
+            Reply::Progress(progress) => {
+                self.loading.set(Some(Loading { name: load.name.clone(), progress }))
+            }
+            Reply::Opened(opened, reshaped) => self.show(load, *opened, reshaped),
+            Reply::Failed(message) if load.is_complete => {
+                self.complete.set_value(None);
+                self.end_load();
+                self.fail(format!("Could not go on showing {}", load.name), &message);
+            }
+            Reply::Failed(message) => {
+                self.end_load();
+                self.fail(format!("Could not open {}", load.name), &message);
+            }
+            answer => _ = load.timeline.map(|timeline| timeline.hear(answer)),
+        }
+    }
+
+    fn show(self, load: &mut Load, opened: Opened, reshaped: Reshaped) {
+        load.is_complete = !opened.is_preview;
+        self.start_drawing();
+        if let Some(timeline) = load.timeline {
+            timeline.grow(opened, reshaped);
+        } else if let Some(worker) = self.loader.get_value() {
+            let owner = Owner::new();
+            let timeline = *load
+                .timeline
+                .insert(owner.with(|| Timeline::new(worker, opened, reshaped.layout)));
+            self.shown.set(Some(Rc::new(OpenTrace {
+                name: load.name.clone(),
+                timeline,
+                link: load.link.clone(),
+                owner,
+            })));
+        }
+        if load.is_complete {
+            self.complete.set_value(self.shown.get());
+            self.end_load();
+            self.restore_address();
+        }
+    }
+
+    fn end_load(self) {
         self.loading.set(None);
-        self.spare.write_value().get_or_insert_with(Worker::start);
-        self.loader.write_value().take()
+        self.loader.set_value(None);
+        self.show_complete();
+        // Not before the chart has been drawn, which this would delay.
+        let replace_spare = move || _ = self.spare.write_value().get_or_insert_with(Worker::start);
+        set_timeout(replace_spare, std::time::Duration::from_secs(1));
+    }
+
+    /// Drops the preview, if that is what is shown.
+    fn show_complete(self) {
+        let complete = self.complete.get_value();
+        if self.shown.read_untracked().as_ref().map(Rc::as_ptr) != complete.as_ref().map(Rc::as_ptr)
+        {
+            self.shown.set(complete);
+        }
+    }
+
+    fn restore_address(self) {
+        address::show(self.complete.read_value().as_ref().and_then(|trace| trace.link.as_ref()));
     }
 }

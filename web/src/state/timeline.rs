@@ -3,13 +3,13 @@
 use std::rc::Rc;
 
 use flamewalk_protocol::{
-    Details, Filters, Glance, Layout, Opened, Query, Reply, Request, Scene, SceneRequest, Spot,
-    Unit,
+    Details, Filters, Glance, Layout, Opened, Query, Reply, Request, Reshaped, Scene, SceneRequest,
+    Spot, Unit,
 };
 use leptos::prelude::*;
 
-use super::{Loaded, Session};
-use crate::chart::arrangement::{Arrangement, Folds, Section, opening_folds};
+use crate::browser::worker::Worker;
+use crate::chart::arrangement::{Arrangement, Folds, Section, carried_folds, opening_folds};
 use crate::chart::geometry::{Geometry, Target};
 use crate::chart::gestures::Gesture;
 use crate::chart::viewport::Viewport;
@@ -18,7 +18,7 @@ use crate::paint::Colouring;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Timeline {
-    pub(crate) unit: Unit,
+    pub(crate) opened: RwSignal<Opened>,
     pub(crate) layout: RwSignal<Layout>,
     pub(crate) filters: RwSignal<Filters>,
     pub(crate) colouring: RwSignal<Colouring>,
@@ -34,8 +34,7 @@ pub(crate) struct Timeline {
     scroll: RwSignal<f64>,
     arrangement: Memo<Arrangement>,
     awaited: RwSignal<Awaited>,
-    session: Session,
-    loaded: StoredValue<Rc<Loaded>, LocalStorage>,
+    worker: StoredValue<Rc<Worker>, LocalStorage>,
 }
 
 /// The replies that the worker owes.
@@ -51,15 +50,16 @@ struct Awaited {
 }
 
 impl Timeline {
-    pub(crate) fn new(session: Session, loaded: Rc<Loaded>) -> Timeline {
-        let (layout, folds) =
-            (RwSignal::new(loaded.layout.clone()), RwSignal::new(opening_folds(&loaded.layout)));
+    pub(crate) fn new(worker: Rc<Worker>, opened: Opened, layout: Layout) -> Timeline {
+        let (viewport, folds) =
+            (Viewport::whole(layout.duration), RwSignal::new(opening_folds(&layout)));
+        let layout = RwSignal::new(layout);
         let timeline = Timeline {
-            unit: loaded.opened.summary.unit,
             layout,
             filters: RwSignal::default(),
-            colouring: RwSignal::new(Colouring::suited_to(&loaded.opened)),
-            viewport: RwSignal::new(Viewport::whole(loaded.layout.duration)),
+            colouring: RwSignal::new(Colouring::suited_to(&opened)),
+            opened: RwSignal::new(opened),
+            viewport: RwSignal::new(viewport),
             size: RwSignal::default(),
             folds,
             pointer: RwSignal::default(),
@@ -69,21 +69,15 @@ impl Timeline {
             scroll: RwSignal::default(),
             arrangement: Memo::new(move |_| Arrangement::new(&layout.read(), &folds.read())),
             awaited: RwSignal::default(),
-            session,
-            loaded: StoredValue::new_local(loaded.clone()),
+            worker: StoredValue::new_local(worker),
         };
-        loaded.worker.listen(move |reply| untrack(|| timeline.hear(reply)));
         Effect::new(move || timeline.request_scene());
         timeline.keep_selection_in_view();
         timeline
     }
 
-    pub(crate) fn name(self) -> String {
-        self.loaded.read_value().name.clone()
-    }
-
-    pub(crate) fn with_opened<T>(self, read: impl FnOnce(&Opened) -> T) -> T {
-        read(&self.loaded.read_value().opened)
+    pub(crate) fn unit(self) -> Unit {
+        self.opened.read_untracked().summary.unit
     }
 
     pub(crate) fn with_geometry<T>(self, read: impl FnOnce(Geometry) -> T) -> T {
@@ -107,7 +101,9 @@ impl Timeline {
     pub(crate) fn use_hover(self) -> Memo<Option<Target>> {
         let hover = Memo::new(move |_| self.target(self.pointer.get()?));
         Effect::new(move || match hover.get() {
-            Some(Target::Frame(spot)) => self.ask(Query::Glance(spot)),
+            Some(Target::Frame(spot)) if self.awaited.get_untracked().layouts == 0 => {
+                self.ask(Query::Glance(spot))
+            }
             _ => self.glance.set(None),
         });
         hover
@@ -126,26 +122,18 @@ impl Timeline {
                 self.scroll_to(|geometry| geometry.scroll + dy);
             }
             Gesture::Select(point) => match self.target(point) {
-                Some(Target::Frame(spot)) => self.select(Query::Select(spot)),
-                _ => self.selected.set(None),
+                Some(Target::Frame(spot)) => self.select(Query::Select(Some(spot))),
+                _ => self.apply(Gesture::Deselect),
             },
-            Gesture::Open(point) => {
-                self.apply(Gesture::Select(point));
-                self.apply(Gesture::FitSelection);
-            }
             Gesture::FitSelection if self.awaited.get().selections > 0 => {
                 self.awaited.write().then_fit = true
             }
             Gesture::FitSelection => self.move_to_selection(Viewport::fitted),
             Gesture::ShowAll => self.viewport.set(Viewport::whole(self.layout.read().duration)),
-            Gesture::Move(direction) => match self.selected_spot() {
-                Some(spot) => self.select(Query::Move(spot, direction)),
-                None => self
-                    .first_on_screen()
-                    .into_iter()
-                    .for_each(|spot| self.select(Query::Select(spot))),
-            },
-            Gesture::Deselect => self.selected.set(None),
+            Gesture::Move(direction) => {
+                self.select(Query::Move { direction, start: self.first_on_screen() })
+            }
+            Gesture::Deselect => self.select(Query::Select(None)),
         });
     }
 
@@ -166,13 +154,25 @@ impl Timeline {
 
     pub(crate) fn filter(self, change: impl FnOnce(&mut Filters)) {
         self.filters.update(change);
-        let selected =
-            untrack(|| self.selected_spot()).filter(|_| self.awaited.get_untracked().layouts == 0);
-        self.ask(Query::Filter { filters: self.filters.get_untracked(), selected });
+        self.ask(Query::Filter {
+            filters: self.filters.get_untracked(),
+            window: self.viewport.get_untracked().bounds(),
+        });
         self.awaited.write().layouts += 1;
     }
 
-    fn hear(self, reply: Reply) {
+    /// Replaces a preview with more of the same trace, keeping the user's place in it.
+    pub(super) fn grow(self, opened: Opened, reshaped: Reshaped) {
+        let earlier = self.opened.read().summary.start - opened.summary.start;
+        self.viewport
+            .update(|viewport| *viewport = viewport.extended(earlier, reshaped.layout.duration));
+        self.folds
+            .update(|folds| *folds = carried_folds(folds, &self.layout.read(), &reshaped.layout));
+        self.opened.set(opened);
+        self.reshape(reshaped);
+    }
+
+    pub(super) fn hear(self, reply: Reply) {
         match reply {
             Reply::Scene(scene) => {
                 self.awaited.write().scene = false;
@@ -181,25 +181,38 @@ impl Timeline {
             Reply::Glance(glance) => self.glance.set(glance),
             Reply::Selected(details) => {
                 self.awaited.write().selections -= 1;
+                details.as_ref().inspect(|details| self.unfold(details.glance.spot));
                 self.selected.set(details);
                 self.move_to_selection(Viewport::revealing);
                 if std::mem::take(&mut self.awaited.write().then_fit) {
                     self.apply(Gesture::FitSelection);
                 }
             }
-            Reply::Filtered { layout, selected } => {
+            Reply::Filtered(reshaped) => {
                 self.awaited.write().layouts -= 1;
-                self.viewport.update(|viewport| *viewport = viewport.rescaled(layout.duration));
-                self.layout.set(layout);
-                self.scene.set(None);
-                self.selected.set(selected);
-                self.move_to_selection(Viewport::revealing);
+                if let Some((start, end)) = reshaped.window {
+                    self.viewport
+                        .set(Viewport::whole(reshaped.layout.duration).between(start, end));
+                }
+                self.reshape(reshaped);
             }
-            Reply::Failed(message) => {
-                self.session.fail(format!("Could not go on showing {}", self.name()), &message)
-            }
-            Reply::Progress(_) | Reply::Opened(..) => {}
+            Reply::Progress(_) | Reply::Opened(..) | Reply::Failed(_) => {}
         }
+    }
+
+    fn reshape(self, Reshaped { layout, selected, .. }: Reshaped) {
+        self.layout.set(layout);
+        self.selected.set(selected);
+        self.scene.set(None);
+        self.glance.set(None);
+    }
+
+    fn unfold(self, spot: Spot) {
+        let sections = [
+            Section::Track(spot.track),
+            Section::Group(self.layout.read().tracks[spot.track as usize].group),
+        ];
+        self.folds.maybe_update(|folds| folds.remove(&sections[0]) | folds.remove(&sections[1]));
     }
 
     fn missing_scene(self) -> Option<SceneRequest> {
@@ -233,7 +246,7 @@ impl Timeline {
     }
 
     fn select(self, query: Query) {
-        if self.awaited.get().layouts == 0 {
+        if self.awaited.get().layouts == 0 || query == Query::Select(None) {
             self.ask(query);
             self.awaited.write().selections += 1;
         }
@@ -256,6 +269,6 @@ impl Timeline {
     }
 
     fn ask(self, query: Query) {
-        self.loaded.read_value().worker.send(&Request::Query(query), None);
+        self.worker.read_value().send(&Request::Query(query), None);
     }
 }

@@ -1,5 +1,9 @@
 //! Flow points become arrows between frames.
 
+use std::cell::OnceCell;
+
+use serde::{Deserialize, Serialize};
+
 use super::TrackId;
 use crate::forest::{Forest, FrameId};
 use crate::store::{EventId, Keyed};
@@ -15,7 +19,7 @@ static DANGLING: WarningKind = WarningKind {
         has no frame or instant at that time. No frame is affected.",
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum FlowRole {
     Start,
     Step,
@@ -23,7 +27,7 @@ pub enum FlowRole {
 }
 
 /// Which frame of its thread a flow point belongs to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Binding {
     /// The innermost frame around its time, or an instant at that time.
     Enclosing,
@@ -33,7 +37,7 @@ pub enum Binding {
     Own,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct FlowPoint {
     /// The points of one flow share this number.
     pub flow: u32,
@@ -45,10 +49,10 @@ pub struct FlowPoint {
 }
 
 impl Keyed for FlowPoint {
-    type Key = (u32, Time, FlowRole);
+    type Key = (u32, Time);
 
     fn key(&self) -> Self::Key {
-        (self.flow, self.time, self.role)
+        (self.flow, self.time)
     }
 }
 
@@ -69,9 +73,22 @@ pub(super) fn connect(
     let mut flows = Vec::new();
     let mut dangle = |point: FlowPoint| warnings.add_at_event(&DANGLING, point.event.ordinal(), "");
     let mut source: Option<Source> = None;
-    for point in sorted {
-        let spot =
-            position(point.track).and_then(|track| bind(&point, track, &tracks[track as usize]));
+    let (mut points, mut put_off) = (sorted.peekable(), None);
+    let binders: Vec<Binder> =
+        tracks.iter().map(|track| Binder { track, by_start: OnceCell::new() }).collect();
+    while let Some(mut point) = put_off.take().or_else(|| points.next()) {
+        // Threads flush in any order, so a finish can be written before a start of the same time.
+        let lacks_start = point.role != FlowRole::Start
+            && source.as_ref().is_none_or(|from| from.point.flow != point.flow);
+        if let Some(start) = points.next_if(|next| {
+            lacks_start && next.role == FlowRole::Start && next.key() == point.key()
+        }) {
+            put_off = Some(std::mem::replace(&mut point, start));
+        }
+        let spot = position(point.track).and_then(|track| {
+            let (layer, frame) = binders[track as usize].bind(&point)?;
+            Some(Spot { track, layer, frame })
+        });
         let is_other =
             |from: &mut Source| from.point.flow != point.flow || point.role == FlowRole::Start;
         if let Some(from) = source.take_if(is_other).filter(|from| !from.connected) {
@@ -99,21 +116,46 @@ pub(super) fn connect(
     flows
 }
 
-fn bind(point: &FlowPoint, position: u32, track: &Track) -> Option<Spot> {
-    let (forest, time) = (&track.frames, point.time);
-    let spot = |layer, frame| Spot { track: position, layer, frame };
-    let innermost = innermost_at(forest, time);
-    let instant = innermost_at(&track.marks, time).map(|mark| spot(Layer::Marks, mark));
-    let frame = match point.binding {
-        Binding::Enclosing => innermost.filter(|&id| instant.is_none() || forest[id].start == time),
-        Binding::Next => next_to_start(forest, time, innermost.map_or(0, |id| id.row + 1)),
-        Binding::Own => std::iter::successors(innermost, |&id| forest.parent(id))
-            .take_while(|&id| forest[id].start == time)
-            .find(|&id| forest[id].event == point.event)
-            .or(innermost.filter(|_| instant.is_none())),
-    };
-    frame.map(|frame| spot(Layer::Frames, frame)).or(instant)
+struct Binder<'a> {
+    track: &'a Track,
+    /// Every frame, by start and then outermost first. Most traces never need it.
+    by_start: OnceCell<Vec<FrameId>>,
 }
+
+impl Binder<'_> {
+    fn bind(&self, point: &FlowPoint) -> Option<(Layer, FrameId)> {
+        let (forest, time) = (&self.track.frames, point.time);
+        let instant = innermost_at(&self.track.marks, time);
+        let enclosing = || {
+            innermost_at(forest, time).filter(|&id| instant.is_none() || forest[id].start == time)
+        };
+        let frame = match point.binding {
+            Binding::Enclosing => enclosing(),
+            Binding::Next => self.starting_from(time).next(),
+            Binding::Own => {
+                let mut starting_now = self
+                    .starting_from(time)
+                    .take(MAX_TIES)
+                    .take_while(|&id| forest[id].start == time);
+                starting_now.find(|&id| forest[id].event == point.event).or_else(enclosing)
+            }
+        };
+        frame.map(|frame| (Layer::Frames, frame)).or(instant.map(|mark| (Layer::Marks, mark)))
+    }
+
+    fn starting_from(&self, time: Time) -> impl Iterator<Item = FrameId> {
+        let forest = &self.track.frames;
+        let ids = self.by_start.get_or_init(|| {
+            let mut ids: Vec<FrameId> = forest.ids().collect();
+            ids.sort_by_key(|&id| forest[id].start);
+            ids
+        });
+        ids[ids.partition_point(|&id| forest[id].start < time)..].iter().copied()
+    }
+}
+
+/// How many frames that start, or end, at one moment are looked through, so that binding is O(log n).
+const MAX_TIES: usize = 64;
 
 /// In a forest of one lane. Where one frame ends and another starts, it is the one that starts.
 fn innermost_at(forest: &Forest, time: Time) -> Option<FrameId> {
@@ -124,21 +166,19 @@ fn innermost_at(forest: &Forest, time: Time) -> Option<FrameId> {
             .map(|index| FrameId::at(row, index))
             .filter(|&id| time <= forest[id].end)
     };
-    let root = forest.root_rows().next().and_then(|row| last_begun(row, forest.row(row).all()));
+    // The rows with a frame that goes on past `time` are the top ones, so they can be bisected.
+    let running =
+        |row: u32| last_begun(row, forest.row(row).all()).filter(|&id| time < forest[id].end);
+    let (mut low, mut high) = (0, forest.row_count());
+    while low + 1 < high {
+        let middle = low.midpoint(high);
+        if running(middle).is_some() { low = middle } else { high = middle }
+    }
+    let root = (low < high).then(|| last_begun(low, forest.row(low).all())).flatten();
     let descent = std::iter::successors(root, |&id| {
         let children = Some(forest.child_range(id)).filter(|children| !children.is_empty())?;
         last_begun(id.row + 1, children.clone())
             .filter(|child| child.index as usize >= children.start)
     });
-    descent.last()
-}
-
-/// The outermost of the frames that start first from `time` on. None is deeper than `last_row`.
-fn next_to_start(forest: &Forest, time: Time, last_row: u32) -> Option<FrameId> {
-    let candidates = (0..forest.row_count().min(last_row + 1)).filter_map(|number| {
-        let row = forest.row(number);
-        let index = row.frames.partition_point(row.all(), |frame| frame.start < time);
-        Some((row.frames.get(index)?.start, FrameId::at(number, index)))
-    });
-    candidates.min().map(|(_, id)| id)
+    descent.take(MAX_TIES).last()
 }

@@ -7,12 +7,15 @@
 //! begins, ends ──sort──> pairing ──┐
 //!                                  ├──> nesting ──> the thread's forest
 //! whole frames ──sort──────────────┘       └──misfits──> packing ──> its overflow track
-//! async begins, ends ──sort──> pairing ────────────────> packing ──> an async track
+//! async begins, ends ──sort──> pairing ──> families ───> packing ──> an async track
 //! ```
 
 mod assembly;
+mod families;
 mod flows;
+mod fragment;
 mod nesting;
+mod ordering;
 mod packing;
 mod pairing;
 mod steps;
@@ -20,25 +23,28 @@ mod steps;
 mod tests;
 
 pub use flows::{Binding, FlowPoint, FlowRole};
+pub use fragment::Fragment;
 pub use steps::OutlineNode;
 pub(crate) use steps::StepLane;
+
+use serde::{Deserialize, Serialize};
 
 use self::nesting::Timed;
 use self::pairing::{AsyncEdge, Edge};
 use crate::forest::Forest;
 use crate::label::{LabelId, Labels, Traits};
 use crate::series::Sample;
-use crate::store::{EventId, NoteWriter, Runs};
+use crate::store::{EventId, Interner, NoteWriter, Runs};
 use crate::time::{Time, Unit, Window};
 use crate::trace::Role;
-use crate::warning::{Place, WarningKind, Warnings};
+use crate::warning::{Place, Warning, WarningKind, Warnings};
 
 /// Meaningful only for the builder that issued it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct GroupId(u32);
 
 /// Meaningful only for the builder that issued it: the finished trace orders its tracks anew.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TrackId(u32);
 
 #[derive(Clone, Debug)]
@@ -47,7 +53,11 @@ pub struct TraceBuilder {
     /// Inside out until the first event.
     extent: Window,
     groups: Vec<Heading>,
+    group_keys: Interner,
     tracks: Vec<TrackDraft>,
+    track_ids: Interner,
+    /// Of async families and flows.
+    keys: Interner,
     async_edges: Runs<AsyncEdge>,
     flow_points: Runs<FlowPoint>,
     labels: Labels,
@@ -56,16 +66,31 @@ pub struct TraceBuilder {
 }
 
 /// The name of a group or track, and what decides its place.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Heading {
-    name: String,
-    sort_index: i64,
+    default_name: String,
     rank: u64,
+    /// What the file has stated, if anything.
+    name: Option<String>,
+    subtitle: Option<String>,
+    sort_index: Option<i64>,
 }
 
-#[derive(Clone, Debug)]
+impl Heading {
+    fn new(default_name: String, rank: u64) -> Heading {
+        Heading { default_name, rank, name: None, subtitle: None, sort_index: None }
+    }
+
+    fn title(&self) -> String {
+        let name = self.name.as_ref().unwrap_or(&self.default_name);
+        self.subtitle
+            .as_ref()
+            .map_or_else(|| name.clone(), |subtitle| format!("{name} · {subtitle}"))
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct TrackDraft {
-    id: String,
     heading: Heading,
     group: GroupId,
     role: Role,
@@ -73,6 +98,7 @@ struct TrackDraft {
     edges: Runs<Edge>,
     marks: Runs<Timed>,
     samples: Runs<Sample>,
+    #[serde(skip)]
     outline: Option<Forest>,
 }
 
@@ -82,7 +108,10 @@ impl TraceBuilder {
             unit,
             extent: Window { start: Time::MAX, end: Time::MIN },
             groups: Vec::new(),
+            group_keys: Interner::default(),
             tracks: Vec::new(),
+            track_ids: Interner::default(),
+            keys: Interner::default(),
             async_edges: Runs::default(),
             flow_points: Runs::default(),
             labels: Labels::default(),
@@ -91,51 +120,92 @@ impl TraceBuilder {
         }
     }
 
-    /// `rank`, such as a process id, orders groups that nothing else tells apart.
-    pub fn add_group(&mut self, name: String, rank: u64) -> GroupId {
-        self.groups.push(Heading { name, sort_index: 0, rank });
-        GroupId(self.groups.len() as u32 - 1)
+    /// For a file that says what it counts only after it has begun.
+    pub fn set_unit(&mut self, unit: Unit) {
+        self.unit = unit;
     }
 
-    /// `id` must be unique. A track that gets no events is left out of the trace.
-    pub fn add_track(
+    /// The group with this key. `name` and `rank` are used only if it is new.
+    /// `rank`, such as a process id, orders groups that nothing else tells apart.
+    pub fn group(&mut self, key: &[u8], name: String, rank: u64) -> GroupId {
+        let number = self.group_keys.intern(key);
+        if number as usize == self.groups.len() {
+            self.groups.push(Heading::new(name, rank));
+        }
+        GroupId(number)
+    }
+
+    /// The track with this id. The other arguments are used only if it is new.
+    /// A track that gets no events is left out of the trace.
+    pub fn track(
         &mut self,
+        id: &[u8],
         group: GroupId,
         role: Role,
-        id: String,
         name: String,
         rank: u64,
     ) -> TrackId {
-        self.tracks.push(TrackDraft {
-            id,
-            heading: Heading { name, sort_index: 0, rank },
-            group,
-            role,
-            timed: Runs::default(),
-            edges: Runs::default(),
-            marks: Runs::default(),
-            samples: Runs::default(),
-            outline: None,
-        });
-        TrackId(self.tracks.len() as u32 - 1)
+        let number = self.track_ids.intern(id);
+        if number as usize == self.tracks.len() {
+            self.tracks.push(TrackDraft {
+                heading: Heading::new(name, rank),
+                group,
+                role,
+                timed: Runs::default(),
+                edges: Runs::default(),
+                marks: Runs::default(),
+                samples: Runs::default(),
+                outline: None,
+            });
+        }
+        TrackId(number)
+    }
+
+    #[inline]
+    pub fn find_track(&self, id: &[u8]) -> Option<TrackId> {
+        self.track_ids.find(id).map(TrackId)
     }
 
     pub fn rename_group(&mut self, group: GroupId, name: String) {
-        self.groups[group.0 as usize].name = name;
+        self.groups[group.0 as usize].name = Some(name);
+    }
+
+    /// Shown after the group's name.
+    pub fn subtitle_group(&mut self, group: GroupId, subtitle: String) {
+        self.groups[group.0 as usize].subtitle = Some(subtitle);
     }
 
     pub fn rename_track(&mut self, track: TrackId, name: String) {
-        self.draft(track).heading.name = name;
+        self.draft(track).heading.name = Some(name);
     }
 
     /// Lower goes first. It is 0 until set.
     pub fn sort_group(&mut self, group: GroupId, sort_index: i64) {
-        self.groups[group.0 as usize].sort_index = sort_index;
+        self.groups[group.0 as usize].sort_index = Some(sort_index);
     }
 
     /// Lower goes first. It is 0 until set.
     pub fn sort_track(&mut self, track: TrackId, sort_index: i64) {
-        self.draft(track).heading.sort_index = sort_index;
+        self.draft(track).heading.sort_index = Some(sort_index);
+    }
+
+    /// The number of an async family or a flow, from all that tells it from the others.
+    pub fn key(&mut self, key: &[u8]) -> u32 {
+        self.keys.intern(key)
+    }
+
+    /// About the most bytes that this takes from now until it is a finished trace.
+    pub fn footprint(&self) -> u64 {
+        let tracks = self.tracks.iter().map(|track| {
+            let frames = track.timed.len() + track.marks.len();
+            1000 + 33 * frames as u64 + 20 * (track.edges.len() + track.samples.len()) as u64
+        });
+        let loose = 48 * (self.async_edges.len() + self.flow_points.len()) as u64;
+        tracks.sum::<u64>()
+            + loose
+            + self.keys.footprint()
+            + self.labels.footprint()
+            + self.notes.footprint()
     }
 
     #[inline]
@@ -155,7 +225,12 @@ impl TraceBuilder {
 
     /// Counts an anomaly. `place` is called for the first of its kind only.
     pub fn warn(&mut self, kind: &'static WarningKind, place: impl FnOnce() -> Place) {
-        self.warnings.add(kind, place);
+        self.warnings.add(kind, 1, place);
+    }
+
+    /// Counts anomalies that were found in a [`Fragment`].
+    pub fn add_warning(&mut self, Warning { kind, count, first }: Warning) {
+        self.warnings.add(kind, count, || first);
     }
 
     /// Stretches the trace's extent to `time`. The methods that add something do so themselves.

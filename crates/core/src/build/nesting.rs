@@ -1,6 +1,9 @@
 //! Spans in time order become a tree, in one pass with a stack.
 
 use std::cmp::Reverse;
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
 
 use crate::forest::{Frame, Lane};
 use crate::label::LabelId;
@@ -8,7 +11,7 @@ use crate::store::{EventId, Keyed};
 use crate::time::Time;
 
 /// A frame known only by its times.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Timed {
     pub(super) start: Time,
     pub(super) end: Time,
@@ -44,17 +47,34 @@ pub(super) fn interleave(
 ) -> impl Iterator<Item = Span> {
     let mut paired = paired.peekable();
     let mut timed = timed.map(|timed| Span { frame: timed.frame(), stated_depth: None }).peekable();
-    let order = |frame: &Frame| (frame.start, Reverse(frame.end), frame.event);
+    // The empty pairs of one moment, taken ahead to see what follows them.
+    let mut empties: VecDeque<Span> = VecDeque::new();
+    let mut stated_ends: Vec<Time> = Vec::new();
     std::iter::from_fn(move || {
-        let paired_first = match (paired.peek(), timed.peek()) {
-            // An empty pair may be the last child of a frame that ends here, so it cannot wait.
-            (Some(pair), Some(other)) if pair.frame.duration() == 0 => {
-                pair.frame.start <= other.frame.start
-            }
-            (Some(pair), Some(other)) => order(&pair.frame) < order(&other.frame),
-            (pair, _) => pair.is_some(),
+        let Some(other) = timed.peek().map(|span| &span.frame) else {
+            return empties.pop_front().or_else(|| paired.next());
         };
-        if paired_first { paired.next() } else { timed.next() }
+        while let Some(empty) =
+            paired.next_if(|pair| pair.frame.end == other.start && pair.frame.duration() == 0)
+        {
+            empties.push_back(empty);
+        }
+        let next_long = paired.peek().map(|pair| pair.frame);
+        let Some(pair) = empties.front().or(paired.peek()) else { return timed.next() };
+        let (start, depth) = (pair.frame.start, pair.stated_depth.unwrap_or(0) as usize);
+        // An empty pair cannot wait if its parent ends here, and must not hold up a longer pair.
+        let end = match depth.checked_sub(1).map(|outer| stated_ends[outer]) {
+            _ if pair.frame.end > start => pair.frame.end,
+            Some(parent_end) if parent_end == start => Time::MAX,
+            _ => next_long.filter(|next| next.start == start).map_or(start, |next| next.end),
+        };
+        if (other.start, Reverse(other.end), other.event) < (start, Reverse(end), pair.frame.event)
+        {
+            return timed.next();
+        }
+        stated_ends.truncate(depth);
+        stated_ends.push(pair.frame.end);
+        empties.pop_front().or_else(|| paired.next())
     })
 }
 
@@ -92,6 +112,8 @@ impl Stack {
         let fits = self.room().is_none_or(|room| span.frame.end <= room);
         if fits {
             self.lane.push(self.open.len(), span.frame);
+            // Most lanes of a crowded track never nest, and there can be a million of them.
+            self.open.reserve_exact(usize::from(self.open.is_empty()));
             self.open.push((span.frame.end, span.stated_depth));
         }
         fits

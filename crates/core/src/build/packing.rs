@@ -1,7 +1,4 @@
 //! Spans that may overlap in any way are packed into lanes, in O(log lanes) each.
-//!
-//! A span goes under the tightest open span of its family that contains it. If there is none, it
-//! becomes a root in the first lane that is free.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
@@ -10,66 +7,63 @@ use super::nesting::{Span, Stack};
 use crate::forest::Forest;
 use crate::time::Time;
 
+/// Spans must come in order of start, parents first.
 #[derive(Default)]
 pub(super) struct Packer {
-    /// Each with the family of its open root.
-    lanes: Vec<(Stack, u32)>,
+    lanes: Vec<Stack>,
     free: BinaryHeap<Reverse<usize>>,
-    /// The lanes in use, by when their innermost span ends: overall, and within each family.
-    by_end: BTreeSet<(Time, usize)>,
-    by_family: BTreeSet<(u32, Time, usize)>,
+    /// The lanes in use, by when their innermost open span ends.
+    busy: BTreeSet<(Time, usize)>,
 }
 
 impl Packer {
-    /// Spans must come in order of start, parents first.
-    pub(super) fn push(&mut self, family: u32, span: &Span) {
-        let (start, end) = (span.frame.start, span.frame.end);
-        // An empty span may be the last child of one that ends here, which `close_before` settles.
-        while let Some(&(_, lane)) =
-            self.by_end.first().filter(|&&(over, _)| over <= start && over < end)
-        {
-            self.update(lane, Stack::close_innermost);
-        }
-        let around =
-            self.by_family.range((family, end, 0)..=(family, Time::MAX, usize::MAX)).next();
-        let lane = match around {
-            Some(&(_, _, lane)) => lane,
-            None => self.take_free_lane(family),
-        };
-        self.update(lane, |stack| {
-            stack.close_before(span);
-            let fitted = stack.try_push(span);
-            debug_assert!(fitted, "the lane was chosen for its room");
-        });
+    /// Puts the span under the tightest open span that contains it, or else in the first free lane.
+    pub(super) fn nest(&mut self, span: &Span) {
+        self.close_until(span.frame.start);
+        let around = self.busy.range((span.frame.end, 0)..).next().copied();
+        around.inspect(|entry| _ = self.busy.remove(entry));
+        let lane = around.map_or_else(|| self.take_free_lane(), |(_, lane)| lane);
+        self.open(lane, span);
     }
 
-    pub(super) fn finish(self) -> Forest {
-        Forest::from_lanes(self.lanes.into_iter().map(|(stack, _)| stack.lane))
-    }
-
-    fn take_free_lane(&mut self, family: u32) -> usize {
-        let Reverse(lane) = self.free.pop().unwrap_or_else(|| {
-            self.lanes.push(Default::default());
-            Reverse(self.lanes.len() - 1)
-        });
-        self.lanes[lane].1 = family;
+    /// Puts the span in the first free lane, and returns that for the caller to fill under it.
+    pub(super) fn add_root(&mut self, span: &Span) -> usize {
+        self.close_until(span.frame.start);
+        let lane = self.take_free_lane();
+        self.open(lane, span);
         lane
     }
 
-    /// Changes a lane and keeps the indexes in step.
-    fn update(&mut self, lane: usize, change: impl FnOnce(&mut Stack)) {
-        let (stack, family) = &mut self.lanes[lane];
-        if let Some(end) = stack.room() {
-            self.by_end.remove(&(end, lane));
-            self.by_family.remove(&(*family, end, lane));
-        }
-        change(stack);
-        match stack.room() {
-            Some(end) => {
-                self.by_end.insert((end, lane));
-                self.by_family.insert((*family, end, lane));
+    pub(super) fn add_descendant(&mut self, lane: usize, depth: u32, span: &Span) {
+        self.lanes[lane].lane.push(depth as usize, span.frame);
+    }
+
+    pub(super) fn finish(self) -> Forest {
+        drop((self.free, self.busy));
+        Forest::from_lanes(self.lanes.into_iter().map(|stack| stack.lane))
+    }
+
+    fn open(&mut self, lane: usize, span: &Span) {
+        let fitted = self.lanes[lane].try_push(span);
+        debug_assert!(fitted, "the lane was chosen for its room");
+        self.busy.insert((span.frame.end, lane));
+    }
+
+    fn close_until(&mut self, time: Time) {
+        while let Some(&(_, lane)) = self.busy.first().filter(|&&(end, _)| end <= time) {
+            self.busy.pop_first();
+            self.lanes[lane].close_innermost();
+            match self.lanes[lane].room() {
+                Some(end) => _ = self.busy.insert((end, lane)),
+                None => self.free.push(Reverse(lane)),
             }
-            None => self.free.push(Reverse(lane)),
         }
+    }
+
+    fn take_free_lane(&mut self) -> usize {
+        self.free.pop().map(|Reverse(lane)| lane).unwrap_or_else(|| {
+            self.lanes.push(Stack::default());
+            self.lanes.len() - 1
+        })
     }
 }

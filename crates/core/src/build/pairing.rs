@@ -1,5 +1,7 @@
 //! Begins and ends, in time order, become spans.
 
+use serde::{Deserialize, Serialize};
+
 use super::TrackId;
 use super::nesting::Span;
 use crate::forest::Frame;
@@ -24,7 +26,7 @@ static UNMATCHED_END: WarningKind = WarningKind {
         starts during work; otherwise check that the end has the name, thread and id of its begin.",
 };
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Edge {
     time: Time,
     label: LabelId,
@@ -39,6 +41,11 @@ impl Edge {
 
     pub(super) fn end(time: Time, label: LabelId, event: EventId) -> Edge {
         Edge { time, label, order: event.0 << 1 | 1 }
+    }
+
+    /// With the label and number that it has once `earlier` events have been put before it.
+    pub(super) fn renumbered(self, labels: &[LabelId], earlier: u32) -> Edge {
+        Edge { label: labels[self.label.index()], order: self.order + (earlier << 1), ..self }
     }
 
     pub(super) fn is_end(&self) -> bool {
@@ -58,7 +65,7 @@ impl Keyed for Edge {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct AsyncEdge {
     pub(super) edge: Edge,
     pub(super) family: u32,

@@ -49,6 +49,7 @@ fn threads_by_example() {
         ("outliving the stated parent", "+a@0 +b@0 -a@5 -b@9", "a[0,5); b[0,9)"),
         ("an empty last child stays one", "+a@0 +b@5 -b@5 -a@5 x@5..7", "a[0,5) x[5,7) / b[5,5)"),
         ("an empty sibling stays one", "+a@5 -a@5 +b@5 -b@9 x@5..7", "a[5,5) b[5,9) / x[5,7)"),
+        ("an empty pair is inside what starts with it", "+a@5 -a@5 x@5..7", "x[5,7) / a[5,5)"),
         ("empty pairs nest", "+a@5 +b@5 -b@5 -a@5", "a[5,5) / b[5,5)"),
         ("an end before its own begin", "-a@2 +a@2 +b@3 -b@4", "a[2,2) b[3,4)"),
         ("pairs and whole frames mix", "x@0..1 +a@0 -a@2 y@0..3", "y[0,3) / a[0,2) / x[0,1)"),
@@ -70,7 +71,16 @@ fn async_tracks_by_example() {
             "a[0,2) c[2,3) | b[1,5)",
         ),
         ("outliving the parent", "+a#1@0 +b#1@1 -a#1@2 -b#1@3", "a[0,2) | b[1,3)"),
-        ("an empty last child", "+a#1@0 +b#1@2 -b#1@2 -a#1@2", "a[0,2) / b[2,2)"),
+        (
+            "an empty last child",
+            "+a#1@0 +c#2@2 +b#1@2 -b#1@2 -a#1@2 -c#2@3",
+            "a[0,2) c[2,3) / b[2,2)",
+        ),
+        (
+            "children follow their parent",
+            "+a@0 +b@1 +c@2 -c@3 -a@4 -b@5",
+            "a[0,4) | b[1,5) / c[2,3)",
+        ),
     ] {
         assert_eq!(describe(&build(Role::Async, script)), expected, "{why}");
     }

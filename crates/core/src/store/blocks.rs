@@ -5,10 +5,12 @@
 
 use std::ops::{Index, IndexMut, Range};
 
+use serde::{Deserialize, Serialize};
+
 /// Tests use tiny blocks, so that small inputs cross many boundaries.
 pub(super) const BLOCK: usize = if cfg!(test) { 8 } else { 4096 };
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Blocks<T> {
     /// Each holds exactly `BLOCK` items.
     full: Vec<Vec<T>>,
@@ -28,10 +30,19 @@ impl<T> Blocks<T> {
 
     #[inline]
     pub(crate) fn push(&mut self, item: T) {
-        if self.tail.len() == BLOCK {
-            self.full.push(std::mem::replace(&mut self.tail, Vec::with_capacity(BLOCK)));
+        if self.tail.len() == self.tail.capacity().min(BLOCK) {
+            self.grow();
         }
         self.tail.push(item);
+    }
+
+    /// The first block doubles up from a single item, since most rows of a deep trace stay tiny.
+    #[cold]
+    fn grow(&mut self) {
+        match self.tail.len() {
+            BLOCK => self.full.push(std::mem::replace(&mut self.tail, Vec::with_capacity(BLOCK))),
+            len => self.tail.reserve_exact(len.clamp(1, BLOCK - len)),
+        }
     }
 
     pub(crate) fn get(&self, index: usize) -> Option<&T> {
@@ -48,6 +59,10 @@ impl<T> Blocks<T> {
 
     pub(crate) fn shrink_to_fit(&mut self) {
         self.tail.shrink_to_fit();
+    }
+
+    pub(super) fn blocks_mut(&mut self) -> impl Iterator<Item = &mut Vec<T>> {
+        self.full.iter_mut().chain([&mut self.tail])
     }
 
     pub(super) fn into_blocks(self) -> impl Iterator<Item = Vec<T>> {

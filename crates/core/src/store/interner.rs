@@ -5,21 +5,26 @@ use std::hash::{BuildHasher, Hasher};
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
+use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default)]
-pub struct Interner {
+pub(crate) struct Interner {
     strings: Strings,
     numbers: HashTable<u32>,
     hasher: RandomState,
 }
 
-#[derive(Clone, Debug, Default)]
-struct Strings {
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Strings {
     text: String,
     ends: Vec<usize>,
 }
 
 impl Strings {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &[u8]> {
+        (0..self.ends.len() as u32).map(|number| self.bytes(number))
+    }
+
     #[inline]
     fn range(&self, number: u32) -> std::ops::Range<usize> {
         let at = number as usize;
@@ -36,23 +41,32 @@ impl Strings {
 impl Interner {
     /// Takes bytes, so that only a new string is checked for UTF-8. Invalid bytes become U+FFFD.
     #[inline]
-    pub fn intern(&mut self, bytes: &[u8]) -> u32 {
+    pub(crate) fn intern(&mut self, bytes: &[u8]) -> u32 {
         self.find(bytes).unwrap_or_else(|| self.insert(bytes))
     }
 
     #[inline]
-    pub fn find(&self, bytes: &[u8]) -> Option<u32> {
+    pub(crate) fn find(&self, bytes: &[u8]) -> Option<u32> {
         let hash = hash(&self.hasher, bytes);
         self.numbers.find(hash, |&number| self.strings.bytes(number) == bytes).copied()
     }
 
-    pub fn get(&self, number: u32) -> &str {
+    pub(crate) fn get(&self, number: u32) -> &str {
         &self.strings.text[self.strings.range(number)]
     }
 
     #[inline]
     pub(crate) fn matches(&self, number: u32, bytes: &[u8]) -> bool {
         self.strings.bytes(number) == bytes
+    }
+
+    pub(crate) fn into_strings(self) -> Strings {
+        self.strings
+    }
+
+    /// In bytes, with room for its buffers to double once more.
+    pub(crate) fn footprint(&self) -> u64 {
+        3 * (self.strings.text.len() as u64 + 12 * self.strings.ends.len() as u64)
     }
 
     #[cold]

@@ -7,7 +7,7 @@ mod peaks;
 mod runs;
 
 pub(crate) use blocks::Blocks;
-pub use interner::Interner;
+pub(crate) use interner::{Interner, Strings};
 pub use notes::{EventId, MAX_EVENTS, NoteReader};
 pub(crate) use notes::{NoteWriter, Notes};
 pub(crate) use peaks::Peaks;

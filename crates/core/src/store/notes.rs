@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 /// Small enough to decompress on every hover, large enough to compress well.
 const BLOCK_BYTES: usize = if cfg!(test) { 200 } else { 32 * 1024 };
 /// A walk reads from a few places in the file at once: parents are often written far from children.
@@ -14,23 +16,29 @@ const CACHED_BLOCKS: usize = if cfg!(test) { 2 } else { 32 };
 pub const MAX_EVENTS: u32 = 2_000_000_000;
 
 /// An event's number, in the order of the file. It breaks ties and finds the event's note.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct EventId(pub(crate) u32);
 
 impl EventId {
+    /// Its number once `earlier` events have been put before it.
+    pub(crate) fn after(self, earlier: u32) -> EventId {
+        EventId(self.0 + earlier)
+    }
+
     /// Counted from 1, as people do.
-    pub fn ordinal(self) -> u32 {
+    pub(crate) fn ordinal(self) -> u32 {
         self.0 + 1
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Block {
     first_event: u32,
+    #[serde(with = "serde_bytes")]
     compressed: Box<[u8]>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Notes {
     blocks: Vec<Block>,
 }
@@ -41,6 +49,7 @@ pub(crate) struct NoteWriter {
     pending: Vec<u8>,
     first_pending: u32,
     events: u32,
+    compressed_bytes: u64,
 }
 
 impl NoteWriter {
@@ -64,15 +73,37 @@ impl NoteWriter {
         EventId(self.events - 1)
     }
 
+    pub(crate) fn footprint(&self) -> u64 {
+        self.compressed_bytes
+    }
+
+    /// Adds the notes of `events` more events, still compressed.
+    pub(crate) fn append(&mut self, later: Notes, events: u32) {
+        self.seal();
+        for block in later.blocks {
+            self.add_block(Block { first_event: self.events + block.first_event, ..block });
+        }
+        self.events += events;
+        self.first_pending = self.events;
+    }
+
     pub(crate) fn finish(mut self) -> Notes {
         self.seal();
         self.notes
     }
 
+    fn add_block(&mut self, block: Block) {
+        self.compressed_bytes += block.compressed.len() as u64;
+        self.notes.blocks.push(block);
+    }
+
     fn seal(&mut self) {
+        if self.pending.is_empty() {
+            return;
+        }
         // Copied, not shrunk in place, which would leave a hole behind every block.
         let compressed = lz4_flex::compress_prepend_size(&self.pending).as_slice().into();
-        self.notes.blocks.push(Block { first_event: self.first_pending, compressed });
+        self.add_block(Block { first_event: self.first_pending, compressed });
         self.first_pending = self.events;
         self.pending.clear();
     }

@@ -5,6 +5,8 @@ use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
 use std::vec;
 
+use serde::{Deserialize, Serialize};
+
 use super::Blocks;
 
 /// A record with a place in a total order.
@@ -15,7 +17,7 @@ pub(crate) trait Keyed: Copy {
 }
 
 /// Records in the order they came, to be taken out sorted.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Runs<T>(Blocks<T>);
 
 impl<T> Default for Runs<T> {
@@ -34,11 +36,21 @@ impl<T: Keyed> Runs<T> {
         self.0.push(record);
     }
 
+    /// Does the bulk of the sorting now, on this thread.
+    pub(crate) fn sort_blocks(&mut self) {
+        self.0.blocks_mut().for_each(|block| block.sort_by_key(T::key));
+    }
+
+    /// Adds the records of `later`, each through `change`.
+    pub(crate) fn append(&mut self, later: Runs<T>, change: impl Fn(T) -> T) {
+        later.0.drain().for_each(|record| self.push(change(record)));
+    }
+
     /// Equal keys keep the order in which they were pushed.
-    pub(crate) fn into_sorted(self) -> impl Iterator<Item = T> {
+    pub(crate) fn into_sorted(mut self) -> impl Iterator<Item = T> {
+        self.sort_blocks();
         let mut merge = Merge { runs: Vec::new(), heads: BinaryHeap::new() };
-        for mut block in self.0.into_blocks() {
-            block.sort_by_key(T::key);
+        for block in self.0.into_blocks() {
             merge.heads.extend(block.first().map(|first| Reverse((first.key(), merge.runs.len()))));
             merge.runs.push(block.into_iter());
         }

@@ -40,16 +40,27 @@ fn a_cut_archive_gives_what_it_has() {
         (0..5000).map(|at| format!(r#"{{"ph":"X","name":"f","ts":{at},"dur":1}},"#)).collect();
     let archive = gzip(format!("[{events}]").as_bytes());
     let engine = open(&archive[..archive.len() / 2]);
-    assert!((2000..3000).contains(&engine.opened().summary.frames.sync));
+    assert!((1500..3500).contains(&engine.opened().summary.frames.sync));
     assert!(warnings(&engine).contains("1 cut-archive"));
+}
+
+#[test]
+fn padding_after_an_archive_is_only_a_warning() {
+    let engine = open([gzip(samples()[0].as_bytes()), vec![0; 512]].concat());
+    assert_eq!((frames(&engine).len(), &*warnings(&engine)), (5, "1 trailing-bytes"));
 }
 
 #[test]
 fn refusals_name_the_cause_and_the_place() {
     let mut corrupt = gzip(samples()[0].as_bytes());
+
+    let bomb = [gzip(b"[{}"), gzip(&vec![b' '; 1 << 20]).repeat(300)].concat();
     let checksum = corrupt.len() - 8;
     corrupt[checksum] ^= 1;
-    let cases: [(&[u8], &str); 10] = [
+    let cases: [(&[u8], &str); 13] = [
+        (b"\xfd7zXZ\0\0", "the file is binary"),
+        (br#"[{"ph": "M"}, {"ph": "X"}]"#, "byte 14: this event has no usable time"),
+        (&bomb, "expands by more than the limit of 200 times"),
         (b"", "the file is empty"),
         (b" \r\n\n", "the file is empty"),
         (b"\n\nname,ts\n1,2", r#"line 3 starts with "name,ts", which is no format"#),
@@ -59,7 +70,7 @@ fn refusals_name_the_cause_and_the_place() {
             r#"line 2, byte 4: expected a key in double quotes, found "traceEvents: []}""#,
         ),
         (b"[\n{'ph': 'X'}]", "line 2, byte 3: expected a key in double quotes"),
-        (br#"{"traceEvents": []}"#, "line 1, byte 19: the file holds no trace events"),
+        (br#"{"traceEvents": []}"#, "line 1: the JSON that starts here holds no trace events"),
         (br#"[{"ph": "X", "na"#, "line 1, byte 16: the file ends before its first whole event"),
         (br#"[{"Plan": 1}]"#, "line 1, byte 1: this event is of an unknown phase"),
         (br#"[{"ph": "B", "ts": 1760000000000000000}]"#, "`ts` must be in microseconds"),

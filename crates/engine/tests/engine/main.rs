@@ -3,7 +3,9 @@
 mod answers;
 mod containers;
 mod damage;
+mod export;
 mod queries;
+mod slices;
 mod support;
 mod trace_event;
 mod vortex;

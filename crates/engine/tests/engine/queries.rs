@@ -4,7 +4,7 @@ use std::fs;
 
 use flamewalk_engine::Engine;
 use flamewalk_protocol::{
-    Details, Direction, Filters, Query, Reply, Rows, Scene, SceneRequest, Spot,
+    Details, Direction, Filters, Query, Reply, Reshaped, Rows, Scene, SceneRequest, Spot,
 };
 
 use crate::support::*;
@@ -19,7 +19,7 @@ fn scene(engine: &mut Engine, start: i64, end: i64, rows: &[(u32, u32)]) -> Scen
 
 fn selected(engine: &mut Engine, query: Query) -> Option<Box<Details>> {
     match engine.answer(query) {
-        Reply::Selected(selected) | Reply::Filtered { selected, .. } => selected,
+        Reply::Selected(selected) | Reply::Filtered(Reshaped { selected, .. }) => selected,
         other => panic!("{other:?}"),
     }
 }
@@ -55,38 +55,52 @@ fn marks_take_the_first_row_and_counters_give_levels() {
         [(0.0, 3.0), (0.5, -1.0)]
     );
 
-    let mark = selected(&mut engine, Query::Select(Spot { track: 0, row: 0, index: 0 })).unwrap();
-    assert_eq!((&*mark.glance.name, mark.glance.duration, mark.path), ("tick", None, None));
-    assert_eq!(selected(&mut engine, Query::Select(Spot { track: 0, row: 1, index: 1 })), None);
+    let mark =
+        selected(&mut engine, Query::Select(Some(Spot { track: 0, row: 0, index: 0 }))).unwrap();
+    assert_eq!(
+        (&*mark.glance.name, mark.glance.duration, mark.path.as_ref()),
+        ("tick", None, None)
+    );
+    assert_eq!(
+        selected(&mut engine, Query::Select(Some(Spot { track: 0, row: 1, index: 1 }))),
+        None
+    );
+    let first_key = Query::Move { direction: Direction::Next, start: Some(mark.glance.spot) };
+    assert_eq!(selected(&mut engine, first_key).unwrap().glance.name, "run");
 }
 
 #[test]
 fn a_selection_keeps_its_path_through_filters_that_show_it() {
     let mut engine = fixture("vortex/odd-rule-labels.attempts.txt");
-    let filter = |executed_only, min_duration, spot| Query::Filter {
+    let filter = |executed_only, min_duration| Query::Filter {
         filters: Filters { executed_only, min_duration },
-        selected: Some(spot),
+        window: (2, 8),
     };
     let (declined, applied) =
         (Spot { track: 0, row: 2, index: 0 }, Spot { track: 0, row: 2, index: 6 });
 
-    let moved = selected(&mut engine, filter(true, 0, applied)).unwrap();
+    engine.answer(Query::Select(Some(applied)));
+    let Reply::Filtered(Reshaped { selected: Some(moved), window, .. }) =
+        engine.answer(filter(true, 0))
+    else {
+        panic!()
+    };
     assert_eq!(moved.path.as_deref(), Some("optimize/loop/filter over primitive"));
     assert_eq!((moved.glance.spot, moved.glance.start), (Spot { track: 0, row: 1, index: 2 }, 3));
-    assert_eq!(
-        selected(&mut engine, filter(false, 0, moved.glance.spot)).unwrap().glance.spot,
-        applied
-    );
-    assert_eq!(selected(&mut engine, filter(false, 2, applied)), None);
+    assert_eq!(window, Some((1, 3)), "the two applied rules that were on screen");
+    assert_eq!(selected(&mut engine, filter(false, 0)).unwrap().glance.spot, applied);
+    assert_eq!(selected(&mut engine, filter(false, 2)), None);
     assert_eq!(engine.layout().tracks[0].rows, 2);
-    assert_eq!(selected(&mut engine, filter(true, 0, declined)), None);
+    engine.answer(Query::Select(Some(declined)));
+    assert_eq!(selected(&mut engine, filter(true, 0)), None);
 }
 
 #[test]
 fn arrows_move_through_the_tree_and_stop_at_its_edges() {
     let mut engine = fixture("reported/begin-end-ties.json");
-    let mut spot = Spot { track: 0, row: 0, index: 0 };
+    let start = Some(Spot { track: 0, row: 0, index: 0 });
     for (direction, path) in [
+        (Direction::Next, "query"),
         (Direction::Parent, "query"),
         (Direction::FirstChild, "query/scan"),
         (Direction::FirstChild, "query/scan/decode"),
@@ -95,9 +109,8 @@ fn arrows_move_through_the_tree_and_stop_at_its_edges() {
         (Direction::Parent, "query/scan[1]"),
         (Direction::Previous, "query/scan"),
     ] {
-        let details = selected(&mut engine, Query::Move(spot, direction)).unwrap();
+        let details = selected(&mut engine, Query::Move { direction, start }).unwrap();
         assert_eq!(details.path.as_deref(), Some(path));
-        spot = details.glance.spot;
     }
 }
 

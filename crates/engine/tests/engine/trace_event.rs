@@ -50,7 +50,14 @@ fn what_is_skipped_or_repaired_is_counted() {
             "a, b",
             "1 damaged",
         ),
-        ("],[{'ph':'X','name':'b','ts':2,'dur':1}", "a, b", "1 damaged"),
+        ("],[{'ph':'X','name':'b','ts':2,'dur':1}", "a, b", ""),
+        ("]\n{'ph':'X','name':'b','ts':2,'dur':1}\n{'note':1}[", "a, b", "1 unknown-phase"),
+        (
+            "{'ph':'X','args':{'shape':[\n{'ph':'X','name':'b','ts':2,'dur':1},{'ph':'X','name':'c','ts':2,'dur':1}",
+            "a, b, c",
+            "1 damaged",
+        ),
+        ("{'name':oops,'args':{'ph':'X','name':'inner','ts':2,'dur':1}}", "a", "1 damaged"),
         ("]\n[{'ph':'X','name':'b','ts':2,'dur':1}", "a, b", ""),
     ] {
         let engine = events(&format!("{GOOD},\n{other}"));
@@ -60,6 +67,16 @@ fn what_is_skipped_or_repaired_is_counted() {
             "{other}"
         );
     }
+}
+
+#[test]
+fn events_with_no_list_around_them_open() {
+    let text = "{\"ph\":\"B\",\"name\":\"a\",\"ts\":1}\n{\"ph\":\"E\",\"ts\":3}\n";
+    assert_chunks_do_not_matter(text.as_bytes(), text);
+    assert_eq!(
+        (&*columns(&frames(&open(text)), &["name", "duration"]), &*warnings(&open(text))),
+        ("a 2000", "")
+    );
 }
 
 #[test]
@@ -194,7 +211,8 @@ fn flows_bind_to_frames_and_instants() {
          {'ph':'i','name':'post','ts':5,'tid':1}, {'ph':'X','name':'wait','ts':0,'dur':21,'tid':2},
          {'ph':'X','name':'run','ts':30,'dur':5,'tid':2},
          {'ph':'s','id':0,'ts':2,'tid':1}, {'ph':'t','id':0,'ts':8,'tid':1}, {'ph':'f','id':0,'ts':20,'tid':2},
-         {'ph':'f','id':1,'ts':20,'tid':2,'bp':'e'}, {'ph':'s','id':1,'ts':5,'tid':1},
+         {'ph':'f','id':1,'ts':5,'tid':2,'bp':'e'}, {'ph':'s','id':1,'ts':5,'tid':1},
+         {'ph':'s','id':0,'ts':20,'tid':2}, {'ph':'f','id':0,'ts':40,'tid':1},
          {'ph':'X','name':'out','ts':40,'dur':2,'tid':1,'bind_id':'0x1','flow_out':true},
          {'ph':'X','name':'child','ts':40,'dur':1,'tid':1},
          {'ph':'X','name':'in1','ts':50,'dur':1,'tid':2,'bind_id':'0x1','flow_in':true},
@@ -209,7 +227,14 @@ fn flows_bind_to_frames_and_instants() {
         trace.flows().iter().map(|flow| (name(flow.from), name(flow.to))).collect();
     assert_eq!(
         arrows,
-        [("inner", "send"), ("send", "run"), ("post", "wait"), ("out", "in1"), ("out", "in2")]
+        [
+            ("inner", "send"),
+            ("send", "run"),
+            ("wait", "out"),
+            ("post", "wait"),
+            ("out", "in1"),
+            ("out", "in2")
+        ]
     );
     assert_eq!(trace.warnings(), []);
 }

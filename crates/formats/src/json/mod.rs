@@ -10,6 +10,6 @@ mod text;
 mod value;
 
 pub(crate) use decimal::thousandths;
-pub(crate) use scanner::{Scanner, Stop, Token, TokenKind};
+pub(crate) use scanner::{Flaws, Scanner, Stop, Token, TokenKind};
 pub(crate) use skipper::Skipper;
 pub(crate) use value::parse;

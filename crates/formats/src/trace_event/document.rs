@@ -1,17 +1,25 @@
 //! Finds the events in `[event, …]` or `{…, "traceEvents": [event, …], …}`, a chunk at a time.
 
-use flamewalk_core::{Place, Trace, TraceBuilder, WarningKind};
+use flamewalk_core::{Place, Trace, TraceBuilder, Warning, WarningKind};
 
 use super::events::Events;
 use super::fields::Fields;
-use super::warnings::{BAD_TEXT, BAD_TIME, CUT_SHORT, DAMAGED, NON_FINITE, SAMPLES, SYSTEM_TRACE};
+use super::slice::guess_first_event;
+use super::warnings::{
+    BAD_TIME, CUT_SHORT, DAMAGED, OF_EVENTS, SAMPLES, SYSTEM_TRACE, UNKNOWN_PHASE,
+};
+use crate::crew::Piece;
 use crate::error::{EXCERPT_BYTES, ReadError, excerpt};
 use crate::format::Reader;
 use crate::json::{Scanner, Skipper, Stop};
 
-/// A fault in one event is often only met inside the next, so the search for a whole event starts
-/// this far back. Going back any further would let a crafted file take quadratic time.
-const LOOK_BACK: usize = 256;
+/// A fault in one event is often only met inside the next, or in the last if a `[` was left open.
+/// So the search for a whole event starts again from the damaged one. After this many long searches
+/// it goes back only a little, or a crafted file would take quadratic time.
+const LONG_RESCANS: u32 = 16;
+const SHORT_RESCAN_BYTES: usize = 256;
+/// A top-level object is looked at this far to see if it is itself an event, as in JSON Lines.
+const BARE_EVENT_BYTES: usize = 64 << 10;
 
 const FIX_JSON: &str = "Trace Event JSON needs keys and strings in double quotes; fix it there, or record the trace again";
 const EXPECTED_SHAPE: &str = "A trace looks like {\"traceEvents\": [{\"ph\": \"X\", \"name\": \"run\", \"ts\": 0, \"dur\": 5}]}";
@@ -43,21 +51,26 @@ pub(super) struct Document {
     origin: Origin,
     /// The error to give if nothing turns out to be readable.
     first_fault: Option<ReadError>,
+    rescans_left: u32,
+    /// Whether the top-level object that is being read has had a list of events.
+    has_list: bool,
+    /// No text will follow that which is being read.
+    is_last: bool,
 }
 
-#[derive(Clone, Copy)]
-struct Origin {
-    line: u64,
+#[derive(Clone, Copy, Default)]
+pub(super) struct Origin {
+    pub(super) line: u64,
     offset: u64,
 }
 
 impl Origin {
-    fn after(self, text: &[u8]) -> Origin {
+    pub(super) fn after(self, text: &[u8]) -> Origin {
         let newlines = memchr::memchr_iter(b'\n', text).count();
         Origin { line: self.line + newlines as u64, offset: self.offset + text.len() as u64 }
     }
 
-    fn place(self, before: &[u8]) -> Place {
+    pub(super) fn place(self, before: &[u8]) -> Place {
         let Origin { line, offset } = self.after(before);
         Place::Byte { line, offset }
     }
@@ -65,31 +78,93 @@ impl Origin {
 
 impl Reader for Document {
     fn feed(&mut self, text: &[u8]) -> Result<usize, ReadError> {
-        self.scan(text, false)
+        let mut at = 0;
+        while at < text.len() {
+            let mut scanner = Scanner::new(text, at);
+            let expected = match self.advance(&mut scanner, text) {
+                Ok(()) => {
+                    at = scanner.at;
+                    continue;
+                }
+                // The message quotes what follows the fault, so wait until that is here.
+                Err(Stop::Expected(_))
+                    if !self.is_last && text.len() < scanner.at + EXCERPT_BYTES =>
+                {
+                    break;
+                }
+                Err(Stop::Expected(expected)) => expected,
+                Err(Stop::Incomplete) if self.has_swallowed_events(&text[at..]) => {
+                    "the end of the event"
+                }
+                Err(Stop::Incomplete) => break,
+            };
+            self.meet_fault(expected, text, scanner.at)?;
+            at = self.restart(at, scanner.at);
+        }
+        self.origin = self.origin.after(&text[..at]);
+        Ok(at)
     }
 
     fn finish(mut self: Box<Self>, rest: &[u8]) -> Result<Trace, ReadError> {
-        let rest = &rest[self.scan(rest, true)?..];
+        self.is_last = true;
+        let rest = &rest[self.feed(rest)?..];
         // A bare list need not be closed: that lets a tracer append to it until it dies.
         let is_whole = matches!(
             (self.state, rest),
-            (State::Outside | State::Events(Wrapper::None), []) | (State::Recovering(_), _)
+            (State::Outside | State::Events(Wrapper::None) | State::Recovering(_), [])
         );
         let end = self.origin.place(rest);
-        if !self.events.any_readable() {
-            let (problem, advice) = match is_whole {
-                true => ("the file holds no trace events", EXPECTED_SHAPE),
-                false => {
-                    ("the file ends before its first whole event", "Check that its writer finished")
-                }
+        if !(self.events.any_timed || self.events.any_metadata && self.first_fault.is_none()) {
+            let (place, problem, advice) = match is_whole {
+                true => (
+                    Place::Line(1),
+                    "the JSON that starts here holds no trace events",
+                    EXPECTED_SHAPE,
+                ),
+                false => (
+                    end,
+                    "the file ends before its first whole event",
+                    "Check that its writer finished",
+                ),
             };
-            let nothing = ReadError::Malformed { place: end, problem: problem.to_owned(), advice };
+            let nothing = ReadError::Malformed { place, problem: problem.to_owned(), advice };
             return Err(self.first_fault.unwrap_or(nothing));
         }
         if !is_whole {
             self.builder().warn(&CUT_SHORT, || end);
         }
-        Ok(self.events.finish())
+        Ok(self.events.builder.finish())
+    }
+
+    fn adopt(&mut self, piece: Piece) -> bool {
+        // Until something is readable, a fault may become the file's error, which pieces do not keep.
+        if !(matches!(self.state, State::Events(_)) && self.events.any_timed) {
+            return false;
+        }
+        let (origin, builder) = (self.origin, &mut self.events.builder);
+        builder.append(piece.fragment);
+        for (id, count, first) in piece.warnings {
+            if let (Some(kind), Place::Byte { line, offset }) =
+                (OF_EVENTS.into_iter().find(|kind| kind.id == id), first)
+            {
+                let first =
+                    Place::Byte { line: origin.line + line, offset: origin.offset + offset };
+                builder.add_warning(Warning { kind, count, first });
+            }
+        }
+        self.origin = Origin {
+            line: origin.line + piece.newlines,
+            offset: origin.offset + piece.range.len() as u64,
+        };
+        true
+    }
+
+    fn preview(&self) -> Trace {
+        self.events.builder.clone().finish()
+    }
+
+    fn footprint(&self) -> u64 {
+        self.events.builder.footprint()
     }
 
     fn builder(&mut self) -> &mut TraceBuilder {
@@ -104,29 +179,15 @@ impl Reader for Document {
 impl Document {
     pub(super) fn new() -> Self {
         let origin = Origin { line: 1, offset: 0 };
-        Document { state: State::Outside, events: Events::new(), origin, first_fault: None }
-    }
-
-    /// Returns how many bytes it took.
-    fn scan(&mut self, text: &[u8], is_last: bool) -> Result<usize, ReadError> {
-        let mut at = 0;
-        while at < text.len() {
-            let mut scanner = Scanner::new(text, at);
-            match self.advance(&mut scanner, text) {
-                Ok(()) => at = scanner.at,
-                Err(Stop::Incomplete) => break,
-                // The message quotes what follows the fault, so wait until that is here.
-                Err(Stop::Expected(_)) if !is_last && text.len() < scanner.at + EXCERPT_BYTES => {
-                    break;
-                }
-                Err(Stop::Expected(expected)) => {
-                    self.meet_fault(expected, text, scanner.at)?;
-                    at = scanner.at.saturating_sub(LOOK_BACK).max(at + 1);
-                }
-            }
+        Document {
+            state: State::Outside,
+            events: Events::new(),
+            origin,
+            first_fault: None,
+            rescans_left: LONG_RESCANS,
+            has_list: false,
+            is_last: false,
         }
-        self.origin = self.origin.after(&text[..at]);
-        Ok(at)
     }
 
     /// Takes one piece of the document. If that fails, nothing has changed.
@@ -141,24 +202,62 @@ impl Document {
                 self.state = if done { State::Members } else { State::Skipping(skipper) };
                 return Ok(());
             }
-            (State::Events(_) | State::Members, b',') | (_, b' ' | b'\n' | b'\r' | b'\t') => {
-                self.state
+            (State::Events(_) | State::Members | State::Outside, b',')
+            | (_, b' ' | b'\n' | b'\r' | b'\t') => self.state,
+            (State::Events(Wrapper::None), b']') => State::Outside,
+            (State::Members, b'}') => {
+                if !self.has_list {
+                    self.warn(&UNKNOWN_PHASE, &text[..scanner.at]);
+                }
+                State::Outside
             }
-            (State::Events(Wrapper::None), b']') | (State::Members, b'}') => State::Outside,
             (State::Events(Wrapper::Object), b']') => State::Members,
             (State::Events(_), _) => return Err(Stop::Expected("an event, which starts with `{`")),
             (State::Recovering(_), _) => {
-                let rest = &text[scanner.at..];
-                scanner.at += memchr::memchr(b'{', rest).unwrap_or(rest.len());
-                return Ok(());
+                return skip_damage(scanner, text, self.is_last);
             }
             (State::Outside, b'[') => State::Events(Wrapper::None),
-            (State::Outside, b'{') => State::Members,
+            (State::Outside, b'{') if self.is_bare_event(&text[scanner.at..])? => {
+                return self.event(Wrapper::None, scanner, text);
+            }
+            (State::Outside, b'{') => {
+                self.has_list = false;
+                State::Members
+            }
             (State::Outside, _) => return Err(Stop::Expected("`[` or `{`")),
             (State::Members, _) => return self.member(scanner, text),
         };
         scanner.at += 1;
         Ok(())
+    }
+
+    fn is_bare_event(&self, text: &[u8]) -> Result<bool, Stop> {
+        let mut fields = Fields::default();
+        match fields.scan(&mut Scanner::new(&text[..text.len().min(BARE_EVENT_BYTES)], 0)) {
+            Err(Stop::Incomplete) if text.len() < BARE_EVENT_BYTES && !self.is_last => {
+                Err(Stop::Incomplete)
+            }
+            scanned => Ok(scanned.is_ok() && fields.look_like_an_event()),
+        }
+    }
+
+    /// Whether an event that is still open at the end of the file has whole ones inside it.
+    fn has_swallowed_events(&self, event: &[u8]) -> bool {
+        let is_in_list = matches!(self.state, State::Events(_) | State::Recovering(_));
+        self.is_last
+            && is_in_list
+            && self.rescans_left > 0
+            && guess_first_event(&event[1..]).is_some()
+    }
+
+    /// Where to look for a whole event, after a fault at `fault` in what began at `start`.
+    fn restart(&mut self, start: usize, fault: usize) -> usize {
+        let nearby = fault.saturating_sub(SHORT_RESCAN_BYTES);
+        if nearby > start && self.rescans_left > 0 {
+            self.rescans_left -= 1;
+            return start + 1;
+        }
+        nearby.max(start + 1)
     }
 
     /// Takes a key of the top-level object.
@@ -168,7 +267,7 @@ impl Document {
         let opener = scanner.peek()?;
         if key.raw == b"traceEvents" && opener == b'[' {
             scanner.at += 1;
-            self.state = State::Events(Wrapper::Object);
+            (self.state, self.has_list) = (State::Events(Wrapper::Object), true);
             return Ok(());
         }
         let not_drawn = match key.raw {
@@ -200,21 +299,13 @@ impl Document {
         fields.scan(scanner)?;
         if matches!(self.state, State::Recovering(_)) {
             // What was found may be no more than the `args` of the damaged event.
-            if !(fields.phase.is_present() && (fields.time.is_present() || fields.pid.is_present()))
-            {
+            if !fields.look_like_an_event() {
                 return Ok(());
             }
             self.state = State::Events(wrapper);
         }
-        if scanner.flaws.non_finite {
-            self.warn(&NON_FINITE, before);
-        }
-        if scanner.flaws.bad_text {
-            self.warn(&BAD_TEXT, before);
-        }
         let origin = self.origin;
-        if let Err(kind) = self.events.add(&fields, || origin.place(before)) {
-            self.warn(kind, before);
+        if let Err(kind) = self.events.add(&fields, scanner.flaws, || origin.place(before)) {
             let advice = if kind == &BAD_TIME {
                 kind.explanation.trim_end_matches('.')
             } else {
@@ -241,17 +332,28 @@ impl Document {
         let wrapper = match self.state {
             State::Recovering(_) => return Ok(()),
             State::Events(wrapper) => wrapper,
-            State::Outside if self.events.any_readable() => Wrapper::None,
-            _ if self.events.any_readable() => Wrapper::Object,
+            State::Outside if self.events.any_timed => Wrapper::None,
+            _ if self.events.any_timed => Wrapper::Object,
             _ => return Err(self.first_fault.take().unwrap_or_else(fault)),
         };
         self.first_fault.get_or_insert_with(fault);
         self.warn(&DAMAGED, &text[..at]);
-        self.state = State::Recovering(wrapper);
+        (self.state, self.has_list) = (State::Recovering(wrapper), true);
         Ok(())
     }
 
     fn warn(&mut self, kind: &'static WarningKind, before: &[u8]) {
         self.events.builder.warn(kind, || self.origin.place(before));
     }
+}
+
+/// Moves towards the next `{` that may start an event. One right after a colon starts a value.
+fn skip_damage(scanner: &mut Scanner, text: &[u8], is_last: bool) -> Result<(), Stop> {
+    scanner.at += match &text[scanner.at..] {
+        [b':'] | [b':', b' '] if !is_last => return Err(Stop::Incomplete),
+        [b':', b'{', ..] => 2,
+        [b':', b' ', b'{', ..] => 3,
+        rest => memchr::memchr2(b'{', b':', rest).unwrap_or(rest.len()).max(1),
+    };
+    Ok(())
 }

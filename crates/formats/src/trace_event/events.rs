@@ -1,22 +1,33 @@
 //! What each phase of event means.
 
 use flamewalk_core::{
-    Binding, EventId, Flags, FlowPoint, FlowRole, Interner, Kind, LabelId, Place, Time, Trace,
-    TraceBuilder, TrackId, Traits, Unit, WarningKind, Window,
+    Binding, EventId, Flags, FlowPoint, FlowRole, LabelId, Place, Time, TraceBuilder, TrackId,
+    Traits, Unit, WarningKind, Window,
 };
 
 use super::fields::Fields;
-use super::tracks::{Tracks, compose, identifier};
-use super::warnings::{BAD_COUNTER, BAD_DURATION, BAD_TIME, SAMPLES, UNKNOWN_PHASE};
-use crate::json::{Scanner, thousandths};
+use super::ids::{compose, identifier};
+use super::tracks::{Tracks, trace_instants};
+use super::vocabulary::kind;
+use super::warnings::{
+    BAD_COUNTER, BAD_DURATION, BAD_TEXT, BAD_TIME, NON_FINITE, SAMPLES, UNKNOWN_PHASE,
+};
+use crate::json::{Flaws, Scanner, thousandths};
 
 pub(super) struct Events {
     pub(super) builder: TraceBuilder,
     tracks: Tracks,
-    /// Async families and flows, by everything that tells one from another.
-    keys: Interner,
+    /// Scratch space for the key of an async family or a flow.
     key: Vec<u8>,
-    any_readable: bool,
+    pub(super) any_timed: bool,
+    pub(super) any_metadata: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Keyed {
+    Span,
+    LegacySpan,
+    Flow,
 }
 
 /// An event that has a time and a number.
@@ -31,24 +42,32 @@ impl Events {
         Events {
             builder: TraceBuilder::new(Unit::Nanoseconds),
             tracks: Tracks::default(),
-            keys: Interner::default(),
+
             key: Vec::new(),
-            any_readable: false,
+            any_timed: false,
+            any_metadata: false,
         }
     }
 
-    pub(super) fn any_readable(&self) -> bool {
-        self.any_readable
-    }
-
-    pub(super) fn finish(self) -> Trace {
-        drop((self.tracks, self.keys));
-        self.builder.finish()
-    }
-
-    /// An error says why the event was left out.
+    /// `flaws` are those that the scanner met in it. An error says why it was left out.
     #[inline]
     pub(super) fn add(
+        &mut self,
+        fields: &Fields,
+        flaws: Flaws,
+        place: impl Fn() -> Place,
+    ) -> Result<(), &'static WarningKind> {
+        if flaws.non_finite {
+            self.builder.warn(&NON_FINITE, &place);
+        }
+        if flaws.bad_text {
+            self.builder.warn(&BAD_TEXT, &place);
+        }
+        self.interpret(fields, &place).inspect_err(|kind| self.builder.warn(kind, place))
+    }
+
+    #[inline]
+    fn interpret(
         &mut self,
         fields: &Fields,
         place: impl Fn() -> Place,
@@ -58,13 +77,17 @@ impl Events {
         let id =
             self.builder.event(if matches!(phase, b'M' | b'C' | b'P') { b"" } else { fields.args });
         match (phase, thousandths(fields.time.raw).and_then(Time::new)) {
-            (b'M', _) => self.tracks.describe(&mut self.builder, fields),
+            (b'M', _) => {
+                self.tracks.describe(&mut self.builder, fields);
+                self.any_metadata = true;
+                return Ok(());
+            }
             _ if !fields.has_members => return Ok(()),
             (0, None) => return Err(&UNKNOWN_PHASE),
             (_, None) => return Err(&BAD_TIME),
             (_, Some(time)) => self.add_timed(phase, &Event { fields, time, id }, place)?,
         }
-        self.any_readable = true;
+        self.any_timed = true;
         Ok(())
     }
 
@@ -78,6 +101,9 @@ impl Events {
         match phase {
             b'X' | b'B' | b'E' => self.frame(phase, event, place),
             b'b' | b'e' | b'S' | b'F' => self.async_edge(phase, event),
+            b'n' if event.fields.outcome.is_some() => {
+                [b'b', b'e'].into_iter().for_each(|edge| self.async_edge(edge, event))
+            }
             b'i' | b'I' | b'R' | b'n' => self.mark(phase, event, Flags::NONE),
             // Steps of legacy async spans, and the births, snapshots and deaths of objects.
             b'T' | b'p' | b'N' | b'O' | b'D' => self.mark(phase, event, Flags::AUXILIARY),
@@ -120,7 +146,8 @@ impl Events {
     }
 
     fn async_edge(&mut self, phase: u8, &Event { fields, time, id }: &Event) {
-        let family = self.key(if phase.is_ascii_uppercase() { "legacy" } else { "async" }, fields);
+        let family = self
+            .key(if phase.is_ascii_uppercase() { Keyed::LegacySpan } else { Keyed::Span }, fields);
         let track = self.tracks.async_category(&mut self.builder, fields);
         let label = self.label(fields, Flags::NONE);
         match phase {
@@ -135,10 +162,10 @@ impl Events {
         let (builder, tracks) = (&mut self.builder, &mut self.tracks);
         let is_async = matches!(phase, b'n' | b'T' | b'p');
         // A decision is a frame, with a path and a parent, even when it took no time.
-        let is_decision = fields.outcome.is_some() && matches!(phase, b'i' | b'I');
+        let is_decision = fields.outcome.is_some() && matches!(phase, b'i' | b'I' | b'R');
         let track = match fields.instant_scope.raw {
             _ if is_async => tracks.async_category(builder, fields),
-            b"g" if !is_decision => tracks.trace_instants(builder),
+            b"g" if !is_decision => trace_instants(builder),
             b"p" if !is_decision => tracks.process_instants(builder, fields),
             _ => tracks.thread(builder, fields),
         };
@@ -181,7 +208,7 @@ impl Events {
             _ => (FlowRole::Finish, Binding::Next),
         };
         let (flow, track) =
-            (self.key("flow", fields), self.tracks.thread(&mut self.builder, fields));
+            (self.key(Keyed::Flow, fields), self.tracks.thread(&mut self.builder, fields));
         self.builder.flow(FlowPoint { flow, time, track, event: id, role, binding });
     }
 
@@ -194,19 +221,19 @@ impl Events {
             (true, true) => FlowRole::Step,
             (true, false) => FlowRole::Finish,
         };
-        compose(&mut self.key, b"", "bound", &[&fields.bind_id.text()]);
-        let flow = self.keys.intern(&self.key);
+        compose(&mut self.key, b"", "/bound", &[&fields.bind_id.text()]);
+        let flow = self.builder.key(&self.key);
         self.builder.flow(FlowPoint { flow, time, track, event: id, role, binding: Binding::Own });
     }
 
     /// The number of an async family or flow. Only in nestable async spans is the name no part of it.
-    fn key(&mut self, tag: &str, fields: &Fields) -> u32 {
+    fn key(&mut self, what: Keyed, fields: &Fields) -> u32 {
         let process = if fields.id_is_local { identifier(fields.pid) } else { Default::default() };
-        let name = if tag == "async" { Default::default() } else { fields.name.text() };
+        let name = if what == Keyed::Span { Default::default() } else { fields.name.text() };
         let parts: [&[u8]; 4] =
             [&fields.category.text(), &fields.id_scope.text(), &name, &fields.id.text()];
-        compose(&mut self.key, &process, tag, &parts);
-        self.keys.intern(&self.key)
+        compose(&mut self.key, &process, ["/span", "/legacy", "/flow"][what as usize], &parts);
+        self.builder.key(&self.key)
     }
 
     #[inline]
@@ -216,18 +243,4 @@ impl Events {
             Traits { kind: kind(&category), outcome: fields.outcome, flags: fields.flags | flags };
         self.builder.label(&fields.name.text(), &category, traits)
     }
-}
-
-/// `cat` is a list with commas. The first that names a kind counts.
-#[inline]
-fn kind(categories: &[u8]) -> Kind {
-    let named = categories.split(|&byte| byte == b',').find_map(|category| match category {
-        b"optimize" => Some(Kind::Optimize),
-        b"rule" => Some(Kind::Rule),
-        b"execute" => Some(Kind::Execute),
-        b"kernel" => Some(Kind::Kernel),
-        b"builder" => Some(Kind::Builder),
-        _ => None,
-    });
-    named.unwrap_or(Kind::Other)
 }

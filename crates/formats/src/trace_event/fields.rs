@@ -2,6 +2,7 @@
 
 use flamewalk_core::{Flags, Outcome};
 
+use super::vocabulary::outcome;
 use crate::json::{Scanner, Stop, Token, TokenKind};
 
 #[derive(Default)]
@@ -55,6 +56,11 @@ impl<'a> Fields<'a> {
         })
     }
 
+    /// As opposed to some object in an event's arguments.
+    pub(super) fn look_like_an_event(&self) -> bool {
+        self.phase.is_present() && (self.time.is_present() || self.pid.is_present())
+    }
+
     fn set_rare(&mut self, key: Token<'a>, value: Token<'a>) -> Result<(), Stop> {
         let is_true = matches!(value.raw, b"true" | b"1");
         match key.raw {
@@ -96,15 +102,5 @@ impl<'a> Fields<'a> {
         }
         self.args = Some(scanner.since(start)).filter(|&args| args != b"{}").unwrap_or_default();
         Ok(())
-    }
-}
-
-pub(super) fn outcome(word: &[u8]) -> Option<Outcome> {
-    match word {
-        b"applied" => Some(Outcome::Applied),
-        b"declined" => Some(Outcome::Declined),
-        b"no-match" => Some(Outcome::NoMatch),
-        b"analysis" => Some(Outcome::Analysis),
-        _ => None,
     }
 }

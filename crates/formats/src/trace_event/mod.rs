@@ -1,15 +1,21 @@
 //! Trace Event JSON, as Chromium, PyTorch, clang, VizTracer and many others write it.
 //!
 //! `document` finds the events in the file, `fields` takes one apart, and `events` gives it meaning.
+//! `slice` reads the middle of a file on its own, so that threads can share the work.
 
 mod document;
 mod events;
 mod fields;
+mod ids;
+mod slice;
 mod tracks;
+mod vocabulary;
 mod warnings;
+mod write;
 
 use serde_json::Value;
 
+pub use self::write::write_trace_event;
 use crate::format::{Description, Format};
 use crate::json;
 
@@ -18,6 +24,7 @@ pub(crate) static FORMAT: Format = Format {
     name: "Trace Event JSON",
     recognises,
     new_reader: || Box::new(document::Document::new()),
+    scan_slice: Some(slice::scan),
     read_note,
 };
 
@@ -43,6 +50,6 @@ fn read_note(note: &[u8], into: &mut Description) {
     let text = |key| into.args.get(key).and_then(Value::as_str).map(str::to_owned);
     (into.input, into.output) = (text("input"), text("output"));
     let is_decision =
-        text("outcome").is_some_and(|word| fields::outcome(word.as_bytes()).is_some());
+        text("outcome").is_some_and(|word| vocabulary::outcome(word.as_bytes()).is_some());
     into.reason = text("reason").filter(|_| is_decision);
 }

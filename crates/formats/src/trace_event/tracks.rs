@@ -3,33 +3,20 @@
 //! A track's id is made of the file's own identifiers, with `:`, `/` and `\` in them escaped:
 //! `PID:TID`, `PID/async:CAT`, `PID/counter:NAME:ID:KEY`, `PID/instants` and `instants`.
 
-use std::borrow::Cow;
-
-use flamewalk_core::{GroupId, Interner, Role, TraceBuilder, TrackId};
+use flamewalk_core::{GroupId, Role, TraceBuilder, TrackId, Unit};
 use serde_json::Value;
 
 use super::fields::Fields;
-use crate::json::{self, Token, TokenKind};
+use super::ids::{compose, identifier};
+use crate::json;
 
 #[derive(Default)]
 pub(super) struct Tracks {
-    pids: Interner,
-    processes: Vec<Process>,
-    ids: Interner,
-    tracks: Vec<TrackId>,
-    whole_trace: Option<TrackId>,
     /// Threads write in bursts, so most events are on the thread of the one before.
     last_thread: Option<TrackId>,
     last_pid: Vec<u8>,
     last_tid: Vec<u8>,
     id: Vec<u8>,
-}
-
-struct Process {
-    group: GroupId,
-    pid: String,
-    name: Option<String>,
-    labels: Option<String>,
 }
 
 impl Tracks {
@@ -86,20 +73,6 @@ impl Tracks {
         self.track(builder, &identifier(event.pid), "/instants", &[], Role::Marks, name)
     }
 
-    pub(super) fn trace_instants(&mut self, builder: &mut TraceBuilder) -> TrackId {
-        *self.whole_trace.get_or_insert_with(|| {
-            let group = builder.add_group(String::new(), u64::MAX);
-            builder.sort_group(group, i64::MAX);
-            builder.add_track(
-                group,
-                Role::Marks,
-                "instants".to_owned(),
-                "Global instants".to_owned(),
-                0,
-            )
-        })
-    }
-
     /// Takes in an `M` event. The last word on anything wins.
     pub(super) fn describe(&mut self, builder: &mut TraceBuilder, event: &Fields) {
         let args = json::parse(event.args);
@@ -121,17 +94,19 @@ impl Tracks {
                 builder.sort_track(track, index);
             }
             (b"process_sort_index", _, Some(index)) => {
-                let group = self.process(builder, &pid).group;
+                let group = process(builder, &pid);
                 builder.sort_group(group, index);
             }
-            (what @ (b"process_name" | b"process_labels"), name, _) => {
-                let process = self.process(builder, &pid);
-                match what {
-                    b"process_name" => process.name = name,
-                    _ => process.labels = text("labels"),
-                }
-                builder.rename_group(process.group, process.title());
+            (b"process_name", Some(name), _) => {
+                let (group, pid) = (process(builder, &pid), lossy(&pid));
+                let needs_pid = is_number(&pid) && !name.split(' ').any(|word| word == pid);
+                builder.rename_group(group, if needs_pid { format!("{name} {pid}") } else { name });
             }
+            (b"process_labels", ..) => {
+                let group = process(builder, &pid);
+                text("labels").into_iter().for_each(|labels| builder.subtitle_group(group, labels));
+            }
+            (b"flamewalk", ..) if args["unit"] == "steps" => builder.set_unit(Unit::Steps),
             _ => {}
         }
     }
@@ -147,66 +122,21 @@ impl Tracks {
         name: impl FnOnce() -> (String, u64),
     ) -> TrackId {
         compose(&mut self.id, pid, tag, parts);
-        let number = self.ids.intern(&self.id);
-        if number as usize == self.tracks.len() {
-            let (group, (name, rank)) = (self.process(builder, pid).group, name());
-            self.tracks.push(builder.add_track(
-                group,
-                role,
-                self.ids.get(number).to_owned(),
-                name,
-                rank,
-            ));
-        }
-        self.tracks[number as usize]
-    }
-
-    fn process(&mut self, builder: &mut TraceBuilder, pid: &[u8]) -> &mut Process {
-        let number = self.pids.intern(pid) as usize;
-        if number == self.processes.len() {
-            let group = builder.add_group(display_name("Process", &lossy(pid)), rank(pid));
-            self.processes.push(Process { group, pid: lossy(pid), name: None, labels: None });
-        }
-        &mut self.processes[number]
+        builder.find_track(&self.id).unwrap_or_else(|| {
+            let (group, (name, rank)) = (process(builder, pid), name());
+            builder.track(&self.id, group, role, name, rank)
+        })
     }
 }
 
-impl Process {
-    fn title(&self) -> String {
-        let name = match &self.name {
-            Some(name) if is_number(&self.pid) => format!("{name} {}", self.pid),
-            Some(name) => name.clone(),
-            None => display_name("Process", &self.pid),
-        };
-        self.labels.as_ref().map_or(name.clone(), |labels| format!("{name} · {labels}"))
-    }
+pub(super) fn trace_instants(builder: &mut TraceBuilder) -> TrackId {
+    let group = builder.group(b"trace", String::new(), u64::MAX);
+    builder.sort_group(group, i64::MAX);
+    builder.track(b"instants", group, Role::Marks, "Global instants".to_owned(), 0)
 }
 
-/// Writes `first`, `tag` and then each of `parts` after a colon, so that no two lists look alike.
-pub(super) fn compose(key: &mut Vec<u8>, first: &[u8], tag: &str, parts: &[&[u8]]) {
-    let escape = |key: &mut Vec<u8>, part: &[u8]| {
-        for &byte in part {
-            key.extend(matches!(byte, b':' | b'/' | b'\\').then_some(b'\\'));
-            key.push(byte);
-        }
-    };
-    key.clear();
-    escape(key, first);
-    key.extend_from_slice(tag.as_bytes());
-    for part in parts {
-        key.push(b':');
-        escape(key, part);
-    }
-}
-
-/// A pid or tid. `1`, `1.0` and `"1"` are the same, and a missing one is 0.
-#[inline]
-pub(super) fn identifier(token: Token<'_>) -> Cow<'_, [u8]> {
-    match token.kind {
-        TokenKind::Absent => Cow::Borrowed(b"0"),
-        TokenKind::Bare => Cow::Borrowed(token.raw.strip_suffix(b".0").unwrap_or(token.raw)),
-        _ => token.text(),
-    }
+fn process(builder: &mut TraceBuilder, pid: &[u8]) -> GroupId {
+    builder.group(&[b"pid ", pid].concat(), display_name("Process", &lossy(pid)), rank(pid))
 }
 
 fn display_name(noun: &str, identifier: &str) -> String {

@@ -2,6 +2,10 @@
 
 use flamewalk_core::WarningKind;
 
+/// Those that one whole event can cause.
+pub(super) static OF_EVENTS: [&WarningKind; 7] =
+    [&NON_FINITE, &BAD_TEXT, &BAD_TIME, &BAD_DURATION, &UNKNOWN_PHASE, &BAD_COUNTER, &SAMPLES];
+
 pub(super) static CUT_SHORT: WarningKind = WarningKind {
     id: "cut-short",
     one: "file stops early",

@@ -23,6 +23,7 @@ pub(crate) static FORMAT: Format = Format {
     name: "Vortex trace text",
     recognises,
     new_reader: || Box::new(Lines::new()),
+    scan_slice: None,
     read_note: note::read,
 };
 
@@ -32,6 +33,13 @@ static UNKNOWN_LINE: WarningKind = WarningKind {
     many: "lines were not understood",
     explanation: "A line that matches nothing in the trace grammar of Vortex 0.84 and 0.90 is left out. \
         It may be other output in the same file, a line that was cut or wrapped, or from a newer Vortex.",
+};
+
+static BAD_TEXT: WarningKind = WarningKind {
+    id: "bad-text",
+    one: "line is not UTF-8",
+    many: "lines are not UTF-8",
+    explanation: "The invalid bytes are shown as U+FFFD. Save the trace as UTF-8 to keep them.",
 };
 
 /// A snapshot's header, the source of a test, or a test runner's output may come first.
@@ -68,15 +76,18 @@ impl Reader for Lines {
 
     fn finish(mut self: Box<Self>, rest: &[u8]) -> Result<Trace, ReadError> {
         self.read_line(rest);
-        let Lines { mut builder, tree, first_unknown, .. } = *self;
-        if let Some(error) = first_unknown.filter(|_| tree.is_empty()) {
-            return Err(error);
+        match self.first_unknown.filter(|_| self.tree.is_empty()) {
+            Some(error) => Err(error),
+            None => Ok(assemble(self.tree, self.builder)),
         }
-        let group = builder.add_group(String::new(), 0);
-        let track =
-            builder.add_track(group, Role::Thread, "vortex".to_owned(), "Vortex".to_owned(), 0);
-        tree.finish(track, &mut builder);
-        Ok(builder.finish())
+    }
+
+    fn preview(&self) -> Trace {
+        assemble(self.tree.clone(), self.builder.clone())
+    }
+
+    fn footprint(&self) -> u64 {
+        self.builder.footprint() + self.tree.footprint()
     }
 
     fn builder(&mut self) -> &mut TraceBuilder {
@@ -105,6 +116,9 @@ impl Lines {
         let number = self.lines_read;
         // Indentation is not nesting in this format, so a pasted trace's extra indent does no harm.
         let text = decode(bytes);
+        if matches!(text, Cow::Owned(_)) && str::from_utf8(bytes).is_err() {
+            self.builder.warn(&BAD_TEXT, || Place::Line(number));
+        }
         let text = text.trim();
         if let Some(line) = Line::parse(text) {
             self.in_header = false;
@@ -120,6 +134,13 @@ impl Lines {
             });
         }
     }
+}
+
+fn assemble(tree: Tree, mut builder: TraceBuilder) -> Trace {
+    let group = builder.group(b"", String::new(), 0);
+    let track = builder.track(b"vortex", group, Role::Thread, "Vortex".to_owned(), 0);
+    tree.finish(track, &mut builder);
+    builder.finish()
 }
 
 /// Copying from a web page turns spaces into no-break spaces. Vortex would have escaped a real one.

@@ -96,7 +96,9 @@ fn fill<'a>(holes: &[Hole], text: &'a str, captures: &mut [&'a str]) -> Result<(
         ),
         Shape::Label => {
             let first = hole.then.bytes().next().unwrap_or(b' ');
-            first_fit(memchr::memchr_iter(first, text.as_bytes()), attempt)
+            // In `Push { limit: Some(3) }: …`, the first colon is followed by what looks like an array.
+            first_fit(outside_braces(text, first), &mut attempt)
+                .or_else(|_| first_fit(memchr::memchr_iter(first, text.as_bytes()), attempt))
         }
         Shape::Array => {
             let encoding = run(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte))?;
@@ -115,6 +117,21 @@ fn first_fit(
 ) -> Result<(), Failure> {
     let decided = lengths.map(attempt).find(|result| !matches!(result, Err(Failure::Here)));
     decided.unwrap_or(Err(Failure::Anywhere))
+}
+
+/// The positions of `wanted` that are in no braces and no string of Rust's `Debug` text.
+fn outside_braces(text: &str, wanted: u8) -> impl Iterator<Item = usize> {
+    let (mut depth, mut in_string, mut is_escaped) = (0, false, false);
+    text.bytes().enumerate().filter_map(move |(at, byte)| {
+        match (byte, in_string) {
+            (b'"', _) if !is_escaped => in_string = !in_string,
+            (b'{', false) => depth += 1,
+            (b'}', false) => depth -= 1,
+            _ => {}
+        }
+        is_escaped = byte == b'\\' && !is_escaped;
+        (byte == wanted && depth == 0 && !in_string).then_some(at)
+    })
 }
 
 fn leading(text: &str, accepts: fn(u8) -> bool) -> usize {
@@ -140,6 +157,8 @@ mod tests {
             "v.y(i32, len=6)",
         ];
         assert_eq!(template.matches(line).unwrap()[..3], expected);
+        let line = "reduce Push { limit: Some(3) }: v.x(i32, len=6) -> v.y(i32, len=3)";
+        assert_eq!(template.matches(line).unwrap()[0], "Push { limit: Some(3) }");
         assert!(template.matches("reduce v.x(i32, len=1) -> v.y(i32, len=1)").is_none());
     }
 

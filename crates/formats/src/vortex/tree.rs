@@ -21,7 +21,7 @@ static UNFINISHED: WarningKind = WarningKind {
         Work that came after such an error cannot be told from work inside it, so it is shown nested.",
 };
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Tree {
     /// Every frame, in the order of its first line.
     nodes: Vec<Node>,
@@ -33,12 +33,14 @@ pub(super) struct Tree {
     expecting: BTreeSet<(u64, usize)>,
 }
 
+#[derive(Clone)]
 struct Node {
     parent: Option<u32>,
     /// Known once the frame has closed.
     closed: Option<(LabelId, EventId)>,
 }
 
+#[derive(Clone)]
 struct Open {
     node: u32,
     verb: Verb,
@@ -49,6 +51,7 @@ struct Open {
     scope: Scope,
 }
 
+#[derive(Clone)]
 enum Scope {
     Plain,
     Until {
@@ -69,6 +72,11 @@ enum Scope {
 impl Tree {
     pub(super) fn is_empty(&self) -> bool {
         self.nodes.is_empty()
+    }
+
+    /// In bytes: each node in a list that doubles, and the frame that it becomes.
+    pub(super) fn footprint(&self) -> u64 {
+        80 * self.nodes.len() as u64 + 400 * self.stack.len() as u64
     }
 
     pub(super) fn add(&mut self, line: &Line, number: u64, builder: &mut TraceBuilder) {

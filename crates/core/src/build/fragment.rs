@@ -1,0 +1,122 @@
+//! Part of a file, read by another thread or worker into a builder of its own.
+//!
+//! Builders only append, so adding a fragment is renumbering its labels, tracks and events. The
+//! result is exactly what one builder would have made of the whole text.
+
+use serde::{Deserialize, Serialize};
+
+use super::nesting::Timed;
+use super::pairing::AsyncEdge;
+use super::{FlowPoint, GroupId, Heading, TraceBuilder, TrackDraft, TrackId};
+use crate::label::LabelList;
+use crate::store::{Notes, Runs, Strings};
+use crate::time::{Unit, Window};
+use crate::warning::Warning;
+
+/// Its serialized form is only for passing between the workers of one build.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Fragment {
+    unit: Unit,
+    extent: Window,
+    groups: Vec<Heading>,
+    group_keys: Strings,
+    tracks: Vec<TrackDraft>,
+    track_ids: Strings,
+    keys: Strings,
+    async_edges: Runs<AsyncEdge>,
+    flow_points: Runs<FlowPoint>,
+    labels: LabelList,
+    notes: Notes,
+    events: u32,
+}
+
+impl TraceBuilder {
+    /// The warnings come apart, since only the reader can say where in the file their places are.
+    pub fn into_fragment(mut self) -> (Fragment, Vec<Warning>) {
+        for track in &mut self.tracks {
+            track.timed.sort_blocks();
+        }
+        let fragment = Fragment {
+            unit: self.unit,
+            extent: self.extent,
+            groups: self.groups,
+            group_keys: self.group_keys.into_strings(),
+            tracks: self.tracks,
+            track_ids: self.track_ids.into_strings(),
+            keys: self.keys.into_strings(),
+            async_edges: self.async_edges,
+            flow_points: self.flow_points,
+            labels: self.labels.into_list(),
+            events: self.notes.events(),
+            notes: self.notes.finish(),
+        };
+        (fragment, self.warnings.0)
+    }
+
+    /// Adds the events that come next in the file.
+    pub fn append(&mut self, fragment: Fragment) {
+        let Fragment { unit, extent, .. } = fragment;
+        if unit != Unit::Nanoseconds {
+            self.unit = unit;
+        }
+        self.extent = Window {
+            start: self.extent.start.min(extent.start),
+            end: self.extent.end.max(extent.end),
+        };
+        let earlier = self.notes.events();
+        self.notes.append(fragment.notes, fragment.events);
+        let labels = self.labels.absorb(&fragment.labels);
+        let keys: Vec<u32> = fragment.keys.iter().map(|key| self.keys.intern(key)).collect();
+
+        let mut groups: Vec<GroupId> = Vec::new();
+        for (key, heading) in fragment.group_keys.iter().zip(fragment.groups) {
+            let group =
+                *groups.push_mut(self.group(key, heading.default_name.clone(), heading.rank));
+            self.groups[group.0 as usize].update(heading);
+        }
+        let mut tracks: Vec<TrackId> = Vec::new();
+        for (id, later) in fragment.track_ids.iter().zip(fragment.tracks) {
+            let (name, rank) = (later.heading.default_name.clone(), later.heading.rank);
+            let track = *tracks.push_mut(self.track(
+                id,
+                groups[later.group.0 as usize],
+                later.role,
+                name,
+                rank,
+            ));
+            let renumber = |timed: Timed| Timed {
+                label: labels[timed.label.index()],
+                event: timed.event.after(earlier),
+                ..timed
+            };
+            let draft = self.draft(track);
+            draft.heading.update(later.heading);
+            draft.timed.append(later.timed, renumber);
+            draft.marks.append(later.marks, renumber);
+            draft.edges.append(later.edges, |edge| edge.renumbered(&labels, earlier));
+            draft.samples.append(later.samples, |sample| sample);
+        }
+        self.async_edges.append(fragment.async_edges, |AsyncEdge { edge, family, track }| {
+            AsyncEdge {
+                edge: edge.renumbered(&labels, earlier),
+                family: keys[family as usize],
+                track: tracks[track.0 as usize],
+            }
+        });
+        self.flow_points.append(fragment.flow_points, |point| FlowPoint {
+            flow: keys[point.flow as usize],
+            track: tracks[point.track.0 as usize],
+            event: point.event.after(earlier),
+            ..point
+        });
+    }
+}
+
+impl Heading {
+    /// The last word on anything wins.
+    fn update(&mut self, later: Heading) {
+        self.name = later.name.or(self.name.take());
+        self.subtitle = later.subtitle.or(self.subtitle.take());
+        self.sort_index = later.sort_index.or(self.sort_index);
+    }
+}

@@ -1,0 +1,36 @@
+//! The order in which groups and tracks are shown.
+
+use super::{Heading, TrackDraft};
+
+/// A track or group is quiet if the busiest track has this many times its frames.
+const QUIET: usize = 25;
+
+/// The numbers of `tracks`, group by group. `frames` says about how many each has.
+pub(super) fn display_order(
+    groups: &[Heading],
+    tracks: &[TrackDraft],
+    frames: &[usize],
+) -> Vec<usize> {
+    let mut group_frames = vec![0; groups.len()];
+    for (track, frames) in tracks.iter().zip(frames) {
+        group_frames[track.group.0 as usize] += frames;
+    }
+    let busy = frames.iter().max().map_or(0, |busiest| busiest / QUIET);
+    // The file's own order wins. Then the quiet go last, and the rest keep the order of their ids,
+    // so that the like threads or processes of one job are not shuffled.
+    let place = |heading: &Heading, frames: usize| {
+        (heading.sort_index.unwrap_or(0), frames < busy, heading.rank)
+    };
+
+    let mut order: Vec<usize> = (0..tracks.len()).collect();
+    order.sort_by_cached_key(|&number| {
+        let (track, group) = (&tracks[number], tracks[number].group.0 as usize);
+        (
+            place(&groups[group], group_frames[group]),
+            group,
+            track.role,
+            place(&track.heading, frames[number]),
+        )
+    });
+    order
+}

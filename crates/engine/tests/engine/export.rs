@@ -1,0 +1,92 @@
+//! An export opens as the frames that were selected.
+
+use std::fs;
+
+use flamewalk_engine::{Engine, FrameQuery};
+use flamewalk_shapes::SHAPES;
+
+use crate::support::*;
+
+fn exported(engine: &Engine, change: impl FnOnce(&mut FrameQuery)) -> Engine {
+    let (mut query, mut text) = (FrameQuery::default(), Vec::new());
+    change(&mut query);
+    engine.export_trace_event(&query, &mut text).unwrap();
+    serde_json::from_slice::<serde_json::Value>(&text).expect("strict JSON");
+    open(text)
+}
+
+fn assert_round_trips(bytes: &[u8], why: &str) {
+    let original = open(bytes);
+    let copy = exported(&original, |_| {});
+    let sorted = |engine: &Engine| {
+        let mut finished = frames(engine);
+        // These run to the end of the trace, which events that are not exported may have set.
+        finished.retain(|frame| frame["unfinished"] == false);
+        let fields = ["track", "origin", "name", "start", "duration", "category", "args"];
+        let mut rows: Vec<_> = finished.chunks(1).map(|frame| columns(frame, &fields)).collect();
+        rows.sort();
+        let summary = engine.opened().summary;
+        let mut tracks: Vec<_> = engine
+            .layout()
+            .tracks
+            .into_iter()
+            .map(|track| (track.id, track.name, track.marks))
+            .collect();
+        tracks.sort();
+        (rows, tracks, summary.frames, summary.instants, summary.counter_samples)
+    };
+    assert!(sorted(&copy) == sorted(&original), "{why}");
+}
+
+#[test]
+fn whole_traces_round_trip() {
+    let fixtures = [
+        "python-json-dump.json",
+        "reported/async-local-ids.json",
+        "reported/truncated-object.json",
+        "reported/overlap-partial.json",
+    ]
+    .map(|file| fixtures().join(file));
+    let corpus = corpus("trace-event").into_iter().flat_map(|folder| fs::read_dir(folder).unwrap());
+    for path in corpus.map(|entry| entry.unwrap().path()).chain(fixtures) {
+        if !path.ends_with("README.md") && !path.ends_with("expected.json") {
+            assert_round_trips(&fs::read(&path).unwrap(), &path.to_string_lossy());
+        }
+    }
+}
+
+#[test]
+fn a_piece_has_just_the_frames_that_were_asked_for() {
+    let engine = open(SHAPES[0].to_vec(20_000));
+    let narrow = |query: &mut FrameQuery| {
+        (query.from, query.to, query.min_duration) = (Some(2_000_000), Some(9_000_000), 5000)
+    };
+    let (piece, expected) = (frames(&exported(&engine, narrow)), frames_with(&engine, narrow));
+    assert!((500..10_000).contains(&piece.len()), "{}", piece.len());
+    let fields = ["track", "name", "depth", "start", "duration", "args"];
+    assert!(columns(&piece, &fields) == columns(&expected, &fields));
+}
+
+#[test]
+fn steps_stay_steps_and_decisions_stay_decisions() {
+    let original = open(fs::read(fixtures().join("vortex/stack-kernel.attempts.txt")).unwrap());
+    let copy = exported(&original, |_| {});
+    assert_eq!(copy.unit(), original.unit());
+    let fields = ["path", "start", "duration", "kind", "outcome"];
+    for executed_only in [false, true] {
+        let [copy, original] = [&copy, &original]
+            .map(|engine| frames_with(engine, |query| query.executed_only = executed_only));
+        assert_eq!(columns(&copy, &fields), columns(&original, &fields));
+    }
+}
+
+#[test]
+fn the_frozen_version_1_export_opens() {
+    let engine = open(fs::read(fixtures().join("exports/trace-event-v1.json")).unwrap());
+    let frames = frames_with(&engine, |query| query.executed_only = true);
+    assert!(!engine.unit().is_time());
+    assert_eq!(
+        columns(&frames[2..], &["kind", "outcome", "start"]),
+        "rule applied 2, rule applied 3"
+    );
+}

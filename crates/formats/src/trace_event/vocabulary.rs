@@ -1,0 +1,49 @@
+//! The words in `cat` and `args.outcome` that make an event part of an optimizer's story.
+
+use flamewalk_core::{Kind, Outcome};
+
+const KINDS: [(&str, Kind); 5] = [
+    ("optimize", Kind::Optimize),
+    ("rule", Kind::Rule),
+    ("execute", Kind::Execute),
+    ("kernel", Kind::Kernel),
+    ("builder", Kind::Builder),
+];
+
+const OUTCOMES: [(&str, Outcome); 4] = [
+    ("applied", Outcome::Applied),
+    ("declined", Outcome::Declined),
+    ("no-match", Outcome::NoMatch),
+    ("analysis", Outcome::Analysis),
+];
+
+/// `cat` is a list with commas. The first that names a kind counts.
+#[inline]
+pub(super) fn kind(categories: &[u8]) -> Kind {
+    categories
+        .split(|&byte| byte == b',')
+        .find_map(|word| meaning(&KINDS, word))
+        .unwrap_or(Kind::Other)
+}
+
+pub(super) fn outcome(word: &[u8]) -> Option<Outcome> {
+    meaning(&OUTCOMES, word)
+}
+
+/// Empty for [`Kind::Other`].
+pub(super) fn kind_word(kind: Kind) -> &'static str {
+    word(&KINDS, kind)
+}
+
+pub(super) fn outcome_word(outcome: Outcome) -> &'static str {
+    word(&OUTCOMES, outcome)
+}
+
+#[inline(always)]
+fn meaning<T: Copy>(table: &[(&str, T)], word: &[u8]) -> Option<T> {
+    table.iter().find(|(known, _)| known.as_bytes() == word).map(|&(_, meaning)| meaning)
+}
+
+fn word<T: PartialEq>(table: &[(&'static str, T)], meaning: T) -> &'static str {
+    table.iter().find(|(_, known)| *known == meaning).map_or("", |&(word, _)| word)
+}

@@ -1,0 +1,219 @@
+//! Writes a trace, or a part of it, as Trace Event JSON that any viewer opens.
+
+use std::fmt;
+use std::io::{self, Write};
+
+use flamewalk_core::{
+    Flags, Frame, Narrowing, NoteReader, Role, Time, Trace, Track, Unit, View, Visit, Walk,
+};
+use serde_json::{Value, json};
+
+use super::ids::decompose;
+use super::vocabulary::{kind_word, outcome_word};
+use crate::format::Format;
+
+/// Of the `flamewalk` metadata event. Exports outlive releases, so this version must always be read.
+const VERSION: u32 = 1;
+
+/// Writes the frames and instants that `narrowing` keeps, and the counter samples in its window.
+/// `source` is the format that the trace was read from. Flows are not written.
+pub fn write_trace_event(
+    view: &View,
+    source: &Format,
+    narrowing: &Narrowing,
+    out: impl Write,
+) -> io::Result<()> {
+    let trace = view.trace();
+    let mut writer = Writer { out, trace, source, notes: trace.notes(), next_async_id: 0 };
+    let unit = if trace.unit() == Unit::Steps { "steps" } else { "ns" };
+    let about = json!({"ph": "M", "name": "flamewalk", "pid": 0, "tid": 0, "args": {"version": VERSION, "unit": unit}});
+    write!(writer.out, "{{\"traceEvents\":[\n{about}")?;
+    // Instants have no duration to fall short of.
+    let for_marks = Narrowing { min_duration: 0, ..narrowing.clone() };
+    for (index, track) in (0..).zip(trace.tracks()) {
+        let home = Home::of(track);
+        writer.names(index, &home)?;
+        let frames = view.frames(index);
+        for visit in Walk::new(frames, trace.labels(), narrowing) {
+            match visit {
+                Visit::Enter { frame, depth } => writer.enter(&frames[frame], depth, &home)?,
+                Visit::Exit { frame } => writer.exit(&frames[frame], &home)?,
+            }
+        }
+        for visit in Walk::new(&track.marks, trace.labels(), &for_marks) {
+            if let Visit::Enter { frame, .. } = visit {
+                writer.mark(&track.marks[frame], &home)?;
+            }
+        }
+        for (time, value) in track.samples.within(narrowing.window) {
+            writer.sample(time, value, &home)?;
+        }
+    }
+    writer.out.write_all(b"\n]}\n")
+}
+
+/// Where a track's events go. A trace that was read from this format gets its own ids back.
+struct Home {
+    role: Role,
+    /// `"pid":1,"tid":2`
+    ids: String,
+    is_whole_trace: bool,
+    /// What follows the role in the track's id: a category, or a counter's name, id and key.
+    parts: Vec<String>,
+}
+
+impl Home {
+    fn of(track: &Track) -> Home {
+        let parts = decompose(&track.id);
+        let identifier = |text: &str| {
+            text.parse::<i128>()
+                .ok()
+                .filter(|number| number.to_string() == text)
+                .map_or(json!(text), |number| json!(number))
+        };
+        let tid = parts.get(1).and_then(|part| part.strip_prefix(':')).unwrap_or("0");
+        Home {
+            role: track.role,
+            ids: format!(r#""pid":{},"tid":{}"#, identifier(&parts[0]), identifier(tid)),
+            is_whole_trace: parts.len() == 1 && track.role == Role::Marks,
+            parts: parts.iter().skip(2).map(|part| part[1..].to_owned()).collect(),
+        }
+    }
+}
+
+struct Writer<'a, W> {
+    out: W,
+    trace: &'a Trace,
+    source: &'a Format,
+    notes: NoteReader<'a>,
+    next_async_id: u64,
+}
+
+impl<W: Write> Writer<'_, W> {
+    /// The sort indexes keep the order of the whole trace in a part that has other busy tracks.
+    fn names(&mut self, index: u32, home: &Home) -> io::Result<()> {
+        let (tracks, index) = (self.trace.tracks(), index as usize);
+        let track = &tracks[index];
+        let mut describe = |what: &str, name: &str, order: usize| {
+            let (ids, name) = (&home.ids, json!(name));
+            write!(
+                self.out,
+                ",\n{{\"ph\":\"M\",\"name\":\"{what}_name\",{ids},\"args\":{{\"name\":{name}}}}}"
+            )?;
+            write!(
+                self.out,
+                ",\n{{\"ph\":\"M\",\"name\":\"{what}_sort_index\",{ids},\"args\":{{\"sort_index\":{order}}}}}"
+            )
+        };
+        if !home.is_whole_trace
+            && tracks[..index].last().is_none_or(|before| before.group != track.group)
+        {
+            describe("process", &self.trace.groups()[track.group].name, track.group)?;
+        }
+        if track.role == Role::Thread { describe("thread", &track.name, index) } else { Ok(()) }
+    }
+
+    fn enter(&mut self, frame: &Frame, depth: u32, home: &Home) -> io::Result<()> {
+        if home.role == Role::Async {
+            self.next_async_id += u64::from(depth == 0);
+            let id = self.next_async_id;
+            self.event(frame, home, format_args!(r#""ph":"b","id":{id}"#))
+        } else if self.has(frame, Flags::UNFINISHED) {
+            self.event(frame, home, format_args!(r#""ph":"B""#))
+        } else {
+            self.event(frame, home, format_args!(r#""ph":"X","dur":{}"#, Micros(frame.duration())))
+        }
+    }
+
+    fn exit(&mut self, frame: &Frame, home: &Home) -> io::Result<()> {
+        if home.role != Role::Async || self.has(frame, Flags::UNFINISHED) {
+            return Ok(());
+        }
+        let (labels, id) = (self.trace.labels(), self.next_async_id);
+        let (name, category) =
+            (json!(labels.name(frame.label())), json!(labels.category(frame.label())));
+        let (end, ids) = (Micros(frame.window().end.ticks()), &home.ids);
+        write!(
+            self.out,
+            ",\n{{\"ph\":\"e\",\"id\":{id},\"name\":{name},\"cat\":{category},\"ts\":{end},{ids}}}"
+        )
+    }
+
+    fn mark(&mut self, frame: &Frame, home: &Home) -> io::Result<()> {
+        let phase = match (home.role, self.has(frame, Flags::AUXILIARY)) {
+            (Role::Async, false) => r#""ph":"n","id":0"#,
+            (Role::Async, true) => r#""ph":"T","id":0"#,
+            (Role::Marks, _) if home.is_whole_trace => r#""ph":"i","s":"g""#,
+            (Role::Marks, _) => r#""ph":"i","s":"p""#,
+            (_, false) => r#""ph":"i","s":"t""#,
+            (_, true) => r#""ph":"O","id":0"#,
+        };
+        self.event(frame, home, format_args!("{phase}"))
+    }
+
+    fn sample(&mut self, time: Time, value: f64, home: &Home) -> io::Result<()> {
+        let part = |at: usize| home.parts.get(at).map_or("", String::as_str);
+        let (name, args, time, ids) =
+            (json!(part(0)), json!({part(2): value}), Micros(time.ticks()), &home.ids);
+        let id =
+            if part(1).is_empty() { String::new() } else { format!(",\"id\":{}", json!(part(1))) };
+        write!(
+            self.out,
+            ",\n{{\"ph\":\"C\",\"name\":{name}{id},\"ts\":{time},{ids},\"args\":{args}}}"
+        )
+    }
+
+    fn event(&mut self, frame: &Frame, home: &Home, phase: fmt::Arguments) -> io::Result<()> {
+        let labels = self.trace.labels();
+        let category = match labels.category(frame.label()) {
+            "" => kind_word(labels.traits(frame.label()).kind),
+            category => category,
+        };
+        let (name, category, start) = (
+            json!(labels.name(frame.label())),
+            json!(category),
+            Micros(frame.window().start.ticks()),
+        );
+        write!(
+            self.out,
+            ",\n{{{phase},\"name\":{name},\"cat\":{category},\"ts\":{start},{}",
+            home.ids
+        )?;
+        match self.args(frame) {
+            Some(args) => write!(self.out, ",\"args\":{args}}}"),
+            None => self.out.write_all(b"}"),
+        }
+    }
+
+    /// With whatever this format says in arguments and the source said some other way.
+    fn args(&mut self, frame: &Frame) -> Option<Value> {
+        let description = self.source.describe(&mut self.notes, frame.events());
+        let outcome = self.trace.labels().traits(frame.label()).outcome;
+        let mut args = description.args;
+        for (key, value) in [
+            ("outcome", outcome.map(|outcome| json!(outcome_word(outcome)))),
+            ("bookkeeping", self.has(frame, Flags::BOOKKEEPING).then_some(json!(true))),
+            ("input", description.input.map(Value::String)),
+        ] {
+            args.extend(value.map(|value| (key.to_owned(), value)));
+        }
+        (!args.is_empty()).then_some(Value::Object(args))
+    }
+
+    fn has(&self, frame: &Frame, flags: Flags) -> bool {
+        self.trace.labels().traits(frame.label()).flags.contains(flags)
+    }
+}
+
+/// Nanoseconds written as microseconds, digit for digit.
+struct Micros(i64);
+
+impl fmt::Display for Micros {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (sign, size) = (if self.0 < 0 { "-" } else { "" }, self.0.unsigned_abs());
+        match size % 1000 {
+            0 => write!(f, "{sign}{}", size / 1000),
+            fraction => write!(f, "{sign}{}.{fraction:03}", size / 1000),
+        }
+    }
+}

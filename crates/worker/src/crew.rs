@@ -1,0 +1,149 @@
+//! Helper workers, one for each core, that parse slices of a file. They share no memory.
+//!
+//! A job is `[slice, format]` and its answer `[slice, piece]`. The slice's buffer is transferred
+//! there and back, and used again. A helper that fails answers with no piece, and the loader then
+//! reads that slice itself.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use flamewalk_engine::{Crew, Format, MAX_HELPERS, Piece};
+use js_sys::{Array, Function, Promise, Uint8Array};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{Event, MessageEvent, Worker};
+
+#[wasm_bindgen]
+extern "C" {
+    /// From `boot.js`.
+    #[wasm_bindgen(js_name = flamewalkStartWorker, catch)]
+    fn start_worker() -> Result<Worker, JsValue>;
+}
+
+#[derive(Default)]
+pub(crate) struct Helpers {
+    /// The one whose turn is next comes first.
+    helpers: RefCell<VecDeque<Rc<Helper>>>,
+    /// Oldest first.
+    jobs: RefCell<VecDeque<(Rc<Helper>, Vec<u8>)>>,
+    spare_buffers: RefCell<Vec<Uint8Array>>,
+}
+
+#[derive(Default)]
+struct Helper {
+    /// `None` if it did not start, or has failed.
+    worker: RefCell<Option<Worker>>,
+    answers: RefCell<VecDeque<Array>>,
+    /// Called when it next answers or fails.
+    wake: RefCell<Option<Function>>,
+}
+
+impl Helpers {
+    fn size() -> usize {
+        let cores = crate::scope().navigator().hardware_concurrency() as usize;
+        if cores > 1 { cores.min(MAX_HELPERS) } else { 0 }
+    }
+
+    /// Until the oldest job is done.
+    pub(crate) async fn wait(&self) {
+        let Some(helper) = self.jobs.borrow().front().map(|(helper, _)| helper.clone()) else {
+            return;
+        };
+        let _ = JsFuture::from(Promise::new(&mut |resolve, _| {
+            drop(helper.wake.replace(Some(resolve)))
+        }))
+        .await;
+    }
+
+    pub(crate) fn dismiss(&self) {
+        self.helpers.take().iter().for_each(|helper| helper.stop());
+    }
+}
+
+impl Crew for &Helpers {
+    fn capacity(&self) -> usize {
+        2 * Helpers::size()
+    }
+
+    fn submit(&mut self, format: &'static Format, slice: Vec<u8>) {
+        let mut helpers = self.helpers.borrow_mut();
+        if helpers.len() < Helpers::size() {
+            helpers.push_front(Helper::start());
+        }
+        if let Some(worker) = &*helpers[0].worker.borrow() {
+            let copy = self
+                .spare_buffers
+                .borrow_mut()
+                .pop()
+                .unwrap_or_else(|| Uint8Array::new_with_length(slice.len() as u32));
+            copy.copy_from(&slice);
+            worker
+                .post_message_with_transfer(
+                    &Array::of2(&copy, &format.id.into()),
+                    &Array::of1(&copy.buffer()),
+                )
+                .unwrap_throw();
+        }
+        self.jobs.borrow_mut().push_back((helpers[0].clone(), slice));
+        helpers.rotate_left(1);
+    }
+
+    fn collect(&mut self, _must_wait: bool) -> Option<(Vec<u8>, Option<Piece>)> {
+        let is_done = |(helper, _): &mut (Rc<Helper>, _)| {
+            !helper.answers.borrow().is_empty() || helper.worker.borrow().is_none()
+        };
+        let (helper, slice) = self.jobs.borrow_mut().pop_front_if(is_done)?;
+        let piece = helper.answers.borrow_mut().pop_front().and_then(|answer| {
+            self.spare_buffers.borrow_mut().push(answer.get(0).unchecked_into());
+            postcard::from_bytes(&answer.get(1).unchecked_into::<Uint8Array>().to_vec()).ok()?
+        });
+        Some((slice, piece))
+    }
+}
+
+impl Helper {
+    fn start() -> Rc<Helper> {
+        let helper = Rc::new(Helper::default());
+        let Ok(worker) = start_worker() else { return helper };
+        let weak = Rc::downgrade(&helper);
+        let listener = Closure::<dyn Fn(Event)>::new(move |event: Event| {
+            weak.upgrade().iter().for_each(|helper| helper.hear(&event))
+        });
+        let listener = listener.into_js_value();
+        worker.set_onmessage(Some(listener.unchecked_ref()));
+        worker.set_onerror(Some(listener.unchecked_ref()));
+        helper.worker.replace(Some(worker));
+        helper
+    }
+
+    fn hear(&self, event: &Event) {
+        // Or an error would go on to the page, as if this worker had died.
+        event.prevent_default();
+        match event.dyn_ref::<MessageEvent>().and_then(|event| event.data().dyn_into().ok()) {
+            Some(answer) => self.answers.borrow_mut().push_back(answer),
+            None => self.stop(),
+        }
+        self.wake.take().map(|wake| wake.call0(&JsValue::NULL));
+    }
+
+    fn stop(&self) {
+        self.worker.take().inspect(Worker::terminate);
+    }
+}
+
+pub(crate) fn is_job(message: &Array) -> bool {
+    message.get(0).is_instance_of::<Uint8Array>()
+}
+
+/// Runs in the helper.
+pub(crate) fn do_job(message: &Array) {
+    let slice: Uint8Array = message.get(0).unchecked_into();
+    let format = message.get(1).as_string().and_then(|id| Format::by_id(&id));
+    let piece = format.and_then(|format| format.scan(&slice.to_vec()));
+    let piece = Uint8Array::new_from_slice(&postcard::to_stdvec(&piece).unwrap_throw());
+    let transfer = Array::of2(&slice.buffer(), &piece.buffer());
+    crate::scope()
+        .post_message_with_transfer(&Array::of2(&slice, &piece), &transfer)
+        .unwrap_throw();
+}

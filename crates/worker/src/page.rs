@@ -1,0 +1,33 @@
+//! Speaking to the page.
+
+use flamewalk_protocol::{Reply, Scene};
+use js_sys::{Array, Promise, Reflect, Uint8Array};
+use serde::Serialize;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::MessageChannel;
+
+pub(crate) fn post(reply: &Reply) {
+    let serializer =
+        serde_wasm_bindgen::Serializer::new().serialize_large_number_types_as_bigints(true);
+    let message = reply.serialize(&serializer).unwrap_throw();
+    let transfer = Array::new();
+    if let Reply::Scene(_) = reply {
+        let scene = Reflect::get(&message, &"Scene".into()).unwrap_throw();
+        for field in Scene::FLAT_FIELDS {
+            let bytes: Uint8Array =
+                Reflect::get(&scene, &field.into()).unwrap_throw().unchecked_into();
+            transfer.push(&bytes.buffer());
+        }
+    }
+    crate::scope().post_message_with_transfer(&message, &transfer).unwrap_throw();
+}
+
+/// Lets the queries that are waiting be answered. A timer would do, but takes 4 ms at least.
+pub(crate) async fn let_speak() {
+    let channel = MessageChannel::new().unwrap_throw();
+    let heard = Promise::new(&mut |resolve, _| channel.port1().set_onmessage(Some(&resolve)));
+    channel.port2().post_message(&JsValue::NULL).unwrap_throw();
+    let _ = JsFuture::from(heard).await;
+    channel.port1().close();
+}
