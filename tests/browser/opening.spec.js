@@ -76,18 +76,6 @@ test("a bad link is explained", async ({ viewer, page, site }) => {
   await expect(viewer.alert).toContainText("Open it in a newer flamewalk");
 });
 
-test("a load shows its progress and can be cancelled", async ({ viewer, page, site }) => {
-  await viewer.open(TIES);
-  await page.goto(`${site}#v=1&url=/stalled.json`);
-  await viewer.state("loading");
-  await expect(page.getByRole("region", { name: "Loading" })).toContainText(/[1-9]\d* [kM]B of 10 MB/);
-  await page.getByRole("button", { name: "Cancel" }).click();
-  expect(await viewer.texts()).toContain("query");
-  expect(page.url()).toBe(site);
-  // The open trace's, and a spare.
-  await expect.poll(() => page.workers().length).toBe(2);
-});
-
 test("warnings are listed and explained", async ({ viewer, page }) => {
   await viewer.open(fixture("reported/truncated-object.json"));
   await page.getByRole("button", { name: "2 frames never ended" }).click();

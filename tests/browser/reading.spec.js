@@ -53,6 +53,8 @@ test("the shortest-frame filter goes by a frame's length, not its time", async (
   ]);
   await page.getByLabel("Shortest frame").selectOption("100 µs");
   expect(await viewer.barsBeside("long")).toEqual([[0, 99]]);
+  await viewer.open([frame("other", 0, 1000)]);
+  await expect(page.getByLabel("Shortest frame")).toHaveValue("0");
 });
 
 test("threads, overflow, async spans, instants and counters share the timeline", async ({ viewer, page }) => {
@@ -82,6 +84,17 @@ test("threads, overflow, async spans, instants and counters share the timeline",
   expect(await viewer.texts()).not.toContain("fetch");
   await page.getByRole("button", { name: "Thread 1 1 frame" }).click();
   expect(await viewer.texts()).toEqual(expect.arrayContaining(["matmul", "range"]));
+});
+
+test("the keyboard alone reaches frames under instants, and every track", async ({ viewer, page }) => {
+  const threads = Array.from({ length: 30 }, (_, tid) => frame(`job ${tid}`, 0, 1000, { tid }));
+  await viewer.open([{ ph: "i", name: "tick", ts: 5, pid: 1, tid: 0 }, ...threads]);
+  await viewer.press("ArrowDown");
+  await expect(viewer.panel.locator(".path")).toHaveText("job 0");
+  await page.getByRole("button", { name: "Thread 0" }).focus();
+  await viewer.press(...Array(29).fill("Tab"));
+  await expect(page.getByRole("button", { name: "Thread 29" })).toBeFocused();
+  await expect(page.getByRole("button", { name: "Thread 29" })).toBeInViewport({ ratio: 1 });
 });
 
 test("the chart follows the colour scheme", async ({ viewer, page }) => {

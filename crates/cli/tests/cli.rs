@@ -133,6 +133,35 @@ fn a_reader_that_leaves_early_is_no_error() {
     assert_eq!((output.status.code(), &*output.stderr), (Some(0), &b""[..]));
 }
 
+#[test]
+fn export_cuts_a_piece_and_a_failure_leaves_the_old_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let piece = folder.path().join("piece.json");
+    let piece = piece.to_str().unwrap();
+    let export = |file| {
+        run(
+            &[
+                "export",
+                file,
+                "--as",
+                "trace-event",
+                "--from",
+                "13us",
+                "--min-duration",
+                "10us",
+                "-o",
+                piece,
+            ],
+            b"",
+        )
+        .0
+    };
+    assert_eq!((export(TIES), export("reported/unquoted-keys.json")), (0, 2));
+    let frames = json_lines(&["frames", "--json", piece]);
+    assert_eq!(frames.iter().map(|frame| &frame["start"]).collect::<Vec<_>>(), [5000, 17_000]);
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+}
+
 struct Server(Child);
 
 impl Drop for Server {

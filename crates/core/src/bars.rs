@@ -1,6 +1,8 @@
 //! Level of detail: a row of any length as a number of bars that depends only on the screen.
 
-use crate::forest::{Forest, FrameId};
+use std::ops::Range;
+
+use crate::forest::{Forest, FrameId, Row};
 use crate::time::{Time, Window};
 
 /// What part of the axis to show, and how finely.
@@ -40,21 +42,64 @@ impl Forest {
     pub fn bars(&self, row: u32, detail: Detail) -> impl Iterator<Item = Bar> {
         let (row_number, row) = (row, self.row(row));
         let mut rest = row.touching(row.all(), detail.window);
+        let mut was_crowded = false;
         std::iter::from_fn(move || {
-            let first = row.first_at_least(rest.clone(), detail.min_duration)?;
-            let start = row.frames[first].start;
-            let grain_end = detail.last_of_grain(start);
-            let mut end = row.frames.gallop(first + 1..rest.end, |frame| frame.start <= grain_end);
-            // A wide frame runs out of its grain, so it can only be the last to start there.
-            if end - first > 1 && row.frames[end - 1].duration() >= detail.grain {
-                end -= 1;
+            if detail.min_duration > 0 || rest.is_empty() {
+                rest.start = row.first_at_least(rest.clone(), detail.min_duration)?;
             }
-            rest.start = end;
-            let longest = if end - first > 1 { row.longest(first..end)? } else { first };
-            let window = Window { start, end: row.frames[end - 1].end };
-            Some(Bar { window, frame: FrameId::at(row_number, longest) })
+            // Where the last group was large the next will be, and scanning it would be wasted.
+            let scanned = if was_crowded { None } else { scan_group(row, rest.clone(), detail) };
+            let group = scanned.or_else(|| search_group(row, rest.clone(), detail))?;
+            was_crowded = group.end - rest.start > SCANNED_FRAMES;
+            rest.start = group.end;
+            Some(Bar { window: group.window, frame: FrameId::at(row_number, group.longest) })
         })
     }
+}
+
+/// Up to this many frames in a bar, looking at each beats searching.
+const SCANNED_FRAMES: usize = if cfg!(test) { 3 } else { 64 };
+
+/// The frames that share a bar with the first of some range.
+struct Group {
+    window: Window,
+    end: usize,
+    longest: usize,
+}
+
+/// In one pass. `None` if the group may go on beyond what was looked at.
+#[inline]
+fn scan_group(row: &Row, range: Range<usize>, detail: Detail) -> Option<Group> {
+    let (first, others) =
+        row.frames.run(range.start..range.end.min(range.start + SCANNED_FRAMES)).split_first()?;
+    let (grain_end, mut longest) = (detail.last_of_grain(first.start), first.duration());
+    let mut group = Group { window: first.window(), end: range.start + 1, longest: range.start };
+    for frame in others {
+        if frame.start > grain_end || frame.duration() >= detail.grain {
+            return Some(group);
+        }
+        if frame.duration() > longest {
+            (longest, group.longest) = (frame.duration(), group.end);
+        }
+        (group.window.end, group.end) = (frame.end, group.end + 1);
+    }
+    None
+}
+
+/// In O(log n), however many frames there are.
+fn search_group(row: &Row, range: Range<usize>, detail: Detail) -> Option<Group> {
+    let (first, start) = (range.start, row.frames[range.start].start);
+    let grain_end = detail.last_of_grain(start);
+    let mut end = row.frames.gallop(first + 1..range.end, |frame| frame.start <= grain_end);
+    // A wide frame runs out of its grain, so it can only be the last to start there.
+    if end - first > 1 && row.frames[end - 1].duration() >= detail.grain {
+        end -= 1;
+    }
+    Some(Group {
+        window: Window { start, end: row.frames[end - 1].end },
+        end,
+        longest: row.longest(first..end)?,
+    })
 }
 
 #[cfg(test)]

@@ -34,7 +34,7 @@ pub use label::{Flags, Kind, LabelId, Labels, NameId, Outcome, Traits};
 pub use overview::{Activity, overview};
 pub use series::{Level, Series};
 pub use spans::spans_nest;
-pub use store::{EventId, MAX_EVENTS, NoteReader};
+pub use store::{EventId, MAX_EVENTS, NoteReader, same_bytes};
 pub use time::{Time, Unit, Window};
 pub use trace::{Flow, Group, Layer, Role, Spot, Trace, Track};
 pub use view::{Resolution, View};

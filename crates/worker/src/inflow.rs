@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::io::{self, ErrorKind, Read};
 
-use js_sys::Uint8Array;
+use js_sys::{Object, Promise, Reflect, Uint8Array};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
@@ -11,7 +11,19 @@ use web_sys::{
     ReadableStreamReadResult, Response,
 };
 
+/// Each read waits for this much. Left to itself a stream gives small chunks, at half as much CPU again.
 const CHUNK_BYTES: u32 = 2 << 20;
+/// Less, so that progress shows on a slow line.
+const NETWORK_CHUNK_BYTES: u32 = 256 << 10;
+
+#[wasm_bindgen]
+extern "C" {
+    /// A `ReadableStreamBYOBReader`, whose options web-sys does not yet have.
+    type ReusingReader;
+
+    #[wasm_bindgen(method)]
+    fn read(this: &ReusingReader, view: &Uint8Array, options: &Object) -> Promise;
+}
 
 /// Reading it gives [`ErrorKind::WouldBlock`] when [`Inflow::refill`] is due.
 pub(crate) struct Inflow {
@@ -26,14 +38,14 @@ pub(crate) struct Inflow {
 
 enum Reader {
     /// Fills one buffer again and again, so that gigabytes of chunks never become garbage.
-    Reusing(ReadableStreamByobReader),
+    Reusing(ReusingReader),
     Plain(ReadableStreamDefaultReader),
 }
 
 impl Inflow {
     pub(crate) fn from_blob(blob: &Blob) -> Inflow {
         let excuse = "the browser could not read it. It may be a folder, or have changed since it was chosen";
-        Inflow::new(&blob.stream(), Some(blob.size() as u64), excuse)
+        Inflow::new(&blob.stream(), CHUNK_BYTES, Some(blob.size() as u64), excuse)
     }
 
     pub(crate) async fn from_url(url: &str) -> Result<Inflow, String> {
@@ -52,22 +64,33 @@ impl Inflow {
         let length = header("content-length").filter(|_| header("content-encoding").is_none());
         Ok(Inflow::new(
             &body,
+            NETWORK_CHUNK_BYTES,
             length.and_then(|length| length.parse().ok()),
             "the download broke off. Try again",
         ))
     }
 
-    fn new(stream: &ReadableStream, total: Option<u64>, excuse: &'static str) -> Inflow {
-        let reader = ReadableStreamByobReader::new(stream)
-            .map_or_else(|_| Reader::Plain(stream.get_reader().unchecked_into()), Reader::Reusing);
-        let unread = RefCell::new(Uint8Array::new_with_length(CHUNK_BYTES).subarray(0, 0));
+    fn new(
+        stream: &ReadableStream,
+        chunk_bytes: u32,
+        total: Option<u64>,
+        excuse: &'static str,
+    ) -> Inflow {
+        let reader = ReadableStreamByobReader::new(stream).map_or_else(
+            |_| Reader::Plain(stream.get_reader().unchecked_into()),
+            |reader| Reader::Reusing(reader.unchecked_into()),
+        );
+        let unread = RefCell::new(Uint8Array::new_with_length(chunk_bytes).subarray(0, 0));
         Inflow { total, reader, excuse, unread, has_ended: Cell::new(false) }
     }
 
     pub(crate) async fn refill(&self) -> Result<(), String> {
         let read = match &self.reader {
             Reader::Reusing(reader) => {
-                reader.read_with_array_buffer_view(&Uint8Array::new(&self.unread.borrow().buffer()))
+                let (view, options) =
+                    (Uint8Array::new(&self.unread.borrow().buffer()), Object::new());
+                Reflect::set(&options, &"min".into(), &view.length().into()).unwrap_throw();
+                reader.read(&view, &options)
             }
             Reader::Plain(reader) => reader.read(),
         };

@@ -5,6 +5,7 @@ mod crew;
 mod inflow;
 mod load;
 mod page;
+mod rehearsal;
 
 use std::cell::RefCell;
 
@@ -44,6 +45,10 @@ fn receive(message: &Array) {
                     page::post(&Reply::Failed(message));
                 }
             });
+        }
+        Ok(Request::Rehearse) => {
+            rehearsal::rehearse().unwrap_throw();
+            page::post(&Reply::Rehearsed);
         }
         Ok(Request::Query(query)) => {
             ENGINE.with_borrow_mut(|engine| {

@@ -13,7 +13,9 @@ use crate::{ENGINE, page};
 
 /// Enough for a gzip header and a byte order mark, which the loader must get without waiting.
 const FIRST_BYTES: u64 = 64 << 10;
-const REPORT_EVERY_MS: f64 = 50.0;
+const LISTEN_EVERY_MS: f64 = 30.0;
+/// Each report makes the page paint, which takes processor time from the load.
+const REPORT_EVERY_MS: f64 = 200.0;
 
 /// Opens the address or, with none, the blob.
 pub(crate) async fn load(
@@ -37,7 +39,7 @@ pub(crate) async fn load(
     let helpers = Helpers::default();
     let mut loader =
         Loader::new(Cursor::new(first).chain(&inflow), format, &helpers).map_err(explain)?;
-    let (mut pacer, mut reported) = (Pacer::new(inflow.total), started);
+    let (mut pacer, mut listened, mut reported) = (Pacer::new(inflow.total), started, started);
     loop {
         match loader.step().map_err(explain)? {
             Step::Advanced => {}
@@ -45,8 +47,9 @@ pub(crate) async fn load(
             Step::Waiting => helpers.wait().await,
             Step::Ended => break,
         }
-        if Date::now() - reported >= REPORT_EVERY_MS {
-            reported = Date::now();
+        let now = Date::now();
+        if now - reported >= REPORT_EVERY_MS {
+            reported = now;
             let pace = pacer.assess(
                 (reported - started) / 1000.0,
                 loader.bytes_read(),
@@ -54,8 +57,15 @@ pub(crate) async fn load(
             )?;
             page::post(&Reply::Progress(pace.progress));
             if pace.preview_is_due {
+                let is_first = ENGINE.with_borrow(Option::is_none);
                 replace_engine(|| Ok(Engine::preview(&loader)))?;
+                if is_first {
+                    page::stand_back().await;
+                }
             }
+        }
+        if now - listened >= LISTEN_EVERY_MS {
+            listened = now;
             page::let_speak().await;
         }
     }

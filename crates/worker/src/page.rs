@@ -23,6 +23,16 @@ pub(crate) fn post(reply: &Reply) {
     crate::scope().post_message_with_transfer(&message, &transfer).unwrap_throw();
 }
 
+/// Leaves the processor to the page while it builds and paints its first chart. With every core
+/// parsing, that would take it three times as long, and be felt as a stall.
+pub(crate) async fn stand_back() {
+    const PAUSE_MS: i32 = 160;
+    let mut wait = |resolve, _| {
+        _ = crate::scope().set_timeout_with_callback_and_timeout_and_arguments_0(&resolve, PAUSE_MS)
+    };
+    let _ = JsFuture::from(Promise::new(&mut wait)).await;
+}
+
 /// Lets the queries that are waiting be answered. A timer would do, but takes 4 ms at least.
 pub(crate) async fn let_speak() {
     let channel = MessageChannel::new().unwrap_throw();

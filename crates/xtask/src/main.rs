@@ -1,5 +1,6 @@
 //! `cargo xtask`: sets up, builds, runs and checks flamewalk. Each task installs what it lacks.
 
+mod bench;
 mod setup;
 
 use std::env;
@@ -17,6 +18,7 @@ Usage: cargo xtask TASK
   run [FILE...]   build the viewer and open it, with any options of `flamewalk open`
   serve           serve the page with Trunk, rebuilding and reloading on every change
   test            run every check: format, lints, native tests and browser tests
+  bench [PART...] measure: native, peers, shapes, huge; all of them if none is named
   dist            leave the static site in dist/ and the binary at target/release/flamewalk";
 
 fn main() -> Result<()> {
@@ -32,6 +34,7 @@ fn main() -> Result<()> {
         }
         Some("test") if args.is_empty() => test(&shell),
         Some("dist") if args.is_empty() => dist(&shell),
+        Some("bench") => bench::run(&shell, &args),
         _ => bail!("no such task\n\n{USAGE}"),
     }
 }

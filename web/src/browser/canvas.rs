@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use js_sys::{Object, Reflect};
 use leptos::html;
 use leptos::prelude::*;
 use wasm_bindgen::{Clamped, JsCast};
@@ -23,7 +24,11 @@ pub(crate) struct Canvas {
 
 impl Canvas {
     fn new(element: HtmlCanvasElement) -> Option<Canvas> {
-        let context = element.get_context("2d").ok()??.unchecked_into();
+        // An opaque canvas is copied to the screen, not blended into it.
+        let options = Object::new();
+        Reflect::set(&options, &"alpha".into(), &false.into()).ok()?;
+        let context =
+            element.get_context_with_context_options("2d", &options).ok()??.unchecked_into();
         let font_family =
             window().get_computed_style(&element).ok()??.get_property_value("font-family").ok()?;
         Some(Canvas {

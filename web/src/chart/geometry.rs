@@ -10,8 +10,8 @@ use super::{Point, Size};
 
 pub(crate) const RULER_HEIGHT: f64 = 22.0;
 /// A scene reaches past the screen, so that a pan or scroll has something to show at once.
-const SIDE_MARGIN: f64 = 0.2;
-const VERTICAL_MARGIN: f64 = 120.0;
+const SIDE_MARGIN: f64 = 0.15;
+const VERTICAL_MARGIN: f64 = 100.0;
 /// How far the pointer may miss a thin frame.
 const SLOP: f64 = 4.0;
 
@@ -122,6 +122,17 @@ impl<'a> Geometry<'a> {
                 .filter_map(|band| band.rows_within(&heights))
                 .collect(),
         }
+    }
+
+    /// Whether a scene that was made for `old` still fills the screen, with room to move on and
+    /// nearly enough detail.
+    pub(crate) fn is_served_by(&self, old: &SceneRequest) -> bool {
+        const MAX_STRETCH: f64 = 1.4;
+        let (new, spare) = (self.request(), (self.viewport.span() * SIDE_MARGIN / 2.0) as i64);
+        let is_wide_enough = old.start <= new.start + spare && old.end >= new.end - spare;
+        let is_fine_enough =
+            self.x(old.end) - self.x(old.start) <= f64::from(old.pixels) * MAX_STRETCH;
+        is_wide_enough && is_fine_enough && old.rows == new.rows
     }
 
     pub(crate) fn projection(&self, scene: &Scene) -> Projection {

@@ -43,6 +43,7 @@ struct Screen {
 pub(crate) fn App() -> impl IntoView {
     let session = Session::new();
     let is_dragged_over = use_intake(session);
+    session.rehearse();
     let dark = use_preferred_dark();
     let screen = Screen {
         palette: Signal::derive(move || Palette::of(dark.get())),

@@ -83,6 +83,16 @@ impl Session {
         }
     }
 
+    /// Uses the time before a file is chosen. A load takes the rehearsal's place, and so ends it.
+    pub(crate) fn rehearse(self) {
+        if self.loader.read_value().is_none() {
+            let worker = Worker::start();
+            worker.listen(move |_| self.loader.set_value(None));
+            worker.send(&Request::Rehearse, None);
+            self.loader.set_value(Some(Rc::new(worker)));
+        }
+    }
+
     /// For `<html data-state>`, which other programs wait on.
     pub(crate) fn state(self) -> &'static str {
         match self.phase.get() {

@@ -1,6 +1,7 @@
 //! The view of one open trace, and its conversation with the worker.
 
 use std::rc::Rc;
+use std::time::Duration;
 
 use flamewalk_protocol::{
     Details, Filters, Glance, Layout, Opened, Query, Reply, Request, Reshaped, Scene, SceneRequest,
@@ -71,7 +72,7 @@ impl Timeline {
             awaited: RwSignal::default(),
             worker: StoredValue::new_local(worker),
         };
-        Effect::new(move || timeline.request_scene());
+        timeline.keep_scene_fresh();
         timeline.keep_selection_in_view();
         timeline
     }
@@ -196,7 +197,7 @@ impl Timeline {
                 }
                 self.reshape(reshaped);
             }
-            Reply::Progress(_) | Reply::Opened(..) | Reply::Failed(_) => {}
+            Reply::Progress(_) | Reply::Opened(..) | Reply::Failed(_) | Reply::Rehearsed => {}
         }
     }
 
@@ -220,13 +221,27 @@ impl Timeline {
         self.scene.read().as_ref().is_none_or(|scene| scene.request != wanted).then_some(wanted)
     }
 
-    fn request_scene(self) {
-        let awaited = self.awaited.get();
-        let can_ask = !awaited.scene && awaited.layouts == 0 && self.size.get().width > 0.0;
-        if let Some(request) = self.missing_scene().filter(|_| can_ask) {
-            self.ask(Query::Scene(request));
-            self.awaited.write().scene = true;
-        }
+    /// While a gesture goes on and the last scene still serves, a new one waits for a pause.
+    fn keep_scene_fresh(self) {
+        /// Longer than one frame of the display.
+        const PAUSE: Duration = Duration::from_millis(22);
+        Effect::new(move |_| {
+            let awaited = self.awaited.get();
+            let can_ask = !awaited.scene && awaited.layouts == 0 && self.size.get().width > 0.0;
+            let Some(request) = self.missing_scene().filter(|_| can_ask) else { return };
+            let ask = move || {
+                self.ask(Query::Scene(request));
+                self.awaited.write().scene = true;
+            };
+            let serves = self.scene.read().as_ref().is_some_and(|scene| {
+                self.with_geometry(|geometry| geometry.is_served_by(&scene.request))
+            });
+            if !serves {
+                ask();
+            } else if let Ok(timer) = set_timeout_with_handle(ask, PAUSE) {
+                on_cleanup(move || timer.clear());
+            }
+        });
     }
 
     /// On a narrow screen the panel takes height from the chart just as something is selected.

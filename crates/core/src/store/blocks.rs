@@ -49,6 +49,14 @@ impl<T> Blocks<T> {
         (index < self.len()).then(|| &self[index])
     }
 
+    /// The items of `range` up to the end of the block that it starts in.
+    #[inline]
+    pub(crate) fn run(&self, range: Range<usize>) -> &[T] {
+        let block = self.full.get(range.start / BLOCK).unwrap_or(&self.tail);
+        let rest = &block[range.start % BLOCK..];
+        &rest[..rest.len().min(range.len())]
+    }
+
     pub(crate) fn last_mut(&mut self) -> Option<&mut T> {
         self.tail.last_mut()
     }

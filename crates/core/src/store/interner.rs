@@ -1,11 +1,12 @@
 //! Distinct strings, numbered in order of first sight and kept in one buffer.
 
-use std::borrow::Cow;
 use std::hash::{BuildHasher, Hasher};
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use serde::{Deserialize, Serialize};
+
+use super::same_bytes;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Interner {
@@ -48,7 +49,7 @@ impl Interner {
     #[inline]
     pub(crate) fn find(&self, bytes: &[u8]) -> Option<u32> {
         let hash = hash(&self.hasher, bytes);
-        self.numbers.find(hash, |&number| self.strings.bytes(number) == bytes).copied()
+        self.numbers.find(hash, |&number| self.matches(number, bytes)).copied()
     }
 
     pub(crate) fn get(&self, number: u32) -> &str {
@@ -57,7 +58,7 @@ impl Interner {
 
     #[inline]
     pub(crate) fn matches(&self, number: u32, bytes: &[u8]) -> bool {
-        self.strings.bytes(number) == bytes
+        same_bytes(self.strings.bytes(number), bytes)
     }
 
     pub(crate) fn into_strings(self) -> Strings {
@@ -71,9 +72,8 @@ impl Interner {
 
     #[cold]
     fn insert(&mut self, bytes: &[u8]) -> u32 {
-        let text = match String::from_utf8_lossy(bytes) {
-            Cow::Borrowed(text) => text,
-            Cow::Owned(repaired) => return self.intern(repaired.as_bytes()),
+        let Ok(text) = str::from_utf8(bytes) else {
+            return self.intern(String::from_utf8_lossy(bytes).as_bytes());
         };
         let Interner { strings, numbers, hasher } = self;
         let number = strings.ends.len() as u32;

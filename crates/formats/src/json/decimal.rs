@@ -10,20 +10,36 @@ pub(crate) fn thousandths(text: &[u8]) -> Option<i64> {
 /// The usual case: digits, and at most three decimals.
 #[inline]
 fn plain_thousandths(text: &[u8]) -> Option<i64> {
-    // Nineteen digits cannot overflow a `u64`.
-    if text.is_empty() || text.len() > 19 {
+    let (whole, thousandths) = match *text {
+        [ref whole @ .., b'.', a, b, c] => (whole, [a, b, c]),
+        [ref whole @ .., b'.', a, b] => (whole, [a, b, b'0']),
+        [ref whole @ .., b'.', a] => (whole, [a, b'0', b'0']),
+        _ => (text, *b"000"),
+    };
+    // Nineteen digits in all cannot overflow a `u64`.
+    if !(1..=16).contains(&whole.len()) {
         return None;
     }
-    let (mut value, mut point) = (0u64, None);
-    for (at, &byte) in text.iter().enumerate() {
-        match byte {
-            b'0'..=b'9' => value = value * 10 + u64::from(byte - b'0'),
-            b'.' if point.is_none() && at > 0 => point = Some(at),
-            _ => return None,
-        }
+    let (eights, rest) = whole.as_chunks();
+    let value = eights
+        .iter()
+        .try_fold(0, |value, &eight| Some(value * 100_000_000 + eight_digits(eight)?))?;
+    let push =
+        |value: u64, byte: &u8| byte.is_ascii_digit().then(|| value * 10 + u64::from(byte - b'0'));
+    thousandths.iter().try_fold(rest.iter().try_fold(value, push)?, push)?.try_into().ok()
+}
+
+/// Joins neighbours in place: eight digits, then four pairs, then two fours.
+#[inline(always)]
+fn eight_digits(text: [u8; 8]) -> Option<u64> {
+    const EACH: u64 = u64::MAX / 0xff;
+    let digits = u64::from_le_bytes(text) ^ (EACH * u64::from(b'0'));
+    if (digits | digits.wrapping_add(EACH * 6)) & (EACH * 0xf0) != 0 {
+        return None;
     }
-    let decimals = point.map_or(0, |point| text.len() - point - 1);
-    value.checked_mul(*[1000, 100, 10, 1].get(decimals)?)?.try_into().ok()
+    let pairs = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
+    Some((fours & 0xffff) * 10_000 + (fours >> 32))
 }
 
 fn any_thousandths(text: &[u8]) -> Option<i64> {
@@ -75,6 +91,7 @@ mod tests {
             ("1e300", None),
             ("NaN", None),
             ("1.2.3", None),
+            ("1234:678.5", None),
             (".", None),
             ("", None),
         ] {

@@ -4,6 +4,7 @@
 //! well-formed text. On valid JSON it agrees with `serde_json`, which the tests check.
 
 mod decimal;
+mod runs;
 mod scanner;
 mod skipper;
 mod text;

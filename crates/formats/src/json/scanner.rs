@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::runs;
 use super::text::{self, Escape};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,6 +61,7 @@ impl<'a> Token<'a> {
     }
 }
 
+#[derive(Clone, Copy)]
 pub(crate) struct Scanner<'a> {
     text: &'a [u8],
     pub(crate) at: usize,
@@ -77,13 +79,25 @@ impl<'a> Scanner<'a> {
         loop {
             match *self.text.get(self.at).ok_or(Stop::Incomplete)? {
                 byte if byte > b' ' => return Ok(byte),
-                b' ' | b'\n' | b'\r' | b'\t' => self.at += 1,
+                b'\n' => self.at = runs::end_of_indent(self.text, self.at + 1),
+                b' ' | b'\r' | b'\t' => self.at += 1,
                 byte => return Ok(byte),
             }
         }
     }
 
+    /// Runs `scan` on a copy. A scanner that is only ever lent this way to functions that are not
+    /// inlined can stay in registers, which is worth a third of the time in wasm.
+    #[inline(always)]
+    pub(crate) fn aside<T>(&mut self, scan: impl FnOnce(&mut Self) -> T) -> T {
+        let mut copy = *self;
+        let result = scan(&mut copy);
+        *self = copy;
+        result
+    }
+
     /// The text from `start` to the cursor.
+    #[inline(always)]
     pub(crate) fn since(&self, start: usize) -> &'a [u8] {
         &self.text[start..self.at]
     }
@@ -92,11 +106,29 @@ impl<'a> Scanner<'a> {
     #[inline(always)]
     pub(crate) fn members(
         &mut self,
+        member: impl FnMut(&mut Self, Token<'a>) -> Result<(), Stop>,
+    ) -> Result<(), Stop> {
+        self.members_expecting(|_| None, member)
+    }
+
+    /// As [`Self::members`]. `usual_key` may tell from eight bytes that they start with a quoted
+    /// key and its colon, and give the key's length. The processor then guesses where the value
+    /// is, and need not wait for a search.
+    #[inline(always)]
+    pub(crate) fn members_expecting(
+        &mut self,
+        usual_key: impl Fn(&[u8; 8]) -> Option<usize>,
         mut member: impl FnMut(&mut Self, Token<'a>) -> Result<(), Stop>,
     ) -> Result<(), Stop> {
         self.at += 1;
         while !self.closes(b'}')? {
-            let key = self.key()?;
+            let key = match self.text[self.at..].first_chunk().and_then(&usual_key) {
+                Some(len) => {
+                    self.at += len + 3;
+                    Token { raw: &self.text[self.at - len - 2..][..len], kind: TokenKind::Plain }
+                }
+                None => self.key()?,
+            };
             member(self, key)?;
             self.separator(b'}')?;
         }
@@ -134,7 +166,7 @@ impl<'a> Scanner<'a> {
     pub(crate) fn value(&mut self) -> Result<Token<'a>, Stop> {
         match self.peek()? {
             b'"' => self.string(),
-            b'{' | b'[' => self.container(),
+            b'{' | b'[' => self.aside(Self::container),
             _ => self.bare(),
         }
     }
@@ -161,9 +193,9 @@ impl<'a> Scanner<'a> {
     #[inline(always)]
     fn string(&mut self) -> Result<Token<'a>, Stop> {
         let start = self.at + 1;
-        let end = text::end_of_plain_run(self.text, start);
+        let end = runs::end_of_plain_text(self.text, start);
         if self.text.get(end) != Some(&b'"') {
-            return self.unusual_string(start, end);
+            return self.aside(|scanner| scanner.unusual_string(start, end));
         }
         self.at = end + 1;
         Ok(Token { raw: &self.text[start..end], kind: TokenKind::Plain })
@@ -185,7 +217,7 @@ impl<'a> Scanner<'a> {
                 0x80.. => ascii = false,
                 _ => self.flaws.bad_text = true,
             }
-            at = text::end_of_plain_run(self.text, at + len);
+            at = runs::end_of_plain_text(self.text, at + len);
         }
         let raw = &self.text[start..at];
         self.flaws.bad_text |= !ascii && str::from_utf8(raw).is_err();
@@ -195,19 +227,20 @@ impl<'a> Scanner<'a> {
 
     #[inline(always)]
     fn bare(&mut self) -> Result<Token<'a>, Stop> {
-        let rest = &self.text[self.at..];
-        let len = rest
-            .iter()
-            .position(|byte| !matches!(byte, b'0'..=b'9' | b'.'))
-            .ok_or(Stop::Incomplete)?;
-        if len == 0 || !matches!(rest[len], b',' | b'}' | b']') {
-            return self.unusual_bare();
+        let start = self.at;
+        let end = match self.text[start..].first_chunk() {
+            Some(b"true") => start + 4,
+            Some(b"fals") if self.text.get(start + 4) == Some(&b'e') => start + 5,
+            _ => runs::end_of_decimal(self.text, start),
+        };
+        if end == start || !matches!(self.text.get(end), Some(b',' | b'}' | b']' | b'\n')) {
+            return self.aside(Self::unusual_bare);
         }
-        self.at += len;
-        Ok(Token { raw: &rest[..len], kind: TokenKind::Bare })
+        self.at = end;
+        Ok(Token { raw: &self.text[start..end], kind: TokenKind::Bare })
     }
 
-    /// Anything but a plain decimal with a delimiter right behind it.
+    /// Anything but a plain decimal or a boolean with a delimiter right behind it.
     #[inline(never)]
     fn unusual_bare(&mut self) -> Result<Token<'a>, Stop> {
         let rest = &self.text[self.at..];
@@ -237,6 +270,12 @@ impl<'a> Scanner<'a> {
     /// Checks an object or array of any depth.
     #[inline(never)]
     fn container(&mut self) -> Result<Token<'a>, Stop> {
+        // A copy, for the reason given at `aside`.
+        self.aside(Self::container_in_place)
+    }
+
+    #[inline(always)]
+    fn container_in_place(&mut self) -> Result<Token<'a>, Stop> {
         let start = self.at;
         let mut open = Brackets::default();
         loop {

@@ -1,30 +1,4 @@
-//! The inside of strings: finding where they end, and undoing escapes.
-
-use wide::i8x16;
-
-/// The first index from `at` on that holds a quote, a backslash or anything but printable ASCII.
-/// `text.len()` if there is none.
-#[inline(always)]
-pub(super) fn end_of_plain_run(text: &[u8], mut at: usize) -> usize {
-    while let Some(bytes) = text.get(at..).and_then(<[u8]>::first_chunk::<16>) {
-        let bytes = i8x16::from_array(bytes.map(|byte| byte as i8));
-        let equals = |byte: u8| bytes.simd_eq(i8x16::splat(byte as i8));
-        // The comparison is signed, so it also finds every byte from 0x80 up.
-        let stops = (equals(b'"') | equals(b'\\') | bytes.simd_lt(i8x16::splat(0x20))).to_bitmask();
-        if stops != 0 {
-            return at + stops.trailing_zeros() as usize;
-        }
-        at += 16;
-    }
-    while text.get(at).is_some_and(|&byte| is_plain(byte)) {
-        at += 1;
-    }
-    at
-}
-
-fn is_plain(byte: u8) -> bool {
-    (0x20..0x80).contains(&byte) && byte != b'"' && byte != b'\\'
-}
+//! Escape sequences in strings.
 
 /// One escape sequence.
 pub(super) struct Escape {
@@ -82,21 +56,4 @@ pub(super) fn unescape(mut raw: &[u8]) -> Vec<u8> {
     }
     text.extend_from_slice(raw);
     text
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_vector_scan_agrees_with_a_byte_scan() {
-        for byte in 0..=u8::MAX {
-            for position in 0..40 {
-                let mut text = [b'x'; 40];
-                text[position] = byte;
-                let expected = text.iter().position(|&byte| !is_plain(byte)).unwrap_or(40);
-                assert_eq!(end_of_plain_run(&text, 0), expected);
-            }
-        }
-    }
 }

@@ -34,26 +34,37 @@ pub(super) struct Fields<'a> {
 
 impl<'a> Fields<'a> {
     /// The scanner is at a `{`.
-    #[inline]
     pub(super) fn scan(&mut self, scanner: &mut Scanner<'a>) -> Result<(), Stop> {
-        scanner.members(|scanner, key| {
-            self.has_members = true;
-            if key.raw == b"args" {
-                return self.scan_args(scanner);
-            }
-            let value = scanner.value()?;
-            match key.raw {
-                b"ph" => self.phase = value,
-                b"ts" => self.time = value,
-                b"name" => self.name = value,
-                b"cat" => self.category = value,
-                b"dur" => self.duration = value,
-                b"pid" => self.pid = value,
-                b"tid" => self.tid = value,
-                _ => self.set_rare(key, value)?,
-            }
-            Ok(())
-        })
+        scanner.aside(
+            #[inline(always)]
+            |scanner| {
+                scanner.members_expecting(
+                    usual_key,
+                    #[inline(always)]
+                    |scanner, key| self.member(scanner, key),
+                )
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn member(&mut self, scanner: &mut Scanner<'a>, key: Token<'a>) -> Result<(), Stop> {
+        self.has_members = true;
+        if key.raw == b"args" {
+            return self.scan_args(scanner);
+        }
+        let value = scanner.value()?;
+        match key.raw {
+            b"ph" => self.phase = value,
+            b"ts" => self.time = value,
+            b"name" => self.name = value,
+            b"cat" => self.category = value,
+            b"dur" => self.duration = value,
+            b"pid" => self.pid = value,
+            b"tid" => self.tid = value,
+            _ => self.set_rare(key, value)?,
+        }
+        Ok(())
     }
 
     /// As opposed to some object in an event's arguments.
@@ -82,25 +93,48 @@ impl<'a> Fields<'a> {
         Ok(())
     }
 
+    #[inline(always)]
     fn scan_args(&mut self, scanner: &mut Scanner<'a>) -> Result<(), Stop> {
         let is_object = scanner.peek()? == b'{';
         let start = scanner.at;
         if is_object {
-            scanner.members(|scanner, key| {
-                let value = scanner.value()?;
-                match (key.raw, value.raw) {
-                    (b"outcome", word) => self.outcome = outcome(word),
-                    (b"changed", b"false") => self.flags |= Flags::UNCHANGED,
-                    (b"bookkeeping", b"true") => self.flags |= Flags::BOOKKEEPING,
-                    (b"input" | b"output", _) => self.flags |= Flags::CAPTIONED,
-                    _ => {}
-                }
-                Ok(())
-            })?;
+            scanner.members(
+                #[inline(always)]
+                |scanner, key| {
+                    let value = scanner.value()?;
+                    match (key.raw, value.raw) {
+                        (b"outcome", word) => self.outcome = outcome(word),
+                        (b"changed", b"false") => self.flags |= Flags::UNCHANGED,
+                        (b"bookkeeping", b"true") => self.flags |= Flags::BOOKKEEPING,
+                        (b"input" | b"output", _) => self.flags |= Flags::CAPTIONED,
+                        _ => {}
+                    }
+                    Ok(())
+                },
+            )?;
         } else {
-            scanner.value()?;
+            scanner.aside(Scanner::value)?;
         }
         self.args = Some(scanner.since(start)).filter(|&args| args != b"{}").unwrap_or_default();
         Ok(())
+    }
+}
+
+#[inline(always)]
+fn usual_key(text: &[u8; 8]) -> Option<usize> {
+    let word = u64::from_le_bytes(*text);
+    let is = |key: &[u8; 8], len: usize| {
+        word << (40 - 8 * len) == u64::from_le_bytes(*key) << (40 - 8 * len)
+    };
+    if is(b"\"ph\":   ", 2) || is(b"\"ts\":   ", 2) {
+        Some(2)
+    } else if is(b"\"pid\":  ", 3)
+        || is(b"\"tid\":  ", 3)
+        || is(b"\"cat\":  ", 3)
+        || is(b"\"dur\":  ", 3)
+    {
+        Some(3)
+    } else {
+        (is(b"\"name\": ", 4) || is(b"\"args\": ", 4)).then_some(4)
     }
 }

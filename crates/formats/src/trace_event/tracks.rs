@@ -3,7 +3,7 @@
 //! A track's id is made of the file's own identifiers, with `:`, `/` and `\` in them escaped:
 //! `PID:TID`, `PID/async:CAT`, `PID/counter:NAME:ID:KEY`, `PID/instants` and `instants`.
 
-use flamewalk_core::{GroupId, Role, TraceBuilder, TrackId, Unit};
+use flamewalk_core::{GroupId, Role, TraceBuilder, TrackId, Unit, same_bytes};
 use serde_json::Value;
 
 use super::fields::Fields;
@@ -23,8 +23,9 @@ impl Tracks {
     #[inline]
     pub(super) fn thread(&mut self, builder: &mut TraceBuilder, event: &Fields) -> TrackId {
         let (pid, tid) = (identifier(event.pid), identifier(event.tid));
-        if let Some(track) =
-            self.last_thread.filter(|_| *tid == *self.last_tid && *pid == *self.last_pid)
+        if let Some(track) = self
+            .last_thread
+            .filter(|_| same_bytes(&tid, &self.last_tid) && same_bytes(&pid, &self.last_pid))
         {
             return track;
         }

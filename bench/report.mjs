@@ -1,0 +1,86 @@
+// Runs open.mjs three times for each viewer and trace, taking turns, and prints medians as Markdown.
+//
+//   node report.mjs peers|alone SITE TRACE...
+//
+// With `peers`, the traces go from small to large. A peer that fails is not run again, and one that
+// takes over twice as long as the fastest peer is run only once on that trace: it decides no ratio.
+import { spawnSync } from "node:child_process";
+import os from "node:os";
+import path from "node:path";
+import { fileURLToPath } from "node:url";
+
+const RUNS = 3;
+const TIMEOUT_SECONDS = 200;
+const PEERS = ["perfetto", "devtools", "speedscope"];
+const FIGURES = {
+  "Open (s)": (run) => run.openMs / 1000,
+  "Peak memory (MB)": (run) => run.peakMB,
+  "Longest stall (ms)": (run) => run.stallMs,
+  "Frame p95 (ms)": (run) => run.frameMs.p95,
+  "Fresh scene (ms)": (run) => run.catchUpMs,
+  "Download (kB)": (run) => run.download.gzip / 1000,
+};
+
+const [mode, site, ...traces] = process.argv.slice(2);
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+const brief = (value) => (+value.toPrecision(3)).toLocaleString("en");
+const row = (cells) => console.log(`| ${cells.join(" | ")} |`);
+
+function measure(viewer, trace) {
+  const script = fileURLToPath(new URL("open.mjs", import.meta.url));
+  const args = [script, viewer, trace, "--dir", site, "--timeout", TIMEOUT_SECONDS];
+  const { stdout } = spawnSync(process.execPath, args, { stdio: ["ignore", "pipe", "inherit"], encoding: "utf8" });
+  process.stderr.write(stdout);
+  const run = JSON.parse(stdout);
+  if (run.status === "harness-error") throw new Error(run.error);
+  return run;
+}
+
+/** Each viewer's runs on one trace. */
+function measureAll(viewers, trace) {
+  const runs = new Map(viewers.map((viewer) => [viewer, [measure(viewer, trace)]]));
+  const seconds = (viewer) => (runs.get(viewer)[0].status === "ok" ? runs.get(viewer)[0].openMs : Infinity);
+  const fastestPeer = Math.min(...viewers.slice(1).map(seconds));
+  const repeated = viewers.filter((viewer) => seconds(viewer) < 2 * fastestPeer);
+  for (let turn = 1; turn < RUNS; turn++) {
+    for (const viewer of repeated) runs.get(viewer).push(measure(viewer, trace));
+  }
+  return runs;
+}
+
+let viewers = ["flamewalk", ...(mode === "peers" ? PEERS : [])];
+const lines = [];
+let failed = false;
+for (const trace of traces) {
+  const medians = new Map();
+  for (const [viewer, runs] of measureAll(viewers, trace)) {
+    const title = [
+      `${path.basename(trace)}, ${brief(runs[0].fileBytes / 1e6)} MB`,
+      `${viewer} ${runs[0].version ?? ""}`,
+      runs.length,
+    ];
+    const failure = runs.find(({ status }) => status !== "ok");
+    if (failure) {
+      lines.push([...title, `${failure.status}: ${failure.error ?? "nothing drawn"}`]);
+      failed ||= viewer === "flamewalk";
+      viewers = viewers.filter((other) => other !== viewer || other === "flamewalk");
+      continue;
+    }
+    medians.set(
+      viewer,
+      Object.values(FIGURES).map((figure) => median(runs.map(figure))),
+    );
+    lines.push([...title, ...medians.get(viewer).map(brief)]);
+  }
+  const peers = PEERS.filter((peer) => medians.has(peer)).map((peer) => medians.get(peer));
+  const ratio = (own, at) => `${brief(Math.min(...peers.map((figures) => figures[at])) / own)}×`;
+  if (peers.length && medians.has("flamewalk"))
+    lines.push(["", "best peer ÷ flamewalk", "", ...medians.get("flamewalk").map(ratio)]);
+}
+
+console.log(
+  `\n${os.availableParallelism()} cores of ${os.cpus()[0].model}, ${Math.round(os.totalmem() / 2 ** 30)} GiB\n`,
+);
+const headings = ["Trace", "Viewer", "Runs", ...Object.keys(FIGURES)];
+for (const cells of [headings, headings.map(() => "---"), ...lines]) row(cells);
+process.exitCode = failed ? 1 : 0;
