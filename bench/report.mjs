@@ -1,4 +1,4 @@
-// Runs open.mjs three times for each viewer and trace, taking turns, and prints medians as Markdown.
+// Runs open.mjs three times (or RUNS) for each viewer and trace, taking turns, and prints medians as Markdown.
 //
 //   node report.mjs peers|alone SITE TRACE...
 //
@@ -9,7 +9,7 @@ import os from "node:os";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 
-const RUNS = 3;
+const RUNS = Number(process.env.RUNS ?? 3);
 const TIMEOUT_SECONDS = 200;
 const PEERS = ["perfetto", "devtools", "speedscope"];
 const FIGURES = {

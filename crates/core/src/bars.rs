@@ -58,7 +58,7 @@ impl Forest {
 }
 
 /// Up to this many frames in a bar, looking at each beats searching.
-const SCANNED_FRAMES: usize = if cfg!(test) { 3 } else { 64 };
+const SCANNED_FRAMES: usize = if cfg!(test) { 3 } else { 48 };
 
 /// The frames that share a bar with the first of some range.
 struct Group {
@@ -90,7 +90,7 @@ fn scan_group(row: &Row, range: Range<usize>, detail: Detail) -> Option<Group> {
 fn search_group(row: &Row, range: Range<usize>, detail: Detail) -> Option<Group> {
     let (first, start) = (range.start, row.frames[range.start].start);
     let grain_end = detail.last_of_grain(start);
-    let mut end = row.frames.gallop(first + 1..range.end, |frame| frame.start <= grain_end);
+    let mut end = row.first_after(first + 1..range.end, grain_end);
     // A wide frame runs out of its grain, so it can only be the last to start there.
     if end - first > 1 && row.frames[end - 1].duration() >= detail.grain {
         end -= 1;

@@ -70,8 +70,13 @@ impl FrameId {
 pub(crate) struct Row {
     pub(crate) frames: Blocks<Frame>,
     durations: Peaks<i64>,
+    /// The start of every [`MILESTONE`]th frame after the first.
+    milestones: Box<[Time]>,
     depth: u32,
 }
+
+/// A search among milestones touches a few cache lines, where one among frames touches dozens.
+const MILESTONE: usize = if cfg!(test) { 2 } else { 16 };
 
 impl Row {
     pub(crate) fn all(&self) -> Range<usize> {
@@ -82,6 +87,18 @@ impl Row {
     pub(crate) fn touching(&self, range: Range<usize>, window: Window) -> Range<usize> {
         let first = self.frames.gallop(range.clone(), |frame| frame.end < window.start);
         first..self.frames.partition_point(first..range.end, |frame| frame.start <= window.end)
+    }
+
+    /// The first frame of `range` to start after `time`, or the end of the range. It is quickest
+    /// if that is near the beginning.
+    pub(crate) fn first_after(&self, range: Range<usize>, time: Time) -> usize {
+        const NEAR: usize = if cfg!(test) { 2 } else { 64 };
+        let later = &self.milestones[(range.start / MILESTONE).min(self.milestones.len())..];
+        let near = later.iter().take(NEAR).position(|&start| start > time);
+        let passed = range.start / MILESTONE
+            + near.unwrap_or_else(|| later.partition_point(|&start| start <= time));
+        let mut candidates = (passed * MILESTONE).max(range.start)..range.end;
+        candidates.find(|&at| self.frames[at].start > time).unwrap_or(range.end)
     }
 
     pub(crate) fn first_at_least(&self, range: Range<usize>, duration: i64) -> Option<usize> {
@@ -108,7 +125,9 @@ impl Forest {
             frames.shrink_to_fit();
             let durations = Peaks::new(frames.len(), |at| frames[at].duration());
             forest.len += frames.len();
-            forest.rows.push(Row { frames, durations, depth });
+            let milestones =
+                (MILESTONE..frames.len()).step_by(MILESTONE).map(|at| frames[at].start).collect();
+            forest.rows.push(Row { frames, durations, milestones, depth });
         }
         forest
     }

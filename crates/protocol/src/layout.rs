@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::bulk::packed;
 use crate::frame::Kind;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -16,10 +17,13 @@ pub struct Layout {
     /// The length of the axis.
     pub duration: i64,
     /// The name of each process.
+    #[serde(with = "packed")]
     pub groups: Vec<String>,
     /// In display order, group by group.
+    #[serde(with = "packed")]
     pub tracks: Vec<Track>,
     /// Equal columns across the whole axis.
+    #[serde(with = "packed")]
     pub overview: Vec<Activity>,
 }
 

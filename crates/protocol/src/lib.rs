@@ -2,6 +2,7 @@
 //!
 //! Times here are offsets from the start of the trace, in its [`Unit`].
 
+mod bulk;
 mod frame;
 mod layout;
 mod link;

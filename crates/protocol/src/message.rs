@@ -17,8 +17,6 @@ pub enum Request {
         format: Option<String>,
     },
     Query(Query),
-    /// Gets the browser to optimize the worker's code. The worker is of no further use.
-    Rehearse,
 }
 
 /// The engine holds the selection, so that quick changes to it cannot overtake one another.
@@ -58,7 +56,6 @@ pub enum Reply {
     Scene(Scene),
     Glance(Option<Glance>),
     Selected(Option<Box<Details>>),
-    Rehearsed,
 }
 
 /// Every row and spot from before this is void.

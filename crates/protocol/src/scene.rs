@@ -5,6 +5,7 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
+use crate::bulk::{flat, packed};
 use crate::frame::{Kind, Outcome};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -14,6 +15,7 @@ pub struct SceneRequest {
     pub end: i64,
     /// Its width in CSS pixels.
     pub pixels: u32,
+    #[serde(with = "packed")]
     pub rows: Vec<Rows>,
 }
 
@@ -29,12 +31,14 @@ pub struct Rows {
 pub struct Scene {
     pub request: SceneRequest,
     /// Sorted by track and row.
+    #[serde(with = "packed")]
     pub strips: Vec<Strip>,
     #[serde(with = "flat")]
     pub bars: Vec<Bar>,
     #[serde(with = "flat")]
     pub levels: Vec<Level>,
     /// The first is empty, for bars that are too narrow to write on.
+    #[serde(with = "packed")]
     pub texts: Vec<String>,
 }
 
@@ -47,7 +51,7 @@ pub struct Strip {
 }
 
 impl Scene {
-    /// The fields that cross to the page as byte arrays, and can be transferred rather than copied.
+    /// The largest fields, which are worth transferring to the page rather than copying.
     pub const FLAT_FIELDS: [&str; 2] = ["bars", "levels"];
 
     /// From left to right. Empty if the row was not asked for.
@@ -120,23 +124,4 @@ pub struct Level {
     pub high: f64,
     /// Holds until the next level starts.
     pub last: f64,
-}
-
-/// Serializes a list of plain records as one byte array.
-mod flat {
-    use bytemuck::Pod;
-    use serde::{Deserialize, Deserializer, Serializer};
-
-    pub(super) fn serialize<T: Pod, S: Serializer>(
-        items: &[T],
-        serializer: S,
-    ) -> Result<S::Ok, S::Error> {
-        serializer.serialize_bytes(bytemuck::cast_slice(items))
-    }
-
-    pub(super) fn deserialize<'de, T: Pod, D: Deserializer<'de>>(
-        deserializer: D,
-    ) -> Result<Vec<T>, D::Error> {
-        Ok(bytemuck::pod_collect_to_vec(&serde_bytes::ByteBuf::deserialize(deserializer)?))
-    }
 }

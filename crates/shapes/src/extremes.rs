@@ -62,7 +62,7 @@ pub(crate) fn distinct_names(out: &mut dyn Write, events: u64) -> io::Result<()>
 
 /// A staircase: every frame partly overlaps every other, so each needs a lane of its own.
 pub(crate) fn overlapping(out: &mut dyn Write, events: u64) -> io::Result<()> {
-    frames(out, (0..events).map(|at| ("request", 1, at, events)))
+    frames(out, (0..events).map(|at| ("request", 1, at, 4 * events)))
 }
 
 /// This many spans, thousands of them open at once.

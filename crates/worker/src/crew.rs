@@ -96,7 +96,7 @@ impl Crew for &Helpers {
         let (helper, slice) = self.jobs.borrow_mut().pop_front_if(is_done)?;
         let piece = helper.answers.borrow_mut().pop_front().and_then(|answer| {
             self.spare_buffers.borrow_mut().push(answer.get(0).unchecked_into());
-            decode(&answer.get(1).unchecked_into::<Uint8Array>().to_vec())
+            postcard::from_bytes(&answer.get(1).unchecked_into::<Uint8Array>().to_vec()).ok()?
         });
         Some((slice, piece))
     }
@@ -140,18 +140,10 @@ pub(crate) fn is_job(message: &Array) -> bool {
 pub(crate) fn do_job(message: &Array) {
     let slice: Uint8Array = message.get(0).unchecked_into();
     let format = message.get(1).as_string().and_then(|id| Format::by_id(&id));
-    let piece = Uint8Array::new_from_slice(&scan(format.unwrap_throw(), &slice.to_vec()));
+    let piece = format.and_then(|format| format.scan(&slice.to_vec()));
+    let piece = Uint8Array::new_from_slice(&postcard::to_stdvec(&piece).unwrap_throw());
     let transfer = Array::of2(&slice.buffer(), &piece.buffer());
     crate::scope()
         .post_message_with_transfer(&Array::of2(&slice, &piece), &transfer)
         .unwrap_throw();
-}
-
-/// The slice's piece, as the bytes that pass between workers.
-pub(crate) fn scan(format: &Format, slice: &[u8]) -> Vec<u8> {
-    postcard::to_stdvec(&format.scan(slice)).unwrap_throw()
-}
-
-pub(crate) fn decode(piece: &[u8]) -> Option<Piece> {
-    postcard::from_bytes(piece).ok()?
 }

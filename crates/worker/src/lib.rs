@@ -5,7 +5,6 @@ mod crew;
 mod inflow;
 mod load;
 mod page;
-mod rehearsal;
 
 use std::cell::RefCell;
 
@@ -46,10 +45,7 @@ fn receive(message: &Array) {
                 }
             });
         }
-        Ok(Request::Rehearse) => {
-            rehearsal::rehearse().unwrap_throw();
-            page::post(&Reply::Rehearsed);
-        }
+
         Ok(Request::Query(query)) => {
             ENGINE.with_borrow_mut(|engine| {
                 engine.as_mut().map(|engine| page::post(&engine.answer(query)))

@@ -63,7 +63,7 @@ fn trace(shape: &Shape, millions: u64, gzipped: bool) -> Result<PathBuf> {
     let draft = folder.join("draft");
     let mut file = File::create(&draft)?;
     if gzipped {
-        let mut encoder = GzEncoder::new(&mut file, Compression::default());
+        let mut encoder = GzEncoder::new(&mut file, Compression::new(3));
         write(&mut encoder)?;
         encoder.finish()?;
     } else {

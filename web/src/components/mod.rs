@@ -8,6 +8,7 @@ mod masthead;
 mod notices;
 mod overview;
 mod panel;
+mod rehearsal;
 mod status;
 mod toolbar;
 mod tooltip;
@@ -43,7 +44,7 @@ struct Screen {
 pub(crate) fn App() -> impl IntoView {
     let session = Session::new();
     let is_dragged_over = use_intake(session);
-    session.rehearse();
+
     let dark = use_preferred_dark();
     let screen = Screen {
         palette: Signal::derive(move || Palette::of(dark.get())),
@@ -56,6 +57,8 @@ pub(crate) fn App() -> impl IntoView {
         document()
             .set_title(&session.name().map_or("flamewalk".to_owned(), |name| name + " · flamewalk"))
     });
+
+    rehearsal::rehearse(session, screen);
 
     let picker = NodeRef::<html::Input>::new();
     let pick =

@@ -25,6 +25,7 @@ pub(crate) struct Session {
     /// The last trace that loaded whole.
     complete: StoredValue<Option<Rc<OpenTrace>>, LocalStorage>,
     loader: StoredValue<Option<Rc<Worker>>, LocalStorage>,
+    is_seen: bool,
     /// Started ahead of need, so that a load does not wait for it.
     spare: StoredValue<Option<Worker>, LocalStorage>,
 }
@@ -73,23 +74,23 @@ struct Load {
 impl Session {
     pub(crate) fn new() -> Session {
         Session {
+            is_seen: true,
+            spare: StoredValue::new_local(Some(Worker::start())),
+            ..Session::unseen()
+        }
+    }
+
+    /// One that leaves the address bar alone, and keeps no spare worker.
+    pub(crate) fn unseen() -> Session {
+        Session {
+            is_seen: false,
             shown: RwSignal::new_local(None),
             loading: RwSignal::new(None),
             problem: RwSignal::new(None),
             phase: RwSignal::new(Phase::Drawn),
             complete: StoredValue::new_local(None),
             loader: StoredValue::new_local(None),
-            spare: StoredValue::new_local(Some(Worker::start())),
-        }
-    }
-
-    /// Uses the time before a file is chosen. A load takes the rehearsal's place, and so ends it.
-    pub(crate) fn rehearse(self) {
-        if self.loader.read_value().is_none() {
-            let worker = Worker::start();
-            worker.listen(move |_| self.loader.set_value(None));
-            worker.send(&Request::Rehearse, None);
-            self.loader.set_value(Some(Rc::new(worker)));
+            spare: StoredValue::new_local(None),
         }
     }
 
@@ -240,7 +241,9 @@ impl Session {
         self.show_complete();
         // Not before the chart has been drawn, which this would delay.
         let replace_spare = move || _ = self.spare.write_value().get_or_insert_with(Worker::start);
-        set_timeout(replace_spare, std::time::Duration::from_secs(1));
+        if self.is_seen {
+            set_timeout(replace_spare, std::time::Duration::from_secs(1));
+        }
     }
 
     /// Drops the preview, if that is what is shown.
@@ -253,6 +256,10 @@ impl Session {
     }
 
     fn restore_address(self) {
-        address::show(self.complete.read_value().as_ref().and_then(|trace| trace.link.as_ref()));
+        if self.is_seen {
+            address::show(
+                self.complete.read_value().as_ref().and_then(|trace| trace.link.as_ref()),
+            );
+        }
     }
 }

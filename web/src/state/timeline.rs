@@ -197,7 +197,7 @@ impl Timeline {
                 }
                 self.reshape(reshaped);
             }
-            Reply::Progress(_) | Reply::Opened(..) | Reply::Failed(_) | Reply::Rehearsed => {}
+            Reply::Progress(_) | Reply::Opened(..) | Reply::Failed(_) => {}
         }
     }
 
