@@ -42,7 +42,7 @@ impl Pacer {
         let projected = scale.map(|scale| (footprint as f64 * scale) as u64);
         // A guess must be well over the limit before it is trusted.
         let is_hopeless = footprint >= SAMPLE_FOOTPRINT
-            && projected.is_some_and(|bytes| bytes > MAX_FOOTPRINT / 4 * 5);
+            && projected.is_some_and(|bytes| bytes > MAX_FOOTPRINT / 10 * 11);
         if is_hopeless || footprint > MAX_FOOTPRINT {
             let gigabytes = |bytes: u64| format!("{:.1} GB", bytes as f64 / 1e9);
             let need =
