@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 // Opens one trace in one viewer, in a fresh headless Chromium (Linux), and prints one JSON line.
 //
-//   node open.mjs speedscope|perfetto|devtools|flamewalk FILE [--dir FOLDER] [--timeout S] [--shots DIR]
+//   node open.mjs speedscope|perfetto|devtools|flamewalk FILE [--dir FOLDER] [--timeout S] [--shots DIR] [--views]
 //
 // status     ok, error, crash, timeout, blank (ready, yet nothing drawn) or harness-error
 // openMs     file input event -> the viewer is ready and two more frames have passed
@@ -13,6 +13,8 @@
 //            Main thread only: it says nothing about a canvas drawn by a worker.
 // catchUpMs  longest wait after a gesture until the viewer is ready again (two frames at least)
 // ink, moved share of the chart's pixels that are coloured, and that each gesture changed
+// viewsMs    with --views: from a key or click until flamewalk is ready again, with the time of two
+//            frames. See views.mjs
 // download   every distinct file the viewer fetched, raw and at gzip -9
 // --shots    saves the screen at 80, 90 and 100% of openMs and after each gesture (filming costs time)
 import { once } from "node:events";
@@ -26,6 +28,7 @@ import { parseArgs } from "node:util";
 import { gzipSync } from "node:zlib";
 import { setup } from "./setup.mjs";
 import { viewers } from "./viewers.mjs";
+import { measureViews } from "./views.mjs";
 
 const VIEWPORT = { width: 1440, height: 900 };
 const TYPES = {
@@ -77,7 +80,7 @@ function instrument(storage) {
     });
   };
 
-  bench.wheel = async (init) => {
+  bench.turn = async (init) => {
     let target = document.elementFromPoint(init.clientX, init.clientY);
     for (;;) {
       const inner = target.shadowRoot?.elementFromPoint(init.clientX, init.clientY);
@@ -93,6 +96,11 @@ function instrument(storage) {
       intervals.push(time - last);
       last = time;
     }
+    return intervals;
+  };
+
+  bench.wheel = async (init) => {
+    const intervals = await bench.turn(init);
     const end = now();
     return { intervals, catchUp: (await bench.ready()) - end };
   };
@@ -227,7 +235,7 @@ async function gestures(page, viewer, save) {
   };
 }
 
-async function measure({ name, file, dir, timeout, shots }, result, cleanups) {
+async function measure({ name, file, dir, timeout, shots, views }, result, cleanups) {
   result.fileBytes = fs.statSync(file).size;
   const cache = setup();
   const viewer = viewers[name]({ cache, dir });
@@ -292,13 +300,19 @@ async function measure({ name, file, dir, timeout, shots }, result, cleanups) {
     save(`at-${percent}.jpg`, await frameAt(epoch - open * (1 - percent / 100)));
   }
   Object.assign(result, await limited(gestures(page, viewer, save)));
+  if (views) result.viewsMs = await limited(measureViews(page));
   delete result.stage;
   return result.ink < 0.002 ? "blank" : "ok";
 }
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { dir: { type: "string" }, timeout: { type: "string", default: "300" }, shots: { type: "string" } },
+  options: {
+    dir: { type: "string" },
+    timeout: { type: "string", default: "300" },
+    shots: { type: "string" },
+    views: { type: "boolean" },
+  },
 });
 const [name, file] = positionals;
 if (!Object.hasOwn(viewers, name) || !file || !(values.timeout > 0)) {

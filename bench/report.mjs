@@ -1,6 +1,6 @@
 // Runs open.mjs three times (or RUNS) for each viewer and trace, taking turns, and prints medians as Markdown.
 //
-//   node report.mjs peers|alone SITE TRACE...
+//   node report.mjs peers|alone|views SITE TRACE...
 //
 // With `peers`, the traces go from small to large. A peer that fails is not run again, and one that
 // takes over twice as long as the fastest peer is run only once on that trace: it decides no ratio.
@@ -8,11 +8,12 @@ import { spawnSync } from "node:child_process";
 import os from "node:os";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
+import { VIEW_FIGURES } from "./views.mjs";
 
 const RUNS = Number(process.env.RUNS ?? 3);
 const TIMEOUT_SECONDS = 200;
 const PEERS = ["perfetto", "devtools", "speedscope"];
-const FIGURES = {
+const OPENING = {
   "Open (s)": (run) => run.openMs / 1000,
   "Peak memory (MB)": (run) => run.peakMB,
   "Longest stall (ms)": (run) => run.stallMs,
@@ -22,13 +23,26 @@ const FIGURES = {
 };
 
 const [mode, site, ...traces] = process.argv.slice(2);
+const FIGURES =
+  mode === "views"
+    ? Object.fromEntries(VIEW_FIGURES.map((name) => [`${name} (ms)`, (run) => run.viewsMs[name]]))
+    : OPENING;
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const brief = (value) => (+value.toPrecision(3)).toLocaleString("en");
 const row = (cells) => console.log(`| ${cells.join(" | ")} |`);
 
 function measure(viewer, trace) {
   const script = fileURLToPath(new URL("open.mjs", import.meta.url));
-  const args = [script, viewer, trace, "--dir", site, "--timeout", TIMEOUT_SECONDS];
+  const args = [
+    script,
+    viewer,
+    trace,
+    "--dir",
+    site,
+    "--timeout",
+    TIMEOUT_SECONDS,
+    ...(mode === "views" ? ["--views"] : []),
+  ];
   const { stdout } = spawnSync(process.execPath, args, { stdio: ["ignore", "pipe", "inherit"], encoding: "utf8" });
   process.stderr.write(stdout);
   const run = JSON.parse(stdout);

@@ -11,6 +11,20 @@ export const fixture = (name) => fromRoot(`tests/fixtures/${name}`);
 /** A complete event. Times are in microseconds. */
 export const frame = (name, ts, dur, more = {}) => ({ ph: "X", name, ts, dur, pid: 1, tid: 1, ...more });
 
+/** `main` calls `parse`, then `eval`, which recurses and calls `parse` again. A worker thread runs a job. */
+export const PROGRAM = [
+  { ph: "M", name: "thread_name", pid: 1, tid: 1, args: { name: "front" } },
+  { ph: "M", name: "thread_name", pid: 1, tid: 2, args: { name: "worker" } },
+  frame("main", 0, 1000),
+  frame("parse", 0, 100, { args: { rows: 42 } }),
+  frame("eval", 200, 700),
+  frame("eval", 300, 500),
+  frame("parse", 400, 200, { args: { rows: 420 } }),
+  frame("job", 500, 300, { tid: 2 }),
+  { ph: "s", name: "spawn", id: 1, ts: 50, pid: 1, tid: 1 },
+  { ph: "f", name: "spawn", id: 1, ts: 500, pid: 1, tid: 2, bp: "e" },
+];
+
 /** Runs in the page: keeps the text of the chart's latest painting, in CSS pixels on screen. */
 function recordLabels() {
   const context = CanvasRenderingContext2D.prototype;
@@ -32,6 +46,8 @@ class Viewer {
     this.panel = page.getByRole("complementary");
     this.status = page.getByRole("contentinfo");
     this.alert = page.getByRole("alert");
+    this.title = this.panel.getByRole("heading", { level: 2 });
+    this.search = page.getByRole("search");
   }
 
   async state(state) {
@@ -43,14 +59,14 @@ class Viewer {
     return this.state("ready");
   }
 
-  /** Takes a path, or a list of events. */
+  /** Takes a path, a list of paths, or a list of events. */
   async open(trace) {
     const inMemory = () => ({
       name: "events.json",
       mimeType: "text/plain",
       buffer: Buffer.from(JSON.stringify(trace)),
     });
-    await this.page.locator("input[type=file]").setInputFiles(typeof trace === "string" ? trace : inMemory());
+    await this.page.locator("input[type=file]").setInputFiles(typeof trace[0] === "string" ? trace : inMemory());
     await this.ready();
   }
 
@@ -71,13 +87,59 @@ class Viewer {
     await this.ready();
   }
 
-  async labels() {
+  async labels(canvas = "#chart") {
     await this.ready();
-    return this.page.locator("#chart").evaluate((canvas) => canvas.labels);
+    return this.page.locator(canvas).evaluate((canvas) => canvas.labels);
   }
 
   async texts() {
     return (await this.labels()).map(({ text }) => text);
+  }
+
+  /** The names and lengths on a chart's bars: `main 1 ms / parse 100 µs`. */
+  async sketch(canvas = "#chart") {
+    const { y } = await this.page.locator(canvas).boundingBox();
+    const rows = Map.groupBy(
+      (await this.labels(canvas)).filter((label) => label.y > y + 22),
+      (label) => label.y,
+    );
+    return [...rows.values()].map((row) => row.map(({ text }) => text).join(" ")).join(" / ");
+  }
+
+  /** The text of the first few cells of each row that the table has drawn. */
+  async table(cells = 4) {
+    await this.ready();
+    const read = (rows, cells) =>
+      rows.map((row) =>
+        [...row.children]
+          .slice(0, cells)
+          .map((cell) => cell.textContent)
+          .join(" | "),
+      );
+    return this.page.getByRole("rowgroup").getByRole("row").evaluateAll(read, cells);
+  }
+
+  async headers() {
+    await this.ready();
+    return this.page.locator("button[aria-expanded] strong").allTextContents();
+  }
+
+  async choose(item) {
+    await this.page.getByRole("menuitem", { name: item }).click();
+    await this.ready();
+  }
+
+  async rightClick(text) {
+    await this.page.mouse.click(...(await this.at(text)), { button: "right" });
+  }
+
+  /** The bytes of the file that a button saves, and its name. */
+  async save(button) {
+    const [download] = await Promise.all([
+      this.page.waitForEvent("download"),
+      this.page.getByRole("button", { name: button }).click(),
+    ]);
+    return { name: download.suggestedFilename(), bytes: readFileSync(await download.path()) };
   }
 
   /** A point on the first label that reads `text`. */
@@ -108,20 +170,28 @@ class Viewer {
   }
 
   /** The runs of device pixels, along one line of the screen, that are of a colour and not grey. */
-  async bars(y) {
+  async bars(y, least = 25) {
     await this.ready();
-    return this.page.locator("#chart").evaluate((canvas, y) => {
-      const line = (y - canvas.getBoundingClientRect().top) * devicePixelRatio;
-      const { data } = canvas.getContext("2d").getImageData(0, line, canvas.width, 1);
-      const bars = [];
-      for (let x = 0; x < canvas.width; x++) {
-        const channels = data.subarray(4 * x, 4 * x + 3);
-        if (Math.max(...channels) - Math.min(...channels) < 25) continue;
-        if (bars.at(-1)?.[1] === x) bars.at(-1)[1]++;
-        else bars.push([x, x + 1]);
-      }
-      return bars;
-    }, y);
+    return this.page.locator("#chart").evaluate(
+      (canvas, [y, least]) => {
+        const line = (y - canvas.getBoundingClientRect().top) * devicePixelRatio;
+        const { data } = canvas.getContext("2d").getImageData(0, line, canvas.width, 1);
+        const bars = [];
+        for (let x = 0; x < canvas.width; x++) {
+          const channels = data.subarray(4 * x, 4 * x + 3);
+          if (Math.max(...channels) - Math.min(...channels) < least) continue;
+          if (bars.at(-1)?.[1] === x) bars.at(-1)[1]++;
+          else bars.push([x, x + 1]);
+        }
+        return bars;
+      },
+      [y, least],
+    );
+  }
+
+  /** As {@link bars}, for the accent colour. */
+  marked(y) {
+    return this.bars(y, 150);
   }
 
   /** As {@link bars}, along the row of a label, clear of its letters. */

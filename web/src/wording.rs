@@ -1,11 +1,18 @@
 //! The sentences and figures that the page shows.
 
-use flamewalk_protocol::{Layout, Opened, Progress, Role, Track, Unit, counted, grouped};
+use flamewalk_protocol::{
+    Column, Details, GraphKind, Input, Layout, Opened, Progress, Role, Track, Unit, counted,
+    grouped, shown_name,
+};
 
+use crate::chart::arrangement::Section;
 use crate::chart::viewport::Viewport;
 
 /// `48,210 frames · 3 threads · 61.4 ms`
-pub(crate) fn totals(Opened { summary, is_preview, .. }: &Opened, layout: &Layout) -> String {
+pub(crate) fn totals(
+    Opened { summary, is_preview, files, .. }: &Opened,
+    layout: &Layout,
+) -> String {
     let (shown, all) =
         (layout.tracks.iter().map(|track| track.frames).sum::<u64>(), summary.frames.total());
     let part = if shown < all { format!("{} of ", grouped(shown)) } else { String::new() };
@@ -14,26 +21,133 @@ pub(crate) fn totals(Opened { summary, is_preview, .. }: &Opened, layout: &Layou
         counted(all, "frame", "frames"),
         if *is_preview { " so far" } else { "" }
     )];
+    parts.extend((*files > 1).then(|| counted(*files, "file", "files")));
     parts.extend((summary.threads > 1).then(|| counted(summary.threads, "thread", "threads")));
     parts.push(summary.unit.brief(layout.duration));
     parts.join(" · ")
 }
 
-/// `Showing 12.0 – 34.0 ms`, with digits enough to tell the two ends apart.
 pub(crate) fn showing(viewport: Viewport, unit: Unit) -> String {
-    let (start, end) = viewport.bounds();
+    format!("Showing {}", span(viewport.bounds(), unit))
+}
+
+/// `12.0 – 34.0 ms`, with digits enough to tell the two ends apart.
+pub(crate) fn span((start, end): (i64, i64), unit: Unit) -> String {
     let precision = 10i64.pow(((end - start) / 100).max(1).ilog10());
     let half = if unit.is_time() { precision.min(1_000_000_000) / 2 } else { 0 };
     let [start, end] =
         [start, end].map(|ticks| unit.on_axis(ticks.saturating_add(half), end, precision));
     match start.split_once(' ') {
-        Some((number, _symbol)) => format!("Showing {number} – {end}"),
-        None => format!("Showing steps {start} – {end}"),
+        Some((number, _symbol)) => format!("{number} – {end}"),
+        None => format!("steps {start} – {end}"),
     }
 }
 
-/// What follows a track's name in its header.
-pub(crate) fn track_summary(track: &Track) -> String {
+/// A header's name, and what follows it.
+pub(crate) fn header(layout: &Layout, section: Section) -> (String, String) {
+    match section {
+        Section::Group(group) => {
+            let tracks = layout.tracks.iter().filter(|track| track.group == group).count();
+            (group_name(layout, group).to_owned(), counted(tracks as u64, "track", "tracks"))
+        }
+        Section::Track(track) => layout
+            .tracks
+            .get(track as usize)
+            .map(|track| (track.name.clone(), track_summary(track)))
+            .unwrap_or_default(),
+    }
+}
+
+/// With its group, if there is more than one.
+pub(crate) fn track_title(layout: &Layout, track: u32) -> String {
+    match layout.tracks.get(track as usize) {
+        Some(track) if layout.groups.len() > 1 => {
+            format!("{} › {}", group_name(layout, track.group), track.name)
+        }
+        track => track.map(|track| track.name.clone()).unwrap_or_default(),
+    }
+}
+
+/// As one of a list.
+pub(crate) fn track_choice(layout: &Layout, track: u32) -> String {
+    format!("{} ({})", track_title(layout, track), track_summary(&layout.tracks[track as usize]))
+}
+
+/// A column's title, and what it holds.
+pub(crate) fn column(column: Column) -> (&'static str, &'static str) {
+    match column {
+        Column::Name => {
+            ("Name", "Async spans are counted apart from thread frames of the same name")
+        }
+        Column::Count => ("Count", "How many frames have this name"),
+        Column::Total => {
+            ("Total", "Their length with all that they call. Recursion is counted once")
+        }
+        Column::SelfTime => ("Self", "Their length less what they call"),
+        Column::Median => ("Median", "Half of the frames are no longer than this"),
+        Column::P95 => ("p95", "95 in 100 of the frames are no longer than this"),
+        Column::Max => ("Max", "The longest frame"),
+    }
+}
+
+/// `rank` is that of the selected frame, from 0.
+pub(crate) fn matches(count: u64, rank: Option<u64>) -> String {
+    match rank {
+        Some(rank) => format!("{} of {}", grouped(rank + 1), grouped(count)),
+        None if count == 0 => "No matches".to_owned(),
+        None => counted(count, "match", "matches"),
+    }
+}
+
+pub(crate) fn graph_title(kind: &GraphKind, unit: Unit) -> String {
+    match kind {
+        GraphKind::TopDown => "Top-down: each stack once, above what it calls".to_owned(),
+        GraphKind::BottomUp => {
+            format!("Bottom-up: self {} by name, above its callers", unit.noun())
+        }
+        GraphKind::Callers(_) => "Callers: each row is called by the one below".to_owned(),
+        GraphKind::Callees(_) => "Callees: each row calls the one below".to_owned(),
+    }
+}
+
+/// The selection, for a screen reader.
+pub(crate) fn announcement(Details { glance, ancestors, .. }: &Details, unit: Unit) -> String {
+    let parts = [
+        Some(shown_name(&glance.function.name).to_owned()),
+        glance.outcome.map(|outcome| outcome.word().to_owned()),
+        glance.unfinished.then(|| "unfinished".to_owned()),
+        Some(glance.duration.map_or("instant".to_owned(), |ticks| unit.brief(ticks))),
+        Some(glance.count.map_or_else(
+            || format!("at {}", unit.brief(glance.start)),
+            |it| counted(it, "call", "calls"),
+        )),
+        ancestors.last().map(|parent| format!("under {}", shown_name(&parent.name))),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}
+
+pub(crate) fn trace_name(inputs: &[Input]) -> String {
+    match inputs {
+        [] => String::new(),
+        [only] => only.name.clone(),
+        [first, rest @ ..] => format!("{} and {} more", first.name, rest.len()),
+    }
+}
+
+/// `run.json.gz` gives `run-timeline.png`.
+pub(crate) fn file_name(trace_name: &str, ending: &str) -> String {
+    let stem = trace_name.split('.').find(|part| !part.is_empty()).unwrap_or("trace");
+    format!("{stem}-{}", ending.to_lowercase())
+}
+
+/// Makes a sentence of a clause, which is how errors are worded.
+pub(crate) fn sentence(clause: &str) -> String {
+    let mut characters = clause.chars();
+    let capital = characters.next().into_iter().flat_map(char::to_uppercase);
+    capital.chain(characters).chain(['.']).collect()
+}
+
+fn track_summary(track: &Track) -> String {
     let frames = |one, many| (track.frames > 0).then(|| counted(track.frames, one, many));
     let marks = (track.marks > 0).then(|| counted(track.marks, "instant", "instants"));
     let parts = match track.role {
@@ -48,18 +162,36 @@ pub(crate) fn track_summary(track: &Track) -> String {
                 "frames that partly overlap others, so cannot nest",
             ),
         ],
-        Role::Thread | Role::Marks => vec![frames("frame", "frames"), marks],
+        Role::Thread | Role::Marks | Role::Merged => vec![frames("frame", "frames"), marks],
     };
     parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }
 
-pub(crate) fn group_name(layout: &Layout, group: u32) -> &str {
+fn group_name(layout: &Layout, group: u32) -> &str {
     layout
         .groups
         .get(group as usize)
         .map(String::as_str)
         .filter(|name| !name.is_empty())
         .unwrap_or("Whole trace")
+}
+
+/// What follows the last `::`, or a `): ` as in `train.py(10): step`, outside any brackets.
+pub(crate) fn unqualified(name: &str) -> Option<&str> {
+    let (mut depth, mut tail) = (0, None);
+    for (at, byte) in name.bytes().enumerate() {
+        match byte {
+            b'(' | b'<' | b'[' | b'{' => depth += 1,
+            b')' | b'>' | b']' | b'}' => depth -= 1,
+            b':' | b' '
+                if depth == 0 && ["::", "): "].iter().any(|mark| name[..=at].ends_with(mark)) =>
+            {
+                tail = Some(&name[at + 1..]);
+            }
+            _ => {}
+        }
+    }
+    tail.filter(|tail| !tail.is_empty())
 }
 
 /// A path, cut after each slash that is not escaped. The rest of a very deep one stays one piece.

@@ -7,18 +7,15 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use flamewalk_protocol::counted;
 
-use crate::input::Reading;
+use crate::input::Inputs;
 use crate::narrowing::Narrowing;
 use crate::terminal;
 
 #[derive(clap::Args)]
 #[group(skip)]
 pub(crate) struct Options {
-    /// A trace, plain or gzipped; - is standard input
-    file: PathBuf,
-
     #[command(flatten)]
-    reading: Reading,
+    inputs: Inputs,
 
     /// The format to write
     #[arg(long = "as", value_name = "FORMAT")]
@@ -38,9 +35,9 @@ enum Target {
 }
 
 pub(crate) fn run(options: &Options) -> Result<()> {
-    let engine = options.reading.load(&options.file)?;
+    let engine = options.inputs.load()?;
     let query = options.narrowing.query(engine.unit())?;
-    let flows = engine.opened().summary.flows;
+    let flows = engine.flow_count();
     if flows > 0 {
         terminal::tell(
             "warning",

@@ -4,11 +4,10 @@ use std::io::{self, BufWriter, Write};
 
 use anyhow::Result;
 use flamewalk_engine::{Engine, FrameQuery, Listed};
-use flamewalk_protocol::{Unit, shown_name};
+use flamewalk_protocol::{Inert, Unit, shown_name};
 
 use crate::input::Inputs;
 use crate::narrowing::Narrowing;
-use crate::terminal::Inert;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -26,17 +25,15 @@ pub(crate) struct Options {
 
 pub(crate) fn run(options: &Options) -> Result<()> {
     let mut out = BufWriter::new(io::stdout().lock());
-    for path in &options.inputs.files {
-        let engine = options.inputs.reading.load(path)?;
-        let query = options.narrowing.query(engine.unit())?;
-        if options.json {
-            engine.list_frames(&query, |mut frame| {
-                serde_json::to_writer(&mut out, &frame.record())?;
-                out.write_all(b"\n")
-            })?;
-        } else {
-            write_table(&mut out, &engine, &query)?;
-        }
+    let engine = options.inputs.load()?;
+    let query = options.narrowing.query(engine.unit())?;
+    if options.json {
+        engine.list_frames(&query, |mut frame| {
+            serde_json::to_writer(&mut out, &frame.record())?;
+            out.write_all(b"\n")
+        })?;
+    } else {
+        write_table(&mut out, &engine, &query)?;
     }
     Ok(out.flush()?)
 }

@@ -1,47 +1,123 @@
 //! The files named on the command line.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use flamewalk_engine::{Engine, FORMATS, Format};
+use flamewalk_engine::{Archive, Engine, FORMATS, Files, Format, ReadError, read};
+use flamewalk_protocol::Alignment;
 
 use crate::terminal;
 
 #[derive(clap::Args)]
 pub(crate) struct Inputs {
-    /// Traces, plain or gzipped; - is standard input
+    /// Traces, plain, gzipped or in a zip; - is standard input. Several go on one timeline
     #[arg(required = true, value_name = "FILE")]
-    pub(crate) files: Vec<PathBuf>,
-
+    files: Vec<PathBuf>,
     #[command(flatten)]
-    pub(crate) reading: Reading,
+    reading: Reading,
 }
 
 #[derive(clap::Args)]
 pub(crate) struct Reading {
     /// Read the input as this format, rather than telling it from its content
-    #[arg(long, value_parser = format_parser())]
+    #[arg(long, value_parser = one_of(FORMATS, |format| format.id))]
     pub(crate) format: Option<&'static Format>,
+    /// Put several files at the times that their clocks give, or start them together
+    #[arg(long, value_parser = one_of(&Alignment::ALL, Alignment::word))]
+    pub(crate) align: Option<Alignment>,
 }
 
-fn format_parser() -> impl TypedValueParser<Value = &'static Format> {
-    PossibleValuesParser::new(FORMATS.iter().map(|format| format.id))
-        .try_map(|id| Format::by_id(&id).ok_or("no such format"))
+/// For a type that knows nothing of clap.
+pub(crate) fn one_of<T: Copy + Send + Sync>(
+    choices: &'static [T],
+    word: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    let find = move |typed: String| {
+        choices.iter().copied().find(|&it| word(it) == typed).ok_or("no such value")
+    };
+    PossibleValuesParser::new(choices.iter().copied().map(word)).try_map(find)
 }
 
-impl Reading {
-    /// Reads one of the files, and tells the user its warnings.
-    pub(crate) fn load(&self, path: &Path) -> Result<Engine> {
-        let name = display_name(path);
-        let engine =
-            Engine::read(open(path)?, self.format).map_err(|error| anyhow!("{name}: {error}"))?;
+impl Inputs {
+    pub(crate) fn names(&self) -> impl Iterator<Item = String> {
+        self.files.iter().map(|path| display_name(path))
+    }
+
+    /// Reads the files onto one timeline, and tells the user their warnings.
+    pub(crate) fn load(&self) -> Result<Engine> {
+        let mut files = Files::default();
+        self.files.iter().try_for_each(|path| self.add(path, &mut files))?;
+        // Among several, each message names its own file.
+        let subject = match &self.files[..] {
+            [path] => format!("{}: ", display_name(path)),
+            _ => String::new(),
+        };
+        let mut engine = files.open().map_err(|error| anyhow!("{subject}{error}"))?;
+        self.reading.align.into_iter().for_each(|alignment| engine.align(alignment));
         for warning in engine.warnings() {
-            terminal::tell("warning", &format!("{name}: {}", warning.message));
+            terminal::tell("warning", &format!("{subject}{}", warning.message));
         }
         Ok(engine)
+    }
+
+    fn add(&self, path: &Path, files: &mut Files) -> Result<()> {
+        let (name, format) = (display_name(path), self.reading.format);
+        let blame = |error: ReadError| anyhow!("{name}: {error}");
+        let (mut source, mut head) = (open(path)?, Vec::new());
+        source
+            .by_ref()
+            .take(Archive::MAGIC_BYTES as u64)
+            .read_to_end(&mut head)
+            .map_err(|error| blame(error.into()))?;
+        let is_archive = Archive::starts(&head);
+        let source = Cursor::new(head).chain(source);
+        if !is_archive {
+            return Ok(files.add(&name, read(source, format).map_err(blame)?)?);
+        }
+        let content = Rereadable::new(path, source)?;
+        let archive = Archive::open(File::open(content.path())?).map_err(blame)?;
+        for member in archive.members() {
+            let name = if self.files.len() == 1 {
+                member.name.clone()
+            } else {
+                format!("{name}/{}", member.name)
+            };
+            match archive.read(member).and_then(|source| read(source, format)) {
+                Ok(trace) => files.add(&name, trace)?,
+                Err(error) => files.skip(&name, error.to_string()),
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A pipe can be read only once, and only forwards, so it is copied to a file.
+pub(crate) enum Rereadable {
+    OnDisk(PathBuf),
+    /// Deleted when this is dropped.
+    Copied(tempfile::TempPath),
+}
+
+impl Rereadable {
+    /// `source` is all that `path` holds.
+    pub(crate) fn new(path: &Path, mut source: impl Read) -> Result<Rereadable> {
+        if !is_stdin(path) && path.is_file() {
+            return Ok(Rereadable::OnDisk(path.to_owned()));
+        }
+        let mut copy = tempfile::NamedTempFile::new()?;
+        io::copy(&mut source, &mut copy)
+            .with_context(|| format!("cannot keep a copy of {}", display_name(path)))?;
+        Ok(Rereadable::Copied(copy.into_temp_path()))
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        match self {
+            Rereadable::OnDisk(path) => path,
+            Rereadable::Copied(path) => path,
+        }
     }
 }
 

@@ -8,6 +8,7 @@ mod open;
 mod server;
 mod summary;
 mod terminal;
+mod top;
 
 use std::io::{self, ErrorKind};
 use std::process::ExitCode;
@@ -34,6 +35,8 @@ enum Command {
     Summary(summary::Options),
     /// List a trace's frames, parents first, track by track
     Frames(frames::Options),
+    /// Print count, total, self time and percentiles for each name
+    Top(top::Options),
     /// Write a trace, or a piece of one that is too large for a browser, as another file
     Export(export::Options),
 }
@@ -47,6 +50,7 @@ fn main() -> ExitCode {
         Command::Open(options) => open::run(&options),
         Command::Summary(options) => summary::run(&options),
         Command::Frames(options) => frames::run(&options),
+        Command::Top(options) => top::run(&options),
         Command::Export(options) => export::run(&options),
     };
     match result {

@@ -8,13 +8,14 @@ use anyhow::{Context, Result, ensure};
 use flamewalk_protocol::Link;
 use tokio::net::TcpListener;
 
+use crate::input::Rereadable;
 use crate::server::{ServedFile, Viewer};
 use crate::{input, terminal};
 
 #[derive(clap::Args)]
 #[group(skip)]
 pub(crate) struct Options {
-    /// Traces, plain or gzipped; - is standard input
+    /// Traces, plain, gzipped or in a zip; - is standard input. Several go on one timeline
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
 
@@ -32,7 +33,11 @@ pub(crate) struct Options {
 
 #[tokio::main(flavor = "current_thread")]
 pub(crate) async fn run(options: &Options) -> Result<()> {
-    let files = options.files.iter().map(|path| prepare(path)).collect::<Result<Vec<_>>>()?;
+    let files = options
+        .files
+        .iter()
+        .map(|path| prepare(path, &options.files))
+        .collect::<Result<Vec<_>>>()?;
     let port = options.port.unwrap_or(0);
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
         .await
@@ -40,21 +45,16 @@ pub(crate) async fn run(options: &Options) -> Result<()> {
     let viewer = Viewer::new(files)?;
 
     let base = format!("http://{}{}/", listener.local_addr()?, viewer.base());
-    let address = |url: String| {
-        let mut link = Link::to_url(url);
-        link.format = options.reading.format.map(|format| format.id.to_owned());
-        format!("{base}{link}")
-    };
-    let mut urls: Vec<String> = viewer.file_urls().map(address).collect();
-    if urls.is_empty() {
-        urls.push(base);
-    }
-    writeln!(io::stdout(), "{}", urls.join("\n"))?;
+    let mut link = Link::to_urls(viewer.file_urls());
+    link.format = options.reading.format.map(|format| format.id.to_owned());
+    link.alignment = options.reading.align;
+    let url = if link.urls.is_empty() { base } else { format!("{base}{link}") };
+    writeln!(io::stdout(), "{url}")?;
     terminal::tell("flamewalk", "serving on this computer only; press Ctrl+C to stop");
     if !options.no_browser {
         // A text browser would block, and the server must be answering by then.
         std::thread::spawn(move || {
-            if let Err(error) = urls.iter().try_for_each(|url| webbrowser::open(url)) {
+            if let Err(error) = webbrowser::open(&url) {
                 terminal::tell(
                     "warning",
                     &format!("no browser started ({error}); open the address yourself"),
@@ -69,18 +69,19 @@ pub(crate) async fn run(options: &Options) -> Result<()> {
     }
 }
 
-/// A pipe can be read only once, while a page can be reloaded, so a pipe is copied to a file.
-fn prepare(path: &Path) -> Result<ServedFile> {
-    let name = input::display_name(path);
+/// It goes by its file name, unless another of `all` has that too.
+fn prepare(path: &Path, all: &[PathBuf]) -> Result<ServedFile> {
+    let given = input::display_name(path);
     ensure!(
         input::is_stdin(path) || !path.is_dir(),
-        "{name} is a folder; name the trace files in it"
+        "{given} is a folder; name the trace files in it"
     );
-    let mut source = input::open(path)?;
-    if !input::is_stdin(path) && path.is_file() {
-        return Ok(ServedFile::on_disk(path));
-    }
-    let mut copy = tempfile::NamedTempFile::new()?;
-    io::copy(&mut source, &mut copy).with_context(|| format!("cannot keep a copy of {name}"))?;
-    Ok(ServedFile::copied(copy.into_temp_path()))
+    let content = Rereadable::new(path, input::open(path)?)?;
+    let is_unique = all.iter().filter(|other| other.file_name() == path.file_name()).count() == 1;
+    let name = match (&content, path.file_name()) {
+        (Rereadable::Copied(_), _) => "piped input".to_owned(),
+        (_, Some(name)) if is_unique => name.to_string_lossy().into_owned(),
+        _ => given,
+    };
+    Ok(ServedFile { name, content })
 }

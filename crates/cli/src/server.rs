@@ -3,7 +3,6 @@
 //! Other users of the machine can reach loopback, so everything is behind an unguessable path.
 //! A web page can point its own host name at loopback, so the Host header must name this machine.
 
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -21,8 +20,10 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use include_dir::{Dir, include_dir};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use tempfile::TempPath;
+
 use tokio_util::io::ReaderStream;
+
+use crate::input::Rereadable;
 
 static SITE: Dir = include_dir!("$OUT_DIR/site");
 
@@ -32,21 +33,8 @@ const POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; 
 
 pub(crate) struct ServedFile {
     /// The last part of its address, which the page shows as the title.
-    name: String,
-    path: PathBuf,
-    /// Deleted when this is dropped.
-    _copy: Option<TempPath>,
-}
-
-impl ServedFile {
-    pub(crate) fn on_disk(path: &Path) -> Self {
-        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        ServedFile { name, path: path.to_owned(), _copy: None }
-    }
-
-    pub(crate) fn copied(copy: TempPath) -> Self {
-        ServedFile { name: "piped input".to_owned(), path: copy.to_path_buf(), _copy: Some(copy) }
-    }
+    pub(crate) name: String,
+    pub(crate) content: Rereadable,
 }
 
 pub(crate) struct Viewer {
@@ -117,7 +105,7 @@ async fn trace(
     const CHUNK: usize = 1 << 20;
     let served =
         viewer.files.get(number).filter(|file| file.name == name).ok_or(StatusCode::NOT_FOUND)?;
-    let file = tokio::fs::File::open(&served.path).await.map_err(|_| StatusCode::GONE)?;
+    let file = tokio::fs::File::open(served.content.path()).await.map_err(|_| StatusCode::GONE)?;
     let length = file.metadata().await.map_err(|_| StatusCode::GONE)?.len();
     // A trace that is still being written must not outgrow the length that was promised.
     let body = Body::from_stream(ReaderStream::with_capacity(

@@ -3,10 +3,9 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
-use flamewalk_protocol::{Decisions, Opened, grouped};
+use flamewalk_protocol::{Decisions, Inert, Opened, grouped};
 
-use crate::input::{Inputs, display_name};
-use crate::terminal::Inert;
+use crate::input::Inputs;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -14,23 +13,19 @@ pub(crate) struct Options {
     #[command(flatten)]
     inputs: Inputs,
 
-    /// Print one JSON object for each file
+    /// Print one JSON object
     #[arg(long)]
     json: bool,
 }
 
 pub(crate) fn run(options: &Options) -> Result<()> {
-    let mut out = io::stdout().lock();
-    for (position, path) in options.inputs.files.iter().enumerate() {
-        let opened = options.inputs.reading.load(path)?.opened();
-        if options.json {
-            writeln!(out, "{}", serde_json::to_string(&opened.summary)?)?;
-            continue;
-        }
-        writeln!(out, "{}{}", if position > 0 { "\n" } else { "" }, Inert(&display_name(path)))?;
-        for (heading, value) in rows(&opened) {
-            writeln!(out, "  {heading:<16} {}", Inert(&value))?;
-        }
+    let (opened, mut out) = (options.inputs.load()?.opened(), io::stdout().lock());
+    if options.json {
+        return Ok(writeln!(out, "{}", serde_json::to_string(&opened.summary)?)?);
+    }
+    options.inputs.names().try_for_each(|name| writeln!(out, "{}", Inert(&name)))?;
+    for (heading, value) in rows(&opened) {
+        writeln!(out, "  {heading:<16} {}", Inert(&value))?;
     }
     Ok(())
 }

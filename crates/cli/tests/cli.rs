@@ -62,7 +62,7 @@ fn frames_has_the_documented_fields_and_exact_times() {
         "reported/epoch-nanoseconds.json",
     ];
     let expected = json!({
-        "track": "1:1", "origin": "sync", "name": "answer", "path": "request/answer", "scope": "request[1].answer",
+        "file": null, "track": "1:1", "origin": "sync", "name": "answer", "path": "request/answer", "scope": "request[1].answer",
         "depth": 0, "start": 1_760_000_000_000_003_145_i64, "offset": 3144, "duration": 60, "self": 60, "kind": "other",
         "outcome": null, "reason": null, "line": null, "unfinished": false, "category": null, "args": null,
     });
@@ -94,6 +94,45 @@ Process 1 › Thread 2 [1:2]
 }
 
 #[test]
+fn top_has_the_documented_fields_and_clips_to_the_window() {
+    let expected = json!({
+        "name": "scan", "origin": "sync", "count": 2, "total": 14_000, "self": 3000, "median": 2000, "p95": 12_000, "max": 12_000,
+        "unfinished": false,
+    });
+    assert_eq!(
+        json_lines(&[
+            "top", "--json", "--from", "10us", "--to", "24us", "--sort", "count", "--limit", "1",
+            TIES
+        ]),
+        [expected]
+    );
+    let expected =
+        "       count        total         self       median          p95          max  name
+           1       300 µs       180 µs       300 µs       300 µs       300 µs  serve  [unfinished]
+";
+    assert_eq!(
+        run(&["top", "--sort", "max", "--limit", "1", "reported/truncated-object.json"], b"").1,
+        expected
+    );
+}
+
+#[test]
+fn several_files_or_a_zip_of_them_share_one_timeline() {
+    let offsets = |args: &[&str]| -> Vec<Value> {
+        let frames = json_lines(&[&["frames", "--json", "--only", "step"], args].concat());
+        frames.iter().map(|frame| frame["offset"].clone()).collect()
+    };
+    assert_eq!(offsets(&["ranks/rank2.json", "ranks/rank10.json"]), [0, 600_000]);
+    assert_eq!(offsets(&["ranks/job.zip"]), [0, 600_000]);
+    assert_eq!(offsets(&["ranks/job.zip", "--align", "start"]), [0, 0]);
+
+    let (code, out, err) =
+        run(&["summary", "-"], include_bytes!("../../../tests/fixtures/ranks/job.zip"));
+    assert!(code == 0 && out.contains("frames           4"), "{out}");
+    assert!(err.contains("1 file in the archive was left out (job/notes.txt)"), "{err}");
+}
+
+#[test]
 fn names_cannot_drive_the_terminal() {
     let (_, out, err) =
         run(&["frames", "-"], br#"[{"ph":"B","ts":0,"name":"\u001b[2J\n\u202eevil"}]"#);
@@ -114,6 +153,10 @@ fn bad_input_and_usage_exit_2() {
             "--from: this trace counts steps",
         ),
         (&["frames", "--from", "2", "--to", "1", TIES], "--from is later than --to"),
+        (
+            &["top", TIES, "vortex/recursive.executed.txt"],
+            "but vortex/recursive.executed.txt counts steps",
+        ),
         (&["absent.json", "--no-browser"], "cannot open absent.json"),
         (&["open", "vortex", "--no-browser"], "vortex is a folder"),
     ] {

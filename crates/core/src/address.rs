@@ -74,6 +74,23 @@ impl<'a> Addresses<'a> {
         Address { path: &self.path, scope: &self.scope }
     }
 
+    /// The frame with this path.
+    pub fn find(&self, path: &str) -> Option<FrameId> {
+        let mut found: Option<FrameId> = None;
+        for (name, earlier) in steps(path)? {
+            let name = self.labels.find_name(&name)?;
+            let is_named = |&id: &FrameId| self.labels.name_id(self.forest[id].label) == name;
+            found = Some(match found {
+                Some(parent) => self.forest.children(parent).filter(is_named).nth(earlier),
+                None if self.merged_roots.is_empty() => {
+                    self.forest.ids().take_while(|id| id.row == 0).filter(is_named).nth(earlier)
+                }
+                None => self.merged_roots.iter().copied().filter(is_named).nth(earlier),
+            }?);
+        }
+        found
+    }
+
     fn descend(&mut self, frame: FrameId, mut tally: Tally) {
         let parent = self.levels.last().map(|level| level.frame);
         let position = self.position(frame, parent);
@@ -123,6 +140,28 @@ impl<'a> Addresses<'a> {
     }
 }
 
+/// The names in a path, each with its count of earlier siblings.
+fn steps(path: &str) -> Option<Vec<(String, usize)>> {
+    let (mut steps, mut step, mut characters) = (Vec::new(), (String::new(), 0), path.chars());
+    while let Some(character) = characters.next() {
+        match character {
+            '/' => steps.push(std::mem::take(&mut step)),
+            '[' => {
+                step.1 = characters
+                    .by_ref()
+                    .take_while(|&it| it != ']')
+                    .collect::<String>()
+                    .parse()
+                    .ok()?
+            }
+            '\\' => step.0.push(characters.next()?),
+            _ => step.0.push(character),
+        }
+    }
+    steps.push(step);
+    Some(steps)
+}
+
 fn push_count(text: &mut String, count: usize) {
     if count > 0 {
         let _ = write!(text, "[{count}]");
@@ -161,6 +200,7 @@ mod tests {
                 for frame in frames {
                     let path = addresses.of(frame).path.to_owned();
                     assert_eq!(path, naive_path(forest, trace.labels(), frame));
+                    assert_eq!(addresses.find(&path), Some(frame));
                     assert!(seen.insert(path));
                 }
             }
@@ -173,6 +213,8 @@ mod tests {
         let mut addresses = Addresses::new(&trace.tracks()[0].frames, trace.labels());
         let address = addresses.of(FrameId { row: 2, index: 0 });
         assert_eq!(address, Address { path: r"a/b[1]/x\/\[\\]", scope: r"a[2].b.x/[\]" });
+        assert_eq!(addresses.find(r"a/b[1]/x\/\[\\]"), Some(FrameId { row: 2, index: 0 }));
+        assert_eq!(["a/b[2]", "a/b[x]", "b", "a\\"].map(|path| addresses.find(path)), [None; 4]);
         assert_eq!(
             addresses.of(FrameId { row: 1, index: 1 }),
             Address { path: "a/c", scope: "a[1].c" }

@@ -35,6 +35,9 @@ pub struct Bar {
     pub window: Window,
     /// The longest frame in the bar.
     pub frame: FrameId,
+    /// The indexes of its first and last frames in the row.
+    pub first: u32,
+    pub last: u32,
 }
 
 impl Forest {
@@ -51,8 +54,14 @@ impl Forest {
             let scanned = if was_crowded { None } else { scan_group(row, rest.clone(), detail) };
             let group = scanned.or_else(|| search_group(row, rest.clone(), detail))?;
             was_crowded = group.end - rest.start > SCANNED_FRAMES;
+            let (first, last) = (rest.start as u32, group.end as u32 - 1);
             rest.start = group.end;
-            Some(Bar { window: group.window, frame: FrameId::at(row_number, group.longest) })
+            Some(Bar {
+                window: group.window,
+                frame: FrameId::at(row_number, group.longest),
+                first,
+                last,
+            })
         })
     }
 }
@@ -118,6 +127,8 @@ mod tests {
             let Some(first) = group.iter().position(long_enough) else { continue };
             let group = &group[first..];
             bars.push(Bar {
+                first: group[0].index,
+                last: group.last().unwrap().index,
                 window: Window {
                     start: forest[group[0]].start,
                     end: forest[*group.last().unwrap()].end,

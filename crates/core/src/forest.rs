@@ -132,6 +132,24 @@ impl Forest {
         forest
     }
 
+    pub(crate) fn shift(&mut self, by: i64) {
+        for row in &mut self.rows {
+            row.milestones.iter_mut().for_each(|start| *start = *start + by);
+            for frame in row.frames.iter_mut() {
+                (frame.start, frame.end) = (frame.start + by, frame.end + by);
+            }
+        }
+    }
+
+    /// For a trace whose labels are `labels`, and that has `earlier` events before this forest's.
+    pub(crate) fn renumber(&mut self, labels: &[LabelId], earlier: u32) {
+        for frame in self.rows.iter_mut().flat_map(|row| row.frames.iter_mut()) {
+            frame.label = labels[frame.label.index()];
+            (frame.event, frame.end_event) =
+                (frame.event.after(earlier), frame.end_event.after(earlier));
+        }
+    }
+
     /// The number of frames.
     pub fn len(&self) -> usize {
         self.len
@@ -230,6 +248,7 @@ impl Forest {
     }
 
     /// Indexes into the row below.
+    #[inline]
     pub(crate) fn child_range(&self, id: FrameId) -> Range<usize> {
         let Some(below) = self.rows.get(id.row as usize + 1).filter(|row| row.depth > 0) else {
             return 0..0;

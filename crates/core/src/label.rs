@@ -77,12 +77,25 @@ pub struct Traits {
     pub flags: Flags,
 }
 
+impl Traits {
+    /// For frames that are drawn as one: it has an outcome only if they all share it.
+    #[inline]
+    pub(crate) fn merged(self, other: Traits) -> Traits {
+        let outcome = self.outcome.filter(|_| self.outcome == other.outcome);
+        Traits { kind: self.kind, outcome, flags: self.flags | other.flags }
+    }
+}
+
 /// A frame name. Meaningful only for the trace that issued it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct NameId(u32);
 
 impl NameId {
-    pub(crate) fn index(self) -> usize {
+    /// No trace issues it.
+    pub(crate) const NONE: NameId = NameId(u32::MAX);
+
+    /// Its place in [`Labels::names`], for tables with a row for each name.
+    pub fn index(self) -> usize {
         self.0 as usize
     }
 }
@@ -125,7 +138,15 @@ pub(crate) struct LabelList {
 
 impl Labels {
     pub fn name(&self, label: LabelId) -> &str {
-        self.names.get(self.name_id(label).0)
+        self.text(self.name_id(label))
+    }
+
+    pub fn text(&self, name: NameId) -> &str {
+        self.names.get(name.0)
+    }
+
+    pub fn names(&self) -> impl ExactSizeIterator<Item = NameId> + use<> {
+        (0..self.name_count() as u32).map(NameId)
     }
 
     #[inline]
@@ -142,7 +163,7 @@ impl Labels {
         self.labels[label.index()].traits
     }
 
-    pub(crate) fn find_name(&self, name: &str) -> Option<NameId> {
+    pub fn find_name(&self, name: &str) -> Option<NameId> {
         self.names.find(name.as_bytes()).map(NameId)
     }
 

@@ -50,6 +50,10 @@ impl Series {
         Series { samples, highs, lows }
     }
 
+    pub(crate) fn shift(&mut self, by: i64) {
+        self.samples.iter_mut().for_each(|sample| sample.time = sample.time + by);
+    }
+
     pub fn len(&self) -> usize {
         self.samples.len()
     }

@@ -1,5 +1,7 @@
 //! Small traces for the unit tests, written out or drawn from a seed.
 
+use std::sync::Arc;
+
 use fastrand::Rng;
 
 use crate::*;
@@ -103,4 +105,62 @@ pub(crate) fn sketch(forest: &Forest, labels: &Labels) -> String {
         ));
     }
     words.join(" ")
+}
+
+pub(crate) fn whole(trace: Trace) -> Portion {
+    let tracks = (0..trace.tracks().len() as u32).collect();
+    let view = Arc::new(View::new(Arc::new(trace), Resolution::WithAttempts));
+    Portion { view, window: Window::ALL, min_duration: 0, tracks }
+}
+
+pub(crate) fn random_portion(rng: &mut Rng) -> Portion {
+    let (mut portion, detail) = (whole(random_trace(rng)), random_detail(rng));
+    portion.tracks.retain(|_| rng.u8(..8) > 0);
+    let window = if rng.bool() { detail.window } else { Window::ALL };
+    Portion { window, min_duration: detail.min_duration, ..portion }
+}
+
+pub(crate) struct NaiveCall {
+    pub(crate) spot: Spot,
+    /// From its root to itself.
+    pub(crate) stack: Vec<NameId>,
+    pub(crate) duration: i64,
+    pub(crate) self_time: Option<i64>,
+}
+
+impl NaiveCall {
+    pub(crate) fn is_recursive(&self) -> bool {
+        self.stack.split_last().is_some_and(|(name, above)| above.contains(name))
+    }
+}
+
+/// The frames of a portion, with their times counted tick by tick.
+pub(crate) fn naive_calls(portion: &Portion) -> Vec<NaiveCall> {
+    let mut calls = Vec::new();
+    for (track, source) in portion.tracks() {
+        let forest = portion.view.frames(track);
+        let covers = |span: Window, tick: i64| span.start <= time(tick) && time(tick) < span.end;
+        for frame in forest.ids() {
+            let span = forest[frame].window();
+            if !span.touches(portion.window) || span.duration() < portion.min_duration {
+                continue;
+            }
+            let ticks =
+                (span.start.ticks()..span.end.ticks()).filter(|&tick| covers(portion.window, tick));
+            let own = ticks.clone().filter(|&tick| {
+                !forest.children(frame).any(|child| covers(forest[child].window(), tick))
+            });
+            let upwards = std::iter::successors(Some(frame), |&id| forest.parent(id));
+            let mut stack: Vec<_> =
+                upwards.map(|id| portion.labels().name_id(forest[id].label)).collect();
+            stack.reverse();
+            calls.push(NaiveCall {
+                spot: Spot { track, layer: Layer::Frames, frame },
+                stack,
+                duration: ticks.count() as i64,
+                self_time: source.has_self_time().then(|| own.count() as i64),
+            });
+        }
+    }
+    calls
 }

@@ -1,11 +1,14 @@
 //! A finished trace: groups of tracks on one axis.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use crate::forest::{Forest, FrameId};
+use crate::join::Alignment;
 use crate::label::Labels;
 use crate::series::Series;
-use crate::store::{NoteReader, Notes};
+use crate::store::{EventId, NoteReader, Notes};
 use crate::time::{Unit, Window};
 use crate::warning::Warning;
 
@@ -13,12 +16,13 @@ use crate::warning::Warning;
 pub struct Trace {
     pub(crate) unit: Unit,
     pub(crate) extent: Window,
+    pub(crate) sources: Vec<Source>,
+    pub(crate) alignment: Option<Alignment>,
     pub(crate) groups: Vec<Group>,
     pub(crate) tracks: Vec<Track>,
     pub(crate) flows: Vec<Flow>,
     pub(crate) labels: Labels,
     pub(crate) notes: Notes,
-    pub(crate) warnings: Vec<Warning>,
 }
 
 impl Trace {
@@ -41,6 +45,11 @@ impl Trace {
         &self.tracks
     }
 
+    /// With its index.
+    pub fn find_track(&self, id: &str) -> Option<(u32, &Track)> {
+        (0..).zip(&self.tracks).find(|(_, track)| track.id == id)
+    }
+
     pub fn flows(&self) -> &[Flow] {
         &self.flows
     }
@@ -53,12 +62,39 @@ impl Trace {
         NoteReader::new(&self.notes)
     }
 
-    pub fn warnings(&self) -> &[Warning] {
-        &self.warnings
+    /// The files that it was read from: one, unless it was [joined](Trace::join).
+    pub fn sources(&self) -> &[Source] {
+        &self.sources
+    }
+
+    pub fn event_count(&self) -> u32 {
+        self.notes.events()
     }
 }
 
-/// A process.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Source {
+    /// Empty if it is the only one.
+    pub name: String,
+    /// What was added to the file's own times to put it on the trace's axis.
+    pub shift: i64,
+    pub warnings: Vec<Warning>,
+    /// In the file's own times.
+    pub(crate) extent: Window,
+    /// Where their zero is on the wall clock, if the file says.
+    pub(crate) clock: Option<i64>,
+    pub(crate) events: Range<u32>,
+}
+
+impl Source {
+    /// In the order of the file.
+    pub fn events(&self) -> impl Iterator<Item = EventId> + use<> {
+        self.events.clone().map(EventId)
+    }
+}
+
+/// A process or, among several, a file.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Group {
@@ -87,6 +123,8 @@ pub struct Track {
     pub name: String,
     /// An index into [`Trace::groups`].
     pub group: usize,
+    /// An index into [`Trace::sources`].
+    pub source: usize,
     pub role: Role,
     pub frames: Forest,
     /// Instants, as one row of empty frames.
@@ -94,7 +132,27 @@ pub struct Track {
     pub samples: Series,
 }
 
+/// Frames of different origins are never totalled together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Sync,
+    Async,
+}
+
+impl Origin {
+    pub(crate) const COUNT: usize = 2;
+}
+
 impl Track {
+    pub fn origin(&self) -> Origin {
+        if self.role == Role::Async { Origin::Async } else { Origin::Sync }
+    }
+
+    /// See [`Role::Overflow`].
+    pub fn has_self_time(&self) -> bool {
+        self.role != Role::Overflow
+    }
+
     pub fn layer(&self, layer: Layer) -> &Forest {
         match layer {
             Layer::Frames => &self.frames,
@@ -103,14 +161,14 @@ impl Track {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Layer {
     Frames,
     Marks,
 }
 
 /// One frame or instant of a trace.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Spot {
     /// An index into [`Trace::tracks`].
     pub track: u32,
@@ -123,4 +181,7 @@ pub struct Spot {
 pub struct Flow {
     pub from: Spot,
     pub to: Spot,
+    /// How long after the start of `from` it leaves, and after that of `to` it arrives.
+    pub leaves_after: i64,
+    pub arrives_after: i64,
 }

@@ -1,10 +1,13 @@
-//! A trace at one resolution.
+//! A trace at one resolution, and perhaps reshaped.
 
+use std::ops::Index;
 use std::sync::Arc;
 
 use crate::build::StepLane;
-use crate::forest::{Forest, FrameId, Lane};
+use crate::forest::{Forest, Frame, FrameId, Lane};
+use crate::join::Alignment;
 use crate::label::{Flags, Kind, Labels, Outcome, Traits};
+use crate::reshaping::{Reshaping, Sieve};
 use crate::store::Blocks;
 use crate::time::{Time, Unit, Window};
 use crate::trace::{Layer, Spot, Trace};
@@ -44,13 +47,13 @@ pub(crate) fn fate(traits: Traits) -> Fate {
 #[derive(Debug)]
 pub struct View {
     trace: Arc<Trace>,
-    /// By track. `None` where the trace's own forest serves.
-    reshaped: Vec<Option<Reshaped>>,
+    /// By track and layer. `None` where the trace's own forest serves.
+    sifted: Vec<[Option<Sifted>; 2]>,
     extent: Window,
 }
 
 #[derive(Debug)]
-struct Reshaped {
+struct Sifted {
     forest: Forest,
     /// Where each frame came from, in rows like the forest's.
     originals: Vec<Blocks<FrameId>>,
@@ -58,20 +61,54 @@ struct Reshaped {
 
 impl View {
     pub fn new(trace: Arc<Trace>, resolution: Resolution) -> View {
-        let reshape = |forest: &Forest| {
-            let mut fates = forest.frames().map(|frame| fate(trace.labels.traits(frame.label)));
-            (resolution == Resolution::ExecutedOnly && fates.any(|fate| fate != Fate::Stays))
-                .then(|| executed_only(forest, &trace.labels, trace.unit))
+        let (labels, restep) = (&trace.labels, trace.unit == Unit::Steps);
+        let executed = |forest: &Forest| {
+            let fate_of = |frame: &Frame| fate(labels.traits(frame.label));
+            (resolution == Resolution::ExecutedOnly
+                && forest.frames().any(|frame| fate_of(frame) != Fate::Stays))
+            .then(|| sift(forest, labels, restep, |id| (fate_of(&forest[id]), id)))
         };
-        let reshaped = trace.tracks.iter().map(|track| reshape(&track.frames)).collect();
-        let mut view = View { extent: trace.extent, trace, reshaped };
-        if view.trace.unit == Unit::Steps && view.reshaped.iter().any(Option::is_some) {
+        let sifted = trace.tracks.iter().map(|track| [executed(&track.frames), None]).collect();
+        let mut view = View { extent: trace.extent, trace, sifted };
+        if restep && view.sifted.iter().flatten().any(Option::is_some) {
             let frames =
                 (0..view.trace.tracks.len() as u32).flat_map(|track| view.frames(track).frames());
             let end = frames.map(|frame| frame.end).max().unwrap_or_default();
             view.extent = Window { start: Time::default().min(view.extent.start).min(end), end };
         }
         view
+    }
+
+    /// It takes 40 bytes for each frame that stays in a forest that changes.
+    pub fn reshaped(mut self, reshapings: &[Reshaping]) -> View {
+        let labels = &self.trace.labels;
+        let is_concerned =
+            |frame: &Frame| reshapings.iter().any(|it| it.concerns(labels, frame.label));
+        for track in (0..self.sifted.len() as u32).filter(|_| !reshapings.is_empty()) {
+            for layer in [Layer::Frames, Layer::Marks] {
+                let (forest, mut sieve) =
+                    (self.layer(track, layer), Sieve::new(reshapings, labels, track, layer));
+                if forest.frames().any(is_concerned) {
+                    let sifted = sift(forest, labels, false, |frame| {
+                        let original = self.original(Spot { track, layer, frame }).frame;
+                        (sieve.fate(forest[frame].label, forest.depth(frame), original), original)
+                    });
+                    self.sifted[track as usize][layer as usize] = Some(sifted);
+                }
+            }
+        }
+        self
+    }
+
+    /// Makes this a view of all the trace, with its files aligned so. Only the one holder of the
+    /// trace can move them.
+    pub fn reset(&mut self, alignment: Option<Alignment>) {
+        if let (Some(trace), Some(alignment)) = (Arc::get_mut(&mut self.trace), alignment)
+            && trace.alignment != Some(alignment)
+        {
+            trace.align(alignment);
+        }
+        *self = View::new(self.trace.clone(), Resolution::WithAttempts);
     }
 
     pub fn trace(&self) -> &Arc<Trace> {
@@ -88,8 +125,8 @@ impl View {
     }
 
     pub fn layer(&self, track: u32, layer: Layer) -> &Forest {
-        match self.reshaped(track, layer) {
-            Some(reshaped) => &reshaped.forest,
+        match self.sifted(track, layer) {
+            Some(sifted) => &sifted.forest,
             None => self.trace.tracks[track as usize].layer(layer),
         }
     }
@@ -97,36 +134,39 @@ impl View {
     /// Where a spot of this view is in the trace.
     pub fn original(&self, spot: Spot) -> Spot {
         let FrameId { row, index } = spot.frame;
-        match self.reshaped(spot.track, spot.layer) {
-            Some(reshaped) => {
-                Spot { frame: reshaped.originals[row as usize][index as usize], ..spot }
-            }
+        match self.sifted(spot.track, spot.layer) {
+            Some(sifted) => Spot { frame: sifted.originals[row as usize][index as usize], ..spot },
             None => spot,
         }
     }
 
     /// Where a spot of the trace is in this view, if it shows.
     pub fn find(&self, original: Spot) -> Option<Spot> {
-        let Some(reshaped) = self.reshaped(original.track, original.layer) else {
+        let Some(sifted) = self.sifted(original.track, original.layer) else {
             return Some(original);
         };
-        (0..).zip(&reshaped.originals).find_map(|(row, originals)| {
-            let index = originals.iter().position(|&frame| frame == original.frame)?;
+        let source = self.trace.tracks[original.track as usize].layer(original.layer);
+        let start = source[original.frame].start;
+        (0..).zip(&sifted.originals).find_map(|(row, originals)| {
+            let first =
+                originals.partition_point(0..originals.len(), |&id| source[id].start < start);
+            let mut tied =
+                (first..originals.len()).take_while(|&at| source[originals[at]].start == start);
+            let index = tied.find(|&at| originals[at] == original.frame)?;
             Some(Spot { frame: FrameId::at(row, index), ..original })
         })
     }
 
-    /// The same place on the axis of another view of the trace. On a step axis, that is the start
-    /// of the first frame from here on that shows in both.
-    pub fn translate(&self, time: Time, other: &View) -> Time {
-        if self.trace.unit != Unit::Steps {
-            return time;
-        }
-        let next =
-            self.starts().filter(|&(shown, _)| shown >= time).map(|(_, original)| original).min();
-        let later =
-            other.starts().filter(|&(_, original)| next.is_some_and(|next| original >= next));
-        later.map(|(shown, _)| shown).min().unwrap_or(other.extent.end)
+    /// On a step axis: where in the trace the first frame from `time` on starts.
+    pub fn original_time(&self, time: Time) -> Time {
+        let later = self.starts().filter(|&(shown, _)| shown >= time);
+        later.map(|(_, original)| original).min().unwrap_or(Time::MAX)
+    }
+
+    /// The reverse of [`Self::original_time`].
+    pub fn shown_time(&self, time: Time) -> Time {
+        let later = self.starts().filter(|&(_, original)| original >= time);
+        later.map(|(shown, _)| shown).min().unwrap_or(self.extent.end)
     }
 
     /// Where each frame starts in this view, and in the trace.
@@ -140,56 +180,57 @@ impl View {
         })
     }
 
-    fn reshaped(&self, track: u32, layer: Layer) -> Option<&Reshaped> {
-        self.reshaped[track as usize].as_ref().filter(|_| layer == Layer::Frames)
+    fn sifted(&self, track: u32, layer: Layer) -> Option<&Sifted> {
+        self.sifted[track as usize][layer as usize].as_ref()
     }
 }
 
-fn executed_only(forest: &Forest, labels: &Labels, unit: Unit) -> Reshaped {
-    let mut originals: Vec<Blocks<FrameId>> = Vec::new();
-    let lanes = forest.root_rows().map(|root_row| {
-        let first_row = originals.len();
-        let (mut timed, mut stepped) = (Lane::default(), StepLane::default());
-        for (depth, id) in executed_frames(forest, labels, root_row, &Narrowing::default()) {
-            match unit {
-                Unit::Steps => stepped.push(depth, forest[id]),
-                Unit::Nanoseconds => timed.push(depth, forest[id]),
-            }
-            if first_row + depth == originals.len() {
-                originals.push(Blocks::default());
-            }
-            originals[first_row + depth].push(id);
-        }
-        if unit == Unit::Steps { stepped.finish() } else { timed }
-    });
-    Reshaped { forest: Forest::from_lanes(lanes), originals }
+impl Index<Spot> for View {
+    type Output = Frame;
+
+    fn index(&self, spot: Spot) -> &Frame {
+        &self.layer(spot.track, spot.layer)[spot.frame]
+    }
 }
 
-/// The frames of one lane that stay, parents first, each with its new depth.
-fn executed_frames<'a>(
-    forest: &'a Forest,
-    labels: &'a Labels,
-    root_row: u32,
-    everything: &'a Narrowing,
-) -> impl Iterator<Item = (usize, FrameId)> {
-    let mut walk = Walk::over(forest, labels, everything, [(root_row, forest.row(root_row).all())]);
-    let fate_of = |frame: FrameId| fate(labels.traits(forest[frame].label));
-    let mut depth = 0;
-    std::iter::from_fn(move || {
-        loop {
-            match walk.next()? {
-                Visit::Enter { frame, .. } => match fate_of(frame) {
-                    Fate::Stays => {
-                        depth += 1;
-                        return Some((depth - 1, frame));
+/// `judge` gets the frames parents first, and gives each one's fate and its place in the trace.
+/// With `restep`, frames that go give up their width.
+fn sift(
+    forest: &Forest,
+    labels: &Labels,
+    restep: bool,
+    mut judge: impl FnMut(FrameId) -> (Fate, FrameId),
+) -> Sifted {
+    let (mut originals, everything) = (Vec::<Blocks<FrameId>>::new(), Narrowing::default());
+    let lanes = forest.root_rows().map(|root_row| {
+        let mut walk =
+            Walk::over(forest, labels, &everything, [(root_row, forest.row(root_row).all())]);
+        let (mut timed, mut stepped) = (Lane::default(), StepLane::default());
+        // The rows of the open frames that stay.
+        let (first_row, mut kept) = (originals.len(), Vec::new());
+        while let Some(visit) = walk.next() {
+            let Visit::Enter { frame, .. } = visit else { continue };
+            while kept.pop_if(|row| *row >= frame.row).is_some() {}
+            match judge(frame) {
+                (Fate::Stays, original) => {
+                    let depth = kept.len();
+                    if restep {
+                        stepped.push(depth, forest[frame])
+                    } else {
+                        timed.push(depth, forest[frame])
                     }
-                    Fate::Goes => {}
-                    Fate::GoesWithSubtree => walk.skip_children(),
-                },
-                Visit::Exit { frame } => depth -= usize::from(fate_of(frame) == Fate::Stays),
+                    originals
+                        .resize_with(originals.len().max(first_row + depth + 1), Blocks::default);
+                    originals[first_row + depth].push(original);
+                    kept.push(frame.row);
+                }
+                (Fate::Goes, _) => {}
+                (Fate::GoesWithSubtree, _) => walk.skip_children(),
             }
         }
-    })
+        if restep { stepped.finish() } else { timed }
+    });
+    Sifted { forest: Forest::from_lanes(lanes), originals }
 }
 
 #[cfg(test)]

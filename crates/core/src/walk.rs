@@ -28,7 +28,8 @@ impl NameFilter {
         NameFilter { hidden, only: (!only.is_empty()).then(|| kept.collect()) }
     }
 
-    fn shows(&self, labels: &Labels, label: LabelId) -> bool {
+    #[inline]
+    pub(crate) fn shows(&self, labels: &Labels, label: LabelId) -> bool {
         let name = labels.name_id(label);
         !self.hidden.contains(&name) && self.only.as_ref().is_none_or(|only| only.contains(&name))
     }

@@ -3,7 +3,9 @@
 use divan::counter::{BytesCount, ItemsCount};
 use divan::{Bencher, black_box};
 use flamewalk_engine::{Engine, Format, Loader, Step, Threads};
-use flamewalk_protocol::{Query, Rows, SceneRequest};
+use flamewalk_protocol::{
+    ChartId, GraphKind, Portion, Query, Question, Rows, SceneRequest, Search, Sort, Study,
+};
 use flamewalk_shapes::{SHAPES, Shape};
 
 const EVENTS: u64 = 1_000_000;
@@ -51,7 +53,30 @@ fn scene(bencher: Bencher, shape: &str) {
         rows_left -= count;
         (count > 0).then_some(Rows { track, range: 0..count })
     });
-    let request =
-        SceneRequest { start: 0, end: layout.duration, pixels: 1500, rows: rows.collect() };
+    let request = SceneRequest {
+        start: 0,
+        end: layout.duration,
+        pixels: 1500,
+        chart: ChartId::Timeline,
+        rows: rows.collect(),
+    };
     bencher.bench_local(|| black_box(engine.answer(Query::Scene(request.clone()))));
+}
+
+/// Each from nothing: no earlier study has left it anything.
+#[divan::bench(args = ["top-down", "bottom-up", "table", "name search", "argument search"], sample_count = 3)]
+fn study(bencher: Bencher, name: &str) {
+    let search = |text: &str| Question::Search(Search { text: text.into(), ..Search::default() });
+    let question = match name {
+        "top-down" => Question::Graph(GraphKind::TopDown),
+        "bottom-up" => Question::Graph(GraphKind::BottomUp),
+        "table" => Question::Table(Sort::default()),
+        "name search" => search("probe"),
+        _ => search("rows:42"),
+    };
+    let text = text(SHAPES[0].name);
+    bencher.with_inputs(|| Engine::read(&*text, None).unwrap()).bench_local_refs(|engine| {
+        engine.begin(Study { ticket: 0, portion: Portion::default(), question: question.clone() });
+        std::iter::repeat_with(|| engine.work()).flatten().next()
+    });
 }

@@ -1,55 +1,115 @@
 //! Everything about one frame.
 
-use flamewalk_core::{Addresses, Flags, Layer, Role, Spot};
+use flamewalk_core::{Addresses, Flags, Layer, Spot};
 use flamewalk_formats::Description;
-use flamewalk_protocol::{Details, Glance, Parent, shown_name};
+use flamewalk_protocol::{Ancestor, Details, FlowEnd, Function, Glance};
 
-use crate::{Engine, args, vocabulary};
+use crate::{Engine, args, spots, vocabulary};
+
+/// More than anyone reads, and few enough to put on a page.
+pub(crate) const MAX_ANCESTORS: usize = 1000;
+const MAX_FLOWS: usize = 100;
 
 impl Engine {
+    pub(crate) fn function(&self, spot: Spot) -> Function {
+        let origin = vocabulary::origin(self.trace().tracks()[spot.track as usize].origin());
+        Function { name: self.name(spot), origin }
+    }
+
     /// With the rest of what was parsed for it.
     pub(crate) fn glance(&self, spot: Spot) -> (Glance, Description) {
-        let (trace, forest) = (self.trace(), self.view.layer(spot.track, spot.layer));
-        let frame = &forest[spot.frame];
-        let traits = trace.labels().traits(frame.label());
-        let mut description = self.format.describe(&mut trace.notes(), frame.events());
+        let (trace, frame) = (self.trace(), &self.view[spot]);
+        let (track, traits) =
+            (&trace.tracks()[spot.track as usize], trace.labels().traits(frame.label()));
+        let mut description =
+            self.formats[track.source].describe(&mut trace.notes(), frame.events());
         let is_frame = spot.layer == Layer::Frames;
-        let has_self_time = is_frame && trace.tracks()[spot.track as usize].role != Role::Overflow;
         let glance = Glance {
-            spot: self.page_spot(spot),
-            name: shown_name(trace.labels().name(frame.label())).to_owned(),
+            spot: spots::for_page(&self.view, spot),
+            function: self.function(spot),
+            count: None,
             kind: vocabulary::kind(traits.kind),
             outcome: traits.outcome.map(vocabulary::outcome),
             reason: description.reason.take(),
             input: description.input.take(),
             output: description.output.take(),
-            start: frame.window().start - self.view.extent().start,
+            start: self.offset(spot),
             duration: is_frame.then(|| frame.duration()),
-            self_time: has_self_time.then(|| forest.self_time(spot.frame)),
+            self_time: (is_frame && track.has_self_time())
+                .then(|| self.view.frames(spot.track).self_time(spot.frame)),
             unfinished: traits.flags.contains(Flags::UNFINISHED),
         };
         (glance, description)
     }
 
     pub(crate) fn details(&self, spot: Spot) -> Box<Details> {
-        let (labels, forest) = (self.trace().labels(), self.view.layer(spot.track, spot.layer));
-        let (glance, description) = self.glance(spot);
+        let (labels, (glance, description)) = (self.trace().labels(), self.glance(spot));
         let path = (spot.layer == Layer::Frames).then(|| {
             let unfiltered = &self.trace().tracks()[spot.track as usize].frames;
             Addresses::new(unfiltered, labels).of(self.view.original(spot).frame).path.to_owned()
         });
-        let parent = forest.parent(spot.frame).map(|parent| Parent {
-            name: shown_name(labels.name(forest[parent].label())).to_owned(),
-            duration: forest[parent].duration(),
-        });
-        let category = labels.category(forest[spot.frame].label()).to_owned();
+        let (flows, unlisted_flows) = self.flows(spot);
+        let search = self.studies.search.as_ref();
         Box::new(Details {
             glance,
             path,
-            category,
-            parent,
+            category: labels.category(self.view[spot].label()).to_owned(),
+            ancestors: self.ancestors(spot),
             line: description.line,
             args: args::tree(description.args),
+            flows,
+            unlisted_flows,
+            match_rank: search.and_then(|search| search.matches.rank(spot)).map(|rank| rank as u64),
         })
+    }
+
+    fn ancestors(&self, spot: Spot) -> Vec<Ancestor> {
+        let forest = self.view.layer(spot.track, spot.layer);
+        let upwards = std::iter::successors(forest.parent(spot.frame), |&id| forest.parent(id));
+        let ancestor = |frame| Ancestor {
+            spot: spots::for_page(&self.view, Spot { frame, ..spot }),
+            depth: forest.depth(frame),
+            name: self.name(Spot { frame, ..spot }),
+            duration: forest[frame].duration(),
+        };
+        let mut ancestors: Vec<Ancestor> = upwards.take(MAX_ANCESTORS).map(ancestor).collect();
+        ancestors.reverse();
+        ancestors
+    }
+
+    /// Causes first, each kind in order of time; and how many more there are.
+    fn flows(&self, spot: Spot) -> (Vec<FlowEnd>, u64) {
+        let (original, flows) = (self.view.original(spot), self.trace().flows());
+        let causes = flows
+            .iter()
+            .filter(|flow| flow.to == original)
+            .map(|flow| (true, flow.from, flow.leaves_after, flow.arrives_after));
+        let effects = flows
+            .iter()
+            .filter(|flow| flow.from == original)
+            .map(|flow| (false, flow.to, flow.arrives_after, flow.leaves_after));
+        let all = causes.chain(effects);
+        let shown = all.clone().filter_map(|(is_cause, other, there, here)| {
+            let other = self.view.find(other).filter(|&other| self.shows(other))?;
+            Some(FlowEnd {
+                is_cause,
+                spot: spots::for_page(&self.view, other),
+                name: self.name(other),
+                there: self.offset(other) + there.min(self.view[other].duration()),
+                here: self.offset(spot) + here.min(self.view[spot].duration()),
+            })
+        });
+        let mut listed: Vec<FlowEnd> = shown.take(MAX_FLOWS).collect();
+        listed.sort_by_key(|end| (!end.is_cause, end.there));
+        let unlisted = all.count() - listed.len();
+        (listed, unlisted as u64)
+    }
+
+    fn name(&self, spot: Spot) -> String {
+        self.trace().labels().name(self.view[spot].label()).to_owned()
+    }
+
+    fn offset(&self, spot: Spot) -> i64 {
+        self.view[spot].window().start - self.view.extent().start
     }
 }

@@ -1,17 +1,18 @@
 //! The tracks and the overview under the current filters.
 
-use flamewalk_core::{self as core, overview};
+use flamewalk_core::{self as core, Layer, overview};
 use flamewalk_protocol::{Activity, CounterRange, Layout, Role, Track};
 
-use crate::{Engine, vocabulary};
+use crate::{Engine, spots, vocabulary};
 
 /// About one for each pixel of a wide chart.
-const OVERVIEW_COLUMNS: usize = 1024;
+pub(crate) const OVERVIEW_COLUMNS: usize = 1024;
 
 impl Engine {
     pub fn layout(&self) -> Layout {
         Layout {
             duration: self.view.extent().duration(),
+            alignment: self.trace().alignment().map(vocabulary::alignment),
             groups: self.trace().groups().iter().map(|group| group.name.clone()).collect(),
             tracks: (0..)
                 .zip(self.trace().tracks())
@@ -46,10 +47,13 @@ impl Engine {
             group: track.group as u32,
             role,
             frames: frames.len() as u64,
-            marks: track.marks.len() as u64,
+            marks: self.view.layer(index, Layer::Marks).len() as u64,
             rows: match role {
                 Role::Counter(_) => 1,
-                _ => self.mark_rows(index) + frames.rows_needed(self.filters.min_duration),
+                _ => {
+                    spots::mark_rows(&self.view, index)
+                        + frames.rows_needed(self.filters.min_duration)
+                }
             },
         }
     }

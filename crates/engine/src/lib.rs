@@ -3,94 +3,157 @@
 //! The worker and the command line are both thin shells around [`Engine`], so they cannot disagree.
 
 mod args;
+mod composer;
+mod figures;
+mod files;
+mod filtering;
 mod inspect;
 mod layout;
 mod listing;
 mod looks;
+mod merged;
 mod pace;
 mod scene;
+mod search;
 mod selection;
+mod spots;
+mod studies;
 mod summary;
+mod table;
 mod vocabulary;
 
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use flamewalk_core::{Layer, Resolution, Spot, Trace, View};
+pub use files::{Files, FilesError};
+pub use filtering::Bookmark;
+use flamewalk_core::{self as core, Layer, Resolution, Spot, Trace, View, Window};
 pub use flamewalk_formats::{
-    Crew, FORMATS, Format, Loader, MAX_HELPERS, Piece, ReadError, Step, Threads,
+    Archive, Crew, FORMATS, Format, Loader, MAX_HELPERS, Member, Piece, ReadError, Step, Threads,
+    read,
 };
-use flamewalk_protocol::{self as protocol, Activity, Filters, Look, Query, Reply};
+use flamewalk_protocol::{Activity, ChartId, Filters, Look, Portion, Query, Reply, Scene};
 pub use listing::{FrameQuery, Listed};
 pub use pace::{Pace, Pacer};
-pub use selection::Bookmark;
+pub use table::write_csv;
+
+use self::files::Skipped;
+use self::studies::Studies;
 
 pub struct Engine {
-    format: &'static Format,
+    /// By source.
+    formats: Vec<&'static Format>,
+    skipped: Option<Skipped>,
     filters: Filters,
-    view: View,
+    view: Arc<View>,
     /// By label.
     looks: Vec<Look>,
     /// Of `view`.
     overview: OnceCell<Vec<Activity>>,
     selected: Option<Spot>,
+    studies: Studies,
     is_preview: bool,
 }
 
 impl Engine {
-    /// Reads a whole trace. `format` overrides detection.
+    /// Reads one whole file. `format` overrides detection. For several, see [`Files`].
     pub fn read(
         source: impl std::io::Read,
         format: Option<&'static Format>,
     ) -> Result<Engine, ReadError> {
-        flamewalk_formats::read(source, format).map(Engine::new)
+        read(source, format).map(|(trace, format)| Engine::new(trace, vec![format]))
     }
 
     /// For a loader that has reached [`Step::Ended`].
     pub fn from_loader(loader: Loader) -> Result<Engine, ReadError> {
-        loader.finish().map(Engine::new)
+        loader.finish().map(|(trace, format)| Engine::new(trace, vec![format]))
     }
 
     /// Over what the loader has read so far, once it has recognised the format.
     pub fn preview(loader: &Loader) -> Option<Engine> {
-        loader.preview().map(|read| Engine { is_preview: true, ..Engine::new(read) })
+        loader
+            .preview()
+            .map(|(trace, format)| Engine { is_preview: true, ..Engine::new(trace, vec![format]) })
     }
 
-    fn new((trace, format): (Trace, &'static Format)) -> Engine {
-        let looks = looks::of(trace.labels());
-        let view = View::new(Arc::new(trace), Resolution::WithAttempts);
+    fn new(trace: Trace, formats: Vec<&'static Format>) -> Engine {
         Engine {
-            format,
+            formats,
+            skipped: None,
             filters: Filters::default(),
-            view,
-            looks,
+            looks: looks::of(trace.labels()),
+            view: Arc::new(View::new(Arc::new(trace), Resolution::WithAttempts)),
             overview: OnceCell::new(),
             selected: None,
+            studies: Studies::default(),
             is_preview: false,
         }
     }
 
-    /// A spot or row that does not exist gets an empty answer: the page may be a step behind.
+    /// A spot, row or graph that does not exist gets an empty answer: the page may be a step behind.
     pub fn answer(&mut self, query: Query) -> Reply {
+        let (unit, labels) = (self.unit(), self.view.trace().labels());
         match query {
-            Query::Filter { filters, window } => Reply::Filtered(self.filter(filters, window)),
-            Query::Scene(request) => Reply::Scene(self.scene(request)),
-            Query::Glance(spot) => {
-                Reply::Glance(self.resolve(spot).map(|spot| self.glance(spot).0))
+            Query::Filter { filters, spans } => Reply::Filtered(self.filter(filters, &spans)),
+            Query::Scene(request) if request.chart == ChartId::Timeline => {
+                Reply::Scene(self.scene(&request))
             }
-            Query::Select(spot) => self.select(spot.and_then(|spot| self.resolve(spot))),
-            Query::Move { direction, start } => self.select(self.step(direction, start)),
+            Query::Scene(request) => {
+                Reply::Scene(match &mut self.studies.graphs[request.chart as usize] {
+                    Some(graph) => {
+                        graph.scene(request, labels, unit, self.studies.search.as_deref())
+                    }
+                    None => Scene { request, ..Scene::default() },
+                })
+            }
+            Query::Glance(chart @ ChartId::Timeline, spot) => Reply::Glance(
+                chart,
+                spots::resolve(&self.view, spot).map(|spot| self.glance(spot).0),
+            ),
+            Query::Glance(chart, spot) => Reply::Glance(
+                chart,
+                self.studies.graphs[chart as usize]
+                    .as_ref()
+                    .and_then(|graph| graph.glance(spot, labels)),
+            ),
+            Query::Select(chart @ ChartId::Timeline, goal) => {
+                Reply::Selected(chart, self.select(goal))
+            }
+            Query::Select(chart, goal) => Reply::Selected(
+                chart,
+                self.studies.graphs[chart as usize]
+                    .as_mut()
+                    .and_then(|graph| graph.select(goal, labels)),
+            ),
+            Query::TableRows(range) => {
+                let rows =
+                    self.studies.table.iter().take(range.end as usize).skip(range.start as usize);
+                Reply::TableRows(range.start, rows.cloned().collect())
+            }
+            Query::Locate(function) => {
+                let row = self.studies.table.iter().position(|row| row.total.function == function);
+                Reply::Located(row.map(|row| row as u32))
+            }
+            Query::Csv => Reply::Csv(table::csv_text(&self.studies.table, unit)),
         }
-    }
-
-    fn view_at(&self, executed_only: bool) -> View {
-        let resolution =
-            if executed_only { Resolution::ExecutedOnly } else { Resolution::WithAttempts };
-        View::new(self.view.trace().clone(), resolution)
     }
 
     fn trace(&self) -> &Trace {
         self.view.trace()
+    }
+
+    fn portion(&self, Portion { range, hidden_tracks }: &Portion) -> core::Portion {
+        let origin = self.view.extent().start;
+        let tracks = 0..self.trace().tracks().len() as u32;
+        core::Portion {
+            view: self.view.clone(),
+            window: range.map_or(Window::ALL, |(start, end)| Window {
+                start: origin + start,
+                end: origin + end.max(start),
+            }),
+            min_duration: self.filters.min_duration,
+            tracks: tracks.filter(|track| hidden_tracks.binary_search(track).is_err()).collect(),
+        }
     }
 
     /// Marks have no duration to fall short of.
@@ -98,32 +161,7 @@ impl Engine {
         if layer == Layer::Marks { 0 } else { self.filters.min_duration }
     }
 
-    /// The page sees a track's marks as its row 0, above its frames.
-    fn mark_rows(&self, track: u32) -> u32 {
-        self.view.layer(track, Layer::Marks).row_count()
-    }
-
-    /// The layer of a row as the page numbers them, and its number in that layer.
-    fn resolve_row(&self, track: u32, row: u32) -> Option<(Layer, u32)> {
-        self.trace().tracks().get(track as usize)?;
-        let (layer, row) = row
-            .checked_sub(self.mark_rows(track))
-            .map_or((Layer::Marks, row), |row| (Layer::Frames, row));
-        (row < self.view.layer(track, layer).row_count()).then_some((layer, row))
-    }
-
-    fn resolve(&self, spot: protocol::Spot) -> Option<Spot> {
-        let (layer, row) = self.resolve_row(spot.track, spot.row)?;
-        let frame = flamewalk_core::FrameId { row, index: spot.index };
-        self.view.layer(spot.track, layer).get(frame).map(|_| Spot {
-            track: spot.track,
-            layer,
-            frame,
-        })
-    }
-
-    fn page_spot(&self, spot: Spot) -> protocol::Spot {
-        let above = if spot.layer == Layer::Marks { 0 } else { self.mark_rows(spot.track) };
-        protocol::Spot { track: spot.track, row: above + spot.frame.row, index: spot.frame.index }
+    fn shows(&self, spot: Spot) -> bool {
+        self.view[spot].duration() >= self.min_duration(spot.layer)
     }
 }

@@ -3,14 +3,14 @@
 use std::io;
 
 use flamewalk_core::{
-    Addresses, Flags, Frame, FrameId, Layer, NameFilter, Narrowing, NoteReader, Role, Spot, Time,
-    Track, View, Visit, Walk, Window,
+    Addresses, Flags, Frame, FrameId, Layer, NameFilter, Narrowing, NoteReader, Spot, Time, Track,
+    View, Visit, Walk, Window,
 };
-use flamewalk_protocol::{Kind, Outcome};
+use flamewalk_protocol::{Kind, Origin, Outcome};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::{Engine, vocabulary};
+use crate::{Engine, filtering, vocabulary};
 
 /// Times are offsets from the start of the trace.
 #[derive(Clone, Debug, Default)]
@@ -46,8 +46,9 @@ pub struct Listed<'a, 'b> {
 /// A line of `flamewalk frames --json`, so no field may be renamed or removed.
 #[derive(Serialize)]
 struct Record<'a> {
+    file: Option<&'a str>,
     track: &'a str,
-    origin: &'static str,
+    origin: Origin,
     name: &'a str,
     path: &'a str,
     scope: &'a str,
@@ -78,16 +79,19 @@ impl<'a> Listed<'a, '_> {
     /// The frame with its address and arguments.
     pub fn record(&mut self) -> impl Serialize {
         let (labels, label) = (self.engine.trace().labels(), self.frame.label());
-        let description = self.engine.format.describe(self.notes, self.frame.events());
+        let description =
+            self.engine.formats[self.track.source].describe(self.notes, self.frame.events());
+        let source = &self.engine.trace().sources()[self.track.source];
         let address = self.addresses.of(self.original);
         Record {
+            file: Some(&*source.name).filter(|name| !name.is_empty()),
             track: &self.track.id,
-            origin: if self.track.role == Role::Async { "async" } else { "sync" },
+            origin: vocabulary::origin(self.track.origin()),
             name: self.name,
             path: address.path,
             scope: address.scope,
             depth: self.depth,
-            start: self.frame.window().start.ticks(),
+            start: self.frame.window().start.ticks() - source.shift,
             offset: self.offset,
             duration: self.duration,
             self_time: self.self_time,
@@ -106,11 +110,11 @@ impl Engine {
     /// Writes what the query selects as Trace Event JSON, with the instants and counters in its window.
     pub fn export_trace_event(&self, query: &FrameQuery, out: impl io::Write) -> io::Result<()> {
         let (view, narrowing) = self.narrow(query);
-        flamewalk_formats::write_trace_event(&view, self.format, &narrowing, out)
+        flamewalk_formats::write_trace_event(&view, &self.formats, &narrowing, out)
     }
 
-    fn narrow(&self, query: &FrameQuery) -> (View, Narrowing) {
-        let view = self.view_at(query.executed_only);
+    pub(crate) fn narrow(&self, query: &FrameQuery) -> (View, Narrowing) {
+        let view = View::new(self.view.trace().clone(), filtering::resolution(query.executed_only));
         let origin = view.extent().start;
         let window = Window {
             start: query.from.map_or(Time::MIN, |from| origin + from),
@@ -141,7 +145,8 @@ impl Engine {
                     depth,
                     offset: frame.window().start - origin,
                     duration: frame.duration(),
-                    self_time: (track.role != Role::Overflow)
+                    self_time: track
+                        .has_self_time()
                         .then(|| narrowing.names.self_time(forest, labels, id)),
                     outcome: traits.outcome.map(vocabulary::outcome),
                     unfinished: traits.flags.contains(Flags::UNFINISHED),

@@ -1,18 +1,17 @@
 //! What decides a frame's colour and pattern, worked out once for each label.
 
-use flamewalk_core::{Flags, Labels};
+use flamewalk_core::{Flags, Labels, Traits};
 use flamewalk_protocol::Look;
 
 use crate::vocabulary;
 
 pub(crate) fn of(labels: &Labels) -> Vec<Look> {
-    let looks = labels.iter().map(|label| {
-        let traits = labels.traits(label);
-        let (kind, outcome) =
-            (vocabulary::kind(traits.kind), traits.outcome.map(vocabulary::outcome));
-        Look::new(kind, outcome, hue(labels.name(label)), traits.flags.contains(Flags::UNFINISHED))
-    });
-    looks.collect()
+    labels.iter().map(|label| look(labels.name(label), labels.traits(label))).collect()
+}
+
+pub(crate) fn look(name: &str, traits: Traits) -> Look {
+    let (kind, outcome) = (vocabulary::kind(traits.kind), traits.outcome.map(vocabulary::outcome));
+    Look::new(kind, outcome, hue(name), traits.flags.contains(Flags::UNFINISHED))
 }
 
 /// FNV-1a, spelled out because a colour must stay the same from one release to the next.

@@ -1,75 +1,48 @@
-//! The selected frame, and how it keeps its place when filters change or more of a file arrives.
+//! The frame that is selected on the timeline, and the ways from it to another.
 
-use flamewalk_core::{Frame, Layer, Spot};
-use flamewalk_protocol::{self as protocol, Direction, Filters, Reply, Reshaped};
+use flamewalk_core::slices::finish;
+use flamewalk_core::{Layer, Spot};
+use flamewalk_protocol::{self as protocol, Details, Direction, Goal, Portion};
 
-use crate::Engine;
-
-/// What the user had set in a preview, in terms that hold for the engine that replaces it.
-#[derive(Default)]
-pub struct Bookmark {
-    filters: Filters,
-    /// A track's id, and a frame of its unfiltered forest.
-    selected: Option<(String, Layer, Frame)>,
-}
+use crate::{Engine, figures, spots};
 
 impl Engine {
-    pub fn into_bookmark(self) -> Bookmark {
-        let selected = self.selected.map(|spot| {
-            let Spot { track, layer, frame } = self.view.original(spot);
-            let track = &self.trace().tracks()[track as usize];
-            (track.id.clone(), layer, track.layer(layer)[frame])
-        });
-        Bookmark { filters: self.filters, selected }
-    }
-
-    /// Carries on from the bookmark, and gives the reply that announces this trace.
-    pub fn announce(&mut self, Bookmark { filters, selected }: Bookmark) -> Reply {
-        self.selected = selected.and_then(|(id, layer, frame)| {
-            let (track, source) =
-                (0..).zip(self.trace().tracks()).find(|(_, track)| track.id == id)?;
-            Some(Spot { track, layer, frame: source.layer(layer).find(&frame)? })
-        });
-        Reply::Opened(
-            Box::new(self.opened()),
-            Reshaped { window: None, ..self.filter(filters, (0, 0)) },
-        )
-    }
-
-    pub(crate) fn filter(&mut self, filters: Filters, window: (i64, i64)) -> Reshaped {
-        let mut moved = None;
-        if filters.executed_only != self.filters.executed_only {
-            let (old, new) = (&self.view, self.view_at(filters.executed_only));
-            let translate =
-                |offset| old.translate(old.extent().start + offset, &new) - new.extent().start;
-            moved =
-                (old.extent() != new.extent()).then(|| (translate(window.0), translate(window.1)));
-            self.selected = self.selected.and_then(|spot| new.find(old.original(spot)));
-            (self.view, self.overview) = (new, Default::default());
-        }
-        self.filters = filters;
-        let shows = |spot: &Spot| {
-            self.view.layer(spot.track, spot.layer)[spot.frame].duration()
-                >= self.min_duration(spot.layer)
+    pub(crate) fn select(&mut self, goal: Goal) -> Option<Box<Details>> {
+        self.selected = match goal {
+            Goal::Nothing => None,
+            Goal::Same => self.selected,
+            Goal::Spot(spot) => spots::resolve(&self.view, spot),
+            Goal::Neighbour { direction, start } => self.step(direction, start),
+            Goal::Match { forwards } => self
+                .studies
+                .search
+                .as_ref()
+                .and_then(|search| search.matches.step(self.selected, forwards))
+                .or(self.selected),
+            Goal::Call { forwards, portion } => {
+                self.other_call(forwards, &portion).or(self.selected)
+            }
         };
-        self.selected = self.selected.filter(shows);
-        Reshaped {
-            layout: self.layout(),
-            selected: self.selected.map(|spot| self.details(spot)),
-            window: moved,
-        }
+        self.selected.map(|spot| self.details(spot))
     }
 
-    pub(crate) fn select(&mut self, spot: Option<Spot>) -> Reply {
-        self.selected = spot;
-        Reply::Selected(spot.map(|spot| self.details(spot)))
+    /// The panel's study has usually listed the calls already.
+    fn other_call(&self, forwards: bool, portion: &Portion) -> Option<Spot> {
+        let function = self.function(self.selected?);
+        match &self.studies.calls {
+            Some((of, within, calls)) if (of, within) == (&function, portion) => {
+                calls.step(self.selected, forwards)
+            }
+            _ => finish(figures::find_calls(&self.portion(portion), &function))
+                .step(self.selected, forwards),
+        }
     }
 
     /// Where an arrow key leads.
-    pub(crate) fn step(&self, direction: Direction, start: Option<protocol::Spot>) -> Option<Spot> {
+    fn step(&self, direction: Direction, start: Option<protocol::Spot>) -> Option<Spot> {
         let (spot, direction) = match self.selected {
             Some(spot) => (spot, direction),
-            None => match self.resolve(start?)? {
+            None => match spots::resolve(&self.view, start?)? {
                 mark @ Spot { layer: Layer::Marks, .. } => (mark, Direction::FirstChild),
                 frame => return Some(frame),
             },

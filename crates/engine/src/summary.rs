@@ -3,13 +3,14 @@
 use flamewalk_core::{self as core, Census, Outcome, Role};
 use flamewalk_protocol::{Decisions, FrameCounts, Opened, Summary, Warning, counted};
 
-use crate::{Engine, vocabulary};
+use crate::files::Skipped;
+use crate::{Engine, FORMATS, Format, vocabulary};
 
 impl Engine {
     pub fn opened(&self) -> Opened {
         let (trace, census) = (self.trace(), Census::of(self.trace()));
         let summary = Summary {
-            format: self.format.id.to_owned(),
+            format: self.format_words(|format| format.id, "+"),
             unit: self.unit(),
             start: trace.extent().start.ticks(),
             end: trace.extent().end.ticks(),
@@ -23,7 +24,7 @@ impl Engine {
             },
             instants: census.instants,
             counter_samples: census.counter_samples,
-            flows: trace.flows().len() as u64,
+            flows: self.flow_count(),
             decisions: Decisions {
                 applied: census.decisions(Outcome::Applied),
                 declined: census.decisions(Outcome::Declined),
@@ -35,7 +36,8 @@ impl Engine {
         let kinds = core::Kind::ALL.map(|kind| (vocabulary::kind(kind), census.frames_of(kind)));
         Opened {
             summary,
-            format_name: self.format.name.to_owned(),
+            format_name: self.format_words(|format| format.name, ", "),
+            files: trace.sources().len() as u64,
             kinds: kinds.into_iter().filter(|&(_, frames)| frames > 0).collect(),
             has_attempts: census.has_attempts,
             is_preview: self.is_preview,
@@ -46,20 +48,61 @@ impl Engine {
         vocabulary::unit(self.trace().unit())
     }
 
+    pub fn flow_count(&self) -> u64 {
+        self.trace().flows().len() as u64
+    }
+
+    /// One for each kind, however many files have it.
     pub fn warnings(&self) -> Vec<Warning> {
-        self.trace().warnings().iter().map(warning).collect()
+        let mut kinds: Vec<(&str, core::Warning)> = Vec::new();
+        for source in self.trace().sources() {
+            for later in &source.warnings {
+                match kinds.iter_mut().find(|(_, first)| first.kind == later.kind) {
+                    Some((_, first)) => first.count += later.count,
+                    None => kinds.push((&source.name, later.clone())),
+                }
+            }
+        }
+        let read = kinds.into_iter().map(|(file, core::Warning { kind, count, first })| {
+            let place = if file.is_empty() {
+                format!("at {first}")
+            } else {
+                format!("in {file}, at {first}")
+            };
+            warning(
+                kind.id,
+                counted(count, kind.one, kind.many),
+                count,
+                place,
+                kind.explanation.to_owned(),
+            )
+        });
+        let skipped = self.skipped.iter().map(|Skipped { count, first, cause }| {
+            let title = counted(
+                *count,
+                "file in the archive was left out",
+                "files in the archive were left out",
+            );
+            warning(
+                "skipped-file",
+                title,
+                *count,
+                first.clone(),
+                format!("It could not be read: {cause}."),
+            )
+        });
+        read.chain(skipped).collect()
+    }
+
+    /// Each format of the files, once.
+    fn format_words(&self, word: fn(&Format) -> &'static str, separator: &str) -> String {
+        let used = FORMATS.iter().filter(|format| self.formats.iter().any(|it| it.id == format.id));
+        used.map(|format| word(format)).collect::<Vec<_>>().join(separator)
     }
 }
 
-fn warning(core::Warning { kind, count, first }: &core::Warning) -> Warning {
-    let title = counted(*count, kind.one, kind.many);
-    let first = format!("{} {first}", if *count == 1 { "at" } else { "first at" });
-    Warning {
-        kind: kind.id.to_owned(),
-        count: *count,
-        message: format!("{title} ({first}). {}", kind.explanation),
-        title,
-        first,
-        explanation: kind.explanation.to_owned(),
-    }
+fn warning(kind: &str, title: String, count: u64, place: String, explanation: String) -> Warning {
+    let first = if count == 1 { place } else { format!("first {place}") };
+    let message = format!("{title} ({first}). {explanation}");
+    Warning { kind: kind.to_owned(), count, message, title, first, explanation }
 }

@@ -1,7 +1,7 @@
 //! Core's words in the protocol's. They are separate types so that core is free to change.
 
 use flamewalk_core as core;
-use flamewalk_protocol::{Kind, Outcome, Unit};
+use flamewalk_protocol::{Alignment, Kind, Origin, Outcome, Unit};
 
 pub(crate) fn unit(unit: core::Unit) -> Unit {
     match unit {
@@ -27,5 +27,33 @@ pub(crate) fn outcome(outcome: core::Outcome) -> Outcome {
         core::Outcome::Declined => Outcome::Declined,
         core::Outcome::NoMatch => Outcome::NoMatch,
         core::Outcome::Analysis => Outcome::Analysis,
+    }
+}
+
+pub(crate) fn origin(origin: core::Origin) -> Origin {
+    match origin {
+        core::Origin::Sync => Origin::Sync,
+        core::Origin::Async => Origin::Async,
+    }
+}
+
+pub(crate) fn core_origin(origin: Origin) -> core::Origin {
+    match origin {
+        Origin::Sync => core::Origin::Sync,
+        Origin::Async => core::Origin::Async,
+    }
+}
+
+pub(crate) fn alignment(alignment: core::Alignment) -> Alignment {
+    match alignment {
+        core::Alignment::Clock => Alignment::Clock,
+        core::Alignment::Start => Alignment::Start,
+    }
+}
+
+pub(crate) fn core_alignment(alignment: Alignment) -> core::Alignment {
+    match alignment {
+        Alignment::Clock => core::Alignment::Clock,
+        Alignment::Start => core::Alignment::Start,
     }
 }

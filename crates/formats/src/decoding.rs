@@ -15,6 +15,10 @@ pub(crate) const MAX_EXPANSION: u64 = 200;
 /// Any archive may expand to this much.
 const HARMLESS_BYTES: u64 = 256 << 20;
 
+pub(crate) fn expands_too_much(packed: u64, unpacked: u64) -> bool {
+    unpacked > HARMLESS_BYTES.max(packed.saturating_mul(MAX_EXPANSION))
+}
+
 static CUT_ARCHIVE: WarningKind = WarningKind {
     id: "cut-archive",
     one: "gzip stream stops early",
@@ -71,7 +75,7 @@ impl<'a> Text<'a> {
             Err(error) => return self.interpret(error),
         };
         self.bytes_out += count as u64;
-        if self.bytes_out > HARMLESS_BYTES.max(MAX_EXPANSION * self.bytes_in()) {
+        if expands_too_much(self.bytes_in(), self.bytes_out) {
             return Err(ReadError::ExpandsTooMuch);
         }
         Ok(Arrival::Bytes(count))

@@ -21,10 +21,18 @@ pub enum ReadError {
     DamagedArchive { offset: u64, cause: String },
 
     #[error(
-        "the gzip data expands by more than the limit of {MAX_EXPANSION} times, which no real trace does. \
-         If you trust it, unpack it with `gunzip` and open the result"
+        "the compressed data expands by more than the limit of {MAX_EXPANSION} times, which no real trace does. \
+         If you trust it, unpack it yourself and open the result"
     )]
     ExpandsTooMuch,
+
+    #[error("the zip archive is damaged or cut short ({0}). Copy or download it again")]
+    DamagedZip(String),
+
+    #[error(
+        "it was zipped with {0}, which flamewalk does not read. Unpack it, and open the result"
+    )]
+    UnsupportedZip(String),
 
     #[error(
         "the file is empty. Check that the program that wrote it finished and flushed its output. \
@@ -34,13 +42,13 @@ pub enum ReadError {
 
     #[error(
         "line {line} starts with {found:?}, which is no format that flamewalk knows. \
-         It reads {}, plain or gzipped",
+         It reads {}, plain, gzipped or in a zip",
         known_formats()
     )]
     UnknownFormat { line: u64, found: String },
 
     #[error(
-        "the file is binary, or UTF-16 with no byte order mark. flamewalk reads {}, plain or gzipped; \
+        "the file is binary, or UTF-16 with no byte order mark. flamewalk reads {}, plain, gzipped or in a zip; \
          unpack any other archive first",
         known_formats()
     )]
@@ -59,6 +67,12 @@ pub enum ReadError {
         "line {line}: the trace is over the limit of {MAX_EVENTS} events. Record a shorter one"
     )]
     TooManyEvents { line: u64 },
+}
+
+impl From<rawzip::Error> for ReadError {
+    fn from(error: rawzip::Error) -> ReadError {
+        ReadError::DamagedZip(error.to_string())
+    }
 }
 
 fn known_formats() -> String {

@@ -1,5 +1,6 @@
 //! Bytes in, [`Trace`](flamewalk_core::Trace) out. A format is one module and one row in [`FORMATS`].
 
+mod archive;
 mod crew;
 mod decoding;
 mod error;
@@ -10,6 +11,7 @@ mod loader;
 mod trace_event;
 mod vortex;
 
+pub use archive::{Archive, Member};
 pub use crew::{Crew, MAX_HELPERS, Piece, Threads};
 pub use error::ReadError;
 pub use format::{Description, FORMATS, Format};

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 /// A frame or mark under the current filters. Meaningless under others, so never put it in a link.
+/// A merged graph is a chart of one track, in which `index` alone tells a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Spot {
     pub track: u32,
@@ -48,11 +49,34 @@ impl Outcome {
     }
 }
 
-/// What is quick to find out about a frame.
+/// Frames of different origins are never totalled together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Origin {
+    Sync,
+    Async,
+}
+
+impl Origin {
+    pub fn word(self) -> &'static str {
+        ["sync", "async"][self as usize]
+    }
+}
+
+/// All the frames of one name and origin.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Function {
+    pub name: String,
+    pub origin: Origin,
+}
+
+/// What is quick to find out about a frame, or about a node of a merged graph.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Glance {
     pub spot: Spot,
-    pub name: String,
+    pub function: Function,
+    /// For a node: how many frames it stands for.
+    pub count: Option<u64>,
     pub kind: Kind,
     pub outcome: Option<Outcome>,
     pub reason: Option<String>,
@@ -61,9 +85,17 @@ pub struct Glance {
     pub start: i64,
     /// `None` for an instant.
     pub duration: Option<i64>,
-    /// `None` for an instant, and on an overflow lane.
+    /// `None` for an instant, on an overflow lane, and in a graph of callers.
     pub self_time: Option<i64>,
     pub unfinished: bool,
+}
+
+impl Glance {
+    /// Its duration, clipped to a range if there is one. `None` if it lies outside.
+    pub fn length_within(&self, range: Option<(i64, i64)>) -> Option<i64> {
+        let ((from, to), end) = (range.unwrap_or((0, i64::MAX)), self.start + self.duration?);
+        Some(end.min(to) - self.start.max(from)).filter(|&length| length >= 0)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -72,15 +104,51 @@ pub struct Details {
     /// `None` for an instant.
     pub path: Option<String>,
     pub category: String,
-    pub parent: Option<Parent>,
+    /// Outermost first. Of a great many, only the nearest.
+    pub ancestors: Vec<Ancestor>,
     pub line: Option<u64>,
     pub args: Vec<Arg>,
+    pub flows: Vec<FlowEnd>,
+    /// Those whose other end is filtered out, and those past the most that are listed.
+    pub unlisted_flows: u64,
+    /// Its place among the search's matches, from 0.
+    pub match_rank: Option<u64>,
+}
+
+impl Details {
+    /// A node of a merged graph has only its figures and its stack.
+    pub fn of_node(glance: Glance, ancestors: Vec<Ancestor>) -> Details {
+        Details {
+            glance,
+            path: None,
+            category: String::new(),
+            ancestors,
+            line: None,
+            args: Vec::new(),
+            flows: Vec::new(),
+            unlisted_flows: 0,
+            match_rank: None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Parent {
+pub struct Ancestor {
+    pub spot: Spot,
+    pub depth: u32,
     pub name: String,
     pub duration: i64,
+}
+
+/// The other end of an arrow into or out of a frame.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FlowEnd {
+    pub is_cause: bool,
+    pub spot: Spot,
+    pub name: String,
+    /// Where the arrow meets that frame, and where it meets this one.
+    pub there: i64,
+    pub here: i64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,29 +1,21 @@
-//! The tracks to draw, and the filters that shape them.
+//! The tracks to draw.
 
 use serde::{Deserialize, Serialize};
 
-use crate::bulk::packed;
+use crate::filters::Alignment;
 use crate::frame::Kind;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Filters {
-    pub executed_only: bool,
-    /// Shorter frames are left out.
-    pub min_duration: i64,
-}
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Layout {
     /// The length of the axis.
     pub duration: i64,
-    /// The name of each process.
-    #[serde(with = "packed")]
+    /// `None` for a single file.
+    pub alignment: Option<Alignment>,
+    /// The name of each process or, among several, of each file.
     pub groups: Vec<String>,
     /// In display order, group by group.
-    #[serde(with = "packed")]
     pub tracks: Vec<Track>,
     /// Equal columns across the whole axis.
-    #[serde(with = "packed")]
     pub overview: Vec<Activity>,
 }
 
@@ -48,6 +40,8 @@ pub enum Role {
     Async,
     Counter(CounterRange),
     Marks,
+    /// The one track of a merged graph.
+    Merged,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

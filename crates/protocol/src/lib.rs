@@ -3,18 +3,33 @@
 //! Times here are offsets from the start of the trace, in its [`Unit`].
 
 mod bulk;
+mod filters;
 mod frame;
+mod inert;
 mod layout;
 mod link;
 mod message;
 mod quantity;
 mod scene;
+mod study;
 mod summary;
 
-pub use frame::{Arg, ArgValue, Details, Glance, Kind, Outcome, Parent, Spot, shown_name};
-pub use layout::{Activity, CounterRange, Filters, Layout, Role, Track};
+pub use filters::{Alignment, Filters, Portion, Reshaping};
+pub use frame::{
+    Ancestor, Arg, ArgValue, Details, FlowEnd, Function, Glance, Kind, Origin, Outcome, Spot,
+    shown_name,
+};
+pub use inert::Inert;
+pub use layout::{Activity, CounterRange, Layout, Role, Track};
 pub use link::{Link, LinkError};
-pub use message::{Direction, Opened, Progress, Query, Reply, Request, Reshaped, WAY_OUT};
+pub use message::{
+    Direction, Goal, Input, Open, Opened, Progress, Query, Reply, Request, Reshaped, WAY_OUT,
+    decode, encode,
+};
 pub use quantity::{Amount, AmountError, Unit, counted, grouped};
-pub use scene::{Bar, Level, Look, Rows, Scene, SceneRequest, Strip};
+pub use scene::{Bar, ChartId, Level, Look, Rows, Scene, SceneRequest, Strip};
+pub use study::{
+    Answer, Bin, Calls, Column, Digest, Found, GraphKind, GraphSize, LongFrame, Question, Search,
+    Sort, Study, Table, TableRow, Total,
+};
 pub use summary::{Decisions, FrameCounts, Summary, Warning};

@@ -2,16 +2,20 @@
 
 use std::fmt;
 
+use crate::filters::Alignment;
+
 /// Links outlive releases: a new version may add to this one, but must go on reading it.
 const VERSION: u32 = 1;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Link {
-    /// Where the trace is, absolute or relative to the viewer.
-    pub url: Option<String>,
+    /// Where the trace's files are, absolute or relative to the viewer.
+    pub urls: Vec<String>,
     /// The id of a format, which overrides detection.
     pub format: Option<String>,
+    /// Of several files, if the user chose one.
+    pub alignment: Option<Alignment>,
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -24,8 +28,8 @@ pub enum LinkError {
 }
 
 impl Link {
-    pub fn to_url(url: impl Into<String>) -> Link {
-        Link { url: Some(url.into()), format: None }
+    pub fn to_urls(urls: impl IntoIterator<Item = String>) -> Link {
+        Link { urls: urls.into_iter().collect(), ..Link::default() }
     }
 
     /// Takes a fragment with or without its `#`. Unknown keys are ignored.
@@ -38,7 +42,10 @@ impl Link {
                 "v" if value.parse() != Ok(VERSION) => {
                     return Err(LinkError::UnknownVersion(value.into_owned()));
                 }
-                "url" if !value.is_empty() => link.url = Some(value.into_owned()),
+                "url" if !value.is_empty() => link.urls.push(value.into_owned()),
+                "align" => {
+                    link.alignment = Alignment::ALL.into_iter().find(|it| it.word() == value)
+                }
                 "format" => link.format = Some(value.into_owned()),
                 _ => {}
             }
@@ -52,8 +59,9 @@ impl fmt::Display for Link {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let mut pairs = form_urlencoded::Serializer::new(String::new());
         pairs.append_pair("v", &VERSION.to_string());
-        pairs.extend_pairs(self.url.iter().map(|url| ("url", url)));
+        pairs.extend_pairs(self.urls.iter().map(|url| ("url", url)));
         pairs.extend_pairs(self.format.iter().map(|format| ("format", format)));
+        pairs.extend_pairs(self.alignment.map(|alignment| ("align", alignment.word())));
         write!(f, "#{}", pairs.finish().replace('+', "%20"))
     }
 }
@@ -67,14 +75,25 @@ mod tests {
 
     #[test]
     fn version_1_reads_and_writes() {
-        let link = Link::to_url("https://example.org/a b+c.json?x=1&y=2");
+        let link = Link::to_urls(["https://example.org/a b+c.json?x=1&y=2".into()]);
         assert_eq!(link.to_string(), VERSION_1);
         assert_eq!(Link::parse(VERSION_1), Ok(link));
     }
 
     #[test]
+    fn several_files_and_their_alignment() {
+        const FROZEN: &str = "#v=1&url=a.json&url=b.json&align=start";
+        let mut link = Link::to_urls(["a.json".into(), "b.json".into()]);
+        link.alignment = Some(Alignment::Start);
+        assert_eq!((link.to_string(), Link::parse(FROZEN)), (FROZEN.to_owned(), Ok(link)));
+    }
+
+    #[test]
     fn links_typed_by_hand_are_understood() {
-        assert_eq!(Link::parse("url=runs/c++.json&later=1"), Ok(Link::to_url("runs/c++.json")));
+        assert_eq!(
+            Link::parse("url=runs/c++.json&later=1"),
+            Ok(Link::to_urls(["runs/c++.json".into()]))
+        );
         assert_eq!(Link::parse(""), Ok(Link::default()));
         assert_eq!(Link::parse("#v=2&url=x"), Err(LinkError::UnknownVersion("2".into())));
     }

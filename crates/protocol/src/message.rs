@@ -1,39 +1,85 @@
-//! The conversation. A worker opens one trace, then answers each query in order.
+//! The conversation. A worker opens one trace, then answers each query at once and in order, and
+//! works on studies in between.
+
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::frame::{Details, Glance, Kind, Spot};
-use crate::layout::{Filters, Layout};
-use crate::scene::{Scene, SceneRequest};
+use crate::filters::{Alignment, Filters, Portion};
+use crate::frame::{Details, Function, Glance, Kind, Spot};
+use crate::layout::Layout;
+use crate::scene::{ChartId, Scene, SceneRequest};
+use crate::study::{Answer, Study, TableRow};
 use crate::summary::Summary;
 
-/// Posted as an array: the request, then the `Blob` that an `Open` with no address refers to.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Request {
-    Open {
-        /// It must be absolute: a worker that was started from a `Blob` has no base.
-        url: Option<String>,
-        /// Overrides detection.
-        format: Option<String>,
-    },
-    Query(Query),
+/// The bytes that a message crosses as. They are only for passing between the parts of one build.
+pub fn encode(message: &impl Serialize) -> Vec<u8> {
+    postcard::to_stdvec(message).expect("every list in a message has a known length")
 }
 
-/// The engine holds the selection, so that quick changes to it cannot overtake one another.
+pub fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Option<T> {
+    postcard::from_bytes(bytes).ok()
+}
+
+/// Posted as an array: the request, then a `Blob` for each input, unless they have addresses.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Request {
+    Open(Open),
+    Query(Query),
+    Study(Study),
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Open {
+    pub inputs: Vec<Input>,
+    /// Overrides detection.
+    pub format: Option<String>,
+    pub alignment: Option<Alignment>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Input {
+    pub name: String,
+    /// It must be absolute: a worker that was started from a `Blob` has no base.
+    pub url: Option<String>,
+}
+
+/// The engine holds each chart's selection, so that quick changes cannot overtake one another.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Query {
-    /// `window` is what is on screen, for the reply to say where that went.
+    /// `spans` are the window and the range, for the reply to say where they went.
     Filter {
         filters: Filters,
-        window: (i64, i64),
+        spans: Vec<(i64, i64)>,
     },
     Scene(SceneRequest),
-    Glance(Spot),
-    Select(Option<Spot>),
-    /// Selects a neighbour, if there is one that way. With nothing selected, it selects `start`.
-    Move {
+    Glance(ChartId, Spot),
+    Select(ChartId, Goal),
+    TableRows(Range<u32>),
+    /// Which row of the table this is.
+    Locate(Function),
+    Csv,
+}
+
+/// What to select. If there is nothing that way, the selection stays.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Goal {
+    Nothing,
+    /// What is selected already, for fresh details.
+    Same,
+    Spot(Spot),
+    /// With nothing selected, it is `start`.
+    Neighbour {
         direction: Direction,
         start: Option<Spot>,
+    },
+    /// These two are for the timeline. They go in order of time, and round from the last to the first.
+    Match {
+        forwards: bool,
+    },
+    Call {
+        forwards: bool,
+        portion: Portion,
     },
 }
 
@@ -52,19 +98,27 @@ pub enum Reply {
     Failed(String),
     /// During a long load there are previews first, each replacing the one before.
     Opened(Box<Opened>, Reshaped),
-    Filtered(Reshaped),
+    /// If it is refused, with the reason, nothing has changed.
+    Filtered(Result<Reshaped, String>),
     Scene(Scene),
-    Glance(Option<Glance>),
-    Selected(Option<Box<Details>>),
+    Glance(ChartId, Option<Glance>),
+    Selected(ChartId, Option<Box<Details>>),
+    /// With the number of the first.
+    TableRows(u32, Vec<TableRow>),
+    Located(Option<u32>),
+    Csv(String),
+    /// With the study's ticket.
+    Studied(u32, Answer),
 }
 
-/// Every row and spot from before this is void.
+/// Every row and spot from before this is void, and every study is dropped.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Reshaped {
+    pub filters: Filters,
     pub layout: Layout,
     pub selected: Option<Box<Details>>,
-    /// Where the window went, if the axis was laid out anew.
-    pub window: Option<(i64, i64)>,
+    /// Where the spans went, if the steps of the axis were counted anew.
+    pub spans: Option<Vec<(i64, i64)>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -80,6 +134,7 @@ pub struct Progress {
 pub struct Opened {
     pub summary: Summary,
     pub format_name: String,
+    pub files: u64,
     /// The number of frames of each kind that occurs.
     pub kinds: Vec<(Kind, u64)>,
     /// Whether executed-only hides anything.

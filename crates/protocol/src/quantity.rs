@@ -23,6 +23,15 @@ impl Unit {
         self == Unit::Nanoseconds
     }
 
+    pub fn symbol(self) -> &'static str {
+        if self.is_time() { "ns" } else { "steps" }
+    }
+
+    /// What it counts.
+    pub fn noun(self) -> &'static str {
+        if self.is_time() { "time" } else { "steps" }
+    }
+
     /// To three significant digits, less trailing zeros: `3.27 ms`, `12 steps`.
     pub fn brief(self, ticks: i64) -> String {
         if !self.is_time() {

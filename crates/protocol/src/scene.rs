@@ -5,17 +5,26 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
-use crate::bulk::{flat, packed};
 use crate::frame::{Kind, Outcome};
+
+/// The timeline, or one of the merged graphs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ChartId {
+    #[default]
+    Timeline,
+    Merged,
+    Callers,
+    Callees,
+}
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SceneRequest {
+    pub chart: ChartId,
     /// The window, ends included.
     pub start: i64,
     pub end: i64,
     /// Its width in CSS pixels.
     pub pixels: u32,
-    #[serde(with = "packed")]
     pub rows: Vec<Rows>,
 }
 
@@ -30,15 +39,15 @@ pub struct Rows {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Scene {
     pub request: SceneRequest,
+    /// There is a search, so the bars that do not match it are to be dimmed.
+    pub is_searched: bool,
     /// Sorted by track and row.
-    #[serde(with = "packed")]
     pub strips: Vec<Strip>,
-    #[serde(with = "flat")]
+    #[serde(with = "crate::bulk")]
     pub bars: Vec<Bar>,
-    #[serde(with = "flat")]
+    #[serde(with = "crate::bulk")]
     pub levels: Vec<Level>,
     /// The first is empty, for bars that are too narrow to write on.
-    #[serde(with = "packed")]
     pub texts: Vec<String>,
 }
 
@@ -51,9 +60,6 @@ pub struct Strip {
 }
 
 impl Scene {
-    /// The largest fields, which are worth transferring to the page rather than copying.
-    pub const FLAT_FIELDS: [&str; 2] = ["bars", "levels"];
-
     /// From left to right. Empty if the row was not asked for.
     pub fn bars_in(&self, track: u32, row: u32) -> &[Bar] {
         self.bars.get(self.items(track, row)).unwrap_or_default()
@@ -71,7 +77,8 @@ impl Scene {
     }
 }
 
-/// One frame, or several too thin to tell apart, which then look like the longest of them.
+/// One frame, or several too thin to tell apart, which then look like the longest of them or, if
+/// some match the search, like the first of those.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Bar {
@@ -85,7 +92,7 @@ pub struct Bar {
     pub look: Look,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(C)]
 pub struct Look {
     kind: u8,
@@ -93,13 +100,29 @@ pub struct Look {
     outcome: u8,
     /// A hash of the name's module, the same in every trace.
     pub hue: u8,
-    unfinished: u8,
+    flags: u8,
 }
 
 impl Look {
+    const UNFINISHED: u8 = 1;
+    const MATCH: u8 = 2;
+
     pub fn new(kind: Kind, outcome: Option<Outcome>, hue: u8, unfinished: bool) -> Look {
         let outcome = outcome.map_or(0, |outcome| outcome as u8 + 1);
-        Look { kind: kind as u8, outcome, hue, unfinished: unfinished.into() }
+        Look {
+            kind: kind as u8,
+            outcome,
+            hue,
+            flags: if unfinished { Look::UNFINISHED } else { 0 },
+        }
+    }
+
+    pub fn matching(self, is_match: bool) -> Look {
+        Look { flags: self.flags | if is_match { Look::MATCH } else { 0 }, ..self }
+    }
+
+    pub fn is_match(self) -> bool {
+        self.flags & Look::MATCH != 0
     }
 
     pub fn kind(self) -> Kind {
@@ -111,7 +134,7 @@ impl Look {
     }
 
     pub fn is_unfinished(self) -> bool {
-        self.unfinished != 0
+        self.flags & Look::UNFINISHED != 0
     }
 }
 

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::frame::Outcome;
 use crate::quantity::Unit;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -40,6 +41,17 @@ pub struct Decisions {
     pub declined: u64,
     pub no_match: u64,
     pub analysis: u64,
+}
+
+impl Decisions {
+    pub fn add(&mut self, outcome: Outcome) {
+        *[&mut self.applied, &mut self.declined, &mut self.no_match, &mut self.analysis]
+            [outcome as usize] += 1;
+    }
+
+    pub fn of(self, outcome: Outcome) -> u64 {
+        [self.applied, self.declined, self.no_match, self.analysis][outcome as usize]
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

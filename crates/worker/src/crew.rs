@@ -9,6 +9,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use flamewalk_engine::{Crew, Format, MAX_HELPERS, Piece};
+use flamewalk_protocol::{decode, encode};
 use js_sys::{Array, Function, Promise, Uint8Array};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
@@ -61,6 +62,12 @@ impl Helpers {
     }
 }
 
+impl Drop for Helpers {
+    fn drop(&mut self) {
+        self.dismiss();
+    }
+}
+
 impl Crew for &Helpers {
     fn capacity(&self) -> usize {
         2 * Helpers::size()
@@ -96,7 +103,7 @@ impl Crew for &Helpers {
         let (helper, slice) = self.jobs.borrow_mut().pop_front_if(is_done)?;
         let piece = helper.answers.borrow_mut().pop_front().and_then(|answer| {
             self.spare_buffers.borrow_mut().push(answer.get(0).unchecked_into());
-            postcard::from_bytes(&answer.get(1).unchecked_into::<Uint8Array>().to_vec()).ok()?
+            decode(&answer.get(1).unchecked_into::<Uint8Array>().to_vec())?
         });
         Some((slice, piece))
     }
@@ -133,7 +140,7 @@ impl Helper {
 }
 
 pub(crate) fn is_job(message: &Array) -> bool {
-    message.get(0).is_instance_of::<Uint8Array>()
+    message.get(1).is_string()
 }
 
 /// Runs in the helper.
@@ -141,7 +148,7 @@ pub(crate) fn do_job(message: &Array) {
     let slice: Uint8Array = message.get(0).unchecked_into();
     let format = message.get(1).as_string().and_then(|id| Format::by_id(&id));
     let piece = format.and_then(|format| format.scan(&slice.to_vec()));
-    let piece = Uint8Array::new_from_slice(&postcard::to_stdvec(&piece).unwrap_throw());
+    let piece = Uint8Array::new_from_slice(&encode(&piece));
     let transfer = Array::of2(&slice.buffer(), &piece.buffer());
     crate::scope()
         .post_message_with_transfer(&Array::of2(&slice, &piece), &transfer)

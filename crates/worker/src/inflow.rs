@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::io::{self, ErrorKind, Read};
 
-use js_sys::{Object, Promise, Reflect, Uint8Array};
+use js_sys::{Array, Object, Promise, Reflect, Uint8Array};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
@@ -15,6 +15,9 @@ use web_sys::{
 const CHUNK_BYTES: u32 = 2 << 20;
 /// Less, so that progress shows on a slow line.
 const NETWORK_CHUNK_BYTES: u32 = 256 << 10;
+
+/// Enough for a gzip header and a byte order mark, which the loader must get without waiting.
+const FIRST_BYTES: u64 = 64 << 10;
 
 #[wasm_bindgen]
 extern "C" {
@@ -82,6 +85,27 @@ impl Inflow {
         );
         let unread = RefCell::new(Uint8Array::new_with_length(chunk_bytes).subarray(0, 0));
         Inflow { total, reader, excuse, unread, has_ended: Cell::new(false) }
+    }
+
+    pub(crate) async fn first_bytes(&self) -> Result<Vec<u8>, String> {
+        let mut first = Vec::new();
+        while self.take(FIRST_BYTES - first.len() as u64).read_to_end(&mut first).is_err() {
+            self.refill().await?;
+        }
+        Ok(first)
+    }
+
+    /// All of it, given what has been read. The browser keeps a large one on disk.
+    pub(crate) async fn into_blob(self, first: &[u8]) -> Result<Blob, String> {
+        let blob = |parts: &Array| Blob::new_with_blob_sequence(parts).map_err(|_| self.excuse);
+        let parts = Array::of1(&Uint8Array::new_from_slice(first));
+        loop {
+            parts.push(&blob(&Array::of1(&self.unread.borrow()))?.into());
+            if self.has_ended.get() {
+                return Ok(blob(&parts)?);
+            }
+            self.refill().await?;
+        }
     }
 
     pub(crate) async fn refill(&self) -> Result<(), String> {

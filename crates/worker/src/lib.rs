@@ -5,18 +5,21 @@ mod crew;
 mod inflow;
 mod load;
 mod page;
+mod seekable;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use flamewalk_engine::Engine;
-use flamewalk_protocol::{Reply, Request};
-use js_sys::Array;
+use flamewalk_protocol::{Reply, Request, decode};
+use js_sys::{Array, Date, Uint8Array};
 use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::spawn_local;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
 thread_local! {
     /// The trace, or a preview of it while it loads.
     static ENGINE: RefCell<Option<Engine>> = const { RefCell::new(None) };
+static IS_STUDYING: Cell<bool> = const { Cell::new(false) };
 }
 
 #[wasm_bindgen(start)]
@@ -36,25 +39,48 @@ fn receive(message: &Array) {
     if crew::is_job(message) {
         return crew::do_job(message);
     }
-    match serde_wasm_bindgen::from_value(message.get(0)) {
-        Ok(Request::Open { url, format }) => {
-            let blob = message.get(1).unchecked_into();
-            wasm_bindgen_futures::spawn_local(async move {
-                if let Err(message) = load::load(url, blob, format).await {
+    match decode(&message.get(0).unchecked_into::<Uint8Array>().to_vec()) {
+        Some(Request::Open(open)) => {
+            let blobs = message.iter().skip(1).map(JsCast::unchecked_into).collect();
+            spawn_local(async move {
+                if let Err(message) = load::load(open, blobs).await {
                     page::post(&Reply::Failed(message));
                 }
             });
         }
-
-        Ok(Request::Query(query)) => {
-            ENGINE.with_borrow_mut(|engine| {
-                engine.as_mut().map(|engine| page::post(&engine.answer(query)))
-            });
+        Some(Request::Query(query)) => _ = with_engine(|engine| page::post(&engine.answer(query))),
+        Some(Request::Study(study)) => {
+            with_engine(|engine| engine.begin(study));
+            if !IS_STUDYING.replace(true) {
+                spawn_local(study_on());
+            }
         }
-        Err(error) => page::post(&Reply::Failed(format!(
-            "the viewer's parts are of different builds ({error}). Reload the page"
-        ))),
+        None => page::post(&Reply::Failed(
+            "the viewer's parts are of different builds. Reload the page".to_owned(),
+        )),
     }
+}
+
+/// Until no study is left, with a break for queries twice in each frame of the display.
+async fn study_on() {
+    const STINT_MS: f64 = 8.0;
+    let stint = |engine: &mut Engine| {
+        let end = Date::now() + STINT_MS;
+        while engine.is_busy() && Date::now() < end {
+            engine.work().inspect(page::post);
+        }
+        engine.is_busy()
+    };
+    // The studies that the page sent together are all in by then, and the newest goes first.
+    page::let_speak().await;
+    while with_engine(stint) == Some(true) {
+        page::let_speak().await;
+    }
+    IS_STUDYING.set(false);
+}
+
+fn with_engine<T>(work: impl FnOnce(&mut Engine) -> T) -> Option<T> {
+    ENGINE.with_borrow_mut(|engine| engine.as_mut().map(work))
 }
 
 fn scope() -> DedicatedWorkerGlobalScope {

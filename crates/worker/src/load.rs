@@ -1,86 +1,192 @@
-//! Runs a loader, waiting for the file and the helpers, and keeping the page informed.
+//! Runs a loader for each file, waiting for its bytes and the helpers, and keeping the page informed.
 
 use std::io::{Cursor, Read};
+use std::mem::take;
 
-use flamewalk_engine::{Bookmark, Engine, Format, Loader, Pacer, ReadError, Step};
-use flamewalk_protocol::{Progress, Reply};
+use flamewalk_engine::{Archive, Bookmark, Engine, Files, Format, Loader, Pacer, ReadError, Step};
+use flamewalk_protocol::{Input, Open, Progress, Reply};
 use js_sys::Date;
 use web_sys::Blob;
 
 use crate::crew::Helpers;
 use crate::inflow::Inflow;
+use crate::seekable::Seekable;
 use crate::{ENGINE, page};
 
-/// Enough for a gzip header and a byte order mark, which the loader must get without waiting.
-const FIRST_BYTES: u64 = 64 << 10;
 const LISTEN_EVERY_MS: f64 = 30.0;
+
 /// Each report makes the page paint, which takes processor time from the load.
 const REPORT_EVERY_MS: f64 = 200.0;
 
-/// Opens the address or, with none, the blob.
+/// `blobs` are those of the inputs, unless they have addresses.
 pub(crate) async fn load(
-    url: Option<String>,
-    blob: Blob,
-    format: Option<String>,
+    Open { inputs, format, alignment }: Open,
+    blobs: Vec<Blob>,
 ) -> Result<(), String> {
     let format = format
         .map(|id| Format::by_id(&id).ok_or(format!("the link names an unknown format, {id:?}")))
         .transpose()?;
-    let inflow = match url {
-        Some(url) => Inflow::from_url(&url).await?,
-        None => Inflow::from_blob(&blob),
+    let total = (!blobs.is_empty()).then(|| blobs.iter().map(|blob| blob.size() as u64).sum());
+    let now = Date::now();
+    let mut load = Load {
+        format,
+        is_alone: inputs.len() == 1,
+        files: Files::default(),
+        bookmark: Bookmark::default(),
+        pacer: Pacer::new(total),
+        bytes: 0,
+        footprint: 0,
+        started: now,
+        reported: now,
+        listened: now,
     };
-    let (started, mut first) = (Date::now(), Vec::new());
-    while (&inflow).take(FIRST_BYTES - first.len() as u64).read_to_end(&mut first).is_err() {
-        inflow.refill().await?;
+    for (number, input) in inputs.iter().enumerate() {
+        load.input(input, blobs.get(number)).await.map_err(|failure| match failure {
+            Failure::OfAll(message) => message,
+            Failure::OfFile(message) if load.is_alone => message,
+            Failure::OfFile(message) => format!("in {}: {message}", input.name),
+        })?;
+    }
+    let mut engine = load.files.open().map_err(|error| error.to_string())?;
+    alignment.into_iter().for_each(|alignment| engine.align(alignment));
+    announce(engine, load.bookmark);
+    Ok(())
+}
+
+struct Load {
+    format: Option<&'static Format>,
+    is_alone: bool,
+    files: Files,
+    bookmark: Bookmark,
+    pacer: Pacer,
+    /// Of the files that are done.
+    bytes: u64,
+    footprint: u64,
+    started: f64,
+    reported: f64,
+    listened: f64,
+}
+
+enum Failure {
+    OfFile(String),
+    OfAll(String),
+}
+
+impl From<ReadError> for Failure {
+    fn from(error: ReadError) -> Failure {
+        Failure::OfFile(error.to_string())
+    }
+}
+
+impl Load {
+    async fn input(&mut self, input: &Input, blob: Option<&Blob>) -> Result<(), Failure> {
+        let inflow = match blob {
+            Some(blob) => Inflow::from_blob(blob),
+            None => Inflow::from_url(input.url.as_deref().unwrap_or_default())
+                .await
+                .map_err(Failure::OfFile)?,
+        };
+        if self.is_alone {
+            self.pacer = Pacer::new(inflow.total);
+        }
+        let first = inflow.first_bytes().await.map_err(Failure::OfFile)?;
+        if !Archive::starts(&first) {
+            return self
+                .file(&input.name, Cursor::new(first).chain(&inflow), Some(&inflow), 1.0)
+                .await;
+        }
+        let blob = match blob {
+            Some(blob) => blob.clone(),
+            None => inflow.into_blob(&first).await.map_err(Failure::OfFile)?,
+        };
+        let archive = Archive::open(Seekable::new(blob.clone()))?;
+        let unpacked: u64 = archive.members().iter().map(|member| member.size).sum();
+        for member in archive.members() {
+            let name = if self.is_alone {
+                member.name.clone()
+            } else {
+                format!("{}/{}", input.name, member.name)
+            };
+            let read = async {
+                self.file(&name, archive.read(member)?, None, blob.size() / unpacked.max(1) as f64)
+                    .await
+            };
+            match read.await {
+                Err(Failure::OfFile(cause)) => self.files.skip(&name, cause),
+                other => other?,
+            }
+        }
+        Ok(())
     }
 
-    let explain = |error: ReadError| error.to_string();
-    let helpers = Helpers::default();
-    let mut loader =
-        Loader::new(Cursor::new(first).chain(&inflow), format, &helpers).map_err(explain)?;
-    let (mut pacer, mut listened, mut reported) = (Pacer::new(inflow.total), started, started);
-    loop {
-        match loader.step().map_err(explain)? {
-            Step::Advanced => {}
-            Step::Starved => inflow.refill().await?,
-            Step::Waiting => helpers.wait().await,
-            Step::Ended => break,
+    /// Only a source with an `inflow` ever runs dry. One of its bytes is `scale` of those stored.
+    async fn file(
+        &mut self,
+        name: &str,
+        source: impl Read,
+        inflow: Option<&Inflow>,
+        scale: f64,
+    ) -> Result<(), Failure> {
+        let helpers = Helpers::default();
+        let mut loader = Loader::new(source, self.format, &helpers)?;
+        let (earlier, is_whole_trace) = (self.bytes, self.is_alone && inflow.is_some());
+        loop {
+            match (loader.step()?, inflow) {
+                (Step::Ended, _) => break,
+                (Step::Waiting, _) => helpers.wait().await,
+                (Step::Starved, Some(inflow)) => inflow.refill().await.map_err(Failure::OfFile)?,
+                (Step::Starved | Step::Advanced, _) => {}
+            }
+            self.bytes = earlier + (loader.bytes_read() as f64 * scale) as u64;
+            self.keep_in_touch(&loader, is_whole_trace).await?;
         }
+        helpers.dismiss();
+        self.footprint += loader.footprint();
+        if is_whole_trace {
+            let done = self.bytes;
+            page::post(&Reply::Progress(Progress { done, total: Some(done), seconds_left: None }));
+        }
+        self.put_away_preview();
+        self.files.add(name, loader.finish()?).map_err(|error| Failure::OfAll(error.to_string()))
+    }
+
+    /// One file of several makes no preview: it would pass for the trace.
+    async fn keep_in_touch(
+        &mut self,
+        loader: &Loader<'_>,
+        may_preview: bool,
+    ) -> Result<(), Failure> {
         let now = Date::now();
-        if now - reported >= REPORT_EVERY_MS {
-            reported = now;
-            let pace = pacer.assess(
-                (reported - started) / 1000.0,
-                loader.bytes_read(),
-                loader.footprint(),
-            )?;
+        if now - self.reported >= REPORT_EVERY_MS {
+            self.reported = now;
+            let (seconds, footprint) =
+                ((now - self.started) / 1000.0, self.footprint + loader.footprint());
+            let pace = self.pacer.assess(seconds, self.bytes, footprint).map_err(Failure::OfAll)?;
             page::post(&Reply::Progress(pace.progress));
-            if pace.preview_is_due {
-                let is_first = ENGINE.with_borrow(Option::is_none);
-                replace_engine(|| Ok(Engine::preview(&loader)))?;
+            if pace.preview_is_due && may_preview {
+                let is_first = !self.put_away_preview();
+                Engine::preview(loader)
+                    .into_iter()
+                    .for_each(|engine| announce(engine, take(&mut self.bookmark)));
                 if is_first {
                     page::stand_back().await;
                 }
             }
         }
-        if now - listened >= LISTEN_EVERY_MS {
-            listened = now;
+        if now - self.listened >= LISTEN_EVERY_MS {
+            self.listened = now;
             page::let_speak().await;
         }
+        Ok(())
     }
-    helpers.dismiss();
-    let done = loader.bytes_read();
-    page::post(&Reply::Progress(Progress { done, total: Some(done), seconds_left: None }));
-    replace_engine(|| Engine::from_loader(loader).map(Some).map_err(explain))
+
+    /// So that the next engine can have its memory. Returns whether there was one.
+    fn put_away_preview(&mut self) -> bool {
+        ENGINE.take().map(|preview| self.bookmark = preview.into_bookmark()).is_some()
+    }
 }
 
-/// The old engine goes first, so that the new one can have its memory.
-fn replace_engine(build: impl FnOnce() -> Result<Option<Engine>, String>) -> Result<(), String> {
-    let bookmark = ENGINE.take().map_or_else(Bookmark::default, Engine::into_bookmark);
-    if let Some(mut engine) = build()? {
-        page::post(&engine.announce(bookmark));
-        ENGINE.set(Some(engine));
-    }
-    Ok(())
+fn announce(mut engine: Engine, bookmark: Bookmark) {
+    page::post(&engine.announce(bookmark));
+    ENGINE.set(Some(engine));
 }

@@ -1,26 +1,15 @@
 //! Speaking to the page.
 
-use flamewalk_protocol::{Reply, Scene};
-use js_sys::{Array, Promise, Reflect, Uint8Array};
-use serde::Serialize;
+use flamewalk_protocol::{Reply, encode};
+use js_sys::{Array, Promise, Uint8Array};
+
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::MessageChannel;
 
 pub(crate) fn post(reply: &Reply) {
-    let serializer =
-        serde_wasm_bindgen::Serializer::new().serialize_large_number_types_as_bigints(true);
-    let message = reply.serialize(&serializer).unwrap_throw();
-    let transfer = Array::new();
-    if let Reply::Scene(_) = reply {
-        let scene = Reflect::get(&message, &"Scene".into()).unwrap_throw();
-        for field in Scene::FLAT_FIELDS {
-            let bytes: Uint8Array =
-                Reflect::get(&scene, &field.into()).unwrap_throw().unchecked_into();
-            transfer.push(&bytes.buffer());
-        }
-    }
-    crate::scope().post_message_with_transfer(&message, &transfer).unwrap_throw();
+    let bytes = Uint8Array::new_from_slice(&encode(reply));
+    crate::scope().post_message_with_transfer(&bytes, &Array::of1(&bytes.buffer())).unwrap_throw();
 }
 
 /// Leaves the processor to the page while it builds and paints its first chart. With every core

@@ -13,7 +13,7 @@ use xshell::{Shell, cmd};
 
 use crate::{build_site, setup, workspace};
 
-const PARTS: [&str; 4] = ["native", "peers", "shapes", "huge"];
+const PARTS: [&str; 5] = ["native", "peers", "views", "shapes", "huge"];
 
 pub(crate) fn run(shell: &Shell, parts: &[OsString]) -> Result<()> {
     if let Some(unknown) = parts.iter().find(|&part| !PARTS.iter().any(|known| part == known)) {
@@ -26,6 +26,9 @@ pub(crate) fn run(shell: &Shell, parts: &[OsString]) -> Result<()> {
     }
     if wants("peers") {
         report(shell, "peers", &[trace(ordinary, 1, false)?, trace(ordinary, 10, false)?])?;
+    }
+    if wants("views") {
+        report(shell, "views", &[trace(ordinary, 10, false)?])?;
     }
     if wants("shapes") {
         report(

@@ -8,8 +8,8 @@ use leptos::prelude::*;
 use wasm_bindgen::{Clamped, JsCast};
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, HtmlElement, ImageData};
 
-use crate::chart::Size;
-use crate::paint::{Label, Measure, Surface};
+use crate::chart::{Point, Size};
+use crate::paint::{Arrow, Measure, Overlay, Surface};
 
 const FONT_SIZE: f64 = 12.0;
 
@@ -44,7 +44,7 @@ impl Canvas {
         &mut self,
         size: Size,
         ratio: f64,
-        paint: impl FnOnce(&mut Surface, &mut Measure) -> Vec<Label>,
+        paint: impl FnOnce(&mut Surface, &mut Measure) -> Overlay,
     ) {
         self.resize(size, ratio);
         let Canvas { context, surface, widths, .. } = self;
@@ -56,7 +56,7 @@ impl Canvas {
             };
             *widths.entry(character).or_insert_with(|| width() / ratio)
         };
-        let labels = paint(surface, &mut measure);
+        let Overlay { labels, arrows, arrow_colour } = paint(surface, &mut measure);
         let _ =
             ImageData::new_with_u8_clamped_array(Clamped(surface.bytes()), surface.width() as u32)
                 .and_then(|image| context.put_image_data(&image, 0.0, 0.0));
@@ -69,6 +69,33 @@ impl Canvas {
             // The baseline that centres lower-case text and digits on the label's middle line.
             let baseline = surface.snap(label.y + FONT_SIZE * 0.35);
             let _ = context.fill_text(&label.text, surface.snap(label.x).into(), baseline.into());
+        }
+        self.draw_arrows(&arrows, &arrow_colour.css());
+    }
+
+    pub(crate) fn element(&self) -> &HtmlCanvasElement {
+        &self.element
+    }
+
+    fn draw_arrows(&self, arrows: &[Arrow], colour: &str) {
+        let (context, ratio) = (&self.context, self.surface.ratio());
+        let device = |Point { x, y }| (x * ratio, y * ratio);
+        for arrow in arrows {
+            let ([from, to], [first, second]) =
+                ([arrow.from, arrow.to].map(device), arrow.controls().map(device));
+            let head = Arrow::HEAD * ratio;
+            context.set_stroke_style_str(colour);
+            context.set_fill_style_str(colour);
+            context.set_line_width(1.5 * ratio);
+            context.begin_path();
+            context.move_to(from.0, from.1);
+            context.bezier_curve_to(first.0, first.1, second.0, second.1, to.0 - head, to.1);
+            context.stroke();
+            context.begin_path();
+            context.move_to(to.0, to.1);
+            context.line_to(to.0 - head, to.1 - head * 0.6);
+            context.line_to(to.0 - head, to.1 + head * 0.6);
+            context.fill();
         }
     }
 

@@ -7,7 +7,8 @@ use wasm_bindgen::JsCast;
 use web_sys::{Element, Event, KeyboardEvent, MouseEvent, PointerEvent, WheelEvent};
 
 use crate::chart::Point;
-use crate::chart::gestures::{Click, Gesture, Pointers, Wheel, for_key};
+use crate::chart::geometry::RULER_HEIGHT;
+use crate::chart::gestures::{Click, DRAG_DISTANCE, Gesture, Pointers, Wheel};
 
 /// Relative to the element that is listening.
 pub(crate) fn position(event: &MouseEvent) -> Point {
@@ -24,17 +25,40 @@ pub(crate) fn capture(event: &PointerEvent) {
     let _ = event_target::<Element>(event).set_pointer_capture(event.pointer_id());
 }
 
-fn is_within(event: &Event, selector: &str) -> bool {
+pub(crate) fn client(event: &MouseEvent) -> Point {
+    Point { x: event.client_x().into(), y: event.client_y().into() }
+}
+
+/// Where in the window a menu that belongs to the event's target goes.
+pub(crate) fn below_target(event: &Event) -> Point {
+    let bounds = event_target::<Element>(event).get_bounding_client_rect();
+    Point { x: bounds.left(), y: bounds.bottom() }
+}
+
+pub(crate) fn is_typing(event: &Event) -> bool {
+    is_within(event, "input")
+}
+
+/// The menu key, or Shift + F10.
+pub(crate) fn asks_for_menu(event: &KeyboardEvent) -> bool {
+    event.key() == "ContextMenu" || event.key() == "F10" && event.shift_key()
+}
+
+pub(crate) fn is_within(event: &Event, selector: &str) -> bool {
     let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
     target.is_some_and(|element| matches!(element.closest(selector), Ok(Some(_))))
 }
 
 /// Keeps `hover` at the mouse while it is over `stage` and not dragging. Returns whether it is.
+/// With `mark`, a drag with Shift or on the ruler gives that its two ends, and does not pan.
 pub(crate) fn use_gestures(
     stage: NodeRef<html::Div>,
     hover: RwSignal<Option<Point>>,
     apply: impl Fn(Gesture) + Copy + 'static,
+    mark: Option<Callback<(f64, f64)>>,
 ) -> Signal<bool> {
+    // Where the drag of a range began, and whether it has gone far enough to be one.
+    let marking = StoredValue::new(None::<(f64, bool)>);
     let pointers = RwSignal::new(Pointers::default());
     let _ = use_event_listener(stage, ev::wheel, move |event| {
         event.prevent_default();
@@ -43,24 +67,38 @@ pub(crate) fn use_gestures(
     let _ = use_event_listener(stage, ev::pointerdown, move |event| {
         if event.button() == 0 && !is_within(&event, ".scrollbar") {
             capture(&event);
-            pointers.write().press(event.pointer_id(), position(&event));
+            let at = position(&event);
+            let marks = mark.is_some() && (event.shift_key() || at.y < RULER_HEIGHT);
+            marking.set_value(marks.then_some((at.x, false)));
+            pointers.write().press(event.pointer_id(), at);
         }
     });
     let _ = use_event_listener(stage, ev::pointermove, move |event| {
         let at = position(&event);
         let gestures = pointers.write().moved(event.pointer_id(), at);
-        gestures.into_iter().for_each(apply);
+        match (mark, marking.get_value().filter(|_| event.buttons() != 0)) {
+            (Some(mark), Some((from, is_drag)))
+                if is_drag || (at.x - from).abs() >= DRAG_DISTANCE =>
+            {
+                marking.set_value(Some((from, true)));
+                mark.run((from, at.x));
+            }
+            (_, Some(_)) => {}
+            (_, None) => gestures.into_iter().for_each(apply),
+        }
         hover.set(Some(at).filter(|_| event.buttons() == 0 && event.pointer_type() != "touch"));
     });
     let last_click = StoredValue::new(None::<Click>);
     let _ = use_event_listener(window(), ev::pointerup, move |event| {
+        marking.set_value(None);
         // A header can be dragged like the rest of the chart, but a click on it is its own.
         let gesture =
             pointers.write().release(event.pointer_id()).filter(|_| !is_within(&event, "button"));
-        let at = Point { x: event.client_x().into(), y: event.client_y().into() };
-        let (click, first) =
-            (Click { at, time_ms: event.time_stamp() }, last_click.write_value().take());
-        if first.is_some_and(|first| click.doubles(first)) {
+        let (click, first) = (
+            Click { at: client(&event), time_ms: event.time_stamp() },
+            last_click.write_value().take(),
+        );
+        if event.button() == 0 && first.is_some_and(|first| click.doubles(first)) {
             apply(Gesture::FitSelection);
         } else if let Some(gesture) = gesture {
             last_click.set_value(Some(click));
@@ -71,18 +109,13 @@ pub(crate) fn use_gestures(
         pointers.write().cancel(event.pointer_id())
     });
     let _ = use_event_listener(stage, ev::pointerleave, move |_| hover.set(None));
-    let _ = use_event_listener(window(), ev::keydown, move |event| {
-        if let Some(gesture) = for_key(&event.key()).filter(|_| is_for_the_chart(&event)) {
-            event.prevent_default();
-            apply(gesture);
-        }
-    });
+
     Memo::new(move |_| pointers.read().is_dragging()).into()
 }
 
 pub(crate) fn wheel(event: &WheelEvent) -> Wheel {
     Wheel {
-        x: position(event).x,
+        at: position(event),
         dx: event.delta_x(),
         dy: event.delta_y(),
         by_line: event.delta_mode() != WheelEvent::DOM_DELTA_PIXEL,
@@ -91,11 +124,16 @@ pub(crate) fn wheel(event: &WheelEvent) -> Wheel {
     }
 }
 
-/// Browser shortcuts, a menu's arrow keys and whatever lies over the chart come first.
-fn is_for_the_chart(event: &KeyboardEvent) -> bool {
-    let is_shortcut = event.ctrl_key() || event.meta_key() || event.alt_key();
-    let steers_a_menu = event.key().len() > 1 && is_within(event, "select");
-    let overlay =
-        if event.key() == "Escape" { ":popover-open, [role=alert]" } else { ":popover-open" };
-    !(is_shortcut || steers_a_menu || matches!(document().query_selector(overlay), Ok(Some(_))))
+/// Browser shortcuts, whatever has the focus and whatever lies over the chart come first.
+pub(crate) fn is_for_the_viewer(event: &KeyboardEvent) -> bool {
+    let key = event.key();
+    // Many keyboards need AltGr or Option for brackets.
+    let is_shortcut = (event.ctrl_key() || event.meta_key() || event.alt_key())
+        && !(event.alt_key() && matches!(&*key, "[" | "]"));
+    let is_taken = event.default_prevented()
+        || is_typing(event)
+        || key.len() > 1 && is_within(event, "select")
+        || key == "Enter" && is_within(event, "button, summary");
+    let overlay = if key == "Escape" { ":popover-open, [role=alert]" } else { ":popover-open" };
+    !(is_shortcut || is_taken || matches!(document().query_selector(overlay), Ok(Some(_))))
 }

@@ -1,12 +1,12 @@
 //! The ways in which a trace reaches the page without the file picker: drop, paste and link.
 
-use js_sys::Array;
 use leptos::ev;
 use leptos::prelude::*;
 use leptos_use_event_listener::use_event_listener;
-use web_sys::{Blob, DataTransfer};
+use web_sys::DataTransfer;
 
-use super::address;
+use super::input::is_typing;
+use super::{address, export};
 use crate::state::Session;
 
 /// Returns whether something is being dragged over the page.
@@ -33,7 +33,10 @@ pub(crate) fn use_intake(session: Session) -> Signal<bool> {
             .inspect(|data| receive(session, data, "dropped text"));
     });
     let _ = use_event_listener(window(), ev::paste, move |event| {
-        event.clipboard_data().inspect(|data| receive(session, data, "pasted text"));
+        event
+            .clipboard_data()
+            .filter(|_| !is_typing(&event))
+            .inspect(|data| receive(session, data, "pasted text"));
     });
 
     let follow_link = move || session.follow(address::link());
@@ -47,9 +50,7 @@ fn receive(session: Session, data: &DataTransfer, name_for_text: &str) {
         return session.open_files(&files);
     }
     let text = data.get_data("text/plain").ok().filter(|text| !text.is_empty());
-    if let Some(blob) =
-        text.and_then(|text| Blob::new_with_str_sequence(&Array::of1(&text.into())).ok())
-    {
-        session.open_blob(name_for_text.to_owned(), &blob);
+    if let Some(blob) = text.and_then(|text| export::text_blob(&text)) {
+        session.open_blobs(vec![(name_for_text.to_owned(), blob)]);
     }
 }

@@ -2,6 +2,7 @@
 
 pub(crate) mod address;
 pub(crate) mod canvas;
+pub(crate) mod export;
 pub(crate) mod input;
 pub(crate) mod intake;
 pub(crate) mod worker;

@@ -3,9 +3,8 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use flamewalk_protocol::{Reply, Request, WAY_OUT};
-use js_sys::Array;
-use serde::Serialize;
+use flamewalk_protocol::{Reply, Request, WAY_OUT, decode, encode};
+use js_sys::{Array, Uint8Array};
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, Event, MessageEvent};
 
@@ -45,17 +44,16 @@ impl Worker {
     pub(crate) fn listen(&self, mut on_reply: impl FnMut(Reply) + 'static) {
         let listener = Listener::new(move |event: Event| {
             let message = event.dyn_ref::<MessageEvent>().map(MessageEvent::data);
-            let reply = message.and_then(|message| serde_wasm_bindgen::from_value(message).ok());
+            let reply =
+                message.and_then(|message| decode(&message.dyn_ref::<Uint8Array>()?.to_vec()));
             on_reply(reply.unwrap_or_else(|| Reply::Failed(format!("{STOPPED}. {WAY_OUT}"))));
         });
         self.set_listener(Some(listener));
     }
 
-    pub(crate) fn send(&self, request: &Request, attachment: Option<&Blob>) {
-        let serializer =
-            serde_wasm_bindgen::Serializer::new().serialize_large_number_types_as_bigints(true);
-        let message =
-            Array::of2(&request.serialize(&serializer).unwrap_throw(), &attachment.cloned().into());
+    pub(crate) fn send(&self, request: &Request, blobs: &[Blob]) {
+        let message = Array::of1(&Uint8Array::new_from_slice(&encode(request)));
+        blobs.iter().for_each(|blob| _ = message.push(blob));
         self.worker.post_message(&message).unwrap_throw();
     }
 

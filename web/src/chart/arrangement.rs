@@ -49,6 +49,11 @@ impl Band {
         self.top + HEADER_HEIGHT + body
     }
 
+    /// Whether it shows rows of frames.
+    pub(crate) fn is_open(&self) -> bool {
+        matches!(self.body, Body::Rows(_))
+    }
+
     pub(crate) fn row_top(&self, row: u32) -> f64 {
         self.top + HEADER_HEIGHT + PADDING + f64::from(row) * ROW_HEIGHT
     }
@@ -75,19 +80,24 @@ pub(crate) struct Arrangement {
 }
 
 impl Arrangement {
-    pub(crate) fn new(layout: &Layout, folds: &Folds) -> Arrangement {
+    /// `tracks` are indexes into the layout's, group by group.
+    pub(crate) fn new(layout: &Layout, tracks: &[u32], folds: &Folds) -> Arrangement {
         let (mut arrangement, mut group) = (Arrangement::default(), None);
-        for (index, track) in (0..).zip(&layout.tracks) {
+        for &index in tracks {
+            let track = &layout.tracks[index as usize];
             if layout.groups.len() > 1 && group.replace(track.group) != Some(track.group) {
                 arrangement.push(Section::Group(track.group), Body::None);
             }
             if !folds.contains(&Section::Group(track.group)) {
-                arrangement.push(
-                    Section::Track(index),
-                    body(track, folds.contains(&Section::Track(index))),
-                );
+                arrangement.push_track(layout, index, folds);
             }
         }
+        arrangement
+    }
+
+    pub(crate) fn ungrouped(layout: &Layout, tracks: &[u32], folds: &Folds) -> Arrangement {
+        let mut arrangement = Arrangement::default();
+        tracks.iter().for_each(|&index| arrangement.push_track(layout, index, folds));
         arrangement
     }
 
@@ -109,6 +119,11 @@ impl Arrangement {
 
     pub(crate) fn band(&self, section: Section) -> Option<&Band> {
         self.bands.iter().find(|band| band.section == section)
+    }
+
+    fn push_track(&mut self, layout: &Layout, index: u32, folds: &Folds) {
+        let section = Section::Track(index);
+        self.push(section, body(&layout.tracks[index as usize], folds.contains(&section)));
     }
 
     fn push(&mut self, section: Section, body: Body) {
@@ -133,7 +148,8 @@ pub(crate) fn opening_folds(layout: &Layout) -> Folds {
     /// A track is quiet if the busiest has this many times its frames.
     const QUIET: u64 = 25;
 
-    if Arrangement::new(layout, &Folds::new()).height() <= TALL {
+    let all: Vec<u32> = (0..layout.tracks.len() as u32).collect();
+    if Arrangement::new(layout, &all, &Folds::new()).height() <= TALL {
         return Folds::new();
     }
 
@@ -142,7 +158,7 @@ pub(crate) fn opening_folds(layout: &Layout) -> Folds {
     let folds = |track: &Track| match track.role {
         Role::Async if track.rows > MANY_LANES => busiest > 0,
         Role::Thread | Role::Async => track.rows > 1 && track.frames < busiest / QUIET,
-        Role::Overflow | Role::Counter(_) | Role::Marks => false,
+        Role::Overflow | Role::Counter(_) | Role::Marks | Role::Merged => false,
     };
     (0..)
         .zip(&layout.tracks)
@@ -194,7 +210,7 @@ pub(crate) mod tests {
             duration: 1000,
             groups,
             tracks: tracks.iter().map(track).collect(),
-            overview: Vec::new(),
+            ..Layout::default()
         }
     }
 
@@ -206,7 +222,8 @@ pub(crate) mod tests {
             (1, Role::Thread, 9, 5),
         ]);
         let rows = |folds: &[Section], heights: Range<f64>| {
-            let arrangement = Arrangement::new(&layout, &folds.iter().copied().collect());
+            let arrangement =
+                Arrangement::new(&layout, &[0, 1, 2], &folds.iter().copied().collect());
             let rows =
                 arrangement.within(&heights).iter().filter_map(|band| band.rows_within(&heights));
             rows.map(|rows| (rows.track, rows.range)).collect::<Vec<_>>()

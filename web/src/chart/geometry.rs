@@ -1,4 +1,4 @@
-//! The chart as it stands at one moment: what to ask the worker for, and what is where on screen.
+//! One pane of the chart as it stands: what to ask the worker for, and what is where on screen.
 
 use std::ops::Range;
 
@@ -17,7 +17,9 @@ const SLOP: f64 = 4.0;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Geometry<'a> {
+    /// From the top of the chart to the pane's foot.
     pub(crate) size: Size,
+    pub(crate) top: f64,
     pub(crate) viewport: Viewport,
     pub(crate) arrangement: &'a Arrangement,
     pub(crate) scroll: f64,
@@ -48,9 +50,8 @@ impl<'a> Geometry<'a> {
         self.scroll..self.scroll + self.room()
     }
 
-    /// The height under the ruler.
     fn room(&self) -> f64 {
-        (self.size.height - RULER_HEIGHT).max(0.0)
+        (self.size.height - self.top).max(0.0)
     }
 
     pub(crate) fn max_scroll(&self) -> f64 {
@@ -67,10 +68,10 @@ impl<'a> Geometry<'a> {
 
     /// Of a height in the arrangement.
     pub(crate) fn y(&self, height: f64) -> f64 {
-        RULER_HEIGHT + height - self.scroll
+        self.top + height - self.scroll
     }
 
-    /// From the foot of the ruler. A header stays there while its track scrolls under it.
+    /// From the top of the pane. A header stays there while its track scrolls under it.
     pub(crate) fn header_top(&self, band: &Band) -> f64 {
         band.top.max(self.scroll).min(band.bottom() - HEADER_HEIGHT) - self.scroll
     }
@@ -79,21 +80,20 @@ impl<'a> Geometry<'a> {
     pub(crate) fn thumb(&self) -> Option<(f64, f64)> {
         const MIN_HEIGHT: f64 = 32.0;
         let height = (self.room().powi(2) / self.arrangement.height()).max(MIN_HEIGHT);
-        let top = RULER_HEIGHT + (self.room() - height) * self.scroll / self.max_scroll();
+        let top = self.top + (self.room() - height) * self.scroll / self.max_scroll();
         (self.max_scroll() > 0.0 && height < self.room()).then_some((top, height))
     }
 
     /// The scroll that puts the top of the thumb at `y`.
     pub(crate) fn scroll_for_thumb(&self, y: f64) -> f64 {
-        self.thumb().map_or(0.0, |(_, height)| {
-            (y - RULER_HEIGHT) / (self.room() - height) * self.max_scroll()
-        })
+        self.thumb()
+            .map_or(0.0, |(_, height)| (y - self.top) / (self.room() - height) * self.max_scroll())
     }
 
     /// The nearest scroll at which the spot's row shows, clear of its header.
     pub(crate) fn scroll_revealing(&self, spot: Spot) -> f64 {
         let band = self.arrangement.band(Section::Track(spot.track));
-        let Some(band) = band.filter(|band| matches!(band.body, Body::Rows(_))) else {
+        let Some(band) = band.filter(|band| band.is_open()) else {
             return self.scroll;
         };
         let top = band.row_top(spot.row);
@@ -121,14 +121,15 @@ impl<'a> Geometry<'a> {
                 .iter()
                 .filter_map(|band| band.rows_within(&heights))
                 .collect(),
+            ..SceneRequest::default()
         }
     }
 
     /// Whether a scene that was made for `old` still fills the screen, with room to move on and
     /// nearly enough detail.
-    pub(crate) fn is_served_by(&self, old: &SceneRequest) -> bool {
+    pub(crate) fn is_served_by(&self, old: &SceneRequest, new: &SceneRequest) -> bool {
         const MAX_STRETCH: f64 = 1.4;
-        let (new, spare) = (self.request(), (self.viewport.span() * SIDE_MARGIN / 2.0) as i64);
+        let spare = (self.viewport.span() * SIDE_MARGIN / 2.0) as i64;
         let is_wide_enough = old.start <= new.start + spare && old.end >= new.end - spare;
         let is_fine_enough =
             self.x(old.end) - self.x(old.start) <= f64::from(old.pixels) * MAX_STRETCH;
@@ -141,9 +142,9 @@ impl<'a> Geometry<'a> {
     }
 
     pub(crate) fn target(&self, scene: &Scene, point: Point) -> Option<Target> {
-        let height = point.y - RULER_HEIGHT + self.scroll;
+        let height = point.y - self.top + self.scroll;
         let band = self.arrangement.within(&(height..height)).first()?;
-        if point.y < RULER_HEIGHT + (self.header_top(band) + HEADER_HEIGHT).max(0.0) {
+        if point.y < self.top + (self.header_top(band) + HEADER_HEIGHT).max(0.0) {
             return None;
         }
         let (rows, projection) = (band.rows_within(&(height..height))?, self.projection(scene));
@@ -167,7 +168,7 @@ impl<'a> Geometry<'a> {
     /// Where the arrow keys start: the leftmost frame of the topmost row that has one on screen.
     pub(crate) fn first_frame(&self, scene: &Scene) -> Option<Spot> {
         let projection = self.projection(scene);
-        let open = self.bands().iter().filter(|band| matches!(band.body, Body::Rows(_)));
+        let open = self.bands().iter().filter(|band| band.is_open());
         let mut rows = open.filter_map(|band| band.rows_within(&self.heights()));
         rows.find_map(|Rows { track, mut range }| {
             range.find_map(|row| {
@@ -225,10 +226,17 @@ mod tests {
 
     #[test]
     fn an_old_scene_is_hit_where_it_is_now_drawn() {
-        let arrangement = Arrangement::new(&layout(&[(0, Role::Thread, 1, 50)]), &Folds::new());
+        let arrangement =
+            Arrangement::new(&layout(&[(0, Role::Thread, 1, 50)]), &[0], &Folds::new());
         let size = Size { width: 1000.0, height: 400.0 };
         let viewport = Viewport::whole(1000).at_shares(0.5, 1.0);
-        let geometry = Geometry { size, viewport, arrangement: &arrangement, scroll: 100.0 };
+        let geometry = Geometry {
+            size,
+            top: RULER_HEIGHT,
+            viewport,
+            arrangement: &arrangement,
+            scroll: 100.0,
+        };
         let bar = Bar { start: 0.5, end: 0.75, index: 7, ..Bar::default() };
         let scene = Scene {
             request: SceneRequest { start: 0, end: 1000, ..SceneRequest::default() },

@@ -11,21 +11,21 @@ pub(crate) enum Gesture {
         x: Option<f64>,
         factor: f64,
     },
-    /// Moves the view right and down.
+    /// Moves the view right and down. `y` says over which pane.
     Pan {
         dx: f64,
         dy: f64,
+        y: Option<f64>,
     },
     Select(Point),
 
     FitSelection,
     ShowAll,
     Move(Direction),
-    Deselect,
 }
 
 pub(crate) struct Wheel {
-    pub(crate) x: f64,
+    pub(crate) at: Point,
     pub(crate) dx: f64,
     pub(crate) dy: f64,
     /// The deltas count lines, not pixels.
@@ -43,18 +43,19 @@ impl From<Wheel> for Gesture {
 
         let scale = if wheel.by_line { LINE } else { 1.0 };
         let (dx, dy) = (wheel.dx * scale, wheel.dy * scale);
+        let pan = |dx, dy| Gesture::Pan { dx, dy, y: Some(wheel.at.y) };
         if wheel.zooms {
             Gesture::Zoom {
-                x: Some(wheel.x),
+                x: Some(wheel.at.x),
                 factor: (dy.clamp(-MAX_ZOOM_DELTA, MAX_ZOOM_DELTA) / 100.0).exp(),
             }
         } else if dx.abs() > dy.abs() {
             // One axis at a time: no finger on a trackpad goes quite straight.
-            Gesture::Pan { dx, dy: 0.0 }
+            pan(dx, 0.0)
         } else if wheel.shift {
-            Gesture::Pan { dx: dy, dy: 0.0 }
+            pan(dy, 0.0)
         } else {
-            Gesture::Pan { dx: 0.0, dy }
+            pan(0.0, dy)
         }
     }
 }
@@ -64,26 +65,27 @@ pub(crate) fn for_key(key: &str) -> Option<Gesture> {
     const ZOOM: f64 = 1.3;
     const PAN: f64 = 80.0;
     const PAGE: f64 = 400.0;
+    let pan = |dx, dy| Gesture::Pan { dx, dy, y: None };
     Some(match key {
         "w" | "W" | "+" | "=" => Gesture::Zoom { x: None, factor: 1.0 / ZOOM },
         "s" | "S" | "-" | "_" => Gesture::Zoom { x: None, factor: ZOOM },
-        "a" | "A" => Gesture::Pan { dx: -PAN, dy: 0.0 },
-        "d" | "D" => Gesture::Pan { dx: PAN, dy: 0.0 },
-        "PageUp" => Gesture::Pan { dx: 0.0, dy: -PAGE },
-        "PageDown" => Gesture::Pan { dx: 0.0, dy: PAGE },
+        "a" | "A" => pan(-PAN, 0.0),
+        "d" | "D" => pan(PAN, 0.0),
+        "PageUp" => pan(0.0, -PAGE),
+        "PageDown" => pan(0.0, PAGE),
         "f" | "F" => Gesture::FitSelection,
         "0" => Gesture::ShowAll,
         "ArrowUp" => Gesture::Move(Direction::Parent),
         "ArrowDown" => Gesture::Move(Direction::FirstChild),
         "ArrowLeft" => Gesture::Move(Direction::Previous),
         "ArrowRight" => Gesture::Move(Direction::Next),
-        "Escape" => Gesture::Deselect,
+
         _ => return None,
     })
 }
 
 /// A press that moves less than this is a click or tap.
-const DRAG_DISTANCE: f64 = 5.0;
+pub(crate) const DRAG_DISTANCE: f64 = 5.0;
 const DOUBLE_CLICK_MS: f64 = 400.0;
 const DOUBLE_CLICK_DISTANCE: f64 = 10.0;
 
@@ -122,7 +124,11 @@ impl Pointers {
             Gesture::Zoom { x: Some((other.x + from.x) / 2.0), factor }
         });
         let fingers = self.down.len() as f64;
-        let pan = Gesture::Pan { dx: (from.x - to.x) / fingers, dy: (from.y - to.y) / fingers };
+        let pan = Gesture::Pan {
+            dx: (from.x - to.x) / fingers,
+            dy: (from.y - to.y) / fingers,
+            y: Some(from.y),
+        };
         pinch.into_iter().chain([pan]).collect()
     }
 
@@ -169,7 +175,10 @@ mod tests {
         assert_eq!(pointers.moved(1, at(102.0)), []);
         assert_eq!(pointers.release(1), Some(Gesture::Select(at(100.0))));
         pointers.press(1, at(100.0));
-        assert_eq!(pointers.moved(1, at(130.0)), [Gesture::Pan { dx: -30.0, dy: 0.0 }]);
+        assert_eq!(
+            pointers.moved(1, at(130.0)),
+            [Gesture::Pan { dx: -30.0, dy: 0.0, y: Some(50.0) }]
+        );
         assert_eq!(pointers.release(1), None);
     }
 
@@ -178,8 +187,10 @@ mod tests {
         let mut pointers = Pointers::default();
         pointers.press(1, at(100.0));
         pointers.press(2, at(200.0));
-        let expected =
-            [Gesture::Zoom { x: Some(150.0), factor: 0.5 }, Gesture::Pan { dx: -50.0, dy: 0.0 }];
+        let expected = [
+            Gesture::Zoom { x: Some(150.0), factor: 0.5 },
+            Gesture::Pan { dx: -50.0, dy: 0.0, y: Some(50.0) },
+        ];
         assert_eq!(pointers.moved(2, at(300.0)), expected);
         assert_eq!((pointers.release(2), pointers.release(1)), (None, None));
     }
@@ -187,7 +198,14 @@ mod tests {
     #[test]
     fn the_wheel_zooms_at_the_documented_rate_up_to_a_modest_step() {
         let zoom = |dy| {
-            Gesture::from(Wheel { x: 0.0, dx: 0.0, dy, by_line: false, zooms: true, shift: false })
+            Gesture::from(Wheel {
+                at: at(0.0),
+                dx: 0.0,
+                dy,
+                by_line: false,
+                zooms: true,
+                shift: false,
+            })
         };
         assert_eq!(zoom(-10.0), Gesture::Zoom { x: Some(0.0), factor: (-0.1f64).exp() });
         assert!(matches!(zoom(120.0), Gesture::Zoom { factor: 1.2..1.5, .. }));

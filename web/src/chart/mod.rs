@@ -4,6 +4,9 @@ pub(crate) mod arrangement;
 pub(crate) mod brush;
 pub(crate) mod geometry;
 pub(crate) mod gestures;
+pub(crate) mod list;
+pub(crate) mod panes;
+pub(crate) mod shelf;
 pub(crate) mod ticks;
 pub(crate) mod viewport;
 

@@ -46,6 +46,13 @@ impl Viewport {
         (offset.saturating_sub(self.origin) as f64 - self.fraction) / self.span
     }
 
+    /// The nearest tick to a position across the screen.
+    pub(crate) fn offset_at(self, place: f64) -> i64 {
+        self.origin
+            .saturating_add((self.fraction + place * self.span).round() as i64)
+            .clamp(0, self.limit)
+    }
+
     /// Multiplies the span by `factor`, keeping what is at `about` in place.
     pub(crate) fn zoomed(self, about: f64, factor: f64) -> Viewport {
         let span = self.allowed(self.span * factor);
@@ -79,6 +86,17 @@ impl Viewport {
             self
         } else {
             self.centred(start, duration.min((self.span * 0.9) as i64), self.span)
+        }
+    }
+
+    /// As [`Self::revealing`], and it closes in on a frame that would be too thin to see.
+    pub(crate) fn presenting(self, start: i64, duration: i64) -> Viewport {
+        const THIN: f64 = 1.0 / 200.0;
+        const WIDE: f64 = 1.0 / 8.0;
+        if duration > 0 && (duration as f64) < self.span * THIN {
+            self.centred(start, duration, self.allowed(duration as f64 / WIDE))
+        } else {
+            self.revealing(start, duration)
         }
     }
 

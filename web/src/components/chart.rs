@@ -1,102 +1,196 @@
-//! The flame chart.
+//! A flame chart: the timeline, or a merged graph.
 
-use flamewalk_protocol::Glance;
+use flamewalk_protocol::{ChartId, Role};
 use leptos::html;
 use leptos::prelude::*;
 use leptos_use_element_size::{UseElementSizeReturn, use_element_size};
-use web_sys::PointerEvent;
+use web_sys::{KeyboardEvent, MouseEvent, PointerEvent};
 
 use super::headers::Headers;
 use super::tooltip::Tooltip;
-use super::{Screen, px};
+use super::{Screen, px, use_focus_request};
 use crate::browser::canvas::{Canvas, use_canvas};
-use crate::browser::input::{capture, use_gestures};
-use crate::chart::Size;
+use crate::browser::export;
+use crate::browser::input::{asks_for_menu, capture, client, position, use_gestures};
+use crate::chart::gestures::Gesture;
+use crate::chart::panes::Pane;
+use crate::chart::{Point, Size};
 use crate::paint::{ChartPainting, Highlight};
-use crate::state::{Session, Timeline};
+use crate::state::{Chart, Command, MenuSubject, Viewer};
+use crate::wording;
 
 #[component]
-pub(super) fn Chart(session: Session, timeline: Timeline, screen: Screen) -> impl IntoView {
+pub(super) fn FlameChart(viewer: Viewer, id: ChartId, screen: Screen) -> impl IntoView {
+    let (chart, is_timeline) = (viewer.chart(id), id == ChartId::Timeline);
     let (stage, canvas) = (NodeRef::<html::Div>::new(), NodeRef::<html::Canvas>::new());
     let UseElementSizeReturn { width, height } = use_element_size(stage);
-    // It is zero until it has been measured.
-    Effect::new(move |_| {
-        (width.get() > 0.0)
-            .then(|| timeline.size.set(Size { width: width.get(), height: height.get() }))
-    });
-    let is_dragging = use_gestures(stage, timeline.pointer, move |gesture| timeline.apply(gesture));
-    let hover = timeline.use_hover();
-    let hovered = Memo::new(move |_| {
-        timeline.glance.read().as_ref().filter(|_| hover.get().is_some()).map(highlight)
-    });
+    Effect::new(move || chart.size.set(Size { width: width.get(), height: height.get() }));
+    on_cleanup(move || _ = (chart.is_painted.try_set(false), chart.pointer.try_set(None)));
+    use_focus_request(viewer, stage, move || viewer.chart_in_use().is_some_and(|it| it.id == id));
 
+    let mark = Callback::new(move |(from, to)| {
+        viewer.set_range(untrack(|| (chart.offset_at(from), chart.offset_at(to))))
+    });
+    let is_dragging = use_gestures(
+        stage,
+        chart.pointer,
+        move |gesture| chart.apply(gesture),
+        is_timeline.then_some(mark),
+    );
+    let (is_settled, hover) = (chart.use_scene(), chart.use_hover());
+    let hovered = Memo::new(move |_| {
+        chart.glance.read().as_ref().filter(|_| hover.get().is_some()).map(Highlight::from)
+    });
     let watch = move || {
+        let _ = (hovered.get(), viewer.colouring.get(), screen.palette.get(), screen.ratio.get());
         let _ = (
-            width.get(),
-            hovered.get(),
-            timeline.selected.track(),
-            timeline.colouring.get(),
-            screen.palette.get(),
-            screen.ratio.get(),
+            chart.with_panes(|_| ()),
+            chart.scene.track(),
+            chart.selected.track(),
+            chart.picture_name.track(),
         );
-        if !timeline.is_settled() {
-            session.start_drawing();
+        if !is_settled.get() {
+            chart.is_painted.set(false);
         }
     };
     use_canvas(canvas, watch, move |canvas| {
-        draw(canvas, timeline, screen, hovered.get());
-        if timeline.is_settled() {
-            session.finish_drawing();
+        if let Some(name) = chart.picture_name.get() {
+            draw(canvas, viewer, chart, screen, Purpose::Picture);
+            export::download_png(name, canvas.element());
+            chart.picture_name.set(None);
+        }
+        draw(canvas, viewer, chart, screen, Purpose::Page { hovered: hovered.get() });
+        if is_settled.get() {
+            chart.is_painted.set(true);
         }
     });
 
-    let is_empty = move || timeline.layout.read().tracks.iter().all(|track| track.rows == 0);
+    let open_menu = move |event: MouseEvent| {
+        event.prevent_default();
+        chart.apply(Gesture::Select(position(&event)));
+        viewer.run(Command::OpenMenu(MenuSubject::Selection, client(&event)));
+    };
+    let open_menu_by_key = move |event: KeyboardEvent| {
+        let Some(bounds) =
+            stage.get().filter(|_| asks_for_menu(&event)).map(|it| it.get_bounding_client_rect())
+        else {
+            return;
+        };
+        event.prevent_default();
+        let at = untrack(|| chart.selection_point()).unwrap_or_default();
+        viewer.run(Command::OpenMenu(
+            MenuSubject::Selection,
+            Point { x: bounds.left() + at.x, y: bounds.top() + at.y },
+        ));
+    };
+    let is_beside_table = matches!(id, ChartId::Callers | ChartId::Callees);
+    let (element_id, label) = [
+        ("chart", "Timeline"),
+        ("chart", "Merged graph"),
+        ("callers", "Callers"),
+        ("callees", "Callees"),
+    ][id as usize];
     view! {
-        <div class="stage" class:dragging=is_dragging node_ref=stage>
-            <canvas id="chart" node_ref=canvas role="img" aria-label="Flame chart"></canvas>
-            <Headers timeline is_dragging />
-            <Scrollbar timeline />
-            <Tooltip timeline hover />
-            <Show when=is_empty>
-                <p class="nothing muted">
-                    {move || match timeline.layout.read().tracks.is_empty() {
-                        true => "This trace has no frames, instants or counters to draw.",
-                        false => "The filters hide every frame.",
-                    }}
-                </p>
-            </Show>
+        <div
+            class="stage"
+            class:dragging=is_dragging
+            node_ref=stage
+            tabindex="0"
+            role="application"
+            aria-roledescription="flame chart"
+            aria-label=format!("{label}. Arrow keys select a frame, and question mark lists the other keys")
+            aria-busy=move || chart.is_blocked.get().to_string()
+            on:contextmenu=open_menu
+            on:keydown=open_menu_by_key
+            on:focus=move |_| _ = is_beside_table.then(|| viewer.graph_in_use.set(Some(id)))
+        >
+            <canvas id=element_id node_ref=canvas aria-hidden="true"></canvas>
+            {is_timeline.then(|| view! { <RangeBand viewer /> })}
+            {Pane::ALL.map(|pane| view! { <Headers viewer chart pane is_dragging /> <Scrollbar chart pane /> })}
+            <Tooltip viewer chart hover />
+            {move || emptiness(viewer, chart).map(|words| view! { <p class="nothing muted">{words}</p> })}
         </div>
     }
 }
 
+enum Purpose {
+    Page { hovered: Option<Highlight> },
+    Picture,
+}
+
 /// With no scene the canvas keeps what it has, which is better than a blank frame.
-fn draw(canvas: &mut Canvas, timeline: Timeline, screen: Screen, hovered: Option<Highlight>) {
-    let Some(scene) = &*timeline.scene.read() else { return };
-    timeline.with_geometry(|geometry| {
+fn draw(canvas: &mut Canvas, viewer: Viewer, chart: Chart, screen: Screen, purpose: Purpose) {
+    let (Some(scene), selected) = (&*chart.scene.read(), chart.selected.read()) else { return };
+    chart.with_panes(|panes| {
         let painting = ChartPainting {
-            geometry,
-            layout: &timeline.layout.read(),
+            panes,
+            layout: &chart.layout.read(),
             scene,
-            unit: timeline.unit(),
+            unit: viewer.unit(),
             palette: screen.palette.get(),
-            colouring: timeline.colouring.get(),
-            hovered,
-            selected: timeline.selected.read().as_ref().map(|details| highlight(&details.glance)),
+            colouring: viewer.colouring.get(),
+            hovered: if let Purpose::Page { hovered } = purpose { hovered } else { None },
+            selected: selected.as_deref(),
+            is_picture: matches!(purpose, Purpose::Picture),
         };
-        canvas.draw(geometry.size, screen.ratio.get(), |surface, measure| {
+        canvas.draw(chart.size.get(), screen.ratio.get(), |surface, measure| {
             painting.paint(surface, measure)
         });
     });
 }
 
-fn highlight(glance: &Glance) -> Highlight {
-    Highlight { spot: glance.spot, start: glance.start, duration: glance.duration }
+/// Why there is nothing to see, if so.
+fn emptiness(viewer: Viewer, chart: Chart) -> Option<String> {
+    let (layout, order) = (chart.layout.read(), chart.order.read());
+    let mut shown =
+        order.pinned.iter().chain(&order.rest).map(|&track| &layout.tracks[track as usize]);
+    if shown.any(|track| track.rows > 0 && (track.role != Role::Merged || layout.duration > 0)) {
+        return None;
+    }
+    let words = match chart.id {
+        _ if chart.is_blocked.get() => "Working…",
+        ChartId::Timeline if layout.tracks.is_empty() => {
+            "This trace has no frames, instants or counters to draw."
+        }
+        ChartId::Timeline => "The filters hide every frame.",
+        ChartId::Merged => "No frame here has any length.",
+        ChartId::Callers | ChartId::Callees => {
+            "None to draw: its frames here have no length, or are on an overflow track."
+        }
+    };
+    Some(
+        viewer
+            .graphing(chart.id)
+            .refusal()
+            .map_or(words.to_owned(), |cause| wording::sentence(&cause)),
+    )
+}
+
+#[component]
+fn RangeBand(viewer: Viewer) -> impl IntoView {
+    let edges = Memo::new(move |_| {
+        let (start, end) = viewer.range.get()?;
+        let viewport = viewer.timeline().viewport.get();
+        let [left, right] =
+            [start, end].map(|offset| viewport.place(offset).clamp(-0.01, 1.01) * 100.0);
+        (right > 0.0 && left < 100.0).then_some((left, right - left))
+    });
+    view! {
+        <div
+            class="range"
+            hidden=move || edges.get().is_none()
+            style:left=move || format!("{}%", edges.get().unwrap_or_default().0)
+            style:width=move || format!("{}%", edges.get().unwrap_or_default().1)
+        >
+            <span>{move || viewer.range.get().map(|(start, end)| viewer.unit().brief(end - start))}</span>
+        </div>
+    }
 }
 
 /// Tracks can be taller than any element may be, so the browser's own scrollbar cannot serve.
 #[component]
-fn Scrollbar(timeline: Timeline) -> impl IntoView {
-    let thumb = Memo::new(move |_| timeline.with_geometry(|geometry| geometry.thumb()));
+fn Scrollbar(chart: Chart, pane: Pane) -> impl IntoView {
+    let thumb = Memo::new(move |_| chart.with_panes(|panes| panes.get(pane).thumb()));
     // From the pointer to the top of the thumb, while it is held.
     let grip = StoredValue::new(None::<f64>);
     let press = move |event: PointerEvent| {
@@ -105,7 +199,7 @@ fn Scrollbar(timeline: Timeline) -> impl IntoView {
     };
     let drag = move |event: PointerEvent| {
         if let Some(grip) = grip.get_value().filter(|_| event.buttons() != 0) {
-            timeline.scroll_to(|geometry| {
+            chart.scroll_to(pane, |geometry| {
                 geometry.scroll_for_thumb(grip + f64::from(event.client_y()))
             });
         }

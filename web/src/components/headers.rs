@@ -1,25 +1,34 @@
-//! The headers of the groups and tracks that are on screen, as buttons over the canvas.
+//! The headers of the groups and tracks that are on screen in one pane, as buttons over the canvas.
 
-use flamewalk_protocol::{Layout, counted};
+use flamewalk_protocol::ChartId;
 use leptos::prelude::*;
+use web_sys::{Event, HtmlElement, KeyboardEvent, MouseEvent};
 
 use super::px;
+use crate::browser::input::{asks_for_menu, below_target, client};
+use crate::chart::Point;
 use crate::chart::arrangement::{HEADER_HEIGHT, Section};
-use crate::chart::geometry::RULER_HEIGHT;
-use crate::state::Timeline;
+use crate::chart::panes::Pane;
+use crate::chart::shelf::Shelving;
+use crate::state::{Chart, Command, MenuSubject, Viewer};
 use crate::wording;
 
 #[component]
-pub(super) fn Headers(timeline: Timeline, is_dragging: Signal<bool>) -> impl IntoView {
+pub(super) fn Headers(
+    viewer: Viewer,
+    chart: Chart,
+    pane: Pane,
+    is_dragging: Signal<bool>,
+) -> impl IntoView {
     let tops = Memo::new(move |_| {
-        timeline.with_geometry(|geometry| {
-            geometry
-                .arrangement
-                .around(&geometry.heights())
-                .iter()
-                .map(|band| (band.section, geometry.header_top(band)))
-                .collect::<Vec<_>>()
+        chart.with_panes(|panes| {
+            let geometry = panes.get(pane);
+            let bands = geometry.arrangement.around(&geometry.heights()).iter();
+            bands.map(|band| (band.section, geometry.header_top(band))).collect::<Vec<_>>()
         })
+    });
+    let edges = Memo::new(move |_| {
+        chart.with_panes(|panes| (panes.get(pane).top, panes.get(pane).size.height))
     });
     // A drag that starts on a header ends in a click on it.
     let was_dragged = StoredValue::new(false);
@@ -27,52 +36,83 @@ pub(super) fn Headers(timeline: Timeline, is_dragging: Signal<bool>) -> impl Int
 
     let header = move |section: Section| {
         let top = move || {
-            tops.read().iter().find(|(shown, _)| *shown == section).map_or(0.0, |&(_, top)| top)
+            px(tops.read().iter().find(|(shown, _)| *shown == section).map_or(0.0, |&(_, top)| top))
         };
-        let words = Memo::new(move |_| words(&timeline.layout.read(), section));
-        let is_group = matches!(section, Section::Group(_));
-        view! {
-            <button
-                class="header"
-                class:group=is_group
-                class:member=!is_group && timeline.layout.read_untracked().groups.len() != 1
-                style:top=move || px(top())
-                style:height=px(HEADER_HEIGHT)
-                aria-expanded=move || (!timeline.folds.read().contains(&section)).to_string()
-                on:pointerdown=move |_| was_dragged.set_value(false)
-                on:focus=move |_| timeline.scroll_to(|geometry| geometry.scroll_to_header(section))
-                on:keydown=move |_| was_dragged.set_value(false)
-                on:click=move |_| _ = (!was_dragged.get_value()).then(|| timeline.toggle(section))
-            >
-                <strong class="one-line">{move || words.get().0}</strong>
-                <span class="muted one-line">{move || words.get().1}</span>
-            </button>
-        }
+        let words = Memo::new(move |_| wording::header(&chart.layout.read(), section));
+        let content = match chart.id {
+            ChartId::Timeline => {
+                view! { <TrackButtons viewer section pane words was_dragged /> }.into_any()
+            }
+            _ => view! { <h2 class="one-line">{move || words.get().0}</h2> }.into_any(),
+        };
+        view! { <div class="header" style:top=top style:height=px(HEADER_HEIGHT)>{content}</div> }
     };
     let sections = move || tops.get().into_iter().map(|(section, _)| section);
     view! {
-        <div class="headers" style:top=px(RULER_HEIGHT)>
+        <div class="headers" style:top=move || px(edges.get().0) style:height=move || px(edges.get().1 - edges.get().0)>
             <For each=sections key=|&section| section children=header />
         </div>
     }
 }
 
-/// A name, and what follows it.
-fn words(layout: &Layout, section: Section) -> (String, String) {
-    match section {
-        Section::Group(group) => {
-            let tracks = layout.tracks.iter().filter(|track| track.group == group).count();
-            (
-                wording::group_name(layout, group).to_owned(),
-                counted(tracks as u64, "track", "tracks"),
-            )
+#[component]
+fn TrackButtons(
+    viewer: Viewer,
+    section: Section,
+    pane: Pane,
+    words: Memo<(String, String)>,
+    was_dragged: StoredValue<bool>,
+) -> impl IntoView {
+    let chart = viewer.timeline();
+    let open_menu = move |event: &Event, at: Point| {
+        event.prevent_default();
+        event.stop_propagation();
+        viewer.run(Command::OpenMenu(MenuSubject::Section(section), at));
+    };
+    let press_key = move |event: KeyboardEvent| {
+        was_dragged.set_value(false);
+        if asks_for_menu(&event) {
+            open_menu(&event, below_target(&event));
+        } else if event.alt_key() && matches!(&*event.key(), "ArrowUp" | "ArrowDown") {
+            event.prevent_default();
+            viewer.run(Command::Shelve(section, Shelving::Move { up: event.key() == "ArrowUp" }));
+            // An element loses the focus when it is moved.
+            let button = event_target::<HtmlElement>(&event);
+            request_animation_frame(move || _ = button.focus());
         }
-        Section::Track(track) => {
-            let track = match layout.tracks.get(track as usize) {
-                Some(track) => track,
-                None => return Default::default(),
-            };
-            (track.name.clone(), wording::track_summary(track))
+    };
+    let is_member = matches!(section, Section::Track(_))
+        && pane == Pane::Rest
+        && chart.layout.read_untracked().groups.len() != 1;
+    let name = move || match section {
+        Section::Track(track) if pane == Pane::Pinned => {
+            wording::track_title(&chart.layout.read(), track)
         }
+        _ => words.get().0,
+    };
+    view! {
+        <button
+            class="fold"
+            class:member=is_member
+            aria-expanded=move || (!chart.folds.read().contains(&section)).to_string()
+            on:pointerdown=move |_| was_dragged.set_value(false)
+            on:focus=move |_| chart.show_header(section)
+            on:keydown=press_key
+            on:contextmenu=move |event: MouseEvent| open_menu(&event, client(&event))
+            on:click=move |_| _ = (!was_dragged.get_value()).then(|| chart.toggle(section))
+        >
+            <strong class="one-line">{name}</strong>
+            <span class="muted one-line">{(pane == Pane::Pinned).then_some("pinned · ")}{move || words.get().1}</span>
+        </button>
+        <button
+            class="more"
+            tabindex="-1"
+            aria-haspopup="menu"
+            aria-label="Pin, move or hide"
+            title="Pin, move or hide"
+            on:click=move |event: MouseEvent| open_menu(&event, below_target(&event))
+        >
+            "⋯"
+        </button>
     }
 }

@@ -4,37 +4,68 @@ use leptos::prelude::*;
 use leptos::{ev, html};
 use leptos_use_event_listener::use_event_listener;
 
-const GESTURES: &[(&str, &[&str])] = &[
-    ("Zoom", &["Ctrl or ⌘ + wheel", "pinch", "W", "S", "+", "−"]),
-    ("Pan", &["drag", "sideways wheel", "A", "D"]),
-    ("Scroll tracks", &["wheel", "drag", "Page Up", "Page Down"]),
-    ("Set the window", &["drag on the overview"]),
-    ("Select", &["click"]),
-    ("Zoom to a frame", &["double-click", "F"]),
-    ("Show everything", &["0"]),
-    ("Parent, first child", &["↑", "↓"]),
-    ("Previous, next", &["←", "→"]),
-    ("Clear", &["Esc"]),
-    ("This help", &["?"]),
+use crate::browser::input::is_typing;
+
+/// An action, and the ways to it.
+type Entry = (&'static str, &'static [&'static str]);
+
+const SECTIONS: &[(&str, &[Entry])] = &[
+    (
+        "Getting around",
+        &[
+            ("Zoom", &["Ctrl or ⌘ + wheel", "pinch", "W", "S", "+", "−"]),
+            ("Pan", &["drag", "sideways wheel", "A", "D"]),
+            ("Scroll tracks", &["wheel", "drag", "Page Up", "Page Down"]),
+            ("Set the window", &["drag on the overview"]),
+            ("Show everything", &["0"]),
+            ("Switch view", &["1", "2", "3"]),
+        ],
+    ),
+    (
+        "Frames",
+        &[
+            ("Select", &["click", "any arrow"]),
+            ("Zoom to it", &["double-click", "F"]),
+            ("Parent, first child", &["↑", "↓"]),
+            ("Left, right in the row", &["←", "→"]),
+            ("Previous, next call", &[",", "."]),
+            ("Slowest call", &["L"]),
+            ("Callers and callees", &["C"]),
+            ("Follow a flow back, on", &["[", "]"]),
+        ],
+    ),
+    (
+        "Narrowing down",
+        &[
+            ("Select a range", &["Shift + drag", "drag on the ruler", "R"]),
+            ("Search names, or key:value", &["/"]),
+            ("Next, previous match", &["Enter", "Shift + Enter"]),
+            ("Focus, fold, hide, pin", &["right-click", "Shift + F10"]),
+            ("Move a track", &["Alt + ↑", "Alt + ↓"]),
+            ("Clear selection, search, range", &["Esc"]),
+            ("This help", &["?"]),
+        ],
+    ),
 ];
 
 #[component]
 pub(super) fn Help() -> impl IntoView {
     let button = NodeRef::<html::Button>::new();
     let _ = use_event_listener(window(), ev::keydown, move |event| {
-        button.get_untracked().filter(|_| event.key() == "?").inspect(|button| button.click());
+        button
+            .get_untracked()
+            .filter(|_| event.key() == "?" && !is_typing(&event))
+            .inspect(|button| button.click());
     });
-    let row = |&(action, ways): &(&'static str, &'static [&'static str])| {
+    let row = |&(action, ways): &Entry| {
         view! {
             <dt>{action}</dt>
             <dd>{ways.iter().map(|&way| view! { <kbd>{way}</kbd> }).collect_view()}</dd>
         }
     };
+    let section = |&(title, entries): &(&'static str, &[Entry])| view! { <h2>{title}</h2><dl>{entries.iter().map(row).collect_view()}</dl> };
     view! {
         <button class="button" node_ref=button popovertarget="help" aria-label="Help">"?"</button>
-        <section id="help" popover="auto">
-            <h2>"Getting around"</h2>
-            <dl>{GESTURES.iter().map(row).collect_view()}</dl>
-        </section>
+        <section id="help" popover="auto" tabindex="0" aria-label="Help">{SECTIONS.iter().map(section).collect_view()}</section>
     }
 }

@@ -3,21 +3,50 @@
 use leptos::prelude::*;
 
 use super::help::Help;
-use crate::state::Session;
+use super::search::SearchBox;
+use crate::state::{Command, Session, Tab, Viewer};
 
 #[component]
 pub(super) fn Masthead(session: Session, pick: Callback<()>) -> impl IntoView {
+    let of_trace = move || {
+        let trace = session.shown.get()?;
+        let viewer = trace.viewer;
+        // Its signals must outlive this view.
+        StoredValue::new_local(trace);
+        Some(view! { <Tabs viewer /> <SearchBox viewer /> })
+    };
     view! {
         <header class="masthead">
             <div class="brand">
                 <img src="static/icon.svg" alt="" width="20" height="20" />
-                "flamewalk"
+                <span>"flamewalk"</span>
             </div>
-            <bdi class="muted one-line">{move || session.name()}</bdi>
+            {move || session.name().map(|name| view! { <h1 class="muted one-line"><bdi>{name}</bdi></h1> })}
+            {of_trace}
             <div class="actions">
                 <button class="button" on:click=move |_| pick.run(())>"Open"</button>
                 <Help />
             </div>
         </header>
     }
+}
+
+/// The Tab key goes through them, since the arrow keys are the chart's.
+#[component]
+fn Tabs(viewer: Viewer) -> impl IntoView {
+    let tab = move |(number, tab): (u32, Tab)| {
+        view! {
+            <button
+                role="tab"
+                aria-selected=move || (viewer.tab.get() == tab).to_string()
+                aria-keyshortcuts=number
+                title=format!("Key {number}")
+                hidden=move || !viewer.offers(tab)
+                on:click=move |_| viewer.run(Command::Show(tab))
+            >
+                {tab.title()}
+            </button>
+        }
+    };
+    view! { <div class="tabs" role="tablist" aria-label="Views">{(1..).zip(Tab::ALL).map(tab).collect_view()}</div> }
 }

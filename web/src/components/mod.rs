@@ -1,37 +1,38 @@
 //! The page's markup. Components only wire signals to elements and events to `state`.
 
-mod arguments;
 mod chart;
+mod controls;
+mod functions;
 mod headers;
 mod help;
 mod masthead;
+mod menu;
 mod notices;
 mod overview;
 mod panel;
 mod rehearsal;
+mod search;
 mod status;
 mod toolbar;
 mod tooltip;
 mod welcome;
-
-use std::rc::Rc;
+mod workspace;
 
 use leptos::html;
 use leptos::prelude::*;
 use leptos_use_device_pixel_ratio::use_device_pixel_ratio;
 use leptos_use_preferences::use_preferred_dark;
 
-use self::chart::Chart;
 use self::masthead::Masthead;
 use self::notices::{Alert, LoadingCard};
-use self::overview::Overview;
-use self::panel::Panel;
-use self::status::StatusBar;
-use self::toolbar::Toolbar;
 use self::welcome::Welcome;
+use self::workspace::Workspace;
 use crate::browser::intake::use_intake;
 use crate::paint::Palette;
-use crate::state::{OpenTrace, Session};
+use crate::state::{Session, Viewer};
+
+/// Before a figure that includes frames that never ended.
+const UNFINISHED_MARK: &str = "≥ ";
 
 /// What a canvas must know of the screen that it is on.
 #[derive(Clone, Copy)]
@@ -43,6 +44,8 @@ struct Screen {
 #[component]
 pub(crate) fn App() -> impl IntoView {
     let session = Session::new();
+    session.keep_spare_worker();
+    session.keep_address();
     let is_dragged_over = use_intake(session);
 
     let dark = use_preferred_dark();
@@ -70,10 +73,10 @@ pub(crate) fn App() -> impl IntoView {
         input.set_value("");
     };
     view! {
-        <input type="file" hidden node_ref=picker on:change=open_picked />
+        <input type="file" multiple hidden node_ref=picker on:change=open_picked />
         <Masthead session pick />
         {move || match session.shown.get() {
-            Some(trace) => view! { <Viewer session screen trace /> }.into_any(),
+            Some(trace) => view! { <Workspace session screen trace /> }.into_any(),
             None => view! { <Welcome session pick /> }.into_any(),
         }}
         <LoadingCard session />
@@ -84,22 +87,18 @@ pub(crate) fn App() -> impl IntoView {
     }
 }
 
-#[component]
-fn Viewer(session: Session, screen: Screen, trace: Rc<OpenTrace>) -> impl IntoView {
-    let (timeline, name) = (trace.timeline, trace.name.clone());
-    // Its signals must outlive this view.
-    StoredValue::new_local(trace);
-    view! {
-        <Toolbar timeline screen />
-        <main class="workspace">
-            <div class="timeline">
-                <Overview timeline screen />
-                <Chart session timeline screen />
-            </div>
-            <Panel timeline name />
-        </main>
-        <StatusBar timeline />
-    }
+/// Gives `node` the focus when the viewer asks for its view to have it, and `is_meant`.
+fn use_focus_request(
+    viewer: Viewer,
+    node: NodeRef<html::Div>,
+    is_meant: impl Fn() -> bool + 'static,
+) {
+    Effect::new(move || {
+        if let Some(node) = node.get().filter(|_| viewer.wants_focus.get() && is_meant()) {
+            viewer.wants_focus.set(false);
+            let _ = node.focus();
+        }
+    });
 }
 
 /// A CSS length.

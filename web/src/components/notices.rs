@@ -1,11 +1,13 @@
-//! The cards that float over the page while a trace loads, and when it fails to.
+//! The cards that float over the page while a trace loads, and when it fails to; and short notices.
+
+use std::time::Duration;
 
 use flamewalk_protocol::Progress;
 use leptos::ev;
 use leptos::prelude::*;
 use leptos_use_event_listener::use_event_listener;
 
-use crate::state::Session;
+use crate::state::{Session, Viewer};
 use crate::wording;
 
 #[component]
@@ -50,4 +52,17 @@ pub(super) fn Alert(session: Session) -> impl IntoView {
             }
         })
     }
+}
+
+/// It goes by itself, once there has been time to read it.
+#[component]
+pub(super) fn Notice(viewer: Viewer) -> impl IntoView {
+    Effect::new(move || {
+        let Some(length) = viewer.notice.read().as_ref().map(String::len) else { return };
+        let time = Duration::from_millis(1500 + 70 * length as u64);
+        if let Ok(timer) = set_timeout_with_handle(move || viewer.notice.set(None), time) {
+            on_cleanup(move || timer.clear());
+        }
+    });
+    view! { <p class="notice" id="notice" aria-live="polite">{viewer.notice}</p> }
 }

@@ -10,7 +10,8 @@ use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::Blob;
 
-use super::{Screen, Viewer};
+use super::{Screen, Workspace};
+use crate::browser::export::text_blob;
 use crate::state::Session;
 
 /// It ends by itself, or as soon as the real session has something to do.
@@ -24,13 +25,13 @@ pub(super) fn rehearse(real: Session, screen: Screen) {
             return;
         };
         let mounted = leptos::mount::mount_to(stage.unchecked_into(), move || {
-            let session = Session::unseen();
-            session.open_blob("rehearsal".to_owned(), &trace);
+            let session = Session::new();
+            session.open_blobs(vec![("rehearsal".to_owned(), trace)]);
             Effect::new(move |_| {
                 let is_done = session.loading.read().is_none();
                 is_done.then(|| set_timeout(move || is_over.set(true), Duration::ZERO))
             });
-            move || session.shown.get().map(|trace| view! { <Viewer session screen trace /> })
+            move || session.shown.get().map(|trace| view! { <Workspace session screen trace /> })
         });
         // Dropped, with its workers, when this effect runs again.
         StoredValue::new_local(mounted);
@@ -49,9 +50,7 @@ fn made_up_trace() -> Option<Blob> {
                {{{name},"tid":2,"ph":"B","ts":{time}.250}},{{{name},"tid":2,"ph":"E","ts":{time}.750}},"#
         )
     };
-    let calls =
-        Blob::new_with_str_sequence(&Array::of1(&(0..CALLS).map(call).collect::<String>().into()))
-            .ok()?;
+    let calls = text_blob(&(0..CALLS).map(call).collect::<String>())?;
     let parts = Array::of1(&"[".into());
     (0..COPIES).for_each(|_| _ = parts.push(&calls));
     Blob::new_with_blob_sequence(&parts).ok()

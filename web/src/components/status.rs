@@ -3,23 +3,27 @@
 use flamewalk_protocol::Warning;
 use leptos::prelude::*;
 
-use crate::state::Timeline;
+use crate::state::{Tab, Viewer};
 use crate::wording;
 
 #[component]
-pub(super) fn StatusBar(timeline: Timeline) -> impl IntoView {
-    let totals = move || wording::totals(&timeline.opened.read(), &timeline.layout.read());
+pub(super) fn StatusBar(viewer: Viewer) -> impl IntoView {
+    let totals = move || wording::totals(&viewer.opened.read(), &viewer.timeline().layout.read());
     // A preview's would be about frames whose ends are simply not read yet.
     let warnings = move || {
-        let opened = timeline.opened.read();
+        let opened = viewer.opened.read();
         Some(opened.summary.warnings.clone())
             .filter(|warnings| !warnings.is_empty() && !opened.is_preview)
+    };
+    let showing = move || {
+        (viewer.tab.get() == Tab::Timeline)
+            .then(|| wording::showing(viewer.timeline().viewport.get(), viewer.unit()))
     };
     view! {
         <footer class="status">
             <span>{totals}</span>
             {move || warnings().map(|warnings| view! { <Warnings warnings /> })}
-            <span class="showing">{move || wording::showing(timeline.viewport.get(), timeline.unit())}</span>
+            <span class="showing">{showing}</span>
         </footer>
     }
 }

@@ -1,105 +1,173 @@
-//! The filters, and the key to the colours.
+//! The filters and options of the view in hand, and the key to the colours.
 
-use flamewalk_protocol::Kind;
+use flamewalk_protocol::{Alignment, Kind, Role};
 use leptos::prelude::*;
 
 use super::Screen;
+use super::controls::{Choice, Picker, Switch};
 use crate::paint::Colouring;
-use crate::state::Timeline;
+use crate::state::{Command, CsvUse, Tab, Viewer};
 use crate::wording;
 
 #[component]
-pub(super) fn Toolbar(timeline: Timeline, screen: Screen) -> impl IntoView {
-    let has_attempts = move || timeline.opened.read().has_attempts;
-    let has_kinds =
-        move || timeline.opened.read().kinds.iter().any(|&(kind, _)| kind != Kind::Other);
+pub(super) fn Toolbar(viewer: Viewer, screen: Screen) -> impl IntoView {
+    let (opened, layout, tab) = (viewer.opened, viewer.timeline().layout, viewer.tab);
+    let shown_if = |when: Signal<bool>, control: fn(Viewer) -> AnyView| {
+        let is_shown = Memo::new(move |_| when.get());
+        move || is_shown.get().then(|| untrack(|| control(viewer)))
+    };
+    let has_tracks = move || layout.read().tracks.len() > 1;
+    let action = move |label: &'static str, command: Command, is_shown: Signal<bool>| {
+        let is_busy = move || !viewer.is_settled();
+        view! { <button class="button" hidden=move || !is_shown.get() aria-busy=move || is_busy().to_string() on:click=move |_| viewer.run(command.clone())>{label}</button> }
+    };
+    let is_table = Signal::derive(move || tab.get() == Tab::Functions);
     view! {
-        <div class="toolbar">
-            <Show when=has_attempts><ResolutionSwitch timeline /></Show>
-            <ShortestFrame timeline />
-            <Show when=has_kinds><ColourBy timeline /></Show>
-            <Legend timeline screen />
-        </div>
+        <section class="toolbar" aria-label="Filters and options">
+            {shown_if(Signal::derive(move || tab.get() == Tab::Merged), direction)}
+            {shown_if(Signal::derive(move || tab.get() != Tab::Timeline && has_tracks()), thread)}
+            {shown_if(Signal::derive(move || opened.read().has_attempts), resolution)}
+            {shown_if(Signal::derive(move || layout.read().alignment.is_some()), alignment)}
+            {shortest_frame(viewer)}
+            {shown_if(Signal::derive(move || opened.read().kinds.iter().any(|&(kind, _)| kind != Kind::Other)), colouring)}
+            {shown_if(Signal::derive(move || tab.get() == Tab::Timeline && has_tracks()), track_filter)}
+            <Chips viewer />
+            <Legend viewer screen />
+            <div class="exports">
+                {action("Copy CSV", Command::Csv(CsvUse::Copy), is_table)}
+                {action("Save CSV", Command::Csv(CsvUse::Download), is_table)}
+                {action("Save PNG", Command::SavePicture, Signal::derive(move || !is_table.get() || viewer.functions.chosen.read().is_some()))}
+            </div>
+        </section>
     }
 }
 
-#[component]
-fn ResolutionSwitch(timeline: Timeline) -> impl IntoView {
-    let choice = move |executed_only: bool, label: &'static str, explanation: &'static str| {
-        let is_pressed =
-            move || (timeline.filters.get().executed_only == executed_only).to_string();
-        let choose = move |_| timeline.filter(|filters| filters.executed_only = executed_only);
-        view! { <button aria-pressed=is_pressed title=explanation on:click=choose>{label}</button> }
-    };
-    view! {
-        <div class="switch" role="group" aria-label="Resolution">
-            {choice(true, "Executed only", "Hide attempts that led nowhere, loops, and passes that changed nothing")}
-            {choice(false, "With attempts", "Show everything that was tried")}
-        </div>
-    }
+fn direction(viewer: Viewer) -> AnyView {
+    let choices = [
+        ("Top-down", "Callers above what they call"),
+        ("Bottom-up", "Self time by name, above the callers"),
+    ];
+    view! { <Switch label="Direction" choices is_second=viewer.is_bottom_up.into() choose=Callback::new(move |it| viewer.is_bottom_up.set(it)) /> }.into_any()
 }
 
-#[component]
-fn ShortestFrame(timeline: Timeline) -> impl IntoView {
-    let option = move |(ticks, label): (i64, String)| {
-        let is_chosen = move || timeline.filters.get().min_duration == ticks;
-        view! { <option value=ticks prop:selected=is_chosen>{label}</option> }
-    };
-    let options = move || {
-        let summary = &timeline.opened.read().summary;
-        wording::shortest_frame_choices(summary.end - summary.start, summary.unit)
+fn resolution(viewer: Viewer) -> AnyView {
+    let choices = [
+        ("Executed only", "Hide attempts that led nowhere, loops, and passes that changed nothing"),
+        ("With attempts", "Show everything that was tried"),
+    ];
+    let is_second = Signal::derive(move || !viewer.filters.read().executed_only);
+    let choose =
+        Callback::new(move |attempts: bool| viewer.filter(|it| it.executed_only = !attempts));
+    view! { <Switch label="Resolution" choices is_second choose /> }.into_any()
+}
+
+fn alignment(viewer: Viewer) -> AnyView {
+    let choices = [
+        ("By clock", "Each file at the times that it gives"),
+        ("By start", "All files start together"),
+    ];
+    let is_second =
+        Signal::derive(move || viewer.timeline().layout.read().alignment == Some(Alignment::Start));
+    let choose = Callback::new(move |start: bool| {
+        viewer.filter(|it| it.alignment = Some(Alignment::ALL[usize::from(start)]))
+    });
+    view! { <Switch label="Align files" choices is_second choose /> }.into_any()
+}
+
+fn shortest_frame(viewer: Viewer) -> AnyView {
+    let choices = Signal::derive(move || {
+        let summary = &viewer.opened.read().summary;
+        let lengths = wording::shortest_frame_choices(summary.end - summary.start, summary.unit);
+        lengths
             .into_iter()
-            .map(option)
-            .collect_view()
-    };
-    let choose = move |event| {
-        timeline.filter(|filters| {
-            filters.min_duration = event_target_value(&event).parse().unwrap_or(0)
-        })
-    };
-    view! {
-        <label>
-            "Shortest frame"
-            <select on:change=choose>{options}</select>
-        </label>
-    }
+            .map(|(ticks, label)| Choice { value: ticks.to_string(), label })
+            .collect()
+    });
+    let chosen = Signal::derive(move || viewer.filters.read().min_duration.to_string());
+    let choose = Callback::new(move |ticks: String| {
+        viewer.filter(|it| it.min_duration = ticks.parse().unwrap_or(0))
+    });
+    view! { <Picker label="Shortest frame" choices chosen choose /> }.into_any()
 }
 
-#[component]
-fn ColourBy(timeline: Timeline) -> impl IntoView {
-    let by_kind = move || timeline.colouring.get() == Colouring::Kind;
-    let choose = move |event| {
-        timeline.colouring.set(if event_target_value(&event) == "kind" {
-            Colouring::Kind
-        } else {
-            Colouring::Module
+fn colouring(viewer: Viewer) -> AnyView {
+    let choices = Signal::stored(
+        ["kind", "module"].map(|it| Choice { value: it.to_owned(), label: it.to_owned() }).to_vec(),
+    );
+    let chosen = Signal::derive(move || {
+        if viewer.colouring.get() == Colouring::Kind { "kind" } else { "module" }.to_owned()
+    });
+    let choose = Callback::new(move |word: String| {
+        viewer.colouring.set(if word == "kind" { Colouring::Kind } else { Colouring::Module })
+    });
+    view! { <Picker label="Colour by" choices chosen choose /> }.into_any()
+}
+
+fn thread(viewer: Viewer) -> AnyView {
+    let (layout, shelf) = (viewer.timeline().layout, viewer.timeline().shelf);
+    let choices = Signal::derive(move || {
+        let layout = layout.read();
+        let tracks = (0..)
+            .zip(&layout.tracks)
+            .filter(|(_, it)| matches!(it.role, Role::Thread | Role::Async) && it.frames > 0);
+        let each = tracks.map(|(index, track)| Choice {
+            value: track.id.clone(),
+            label: wording::track_choice(&layout, index),
         });
-    };
+        [Choice { value: String::new(), label: "all".to_owned() }].into_iter().chain(each).collect()
+    });
+    let chosen = Signal::derive(move || shelf.read().only.clone().unwrap_or_default());
+    let choose = Callback::new(move |id: String| {
+        shelf.update(|shelf| shelf.show_only(&layout.read_untracked(), &id))
+    });
+    view! { <Picker label="Thread" choices chosen choose /> }.into_any()
+}
+
+fn track_filter(viewer: Viewer) -> AnyView {
+    let shelf = viewer.timeline().shelf;
     view! {
-        <label>
-            "Colour by"
-            <select on:change=choose>
-                <option prop:selected=by_kind>"kind"</option>
-                <option prop:selected=move || !by_kind()>"module"</option>
-            </select>
-        </label>
+        <input
+            type="search"
+            placeholder="Filter tracks"
+            aria-label="Filter tracks"
+            spellcheck="false"
+            prop:value=move || shelf.read().name_filter.clone()
+            on:input=move |event| shelf.write().name_filter = event_target_value(&event)
+        />
+    }
+    .into_any()
+}
+
+#[component]
+fn Chips(viewer: Viewer) -> impl IntoView {
+    let chips = Memo::new(move |_| viewer.chips());
+    move || {
+        let button = |(chip, verb, object): (_, &'static str, String)| {
+            let label = format!("Remove filter: {verb} {object}");
+            view! {
+                <button class="chip" title=label.clone() aria-label=label on:click=move |_| viewer.remove_chip(&chip)>
+                    {verb}<bdi class="one-line">{object}</bdi>"×"
+                </button>
+            }
+        };
+        chips.get().into_iter().map(button).collect_view()
     }
 }
 
 #[component]
-fn Legend(timeline: Timeline, screen: Screen) -> impl IntoView {
+fn Legend(viewer: Viewer, screen: Screen) -> impl IntoView {
     let kinds = move || {
         let swatch = |&(kind, _): &(Kind, u64)| {
             let colour = screen.palette.get().kind(kind).css();
             view! { <li><span class="swatch" style:background=colour></span>{kind.word()}</li> }
         };
-        (timeline.colouring.get() == Colouring::Kind)
-            .then(|| timeline.opened.read().kinds.iter().map(swatch).collect_view())
+        (viewer.colouring.get() == Colouring::Kind)
+            .then(|| viewer.opened.read().kinds.iter().map(swatch).collect_view())
     };
     let attempts = move || {
         let entry = |class: &'static str, word: &'static str| view! { <li><span class=class></span>{word}</li> };
         let (shown, decisions) =
-            (!timeline.filters.get().executed_only, timeline.opened.read().summary.decisions);
+            (!viewer.filters.read().executed_only, viewer.opened.read().summary.decisions);
         (
             (shown && decisions.declined > 0).then(|| entry("swatch hatched declined", "declined")),
             (shown && decisions.no_match > 0).then(|| entry("swatch hatched", "no-match")),

@@ -1,12 +1,12 @@
 //! What is under the pointer.
 
-use flamewalk_protocol::{Glance, Unit};
+use flamewalk_protocol::{Glance, Unit, counted, shown_name};
 use leptos::prelude::*;
 
 use super::panel::Badges;
 use super::px;
 use crate::chart::geometry::Target;
-use crate::state::Timeline;
+use crate::state::{Chart, Viewer};
 use crate::wording;
 
 #[derive(Clone, PartialEq)]
@@ -16,25 +16,25 @@ enum Subject {
 }
 
 #[component]
-pub(super) fn Tooltip(timeline: Timeline, hover: Memo<Option<Target>>) -> impl IntoView {
+pub(super) fn Tooltip(viewer: Viewer, chart: Chart, hover: Memo<Option<Target>>) -> impl IntoView {
     // The last frame's words stay until the next one's have come, so that nothing flickers.
     let shown = Memo::new(move |_| match hover.get()? {
-        Target::Frame(_) => timeline.glance.get().map(Subject::Frame),
+        Target::Frame(_) => chart.glance.get().map(Subject::Frame),
         Target::Counter { track, value } => Some(Subject::Counter {
-            name: timeline.layout.read().tracks[track as usize].name.clone(),
+            name: chart.layout.read().tracks[track as usize].name.clone(),
             value,
         }),
     });
-    let pointer = move || timeline.pointer.get().unwrap_or_default();
+    let pointer = move || chart.pointer.get().unwrap_or_default();
     // Sliding by the pointer's share of the width keeps a box of any width on the chart.
     let translate = move || {
-        let (size, pointer) = (timeline.size.get(), pointer());
+        let (size, pointer) = (chart.size.get(), pointer());
         let vertical = if pointer.y > size.height - 160.0 { "calc(-100% - 14px)" } else { "18px" };
         format!("{:.1}% {vertical}", -100.0 * pointer.x / size.width.max(1.0))
     };
     move || {
         let content = match shown.get()? {
-            Subject::Frame(glance) => about_frame(glance, timeline.unit()).into_any(),
+            Subject::Frame(glance) => about_frame(glance, viewer.unit()).into_any(),
             Subject::Counter { name, value } => {
                 view! { <strong>{name}</strong><span>{wording::value(value)}</span> }.into_any()
             }
@@ -55,16 +55,27 @@ pub(super) fn Tooltip(timeline: Timeline, hover: Memo<Option<Target>>) -> impl I
 
 fn about_frame(glance: Glance, unit: Unit) -> impl IntoView {
     let Glance {
-        name, outcome, unfinished, reason, input, output, start, duration, self_time, ..
+        function,
+        count,
+        outcome,
+        unfinished,
+        reason,
+        input,
+        output,
+        start,
+        duration,
+        self_time,
+        ..
     } = glance;
     let length = duration
         .map_or_else(|| format!("Instant at {}", unit.exact(start)), |ticks| unit.brief(ticks));
     let own = self_time
         .filter(|_| unit.is_time() && self_time != duration)
         .map(|ticks| format!(" · self {}", unit.brief(ticks)));
+    let calls = count.map(|count| format!(" · {}", counted(count, "call", "calls")));
     view! {
-        <strong>{name}</strong>
-        <span><Badges outcome unfinished />{length}<span class="muted">{own}</span></span>
+        <strong>{shown_name(&function.name).to_owned()}</strong>
+        <span><Badges outcome unfinished />{length}<span class="muted">{own}{calls}</span></span>
         {reason.map(|reason| view! { <span>{reason}</span> })}
         {input.map(|input| view! { <code>{input}</code> })}
         {output.map(|output| view! { <code>"→ "{output}</code> })}

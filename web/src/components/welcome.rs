@@ -23,7 +23,7 @@ const EXAMPLES: [(&str, &str, &str); 3] = [
 #[component]
 pub(super) fn Welcome(session: Session, pick: Callback<()>) -> impl IntoView {
     let example = move |(file, title, description): (&'static str, &'static str, &'static str)| {
-        let open = move |_| session.follow(Ok(Link::to_url(format!("static/examples/{file}"))));
+        let open = move |_| session.follow(Ok(Link::to_urls([format!("static/examples/{file}")])));
         view! {
             <li>
                 <button on:click=open>
@@ -40,7 +40,7 @@ pub(super) fn Welcome(session: Session, pick: Callback<()>) -> impl IntoView {
             <p>"See where the time went and what the optimizer decided. Nothing leaves your browser."</p>
             <button class="button primary" on:click=move |_| pick.run(())>"Choose a file"</button>
             <p class="muted">
-                "Reads Trace Event JSON (Chromium, PyTorch, JAX, ONNX Runtime, VizTracer, tracing-chrome and more) and Vortex traces, plain or gzipped."
+                "Reads Trace Event JSON (Chromium, PyTorch, JAX, ONNX Runtime, VizTracer, tracing-chrome and more) and Vortex traces, plain, gzipped or in a zip. Several files go on one timeline."
             </p>
             <h2>"Or open an example"</h2>
             <ul class="examples">{EXAMPLES.into_iter().map(example).collect_view()}</ul>

@@ -9,11 +9,12 @@ use super::labels::{Label, fit, fit_name};
 use super::palette::Colour;
 use super::surface::Rect;
 use crate::chart::arrangement::{ROW_HEIGHT, SLIVER_HEIGHT};
-use crate::chart::geometry::RULER_HEIGHT;
 
 /// In CSS pixels: the narrowest bars that get a gap after them, and corners and patterns.
 const GAPPED_WIDTH: f64 = 3.0;
 const DECORATED_WIDTH: f64 = 7.0;
+/// How far letters reach above and below their middle line.
+const TEXT_REACH: f64 = 6.0;
 const TEXT_INSET: f64 = 5.0;
 const CAPTION_GAP: f64 = 7.0;
 
@@ -22,6 +23,7 @@ impl Painter<'_> {
         let rows = self.bar_rows(top);
         let stripes: Vec<_> = bars.iter().map(|bar| self.stripe(bar)).collect();
         self.surface.stripes(&rows, stripes.iter().cloned());
+        self.thin_matches(bars, &rows);
         let (decorated, width) = (self.surface.snap(DECORATED_WIDTH), self.surface.width());
         for (bar, (x, _)) in bars.iter().zip(stripes) {
             if x.end - x.start >= decorated && x.end > 0 && x.start < width {
@@ -36,6 +38,7 @@ impl Painter<'_> {
         let rows = self.surface.snap(top + 1.0)..self.surface.snap(top + SLIVER_HEIGHT - 1.0);
         let stripes: Vec<_> = bars.iter().map(|bar| self.stripe(bar)).collect();
         self.surface.stripes(&rows, stripes.into_iter());
+        self.thin_matches(bars, &rows);
     }
 
     /// Instants are diamonds.
@@ -51,11 +54,15 @@ impl Painter<'_> {
                 centre
             };
             // Where they crowd, more would only be hidden under the ones that are drawn.
-            if centre < next_free {
+            if centre < next_free && !bar.look.is_match() {
                 continue;
             }
             next_free = centre + radius / 2;
-            let colour = self.palette.strong(self.fill(bar));
+            let colour = match self.fill(bar) {
+                _ if bar.look.is_match() => self.palette.accent,
+                faint if self.is_dimmed(bar) => faint,
+                fill => self.palette.strong(fill),
+            };
             for offset in -radius..=radius {
                 let (reach, y) = (radius - offset.abs(), middle + offset);
                 self.surface
@@ -80,14 +87,40 @@ impl Painter<'_> {
     fn stripe(&self, bar: &Bar) -> (Range<i32>, Colour) {
         let (left, right) = (self.projection.x(bar.start), self.projection.x(bar.end));
         let is_thin = right - left < GAPPED_WIDTH;
-        let colour =
-            if is_thin { self.fill(bar).towards(self.palette.ink, 0.1) } else { self.fill(bar) };
+        let colour = if is_thin && !self.is_dimmed(bar) {
+            self.fill(bar).towards(self.palette.ink, 0.1)
+        } else {
+            self.fill(bar)
+        };
         (self.columns(left, right), colour)
     }
 
+    /// Over their neighbours, in the accent colour, and wide enough to catch the eye.
+    fn thin_matches(&mut self, bars: &[Bar], rows: &Range<i32>) {
+        for bar in bars.iter().filter(|bar| bar.look.is_match()) {
+            let (x, least) = (self.stripe(bar).0, 2 * self.surface.hairline());
+            if x.end - x.start < self.surface.snap(DECORATED_WIDTH) {
+                self.surface.fill(
+                    &Rect { x: x.start..x.end.max(x.start + least), y: rows.clone() },
+                    self.palette.accent,
+                );
+            }
+        }
+    }
+
+    fn is_dimmed(&self, bar: &Bar) -> bool {
+        self.scene.is_searched && !bar.look.is_match()
+    }
+
     fn fill(&self, bar: &Bar) -> Colour {
-        let colour = self.palette.fill(bar.look, self.colouring);
-        if led_nowhere(bar) { colour.towards(self.palette.background, 0.5) } else { colour }
+        let fading = if self.is_dimmed(bar) {
+            0.72
+        } else if led_nowhere(bar) {
+            0.5
+        } else {
+            return self.palette.fill(bar.look, self.colouring);
+        };
+        self.palette.fill(bar.look, self.colouring).towards(self.palette.background, fading)
     }
 
     /// An outcome is never told by colour alone.
@@ -99,7 +132,7 @@ impl Painter<'_> {
                 if (x + y) % period < hairline { hatch } else { palette.background }
             });
             let is_declined = bar.look.outcome() == Some(Outcome::Declined);
-            let edge = if is_declined { palette.muted } else { hatch };
+            let edge = if is_declined && !self.is_dimmed(bar) { palette.muted } else { hatch };
             let is_dash = |x: i32, y: i32| !is_declined || (x + y) % period < period / 2;
             self.surface.border(rect, hairline, |x, y, old| if is_dash(x, y) { edge } else { old });
         }
@@ -111,20 +144,23 @@ impl Painter<'_> {
             };
             self.surface.shade(&tail, fade);
         }
+        if bar.look.is_match() {
+            self.surface.border(rect, hairline, |_, _, _| palette.accent);
+        }
         self.surface.round_corners(rect, self.surface.snap(2.0), palette.background);
     }
 
     /// Text starts at the edge of the screen if the bar starts before it.
     fn label(&mut self, bar: &Bar, rect: &Rect, y: f64) {
-        // Text is drawn last, so it would lie over the ruler. A header hides this row anyway.
-        if y < RULER_HEIGHT + ROW_HEIGHT / 2.0 {
+        // Text is drawn last, so it would lie over a header or the next pane.
+        if !(self.legible.start + TEXT_REACH..self.legible.end - TEXT_REACH).contains(&y) {
             return;
         }
         let css = |x: i32| f64::from(x.clamp(0, self.surface.width())) / self.surface.ratio();
         let (mut x, right) = (css(rect.x.start) + TEXT_INSET, css(rect.x.end) - TEXT_INSET / 2.0);
         let text =
             |index: u32| self.scene.texts.get(index as usize).filter(|text| !text.is_empty());
-        let colour = if bar.look.outcome() == Some(Outcome::NoMatch) {
+        let colour = if self.is_dimmed(bar) || bar.look.outcome() == Some(Outcome::NoMatch) {
             self.palette.muted
         } else {
             self.palette.ink
@@ -148,7 +184,8 @@ impl Painter<'_> {
             && let Some(caption) =
                 text(bar.caption).and_then(|text| fit(text, right - x, LEAST, self.measure))
         {
-            self.labels.push(Label { text: caption.text, x, y, colour: self.palette.soft_ink });
+            let colour = if self.is_dimmed(bar) { colour } else { self.palette.soft_ink };
+            self.labels.push(Label { text: caption.text, x, y, colour });
         }
     }
 }

@@ -1,13 +1,18 @@
 //! The whole chart: grid, tracks, highlights and ruler.
 
-use flamewalk_protocol::{Layout, Role, Scene, Spot, Unit};
+use std::ops::Range;
 
-use super::labels::{Label, Measure};
-use super::palette::{Colouring, Palette};
+use flamewalk_protocol::{Details, Glance, Layout, Role, Scene, Spot, Unit};
+
+use super::flows::{Arrow, arrows};
+use super::labels::{Label, Measure, fit};
+use super::palette::{Colour, Colouring, Palette};
 use super::surface::{Rect, Surface};
 use crate::chart::arrangement::{Band, Body, HEADER_HEIGHT, Section};
 use crate::chart::geometry::{Geometry, Projection, RULER_HEIGHT};
+use crate::chart::panes::{Pane, Panes};
 use crate::chart::ticks::ticks;
+use crate::wording;
 
 /// A frame to outline. It has its own times, so it shows even where it is merged into a bar.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,22 +23,40 @@ pub(crate) struct Highlight {
     pub(crate) duration: Option<i64>,
 }
 
+impl From<&Glance> for Highlight {
+    fn from(glance: &Glance) -> Highlight {
+        Highlight { spot: glance.spot, start: glance.start, duration: glance.duration }
+    }
+}
+
+/// What the canvas draws on top of the pixels.
+#[derive(Default)]
+pub(crate) struct Overlay {
+    pub(crate) labels: Vec<Label>,
+    pub(crate) arrows: Vec<Arrow>,
+    pub(crate) arrow_colour: Colour,
+}
+
 /// All that one painting of the chart depends on.
 pub(crate) struct ChartPainting<'a> {
-    pub(crate) geometry: Geometry<'a>,
+    pub(crate) panes: Panes<'a>,
     pub(crate) layout: &'a Layout,
     pub(crate) scene: &'a Scene,
     pub(crate) unit: Unit,
     pub(crate) palette: &'static Palette,
     pub(crate) colouring: Colouring,
     pub(crate) hovered: Option<Highlight>,
-    pub(crate) selected: Option<Highlight>,
+    pub(crate) selected: Option<&'a Details>,
+    /// On the page, the words of the headers are buttons over the canvas.
+    pub(crate) is_picture: bool,
 }
 
 pub(super) struct Painter<'a> {
     pub(super) surface: &'a mut Surface,
     pub(super) measure: &'a mut Measure<'a>,
     pub(super) labels: Vec<Label>,
+    /// The heights at which the band in hand is not under anything.
+    pub(super) legible: Range<f64>,
     pub(super) scene: &'a Scene,
     pub(super) projection: Projection,
     pub(super) palette: &'static Palette,
@@ -41,22 +64,24 @@ pub(super) struct Painter<'a> {
 }
 
 impl ChartPainting<'_> {
-    /// Returns the text that goes on top of the pixels.
-    pub(crate) fn paint(&self, surface: &mut Surface, measure: &mut Measure) -> Vec<Label> {
-        let &ChartPainting { geometry, scene, palette, colouring, .. } = self;
+    pub(crate) fn paint(&self, surface: &mut Surface, measure: &mut Measure) -> Overlay {
+        let (&ChartPainting { scene, palette, colouring, .. }, geometry) =
+            (self, self.panes.get(Pane::Rest));
         let projection = geometry.projection(scene);
-        let mut painter =
-            Painter { surface, measure, labels: Vec::new(), scene, projection, palette, colouring };
+        let mut painter = Painter {
+            surface,
+            measure,
+            labels: Vec::new(),
+            legible: 0.0..0.0,
+            scene,
+            projection,
+            palette,
+            colouring,
+        };
         let ticks = ticks(geometry.viewport, geometry.size.width, self.unit);
         let lines: Vec<f64> = ticks.iter().map(|&(offset, _)| geometry.x(offset)).collect();
-
-        painter.grid(&lines, geometry.size.height);
-        geometry.bands().iter().for_each(|band| self.paint_band(&mut painter, band));
-        for (highlight, thickness) in [(self.hovered, 1), (self.selected, 2)] {
-            highlight.inspect(|highlight| self.outline(&mut painter, highlight, thickness));
-        }
-        // Again, over rows that have scrolled under the ruler.
-        painter.grid(&lines, RULER_HEIGHT);
+        painter.grid(&lines);
+        self.panes.0.iter().for_each(|geometry| self.paint_pane(&mut painter, geometry));
         for ((_, text), line) in ticks.into_iter().zip(lines) {
             let (x, width) = (line + 5.0, text.chars().map(&mut *painter.measure).sum::<f64>());
             if x >= 0.0 && x + width <= geometry.size.width {
@@ -68,54 +93,95 @@ impl ChartPainting<'_> {
                 });
             }
         }
-        painter.labels
+        let arrows =
+            self.selected.map(|it| arrows(&self.panes, self.layout, it)).unwrap_or_default();
+        Overlay { labels: painter.labels, arrows, arrow_colour: palette.accent }
     }
 
-    fn paint_band(&self, painter: &mut Painter, band: &Band) {
-        let Some(rows) = band.rows_within(&self.geometry.heights()) else { return };
+    fn paint_pane(&self, painter: &mut Painter, geometry: &Geometry) {
+        let (top, bottom) = (geometry.top, geometry.size.height);
+        painter.surface.confine(top..bottom);
+        for band in geometry.bands().iter().filter(|_| top < bottom) {
+            let header = top + geometry.header_top(band);
+            painter.legible = (header + HEADER_HEIGHT).max(top)..bottom;
+            self.paint_band(painter, geometry, band);
+            for (highlight, thickness) in
+                [(self.hovered, 1), (self.selected.map(|it| (&it.glance).into()), 2)]
+            {
+                let highlight = highlight
+                    .filter(|it| band.is_open() && band.section == Section::Track(it.spot.track));
+                highlight.inspect(|it| painter.outline(geometry, band, it, thickness));
+            }
+            self.paint_header(painter, band.section, header, top..bottom);
+        }
+        if top > RULER_HEIGHT {
+            let (y, x) = (painter.surface.snap(top), 0..painter.surface.width());
+            painter
+                .surface
+                .fill(&Rect { x, y: y..y + painter.surface.hairline() }, self.palette.muted);
+        }
+    }
+
+    fn paint_header(&self, painter: &mut Painter, section: Section, top: f64, pane: Range<f64>) {
+        const INSET: f64 = 10.0;
+        let (palette, surface, y) =
+            (self.palette, &mut *painter.surface, top + HEADER_HEIGHT / 2.0);
+        let rect =
+            Rect { x: 0..surface.width(), y: surface.snap(top)..surface.snap(top + HEADER_HEIGHT) };
+        surface.fill(
+            &rect,
+            if matches!(section, Section::Group(_)) { palette.pressed } else { palette.raised },
+        );
+        if self.is_picture && pane.contains(&y) {
+            let ((name, summary), mut x) = (wording::header(self.layout, section), INSET);
+            let right = f64::from(surface.width()) / surface.ratio() - INSET;
+            for (text, colour) in [(name, palette.ink), (summary, palette.muted)] {
+                let Some(fitted) = fit(&text, right - x, 1, painter.measure) else { return };
+                painter.labels.push(Label { text: fitted.text, x, y, colour });
+                x += fitted.width + INSET;
+            }
+        }
+    }
+
+    fn paint_band(&self, painter: &mut Painter, geometry: &Geometry, band: &Band) {
+        let Some(rows) = band.rows_within(&geometry.heights()) else { return };
         let track = &self.layout.tracks[rows.track as usize];
         for row in rows.range {
             let (bars, top) =
-                (|| self.scene.bars_in(rows.track, row), self.geometry.y(band.row_top(row)));
+                (|| self.scene.bars_in(rows.track, row), geometry.y(band.row_top(row)));
             match (band.body, track.role) {
                 (_, Role::Counter(range)) => {
                     painter.counter(self.scene.levels_in(rows.track), range, top)
                 }
                 (Body::Sliver(_), _) => {
-                    painter.sliver(bars(), self.geometry.y(band.top + HEADER_HEIGHT))
+                    painter.sliver(bars(), geometry.y(band.top + HEADER_HEIGHT))
                 }
                 _ if row == 0 && track.marks > 0 => painter.marks(bars(), top),
                 _ => painter.frames(bars(), top),
             }
         }
     }
-
+}
+impl Painter<'_> {
     fn outline(
-        &self,
-        painter: &mut Painter,
+        &mut self,
+        geometry: &Geometry,
+        band: &Band,
         &Highlight { spot, start, duration }: &Highlight,
         thickness: i32,
     ) {
-        let is_its_band = |band: &&Band| {
-            band.section == Section::Track(spot.track) && matches!(band.body, Body::Rows(_))
-        };
-        let Some(band) = self.geometry.bands().iter().find(is_its_band) else { return };
-        let mut x =
-            painter.columns(self.geometry.x(start), self.geometry.x(start + duration.unwrap_or(0)));
+        let ink = self.palette.ink;
+        let mut x = self.columns(geometry.x(start), geometry.x(start + duration.unwrap_or(0)));
         // Around an instant's diamond or a thin frame, not over it.
-        let least = painter.surface.snap(if duration.is_some() { 7.0 } else { 15.0 });
+        let least = self.surface.snap(if duration.is_some() { 7.0 } else { 15.0 });
         let padding = (least - (x.end - x.start)).max(0) / 2;
         x = x.start - padding..x.end + padding;
-        let rect = Rect { x, y: painter.bar_rows(self.geometry.y(band.row_top(spot.row))) };
-        painter
-            .surface
-            .border(&rect, thickness * painter.surface.hairline(), |_, _, _| self.palette.ink);
+        let rect = Rect { x, y: self.bar_rows(geometry.y(band.row_top(spot.row))) };
+        self.surface.border(&rect, thickness * self.surface.hairline(), |_, _, _| ink);
     }
-}
 
-impl Painter<'_> {
-    /// Clears from the top down to `bottom`, and draws a line at each position.
-    fn grid(&mut self, lines: &[f64], bottom: f64) {
+    /// Clears everything, and draws a line at each position.
+    fn grid(&mut self, lines: &[f64]) {
         let (width, hairline) = (self.surface.width(), self.surface.hairline());
         let mut stripes = vec![(0..width, self.palette.background)];
         stripes.extend(
@@ -124,7 +190,7 @@ impl Painter<'_> {
                 .map(|&x| self.surface.snap(x))
                 .map(|x| (x..x + hairline, self.palette.grid)),
         );
-        self.surface.stripes(&(0..self.surface.snap(bottom)), stripes.into_iter());
+        self.surface.stripes(&(0..self.surface.height()), stripes.into_iter());
     }
 }
 
@@ -144,8 +210,8 @@ mod tests {
     /// Paints the right half of a scene with one row, 500 CSS pixels wide.
     fn paint(bars: &[(f32, f32, Option<Outcome>)], ratio: f64) -> (Surface, Vec<(String, f64)>) {
         let layout = layout(&[(0, Role::Thread, 1, 1)]);
-        let (size, arrangement) =
-            (Size { width: 500.0, height: 100.0 }, Arrangement::new(&layout, &Folds::new()));
+        let size = Size { width: 500.0, height: 100.0 };
+        let arrangements = [Arrangement::default(), Arrangement::new(&layout, &[0], &Folds::new())];
         let bar = |&(start, end, outcome): &_| Bar {
             start,
             end,
@@ -163,7 +229,7 @@ mod tests {
         };
         let viewport = Viewport::whole(1000).at_shares(0.5, 1.0);
         let painting = ChartPainting {
-            geometry: Geometry { size, viewport, arrangement: &arrangement, scroll: 0.0 },
+            panes: Panes::new(size, viewport, &arrangements, [0.0; 2]),
             layout: &layout,
             scene: &scene,
             unit: Unit::Nanoseconds,
@@ -171,10 +237,11 @@ mod tests {
             colouring: Colouring::Kind,
             hovered: None,
             selected: None,
+            is_picture: false,
         };
         let mut surface = Surface::default();
         surface.resize(size, ratio);
-        let labels = painting.paint(&mut surface, &mut |_| 6.0).into_iter();
+        let labels = painting.paint(&mut surface, &mut |_| 6.0).labels.into_iter();
         (
             surface,
             labels.filter(|label| label.y == ROW).map(|label| (label.text, label.x)).collect(),

@@ -1,6 +1,7 @@
 //! Fitting text into bars.
 
 use super::palette::Colour;
+use crate::wording::unqualified;
 
 /// One run of text. The position is of its left end and its middle line, in CSS pixels.
 #[derive(Clone, Debug, PartialEq)]
@@ -54,24 +55,6 @@ pub(super) fn fit_name(name: &str, room: f64, measure: &mut Measure) -> Option<F
         }
         _ => whole,
     }
-}
-
-/// What follows the last `::`, or a `): ` as in `train.py(10): step`, outside any brackets.
-fn unqualified(name: &str) -> Option<&str> {
-    let (mut depth, mut tail) = (0, None);
-    for (at, byte) in name.bytes().enumerate() {
-        match byte {
-            b'(' | b'<' | b'[' | b'{' => depth += 1,
-            b')' | b'>' | b']' | b'}' => depth -= 1,
-            b':' | b' '
-                if depth == 0 && ["::", "): "].iter().any(|mark| name[..=at].ends_with(mark)) =>
-            {
-                tail = Some(&name[at + 1..]);
-            }
-            _ => {}
-        }
-    }
-    tail.filter(|tail| !tail.is_empty())
 }
 
 /// Control characters and the marks that reorder text must not act on a label.

@@ -6,13 +6,15 @@
 mod bars;
 mod chart;
 mod counter;
+mod flows;
 mod labels;
 mod overview;
 mod palette;
 mod surface;
 
-pub(crate) use chart::{ChartPainting, Highlight};
-pub(crate) use labels::{Label, Measure};
+pub(crate) use chart::{ChartPainting, Highlight, Overlay};
+pub(crate) use flows::Arrow;
+pub(crate) use labels::Measure;
 pub(crate) use overview::paint_overview;
 pub(crate) use palette::{Colouring, Palette};
 pub(crate) use surface::Surface;

@@ -1,4 +1,4 @@
-//! The strip that shows the whole trace, in colour where it is on screen.
+//! The strip that shows the whole trace, in colour inside the window, with the search's matches.
 
 use flamewalk_protocol::{Activity, Kind};
 
@@ -9,6 +9,7 @@ use crate::chart::viewport::Viewport;
 pub(crate) fn paint_overview(
     surface: &mut Surface,
     columns: &[Activity],
+    matches: &[bool],
     viewport: Viewport,
     palette: &Palette,
 ) {
@@ -20,11 +21,15 @@ pub(crate) fn paint_overview(
 
     for x in 0..width {
         let first = (share(x) * columns.len() as f64) as usize;
-        let covered = columns
+        let covered = first..((share(x + 1) * columns.len() as f64) as usize).max(first + 1);
+        let Some(busiest) = columns
+            .get(covered.clone())
+            .unwrap_or_default()
             .iter()
-            .take(((share(x + 1) * columns.len() as f64) as usize).max(first + 1))
-            .skip(first);
-        let Some(busiest) = covered.max_by(|a, b| a.level.total_cmp(&b.level)) else { continue };
+            .max_by(|a, b| a.level.total_cmp(&b.level))
+        else {
+            continue;
+        };
         let colour = match busiest.kind {
             _ if share(x + 1) < left || share(x) > right => palette.kind(Kind::Other),
             Kind::Other => palette.kind(Kind::Execute),
@@ -32,5 +37,10 @@ pub(crate) fn paint_overview(
         };
         let level = (busiest.level * tallest as f32).ceil() as i32;
         surface.fill(&Rect { x: x..x + 1, y: floor - level..floor }, colour);
+        if matches.get(covered).is_some_and(|matches| matches.contains(&true)) {
+            let mark =
+                Rect { x: x - surface.hairline()..x + 1, y: floor - surface.snap(7.0)..floor };
+            surface.fill(&mark, palette.accent);
+        }
     }
 }

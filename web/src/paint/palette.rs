@@ -53,32 +53,37 @@ impl Colouring {
 pub(crate) struct Palette {
     pub(crate) background: Colour,
     pub(crate) grid: Colour,
+    pub(crate) accent: Colour,
+    /// Behind the headers of tracks, and of groups.
+    pub(crate) raised: Colour,
+    pub(crate) pressed: Colour,
     pub(crate) ink: Colour,
     /// For captions on bars.
     pub(crate) soft_ink: Colour,
     pub(crate) muted: Colour,
-    /// In the order of [`Kind::ALL`].
+    /// In the order of [`Kind::ALL`]. These and the modules differ in lightness as well as hue, so
+    /// that they stay apart for eyes that lack one kind of cone.
     kinds: [Colour; 6],
-    modules: [Colour; 12],
+    modules: [Colour; 8],
 }
 
 #[rustfmt::skip]
 static LIGHT: Palette = Palette {
-    background: hex(0xffffff), grid: hex(0xe8e9ed), ink: hex(0x1c1d22), soft_ink: hex(0x474a58), muted: hex(0x626675),
-    kinds: [hex(0xcbc2f7), hex(0xb1a0f0), hex(0xb3d7f3), hex(0x9fe0cf), hex(0xfdd998), hex(0xdcdee5)],
+    background: hex(0xffffff), grid: hex(0xe8e9ed), ink: hex(0x1c1d22), soft_ink: hex(0x33353f), muted: hex(0x626675),
+    accent: hex(0xcf430c), raised: hex(0xf6f6f8), pressed: hex(0xececf0),
+    kinds: [hex(0xc8c0f5), hex(0xb1a0f0), hex(0xbcddfd), hex(0x97dac9), hex(0xfdd997), hex(0xe1e3e2)],
     modules: [
-        hex(0xb3d7f3), hex(0x9fe0cf), hex(0xfdd998), hex(0xcbc2f7), hex(0xf7bfc6), hex(0xc3e2a4),
-        hex(0xa5dfea), hex(0xfac6a4), hex(0xe5bfee), hex(0xb9c8f7), hex(0xe6e09c), hex(0xa9e2b6),
+        hex(0xb8d8ee), hex(0xa8ebdf), hex(0xfcd993), hex(0xc9c4fe), hex(0xf4c0c2), hex(0xc7eab4), hex(0xf1b592), hex(0xafbbe6),
     ],
 };
 
 #[rustfmt::skip]
 static DARK: Palette = Palette {
-    background: hex(0x16171b), grid: hex(0x25272e), ink: hex(0xf0f1f5), soft_ink: hex(0xcdd0db), muted: hex(0x9a9eae),
-    kinds: [hex(0x504684), hex(0x6651b8), hex(0x2f587c), hex(0x22685a), hex(0x7a5c1e), hex(0x434756)],
+    background: hex(0x16171b), grid: hex(0x25272e), ink: hex(0xf0f1f5), soft_ink: hex(0xe4e6ee), muted: hex(0x9a9eae),
+    accent: hex(0xff8a4c), raised: hex(0x1d1f25), pressed: hex(0x2a2d35),
+    kinds: [hex(0x554b90), hex(0x6652b9), hex(0x2a5170), hex(0x20685a), hex(0x7a5c1e), hex(0x414450)],
     modules: [
-        hex(0x2f587c), hex(0x22685a), hex(0x7a5c1e), hex(0x504684), hex(0x833f4c), hex(0x4a672c),
-        hex(0x21626f), hex(0x854c2b), hex(0x6e427c), hex(0x3f4f8f), hex(0x666124), hex(0x2d693f),
+        hex(0x3a6388), hex(0x175f50), hex(0x7e5c0d), hex(0x4b427e), hex(0x8a3f51), hex(0x4c6d39), hex(0x764324), hex(0x4b5191),
     ],
 };
 
@@ -101,5 +106,64 @@ impl Palette {
     /// For shapes too small to be seen in a colour that is made to carry text.
     pub(crate) fn strong(&self, colour: Colour) -> Colour {
         colour.towards(self.ink, 0.3)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ::palette::color_difference::{EuclideanDistance, Wcag21RelativeContrast};
+    use ::palette::{FromColor, LinSrgb, Oklab, Srgb};
+
+    use super::*;
+
+    /// Full colour vision, then protanopia, deuteranopia and tritanopia in the model of Machado,
+    /// Oliveira and Fernandes (2009), on linear RGB.
+    #[rustfmt::skip]
+    const VISIONS: [[[f32; 3]; 3]; 4] = [
+        [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]],
+        [[0.152, 1.053, -0.205], [0.115, 0.786, 0.099], [-0.004, -0.048, 1.052]],
+        [[0.367, 0.861, -0.228], [0.280, 0.673, 0.047], [-0.012, 0.043, 0.969]],
+        [[1.256, -0.077, -0.179], [-0.078, 0.931, 0.148], [0.005, 0.691, 0.304]],
+    ];
+
+    /// About the least distance in Oklab that can be seen.
+    const NOTICEABLE: f32 = 0.02;
+
+    fn linear(colour: Colour) -> LinSrgb {
+        let [red, green, blue, _] = colour.0.to_ne_bytes();
+        Srgb::new(red, green, blue).into_linear()
+    }
+
+    fn seen(colour: Colour, vision: [[f32; 3]; 3]) -> Oklab {
+        let LinSrgb { red, green, blue, .. } = linear(colour);
+        Oklab::from_color(LinSrgb::from(
+            vision.map(|[r, g, b]| (r * red + g * green + b * blue).clamp(0.0, 1.0)),
+        ))
+    }
+
+    #[test]
+    fn fills_stay_apart_in_every_colour_vision_and_carry_text() {
+        for palette in [&LIGHT, &DARK] {
+            for (fills, least) in [(&palette.kinds[..], 2.5), (&palette.modules[..], 2.0)] {
+                for (at, &fill) in fills.iter().enumerate() {
+                    assert!(
+                        linear(fill).has_min_contrast_text(linear(palette.soft_ink)),
+                        "{}",
+                        fill.css()
+                    );
+                    for &other in fills[..at].iter().chain([&palette.background]) {
+                        let is_apart = |vision| {
+                            seen(fill, vision).distance(seen(other, vision)) >= least * NOTICEABLE
+                        };
+                        assert!(
+                            VISIONS.into_iter().all(is_apart),
+                            "{} {}",
+                            fill.css(),
+                            other.css()
+                        );
+                    }
+                }
+            }
+        }
     }
 }

@@ -17,6 +17,8 @@ pub(crate) struct Surface {
     pixels: Vec<Colour>,
     width: i32,
     height: i32,
+    /// The rows that can be drawn on.
+    rows: Range<i32>,
     /// Device pixels to one CSS pixel.
     ratio: f64,
 }
@@ -27,6 +29,13 @@ impl Surface {
         self.ratio = ratio;
         (self.width, self.height) = (self.snap(size.width).max(1), self.snap(size.height).max(1));
         self.pixels.resize(self.width as usize * self.height as usize, Colour::default());
+        self.rows = 0..self.height;
+    }
+
+    /// Keeps all drawing between these heights, in CSS pixels.
+    pub(super) fn confine(&mut self, heights: Range<f64>) {
+        self.rows = self.snap(heights.start).clamp(0, self.height)
+            ..self.snap(heights.end).clamp(0, self.height);
     }
 
     pub(crate) fn width(&self) -> i32 {
@@ -56,16 +65,16 @@ impl Surface {
     }
 
     pub(super) fn fill(&mut self, rect: &Rect, colour: Colour) {
-        let columns = clip(&rect.x, self.width);
-        for row in clip(&rect.y, self.height) {
+        let columns = clip(&rect.x, &(0..self.width));
+        for row in clip(&rect.y, &self.rows) {
             self.pixels[row * self.width as usize..][columns.clone()].fill(colour);
         }
     }
 
     /// Replaces each pixel with what `shader` makes of its position and colour.
     pub(super) fn shade(&mut self, rect: &Rect, shader: impl Fn(i32, i32, Colour) -> Colour) {
-        for row in clip(&rect.y, self.height) {
-            for column in clip(&rect.x, self.width) {
+        for row in clip(&rect.y, &self.rows) {
+            for column in clip(&rect.x, &(0..self.width)) {
                 let pixel = &mut self.pixels[row * self.width as usize + column];
                 *pixel = shader(column as i32, row as i32, *pixel);
             }
@@ -78,10 +87,10 @@ impl Surface {
         rows: &Range<i32>,
         stripes: impl Iterator<Item = (Range<i32>, Colour)>,
     ) {
-        let (mut rows, width) = (clip(rows, self.height), self.width as usize);
+        let (mut rows, width) = (clip(rows, &self.rows), self.width as usize);
         let Some(first) = rows.next().map(|row| row * width..(row + 1) * width) else { return };
         let line = &mut self.pixels[first.clone()];
-        stripes.for_each(|(columns, colour)| line[clip(&columns, self.width)].fill(colour));
+        stripes.for_each(|(columns, colour)| line[clip(&columns, &(0..self.width))].fill(colour));
         rows.for_each(|row| self.pixels.copy_within(first.clone(), row * width));
     }
 
@@ -129,9 +138,9 @@ impl Surface {
     }
 }
 
-fn clip(range: &Range<i32>, limit: i32) -> Range<usize> {
-    let start = range.start.clamp(0, limit);
-    start as usize..range.end.clamp(start, limit) as usize
+fn clip(range: &Range<i32>, to: &Range<i32>) -> Range<usize> {
+    let start = range.start.max(to.start).min(to.end);
+    start as usize..range.end.clamp(start, to.end) as usize
 }
 
 #[cfg(test)]

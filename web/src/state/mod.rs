@@ -1,7 +1,18 @@
 //! The page's signals, and what changes them. They hold view state, never the trace.
 
+mod chart;
+mod chips;
+mod commands;
+mod functions;
+mod inquiry;
+mod line;
+mod menu;
 mod session;
-mod timeline;
+mod viewer;
 
+pub(crate) use chart::{Chart, Framing};
+pub(crate) use commands::Command;
+pub(crate) use functions::{CsvUse, Functions};
+pub(crate) use menu::{Menu, MenuSubject};
 pub(crate) use session::{OpenTrace, Session};
-pub(crate) use timeline::Timeline;
+pub(crate) use viewer::{Subject, Tab, Viewer};

@@ -5,14 +5,18 @@
 //! is dropping the worker.
 
 use std::rc::Rc;
+use std::time::Duration;
 
-use flamewalk_protocol::{Link, LinkError, Opened, Progress, Reply, Request, Reshaped};
+use flamewalk_protocol::{
+    Input, Link, LinkError, Open, Opened, Progress, Reply, Request, Reshaped,
+};
 use leptos::prelude::*;
 use web_sys::{Blob, FileList};
 
-use super::Timeline;
+use super::Viewer;
 use crate::browser::address;
 use crate::browser::worker::Worker;
+use crate::wording;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Session {
@@ -25,17 +29,24 @@ pub(crate) struct Session {
     /// The last trace that loaded whole.
     complete: StoredValue<Option<Rc<OpenTrace>>, LocalStorage>,
     loader: StoredValue<Option<Rc<Worker>>, LocalStorage>,
-    is_seen: bool,
+
     /// Started ahead of need, so that a load does not wait for it.
     spare: StoredValue<Option<Worker>, LocalStorage>,
 }
 
 /// Its view state lives as long as this does, whether or not it is on screen.
 pub(crate) struct OpenTrace {
-    pub(crate) name: String,
-    pub(crate) timeline: Timeline,
+    pub(crate) viewer: Viewer,
     link: Option<Link>,
     owner: Owner,
+}
+
+impl OpenTrace {
+    fn link(&self) -> Option<Link> {
+        let mut link = self.link.clone()?;
+        link.alignment = self.viewer.filters.read().alignment.or(link.alignment);
+        Some(link)
+    }
 }
 
 impl Drop for OpenTrace {
@@ -67,23 +78,13 @@ enum Phase {
 struct Load {
     name: String,
     link: Option<Link>,
-    timeline: Option<Timeline>,
+    viewer: Option<Viewer>,
     is_complete: bool,
 }
 
 impl Session {
     pub(crate) fn new() -> Session {
         Session {
-            is_seen: true,
-            spare: StoredValue::new_local(Some(Worker::start())),
-            ..Session::unseen()
-        }
-    }
-
-    /// One that leaves the address bar alone, and keeps no spare worker.
-    pub(crate) fn unseen() -> Session {
-        Session {
-            is_seen: false,
             shown: RwSignal::new_local(None),
             loading: RwSignal::new(None),
             problem: RwSignal::new(None),
@@ -92,6 +93,31 @@ impl Session {
             loader: StoredValue::new_local(None),
             spare: StoredValue::new_local(None),
         }
+    }
+
+    /// Has a worker waiting whenever nothing is loading.
+    pub(crate) fn keep_spare_worker(self) {
+        /// Not before the chart has been drawn, which starting one would delay.
+        const DELAY: Duration = Duration::from_secs(1);
+        let replace = move || _ = self.spare.write_value().get_or_insert_with(Worker::start);
+        replace();
+        let is_loading = Memo::new(move |_| self.loading.read().is_some());
+        Effect::new(move |_| (!is_loading.get()).then(|| set_timeout(replace, DELAY)));
+    }
+
+    /// Keeps the address bar on the open trace. With none, a link that failed stays, to be corrected.
+    pub(crate) fn keep_address(self) {
+        Effect::new(move |was_loading: Option<bool>| {
+            let (is_loading, has_failed) =
+                (self.loading.read().is_some(), self.problem.read().is_some());
+            match &*self.shown.read() {
+                _ if is_loading => {}
+                Some(trace) => address::show(trace.link().as_ref()),
+                None if was_loading == Some(true) && !has_failed => address::show(None),
+                None => {}
+            }
+            is_loading
+        });
     }
 
     /// For `<html data-state>`, which other programs wait on.
@@ -106,22 +132,23 @@ impl Session {
     }
 
     pub(crate) fn name(self) -> Option<String> {
-        self.shown.read().as_ref().map(|trace| trace.name.clone())
+        self.shown.read().as_ref().map(|trace| trace.viewer.name.get_value())
     }
 
     pub(crate) fn open_files(self, files: &FileList) {
-        match (files.get(0), files.length()) {
-            (Some(file), 1) => self.open_blob(file.name(), &file),
-            (Some(_), count) => self
-                .fail(format!("Could not open {count} files at once"), "open them one at a time"),
-            (None, _) => {}
+        let files = (0..files.length()).filter_map(|at| files.get(at));
+        let mut blobs: Vec<(String, Blob)> = files.map(|file| (file.name(), file.into())).collect();
+        // Browsers list them in no particular order.
+        blobs.sort_by(|a, b| alphanumeric_sort::compare_str(&a.0, &b.0));
+        if !blobs.is_empty() {
+            self.open_blobs(blobs);
         }
     }
 
-    pub(crate) fn open_blob(self, name: String, blob: &Blob) {
-        let progress = Progress { total: Some(blob.size() as u64), ..Progress::default() };
-        self.load(Loading { name, progress }, None)
-            .send(&Request::Open { url: None, format: None }, Some(blob));
+    pub(crate) fn open_blobs(self, named: Vec<(String, Blob)>) {
+        let (inputs, blobs) =
+            named.into_iter().map(|(name, blob)| (Input { name, url: None }, blob)).unzip();
+        self.load(Open { inputs, ..Open::default() }, blobs, None);
     }
 
     pub(crate) fn follow(self, link: Result<Link, LinkError>) {
@@ -130,20 +157,27 @@ impl Session {
             Ok(link) => link,
             Err(error) => return self.fail(TITLE.to_owned(), &error.to_string()),
         };
-        let Some(url) = &link.url else { return };
-        let Some((url, name)) = address::resolve(url) else {
-            return self.fail(
-                TITLE.to_owned(),
-                &format!("{url:?} is not a web address. It may have been cut off"),
+        let mut inputs = Vec::new();
+        for url in &link.urls {
+            let Some((url, name)) = address::resolve(url) else {
+                return self.fail(
+                    TITLE.to_owned(),
+                    &format!("{url:?} is not a web address. It may have been cut off"),
+                );
+            };
+            inputs.push(Input { name, url: Some(url) });
+        }
+        if !inputs.is_empty() {
+            self.load(
+                Open { inputs, format: link.format.clone(), alignment: link.alignment },
+                Vec::new(),
+                Some(link),
             );
-        };
-        let request = Request::Open { url: Some(url), format: link.format.clone() };
-        self.load(Loading { name, progress: Progress::default() }, Some(link)).send(&request, None);
+        }
     }
 
     pub(crate) fn cancel(self) {
         self.end_load();
-        self.restore_address();
     }
 
     pub(crate) fn dismiss(self) {
@@ -168,28 +202,25 @@ impl Session {
 
     /// `detail` is a clause, as errors are.
     fn fail(self, title: String, detail: &str) {
-        let mut characters = detail.chars();
-        let capital = characters.next().into_iter().flat_map(char::to_uppercase);
-        self.problem
-            .set(Some(Problem { title, detail: capital.chain(characters).chain(['.']).collect() }));
+        self.problem.set(Some(Problem { title, detail: wording::sentence(detail) }));
         self.phase.set(Phase::Failed);
-        // With nothing open, a failed link stays, to be corrected or tried again.
-        if self.complete.read_value().is_some() {
-            self.restore_address();
-        }
     }
 
-    fn load(self, loading: Loading, link: Option<Link>) -> Rc<Worker> {
+    fn load(self, open: Open, blobs: Vec<Blob>, link: Option<Link>) {
+        let total = blobs.iter().map(|blob| blob.size() as u64).reduce(|a, b| a + b);
+        let loading = Loading {
+            name: wording::trace_name(&open.inputs),
+            progress: Progress { total, ..Progress::default() },
+        };
         let spare = self.spare.write_value().take().filter(Worker::is_sound);
         let worker = Rc::new(spare.unwrap_or_else(Worker::start));
-        let mut load =
-            Load { name: loading.name.clone(), link, timeline: None, is_complete: false };
+        let mut load = Load { name: loading.name.clone(), link, viewer: None, is_complete: false };
         worker.listen(move |reply| untrack(|| self.hear(&mut load, reply)));
         self.show_complete();
         self.loader.set_value(Some(worker.clone()));
         self.loading.set(Some(loading));
         self.dismiss();
-        worker
+        worker.send(&Request::Open(open), &blobs);
     }
 
     fn hear(self, load: &mut Load, reply: Reply) {
@@ -207,31 +238,25 @@ impl Session {
                 self.end_load();
                 self.fail(format!("Could not open {}", load.name), &message);
             }
-            answer => _ = load.timeline.map(|timeline| timeline.hear(answer)),
+            answer => _ = load.viewer.map(|viewer| viewer.hear(answer)),
         }
     }
 
     fn show(self, load: &mut Load, opened: Opened, reshaped: Reshaped) {
         load.is_complete = !opened.is_preview;
         self.start_drawing();
-        if let Some(timeline) = load.timeline {
-            timeline.grow(opened, reshaped);
+        if let Some(viewer) = load.viewer {
+            viewer.grow(opened, reshaped);
         } else if let Some(worker) = self.loader.get_value() {
             let owner = Owner::new();
-            let timeline = *load
-                .timeline
-                .insert(owner.with(|| Timeline::new(worker, opened, reshaped.layout)));
-            self.shown.set(Some(Rc::new(OpenTrace {
-                name: load.name.clone(),
-                timeline,
-                link: load.link.clone(),
-                owner,
-            })));
+            let viewer = *load.viewer.insert(
+                owner.with(|| Viewer::new(load.name.clone(), worker, opened, reshaped.layout)),
+            );
+            self.shown.set(Some(Rc::new(OpenTrace { viewer, link: load.link.clone(), owner })));
         }
         if load.is_complete {
             self.complete.set_value(self.shown.get());
             self.end_load();
-            self.restore_address();
         }
     }
 
@@ -239,11 +264,6 @@ impl Session {
         self.loading.set(None);
         self.loader.set_value(None);
         self.show_complete();
-        // Not before the chart has been drawn, which this would delay.
-        let replace_spare = move || _ = self.spare.write_value().get_or_insert_with(Worker::start);
-        if self.is_seen {
-            set_timeout(replace_spare, std::time::Duration::from_secs(1));
-        }
     }
 
     /// Drops the preview, if that is what is shown.
@@ -252,14 +272,6 @@ impl Session {
         if self.shown.read_untracked().as_ref().map(Rc::as_ptr) != complete.as_ref().map(Rc::as_ptr)
         {
             self.shown.set(complete);
-        }
-    }
-
-    fn restore_address(self) {
-        if self.is_seen {
-            address::show(
-                self.complete.read_value().as_ref().and_then(|trace| trace.link.as_ref()),
-            );
         }
     }
 }

@@ -12,7 +12,7 @@ use crate::forest::{Forest, Lane};
 use crate::series::Series;
 use crate::store::Runs;
 use crate::time::{Time, Window};
-use crate::trace::{Group, Role, Trace, Track};
+use crate::trace::{Group, Role, Source, Trace, Track};
 
 impl TraceBuilder {
     pub fn finish(self) -> Trace {
@@ -45,15 +45,28 @@ impl TraceBuilder {
         let position = |track: TrackId| positions[track.0 as usize];
         let flows =
             flows::connect(self.flow_points.into_sorted(), &tracks, position, &mut warnings);
+        // A clock that would put the trace off the axis is no clock.
+        let fits = |&zero: &i64| {
+            extent.start.checked_add(zero).and(extent.end.checked_add(zero)).is_some()
+        };
+        let source = Source {
+            name: String::new(),
+            shift: 0,
+            warnings: warnings.0,
+            extent,
+            clock: self.clock.filter(fits),
+            events: 0..self.notes.events(),
+        };
         Trace {
             unit,
             extent,
+            sources: vec![source],
+            alignment: None,
             groups,
             tracks,
             flows,
             labels,
             notes: self.notes.finish(),
-            warnings: warnings.0,
         }
     }
 }
@@ -80,6 +93,7 @@ fn assemble(
         id,
         name: draft.heading.title(),
         group: 0,
+        source: 0,
         role,
         frames,
         marks: Forest::default(),

@@ -100,7 +100,16 @@ pub(super) fn connect(
         };
         let connected = source.is_some();
         if let Some(from) = &mut source {
-            flows.push(Flow { from: from.spot, to: spot });
+            let after = |Spot { track, layer, frame }: Spot, time: Time| {
+                let frame = &tracks[track as usize].layer(layer)[frame];
+                (time - frame.start).clamp(0, frame.duration())
+            };
+            flows.push(Flow {
+                from: from.spot,
+                to: spot,
+                leaves_after: after(from.spot, from.point.time),
+                arrives_after: after(spot, point.time),
+            });
             from.connected = true;
         }
         match point.role {

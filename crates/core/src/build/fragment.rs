@@ -27,7 +27,6 @@ pub struct Fragment {
     flow_points: Runs<FlowPoint>,
     labels: LabelList,
     notes: Notes,
-    events: u32,
 }
 
 impl TraceBuilder {
@@ -47,7 +46,7 @@ impl TraceBuilder {
             async_edges: self.async_edges,
             flow_points: self.flow_points,
             labels: self.labels.into_list(),
-            events: self.notes.events(),
+
             notes: self.notes.finish(),
         };
         (fragment, self.warnings.0)
@@ -63,8 +62,7 @@ impl TraceBuilder {
             start: self.extent.start.min(extent.start),
             end: self.extent.end.max(extent.end),
         };
-        let earlier = self.notes.events();
-        self.notes.append(fragment.notes, fragment.events);
+        let earlier = self.notes.append(fragment.notes);
         let labels = self.labels.absorb(&fragment.labels);
         let keys: Vec<u32> = fragment.keys.iter().map(|key| self.keys.intern(key)).collect();
 

@@ -52,6 +52,7 @@ pub struct TraceBuilder {
     unit: Unit,
     /// Inside out until the first event.
     extent: Window,
+    clock: Option<i64>,
     groups: Vec<Heading>,
     group_keys: Interner,
     tracks: Vec<TrackDraft>,
@@ -107,6 +108,7 @@ impl TraceBuilder {
         TraceBuilder {
             unit,
             extent: Window { start: Time::MAX, end: Time::MIN },
+            clock: None,
             groups: Vec::new(),
             group_keys: Interner::default(),
             tracks: Vec::new(),
@@ -123,6 +125,11 @@ impl TraceBuilder {
     /// For a file that says what it counts only after it has begun.
     pub fn set_unit(&mut self, unit: Unit) {
         self.unit = unit;
+    }
+
+    /// Where the zero of the file's times is on the wall clock, for aligning it with other files.
+    pub fn set_clock(&mut self, zero: i64) {
+        self.clock = Some(zero);
     }
 
     /// The group with this key. `name` and `rank` are used only if it is new.

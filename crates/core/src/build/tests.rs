@@ -27,8 +27,10 @@ fn build(role: Role, script: &str) -> Trace {
 
 fn describe(trace: &Trace) -> String {
     let tracks = trace.tracks().iter().map(|track| sketch(&track.frames, trace.labels()));
-    let warnings =
-        trace.warnings().iter().map(|w| format!("{} {} at {}", w.count, w.kind.id, w.first));
+    let warnings = trace.sources()[0]
+        .warnings
+        .iter()
+        .map(|w| format!("{} {} at {}", w.count, w.kind.id, w.first));
     tracks.chain(warnings).collect::<Vec<_>>().join("; ")
 }
 

@@ -65,6 +65,10 @@ impl<T> Blocks<T> {
         self.full.iter().flatten().chain(&self.tail)
     }
 
+    pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.blocks_mut().flatten()
+    }
+
     pub(crate) fn shrink_to_fit(&mut self) {
         self.tail.shrink_to_fit();
     }

@@ -25,6 +25,11 @@ impl EventId {
         EventId(self.0 + earlier)
     }
 
+    /// Its place among the trace's events, for tables with a row for each.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+
     /// Counted from 1, as people do.
     pub(crate) fn ordinal(self) -> u32 {
         self.0 + 1
@@ -41,15 +46,33 @@ struct Block {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Notes {
     blocks: Vec<Block>,
+    /// How many notes the blocks hold.
+    events: u32,
+    compressed_bytes: u64,
+}
+
+impl Notes {
+    pub(crate) fn events(&self) -> u32 {
+        self.events
+    }
+
+    /// Adds the notes of later events, still compressed. Returns how many came before them.
+    pub(crate) fn append(&mut self, later: Notes) -> u32 {
+        let earlier = self.events;
+        let renumber = |block: Block| Block { first_event: earlier + block.first_event, ..block };
+        self.blocks.extend(later.blocks.into_iter().map(renumber));
+        self.events += later.events;
+        self.compressed_bytes += later.compressed_bytes;
+        earlier
+    }
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct NoteWriter {
     notes: Notes,
     pending: Vec<u8>,
-    first_pending: u32,
+    /// Those pending included.
     events: u32,
-    compressed_bytes: u64,
 }
 
 impl NoteWriter {
@@ -74,17 +97,14 @@ impl NoteWriter {
     }
 
     pub(crate) fn footprint(&self) -> u64 {
-        self.compressed_bytes
+        self.notes.compressed_bytes
     }
 
-    /// Adds the notes of `events` more events, still compressed.
-    pub(crate) fn append(&mut self, later: Notes, events: u32) {
+    /// As [`Notes::append`].
+    pub(crate) fn append(&mut self, later: Notes) -> u32 {
         self.seal();
-        for block in later.blocks {
-            self.add_block(Block { first_event: self.events + block.first_event, ..block });
-        }
-        self.events += events;
-        self.first_pending = self.events;
+        self.events += later.events;
+        self.notes.append(later)
     }
 
     pub(crate) fn finish(mut self) -> Notes {
@@ -92,19 +112,16 @@ impl NoteWriter {
         self.notes
     }
 
-    fn add_block(&mut self, block: Block) {
-        self.compressed_bytes += block.compressed.len() as u64;
-        self.notes.blocks.push(block);
-    }
-
     fn seal(&mut self) {
         if self.pending.is_empty() {
             return;
         }
         // Copied, not shrunk in place, which would leave a hole behind every block.
-        let compressed = lz4_flex::compress_prepend_size(&self.pending).as_slice().into();
-        self.add_block(Block { first_event: self.first_pending, compressed });
-        self.first_pending = self.events;
+        let compressed: Box<[u8]> =
+            lz4_flex::compress_prepend_size(&self.pending).as_slice().into();
+        self.notes.compressed_bytes += compressed.len() as u64;
+        self.notes.blocks.push(Block { first_event: self.notes.events, compressed });
+        self.notes.events = self.events;
         self.pending.clear();
     }
 }

@@ -5,7 +5,8 @@ use std::fs;
 use std::io::Read;
 use std::path::Path;
 
-use flamewalk_engine::{Engine, Format};
+use flamewalk_engine::{Engine, Format, FrameQuery};
+use flamewalk_protocol::{Origin, Sort};
 use flate2::read::MultiGzDecoder;
 use serde_json::{Value, json};
 
@@ -63,6 +64,7 @@ fn check_frames(folder: &Path) {
         let engine = open(&bytes);
         assert_eq!(!engine.warnings().is_empty(), expected["warns"], "{file}");
         let mut found = frames(&engine);
+        check_top(&engine, &found, &file);
         for frame in expected["frames"].as_array().unwrap() {
             let matches = |found: &Value| {
                 (&found["name"], &found["start"], &found["duration"])
@@ -94,6 +96,7 @@ fn check_totals(folder: &Path) {
             "{file}"
         );
 
+        check_top(&open(&bytes), &frames, &file);
         for top in expected["top"].as_array().unwrap() {
             let named = || {
                 frames
@@ -109,6 +112,27 @@ fn check_totals(folder: &Path) {
             assert_eq!(found, *top, "{file}");
         }
     }
+}
+
+/// The frames agree with the expected answers, and this holds every name's totals to the frames.
+fn check_top(engine: &Engine, frames: &[Value], file: &str) {
+    let (mut expected, mut stack) = (HashMap::new(), Vec::new());
+    for frame in frames {
+        let name = frame["name"].as_str().unwrap();
+        let (count, total, self_time) =
+            expected.entry((name.to_owned(), frame["origin"] == "sync")).or_insert((0, 0, None));
+        stack.truncate(frame["depth"].as_u64().unwrap() as usize);
+        *count += 1;
+        *total += if stack.contains(&name) { 0 } else { frame["duration"].as_i64().unwrap() };
+        *self_time = frame["self"].as_i64().into_iter().chain(*self_time).reduce(|a, b| a + b);
+        stack.push(name);
+    }
+    let found =
+        engine.top(&FrameQuery::default(), Sort::default()).into_iter().map(|row| row.total);
+    let found = found.map(|it| {
+        ((it.function.name, it.function.origin == Origin::Sync), (it.count, it.total, it.self_time))
+    });
+    assert!(found.collect::<HashMap<_, _>>() == expected, "{file}");
 }
 
 fn vortex_text(folder: &Path, file: &str) -> String {

@@ -4,22 +4,29 @@ use std::fs;
 
 use flamewalk_engine::Engine;
 use flamewalk_protocol::{
-    Details, Direction, Filters, Query, Reply, Reshaped, Rows, Scene, SceneRequest, Spot,
+    Direction, Filters, Goal, Query, Reply, Reshaped, Rows, Scene, SceneRequest, Spot,
 };
 
 use crate::support::*;
 
 fn scene(engine: &mut Engine, start: i64, end: i64, rows: &[(u32, u32)]) -> Scene {
     let rows = rows.iter().map(|&(track, rows)| Rows { track, range: 0..rows }).collect();
-    match engine.answer(Query::Scene(SceneRequest { start, end, pixels: 1000, rows })) {
+    match engine.answer(Query::Scene(SceneRequest {
+        start,
+        end,
+        pixels: 1000,
+        rows,
+        ..Default::default()
+    })) {
         Reply::Scene(scene) => scene,
         other => panic!("{other:?}"),
     }
 }
 
-fn selected(engine: &mut Engine, query: Query) -> Option<Box<Details>> {
-    match engine.answer(query) {
-        Reply::Selected(selected) | Reply::Filtered(Reshaped { selected, .. }) => selected,
+fn filter(engine: &mut Engine, executed_only: bool, min_duration: i64) -> Reshaped {
+    let filters = Filters { executed_only, min_duration, ..Filters::default() };
+    match engine.answer(Query::Filter { filters, spans: vec![(2, 8)] }) {
+        Reply::Filtered(Ok(reshaped)) => reshaped,
         other => panic!("{other:?}"),
     }
 }
@@ -55,44 +62,35 @@ fn marks_take_the_first_row_and_counters_give_levels() {
         [(0.0, 3.0), (0.5, -1.0)]
     );
 
-    let mark =
-        selected(&mut engine, Query::Select(Some(Spot { track: 0, row: 0, index: 0 }))).unwrap();
+    let mark = select(&mut engine, Goal::Spot(Spot { track: 0, row: 0, index: 0 })).unwrap();
     assert_eq!(
-        (&*mark.glance.name, mark.glance.duration, mark.path.as_ref()),
+        (&*mark.glance.function.name, mark.glance.duration, mark.path.as_ref()),
         ("tick", None, None)
     );
-    assert_eq!(
-        selected(&mut engine, Query::Select(Some(Spot { track: 0, row: 1, index: 1 }))),
-        None
-    );
-    let first_key = Query::Move { direction: Direction::Next, start: Some(mark.glance.spot) };
-    assert_eq!(selected(&mut engine, first_key).unwrap().glance.name, "run");
+    assert_eq!(select(&mut engine, Goal::Spot(Spot { track: 0, row: 1, index: 1 })), None);
+    let first_key = Goal::Neighbour { direction: Direction::Next, start: Some(mark.glance.spot) };
+    assert_eq!(select(&mut engine, first_key).unwrap().glance.function.name, "run");
 }
 
 #[test]
 fn a_selection_keeps_its_path_through_filters_that_show_it() {
     let mut engine = fixture("vortex/odd-rule-labels.attempts.txt");
-    let filter = |executed_only, min_duration| Query::Filter {
-        filters: Filters { executed_only, min_duration },
-        window: (2, 8),
-    };
+
     let (declined, applied) =
         (Spot { track: 0, row: 2, index: 0 }, Spot { track: 0, row: 2, index: 6 });
 
-    engine.answer(Query::Select(Some(applied)));
-    let Reply::Filtered(Reshaped { selected: Some(moved), window, .. }) =
-        engine.answer(filter(true, 0))
-    else {
+    select(&mut engine, Goal::Spot(applied));
+    let Reshaped { selected: Some(moved), spans, .. } = filter(&mut engine, true, 0) else {
         panic!()
     };
     assert_eq!(moved.path.as_deref(), Some("optimize/loop/filter over primitive"));
     assert_eq!((moved.glance.spot, moved.glance.start), (Spot { track: 0, row: 1, index: 2 }, 3));
-    assert_eq!(window, Some((1, 3)), "the two applied rules that were on screen");
-    assert_eq!(selected(&mut engine, filter(false, 0)).unwrap().glance.spot, applied);
-    assert_eq!(selected(&mut engine, filter(false, 2)), None);
+    assert_eq!(spans, Some(vec![(1, 3)]), "the two applied rules that were on screen");
+    assert_eq!(filter(&mut engine, false, 0).selected.unwrap().glance.spot, applied);
+    assert_eq!(filter(&mut engine, false, 2).selected, None);
     assert_eq!(engine.layout().tracks[0].rows, 2);
-    engine.answer(Query::Select(Some(declined)));
-    assert_eq!(selected(&mut engine, filter(true, 0)), None);
+    select(&mut engine, Goal::Spot(declined));
+    assert_eq!(filter(&mut engine, true, 0).selected, None);
 }
 
 #[test]
@@ -109,7 +107,7 @@ fn arrows_move_through_the_tree_and_stop_at_its_edges() {
         (Direction::Parent, "query/scan[1]"),
         (Direction::Previous, "query/scan"),
     ] {
-        let details = selected(&mut engine, Query::Move { direction, start }).unwrap();
+        let details = select(&mut engine, Goal::Neighbour { direction, start }).unwrap();
         assert_eq!(details.path.as_deref(), Some(path));
     }
 }

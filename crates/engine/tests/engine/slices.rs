@@ -6,7 +6,7 @@ use std::fs;
 
 use fastrand::Rng;
 use flamewalk_engine::{Crew, Engine, Format, Loader, Piece, Step};
-use flamewalk_protocol::{Query, Reply, Spot};
+use flamewalk_protocol::{Goal, Reply, Spot};
 use flamewalk_shapes::SHAPES;
 use serde_json::{Value, json};
 
@@ -161,11 +161,7 @@ fn a_preview_leaves_the_load_as_it_was_and_hands_on_its_selection() {
     assert!(
         preview.opened().is_preview && (1000..4000).contains(&preview.opened().summary.frames.sync)
     );
-    let Reply::Selected(Some(early)) =
-        preview.answer(Query::Select(Some(Spot { track: 0, row: 1, index: 3 })))
-    else {
-        panic!()
-    };
+    let early = select(&mut preview, Goal::Spot(Spot { track: 0, row: 1, index: 3 })).unwrap();
 
     while loader.step().unwrap() != Step::Ended {}
     let mut whole = Engine::from_loader(loader).unwrap();
@@ -173,7 +169,7 @@ fn a_preview_leaves_the_load_as_it_was_and_hands_on_its_selection() {
     let Reply::Opened(_, reshaped) = whole.announce(preview.into_bookmark()) else { panic!() };
     let late = reshaped.selected.unwrap();
     assert_eq!(
-        (late.glance.name, late.glance.duration, late.args),
-        (early.glance.name, early.glance.duration, early.args)
+        (late.glance.function, late.glance.duration, late.args),
+        (early.glance.function, early.glance.duration, early.args)
     );
 }

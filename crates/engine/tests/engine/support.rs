@@ -3,6 +3,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use flamewalk_engine::{Engine, FrameQuery};
+use flamewalk_protocol::{ChartId, Details, Goal, Query, Reply};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use serde_json::Value;
@@ -31,6 +32,13 @@ pub(crate) fn open(bytes: impl AsRef<[u8]>) -> Engine {
 
 pub(crate) fn refusal(bytes: impl AsRef<[u8]>) -> String {
     Engine::read(bytes.as_ref(), None).err().expect("an error").to_string()
+}
+
+pub(crate) fn select(engine: &mut Engine, goal: Goal) -> Option<Box<Details>> {
+    match engine.answer(Query::Select(ChartId::Timeline, goal)) {
+        Reply::Selected(_, selected) => selected,
+        other => panic!("{other:?}"),
+    }
 }
 
 pub(crate) fn gzip(bytes: &[u8]) -> Vec<u8> {

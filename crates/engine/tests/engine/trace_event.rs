@@ -236,5 +236,5 @@ fn flows_bind_to_frames_and_instants() {
             ("out", "in2")
         ]
     );
-    assert_eq!(trace.warnings(), []);
+    assert_eq!(trace.sources()[0].warnings, []);
 }

@@ -11,7 +11,7 @@ use super::warnings::{
 use crate::crew::Piece;
 use crate::error::{EXCERPT_BYTES, ReadError, excerpt};
 use crate::format::Reader;
-use crate::json::{Scanner, Skipper, Stop};
+use crate::json::{Scanner, Skipper, Stop, thousandths};
 
 /// A fault in one event is often only met inside the next, or in the last if a `[` was left open.
 /// So the search for a whole event starts again from the damaged one. After this many long searches
@@ -270,6 +270,11 @@ impl Document {
             (self.state, self.has_list) = (State::Events(Wrapper::Object), true);
             return Ok(());
         }
+        if let Some(nanoseconds) = clock_reader(key.raw).filter(|_| opener.is_ascii_digit())
+            && let Some(zero) = nanoseconds(Scanner::new(text, scanner.at).value()?.raw)
+        {
+            self.events.builder.set_clock(zero);
+        }
         let not_drawn = match key.raw {
             b"samples" => Some(&SAMPLES),
             b"systemTraceEvents" => Some(&SYSTEM_TRACE),
@@ -344,6 +349,15 @@ impl Document {
 
     fn warn(&mut self, kind: &'static WarningKind, before: &[u8]) {
         self.events.builder.warn(kind, || self.origin.place(before));
+    }
+}
+
+/// For the keys in which PyTorch and clang say when their time 0 was.
+fn clock_reader(key: &[u8]) -> Option<fn(&[u8]) -> Option<i64>> {
+    match key {
+        b"baseTimeNanoseconds" => Some(|digits| str::from_utf8(digits).ok()?.parse().ok()),
+        b"beginningOfTime" => Some(thousandths),
+        _ => None,
     }
 }
 

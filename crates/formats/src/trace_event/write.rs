@@ -16,15 +16,16 @@ use crate::format::Format;
 const VERSION: u32 = 1;
 
 /// Writes the frames and instants that `narrowing` keeps, and the counter samples in its window.
-/// `source` is the format that the trace was read from. Flows are not written.
+/// `formats` are those of the trace's sources. Flows are not written.
 pub fn write_trace_event(
     view: &View,
-    source: &Format,
+    formats: &[&Format],
     narrowing: &Narrowing,
     out: impl Write,
 ) -> io::Result<()> {
     let trace = view.trace();
-    let mut writer = Writer { out, trace, source, notes: trace.notes(), next_async_id: 0 };
+    let mut writer =
+        Writer { out, trace, formats, process: None, notes: trace.notes(), next_async_id: 0 };
     let unit = if trace.unit() == Unit::Steps { "steps" } else { "ns" };
     let about = json!({"ph": "M", "name": "flamewalk", "pid": 0, "tid": 0, "args": {"version": VERSION, "unit": unit}});
     write!(writer.out, "{{\"traceEvents\":[\n{about}")?;
@@ -55,6 +56,8 @@ pub fn write_trace_event(
 /// Where a track's events go. A trace that was read from this format gets its own ids back.
 struct Home {
     role: Role,
+    source: usize,
+    pid: String,
     /// `"pid":1,"tid":2`
     ids: String,
     is_whole_trace: bool,
@@ -74,6 +77,8 @@ impl Home {
         let tid = parts.get(1).and_then(|part| part.strip_prefix(':')).unwrap_or("0");
         Home {
             role: track.role,
+            source: track.source,
+            pid: parts[0].clone(),
             ids: format!(r#""pid":{},"tid":{}"#, identifier(&parts[0]), identifier(tid)),
             is_whole_trace: parts.len() == 1 && track.role == Role::Marks,
             parts: parts.iter().skip(2).map(|part| part[1..].to_owned()).collect(),
@@ -84,7 +89,9 @@ impl Home {
 struct Writer<'a, W> {
     out: W,
     trace: &'a Trace,
-    source: &'a Format,
+    formats: &'a [&'a Format],
+    /// The last that was named.
+    process: Option<String>,
     notes: NoteReader<'a>,
     next_async_id: u64,
 }
@@ -92,8 +99,7 @@ struct Writer<'a, W> {
 impl<W: Write> Writer<'_, W> {
     /// The sort indexes keep the order of the whole trace in a part that has other busy tracks.
     fn names(&mut self, index: u32, home: &Home) -> io::Result<()> {
-        let (tracks, index) = (self.trace.tracks(), index as usize);
-        let track = &tracks[index];
+        let (track, index) = (&self.trace.tracks()[index as usize], index as usize);
         let mut describe = |what: &str, name: &str, order: usize| {
             let (ids, name) = (&home.ids, json!(name));
             write!(
@@ -106,7 +112,7 @@ impl<W: Write> Writer<'_, W> {
             )
         };
         if !home.is_whole_trace
-            && tracks[..index].last().is_none_or(|before| before.group != track.group)
+            && self.process.replace(home.pid.clone()).as_ref() != Some(&home.pid)
         {
             describe("process", &self.trace.groups()[track.group].name, track.group)?;
         }
@@ -179,15 +185,15 @@ impl<W: Write> Writer<'_, W> {
             ",\n{{{phase},\"name\":{name},\"cat\":{category},\"ts\":{start},{}",
             home.ids
         )?;
-        match self.args(frame) {
+        match self.args(frame, home) {
             Some(args) => write!(self.out, ",\"args\":{args}}}"),
             None => self.out.write_all(b"}"),
         }
     }
 
     /// With whatever this format says in arguments and the source said some other way.
-    fn args(&mut self, frame: &Frame) -> Option<Value> {
-        let description = self.source.describe(&mut self.notes, frame.events());
+    fn args(&mut self, frame: &Frame, home: &Home) -> Option<Value> {
+        let description = self.formats[home.source].describe(&mut self.notes, frame.events());
         let outcome = self.trace.labels().traits(frame.label()).outcome;
         let mut args = description.args;
         for (key, value) in [

@@ -1,0 +1,78 @@
+// Times flamewalk's views and search on a trace that is open, with real keys and clicks.
+
+const button = (page, name) => page.getByRole("button", { name, exact: true });
+
+/** Changing the shortest frame there and back leaves the worker nothing that it has worked out. */
+async function forget(page) {
+  await page.keyboard.press("1");
+  await page.keyboard.press("ArrowDown"); // with a frame selected, the panel does not total the trace
+  for (const index of [1, 0]) await page.getByLabel("Shortest frame").selectOption({ index });
+  await settle(page);
+}
+
+async function settle(page) {
+  await page.evaluate(() => bench.ready());
+  await page.locator("aside[aria-busy=false]").waitFor();
+}
+
+/** From the first input event of `act` until the page is ready. */
+async function timed(page, act) {
+  await page.evaluate(() => {
+    bench.acted = undefined;
+    for (const type of ["keydown", "click", "input"]) {
+      addEventListener(type, (event) => (bench.acted ??= event.timeStamp), { capture: true, once: true });
+    }
+  });
+  await act();
+  const time = await page.evaluate(async () => (await bench.ready()) - bench.acted);
+  await settle(page);
+  return Math.round(time);
+}
+
+/** The 95th percentile of the intervals between frames, zooming in and out. */
+async function zoom(page) {
+  const at = { clientX: 500, clientY: 300, ctrlKey: true };
+  const gesture = (init) => bench.turn(init);
+  const intervals = [];
+  for (const deltaY of [-10, 10]) intervals.push(...(await page.evaluate(gesture, { ...at, deltaY })));
+  return +intervals.sort((a, b) => a - b)[Math.ceil(0.95 * intervals.length) - 1].toFixed(1);
+}
+
+const search = (page, text) => page.getByRole("searchbox", { name: "Search frames" }).fill(text);
+
+/** In order: each starts from where the one before left off. */
+const STEPS = {
+  async "Merged, top-down"(page) {
+    await forget(page);
+    return timed(page, () => page.keyboard.press("2"));
+  },
+  "Frame p95 in it": zoom,
+  async "Merged, bottom-up"(page) {
+    await button(page, "Bottom-up").click();
+    await forget(page);
+    return timed(page, () => page.keyboard.press("2"));
+  },
+  async Functions(page) {
+    await forget(page);
+    return timed(page, () => page.keyboard.press("3"));
+  },
+  "Callers and callees": (page) => timed(page, () => page.keyboard.press("ArrowDown")),
+  async "Name search"(page) {
+    await forget(page);
+    return timed(page, () => search(page, "HashJoin"));
+  },
+  "Search that matches all": (page) => timed(page, () => search(page, "e")),
+  "Argument search": (page) => timed(page, () => search(page, "rows:42")),
+  async "Frame p95 during it"(page) {
+    await search(page, "rows:43");
+    return zoom(page);
+  },
+};
+
+export const VIEW_FIGURES = Object.keys(STEPS);
+
+export async function measureViews(page) {
+  const figures = {};
+  for (const [name, step] of Object.entries(STEPS)) figures[name] = await step(page);
+  return figures;
+}

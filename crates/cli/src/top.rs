@@ -1,0 +1,88 @@
+//! `flamewalk top`
+
+use std::io::{self, BufWriter, IsTerminal, Write};
+
+use anyhow::Result;
+use flamewalk_engine::write_csv;
+use flamewalk_protocol::{Column, Inert, Origin, Sort, TableRow, Unit, counted, shown_name};
+use serde_json::json;
+
+use crate::input::{Inputs, one_of};
+use crate::narrowing::Narrowing;
+
+/// With no limit given, what a person gets: the heaviest names should not scroll away.
+const SCREENFUL: usize = 30;
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub(crate) struct Options {
+    #[command(flatten)]
+    inputs: Inputs,
+    #[command(flatten)]
+    narrowing: Narrowing,
+    /// Print only the first N names
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+    /// The column to order by
+    #[arg(long, default_value = "self", value_parser = one_of(&Column::ALL, Column::word))]
+    sort: Column,
+    /// Print one JSON object for each name
+    #[arg(long)]
+    json: bool,
+    /// Print CSV, as the viewer's Functions view gives it
+    #[arg(long, conflicts_with = "json")]
+    csv: bool,
+}
+
+pub(crate) fn run(options: &Options) -> Result<()> {
+    let engine = options.inputs.load()?;
+    let query = options.narrowing.query(engine.unit())?;
+    let all = engine.top(&query, Sort { column: options.sort, reversed: false });
+    let is_for_a_person = !options.json && !options.csv && io::stdout().is_terminal();
+    let limit = options.limit.or(is_for_a_person.then_some(SCREENFUL)).unwrap_or(usize::MAX);
+    let (rows, rest) = all.split_at(limit.min(all.len()));
+    let mut out = BufWriter::new(io::stdout().lock());
+    if options.json {
+        rows.iter().try_for_each(|row| write_json(&mut out, row))?;
+    } else if options.csv {
+        write_csv(rows, engine.unit(), &mut out)?;
+    } else {
+        write_table(&mut out, rows, engine.unit())?;
+        if options.limit.is_none() && !rest.is_empty() {
+            writeln!(
+                out,
+                "and {}; see --limit",
+                counted(rest.len() as u64, "more name", "more names")
+            )?;
+        }
+    }
+    Ok(out.flush()?)
+}
+
+/// No field may be renamed or removed.
+fn write_json(out: &mut impl Write, row: &TableRow) -> io::Result<()> {
+    let mut record = json!({"name": row.total.function.name, "origin": row.total.function.origin});
+    for column in Column::FIGURES {
+        record[column.word()] = json!(row.figure(column));
+    }
+    record["unfinished"] = json!(row.total.unfinished);
+    writeln!(out, "{record}")
+}
+
+fn write_table(out: &mut impl Write, rows: &[TableRow], unit: Unit) -> io::Result<()> {
+    Column::FIGURES.iter().try_for_each(|column| write!(out, "{:>12} ", column.word()))?;
+    writeln!(out, " name")?;
+    for row in rows {
+        Column::FIGURES
+            .iter()
+            .try_for_each(|&column| write!(out, "{:>12} ", row.text(column, unit)))?;
+        let function = &row.total.function;
+        write!(out, " {}", Inert(shown_name(&function.name)))?;
+        let origin = (function.origin != Origin::Sync).then(|| function.origin.word());
+        for remark in origin.into_iter().chain(row.total.unfinished.then_some("unfinished")) {
+            write!(out, "  [{remark}]")?;
+        }
+        writeln!(out)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,17 @@
+//! Figures about a [`Portion`] of a view: totals by name, merged stacks, and the frames that match.
+//!
+//! Whatever looks at every frame is an `async fn`, to be run in [slices](crate::slices).
+
+mod call_tree;
+mod graph;
+mod matches;
+mod portion;
+mod spread;
+mod totals;
+
+pub use call_tree::{CallTree, MAX_STACKS};
+pub use graph::{Graph, GraphBar, Growth, Node, NodeId};
+pub use matches::Matches;
+pub use portion::Portion;
+pub use spread::{Bin, Spread, histogram};
+pub use totals::{Total, Totals};

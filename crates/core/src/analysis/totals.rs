@@ -1,0 +1,215 @@
+//! Count, total and self time by name.
+
+use super::portion::{Call, Portion};
+use super::spread::Spread;
+use crate::forest::Frame;
+use crate::label::{Flags, Labels, NameId};
+use crate::slices::{SLICE, pause};
+use crate::trace::{Layer, Origin, Spot};
+
+/// How many of the longest frames are kept.
+const LONGEST: usize = 6;
+
+/// The frames of one name and origin. Sums stop at `i64::MAX`, which is 292 years.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Total {
+    pub name: NameId,
+    pub origin: Origin,
+    pub count: u32,
+    /// A frame inside another of its name adds nothing.
+    pub total: i64,
+    /// `None` if they are all on overflow tracks.
+    pub self_time: Option<i64>,
+    /// Some never ended, so the figures rest on a guess.
+    pub unfinished: bool,
+    pub max: i64,
+    /// The first that is as long as `max`.
+    pub slowest: Spot,
+}
+
+#[derive(Debug)]
+pub struct Totals {
+    totals: Vec<Total>,
+    /// For each name and origin, its place in `totals`.
+    places: Vec<u32>,
+    longest: Vec<(i64, Spot)>,
+}
+
+const UNSEEN: u32 = u32::MAX;
+
+fn key(name: NameId, origin: Origin) -> usize {
+    name.index() * Origin::COUNT + origin as usize
+}
+
+impl Totals {
+    pub async fn of(portion: &Portion) -> Totals {
+        let labels = portion.labels();
+        let places = vec![UNSEEN; labels.name_count() * Origin::COUNT];
+        let mut totals = Totals { totals: Vec::new(), places, longest: Vec::new() };
+        let mut recursion = Recursion::default();
+        for (index, track) in portion.tracks() {
+            let (origin, has_self_time) = (track.origin(), track.has_self_time());
+            let add = |call: Call| {
+                let spot = Spot { track: index, layer: Layer::Frames, frame: call.frame };
+                let place = totals.count(labels, origin, call, spot);
+                let total = &mut totals.totals[place];
+                if recursion.is_outermost(place, call.depth) {
+                    total.total = total.total.saturating_add(call.duration);
+                }
+                if has_self_time {
+                    total.self_time =
+                        Some(total.self_time.unwrap_or(0).saturating_add(call.self_time));
+                }
+            };
+            portion.sweep(index, add).await;
+        }
+        totals
+    }
+
+    /// In the order of their first frames.
+    pub fn all(&self) -> &[Total] {
+        &self.totals
+    }
+
+    /// The few longest frames with their clipped durations, longest first.
+    pub fn longest(&self) -> &[(i64, Spot)] {
+        &self.longest
+    }
+
+    /// For each of [`Self::all`]. It takes eight bytes a frame while it runs, and `portion` must be
+    /// the one that these totals are of.
+    pub async fn spreads(&self, portion: &Portion) -> Vec<Spread> {
+        let mut frames = 0;
+        let mut next = Vec::with_capacity(self.totals.len());
+        for total in &self.totals {
+            next.push(frames);
+            frames += total.count as usize;
+        }
+        let (labels, mut durations) = (portion.labels(), vec![0; frames]);
+        for (index, track) in portion.tracks() {
+            let origin = track.origin();
+            let file = |_, frame: &Frame| {
+                let at = &mut next[self.places[key(labels.name_id(frame.label), origin)] as usize];
+                durations[*at] = portion.clip(frame);
+                *at += 1;
+            };
+            portion.scan(portion.view.frames(index), portion.min_duration, file).await;
+        }
+        let (mut spreads, mut paused_at) = (Vec::with_capacity(next.len()), 0);
+        for (total, end) in self.totals.iter().zip(next) {
+            spreads.extend(Spread::of(&mut durations[end - total.count as usize..end]));
+            if end - paused_at >= SLICE {
+                paused_at = end;
+                pause().await;
+            }
+        }
+        spreads
+    }
+
+    /// Notes all but the sums, and returns the place of the call's total.
+    #[inline]
+    fn count(&mut self, labels: &Labels, origin: Origin, call: Call, spot: Spot) -> usize {
+        let (name, duration) = (labels.name_id(call.label), call.duration);
+        let place = &mut self.places[key(name, origin)];
+        if *place == UNSEEN {
+            *place = self.totals.len() as u32;
+            self.totals.push(Total {
+                name,
+                origin,
+                count: 0,
+                total: 0,
+                self_time: None,
+                unfinished: false,
+                max: duration,
+                slowest: spot,
+            });
+        }
+        let total = &mut self.totals[*place as usize];
+        total.count += 1;
+        total.unfinished |= labels.traits(call.label).flags.contains(Flags::UNFINISHED);
+        if duration > total.max {
+            (total.max, total.slowest) = (duration, spot);
+        }
+        if self.longest.get(LONGEST - 1).is_none_or(|&(least, _)| duration > least) {
+            let rank = self.longest.partition_point(|&(other, _)| other >= duration);
+            self.longest.insert(rank, (duration, spot));
+            self.longest.truncate(LONGEST);
+        }
+        *place as usize
+    }
+}
+
+/// Tells in O(1) whether a frame of a sweep is inside another with the same key.
+#[derive(Default)]
+struct Recursion {
+    /// The keys of the last frame and its ancestors.
+    stack: Vec<usize>,
+    /// By key: the depth at which it was last outermost. It still is if the stack has it there.
+    outermost_at: Vec<usize>,
+}
+
+impl Recursion {
+    /// Keys must first appear in the order 0, 1, 2.
+    #[inline]
+    fn is_outermost(&mut self, key: usize, depth: usize) -> bool {
+        if key == self.outermost_at.len() {
+            self.outermost_at.push(depth);
+        }
+        self.stack.truncate(depth);
+        let is_outermost = self.stack.get(self.outermost_at[key]) != Some(&key);
+        if is_outermost {
+            self.outermost_at[key] = depth;
+        }
+        self.stack.push(key);
+        is_outermost
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::slices::finish;
+    use crate::testing::{for_seeds, naive_calls, random_portion, thread, whole};
+
+    #[test]
+    fn agrees_with_asking_each_frame_about_its_ancestors() {
+        for_seeds(400, |rng| {
+            let portion = random_portion(rng);
+            let (totals, calls) = (finish(Totals::of(&portion)), naive_calls(&portion));
+            let spreads = finish(totals.spreads(&portion));
+            assert_eq!(
+                totals.all().iter().map(|total| total.count as usize).sum::<usize>(),
+                calls.len()
+            );
+            for (total, spread) in totals.all().iter().zip(spreads) {
+                let own = || calls.iter().filter(|call| call.stack.last() == Some(&total.name));
+                let outermost = own().filter(|call| !call.is_recursive());
+                assert_eq!(total.total, outermost.map(|call| call.duration).sum::<i64>());
+                assert_eq!(
+                    total.self_time,
+                    own().filter_map(|call| call.self_time).reduce(|a, b| a + b)
+                );
+                let mut sorted: Vec<i64> = own().map(|call| call.duration).collect();
+                sorted.sort();
+                let rank = |share: f64| sorted[(share * sorted.len() as f64).ceil() as usize - 1];
+                assert_eq!(
+                    (spread.median, spread.p95, total.max),
+                    (rank(0.5), rank(0.95), rank(1.0))
+                );
+                assert!(own().any(|call| (call.spot, call.duration) == (total.slowest, total.max)));
+            }
+            let mut longest: Vec<i64> = calls.iter().map(|call| call.duration).collect();
+            longest.sort_by_key(|&duration| -duration);
+            longest.truncate(LONGEST);
+            assert!(totals.longest().iter().map(|&(duration, _)| duration).eq(longest));
+        });
+    }
+
+    #[test]
+    fn recursion_counts_once_and_self_times_add_up_to_the_roots() {
+        let portion = whole(thread(&[("a", 0, 10), ("b", 1, 9), ("a", 2, 5), ("b", 20, 22)]));
+        let totals = finish(Totals::of(&portion));
+        let figures = totals.all().iter().map(|total| (total.count, total.total, total.self_time));
+        assert_eq!(figures.collect::<Vec<_>>(), [(2, 10, Some(5)), (2, 10, Some(7))]);
+    }
+}

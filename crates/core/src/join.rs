@@ -1,0 +1,175 @@
+//! Several files on one axis, each as a group.
+
+use crate::label::Labels;
+use crate::store::Notes;
+use crate::time::{Time, Window};
+use crate::trace::{Flow, Group, Source, Spot, Trace, Track};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Alignment {
+    /// At the times that the files give, from the clock's zero where they state one.
+    Clock,
+    /// So that they all start together.
+    Start,
+}
+
+impl Trace {
+    /// Takes traces of one file each, with their names. They must have one unit, and no more than
+    /// [`MAX_EVENTS`](crate::MAX_EVENTS) together. One alone is returned as it is.
+    ///
+    /// A track's id gets its file's number in front, as in `0#`. The files are aligned by the clock
+    /// if they all state one, or if their times overlap and so seem to be of one.
+    pub fn join(mut files: Vec<(String, Trace)>) -> Option<Trace> {
+        if files.len() < 2 {
+            return files.pop().map(|(_, trace)| trace);
+        }
+        let mut joined = Trace {
+            unit: files[0].1.unit,
+            extent: files[0].1.extent,
+            sources: Vec::new(),
+            alignment: None,
+            groups: Vec::new(),
+            tracks: Vec::new(),
+            flows: Vec::new(),
+            labels: Labels::default(),
+            notes: Notes::default(),
+        };
+        files.into_iter().for_each(|(name, trace)| joined.append(name, trace));
+        let windows = || joined.sources.iter().map(Source::on_clock);
+        let overlap = windows().map(|it| it.start).max() <= windows().map(|it| it.end).min();
+        let have_clocks = joined.sources.iter().all(|source| source.clock.is_some());
+        joined.align(if have_clocks || overlap { Alignment::Clock } else { Alignment::Start });
+        Some(joined)
+    }
+
+    /// `None` for a single file.
+    pub fn alignment(&self) -> Option<Alignment> {
+        self.alignment
+    }
+
+    /// Moves each file along the axis. Every frame keeps its [`Spot`].
+    pub fn align(&mut self, alignment: Alignment) {
+        let (2.., Some(earliest)) =
+            (self.sources.len(), self.sources.iter().map(|it| it.extent.start).min())
+        else {
+            return;
+        };
+        let mut moves = Vec::new();
+        self.extent = Window { start: Time::MAX, end: Time::MIN };
+        for source in &mut self.sources {
+            let start = match alignment {
+                Alignment::Clock => source.on_clock().start,
+                Alignment::Start => earliest,
+            };
+            moves.push(start - (source.extent.start + source.shift));
+            source.shift = start - source.extent.start;
+            self.extent = Window {
+                start: self.extent.start.min(start),
+                end: self.extent.end.max(source.extent.end + source.shift),
+            };
+        }
+        for track in &mut self.tracks {
+            let by = moves[track.source];
+            [&mut track.frames, &mut track.marks].into_iter().for_each(|forest| forest.shift(by));
+            track.samples.shift(by);
+        }
+        self.alignment = Some(alignment);
+    }
+
+    fn append(&mut self, name: String, file: Trace) {
+        let (source, first_track) = (self.sources.len(), self.tracks.len() as u32);
+        let labels = self.labels.absorb(&file.labels.into_list());
+        let earlier = self.notes.append(file.notes);
+        let events = earlier..self.notes.events();
+        for mut track in file.tracks {
+            [&mut track.frames, &mut track.marks]
+                .into_iter()
+                .for_each(|forest| forest.renumber(&labels, earlier));
+            let process = &file.groups[track.group].name;
+            if file.groups.len() > 1 && !process.is_empty() {
+                track.name = format!("{process} › {}", track.name);
+            }
+            self.tracks.push(Track {
+                id: format!("{source}#{}", track.id),
+                group: self.groups.len(),
+                source,
+                ..track
+            });
+        }
+        self.groups.extend((!file.groups.is_empty()).then(|| Group { name: name.clone() }));
+        let moved = |spot: Spot| Spot { track: first_track + spot.track, ..spot };
+        self.flows.extend(file.flows.iter().map(|flow| Flow {
+            from: moved(flow.from),
+            to: moved(flow.to),
+            ..*flow
+        }));
+        self.sources.extend(file.sources.into_iter().map(|source| Source {
+            name: name.clone(),
+            events: events.clone(),
+            ..source
+        }));
+    }
+}
+
+impl Source {
+    fn on_clock(&self) -> Window {
+        let zero = self.clock.unwrap_or(0);
+        Window { start: self.extent.start + zero, end: self.extent.end + zero }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{builder_with_track, sketch, window};
+    use crate::{Role, Traits};
+
+    fn file(name: &str, clock: Option<i64>, start: i64) -> (String, Trace) {
+        let (mut builder, track) = builder_with_track(Role::Thread);
+        clock.into_iter().for_each(|clock| builder.set_clock(clock));
+        for (name, end) in [("run", 10), (name, 4)] {
+            let label = builder.label(name.as_bytes(), b"", Traits::default());
+            let event = builder.event(name.as_bytes());
+            builder.complete(track, window(start, start + end), label, event);
+        }
+        (name.to_owned(), builder.finish())
+    }
+
+    fn second(trace: &Trace) -> String {
+        sketch(&trace.tracks()[1].frames, trace.labels())
+    }
+
+    #[test]
+    fn files_keep_their_names_and_notes_and_can_be_aligned_either_way() {
+        let mut trace =
+            Trace::join(vec![file("a", Some(1000), 5), file("b", Some(2000), 7)]).unwrap();
+        assert_eq!(
+            (second(&trace), trace.extent()),
+            ("run[2007,2017) / b[2007,2011)".to_owned(), window(1005, 2017))
+        );
+        trace.align(Alignment::Start);
+        assert_eq!(
+            (second(&trace), trace.extent()),
+            ("run[5,15) / b[5,9)".to_owned(), window(5, 15))
+        );
+        trace.align(Alignment::Clock);
+        assert_eq!(trace.extent(), window(1005, 2017));
+
+        let track = &trace.tracks()[1];
+        assert_eq!((&*track.id, &*trace.groups()[track.group].name), ("1#1:1", "b"));
+        let notes = track.frames.frames().map(|frame| trace.notes().get(frame.event).to_vec());
+        assert_eq!(notes.collect::<Vec<_>>(), [&b"run"[..], b"b"]);
+    }
+
+    #[test]
+    fn files_with_no_clock_keep_their_times_only_if_those_overlap() {
+        for (clock, start, expected) in [
+            (None, 12, Alignment::Clock),
+            (None, 99, Alignment::Start),
+            (Some(1 << 60), 12, Alignment::Start),
+        ] {
+            let trace = Trace::join(vec![file("a", None, 5), file("b", clock, start)]).unwrap();
+            assert_eq!(trace.alignment(), Some(expected));
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! Puts a scene together, strip by strip. Times here are offsets, as in its request.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use flamewalk_core::{Labels, NameId};
+use flamewalk_protocol::{Bar, Level, Look, Scene, SceneRequest, Strip, shown_name};
+
+/// The narrowest bars, in pixels, that have room for a name, and for a caption after it.
+const NAMED_WIDTH: f64 = 12.0;
+const CAPTIONED_WIDTH: f64 = 80.0;
+
+/// More than fits across any screen.
+const MAX_TEXT_CHARS: usize = 500;
+
+/// Positions are cut off this many windows away, so that `f32` keeps them precise.
+const REACH: f64 = 16.0;
+
+pub(crate) struct Composer<'a> {
+    labels: &'a Labels,
+    /// Where each name is in the scene's texts.
+    names: HashMap<NameId, u32>,
+    /// The first bar of the strip in hand.
+    first_bar: u32,
+    scene: Scene,
+}
+
+impl<'a> Composer<'a> {
+    pub(crate) fn new(request: &SceneRequest, labels: &'a Labels, is_searched: bool) -> Self {
+        let scene = Scene {
+            request: request.clone(),
+            is_searched,
+            texts: vec![String::new()],
+            ..Scene::default()
+        };
+        Composer { labels, names: HashMap::new(), first_bar: 0, scene }
+    }
+
+    #[inline]
+    pub(crate) fn bar(
+        &mut self,
+        span: Range<i64>,
+        index: u32,
+        name: NameId,
+        look: Look,
+        caption: impl FnOnce() -> String,
+    ) {
+        let (start, end) = (self.fraction(span.start), self.fraction(span.end));
+        let (width, texts) =
+            ((end - start) * f64::from(self.scene.request.pixels), &mut self.scene.texts);
+        let name = if width >= NAMED_WIDTH {
+            *self
+                .names
+                .entry(name)
+                .or_insert_with(|| add_text(texts, shown_name(self.labels.text(name))))
+        } else {
+            0
+        };
+        let caption = if width >= CAPTIONED_WIDTH { add_text(texts, &caption()) } else { 0 };
+        self.scene.bars.push(Bar {
+            start: start as f32,
+            end: end as f32,
+            index,
+            name,
+            caption,
+            look,
+        });
+    }
+
+    /// The bars since the last call are those of this row.
+    pub(crate) fn end_bars(&mut self, track: u32, row: u32) {
+        let end = self.scene.bars.len() as u32;
+        let first = std::mem::replace(&mut self.first_bar, end);
+        self.scene.strips.push(Strip { track, row, items: first..end });
+    }
+
+    /// Each level comes with its start, which this fills in.
+    pub(crate) fn counter(&mut self, track: u32, levels: impl Iterator<Item = (i64, Level)>) {
+        let first = self.scene.levels.len() as u32;
+        for (start, level) in levels {
+            self.scene.levels.push(Level { start: self.fraction(start), ..level });
+        }
+        self.scene.strips.push(Strip {
+            track,
+            row: 0,
+            items: first..self.scene.levels.len() as u32,
+        });
+    }
+
+    pub(crate) fn finish(mut self) -> Scene {
+        self.scene.strips.sort_by_key(|strip| (strip.track, strip.row));
+        self.scene
+    }
+
+    /// The subtraction is exact; only the small difference becomes a float.
+    fn fraction(&self, offset: i64) -> f64 {
+        let SceneRequest { start, end, .. } = self.scene.request;
+        (offset.saturating_sub(start) as f64 / end.saturating_sub(start).max(1) as f64)
+            .clamp(-REACH, REACH)
+    }
+}
+
+fn add_text(texts: &mut Vec<String>, text: &str) -> u32 {
+    texts.push(text.chars().take(MAX_TEXT_CHARS).collect());
+    texts.len() as u32 - 1
+}

@@ -1,0 +1,111 @@
+//! What the side panel says of a portion of the trace, and of one function in it.
+
+use std::cmp::Reverse;
+
+use flamewalk_core::slices::pause;
+use flamewalk_core::{
+    self as core, Flags, Layer, Matches, Portion, Spot, Spread, Totals, Traits, histogram,
+};
+use flamewalk_protocol::{Bin, Calls, Decisions, Digest, Function, LongFrame, Total};
+
+use crate::{looks, spots, vocabulary};
+
+const HEAVIEST: usize = 8;
+const BINS: u32 = 14;
+
+/// How many calls are read in one slice.
+const CALLS_AT_ONCE: usize = 1 << 16;
+
+pub(crate) fn digest(portion: &Portion, totals: &Totals) -> Digest {
+    let origin = portion.main_origin();
+    let mut timed: Vec<(i64, &core::Total)> = totals
+        .all()
+        .iter()
+        .filter(|it| it.origin == origin)
+        .filter_map(|it| Some((it.self_time?, it)))
+        .collect();
+    let busy = timed.iter().fold(0, |busy: i64, (self_time, _)| busy.saturating_add(*self_time));
+    let weight = |&(self_time, total): &(i64, &core::Total)| {
+        (Reverse(self_time), portion.labels().text(total.name))
+    };
+    if timed.len() > HEAVIEST {
+        timed.select_nth_unstable_by_key(HEAVIEST, weight);
+        timed.truncate(HEAVIEST);
+    }
+    timed.sort_unstable_by_key(weight);
+    let long = |&(duration, spot): &(i64, Spot)| {
+        let (label, labels) = (portion.view[spot].label(), portion.labels());
+        let look = looks::look(labels.name(label), labels.traits(label));
+        LongFrame {
+            spot: spots::for_page(&portion.view, spot),
+            name: labels.name(label).to_owned(),
+            look,
+            duration,
+        }
+    };
+    Digest {
+        frames: totals.all().iter().map(|total| u64::from(total.count)).sum(),
+        busy,
+        heaviest: timed.into_iter().map(|(_, it)| total(portion, it)).collect(),
+        longest: totals.longest().iter().map(long).collect(),
+    }
+}
+
+pub(crate) fn total(portion: &Portion, total: &core::Total) -> Total {
+    let name = portion.labels().text(total.name);
+    let kind = portion.labels().traits(portion.view[total.slowest].label()).kind;
+    Total {
+        function: Function { name: name.to_owned(), origin: vocabulary::origin(total.origin) },
+        look: looks::look(name, Traits { kind, ..Traits::default() }),
+        count: total.count.into(),
+        total: total.total,
+        self_time: total.self_time,
+        max: total.max,
+        slowest: spots::for_page(&portion.view, total.slowest),
+        unfinished: total.unfinished,
+    }
+}
+
+pub(crate) async fn find_calls(portion: &Portion, function: &Function) -> Matches {
+    let (labels, origin) = (portion.labels(), vocabulary::core_origin(function.origin));
+    let tracks =
+        portion.tracks().filter(|(_, track)| track.origin() == origin).map(|(index, _)| index);
+    let (own, name) =
+        (Portion { tracks: tracks.collect(), ..portion.clone() }, labels.find_name(&function.name));
+    Matches::of(&own, &[Layer::Frames], |frame| Some(labels.name_id(frame.label())) == name).await
+}
+
+pub(crate) async fn describe_calls(portion: &Portion, calls: &Matches) -> Option<Calls> {
+    let (mut durations, mut decisions) = (Vec::with_capacity(calls.len()), Decisions::default());
+    let (mut slowest, mut unfinished) = (None, false);
+    for spot in calls.spots() {
+        let frame = &portion.view[spot];
+        let (duration, traits) = (portion.clip(frame), portion.labels().traits(frame.label()));
+        slowest = slowest.max(Some((duration, Reverse((spot.track, frame.window().start, spot)))));
+        unfinished |= traits.flags.contains(Flags::UNFINISHED);
+        traits.outcome.into_iter().for_each(|outcome| decisions.add(vocabulary::outcome(outcome)));
+        durations.push(duration);
+        if durations.len() % CALLS_AT_ONCE == 0 {
+            pause().await;
+        }
+    }
+    let bin = |core::Bin { low, high, count }| Bin {
+        durations: low..high.saturating_add(1),
+        count: count.into(),
+    };
+    let histogram = histogram(&durations, BINS).into_iter().map(bin).collect();
+    pause().await;
+    let (Spread { median, p95 }, (max, Reverse((.., slowest)))) =
+        (Spread::of(&mut durations)?, slowest?);
+    let slowest = spots::for_page(&portion.view, slowest);
+    Some(Calls {
+        count: calls.len() as u64,
+        decisions,
+        median,
+        p95,
+        max,
+        slowest,
+        unfinished,
+        histogram,
+    })
+}

@@ -1,0 +1,112 @@
+//! A merged graph as a chart of one track, which the page draws just as it does the timeline.
+
+use flamewalk_core::{Flags, Graph, Growth, Labels, NameId, NodeId};
+use flamewalk_protocol::{
+    Ancestor, Details, Direction, Function, Glance, Goal, Origin, Scene, SceneRequest, Spot, Unit,
+};
+
+use crate::composer::Composer;
+use crate::inspect::MAX_ANCESTORS;
+use crate::search::Searched;
+use crate::{looks, vocabulary};
+
+pub(crate) struct Merged {
+    graph: Graph,
+    origin: Origin,
+    selected: Option<NodeId>,
+}
+
+impl Merged {
+    pub(crate) fn new(graph: Graph, origin: Origin) -> Merged {
+        Merged { graph, origin, selected: None }
+    }
+
+    pub(crate) fn scene(
+        &mut self,
+        request: SceneRequest,
+        labels: &Labels,
+        unit: Unit,
+        search: Option<&Searched>,
+    ) -> Scene {
+        let is_match = |name: NameId| search.is_some_and(|search| search.has_name(name));
+        let mut composer = Composer::new(&request, labels, search.is_some());
+        for rows in &request.rows {
+            let strips = self.graph.bars(
+                rows.range.clone(),
+                request.start..request.end,
+                request.pixels,
+                is_match,
+            );
+            for (row, bars) in rows.range.clone().zip(strips) {
+                for bar in bars {
+                    let node = &self.graph[bar.node];
+                    let look = looks::look(labels.text(node.name), node.traits)
+                        .matching(is_match(node.name));
+                    composer.bar(bar.start..bar.end, bar.node.0, node.name, look, || {
+                        unit.brief(node.width)
+                    });
+                }
+                composer.end_bars(rows.track, row);
+            }
+        }
+        composer.finish()
+    }
+
+    pub(crate) fn glance(&self, spot: Spot, labels: &Labels) -> Option<Glance> {
+        let node = self.graph.get(NodeId(spot.index))?;
+        Some(Glance {
+            spot: self.spot(NodeId(spot.index)),
+            function: Function { name: labels.text(node.name).to_owned(), origin: self.origin },
+            count: Some(node.count.into()),
+            kind: vocabulary::kind(node.traits.kind),
+            outcome: node.traits.outcome.map(vocabulary::outcome),
+            reason: None,
+            input: None,
+            output: None,
+            start: node.start,
+            duration: Some(node.width),
+            self_time: (self.graph.growth() == Growth::Callees).then_some(node.self_time),
+            unfinished: node.traits.flags.contains(Flags::UNFINISHED),
+        })
+    }
+
+    pub(crate) fn select(&mut self, goal: Goal, labels: &Labels) -> Option<Box<Details>> {
+        let resolve = |spot: Spot| self.graph.get(NodeId(spot.index)).map(|_| NodeId(spot.index));
+        self.selected = match (goal, self.selected) {
+            (Goal::Nothing, _) => None,
+            (Goal::Spot(spot), _) => resolve(spot),
+            (Goal::Neighbour { start, .. }, None) => start.and_then(resolve),
+            (Goal::Neighbour { direction, .. }, Some(node)) => {
+                self.neighbour(node, direction).or(Some(node))
+            }
+            (Goal::Same | Goal::Match { .. } | Goal::Call { .. }, selected) => selected,
+        };
+        let node = self.selected?;
+        let upwards = std::iter::successors(self.graph[node].parent, |&id| self.graph[id].parent);
+        let ancestor = |id: NodeId| {
+            let node = &self.graph[id];
+            Ancestor {
+                spot: self.spot(id),
+                depth: node.depth,
+                name: labels.text(node.name).to_owned(),
+                duration: node.width,
+            }
+        };
+        let mut ancestors: Vec<Ancestor> = upwards.take(MAX_ANCESTORS).map(ancestor).collect();
+        ancestors.reverse();
+        Some(Box::new(Details::of_node(self.glance(self.spot(node), labels)?, ancestors)))
+    }
+
+    fn neighbour(&mut self, node: NodeId, direction: Direction) -> Option<NodeId> {
+        match direction {
+            Direction::Parent => self.graph[node].parent,
+            Direction::FirstChild => self.graph.children(Some(node)).next(),
+            Direction::Previous => self.graph.beside(node, false),
+            Direction::Next => self.graph.beside(node, true),
+        }
+    }
+
+    fn spot(&self, node: NodeId) -> Spot {
+        Spot { track: 0, row: self.graph[node].depth, index: node.0 }
+    }
+}

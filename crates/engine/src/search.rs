@@ -1,0 +1,174 @@
+//! Finding frames by name and by argument. Case never matters.
+
+use flamewalk_core::slices::pause;
+use flamewalk_core::{Frame, Layer, Matches, NameId, Portion, Trace};
+use flamewalk_formats::Format;
+use flamewalk_protocol::{Found, Search};
+use regex_lite::{Regex, RegexBuilder};
+use serde_json::{Map, Value};
+
+use crate::layout::OVERVIEW_COLUMNS;
+
+/// How many names or notes are looked at in one slice.
+const TEXTS_AT_ONCE: usize = 1 << 10;
+const MATCHES_AT_ONCE: usize = 1 << 16;
+
+pub(crate) struct Searched {
+    pub(crate) matches: Matches,
+    /// By name: whether any match has it.
+    names: Vec<bool>,
+}
+
+impl Searched {
+    pub(crate) fn has_name(&self, name: NameId) -> bool {
+        self.names[name.index()]
+    }
+}
+
+/// The error is for a regular expression that is none.
+pub(crate) async fn run(
+    search: &Search,
+    portion: &Portion,
+    formats: &[&Format],
+) -> Result<(Searched, Found), String> {
+    let (trace, labels) = (portion.view.trace(), portion.labels());
+    let (needle, mut by_name) = (Needle::new(&search.text, search.is_regex)?, Vec::new());
+    for name in labels.names() {
+        by_name.push(needle.is_in(labels.text(name)));
+        if by_name.len() % TEXTS_AT_ONCE == 0 {
+            pause().await;
+        }
+    }
+    let keyed = keyed(&search.text)
+        .and_then(|(key, value)| Some((key, Needle::new(value, search.is_regex).ok()?)));
+    let wanted = Arguments { keyed, anywhere: search.in_arguments.then_some(&needle) };
+    let by_event = wanted.events(trace, formats).await;
+
+    let mut names = vec![false; by_name.len()];
+    let test = |frame: &Frame| {
+        let name = labels.name_id(frame.label()).index();
+        let is_match = by_name[name]
+            || by_event.as_ref().is_some_and(|it| frame.events().any(|event| it[event.index()]));
+        names[name] |= is_match;
+        is_match
+    };
+    let matches = Matches::of(portion, &[Layer::Frames, Layer::Marks], test).await;
+    let found = Found { count: matches.len() as u64, columns: columns(portion, &matches).await };
+    Ok((Searched { matches, names }, found))
+}
+
+/// Splits `key:value`. A `::`, or a bracket before the colon, is part of a name.
+fn keyed(text: &str) -> Option<(&str, &str)> {
+    let (key, value) = text.split_once(':')?;
+    let is_key = key.chars().all(|it| it.is_alphanumeric() || "_-. ".contains(it));
+    (is_key && !key.trim().is_empty() && !value.starts_with(':'))
+        .then(|| (key.trim(), value.trim()))
+}
+
+enum Needle {
+    /// In lower case.
+    Text(String),
+    Regex(Regex),
+}
+
+impl Needle {
+    fn new(text: &str, is_regex: bool) -> Result<Needle, String> {
+        if !is_regex {
+            return Ok(Needle::Text(text.trim().to_lowercase()));
+        }
+        let regex = RegexBuilder::new(text).case_insensitive(true).build();
+        regex.map(Needle::Regex).map_err(|error| format!("not a regular expression: {error}"))
+    }
+
+    fn is_in(&self, text: &str) -> bool {
+        match self {
+            Needle::Text(needle) => text.to_lowercase().contains(needle),
+            Needle::Regex(regex) => regex.is_match(text),
+        }
+    }
+
+    /// Whoever asks for 42 does not mean 420.
+    fn is_in_value(&self, value: &str) -> bool {
+        let Needle::Text(needle) = self else { return self.is_in(value) };
+        if let (Ok(sought), Ok(whole)) = (needle.parse::<i128>(), value.parse::<i128>()) {
+            return sought == whole;
+        }
+        match [needle, value].map(|text| text.parse::<f64>().ok().filter(|it| it.is_finite())) {
+            [Some(sought), Some(number)] => sought == number,
+            _ => self.is_in(value),
+        }
+    }
+}
+
+/// What is sought in arguments: under one key, at any depth, and under any.
+struct Arguments<'a> {
+    keyed: Option<(&'a str, Needle)>,
+    anywhere: Option<&'a Needle>,
+}
+
+impl Arguments<'_> {
+    /// Whether each event has it. Notes are read in the order of the file, each block of them once.
+    async fn events(&self, trace: &Trace, formats: &[&Format]) -> Option<Vec<bool>> {
+        if self.keyed.is_none() && self.anywhere.is_none() {
+            return None;
+        }
+        let (mut notes, mut found) =
+            (trace.notes(), Vec::with_capacity(trace.event_count() as usize));
+        for (source, format) in trace.sources().iter().zip(formats) {
+            for event in source.events() {
+                found.push(self.are_in(&format.describe(&mut notes, std::iter::once(event)).args));
+                if found.len() % TEXTS_AT_ONCE == 0 {
+                    pause().await;
+                }
+            }
+        }
+        Some(found)
+    }
+
+    fn are_in(&self, args: &Map<String, Value>) -> bool {
+        let is_key =
+            |key: &str| self.keyed.as_ref().is_some_and(|(it, _)| it.eq_ignore_ascii_case(key));
+        let mut pending: Vec<(bool, &Value)> =
+            args.iter().map(|(key, value)| (is_key(key), value)).collect();
+        while let Some((is_under_key, value)) = pending.pop() {
+            let keyed = self.keyed.as_ref().filter(|_| is_under_key).map(|(_, needle)| needle);
+            let has =
+                |text: &str| keyed.into_iter().chain(self.anywhere).any(|it| it.is_in_value(text));
+            match value {
+                Value::Array(items) => {
+                    pending.extend(items.iter().map(|item| (is_under_key, item)))
+                }
+                Value::Object(fields) => pending
+                    .extend(fields.iter().map(|(key, value)| (is_under_key || is_key(key), value))),
+                Value::String(text) if has(text) => return true,
+                Value::Number(number) if has(number.as_str()) => return true,
+                Value::Bool(_) | Value::Null if has(&value.to_string()) => return true,
+                _ => {}
+            }
+        }
+        false
+    }
+}
+
+/// Which columns of the overview a match reaches into.
+async fn columns(portion: &Portion, matches: &Matches) -> Vec<bool> {
+    let extent = portion.view.extent();
+    let scale = OVERVIEW_COLUMNS as f64 / extent.duration().max(1) as f64;
+    let column = |time| (((time - extent.start) as f64 * scale) as usize).min(OVERVIEW_COLUMNS - 1);
+    // For each column, one past the last that a match from there reaches.
+    let mut reaches = vec![0; OVERVIEW_COLUMNS];
+    for (count, spot) in (1..).zip(matches.spots()) {
+        let window = portion.view[spot].window();
+        let reach = &mut reaches[column(window.start)];
+        *reach = (column(window.end) + 1).max(*reach);
+        if count % MATCHES_AT_ONCE == 0 {
+            pause().await;
+        }
+    }
+    let mut furthest = 0;
+    let is_reached = |(column, reach): (usize, usize)| {
+        furthest = furthest.max(reach);
+        column < furthest
+    };
+    reaches.into_iter().enumerate().map(is_reached).collect()
+}

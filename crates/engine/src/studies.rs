@@ -1,0 +1,200 @@
+//! Runs the long questions a slice at a time, and keeps what they find for later queries.
+
+use std::cell::RefCell;
+use std::pin::Pin;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use flamewalk_core::slices::advance;
+use flamewalk_core::{self as core, CallTree, Graph, Growth, MAX_STACKS, Matches, Spread, Totals};
+use flamewalk_formats::Format;
+use flamewalk_protocol::{
+    Answer, ChartId, Function, GraphKind, GraphSize, Portion, Question, Reply, Sort, Study,
+    TableRow, grouped,
+};
+
+use crate::merged::Merged;
+use crate::search::{self, Searched};
+use crate::{Engine, figures, table, vocabulary};
+
+/// All of it is about one view under one minimum duration.
+#[derive(Default)]
+pub(crate) struct Studies {
+    /// The newest runs first, so that a click is not kept waiting by a search.
+    jobs: Vec<Job>,
+    shared: Rc<Shared>,
+    pub(crate) search: Option<Rc<Searched>>,
+    pub(crate) calls: Option<(Function, Portion, Matches)>,
+    pub(crate) table: Vec<TableRow>,
+    /// By [`ChartId`].
+    pub(crate) graphs: [Option<Merged>; 4],
+}
+
+struct Job {
+    study: Study,
+    work: Pin<Box<dyn Future<Output = (Answer, Finding)>>>,
+}
+
+/// What is kept of a study besides its answer.
+enum Finding {
+    Nothing,
+    Search(Option<Searched>),
+    Calls(Function, Matches),
+    Table(Vec<TableRow>),
+    Graph(ChartId, Option<Merged>),
+}
+
+/// What several questions have in common.
+#[derive(Default)]
+struct Shared {
+    totals: Latest<Portion, Totals>,
+    spreads: Latest<Portion, Vec<Spread>>,
+    tree: Latest<Portion, CallTree>,
+    tree_about: Latest<(Portion, Function), CallTree>,
+}
+
+/// A cache of one.
+struct Latest<K, V>(RefCell<Option<(K, Arc<V>)>>);
+
+impl<K, V> Default for Latest<K, V> {
+    fn default() -> Self {
+        Latest(RefCell::new(None))
+    }
+}
+
+impl<K: PartialEq, V> Latest<K, V> {
+    async fn get(&self, key: K, make: impl Future<Output = V>) -> Arc<V> {
+        let kept = self.0.take().filter(|(kept, _)| *kept == key);
+        let value = match kept {
+            Some((_, value)) => value,
+            None => Arc::new(make.await),
+        };
+        self.0.replace(Some((key, value.clone())));
+        value
+    }
+}
+
+impl Engine {
+    /// [`Engine::work`] gives its answer, unless a later study on its topic or a filter comes first.
+    pub fn begin(&mut self, study: Study) {
+        let context = Context {
+            key: study.portion.clone(),
+            portion: self.portion(&study.portion),
+            shared: self.studies.shared.clone(),
+            search: self.studies.search.clone(),
+            formats: self.formats.clone(),
+        };
+        self.studies.jobs.retain(|job| !job.study.question.shares_topic(&study.question));
+        self.studies
+            .jobs
+            .push(Job { work: Box::pin(context.answer(study.question.clone())), study });
+    }
+
+    pub fn is_busy(&self) -> bool {
+        !self.studies.jobs.is_empty()
+    }
+
+    /// Works for about a millisecond, and gives the answer if that finished a study.
+    pub fn work(&mut self) -> Option<Reply> {
+        let studies = &mut self.studies;
+        let (answer, finding) = advance(studies.jobs.last_mut()?.work.as_mut())?;
+        let Study { ticket, portion, .. } = studies.jobs.pop()?.study;
+        match finding {
+            Finding::Nothing => {}
+            Finding::Search(search) => studies.search = search.map(Rc::new),
+            Finding::Calls(function, calls) => studies.calls = Some((function, portion, calls)),
+            Finding::Table(rows) => studies.table = rows,
+            Finding::Graph(chart, graph) => studies.graphs[chart as usize] = graph,
+        }
+        Some(Reply::Studied(ticket, answer))
+    }
+}
+
+struct Context {
+    key: Portion,
+    portion: core::Portion,
+    shared: Rc<Shared>,
+    search: Option<Rc<Searched>>,
+    formats: Vec<&'static Format>,
+}
+
+impl Context {
+    async fn answer(self, question: Question) -> (Answer, Finding) {
+        let portion = &self.portion;
+        match question {
+            Question::Digest => {
+                (Answer::Digest(figures::digest(portion, &*self.totals().await)), Finding::Nothing)
+            }
+            Question::Calls(function) => {
+                let calls = figures::find_calls(portion, &function).await;
+                (
+                    Answer::Calls(figures::describe_calls(portion, &calls).await),
+                    Finding::Calls(function, calls),
+                )
+            }
+            Question::Table(sort) => {
+                let rows = self.table(sort).await;
+                (Answer::Table(table::describe(&rows)), Finding::Table(rows))
+            }
+            Question::Graph(kind) => {
+                let (answer, graph) = self.graph(&kind).await;
+                (answer, Finding::Graph(kind.chart(), graph))
+            }
+            Question::Search(search) if search.text.trim().is_empty() => {
+                (Answer::Search(None), Finding::Search(None))
+            }
+            Question::Search(search) => match search::run(&search, portion, &self.formats).await {
+                Ok((searched, found)) => {
+                    (Answer::Search(Some(found)), Finding::Search(Some(searched)))
+                }
+                Err(cause) => (Answer::Refused(cause), Finding::Search(None)),
+            },
+        }
+    }
+
+    async fn totals(&self) -> Arc<Totals> {
+        self.shared.totals.get(self.key.clone(), Totals::of(&self.portion)).await
+    }
+
+    async fn table(&self, sort: Sort) -> Vec<TableRow> {
+        let totals = self.totals().await;
+        let spreads =
+            self.shared.spreads.get(self.key.clone(), totals.spreads(&self.portion)).await;
+        let is_listed = |name| self.search.as_ref().is_none_or(|search| search.has_name(name));
+        table::rows(&self.portion, &totals, &spreads, sort, is_listed)
+    }
+
+    async fn graph(&self, kind: &GraphKind) -> (Answer, Option<Merged>) {
+        let (growth, about) = match kind {
+            GraphKind::TopDown => (Growth::Callees, None),
+            GraphKind::BottomUp => (Growth::BottomUp, None),
+            GraphKind::Callers(function) => (Growth::Callers, Some(function)),
+            GraphKind::Callees(function) => (Growth::Callees, Some(function)),
+        };
+        let (portion, key) = (&self.portion, self.key.clone());
+        let origin = about.map_or(portion.main_origin(), |it| vocabulary::core_origin(it.origin));
+        let tree =
+            match about.map(|function| (function, portion.labels().find_name(&function.name))) {
+                None => self.shared.tree.get(key, CallTree::of(portion, origin, None)).await,
+                Some((_, None)) => return (Answer::Graph(GraphSize::default()), None),
+                Some((function, name)) => {
+                    self.shared
+                        .tree_about
+                        .get((key, function.clone()), CallTree::of(portion, origin, name))
+                        .await
+                }
+            };
+        if !tree.is_whole() {
+            let most = grouped(MAX_STACKS as u64);
+            return (
+                Answer::Refused(format!(
+                    "there are over {most} distinct stacks here, which is the limit. Select a range or one thread"
+                )),
+                None,
+            );
+        }
+        let graph = Graph::new(tree, growth).await;
+        let size = GraphSize { width: graph.width(), rows: graph.row_count() };
+        (Answer::Graph(size), Some(Merged::new(graph, vocabulary::origin(origin))))
+    }
+}

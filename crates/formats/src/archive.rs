@@ -1,0 +1,102 @@
+//! The files in a zip. Its index is at its end, so it cannot be streamed as the other inputs are.
+
+use std::cell::RefCell;
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
+
+use flate2::bufread::DeflateDecoder;
+use rawzip::{CompressionMethod, ReaderAt, ZipArchive, ZipArchiveEntryWayfinder, ZipLocator};
+
+use crate::decoding::expands_too_much;
+use crate::error::ReadError;
+
+/// In a browser each read has a fixed cost, so they are large.
+const READ_BYTES: usize = 1 << 20;
+
+pub struct Archive<'a> {
+    zip: ZipArchive<Box<dyn ReaderAt + 'a>>,
+    members: Vec<Member>,
+}
+
+#[derive(Debug)]
+pub struct Member {
+    /// Its path in the archive. It is only ever shown.
+    pub name: String,
+    /// Unpacked, in bytes.
+    pub size: u64,
+    place: ZipArchiveEntryWayfinder,
+    method: CompressionMethod,
+    is_encrypted: bool,
+}
+
+impl<'a> Archive<'a> {
+    /// How many of a file's first bytes [`Self::starts`] needs.
+    pub const MAGIC_BYTES: usize = 4;
+
+    pub fn starts(head: &[u8]) -> bool {
+        // An empty archive has only its last record.
+        head.starts_with(b"PK\x03\x04") || head.starts_with(b"PK\x05\x06")
+    }
+
+    pub fn open(mut file: impl Read + Seek + 'a) -> Result<Self, ReadError> {
+        let mut buffer = vec![0; rawzip::RECOMMENDED_BUFFER_SIZE];
+        let length = file.seek(SeekFrom::End(0))?;
+        let reader: Box<dyn ReaderAt> = Box::new(Seeking(RefCell::new(file)));
+        let zip = ZipLocator::new()
+            .locate_in_reader(reader, &mut buffer, length)
+            .map_err(|(_, error)| error)?;
+        let (mut entries, mut members) = (zip.entries(&mut buffer), Vec::new());
+        while let Some(entry) = entries.next_entry()? {
+            let name = String::from_utf8_lossy(entry.file_path().as_ref()).replace('\\', "/");
+            if !(entry.is_dir() || is_clutter(&name)) {
+                members.push(Member {
+                    name,
+                    size: entry.uncompressed_size_hint(),
+                    place: entry.wayfinder(),
+                    method: entry.compression_method(),
+                    is_encrypted: entry.flags().is_encrypted(),
+                });
+            }
+        }
+        // No member is read past the size that it claims.
+        let size = members.iter().fold(0, |size: u64, member| size.saturating_add(member.size));
+        if expands_too_much(length, size) {
+            return Err(ReadError::ExpandsTooMuch);
+        }
+        members.sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
+        Ok(Archive { zip, members })
+    }
+
+    /// By name, with `rank2` before `rank10`.
+    pub fn members(&self) -> &[Member] {
+        &self.members
+    }
+
+    pub fn read(&self, member: &Member) -> Result<impl Read + '_, ReadError> {
+        let entry = self.zip.get_entry(member.place)?;
+        let stored = BufReader::with_capacity(READ_BYTES, entry.reader());
+        let unpacked: Box<dyn Read> = match member.method {
+            _ if member.is_encrypted => {
+                return Err(ReadError::UnsupportedZip("a password".to_owned()));
+            }
+            CompressionMethod::STORE => Box::new(stored),
+            CompressionMethod::DEFLATE => Box::new(DeflateDecoder::new(stored)),
+            other => return Err(ReadError::UnsupportedZip(format!("compression method {other}"))),
+        };
+        Ok(entry.verifying_reader(unpacked))
+    }
+}
+
+struct Seeking<R>(RefCell<R>);
+
+impl<R: Read + Seek> ReaderAt for Seeking<R> {
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+        let mut file = self.0.borrow_mut();
+        file.seek(SeekFrom::Start(offset))?;
+        file.read(buffer)
+    }
+}
+
+/// What macOS adds to every archive that it makes.
+fn is_clutter(name: &str) -> bool {
+    name.starts_with("__MACOSX/") || name.rsplit('/').next() == Some(".DS_Store")
+}

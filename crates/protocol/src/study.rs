@@ -1,0 +1,227 @@
+//! Questions that take a look at every frame. The worker answers them between other queries.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::filters::Portion;
+use crate::frame::{Function, Spot};
+use crate::quantity::{Unit, grouped};
+use crate::scene::{ChartId, Look};
+use crate::summary::Decisions;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Study {
+    /// Comes back with the answer.
+    pub ticket: u32,
+    pub portion: Portion,
+    pub question: Question,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Question {
+    Digest,
+    Calls(Function),
+    /// Of the names that the last search found, if there is one.
+    Table(Sort),
+    Graph(GraphKind),
+    /// From its answer on, scenes say which bars match. An empty one ends that.
+    Search(Search),
+}
+
+impl Question {
+    /// A study cancels the one before it on the same topic.
+    pub fn shares_topic(&self, other: &Question) -> bool {
+        match (self, other) {
+            (Question::Graph(one), Question::Graph(other)) => one.chart() == other.chart(),
+            _ => std::mem::discriminant(self) == std::mem::discriminant(other),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Answer {
+    Digest(Digest),
+    /// `None` if there are none.
+    Calls(Option<Calls>),
+    Table(Table),
+    Graph(GraphSize),
+    Search(Option<Found>),
+    /// Why there is no answer, and what to try.
+    Refused(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum GraphKind {
+    TopDown,
+    BottomUp,
+    Callers(Function),
+    Callees(Function),
+}
+
+impl GraphKind {
+    pub fn chart(&self) -> ChartId {
+        match self {
+            GraphKind::TopDown | GraphKind::BottomUp => ChartId::Merged,
+            GraphKind::Callers(_) => ChartId::Callers,
+            GraphKind::Callees(_) => ChartId::Callees,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct GraphSize {
+    pub width: i64,
+    pub rows: u32,
+}
+
+/// The figures of one function.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Total {
+    pub function: Function,
+    pub look: Look,
+    pub count: u64,
+    /// Recursion is counted once.
+    pub total: i64,
+    /// `None` if all its frames are on overflow tracks.
+    pub self_time: Option<i64>,
+    pub max: i64,
+    pub slowest: Spot,
+    /// It includes frames that never ended.
+    pub unfinished: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Digest {
+    pub frames: u64,
+    /// The self times of all that `heaviest` is the top of.
+    pub busy: i64,
+    /// By self time. Async spans come in only if there are no thread frames.
+    pub heaviest: Vec<Total>,
+    pub longest: Vec<LongFrame>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LongFrame {
+    pub spot: Spot,
+    pub name: String,
+    pub look: Look,
+    pub duration: i64,
+}
+
+/// The durations of one function's frames.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Calls {
+    pub count: u64,
+    pub decisions: Decisions,
+    pub median: i64,
+    pub p95: i64,
+    pub max: i64,
+    pub slowest: Spot,
+    pub unfinished: bool,
+    pub histogram: Vec<Bin>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Bin {
+    pub durations: Range<i64>,
+    pub count: u64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Search {
+    pub text: String,
+    pub is_regex: bool,
+    /// Look in the value of every argument too. `key:value` looks in that one in any case.
+    pub in_arguments: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Found {
+    pub count: u64,
+    /// Equal columns across the whole axis, and whether a match is in each.
+    pub columns: Vec<bool>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Column {
+    Name,
+    Count,
+    Total,
+    SelfTime,
+    Median,
+    P95,
+    Max,
+}
+
+impl Column {
+    pub const ALL: [Column; 7] = [
+        Column::Name,
+        Column::Count,
+        Column::Total,
+        Column::SelfTime,
+        Column::Median,
+        Column::P95,
+        Column::Max,
+    ];
+
+    pub const FIGURES: [Column; 6] =
+        [Column::Count, Column::Total, Column::SelfTime, Column::Median, Column::P95, Column::Max];
+
+    /// As in JSON and CSV.
+    pub fn word(self) -> &'static str {
+        ["name", "count", "total", "self", "median", "p95", "max"][self as usize]
+    }
+}
+
+/// Names go from A to Z and figures from high to low, unless reversed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sort {
+    pub column: Column,
+    pub reversed: bool,
+}
+
+impl Default for Sort {
+    fn default() -> Sort {
+        Sort { column: Column::SelfTime, reversed: false }
+    }
+}
+
+/// The worker keeps the rows, and the page asks for those on screen.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Table {
+    pub rows: u32,
+    /// The greatest figure of each column, in the order of [`Column::ALL`].
+    pub peaks: [i64; 7],
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TableRow {
+    pub total: Total,
+    pub median: i64,
+    pub p95: i64,
+}
+
+impl TableRow {
+    /// A figure, for people.
+    pub fn text(&self, column: Column, unit: Unit) -> String {
+        match self.figure(column) {
+            Some(count) if column == Column::Count => grouped(count as u64),
+            Some(ticks) => unit.brief(ticks),
+            None => "-".to_owned(),
+        }
+    }
+
+    /// `None` for the name, and where there is no self time.
+    pub fn figure(&self, column: Column) -> Option<i64> {
+        match column {
+            Column::Name => None,
+            Column::Count => Some(self.total.count as i64),
+            Column::Total => Some(self.total.total),
+            Column::SelfTime => self.total.self_time,
+            Column::Median => Some(self.median),
+            Column::P95 => Some(self.p95),
+            Column::Max => Some(self.total.max),
+        }
+    }
+}

@@ -1,0 +1,235 @@
+//! Which tracks the user wants to see, and in what order.
+//!
+//! Tracks are remembered by id, so the choices hold while more of a file arrives. An overflow track
+//! has no choices of its own: it goes wherever its thread goes.
+
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+
+use flamewalk_protocol::{Layout, Role, Track};
+
+use super::arrangement::Section;
+
+/// With more threads than this, the busy ones could be many screens down.
+const MANY_THREADS: usize = 200;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Shelf {
+    /// A part of the name of a track or of its group.
+    pub(crate) name_filter: String,
+    pub(crate) only: Option<String>,
+    pub(crate) hidden: HashSet<String>,
+    pub(crate) pinned: Vec<String>,
+    /// Once a track has been moved, the place of every track.
+    pub(crate) places: HashMap<String, usize>,
+    pub(crate) busiest_first: bool,
+}
+
+/// Indexes into a layout's tracks.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Order {
+    pub(crate) pinned: Vec<u32>,
+    /// Group by group.
+    pub(crate) rest: Vec<u32>,
+    /// In ascending order. Figures leave these out.
+    pub(crate) hidden: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Shelving {
+    TogglePin,
+    Move { up: bool },
+    Hide,
+    ShowOnly,
+}
+
+impl Shelf {
+    pub(crate) fn opening(layout: &Layout) -> Shelf {
+        let threads = layout.tracks.iter().filter(|track| track.role == Role::Thread).count();
+        Shelf { busiest_first: threads > MANY_THREADS, ..Shelf::default() }
+    }
+
+    /// For a layout of more of the same trace.
+    pub(crate) fn carry(&mut self, old: &Layout, new: &Layout) {
+        if self.busiest_first == Shelf::opening(old).busiest_first {
+            self.busiest_first = Shelf::opening(new).busiest_first;
+        }
+    }
+
+    /// A track that the filters have emptied is neither shown nor hidden.
+    pub(crate) fn order(&self, layout: &Layout) -> Order {
+        let (mut order, filter) = (Order::default(), self.name_filter.trim().to_lowercase());
+        for index in self.sorted(layout) {
+            let (track, owner) = (&layout.tracks[index as usize], owner(layout, index));
+            if !self.shows(layout, owner, &filter) {
+                order.hidden.push(index);
+            } else if track.frames + track.marks > 0
+                || matches!(track.role, Role::Counter(_) | Role::Merged)
+            {
+                if self.pinned.contains(&owner.id) { &mut order.pinned } else { &mut order.rest }
+                    .push(index);
+            }
+        }
+        order
+            .pinned
+            .sort_by_key(|&index| self.pinned.iter().position(|id| *id == owner(layout, index).id));
+        order.hidden.sort_unstable();
+        order
+    }
+
+    pub(crate) fn is_pinned(&self, layout: &Layout, track: u32) -> bool {
+        self.pinned.contains(&owner(layout, track).id)
+    }
+
+    pub(crate) fn apply(&mut self, layout: &Layout, section: Section, shelving: Shelving) {
+        let members = (0..layout.tracks.len() as u32).filter(|&index| match section {
+            Section::Track(track) => index == track,
+            Section::Group(group) => layout.tracks[index as usize].group == group,
+        });
+        let mut ids = members.map(|index| owner(layout, index).id.clone());
+        match shelving {
+            Shelving::Hide => self.hidden.extend(ids),
+            Shelving::ShowOnly => self.only = ids.next(),
+            Shelving::TogglePin => {
+                ids.for_each(|id| match self.pinned.iter().position(|it| *it == id) {
+                    Some(at) => drop(self.pinned.remove(at)),
+                    None => self.pinned.push(id),
+                })
+            }
+            Shelving::Move { up } => self.shift(layout, section, up),
+        }
+    }
+
+    /// An id that no track has shows them all.
+    pub(crate) fn show_only(&mut self, layout: &Layout, id: &str) {
+        let track = layout.tracks.iter().position(|track| track.id == id);
+        track.inspect(|&track| _ = self.reveal(layout, track as u32));
+        self.only = track.map(|_| id.to_owned());
+    }
+
+    /// Undoes whatever hides this track. Returns whether anything did.
+    pub(crate) fn reveal(&mut self, layout: &Layout, track: u32) -> bool {
+        let owner = owner(layout, track);
+        let mut was_hidden =
+            self.hidden.remove(&owner.id) | self.only.take_if(|only| *only != owner.id).is_some();
+        if !self.shows(layout, owner, &self.name_filter.trim().to_lowercase()) {
+            (self.name_filter, was_hidden) = (String::new(), true);
+        }
+        was_hidden
+    }
+
+    fn shows(&self, layout: &Layout, track: &Track, filter: &str) -> bool {
+        let is_named = |name: &str| filter.is_empty() || name.to_lowercase().contains(filter);
+        (is_named(&track.name) || is_named(&layout.groups[track.group as usize]))
+            && !self.hidden.contains(&track.id)
+            && self.only.as_ref().is_none_or(|only| *only == track.id)
+    }
+
+    /// All the tracks. A group goes where the first of its tracks would.
+    fn sorted(&self, layout: &Layout) -> Vec<u32> {
+        let mut sorted: Vec<u32> = (0..layout.tracks.len() as u32).collect();
+        sorted.sort_by_cached_key(|&index| {
+            let track = owner(layout, index);
+            let place = self.places.get(&track.id).copied().unwrap_or(usize::MAX);
+            (place, Reverse(if self.busiest_first { track.frames } else { 0 }))
+        });
+        let mut group_places = vec![usize::MAX; layout.groups.len()];
+        let group = |index: u32| layout.tracks[index as usize].group as usize;
+        (0..sorted.len()).rev().for_each(|place| group_places[group(sorted[place])] = place);
+        sorted.sort_by_key(|&index| group_places[group(index)]);
+        sorted
+    }
+
+    /// Moves a track past its neighbour in its group or among the pinned, or a group past the next.
+    fn shift(&mut self, layout: &Layout, section: Section, up: bool) {
+        let (order, group) = (self.order(layout), |index: u32| layout.tracks[index as usize].group);
+        let is_pinned = matches!(section, Section::Track(index) if self.is_pinned(layout, index));
+        let same = |a: u32, b: u32| match section {
+            Section::Track(_) => owner(layout, a).id == owner(layout, b).id,
+            Section::Group(_) => group(a) == group(b),
+        };
+        let mut shown = if is_pinned { order.pinned.clone() } else { order.rest };
+        let mut all = if is_pinned { order.pinned } else { self.sorted(layout) };
+        // Moving up is moving down, upside down.
+        if up {
+            shown.reverse();
+            all.reverse();
+        }
+        let is_section = |&index: &u32| {
+            section == Section::Track(index) || section == Section::Group(group(index))
+        };
+        let mut later = shown.into_iter().skip_while(|index| !is_section(index));
+        let Some(own) = later.next() else { return };
+        let may_pass = |&other: &u32| {
+            is_pinned || section == Section::Group(group(own)) || group(other) == group(own)
+        };
+        let Some(other) = later.find(|&index| !same(index, own)).filter(may_pass) else { return };
+        let passed = all.iter().rposition(|&index| same(index, other)).unwrap_or(0);
+        all[..=passed].sort_by_key(|&index| same(index, own));
+        if up {
+            all.reverse();
+        }
+        let ids = all.into_iter().map(|index| owner(layout, index).id.clone());
+        if is_pinned {
+            self.pinned = ids.collect();
+            self.pinned.dedup();
+        } else {
+            self.places = ids.zip(0..).collect();
+        }
+    }
+}
+
+fn owner(layout: &Layout, index: u32) -> &Track {
+    let track = &layout.tracks[index as usize];
+    if track.role == Role::Overflow { &layout.tracks[index as usize - 1] } else { track }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::arrangement::tests::layout;
+    use super::*;
+
+    /// Two groups. The first thread has an overflow track.
+    fn sample() -> Layout {
+        layout(&[
+            (0, Role::Thread, 5, 1),
+            (0, Role::Overflow, 1, 1),
+            (0, Role::Thread, 7, 2),
+            (1, Role::Thread, 9, 3),
+        ])
+    }
+
+    fn after(steps: &[(Section, Shelving)]) -> [Vec<u32>; 3] {
+        let (layout, mut shelf) = (sample(), Shelf::default());
+        steps.iter().for_each(|&(section, shelving)| shelf.apply(&layout, section, shelving));
+        let Order { pinned, rest, hidden } = shelf.order(&layout);
+        [pinned, rest, hidden]
+    }
+
+    #[test]
+    fn a_track_moves_within_its_group_and_takes_its_overflow_along() {
+        let (down, pin) = (Shelving::Move { up: false }, Shelving::TogglePin);
+        assert_eq!(after(&[(Section::Track(0), down)])[1], [2, 0, 1, 3]);
+        assert_eq!(after(&[(Section::Track(2), down)])[1], [0, 1, 2, 3]);
+        assert_eq!(after(&[(Section::Group(0), down)])[1], [3, 0, 1, 2]);
+        let pins = [(Section::Track(3), pin), (Section::Track(1), pin), (Section::Track(3), down)];
+        assert_eq!(after(&pins), [vec![0, 1, 3], vec![2], vec![]]);
+        assert_eq!(after(&[(Section::Group(0), Shelving::Hide)])[2], [0, 1, 2]);
+        assert_eq!(after(&[(Section::Track(0), Shelving::ShowOnly)])[2], [2, 3]);
+    }
+
+    #[test]
+    fn the_busiest_group_and_track_can_come_first() {
+        let shelf = Shelf { busiest_first: true, ..Shelf::default() };
+        assert_eq!(shelf.order(&sample()).rest, [3, 2, 0, 1]);
+    }
+
+    #[test]
+    fn revealing_undoes_only_what_hides_the_track() {
+        let layout = sample();
+        let mut shelf = Shelf { name_filter: "NAME".into(), ..Shelf::default() };
+        shelf.apply(&layout, Section::Group(0), Shelving::Hide);
+        assert!(shelf.reveal(&layout, 2) && !shelf.reveal(&layout, 3));
+        assert_eq!((shelf.order(&layout).hidden, &*shelf.name_filter), (vec![0, 1], "NAME"));
+    }
+}

@@ -1,0 +1,58 @@
+//! Small parts that several views use.
+
+use flamewalk_protocol::shown_name;
+use leptos::prelude::*;
+
+use crate::wording;
+
+/// On one line. If it does not fit, its qualifiers are cut first: the last part says the most.
+#[component]
+pub(super) fn Name(name: String) -> impl IntoView {
+    let name = shown_name(&name);
+    let (qualifiers, last) =
+        name.split_at(name.len() - wording::unqualified(name).unwrap_or(name).len());
+    view! { <bdi class="name" title=name.to_owned()><span>{qualifiers.to_owned()}</span><span>{last.to_owned()}</span></bdi> }
+}
+
+/// One of two, each with a label and an explanation.
+#[component]
+pub(super) fn Switch(
+    label: &'static str,
+    choices: [(&'static str, &'static str); 2],
+    is_second: Signal<bool>,
+    choose: Callback<bool>,
+) -> impl IntoView {
+    let button = move |second: bool| {
+        let ((label, explanation), is_pressed) =
+            (choices[usize::from(second)], move || is_second.get() == second);
+        view! { <button aria-pressed=move || is_pressed().to_string() title=explanation on:click=move |_| choose.run(second)>{label}</button> }
+    };
+    view! { <div class="switch" role="group" aria-label=label>{[false, true].map(button)}</div> }
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) struct Choice {
+    pub(super) value: String,
+    pub(super) label: String,
+}
+
+#[component]
+pub(super) fn Picker(
+    label: &'static str,
+    choices: Signal<Vec<Choice>>,
+    chosen: Signal<String>,
+    choose: Callback<String>,
+) -> impl IntoView {
+    let choices = Memo::new(move |_| choices.get());
+    let options = move || {
+        let chosen = chosen.get();
+        let option = |Choice { value, label }| view! { <option prop:selected=value == chosen value=value.clone()>{label}</option> };
+        choices.get().into_iter().map(option).collect_view()
+    };
+    view! {
+        <label>
+            {label}
+            <select on:change=move |event| choose.run(event_target_value(&event))>{options}</select>
+        </label>
+    }
+}

@@ -1,0 +1,198 @@
+//! The Functions view: the table and, for the chosen row, its callers and callees.
+
+use flamewalk_protocol::{ChartId, Column, Origin, TableRow};
+use leptos::html;
+use leptos::prelude::*;
+use leptos_use_element_size::use_element_size;
+use web_sys::{Element, KeyboardEvent, MouseEvent};
+
+use super::chart::FlameChart;
+use super::controls::Name;
+use super::{Screen, UNFINISHED_MARK, px, use_focus_request};
+use crate::browser::input::{asks_for_menu, client, is_within};
+use crate::chart::Point;
+use crate::chart::list::{LIST_ROW_HEIGHT, ListWindow};
+use crate::state::{Command, Functions, MenuSubject, Viewer};
+use crate::wording;
+
+/// Rows beyond the screen that are drawn, and that are fetched.
+const DRAWN_MARGIN: u32 = 6;
+const LOADED_MARGIN: u32 = 60;
+
+#[component]
+pub(super) fn FunctionsView(viewer: Viewer, screen: Screen) -> impl IntoView {
+    let has_choice = Memo::new(move |_| viewer.functions.chosen.read().is_some());
+    view! {
+        <Table viewer screen />
+        <Show when=move || has_choice.get()>
+            <div class="neighbours">
+                <FlameChart viewer id=ChartId::Callers screen />
+                <FlameChart viewer id=ChartId::Callees screen />
+            </div>
+        </Show>
+    }
+}
+
+#[component]
+fn Table(viewer: Viewer, screen: Screen) -> impl IntoView {
+    let (functions, grid, scroll) =
+        (viewer.functions, NodeRef::<html::Div>::new(), RwSignal::new(0.0));
+    let height = use_element_size(grid).height;
+    let window = Memo::new(move |_| ListWindow {
+        rows: functions.len(),
+        room: height.get() - LIST_ROW_HEIGHT,
+        scroll: scroll.get(),
+    });
+    functions.use_rows(Memo::new(move |_| window.get().visible(LOADED_MARGIN)));
+    use_focus_request(viewer, grid, move || viewer.chart_in_use().is_none());
+    let reveal = move |row: u32| {
+        let window = Some(window.get_untracked()).filter(|it| it.room > 0.0 && row < it.rows);
+        grid.get_untracked()
+            .zip(window)
+            .map(|(grid, window)| grid.set_scroll_top(window.scroll_revealing(row) as i32))
+    };
+    // The graphs take their room from the table just as a row is chosen.
+    Effect::new(move |_| {
+        (
+            height.get(),
+            functions.table.read().is_some(),
+            functions.sought_row.get().and_then(reveal),
+        )
+    });
+
+    let press_key = move |event: KeyboardEvent| {
+        let window = window.get_untracked();
+        match &*event.key() {
+            key if let Some(by) = window.rows_moved_by(key) => {
+                untrack(|| functions.move_cursor(by))
+            }
+            "Enter" if !is_within(&event, "button") => viewer.run(Command::SlowestCall),
+            _ if asks_for_menu(&event) => {
+                let bounds = event_target::<Element>(&event).get_bounding_client_rect();
+                let y =
+                    window.top(functions.cursor.get_untracked().unwrap_or(0) + 2) - window.scroll;
+                viewer.run(Command::OpenMenu(
+                    MenuSubject::Selection,
+                    Point { x: bounds.left() + 24.0, y: bounds.top() + y },
+                ));
+            }
+            _ => return,
+        }
+        event.prevent_default();
+    };
+    let drawn = Memo::new(move |_| window.get().visible(DRAWN_MARGIN));
+    let active = move || {
+        functions
+            .cursor
+            .get()
+            .filter(|row| drawn.read().contains(row))
+            .map(|row| format!("function-{row}"))
+    };
+    let emptiness = move || match &*functions.table.read() {
+        None => Some("Working…"),
+        Some(table) if table.rows > 0 => None,
+        Some(_) if viewer.found().is_some() => Some("No frame here matches the search."),
+        Some(_) => Some("There are no frames in this range and these tracks."),
+    };
+    view! {
+        <div class="functions">
+            <div
+                class="table"
+                role="grid"
+                tabindex="0"
+                node_ref=grid
+                aria-label="Functions"
+                aria-rowcount=move || functions.len() + 1
+                aria-activedescendant=active
+                aria-busy=move || functions.inquiry.is_pending().to_string()
+                on:scroll=move |event| scroll.set(event_target::<Element>(&event).scroll_top().into())
+                on:focusin=move |_| viewer.graph_in_use.set(None)
+                on:keydown=press_key
+            >
+                <div class="row headings" role="row" aria-rowindex="1" style:height=px(LIST_ROW_HEIGHT)>
+                    {Column::ALL.map(|column| view! { <Heading functions column /> })}
+                </div>
+                <div class="rows" role="rowgroup" style:height=move || px(window.get().height())>
+                    <For each=move || drawn.get() key=|&row| row children=move |row| view! { <Row viewer screen row window /> } />
+                </div>
+            </div>
+            {move || emptiness().map(|words| view! { <p class="nothing muted">{words}</p> })}
+        </div>
+    }
+}
+
+#[component]
+fn Heading(functions: Functions, column: Column) -> impl IntoView {
+    let direction = move || {
+        let sort = Some(functions.sort.get()).filter(|sort| sort.column == column)?;
+        Some(if sort.reversed == (column == Column::Name) { "descending" } else { "ascending" })
+    };
+    let (title, explanation) = wording::column(column);
+    view! {
+        <div role="columnheader" aria-sort=direction>
+            <button title=explanation on:click=move |_| functions.sort_by(column)>{title}</button>
+        </div>
+    }
+}
+
+#[component]
+fn Row(viewer: Viewer, screen: Screen, row: u32, window: Memo<ListWindow>) -> impl IntoView {
+    let functions = viewer.functions;
+    let content = Memo::new(move |_| functions.row(row));
+    let choose = move || untrack(|| functions.choose_row(row));
+    let open_menu = move |event: MouseEvent| {
+        event.prevent_default();
+        choose();
+        viewer.run(Command::OpenMenu(MenuSubject::Selection, client(&event)));
+    };
+    view! {
+        <div
+            class="row"
+            role="row"
+            id=format!("function-{row}")
+            aria-rowindex=row + 2
+            aria-selected=move || (functions.cursor.get() == Some(row)).to_string()
+            style:top=move || px(window.get().top(row))
+            style:height=px(LIST_ROW_HEIGHT)
+            on:click=move |event| _ = (event.detail() < 2).then(choose)
+            on:dblclick=move |_| viewer.run(Command::SlowestCall)
+            on:contextmenu=open_menu
+        >
+            {move || content.get().map(|content| cells(viewer, screen, &content))}
+        </div>
+    }
+}
+
+fn cells(viewer: Viewer, screen: Screen, row: &TableRow) -> impl IntoView + use<> {
+    let (total, peaks) = (
+        &row.total,
+        viewer.functions.table.read().as_ref().map(|table| table.peaks).unwrap_or_default(),
+    );
+    let colour = screen.palette.get().fill(total.look, viewer.colouring.get()).css();
+    let figure = |column: Column| {
+        let share = row.figure(column).unwrap_or(0) as f64 / peaks[column as usize].max(1) as f64;
+        let is_guess =
+            total.unfinished && matches!(column, Column::Total | Column::SelfTime | Column::Max);
+        let exact = row
+            .figure(column)
+            .filter(|_| column != Column::Count)
+            .map(|ticks| viewer.unit().exact(ticks));
+        view! {
+            <div role="gridcell" class="figure" title=exact style=("--share", format!("{share:.3}"))>
+                {is_guess.then_some(UNFINISHED_MARK)}
+                {row.text(column, viewer.unit())}
+            </div>
+        }
+    };
+
+    let origin = total.function.origin;
+    view! {
+        <div role="gridcell" class="function">
+            <span class="swatch" style:background=colour></span>
+            <Name name=total.function.name.clone() />
+            {(origin != Origin::Sync).then(|| view! { <span class="pill">{origin.word()}</span> })}
+            {total.unfinished.then(|| view! { <span class="pill unfinished" title="Some of its frames never ended, and are counted to the end of the trace">"unfinished"</span> })}
+        </div>
+        {Column::FIGURES.map(figure)}
+    }
+}

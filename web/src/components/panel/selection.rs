@@ -1,0 +1,200 @@
+//! A frame of the timeline, a node of a merged graph, or a row of the table.
+
+use flamewalk_protocol::{
+    Ancestor, ChartId, Details, FlowEnd, Function, Glance, Kind, Origin, Role, Total, Unit,
+    counted, grouped, shown_name,
+};
+use leptos::prelude::*;
+
+use super::arguments::Arguments;
+use super::{Badges, Fact, Facts, Lead, Leads, Title};
+use crate::state::{Command, Framing, Viewer};
+use crate::wording;
+
+#[component]
+pub(super) fn AboutFrame(viewer: Viewer, details: Details) -> impl IntoView {
+    let times = times(&details, viewer.unit());
+    let Details { glance, path, category, ancestors, args, flows, unlisted_flows, .. } = details;
+    let Glance { function, kind, outcome, unfinished, reason, spot, .. } = glance;
+    let track = viewer.timeline().layout.read_untracked().tracks[spot.track as usize].clone();
+    let what = if kind == Kind::Other { category } else { kind.word().to_owned() };
+    let byline = if what.is_empty() || what == track.name {
+        track.name
+    } else {
+        format!("{what} · {}", track.name)
+    };
+    let notes = [
+        unfinished.then_some("Its end was never recorded, so its length is a guess."),
+        (track.role == Role::Overflow).then_some(
+            "It partly overlaps other frames of its thread, which count this time already.",
+        ),
+    ];
+    view! {
+        <Title viewer name=function.name />
+        <p class="byline muted"><Badges outcome unfinished /><span>{byline}</span></p>
+        {reason.map(|reason| view! { <h3>"Reason"</h3><p>{reason}</p> })}
+        {path.map(|path| view! { <h3>"Path"</h3><div class="path" tabindex="0"><code>{breakable(&path)}</code></div> })}
+        <h3>{if viewer.unit().is_time() { "Time" } else { "Steps" }}</h3>
+        <Facts facts=times />
+        {notes.into_iter().flatten().map(|note| view! { <p class="note">{note}</p> }).collect_view()}
+        <Ancestors viewer id=ChartId::Timeline heading="Ancestors" ancestors />
+        <Flows viewer flows unlisted=unlisted_flows />
+        {(!args.is_empty()).then(|| view! { <h3>"Arguments"</h3><Arguments args depth=0 /> })}
+    }
+}
+
+#[component]
+pub(super) fn AboutNode(viewer: Viewer, id: ChartId, details: Details) -> impl IntoView {
+    let (Details { glance, ancestors, .. }, unit) = (details, viewer.unit());
+    let (width, whole) =
+        (glance.duration.unwrap_or(0), viewer.chart(id).layout.read_untracked().duration);
+    // Towards callers, the figures are those of the name at the top, as reached this way.
+    let is_downward = glance.self_time.is_some();
+    let of_top = ancestors
+        .first()
+        .filter(|it| !is_downward && it.depth == 0)
+        .map(|top| format!("of {}", shown_name(&top.name)));
+    let term = if id == ChartId::Merged && !is_downward { "Self" } else { "Total" };
+    let facts = [
+        Some((
+            term,
+            unit.exact(width),
+            Some(format!("{} of the graph", wording::share(width, whole))),
+        )),
+        glance.self_time.map(|ticks| ("Self", unit.exact(ticks), None)),
+        glance.count.map(|count| ("Calls", grouped(count), of_top)),
+    ];
+    view! {
+        <Title viewer name=glance.function.name />
+        <p class="byline muted"><Badges outcome=glance.outcome unfinished=glance.unfinished /></p>
+        <h3>"This stack"</h3>
+        <Facts facts=facts.into_iter().flatten().collect() />
+        <Ancestors viewer id heading=if is_downward { "Ancestors" } else { "It calls" } ancestors />
+    }
+}
+
+#[component]
+pub(super) fn AboutFunction(viewer: Viewer, function: Function) -> impl IntoView {
+    let (functions, unit) = (viewer.functions, viewer.unit());
+    // It stays while its row is scrolled out of reach.
+    let total = Memo::new(move |before: Option<&Option<Total>>| {
+        let row = functions.row(functions.cursor.get()?);
+        row.map(|row| row.total).or(before.cloned().flatten())
+    });
+    let figures = move || {
+        let Total { total, self_time, unfinished, .. } = total.get()?;
+        let facts = [
+            Some(("Total", unit.exact(total), None)),
+            self_time.map(|ticks| {
+                (
+                    "Self",
+                    unit.exact(ticks),
+                    Some(format!("{} of the total", wording::share(ticks, total))),
+                )
+            }),
+        ];
+        let notes = [
+            unfinished.then_some("Some of its frames never ended, and are counted to the end of the trace."),
+            self_time.is_none().then_some("Its frames lie over work that their threads count already, so it has no self time."),
+        ];
+        Some(view! {
+            <h3>"All its calls"</h3>
+            <Facts facts=facts.into_iter().flatten().collect() />
+            {notes.into_iter().flatten().map(|note| view! { <p class="note">{note}</p> }).collect_view()}
+        })
+    };
+    view! {
+        <Title viewer name=function.name />
+        {(function.origin == Origin::Async).then(|| view! { <p class="byline muted">"async spans"</p> })}
+        {figures}
+    }
+}
+
+/// The nearest first. Those further up unfold.
+#[component]
+fn Ancestors(
+    viewer: Viewer,
+    id: ChartId,
+    heading: &'static str,
+    ancestors: Vec<Ancestor>,
+) -> impl IntoView {
+    const NEAR: usize = 4;
+    let unlisted = ancestors.first()?.depth;
+    let lead = |Ancestor { spot, name, duration, .. }| Lead {
+        name,
+        figure: viewer.unit().brief(duration),
+        bar: None,
+        command: Command::Reveal(id, spot, Framing::Reveal),
+    };
+    let mut near: Vec<Lead> = ancestors.into_iter().rev().map(lead).collect();
+    let far = near.split_off(if near.len() > NEAR + 1 { NEAR } else { near.len() });
+    let summary = format!("{} more", grouped(far.len() as u64 + u64::from(unlisted)));
+    let rest = (unlisted > 0)
+        .then(|| view! { <p class="note">"Select the last of these to go further up."</p> });
+    Some(view! {
+        <h3>{heading}</h3>
+        <Leads viewer leads=near />
+        {(!far.is_empty()).then(|| view! { <details class="further"><summary class="muted">{summary}</summary><Leads viewer leads=far />{rest}</details> })}
+    })
+}
+
+#[component]
+fn Flows(viewer: Viewer, flows: Vec<FlowEnd>, unlisted: u64) -> impl IntoView {
+    let layout = viewer.timeline().layout.read_untracked();
+    let lead = |FlowEnd { is_cause, spot, name, .. }| Lead {
+        name: format!("{} {}", if is_cause { "From" } else { "To" }, shown_name(&name)),
+        figure: layout.tracks[spot.track as usize].name.clone(),
+        bar: None,
+        command: Command::Reveal(ChartId::Timeline, spot, Framing::Present),
+    };
+    let leads: Vec<Lead> = flows.into_iter().map(lead).collect();
+    let rest = (unlisted > 0).then(|| {
+        format!(
+            "{} hidden by filters, or too many to list.",
+            counted(unlisted, "more is", "more are")
+        )
+    });
+    (!leads.is_empty() || unlisted > 0).then(|| {
+        view! {
+            <h3>"Flows"</h3>
+            <Leads viewer leads />
+            {rest.map(|rest| view! { <p class="note">{rest}</p> })}
+        }
+    })
+}
+
+/// Lets a path wrap between its frames, without adding a character to what is copied.
+fn breakable(path: &str) -> impl IntoView + use<> {
+    wording::path_pieces(path).map(|piece| view! { <span>{piece.to_owned()}</span> }).collect_view()
+}
+
+fn times(Details { glance, ancestors, line, .. }: &Details, unit: Unit) -> Vec<Fact> {
+    let share = |ticks| {
+        ancestors.last().map(|parent| {
+            {
+                /// A longer name would take lines, and is among the ancestors anyway.
+                const SHORT: usize = 24;
+                let name = if parent.name.len() <= SHORT {
+                    shown_name(&parent.name)
+                } else {
+                    "its parent"
+                };
+                format!("{} of {name}", wording::share(ticks, parent.duration))
+            }
+        })
+    };
+    let start = if unit.is_time() {
+        unit.exact(glance.start)
+    } else {
+        format!("step {}", grouped(glance.start as u64))
+    };
+    let facts = [
+        glance.duration.map(|ticks| {
+            (if unit.is_time() { "Duration" } else { "Width" }, unit.exact(ticks), share(ticks))
+        }),
+        glance.self_time.filter(|_| unit.is_time()).map(|ticks| ("Self", unit.exact(ticks), None)),
+        Some((if glance.duration.is_some() { "Start" } else { "At" }, start, None)),
+        line.map(|line| ("Line", grouped(line), None)),
+    ];
+    facts.into_iter().flatten().collect()
+}

@@ -1,0 +1,70 @@
+//! The filters that are in force, each of which can be taken off.
+
+use flamewalk_protocol::{Reshaping, counted, shown_name};
+use leptos::prelude::*;
+
+use super::{Tab, Viewer};
+use crate::chart::shelf::Shelf;
+use crate::wording;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Chip {
+    Range,
+    Reshaping(Reshaping),
+    OnlyTrack,
+    TrackName,
+    HiddenTracks,
+    BusiestFirst,
+    Reordered,
+}
+
+impl Viewer {
+    /// Each with what it does and to what.
+    pub(crate) fn chips(self) -> Vec<(Chip, &'static str, String)> {
+        let (shelf, layout) = (self.timeline().shelf.read(), self.timeline().layout.read());
+        let range =
+            self.range.get().map(|range| (Chip::Range, "Range", wording::span(range, self.unit())));
+        let mut chips: Vec<_> = range.into_iter().collect();
+        for reshaping in &self.filters.read().reshapings {
+            let (verb, name) = match reshaping {
+                Reshaping::Hide(name) => ("Hiding", name),
+                Reshaping::FoldRecursion(name) => ("Folding", name),
+                Reshaping::FocusOnName(name) => ("Every call of", name),
+                Reshaping::FocusOnFrame { name, .. } => ("Subtree of", name),
+                Reshaping::FocusOnStack(names) => ("Subtree of", &names[names.len() - 1]),
+            };
+            chips.push((Chip::Reshaping(reshaping.clone()), verb, shown_name(name).to_owned()));
+        }
+        let only = layout.tracks.iter().find(|track| Some(&track.id) == shelf.only.as_ref());
+        let (hidden, is_timeline) = (shelf.hidden.len() as u64, self.tab.get() == Tab::Timeline);
+        let of_tracks = [
+            only.map(|track| (Chip::OnlyTrack, "Only", track.name.clone())),
+            (!shelf.name_filter.trim().is_empty())
+                .then(|| (Chip::TrackName, "Tracks named", shelf.name_filter.clone())),
+            (hidden > 0)
+                .then(|| (Chip::HiddenTracks, "Hiding", counted(hidden, "track", "tracks"))),
+            (is_timeline && shelf.busiest_first)
+                .then(|| (Chip::BusiestFirst, "Order", "busiest first".to_owned())),
+            (is_timeline && !shelf.places.is_empty())
+                .then(|| (Chip::Reordered, "Order", "your own".to_owned())),
+        ];
+        chips.extend(of_tracks.into_iter().flatten());
+        chips
+    }
+
+    pub(crate) fn remove_chip(self, chip: &Chip) {
+        let shelve = |change: fn(&mut Shelf)| self.timeline().shelf.update(change);
+        match chip {
+            Chip::Range => self.range.set(None),
+            Chip::Reshaping(reshaping) => {
+                self.filter(|filters| filters.reshapings.retain(|it| it != reshaping))
+            }
+            Chip::OnlyTrack => shelve(|shelf| shelf.only = None),
+            Chip::TrackName => shelve(|shelf| shelf.name_filter.clear()),
+            Chip::HiddenTracks => shelve(|shelf| shelf.hidden.clear()),
+            Chip::BusiestFirst => shelve(|shelf| shelf.busiest_first = false),
+            Chip::Reordered => shelve(|shelf| shelf.places.clear()),
+        }
+        self.wants_focus.set(true);
+    }
+}

@@ -1,0 +1,250 @@
+//! What the user can ask for, whether by key, menu or button.
+
+use flamewalk_protocol::{ChartId, Function, Goal, Reshaping, Search, Spot};
+use leptos::prelude::*;
+
+use super::{CsvUse, Framing, MenuSubject, Subject, Tab, Viewer};
+use crate::browser::export;
+use crate::chart::Point;
+use crate::chart::arrangement::Section;
+use crate::chart::gestures::{self, Gesture};
+use crate::chart::shelf::Shelving;
+use crate::wording;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Command {
+    /// For the chart in use.
+    Gesture(Gesture),
+    Show(Tab),
+    /// Selects a spot of a chart, and goes to that chart.
+    Reveal(ChartId, Spot, Framing),
+    ShowFunction(Function),
+    /// These three are about the function of the panel's subject.
+    ShowCallers,
+    SlowestCall,
+    OtherCall {
+        forwards: bool,
+    },
+    OtherMatch {
+        forwards: bool,
+    },
+    /// Gives the focus to the view and, in the table, chooses the first match.
+    LeaveSearch,
+    FollowFlow {
+        to_cause: bool,
+    },
+    /// To the selected frame or, with none, the window.
+    MarkRange,
+    Deselect,
+    /// One thing at a time: the selection, the search, the range.
+    Clear,
+    Reshape(Reshaping),
+    Shelve(Section, Shelving),
+    /// At a point of the window.
+    OpenMenu(MenuSubject, Point),
+    Copy(String),
+    Csv(CsvUse),
+    SavePicture,
+}
+
+impl Command {
+    /// `key` is as in `KeyboardEvent.key`.
+    pub(crate) fn for_key(key: &str, shift: bool) -> Option<Command> {
+        Some(match key {
+            "Escape" => Command::Clear,
+            "Enter" => Command::OtherMatch { forwards: !shift },
+            "," | "." => Command::OtherCall { forwards: key == "." },
+            "[" | "]" => Command::FollowFlow { to_cause: key == "[" },
+            "c" | "C" => Command::ShowCallers,
+            "l" | "L" => Command::SlowestCall,
+            "r" | "R" => Command::MarkRange,
+            _ => match key.parse::<usize>() {
+                Ok(number @ 1..) => Command::Show(*Tab::ALL.get(number - 1)?),
+                _ => Command::Gesture(gestures::for_key(key)?),
+            },
+        })
+    }
+}
+
+impl Viewer {
+    pub(crate) fn run(self, command: Command) {
+        untrack(|| {
+            if self.must_wait(&command) {
+                self.deferred.set_value(Some(command));
+            } else {
+                self.run_now(command);
+            }
+        });
+    }
+
+    /// Keys can come faster than the answers that they are about.
+    fn must_wait(self, command: &Command) -> bool {
+        let is_selecting = self.chart_in_use().is_some_and(|chart| chart.is_selecting());
+        match command {
+            Command::OtherMatch { .. } => self.searching.is_pending(),
+            Command::LeaveSearch | Command::Csv(_) => {
+                self.searching.is_pending() || self.functions.is_pending()
+            }
+            Command::SlowestCall => {
+                is_selecting || self.functions.is_pending() || self.counting_calls.is_pending()
+            }
+            Command::ShowCallers
+            | Command::FollowFlow { .. }
+            | Command::MarkRange
+            | Command::OpenMenu(..)
+            | Command::Clear => is_selecting,
+            _ => false,
+        }
+    }
+
+    fn run_now(self, command: Command) {
+        let timeline = self.timeline();
+        match command {
+            Command::Gesture(gesture) => {
+                self.chart_in_use().into_iter().for_each(|chart| chart.apply(gesture))
+            }
+            Command::Show(tab) => self.show(tab),
+            Command::Reveal(id, spot, framing) => {
+                self.show(if id == ChartId::Timeline { Tab::Timeline } else { self.tab.get() });
+                self.chart(id).select(Goal::Spot(spot), framing);
+            }
+            Command::ShowFunction(function) => {
+                self.graph_in_use.set(None);
+                self.show(Tab::Functions);
+                self.functions.choose(Some(function));
+            }
+            Command::ShowCallers => self
+                .subject
+                .get()
+                .function()
+                .into_iter()
+                .for_each(|it| self.run(Command::ShowFunction(it))),
+            Command::SlowestCall => self.calls().into_iter().for_each(|calls| {
+                self.run(Command::Reveal(ChartId::Timeline, calls.slowest, Framing::Fit))
+            }),
+            Command::OtherCall { forwards } if self.tab.get() == Tab::Timeline => timeline
+                .select(Goal::Call { forwards, portion: self.portion.get() }, Framing::Present),
+            Command::OtherMatch { forwards } if self.found().is_some_and(|it| it.count > 0) => {
+                self.tab.set(Tab::Timeline);
+                timeline.select(Goal::Match { forwards }, Framing::Present);
+            }
+            Command::OtherCall { .. } | Command::OtherMatch { .. } => {}
+            Command::LeaveSearch => {
+                self.graph_in_use.set(None);
+                self.wants_focus.set(true);
+                if self.tab.get() == Tab::Functions {
+                    self.functions.move_cursor(i64::MIN);
+                }
+            }
+            Command::FollowFlow { to_cause } => self.follow_flow(to_cause),
+            Command::MarkRange => self.mark_range(),
+            Command::Deselect => self.deselect(),
+            Command::Clear if self.subject.get() != Subject::Trace => self.deselect(),
+            Command::Clear if !self.search.read().text.is_empty() => {
+                self.search.update(|it| *it = Search { text: String::new(), ..*it })
+            }
+            Command::Clear => self.range.set(None),
+            Command::Reshape(reshaping) => self.add_reshaping(reshaping),
+            Command::Shelve(section, shelving) => {
+                timeline
+                    .shelf
+                    .update(|shelf| shelf.apply(&timeline.layout.read(), section, shelving));
+                timeline.show_header(section);
+            }
+            Command::OpenMenu(subject, at) => self.menu.set(self.menu_for(subject, at)),
+            Command::Copy(text) => self.copy(&text),
+            Command::Csv(csv_use) => self.functions.ask_for_csv(csv_use),
+            Command::SavePicture => {
+                let chart = self.chart_in_use().unwrap_or(self.chart(ChartId::Callers));
+                chart.picture_name.set(Some(self.file_name(&format!("{:?}.png", chart.id))));
+            }
+        }
+    }
+
+    /// A range from a drag, or none if it has no length. The panel then gives its totals.
+    pub(crate) fn set_range(self, (from, to): (i64, i64)) {
+        self.range.set((from != to).then(|| (from.min(to), from.max(to))));
+        if untrack(|| self.tab.get() == Tab::Timeline && self.timeline().selected.read().is_some())
+        {
+            self.timeline().select(Goal::Nothing, Framing::Stay);
+        }
+    }
+
+    pub(super) fn deliver_csv(self, text: &str) {
+        match self.functions.csv_use.get_value() {
+            CsvUse::Copy => self.copy(text),
+            CsvUse::Download => {
+                _ = export::text_blob(text)
+                    .inspect(|csv| export::download(&self.file_name("functions.csv"), csv))
+            }
+        }
+    }
+
+    fn show(self, tab: Tab) {
+        if self.offers(tab) {
+            self.tab.set(tab);
+            self.wants_focus.set(true);
+        }
+    }
+
+    fn deselect(self) {
+        match self.subject.get() {
+            Subject::Selection(id, _) => self.chart(id).select(Goal::Nothing, Framing::Stay),
+            Subject::Function(_) => {
+                self.graph_in_use.set(None);
+                self.functions.choose(None);
+            }
+            Subject::Trace => {}
+        }
+        self.wants_focus.set(true);
+    }
+
+    fn follow_flow(self, to_cause: bool) {
+        let Subject::Selection(id, details) = self.subject.get() else { return };
+        match details.flows.iter().find(|end| end.is_cause == to_cause) {
+            Some(end) => self.run(Command::Reveal(id, end.spot, Framing::Present)),
+            None => self.notice.set(Some(format!(
+                "No flow leads {} this frame.",
+                if to_cause { "into" } else { "out of" }
+            ))),
+        }
+    }
+
+    fn mark_range(self) {
+        if self.tab.get() == Tab::Timeline {
+            let selected = self.timeline().selected.get();
+            let frame = selected
+                .and_then(|it| Some((it.glance.start, it.glance.start + it.glance.duration?)));
+            self.set_range(frame.unwrap_or(self.timeline().viewport.get().bounds()));
+        }
+    }
+
+    fn add_reshaping(self, reshaping: Reshaping) {
+        if matches!(reshaping, Reshaping::FocusOnFrame { .. }) {
+            self.timeline().apply(Gesture::FitSelection);
+        }
+        if matches!((&reshaping, &*self.functions.chosen.read()), (Reshaping::Hide(name), Some(it)) if it.name == *name)
+        {
+            self.graph_in_use.set(None);
+            self.functions.choose(None);
+        }
+        if !self.filters.read().reshapings.contains(&reshaping) {
+            self.filter(|filters| filters.reshapings.push(reshaping));
+        }
+    }
+
+    fn copy(self, text: &str) {
+        export::copy(text, move |is_copied| {
+            let words = if is_copied {
+                "Copied."
+            } else {
+                "The browser did not let this page use the clipboard."
+            };
+            self.notice.try_set(Some(words.to_owned()));
+        });
+    }
+
+    fn file_name(self, ending: &str) -> String {
+        wording::file_name(&self.name.read_value(), ending)
+    }
+}

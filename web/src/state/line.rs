@@ -1,0 +1,45 @@
+//! The way to the worker that holds a trace.
+
+use std::rc::Rc;
+
+use flamewalk_protocol::{Portion, Query, Question, Request, Study};
+use leptos::prelude::*;
+
+use crate::browser::worker::Worker;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Line {
+    worker: StoredValue<Rc<Worker>, LocalStorage>,
+    /// While any is owed, the page's rows and spots are not the worker's, so it must send none.
+    pub(super) layouts_owed: RwSignal<u32>,
+    /// Counts the layouts. With each, the worker drops its studies.
+    pub(super) epoch: RwSignal<u32>,
+    tickets: StoredValue<u32>,
+}
+
+impl Line {
+    pub(super) fn new(worker: Rc<Worker>) -> Line {
+        Line {
+            worker: StoredValue::new_local(worker),
+            layouts_owed: RwSignal::new(0),
+            epoch: RwSignal::new(0),
+            tickets: StoredValue::new(0),
+        }
+    }
+
+    pub(super) fn is_clear(self) -> bool {
+        self.layouts_owed.get() == 0
+    }
+
+    pub(super) fn ask(self, query: Query) {
+        self.worker.read_value().send(&Request::Query(query), &[]);
+    }
+
+    /// Returns the ticket that the answer will have.
+    pub(super) fn study(self, portion: Portion, question: Question) -> u32 {
+        *self.tickets.write_value() += 1;
+        let ticket = self.tickets.get_value();
+        self.worker.read_value().send(&Request::Study(Study { ticket, portion, question }), &[]);
+        ticket
+    }
+}

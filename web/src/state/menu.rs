@@ -1,0 +1,122 @@
+//! What the context menu offers for a frame, a function or a track.
+
+use flamewalk_protocol::{ChartId, Details, Function, Reshaping, Role, shown_name};
+use leptos::prelude::*;
+
+use super::{Command, Subject, Viewer};
+use crate::chart::Point;
+use crate::chart::arrangement::Section;
+use crate::chart::gestures::Gesture;
+use crate::chart::shelf::Shelving;
+use crate::wording;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Menu {
+    pub(crate) at: Point,
+    pub(crate) title: String,
+    pub(crate) items: Vec<Item>,
+}
+
+/// A label, the key that does the same, and what it does.
+type Item = (&'static str, &'static str, Command);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum MenuSubject {
+    /// Whatever the panel is about.
+    Selection,
+    Section(Section),
+}
+
+impl Viewer {
+    pub(super) fn menu_for(self, subject: MenuSubject, at: Point) -> Option<Menu> {
+        let (title, items) = match (subject, self.subject.get()) {
+            (MenuSubject::Section(section), _) => (
+                wording::header(&self.timeline().layout.read(), section).0,
+                self.section_items(section),
+            ),
+            (_, Subject::Trace) => return None,
+            (_, Subject::Function(function)) => {
+                (function.name.clone(), [vec![SLOWEST], name_items(&function)].concat())
+            }
+            (_, Subject::Selection(id, details)) => {
+                let function = &details.glance.function;
+                (
+                    function.name.clone(),
+                    [self.selection_items(id, &details), name_items(function)].concat(),
+                )
+            }
+        };
+        Some(Menu { at, title: shown_name(&title).to_owned(), items })
+    }
+
+    fn selection_items(self, id: ChartId, details: &Details) -> Vec<Item> {
+        let mut items = vec![("Zoom to it", "F", Command::Gesture(Gesture::FitSelection))];
+        if details.glance.duration.is_some() {
+            items.extend((id == ChartId::Timeline).then_some((
+                "Select its range",
+                "R",
+                Command::MarkRange,
+            )));
+            items.extend([("Callers and callees", "C", Command::ShowCallers), SLOWEST]);
+            items.extend(
+                self.subtree(id, details)
+                    .map(|it| ("Focus on this subtree", "", Command::Reshape(it))),
+            );
+        }
+        items
+    }
+
+    /// Only the timeline and the top-down graph show where in the tree something is.
+    fn subtree(
+        self,
+        id: ChartId,
+        Details { glance, path, ancestors, .. }: &Details,
+    ) -> Option<Reshaping> {
+        let name = glance.function.name.clone();
+        if id == ChartId::Timeline {
+            let track =
+                self.timeline().layout.read().tracks.get(glance.spot.track as usize)?.id.clone();
+            return Some(Reshaping::FocusOnFrame { track, path: path.clone()?, name });
+        }
+        let is_rooted = ancestors.first().is_none_or(|outermost| outermost.depth == 0);
+        let stack = ancestors.iter().map(|ancestor| ancestor.name.clone()).chain([name]);
+        (id == ChartId::Merged && !self.is_bottom_up.get() && is_rooted)
+            .then(|| Reshaping::FocusOnStack(stack.collect()))
+    }
+
+    fn section_items(self, section: Section) -> Vec<Item> {
+        let (timeline, shelve) = (self.timeline(), |shelving| Command::Shelve(section, shelving));
+        let mut items = vec![
+            ("Move up", "Alt ↑", shelve(Shelving::Move { up: true })),
+            ("Move down", "Alt ↓", shelve(Shelving::Move { up: false })),
+            ("Hide", "", shelve(Shelving::Hide)),
+        ];
+        if let Section::Track(track) = section {
+            let layout = timeline.layout.read();
+            let pin = if timeline.shelf.read().is_pinned(&layout, track) {
+                "Unpin"
+            } else {
+                "Pin to the top"
+            };
+            items.insert(0, (pin, "", shelve(Shelving::TogglePin)));
+            let has_frames =
+                !matches!(layout.tracks[track as usize].role, Role::Counter(_) | Role::Marks);
+            items.extend(
+                has_frames.then(|| ("Show only this track", "", shelve(Shelving::ShowOnly))),
+            );
+        }
+        items
+    }
+}
+
+const SLOWEST: Item = ("Slowest call of this name", "L", Command::SlowestCall);
+
+fn name_items(Function { name, .. }: &Function) -> Vec<Item> {
+    let reshape = |reshaping: fn(String) -> Reshaping| Command::Reshape(reshaping(name.clone()));
+    vec![
+        ("Focus on every call", "", reshape(Reshaping::FocusOnName)),
+        ("Fold its recursion", "", reshape(Reshaping::FoldRecursion)),
+        ("Hide this name", "", reshape(Reshaping::Hide)),
+        ("Copy the name", "", Command::Copy(name.clone())),
+    ]
+}

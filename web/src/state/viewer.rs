@@ -1,0 +1,377 @@
+//! All the views of one open trace, and what they share: filters, range, search and the panel.
+
+use std::rc::Rc;
+
+use flamewalk_protocol::{
+    Answer, Calls, ChartId, Details, Digest, Filters, Found, Function, Goal, GraphKind, GraphSize,
+    Layout, Opened, Portion, Query, Question, Reply, Reshaped, Role, Search, Track, Unit,
+};
+use leptos::prelude::*;
+
+use super::inquiry::Inquiry;
+use super::line::Line;
+use super::{Chart, Command, Framing, Functions, Menu};
+use crate::browser::worker::Worker;
+use crate::chart::arrangement::carried_folds;
+use crate::chart::viewport::Viewport;
+use crate::paint::Colouring;
+use crate::wording;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Tab {
+    Timeline,
+    Merged,
+    Functions,
+}
+
+impl Tab {
+    pub(crate) const ALL: [Tab; 3] = [Tab::Timeline, Tab::Merged, Tab::Functions];
+
+    pub(crate) fn title(self) -> &'static str {
+        ["Timeline", "Merged", "Functions"][self as usize]
+    }
+}
+
+/// What the side panel is about.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Subject {
+    Trace,
+    Selection(ChartId, Box<Details>),
+    Function(Function),
+}
+
+impl Subject {
+    /// An instant is no call.
+    pub(crate) fn function(&self) -> Option<Function> {
+        match self {
+            Subject::Trace => None,
+            Subject::Selection(_, details) => {
+                details.glance.duration.map(|_| details.glance.function.clone())
+            }
+            Subject::Function(function) => Some(function.clone()),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Viewer {
+    pub(crate) name: StoredValue<String>,
+    pub(crate) opened: RwSignal<Opened>,
+    pub(crate) tab: RwSignal<Tab>,
+    pub(crate) filters: RwSignal<Filters>,
+    pub(crate) colouring: RwSignal<Colouring>,
+    pub(crate) range: RwSignal<Option<(i64, i64)>>,
+    pub(crate) portion: Memo<Portion>,
+    pub(crate) is_bottom_up: RwSignal<bool>,
+    pub(crate) search: RwSignal<Search>,
+    pub(crate) searching: Inquiry,
+    pub(crate) functions: Functions,
+    /// Which of the two graphs under the table has the keys, if the table has not.
+    pub(crate) graph_in_use: RwSignal<Option<ChartId>>,
+    pub(crate) subject: Memo<Subject>,
+    pub(crate) digesting: Inquiry,
+    pub(crate) counting_calls: Inquiry,
+    pub(crate) menu: RwSignal<Option<Menu>>,
+    /// A few words on what just happened, or could not.
+    pub(crate) notice: RwSignal<Option<String>>,
+    /// The chart or table of the tab is to take the focus.
+    pub(crate) wants_focus: RwSignal<bool>,
+    /// A command that waits for the search or the selection.
+    pub(super) deferred: StoredValue<Option<Command>>,
+    pub(super) line: Line,
+    /// Both by [`ChartId`]. The timeline asks nothing.
+    charts: [Chart; 4],
+    graphing: [Inquiry; 4],
+    /// The filters of the last layout.
+    accepted: StoredValue<Filters>,
+}
+
+const CHARTS: [ChartId; 4] =
+    [ChartId::Timeline, ChartId::Merged, ChartId::Callers, ChartId::Callees];
+
+impl Viewer {
+    pub(super) fn new(name: String, worker: Rc<Worker>, opened: Opened, layout: Layout) -> Viewer {
+        let (line, colouring) = (Line::new(worker), Colouring::suited_to(&opened));
+        let (opened, tab) = (RwSignal::new(opened), RwSignal::new(Tab::Timeline));
+        let (range, search) = (RwSignal::new(None), RwSignal::new(Search::default()));
+        let (is_bottom_up, sort, graph_in_use) =
+            (RwSignal::new(false), RwSignal::default(), RwSignal::new(None));
+        let timeline = Chart::new(ChartId::Timeline, line, layout, false.into());
+        let portion = Memo::new(move |_| Portion {
+            range: range.get(),
+            hidden_tracks: timeline.order.read().hidden.clone(),
+        });
+        let inquire = |question: Signal<Option<Question>>| Inquiry::new(line, portion, question);
+
+        let searching = inquire(Signal::derive(move || Some(Question::Search(search.get()))));
+        let wants_table = move || tab.get() == Tab::Functions && !searching.is_pending();
+        let functions = Functions::new(
+            line,
+            sort,
+            inquire(Signal::derive(move || wants_table().then(|| Question::Table(sort.get())))),
+        );
+        let graph_kind = move |id: ChartId| match (id, tab.get()) {
+            (ChartId::Merged, Tab::Merged) if is_bottom_up.get() => Some(GraphKind::BottomUp),
+            (ChartId::Merged, Tab::Merged) => Some(GraphKind::TopDown),
+            (ChartId::Callers, Tab::Functions) => functions.chosen.get().map(GraphKind::Callers),
+            (ChartId::Callees, Tab::Functions) => functions.chosen.get().map(GraphKind::Callees),
+            _ => None,
+        };
+        let graphing =
+            CHARTS.map(|id| inquire(Signal::derive(move || graph_kind(id).map(Question::Graph))));
+        let charts = CHARTS.map(|id| match id {
+            ChartId::Timeline => timeline,
+            _ => Chart::new(
+                id,
+                line,
+                Layout::default(),
+                Signal::derive(move || graphing[id as usize].is_pending()),
+            ),
+        });
+
+        let subject = Memo::new(move |_| {
+            let id = chart_in_use(tab.get(), graph_in_use.get());
+            let selection =
+                id.and_then(|id| Some(Subject::Selection(id, charts[id as usize].selected.get()?)));
+            let chosen = || {
+                functions
+                    .chosen
+                    .get()
+                    .filter(|_| tab.get() == Tab::Functions)
+                    .map(Subject::Function)
+            };
+            selection.or_else(chosen).unwrap_or(Subject::Trace)
+        });
+        // Neither a load nor the first chart should have to share the processor with a digest.
+        let has_drawn = Memo::new(move |before| {
+            before == Some(&true) || timeline.is_painted.get() || tab.get() != Tab::Timeline
+        });
+        let wants_digest = move || {
+            *subject.read() == Subject::Trace && !opened.read().is_preview && has_drawn.get()
+        };
+        Viewer {
+            name: StoredValue::new(name),
+            opened,
+            tab,
+            filters: RwSignal::default(),
+            colouring: RwSignal::new(colouring),
+            range,
+            portion,
+            is_bottom_up,
+            search,
+            searching,
+            functions,
+            graph_in_use,
+            subject,
+            digesting: inquire(Signal::derive(move || wants_digest().then_some(Question::Digest))),
+            counting_calls: inquire(Signal::derive(move || {
+                subject.read().function().map(Question::Calls)
+            })),
+            menu: RwSignal::default(),
+            notice: RwSignal::default(),
+            wants_focus: RwSignal::default(),
+            deferred: StoredValue::default(),
+            line,
+            charts,
+            graphing,
+            accepted: StoredValue::default(),
+        }
+    }
+
+    pub(crate) fn unit(self) -> Unit {
+        self.opened.read_untracked().summary.unit
+    }
+
+    pub(crate) fn chart(self, id: ChartId) -> Chart {
+        self.charts[id as usize]
+    }
+
+    pub(crate) fn timeline(self) -> Chart {
+        self.chart(ChartId::Timeline)
+    }
+
+    pub(crate) fn graphing(self, id: ChartId) -> Inquiry {
+        self.graphing[id as usize]
+    }
+
+    /// A tab is there only when it has something to show.
+    pub(crate) fn offers(self, tab: Tab) -> bool {
+        tab == Tab::Timeline || self.opened.read().summary.frames.total() > 0
+    }
+
+    /// The one that keys go to.
+    pub(crate) fn chart_in_use(self) -> Option<Chart> {
+        chart_in_use(self.tab.get(), self.graph_in_use.get()).map(|id| self.chart(id))
+    }
+
+    /// Whether the tab shows all that it is going to. The side panel may still be counting.
+    pub(crate) fn is_settled(self) -> bool {
+        let is_painted = |id| self.chart(id).is_painted.get();
+        let is_shown = match self.tab.get() {
+            Tab::Timeline => is_painted(ChartId::Timeline),
+            Tab::Merged => is_painted(ChartId::Merged),
+            Tab::Functions => {
+                !self.functions.is_pending()
+                    && (self.functions.chosen.read().is_none()
+                        || is_painted(ChartId::Callers) && is_painted(ChartId::Callees))
+            }
+        };
+        is_shown && self.line.is_clear() && !self.searching.is_pending()
+    }
+
+    pub(crate) fn found(self) -> Option<Found> {
+        match &*self.searching.last.read() {
+            Some((_, Answer::Search(found))) => found.clone(),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn digest(self) -> Option<Digest> {
+        match &*self.digesting.last.read() {
+            Some((_, Answer::Digest(digest))) => Some(digest.clone()),
+            _ => None,
+        }
+    }
+
+    /// Of the panel's subject.
+    pub(crate) fn calls(self) -> Option<Calls> {
+        match &*self.counting_calls.last.read() {
+            Some((Question::Calls(of), Answer::Calls(calls)))
+                if self.subject.read().function().as_ref() == Some(of) =>
+            {
+                calls.clone()
+            }
+            _ => None,
+        }
+    }
+
+    pub(crate) fn filter(self, change: impl FnOnce(&mut Filters)) {
+        self.filters.update(change);
+        let spans = untrack(|| {
+            [self.timeline().viewport.get().bounds()].into_iter().chain(self.range.get())
+        });
+        self.line
+            .ask(Query::Filter { filters: self.filters.get_untracked(), spans: spans.collect() });
+        *self.line.layouts_owed.write() += 1;
+    }
+
+    /// Replaces a preview with more of the same trace, keeping the user's place in it.
+    pub(super) fn grow(self, opened: Opened, reshaped: Reshaped) {
+        let (timeline, earlier) =
+            (self.timeline(), self.opened.read().summary.start - opened.summary.start);
+        timeline
+            .viewport
+            .update(|viewport| *viewport = viewport.extended(earlier, reshaped.layout.duration));
+        timeline.folds.update(|folds| {
+            *folds = carried_folds(folds, &timeline.layout.read(), &reshaped.layout)
+        });
+        timeline.shelf.update(|shelf| shelf.carry(&timeline.layout.read(), &reshaped.layout));
+        self.range
+            .update(|range| *range = range.map(|(start, end)| (start + earlier, end + earlier)));
+        self.opened.set(opened);
+        self.reshape(reshaped);
+    }
+
+    pub(super) fn hear(self, reply: Reply) {
+        match reply {
+            Reply::Scene(scene) => self.chart(scene.request.chart).hear_scene(scene),
+            Reply::Glance(id, glance) => self.chart(id).glance.set(glance),
+            Reply::Selected(id, details) => self.chart(id).hear_selected(details),
+            Reply::Filtered(result) => self.hear_filtered(result),
+            Reply::TableRows(first, rows) => self.functions.hear_rows(first, rows),
+            Reply::Located(row) => self.functions.hear_located(row),
+            Reply::Csv(text) => self.deliver_csv(&text),
+            Reply::Studied(ticket, answer) => self.hear_answer(ticket, &answer),
+            Reply::Progress(_) | Reply::Opened(..) | Reply::Failed(_) => {}
+        }
+        self.deferred
+            .try_update_value(Option::take)
+            .flatten()
+            .into_iter()
+            .for_each(|command| self.run(command));
+    }
+
+    fn hear_filtered(self, result: Result<Reshaped, String>) {
+        *self.line.layouts_owed.write() -= 1;
+        let reshaped = match result {
+            Ok(reshaped) => reshaped,
+            Err(cause) => {
+                self.filters.set(self.accepted.get_value());
+                return self.notice.set(Some(wording::sentence(&cause)));
+            }
+        };
+        let (timeline, whole) = (self.timeline(), Viewport::whole(reshaped.layout.duration));
+        if let Some([(start, end), range @ ..]) = reshaped.spans.as_deref() {
+            timeline.viewport.set(whole.between(*start, *end));
+            self.range.set(range.first().copied());
+        } else if reshaped.layout.alignment != timeline.layout.read().alignment {
+            timeline.viewport.set(whole);
+            self.range.set(None);
+        }
+        self.reshape(reshaped);
+    }
+
+    fn reshape(self, Reshaped { filters, layout, selected, .. }: Reshaped) {
+        if self.line.is_clear() {
+            self.filters.set(filters.clone());
+        }
+        self.accepted.set_value(filters);
+        *self.line.epoch.write() += 1;
+        let others = [self.searching, self.functions.inquiry, self.digesting, self.counting_calls];
+        self.graphing.into_iter().chain(others).for_each(Inquiry::forget);
+        self.menu.set(None);
+        self.timeline().reshape(layout, selected);
+    }
+
+    fn hear_answer(self, ticket: u32, answer: &Answer) {
+        let was_searched = self.found().is_some();
+        if self.searching.hear(ticket, answer) && (was_searched || self.found().is_some()) {
+            self.charts.into_iter().for_each(Chart::expire_scene);
+            self.functions.inquiry.expire();
+            // Its place among the matches has changed.
+            self.timeline().select(Goal::Same, Framing::Stay);
+        }
+        if self.functions.inquiry.hear(ticket, answer) {
+            self.functions.locate();
+        }
+        for chart in self.charts.into_iter().filter(|it| self.graphing(it.id).hear(ticket, answer))
+        {
+            chart.reshape(self.graph_layout(chart.id), None);
+            chart.start_over();
+        }
+        self.digesting.hear(ticket, answer);
+        self.counting_calls.hear(ticket, answer);
+    }
+
+    fn graph_layout(self, id: ChartId) -> Layout {
+        let (name, GraphSize { width, rows }) = match &*self.graphing(id).last.read() {
+            Some((Question::Graph(kind), Answer::Graph(size))) => {
+                (wording::graph_title(kind, self.unit()), *size)
+            }
+            _ => Default::default(),
+        };
+        let track = Track {
+            id: String::new(),
+            name,
+            group: 0,
+            role: Role::Merged,
+            frames: 0,
+            marks: 0,
+            rows,
+        };
+        Layout {
+            duration: width,
+            groups: vec![String::new()],
+            tracks: vec![track],
+            ..Layout::default()
+        }
+    }
+}
+
+fn chart_in_use(tab: Tab, graph_in_use: Option<ChartId>) -> Option<ChartId> {
+    match tab {
+        Tab::Timeline => Some(ChartId::Timeline),
+        Tab::Merged => Some(ChartId::Merged),
+        Tab::Functions => graph_in_use,
+    }
+}
