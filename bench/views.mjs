@@ -47,11 +47,7 @@ const STEPS = {
     return timed(page, () => page.keyboard.press("2"));
   },
   "Frame p95 in it": zoom,
-  async "Merged, bottom-up"(page) {
-    await button(page, "Bottom-up").click();
-    await forget(page);
-    return timed(page, () => page.keyboard.press("2"));
-  },
+  "Merged, bottom-up": (page) => timed(page, () => button(page, "Bottom-up").click()),
   async Functions(page) {
     await forget(page);
     return timed(page, () => page.keyboard.press("3"));

@@ -92,7 +92,7 @@ test("the menu hides, folds and focuses, and chips undo each", async ({ viewer, 
 test("tracks follow their sort indexes, and can be moved, pinned and hidden", async ({ viewer, page }) => {
   const threads = Array.from({ length: 30 }, (_, tid) => frame(`job ${tid}`, 0, 1000, { tid }));
   await viewer.open([...threads, { ph: "M", name: "thread_sort_index", pid: 1, tid: 5, args: { sort_index: -1 } }]);
-  const header = (tid) => page.getByRole("button", { name: `Thread ${tid} ` });
+  const header = (tid) => page.getByRole("button", { name: `Thread ${tid} 1 frame` });
   const first = async () => (await viewer.headers()).slice(0, 3);
   expect(await first()).toEqual(["Thread 5", "Thread 0", "Thread 1"]);
   await header(5).focus();

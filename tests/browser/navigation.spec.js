@@ -74,7 +74,7 @@ test("the wheel and the scrollbar scroll tracks, under a header that stays", asy
   expect(await viewer.texts()).not.toContain("level 5");
   await expect(page.getByRole("button", { name: "Thread 1" })).toBeInViewport({ ratio: 1 });
 
-  const thumb = await page.locator(".scrollbar").boundingBox();
+  const thumb = await page.locator(".scrollbar:visible").boundingBox();
   await viewer.drag([thumb.x + 6, thumb.y + 20], [thumb.x + 6, 790]);
   expect(await viewer.texts()).toContain("other");
 });

@@ -99,11 +99,8 @@ class Viewer {
   /** The names and lengths on a chart's bars: `main 1 ms / parse 100 µs`. */
   async sketch(canvas = "#chart") {
     const { y } = await this.page.locator(canvas).boundingBox();
-    const rows = Map.groupBy(
-      (await this.labels(canvas)).filter((label) => label.y > y + 22),
-      (label) => label.y,
-    );
-    return [...rows.values()].map((row) => row.map(({ text }) => text).join(" ")).join(" / ");
+    const labels = (await this.labels(canvas)).filter((label) => label.y > y + 22);
+return labels.map((label, at) => (at > 0 && label.y !== labels[at - 1].y ? `/ ${label.text}` : label.text)).join(" ");
   }
 
   /** The text of the first few cells of each row that the table has drawn. */

@@ -83,6 +83,11 @@ impl Row {
         0..self.frames.len()
     }
 
+    /// Whether it is the first of a lane.
+    pub(crate) fn is_top(&self) -> bool {
+        self.depth == 0
+    }
+
     /// The part of `range` whose frames touch `window`.
     pub(crate) fn touching(&self, range: Range<usize>, window: Window) -> Range<usize> {
         let first = self.frames.gallop(range.clone(), |frame| frame.end < window.start);
@@ -169,6 +174,14 @@ impl Forest {
         self.rows.iter().rposition(shows).map_or(0, |last| last as u32 + 1)
     }
 
+    /// The most levels that a lane has of frames that touch the window and are at least this long.
+    pub(crate) fn levels(&self, window: Window, min_duration: i64) -> u32 {
+        let shows = |row: &&Row| {
+            row.first_at_least(row.touching(row.all(), window), min_duration).is_some()
+        };
+        self.rows.iter().filter(shows).map(|row| row.depth + 1).max().unwrap_or(0)
+    }
+
     pub fn get(&self, id: FrameId) -> Option<&Frame> {
         self.rows.get(id.row as usize)?.frames.get(id.index as usize)
     }
@@ -244,17 +257,23 @@ impl Forest {
 
     /// The first row of each lane.
     pub(crate) fn root_rows(&self) -> impl Iterator<Item = u32> {
-        (0..self.row_count()).filter(|&row| self.row(row).depth == 0)
+        (0..self.row_count()).filter(|&row| self.row(row).is_top())
     }
 
     /// Indexes into the row below.
     #[inline]
     pub(crate) fn child_range(&self, id: FrameId) -> Range<usize> {
-        let Some(below) = self.rows.get(id.row as usize + 1).filter(|row| row.depth > 0) else {
+        self.children_of(id.row, self.row(id.row), id.index as usize)
+    }
+
+    /// The same, for a caller that has the row of this number at hand.
+    #[inline(always)]
+    pub(crate) fn children_of(&self, number: u32, row: &Row, index: usize) -> Range<usize> {
+        let Some(below) = self.rows.get(number as usize + 1).filter(|row| !row.is_top()) else {
             return 0..0;
         };
-        let next = self.row(id.row).frames.get(id.index as usize + 1);
-        self[id].first_child as usize
+        let next = row.frames.get(index + 1);
+        row.frames[index].first_child as usize
             ..next.map_or(below.frames.len(), |next| next.first_child as usize)
     }
 }

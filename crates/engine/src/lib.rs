@@ -113,7 +113,7 @@ impl Engine {
             Query::Glance(chart, spot) => Reply::Glance(
                 chart,
                 self.studies.graphs[chart as usize]
-                    .as_ref()
+                    .as_mut()
                     .and_then(|graph| graph.glance(spot, labels)),
             ),
             Query::Select(chart @ ChartId::Timeline, goal) => {

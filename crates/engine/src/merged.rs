@@ -1,8 +1,9 @@
 //! A merged graph as a chart of one track, which the page draws just as it does the timeline.
 
-use flamewalk_core::{Flags, Graph, Growth, Labels, NameId, NodeId};
+use flamewalk_core::{self as core, Flags, Graph, Labels, NameId, NodeId};
 use flamewalk_protocol::{
-    Ancestor, Details, Direction, Function, Glance, Goal, Origin, Scene, SceneRequest, Spot, Unit,
+    Ancestor, Details, Direction, Function, Glance, Goal, GraphSize, Origin, Scene, SceneRequest,
+    Spot, Unit,
 };
 
 use crate::composer::Composer;
@@ -17,8 +18,12 @@ pub(crate) struct Merged {
 }
 
 impl Merged {
-    pub(crate) fn new(graph: Graph, origin: Origin) -> Merged {
-        Merged { graph, origin, selected: None }
+    pub(crate) fn new(graph: Graph, origin: core::Origin) -> Merged {
+        Merged { graph, origin: vocabulary::origin(origin), selected: None }
+    }
+
+    pub(crate) fn size(&self) -> GraphSize {
+        GraphSize { width: self.graph.width(), rows: self.graph.row_count() }
     }
 
     pub(crate) fn scene(
@@ -30,7 +35,10 @@ impl Merged {
     ) -> Scene {
         let is_match = |name: NameId| search.is_some_and(|search| search.has_name(name));
         let mut composer = Composer::new(&request, labels, search.is_some());
+        let mut is_partial = false;
         for rows in &request.rows {
+            is_partial |=
+                !self.graph.prepare(rows.range.end, request.start..request.end, request.pixels);
             let strips = self.graph.bars(
                 rows.range.clone(),
                 request.start..request.end,
@@ -49,13 +57,14 @@ impl Merged {
                 composer.end_bars(rows.track, row);
             }
         }
-        composer.finish()
+        Scene { is_partial, ..composer.finish() }
     }
 
-    pub(crate) fn glance(&self, spot: Spot, labels: &Labels) -> Option<Glance> {
-        let node = self.graph.get(NodeId(spot.index))?;
+    pub(crate) fn glance(&mut self, spot: Spot, labels: &Labels) -> Option<Glance> {
+        let id = self.graph.get(NodeId(spot.index)).map(|_| NodeId(spot.index))?;
+        let (self_time, node) = (self.graph.self_time(id), &self.graph[id]);
         Some(Glance {
-            spot: self.spot(NodeId(spot.index)),
+            spot: self.spot(id),
             function: Function { name: labels.text(node.name).to_owned(), origin: self.origin },
             count: Some(node.count.into()),
             kind: vocabulary::kind(node.traits.kind),
@@ -65,7 +74,7 @@ impl Merged {
             output: None,
             start: node.start,
             duration: Some(node.width),
-            self_time: (self.graph.growth() == Growth::Callees).then_some(node.self_time),
+            self_time,
             unfinished: node.traits.flags.contains(Flags::UNFINISHED),
         })
     }

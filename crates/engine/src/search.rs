@@ -89,15 +89,32 @@ impl Needle {
 
     /// Whoever asks for 42 does not mean 420.
     fn is_in_value(&self, value: &str) -> bool {
-        let Needle::Text(needle) = self else { return self.is_in(value) };
-        if let (Ok(sought), Ok(whole)) = (needle.parse::<i128>(), value.parse::<i128>()) {
-            return sought == whole;
-        }
-        match [needle, value].map(|text| text.parse::<f64>().ok().filter(|it| it.is_finite())) {
-            [Some(sought), Some(number)] => sought == number,
+        match (self, number(value)) {
+            (Needle::Text(needle), Some(value)) if let Some(sought) = number(needle) => {
+                sought == value
+            }
             _ => self.is_in(value),
         }
     }
+
+    /// What any value that has it must have, letter for letter.
+    fn word(&self) -> &str {
+        match self {
+            Needle::Text(needle) => number(needle).unwrap_or(needle),
+            Needle::Regex(_) => "",
+        }
+    }
+}
+
+/// A decimal number, less the zeros at the end of its fraction.
+fn number(text: &str) -> Option<&str> {
+    let digits = text.strip_prefix('-').unwrap_or(text);
+    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+    let is_number =
+        !whole.is_empty() && whole.bytes().chain(fraction.bytes()).all(|it| it.is_ascii_digit());
+    is_number.then(|| {
+        if whole == digits { text } else { text.trim_end_matches('0').trim_end_matches('.') }
+    })
 }
 
 /// What is sought in arguments: under one key, at any depth, and under any.
@@ -114,9 +131,17 @@ impl Arguments<'_> {
         }
         let (mut notes, mut found) =
             (trace.notes(), Vec::with_capacity(trace.event_count() as usize));
+        let words: Vec<&str> =
+            self.keyed.iter().map(|(_, it)| it).chain(self.anywhere).map(Needle::word).collect();
         for (source, format) in trace.sources().iter().zip(formats) {
             for event in source.events() {
-                found.push(self.are_in(&format.describe(&mut notes, std::iter::once(event)).args));
+                let note = notes.get(event);
+                let is_possible =
+                    !note.is_empty() && words.iter().any(|word| format.may_mention(note, word));
+                found.push(
+                    is_possible
+                        && self.are_in(&format.describe(&mut notes, std::iter::once(event)).args),
+                );
                 if found.len() % TEXTS_AT_ONCE == 0 {
                     pause().await;
                 }

@@ -6,11 +6,10 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use flamewalk_core::slices::advance;
-use flamewalk_core::{self as core, CallTree, Graph, Growth, MAX_STACKS, Matches, Spread, Totals};
+use flamewalk_core::{self as core, CallTree, Graph, MAX_STACKS, Matches, Spread, Totals};
 use flamewalk_formats::Format;
 use flamewalk_protocol::{
-    Answer, ChartId, Function, GraphKind, GraphSize, Portion, Question, Reply, Sort, Study,
-    TableRow, grouped,
+    Answer, ChartId, Function, GraphKind, Portion, Question, Reply, Sort, Study, TableRow, grouped,
 };
 
 use crate::merged::Merged;
@@ -20,7 +19,7 @@ use crate::{Engine, figures, table, vocabulary};
 /// All of it is about one view under one minimum duration.
 #[derive(Default)]
 pub(crate) struct Studies {
-    /// The newest runs first, so that a click is not kept waiting by a search.
+    /// The last runs first. That is the newest, so that a click is not kept waiting by a search.
     jobs: Vec<Job>,
     shared: Rc<Shared>,
     pub(crate) search: Option<Rc<Searched>>,
@@ -49,7 +48,7 @@ enum Finding {
 struct Shared {
     totals: Latest<Portion, Totals>,
     spreads: Latest<Portion, Vec<Spread>>,
-    tree: Latest<Portion, CallTree>,
+
     tree_about: Latest<(Portion, Function), CallTree>,
 }
 
@@ -85,9 +84,11 @@ impl Engine {
             formats: self.formats.clone(),
         };
         self.studies.jobs.retain(|job| !job.study.question.shares_topic(&study.question));
+        // Nobody asked for a digest, so it makes way for everything.
+        let place = if study.question == Question::Digest { 0 } else { self.studies.jobs.len() };
         self.studies
             .jobs
-            .push(Job { work: Box::pin(context.answer(study.question.clone())), study });
+            .insert(place, Job { work: Box::pin(context.answer(study.question.clone())), study });
     }
 
     pub fn is_busy(&self) -> bool {
@@ -137,7 +138,12 @@ impl Context {
                 (Answer::Table(table::describe(&rows)), Finding::Table(rows))
             }
             Question::Graph(kind) => {
-                let (answer, graph) = self.graph(&kind).await;
+                let (answer, graph) = match self.graph(&kind).await {
+                    Ok(graph) => {
+                        (Answer::Graph(graph.as_ref().map(Merged::size).unwrap_or_default()), graph)
+                    }
+                    Err(cause) => (Answer::Refused(cause), None),
+                };
                 (answer, Finding::Graph(kind.chart(), graph))
             }
             Question::Search(search) if search.text.trim().is_empty() => {
@@ -164,37 +170,33 @@ impl Context {
         table::rows(&self.portion, &totals, &spreads, sort, is_listed)
     }
 
-    async fn graph(&self, kind: &GraphKind) -> (Answer, Option<Merged>) {
-        let (growth, about) = match kind {
-            GraphKind::TopDown => (Growth::Callees, None),
-            GraphKind::BottomUp => (Growth::BottomUp, None),
-            GraphKind::Callers(function) => (Growth::Callers, Some(function)),
-            GraphKind::Callees(function) => (Growth::Callees, Some(function)),
+    /// `None` for a function that the trace does not have.
+    async fn graph(&self, kind: &GraphKind) -> Result<Option<Merged>, String> {
+        let (portion, mut origin) = (&self.portion, self.portion.main_origin());
+        let tree = match kind {
+            GraphKind::TopDown => {
+                return Ok(Some(Merged::new(Graph::top_down(portion, origin).await, origin)));
+            }
+            GraphKind::BottomUp => Arc::new(CallTree::of(portion, origin, None).await),
+            GraphKind::Callers(function) | GraphKind::Callees(function) => {
+                let Some(name) = portion.labels().find_name(&function.name) else {
+                    return Ok(None);
+                };
+                origin = vocabulary::core_origin(function.origin);
+                let key = (self.key.clone(), function.clone());
+                self.shared.tree_about.get(key, CallTree::of(portion, origin, Some(name))).await
+            }
         };
-        let (portion, key) = (&self.portion, self.key.clone());
-        let origin = about.map_or(portion.main_origin(), |it| vocabulary::core_origin(it.origin));
-        let tree =
-            match about.map(|function| (function, portion.labels().find_name(&function.name))) {
-                None => self.shared.tree.get(key, CallTree::of(portion, origin, None)).await,
-                Some((_, None)) => return (Answer::Graph(GraphSize::default()), None),
-                Some((function, name)) => {
-                    self.shared
-                        .tree_about
-                        .get((key, function.clone()), CallTree::of(portion, origin, name))
-                        .await
-                }
-            };
         if !tree.is_whole() {
             let most = grouped(MAX_STACKS as u64);
-            return (
-                Answer::Refused(format!(
-                    "there are over {most} distinct stacks here, which is the limit. Select a range or one thread"
-                )),
-                None,
-            );
+            return Err(format!(
+                "there are more distinct stacks here than the limit of {most}. Select a range or one thread"
+            ));
         }
-        let graph = Graph::new(tree, growth).await;
-        let size = GraphSize { width: graph.width(), rows: graph.row_count() };
-        (Answer::Graph(size), Some(Merged::new(graph, vocabulary::origin(origin))))
+        let graph = match kind {
+            GraphKind::Callees(_) => Graph::callees(portion, tree).await,
+            _ => Graph::callers(portion, tree).await,
+        };
+        Ok(Some(Merged::new(graph, origin)))
     }
 }

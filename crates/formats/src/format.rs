@@ -24,6 +24,8 @@ pub struct Format {
     pub(crate) scan_slice: Option<ScanSlice>,
     /// Adds what one of the reader's own notes says.
     pub(crate) read_note: fn(note: &[u8], into: &mut Description),
+    /// Its notes spell out every key and value of their arguments, but for backslash escapes.
+    pub(crate) has_literal_notes: bool,
 }
 
 impl Format {
@@ -34,6 +36,15 @@ impl Format {
     /// Reads what it can of a slice from anywhere in a file: the job of a [`Crew`](crate::Crew).
     pub fn scan(&self, slice: &[u8]) -> Option<Piece> {
         self.scan_slice?(slice)
+    }
+
+    /// False only if no key or value of the note's arguments has this word, whatever its case.
+    /// It is far quicker than parsing.
+    pub fn may_mention(&self, note: &[u8], word: &str) -> bool {
+        let is_plain = self.has_literal_notes && note.is_ascii() && !note.contains(&b'\\');
+        !is_plain
+            || word.is_empty()
+            || note.windows(word.len()).any(|it| it.eq_ignore_ascii_case(word.as_bytes()))
     }
 
     /// Parses the notes of a frame's events. Later events win where they disagree.

@@ -41,6 +41,8 @@ pub struct Scene {
     pub request: SceneRequest,
     /// There is a search, so the bars that do not match it are to be dimmed.
     pub is_searched: bool,
+    /// Its lower rows are still being worked out, and asking again gives more of them.
+    pub is_partial: bool,
     /// Sorted by track and row.
     pub strips: Vec<Strip>,
     #[serde(with = "crate::bulk")]

@@ -26,10 +26,16 @@ pub(super) fn Workspace(session: Session, screen: Screen, trace: Rc<OpenTrace>) 
     // Its signals must outlive this view.
     StoredValue::new_local(trace);
     let is_settled = Memo::new(move |_| viewer.is_settled());
-    Effect::new(move || {
+    Effect::new(move |has_settled: Option<bool>| {
         // More of the trace starts a drawing too.
         viewer.opened.track();
-        if is_settled.get() { session.finish_drawing() } else { session.start_drawing() }
+        // The first painting is no change of view: a failed load may have just brought it back.
+        if is_settled.get() {
+            session.finish_drawing();
+        } else if has_settled == Some(true) {
+            session.start_drawing();
+        }
+        is_settled.get() || has_settled == Some(true)
     });
     let _ = use_event_listener(window(), ev::keydown, move |event| {
         if let Some(command) =

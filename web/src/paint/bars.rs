@@ -114,7 +114,7 @@ impl Painter<'_> {
 
     fn fill(&self, bar: &Bar) -> Colour {
         let fading = if self.is_dimmed(bar) {
-            0.72
+            0.78
         } else if led_nowhere(bar) {
             0.5
         } else {

@@ -61,7 +61,7 @@ pub(crate) enum Framing {
 struct Awaited {
     /// At most one, so that a slow scene never has others queueing behind it.
     scene: bool,
-    /// The scene in hand is from before the search changed.
+    /// The scene in hand is partial, or from before the search changed.
     has_stale_scene: bool,
     selections: u32,
     /// For the last of them.
@@ -242,7 +242,8 @@ impl Chart {
     }
 
     pub(super) fn hear_scene(self, scene: Scene) {
-        self.awaited.update(|awaited| (awaited.scene, awaited.has_stale_scene) = (false, false));
+        self.awaited
+            .update(|awaited| (awaited.scene, awaited.has_stale_scene) = (false, scene.is_partial));
         self.scene.set(Some(scene));
     }
 
@@ -261,9 +262,12 @@ impl Chart {
     fn fetch(self, request: SceneRequest) {
         /// Longer than one frame of the display.
         const PAUSE: Duration = Duration::from_millis(22);
-        let serves = self.scene.read().as_ref().is_some_and(|scene| {
-            self.with_panes(|panes| panes.get(Pane::Rest).is_served_by(&scene.request, &request))
-        });
+        let serves =
+            self.scene.read().as_ref().filter(|scene| !scene.is_partial).is_some_and(|scene| {
+                self.with_panes(|panes| {
+                    panes.get(Pane::Rest).is_served_by(&scene.request, &request)
+                })
+            });
         let ask = move || {
             self.line.ask(Query::Scene(request));
             self.awaited.write().scene = true;

@@ -1,181 +1,150 @@
-//! One node for each distinct stack of names. Every merged graph is grown from this.
+//! The calls of a portion, summed by their stacks of names, for the graphs that go towards callers.
+//! Those must follow each stack all the way up, and there are usually far fewer stacks than calls.
+//!
+//! A stack is looked for only in a small table of those seen lately, since looking among millions
+//! would miss the processor's cache every time. So a rare stack may be in the tree more than once.
+//! That costs a graph a little time, and changes none of its figures.
 
-use foldhash::HashMap;
-
-use super::portion::{Call, Portion};
-use crate::label::{NameId, Traits};
+use super::portion::Portion;
+use super::sweep::Call;
+use crate::forest::FrameId;
+use crate::label::{Labels, NameId, Traits};
 use crate::store::Blocks;
 use crate::trace::Origin;
 
-/// At 40 bytes each, these fit in a browser beside the 50 million events that it takes to have them.
-pub const MAX_STACKS: usize = 30_000_000;
+/// At 24 bytes each, these fit in a browser beside the 50 million events that it takes to have them.
+pub const MAX_STACKS: usize = 40_000_000;
 
-/// Stands for no stack.
-const NONE: u32 = u32::MAX;
+/// The table of recent stacks has two to the power of this places.
+const RECENT_BITS: u32 = if cfg!(test) { 2 } else { 14 };
 
-/// A stack's first few children are looked for in its list, which is mostly in the cache. Only the
-/// rest go in a hash table, where every lookup is a miss.
-const LISTED: usize = if cfg!(test) { 2 } else { 8 };
+/// The parent of a root.
+const GROUND: u32 = u32::MAX;
 
 #[derive(Debug)]
 pub(super) struct Stack {
     pub(super) name: NameId,
-    parent: u32,
-    first_child: u32,
-    next_sibling: u32,
-    pub(super) count: u32,
     pub(super) traits: Traits,
-    pub(super) total: i64,
-    pub(super) self_time: i64,
+    parent: u32,
+    pub(super) count: u32,
+    /// Self time or, in a tree about one name, total time.
+    pub(super) weight: i64,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct CallTree {
-    /// The first is above the roots, and has no name of its own.
-    stacks: Blocks<Stack>,
-    unlisted: HashMap<(u32, NameId), u32>,
-    /// The roots or, in a tree about one name, its outermost stacks.
-    pub(super) tops: Vec<u32>,
-    /// The most levels from a root down to a top, and from a top down to a leaf, ends included.
-    pub(super) levels_above: u32,
+    pub(super) stacks: Blocks<Stack>,
+    /// The most levels from a root down to a stack that counts, both included.
+    pub(super) levels: u32,
+    /// In a tree about one name: its outermost calls by track, and the most levels from one down.
+    pub(super) calls: Blocks<(u32, FrameId)>,
     pub(super) levels_below: u32,
 }
 
 impl CallTree {
-    /// Overflow tracks stay out. With `about`, only the calls of that name and what is inside them
-    /// are counted; the stacks above them have a name and no figures.
+    /// With `about`, only the outermost calls of that name count. The stacks above them have a
+    /// name and no figures, and there are none below.
     pub async fn of(portion: &Portion, origin: Origin, about: Option<NameId>) -> CallTree {
-        let mut tree = CallTree {
-            stacks: Blocks::default(),
-            unlisted: HashMap::default(),
-            tops: Vec::new(),
-            levels_above: 0,
-            levels_below: 0,
+        let mut grower = Grower {
+            tree: CallTree::default(),
+            labels: portion.labels(),
+            recent: vec![(GROUND, NameId::NONE, GROUND); 1 << RECENT_BITS],
+            steps: Vec::new(),
+            trail: Vec::new(),
+            inside: None,
         };
-        tree.stacks.push(Stack::new(NameId::NONE, NONE, Traits::default()));
-        let (labels, mut trail) = (portion.labels(), Trail::default());
-        for (index, track) in portion.tracks() {
-            if track.origin() == origin && track.has_self_time() {
-                let add = |call: Call| {
-                    let step = (labels.name_id(call.label), labels.traits(call.label));
-                    if tree.is_whole() {
-                        tree.add(&mut trail, step, call, about);
-                    }
-                };
-                portion.sweep(index, add).await;
-            }
+        for track in portion.merged_tracks(origin) {
+            portion.sweep(track, |calls| grower.take(track, calls, about)).await;
         }
-        tree.unlisted = HashMap::default();
-        tree
+        grower.tree
     }
 
     /// If not, it stopped at [`MAX_STACKS`] and its figures are short.
     pub fn is_whole(&self) -> bool {
-        self.len() <= MAX_STACKS
-    }
-
-    /// Stacks are numbered from 1 to this.
-    pub(super) fn len(&self) -> usize {
-        self.stacks.len() - 1
-    }
-
-    #[inline]
-    pub(super) fn stack(&self, stack: u32) -> &Stack {
-        &self.stacks[stack as usize]
+        self.stacks.len() <= MAX_STACKS
     }
 
     pub(super) fn parent(&self, stack: u32) -> Option<u32> {
-        Some(self.stack(stack).parent).filter(|&parent| parent > 0)
-    }
-
-    pub(super) fn children(&self, stack: u32) -> impl Iterator<Item = u32> {
-        let some = |stack: u32| (stack != NONE).then_some(stack);
-        std::iter::successors(some(self.stack(stack).first_child), move |&child| {
-            some(self.stack(child).next_sibling)
-        })
-    }
-
-    #[inline]
-    fn add(
-        &mut self,
-        trail: &mut Trail,
-        step: (NameId, Traits),
-        call: Call,
-        about: Option<NameId>,
-    ) {
-        trail.steps.truncate(call.depth);
-        trail.steps.push(step);
-        trail.stacks.truncate(call.depth);
-        trail.top = trail.top.filter(|&top| top < call.depth);
-        let is_top = trail.top.is_none() && about.is_none_or(|name| name == step.0);
-        if is_top {
-            trail.top = Some(call.depth);
-        }
-        let Some(top) = trail.top else { return };
-        for &step in &trail.steps[trail.stacks.len()..] {
-            trail.stacks.push(self.child(trail.stacks.last().copied().unwrap_or(0), step));
-        }
-        let number = trail.stacks[call.depth];
-        let stack = &mut self.stacks[number as usize];
-        if stack.count == 0 {
-            self.tops.extend(is_top.then_some(number));
-            self.levels_above = self.levels_above.max(top as u32 + 1);
-            self.levels_below = self.levels_below.max((call.depth - top) as u32 + 1);
-        }
-        stack.count += 1;
-        stack.traits = stack.traits.merged(step.1);
-        stack.total = stack.total.saturating_add(call.duration);
-        stack.self_time = stack.self_time.saturating_add(call.self_time);
-    }
-
-    /// Makes it if it is new.
-    #[inline]
-    fn child(&mut self, parent: u32, (name, traits): (NameId, Traits)) -> u32 {
-        let (mut last, mut next, mut seen) = (NONE, self.stack(parent).first_child, 0);
-        while next != NONE && seen < LISTED {
-            let child = self.stack(next);
-            if child.name == name {
-                return next;
-            }
-            (last, next, seen) = (next, child.next_sibling, seen + 1);
-        }
-        let fresh = self.stacks.len() as u32;
-        if seen == LISTED {
-            let found = *self.unlisted.entry((parent, name)).or_insert(fresh);
-            if found != fresh {
-                return found;
-            }
-        }
-        match last {
-            NONE => self.stacks[parent as usize].first_child = fresh,
-            _ => self.stacks[last as usize].next_sibling = fresh,
-        }
-        self.stacks.push(Stack { next_sibling: next, ..Stack::new(name, parent, traits) });
-        fresh
+        Some(self.stacks[stack as usize].parent).filter(|&parent| parent != GROUND)
     }
 }
 
-impl Stack {
-    fn new(name: NameId, parent: u32, traits: Traits) -> Stack {
-        Stack {
-            name,
-            parent,
-            first_child: NONE,
-            next_sibling: NONE,
-            count: 0,
-            traits,
-            total: 0,
-            self_time: 0,
-        }
-    }
-}
-
-/// The way down to the frame that a sweep is at.
-#[derive(Default)]
-struct Trail {
+struct Grower<'a> {
+    tree: CallTree,
+    labels: &'a Labels,
+    /// A parent and a name, and the stack that they last led to.
+    recent: Vec<(u32, NameId, u32)>,
+    /// The stacks from a root down to the call in hand, as far as they have been needed.
+    trail: Vec<u32>,
+    /// In a tree about one name: the way down to the call in hand, and the depth of the call of
+    /// that name that it is in, if any.
     steps: Vec<(NameId, Traits)>,
-    /// The stack of each step, as far as one has been needed.
-    stacks: Vec<u32>,
-    /// The depth of the top that the frame is in, if any.
-    top: Option<usize>,
+    inside: Option<u32>,
+}
+
+impl Grower<'_> {
+    #[inline(never)]
+    fn take(&mut self, track: u32, calls: &[Call], about: Option<NameId>) {
+        match about {
+            _ if !self.tree.is_whole() => {}
+            None => calls.iter().for_each(|call| self.add_self_time(call)),
+            Some(name) => calls.iter().for_each(|call| self.add_if_outermost(track, call, name)),
+        }
+    }
+
+    fn add_self_time(&mut self, call: &Call) {
+        self.trail.truncate(call.depth as usize);
+        if let Some(&parent) = self.trail.last() {
+            let parent = &mut self.tree.stacks[parent as usize];
+            parent.weight = parent.weight.saturating_sub(call.duration);
+        }
+        if !call.is_left_out {
+            self.count(call);
+        }
+    }
+
+    fn add_if_outermost(&mut self, track: u32, call: &Call, sought: NameId) {
+        if call.is_left_out {
+            return;
+        }
+        self.inside = self.inside.filter(|&depth| depth < call.depth);
+        if self.inside.is_none() {
+            let (name, depth) = (self.labels.name_id(call.label), call.depth as usize);
+            self.trail.truncate(depth);
+            self.steps.truncate(depth);
+            if name != sought {
+                return self.steps.push((name, self.labels.traits(call.label)));
+            }
+            (self.trail.len()..depth).for_each(|above| _ = self.descend(self.steps[above]));
+            self.count(call);
+            self.tree.calls.push((track, call.frame));
+        }
+        let outermost = *self.inside.get_or_insert(call.depth);
+        self.tree.levels_below = self.tree.levels_below.max(call.depth - outermost + 1);
+    }
+
+    #[inline(always)]
+    fn count(&mut self, call: &Call) {
+        let traits = self.labels.traits(call.label);
+        self.tree.levels = self.tree.levels.max(call.depth + 1);
+        let stack = self.descend((self.labels.name_id(call.label), traits));
+        stack.count += 1;
+        stack.traits = stack.traits.merged(traits);
+        stack.weight = stack.weight.saturating_add(call.duration);
+    }
+
+    /// Lengthens the trail by one stack, and returns that.
+    #[inline(always)]
+    fn descend(&mut self, (name, traits): (NameId, Traits)) -> &mut Stack {
+        const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+        let (parent, stacks) =
+            (self.trail.last().copied().unwrap_or(GROUND), &mut self.tree.stacks);
+        let hash = (u64::from(parent) << 32 | name.index() as u64).wrapping_mul(GOLDEN_RATIO);
+        let recent = &mut self.recent[(hash >> (64 - RECENT_BITS)) as usize];
+        if (recent.0, recent.1) != (parent, name) {
+            *recent = (parent, name, stacks.len() as u32);
+            stacks.push(Stack { name, traits, parent, count: 0, weight: 0 });
+        }
+        &mut stacks[*self.trail.push_mut(recent.2) as usize]
+    }
 }

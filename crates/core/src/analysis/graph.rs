@@ -1,8 +1,8 @@
 //! A merged flame graph, heaviest first, that is worked out only as far as someone looks.
 //!
-//! Turned upside down, a tree of a million stacks is a graph of tens of millions of nodes, nearly
-//! all far thinner than a pixel. So a node keeps the stacks that pass through it, and sorts them
-//! into children when it is first wide enough to matter. Its own place never changes.
+//! Millions of frames can make tens of millions of nodes, nearly all far thinner than a pixel. So a
+//! node keeps the strands that pass through it, and sorts them into children when it is first wide
+//! enough to matter. Its own place never changes.
 
 use std::cmp::Reverse;
 use std::ops::{Index, Range};
@@ -11,28 +11,24 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::call_tree::CallTree;
+use super::portion::Portion;
+use super::strands::{Share, Skein, Strand};
 use crate::label::{NameId, Traits};
 use crate::slices::{SLICE, pause};
 use crate::store::Blocks;
+use crate::trace::Origin;
 
 /// Each level of callers costs a pass over the stacks, so a graph of them stops here.
 const MAX_CALLER_LEVELS: u32 = 1000;
 
+/// A few frames of the display's worth of work.
+const STRANDS_AT_ONCE: usize = if cfg!(test) { 1 } else { 1 << 19 };
+
 const MAX_DETOUR: usize = 20_000;
 
-/// A graph of up to this many stacks is cheap, so it is broken down well below a pixel.
-const FEW_STACKS: usize = 100_000;
+/// A graph of up to this many frames is cheap, so it is broken down well below a pixel.
+const FEW_FRAMES: usize = 200_000;
 const PARTS_OF_A_PIXEL: i64 = 16;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Growth {
-    /// From the tree's tops to what they call.
-    Callees,
-    /// From the tree's tops to what calls them. Widths are the tops' total time.
-    Callers,
-    /// From every stack to what calls it. Widths are self time.
-    BottomUp,
-}
 
 /// Meaningful only for the graph that issued it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,21 +42,18 @@ pub struct Node {
     pub depth: u32,
     pub start: i64,
     pub width: i64,
-    /// Towards callers, these are of the frames that the graph started from.
+    /// Towards callers, it counts the frames that the graph started from.
     pub count: u32,
-    pub self_time: i64,
-    /// Emptied when `children` is worked out.
-    strands: Vec<Strand>,
-    children: Range<u32>,
+    below: Below,
 }
 
-/// A stack on its way through the graph.
-#[derive(Clone, Copy, Debug)]
-struct Strand {
-    /// The stack whose figures it carries.
-    from: u32,
-    /// The stack whose name it has reached.
-    at: u32,
+#[derive(Debug)]
+enum Below {
+    /// A root of a graph of callers, whose strands are the tree's stacks of its name.
+    Ungathered,
+    Strands(Vec<Strand>),
+    /// With the time in children that the minimum duration leaves out.
+    Children(Range<u32>, i64),
 }
 
 /// One node, or several thin ones.
@@ -74,32 +67,64 @@ pub struct GraphBar {
 
 #[derive(Debug)]
 pub struct Graph {
-    tree: Arc<CallTree>,
-    growth: Growth,
+    skein: Skein,
+    goes_down: bool,
+    rows: u32,
+    is_cheap: bool,
     /// Siblings are neighbours, from left to right.
     nodes: Blocks<Node>,
     roots: Range<u32>,
 }
 
 impl Graph {
-    pub async fn new(tree: Arc<CallTree>, growth: Growth) -> Graph {
-        let mut brood = Brood::new(&tree, growth);
-        let seeds = if growth == Growth::BottomUp { tree.len() } else { tree.tops.len() };
-        for first in (0..seeds).step_by(SLICE) {
-            for seed in first..seeds.min(first + SLICE) {
-                let stack =
-                    if growth == Growth::BottomUp { seed as u32 + 1 } else { tree.tops[seed] };
-                brood.add(Strand { from: stack, at: stack });
+    /// From the roots of the tracks to what they call.
+    pub async fn top_down(portion: &Portion, origin: Origin) -> Graph {
+        let skein = Skein { portion: portion.clone(), tree: Arc::default() };
+        let (mut brood, mut rows) = (Brood::default(), 0);
+        for track in portion.merged_tracks(origin) {
+            let forest = portion.view.frames(track);
+            rows = rows.max(forest.levels(portion.window, portion.min_duration));
+            for (number, row) in forest.root_rows().map(|number| (number, forest.row(number))) {
+                for slice in slices(row.touching(row.all(), portion.window)) {
+                    brood.add_frames(&skein, track, number, slice);
+                    pause().await;
+                }
             }
-            pause().await;
         }
-        let mut nodes = Blocks::default();
-        let roots = brood.settle(None, &mut nodes);
-        Graph { tree, growth, nodes, roots }
+        Graph::new(skein, brood, true, rows)
     }
 
-    pub fn growth(&self) -> Growth {
-        self.growth
+    /// From the calls that the tree is about to what they call.
+    pub async fn callees(portion: &Portion, tree: Arc<CallTree>) -> Graph {
+        let (skein, mut brood) =
+            (Skein { portion: portion.clone(), tree: tree.clone() }, Brood::default());
+        for slice in slices(0..tree.calls.len()) {
+            slice
+                .map(|at| tree.calls[at])
+                .for_each(|(track, id)| brood.add(&skein, Strand::Frame(track, id)));
+            pause().await;
+        }
+        Graph::new(skein, brood, true, tree.levels_below)
+    }
+
+    /// From the stacks that count in the tree to what calls them: the callers of one name, or the
+    /// bottom-up graph of all.
+    pub async fn callers(portion: &Portion, tree: Arc<CallTree>) -> Graph {
+        let mut brood = Brood::default();
+        for slice in slices(0..tree.stacks.len()) {
+            brood.weigh_stacks(&tree, slice);
+            pause().await;
+        }
+        let rows = tree.levels.min(MAX_CALLER_LEVELS);
+        Graph::new(Skein { portion: portion.clone(), tree }, brood, false, rows)
+    }
+
+    fn new(skein: Skein, brood: Brood, goes_down: bool, rows: u32) -> Graph {
+        let frames: usize =
+            skein.portion.tracks.iter().map(|&track| skein.portion.view.frames(track).len()).sum();
+        let mut nodes = Blocks::default();
+        let roots = brood.settle(None, &mut nodes);
+        Graph { skein, goes_down, rows, is_cheap: frames <= FEW_FRAMES, nodes, roots }
     }
 
     pub fn width(&self) -> i64 {
@@ -107,11 +132,18 @@ impl Graph {
     }
 
     pub fn row_count(&self) -> u32 {
-        match self.growth {
-            Growth::Callees => self.tree.levels_below,
-            Growth::Callers => self.tree.levels_above.min(MAX_CALLER_LEVELS),
-            Growth::BottomUp => self.tree.levels_below.min(MAX_CALLER_LEVELS),
+        self.rows
+    }
+
+    /// `None` in a graph that goes towards callers.
+    pub fn self_time(&mut self, id: NodeId) -> Option<i64> {
+        if !self.goes_down {
+            return None;
         }
+        let (children, left_out) = self.expand(id);
+        let called =
+            children.map(|child| self[NodeId(child)].width).fold(left_out, i64::saturating_add);
+        Some(self[id].width - called)
     }
 
     pub fn get(&self, id: NodeId) -> Option<&Node> {
@@ -123,7 +155,7 @@ impl Graph {
         &mut self,
         parent: Option<NodeId>,
     ) -> impl DoubleEndedIterator<Item = NodeId> + use<> {
-        parent.map_or(self.roots.clone(), |parent| self.expand(parent)).map(NodeId)
+        parent.map_or(self.roots.clone(), |parent| self.expand(parent).0).map(NodeId)
     }
 
     /// The nearest node of the same depth to the right or left, whoever its parent is. It gives
@@ -145,32 +177,55 @@ impl Graph {
         None
     }
 
+    /// Works out some of what [`Self::bars`] needs. Returns whether that was the last of it.
+    pub fn prepare(&mut self, rows: u32, window: Range<i64>, pixels: u32) -> bool {
+        let (mut level, mut work) = (self.children(None).collect::<Vec<_>>(), 0);
+        for _ in 1..rows {
+            level.retain(|&id| self.is_broken_down(id, &window, pixels));
+            self.gather(&level);
+            for &id in &level {
+                work +=
+                    if let Below::Strands(strands) = &self[id].below { strands.len() } else { 0 };
+                self.expand(id);
+                if work > STRANDS_AT_ONCE {
+                    return false;
+                }
+            }
+            level = level.into_iter().flat_map(|id| self.children(Some(id))).collect();
+        }
+        true
+    }
+
     /// The bars of each row in `rows` that has any, for the part of the axis that fills `pixels`.
-    /// There is nothing under a node that is too thin to see.
+    /// There is nothing under a node that is too thin to see, or that is not yet prepared.
     pub fn bars(
-        &mut self,
+        &self,
         rows: Range<u32>,
         window: Range<i64>,
         pixels: u32,
         stands_out: impl Fn(NameId) -> bool,
     ) -> Vec<Vec<GraphBar>> {
-        let pixel = (window.end.saturating_sub(window.start) / i64::from(pixels.max(1))).max(1);
-        let finest = if self.tree.len() <= FEW_STACKS { pixel / PARTS_OF_A_PIXEL } else { pixel };
-        let (mut level, mut bars) = (self.children(None).collect::<Vec<_>>(), Vec::new());
+        let grain = 1 << pixel(&window, pixels).ilog2();
+        let (mut level, mut bars) =
+            (self.roots.clone().map(NodeId).collect::<Vec<_>>(), Vec::new());
         for row in 0..rows.end {
-            level.retain(|&id| {
-                self[id].width > 0 && self[id].start <= window.end && self[id].end() >= window.start
-            });
+            level.retain(|&id| self[id].shows_in(&window));
             if level.is_empty() {
                 break;
             }
             if row >= rows.start {
-                bars.push(self.merge_thin(&level, 1 << pixel.ilog2(), &stands_out));
+                bars.push(self.merge_thin(&level, grain, &stands_out));
             }
-            level.retain(|&id| self[id].width >= finest && row + 1 < rows.end);
-            level = level.into_iter().flat_map(|id| self.children(Some(id))).collect();
+            level.retain(|&id| self.is_broken_down(id, &window, pixels));
+            level =
+                level.into_iter().flat_map(|id| self[id].known_children().map(NodeId)).collect();
         }
         bars
+    }
+
+    fn is_broken_down(&self, id: NodeId, window: &Range<i64>, pixels: u32) -> bool {
+        let parts = if self.is_cheap { PARTS_OF_A_PIXEL } else { 1 };
+        self[id].shows_in(window) && self[id].width >= pixel(window, pixels) / parts
     }
 
     /// As on the timeline, nodes thinner than a grain share a bar with those that start in it.
@@ -191,25 +246,45 @@ impl Graph {
         level.chunk_by(share_a_bar).filter_map(bar).collect()
     }
 
-    fn expand(&mut self, id: NodeId) -> Range<u32> {
-        let strands = std::mem::take(&mut self.nodes[id.0 as usize].strands);
-        if !strands.is_empty() && self[id].depth + 1 < self.row_count() {
-            let mut brood = Brood::new(&self.tree, self.growth);
-            for Strand { from, at } in strands {
-                match self.growth {
-                    Growth::Callees => {
-                        self.tree.children(at).for_each(|at| brood.add(Strand { from: at, at }))
-                    }
-                    _ => self
-                        .tree
-                        .parent(at)
+    fn expand(&mut self, id: NodeId) -> (Range<u32>, i64) {
+        self.gather(&[id]);
+        let (children, left_out) =
+            match std::mem::replace(&mut self.nodes[id.0 as usize].below, Below::Ungathered) {
+                Below::Children(children, left_out) => (children, left_out),
+                Below::Strands(strands) if self.goes_down || self[id].depth + 1 < self.rows => {
+                    let (skein, mut brood) = (&self.skein, Brood::default());
+                    let left_out = strands
                         .into_iter()
-                        .for_each(|at| brood.add(Strand { from, at })),
+                        .map(|strand| skein.follow(strand, |next| brood.add(skein, next)));
+                    let left_out = left_out.fold(0, i64::saturating_add);
+                    (brood.settle(Some(id), &mut self.nodes), left_out)
                 }
-            }
-            self.nodes[id.0 as usize].children = brood.settle(Some(id), &mut self.nodes);
+                Below::Strands(_) | Below::Ungathered => (0..0, 0),
+            };
+        self.nodes[id.0 as usize].below = Below::Children(children.clone(), left_out);
+        (children, left_out)
+    }
+
+    /// One pass over the tree finds the strands of all these that lack them.
+    fn gather(&mut self, ids: &[NodeId]) {
+        let lacking: Vec<NodeId> =
+            ids.iter().copied().filter(|&id| matches!(self[id].below, Below::Ungathered)).collect();
+        if lacking.is_empty() {
+            return;
         }
-        self[id].children.clone()
+        let mut places = vec![u32::MAX; self.skein.portion.labels().name_count()];
+        (0..).zip(&lacking).for_each(|(place, &id)| places[self[id].name.index()] = place);
+        let mut found = vec![Vec::new(); lacking.len()];
+        for (number, stack) in (0..).zip(self.skein.tree.stacks.iter()) {
+            if let Some(strands) =
+                found.get_mut(places[stack.name.index()] as usize).filter(|_| stack.count > 0)
+            {
+                strands.push(Strand::Stack { from: number, at: number });
+            }
+        }
+        for (id, strands) in lacking.into_iter().zip(found) {
+            self.nodes[id.0 as usize].below = Below::Strands(strands);
+        }
     }
 }
 
@@ -221,50 +296,86 @@ impl Index<NodeId> for Graph {
     }
 }
 
+fn pixel(window: &Range<i64>, pixels: u32) -> i64 {
+    (window.end.saturating_sub(window.start) / i64::from(pixels.max(1))).max(1)
+}
+
 impl Node {
+    fn known_children(&self) -> Range<u32> {
+        if let Below::Children(children, _) = &self.below { children.clone() } else { 0..0 }
+    }
+
+    fn shows_in(&self, window: &Range<i64>) -> bool {
+        self.width > 0 && self.start <= window.end && self.end() >= window.start
+    }
+
     fn end(&self) -> i64 {
         self.start.saturating_add(self.width)
     }
 }
 
+fn slices(all: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    all.clone().step_by(SLICE).map(move |first| first..all.end.min(first + SLICE))
+}
+
 /// The children of one node, as they are gathered by name.
-struct Brood<'a> {
-    tree: &'a CallTree,
-    growth: Growth,
+#[derive(Default)]
+struct Brood {
     nodes: Vec<Node>,
     places: HashMap<NameId, usize>,
 }
 
-impl<'a> Brood<'a> {
-    fn new(tree: &'a CallTree, growth: Growth) -> Self {
-        Brood { tree, growth, nodes: Vec::new(), places: HashMap::default() }
+impl Brood {
+    fn add(&mut self, skein: &Skein, strand: Strand) {
+        match &mut self.weigh(skein.share(strand)).below {
+            Below::Strands(strands) => strands.push(strand),
+            below => *below = Below::Strands(vec![strand]),
+        }
     }
 
-    #[inline]
-    fn add(&mut self, strand: Strand) {
-        let (from, at) = (self.tree.stack(strand.from), self.tree.stack(strand.at));
-        let place = *self.places.entry(at.name).or_insert_with(|| {
-            self.nodes.push(Node {
-                name: at.name,
-                traits: at.traits,
-                parent: None,
-                depth: 0,
-                start: 0,
-                width: 0,
-                count: 0,
-                self_time: 0,
-                strands: Vec::new(),
-                children: 0..0,
+    fn add_frames(&mut self, skein: &Skein, track: u32, row: u32, range: Range<usize>) {
+        skein.frames(track, row, range, |strand| self.add(skein, strand));
+    }
+
+    /// Most roots are too thin ever to need their strands, so those are not kept.
+    #[inline(never)]
+    fn weigh_stacks(&mut self, tree: &CallTree, stacks: Range<usize>) {
+        for stack in stacks.map(|at| &tree.stacks[at]).filter(|stack| stack.count > 0) {
+            self.weigh(Share {
+                name: stack.name,
+                traits: stack.traits,
+                count: stack.count,
+                width: stack.weight,
             });
-            self.nodes.len() - 1
-        });
+        }
+    }
+
+    #[inline(always)]
+    fn weigh(&mut self, Share { name, traits, count, width }: Share) -> &mut Node {
+        let place = match self.places.get(&name) {
+            Some(&place) => place,
+            None => self.adopt(name, traits),
+        };
         let node = &mut self.nodes[place];
-        let width = if self.growth == Growth::BottomUp { from.self_time } else { from.total };
         node.width = node.width.saturating_add(width);
-        node.self_time = node.self_time.saturating_add(from.self_time);
-        node.count += from.count;
-        node.traits = node.traits.merged(at.traits);
-        node.strands.push(strand);
+        node.count += count;
+        node.traits = node.traits.merged(traits);
+        node
+    }
+
+    fn adopt(&mut self, name: NameId, traits: Traits) -> usize {
+        self.places.insert(name, self.nodes.len());
+        self.nodes.push(Node {
+            name,
+            traits,
+            parent: None,
+            depth: 0,
+            start: 0,
+            width: 0,
+            count: 0,
+            below: Below::Ungathered,
+        });
+        self.nodes.len() - 1
     }
 
     /// Lays them out under their parent. Equal widths go in the order of the trace's names.
@@ -287,20 +398,30 @@ mod tests {
     use super::*;
     use crate::slices::finish;
     use crate::testing::{NaiveCall, for_seeds, naive_calls, random_portion, thread, whole};
-    use crate::{Origin, Portion};
 
-    fn graph(portion: &Portion, growth: Growth, about: Option<NameId>) -> Graph {
-        let tree = finish(CallTree::of(portion, Origin::Sync, about));
-        finish(Graph::new(Arc::new(tree), growth))
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    enum Growth {
+        Callees,
+        Callers,
+        BottomUp,
     }
 
-    /// The width and count of each path from a root, by listing every frame's stack.
+    fn graph(portion: &Portion, growth: Growth, about: Option<NameId>) -> Graph {
+        let tree = Arc::new(finish(CallTree::of(portion, Origin::Sync, about)));
+        match (growth, about) {
+            (Growth::Callees, None) => finish(Graph::top_down(portion, Origin::Sync)),
+            (Growth::Callees, Some(_)) => finish(Graph::callees(portion, tree)),
+            _ => finish(Graph::callers(portion, tree)),
+        }
+    }
+
+    /// The width, count and self time of each path from a root, by listing every frame's stack.
     fn naive(
         calls: &[NaiveCall],
         growth: Growth,
         about: Option<NameId>,
-    ) -> HashMap<Vec<NameId>, (i64, u32)> {
-        let mut paths: HashMap<Vec<NameId>, (i64, u32)> = HashMap::default();
+    ) -> HashMap<Vec<NameId>, (i64, u32, i64)> {
+        let mut paths: HashMap<Vec<NameId>, (i64, u32, i64)> = HashMap::default();
         for call in calls {
             let Some(self_time) = call.self_time else { continue };
             let Some(top) = call.stack.iter().position(|&name| about.is_none_or(|it| it == name))
@@ -317,7 +438,11 @@ mod tests {
             };
             for path in through {
                 let sums = paths.entry(path).or_default();
-                *sums = (sums.0 + width, sums.1 + 1);
+                *sums = (
+                    sums.0 + width,
+                    sums.1 + 1,
+                    sums.2 + if growth == Growth::Callees { self_time } else { 0 },
+                );
             }
         }
         paths
@@ -333,7 +458,10 @@ mod tests {
                 (Growth::BottomUp, None),
                 (Growth::Callees, name),
                 (Growth::Callers, name),
-            ] {
+            ]
+            .into_iter()
+            .take(if name.is_some() { 4 } else { 2 })
+            {
                 let (mut graph, mut found) = (graph(&portion, growth, about), HashMap::default());
                 let mut pending = vec![(None, Vec::new())];
                 while let Some((parent, path)) = pending.pop() {
@@ -341,10 +469,11 @@ mod tests {
                         parent.map_or((0, i64::MAX), |id| (graph[id].start, graph[id].width));
                     let mut widest = room;
                     for id in graph.children(parent) {
+                        let self_time = graph.self_time(id).unwrap_or(0);
                         let (node, path) = (&graph[id], [&path[..], &[graph[id].name]].concat());
                         assert!(node.start == start && node.width <= widest.min(room));
                         (start, room, widest) = (node.end(), room - node.width, node.width);
-                        found.insert(path.clone(), (node.width, node.count));
+                        found.insert(path.clone(), (node.width, node.count, self_time));
                         pending.push((Some(id), path));
                     }
                 }
@@ -372,7 +501,8 @@ mod tests {
         let portion =
             whole(thread(&[("a", 0, 64), ("b", 0, 3), ("c", 3, 5), ("d", 5, 6), ("e", 70, 71)]));
         let (mut graph, labels) = (graph(&portion, Growth::Callees, None), portion.labels());
-        let mut sketch = |rows, window, sought| {
+        let mut sketch = |rows: Range<u32>, window: Range<i64>, sought| {
+            while !graph.prepare(rows.end, window.clone(), 4) {}
             let bars = graph.bars(rows, window, 4, |name| labels.text(name) == sought).concat();
             let word = |bar: &GraphBar| {
                 format!("{}[{},{})", labels.text(graph[bar.node].name), bar.start, bar.end)

@@ -38,12 +38,14 @@ impl Matches {
             for layer in [Layer::Frames, Layer::Marks].into_iter().filter(|it| layers.contains(it))
             {
                 let shortest = if layer == Layer::Frames { portion.min_duration } else { 0 };
-                let visit = |id: FrameId, frame: &Frame| {
-                    if test(frame) {
-                        matches.push((track, layer, id.row), id.index);
+                let take = |first: FrameId, run: &[Frame]| {
+                    for (index, frame) in (first.index..).zip(run) {
+                        if frame.duration() >= shortest && test(frame) {
+                            matches.push((track, layer, first.row), index);
+                        }
                     }
                 };
-                portion.scan(portion.view.layer(track, layer), shortest, visit).await;
+                portion.scan(portion.view.layer(track, layer), take).await;
             }
         }
         matches

@@ -7,10 +7,12 @@ mod graph;
 mod matches;
 mod portion;
 mod spread;
+mod strands;
+mod sweep;
 mod totals;
 
 pub use call_tree::{CallTree, MAX_STACKS};
-pub use graph::{Graph, GraphBar, Growth, Node, NodeId};
+pub use graph::{Graph, GraphBar, Node, NodeId};
 pub use matches::Matches;
 pub use portion::Portion;
 pub use spread::{Bin, Spread, histogram};

@@ -1,11 +1,12 @@
 //! Count, total and self time by name.
 
-use super::portion::{Call, Portion};
+use super::portion::Portion;
 use super::spread::Spread;
+use super::sweep::Call;
 use crate::forest::Frame;
 use crate::label::{Flags, Labels, NameId};
 use crate::slices::{SLICE, pause};
-use crate::trace::{Layer, Origin, Spot};
+use crate::trace::{Layer, Origin, Spot, Track};
 
 /// How many of the longest frames are kept.
 const LONGEST: usize = 6;
@@ -48,20 +49,9 @@ impl Totals {
         let mut totals = Totals { totals: Vec::new(), places, longest: Vec::new() };
         let mut recursion = Recursion::default();
         for (index, track) in portion.tracks() {
-            let (origin, has_self_time) = (track.origin(), track.has_self_time());
-            let add = |call: Call| {
-                let spot = Spot { track: index, layer: Layer::Frames, frame: call.frame };
-                let place = totals.count(labels, origin, call, spot);
-                let total = &mut totals.totals[place];
-                if recursion.is_outermost(place, call.depth) {
-                    total.total = total.total.saturating_add(call.duration);
-                }
-                if has_self_time {
-                    total.self_time =
-                        Some(total.self_time.unwrap_or(0).saturating_add(call.self_time));
-                }
-            };
-            portion.sweep(index, add).await;
+            portion
+                .sweep(index, |calls| totals.take(calls, labels, (index, track), &mut recursion))
+                .await;
         }
         totals
     }
@@ -85,15 +75,12 @@ impl Totals {
             next.push(frames);
             frames += total.count as usize;
         }
-        let (labels, mut durations) = (portion.labels(), vec![0; frames]);
+        let mut durations = vec![0; frames];
         for (index, track) in portion.tracks() {
-            let origin = track.origin();
-            let file = |_, frame: &Frame| {
-                let at = &mut next[self.places[key(labels.name_id(frame.label), origin)] as usize];
-                durations[*at] = portion.clip(frame);
-                *at += 1;
+            let file = |_, run: &[Frame]| {
+                self.file(run, portion, track.origin(), &mut next, &mut durations)
             };
-            portion.scan(portion.view.frames(index), portion.min_duration, file).await;
+            portion.scan(portion.view.frames(index), file).await;
         }
         let (mut spreads, mut paused_at) = (Vec::with_capacity(next.len()), 0);
         for (total, end) in self.totals.iter().zip(next) {
@@ -104,6 +91,59 @@ impl Totals {
             }
         }
         spreads
+    }
+
+    /// Puts each frame's duration where `next` says that the next of its total goes.
+    #[inline(never)]
+    fn file(
+        &self,
+        run: &[Frame],
+        portion: &Portion,
+        origin: Origin,
+        next: &mut [usize],
+        durations: &mut [i64],
+    ) {
+        let labels = portion.labels();
+        for frame in run.iter().filter(|frame| frame.duration() >= portion.min_duration) {
+            let at = &mut next[self.places[key(labels.name_id(frame.label), origin)] as usize];
+            durations[*at] = portion.clip(frame);
+            *at += 1;
+        }
+    }
+
+    #[inline(never)]
+    fn take(
+        &mut self,
+        calls: &[Call],
+        labels: &Labels,
+        (index, track): (u32, &Track),
+        recursion: &mut Recursion,
+    ) {
+        let (origin, has_self_time) = (track.origin(), track.has_self_time());
+        for &call in calls {
+            let (depth, duration) = (call.depth as usize, call.duration);
+            if let Some(above) = depth.checked_sub(1).filter(|_| has_self_time)
+                && let Some(ticks) = &mut self.totals[recursion.stack[above]].self_time
+            {
+                *ticks = ticks.saturating_sub(duration);
+            }
+            if call.is_left_out {
+                continue;
+            }
+            let place = self.count(
+                labels,
+                origin,
+                call,
+                Spot { track: index, layer: Layer::Frames, frame: call.frame },
+            );
+            let total = &mut self.totals[place];
+            if recursion.is_outermost(place, depth) {
+                total.total = total.total.saturating_add(duration);
+            }
+            if has_self_time {
+                total.self_time = Some(total.self_time.unwrap_or(0).saturating_add(duration));
+            }
+        }
     }
 
     /// Notes all but the sums, and returns the place of the call's total.

@@ -1,0 +1,92 @@
+//! What the nodes of a merged graph are made of, and how they lead on to the next row.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::call_tree::CallTree;
+use super::portion::Portion;
+use crate::forest::FrameId;
+use crate::label::{NameId, Traits};
+
+/// Something that passes through a node.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Strand {
+    /// On the way down: a frame of a track.
+    Frame(u32, FrameId),
+    /// On the way up: the stack whose figures it carries, and the one whose name it has reached.
+    Stack { from: u32, at: u32 },
+}
+
+/// What a strand adds to its node.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Share {
+    pub(super) name: NameId,
+    pub(super) traits: Traits,
+    pub(super) count: u32,
+    pub(super) width: i64,
+}
+
+/// Where strands come from.
+#[derive(Debug)]
+pub(super) struct Skein {
+    pub(super) portion: Portion,
+    pub(super) tree: Arc<CallTree>,
+}
+
+impl Skein {
+    #[inline]
+    pub(super) fn share(&self, strand: Strand) -> Share {
+        match strand {
+            Strand::Frame(track, id) => {
+                let (frame, labels) = (&self.portion.view.frames(track)[id], self.portion.labels());
+                Share {
+                    name: labels.name_id(frame.label),
+                    traits: labels.traits(frame.label),
+                    count: 1,
+                    width: self.portion.clip(frame),
+                }
+            }
+            Strand::Stack { from, at } => {
+                let (from, at) = (&self.tree.stacks[from as usize], &self.tree.stacks[at as usize]);
+                Share { name: at.name, traits: at.traits, count: from.count, width: from.weight }
+            }
+        }
+    }
+
+    /// Gives the strands that this one leads to. Returns how much of a frame's time is in children
+    /// that are under the minimum duration, and so give none.
+    #[inline]
+    pub(super) fn follow(&self, strand: Strand, mut next: impl FnMut(Strand)) -> i64 {
+        match strand {
+            Strand::Frame(track, id) => {
+                let children = self.portion.view.frames(track).child_range(id);
+                if children.is_empty() { 0 } else { self.frames(track, id.row + 1, children, next) }
+            }
+            Strand::Stack { from, at } => {
+                self.tree.parent(at).into_iter().for_each(|at| next(Strand::Stack { from, at }));
+                0
+            }
+        }
+    }
+
+    /// Likewise for some neighbours in a row.
+    #[inline]
+    pub(super) fn frames(
+        &self,
+        track: u32,
+        number: u32,
+        range: Range<usize>,
+        mut next: impl FnMut(Strand),
+    ) -> i64 {
+        let (&Portion { window, min_duration, .. }, mut left_out) = (&self.portion, 0);
+        let row = self.portion.view.frames(track).row(number);
+        for index in row.touching(range, window) {
+            if row.frames[index].duration() >= min_duration {
+                next(Strand::Frame(track, FrameId::at(number, index)));
+            } else {
+                left_out += self.portion.clip(&row.frames[index]);
+            }
+        }
+        left_out
+    }
+}

@@ -1,0 +1,126 @@
+//! The two ways of going through the frames of a portion.
+//!
+//! Both hand over a batch at a time. So the loops that take the time are plain functions of this
+//! crate, and are built for speed even if the crate that awaits them is built for size.
+
+use std::ops::Range;
+
+use super::portion::Portion;
+use crate::forest::{Forest, Frame, FrameId, Row};
+use crate::label::LabelId;
+use crate::slices::pause;
+
+/// Few enough calls to stay in the first-level cache.
+const BATCH: usize = if cfg!(test) { 5 } else { 512 };
+const BATCHES_IN_A_SLICE: usize = if cfg!(test) { 1 } else { 64 };
+
+/// A frame, with its duration clipped.
+#[derive(Clone, Copy)]
+pub(super) struct Call {
+    pub(super) frame: FrameId,
+    pub(super) label: LabelId,
+    pub(super) depth: u32,
+    pub(super) duration: i64,
+    /// Under the minimum duration. It is to be taken off its parent's self time, and nothing more.
+    pub(super) is_left_out: bool,
+}
+
+impl Portion {
+    /// Depth first, parents first.
+    pub(super) async fn sweep(&self, track: u32, mut take: impl FnMut(&[Call])) {
+        let forest = self.view.frames(track);
+        let (mut sweep, mut calls) =
+            (Sweep { portion: self, forest, next_row: 0, levels: Vec::new() }, Vec::new());
+        for batch in 1.. {
+            sweep.fill(&mut calls);
+            take(&calls);
+            if batch % BATCHES_IN_A_SLICE == 0 || calls.len() < BATCH {
+                pause().await;
+            }
+            if calls.len() < BATCH {
+                break;
+            }
+        }
+    }
+
+    /// Row by row, which is several times quicker. `take` gets neighbours that touch the window,
+    /// however short they are, and the id of the first.
+    pub(super) async fn scan(&self, forest: &Forest, mut take: impl FnMut(FrameId, &[Frame])) {
+        let mut since_pause = 0;
+        for number in 0..forest.row_count() {
+            let row = forest.row(number);
+            let mut left = row.touching(row.all(), self.window);
+            while !left.is_empty() {
+                let run = row.frames.run(left.clone());
+                take(FrameId::at(number, left.start), run);
+                (left.start, since_pause) = (left.start + run.len(), since_pause + run.len());
+                if since_pause >= BATCH * BATCHES_IN_A_SLICE {
+                    since_pause = 0;
+                    pause().await;
+                }
+            }
+        }
+        pause().await;
+    }
+}
+
+struct Sweep<'a> {
+    portion: &'a Portion,
+    forest: &'a Forest,
+    /// Where to look for the next lane.
+    next_row: u32,
+    /// By depth.
+    levels: Vec<Level<'a>>,
+}
+
+struct Level<'a> {
+    number: u32,
+    row: &'a Row,
+    /// The siblings still to visit.
+    left: Range<usize>,
+}
+
+impl Sweep<'_> {
+    /// Only the last batch is short.
+    #[inline(never)]
+    fn fill(&mut self, calls: &mut Vec<Call>) {
+        let Sweep { portion, forest, .. } = *self;
+        calls.clear();
+        while calls.len() < BATCH {
+            let depth = self.levels.len().saturating_sub(1) as u32;
+            let Some(level) = self.levels.last_mut() else {
+                let Some(number) =
+                    (self.next_row..forest.row_count()).find(|&row| forest.row(row).is_top())
+                else {
+                    return;
+                };
+                let row = forest.row(number);
+                self.next_row = number + 1;
+                self.levels.push(Level {
+                    number,
+                    row,
+                    left: row.touching(row.all(), portion.window),
+                });
+                continue;
+            };
+            let Some(index) = level.left.next() else {
+                self.levels.pop();
+                continue;
+            };
+            let (id, frame) = (FrameId::at(level.number, index), &level.row.frames[index]);
+            let (duration, is_left_out) =
+                (portion.clip(frame), frame.duration() < portion.min_duration);
+            calls.push(Call { frame: id, label: frame.label, depth, duration, is_left_out });
+            let children = forest.children_of(id.row, level.row, index);
+            if !children.is_empty() && !is_left_out {
+                let row = forest.row(id.row + 1);
+                let left = if duration < frame.duration() {
+                    row.touching(children, portion.window)
+                } else {
+                    children
+                };
+                self.levels.push(Level { number: id.row + 1, row, left });
+            }
+        }
+    }
+}
