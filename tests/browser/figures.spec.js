@@ -103,9 +103,47 @@ test("the slowest function and its caller can be found by keyboard alone", async
   for (let tabs = 0; tabs < 8; tabs++) await viewer.press("Tab");
   await expect(callers).toBeFocused();
   await viewer.press("ArrowDown", "ArrowDown");
-  await expect(page.locator("#announcement")).toHaveText("main, 700 µs, 1 call, under eval");
+  await expect(page.locator("#announcement")).toHaveText("main, 700 µs, 1 call, calls eval");
   await viewer.press("c");
   await expect(page.getByRole("row", { selected: true })).toHaveText(/^main/);
+});
+
+test("keys that come faster than their answers all count, and are about the newest search", async ({
+  viewer,
+  page,
+}) => {
+  await viewer.open(PROGRAM);
+  await viewer.press("3");
+  // In one task, since no real key could be sure to beat the worker.
+  const burst = (text, enters) =>
+    viewer.search.getByRole("searchbox").evaluate(
+      (box, [text, enters]) => {
+        box.value = text;
+        box.dispatchEvent(new Event("input"));
+        for (let at = 0; at < enters; at++) box.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter" }));
+      },
+      [text, enters],
+    );
+  await burst("job", 1);
+  await expect(viewer.title).toHaveText("job");
+  await viewer.press("1");
+  await burst("a", 4);
+  await expect(viewer.search).toContainText("4 of 5");
+  await page.getByRole("tab", { name: "Merged" }).click();
+  await viewer.press("Enter");
+  await expect(viewer.panel).toContainText(/^main.*This stack/);
+});
+
+test("a frame outside the range says so, and a hidden row hands on the cursor", async ({ viewer, page }) => {
+  await viewer.open(PROGRAM);
+  await viewer.click("parse");
+  await viewer.press("r");
+  await viewer.click("job");
+  await viewer.press("l");
+  await expect(page.locator("#notice")).toHaveText(/^No frame of this name is in the range/);
+  await viewer.press("Escape", "Escape", "3", "ArrowDown", "ArrowDown", "Shift+F10", "End", "ArrowUp", "Enter");
+  await expect(page.getByRole("row", { selected: true })).toHaveText(/^parse/);
+  await expect(viewer.panel).toContainText(/^parse.*Total\s*300 µs/);
 });
 
 test("a trace of steps is totalled in steps", async ({ viewer }) => {

@@ -45,6 +45,7 @@ test("a link opens its trace, and the address forgets it when another is opened"
 });
 
 for (const [title, label] of [
+  ["Query engine", "scan"],
   ["Vortex optimizer", "execute_until"],
   ["PyTorch training", "ProfilerStep#2"],
   ["JAX and XLA", "PjitFunction(mlp)"],

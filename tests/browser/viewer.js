@@ -100,7 +100,9 @@ class Viewer {
   async sketch(canvas = "#chart") {
     const { y } = await this.page.locator(canvas).boundingBox();
     const labels = (await this.labels(canvas)).filter((label) => label.y > y + 22);
-return labels.map((label, at) => (at > 0 && label.y !== labels[at - 1].y ? `/ ${label.text}` : label.text)).join(" ");
+    return labels
+      .map((label, at) => (at > 0 && label.y !== labels[at - 1].y ? `/ ${label.text}` : label.text))
+      .join(" ");
   }
 
   /** The text of the first few cells of each row that the table has drawn. */

@@ -8,13 +8,18 @@ use flamewalk_protocol::{
 use crate::chart::arrangement::Section;
 use crate::chart::viewport::Viewport;
 
+pub(crate) const NO_CALLS: &str =
+    "No frame of this name is in the range and tracks that are shown.";
+
 /// `48,210 frames · 3 threads · 61.4 ms`
 pub(crate) fn totals(
     Opened { summary, is_preview, files, .. }: &Opened,
     layout: &Layout,
+    hidden: &[u32],
 ) -> String {
-    let (shown, all) =
-        (layout.tracks.iter().map(|track| track.frames).sum::<u64>(), summary.frames.total());
+    let tracks =
+        (0..).zip(&layout.tracks).filter(|(index, _)| hidden.binary_search(index).is_err());
+    let (shown, all) = (tracks.map(|(_, track)| track.frames).sum::<u64>(), summary.frames.total());
     let part = if shown < all { format!("{} of ", grouped(shown)) } else { String::new() };
     let mut parts = vec![format!(
         "{part}{}{}",
@@ -121,7 +126,13 @@ pub(crate) fn announcement(Details { glance, ancestors, .. }: &Details, unit: Un
             || format!("at {}", unit.brief(glance.start)),
             |it| counted(it, "call", "calls"),
         )),
-        ancestors.last().map(|parent| format!("under {}", shown_name(&parent.name))),
+        ancestors.last().map(|parent| {
+            format!(
+                "{} {}",
+                if glance.is_towards_callers() { "calls" } else { "under" },
+                shown_name(&parent.name)
+            )
+        }),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
@@ -137,7 +148,7 @@ pub(crate) fn trace_name(inputs: &[Input]) -> String {
 /// `run.json.gz` gives `run-timeline.png`.
 pub(crate) fn file_name(trace_name: &str, ending: &str) -> String {
     let stem = trace_name.split('.').find(|part| !part.is_empty()).unwrap_or("trace");
-    format!("{stem}-{}", ending.to_lowercase())
+    format!("{stem}-{ending}")
 }
 
 /// Makes a sentence of a clause, which is how errors are worded.

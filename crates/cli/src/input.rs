@@ -78,16 +78,13 @@ impl Inputs {
             return Ok(files.add(&name, read(source, format).map_err(blame)?)?);
         }
         let content = Rereadable::new(path, source)?;
-        let archive = Archive::open(File::open(content.path())?).map_err(blame)?;
+        let archive =
+            Archive::open(File::open(content.path())?, (self.files.len() > 1).then_some(&name))
+                .map_err(blame)?;
         for member in archive.members() {
-            let name = if self.files.len() == 1 {
-                member.name.clone()
-            } else {
-                format!("{name}/{}", member.name)
-            };
             match archive.read(member).and_then(|source| read(source, format)) {
-                Ok(trace) => files.add(&name, trace)?,
-                Err(error) => files.skip(&name, error.to_string()),
+                Ok(trace) => files.add(&member.name, trace)?,
+                Err(error) => files.skip(&member.name, error.to_string()),
             }
         }
         Ok(())

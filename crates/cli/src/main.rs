@@ -35,7 +35,7 @@ enum Command {
     Summary(summary::Options),
     /// List a trace's frames, parents first, track by track
     Frames(frames::Options),
-    /// Print count, total, self time and percentiles for each name
+    /// Print count, total, self time and percentiles for each name, with frames clipped to --from and --to
     Top(top::Options),
     /// Write a trace, or a piece of one that is too large for a browser, as another file
     Export(export::Options),

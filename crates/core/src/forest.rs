@@ -174,14 +174,6 @@ impl Forest {
         self.rows.iter().rposition(shows).map_or(0, |last| last as u32 + 1)
     }
 
-    /// The most levels that a lane has of frames that touch the window and are at least this long.
-    pub(crate) fn levels(&self, window: Window, min_duration: i64) -> u32 {
-        let shows = |row: &&Row| {
-            row.first_at_least(row.touching(row.all(), window), min_duration).is_some()
-        };
-        self.rows.iter().filter(shows).map(|row| row.depth + 1).max().unwrap_or(0)
-    }
-
     pub fn get(&self, id: FrameId) -> Option<&Frame> {
         self.rows.get(id.row as usize)?.frames.get(id.index as usize)
     }

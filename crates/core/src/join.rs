@@ -35,9 +35,9 @@ impl Trace {
             notes: Notes::default(),
         };
         files.into_iter().for_each(|(name, trace)| joined.append(name, trace));
-        let windows = || joined.sources.iter().map(Source::on_clock);
+        let windows = || joined.timed_sources().map(Source::on_clock);
         let overlap = windows().map(|it| it.start).max() <= windows().map(|it| it.end).min();
-        let have_clocks = joined.sources.iter().all(|source| source.clock.is_some());
+        let have_clocks = joined.timed_sources().all(|source| source.clock.is_some());
         joined.align(if have_clocks || overlap { Alignment::Clock } else { Alignment::Start });
         Some(joined)
     }
@@ -47,21 +47,29 @@ impl Trace {
         self.alignment
     }
 
+    /// Whether the files take up so little of the axis that each would be a sliver on a screen.
+    pub fn is_sparse(&self) -> bool {
+        const LEAST_SHARE: f64 = 0.05;
+        let covered: f64 = self.timed_sources().map(|source| source.extent.duration() as f64).sum();
+        covered < LEAST_SHARE * self.extent.duration() as f64
+    }
+
     /// Moves each file along the axis. Every frame keeps its [`Spot`].
     pub fn align(&mut self, alignment: Alignment) {
         let (2.., Some(earliest)) =
-            (self.sources.len(), self.sources.iter().map(|it| it.extent.start).min())
+            (self.sources.len(), self.timed_sources().map(|it| it.extent.start).min())
         else {
             return;
         };
-        let mut moves = Vec::new();
+        let mut moves = vec![0; self.sources.len()];
         self.extent = Window { start: Time::MAX, end: Time::MIN };
-        for source in &mut self.sources {
+        for (source, by) in self.sources.iter_mut().zip(&mut moves).filter(|(it, _)| it.has_tracks)
+        {
             let start = match alignment {
                 Alignment::Clock => source.on_clock().start,
                 Alignment::Start => earliest,
             };
-            moves.push(start - (source.extent.start + source.shift));
+            *by = start - (source.extent.start + source.shift);
             source.shift = start - source.extent.start;
             self.extent = Window {
                 start: self.extent.start.min(start),
@@ -74,6 +82,11 @@ impl Trace {
             track.samples.shift(by);
         }
         self.alignment = Some(alignment);
+    }
+
+    /// A file with nothing to draw has no times to be aligned by.
+    fn timed_sources(&self) -> impl Iterator<Item = &Source> {
+        self.sources.iter().filter(|source| source.has_tracks)
     }
 
     fn append(&mut self, name: String, file: Trace) {
@@ -147,7 +160,9 @@ mod tests {
             (second(&trace), trace.extent()),
             ("run[2007,2017) / b[2007,2011)".to_owned(), window(1005, 2017))
         );
+        assert!(trace.is_sparse());
         trace.align(Alignment::Start);
+        assert!(!trace.is_sparse());
         assert_eq!(
             (second(&trace), trace.extent()),
             ("run[5,15) / b[5,9)".to_owned(), window(5, 15))
@@ -159,6 +174,13 @@ mod tests {
         assert_eq!((&*track.id, &*trace.groups()[track.group].name), ("1#1:1", "b"));
         let notes = track.frames.frames().map(|frame| trace.notes().get(frame.event).to_vec());
         assert_eq!(notes.collect::<Vec<_>>(), [&b"run"[..], b"b"]);
+    }
+
+    #[test]
+    fn a_file_with_nothing_to_draw_moves_no_other() {
+        let empty = (String::new(), builder_with_track(Role::Thread).0.finish());
+        let trace = Trace::join(vec![empty, file("a", Some(1000), 5), file("b", Some(2000), 7)]);
+        assert_eq!(trace.unwrap().extent(), window(1005, 2017));
     }
 
     #[test]

@@ -30,8 +30,8 @@ mod warning;
 
 pub use address::{Address, Addresses};
 pub use analysis::{
-    Bin, CallTree, Graph, GraphBar, MAX_STACKS, Matches, Node, NodeId, Portion, Spread, Total,
-    Totals, histogram,
+    Bin, CallTree, Graph, GraphBar, Matches, Node, NodeId, Portion, Spread, Total, Totals,
+    histogram,
 };
 pub use bars::{Bar, Detail};
 pub use build::{

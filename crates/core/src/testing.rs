@@ -142,7 +142,17 @@ pub(crate) fn naive_calls(portion: &Portion) -> Vec<NaiveCall> {
         let covers = |span: Window, tick: i64| span.start <= time(tick) && time(tick) < span.end;
         for frame in forest.ids() {
             let span = forest[frame].window();
-            if !span.touches(portion.window) || span.duration() < portion.min_duration {
+            let borders = |id: FrameId| {
+                let (span, window) = (forest[id].window(), portion.window);
+                span.duration() > 0
+                    && window.duration() > 0
+                    && (span.end == window.start || span.start == window.end)
+            };
+            let upwards = std::iter::successors(Some(frame), |&id| forest.parent(id));
+            if !span.touches(portion.window)
+                || upwards.clone().any(borders)
+                || span.duration() < portion.min_duration
+            {
                 continue;
             }
             let ticks =
@@ -150,7 +160,6 @@ pub(crate) fn naive_calls(portion: &Portion) -> Vec<NaiveCall> {
             let own = ticks.clone().filter(|&tick| {
                 !forest.children(frame).any(|child| covers(forest[child].window(), tick))
             });
-            let upwards = std::iter::successors(Some(frame), |&id| forest.parent(id));
             let mut stack: Vec<_> =
                 upwards.map(|id| portion.labels().name_id(forest[id].label)).collect();
             stack.reverse();

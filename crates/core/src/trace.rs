@@ -83,7 +83,8 @@ pub struct Source {
     /// In the file's own times.
     pub(crate) extent: Window,
     /// Where their zero is on the wall clock, if the file says.
-    pub(crate) clock: Option<i64>,
+    pub clock: Option<i64>,
+    pub(crate) has_tracks: bool,
     pub(crate) events: Range<u32>,
 }
 

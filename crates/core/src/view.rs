@@ -100,13 +100,15 @@ impl View {
         self
     }
 
-    /// Makes this a view of all the trace, with its files aligned so. Only the one holder of the
-    /// trace can move them.
+    /// Makes this a view of all the trace, with its files aligned so.
+    ///
+    /// # Panics
+    /// If they must move, and another view shares the trace.
     pub fn reset(&mut self, alignment: Option<Alignment>) {
-        if let (Some(trace), Some(alignment)) = (Arc::get_mut(&mut self.trace), alignment)
-            && trace.alignment != Some(alignment)
+        if let Some(alignment) =
+            alignment.filter(|&it| self.trace.alignment.is_some_and(|now| now != it))
         {
-            trace.align(alignment);
+            Arc::get_mut(&mut self.trace).expect("no other view shares the trace").align(alignment);
         }
         *self = View::new(self.trace.clone(), Resolution::WithAttempts);
     }

@@ -61,7 +61,7 @@ pub(crate) fn total(portion: &Portion, total: &core::Total) -> Total {
         total: total.total,
         self_time: total.self_time,
         max: total.max,
-        slowest: spots::for_page(&portion.view, total.slowest),
+
         unfinished: total.unfinished,
     }
 }

@@ -47,6 +47,13 @@ impl Engine {
         self.set_filters(Filters { alignment: Some(alignment), ..self.filters.clone() });
     }
 
+    /// For a screen, and a user who has not chosen: files that are far apart start together instead.
+    pub fn align_to_be_seen(&mut self) {
+        if self.trace().is_sparse() {
+            self.align(flamewalk_protocol::Alignment::Start);
+        }
+    }
+
     pub(crate) fn filter(
         &mut self,
         filters: Filters,

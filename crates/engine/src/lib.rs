@@ -123,7 +123,7 @@ impl Engine {
                 chart,
                 self.studies.graphs[chart as usize]
                     .as_mut()
-                    .and_then(|graph| graph.select(goal, labels)),
+                    .and_then(|graph| graph.select(goal, labels, self.studies.search.as_deref())),
             ),
             Query::TableRows(range) => {
                 let rows =
@@ -131,8 +131,9 @@ impl Engine {
                 Reply::TableRows(range.start, rows.cloned().collect())
             }
             Query::Locate(function) => {
-                let row = self.studies.table.iter().position(|row| row.total.function == function);
-                Reply::Located(row.map(|row| row as u32))
+                let row =
+                    (0..).zip(&self.studies.table).find(|(_, row)| row.total.function == function);
+                Reply::Located(row.map(|(number, row)| (number, row.total.clone())))
             }
             Query::Csv => Reply::Csv(table::csv_text(&self.studies.table, unit)),
         }

@@ -2,8 +2,8 @@
 
 use flamewalk_core::{self as core, Flags, Graph, Labels, NameId, NodeId};
 use flamewalk_protocol::{
-    Ancestor, Details, Direction, Function, Glance, Goal, GraphSize, Origin, Scene, SceneRequest,
-    Spot, Unit,
+    Ancestor, ChartId, Details, Direction, Function, Glance, Goal, GraphSize, Origin, Scene,
+    SceneRequest, Spot, Unit,
 };
 
 use crate::composer::Composer;
@@ -33,6 +33,8 @@ impl Merged {
         unit: Unit,
         search: Option<&Searched>,
     ) -> Scene {
+        // The search has narrowed the table already, and would dim the very callers that are wanted.
+        let search = search.filter(|_| request.chart == ChartId::Merged);
         let is_match = |name: NameId| search.is_some_and(|search| search.has_name(name));
         let mut composer = Composer::new(&request, labels, search.is_some());
         let mut is_partial = false;
@@ -79,7 +81,12 @@ impl Merged {
         })
     }
 
-    pub(crate) fn select(&mut self, goal: Goal, labels: &Labels) -> Option<Box<Details>> {
+    pub(crate) fn select(
+        &mut self,
+        goal: Goal,
+        labels: &Labels,
+        search: Option<&Searched>,
+    ) -> Option<Box<Details>> {
         let resolve = |spot: Spot| self.graph.get(NodeId(spot.index)).map(|_| NodeId(spot.index));
         self.selected = match (goal, self.selected) {
             (Goal::Nothing, _) => None,
@@ -88,7 +95,10 @@ impl Merged {
             (Goal::Neighbour { direction, .. }, Some(node)) => {
                 self.neighbour(node, direction).or(Some(node))
             }
-            (Goal::Same | Goal::Match { .. } | Goal::Call { .. }, selected) => selected,
+            (Goal::Match { forwards }, from) => search
+                .and_then(|it| self.graph.step(from, forwards, |name| it.has_name(name)))
+                .or(from),
+            (Goal::Same | Goal::Call { .. }, selected) => selected,
         };
         let node = self.selected?;
         let upwards = std::iter::successors(self.graph[node].parent, |&id| self.graph[id].parent);

@@ -131,13 +131,12 @@ impl Arguments<'_> {
         }
         let (mut notes, mut found) =
             (trace.notes(), Vec::with_capacity(trace.event_count() as usize));
-        let words: Vec<&str> =
-            self.keyed.iter().map(|(_, it)| it).chain(self.anywhere).map(Needle::word).collect();
+
         for (source, format) in trace.sources().iter().zip(formats) {
             for event in source.events() {
                 let note = notes.get(event);
                 let is_possible =
-                    !note.is_empty() && words.iter().any(|word| format.may_mention(note, word));
+                    !note.is_empty() && self.may_be_in(|word| format.may_mention(note, word));
                 found.push(
                     is_possible
                         && self.are_in(&format.describe(&mut notes, std::iter::once(event)).args),
@@ -148,6 +147,13 @@ impl Arguments<'_> {
             }
         }
         Some(found)
+    }
+
+    fn may_be_in(&self, may_mention: impl Fn(&str) -> bool) -> bool {
+        self.keyed
+            .as_ref()
+            .is_some_and(|(key, value)| may_mention(value.word()) && may_mention(key))
+            || self.anywhere.is_some_and(|it| may_mention(it.word()))
     }
 
     fn are_in(&self, args: &Map<String, Value>) -> bool {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use flamewalk_core::slices::advance;
-use flamewalk_core::{self as core, CallTree, Graph, MAX_STACKS, Matches, Spread, Totals};
+use flamewalk_core::{self as core, CallTree, Graph, Matches, Spread, Totals};
 use flamewalk_formats::Format;
 use flamewalk_protocol::{
     Answer, ChartId, Function, GraphKind, Portion, Question, Reply, Sort, Study, TableRow, grouped,
@@ -15,6 +15,9 @@ use flamewalk_protocol::{
 use crate::merged::Merged;
 use crate::search::{self, Searched};
 use crate::{Engine, figures, table, vocabulary};
+
+/// A graph or table takes up to 24 bytes a frame, which must fit in a browser beside the trace.
+const MAX_STUDIED_FRAMES: usize = 50_000_000;
 
 /// All of it is about one view under one minimum duration.
 #[derive(Default)]
@@ -133,18 +136,27 @@ impl Context {
                     Finding::Calls(function, calls),
                 )
             }
+            Question::Table(_) | Question::Graph(_)
+                if portion.frame_count() > MAX_STUDIED_FRAMES =>
+            {
+                let most = grouped(MAX_STUDIED_FRAMES as u64);
+                (
+                    Answer::Refused(format!(
+                        "this view has room for {most} frames. Select a range or one thread, or use `flamewalk top`"
+                    )),
+                    Finding::Nothing,
+                )
+            }
             Question::Table(sort) => {
                 let rows = self.table(sort).await;
                 (Answer::Table(table::describe(&rows)), Finding::Table(rows))
             }
             Question::Graph(kind) => {
-                let (answer, graph) = match self.graph(&kind).await {
-                    Ok(graph) => {
-                        (Answer::Graph(graph.as_ref().map(Merged::size).unwrap_or_default()), graph)
-                    }
-                    Err(cause) => (Answer::Refused(cause), None),
-                };
-                (answer, Finding::Graph(kind.chart(), graph))
+                let graph = self.graph(&kind).await;
+                (
+                    Answer::Graph(graph.as_ref().map(Merged::size).unwrap_or_default()),
+                    Finding::Graph(kind.chart(), graph),
+                )
             }
             Question::Search(search) if search.text.trim().is_empty() => {
                 (Answer::Search(None), Finding::Search(None))
@@ -171,32 +183,25 @@ impl Context {
     }
 
     /// `None` for a function that the trace does not have.
-    async fn graph(&self, kind: &GraphKind) -> Result<Option<Merged>, String> {
+    async fn graph(&self, kind: &GraphKind) -> Option<Merged> {
         let (portion, mut origin) = (&self.portion, self.portion.main_origin());
         let tree = match kind {
             GraphKind::TopDown => {
-                return Ok(Some(Merged::new(Graph::top_down(portion, origin).await, origin)));
+                return Some(Merged::new(Graph::top_down(portion, origin).await, origin));
             }
             GraphKind::BottomUp => Arc::new(CallTree::of(portion, origin, None).await),
             GraphKind::Callers(function) | GraphKind::Callees(function) => {
-                let Some(name) = portion.labels().find_name(&function.name) else {
-                    return Ok(None);
-                };
+                let name = portion.labels().find_name(&function.name)?;
                 origin = vocabulary::core_origin(function.origin);
                 let key = (self.key.clone(), function.clone());
                 self.shared.tree_about.get(key, CallTree::of(portion, origin, Some(name))).await
             }
         };
-        if !tree.is_whole() {
-            let most = grouped(MAX_STACKS as u64);
-            return Err(format!(
-                "there are more distinct stacks here than the limit of {most}. Select a range or one thread"
-            ));
-        }
+
         let graph = match kind {
             GraphKind::Callees(_) => Graph::callees(portion, tree).await,
             _ => Graph::callers(portion, tree).await,
         };
-        Ok(Some(Merged::new(graph, origin)))
+        Some(Merged::new(graph, origin))
     }
 }

@@ -37,7 +37,11 @@ impl<'a> Archive<'a> {
         head.starts_with(b"PK\x03\x04") || head.starts_with(b"PK\x05\x06")
     }
 
-    pub fn open(mut file: impl Read + Seek + 'a) -> Result<Self, ReadError> {
+    /// With `archive_name`, that goes before the name of each member.
+    pub fn open(
+        mut file: impl Read + Seek + 'a,
+        archive_name: Option<&str>,
+    ) -> Result<Self, ReadError> {
         let mut buffer = vec![0; rawzip::RECOMMENDED_BUFFER_SIZE];
         let length = file.seek(SeekFrom::End(0))?;
         let reader: Box<dyn ReaderAt> = Box::new(Seeking(RefCell::new(file)));
@@ -49,7 +53,7 @@ impl<'a> Archive<'a> {
             let name = String::from_utf8_lossy(entry.file_path().as_ref()).replace('\\', "/");
             if !(entry.is_dir() || is_clutter(&name)) {
                 members.push(Member {
-                    name,
+                    name: archive_name.map_or(name.clone(), |it| format!("{it}/{name}")),
                     size: entry.uncompressed_size_hint(),
                     place: entry.wayfinder(),
                     method: entry.compression_method(),

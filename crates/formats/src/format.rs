@@ -24,8 +24,8 @@ pub struct Format {
     pub(crate) scan_slice: Option<ScanSlice>,
     /// Adds what one of the reader's own notes says.
     pub(crate) read_note: fn(note: &[u8], into: &mut Description),
-    /// Its notes spell out every key and value of their arguments, but for backslash escapes.
-    pub(crate) has_literal_notes: bool,
+    /// Whether a note spells out every key and value of its arguments, letter for letter.
+    pub(crate) is_literal: fn(note: &[u8]) -> bool,
 }
 
 impl Format {
@@ -41,7 +41,7 @@ impl Format {
     /// False only if no key or value of the note's arguments has this word, whatever its case.
     /// It is far quicker than parsing.
     pub fn may_mention(&self, note: &[u8], word: &str) -> bool {
-        let is_plain = self.has_literal_notes && note.is_ascii() && !note.contains(&b'\\');
+        let is_plain = note.is_ascii() && (self.is_literal)(note);
         !is_plain
             || word.is_empty()
             || note.windows(word.len()).any(|it| it.eq_ignore_ascii_case(word.as_bytes()))

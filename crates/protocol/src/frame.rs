@@ -91,10 +91,16 @@ pub struct Glance {
 }
 
 impl Glance {
+    /// In such a graph, what is above a node is what it calls.
+    pub fn is_towards_callers(&self) -> bool {
+        self.count.is_some() && self.self_time.is_none()
+    }
+
     /// Its duration, clipped to a range if there is one. `None` if it lies outside.
     pub fn length_within(&self, range: Option<(i64, i64)>) -> Option<i64> {
         let ((from, to), end) = (range.unwrap_or((0, i64::MAX)), self.start + self.duration?);
-        Some(end.min(to) - self.start.max(from)).filter(|&length| length >= 0)
+        Some(end.min(to) - self.start.max(from))
+            .filter(|&length| length > 0 || length == end - self.start)
     }
 }
 

@@ -9,7 +9,7 @@ use crate::filters::{Alignment, Filters, Portion};
 use crate::frame::{Details, Function, Glance, Kind, Spot};
 use crate::layout::Layout;
 use crate::scene::{ChartId, Scene, SceneRequest};
-use crate::study::{Answer, Study, TableRow};
+use crate::study::{Answer, Study, TableRow, Total};
 use crate::summary::Summary;
 
 /// The bytes that a message crosses as. They are only for passing between the parts of one build.
@@ -73,7 +73,7 @@ pub enum Goal {
         direction: Direction,
         start: Option<Spot>,
     },
-    /// These two are for the timeline. They go in order of time, and round from the last to the first.
+    /// These two go from left to right, and round from the last to the first. A graph has no calls.
     Match {
         forwards: bool,
     },
@@ -105,7 +105,7 @@ pub enum Reply {
     Selected(ChartId, Option<Box<Details>>),
     /// With the number of the first.
     TableRows(u32, Vec<TableRow>),
-    Located(Option<u32>),
+    Located(Option<(u32, Total)>),
     Csv(String),
     /// With the study's ticket.
     Studied(u32, Answer),

@@ -86,7 +86,6 @@ pub struct Total {
     /// `None` if all its frames are on overflow tracks.
     pub self_time: Option<i64>,
     pub max: i64,
-    pub slowest: Spot,
     /// It includes frames that never ended.
     pub unfinished: bool,
 }

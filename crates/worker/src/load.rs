@@ -48,7 +48,10 @@ pub(crate) async fn load(
         })?;
     }
     let mut engine = load.files.open().map_err(|error| error.to_string())?;
-    alignment.into_iter().for_each(|alignment| engine.align(alignment));
+    match alignment {
+        Some(alignment) => engine.align(alignment),
+        None => engine.align_to_be_seen(),
+    }
     announce(engine, load.bookmark);
     Ok(())
 }
@@ -99,20 +102,21 @@ impl Load {
             Some(blob) => blob.clone(),
             None => inflow.into_blob(&first).await.map_err(Failure::OfFile)?,
         };
-        let archive = Archive::open(Seekable::new(blob.clone()))?;
+        let archive =
+            Archive::open(Seekable::new(blob.clone()), (!self.is_alone).then_some(&input.name))?;
         let unpacked: u64 = archive.members().iter().map(|member| member.size).sum();
         for member in archive.members() {
-            let name = if self.is_alone {
-                member.name.clone()
-            } else {
-                format!("{}/{}", input.name, member.name)
-            };
             let read = async {
-                self.file(&name, archive.read(member)?, None, blob.size() / unpacked.max(1) as f64)
-                    .await
+                self.file(
+                    &member.name,
+                    archive.read(member)?,
+                    None,
+                    blob.size() / unpacked.max(1) as f64,
+                )
+                .await
             };
             match read.await {
-                Err(Failure::OfFile(cause)) => self.files.skip(&name, cause),
+                Err(Failure::OfFile(cause)) => self.files.skip(&member.name, cause),
                 other => other?,
             }
         }

@@ -13,7 +13,7 @@ use xshell::{Shell, cmd};
 
 use crate::{build_site, setup, workspace};
 
-const PARTS: [&str; 5] = ["native", "peers", "views", "shapes", "huge"];
+const PARTS: [&str; 6] = ["native", "record", "peers", "views", "shapes", "huge"];
 
 pub(crate) fn run(shell: &Shell, parts: &[OsString]) -> Result<()> {
     if let Some(unknown) = parts.iter().find(|&part| !PARTS.iter().any(|known| part == known)) {
@@ -23,6 +23,10 @@ pub(crate) fn run(shell: &Shell, parts: &[OsString]) -> Result<()> {
     let ordinary = &SHAPES[0];
     if wants("native") {
         cmd!(shell, "cargo bench --package flamewalk-engine --bench stages").run()?;
+    }
+    if wants("record") {
+        cmd!(shell, "cargo bench --package flamewalk-record --bench cost").run()?;
+        cmd!(shell, "cargo bench --package flamewalk-record --bench cost --features off").run()?;
     }
     if wants("peers") {
         report(shell, "peers", &[trace(ordinary, 1, false)?, trace(ordinary, 10, false)?])?;

@@ -84,6 +84,12 @@ fn test(shell: &Shell) -> Result<()> {
     )
     .run()?;
 
+    for feature in ["tracing", "off"] {
+        let recorder = ["--package", "flamewalk-record", "--features", feature];
+        cmd!(shell, "cargo clippy {recorder...} {strictly...}").run()?;
+        cmd!(shell, "cargo test {recorder...} --locked").run()?;
+    }
+
     // Here the binary builds its own viewer, as under `cargo install`, for the browser tests to try.
     cmd!(shell, "cargo test --workspace --locked").env_remove("FLAMEWALK_SITE").run()?;
     setup::npm(shell, &["test"])

@@ -132,6 +132,7 @@ fn draw(canvas: &mut Canvas, viewer: Viewer, chart: Chart, screen: Screen, purpo
             hovered: if let Purpose::Page { hovered } = purpose { hovered } else { None },
             selected: selected.as_deref(),
             is_picture: matches!(purpose, Purpose::Picture),
+            range: viewer.range.get().filter(|_| chart.id == ChartId::Timeline),
         };
         canvas.draw(chart.size.get(), screen.ratio.get(), |surface, measure| {
             painting.paint(surface, measure)
@@ -153,10 +154,12 @@ fn emptiness(viewer: Viewer, chart: Chart) -> Option<String> {
             "This trace has no frames, instants or counters to draw."
         }
         ChartId::Timeline => "The filters hide every frame.",
-        ChartId::Merged => "No frame here has any length.",
-        ChartId::Callers | ChartId::Callees => {
-            "None to draw: its frames here have no length, or are on an overflow track."
+        ChartId::Merged => "No frame with any length is in the range and tracks that are shown.",
+        _ if viewer.has_no_calls() => wording::NO_CALLS,
+        _ if viewer.functions.total.read().as_ref().is_some_and(|it| it.self_time.is_none()) => {
+            "Its frames are on an overflow track, outside the tree of calls. Select the range of one to see what ran in it."
         }
+        _ => "Its frames have no length.",
     };
     Some(
         viewer

@@ -1,6 +1,6 @@
 //! The Functions view: the table and, for the chosen row, its callers and callees.
 
-use flamewalk_protocol::{ChartId, Column, Origin, TableRow};
+use flamewalk_protocol::{ChartId, Column, Origin, TableRow, shown_name};
 use leptos::html;
 use leptos::prelude::*;
 use leptos_use_element_size::use_element_size;
@@ -89,10 +89,15 @@ fn Table(viewer: Viewer, screen: Screen) -> impl IntoView {
             .map(|row| format!("function-{row}"))
     };
     let emptiness = move || match &*functions.table.read() {
-        None => Some("Working…"),
+        None => Some(
+            functions
+                .inquiry
+                .refusal()
+                .map_or("Working…".to_owned(), |it| wording::sentence(&it)),
+        ),
         Some(table) if table.rows > 0 => None,
-        Some(_) if viewer.found().is_some() => Some("No frame here matches the search."),
-        Some(_) => Some("There are no frames in this range and these tracks."),
+        Some(_) if viewer.found().is_some() => Some("No frame here matches the search.".to_owned()),
+        Some(_) => Some("There are no frames in this range and these tracks.".to_owned()),
     };
     view! {
         <div class="functions">
@@ -186,8 +191,15 @@ fn cells(viewer: Viewer, screen: Screen, row: &TableRow) -> impl IntoView + use<
     };
 
     let origin = total.function.origin;
+    // Or the two parts of the name would be read as two words.
+    let remarks = (origin != Origin::Sync)
+        .then(|| origin.word())
+        .into_iter()
+        .chain(total.unfinished.then_some("unfinished"));
+    let spoken = remarks
+        .fold(shown_name(&total.function.name).to_owned(), |words, remark| words + ", " + remark);
     view! {
-        <div role="gridcell" class="function">
+        <div role="gridcell" class="function" aria-label=spoken>
             <span class="swatch" style:background=colour></span>
             <Name name=total.function.name.clone() />
             {(origin != Origin::Sync).then(|| view! { <span class="pill">{origin.word()}</span> })}

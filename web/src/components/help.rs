@@ -66,6 +66,6 @@ pub(super) fn Help() -> impl IntoView {
     let section = |&(title, entries): &(&'static str, &[Entry])| view! { <h2>{title}</h2><dl>{entries.iter().map(row).collect_view()}</dl> };
     view! {
         <button class="button" node_ref=button popovertarget="help" aria-label="Help">"?"</button>
-        <section id="help" popover="auto" tabindex="0" aria-label="Help">{SECTIONS.iter().map(section).collect_view()}</section>
+        <section id="help" popover="auto" role="dialog" tabindex="0" autofocus aria-label="Help">{SECTIONS.iter().map(section).collect_view()}</section>
     }
 }

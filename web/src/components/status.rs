@@ -8,7 +8,13 @@ use crate::wording;
 
 #[component]
 pub(super) fn StatusBar(viewer: Viewer) -> impl IntoView {
-    let totals = move || wording::totals(&viewer.opened.read(), &viewer.timeline().layout.read());
+    let totals = move || {
+        wording::totals(
+            &viewer.opened.read(),
+            &viewer.timeline().layout.read(),
+            &viewer.portion.read().hidden_tracks,
+        )
+    };
     // A preview's would be about frames whose ends are simply not read yet.
     let warnings = move || {
         let opened = viewer.opened.read();

@@ -77,7 +77,10 @@ fn alignment(viewer: Viewer) -> AnyView {
 fn shortest_frame(viewer: Viewer) -> AnyView {
     let choices = Signal::derive(move || {
         let summary = &viewer.opened.read().summary;
-        let lengths = wording::shortest_frame_choices(summary.end - summary.start, summary.unit);
+        let lengths = wording::shortest_frame_choices(
+            (summary.end - summary.start).max(viewer.timeline().layout.read().duration),
+            summary.unit,
+        );
         lengths
             .into_iter()
             .map(|(ticks, label)| Choice { value: ticks.to_string(), label })

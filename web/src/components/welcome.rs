@@ -6,7 +6,12 @@ use leptos::prelude::*;
 use crate::state::Session;
 
 /// Each is a file in `static/examples`, a title and a description.
-const EXAMPLES: [(&str, &str, &str); 3] = [
+const EXAMPLES: [(&str, &str, &str); 4] = [
+    (
+        "query.json",
+        "Query engine",
+        "Timed rules and kernels on three threads, from flamewalk-record",
+    ),
     (
         "vortex-query.txt",
         "Vortex optimizer",

@@ -47,7 +47,8 @@ pub(crate) struct ChartPainting<'a> {
     pub(crate) colouring: Colouring,
     pub(crate) hovered: Option<Highlight>,
     pub(crate) selected: Option<&'a Details>,
-    /// On the page, the words of the headers are buttons over the canvas.
+    pub(crate) range: Option<(i64, i64)>,
+    /// On the page, the range and the words of the headers are elements over the canvas.
     pub(crate) is_picture: bool,
 }
 
@@ -82,6 +83,14 @@ impl ChartPainting<'_> {
         let lines: Vec<f64> = ticks.iter().map(|&(offset, _)| geometry.x(offset)).collect();
         painter.grid(&lines);
         self.panes.0.iter().for_each(|geometry| self.paint_pane(&mut painter, geometry));
+        if let Some((start, end)) = self.range.filter(|_| self.is_picture) {
+            painter.surface.confine(0.0..geometry.size.height);
+            let band = Rect {
+                x: painter.columns(geometry.x(start), geometry.x(end)),
+                y: 0..painter.surface.height(),
+            };
+            painter.surface.shade(&band, |_, _, colour| colour.towards(palette.accent, 0.12));
+        }
         for ((_, text), line) in ticks.into_iter().zip(lines) {
             let (x, width) = (line + 5.0, text.chars().map(&mut *painter.measure).sum::<f64>());
             if x >= 0.0 && x + width <= geometry.size.width {
@@ -237,6 +246,7 @@ mod tests {
             colouring: Colouring::Kind,
             hovered: None,
             selected: None,
+            range: None,
             is_picture: false,
         };
         let mut surface = Surface::default();

@@ -1,5 +1,6 @@
 //! One flame chart, be it the timeline or a merged graph: its window, its scene and its selection.
 
+use std::collections::VecDeque;
 use std::time::Duration;
 
 use flamewalk_protocol::{
@@ -45,10 +46,9 @@ pub(crate) struct Chart {
 }
 
 /// How the window follows a selection.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Framing {
     /// It pans if the frame is off screen.
-    #[default]
     Reveal,
     /// It also zooms in if the frame is too thin to see.
     Present,
@@ -57,15 +57,14 @@ pub(crate) enum Framing {
 }
 
 /// The replies that the worker owes.
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 struct Awaited {
     /// At most one, so that a slow scene never has others queueing behind it.
     scene: bool,
     /// The scene in hand is partial, or from before the search changed.
     has_stale_scene: bool,
-    selections: u32,
-    /// For the last of them.
-    framing: Framing,
+    /// What to do about each, oldest first.
+    selections: VecDeque<Framing>,
 }
 
 impl Chart {
@@ -120,11 +119,11 @@ impl Chart {
         let missing = Memo::new(move |_| {
             let wanted = self.with_panes(|panes| panes.request(self.id));
             let is_fresh = self.scene.read().as_ref().is_some_and(|scene| scene.request == wanted);
-            (!is_fresh || self.awaited.get().has_stale_scene).then_some(wanted)
+            (!is_fresh || self.awaited.read().has_stale_scene).then_some(wanted)
         });
         Effect::new(move || {
             let can_ask =
-                !self.awaited.get().scene && !self.is_blocked.get() && self.size.get().width > 0.0;
+                !self.awaited.read().scene && !self.is_blocked.get() && self.size.get().width > 0.0;
             missing.get().into_iter().filter(|_| can_ask).for_each(|request| self.fetch(request));
         });
         Signal::derive(move || {
@@ -162,7 +161,7 @@ impl Chart {
                 _ => self.select(Goal::Nothing, Framing::Stay),
             },
             Gesture::FitSelection if self.is_selecting() => {
-                self.awaited.write().framing = Framing::Fit
+                _ = self.awaited.write().selections.back_mut().map(|it| *it = Framing::Fit)
             }
             Gesture::FitSelection => self.frame_selection(Framing::Fit),
             Gesture::ShowAll => self.viewport.set(Viewport::whole(self.layout.read().duration)),
@@ -176,14 +175,12 @@ impl Chart {
     pub(crate) fn select(self, goal: Goal, framing: Framing) {
         if !self.is_blocked.get_untracked() || goal == Goal::Nothing {
             self.line.ask(Query::Select(self.id, goal));
-            self.awaited.update(|awaited| {
-                (awaited.selections, awaited.framing) = (awaited.selections + 1, framing)
-            });
+            self.awaited.write().selections.push_back(framing);
         }
     }
 
     pub(crate) fn is_selecting(self) -> bool {
-        self.awaited.get().selections > 0
+        !self.awaited.read().selections.is_empty()
     }
 
     /// Just under the selected frame, where it is on screen.
@@ -248,8 +245,7 @@ impl Chart {
     }
 
     pub(super) fn hear_selected(self, details: Option<Box<Details>>) {
-        self.awaited.write().selections -= 1;
-        let framing = self.awaited.get().framing;
+        let framing = self.awaited.write().selections.pop_front().unwrap_or(Framing::Stay);
         details
             .as_ref()
             .filter(|_| framing != Framing::Stay)

@@ -68,31 +68,40 @@ impl Command {
 
 impl Viewer {
     pub(crate) fn run(self, command: Command) {
-        untrack(|| {
-            if self.must_wait(&command) {
-                self.deferred.set_value(Some(command));
-            } else {
-                self.run_now(command);
+        match command {
+            Command::Gesture(Gesture::Zoom { .. } | Gesture::Pan { .. }) => {
+                return untrack(|| self.run_now(command));
             }
-        });
+            // The user has moved on, and should not have to wait for what they no longer want.
+            Command::Clear | Command::Show(_) | Command::Reveal(..) => {
+                self.deferred.write_value().clear()
+            }
+            _ => {}
+        }
+        self.deferred.write_value().push_back(command);
+        untrack(|| self.run_deferred());
+    }
+
+    pub(super) fn run_deferred(self) {
+        let next = || self.deferred.write_value().pop_front_if(|command| !self.must_wait(command));
+        while let Some(command) = next() {
+            self.run_now(command);
+        }
     }
 
     /// Keys can come faster than the answers that they are about.
     fn must_wait(self, command: &Command) -> bool {
         let is_selecting = self.chart_in_use().is_some_and(|chart| chart.is_selecting());
+        let is_choosing = self.tab.get() == Tab::Functions && self.functions.is_pending();
         match command {
             Command::OtherMatch { .. } => self.searching.is_pending(),
-            Command::LeaveSearch | Command::Csv(_) => {
-                self.searching.is_pending() || self.functions.is_pending()
-            }
-            Command::SlowestCall => {
-                is_selecting || self.functions.is_pending() || self.counting_calls.is_pending()
-            }
+            Command::LeaveSearch | Command::Csv(_) => self.searching.is_pending() || is_choosing,
+            Command::SlowestCall => is_selecting || is_choosing || self.counting_calls.is_pending(),
             Command::ShowCallers
             | Command::FollowFlow { .. }
             | Command::MarkRange
-            | Command::OpenMenu(..)
-            | Command::Clear => is_selecting,
+            | Command::OpenMenu(..) => is_selecting || is_choosing,
+            Command::Clear => is_selecting,
             _ => false,
         }
     }
@@ -101,7 +110,11 @@ impl Viewer {
         let timeline = self.timeline();
         match command {
             Command::Gesture(gesture) => {
-                self.chart_in_use().into_iter().for_each(|chart| chart.apply(gesture))
+                self.chart_in_use().into_iter().for_each(|chart| chart.apply(gesture));
+                // So that the menu key, too, is about what the arrows select.
+                if matches!(gesture, Gesture::Move(_)) {
+                    self.wants_focus.set(true);
+                }
             }
             Command::Show(tab) => self.show(tab),
             Command::Reveal(id, spot, framing) => {
@@ -118,15 +131,22 @@ impl Viewer {
                 .get()
                 .function()
                 .into_iter()
-                .for_each(|it| self.run(Command::ShowFunction(it))),
+                .for_each(|it| self.run_now(Command::ShowFunction(it))),
+            Command::SlowestCall | Command::OtherCall { .. } if self.has_no_calls() => {
+                self.notice.set(Some(wording::NO_CALLS.to_owned()))
+            }
             Command::SlowestCall => self.calls().into_iter().for_each(|calls| {
-                self.run(Command::Reveal(ChartId::Timeline, calls.slowest, Framing::Fit))
+                self.run_now(Command::Reveal(ChartId::Timeline, calls.slowest, Framing::Fit))
             }),
             Command::OtherCall { forwards } if self.tab.get() == Tab::Timeline => timeline
                 .select(Goal::Call { forwards, portion: self.portion.get() }, Framing::Present),
             Command::OtherMatch { forwards } if self.found().is_some_and(|it| it.count > 0) => {
-                self.tab.set(Tab::Timeline);
-                timeline.select(Goal::Match { forwards }, Framing::Present);
+                if self.tab.get() == Tab::Functions {
+                    self.tab.set(Tab::Timeline);
+                }
+                self.chart_in_use()
+                    .into_iter()
+                    .for_each(|chart| chart.select(Goal::Match { forwards }, Framing::Present));
             }
             Command::OtherCall { .. } | Command::OtherMatch { .. } => {}
             Command::LeaveSearch => {
@@ -150,13 +170,17 @@ impl Viewer {
                     .shelf
                     .update(|shelf| shelf.apply(&timeline.layout.read(), section, shelving));
                 timeline.show_header(section);
+                // Only a header that was moved is still there to keep the focus.
+                self.wants_focus.set(!matches!(shelving, Shelving::Move { .. }));
             }
             Command::OpenMenu(subject, at) => self.menu.set(self.menu_for(subject, at)),
             Command::Copy(text) => self.copy(&text),
             Command::Csv(csv_use) => self.functions.ask_for_csv(csv_use),
             Command::SavePicture => {
                 let chart = self.chart_in_use().unwrap_or(self.chart(ChartId::Callers));
-                chart.picture_name.set(Some(self.file_name(&format!("{:?}.png", chart.id))));
+                chart.picture_name.set(Some(self.file_name(
+                    ["timeline.png", "merged.png", "callers.png", "callees.png"][chart.id as usize],
+                )));
             }
         }
     }
@@ -202,7 +226,7 @@ impl Viewer {
     fn follow_flow(self, to_cause: bool) {
         let Subject::Selection(id, details) = self.subject.get() else { return };
         match details.flows.iter().find(|end| end.is_cause == to_cause) {
-            Some(end) => self.run(Command::Reveal(id, end.spot, Framing::Present)),
+            Some(end) => self.run_now(Command::Reveal(id, end.spot, Framing::Present)),
             None => self.notice.set(Some(format!(
                 "No flow leads {} this frame.",
                 if to_cause { "into" } else { "out of" }
@@ -226,7 +250,7 @@ impl Viewer {
         if matches!((&reshaping, &*self.functions.chosen.read()), (Reshaping::Hide(name), Some(it)) if it.name == *name)
         {
             self.graph_in_use.set(None);
-            self.functions.choose(None);
+            self.functions.choose_successor();
         }
         if !self.filters.read().reshapings.contains(&reshaping) {
             self.filter(|filters| filters.reshapings.push(reshaping));

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use flamewalk_protocol::{Answer, Column, Function, Query, Sort, Table, TableRow};
+use flamewalk_protocol::{Answer, Column, Function, Query, Sort, Table, TableRow, Total};
 use leptos::prelude::*;
 
 use super::inquiry::Inquiry;
@@ -15,12 +15,16 @@ pub(crate) struct Functions {
     pub(crate) table: Memo<Option<Table>>,
     /// It stays chosen even while the table does not list it.
     pub(crate) chosen: RwSignal<Option<Function>>,
+    /// Its figures, if the table lists it.
+    pub(crate) total: RwSignal<Option<Total>>,
     /// The row of `chosen`, or the one that will be chosen once it has come.
     pub(crate) cursor: RwSignal<Option<u32>>,
     /// A row for the table to scroll to.
     pub(crate) sought_row: RwSignal<Option<u32>>,
     /// The number of the first, and the rows.
     loaded: RwSignal<(u32, Vec<TableRow>)>,
+    /// They are of an earlier table, and are only kept on show until others come.
+    are_rows_stale: RwSignal<bool>,
     /// Replies about rows that the worker owes.
     owed: RwSignal<u32>,
     errand: RwSignal<Errand>,
@@ -56,7 +60,9 @@ impl Functions {
             chosen: RwSignal::default(),
             cursor: RwSignal::default(),
             sought_row: RwSignal::default(),
+            total: RwSignal::default(),
             loaded: RwSignal::default(),
+            are_rows_stale: RwSignal::default(),
             owed: RwSignal::default(),
             errand: RwSignal::default(),
             csv_use: StoredValue::new(CsvUse::Copy),
@@ -65,7 +71,10 @@ impl Functions {
     }
 
     pub(crate) fn is_pending(self) -> bool {
-        self.inquiry.is_pending() || self.owed.get() > 0
+        self.inquiry.is_pending()
+            || self.owed.get() > 0
+            || self.are_rows_stale.get()
+            || self.errand.get() == Errand::ChooseCursor
     }
 
     pub(crate) fn len(self) -> u32 {
@@ -111,10 +120,22 @@ impl Functions {
 
     pub(super) fn choose(self, function: Option<Function>) {
         self.chosen.set(function);
+        self.total.set(None);
         self.cursor.set(None);
         self.errand.set(Errand::ScrollToChosen);
         if !self.inquiry.is_pending() {
             self.locate();
+        }
+    }
+
+    /// The chosen function is about to leave the table. Whichever takes its row is chosen next.
+    pub(super) fn choose_successor(self) {
+        let row = self.cursor.get().filter(|_| !self.is_pending());
+        self.choose(None);
+        if row.is_some() {
+            self.cursor.set(row);
+            self.errand.set(Errand::ChooseCursor);
+            self.are_rows_stale.set(true);
         }
     }
 
@@ -123,14 +144,28 @@ impl Functions {
         self.line.ask(Query::Csv);
     }
 
-    /// For when the rows have changed.
-    pub(super) fn locate(self) {
+    /// The rows have changed. A row that was about to be chosen is taken from the new ones.
+    pub(super) fn hear_table(self) {
+        self.are_rows_stale.set(true);
+        if self.errand.get() != Errand::ChooseCursor {
+            self.locate();
+        }
+    }
+
+    fn locate(self) {
         self.chosen.get().into_iter().for_each(|function| self.ask(Query::Locate(function)));
     }
 
-    pub(super) fn hear_located(self, row: Option<u32>) {
+    pub(super) fn hear_located(self, found: Option<(u32, Total)>) {
         *self.owed.write() -= 1;
+        let (row, total) = found.unzip();
+        let is_outdated =
+            total.as_ref().is_some_and(|it| Some(&it.function) != self.chosen.read().as_ref());
+        if is_outdated || self.errand.get() == Errand::ChooseCursor {
+            return;
+        }
         self.cursor.set(row);
+        self.total.set(total);
         if self.errand.get() == Errand::ScrollToChosen {
             self.sought_row.set(row);
             self.errand.set(Errand::None);
@@ -140,15 +175,23 @@ impl Functions {
     pub(super) fn hear_rows(self, first: u32, rows: Vec<TableRow>) {
         *self.owed.write() -= 1;
         self.loaded.set((first, rows));
+        self.are_rows_stale.set(false);
         self.choose_cursor();
     }
 
     fn choose_cursor(self) {
-        let row = self.cursor.get().filter(|_| self.errand.get() == Errand::ChooseCursor);
-        if let Some(row) = row.and_then(|row| self.row(row)) {
-            self.chosen.set(Some(row.total.function));
-            self.errand.set(Errand::None);
+        let is_due = self.errand.get() == Errand::ChooseCursor && !self.are_rows_stale.get();
+        let Some(cursor) = self.cursor.get().filter(|_| is_due) else { return };
+        match self.row(cursor) {
+            Some(TableRow { total, .. }) => {
+                self.chosen.set(Some(total.function.clone()));
+                self.total.set(Some(total));
+            }
+            // The table scrolls to it, and so loads it.
+            None if cursor < self.len() => return,
+            None => self.cursor.set(None),
         }
+        self.errand.set(Errand::None);
     }
 
     fn ask(self, query: Query) {

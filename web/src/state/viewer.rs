@@ -1,5 +1,6 @@
 //! All the views of one open trace, and what they share: filters, range, search and the panel.
 
+use std::collections::VecDeque;
 use std::rc::Rc;
 
 use flamewalk_protocol::{
@@ -76,8 +77,8 @@ pub(crate) struct Viewer {
     pub(crate) notice: RwSignal<Option<String>>,
     /// The chart or table of the tab is to take the focus.
     pub(crate) wants_focus: RwSignal<bool>,
-    /// A command that waits for the search or the selection.
-    pub(super) deferred: StoredValue<Option<Command>>,
+    /// Commands that wait for an answer, and those behind them.
+    pub(super) deferred: StoredValue<VecDeque<Command>>,
     pub(super) line: Line,
     /// Both by [`ChartId`]. The timeline asks nothing.
     charts: [Chart; 4],
@@ -245,6 +246,13 @@ impl Viewer {
         }
     }
 
+    /// The panel's subject is outside the range, or on a hidden track, as all its namesakes are.
+    pub(crate) fn has_no_calls(self) -> bool {
+        self.subject.read().function().is_some()
+            && !self.counting_calls.is_pending()
+            && self.calls().is_none()
+    }
+
     pub(crate) fn filter(self, change: impl FnOnce(&mut Filters)) {
         self.filters.update(change);
         let spans = untrack(|| {
@@ -269,6 +277,11 @@ impl Viewer {
         self.range
             .update(|range| *range = range.map(|(start, end)| (start + earlier, end + earlier)));
         self.opened.set(opened);
+        if reshaped.filters != self.accepted.get_value() {
+            self.notice.set(Some(
+                "The whole trace is too large for those filters, so they are off.".to_owned(),
+            ));
+        }
         self.reshape(reshaped);
     }
 
@@ -284,11 +297,7 @@ impl Viewer {
             Reply::Studied(ticket, answer) => self.hear_answer(ticket, &answer),
             Reply::Progress(_) | Reply::Opened(..) | Reply::Failed(_) => {}
         }
-        self.deferred
-            .try_update_value(Option::take)
-            .flatten()
-            .into_iter()
-            .for_each(|command| self.run(command));
+        self.run_deferred();
     }
 
     fn hear_filtered(self, result: Result<Reshaped, String>) {
@@ -332,7 +341,7 @@ impl Viewer {
             self.timeline().select(Goal::Same, Framing::Stay);
         }
         if self.functions.inquiry.hear(ticket, answer) {
-            self.functions.locate();
+            self.functions.hear_table();
         }
         for chart in self.charts.into_iter().filter(|it| self.graphing(it.id).hear(ticket, answer))
         {

@@ -12,9 +12,6 @@ use crate::label::{Labels, NameId, Traits};
 use crate::store::Blocks;
 use crate::trace::Origin;
 
-/// At 24 bytes each, these fit in a browser beside the 50 million events that it takes to have them.
-pub const MAX_STACKS: usize = 40_000_000;
-
 /// The table of recent stacks has two to the power of this places.
 const RECENT_BITS: u32 = if cfg!(test) { 2 } else { 14 };
 
@@ -59,11 +56,6 @@ impl CallTree {
         grower.tree
     }
 
-    /// If not, it stopped at [`MAX_STACKS`] and its figures are short.
-    pub fn is_whole(&self) -> bool {
-        self.stacks.len() <= MAX_STACKS
-    }
-
     pub(super) fn parent(&self, stack: u32) -> Option<u32> {
         Some(self.stacks[stack as usize].parent).filter(|&parent| parent != GROUND)
     }
@@ -86,7 +78,6 @@ impl Grower<'_> {
     #[inline(never)]
     fn take(&mut self, track: u32, calls: &[Call], about: Option<NameId>) {
         match about {
-            _ if !self.tree.is_whole() => {}
             None => calls.iter().for_each(|call| self.add_self_time(call)),
             Some(name) => calls.iter().for_each(|call| self.add_if_outermost(track, call, name)),
         }

@@ -24,7 +24,9 @@ const MAX_CALLER_LEVELS: u32 = 1000;
 /// A few frames of the display's worth of work.
 const STRANDS_AT_ONCE: usize = if cfg!(test) { 1 } else { 1 << 19 };
 
-const MAX_DETOUR: usize = 20_000;
+/// For [`Graph::beside`].
+const MAX_DETOUR: usize = 10_000;
+const ROOTS_AT_ONCE: u32 = 500;
 
 /// A graph of up to this many frames is cheap, so it is broken down well below a pixel.
 const FEW_FRAMES: usize = 200_000;
@@ -51,7 +53,7 @@ pub struct Node {
 enum Below {
     /// A root of a graph of callers, whose strands are the tree's stacks of its name.
     Ungathered,
-    Strands(Vec<Strand>),
+    Strands(Blocks<Strand>),
     /// With the time in children that the minimum duration leaves out.
     Children(Range<u32>, i64),
 }
@@ -83,9 +85,9 @@ impl Graph {
         let (mut brood, mut rows) = (Brood::default(), 0);
         for track in portion.merged_tracks(origin) {
             let forest = portion.view.frames(track);
-            rows = rows.max(forest.levels(portion.window, portion.min_duration));
+            rows = rows.max(portion.levels(forest));
             for (number, row) in forest.root_rows().map(|number| (number, forest.row(number))) {
-                for slice in slices(row.touching(row.all(), portion.window)) {
+                for slice in slices(portion.inside(row, row.all())) {
                     brood.add_frames(&skein, track, number, slice);
                     pause().await;
                 }
@@ -120,11 +122,10 @@ impl Graph {
     }
 
     fn new(skein: Skein, brood: Brood, goes_down: bool, rows: u32) -> Graph {
-        let frames: usize =
-            skein.portion.tracks.iter().map(|&track| skein.portion.view.frames(track).len()).sum();
+        let is_cheap = skein.portion.frame_count() <= FEW_FRAMES;
         let mut nodes = Blocks::default();
         let roots = brood.settle(None, &mut nodes);
-        Graph { skein, goes_down, rows, is_cheap: frames <= FEW_FRAMES, nodes, roots }
+        Graph { skein, goes_down, rows, is_cheap, nodes, roots }
     }
 
     pub fn width(&self) -> i64 {
@@ -166,6 +167,12 @@ impl Graph {
             if is_fresh && self[at].depth == depth {
                 return Some(at);
             }
+            if is_fresh && matches!(self[at].below, Below::Ungathered) {
+                // The next roots may well be needed too, and one pass serves them all.
+                let near =
+                    at.0.saturating_sub(ROOTS_AT_ONCE)..self.roots.end.min(at.0 + ROOTS_AT_ONCE);
+                self.gather(&near.map(NodeId).collect::<Vec<_>>());
+            }
             let mut children = is_fresh.then(|| self.children(Some(at))).into_iter().flatten();
             let child = if rightwards { children.next() } else { children.next_back() };
             let next = child.or_else(|| {
@@ -175,6 +182,24 @@ impl Graph {
             (at, is_fresh) = (next.or(self[at].parent)?, next.is_some());
         }
         None
+    }
+
+    /// The next or previous of the nodes that have been worked out and are sought, from left to
+    /// right and then downwards. From nothing, or past the end, it starts over.
+    pub fn step(
+        &self,
+        from: Option<NodeId>,
+        forwards: bool,
+        is_sought: impl Fn(NameId) -> bool,
+    ) -> Option<NodeId> {
+        let order = |id: NodeId| {
+            let sign = if forwards { 1 } else { -1 };
+            (sign * self[id].start, sign * i64::from(self[id].depth))
+        };
+        let sought = (0..self.nodes.len() as u32)
+            .map(NodeId)
+            .filter(|&id| self[id].width > 0 && is_sought(self[id].name));
+        sought.min_by_key(|&id| (from.is_some_and(|from| order(id) <= order(from)), order(id)))
     }
 
     /// Works out some of what [`Self::bars`] needs. Returns whether that was the last of it.
@@ -254,7 +279,7 @@ impl Graph {
                 Below::Strands(strands) if self.goes_down || self[id].depth + 1 < self.rows => {
                     let (skein, mut brood) = (&self.skein, Brood::default());
                     let left_out = strands
-                        .into_iter()
+                        .drain()
                         .map(|strand| skein.follow(strand, |next| brood.add(skein, next)));
                     let left_out = left_out.fold(0, i64::saturating_add);
                     (brood.settle(Some(id), &mut self.nodes), left_out)
@@ -274,7 +299,7 @@ impl Graph {
         }
         let mut places = vec![u32::MAX; self.skein.portion.labels().name_count()];
         (0..).zip(&lacking).for_each(|(place, &id)| places[self[id].name.index()] = place);
-        let mut found = vec![Vec::new(); lacking.len()];
+        let mut found = vec![Blocks::default(); lacking.len()];
         for (number, stack) in (0..).zip(self.skein.tree.stacks.iter()) {
             if let Some(strands) =
                 found.get_mut(places[stack.name.index()] as usize).filter(|_| stack.count > 0)
@@ -329,7 +354,11 @@ impl Brood {
     fn add(&mut self, skein: &Skein, strand: Strand) {
         match &mut self.weigh(skein.share(strand)).below {
             Below::Strands(strands) => strands.push(strand),
-            below => *below = Below::Strands(vec![strand]),
+            below => {
+                let mut strands = Blocks::default();
+                strands.push(strand);
+                *below = Below::Strands(strands);
+            }
         }
     }
 

@@ -11,7 +11,7 @@ mod strands;
 mod sweep;
 mod totals;
 
-pub use call_tree::{CallTree, MAX_STACKS};
+pub use call_tree::CallTree;
 pub use graph::{Graph, GraphBar, Node, NodeId};
 pub use matches::Matches;
 pub use portion::Portion;

@@ -1,15 +1,17 @@
 //! The frames that figures are about.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use crate::forest::Frame;
+use crate::forest::{Forest, Frame, FrameId, Row};
 use crate::label::Labels;
 
 use crate::time::Window;
 use crate::trace::{Origin, Track};
 use crate::view::View;
 
-/// The frames that a [`Walk`](crate::Walk) would visit on some tracks, clipped to its window.
+/// The frames that a [`Walk`](crate::Walk) would visit on some tracks, clipped to its window. But a
+/// frame that only borders on the window is left out with its subtree: it is no call of no length.
 #[derive(Clone, Debug)]
 pub struct Portion {
     pub view: Arc<View>,
@@ -35,6 +37,51 @@ impl Portion {
             track.origin() == Origin::Sync && !self.view.frames(index).is_empty()
         });
         if has_threads { Origin::Sync } else { Origin::Async }
+    }
+
+    /// With those that are under the minimum duration.
+    pub fn frame_count(&self) -> usize {
+        let rows = self.tracks.iter().flat_map(|&track| self.rows(self.view.frames(track)));
+        rows.map(|(_, frames)| frames.len()).sum()
+    }
+
+    /// The part of some siblings that is in the window.
+    pub(super) fn inside(&self, row: &Row, siblings: Range<usize>) -> Range<usize> {
+        let mut inside = row.touching(siblings, self.window);
+        let borders = |at: usize| {
+            self.clip(&row.frames[at]) == 0
+                && row.frames[at].duration() > 0
+                && self.window.duration() > 0
+        };
+        inside.start += usize::from(inside.clone().next().is_some_and(borders));
+        inside.end -= usize::from(inside.clone().next_back().is_some_and(borders));
+        inside
+    }
+
+    /// Each row's number, and the part of it that is in the window.
+    pub(super) fn rows(&self, forest: &Forest) -> impl Iterator<Item = (u32, Range<usize>)> {
+        let mut above = 0..0;
+        (0..forest.row_count()).map(move |number| {
+            let (row, children) =
+                (forest.row(number), |at| forest.child_range(FrameId::at(number - 1, at)));
+            let candidates = if row.is_top() {
+                row.all()
+            } else if above.is_empty() {
+                0..0
+            } else {
+                children(above.start).start..children(above.end - 1).end
+            };
+            above = self.inside(row, candidates);
+            (number, above.clone())
+        })
+    }
+
+    /// The most levels that a lane of the forest has.
+    pub(super) fn levels(&self, forest: &Forest) -> u32 {
+        let shown = self.rows(forest).filter(|(row, frames)| {
+            forest.row(*row).first_at_least(frames.clone(), self.min_duration).is_some()
+        });
+        shown.map(|(row, _)| forest.depth(FrameId::at(row, 0)) + 1).max().unwrap_or(0)
     }
 
     /// Overflow tracks lie over work that their threads count already, so they stay out of graphs.

@@ -78,10 +78,10 @@ impl Skein {
         range: Range<usize>,
         mut next: impl FnMut(Strand),
     ) -> i64 {
-        let (&Portion { window, min_duration, .. }, mut left_out) = (&self.portion, 0);
+        let mut left_out = 0;
         let row = self.portion.view.frames(track).row(number);
-        for index in row.touching(range, window) {
-            if row.frames[index].duration() >= min_duration {
+        for index in self.portion.inside(row, range) {
+            if row.frames[index].duration() >= self.portion.min_duration {
                 next(Strand::Frame(track, FrameId::at(number, index)));
             } else {
                 left_out += self.portion.clip(&row.frames[index]);

@@ -12,7 +12,7 @@ use crate::slices::pause;
 
 /// Few enough calls to stay in the first-level cache.
 const BATCH: usize = if cfg!(test) { 5 } else { 512 };
-const BATCHES_IN_A_SLICE: usize = if cfg!(test) { 1 } else { 64 };
+const BATCHES_IN_A_SLICE: usize = if cfg!(test) { 2 } else { 64 };
 
 /// A frame, with its duration clipped.
 #[derive(Clone, Copy)]
@@ -43,13 +43,12 @@ impl Portion {
         }
     }
 
-    /// Row by row, which is several times quicker. `take` gets neighbours that touch the window,
+    /// Row by row, which is several times quicker. `take` gets neighbours that are in the window,
     /// however short they are, and the id of the first.
     pub(super) async fn scan(&self, forest: &Forest, mut take: impl FnMut(FrameId, &[Frame])) {
         let mut since_pause = 0;
-        for number in 0..forest.row_count() {
+        for (number, mut left) in self.rows(forest) {
             let row = forest.row(number);
-            let mut left = row.touching(row.all(), self.window);
             while !left.is_empty() {
                 let run = row.frames.run(left.clone());
                 take(FrameId::at(number, left.start), run);
@@ -96,11 +95,7 @@ impl Sweep<'_> {
                 };
                 let row = forest.row(number);
                 self.next_row = number + 1;
-                self.levels.push(Level {
-                    number,
-                    row,
-                    left: row.touching(row.all(), portion.window),
-                });
+                self.levels.push(Level { number, row, left: portion.inside(row, row.all()) });
                 continue;
             };
             let Some(index) = level.left.next() else {
@@ -115,7 +110,7 @@ impl Sweep<'_> {
             if !children.is_empty() && !is_left_out {
                 let row = forest.row(id.row + 1);
                 let left = if duration < frame.duration() {
-                    row.touching(children, portion.window)
+                    portion.inside(row, children)
                 } else {
                     children
                 };

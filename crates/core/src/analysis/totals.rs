@@ -209,7 +209,7 @@ impl Recursion {
 mod tests {
     use super::*;
     use crate::slices::finish;
-    use crate::testing::{for_seeds, naive_calls, random_portion, thread, whole};
+    use crate::testing::{for_seeds, naive_calls, random_portion, thread, whole, window};
 
     #[test]
     fn agrees_with_asking_each_frame_about_its_ancestors() {
@@ -243,6 +243,21 @@ mod tests {
             longest.truncate(LONGEST);
             assert!(totals.longest().iter().map(|&(duration, _)| duration).eq(longest));
         });
+    }
+
+    #[test]
+    fn the_neighbours_of_a_range_are_not_in_it() {
+        let steps = whole(thread(&[
+            ("step", 0, 10),
+            ("step", 10, 20),
+            ("step", 20, 30),
+            ("empty", 20, 20),
+        ]));
+        let totals = finish(Totals::of(&Portion { window: window(10, 20), ..steps }));
+        assert_eq!(
+            totals.all().iter().map(|it| (it.count, it.total)).collect::<Vec<_>>(),
+            [(1, 10)]
+        );
     }
 
     #[test]

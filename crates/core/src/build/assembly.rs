@@ -55,6 +55,7 @@ impl TraceBuilder {
             warnings: warnings.0,
             extent,
             clock: self.clock.filter(fits),
+            has_tracks: !tracks.is_empty(),
             events: 0..self.notes.events(),
         };
         Trace {

@@ -118,8 +118,20 @@ fn graphs_go_down_up_and_both_ways_from_a_function() {
     search(&mut engine, "main", false, false);
     assert_eq!(
         sketch_graph(&mut engine, GraphKind::Callers(function("eval"))),
-        "eval:60 / *main:60"
+        "eval:60 / main:60"
     );
+    assert!(
+        sketch_graph(&mut engine, GraphKind::BottomUp)
+            .starts_with("eval:55 *main:30 std::parse:30")
+    );
+    for (forwards, width) in [(true, 35_000), (true, 20_000), (false, 35_000), (false, 5000)] {
+        let Reply::Selected(_, Some(node)) =
+            engine.answer(Query::Select(ChartId::Merged, Goal::Match { forwards }))
+        else {
+            panic!()
+        };
+        assert_eq!((&*node.glance.function.name, node.glance.duration), ("main", Some(width)));
+    }
 }
 
 #[test]

@@ -30,9 +30,17 @@ fn files_are_aligned_by_either_kind_of_clock_or_by_their_starts() {
     );
     assert_eq!(frames(&engine)[1]["args"]["detail"], "x");
 
-    let mut export = Vec::new();
-    engine.export_trace_event(&FrameQuery::default(), &mut export).unwrap();
-    assert_eq!(columns(&frames(&open(export)), &["track", "offset"]), "0#0:0 0, 1#0:0 6999");
+    let export = |engine: &Engine| {
+        let mut export = Vec::new();
+        engine.export_trace_event(&FrameQuery::default(), &mut export).unwrap();
+        String::from_utf8(export).unwrap()
+    };
+    let pieces = join(&[&export(&open(pytorch)), &export(&open(clang))]).unwrap();
+    assert_eq!(columns(&frames(&pieces), &["offset"]), "0, 6999", "an export keeps its clock");
+    assert_eq!(
+        columns(&frames(&open(export(&engine))), &["track", "offset"]),
+        "0#0:0 0, 1#0:0 6999"
+    );
 
     engine.align(Alignment::Start);
     assert_eq!(columns(&frames(&engine), &["start", "offset"]), "5000 0, 2000 0");
@@ -52,7 +60,7 @@ fn warnings_name_their_file_and_different_units_are_refused_by_name() {
 fn an_archive_lists_its_files_in_natural_order_and_no_damage_passes_for_content() {
     let zip = fs::read(fixtures().join("ranks/job.zip")).unwrap();
     let contents = |zip: &[u8]| -> Option<Vec<(String, Vec<u8>)>> {
-        let archive = Archive::open(Cursor::new(zip)).ok()?;
+        let archive = Archive::open(Cursor::new(zip), None).ok()?;
         let members = archive.members().iter().filter_map(|member| {
             let mut bytes = Vec::new();
             archive.read(member).ok()?.read_to_end(&mut bytes).ok()?;

@@ -238,3 +238,15 @@ fn flows_bind_to_frames_and_instants() {
     );
     assert_eq!(trace.sources()[0].warnings, []);
 }
+
+#[test]
+fn the_totals_that_clang_adds_are_no_frames() {
+    let engine = open(
+        r#"[{"ph":"X","name":"Frontend","ts":3,"dur":9,"tid":1}, {"ph":"X","name":"Total cost","ts":0,"dur":1,"tid":1},
+            {"ph":"X","name":"Total Frontend","ts":0,"dur":9,"tid":2,"args":{"count":1,"avg ms":0}}]"#,
+    );
+    assert_eq!(
+        (&*columns(&frames(&engine), &["name"]), &*warnings(&engine)),
+        ("Total cost, Frontend", "1 clang-total")
+    );
+}

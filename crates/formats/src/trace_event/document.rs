@@ -352,8 +352,10 @@ impl Document {
     }
 }
 
+type ReadNanoseconds = fn(digits: &[u8]) -> Option<i64>;
+
 /// For the keys in which PyTorch and clang say when their time 0 was.
-fn clock_reader(key: &[u8]) -> Option<fn(&[u8]) -> Option<i64>> {
+fn clock_reader(key: &[u8]) -> Option<ReadNanoseconds> {
     match key {
         b"baseTimeNanoseconds" => Some(|digits| str::from_utf8(digits).ok()?.parse().ok()),
         b"beginningOfTime" => Some(thousandths),

@@ -10,7 +10,7 @@ use super::ids::{compose, identifier};
 use super::tracks::{Tracks, trace_instants};
 use super::vocabulary::kind;
 use super::warnings::{
-    BAD_COUNTER, BAD_DURATION, BAD_TEXT, BAD_TIME, NON_FINITE, SAMPLES, UNKNOWN_PHASE,
+    BAD_COUNTER, BAD_DURATION, BAD_TEXT, BAD_TIME, CLANG_TOTAL, NON_FINITE, SAMPLES, UNKNOWN_PHASE,
 };
 use crate::json::{Flaws, Scanner, thousandths};
 
@@ -99,6 +99,7 @@ impl Events {
         place: impl Fn() -> Place,
     ) -> Result<(), &'static WarningKind> {
         match phase {
+            b'X' if is_clang_total(event) => self.builder.warn(&CLANG_TOTAL, place),
             b'X' | b'B' | b'E' => self.frame(phase, event, place),
             b'b' | b'e' | b'S' | b'F' => self.async_edge(phase, event),
             b'n' if event.fields.outcome.is_some() => {
@@ -243,4 +244,11 @@ impl Events {
             Traits { kind: kind(&category), outcome: fields.outcome, flags: fields.flags | flags };
         self.builder.label(&fields.name.text(), &category, traits)
     }
+}
+
+#[inline]
+fn is_clang_total(Event { fields, time, .. }: &Event) -> bool {
+    time.ticks() == 0
+        && fields.name.raw.starts_with(b"Total ")
+        && memchr::memmem::find(fields.args, b"\"avg ms\"").is_some()
 }

@@ -26,7 +26,7 @@ pub(crate) static FORMAT: Format = Format {
     new_reader: || Box::new(document::Document::new()),
     scan_slice: Some(slice::scan),
     read_note,
-    has_literal_notes: true,
+    is_literal: |note| note.starts_with(b"{") && !note.contains(&b'\\'),
 };
 
 /// `traceEvents` may come after megabytes of other keys, so any object is given a try.

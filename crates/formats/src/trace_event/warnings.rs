@@ -3,8 +3,16 @@
 use flamewalk_core::WarningKind;
 
 /// Those that one whole event can cause.
-pub(super) static OF_EVENTS: [&WarningKind; 7] =
-    [&NON_FINITE, &BAD_TEXT, &BAD_TIME, &BAD_DURATION, &UNKNOWN_PHASE, &BAD_COUNTER, &SAMPLES];
+pub(super) static OF_EVENTS: [&WarningKind; 8] = [
+    &CLANG_TOTAL,
+    &NON_FINITE,
+    &BAD_TEXT,
+    &BAD_TIME,
+    &BAD_DURATION,
+    &UNKNOWN_PHASE,
+    &BAD_COUNTER,
+    &SAMPLES,
+];
 
 pub(super) static CUT_SHORT: WarningKind = WarningKind {
     id: "cut-short",
@@ -84,4 +92,12 @@ pub(super) static SYSTEM_TRACE: WarningKind = WarningKind {
     many: "system traces are not drawn",
     explanation: "The file also holds `systemTraceEvents`, the kernel's own trace, which flamewalk \
         does not read.",
+};
+
+pub(super) static CLANG_TOTAL: WarningKind = WarningKind {
+    id: "clang-total",
+    one: "total that clang added is not drawn",
+    many: "totals that clang added are not drawn",
+    explanation: "clang writes a `Total …` event for each name, on a thread that it makes up. They sum \
+        the real frames, so counting them would count everything twice.",
 };

@@ -4,7 +4,7 @@ use std::fmt;
 use std::io::{self, Write};
 
 use flamewalk_core::{
-    Flags, Frame, Narrowing, NoteReader, Role, Time, Trace, Track, Unit, View, Visit, Walk,
+    Flags, Frame, Narrowing, NoteReader, Role, Source, Time, Trace, Track, Unit, View, Visit, Walk,
 };
 use serde_json::{Value, json};
 
@@ -28,7 +28,11 @@ pub fn write_trace_event(
         Writer { out, trace, formats, process: None, notes: trace.notes(), next_async_id: 0 };
     let unit = if trace.unit() == Unit::Steps { "steps" } else { "ns" };
     let about = json!({"ph": "M", "name": "flamewalk", "pid": 0, "tid": 0, "args": {"version": VERSION, "unit": unit}});
-    write!(writer.out, "{{\"traceEvents\":[\n{about}")?;
+    writer.out.write_all(b"{")?;
+    if let [Source { clock: Some(zero), .. }] = trace.sources() {
+        write!(writer.out, "\"baseTimeNanoseconds\":{zero},")?;
+    }
+    write!(writer.out, "\"traceEvents\":[\n{about}")?;
     // Instants have no duration to fall short of.
     let for_marks = Narrowing { min_duration: 0, ..narrowing.clone() };
     for (index, track) in (0..).zip(trace.tracks()) {

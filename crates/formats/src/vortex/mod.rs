@@ -25,7 +25,7 @@ pub(crate) static FORMAT: Format = Format {
     new_reader: || Box::new(Lines::new()),
     scan_slice: None,
     read_note: note::read,
-    has_literal_notes: false,
+    is_literal: |_| false,
 };
 
 static UNKNOWN_LINE: WarningKind = WarningKind {

@@ -4,14 +4,15 @@ use flamewalk_protocol::{Bin, Calls, ChartId, Outcome, counted, grouped};
 use leptos::prelude::*;
 
 use super::super::UNFINISHED_MARK;
-use super::{Facts, Lead, Leads};
-use crate::state::{Command, Framing, Subject, Viewer};
+use super::Facts;
+use crate::state::{Subject, Viewer};
+use crate::wording;
 
 #[component]
 pub(super) fn SameName(viewer: Viewer) -> impl IntoView {
     let calls = Memo::new(move |_| viewer.calls());
-    move || {
-        let Calls { count, decisions, median, p95, max, slowest, unfinished, histogram } =
+    let figures = move || {
+        let Calls { count, decisions, median, p95, max, unfinished, histogram, .. } =
             calls.get()?;
         let unit = viewer.unit();
         let made = Outcome::ALL.into_iter().filter(|&outcome| decisions.of(outcome) > 0);
@@ -20,22 +21,24 @@ pub(super) fn SameName(viewer: Viewer) -> impl IntoView {
         let facts = [
             (!outcomes.is_empty()).then(|| ("Outcomes", outcomes.join(" · "), None)),
             Some(("Median", unit.brief(median), Some(format!("p95 {}", unit.brief(p95))))),
+            Some((
+                "Slowest",
+                format!("{}{}", if unfinished { UNFINISHED_MARK } else { "" }, unit.brief(max)),
+                None,
+            )),
         ];
-        let mark = if unfinished { UNFINISHED_MARK } else { "" };
-        let slowest = Lead {
-            name: "Go to the slowest".to_owned(),
-            figure: format!("{mark}{}", unit.brief(max)),
-            bar: None,
-            command: Command::Reveal(ChartId::Timeline, slowest, Framing::Fit),
-        };
+
         let within = if viewer.range.get_untracked().is_some() { " in range" } else { "" };
         Some(view! {
             <h3>{format!("Same name · {}{within}", counted(count, "frame", "frames"))}</h3>
             <Facts facts=facts.into_iter().flatten().collect() />
             {(histogram.len() > 1).then(|| view! { <Histogram viewer bins=histogram /> })}
-            <Leads viewer leads=vec![slowest] />
+
         })
-    }
+    };
+    (figures, move || {
+        viewer.has_no_calls().then(|| view! { <p class="note">{wording::NO_CALLS}</p> })
+    })
 }
 
 /// The bin of the selected frame stands out.

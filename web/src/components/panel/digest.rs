@@ -1,6 +1,8 @@
 //! With nothing selected: the heaviest names and longest frames of the trace, or of its range.
 
-use flamewalk_protocol::{ChartId, Digest, LongFrame, Look, Opened, Outcome, Total, grouped};
+use flamewalk_protocol::{
+    ChartId, Digest, LongFrame, Look, Opened, Origin, Outcome, Total, grouped,
+};
 use leptos::prelude::*;
 
 use super::super::{Screen, UNFINISHED_MARK};
@@ -62,6 +64,8 @@ fn leaders(
     );
     let has_guess =
         heaviest.iter().any(|it| it.unfinished) || longest.iter().any(|it| it.look.is_unfinished());
+    let has_both = viewer.opened.read().summary.frames.r#async > 0
+        && heaviest.first().is_some_and(|it| it.function.origin == Origin::Sync);
     let heavy = |Total { function, look, self_time, unfinished, .. }| {
         let ticks = self_time.unwrap_or(0);
         Lead {
@@ -82,6 +86,7 @@ fn leaders(
     view! {
         <h3>"Heaviest names, by self " {unit.noun()}</h3>
         <Leads viewer leads=heaviest />
+        {has_both.then(|| view! { <p class="note">"Of threads only. Functions has the async spans too."</p> })}
         <h3>"Longest frames"</h3>
         <Leads viewer leads=longest />
         {has_guess.then(|| view! { <p class="note">{UNFINISHED_MARK} "includes frames that never ended."</p> })}

@@ -59,7 +59,7 @@ fn Actions(viewer: Viewer) -> impl IntoView {
         <div class="buttons">
             {button("‹ Previous", "The previous call of this name (,)", Command::OtherCall { forwards: false }, on_timeline)}
             {button("Next ›", "The next call of this name (.)", Command::OtherCall { forwards: true }, on_timeline)}
-            {button("Slowest call", "Go to it on the timeline (L)", Command::SlowestCall, |viewer| viewer.tab.get() != Tab::Timeline)}
+            {button("Slowest", "The slowest call of this name, on the timeline (L)", Command::SlowestCall, is_call)}
             {button("Callers", "All the callers and callees of this name (C)", Command::ShowCallers, is_elsewhere)}
             <button
                 class="button"
@@ -120,10 +120,11 @@ struct Lead {
 #[component]
 fn Leads(viewer: Viewer, leads: Vec<Lead>) -> impl IntoView {
     let row = move |Lead { name, figure, bar, command }| {
-        let (colour, share) = bar.unwrap_or_default();
+        let ((colour, share), spoken) =
+            (bar.unwrap_or_default(), format!("{} {figure}", shown_name(&name)));
         view! {
             <li>
-                <button style=("--bar", colour) style=("--share", format!("{share:.3}")) on:click=move |_| viewer.run(command.clone())>
+                <button aria-label=spoken style=("--bar", colour) style=("--share", format!("{share:.3}")) on:click=move |_| viewer.run(command.clone())>
                     <Name name />" "<span class="figure">{figure}</span>
                 </button>
             </li>

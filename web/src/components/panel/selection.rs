@@ -6,6 +6,7 @@ use flamewalk_protocol::{
 };
 use leptos::prelude::*;
 
+use super::super::UNFINISHED_MARK;
 use super::arguments::Arguments;
 use super::{Badges, Fact, Facts, Lead, Leads, Title};
 use crate::state::{Command, Framing, Viewer};
@@ -37,7 +38,7 @@ pub(super) fn AboutFrame(viewer: Viewer, details: Details) -> impl IntoView {
         <h3>{if viewer.unit().is_time() { "Time" } else { "Steps" }}</h3>
         <Facts facts=times />
         {notes.into_iter().flatten().map(|note| view! { <p class="note">{note}</p> }).collect_view()}
-        <Ancestors viewer id=ChartId::Timeline heading="Ancestors" ancestors />
+        <Ancestors viewer id=ChartId::Timeline is_downward=true ancestors />
         <Flows viewer flows unlisted=unlisted_flows />
         {(!args.is_empty()).then(|| view! { <h3>"Arguments"</h3><Arguments args depth=0 /> })}
     }
@@ -49,11 +50,14 @@ pub(super) fn AboutNode(viewer: Viewer, id: ChartId, details: Details) -> impl I
     let (width, whole) =
         (glance.duration.unwrap_or(0), viewer.chart(id).layout.read_untracked().duration);
     // Towards callers, the figures are those of the name at the top, as reached this way.
-    let is_downward = glance.self_time.is_some();
-    let of_top = ancestors
+    let is_downward = !glance.is_towards_callers();
+    let top = ancestors
         .first()
         .filter(|it| !is_downward && it.depth == 0)
-        .map(|top| format!("of {}", shown_name(&top.name)));
+        .map(|top| shown_name(&top.name).to_owned());
+    let explanation = top
+        .as_ref()
+        .map(|top| format!("These are the figures of {top}, when it is reached from here."));
     let term = if id == ChartId::Merged && !is_downward { "Self" } else { "Total" };
     let facts = [
         Some((
@@ -62,33 +66,32 @@ pub(super) fn AboutNode(viewer: Viewer, id: ChartId, details: Details) -> impl I
             Some(format!("{} of the graph", wording::share(width, whole))),
         )),
         glance.self_time.map(|ticks| ("Self", unit.exact(ticks), None)),
-        glance.count.map(|count| ("Calls", grouped(count), of_top)),
+        glance.count.map(|count| ("Calls", grouped(count), None)),
     ];
     view! {
         <Title viewer name=glance.function.name />
         <p class="byline muted"><Badges outcome=glance.outcome unfinished=glance.unfinished /></p>
         <h3>"This stack"</h3>
         <Facts facts=facts.into_iter().flatten().collect() />
-        <Ancestors viewer id heading=if is_downward { "Ancestors" } else { "It calls" } ancestors />
+        {explanation.map(|it| view! { <p class="note">{it}</p> })}
+        <Ancestors viewer id is_downward ancestors />
     }
 }
 
 #[component]
 pub(super) fn AboutFunction(viewer: Viewer, function: Function) -> impl IntoView {
-    let (functions, unit) = (viewer.functions, viewer.unit());
-    // It stays while its row is scrolled out of reach.
-    let total = Memo::new(move |before: Option<&Option<Total>>| {
-        let row = functions.row(functions.cursor.get()?);
-        row.map(|row| row.total).or(before.cloned().flatten())
-    });
+    let (total, unit) = (viewer.functions.total, viewer.unit());
     let figures = move || {
         let Total { total, self_time, unfinished, .. } = total.get()?;
+        let marked = |ticks| {
+            format!("{}{}", if unfinished { UNFINISHED_MARK } else { "" }, unit.exact(ticks))
+        };
         let facts = [
-            Some(("Total", unit.exact(total), None)),
+            Some(("Total", marked(total), None)),
             self_time.map(|ticks| {
                 (
                     "Self",
-                    unit.exact(ticks),
+                    marked(ticks),
                     Some(format!("{} of the total", wording::share(ticks, total))),
                 )
             }),
@@ -115,14 +118,15 @@ pub(super) fn AboutFunction(viewer: Viewer, function: Function) -> impl IntoView
 fn Ancestors(
     viewer: Viewer,
     id: ChartId,
-    heading: &'static str,
+    is_downward: bool,
     ancestors: Vec<Ancestor>,
 ) -> impl IntoView {
     const NEAR: usize = 4;
     let unlisted = ancestors.first()?.depth;
     let lead = |Ancestor { spot, name, duration, .. }| Lead {
         name,
-        figure: viewer.unit().brief(duration),
+        // Towards callers, a bar's width is not what passes this way.
+        figure: if is_downward { viewer.unit().brief(duration) } else { String::new() },
         bar: None,
         command: Command::Reveal(id, spot, Framing::Reveal),
     };
@@ -132,7 +136,7 @@ fn Ancestors(
     let rest = (unlisted > 0)
         .then(|| view! { <p class="note">"Select the last of these to go further up."</p> });
     Some(view! {
-        <h3>{heading}</h3>
+        <h3>{if is_downward { "Ancestors" } else { "By way of" }}</h3>
         <Leads viewer leads=near />
         {(!far.is_empty()).then(|| view! { <details class="further"><summary class="muted">{summary}</summary><Leads viewer leads=far />{rest}</details> })}
     })

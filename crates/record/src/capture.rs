@@ -1,0 +1,115 @@
+//! Starting and ending a capture, and letting other threads into it.
+
+use std::error::Error;
+use std::fmt;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crate::recorder::{Recorder, install, is_capturing, with_recorder};
+use crate::trace::{Frame, Stint};
+use crate::{Kind, Trace};
+
+/// Runs `work`, and returns its value with what it recorded. If `work` returns an error, that is
+/// its value like any other. If it panics, the thread is left clean and the panic goes on.
+pub fn capture<T>(work: impl FnOnce() -> T) -> Result<(T, Trace), NestedCapture> {
+    let (value, trace) = capture_catching(work)?;
+    Ok((value.unwrap_or_else(|panic| panic::resume_unwind(panic)), trace))
+}
+
+/// As [`capture`], but a panic is caught, so that the trace up to it can be had. The frames that
+/// it cut short have the argument `panicked`.
+pub fn capture_catching<T>(
+    work: impl FnOnce() -> T,
+) -> Result<(thread::Result<T>, Trace), NestedCapture> {
+    if is_capturing() {
+        return Err(NestedCapture);
+    }
+    let shared = Arc::new(Shared { began: Instant::now(), stints: Mutex::default() });
+    let value = shared.record("main".to_owned(), work);
+    let stints = std::mem::take(&mut *shared.stints());
+    Ok((value, Trace { stints, is_executed_only: false }))
+}
+
+/// The thread is in a capture already. The closure was not run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct NestedCapture;
+
+impl fmt::Display for NestedCapture {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("this thread is in a capture already, and captures cannot nest")
+    }
+}
+
+impl Error for NestedCapture {}
+
+/// The way into a capture for another thread.
+#[derive(Clone, Debug)]
+pub struct Handle(Option<Arc<Shared>>);
+
+impl Handle {
+    /// Of the capture that this thread is in. With none, joining it records nothing.
+    pub fn current() -> Handle {
+        Handle(is_capturing().then(|| with_recorder(|recorder| recorder.shared.clone())).flatten())
+    }
+
+    /// Runs `work` on this thread, recording it on a track with this name. A thread that is in the
+    /// capture already, as in a pool that runs jobs inline, stays on its own track.
+    ///
+    /// If the capture ends first, the track has only an unfinished frame that says so.
+    pub fn join<T>(&self, name: impl fmt::Display, work: impl FnOnce() -> T) -> T {
+        let is_in =
+            |shared| with_recorder(|recorder| Arc::ptr_eq(&recorder.shared, shared)) == Some(true);
+        match &self.0 {
+            Some(shared) if !is_in(shared) => shared
+                .record(name.to_string(), work)
+                .unwrap_or_else(|panic| panic::resume_unwind(panic)),
+            _ => work(),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Shared {
+    began: Instant,
+    /// Emptied when the capture ends.
+    stints: Mutex<Vec<Stint>>,
+}
+
+impl Shared {
+    pub(crate) fn now(&self) -> Duration {
+        self.began.elapsed()
+    }
+
+    /// A capture that the thread is in waits meanwhile: a pool may have lent the thread out.
+    fn record<T>(self: &Arc<Self>, name: String, work: impl FnOnce() -> T) -> thread::Result<T> {
+        let recorder = Recorder::new(self.clone(), name);
+        let name = "still running when the capture ended".into();
+        let unfinished = Frame {
+            name,
+            kind: Kind::Other,
+            depth: 0,
+            start: self.now(),
+            end: None,
+            args: Vec::new(),
+        };
+        let mut stints = self.stints();
+        let place = stints.len();
+        stints.push(Stint { frames: vec![unfinished], ..recorder.stint.clone() });
+        drop(stints);
+
+        let waiting = install(Some(recorder));
+        // Whoever gets the panic next decides whether the state that `work` left is fit for use.
+        let value = panic::catch_unwind(AssertUnwindSafe(work));
+        if let (Some(recorder), Some(stint)) = (install(waiting), self.stints().get_mut(place)) {
+            *stint = recorder.stint;
+        }
+        value
+    }
+
+    fn stints(&self) -> MutexGuard<'_, Vec<Stint>> {
+        self.stints.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,102 @@
+//! A trace as Trace Event JSON.
+
+use std::fmt;
+use std::io::{self, BufWriter, Write};
+use std::time::Duration;
+
+use crate::trace::{Frame, Stint};
+use crate::value::Quoted;
+use crate::{Trace, Value};
+
+/// Of the `flamewalk` metadata event. Recordings outlive releases, so it must always be read.
+const VERSION: u32 = 1;
+
+impl Trace {
+    /// Writes plain Trace Event JSON, which flamewalk and other viewers open. It buffers `out`.
+    pub fn write_json(&self, out: impl Write) -> io::Result<()> {
+        let mut out = BufWriter::new(out);
+        let resolution = if self.is_executed_only { "executed-only" } else { "with-attempts" };
+        let about = format_args!(r#""version":{VERSION},"resolution":"{resolution}""#);
+        write!(
+            out,
+            "{{\"traceEvents\":[\n{{\"ph\":\"M\",\"name\":\"flamewalk\",\"pid\":1,\"tid\":1,\"args\":{{{about}}}}}"
+        )?;
+        let mut stints: Vec<&Stint> = self.stints.iter().collect();
+        stints[1..].sort_by_cached_key(|stint| (&stint.name, stint.span()));
+        // Each track's name, and when it is free. Joins of one name share a track unless they overlap.
+        let mut tracks: Vec<(&str, Duration)> = Vec::new();
+        for stint in stints {
+            let ((start, end), fresh) = (stint.span(), tracks.len());
+            let place = tracks
+                .iter()
+                .position(|&(name, free)| name == stint.name && free <= start)
+                .unwrap_or(fresh);
+            if place == fresh {
+                tracks.push((&stint.name, end));
+            }
+            tracks[place].1 = end;
+            let mut track = Track { out: &mut out, tid: place + 1 };
+            if place == fresh {
+                track.event(format_args!(
+                    r#""ph":"M","name":"thread_name","args":{{"name":{}}}"#,
+                    Quoted(&stint.name)
+                ))?;
+            }
+            track.stint(stint)?;
+        }
+        out.write_all(b"\n]}\n")?;
+        out.flush()
+    }
+}
+
+struct Track<W> {
+    out: W,
+    tid: usize,
+}
+
+impl<W: Write> Track<W> {
+    /// As begins and ends, which keep a frame in its parent even if it took no time.
+    fn stint(&mut self, stint: &Stint) -> io::Result<()> {
+        let mut open: Vec<&Frame> = Vec::new();
+        for frame in &stint.frames {
+            open.drain(frame.depth..).rev().try_for_each(|frame| self.end(frame))?;
+            let (name, kind, time, args) =
+                (Quoted(&frame.name), frame.kind.word(), Micros(frame.start), Args(&frame.args));
+            self.event(format_args!(r#""ph":"B","name":{name},"cat":"{kind}","ts":{time}{args}"#))?;
+            open.push(frame);
+        }
+        open.into_iter().rev().try_for_each(|frame| self.end(frame))?;
+        stint.samples.iter().try_for_each(|&(time, name, value)| {
+            let (name, time, args) = (Quoted(name), Micros(time), Args(&[("value", value.into())]));
+            self.event(format_args!(r#""ph":"C","name":{name},"ts":{time}{args}"#))
+        })
+    }
+
+    fn end(&mut self, frame: &Frame) -> io::Result<()> {
+        frame.end.map_or(Ok(()), |end| self.event(format_args!(r#""ph":"E","ts":{}"#, Micros(end))))
+    }
+
+    fn event(&mut self, fields: fmt::Arguments) -> io::Result<()> {
+        write!(self.out, ",\n{{{fields},\"pid\":1,\"tid\":{}}}", self.tid)
+    }
+}
+
+struct Micros(Duration);
+
+impl fmt::Display for Micros {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}.{:03}", self.0.as_micros(), self.0.subsec_nanos() % 1000)
+    }
+}
+
+/// A member to follow others, or nothing.
+struct Args<'a>(&'a [(&'static str, Value)]);
+
+impl fmt::Display for Args<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        for (at, (key, value)) in self.0.iter().enumerate() {
+            write!(f, "{}{}:{value}", if at == 0 { ",\"args\":{" } else { "," }, Quoted(key))?;
+        }
+        f.write_str(if self.0.is_empty() { "" } else { "}" })
+    }
+}

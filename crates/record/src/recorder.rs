@@ -1,0 +1,98 @@
+//! Each thread's own recorder. No lock is taken until its thread leaves the capture.
+
+use std::borrow::Cow;
+use std::cell::{Cell, RefCell};
+use std::num::NonZeroU64;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use crate::capture::Shared;
+use crate::trace::{Frame, Stint};
+use crate::{Kind, Value};
+
+thread_local! {
+    /// Apart from the recorder, which has a destructor and so costs more than a load to reach.
+    static IS_CAPTURING: Cell<bool> = const { Cell::new(false) };
+    static RECORDER: RefCell<Option<Recorder>> = const { RefCell::new(None) };
+}
+
+/// Whether this thread is in a capture.
+#[inline]
+pub fn is_capturing() -> bool {
+    !cfg!(feature = "off") && IS_CAPTURING.get()
+}
+
+pub(crate) struct Recorder {
+    pub(crate) shared: Arc<Shared>,
+    pub(crate) stint: Stint,
+    /// Tells its scopes from those that have outlived an earlier recorder.
+    id: NonZeroU64,
+    /// Indexes into the frames, outermost first.
+    open: Vec<usize>,
+}
+
+/// A frame of some recorder.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct FrameId {
+    recorder: NonZeroU64,
+    index: usize,
+}
+
+/// Gives the thread this recorder, or none, and returns the one that it had.
+pub(crate) fn install(recorder: Option<Recorder>) -> Option<Recorder> {
+    IS_CAPTURING.set(recorder.is_some());
+    RECORDER.replace(recorder)
+}
+
+/// `work` must run none of the user's code, which might record too.
+pub(crate) fn with_recorder<T>(work: impl FnOnce(&mut Recorder) -> T) -> Option<T> {
+    // A scope may be dropped while its thread is being torn down.
+    RECORDER.try_with(|recorder| recorder.borrow_mut().as_mut().map(work)).ok()?
+}
+
+impl Recorder {
+    pub(crate) fn new(shared: Arc<Shared>, name: String) -> Recorder {
+        static MADE: AtomicU64 = AtomicU64::new(0);
+        let id = NonZeroU64::MIN.saturating_add(MADE.fetch_add(1, Ordering::Relaxed));
+        let stint = Stint { name, frames: Vec::new(), samples: Vec::new() };
+        Recorder { shared, stint, id, open: Vec::new() }
+    }
+
+    pub(crate) fn begin(
+        &mut self,
+        kind: Kind,
+        name: Cow<'static, str>,
+        args: Vec<(&'static str, Value)>,
+    ) -> FrameId {
+        let (index, depth) = (self.stint.frames.len(), self.open.len());
+        self.open.push(index);
+        self.stint.frames.push(Frame {
+            name,
+            kind,
+            depth,
+            start: self.shared.now(),
+            end: None,
+            args,
+        });
+        FrameId { recorder: self.id, index }
+    }
+
+    pub(crate) fn frame(&mut self, id: FrameId) -> Option<&mut Frame> {
+        self.stint.frames.get_mut(id.index).filter(|_| id.recorder == self.id)
+    }
+
+    /// Frames that are still open inside it end with it, so that frames always nest.
+    pub(crate) fn end(&mut self, id: FrameId) {
+        let Some(depth) =
+            self.frame(id).filter(|frame| frame.end.is_none()).map(|frame| frame.depth)
+        else {
+            return;
+        };
+        let now = self.shared.now();
+        self.open.drain(depth..).for_each(|index| self.stint.frames[index].end = Some(now));
+    }
+
+    pub(crate) fn sample(&mut self, name: &'static str, value: f64) {
+        self.stint.samples.push((self.shared.now(), name, value));
+    }
+}

@@ -1,0 +1,142 @@
+//! What instrumented code calls.
+
+use std::borrow::Cow;
+use std::marker::PhantomData;
+
+use crate::Value;
+use crate::recorder::{FrameId, is_capturing, with_recorder};
+
+/// Opens a [`Scope`] with a [`Kind`], a name and any arguments. Outside a capture, neither the name
+/// nor the arguments are evaluated.
+///
+/// ```
+/// # let (chunk, rows) = (3, 1024);
+/// let _scan = flamewalk_record::scope!(Execute, "scan", chunk = chunk, rows = rows);
+/// ```
+///
+/// flamewalk writes text arguments called `input` and `output` on the frame.
+#[macro_export]
+macro_rules! scope {
+    ($kind:ident, $name:expr $(, $key:ident = $value:expr)* $(,)?) => {
+        if $crate::is_capturing() {
+            $crate::Scope::begin(
+                $crate::Kind::$kind,
+                $name,
+                ::std::vec![$((::std::stringify!($key), $crate::Value::from($value))),*],
+            )
+        } else {
+            $crate::Scope::IDLE
+        }
+    };
+}
+
+/// The part that a frame plays, which gives it its colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Kind {
+    Optimize,
+    Rule,
+    Execute,
+    Kernel,
+    Builder,
+    Other,
+}
+
+impl Kind {
+    pub(crate) fn word(self) -> &'static str {
+        ["optimize", "rule", "execute", "kernel", "builder", "other"][self as usize]
+    }
+}
+
+/// A frame that ends when this is dropped. With an outcome, it is a decision.
+#[derive(Debug)]
+#[must_use = "the frame ends when this is dropped"]
+pub struct Scope {
+    frame: Option<FrameId>,
+    /// It belongs to its thread's recorder.
+    not_send: PhantomData<*const ()>,
+}
+
+impl Scope {
+    #[doc(hidden)]
+    pub const IDLE: Scope = Scope { frame: None, not_send: PhantomData };
+
+    #[doc(hidden)]
+    pub fn begin(
+        kind: Kind,
+        name: impl Into<Cow<'static, str>>,
+        args: Vec<(&'static str, Value)>,
+    ) -> Scope {
+        let name = name.into();
+        Scope {
+            frame: with_recorder(|recorder| recorder.begin(kind, name, args)),
+            not_send: PhantomData,
+        }
+    }
+
+    /// Sets an argument. `value` is called only in a capture.
+    #[inline]
+    pub fn arg<V: Into<Value>>(&self, key: &'static str, value: impl FnOnce() -> V) -> &Scope {
+        if let Some(frame) = self.frame {
+            set(frame, key, value().into());
+        }
+        self
+    }
+
+    /// The rule or kernel did its work.
+    #[inline]
+    pub fn applied(&self) -> &Scope {
+        self.arg("outcome", || Value::word("applied"))
+    }
+
+    /// It was meant for this input, and refused. `reason` is called only in a capture.
+    #[inline]
+    pub fn declined<R: ToString>(&self, reason: impl FnOnce() -> R) -> &Scope {
+        self.arg("outcome", || Value::word("declined")).arg("reason", || reason().to_string())
+    }
+
+    /// It was not meant for this input.
+    #[inline]
+    pub fn no_match(&self) -> &Scope {
+        self.arg("outcome", || Value::word("no-match"))
+    }
+
+    /// Executed-only hides an optimize frame that changed nothing, with all that is inside it.
+    #[inline]
+    pub fn changed(&self, changed: bool) -> &Scope {
+        self.arg("changed", || changed)
+    }
+
+    /// It is only structure, such as one turn of a fixpoint loop, which executed-only hides.
+    #[inline]
+    pub fn bookkeeping(&self) -> &Scope {
+        self.arg("bookkeeping", || true)
+    }
+}
+
+impl Drop for Scope {
+    #[inline]
+    fn drop(&mut self) {
+        self.frame.into_iter().for_each(end);
+    }
+}
+
+fn set(frame: FrameId, key: &'static str, value: Value) {
+    with_recorder(|recorder| recorder.frame(frame).map(|frame| frame.set(key, value)));
+}
+
+fn end(frame: FrameId) {
+    if std::thread::panicking() {
+        set(frame, "panicked", true.into());
+    }
+    with_recorder(|recorder| recorder.end(frame));
+}
+
+/// Gives a counter its value from now on. `value` is called only in a capture.
+#[inline]
+pub fn counter(name: &'static str, value: impl FnOnce() -> f64) {
+    if is_capturing() {
+        let value = value();
+        with_recorder(|recorder| recorder.sample(name, value));
+    }
+}
