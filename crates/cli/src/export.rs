@@ -32,13 +32,14 @@ pub(crate) struct Options {
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Target {
     TraceEvent,
+    Vortex,
 }
 
 pub(crate) fn run(options: &Options) -> Result<()> {
     let engine = options.inputs.load()?;
     let query = options.narrowing.query(engine.unit())?;
     let flows = engine.flow_count();
-    if flows > 0 {
+    if flows > 0 && matches!(options.target, Target::TraceEvent) {
         terminal::tell(
             "warning",
             &format!("{} not exported", counted(flows, "flow is", "flows are")),
@@ -48,6 +49,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         let mut out = BufWriter::with_capacity(1 << 20, out);
         match options.target {
             Target::TraceEvent => engine.export_trace_event(&query, &mut out)?,
+            Target::Vortex => engine.export_vortex(&query, &mut out)?,
         }
         out.flush()
     };

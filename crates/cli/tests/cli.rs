@@ -157,6 +157,7 @@ fn bad_input_and_usage_exit_2() {
             &["top", TIES, "vortex/recursive.executed.txt"],
             "but vortex/recursive.executed.txt counts steps",
         ),
+        (&["export", TIES, "--as", "vortex"], "only a single Vortex trace can be written as one"),
         (&["absent.json", "--no-browser"], "cannot open absent.json"),
         (&["open", "vortex", "--no-browser"], "vortex is a folder"),
     ] {

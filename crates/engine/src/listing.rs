@@ -113,6 +113,13 @@ impl Engine {
         flamewalk_formats::write_trace_event(&view, &self.formats, &narrowing, out)
     }
 
+    /// Writes what the query selects of a Vortex trace as that text. For any other it is an error.
+    pub fn export_vortex(&self, query: &FrameQuery, out: impl io::Write) -> io::Result<()> {
+        let ((view, narrowing), resolution) =
+            (self.narrow(query), filtering::resolution(query.executed_only));
+        flamewalk_formats::write_vortex(&view, resolution, &self.formats, &narrowing, out)
+    }
+
     pub(crate) fn narrow(&self, query: &FrameQuery) -> (View, Narrowing) {
         let view = View::new(self.view.trace().clone(), filtering::resolution(query.executed_only));
         let origin = view.extent().start;

@@ -10,7 +10,8 @@ const SAMPLE_FOOTPRINT: u64 = 64 * MIB;
 
 /// A load that is about to end gets no preview: that would only delay it.
 const FIRST_PREVIEW_SECONDS: f64 = 0.4;
-const LONG_WAIT_SECONDS: f64 = 1.0;
+/// Early estimates run high, since the helpers are only starting.
+const LONG_WAIT_SECONDS: f64 = 2.0;
 /// Each preview is of this many times as much as the last, so together they cost little more.
 const GROWTH: u64 = 3;
 /// Up to here a preview costs nothing to speak of, and beyond the next it could cost the load.

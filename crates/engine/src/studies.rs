@@ -51,7 +51,6 @@ enum Finding {
 struct Shared {
     totals: Latest<Portion, Totals>,
     spreads: Latest<Portion, Vec<Spread>>,
-
     tree_about: Latest<(Portion, Function), CallTree>,
 }
 

@@ -17,3 +17,4 @@ pub use error::ReadError;
 pub use format::{Description, FORMATS, Format};
 pub use loader::{Loader, Step, read};
 pub use trace_event::write_trace_event;
+pub use vortex::write_vortex;

@@ -51,13 +51,16 @@ fn Table(viewer: Viewer, screen: Screen) -> impl IntoView {
             .zip(window)
             .map(|(grid, window)| grid.set_scroll_top(window.scroll_revealing(row) as i32))
     };
+    Effect::new(move || {
+        window.track();
+        if functions.sought_row.get().and_then(reveal).is_some() {
+            functions.sought_row.set(None);
+        }
+    });
     // The graphs take their room from the table just as a row is chosen.
-    Effect::new(move |_| {
-        (
-            height.get(),
-            functions.table.read().is_some(),
-            functions.sought_row.get().and_then(reveal),
-        )
+    Effect::new(move || {
+        height.track();
+        functions.cursor.get_untracked().and_then(reveal);
     });
 
     let press_key = move |event: KeyboardEvent| {

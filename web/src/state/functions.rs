@@ -147,7 +147,9 @@ impl Functions {
     /// The rows have changed. A row that was about to be chosen is taken from the new ones.
     pub(super) fn hear_table(self) {
         self.are_rows_stale.set(true);
-        if self.errand.get() != Errand::ChooseCursor {
+        if self.errand.get() == Errand::ChooseCursor {
+            self.sought_row.set(self.cursor.get());
+        } else {
             self.locate();
         }
     }

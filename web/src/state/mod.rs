@@ -7,6 +7,7 @@ mod functions;
 mod inquiry;
 mod line;
 mod menu;
+mod replies;
 mod session;
 mod viewer;
 

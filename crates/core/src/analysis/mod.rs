@@ -5,6 +5,7 @@
 mod call_tree;
 mod graph;
 mod matches;
+mod nodes;
 mod portion;
 mod spread;
 mod strands;
@@ -12,8 +13,9 @@ mod sweep;
 mod totals;
 
 pub use call_tree::CallTree;
-pub use graph::{Graph, GraphBar, Node, NodeId};
+pub use graph::{Graph, GraphBar};
 pub use matches::Matches;
+pub use nodes::{Node, NodeId};
 pub use portion::Portion;
 pub use spread::{Bin, Spread, histogram};
 pub use totals::{Total, Totals};

@@ -148,11 +148,19 @@ fn open_vortex(text: &str) -> Engine {
     Engine::read(text.as_bytes(), Format::by_id("vortex").filter(|_| text.is_empty())).unwrap()
 }
 
+fn as_vortex(engine: &Engine, executed_only: bool) -> String {
+    let (mut query, mut text) = (FrameQuery::default(), Vec::new());
+    query.executed_only = executed_only;
+    engine.export_vortex(&query, &mut text).unwrap();
+    String::from_utf8(text).unwrap()
+}
+
 fn check_trees(folder: &Path) {
     for (file, expected) in cases(folder, "trees.expected.json") {
         let text = vortex_text(folder, &file);
         assert_chunks_do_not_matter(text.as_bytes(), &file);
         let engine = open_vortex(&text);
+        assert!(as_vortex(&engine, false) == text, "{file} is not written as it was read");
         let decisions = serde_json::to_value(engine.opened().summary.decisions).unwrap();
         for outcome in ["applied", "declined", "no_match"] {
             assert_eq!(decisions[outcome], expected[outcome], "{file}: {outcome}");
@@ -181,8 +189,12 @@ fn check_trees(folder: &Path) {
         assert!(engine.warnings().iter().all(|warning| warning.kind == "unfinished"), "{file}");
 
         if let Some(name) = file.strip_suffix(".attempts.txt") {
-            let printed =
-                frames(&open_vortex(&vortex_text(folder, &format!("{name}.executed.txt"))));
+            let executed = vortex_text(folder, &format!("{name}.executed.txt"));
+            assert!(
+                as_vortex(&engine, true) == executed,
+                "{file} is not written as {name}.executed.txt"
+            );
+            let printed = frames(&open_vortex(&executed));
             let derived = frames_with(&engine, |query| query.executed_only = true);
             let fields = ["name", "depth", "start", "duration", "outcome"];
             assert!(

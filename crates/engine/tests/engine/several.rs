@@ -47,6 +47,29 @@ fn files_are_aligned_by_either_kind_of_clock_or_by_their_starts() {
 }
 
 #[test]
+fn a_clock_is_read_however_it_is_spelled_or_else_warned_of() {
+    let file = |clock: &str| {
+        format!(
+            r#"{{"baseTimeNanoseconds": {clock}, "traceEvents": [{{"ph":"X","ts":0,"dur":1}}]}}"#
+        )
+    };
+    for (clock, offsets, warning) in [
+        ("1790000000000000007.0", "0, 7", ""),
+        (r#""1790000000000000007""#, "0, 7", ""),
+        ("1.791e18", "0, 1000000000000000", ""),
+        ("null", "0, 0", ""),
+        ("NaN", "0, 0", "1 bad-clock"),
+    ] {
+        let engine = join(&[&file("1790000000000000000"), &file(clock)]).unwrap();
+        assert_eq!(
+            (&*columns(&frames(&engine), &["offset"]), &*warnings(&engine)),
+            (offsets, warning)
+        );
+        assert_chunks_do_not_matter(file(clock).as_bytes(), clock);
+    }
+}
+
+#[test]
 fn warnings_name_their_file_and_different_units_are_refused_by_name() {
     let (whole, cut) = (r#"[{"ph":"X","ts":5,"dur":1}]"#, r#"[{"ph":"B","name":"f","ts":5}]"#);
     assert_eq!(join(&[whole, cut]).unwrap().warnings()[0].first, "in b.json, at event 1, “f”");

@@ -2,16 +2,17 @@
 
 use flamewalk_core::{Place, Trace, TraceBuilder, Warning, WarningKind};
 
+use super::clock::clock_reader;
 use super::events::Events;
 use super::fields::Fields;
 use super::slice::guess_first_event;
 use super::warnings::{
-    BAD_TIME, CUT_SHORT, DAMAGED, OF_EVENTS, SAMPLES, SYSTEM_TRACE, UNKNOWN_PHASE,
+    BAD_CLOCK, BAD_TIME, CUT_SHORT, DAMAGED, OF_EVENTS, SAMPLES, SYSTEM_TRACE, UNKNOWN_PHASE,
 };
 use crate::crew::Piece;
 use crate::error::{EXCERPT_BYTES, ReadError, excerpt};
 use crate::format::Reader;
-use crate::json::{Scanner, Skipper, Stop, thousandths};
+use crate::json::{Scanner, Skipper, Stop};
 
 /// A fault in one event is often only met inside the next, or in the last if a `[` was left open.
 /// So the search for a whole event starts again from the damaged one. After this many long searches
@@ -270,10 +271,13 @@ impl Document {
             (self.state, self.has_list) = (State::Events(Wrapper::Object), true);
             return Ok(());
         }
-        if let Some(nanoseconds) = clock_reader(key.raw).filter(|_| opener.is_ascii_digit())
-            && let Some(zero) = nanoseconds(Scanner::new(text, scanner.at).value()?.raw)
-        {
-            self.events.builder.set_clock(zero);
+        if let Some(nanoseconds) = clock_reader(key.raw) {
+            let stated = Scanner::new(text, scanner.at).value()?;
+            match nanoseconds(stated.raw) {
+                Some(zero) => self.events.builder.set_clock(zero),
+                None if !stated.is_present() => {}
+                None => self.warn(&BAD_CLOCK, &text[..start]),
+            }
         }
         let not_drawn = match key.raw {
             b"samples" => Some(&SAMPLES),
@@ -349,17 +353,6 @@ impl Document {
 
     fn warn(&mut self, kind: &'static WarningKind, before: &[u8]) {
         self.events.builder.warn(kind, || self.origin.place(before));
-    }
-}
-
-type ReadNanoseconds = fn(digits: &[u8]) -> Option<i64>;
-
-/// For the keys in which PyTorch and clang say when their time 0 was.
-fn clock_reader(key: &[u8]) -> Option<ReadNanoseconds> {
-    match key {
-        b"baseTimeNanoseconds" => Some(|digits| str::from_utf8(digits).ok()?.parse().ok()),
-        b"beginningOfTime" => Some(thousandths),
-        _ => None,
     }
 }
 

@@ -3,6 +3,7 @@
 //! `document` finds the events in the file, `fields` takes one apart, and `events` gives it meaning.
 //! `slice` reads the middle of a file on its own, so that threads can share the work.
 
+mod clock;
 mod document;
 mod events;
 mod fields;

@@ -101,3 +101,11 @@ pub(super) static CLANG_TOTAL: WarningKind = WarningKind {
     explanation: "clang writes a `Total …` event for each name, on a thread that it makes up. They sum \
         the real frames, so counting them would count everything twice.",
 };
+
+pub(super) static BAD_CLOCK: WarningKind = WarningKind {
+    id: "bad-clock",
+    one: "clock is no number",
+    many: "clocks are no numbers",
+    explanation: "`baseTimeNanoseconds` or `beginningOfTime` cannot be read, so the file cannot be \
+        aligned with others by its clock. Its own times are not affected.",
+};

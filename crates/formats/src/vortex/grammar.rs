@@ -128,6 +128,25 @@ impl<'a> Line<'a> {
         matches!(self.verb, Verb::Reduce | Verb::ReduceParent | Verb::Kernel).then_some(outcome)
     }
 
+    /// What Vortex itself leaves out of an executed-only trace, besides attempts.
+    pub(super) fn is_bookkeeping(&self) -> bool {
+        matches!(self.verb, Verb::Loop | Verb::Nothing | Verb::DoneCheck | Verb::ExecuteEncoding)
+            || self.get("changed") == Some("false")
+    }
+
+    /// As an executed-only trace spells it, if that has it at all.
+    pub(super) fn as_executed(&self) -> Option<String> {
+        if self.is_bookkeeping() || self.outcome().is_some_and(|it| it != Outcome::Applied) {
+            return None;
+        }
+        // Its two templates are not two spellings.
+        if self.verb == Verb::Iter {
+            return Some(self.text.to_owned());
+        }
+        let (_, template) = TEMPLATES.iter().rfind(|(verb, _)| *verb == self.verb)?;
+        Some(template.spell(|name| self.get(name).unwrap_or_default()))
+    }
+
     fn has_known_words(&self) -> bool {
         let is_one_of =
             |phases: &[&str]| self.get("phase").is_some_and(|phase| phases.contains(&phase));

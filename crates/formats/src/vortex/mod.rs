@@ -8,6 +8,7 @@ mod naming;
 mod note;
 mod template;
 mod tree;
+mod write;
 
 use std::borrow::Cow;
 
@@ -15,6 +16,7 @@ use flamewalk_core::{Place, Role, Trace, TraceBuilder, Unit, WarningKind};
 
 use self::grammar::Line;
 use self::tree::Tree;
+pub use self::write::write_vortex;
 use crate::error::{ReadError, excerpt};
 use crate::format::{Format, Reader};
 

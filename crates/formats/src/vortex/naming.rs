@@ -45,11 +45,11 @@ pub(super) fn traits(line: &Line) -> Traits {
         }
         _ => Kind::Execute,
     };
-    // What Vortex itself leaves out of an executed-only trace.
-    let is_bookkeeping =
-        matches!(line.verb, Verb::Loop | Verb::Nothing | Verb::DoneCheck | Verb::ExecuteEncoding)
-            || line.get("changed") == Some("false");
-    let flags =
-        if is_bookkeeping { Flags::CAPTIONED | Flags::BOOKKEEPING } else { Flags::CAPTIONED };
+
+    let flags = if line.is_bookkeeping() {
+        Flags::CAPTIONED | Flags::BOOKKEEPING
+    } else {
+        Flags::CAPTIONED
+    };
     Traits { kind, outcome: line.outcome(), flags }
 }

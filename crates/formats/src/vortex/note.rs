@@ -13,12 +13,16 @@ pub(super) fn append(note: &mut String, line: &Line, number: u64) {
     let _ = writeln!(note, "{number} {}", line.text);
 }
 
-pub(super) fn read(note: &[u8], into: &mut Description) {
-    let note = String::from_utf8_lossy(note);
-    let mut lines = note.lines().filter_map(|entry| {
+pub(super) fn lines(note: &str) -> impl Iterator<Item = (u64, Line<'_>)> {
+    note.lines().filter_map(|entry| {
         let (number, text) = entry.split_once(' ')?;
         Some((number.parse().ok()?, Line::parse(text)?))
-    });
+    })
+}
+
+pub(super) fn read(note: &[u8], into: &mut Description) {
+    let note = String::from_utf8_lossy(note);
+    let mut lines = lines(&note);
     let Some((number, own)) = lines.next() else { return };
     into.line = Some(number);
     let inputs = ["root", "input", "array", "current", "parent", "child"];

@@ -52,6 +52,12 @@ impl Template {
         }
     }
 
+    /// The reverse of [`Self::matches`].
+    pub(super) fn spell<'a>(&self, field: impl Fn(&str) -> &'a str) -> String {
+        let rest = self.holes.iter().flat_map(|hole| [field(hole.name), hole.then]);
+        [self.prefix].into_iter().chain(rest).collect()
+    }
+
     pub(super) fn matches<'a>(&self, line: &'a str) -> Option<Captures<'a>> {
         let rest = line.strip_prefix(self.prefix)?;
         let mut captures = Captures::default();

@@ -1,0 +1,130 @@
+//! The nodes of a merged graph, and how strands are sorted into a set of siblings.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use super::call_tree::CallTree;
+use super::strands::{Share, Skein, Strand};
+use crate::label::{NameId, Traits};
+use crate::store::Blocks;
+
+/// Meaningful only for the graph that issued it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct NodeId(pub u32);
+
+#[derive(Debug)]
+pub struct Node {
+    pub name: NameId,
+    pub traits: Traits,
+    pub parent: Option<NodeId>,
+    pub depth: u32,
+    pub start: i64,
+    pub width: i64,
+    /// Towards callers, it counts the frames that the graph started from.
+    pub count: u32,
+    pub(super) below: Below,
+}
+
+#[derive(Debug)]
+pub(super) enum Below {
+    /// A root of a graph of callers, whose strands are the tree's stacks of its name.
+    Ungathered,
+    Strands(Blocks<Strand>),
+    /// With the time in children that the minimum duration leaves out.
+    Children(Range<u32>, i64),
+}
+
+impl Node {
+    pub(super) fn known_children(&self) -> Range<u32> {
+        if let Below::Children(children, _) = &self.below { children.clone() } else { 0..0 }
+    }
+
+    pub(super) fn shows_in(&self, window: &Range<i64>) -> bool {
+        self.width > 0 && self.start <= window.end && self.end() >= window.start
+    }
+
+    pub(super) fn end(&self) -> i64 {
+        self.start.saturating_add(self.width)
+    }
+}
+
+/// The children of one node, as they are gathered by name.
+#[derive(Default)]
+pub(super) struct Brood {
+    nodes: Vec<Node>,
+    places: HashMap<NameId, usize>,
+}
+
+impl Brood {
+    pub(super) fn add(&mut self, skein: &Skein, strand: Strand) {
+        match &mut self.weigh(skein.share(strand)).below {
+            Below::Strands(strands) => strands.push(strand),
+            below => {
+                let mut strands = Blocks::default();
+                strands.push(strand);
+                *below = Below::Strands(strands);
+            }
+        }
+    }
+
+    pub(super) fn add_frames(&mut self, skein: &Skein, track: u32, row: u32, range: Range<usize>) {
+        skein.frames(track, row, range, |strand| self.add(skein, strand));
+    }
+
+    /// Most roots are too thin ever to need their strands, so those are not kept.
+    #[inline(never)]
+    pub(super) fn weigh_stacks(&mut self, tree: &CallTree, stacks: Range<usize>) {
+        for stack in stacks.map(|at| &tree.stacks[at]).filter(|stack| stack.count > 0) {
+            self.weigh(Share {
+                name: stack.name,
+                traits: stack.traits,
+                count: stack.count,
+                width: stack.weight,
+            });
+        }
+    }
+
+    #[inline(always)]
+    fn weigh(&mut self, Share { name, traits, count, width }: Share) -> &mut Node {
+        let place = match self.places.get(&name) {
+            Some(&place) => place,
+            None => self.adopt(name, traits),
+        };
+        let node = &mut self.nodes[place];
+        node.width = node.width.saturating_add(width);
+        node.count += count;
+        node.traits = node.traits.merged(traits);
+        node
+    }
+
+    fn adopt(&mut self, name: NameId, traits: Traits) -> usize {
+        self.places.insert(name, self.nodes.len());
+        self.nodes.push(Node {
+            name,
+            traits,
+            parent: None,
+            depth: 0,
+            start: 0,
+            width: 0,
+            count: 0,
+            below: Below::Ungathered,
+        });
+        self.nodes.len() - 1
+    }
+
+    /// Lays them out under their parent. Equal widths go in the order of the trace's names.
+    pub(super) fn settle(mut self, parent: Option<NodeId>, nodes: &mut Blocks<Node>) -> Range<u32> {
+        self.nodes.sort_unstable_by_key(|node| (Reverse(node.width), node.name.index()));
+        let above = parent.map(|parent| &nodes[parent.0 as usize]);
+        let (depth, mut start) = above.map_or((0, 0), |above| (above.depth + 1, above.start));
+        let first = nodes.len() as u32;
+        for node in self.nodes {
+            let node = Node { parent, depth, start, ..node };
+            start = node.end();
+            nodes.push(node);
+        }
+        first..nodes.len() as u32
+    }
+}

@@ -1,0 +1,129 @@
+//! What the worker's replies do to a viewer.
+
+use flamewalk_protocol::{
+    Answer, ChartId, Goal, GraphSize, Layout, Opened, Question, Reply, Reshaped, Role, Track,
+};
+use leptos::prelude::*;
+
+use super::inquiry::Inquiry;
+use super::{Chart, Framing, Viewer};
+use crate::chart::arrangement::carried_folds;
+use crate::chart::viewport::Viewport;
+use crate::wording;
+
+impl Viewer {
+    /// Replaces a preview with more of the same trace, keeping the user's place in it.
+    pub(super) fn grow(self, opened: Opened, reshaped: Reshaped) {
+        let (timeline, earlier) =
+            (self.timeline(), self.opened.read().summary.start - opened.summary.start);
+        timeline
+            .viewport
+            .update(|viewport| *viewport = viewport.extended(earlier, reshaped.layout.duration));
+        timeline.folds.update(|folds| {
+            *folds = carried_folds(folds, &timeline.layout.read(), &reshaped.layout)
+        });
+        timeline.shelf.update(|shelf| shelf.carry(&timeline.layout.read(), &reshaped.layout));
+        self.range
+            .update(|range| *range = range.map(|(start, end)| (start + earlier, end + earlier)));
+        self.opened.set(opened);
+        if reshaped.filters != self.accepted.get_value() {
+            self.notice.set(Some(
+                "The whole trace is too large for those filters, so they are off.".to_owned(),
+            ));
+        }
+        self.reshape(reshaped);
+    }
+
+    pub(super) fn hear(self, reply: Reply) {
+        match reply {
+            Reply::Scene(scene) => self.chart(scene.request.chart).hear_scene(scene),
+            Reply::Glance(id, glance) => self.chart(id).glance.set(glance),
+            Reply::Selected(id, details) => self.chart(id).hear_selected(details),
+            Reply::Filtered(result) => self.hear_filtered(result),
+            Reply::TableRows(first, rows) => self.functions.hear_rows(first, rows),
+            Reply::Located(row) => self.functions.hear_located(row),
+            Reply::Csv(text) => self.deliver_csv(&text),
+            Reply::Studied(ticket, answer) => self.hear_answer(ticket, &answer),
+            Reply::Progress(_) | Reply::Opened(..) | Reply::Failed(_) => {}
+        }
+        self.run_deferred();
+    }
+
+    fn hear_filtered(self, result: Result<Reshaped, String>) {
+        *self.line.layouts_owed.write() -= 1;
+        let reshaped = match result {
+            Ok(reshaped) => reshaped,
+            Err(cause) => {
+                self.filters.set(self.accepted.get_value());
+                // It may be waiting for the new table that this would have brought.
+                self.functions.inquiry.expire();
+                return self.notice.set(Some(wording::sentence(&cause)));
+            }
+        };
+        let (timeline, whole) = (self.timeline(), Viewport::whole(reshaped.layout.duration));
+        if let Some([(start, end), range @ ..]) = reshaped.spans.as_deref() {
+            timeline.viewport.set(whole.between(*start, *end));
+            self.range.set(range.first().copied());
+        } else if reshaped.layout.alignment != timeline.layout.read().alignment {
+            timeline.viewport.set(whole);
+            self.range.set(None);
+        }
+        self.reshape(reshaped);
+    }
+
+    fn reshape(self, Reshaped { filters, layout, selected, .. }: Reshaped) {
+        if self.line.is_clear() {
+            self.filters.set(filters.clone());
+        }
+        self.accepted.set_value(filters);
+        *self.line.epoch.write() += 1;
+        let others = [self.searching, self.functions.inquiry, self.digesting, self.counting_calls];
+        self.graphing.into_iter().chain(others).for_each(Inquiry::forget);
+        self.menu.set(None);
+        self.timeline().reshape(layout, selected);
+    }
+
+    fn hear_answer(self, ticket: u32, answer: &Answer) {
+        let was_searched = self.found().is_some();
+        if self.searching.hear(ticket, answer) && (was_searched || self.found().is_some()) {
+            self.charts.into_iter().for_each(Chart::expire_scene);
+            self.functions.inquiry.expire();
+            // Its place among the matches has changed.
+            self.timeline().select(Goal::Same, Framing::Stay);
+        }
+        if self.functions.inquiry.hear(ticket, answer) {
+            self.functions.hear_table();
+        }
+        for chart in self.charts.into_iter().filter(|it| self.graphing(it.id).hear(ticket, answer))
+        {
+            chart.reshape(self.graph_layout(chart.id), None);
+            chart.start_over();
+        }
+        self.digesting.hear(ticket, answer);
+        self.counting_calls.hear(ticket, answer);
+    }
+
+    fn graph_layout(self, id: ChartId) -> Layout {
+        let (name, GraphSize { width, rows }) = match &*self.graphing(id).last.read() {
+            Some((Question::Graph(kind), Answer::Graph(size))) => {
+                (wording::graph_title(kind, self.unit()), *size)
+            }
+            _ => Default::default(),
+        };
+        let track = Track {
+            id: String::new(),
+            name,
+            group: 0,
+            role: Role::Merged,
+            frames: 0,
+            marks: 0,
+            rows,
+        };
+        Layout {
+            duration: width,
+            groups: vec![String::new()],
+            tracks: vec![track],
+            ..Layout::default()
+        }
+    }
+}
