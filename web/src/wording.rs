@@ -11,6 +11,13 @@ use crate::chart::viewport::Viewport;
 pub(crate) const NO_CALLS: &str =
     "No frame of this name is in the range and tracks that are shown.";
 
+pub(crate) const UNFINISHED_MARK: &str = "≥ ";
+
+/// A figure that may include frames that never ended.
+pub(crate) fn marked(figure: String, unfinished: bool) -> String {
+    if unfinished { format!("{UNFINISHED_MARK}{figure}") } else { figure }
+}
+
 /// `48,210 frames · 3 threads · 61.4 ms`
 pub(crate) fn totals(
     Opened { summary, is_preview, files, .. }: &Opened,

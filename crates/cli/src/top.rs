@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 
 use anyhow::Result;
 use flamewalk_engine::write_csv;
-use flamewalk_protocol::{Column, Inert, Origin, Sort, TableRow, Unit, counted, shown_name};
+use flamewalk_protocol::{Column, Inert, Sort, TableRow, Unit, counted, shown_name};
 use serde_json::json;
 
 use crate::input::{Inputs, one_of};
@@ -76,10 +76,9 @@ fn write_table(out: &mut impl Write, rows: &[TableRow], unit: Unit) -> io::Resul
         Column::FIGURES
             .iter()
             .try_for_each(|&column| write!(out, "{:>12} ", row.text(column, unit)))?;
-        let function = &row.total.function;
-        write!(out, " {}", Inert(shown_name(&function.name)))?;
-        let origin = (function.origin != Origin::Sync).then(|| function.origin.word());
-        for remark in origin.into_iter().chain(row.total.unfinished.then_some("unfinished")) {
+
+        write!(out, " {}", Inert(shown_name(&row.total.function.name)))?;
+        for remark in row.total.remarks() {
             write!(out, "  [{remark}]")?;
         }
         writeln!(out)?;

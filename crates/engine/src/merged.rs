@@ -63,7 +63,7 @@ impl Merged {
     }
 
     pub(crate) fn glance(&mut self, spot: Spot, labels: &Labels) -> Option<Glance> {
-        let id = self.graph.get(NodeId(spot.index)).map(|_| NodeId(spot.index))?;
+        let id = self.resolve(spot)?;
         let (self_time, node) = (self.graph.self_time(id), &self.graph[id]);
         Some(Glance {
             spot: self.spot(id),
@@ -87,11 +87,10 @@ impl Merged {
         labels: &Labels,
         search: Option<&Searched>,
     ) -> Option<Box<Details>> {
-        let resolve = |spot: Spot| self.graph.get(NodeId(spot.index)).map(|_| NodeId(spot.index));
         self.selected = match (goal, self.selected) {
             (Goal::Nothing, _) => None,
-            (Goal::Spot(spot), _) => resolve(spot),
-            (Goal::Neighbour { start, .. }, None) => start.and_then(resolve),
+            (Goal::Spot(spot), _) => self.resolve(spot),
+            (Goal::Neighbour { start, .. }, None) => start.and_then(|it| self.resolve(it)),
             (Goal::Neighbour { direction, .. }, Some(node)) => {
                 self.neighbour(node, direction).or(Some(node))
             }
@@ -123,6 +122,10 @@ impl Merged {
             Direction::Previous => self.graph.beside(node, false),
             Direction::Next => self.graph.beside(node, true),
         }
+    }
+
+    fn resolve(&self, spot: Spot) -> Option<NodeId> {
+        self.graph.get(NodeId(spot.index)).map(|_| NodeId(spot.index))
     }
 
     fn spot(&self, node: NodeId) -> Spot {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::filters::Portion;
-use crate::frame::{Function, Spot};
+use crate::frame::{Function, Origin, Spot};
 use crate::quantity::{Unit, grouped};
 use crate::scene::{ChartId, Look};
 use crate::summary::Decisions;
@@ -88,6 +88,14 @@ pub struct Total {
     pub max: i64,
     /// It includes frames that never ended.
     pub unfinished: bool,
+}
+
+impl Total {
+    /// The words that go after its name.
+    pub fn remarks(&self) -> impl Iterator<Item = &'static str> + use<> {
+        let origin = (self.function.origin != Origin::Sync).then(|| self.function.origin.word());
+        origin.into_iter().chain(self.unfinished.then_some("unfinished"))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -8,7 +8,7 @@ use web_sys::{Element, KeyboardEvent, MouseEvent};
 
 use super::chart::FlameChart;
 use super::controls::Name;
-use super::{Screen, UNFINISHED_MARK, px, use_focus_request};
+use super::{Screen, px, use_focus_request};
 use crate::browser::input::{asks_for_menu, client, is_within};
 use crate::chart::Point;
 use crate::chart::list::{LIST_ROW_HEIGHT, ListWindow};
@@ -187,19 +187,15 @@ fn cells(viewer: Viewer, screen: Screen, row: &TableRow) -> impl IntoView + use<
             .map(|ticks| viewer.unit().exact(ticks));
         view! {
             <div role="gridcell" class="figure" title=exact style=("--share", format!("{share:.3}"))>
-                {is_guess.then_some(UNFINISHED_MARK)}
-                {row.text(column, viewer.unit())}
+                {wording::marked(row.text(column, viewer.unit()), is_guess)}
             </div>
         }
     };
 
     let origin = total.function.origin;
     // Or the two parts of the name would be read as two words.
-    let remarks = (origin != Origin::Sync)
-        .then(|| origin.word())
-        .into_iter()
-        .chain(total.unfinished.then_some("unfinished"));
-    let spoken = remarks
+    let spoken = total
+        .remarks()
         .fold(shown_name(&total.function.name).to_owned(), |words, remark| words + ", " + remark);
     view! {
         <div role="gridcell" class="function" aria-label=spoken>

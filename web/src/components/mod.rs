@@ -31,9 +31,6 @@ use crate::browser::intake::use_intake;
 use crate::paint::Palette;
 use crate::state::{Session, Viewer};
 
-/// Before a figure that includes frames that never ended.
-const UNFINISHED_MARK: &str = "≥ ";
-
 /// What a canvas must know of the screen that it is on.
 #[derive(Clone, Copy)]
 struct Screen {

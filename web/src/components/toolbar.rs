@@ -18,8 +18,7 @@ pub(super) fn Toolbar(viewer: Viewer, screen: Screen) -> impl IntoView {
     };
     let has_tracks = move || layout.read().tracks.len() > 1;
     let action = move |label: &'static str, command: Command, is_shown: Signal<bool>| {
-        let is_busy = move || !viewer.is_settled();
-        view! { <button class="button" hidden=move || !is_shown.get() aria-busy=move || is_busy().to_string() on:click=move |_| viewer.run(command.clone())>{label}</button> }
+        view! { <button class="button" hidden=move || !is_shown.get() on:click=move |_| viewer.run(command.clone())>{label}</button> }
     };
     let is_table = Signal::derive(move || tab.get() == Tab::Functions);
     view! {

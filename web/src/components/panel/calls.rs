@@ -3,7 +3,6 @@
 use flamewalk_protocol::{Bin, Calls, ChartId, Outcome, counted, grouped};
 use leptos::prelude::*;
 
-use super::super::UNFINISHED_MARK;
 use super::Facts;
 use crate::state::{Subject, Viewer};
 use crate::wording;
@@ -21,11 +20,7 @@ pub(super) fn SameName(viewer: Viewer) -> impl IntoView {
         let facts = [
             (!outcomes.is_empty()).then(|| ("Outcomes", outcomes.join(" · "), None)),
             Some(("Median", unit.brief(median), Some(format!("p95 {}", unit.brief(p95))))),
-            Some((
-                "Slowest",
-                format!("{}{}", if unfinished { UNFINISHED_MARK } else { "" }, unit.brief(max)),
-                None,
-            )),
+            Some(("Slowest", wording::marked(unit.brief(max), unfinished), None)),
         ];
 
         let within = if viewer.range.get_untracked().is_some() { " in range" } else { "" };

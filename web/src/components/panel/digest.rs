@@ -5,7 +5,7 @@ use flamewalk_protocol::{
 };
 use leptos::prelude::*;
 
-use super::super::{Screen, UNFINISHED_MARK};
+use super::super::Screen;
 use super::{Fact, Facts, Lead, Leads};
 use crate::state::{Command, Framing, Viewer};
 use crate::wording;
@@ -52,9 +52,7 @@ fn leaders(
     Digest { busy, heaviest, longest, .. }: Digest,
 ) -> impl IntoView {
     let (unit, palette, colouring) = (viewer.unit(), screen.palette.get(), viewer.colouring.get());
-    let figure = |ticks, is_guess| {
-        format!("{}{}", if is_guess { UNFINISHED_MARK } else { "" }, unit.brief(ticks))
-    };
+    let figure = |ticks, is_guess| wording::marked(unit.brief(ticks), is_guess);
     let bar = |look: Look, ticks: i64, most: i64| {
         Some((palette.fill(look, colouring).css(), ticks as f64 / most.max(1) as f64))
     };
@@ -89,7 +87,7 @@ fn leaders(
         {has_both.then(|| view! { <p class="note">"Of threads only. Functions has the async spans too."</p> })}
         <h3>"Longest frames"</h3>
         <Leads viewer leads=longest />
-        {has_guess.then(|| view! { <p class="note">{UNFINISHED_MARK} "includes frames that never ended."</p> })}
+        {has_guess.then(|| view! { <p class="note">{wording::UNFINISHED_MARK} "includes frames that never ended."</p> })}
     }
 }
 

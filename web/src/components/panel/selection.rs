@@ -6,7 +6,6 @@ use flamewalk_protocol::{
 };
 use leptos::prelude::*;
 
-use super::super::UNFINISHED_MARK;
 use super::arguments::Arguments;
 use super::{Badges, Fact, Facts, Lead, Leads, Title};
 use crate::state::{Command, Framing, Viewer};
@@ -83,9 +82,7 @@ pub(super) fn AboutFunction(viewer: Viewer, function: Function) -> impl IntoView
     let (total, unit) = (viewer.functions.total, viewer.unit());
     let figures = move || {
         let Total { total, self_time, unfinished, .. } = total.get()?;
-        let marked = |ticks| {
-            format!("{}{}", if unfinished { UNFINISHED_MARK } else { "" }, unit.exact(ticks))
-        };
+        let marked = |ticks| wording::marked(unit.exact(ticks), unfinished);
         let facts = [
             Some(("Total", marked(total), None)),
             self_time.map(|ticks| {
@@ -175,16 +172,11 @@ fn breakable(path: &str) -> impl IntoView + use<> {
 fn times(Details { glance, ancestors, line, .. }: &Details, unit: Unit) -> Vec<Fact> {
     let share = |ticks| {
         ancestors.last().map(|parent| {
-            {
-                /// A longer name would take lines, and is among the ancestors anyway.
-                const SHORT: usize = 24;
-                let name = if parent.name.len() <= SHORT {
-                    shown_name(&parent.name)
-                } else {
-                    "its parent"
-                };
-                format!("{} of {name}", wording::share(ticks, parent.duration))
-            }
+            /// A longer name would take lines, and is among the ancestors anyway.
+            const SHORT: usize = 24;
+            let name =
+                if parent.name.len() <= SHORT { shown_name(&parent.name) } else { "its parent" };
+            format!("{} of {name}", wording::share(ticks, parent.duration))
         })
     };
     let start = if unit.is_time() {
