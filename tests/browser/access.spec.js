@@ -23,6 +23,12 @@ for (const colorScheme of ["light", "dark"]) {
     await viewer.open(fixture("vortex/odd-rule-labels.attempts.txt"));
     await viewer.press("/", "r", "Enter");
     await check("a decision and a search");
+    await viewer.open(fixture("jay/run-error.txt"));
+    await viewer.press("/", "k", "Enter");
+    await check("a searched outline");
+    await viewer.open(fixture("llvm/edge.opt.yaml"));
+    await viewer.press("5", "ArrowDown");
+    await check("a group of decisions");
     await viewer.open(PROGRAM);
     for (const keys of [["r"], ["1", "ArrowDown", "ArrowDown"], ["Shift+F10"], ["Escape", "2", "ArrowDown"], ["?"]]) {
       await viewer.press(...keys);

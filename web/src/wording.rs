@@ -1,8 +1,8 @@
 //! The sentences and figures that the page shows.
 
 use flamewalk_protocol::{
-    Column, Details, GraphKind, Input, Layout, Opened, Progress, Role, Track, Unit, counted,
-    grouped, shown_name,
+    Column, Details, GraphKind, GroupOrder, Grouping, Input, Layout, Opened, Outcome, Progress,
+    Role, Track, Unit, counted, grouped, shown_name,
 };
 
 use crate::chart::arrangement::Section;
@@ -99,6 +99,27 @@ pub(crate) fn column(column: Column) -> (&'static str, &'static str) {
         Column::Median => ("Median", "Half of the frames are no longer than this"),
         Column::P95 => ("p95", "95 in 100 of the frames are no longer than this"),
         Column::Max => ("Max", "The longest frame"),
+    }
+}
+
+pub(crate) fn outcome_title(outcome: Outcome) -> &'static str {
+    ["Applied", "Declined", "No match", "Analysis"][outcome as usize]
+}
+
+/// As [`column`], in Decisions.
+pub(crate) fn group_column(column: GroupOrder, grouping: Grouping) -> (&'static str, &'static str) {
+    const MEANINGS: [&str; 4] = [
+        "It did its work",
+        "It was tried, and refused",
+        "It is not meant for that input",
+        "It only reports something",
+    ];
+    match column {
+        GroupOrder::Name => (["Rule", "Pass", "File"][grouping as usize], "From A to Z"),
+        GroupOrder::Count(outcome) => (outcome_title(outcome), MEANINGS[outcome as usize]),
+        GroupOrder::Wasted => {
+            ("Wasted", "The time in attempts that were declined or did not match")
+        }
     }
 }
 

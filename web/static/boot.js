@@ -1,7 +1,8 @@
 // Starts the page's wasm module, and gives it a way to start workers.
 //
-// The worker's module is compiled once, here, and each worker starts from a Blob. So a new worker
-// costs no request, and a deploy cannot pair a page that is already open with a newer worker.
+// The worker's module is compiled once, here, and each worker starts from a Blob, so a new worker
+// costs no request. The first module reads only the commonest files. When the page meets another
+// kind, it asks for the one that reads them all.
 
 /**
  * Runs in the page and, from its source text, in each worker, which may start helpers of its own.
@@ -49,16 +50,47 @@ async function runCurrent(name) {
   });
 }
 
+/**
+ * @param {"common" | "whole"} repertoire
+ * @returns {Promise<{url: string, module: WebAssembly.Module}>}
+ */
+async function fetchWorker(repertoire) {
+  const [module, bindings] = await Promise.all([
+    fetchCurrent(`flamewalk-worker-${repertoire}_bg.wasm`).then(WebAssembly.compile),
+    fetchCurrent(`flamewalk-worker-${repertoire}.js`),
+  ]);
+  return { url: URL.createObjectURL(new Blob([bindings, WORKER_MAIN], { type: "text/javascript" })), module };
+}
+
+/**
+ * From then on, new workers read every format.
+ * @param {Uint8Array} running The page's own module. A deploy since then has other messages.
+ * @returns {Promise<void>}
+ */
+async function widenWorkers(running) {
+  const [recipe, current] = await Promise.all([fetchWorker("whole"), fetchCurrent(PAGE).then(toBytes)]);
+  if (current.length !== running.length || current.some((byte, at) => byte !== running[at])) {
+    throw new Error("the viewer has been updated since this page was opened");
+  }
+  provideWorkers(recipe);
+  Object.assign(globalThis, { flamewalkWidenWorkers: async () => {} });
+}
+
+const PAGE = "flamewalk-web_bg.wasm";
+
+/** @param {ArrayBuffer} buffer */
+const toBytes = (buffer) => new Uint8Array(buffer);
+
 /** @returns {Promise<void>} */
 async function start() {
-  const [page, worker, workerBindings] = await Promise.all([
-    fetchCurrent("flamewalk-web_bg.wasm").then(WebAssembly.compile),
-    fetchCurrent("flamewalk-worker_bg.wasm").then(WebAssembly.compile),
-    fetchCurrent("flamewalk-worker.js"),
+  const bytes = fetchCurrent(PAGE).then(toBytes);
+  const [page, recipe] = await Promise.all([
+    bytes.then(WebAssembly.compile),
+    fetchWorker("common"),
     runCurrent("flamewalk-web.js"),
   ]);
-  const url = URL.createObjectURL(new Blob([workerBindings, WORKER_MAIN], { type: "text/javascript" }));
-  provideWorkers({ url, module: worker });
+  provideWorkers(recipe);
+  Object.assign(globalThis, { flamewalkWidenWorkers: () => bytes.then(widenWorkers) });
   await wasm_bindgen({ module_or_path: page });
 }
 

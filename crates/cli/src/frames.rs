@@ -8,6 +8,7 @@ use flamewalk_protocol::{Inert, Unit, shown_name};
 
 use crate::input::Inputs;
 use crate::narrowing::Narrowing;
+use crate::terminal::{Indent, track_title};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -45,13 +46,7 @@ fn write_table(out: &mut impl Write, engine: &Engine, query: &FrameQuery) -> io:
             if track.replace(frame.track_id().to_owned()).is_some() {
                 writeln!(out)?;
             }
-            let separator = if frame.group_name.is_empty() { "" } else { " › " };
-            let title = format!(
-                "{}{separator}{} [{}]",
-                frame.group_name,
-                frame.track_name(),
-                frame.track_id()
-            );
+            let title = format!("{} [{}]", track_title(&frame), frame.track_id());
             writeln!(
                 out,
                 "{}\n{:>16} {:>12} {:>12}  name",
@@ -66,16 +61,10 @@ fn write_table(out: &mut impl Write, engine: &Engine, query: &FrameQuery) -> io:
 }
 
 fn write_row(out: &mut impl Write, frame: &Listed, unit: Unit) -> io::Result<()> {
-    /// Deeper frames give their depth as a number, or the output would grow with its square.
-    const MAX_INDENT: u32 = 40;
     let start = if unit.is_time() { unit.exact(frame.offset) } else { frame.offset.to_string() };
     let self_time = frame.self_time.map_or("-".to_owned(), |ticks| unit.brief(ticks));
-    let indent = 2 * frame.depth.min(MAX_INDENT) as usize;
-    write!(out, "{start:>16} {:>12} {self_time:>12}  {:indent$}", unit.brief(frame.duration), "")?;
-    if frame.depth > MAX_INDENT {
-        write!(out, "({}) ", frame.depth)?;
-    }
-    write!(out, "{}", Inert(shown_name(frame.name)))?;
+    write!(out, "{start:>16} {:>12} {self_time:>12}  ", unit.brief(frame.duration))?;
+    write!(out, "{}{}", Indent(frame.depth), Inert(shown_name(frame.name)))?;
     for remark in frame
         .outcome
         .map(|outcome| outcome.word())

@@ -1,10 +1,12 @@
 //! The `flamewalk` command. Results go to standard output; warnings and errors to standard error.
 
+mod decisions;
 mod export;
 mod frames;
 mod input;
 mod narrowing;
 mod open;
+mod outline;
 mod server;
 mod summary;
 mod terminal;
@@ -37,6 +39,10 @@ enum Command {
     Frames(frames::Options),
     /// Print count, total, self time and percentiles for each name, with frames clipped to --from and --to
     Top(top::Options),
+    /// Print the tree of frames, each with what it produced and how it was decided
+    Outline(outline::Options),
+    /// List the rules, kernels and remarks that applied or declined
+    Decisions(decisions::Options),
     /// Write a trace, or a piece of one that is too large for a browser, as another file
     Export(export::Options),
 }
@@ -51,6 +57,8 @@ fn main() -> ExitCode {
         Command::Summary(options) => summary::run(&options),
         Command::Frames(options) => frames::run(&options),
         Command::Top(options) => top::run(&options),
+        Command::Outline(options) => outline::run(&options),
+        Command::Decisions(options) => decisions::run(&options),
         Command::Export(options) => export::run(&options),
     };
     match result {

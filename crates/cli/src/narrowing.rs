@@ -32,6 +32,9 @@ pub(crate) struct Narrowing {
     /// Leave out attempts that led nowhere, bookkeeping, and passes that changed nothing
     #[arg(long)]
     executed_only: bool,
+    /// Include the figures that LLVM's back end reports as remarks
+    #[arg(long, conflicts_with = "executed_only")]
+    statistics: bool,
 }
 
 impl Narrowing {
@@ -47,7 +50,7 @@ impl Narrowing {
         );
         query.min_duration = ticks(self.min_duration, "--min-duration")?.unwrap_or(0);
         (query.hide, query.only) = (self.hide.clone(), self.only.clone());
-        query.executed_only = self.executed_only;
+        (query.executed_only, query.statistics) = (self.executed_only, self.statistics);
         Ok(query)
     }
 }

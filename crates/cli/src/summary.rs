@@ -30,7 +30,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     Ok(())
 }
 
-fn rows(Opened { summary, format_name, .. }: &Opened) -> Vec<(&'static str, String)> {
+fn rows(Opened { summary, format_name, statistics, .. }: &Opened) -> Vec<(&'static str, String)> {
     let mut rows = vec![
         ("format", format_name.clone()),
         ("length", summary.unit.exact(summary.end - summary.start)),
@@ -54,6 +54,9 @@ fn rows(Opened { summary, format_name, .. }: &Opened) -> Vec<(&'static str, Stri
             .filter(|&(_, count)| count > 0)
             .map(|(heading, count)| (heading, grouped(count))),
     );
+    rows.extend((*statistics > 0).then(|| {
+        ("statistics", format!("{}, listed only with --statistics", grouped(*statistics)))
+    }));
     rows.extend(summary.warnings.iter().map(|warning| ("warning", warning.title.clone())));
     rows
 }

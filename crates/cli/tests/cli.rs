@@ -147,7 +147,7 @@ fn bad_input_and_usage_exit_2() {
             "error: reported/unquoted-keys.json: line 2",
         ),
         (&["summary", "-"], "error: standard input: the file is empty"),
-        (&["summary", "--format", "csv", TIES], "[possible values: trace-event, vortex]"),
+        (&["summary", "--format", "csv", TIES], "trace-event, vize"),
         (
             &["frames", "--from", "1ms", "vortex/recursive.executed.txt"],
             "--from: this trace counts steps",
@@ -233,7 +233,11 @@ fn open_serves_the_viewer_and_the_named_files_and_nothing_else() {
     let trace = format!("/{token}/files/0/begin-end-ties.json");
     for (host, path, expected) in [
         (address, format!("/{token}/"), "content-security-policy: default-src 'none'"),
-        (address, format!("/{token}/flamewalk-worker_bg.wasm"), "content-type: application/wasm"),
+        (
+            address,
+            format!("/{token}/flamewalk-worker-whole_bg.wasm"),
+            "content-type: application/wasm",
+        ),
         ("localhost:9", trace.clone(), r#"{"name":"query","ph":"B""#),
         ("rebound.example", trace, "HTTP/1.1 403"),
         (address, "/".to_owned(), "HTTP/1.1 404"),
@@ -244,4 +248,54 @@ fn open_serves_the_viewer_and_the_named_files_and_nothing_else() {
     ] {
         assert!(get(host, &path).contains(expected), "{host} {path}");
     }
+}
+
+#[test]
+fn outline_is_stable_text() {
+    let trace = |dur| {
+        format!(
+            r#"[{{"ph":"X","name":"plan","ts":0,"dur":{dur},"tid":{dur},"args":{{"input":"a","output":"b"}}}},
+            {{"ph":"X","name":"Fuse\u001b","ts":1,"dur":2,"tid":{dur},"args":{{"outcome":"declined","reason":"wide"}}}},
+            {{"ph":"X","name":"job","ts":0,"dur":1,"tid":99}}]"#
+        )
+    };
+    let expected = "# Thread\n  plan  a → b\n    Fuse\\u{1b}  [declined: wide]\n# Thread\n  job\n";
+    for dur in [5, 7] {
+        assert_eq!(run(&["outline", "-", "--no-times"], trace(dur).as_bytes()).1, expected);
+    }
+    assert!(run(&["outline", "-"], trace(5).as_bytes()).1.contains("plan  a → b  5 µs\n"));
+    let (_, jay, _) = run(&["outline", "jay/pair-overflow.after.txt"], b"");
+    assert!(
+        jay.contains(
+            "        in 1: {qty}  → 4 $ integer\n        | falls back to:\n        |   monad +/\n"
+        ),
+        "{jay}"
+    );
+}
+
+#[test]
+fn decisions_have_keys_and_can_be_counted_in_groups() {
+    let applied = json_lines(&[
+        "decisions",
+        "--json",
+        "--outcome",
+        "applied",
+        "vortex/stack-kernel.executed.txt",
+    ]);
+    let key = json!({
+        "phase": "execute_parent", "source": "session[0]", "label": "execute_parent_fn",
+        "array": "vortex.filter", "child": "vortex.runend",
+    });
+    assert_eq!((applied.len(), &applied[2]["key"]), (3, &key));
+    let passes = json_lines(&["decisions", "--json", "--by", "pass", "llvm/edge.opt.yaml"]);
+    let expected = json!({
+        "name": "licm", "decisions": {"applied": 3, "declined": 5, "no_match": 0, "analysis": 0},
+        "wasted": null, "reasons": [{"reason": "the loop may invalidate its value", "count": 5}],
+    });
+    assert_eq!(passes[0], expected);
+    let (_, text, _) = run(&["decisions", "--outcome", "declined", "vize/page-before.folio"], b"");
+    assert_eq!(
+        text.lines().last(),
+        Some(r#"declined  s2.hoist-static/static-props  tag="p"  [blocker="binding"]  @60:99"#)
+    );
 }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use foldhash::HashMap;
 
 use crate::forest::{Forest, FrameId};
-use crate::label::{Labels, NameId};
+use crate::label::{Flags, Labels, NameId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Address<'a> {
@@ -40,6 +40,8 @@ struct Level {
 #[derive(Default)]
 struct Tally {
     counted: usize,
+    /// How many of them are scopes.
+    scopes: usize,
     names: HashMap<NameId, u32>,
 }
 
@@ -91,6 +93,42 @@ impl<'a> Addresses<'a> {
         found
     }
 
+    /// The frames that a scope path can mean. Names may hold `.` and `[`, so it is matched against
+    /// the tree, not parsed. A last counter, and the `:K` of a tensor, say nothing of the frame.
+    pub fn find_scope(&self, scope: &str) -> Vec<FrameId> {
+        let roots = self
+            .forest
+            .root_rows()
+            .flat_map(|row| self.forest.row(row).all().map(move |index| FrameId::at(row, index)));
+        let after_name = |id: FrameId, text| -> Option<(FrameId, &str)> {
+            Some((id, str::strip_prefix(text, self.labels.name(self.forest[id].label))?))
+        };
+        let mut pending: Vec<_> = roots.filter_map(|root| after_name(root, scope)).collect();
+        let mut found = Vec::new();
+        while let Some((frame, rest)) = pending.pop() {
+            let (finished, rest) = split_counter(rest);
+            if let Some(below) = rest.strip_prefix('.') {
+                let mut scopes = 0;
+                let is_at_counter = |&child: &FrameId| {
+                    let earlier = scopes;
+                    scopes += usize::from(self.is_scope(child));
+                    earlier == finished
+                };
+                let children = self.forest.children(frame).filter(is_at_counter);
+                pending.extend(children.filter_map(|child| after_name(child, below)));
+            } else if rest.is_empty() {
+                found.push(frame);
+            } else if rest.strip_prefix(':').is_some_and(|tensor| tensor.parse::<u64>().is_ok()) {
+                found.extend(self.is_scope(frame).then_some(frame));
+            }
+        }
+        found
+    }
+
+    fn is_scope(&self, frame: FrameId) -> bool {
+        !self.labels.traits(self.forest[frame].label).flags.contains(Flags::UNSCOPED)
+    }
+
     fn descend(&mut self, frame: FrameId, mut tally: Tally) {
         let parent = self.levels.last().map(|level| level.frame);
         let position = self.position(frame, parent);
@@ -104,13 +142,14 @@ impl<'a> Addresses<'a> {
                 _ => FrameId::at(frame.row, frame.index as usize - position + earlier),
             };
             *tally.names.entry(name_of(sibling)).or_default() += 1;
+            tally.scopes += usize::from(self.is_scope(sibling));
         }
         tally.counted = position;
 
         let name = self.labels.name(self.forest[frame].label);
         if parent.is_some() {
             self.path.push('/');
-            push_count(&mut self.scope, position);
+            push_count(&mut self.scope, tally.scopes);
             self.scope.push('.');
         }
         for character in name.chars() {
@@ -162,6 +201,12 @@ fn steps(path: &str) -> Option<Vec<(String, usize)>> {
     Some(steps)
 }
 
+/// The `[n]` that a text starts with, or 0, and what follows.
+fn split_counter(text: &str) -> (usize, &str) {
+    let counter = text.strip_prefix('[').and_then(|rest| rest.split_once(']'));
+    counter.and_then(|(digits, rest)| Some((digits.parse().ok()?, rest))).unwrap_or((0, text))
+}
+
 fn push_count(text: &mut String, count: usize) {
     if count > 0 {
         let _ = write!(text, "[{count}]");
@@ -170,6 +215,23 @@ fn push_count(text: &mut String, count: usize) {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn a_scope_finds_just_the_frames_that_have_it() {
+        for_seeds(100, |rng| {
+            let trace = random_trace(rng);
+            for forest in trace.tracks().iter().map(|track| &track.frames) {
+                let mut addresses = Addresses::new(forest, trace.labels());
+                let scopes: Vec<_> =
+                    forest.ids().map(|id| (id, addresses.of(id).scope.to_owned())).collect();
+                for (_, scope) in &scopes {
+                    let same = scopes.iter().filter(|it| it.1 == *scope).map(|it| it.0);
+                    let mut found = addresses.find_scope(&format!("{scope}[2]:0"));
+                    found.sort();
+                    assert_eq!(found, same.collect::<Vec<_>>(), "{scope}");
+                }
+            }
+        });
+    }
     use super::*;
     use crate::testing::{all_frames, for_seeds, random_trace, roots, thread};
 

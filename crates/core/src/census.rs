@@ -1,8 +1,8 @@
 //! How much of each thing a trace holds.
 
-use crate::label::{Flags, Kind, Outcome};
+use crate::label::{Flags, Kind, Outcome, Traits};
 use crate::trace::{Role, Trace};
-use crate::view::{Fate, fate};
+use crate::view::{Fate, Resolution};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -14,13 +14,34 @@ pub struct Census {
     pub counter_samples: u64,
     /// Whether executed-only hides anything.
     pub has_attempts: bool,
+
     kinds: [u64; Kind::ALL.len()],
+    decisions: Tally,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Tally {
     outcomes: [u64; 4],
+    statistics: u64,
+}
+
+impl Tally {
+    #[inline]
+    pub(crate) fn count(&mut self, traits: Traits) {
+        if let Some(outcome) = traits.outcome {
+            self.outcomes[outcome as usize] += 1;
+            self.statistics += u64::from(traits.flags.contains(Flags::STATISTIC));
+        }
+    }
 }
 
 impl Census {
     pub fn of(trace: &Trace) -> Census {
         let mut census = Census::default();
+        for Tally { outcomes, statistics } in trace.sources().iter().map(|source| source.repeats) {
+            census.decisions.outcomes.iter_mut().zip(outcomes).for_each(|(sum, more)| *sum += more);
+            census.decisions.statistics += statistics;
+        }
         for track in trace.tracks() {
             match track.role {
                 Role::Async => census.async_frames += track.frames.len() as u64,
@@ -34,10 +55,10 @@ impl Census {
             for frame in track.frames.frames() {
                 let traits = trace.labels.traits(frame.label);
                 census.kinds[traits.kind as usize] += 1;
-                census.has_attempts |= fate(traits) != Fate::Stays;
-                if let Some(outcome) = traits.outcome {
-                    census.outcomes[outcome as usize] += 1;
-                }
+                let is_statistic = traits.flags.contains(Flags::STATISTIC);
+                census.has_attempts |=
+                    !is_statistic && Resolution::ExecutedOnly.fate(traits) != Fate::Stays;
+                census.decisions.count(traits);
             }
         }
         census
@@ -48,6 +69,11 @@ impl Census {
     }
 
     pub fn decisions(&self, outcome: Outcome) -> u64 {
-        self.outcomes[outcome as usize]
+        self.decisions.outcomes[outcome as usize]
+    }
+
+    /// The decisions that are hidden until asked for.
+    pub fn statistics(&self) -> u64 {
+        self.decisions.statistics
     }
 }

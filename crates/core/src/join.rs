@@ -14,7 +14,7 @@ pub enum Alignment {
 }
 
 impl Trace {
-    /// Takes traces of one file each, with their names. They must have one unit, and no more than
+    /// Takes traces that were not joined before, with their names. They must have one unit, and no more than
     /// [`MAX_EVENTS`](crate::MAX_EVENTS) together. One alone is returned as it is.
     ///
     /// A track's id gets its file's number in front, as in `0#`. The files are aligned by the clock
@@ -93,7 +93,7 @@ impl Trace {
         let (source, first_track) = (self.sources.len(), self.tracks.len() as u32);
         let labels = self.labels.absorb(&file.labels.into_list());
         let earlier = self.notes.append(file.notes);
-        let events = earlier..self.notes.events();
+
         for mut track in file.tracks {
             [&mut track.frames, &mut track.marks]
                 .into_iter()
@@ -117,8 +117,8 @@ impl Trace {
             ..*flow
         }));
         self.sources.extend(file.sources.into_iter().map(|source| Source {
-            name: name.clone(),
-            events: events.clone(),
+            name: if source.name.is_empty() { name.clone() } else { source.name },
+            events: earlier + source.events.start..earlier + source.events.end,
             ..source
         }));
     }

@@ -36,7 +36,7 @@ pub enum Outcome {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Flags(u8);
+pub struct Flags(u16);
 
 impl Flags {
     pub const NONE: Flags = Flags(0);
@@ -50,6 +50,16 @@ impl Flags {
     pub const CAPTIONED: Flags = Flags(1 << 3);
     /// A mark that is no instant of its own, such as a step of an async span.
     pub const AUXILIARY: Flags = Flags(1 << 4);
+    /// Its producer does not count it as a scope, so it is no earlier sibling in a scope path.
+    pub const UNSCOPED: Flags = Flags(1 << 5);
+    /// A figure that a compiler reports as if it were a decision. It is hidden until asked for.
+    pub const STATISTIC: Flags = Flags(1 << 6);
+    /// Its note has lines that belong under it in an outline, but are no frames.
+    pub const HAS_ASIDES: Flags = Flags(1 << 7);
+    /// No decision, but a statement that the regression of one is accepted.
+    pub const WAIVER: Flags = Flags(1 << 8);
+    /// On an end: it ends the innermost frame, whose real name was not known until now.
+    pub const RENAMES: Flags = Flags(1 << 9);
 
     pub fn contains(self, flags: Flags) -> bool {
         self.0 & flags.0 == flags.0

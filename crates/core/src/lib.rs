@@ -12,6 +12,7 @@ mod bars;
 mod build;
 mod census;
 mod forest;
+mod graft;
 mod join;
 mod label;
 mod overview;

@@ -4,12 +4,14 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::forest::{Forest, FrameId};
+use crate::census::Tally;
+use crate::forest::{Forest, Frame, FrameId};
 use crate::join::Alignment;
 use crate::label::Labels;
 use crate::series::Series;
 use crate::store::{EventId, NoteReader, Notes};
 use crate::time::{Unit, Window};
+use crate::view::Resolution;
 use crate::warning::Warning;
 
 #[derive(Debug)]
@@ -67,6 +69,11 @@ impl Trace {
         &self.sources
     }
 
+    /// Which of them describes the frame. For a [grafted](Trace::graft) one it is not its track's.
+    pub fn source_of(&self, frame: &Frame) -> usize {
+        self.sources.partition_point(|source| source.events.end <= frame.event.0)
+    }
+
     pub fn event_count(&self) -> u32 {
         self.notes.events()
     }
@@ -84,6 +91,10 @@ pub struct Source {
     pub(crate) extent: Window,
     /// Where their zero is on the wall clock, if the file says.
     pub clock: Option<i64>,
+    /// What its producer was asked to record, if the file shows.
+    pub resolution: Option<Resolution>,
+    /// The decisions that were folded into the frame of an identical one.
+    pub(crate) repeats: Tally,
     pub(crate) has_tracks: bool,
     pub(crate) events: Range<u32>,
 }
@@ -162,14 +173,14 @@ impl Track {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Layer {
     Frames,
     Marks,
 }
 
 /// One frame or instant of a trace.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Spot {
     /// An index into [`Trace::tracks`].
     pub track: u32,

@@ -3,6 +3,8 @@
 use std::ops::Index;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::build::StepLane;
 use crate::forest::{Forest, Frame, FrameId, Lane};
 use crate::join::Alignment;
@@ -13,9 +15,11 @@ use crate::time::{Time, Unit, Window};
 use crate::trace::{Layer, Spot, Trace};
 use crate::walk::{Narrowing, Visit, Walk};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Resolution {
     /// Every frame.
+    WithStatistics,
+    /// All but [statistics](Flags::STATISTIC).
     #[default]
     WithAttempts,
     /// Without declined and unmatched attempts, bookkeeping, and passes that changed nothing.
@@ -30,15 +34,19 @@ pub(crate) enum Fate {
     GoesWithSubtree,
 }
 
-/// What [`Resolution::ExecutedOnly`] does with such a frame.
-pub(crate) fn fate(traits: Traits) -> Fate {
-    let led_nowhere = matches!(traits.outcome, Some(Outcome::Declined | Outcome::NoMatch));
-    if traits.kind == Kind::Optimize && traits.flags.contains(Flags::UNCHANGED) {
-        Fate::GoesWithSubtree
-    } else if led_nowhere || traits.flags.contains(Flags::BOOKKEEPING) {
-        Fate::Goes
-    } else {
-        Fate::Stays
+impl Resolution {
+    pub(crate) fn fate(self, Traits { kind, outcome, flags }: Traits) -> Fate {
+        let led_nowhere = matches!(outcome, Some(Outcome::Declined | Outcome::NoMatch));
+        match self {
+            Resolution::WithStatistics => Fate::Stays,
+            _ if flags.contains(Flags::STATISTIC) => Fate::GoesWithSubtree,
+            Resolution::WithAttempts => Fate::Stays,
+            _ if kind == Kind::Optimize && flags.contains(Flags::UNCHANGED) => {
+                Fate::GoesWithSubtree
+            }
+            _ if led_nowhere || flags.contains(Flags::BOOKKEEPING) => Fate::Goes,
+            Resolution::ExecutedOnly => Fate::Stays,
+        }
     }
 }
 
@@ -62,13 +70,13 @@ struct Sifted {
 impl View {
     pub fn new(trace: Arc<Trace>, resolution: Resolution) -> View {
         let (labels, restep) = (&trace.labels, trace.unit == Unit::Steps);
-        let executed = |forest: &Forest| {
-            let fate_of = |frame: &Frame| fate(labels.traits(frame.label));
-            (resolution == Resolution::ExecutedOnly
-                && forest.frames().any(|frame| fate_of(frame) != Fate::Stays))
-            .then(|| sift(forest, labels, restep, |id| (fate_of(&forest[id]), id)))
+        let may_hide = labels.iter().any(|it| resolution.fate(labels.traits(it)) != Fate::Stays);
+        let resolved = |forest: &Forest| {
+            let fate_of = |frame: &Frame| resolution.fate(labels.traits(frame.label));
+            (may_hide && forest.frames().any(|frame| fate_of(frame) != Fate::Stays))
+                .then(|| sift(forest, labels, restep, |id| (fate_of(&forest[id]), id)))
         };
-        let sifted = trace.tracks.iter().map(|track| [executed(&track.frames), None]).collect();
+        let sifted = trace.tracks.iter().map(|track| [resolved(&track.frames), None]).collect();
         let mut view = View { extent: trace.extent, trace, sifted };
         if restep && view.sifted.iter().flatten().any(Option::is_some) {
             let frames =
@@ -110,7 +118,7 @@ impl View {
         {
             Arc::get_mut(&mut self.trace).expect("no other view shares the trace").align(alignment);
         }
-        *self = View::new(self.trace.clone(), Resolution::WithAttempts);
+        *self = View::new(self.trace.clone(), Resolution::WithStatistics);
     }
 
     pub fn trace(&self) -> &Arc<Trace> {
@@ -247,7 +255,9 @@ mod tests {
             let view = View::new(Arc::new(random_trace(rng)), Resolution::ExecutedOnly);
             for (track, source) in (0..).zip(view.trace().tracks()) {
                 let (forest, shown) = (&source.frames, view.frames(track));
-                let fate_of = |id: FrameId| fate(view.trace().labels().traits(forest[id].label));
+                let fate_of = |id: FrameId| {
+                    Resolution::ExecutedOnly.fate(view.trace().labels().traits(forest[id].label))
+                };
                 let spot = |frame| Spot { track, layer: Layer::Frames, frame };
                 for id in all_frames(forest) {
                     let ancestors =
@@ -282,6 +292,7 @@ mod tests {
             ("yes", Some(3), rule(Outcome::Applied)),
         ]
         .map(|(name, parent, traits)| OutlineNode {
+            second_event: None,
             parent,
             label: builder.label(name.as_bytes(), b"", traits),
             event: builder.event(b""),

@@ -139,6 +139,14 @@ impl<'a> Walk<'a> {
         walk
     }
 
+    /// Each frame and its depth, parents first.
+    pub fn entered(self) -> impl Iterator<Item = (FrameId, u32)> {
+        self.filter_map(|visit| match visit {
+            Visit::Enter { frame, depth } => Some((frame, depth)),
+            Visit::Exit { .. } => None,
+        })
+    }
+
     /// Leaves out what is under the frame that was just entered. Its exit comes next.
     pub(crate) fn skip_children(&mut self) {
         if let Some(open) = self.open.last_mut() {

@@ -83,7 +83,10 @@ pub(crate) async fn describe_calls(portion: &Portion, calls: &Matches) -> Option
         let (duration, traits) = (portion.clip(frame), portion.labels().traits(frame.label()));
         slowest = slowest.max(Some((duration, Reverse((spot.track, frame.window().start, spot)))));
         unfinished |= traits.flags.contains(Flags::UNFINISHED);
-        traits.outcome.into_iter().for_each(|outcome| decisions.add(vocabulary::outcome(outcome)));
+        traits
+            .outcome
+            .into_iter()
+            .for_each(|outcome| decisions.add(vocabulary::outcome(outcome), 1));
         durations.push(duration);
         if durations.len() % CALLS_AT_ONCE == 0 {
             pause().await;

@@ -1,16 +1,22 @@
 //! The files that go on one timeline, gathered as they are read.
 
 use flamewalk_core::{MAX_EVENTS, Trace};
-use flamewalk_formats::Format;
+use flamewalk_formats::{Describer, Format, Pins};
 
 use crate::{Engine, vocabulary};
 
 #[derive(Default)]
 pub struct Files {
-    traces: Vec<(String, Trace)>,
-    formats: Vec<&'static Format>,
+    files: Vec<File>,
     events: u64,
     skipped: Option<Skipped>,
+}
+
+struct File {
+    name: String,
+    trace: Trace,
+    /// By source: its own, then those of the remarks that were put into it.
+    formats: Vec<&'static Format>,
 }
 
 /// Members of archives that could not be read.
@@ -30,6 +36,11 @@ pub enum FilesError {
     )]
     MixedUnits { first: String, first_unit: &'static str, other: String, other_unit: &'static str },
 
+    #[error(
+        "no timed file here has a pass over any function of {0}, so they are not of one compile. \
+        Open the remarks with that compile's `-ftime-trace` file, or alone"
+    )]
+    Unrelated(String),
     #[error("with {0}, the files are over the limit of {MAX_EVENTS} events. Open fewer of them")]
     TooManyEvents(String),
 
@@ -47,24 +58,11 @@ impl Files {
         name: &str,
         (trace, format): (Trace, &'static Format),
     ) -> Result<(), FilesError> {
-        if let Some((first, other)) =
-            self.traces.first().filter(|(_, it)| it.unit() != trace.unit())
-        {
-            let [first_unit, other_unit] =
-                [other, &trace].map(|it| vocabulary::unit(it.unit()).noun());
-            return Err(FilesError::MixedUnits {
-                first: first.clone(),
-                first_unit,
-                other: name.to_owned(),
-                other_unit,
-            });
-        }
         self.events += u64::from(trace.event_count());
         if self.events > MAX_EVENTS.into() {
             return Err(FilesError::TooManyEvents(name.to_owned()));
         }
-        self.traces.push((name.to_owned(), trace));
-        self.formats.push(format);
+        self.files.push(File { name: name.to_owned(), trace, formats: vec![format] });
         Ok(())
     }
 
@@ -75,12 +73,44 @@ impl Files {
     }
 
     pub fn open(self) -> Result<Engine, FilesError> {
-        match (Trace::join(self.traces), self.skipped) {
-            (Some(trace), skipped) => Ok(Engine { skipped, ..Engine::new(trace, self.formats) }),
+        let files = with_remarks_pinned(self.files)?;
+        if let Some(other) = files.iter().find(|it| it.trace.unit() != files[0].trace.unit()) {
+            let [first_unit, other_unit] =
+                [&files[0], other].map(|it| vocabulary::unit(it.trace.unit()).noun());
+            let [first, other] = [&files[0], other].map(|it| it.name.clone());
+            return Err(FilesError::MixedUnits { first, first_unit, other, other_unit });
+        }
+        let formats = files.iter().flat_map(|file| file.formats.clone()).collect();
+        let traces = files.into_iter().map(|file| (file.name, file.trace)).collect();
+        match (Trace::join(traces), self.skipped) {
+            (Some(trace), skipped) => Ok(Engine { skipped, ..Engine::new(trace, formats) }),
             (None, Some(Skipped { first, cause, .. })) => {
                 Err(FilesError::NothingReadable { first, cause })
             }
             (None, None) => Err(FilesError::Nothing),
         }
     }
+}
+
+/// If any file has times, each file of remarks goes into the one that has most of its functions.
+fn with_remarks_pinned(files: Vec<File>) -> Result<Vec<File>, FilesError> {
+    let has_times = files.iter().any(|it| vocabulary::unit(it.trace.unit()).is_time());
+    let (remarks, mut hosts): (Vec<_>, Vec<_>) =
+        files.into_iter().partition(|file| has_times && file.formats[0].pin.is_some());
+    for File { name, trace, formats } in remarks {
+        let pinned = hosts.iter_mut().filter_map(|host| {
+            let mut describer = Describer::new(&host.trace, &host.formats);
+            Some((formats[0].pin?(&trace, &host.trace, &mut describer), host))
+        });
+        // Among equals, as when two builds have the same functions, a shared start of the name decides.
+        let likeness =
+            |host: &File| host.name.bytes().zip(name.bytes()).take_while(|(a, b)| a == b).count();
+        let best = pinned.max_by_key(|(pins, host)| (pins.evidence, likeness(host)));
+        let is_related = |(pins, _): &(Pins, _)| pins.evidence > 0 || trace.tracks().is_empty();
+        let (pins, host) =
+            best.filter(is_related).ok_or_else(|| FilesError::Unrelated(name.clone()))?;
+        host.trace.graft(name, trace, &pins.grafts, pins.warning);
+        host.formats.extend(formats);
+    }
+    Ok(hosts)
 }

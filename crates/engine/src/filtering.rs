@@ -61,7 +61,7 @@ impl Engine {
     ) -> Result<Reshaped, String> {
         self.can_afford(&filters)?;
         let recounts = self.trace().unit() == Unit::Steps
-            && filters.executed_only != self.filters.executed_only;
+            && resolution(filters.executed_only, filters.statistics) != self.resolution();
         let to_trace = |offset| self.view.original_time(self.view.extent().start + offset);
         let originals = recounts.then(|| {
             spans.iter().map(|span| (to_trace(span.0), to_trace(span.1))).collect::<Vec<_>>()
@@ -98,11 +98,17 @@ impl Engine {
             let trace = view.trace().clone();
             let reshapings: Vec<_> =
                 self.filters.reshapings.iter().filter_map(|it| resolve(it, &trace)).collect();
-            *view = View::new(trace, resolution(self.filters.executed_only)).reshaped(&reshapings);
+            *view =
+                View::new(trace, resolution(self.filters.executed_only, self.filters.statistics))
+                    .reshaped(&reshapings);
             self.selected = selected.and_then(|spot| view.find(spot));
             self.overview = Default::default();
         }
         self.selected = self.selected.filter(|&spot| self.shows(spot));
+    }
+
+    fn resolution(&self) -> Resolution {
+        resolution(self.filters.executed_only, self.filters.statistics)
     }
 
     fn reshaped(&self, spans: Option<Vec<(i64, i64)>>) -> Reshaped {
@@ -111,8 +117,12 @@ impl Engine {
     }
 }
 
-pub(crate) fn resolution(executed_only: bool) -> Resolution {
-    if executed_only { Resolution::ExecutedOnly } else { Resolution::WithAttempts }
+pub(crate) fn resolution(executed_only: bool, statistics: bool) -> Resolution {
+    match (executed_only, statistics) {
+        (true, _) => Resolution::ExecutedOnly,
+        (false, false) => Resolution::WithAttempts,
+        (false, true) => Resolution::WithStatistics,
+    }
 }
 
 /// `None` if it can change nothing. A focus on what the trace does not have leaves nothing.

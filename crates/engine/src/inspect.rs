@@ -1,8 +1,8 @@
 //! Everything about one frame.
 
-use flamewalk_core::{Addresses, Flags, Layer, Spot};
+use flamewalk_core::{Addresses, Flags, Frame, Layer, Spot};
 use flamewalk_formats::Description;
-use flamewalk_protocol::{Ancestor, Details, FlowEnd, Function, Glance};
+use flamewalk_protocol::{Ancestor, Details, FlowEnd, FrameLine, Function, Glance};
 
 use crate::{Engine, args, spots, vocabulary};
 
@@ -21,8 +21,7 @@ impl Engine {
         let (trace, frame) = (self.trace(), &self.view[spot]);
         let (track, traits) =
             (&trace.tracks()[spot.track as usize], trace.labels().traits(frame.label()));
-        let mut description =
-            self.formats[track.source].describe(&mut trace.notes(), frame.events());
+        let mut description = self.describer().frame(frame);
         let is_frame = spot.layer == Layer::Frames;
         let glance = Glance {
             spot: spots::for_page(&self.view, spot),
@@ -44,10 +43,13 @@ impl Engine {
 
     pub(crate) fn details(&self, spot: Spot) -> Box<Details> {
         let (labels, (glance, description)) = (self.trace().labels(), self.glance(spot));
-        let path = (spot.layer == Layer::Frames).then(|| {
-            let unfiltered = &self.trace().tracks()[spot.track as usize].frames;
-            Addresses::new(unfiltered, labels).of(self.view.original(spot).frame).path.to_owned()
+        let address = (spot.layer == Layer::Frames).then(|| {
+            let mut addresses =
+                Addresses::new(&self.trace().tracks()[spot.track as usize].frames, labels);
+            let address = addresses.of(self.view.original(spot).frame);
+            (address.path.to_owned(), address.scope.to_owned())
         });
+        let (path, scope) = address.unzip();
         let (flows, unlisted_flows) = self.flows(spot);
         let search = self.studies.search.as_ref();
         Box::new(Details {
@@ -56,11 +58,31 @@ impl Engine {
             category: labels.category(self.view[spot].label()).to_owned(),
             ancestors: self.ancestors(spot),
             line: description.line,
+            scope,
+            status: description.status,
+            location: description.location.map(|location| location.text),
             args: args::tree(description.args),
             flows,
             unlisted_flows,
             match_rank: search.and_then(|search| search.matches.rank(spot)).map(|rank| rank as u64),
         })
+    }
+
+    pub(crate) fn line(&self, frame: &Frame, description: Description) -> FrameLine {
+        let look = self.looks[frame.label().index()];
+        let is_timed = self.unit().is_time() && (frame.duration() > 0 || look.outcome().is_none());
+        FrameLine {
+            name: self.trace().labels().name(frame.label()).to_owned(),
+            look,
+            caption: description.caption(),
+            role: description.role,
+            duration: is_timed.then(|| frame.duration()),
+            status: description.status,
+            reason: description.reason,
+            location: description.location.map(|location| location.text),
+            times: description.repeats + 1,
+            owner: description.owner,
+        }
     }
 
     fn ancestors(&self, spot: Spot) -> Vec<Ancestor> {

@@ -10,9 +10,11 @@ mod filtering;
 mod inspect;
 mod layout;
 mod listing;
+mod lists;
 mod looks;
 mod merged;
 mod pace;
+mod record;
 mod scene;
 mod search;
 mod selection;
@@ -28,16 +30,19 @@ use std::sync::Arc;
 pub use files::{Files, FilesError};
 pub use filtering::Bookmark;
 use flamewalk_core::{self as core, Layer, Resolution, Spot, Trace, View, Window};
+use flamewalk_formats::Describer;
 pub use flamewalk_formats::{
-    Archive, Crew, FORMATS, Format, Loader, MAX_HELPERS, Member, Piece, ReadError, Step, Threads,
-    read,
+    Archive, Aside, Crew, FORMATS, Format, Loader, MAX_HELPERS, Member, Piece, ReadError,
+    Repertoire, Step, Threads, read,
 };
-use flamewalk_protocol::{Activity, ChartId, Filters, Look, Portion, Query, Reply, Scene};
+use flamewalk_protocol::{Activity, ChartId, Filters, ListId, Look, Portion, Query, Reply, Scene};
 pub use listing::{FrameQuery, Listed};
 pub use pace::{Pace, Pacer};
+pub use record::Record;
 pub use table::write_csv;
 
 use self::files::Skipped;
+use self::lists::Folds;
 use self::studies::Studies;
 
 pub struct Engine {
@@ -52,6 +57,8 @@ pub struct Engine {
     overview: OnceCell<Vec<Activity>>,
     selected: Option<Spot>,
     studies: Studies,
+    /// By [`ListId`].
+    folds: [Folds; ListId::ALL.len()],
     is_preview: bool,
 }
 
@@ -86,6 +93,7 @@ impl Engine {
             overview: OnceCell::new(),
             selected: None,
             studies: Studies::default(),
+            folds: Default::default(),
             is_preview: false,
         }
     }
@@ -135,12 +143,17 @@ impl Engine {
                     (0..).zip(&self.studies.table).find(|(_, row)| row.total.function == function);
                 Reply::Located(row.map(|(number, row)| (number, row.total.clone())))
             }
+            Query::List(id, action, rows) => Reply::List(id, self.list_page(id, action, rows)),
             Query::Csv => Reply::Csv(table::csv_text(&self.studies.table, unit)),
         }
     }
 
     fn trace(&self) -> &Trace {
         self.view.trace()
+    }
+
+    fn describer(&self) -> Describer<'_> {
+        Describer::new(self.trace(), &self.formats)
     }
 
     fn portion(&self, Portion { range, hidden_tracks }: &Portion) -> core::Portion {

@@ -1,15 +1,16 @@
 //! Every frame that a query selects: the walk, parents first, track by track.
 
 use std::io;
+use std::sync::Arc;
 
 use flamewalk_core::{
-    Addresses, Flags, Frame, FrameId, Layer, NameFilter, Narrowing, NoteReader, Spot, Time, Track,
-    View, Visit, Walk, Window,
+    Addresses, Flags, Layer, NameFilter, Narrowing, Portion, Reshaping, Resolution, Spot, Time,
+    Track, View, Walk, Window,
 };
-use flamewalk_protocol::{Kind, Origin, Outcome};
-use serde::Serialize;
-use serde_json::{Map, Value};
+use flamewalk_formats::{Aside, Describer};
+use flamewalk_protocol::{FrameLine, Outcome};
 
+use crate::record::{Record, Standing};
 use crate::{Engine, filtering, vocabulary};
 
 /// Times are offsets from the start of the trace.
@@ -22,9 +23,16 @@ pub struct FrameQuery {
     pub hide: Vec<String>,
     pub only: Vec<String>,
     pub executed_only: bool,
+    pub statistics: bool,
 }
 
-/// One frame of a listing. What is costly to work out waits for [`Listed::record`].
+impl FrameQuery {
+    fn resolution(&self) -> Resolution {
+        filtering::resolution(self.executed_only, self.statistics)
+    }
+}
+
+/// One frame of a listing. What is costly to work out waits for one of its methods.
 pub struct Listed<'a, 'b> {
     pub group_name: &'a str,
     pub name: &'a str,
@@ -37,37 +45,13 @@ pub struct Listed<'a, 'b> {
     pub unfinished: bool,
     engine: &'a Engine,
     track: &'a Track,
-    frame: Frame,
-    original: FrameId,
+    view: &'b View,
+    spot: Spot,
     addresses: &'b mut Addresses<'a>,
-    notes: &'b mut NoteReader<'a>,
+    describer: &'b mut Describer<'a>,
 }
 
-/// A line of `flamewalk frames --json`, so no field may be renamed or removed.
-#[derive(Serialize)]
-struct Record<'a> {
-    file: Option<&'a str>,
-    track: &'a str,
-    origin: Origin,
-    name: &'a str,
-    path: &'a str,
-    scope: &'a str,
-    depth: u32,
-    start: i64,
-    offset: i64,
-    duration: i64,
-    #[serde(rename = "self")]
-    self_time: Option<i64>,
-    kind: Kind,
-    outcome: Option<Outcome>,
-    reason: Option<String>,
-    line: Option<u64>,
-    unfinished: bool,
-    category: Option<&'a str>,
-    args: Option<Map<String, Value>>,
-}
-
-impl<'a> Listed<'a, '_> {
+impl<'a, 'b> Listed<'a, 'b> {
     pub fn track_id(&self) -> &'a str {
         &self.track.id
     }
@@ -76,33 +60,29 @@ impl<'a> Listed<'a, '_> {
         &self.track.name
     }
 
+    pub fn path(&mut self) -> &str {
+        self.addresses.of(self.view.original(self.spot).frame).path
+    }
+
     /// The frame with its address and arguments.
-    pub fn record(&mut self) -> impl Serialize {
-        let (labels, label) = (self.engine.trace().labels(), self.frame.label());
-        let description =
-            self.engine.formats[self.track.source].describe(self.notes, self.frame.events());
-        let source = &self.engine.trace().sources()[self.track.source];
-        let address = self.addresses.of(self.original);
-        Record {
-            file: Some(&*source.name).filter(|name| !name.is_empty()),
-            track: &self.track.id,
-            origin: vocabulary::origin(self.track.origin()),
-            name: self.name,
-            path: address.path,
-            scope: address.scope,
-            depth: self.depth,
-            start: self.frame.window().start.ticks() - source.shift,
-            offset: self.offset,
-            duration: self.duration,
-            self_time: self.self_time,
-            kind: vocabulary::kind(labels.traits(label).kind),
-            outcome: self.outcome,
-            reason: description.reason,
-            line: description.line,
-            unfinished: self.unfinished,
-            category: Some(labels.category(label)).filter(|category| !category.is_empty()),
-            args: Some(description.args).filter(|args| !args.is_empty()),
-        }
+    pub fn record(&mut self) -> Record<'b> {
+        let standing = Standing { depth: self.depth, self_time: self.self_time };
+        let address = self.addresses.of(self.view.original(self.spot).frame);
+        Record::new(
+            self.view,
+            self.spot,
+            standing,
+            address,
+            self.describer.frame(&self.view[self.spot]),
+        )
+    }
+
+    /// As an outline has it, with what goes under it after its children.
+    pub fn line(&mut self) -> (FrameLine, Vec<Aside>) {
+        let frame = &self.view[self.spot];
+        let mut description = self.describer.frame(frame);
+        let asides = std::mem::take(&mut description.asides);
+        (self.engine.line(frame, description), asides)
     }
 }
 
@@ -110,18 +90,23 @@ impl Engine {
     /// Writes what the query selects as Trace Event JSON, with the instants and counters in its window.
     pub fn export_trace_event(&self, query: &FrameQuery, out: impl io::Write) -> io::Result<()> {
         let (view, narrowing) = self.narrow(query);
-        flamewalk_formats::write_trace_event(&view, &self.formats, &narrowing, out)
+        flamewalk_formats::write_trace_event(
+            &view,
+            query.resolution(),
+            &self.formats,
+            &narrowing,
+            out,
+        )
     }
 
     /// Writes what the query selects of a Vortex trace as that text. For any other it is an error.
     pub fn export_vortex(&self, query: &FrameQuery, out: impl io::Write) -> io::Result<()> {
-        let ((view, narrowing), resolution) =
-            (self.narrow(query), filtering::resolution(query.executed_only));
-        flamewalk_formats::write_vortex(&view, resolution, &self.formats, &narrowing, out)
+        let (view, narrowing) = self.narrow(query);
+        flamewalk_formats::write_vortex(&view, query.resolution(), &self.formats, &narrowing, out)
     }
 
-    pub(crate) fn narrow(&self, query: &FrameQuery) -> (View, Narrowing) {
-        let view = View::new(self.view.trace().clone(), filtering::resolution(query.executed_only));
+    fn narrow(&self, query: &FrameQuery) -> (View, Narrowing) {
+        let view = View::new(self.view.trace().clone(), query.resolution());
         let origin = view.extent().start;
         let window = Window {
             start: query.from.map_or(Time::MIN, |from| origin + from),
@@ -131,6 +116,16 @@ impl Engine {
         (view, Narrowing { window, min_duration: query.min_duration, names })
     }
 
+    pub(crate) fn queried_portion(&self, query: &FrameQuery) -> Portion {
+        let (view, narrowing) = self.narrow(query);
+        Portion {
+            view: Arc::new(view.reshaped(&[Reshaping::Names(narrowing.names)])),
+            window: narrowing.window,
+            min_duration: narrowing.min_duration,
+            tracks: (0..self.trace().tracks().len() as u32).collect(),
+        }
+    }
+
     /// Stops at the first error of `each`.
     pub fn list_frames<E>(
         &self,
@@ -138,13 +133,12 @@ impl Engine {
         mut each: impl FnMut(Listed) -> Result<(), E>,
     ) -> Result<(), E> {
         let (trace, (view, narrowing)) = (self.trace(), self.narrow(query));
-        let (labels, origin) = (trace.labels(), view.extent().start);
-        let mut notes = trace.notes();
+        let (labels, origin, mut describer) =
+            (trace.labels(), view.extent().start, self.describer());
         for (index, track) in (0..).zip(trace.tracks()) {
             let (forest, mut addresses) =
                 (view.frames(index), Addresses::new(&track.frames, labels));
-            for visit in Walk::new(forest, labels, &narrowing) {
-                let Visit::Enter { frame: id, depth } = visit else { continue };
+            for (id, depth) in Walk::new(forest, labels, &narrowing).entered() {
                 let (frame, traits) = (forest[id], labels.traits(forest[id].label()));
                 each(Listed {
                     group_name: &trace.groups()[track.group].name,
@@ -159,12 +153,10 @@ impl Engine {
                     unfinished: traits.flags.contains(Flags::UNFINISHED),
                     engine: self,
                     track,
-                    frame,
-                    original: view
-                        .original(Spot { track: index, layer: Layer::Frames, frame: id })
-                        .frame,
+                    view: &view,
+                    spot: Spot { track: index, layer: Layer::Frames, frame: id },
                     addresses: &mut addresses,
-                    notes: &mut notes,
+                    describer: &mut describer,
                 })?;
             }
         }

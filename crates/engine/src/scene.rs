@@ -1,6 +1,7 @@
 //! The bars and counter levels of one window of the timeline.
 
-use flamewalk_core::{self as core, Detail, Flags, Frame, NoteReader, Track, Window};
+use flamewalk_core::{self as core, Detail, Flags, Frame, Window};
+use flamewalk_formats::Describer;
 use flamewalk_protocol::{Level, Rows, Scene, SceneRequest};
 
 use crate::composer::Composer;
@@ -11,8 +12,8 @@ impl Engine {
         let (trace, origin) = (self.trace(), self.view.extent().start);
         let window = Window { start: origin + request.start, end: origin + request.end };
         let matches = self.studies.search.as_ref().map(|search| &search.matches);
-        let (mut composer, mut notes) =
-            (Composer::new(request, trace.labels(), matches.is_some()), trace.notes());
+        let (mut composer, mut describer) =
+            (Composer::new(request, trace.labels(), matches.is_some()), self.describer());
         for &Rows { track, ref range } in &request.rows {
             let Some(source) = trace.tracks().get(track as usize) else { continue };
             if !source.samples.is_empty() {
@@ -42,7 +43,7 @@ impl Engine {
                         (forest[id].label(), bar.window.start - origin..bar.window.end - origin);
                     let look = self.looks[label.index()].matching(matched.is_some());
                     composer.bar(span, id.index, trace.labels().name_id(label), look, || {
-                        self.caption(source, &forest[id], &mut notes)
+                        self.caption(&forest[id], &mut describer)
                     });
                 }
                 composer.end_bars(track, row);
@@ -52,17 +53,13 @@ impl Engine {
     }
 
     /// What the frame worked on and produced or, if the file does not say, how long it took.
-    fn caption(&self, track: &Track, frame: &Frame, notes: &mut NoteReader) -> String {
+    fn caption(&self, frame: &Frame, describer: &mut Describer) -> String {
         let flags = self.trace().labels().traits(frame.label()).flags;
-        let description = flags
-            .contains(Flags::CAPTIONED)
-            .then(|| self.formats[track.source].describe(notes, frame.events()));
-        match description.map(|description| (description.input, description.output)) {
-            Some((Some(input), Some(output))) if input != output => format!("{input} → {output}"),
-            Some((Some(input), _)) => input,
-            Some((None, Some(output))) => format!("→ {output}"),
-            _ if flags.contains(Flags::UNFINISHED) => "unfinished".to_owned(),
-            _ => self.unit().brief(frame.duration()),
+        let description = flags.contains(Flags::CAPTIONED).then(|| describer.frame(frame));
+        match description.and_then(|it| it.caption().or(it.status).or(it.reason)) {
+            Some(caption) => caption,
+            None if flags.contains(Flags::UNFINISHED) => "unfinished".to_owned(),
+            None => self.unit().brief(frame.duration()),
         }
     }
 }

@@ -1,8 +1,10 @@
-//! Finding frames by name and by argument. Case never matters.
+//! Finding frames by name and by argument, in any case, and by a pasted path or scope path.
 
 use flamewalk_core::slices::pause;
-use flamewalk_core::{Frame, Layer, Matches, NameId, Portion, Trace};
-use flamewalk_formats::Format;
+use std::collections::HashSet;
+
+use flamewalk_core::{Addresses, Frame, Layer, Matches, NameId, Portion, Trace};
+use flamewalk_formats::{Describer, Format};
 use flamewalk_protocol::{Found, Search};
 use regex_lite::{Regex, RegexBuilder};
 use serde_json::{Map, Value};
@@ -29,7 +31,7 @@ impl Searched {
 pub(crate) async fn run(
     search: &Search,
     portion: &Portion,
-    formats: &[&Format],
+    formats: &[&'static Format],
 ) -> Result<(Searched, Found), String> {
     let (trace, labels) = (portion.view.trace(), portion.labels());
     let (needle, mut by_name) = (Needle::new(&search.text, search.is_regex)?, Vec::new());
@@ -44,10 +46,13 @@ pub(crate) async fn run(
     let wanted = Arguments { keyed, anywhere: search.in_arguments.then_some(&needle) };
     let by_event = wanted.events(trace, formats).await;
 
+    let addressed = addressed(search.text.trim(), portion).await;
     let mut names = vec![false; by_name.len()];
     let test = |frame: &Frame| {
         let name = labels.name_id(frame.label()).index();
         let is_match = by_name[name]
+            || !addressed.is_empty()
+                && frame.events().any(|event| addressed.contains(&event.index()))
             || by_event.as_ref().is_some_and(|it| frame.events().any(|event| it[event.index()]));
         names[name] |= is_match;
         is_match
@@ -55,6 +60,19 @@ pub(crate) async fn run(
     let matches = Matches::of(portion, &[Layer::Frames, Layer::Marks], test).await;
     let found = Found { count: matches.len() as u64, columns: columns(portion, &matches).await };
     Ok((Searched { matches, names }, found))
+}
+
+/// The events of the frames that have this path, or that this scope path can mean.
+async fn addressed(text: &str, portion: &Portion) -> HashSet<usize> {
+    let mut events = HashSet::new();
+    // A bare name finds its frames anyway.
+    for (_, track) in portion.tracks().filter(|_| text.contains(['.', '/', '[', ':'])) {
+        let addresses = Addresses::new(&track.frames, portion.labels());
+        let frames = addresses.find_scope(text).into_iter().chain(addresses.find(text));
+        events.extend(frames.flat_map(|id| track.frames[id].events()).map(|event| event.index()));
+        pause().await;
+    }
+    events
 }
 
 /// Splits `key:value`. A `::`, or a bracket before the colon, is part of a name.
@@ -125,22 +143,17 @@ struct Arguments<'a> {
 
 impl Arguments<'_> {
     /// Whether each event has it. Notes are read in the order of the file, each block of them once.
-    async fn events(&self, trace: &Trace, formats: &[&Format]) -> Option<Vec<bool>> {
+    async fn events(&self, trace: &Trace, formats: &[&'static Format]) -> Option<Vec<bool>> {
         if self.keyed.is_none() && self.anywhere.is_none() {
             return None;
         }
-        let (mut notes, mut found) =
-            (trace.notes(), Vec::with_capacity(trace.event_count() as usize));
-
-        for (source, format) in trace.sources().iter().zip(formats) {
+        let mut describer = Describer::new(trace, formats);
+        let mut found = Vec::with_capacity(trace.event_count() as usize);
+        for (number, source) in trace.sources().iter().enumerate() {
             for event in source.events() {
-                let note = notes.get(event);
-                let is_possible =
-                    !note.is_empty() && self.may_be_in(|word| format.may_mention(note, word));
-                found.push(
-                    is_possible
-                        && self.are_in(&format.describe(&mut notes, std::iter::once(event)).args),
-                );
+                let args =
+                    describer.args_if((number, event), |may_mention| self.may_be_in(may_mention));
+                found.push(args.is_some_and(|args| self.are_in(&args)));
                 if found.len() % TEXTS_AT_ONCE == 0 {
                     pause().await;
                 }

@@ -9,9 +9,13 @@ use flamewalk_core::slices::advance;
 use flamewalk_core::{self as core, CallTree, Graph, Matches, Spread, Totals};
 use flamewalk_formats::Format;
 use flamewalk_protocol::{
-    Answer, ChartId, Function, GraphKind, Portion, Question, Reply, Sort, Study, TableRow, grouped,
+    Answer, ChartId, Function, GraphKind, ListId, ListKind, Portion, Question, Reply, Sort, Study,
+    TableRow, grouped,
 };
 
+use crate::lists::List;
+use crate::lists::decisions::Groups;
+use crate::lists::outline::Outline;
 use crate::merged::Merged;
 use crate::search::{self, Searched};
 use crate::{Engine, figures, table, vocabulary};
@@ -30,6 +34,8 @@ pub(crate) struct Studies {
     pub(crate) table: Vec<TableRow>,
     /// By [`ChartId`].
     pub(crate) graphs: [Option<Merged>; 4],
+    /// By [`ListId`].
+    pub(crate) lists: [Option<List>; ListId::ALL.len()],
 }
 
 struct Job {
@@ -44,6 +50,7 @@ enum Finding {
     Calls(Function, Matches),
     Table(Vec<TableRow>),
     Graph(ChartId, Option<Merged>),
+    List(ListId, List),
 }
 
 /// What several questions have in common.
@@ -107,6 +114,7 @@ impl Engine {
             Finding::Search(search) => studies.search = search.map(Rc::new),
             Finding::Calls(function, calls) => studies.calls = Some((function, portion, calls)),
             Finding::Table(rows) => studies.table = rows,
+            Finding::List(id, list) => studies.lists[id as usize] = Some(list),
             Finding::Graph(chart, graph) => studies.graphs[chart as usize] = graph,
         }
         Some(Reply::Studied(ticket, answer))
@@ -135,7 +143,7 @@ impl Context {
                     Finding::Calls(function, calls),
                 )
             }
-            Question::Table(_) | Question::Graph(_)
+            Question::Table(_) | Question::Graph(_) | Question::List(_)
                 if portion.frame_count() > MAX_STUDIED_FRAMES =>
             {
                 let most = grouped(MAX_STUDIED_FRAMES as u64);
@@ -156,6 +164,16 @@ impl Context {
                     Answer::Graph(graph.as_ref().map(Merged::size).unwrap_or_default()),
                     Finding::Graph(kind.chart(), graph),
                 )
+            }
+            Question::List(ListKind::Outline) => {
+                let list = List::new(Outline::new(self.portion));
+                (Answer::List(Default::default()), Finding::List(ListId::Outline, list))
+            }
+            Question::List(ListKind::Decisions(query)) => {
+                let is_sought =
+                    |spot| self.search.as_ref().is_none_or(|it| it.matches.contains(spot));
+                let groups = Groups::of(self.portion, &self.formats, query, is_sought).await;
+                (Answer::List(groups.counts), Finding::List(ListId::Decisions, List::new(groups)))
             }
             Question::Search(search) if search.text.trim().is_empty() => {
                 (Answer::Search(None), Finding::Search(None))

@@ -1,10 +1,12 @@
 //! What a trace holds, whatever is filtered.
 
+use std::collections::BTreeSet;
+
 use flamewalk_core::{self as core, Census, Outcome, Role};
 use flamewalk_protocol::{Decisions, FrameCounts, Opened, Summary, Warning, counted};
 
 use crate::files::Skipped;
-use crate::{Engine, FORMATS, Format, vocabulary};
+use crate::{Engine, Format, vocabulary};
 
 impl Engine {
     pub fn opened(&self) -> Opened {
@@ -40,6 +42,8 @@ impl Engine {
             files: trace.sources().len() as u64,
             kinds: kinds.into_iter().filter(|&(_, frames)| frames > 0).collect(),
             has_attempts: census.has_attempts,
+            statistics: census.statistics(),
+            first_view: vocabulary::first_view(self.formats[0].first_view),
             is_preview: self.is_preview,
         }
     }
@@ -96,8 +100,8 @@ impl Engine {
 
     /// Each format of the files, once.
     fn format_words(&self, word: fn(&Format) -> &'static str, separator: &str) -> String {
-        let used = FORMATS.iter().filter(|format| self.formats.iter().any(|it| it.id == format.id));
-        used.map(|format| word(format)).collect::<Vec<_>>().join(separator)
+        let used: BTreeSet<&str> = self.formats.iter().map(|format| word(format)).collect();
+        Vec::from_iter(used).join(separator)
     }
 }
 

@@ -1,10 +1,9 @@
 //! The table of functions, which is the same on the page, in CSV and in `flamewalk top`.
 
 use std::io;
-use std::sync::Arc;
 
 use flamewalk_core::slices::finish;
-use flamewalk_core::{NameId, Portion, Reshaping, Spread, Totals};
+use flamewalk_core::{NameId, Portion, Spread, Totals};
 use flamewalk_protocol::{Column, Function, Inert, Sort, Table, TableRow, Unit};
 
 use crate::{Engine, FrameQuery, figures};
@@ -12,13 +11,7 @@ use crate::{Engine, FrameQuery, figures};
 impl Engine {
     /// Frames are clipped to the query's window.
     pub fn top(&self, query: &FrameQuery, sort: Sort) -> Vec<TableRow> {
-        let (view, narrowing) = self.narrow(query);
-        let portion = Portion {
-            view: Arc::new(view.reshaped(&[Reshaping::Names(narrowing.names)])),
-            window: narrowing.window,
-            min_duration: narrowing.min_duration,
-            tracks: (0..self.trace().tracks().len() as u32).collect(),
-        };
+        let portion = self.queried_portion(query);
         let totals = finish(Totals::of(&portion));
         rows(&portion, &totals, &finish(totals.spreads(&portion)), sort, |_| true)
     }

@@ -1,7 +1,8 @@
 //! Core's words in the protocol's. They are separate types so that core is free to change.
 
 use flamewalk_core as core;
-use flamewalk_protocol::{Alignment, Kind, Origin, Outcome, Unit};
+use flamewalk_formats as formats;
+use flamewalk_protocol::{Alignment, FirstView, Grouping, Kind, Origin, Outcome, Unit};
 
 pub(crate) fn unit(unit: core::Unit) -> Unit {
     match unit {
@@ -55,5 +56,14 @@ pub(crate) fn core_alignment(alignment: Alignment) -> core::Alignment {
     match alignment {
         Alignment::Clock => core::Alignment::Clock,
         Alignment::Start => core::Alignment::Start,
+    }
+}
+
+pub(crate) fn first_view(view: formats::FirstView) -> FirstView {
+    match view {
+        formats::FirstView::Timeline => FirstView::Timeline,
+        formats::FirstView::Outline => FirstView::Outline,
+        formats::FirstView::DecisionsByRule => FirstView::Decisions(Grouping::Rule),
+        formats::FirstView::DecisionsByPass => FirstView::Decisions(Grouping::Pass),
     }
 }

@@ -4,11 +4,11 @@ use std::cell::Cell;
 use std::io::{self, Cursor, ErrorKind, Read};
 use std::rc::Rc;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use flamewalk_core::WarningKind;
 use flate2::read::MultiGzDecoder;
 
 use crate::error::ReadError;
+use crate::repertoire::Repertoire;
 
 /// Real traces shrink by 10 to 60 times; gzip can reach 1,032.
 pub(crate) const MAX_EXPANSION: u64 = 200;
@@ -50,7 +50,7 @@ pub(crate) enum Arrival {
 }
 
 impl<'a> Text<'a> {
-    pub(crate) fn new(source: impl Read + 'a) -> Result<Self, ReadError> {
+    pub(crate) fn new(source: impl Read + 'a, repertoire: &Repertoire) -> Result<Self, ReadError> {
         let bytes_in = Rc::default();
         let (mut source, mut magic) = (Counted { source, count: Rc::clone(&bytes_in) }, Vec::new());
         source.by_ref().take(2).read_to_end(&mut magic)?;
@@ -58,9 +58,13 @@ impl<'a> Text<'a> {
         let source = Cursor::new(magic).chain(source);
         let bytes: Box<dyn Read> =
             if compressed { Box::new(MultiGzDecoder::new(source)) } else { Box::new(source) };
-        let decoded =
-            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
-        Ok(Text { decoded: Box::new(decoded), compressed, bytes_in, bytes_out: 0, flaw: None })
+        Ok(Text {
+            decoded: (repertoire.decode)(bytes),
+            compressed,
+            bytes_in,
+            bytes_out: 0,
+            flaw: None,
+        })
     }
 
     /// Of the file as it is stored.

@@ -6,7 +6,6 @@ use flamewalk_core::{MAX_EVENTS, Place};
 
 use crate::decoding::MAX_EXPANSION;
 use crate::feeder::MAX_RECORD_MIB;
-use crate::format::FORMATS;
 
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -36,23 +35,25 @@ pub enum ReadError {
 
     #[error(
         "the file is empty. Check that the program that wrote it finished and flushed its output. \
-         (Vortex prints nothing when nothing changed: read that with `--format vortex`)"
+         (Vortex and LLVM write nothing when they have nothing to report: read that with `--format vortex` or `--format llvm`)"
     )]
     Empty,
 
     #[error(
         "line {line} starts with {found:?}, which is no format that flamewalk knows. \
-         It reads {}, plain, gzipped or in a zip",
-        known_formats()
+         It reads {known}: plain, gzipped or in a zip"
     )]
-    UnknownFormat { line: u64, found: String },
+    UnknownFormat { line: u64, found: String, known: String },
 
     #[error(
-        "the file is binary, or UTF-16 with no byte order mark. flamewalk reads {}, plain, gzipped or in a zip; \
-         unpack any other archive first",
-        known_formats()
+        "the file is binary, or UTF-16 with no byte order mark. flamewalk reads {known}: plain, gzipped or in a zip; \
+         unpack any other archive first"
     )]
-    Binary,
+    Binary { known: String },
+
+    /// Only from a [`Repertoire`](crate::Repertoire) that is not whole.
+    #[error("this build lacks the reader for the file")]
+    Unfamiliar,
 
     #[error("{place}: {problem}. {advice}")]
     Malformed { place: Place, problem: String, advice: &'static str },
@@ -64,6 +65,11 @@ pub enum ReadError {
     RecordTooLarge { line: u64 },
 
     #[error(
+        "line {line}: the text is over the limit of {MAX_RECORD_MIB} MiB for its format. Record a smaller run"
+    )]
+    FileTooLarge { line: u64 },
+
+    #[error(
         "line {line}: the trace is over the limit of {MAX_EVENTS} events. Record a shorter one"
     )]
     TooManyEvents { line: u64 },
@@ -73,10 +79,6 @@ impl From<rawzip::Error> for ReadError {
     fn from(error: rawzip::Error) -> ReadError {
         ReadError::DamagedZip(error.to_string())
     }
-}
-
-fn known_formats() -> String {
-    FORMATS.iter().map(|format| format.name).collect::<Vec<_>>().join(" and ")
 }
 
 /// The most text that [`excerpt`] looks at.

@@ -4,9 +4,10 @@ use flamewalk_core::MAX_EVENTS;
 
 use crate::crew::Piece;
 use crate::error::{ReadError, excerpt};
-use crate::format::{FORMATS, Format, Reader};
+use crate::format::{Format, Reader};
+use crate::repertoire::Repertoire;
 
-/// A format must be recognised within this much text.
+/// A format is told from this much text, so that the size of the chunks has no say in it.
 const HEAD: usize = 64 << 10;
 /// The most text that a reader may need in one piece: one event, or one line.
 pub(crate) const MAX_RECORD_MIB: usize = 256;
@@ -23,6 +24,7 @@ impl Reading {
 }
 
 pub(crate) struct Feeder {
+    repertoire: &'static Repertoire,
     pub(crate) reading: Option<Reading>,
     /// The text that the reader has yet to take.
     rest: Vec<u8>,
@@ -31,21 +33,28 @@ pub(crate) struct Feeder {
 }
 
 impl Feeder {
-    pub(crate) fn new(format: Option<&'static Format>) -> Feeder {
-        Feeder { reading: format.map(Reading::new), rest: Vec::new(), retry_at: 0 }
+    pub(crate) fn new(repertoire: &'static Repertoire, format: Option<&'static Format>) -> Feeder {
+        Feeder { repertoire, reading: format.map(Reading::new), rest: Vec::new(), retry_at: 0 }
     }
 
     pub(crate) fn push(&mut self, text: &[u8]) -> Result<(), ReadError> {
         self.rest.extend_from_slice(text);
-        if self.reading.is_none() {
-            let head = &self.rest[..self.rest.len().min(HEAD)];
-            self.reading =
-                FORMATS.iter().copied().find(|format| (format.recognises)(head)).map(Reading::new);
-            if self.reading.is_none() && self.rest.len() >= HEAD {
-                return Err(self.unrecognised());
-            }
+        if self.rest.len() >= HEAD {
+            self.detect()?;
         }
         if self.rest.len() >= self.retry_at { self.feed() } else { Ok(()) }
+    }
+
+    /// Settles the format on the text that has come, unless it is known.
+    pub(crate) fn detect(&mut self) -> Result<&mut Reading, ReadError> {
+        let reading = match self.reading.take() {
+            Some(reading) => reading,
+            None => {
+                let format = self.repertoire.detect(&self.rest[..self.rest.len().min(HEAD)]);
+                Reading::new(format.ok_or_else(|| self.unrecognised())?)
+            }
+        };
+        Ok(self.reading.insert(reading))
     }
 
     /// The same as pushing `slice`. Whoever read `piece` had to guess where a record starts, and
@@ -66,6 +75,7 @@ impl Feeder {
 
     /// With the text that the reader has left.
     pub(crate) fn finish(mut self) -> Result<(Reading, Vec<u8>), ReadError> {
+        self.detect()?;
         self.feed()?;
         match self.reading {
             Some(reading) => Ok((reading, self.rest)),
@@ -90,10 +100,16 @@ impl Feeder {
     }
 
     fn unrecognised(&self) -> ReadError {
+        if !self.repertoire.is_whole {
+            return ReadError::Unfamiliar;
+        }
         let mut lines = (1..).zip(self.rest.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii));
+        let known = self.repertoire.names();
         match lines.find(|(_, text)| !text.is_empty()) {
-            Some(_) if self.rest[..self.rest.len().min(HEAD)].contains(&0) => ReadError::Binary,
-            Some((line, text)) => ReadError::UnknownFormat { line, found: excerpt(text) },
+            Some(_) if self.rest[..self.rest.len().min(HEAD)].contains(&0) => {
+                ReadError::Binary { known }
+            }
+            Some((line, text)) => ReadError::UnknownFormat { line, found: excerpt(text), known },
             None => ReadError::Empty,
         }
     }

@@ -1,23 +1,24 @@
-//! The table of formats, and what each must provide.
+//! What each format must provide.
 
-use flamewalk_core::{EventId, NoteReader, Trace, TraceBuilder};
-use serde_json::{Map, Value};
+use flamewalk_core::{Spot, Trace, TraceBuilder, Warning};
 
 use crate::crew::Piece;
+use crate::description::{Describer, Description};
 use crate::error::ReadError;
-use crate::{trace_event, vortex};
-
-/// In the order in which they are tried.
-pub static FORMATS: &[&Format] = &[&trace_event::FORMAT, &vortex::FORMAT];
 
 type ScanSlice = fn(slice: &[u8]) -> Option<Piece>;
+type Pin = fn(own: &Trace, timed: &Trace, of_timed: &mut Describer) -> Pins;
 
 #[derive(Debug)]
 pub struct Format {
     /// What `--format` takes and `summary` prints.
     pub id: &'static str,
     pub name: &'static str,
-    /// Whether text that starts like this is surely of this format. It is asked again as more comes.
+    pub first_view: FirstView,
+    pub matching: Matching,
+    /// For a format without times whose decisions can be placed in a timed trace of the same run.
+    pub pin: Option<Pin>,
+    /// Whether text that starts like this is surely of this format.
     pub(crate) recognises: fn(head: &[u8]) -> bool,
     pub(crate) new_reader: fn() -> Box<dyn Reader>,
     /// For a format whose records can be read without what comes before them.
@@ -28,49 +29,45 @@ pub struct Format {
     pub(crate) is_literal: fn(note: &[u8]) -> bool,
 }
 
-impl Format {
-    pub fn by_id(id: &str) -> Option<&'static Format> {
-        FORMATS.iter().copied().find(|format| format.id == id)
-    }
+/// The view that suits a file best.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FirstView {
+    Timeline,
+    Outline,
+    DecisionsByRule,
+    DecisionsByPass,
+}
 
+/// How the decisions of two runs are paired.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Matching {
+    /// A key is tried many times, so only its counts compare.
+    Counted,
+    /// One by one, though the code that they are about may have moved.
+    Aligned {
+        /// The fields of the key that change when it does.
+        location: &'static [&'static str],
+        /// False if analyses only explain other decisions.
+        has_analyses: bool,
+    },
+}
+
+/// Where decisions go in a timed trace.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Pins {
+    /// As [`Trace::graft`] takes them.
+    pub grafts: Vec<(Spot, Spot)>,
+    /// How many of them show that the two files are of one run.
+    pub evidence: usize,
+    pub warning: Option<Warning>,
+}
+
+impl Format {
     /// Reads what it can of a slice from anywhere in a file: the job of a [`Crew`](crate::Crew).
     pub fn scan(&self, slice: &[u8]) -> Option<Piece> {
         self.scan_slice?(slice)
     }
-
-    /// False only if no key or value of the note's arguments has this word, whatever its case.
-    /// It is far quicker than parsing.
-    pub fn may_mention(&self, note: &[u8], word: &str) -> bool {
-        let is_plain = note.is_ascii() && (self.is_literal)(note);
-        !is_plain
-            || word.is_empty()
-            || note.windows(word.len()).any(|it| it.eq_ignore_ascii_case(word.as_bytes()))
-    }
-
-    /// Parses the notes of a frame's events. Later events win where they disagree.
-    pub fn describe(
-        &self,
-        notes: &mut NoteReader,
-        events: impl Iterator<Item = EventId>,
-    ) -> Description {
-        let mut description = Description::default();
-        events.for_each(|event| (self.read_note)(notes.get(event), &mut description));
-        description
-    }
-}
-
-/// What the file says about a frame besides its name and times.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Description {
-    pub args: Map<String, Value>,
-    /// Why a decision went as it did.
-    pub reason: Option<String>,
-    /// What the frame worked on and what it produced, in a few words each.
-    pub input: Option<String>,
-    pub output: Option<String>,
-    /// In a format that has a line for each frame. From 1.
-    pub line: Option<u64>,
 }
 
 pub(crate) trait Reader {
@@ -88,7 +85,9 @@ pub(crate) trait Reader {
     }
 
     /// The trace as it would be if the file ended here.
-    fn preview(&self) -> Trace;
+    fn preview(&self) -> Option<Trace> {
+        None
+    }
 
     /// About the most bytes that what has been read will take.
     fn footprint(&self) -> u64;

@@ -9,6 +9,7 @@ use crate::decoding::{Arrival, Text};
 use crate::error::ReadError;
 use crate::feeder::{Feeder, Reading};
 use crate::format::Format;
+use crate::repertoire::Repertoire;
 
 /// One read. It fits a processor's second-level cache, and takes about a millisecond to parse.
 const CHUNK: usize = 256 << 10;
@@ -18,7 +19,7 @@ pub fn read(
     source: impl Read,
     format: Option<&'static Format>,
 ) -> Result<(Trace, &'static Format), ReadError> {
-    let mut loader = Loader::new(source, format, Threads::one_for_each_core())?;
+    let mut loader = Loader::new(source, Repertoire::WHOLE, format, Threads::one_for_each_core())?;
     while loader.step()? != Step::Ended {}
     loader.finish()
 }
@@ -52,13 +53,14 @@ impl<'a> Loader<'a> {
     /// The source must be able to give its first bytes without `WouldBlock`.
     pub fn new(
         source: impl Read + 'a,
+        repertoire: &'static Repertoire,
         format: Option<&'static Format>,
         crew: impl Crew + 'a,
     ) -> Result<Self, ReadError> {
         Ok(Loader {
-            text: Text::new(source)?,
+            text: Text::new(source, repertoire)?,
             has_ended: false,
-            feeder: Feeder::new(format),
+            feeder: Feeder::new(repertoire, format),
             crew: Box::new(crew),
             submitted: 0,
             buffer: Vec::new(),
@@ -94,24 +96,25 @@ impl<'a> Loader<'a> {
 
     /// The trace so far. It takes as much memory again, and as long as finishing would.
     pub fn preview(&self) -> Option<(Trace, &'static Format)> {
-        self.feeder.reading.as_ref().map(|reading| (reading.reader.preview(), reading.format))
+        let reading = self.feeder.reading.as_ref()?;
+        Some((reading.reader.preview()?, reading.format))
     }
 
     pub fn finish(mut self) -> Result<(Trace, &'static Format), ReadError> {
         drop((self.crew, self.spare_buffers));
         self.feeder.push(&self.buffer[..self.filled])?;
         let offset = self.text.bytes_out;
+        let is_unreadable = |error| !matches!(error, ReadError::Unfamiliar);
+        if let Some(flaw) =
+            self.text.flaw.filter(|_| self.feeder.detect().is_err_and(is_unreadable))
+        {
+            return Err(ReadError::DamagedArchive { offset, cause: format!("the {}", flaw.one) });
+        }
+        let (Reading { format, mut reader }, rest) = self.feeder.finish()?;
         if let Some(flaw) = self.text.flaw {
-            let Some(Reading { reader, .. }) = &mut self.feeder.reading else {
-                return Err(ReadError::DamagedArchive {
-                    offset,
-                    cause: format!("the {}", flaw.one),
-                });
-            };
             let line = reader.line();
             reader.builder().warn(flaw, || Place::Byte { line, offset });
         }
-        let (Reading { format, reader }, rest) = self.feeder.finish()?;
         Ok((reader.finish(&rest)?, format))
     }
 

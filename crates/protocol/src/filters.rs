@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Filters {
     pub executed_only: bool,
+    /// Shows the figures that a compiler's back end reports as remarks, unless `executed_only`.
+    pub statistics: bool,
     /// Shorter frames are left out.
     pub min_duration: i64,
     /// Each works on what those before it have left.

@@ -113,6 +113,10 @@ pub struct Details {
     /// Outermost first. Of a great many, only the nearest.
     pub ancestors: Vec<Ancestor>,
     pub line: Option<u64>,
+    pub scope: Option<String>,
+    pub status: Option<String>,
+    /// Of a decision, in the program that was optimized.
+    pub location: Option<String>,
     pub args: Vec<Arg>,
     pub flows: Vec<FlowEnd>,
     /// Those whose other end is filtered out, and those past the most that are listed.
@@ -130,6 +134,9 @@ impl Details {
             category: String::new(),
             ancestors,
             line: None,
+            scope: None,
+            status: None,
+            location: None,
             args: Vec::new(),
             flows: Vec::new(),
             unlisted_flows: 0,

@@ -3,17 +3,20 @@
 //! Times here are offsets from the start of the trace, in its [`Unit`].
 
 mod bulk;
+mod decisions;
 mod filters;
 mod frame;
 mod inert;
 mod layout;
 mod link;
+mod list;
 mod message;
 mod quantity;
 mod scene;
 mod study;
 mod summary;
 
+pub use decisions::{DecisionGroup, DecisionQuery, GroupOrder, Grouping};
 pub use filters::{Alignment, Filters, Portion, Reshaping};
 pub use frame::{
     Ancestor, Arg, ArgValue, Details, FlowEnd, Function, Glance, Kind, Origin, Outcome, Spot,
@@ -22,9 +25,10 @@ pub use frame::{
 pub use inert::Inert;
 pub use layout::{Activity, CounterRange, Layout, Role, Track};
 pub use link::{Link, LinkError};
+pub use list::{FrameLine, ListAction, ListId, ListKind, ListPage, ListRow, RowContent};
 pub use message::{
-    Direction, Goal, Input, Open, Opened, Progress, Query, Reply, Request, Reshaped, WAY_OUT,
-    decode, encode,
+    Direction, FirstView, Goal, Input, Open, Opened, Progress, Query, Reply, Request, Reshaped,
+    WAY_OUT, decode, encode,
 };
 pub use quantity::{Amount, AmountError, Unit, counted, grouped};
 pub use scene::{Bar, ChartId, Level, Look, Rows, Scene, SceneRequest, Strip};

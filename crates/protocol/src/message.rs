@@ -5,9 +5,11 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use crate::decisions::Grouping;
 use crate::filters::{Alignment, Filters, Portion};
 use crate::frame::{Details, Function, Glance, Kind, Spot};
 use crate::layout::Layout;
+use crate::list::{ListAction, ListId, ListPage};
 use crate::scene::{ChartId, Scene, SceneRequest};
 use crate::study::{Answer, Study, TableRow, Total};
 use crate::summary::Summary;
@@ -59,6 +61,8 @@ pub enum Query {
     /// Which row of the table this is.
     Locate(Function),
     Csv,
+    /// Acts on a list, and asks for these of its rows.
+    List(ListId, ListAction, Range<u32>),
 }
 
 /// What to select. If there is nothing that way, the selection stays.
@@ -96,6 +100,8 @@ pub enum Reply {
     Progress(Progress),
     /// The cause, the place and what to try. The worker is of no further use.
     Failed(String),
+    /// This worker lacks the reader that a file needs, and is of no further use.
+    Unfamiliar,
     /// During a long load there are previews first, each replacing the one before.
     Opened(Box<Opened>, Reshaped),
     /// If it is refused, with the reason, nothing has changed.
@@ -107,6 +113,7 @@ pub enum Reply {
     TableRows(u32, Vec<TableRow>),
     Located(Option<(u32, Total)>),
     Csv(String),
+    List(ListId, ListPage),
     /// With the study's ticket.
     Studied(u32, Answer),
 }
@@ -139,8 +146,19 @@ pub struct Opened {
     pub kinds: Vec<(Kind, u64)>,
     /// Whether executed-only hides anything.
     pub has_attempts: bool,
+    /// How many decisions are hidden until [`Filters::statistics`] is set.
+    pub statistics: u64,
+    pub first_view: FirstView,
     /// It is only what has been read so far.
     pub is_preview: bool,
+}
+
+/// The view that suits a file best.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum FirstView {
+    Timeline,
+    Outline,
+    Decisions(Grouping),
 }
 
 /// What to do about a trace that is too large for the browser.

@@ -42,6 +42,15 @@ impl Unit {
         self.exact(ticks.saturating_add(last_digit / 2 * ticks.signum()) / last_digit * last_digit)
     }
 
+    /// `3.27 ms`, `step 12`
+    pub fn position(self, ticks: i64) -> String {
+        if self.is_time() {
+            self.brief(ticks)
+        } else {
+            format!("step {}", grouped(ticks.unsigned_abs()))
+        }
+    }
+
     /// With every digit: `3.271004 ms`.
     pub fn exact(self, ticks: i64) -> String {
         if !self.is_time() {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::filters::Portion;
 use crate::frame::{Function, Origin, Spot};
+use crate::list::ListKind;
 use crate::quantity::{Unit, grouped};
 use crate::scene::{ChartId, Look};
 use crate::summary::Decisions;
@@ -25,6 +26,7 @@ pub enum Question {
     /// Of the names that the last search found, if there is one.
     Table(Sort),
     Graph(GraphKind),
+    List(ListKind),
     /// From its answer on, scenes say which bars match. An empty one ends that.
     Search(Search),
 }
@@ -34,6 +36,7 @@ impl Question {
     pub fn shares_topic(&self, other: &Question) -> bool {
         match (self, other) {
             (Question::Graph(one), Question::Graph(other)) => one.chart() == other.chart(),
+            (Question::List(one), Question::List(other)) => one.id() == other.id(),
             _ => std::mem::discriminant(self) == std::mem::discriminant(other),
         }
     }
@@ -46,6 +49,8 @@ pub enum Answer {
     Calls(Option<Calls>),
     Table(Table),
     Graph(GraphSize),
+    /// Its rows can be asked for. With the decisions that it is about, listed or not.
+    List(Decisions),
     Search(Option<Found>),
     /// Why there is no answer, and what to try.
     Refused(String),

@@ -44,9 +44,13 @@ pub struct Decisions {
 }
 
 impl Decisions {
-    pub fn add(&mut self, outcome: Outcome) {
+    pub fn add(&mut self, outcome: Outcome, count: u64) {
         *[&mut self.applied, &mut self.declined, &mut self.no_match, &mut self.analysis]
-            [outcome as usize] += 1;
+            [outcome as usize] += count;
+    }
+
+    pub fn total(self) -> u64 {
+        Outcome::ALL.into_iter().map(|outcome| self.of(outcome)).sum()
     }
 
     pub fn of(self, outcome: Outcome) -> u64 {

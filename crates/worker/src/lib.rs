@@ -1,5 +1,7 @@
 //! The engine as a web worker. Each worker opens one trace and lives as long as that is shown.
 //! The same module serves as the helpers that it starts for a large file.
+//!
+//! It is built twice, in `common/` and `whole/`, so that most users never download most readers.
 
 mod crew;
 mod inflow;
@@ -10,11 +12,14 @@ mod seekable;
 use std::cell::{Cell, RefCell};
 
 use flamewalk_engine::Engine;
+pub use flamewalk_engine::Repertoire;
 use flamewalk_protocol::{Reply, Request, decode};
 use js_sys::{Array, Date, Uint8Array};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
+
+use self::load::Failure;
 
 thread_local! {
     /// The trace, or a preview of it while it loads.
@@ -22,29 +27,32 @@ thread_local! {
 static IS_STUDYING: Cell<bool> = const { Cell::new(false) };
 }
 
-#[wasm_bindgen(start)]
-fn start() {
+pub fn start(repertoire: &'static Repertoire) {
     std::panic::set_hook(Box::new(|panic| {
         page::post(&Reply::Failed(format!(
             "flamewalk itself failed, which is a bug worth reporting: {panic}"
         )));
     }));
-    let listener = Closure::<dyn Fn(MessageEvent)>::new(|event: MessageEvent| {
-        receive(&event.data().unchecked_into())
+    let listener = Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| {
+        receive(&event.data().unchecked_into(), repertoire)
     });
     scope().set_onmessage(Some(listener.into_js_value().unchecked_ref()));
 }
 
-fn receive(message: &Array) {
+fn receive(message: &Array, repertoire: &'static Repertoire) {
     if crew::is_job(message) {
-        return crew::do_job(message);
+        return crew::do_job(message, repertoire);
     }
     match decode(&message.get(0).unchecked_into::<Uint8Array>().to_vec()) {
         Some(Request::Open(open)) => {
             let blobs = message.iter().skip(1).map(JsCast::unchecked_into).collect();
             spawn_local(async move {
-                if let Err(message) = load::load(open, blobs).await {
-                    page::post(&Reply::Failed(message));
+                match load::load(open, blobs, repertoire).await {
+                    Ok(()) => {}
+                    Err(Failure::Unfamiliar) => page::post(&Reply::Unfamiliar),
+                    Err(Failure::OfFile(message) | Failure::OfAll(message)) => {
+                        page::post(&Reply::Failed(message))
+                    }
                 }
             });
         }

@@ -3,7 +3,9 @@
 use std::io::{Cursor, Read};
 use std::mem::take;
 
-use flamewalk_engine::{Archive, Bookmark, Engine, Files, Format, Loader, Pacer, ReadError, Step};
+use flamewalk_engine::{
+    Archive, Bookmark, Engine, Files, Format, Loader, Pacer, ReadError, Repertoire, Step,
+};
 use flamewalk_protocol::{Input, Open, Progress, Reply};
 use js_sys::Date;
 use web_sys::Blob;
@@ -22,13 +24,18 @@ const REPORT_EVERY_MS: f64 = 200.0;
 pub(crate) async fn load(
     Open { inputs, format, alignment }: Open,
     blobs: Vec<Blob>,
-) -> Result<(), String> {
-    let format = format
-        .map(|id| Format::by_id(&id).ok_or(format!("the link names an unknown format, {id:?}")))
-        .transpose()?;
+    repertoire: &'static Repertoire,
+) -> Result<(), Failure> {
+    let find = |id: String| match repertoire.find(&id) {
+        // With no detection, nothing else would tell that the text needs decoding.
+        _ if !repertoire.is_whole => Err(Failure::Unfamiliar),
+        found => found.ok_or(Failure::OfAll(format!("the link names an unknown format, {id:?}"))),
+    };
+    let format = format.map(find).transpose()?;
     let total = (!blobs.is_empty()).then(|| blobs.iter().map(|blob| blob.size() as u64).sum());
     let now = Date::now();
     let mut load = Load {
+        repertoire,
         format,
         is_alone: inputs.len() == 1,
         files: Files::default(),
@@ -42,12 +49,13 @@ pub(crate) async fn load(
     };
     for (number, input) in inputs.iter().enumerate() {
         load.input(input, blobs.get(number)).await.map_err(|failure| match failure {
-            Failure::OfAll(message) => message,
-            Failure::OfFile(message) if load.is_alone => message,
-            Failure::OfFile(message) => format!("in {}: {message}", input.name),
+            Failure::OfFile(message) if !load.is_alone => {
+                Failure::OfFile(format!("in {}: {message}", input.name))
+            }
+            other => other,
         })?;
     }
-    let mut engine = load.files.open().map_err(|error| error.to_string())?;
+    let mut engine = load.files.open().map_err(|error| Failure::OfAll(error.to_string()))?;
     match alignment {
         Some(alignment) => engine.align(alignment),
         None => engine.align_to_be_seen(),
@@ -57,6 +65,7 @@ pub(crate) async fn load(
 }
 
 struct Load {
+    repertoire: &'static Repertoire,
     format: Option<&'static Format>,
     is_alone: bool,
     files: Files,
@@ -70,14 +79,18 @@ struct Load {
     listened: f64,
 }
 
-enum Failure {
+pub(crate) enum Failure {
     OfFile(String),
     OfAll(String),
+    Unfamiliar,
 }
 
 impl From<ReadError> for Failure {
     fn from(error: ReadError) -> Failure {
-        Failure::OfFile(error.to_string())
+        match error {
+            ReadError::Unfamiliar => Failure::Unfamiliar,
+            other => Failure::OfFile(other.to_string()),
+        }
     }
 }
 
@@ -132,7 +145,7 @@ impl Load {
         scale: f64,
     ) -> Result<(), Failure> {
         let helpers = Helpers::default();
-        let mut loader = Loader::new(source, self.format, &helpers)?;
+        let mut loader = Loader::new(source, self.repertoire, self.format, &helpers)?;
         let (earlier, is_whole_trace) = (self.bytes, self.is_alone && inflow.is_some());
         loop {
             match (loader.step()?, inflow) {

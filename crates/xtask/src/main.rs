@@ -80,7 +80,7 @@ fn test(shell: &Shell) -> Result<()> {
     cmd!(shell, "cargo clippy --workspace {strictly...}").env("FLAMEWALK_SITE", site).run()?;
     cmd!(
         shell,
-        "cargo clippy --target {WASM_TARGET} -p flamewalk-web -p flamewalk-worker {strictly...}"
+        "cargo clippy --target {WASM_TARGET} -p flamewalk-web -p flamewalk-worker* {strictly...}"
     )
     .run()?;
 

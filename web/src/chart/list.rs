@@ -23,9 +23,14 @@ impl ListWindow {
 
     /// Those on screen, and `margin` more on each side.
     pub(crate) fn visible(self, margin: u32) -> Range<u32> {
+        let Range { start, end } = self.around(margin);
+        start.min(self.rows)..end.min(self.rows)
+    }
+
+    /// The same, with the rows that would be there if the list grew.
+    pub(crate) fn around(self, margin: u32) -> Range<u32> {
         let row_at = |y: f64| ((self.hidden_above() + y) / LIST_ROW_HEIGHT) as u32;
-        row_at(0.0).saturating_sub(margin).min(self.rows)
-            ..(row_at(self.room) + 1 + margin).min(self.rows)
+        row_at(0.0).saturating_sub(margin)..row_at(self.room) + 1 + margin
     }
 
     pub(crate) fn top(self, row: u32) -> f64 {
@@ -51,6 +56,14 @@ impl ListWindow {
         let top = f64::from(row) * LIST_ROW_HEIGHT;
         let least = ((top + LIST_ROW_HEIGHT - self.room) / self.speed()).ceil();
         self.scroll.max(least).min((top / self.speed()).floor())
+    }
+
+    /// As [`Self::scroll_revealing`], but a row that is far away comes to the middle.
+    pub(crate) fn scroll_presenting(self, row: u32) -> f64 {
+        let is_near = self.around((self.room / LIST_ROW_HEIGHT) as u32).contains(&row);
+        let middle = (f64::from(row) * LIST_ROW_HEIGHT - self.room / 2.0).max(0.0) / self.speed();
+        if is_near { self } else { ListWindow { scroll: middle.round(), ..self } }
+            .scroll_revealing(row)
     }
 
     fn full_height(self) -> f64 {

@@ -36,6 +36,12 @@ pub(super) struct Choice {
     pub(super) label: String,
 }
 
+impl Choice {
+    pub(super) fn plain(word: &str) -> Choice {
+        Choice { value: word.to_owned(), label: word.to_owned() }
+    }
+}
+
 #[component]
 pub(super) fn Picker(
     label: &'static str,

@@ -3,21 +3,16 @@
 use flamewalk_protocol::{ChartId, Column, Origin, TableRow, shown_name};
 use leptos::html;
 use leptos::prelude::*;
-use leptos_use_element_size::use_element_size;
-use web_sys::{Element, KeyboardEvent, MouseEvent};
+use web_sys::{KeyboardEvent, MouseEvent};
 
 use super::chart::FlameChart;
 use super::controls::Name;
+use super::scrolling::{DRAWN_MARGIN, LOADED_MARGIN, Scrolling, menu_point, use_scrolling};
 use super::{Screen, px, use_focus_request};
 use crate::browser::input::{asks_for_menu, client, is_within};
-use crate::chart::Point;
 use crate::chart::list::{LIST_ROW_HEIGHT, ListWindow};
 use crate::state::{Command, Functions, MenuSubject, Viewer};
 use crate::wording;
-
-/// Rows beyond the screen that are drawn, and that are fetched.
-const DRAWN_MARGIN: u32 = 6;
-const LOADED_MARGIN: u32 = 60;
 
 #[component]
 pub(super) fn FunctionsView(viewer: Viewer, screen: Screen) -> impl IntoView {
@@ -35,34 +30,16 @@ pub(super) fn FunctionsView(viewer: Viewer, screen: Screen) -> impl IntoView {
 
 #[component]
 fn Table(viewer: Viewer, screen: Screen) -> impl IntoView {
-    let (functions, grid, scroll) =
-        (viewer.functions, NodeRef::<html::Div>::new(), RwSignal::new(0.0));
-    let height = use_element_size(grid).height;
-    let window = Memo::new(move |_| ListWindow {
-        rows: functions.len(),
-        room: height.get() - LIST_ROW_HEIGHT,
-        scroll: scroll.get(),
+    let (functions, grid) = (viewer.functions, NodeRef::<html::Div>::new());
+    let window = use_scrolling(Scrolling {
+        element: grid,
+        has_headings: true,
+        rows: Signal::derive(move || functions.len()),
+        cursor: functions.cursor.into(),
+        sought_row: functions.sought_row,
     });
     functions.use_rows(Memo::new(move |_| window.get().visible(LOADED_MARGIN)));
     use_focus_request(viewer, grid, move || viewer.chart_in_use().is_none());
-    let reveal = move |row: u32| {
-        let window = Some(window.get_untracked()).filter(|it| it.room > 0.0 && row < it.rows);
-        grid.get_untracked()
-            .zip(window)
-            .map(|(grid, window)| grid.set_scroll_top(window.scroll_revealing(row) as i32))
-    };
-    Effect::new(move || {
-        window.track();
-        if functions.sought_row.get().and_then(reveal).is_some() {
-            functions.sought_row.set(None);
-        }
-    });
-    // The graphs take their room from the table just as a row is chosen.
-    Effect::new(move || {
-        height.track();
-        functions.cursor.get_untracked().and_then(reveal);
-    });
-
     let press_key = move |event: KeyboardEvent| {
         let window = window.get_untracked();
         match &*event.key() {
@@ -71,13 +48,8 @@ fn Table(viewer: Viewer, screen: Screen) -> impl IntoView {
             }
             "Enter" if !is_within(&event, "button") => viewer.run(Command::SlowestCall),
             _ if asks_for_menu(&event) => {
-                let bounds = event_target::<Element>(&event).get_bounding_client_rect();
-                let y =
-                    window.top(functions.cursor.get_untracked().unwrap_or(0) + 2) - window.scroll;
-                viewer.run(Command::OpenMenu(
-                    MenuSubject::Selection,
-                    Point { x: bounds.left() + 24.0, y: bounds.top() + y },
-                ));
+                let at = menu_point(&event, window, functions.cursor.get_untracked());
+                viewer.run(Command::OpenMenu(MenuSubject::Selection, at));
             }
             _ => return,
         }
@@ -103,9 +75,9 @@ fn Table(viewer: Viewer, screen: Screen) -> impl IntoView {
         Some(_) => Some("There are no frames in this range and these tracks.".to_owned()),
     };
     view! {
-        <div class="functions">
+        <div class="list-frame">
             <div
-                class="table"
+                class="table functions"
                 role="grid"
                 tabindex="0"
                 node_ref=grid
@@ -113,7 +85,6 @@ fn Table(viewer: Viewer, screen: Screen) -> impl IntoView {
                 aria-rowcount=move || functions.len() + 1
                 aria-activedescendant=active
                 aria-busy=move || functions.inquiry.is_pending().to_string()
-                on:scroll=move |event| scroll.set(event_target::<Element>(&event).scroll_top().into())
                 on:focusin=move |_| viewer.graph_in_use.set(None)
                 on:keydown=press_key
             >

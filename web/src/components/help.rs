@@ -18,7 +18,16 @@ const SECTIONS: &[(&str, &[Entry])] = &[
             ("Scroll tracks", &["wheel", "drag", "Page Up", "Page Down"]),
             ("Set the window", &["drag on the overview"]),
             ("Show everything", &["0"]),
-            ("Switch view", &["1", "2", "3"]),
+            ("Switch view", &["1", "2", "3", "4", "5"]),
+        ],
+    ),
+    (
+        "Outline and Decisions",
+        &[
+            ("Move", &["↑", "↓", "Page Up", "Page Down", "Home", "End"]),
+            ("Open, close", &["→", "←", "Space"]),
+            ("Open, close all", &["+", "−"]),
+            ("Show on the timeline", &["Enter", "double-click"]),
         ],
     ),
     (
@@ -38,7 +47,7 @@ const SECTIONS: &[(&str, &[Entry])] = &[
         "Narrowing down",
         &[
             ("Select a range", &["Shift + drag", "drag on the ruler", "R"]),
-            ("Search names, or key:value", &["/"]),
+            ("Search names, paths, key:value", &["/"]),
             ("Next, previous match", &["Enter", "Shift + Enter"]),
             ("Focus, fold, hide, pin", &["right-click", "Shift + F10"]),
             ("Move a track", &["Alt + ↑", "Alt + ↓"]),

@@ -1,5 +1,6 @@
 //! The bar at the top.
 
+use flamewalk_protocol::grouped;
 use leptos::prelude::*;
 
 use super::help::Help;
@@ -34,6 +35,14 @@ pub(super) fn Masthead(session: Session, pick: Callback<()>) -> impl IntoView {
 /// The Tab key goes through them, since the arrow keys are the chart's.
 #[component]
 fn Tabs(viewer: Viewer) -> impl IntoView {
+    let listed_decisions = move || {
+        let opened = viewer.opened.read();
+        grouped(
+            opened.summary.decisions.total()
+                - opened.summary.decisions.no_match
+                - opened.statistics,
+        )
+    };
     let tab = move |(number, tab): (u32, Tab)| {
         view! {
             <button
@@ -41,10 +50,11 @@ fn Tabs(viewer: Viewer) -> impl IntoView {
                 aria-selected=move || (viewer.tab.get() == tab).to_string()
                 aria-keyshortcuts=number
                 title=format!("Key {number}")
-                hidden=move || !viewer.offers(tab)
+                hidden=move || !tab.is_offered(&viewer.opened.read())
                 on:click=move |_| viewer.run(Command::Show(tab))
             >
                 {tab.title()}
+                {(tab == Tab::Decisions).then(|| view! { " "<span class="badge">{listed_decisions}</span> })}
             </button>
         }
     };

@@ -2,15 +2,19 @@
 
 mod chart;
 mod controls;
+mod decisions;
 mod functions;
 mod headers;
 mod help;
+mod list;
 mod masthead;
 mod menu;
 mod notices;
+mod outline;
 mod overview;
 mod panel;
 mod rehearsal;
+mod scrolling;
 mod search;
 mod status;
 mod toolbar;

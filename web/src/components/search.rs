@@ -41,9 +41,10 @@ pub(super) fn SearchBox(viewer: Viewer) -> impl IntoView {
     let tally = move || {
         let rank = viewer.timeline().selected.read().as_ref().and_then(|it| it.match_rank);
         match viewer.found() {
-            Some(found) => {
-                wording::matches(found.count, rank.filter(|_| viewer.tab.get() == Tab::Timeline))
-            }
+            Some(found) => wording::matches(
+                found.count,
+                rank.filter(|_| viewer.tab.get() == Tab::Timeline || viewer.tab.get().is_list()),
+            ),
             None if viewer.searching.is_pending() && !is_empty.get() => "…".to_owned(),
             None => String::new(),
         }
@@ -67,7 +68,7 @@ pub(super) fn SearchBox(viewer: Viewer) -> impl IntoView {
                 type="search"
                 placeholder="Search frames"
                 aria-label="Search frames"
-                title="A part of a name, or key:value for an argument"
+                title="A part of a name, key:value for an argument, or a whole path or scope path"
                 spellcheck="false"
                 autocomplete="off"
                 aria-invalid=move || viewer.searching.refusal().is_some().to_string()

@@ -1,10 +1,11 @@
 //! The filters and options of the view in hand, and the key to the colours.
 
-use flamewalk_protocol::{Alignment, Kind, Role};
+use flamewalk_protocol::{Alignment, FirstView, Kind, ListAction, Role, grouped};
 use leptos::prelude::*;
 
 use super::Screen;
 use super::controls::{Choice, Picker, Switch};
+use super::decisions;
 use crate::paint::Colouring;
 use crate::state::{Command, CsvUse, Tab, Viewer};
 use crate::wording;
@@ -21,21 +22,29 @@ pub(super) fn Toolbar(viewer: Viewer, screen: Screen) -> impl IntoView {
         view! { <button class="button" hidden=move || !is_shown.get() on:click=move |_| viewer.run(command.clone())>{label}</button> }
     };
     let is_table = Signal::derive(move || tab.get() == Tab::Functions);
+    let is_list = Signal::derive(move || tab.get().is_list());
+    let is_decisions = Signal::derive(move || tab.get() == Tab::Decisions);
+    // In a file of remarks or a plan, width says nothing.
+    let has_widths = move || !is_list.get() || opened.read().first_view == FirstView::Timeline;
     view! {
         <section class="toolbar" aria-label="Filters and options">
             {shown_if(Signal::derive(move || tab.get() == Tab::Merged), direction)}
+            {shown_if(is_decisions, decisions::options)}
             {shown_if(Signal::derive(move || tab.get() != Tab::Timeline && has_tracks()), thread)}
             {shown_if(Signal::derive(move || opened.read().has_attempts), resolution)}
             {shown_if(Signal::derive(move || layout.read().alignment.is_some()), alignment)}
-            {shortest_frame(viewer)}
-            {shown_if(Signal::derive(move || opened.read().kinds.iter().any(|&(kind, _)| kind != Kind::Other)), colouring)}
+            {shown_if(Signal::derive(move || opened.read().statistics > 0), statistics)}
+            {shown_if(Signal::derive(has_widths), shortest_frame)}
+            {shown_if(Signal::derive(move || !is_list.get() && opened.read().kinds.iter().any(|&(kind, _)| kind != Kind::Other)), colouring)}
             {shown_if(Signal::derive(move || tab.get() == Tab::Timeline && has_tracks()), track_filter)}
             <Chips viewer />
             <Legend viewer screen />
             <div class="exports">
                 {action("Copy CSV", Command::Csv(CsvUse::Copy), is_table)}
                 {action("Save CSV", Command::Csv(CsvUse::Download), is_table)}
-                {action("Save PNG", Command::SavePicture, Signal::derive(move || !is_table.get() || viewer.functions.chosen.read().is_some()))}
+                {action("Save PNG", Command::SavePicture, Signal::derive(move || !is_list.get() && (!is_table.get() || viewer.functions.chosen.read().is_some())))}
+                {action("Expand all", Command::List(ListAction::SetAllOpen(true)), is_list)}
+                {action("Collapse all", Command::List(ListAction::SetAllOpen(false)), is_list)}
             </div>
         </section>
     }
@@ -58,6 +67,21 @@ fn resolution(viewer: Viewer) -> AnyView {
     let choose =
         Callback::new(move |attempts: bool| viewer.filter(|it| it.executed_only = !attempts));
     view! { <Switch label="Resolution" choices is_second choose /> }.into_any()
+}
+
+fn statistics(viewer: Viewer) -> AnyView {
+    view! {
+        <label title="Instruction counts, stack sizes and register copies, which the back end reports as remarks">
+            <input
+                type="checkbox"
+                disabled=move || viewer.filters.read().executed_only
+                prop:checked=move || viewer.filters.read().statistics
+                on:change=move |event| viewer.filter(|it| it.statistics = event_target_checked(&event))
+            />
+            {format!("Statistics ({})", grouped(viewer.opened.read().statistics))}
+        </label>
+    }
+    .into_any()
 }
 
 fn alignment(viewer: Viewer) -> AnyView {
@@ -93,9 +117,7 @@ fn shortest_frame(viewer: Viewer) -> AnyView {
 }
 
 fn colouring(viewer: Viewer) -> AnyView {
-    let choices = Signal::stored(
-        ["kind", "module"].map(|it| Choice { value: it.to_owned(), label: it.to_owned() }).to_vec(),
-    );
+    let choices = Signal::stored(["kind", "module"].map(Choice::plain).to_vec());
     let chosen = Signal::derive(move || {
         if viewer.colouring.get() == Colouring::Kind { "kind" } else { "module" }.to_owned()
     });
@@ -163,13 +185,15 @@ fn Legend(viewer: Viewer, screen: Screen) -> impl IntoView {
             let colour = screen.palette.get().kind(kind).css();
             view! { <li><span class="swatch" style:background=colour></span>{kind.word()}</li> }
         };
-        (viewer.colouring.get() == Colouring::Kind)
+        (viewer.colouring.get() == Colouring::Kind && viewer.tab.get() != Tab::Decisions)
             .then(|| viewer.opened.read().kinds.iter().map(swatch).collect_view())
     };
     let attempts = move || {
         let entry = |class: &'static str, word: &'static str| view! { <li><span class=class></span>{word}</li> };
-        let (shown, decisions) =
-            (!viewer.filters.read().executed_only, viewer.opened.read().summary.decisions);
+        let (shown, decisions) = (
+            !viewer.filters.read().executed_only && !viewer.tab.get().is_list(),
+            viewer.opened.read().summary.decisions,
+        );
         (
             (shown && decisions.declined > 0).then(|| entry("swatch hatched declined", "declined")),
             (shown && decisions.no_match > 0).then(|| entry("swatch hatched", "no-match")),

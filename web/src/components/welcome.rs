@@ -45,7 +45,7 @@ pub(super) fn Welcome(session: Session, pick: Callback<()>) -> impl IntoView {
             <p>"See where the time went and what the optimizer decided. Nothing leaves your browser."</p>
             <button class="button primary" on:click=move |_| pick.run(())>"Choose a file"</button>
             <p class="muted">
-                "Reads Trace Event JSON (Chromium, PyTorch, JAX, ONNX Runtime, VizTracer, tracing-chrome and more) and Vortex traces, plain, gzipped or in a zip. Several files go on one timeline."
+                "Reads Trace Event JSON (Chromium, PyTorch, JAX, ONNX Runtime, VizTracer, MegEngine, tracing-chrome and more), Vortex traces, libjay explain text, and LLVM and vize remarks: plain, gzipped or in a zip. Several files go on one timeline."
             </p>
             <h2>"Or open an example"</h2>
             <ul class="examples">{EXAMPLES.into_iter().map(example).collect_view()}</ul>

@@ -2,16 +2,18 @@
 
 use std::rc::Rc;
 
-use flamewalk_protocol::ChartId;
+use flamewalk_protocol::{ChartId, FirstView};
 use leptos::ev;
 use leptos::prelude::*;
 use leptos_use_event_listener::use_event_listener;
 
 use super::Screen;
 use super::chart::FlameChart;
+use super::decisions::DecisionsView;
 use super::functions::FunctionsView;
 use super::menu::ContextMenu;
 use super::notices::Notice;
+use super::outline::OutlineView;
 use super::overview::Overview;
 use super::panel::Panel;
 use super::status::StatusBar;
@@ -47,17 +49,21 @@ pub(super) fn Workspace(session: Session, screen: Screen, trace: Rc<OpenTrace>) 
     });
     let announcement = move || match &*viewer.subject.read() {
         Subject::Selection(_, details) => wording::announcement(details, viewer.unit()),
-        Subject::Trace | Subject::Function(_) => String::new(),
+        _ => String::new(),
     };
     let tab = Memo::new(move |_| viewer.tab.get());
     view! {
         <Toolbar viewer screen />
         <main class="workspace">
             <div class="view" role="tabpanel" aria-label=move || tab.get().title()>
-                <Overview viewer screen />
+                <Show when=move || !tab.get().is_list() || viewer.opened.read().first_view == FirstView::Timeline>
+                    <Overview viewer screen />
+                </Show>
                 <Show when=move || tab.get() == Tab::Timeline><FlameChart viewer id=ChartId::Timeline screen /></Show>
                 <Show when=move || tab.get() == Tab::Merged><FlameChart viewer id=ChartId::Merged screen /></Show>
                 <Show when=move || tab.get() == Tab::Functions><FunctionsView viewer screen /></Show>
+                <Show when=move || tab.get() == Tab::Outline><OutlineView viewer screen /></Show>
+                <Show when=move || tab.get() == Tab::Decisions><DecisionsView viewer screen /></Show>
             </div>
             <Panel viewer screen />
             <p class="spoken" id="announcement" aria-live="polite" aria-atomic="true">{announcement}</p>

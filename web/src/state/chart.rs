@@ -254,6 +254,12 @@ impl Chart {
         self.frame_selection(framing);
     }
 
+    /// Takes a selection that was made in another view, so that it shows when the user comes back.
+    pub(super) fn adopt_selection(self, details: Option<Box<Details>>) {
+        self.awaited.write().selections.push_front(Framing::Present);
+        self.hear_selected(details);
+    }
+
     /// While a gesture goes on and the last scene still serves, a new one waits for a pause.
     fn fetch(self, request: SceneRequest) {
         /// Longer than one frame of the display.

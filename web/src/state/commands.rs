@@ -1,6 +1,6 @@
 //! What the user can ask for, whether by key, menu or button.
 
-use flamewalk_protocol::{ChartId, Function, Goal, Reshaping, Search, Spot};
+use flamewalk_protocol::{ChartId, Function, Goal, ListAction, Reshaping, Search, Spot};
 use leptos::prelude::*;
 
 use super::{CsvUse, Framing, MenuSubject, Subject, Tab, Viewer};
@@ -19,6 +19,10 @@ pub(crate) enum Command {
     /// Selects a spot of a chart, and goes to that chart.
     Reveal(ChartId, Spot, Framing),
     ShowFunction(Function),
+    /// For the list in use.
+    List(ListAction),
+    /// Goes to the timeline, on the selected frame or, in a list, opens or closes a row that has none.
+    ShowSelection,
     /// These three are about the function of the panel's subject.
     ShowCallers,
     SlowestCall,
@@ -91,7 +95,8 @@ impl Viewer {
 
     /// Keys can come faster than the answers that they are about.
     fn must_wait(self, command: &Command) -> bool {
-        let is_selecting = self.chart_in_use().is_some_and(|chart| chart.is_selecting());
+        let is_selecting = self.chart_in_use().unwrap_or(self.timeline()).is_selecting()
+            || self.list_in_use().is_some_and(|list| list.is_pending());
         let is_choosing = self.tab.get() == Tab::Functions && self.functions.is_pending();
         match command {
             Command::OtherMatch { .. } => self.searching.is_pending(),
@@ -101,7 +106,11 @@ impl Viewer {
             | Command::FollowFlow { .. }
             | Command::MarkRange
             | Command::OpenMenu(..) => is_selecting || is_choosing,
-            Command::Clear => is_selecting,
+            Command::Clear | Command::ShowSelection => is_selecting,
+            Command::List(_) => {
+                self.searching.is_pending()
+                    || self.list_in_use().is_some_and(|list| list.is_replaced())
+            }
             _ => false,
         }
     }
@@ -118,7 +127,9 @@ impl Viewer {
             }
             Command::Show(tab) => self.show(tab),
             Command::Reveal(id, spot, framing) => {
-                self.show(if id == ChartId::Timeline { Tab::Timeline } else { self.tab.get() });
+                let is_here = id != ChartId::Timeline
+                    || self.tab.get() == Tab::Outline && framing == Framing::Reveal;
+                self.show(if is_here { self.tab.get() } else { Tab::Timeline });
                 self.chart(id).select(Goal::Spot(spot), framing);
             }
             Command::ShowFunction(function) => {
@@ -126,6 +137,13 @@ impl Viewer {
                 self.show(Tab::Functions);
                 self.functions.choose(Some(function));
             }
+            Command::List(action) => {
+                self.list_in_use().into_iter().for_each(|list| list.act(action))
+            }
+            Command::ShowSelection if timeline.selected.read().is_some() => {
+                self.show(Tab::Timeline)
+            }
+            Command::ShowSelection => self.run_now(Command::List(ListAction::Toggle(None))),
             Command::ShowCallers => self
                 .subject
                 .get()
@@ -138,15 +156,19 @@ impl Viewer {
             Command::SlowestCall => self.calls().into_iter().for_each(|calls| {
                 self.run_now(Command::Reveal(ChartId::Timeline, calls.slowest, Framing::Fit))
             }),
-            Command::OtherCall { forwards } if self.tab.get() == Tab::Timeline => timeline
-                .select(Goal::Call { forwards, portion: self.portion.get() }, Framing::Present),
+            Command::OtherCall { forwards }
+                if self.tab.get() == Tab::Timeline || self.tab.get().is_list() =>
+            {
+                timeline
+                    .select(Goal::Call { forwards, portion: self.portion.get() }, Framing::Present)
+            }
             Command::OtherMatch { forwards } if self.found().is_some_and(|it| it.count > 0) => {
                 if self.tab.get() == Tab::Functions {
                     self.tab.set(Tab::Timeline);
                 }
                 self.chart_in_use()
-                    .into_iter()
-                    .for_each(|chart| chart.select(Goal::Match { forwards }, Framing::Present));
+                    .unwrap_or(timeline)
+                    .select(Goal::Match { forwards }, Framing::Present);
             }
             Command::OtherCall { .. } | Command::OtherMatch { .. } => {}
             Command::LeaveSearch => {
@@ -205,7 +227,7 @@ impl Viewer {
     }
 
     fn show(self, tab: Tab) {
-        if self.offers(tab) {
+        if tab.is_offered(&self.opened.read()) {
             self.tab.set(tab);
             self.wants_focus.set(true);
         }
@@ -218,6 +240,7 @@ impl Viewer {
                 self.graph_in_use.set(None);
                 self.functions.choose(None);
             }
+            Subject::Group(_) => self.run_now(Command::List(ListAction::Leave)),
             Subject::Trace => {}
         }
         self.wants_focus.set(true);

@@ -34,7 +34,7 @@ impl Viewer {
                 wording::header(&self.timeline().layout.read(), section).0,
                 self.section_items(section),
             ),
-            (_, Subject::Trace) => return None,
+            (_, Subject::Trace | Subject::Group(_)) => return None,
             (_, Subject::Function(function)) => {
                 (function.name.clone(), [vec![SLOWEST], name_items(&function)].concat())
             }
@@ -50,9 +50,13 @@ impl Viewer {
     }
 
     fn selection_items(self, id: ChartId, details: &Details) -> Vec<Item> {
-        let mut items = vec![("Zoom to it", "F", Command::Gesture(Gesture::FitSelection))];
+        let is_listed = self.tab.get().is_list();
+        let mut items = vec![match is_listed {
+            true => ("Show on the timeline", "Enter", Command::ShowSelection),
+            false => ("Zoom to it", "F", Command::Gesture(Gesture::FitSelection)),
+        }];
         if details.glance.duration.is_some() {
-            items.extend((id == ChartId::Timeline).then_some((
+            items.extend((id == ChartId::Timeline && !is_listed).then_some((
                 "Select its range",
                 "R",
                 Command::MarkRange,
@@ -63,6 +67,12 @@ impl Viewer {
                     .map(|it| ("Focus on this subtree", "", Command::Reshape(it))),
             );
         }
+        let addresses = [("Copy the path", &details.path), ("Copy the scope path", &details.scope)];
+        items.extend(
+            addresses
+                .into_iter()
+                .filter_map(|(label, it)| Some((label, "", Command::Copy(it.clone()?)))),
+        );
         items
     }
 

@@ -1,7 +1,8 @@
 //! What the worker's replies do to a viewer.
 
 use flamewalk_protocol::{
-    Answer, ChartId, Goal, GraphSize, Layout, Opened, Question, Reply, Reshaped, Role, Track,
+    Answer, ChartId, Goal, GraphSize, Layout, ListAction, ListId, Opened, Question, Reply,
+    Reshaped, Role, Track,
 };
 use leptos::prelude::*;
 
@@ -42,9 +43,14 @@ impl Viewer {
             Reply::Filtered(result) => self.hear_filtered(result),
             Reply::TableRows(first, rows) => self.functions.hear_rows(first, rows),
             Reply::Located(row) => self.functions.hear_located(row),
+            Reply::List(id, mut page) => {
+                let selected = page.selected.take();
+                self.list(id).hear(page);
+                selected.into_iter().for_each(|details| self.timeline().adopt_selection(details));
+            }
             Reply::Csv(text) => self.deliver_csv(&text),
             Reply::Studied(ticket, answer) => self.hear_answer(ticket, &answer),
-            Reply::Progress(_) | Reply::Opened(..) | Reply::Failed(_) => {}
+            Reply::Progress(_) | Reply::Opened(..) | Reply::Failed(_) | Reply::Unfamiliar => {}
         }
         self.run_deferred();
     }
@@ -78,7 +84,8 @@ impl Viewer {
         self.accepted.set_value(filters);
         *self.line.epoch.write() += 1;
         let others = [self.searching, self.functions.inquiry, self.digesting, self.counting_calls];
-        self.graphing.into_iter().chain(others).for_each(Inquiry::forget);
+        let lists = self.lists.map(|list| list.inquiry);
+        self.graphing.into_iter().chain(lists).chain(others).for_each(Inquiry::forget);
         self.menu.set(None);
         self.timeline().reshape(layout, selected);
     }
@@ -88,6 +95,8 @@ impl Viewer {
         if self.searching.hear(ticket, answer) && (was_searched || self.found().is_some()) {
             self.charts.into_iter().for_each(Chart::expire_scene);
             self.functions.inquiry.expire();
+            self.list(ListId::Decisions).inquiry.expire();
+            self.list_in_use().into_iter().for_each(|list| list.act(ListAction::Look));
             // Its place among the matches has changed.
             self.timeline().select(Goal::Same, Framing::Stay);
         }
@@ -98,6 +107,9 @@ impl Viewer {
         {
             chart.reshape(self.graph_layout(chart.id), None);
             chart.start_over();
+        }
+        for list in self.lists.into_iter().filter(|list| list.inquiry.hear(ticket, answer)) {
+            list.act(ListAction::FollowSelection);
         }
         self.digesting.hear(ticket, answer);
         self.counting_calls.hear(ticket, answer);

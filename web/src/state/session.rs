@@ -15,7 +15,7 @@ use web_sys::{Blob, FileList};
 
 use super::Viewer;
 use crate::browser::address;
-use crate::browser::worker::Worker;
+use crate::browser::worker::{Worker, fetch_all_readers};
 use crate::wording;
 
 #[derive(Clone, Copy)]
@@ -77,6 +77,8 @@ enum Phase {
 /// One worker's life, from the request to open a trace.
 struct Load {
     name: String,
+    open: Open,
+    blobs: Vec<Blob>,
     link: Option<Link>,
     viewer: Option<Viewer>,
     is_complete: bool,
@@ -214,7 +216,14 @@ impl Session {
         };
         let spare = self.spare.write_value().take().filter(Worker::is_sound);
         let worker = Rc::new(spare.unwrap_or_else(Worker::start));
-        let mut load = Load { name: loading.name.clone(), link, viewer: None, is_complete: false };
+        let mut load = Load {
+            name: loading.name.clone(),
+            open: open.clone(),
+            blobs: blobs.clone(),
+            link,
+            viewer: None,
+            is_complete: false,
+        };
         worker.listen(move |reply| untrack(|| self.hear(&mut load, reply)));
         self.show_complete();
         self.loader.set_value(Some(worker.clone()));
@@ -238,8 +247,30 @@ impl Session {
                 self.end_load();
                 self.fail(format!("Could not open {}", load.name), &message);
             }
+            Reply::Unfamiliar => self.retry_with_all_readers(load),
             answer => _ = load.viewer.map(|viewer| viewer.hear(answer)),
         }
+    }
+
+    fn retry_with_all_readers(self, load: &Load) {
+        let (name, open, blobs, link) =
+            (load.name.clone(), load.open.clone(), load.blobs.clone(), load.link.clone());
+        let loader =
+            move || self.loader.read_value().as_ref().map(Rc::downgrade).unwrap_or_default();
+        let unfit = loader();
+        wasm_bindgen_futures::spawn_local(async move {
+            let fetched = fetch_all_readers().await;
+            self.spare.set_value(None);
+            match fetched {
+                // It was cancelled, or another load has taken its place.
+                _ if !unfit.ptr_eq(&loader()) => {}
+                Ok(()) => self.load(open, blobs, link),
+                Err(cause) => {
+                    self.end_load();
+                    self.fail(format!("Could not open {name}"), &cause);
+                }
+            }
+        });
     }
 
     fn show(self, load: &mut Load, opened: Opened, reshaped: Reshaped) {

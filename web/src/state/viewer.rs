@@ -4,32 +4,18 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use flamewalk_protocol::{
-    Answer, Calls, ChartId, Details, Digest, Filters, Found, Function, GraphKind, Layout, Opened,
-    Portion, Query, Question, Search, Unit,
+    Answer, Calls, ChartId, DecisionGroup, DecisionQuery, Decisions, Details, Digest, Filters,
+    FirstView, Found, Function, GraphKind, Layout, ListId, ListKind, Opened, Portion, Query,
+    Question, RowContent, Search, Unit,
 };
 use leptos::prelude::*;
 
 use super::inquiry::Inquiry;
 use super::line::Line;
-use super::{Chart, Command, Functions, Menu};
+use super::{Chart, Command, Functions, List, Menu, Tab};
 use crate::browser::worker::Worker;
 
 use crate::paint::Colouring;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Tab {
-    Timeline,
-    Merged,
-    Functions,
-}
-
-impl Tab {
-    pub(crate) const ALL: [Tab; 3] = [Tab::Timeline, Tab::Merged, Tab::Functions];
-
-    pub(crate) fn title(self) -> &'static str {
-        ["Timeline", "Merged", "Functions"][self as usize]
-    }
-}
 
 /// What the side panel is about.
 #[derive(Clone, Debug, PartialEq)]
@@ -37,13 +23,14 @@ pub(crate) enum Subject {
     Trace,
     Selection(ChartId, Box<Details>),
     Function(Function),
+    Group(Box<DecisionGroup>),
 }
 
 impl Subject {
     /// An instant is no call.
     pub(crate) fn function(&self) -> Option<Function> {
         match self {
-            Subject::Trace => None,
+            Subject::Trace | Subject::Group(_) => None,
             Subject::Selection(_, details) => {
                 details.glance.duration.map(|_| details.glance.function.clone())
             }
@@ -65,6 +52,7 @@ pub(crate) struct Viewer {
     pub(crate) search: RwSignal<Search>,
     pub(crate) searching: Inquiry,
     pub(crate) functions: Functions,
+    pub(crate) decision_query: RwSignal<DecisionQuery>,
     /// Which of the two graphs under the table has the keys, if the table has not.
     pub(crate) graph_in_use: RwSignal<Option<ChartId>>,
     pub(crate) subject: Memo<Subject>,
@@ -81,6 +69,8 @@ pub(crate) struct Viewer {
     /// Both by [`ChartId`]. The timeline asks nothing.
     pub(super) charts: [Chart; 4],
     pub(super) graphing: [Inquiry; 4],
+    /// By [`ListId`].
+    pub(super) lists: [List; ListId::ALL.len()],
     /// The filters of the last layout.
     pub(super) accepted: StoredValue<Filters>,
 }
@@ -91,7 +81,13 @@ const CHARTS: [ChartId; 4] =
 impl Viewer {
     pub(super) fn new(name: String, worker: Rc<Worker>, opened: Opened, layout: Layout) -> Viewer {
         let (line, colouring) = (Line::new(worker), Colouring::suited_to(&opened));
-        let (opened, tab) = (RwSignal::new(opened), RwSignal::new(Tab::Timeline));
+        let decision_query = RwSignal::new(match opened.first_view {
+            FirstView::Decisions(grouping) => {
+                DecisionQuery { grouping, ..DecisionQuery::default() }
+            }
+            _ => DecisionQuery::default(),
+        });
+        let (tab, opened) = (RwSignal::new(Tab::first(&opened)), RwSignal::new(opened));
         let (range, search) = (RwSignal::new(None), RwSignal::new(Search::default()));
         let (is_bottom_up, sort, graph_in_use) =
             (RwSignal::new(false), RwSignal::default(), RwSignal::new(None));
@@ -128,8 +124,27 @@ impl Viewer {
             ),
         });
 
+        let list_kind = move |id: ListId| match (id, tab.get()) {
+            (ListId::Outline, Tab::Outline) => Some(ListKind::Outline),
+            (ListId::Decisions, Tab::Decisions) if !searching.is_pending() => {
+                Some(ListKind::Decisions(decision_query.get()))
+            }
+            _ => None,
+        };
+        let lists = ListId::ALL.map(|id| {
+            List::new(id, line, inquire(Signal::derive(move || list_kind(id).map(Question::List))))
+        });
+
         let subject = Memo::new(move |_| {
-            let id = chart_in_use(tab.get(), graph_in_use.get());
+            let id = chart_in_use(tab.get(), graph_in_use.get())
+                .or(tab.get().is_list().then_some(ChartId::Timeline));
+            let group =
+                || match &lists[list_in_use(tab.get())? as usize].page.read().as_ref()?.cursor {
+                    Some((_, row)) if let RowContent::Group(group) = &row.content => {
+                        Some(Subject::Group(group.clone()))
+                    }
+                    _ => None,
+                };
             let selection =
                 id.and_then(|id| Some(Subject::Selection(id, charts[id as usize].selected.get()?)));
             let chosen = || {
@@ -139,7 +154,7 @@ impl Viewer {
                     .filter(|_| tab.get() == Tab::Functions)
                     .map(Subject::Function)
             };
-            selection.or_else(chosen).unwrap_or(Subject::Trace)
+            selection.or_else(chosen).or_else(group).unwrap_or(Subject::Trace)
         });
         // Neither a load nor the first chart should have to share the processor with a digest.
         let has_drawn = Memo::new(move |before| {
@@ -160,6 +175,8 @@ impl Viewer {
             search,
             searching,
             functions,
+            decision_query,
+            lists,
             graph_in_use,
             subject,
             digesting: inquire(Signal::derive(move || wants_digest().then_some(Question::Digest))),
@@ -193,9 +210,12 @@ impl Viewer {
         self.graphing[id as usize]
     }
 
-    /// A tab is there only when it has something to show.
-    pub(crate) fn offers(self, tab: Tab) -> bool {
-        tab == Tab::Timeline || self.opened.read().summary.frames.total() > 0
+    pub(crate) fn list(self, id: ListId) -> List {
+        self.lists[id as usize]
+    }
+
+    pub(crate) fn list_in_use(self) -> Option<List> {
+        list_in_use(self.tab.get()).map(|id| self.list(id))
     }
 
     /// The one that keys go to.
@@ -209,6 +229,9 @@ impl Viewer {
         let is_shown = match self.tab.get() {
             Tab::Timeline => is_painted(ChartId::Timeline),
             Tab::Merged => is_painted(ChartId::Merged),
+            Tab::Outline | Tab::Decisions => self
+                .list_in_use()
+                .is_some_and(|it| !it.is_pending() && it.sought_row.read().is_none()),
             Tab::Functions => {
                 !self.functions.is_pending()
                     && (self.functions.chosen.read().is_none()
@@ -221,6 +244,14 @@ impl Viewer {
     pub(crate) fn found(self) -> Option<Found> {
         match &*self.searching.last.read() {
             Some((_, Answer::Search(found))) => found.clone(),
+            _ => None,
+        }
+    }
+
+    /// Those in the range and tracks that match the search, whatever their outcome.
+    pub(crate) fn decisions(self) -> Option<Decisions> {
+        match &*self.list(ListId::Decisions).inquiry.last.read() {
+            Some((_, Answer::List(counts))) => Some(*counts),
             _ => None,
         }
     }
@@ -267,5 +298,14 @@ fn chart_in_use(tab: Tab, graph_in_use: Option<ChartId>) -> Option<ChartId> {
         Tab::Timeline => Some(ChartId::Timeline),
         Tab::Merged => Some(ChartId::Merged),
         Tab::Functions => graph_in_use,
+        Tab::Outline | Tab::Decisions => None,
+    }
+}
+
+fn list_in_use(tab: Tab) -> Option<ListId> {
+    match tab {
+        Tab::Outline => Some(ListId::Outline),
+        Tab::Decisions => Some(ListId::Decisions),
+        Tab::Timeline | Tab::Merged | Tab::Functions => None,
     }
 }

@@ -79,11 +79,13 @@ impl Matches {
             .then(|| FrameId { row, index: self.indexes[hit] })
     }
 
+    pub fn contains(&self, Spot { track, layer, frame: FrameId { row, index } }: Spot) -> bool {
+        self.first_among(track, layer, row, index..index + 1).is_some()
+    }
+
     /// How many come before this one, if it is a match. They are in order of their starts.
     pub fn rank(&self, spot: Spot) -> Option<usize> {
-        let FrameId { row, index } = spot.frame;
-        self.first_among(spot.track, spot.layer, row, index..index + 1)?;
-        let order = self.order(spot);
+        let order = self.contains(spot).then(|| self.order(spot))?;
         Some(
             self.rows
                 .iter()

@@ -3,11 +3,13 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::sweep::Call;
 use crate::forest::{Forest, Frame, FrameId, Row};
 use crate::label::Labels;
+use crate::slices::pause;
 
 use crate::time::Window;
-use crate::trace::{Origin, Track};
+use crate::trace::{Layer, Origin, Spot, Track};
 use crate::view::View;
 
 /// The frames that a [`Walk`](crate::Walk) would visit on some tracks, clipped to its window. But a
@@ -43,6 +45,76 @@ impl Portion {
     pub fn frame_count(&self) -> usize {
         let rows = self.tracks.iter().flat_map(|&track| self.rows(self.view.frames(track)));
         rows.map(|(_, frames)| frames.len()).sum()
+    }
+
+    /// The children of a frame or, with none, the roots of the track, in order of time.
+    pub fn children(&self, track: u32, parent: Option<FrameId>) -> Vec<FrameId> {
+        let forest = self.view.frames(track);
+        let shown = |number: u32, siblings: Range<usize>| {
+            let ids =
+                self.inside(forest.row(number), siblings).map(move |at| FrameId::at(number, at));
+            ids.filter(|&id| forest[id].duration() >= self.min_duration)
+        };
+        match parent.map(|parent| (parent.row + 1, forest.child_range(parent))) {
+            Some((_, siblings)) if siblings.is_empty() => Vec::new(),
+            Some((row, siblings)) => shown(row, siblings).collect(),
+            None => {
+                let lanes = forest.root_rows().flat_map(|row| shown(row, forest.row(row).all()));
+                let mut roots: Vec<FrameId> = lanes.collect();
+                roots.sort_by_key(|&root| forest[root].start);
+                roots
+            }
+        }
+    }
+
+    pub fn has_children(&self, Spot { track, frame, .. }: Spot) -> bool {
+        let (forest, siblings) =
+            (self.view.frames(track), self.view.frames(track).child_range(frame));
+        !siblings.is_empty() && {
+            let row = forest.row(frame.row + 1);
+            row.first_at_least(self.inside(row, siblings), self.min_duration).is_some()
+        }
+    }
+
+    /// How many levels from the roots have no more than this many frames together.
+    pub fn levels_within(&self, frames: usize) -> u32 {
+        let mut by_depth = Vec::new();
+        for forest in self.tracks.iter().map(|&track| self.view.frames(track)) {
+            for (row, inside) in self.rows(forest) {
+                let depth = forest.depth(FrameId::at(row, 0)) as usize;
+                by_depth.resize(by_depth.len().max(depth + 1), 0);
+                by_depth[depth] += inside.len();
+            }
+        }
+        let mut sum = 0;
+        let overflows = |count: &usize| {
+            sum += count;
+            sum > frames
+        };
+        by_depth.iter().position(overflows).map_or(u32::MAX, |levels| levels as u32)
+    }
+
+    /// Gives each frame that has an outcome, track by track and parents first.
+    pub async fn decisions(&self, mut take: impl FnMut(Spot)) {
+        /// Whoever takes them reads their notes, which is slow.
+        const AT_ONCE: usize = 256;
+        let labels = self.labels();
+        if labels.iter().all(|label| labels.traits(label).outcome.is_none()) {
+            return;
+        }
+        for &track in &self.tracks {
+            let mut found = Vec::new();
+            let is_decision =
+                |call: &&Call| !call.is_left_out && labels.traits(call.label).outcome.is_some();
+            self.sweep(track, |calls| {
+                found.extend(calls.iter().filter(is_decision).map(|it| it.frame))
+            })
+            .await;
+            for frames in found.chunks(AT_ONCE) {
+                frames.iter().for_each(|&frame| take(Spot { track, layer: Layer::Frames, frame }));
+                pause().await;
+            }
+        }
     }
 
     /// The part of some siblings that is in the window.

@@ -55,6 +55,8 @@ impl TraceBuilder {
             warnings: warnings.0,
             extent,
             clock: self.clock.filter(fits),
+            resolution: self.resolution,
+            repeats: self.repeats,
             has_tracks: !tracks.is_empty(),
             events: 0..self.notes.events(),
         };

@@ -11,12 +11,14 @@ use super::{FlowPoint, GroupId, Heading, TraceBuilder, TrackDraft, TrackId};
 use crate::label::LabelList;
 use crate::store::{Notes, Runs, Strings};
 use crate::time::{Unit, Window};
+use crate::view::Resolution;
 use crate::warning::Warning;
 
 /// Its serialized form is only for passing between the workers of one build.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Fragment {
     unit: Unit,
+    resolution: Option<Resolution>,
     extent: Window,
     groups: Vec<Heading>,
     group_keys: Strings,
@@ -37,6 +39,7 @@ impl TraceBuilder {
         }
         let fragment = Fragment {
             unit: self.unit,
+            resolution: self.resolution,
             extent: self.extent,
             groups: self.groups,
             group_keys: self.group_keys.into_strings(),
@@ -58,6 +61,7 @@ impl TraceBuilder {
         if unit != Unit::Nanoseconds {
             self.unit = unit;
         }
+        self.resolution = fragment.resolution.or(self.resolution);
         self.extent = Window {
             start: self.extent.start.min(extent.start),
             end: self.extent.end.max(extent.end),

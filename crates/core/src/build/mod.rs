@@ -31,12 +31,14 @@ use serde::{Deserialize, Serialize};
 
 use self::nesting::Timed;
 use self::pairing::{AsyncEdge, Edge};
+use crate::census::Tally;
 use crate::forest::Forest;
 use crate::label::{LabelId, Labels, Traits};
 use crate::series::Sample;
 use crate::store::{EventId, Interner, NoteWriter, Runs};
 use crate::time::{Time, Unit, Window};
 use crate::trace::Role;
+use crate::view::Resolution;
 use crate::warning::{Place, Warning, WarningKind, Warnings};
 
 /// Meaningful only for the builder that issued it.
@@ -53,6 +55,8 @@ pub struct TraceBuilder {
     /// Inside out until the first event.
     extent: Window,
     clock: Option<i64>,
+    resolution: Option<Resolution>,
+    repeats: Tally,
     groups: Vec<Heading>,
     group_keys: Interner,
     tracks: Vec<TrackDraft>,
@@ -109,6 +113,8 @@ impl TraceBuilder {
             unit,
             extent: Window { start: Time::MAX, end: Time::MIN },
             clock: None,
+            resolution: None,
+            repeats: Tally::default(),
             groups: Vec::new(),
             group_keys: Interner::default(),
             tracks: Vec::new(),
@@ -130,6 +136,16 @@ impl TraceBuilder {
     /// Where the zero of the file's times is on the wall clock, for aligning it with other files.
     pub fn set_clock(&mut self, zero: i64) {
         self.clock = Some(zero);
+    }
+
+    /// What the producer was asked to record.
+    pub fn set_resolution(&mut self, resolution: Resolution) {
+        self.resolution = Some(resolution);
+    }
+
+    /// Counts a decision that has no frame of its own, being just like one that has.
+    pub fn count_repeat(&mut self, traits: Traits) {
+        self.repeats.count(traits);
     }
 
     /// The group with this key. `name` and `rank` are used only if it is new.

@@ -151,7 +151,8 @@ impl<'a> Pairing<'a> {
     /// False if nothing that is open matches.
     fn end(&mut self, edge: Edge, spans: &mut Blocks<Span>) -> bool {
         let name = self.labels.name_id(edge.label);
-        let open = if Some(name) == self.empty_name {
+        let renames = self.labels.traits(edge.label).flags.contains(Flags::RENAMES);
+        let open = if renames || Some(name) == self.empty_name {
             self.stack.last_mut()
         } else {
             self.innermost[name.index()].map(|at| &mut self.stack[at as usize])
@@ -162,7 +163,9 @@ impl<'a> Pairing<'a> {
 
         let frame = &mut spans[open.span].frame;
         (frame.end, frame.end_event) = (edge.time, edge.event());
-        if edge.label != frame.label {
+        if renames {
+            frame.label = edge.label;
+        } else if edge.label != frame.label {
             let traits = self.labels.traits(edge.label);
             frame.label = self.labels.amend(frame.label, traits.outcome, traits.flags);
         }

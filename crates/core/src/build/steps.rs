@@ -11,6 +11,8 @@ pub struct OutlineNode {
     pub parent: Option<u32>,
     pub label: LabelId,
     pub event: EventId,
+    /// For what came to light only after the first note was written.
+    pub second_event: Option<EventId>,
 }
 
 pub(super) fn lay_out(nodes: impl IntoIterator<Item = OutlineNode>) -> Forest {
@@ -18,10 +20,9 @@ pub(super) fn lay_out(nodes: impl IntoIterator<Item = OutlineNode>) -> Forest {
     let mut ancestors: Vec<u32> = Vec::new();
     for (position, node) in (0..).zip(nodes) {
         while ancestors.pop_if(|ancestor| Some(*ancestor) != node.parent).is_some() {}
-        lane.push(
-            ancestors.len(),
-            Frame::new(Time::default(), Time::default(), node.label, node.event),
-        );
+        let mut frame = Frame::new(Time::default(), Time::default(), node.label, node.event);
+        frame.end_event = node.second_event.unwrap_or(node.event);
+        lane.push(ancestors.len(), frame);
         ancestors.push(position);
     }
     Forest::from_lanes([lane.finish()])

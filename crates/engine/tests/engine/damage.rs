@@ -7,8 +7,8 @@ use crate::support::*;
 #[test]
 fn cut_and_corrupted_fixtures_read_the_same_in_any_chunks() {
     let mut rng = fastrand::Rng::with_seed(7);
-    let folders =
-        ["reported", "vortex"].map(|folder| fs::read_dir(fixtures().join(folder)).unwrap());
+    let folders = ["reported", "vortex", "jay", "vize", "llvm"]
+        .map(|folder| fs::read_dir(fixtures().join(folder)).unwrap());
     let mut paths: Vec<_> =
         folders.into_iter().flatten().map(|entry| entry.unwrap().path()).collect();
     paths.sort();
@@ -26,7 +26,7 @@ fn cut_and_corrupted_fixtures_read_the_same_in_any_chunks() {
                     _ => bytes.extend_from_within(from..to),
                 }
             }
-            let trickled = everything(Trickle { bytes: &bytes, chunk: rng.usize(1..60) });
+            let trickled = in_chunks(&bytes, rng.usize(1..60));
             // An error quotes the text that had arrived, which depends on the chunks.
             assert!(
                 trickled.ok() == everything(&*bytes).ok(),

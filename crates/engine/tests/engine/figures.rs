@@ -17,14 +17,6 @@ const PROGRAM: &str = r#"[
     {"ph":"s","name":"job","id":1,"ts":5}, {"ph":"f","name":"job","id":1,"ts":12,"tid":2,"bp":"e"},
     {"ph":"b","name":"eval","id":1,"ts":0}, {"ph":"e","name":"eval","id":1,"ts":7}]"#;
 
-fn study(engine: &mut Engine, portion: Portion, question: Question) -> Answer {
-    engine.begin(Study { ticket: 7, portion, question });
-    match std::iter::repeat_with(|| engine.work()).flatten().next() {
-        Some(Reply::Studied(7, answer)) => answer,
-        other => panic!("{other:?}"),
-    }
-}
-
 fn function(name: &str) -> Function {
     Function { name: name.into(), origin: Origin::Sync }
 }

@@ -11,9 +11,9 @@ use crate::support::*;
 fn join(texts: &[&str]) -> Result<Engine, String> {
     let mut files = Files::default();
     for (name, text) in ["a.json", "b.json"].into_iter().zip(texts) {
-        files.add(name, read(text.as_bytes(), None).unwrap()).map_err(|error| error.to_string())?;
+        files.add(name, read(text.as_bytes(), None).unwrap()).unwrap();
     }
-    Ok(files.open().unwrap())
+    files.open().map_err(|error| error.to_string())
 }
 
 const FIELDS: [&str; 5] = ["file", "track", "name", "start", "offset"];

@@ -47,8 +47,13 @@ fn loader<'a>(
     slice_bytes: usize,
     pieces: &'a Cell<u32>,
 ) -> Loader<'a> {
-    Loader::new(bytes, None, TestCrew { capacity, slice_bytes, done: VecDeque::new(), pieces })
-        .unwrap()
+    Loader::new(
+        bytes,
+        flamewalk_engine::Repertoire::WHOLE,
+        format_of(bytes),
+        TestCrew { capacity, slice_bytes, done: VecDeque::new(), pieces },
+    )
+    .unwrap()
 }
 
 /// Counts, warnings with their places, tracks, frames, instants and counters. Or the error.

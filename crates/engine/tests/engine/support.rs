@@ -2,8 +2,10 @@ use std::fs;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use flamewalk_engine::{Engine, FrameQuery};
-use flamewalk_protocol::{ChartId, Details, Goal, Query, Reply};
+use flamewalk_engine::{Engine, Files, Format, FrameQuery};
+use flamewalk_protocol::{
+    Answer, ChartId, Details, Goal, Portion, Query, Question, Reply, Search, Study,
+};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use serde_json::Value;
@@ -92,7 +94,23 @@ pub(crate) fn warnings(engine: &Engine) -> String {
 
 /// All that a user can get out of a file, to compare two ways of reading it.
 pub(crate) fn everything(source: impl Read) -> Result<(Value, Vec<Value>), String> {
-    let engine = Engine::read(source, None).map_err(|error| error.to_string())?;
+    everything_as(source, None)
+}
+
+/// Detection would gather a small file into one chunk, so tests of chunks name the format.
+pub(crate) fn format_of(bytes: &[u8]) -> Option<&'static Format> {
+    flamewalk_engine::read(bytes, None).ok().map(|(_, format)| format)
+}
+
+pub(crate) fn in_chunks(bytes: &[u8], chunk: usize) -> Result<(Value, Vec<Value>), String> {
+    everything_as(Trickle { bytes, chunk }, format_of(bytes))
+}
+
+fn everything_as(
+    source: impl Read,
+    format: Option<&'static Format>,
+) -> Result<(Value, Vec<Value>), String> {
+    let engine = Engine::read(source, format).map_err(|error| error.to_string())?;
     Ok((serde_json::to_value(engine.opened().summary).unwrap(), frames(&engine)))
 }
 
@@ -100,6 +118,73 @@ pub(crate) fn assert_chunks_do_not_matter(bytes: &[u8], why: &str) {
     let whole = everything(bytes);
     let chunks: &[usize] = if bytes.len() < 4000 { &[1, 3, 17, 101] } else { &[997] };
     for &chunk in chunks {
-        assert!(everything(Trickle { bytes, chunk }) == whole, "{why}, in chunks of {chunk}");
+        assert!(in_chunks(bytes, chunk) == whole, "{why}, in chunks of {chunk}");
     }
+}
+
+pub(crate) fn study(engine: &mut Engine, portion: Portion, question: Question) -> Answer {
+    engine.begin(Study { ticket: 7, portion, question });
+    match std::iter::repeat_with(|| engine.work()).flatten().next() {
+        Some(Reply::Studied(7, answer)) => answer,
+        other => panic!("{other:?}"),
+    }
+}
+
+pub(crate) fn count_matches(engine: &mut Engine, text: &str) -> u64 {
+    let search = Search { text: text.to_owned(), ..Search::default() };
+    match study(engine, Portion::default(), Question::Search(search)) {
+        Answer::Search(Some(found)) => found.count,
+        other => panic!("{other:?}"),
+    }
+}
+
+pub(crate) fn fixture(name: &str) -> Engine {
+    open(fs::read(fixtures().join(name)).unwrap())
+}
+
+pub(crate) fn fixture_text(name: &str) -> String {
+    fs::read_to_string(fixtures().join(name)).unwrap()
+}
+
+pub(crate) fn open_together(paths: &[PathBuf]) -> Result<Engine, String> {
+    let mut files = Files::default();
+    for path in paths {
+        let read = flamewalk_engine::read(fs::File::open(path).unwrap(), None).unwrap();
+        files.add(path.file_name().unwrap().to_str().unwrap(), read).unwrap();
+    }
+    files.open().map_err(|error| error.to_string())
+}
+
+/// Those whose names end so, in order.
+pub(crate) fn files_in(folder: &Path, ending: &str) -> Vec<PathBuf> {
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let mut paths: Vec<_> = paths.filter(|path| path.to_str().unwrap().ends_with(ending)).collect();
+    paths.sort();
+    assert!(!paths.is_empty(), "no *{ending} in {}", folder.display());
+    paths
+}
+
+pub(crate) fn decisions(engine: &Engine) -> Vec<Value> {
+    frames(engine).into_iter().filter(|frame| !frame["outcome"].is_null()).collect()
+}
+
+/// The ways in which a text is saved or pasted, none of which may change what it says.
+pub(crate) fn assert_saving_does_not_matter(text: &str) {
+    let utf16 =
+        [0xfeff].into_iter().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect();
+    let indented: String = text.lines().map(|line| format!("    {line}\n")).collect();
+    let forms = [
+        ("CRLF", text.replace('\n', "\r\n").into_bytes()),
+        ("a byte order mark", format!("\u{feff}{text}").into_bytes()),
+        ("UTF-16", utf16),
+        ("an indent", indented.into_bytes()),
+        ("no last newline", text.trim_end().into()),
+        ("gzip", gzip(text.as_bytes())),
+    ];
+    let clean = everything(text.as_bytes());
+    assert!(clean.is_ok());
+    for (form, bytes) in forms {
+        assert!(everything(&*bytes) == clean, "with {form}");
+    }
+    assert_chunks_do_not_matter(text.as_bytes(), "as it is");
 }

@@ -3,7 +3,7 @@
 use flamewalk_core::{Place, Trace, TraceBuilder, Warning, WarningKind};
 
 use super::clock::clock_reader;
-use super::events::Events;
+use super::events::{Dialect, Events};
 use super::fields::Fields;
 use super::slice::guess_first_event;
 use super::warnings::{
@@ -45,7 +45,7 @@ enum Wrapper {
     Object,
 }
 
-pub(super) struct Document {
+pub(crate) struct Document {
     state: State,
     events: Events,
     /// Where the text that is being fed starts.
@@ -160,8 +160,8 @@ impl Reader for Document {
         true
     }
 
-    fn preview(&self) -> Trace {
-        self.events.builder.clone().finish()
+    fn preview(&self) -> Option<Trace> {
+        Some(self.events.builder.clone().finish())
     }
 
     fn footprint(&self) -> u64 {
@@ -178,11 +178,11 @@ impl Reader for Document {
 }
 
 impl Document {
-    pub(super) fn new() -> Self {
+    pub(crate) fn new(dialect: Option<Dialect>) -> Self {
         let origin = Origin { line: 1, offset: 0 };
         Document {
             state: State::Outside,
-            events: Events::new(),
+            events: Events::new(dialect),
             origin,
             first_fault: None,
             rescans_left: LONG_RESCANS,

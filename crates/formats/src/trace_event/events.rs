@@ -1,5 +1,7 @@
 //! What each phase of event means.
 
+use std::borrow::Cow;
+
 use flamewalk_core::{
     Binding, EventId, Flags, FlowPoint, FlowRole, LabelId, Place, Time, TraceBuilder, TrackId,
     Traits, Unit, WarningKind, Window,
@@ -14,7 +16,18 @@ use super::warnings::{
 };
 use crate::json::{Flaws, Scanner, thousandths};
 
+/// What a frame is called, and what it is.
+pub(crate) struct Naming<'a> {
+    pub(crate) name: Cow<'a, [u8]>,
+    pub(crate) category: Cow<'a, [u8]>,
+    pub(crate) traits: Traits,
+}
+
+/// Corrects it for one producer, given the JSON of the event's arguments.
+pub(crate) type Dialect = for<'a> fn(&mut Naming<'a>, args: &'a [u8]);
+
 pub(super) struct Events {
+    dialect: Option<Dialect>,
     pub(super) builder: TraceBuilder,
     tracks: Tracks,
     /// Scratch space for the key of an async family or a flow.
@@ -38,8 +51,9 @@ struct Event<'a> {
 }
 
 impl Events {
-    pub(super) fn new() -> Self {
+    pub(super) fn new(dialect: Option<Dialect>) -> Self {
         Events {
+            dialect,
             builder: TraceBuilder::new(Unit::Nanoseconds),
             tracks: Tracks::default(),
 
@@ -242,7 +256,12 @@ impl Events {
         let category = fields.category.text();
         let traits =
             Traits { kind: kind(&category), outcome: fields.outcome, flags: fields.flags | flags };
-        self.builder.label(&fields.name.text(), &category, traits)
+        let Some(dialect) = self.dialect else {
+            return self.builder.label(&fields.name.text(), &category, traits);
+        };
+        let mut naming = Naming { name: fields.name.text(), category, traits };
+        dialect(&mut naming, fields.args);
+        self.builder.label(&naming.name, &naming.category, naming.traits)
     }
 }
 

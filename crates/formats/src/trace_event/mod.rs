@@ -14,24 +14,32 @@ mod vocabulary;
 mod warnings;
 mod write;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
+pub(crate) use self::document::Document;
+pub(crate) use self::events::Naming;
+pub(crate) use self::slice::scan;
 pub use self::write::write_trace_event;
-use crate::format::{Description, Format};
+use crate::description::Description;
+use crate::format::{FirstView, Format, Matching};
 use crate::json;
 
 pub(crate) static FORMAT: Format = Format {
     id: "trace-event",
     name: "Trace Event JSON",
-    recognises,
-    new_reader: || Box::new(document::Document::new()),
-    scan_slice: Some(slice::scan),
+    first_view: FirstView::Timeline,
+    matching: Matching::Counted,
+    pin: None,
+    recognises: |head| {
+        may_start(head) && (json::has_key(head, "traceEvents") || json::has_key(head, "ph"))
+    },
+    new_reader: || Box::new(Document::new(None)),
+    scan_slice: Some(|slice| scan(slice, None)),
     read_note,
     is_literal: |note| note.starts_with(b"{") && !note.contains(&b'\\'),
 };
 
-/// `traceEvents` may come after megabytes of other keys, so any object is given a try.
-fn recognises(head: &[u8]) -> bool {
+pub(crate) fn may_start(head: &[u8]) -> bool {
     match head.trim_ascii_start() {
         [b'{', ..] => true,
         [b'[', rest @ ..] => matches!(rest.trim_ascii_start(), [b'{' | b']', ..]),
@@ -49,9 +57,13 @@ fn read_note(note: &[u8], into: &mut Description) {
         Value::Null => {}
         other => into.args.extend([("value".to_owned(), other)]),
     }
-    let text = |key| into.args.get(key).and_then(Value::as_str).map(str::to_owned);
-    (into.input, into.output) = (text("input"), text("output"));
-    let is_decision =
-        text("outcome").is_some_and(|word| vocabulary::outcome(word.as_bytes()).is_some());
-    into.reason = text("reason").filter(|_| is_decision);
+    (into.input, into.output) = (into.text("input"), into.text("output"));
+    if into.text("outcome").is_some_and(|word| vocabulary::outcome(word.as_bytes()).is_some()) {
+        (into.reason, into.pass) = (into.text("reason"), into.text("pass"));
+        into.key = match into.args.get("key").cloned() {
+            Some(Value::Object(fields)) => fields,
+            None | Some(Value::Null) => Map::new(),
+            Some(key) => Map::from_iter([("key".to_owned(), key)]),
+        };
+    }
 }

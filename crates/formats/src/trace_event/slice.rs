@@ -1,15 +1,15 @@
 //! Reads the whole events in a slice from the middle of a file, knowing nothing of the rest.
 
 use super::document::Origin;
-use super::events::Events;
+use super::events::{Dialect, Events};
 use super::fields::Fields;
 use crate::crew::Piece;
 use crate::json::{Scanner, Stop};
 
 /// It stops before anything but a whole event, which is left to the reader that has the context.
-pub(super) fn scan(slice: &[u8]) -> Option<Piece> {
+pub(crate) fn scan(slice: &[u8], dialect: Option<Dialect>) -> Option<Piece> {
     let start = guess_first_event(slice)?;
-    let (text, mut events, mut end) = (&slice[start..], Events::new(), 0);
+    let (text, mut events, mut end) = (&slice[start..], Events::new(dialect), 0);
     loop {
         let (mut scanner, mut fields) = (Scanner::new(text, end), Fields::default());
         while scanner.peek() == Ok(b',') {

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::fields::Fields;
 use super::ids::{compose, identifier};
+use super::vocabulary::resolution;
 use crate::json;
 
 #[derive(Default)]
@@ -107,7 +108,13 @@ impl Tracks {
                 let group = process(builder, &pid);
                 text("labels").into_iter().for_each(|labels| builder.subtitle_group(group, labels));
             }
-            (b"flamewalk", ..) if args["unit"] == "steps" => builder.set_unit(Unit::Steps),
+            (b"flamewalk", ..) => {
+                if args["unit"] == "steps" {
+                    builder.set_unit(Unit::Steps);
+                }
+                let stated = text("resolution").and_then(|word| resolution(word.as_bytes()));
+                stated.into_iter().for_each(|it| builder.set_resolution(it));
+            }
             _ => {}
         }
     }

@@ -1,6 +1,6 @@
 //! The words in `cat` and `args.outcome` that make an event part of an optimizer's story.
 
-use flamewalk_core::{Kind, Outcome};
+use flamewalk_core::{Kind, Outcome, Resolution};
 
 const KINDS: [(&str, Kind); 5] = [
     ("optimize", Kind::Optimize),
@@ -17,6 +17,9 @@ const OUTCOMES: [(&str, Outcome); 4] = [
     ("analysis", Outcome::Analysis),
 ];
 
+const RESOLUTIONS: [(&str, Resolution); 2] =
+    [("with-attempts", Resolution::WithAttempts), ("executed-only", Resolution::ExecutedOnly)];
+
 /// `cat` is a list with commas. The first that names a kind counts.
 #[inline]
 pub(super) fn kind(categories: &[u8]) -> Kind {
@@ -28,6 +31,14 @@ pub(super) fn kind(categories: &[u8]) -> Kind {
 
 pub(super) fn outcome(word: &[u8]) -> Option<Outcome> {
     meaning(&OUTCOMES, word)
+}
+
+pub(super) fn resolution(word: &[u8]) -> Option<Resolution> {
+    meaning(&RESOLUTIONS, word)
+}
+
+pub(super) fn resolution_word(resolution: Resolution) -> &'static str {
+    word(&RESOLUTIONS, resolution)
 }
 
 /// Empty for [`Kind::Other`].

@@ -4,30 +4,36 @@ use std::fmt;
 use std::io::{self, Write};
 
 use flamewalk_core::{
-    Flags, Frame, Narrowing, NoteReader, Role, Source, Time, Trace, Track, Unit, View, Visit, Walk,
+    Flags, Frame, Narrowing, Resolution, Role, Source, Time, Trace, Track, Unit, View, Visit, Walk,
 };
 use serde_json::{Value, json};
 
 use super::ids::decompose;
-use super::vocabulary::{kind_word, outcome_word};
+use super::vocabulary::{kind_word, outcome_word, resolution_word};
+use crate::description::Describer;
 use crate::format::Format;
 
 /// Of the `flamewalk` metadata event. Exports outlive releases, so this version must always be read.
 const VERSION: u32 = 1;
 
 /// Writes the frames and instants that `narrowing` keeps, and the counter samples in its window.
-/// `formats` are those of the trace's sources. Flows are not written.
+/// `view` is at `resolution`, and `formats` are those of its sources. Flows are not written.
 pub fn write_trace_event(
     view: &View,
-    formats: &[&Format],
+    resolution: Resolution,
+    formats: &[&'static Format],
     narrowing: &Narrowing,
     out: impl Write,
 ) -> io::Result<()> {
     let trace = view.trace();
-    let mut writer =
-        Writer { out, trace, formats, process: None, notes: trace.notes(), next_async_id: 0 };
+    let describer = Describer::new(trace, formats);
+    let mut writer = Writer { out, trace, describer, process: None, next_async_id: 0 };
     let unit = if trace.unit() == Unit::Steps { "steps" } else { "ns" };
-    let about = json!({"ph": "M", "name": "flamewalk", "pid": 0, "tid": 0, "args": {"version": VERSION, "unit": unit}});
+    let mut about = json!({"ph": "M", "name": "flamewalk", "pid": 0, "tid": 0, "args": {"version": VERSION, "unit": unit}});
+    let recorded = trace.sources().iter().find_map(|source| source.resolution);
+    if let Some(it) = Some(resolution).filter(|&it| it == Resolution::ExecutedOnly).or(recorded) {
+        about["args"]["resolution"] = resolution_word(it).into();
+    }
     writer.out.write_all(b"{")?;
     if let [Source { clock: Some(zero), .. }] = trace.sources() {
         write!(writer.out, "\"baseTimeNanoseconds\":{zero},")?;
@@ -60,7 +66,7 @@ pub fn write_trace_event(
 /// Where a track's events go. A trace that was read from this format gets its own ids back.
 struct Home {
     role: Role,
-    source: usize,
+
     pid: String,
     /// `"pid":1,"tid":2`
     ids: String,
@@ -81,7 +87,7 @@ impl Home {
         let tid = parts.get(1).and_then(|part| part.strip_prefix(':')).unwrap_or("0");
         Home {
             role: track.role,
-            source: track.source,
+
             pid: parts[0].clone(),
             ids: format!(r#""pid":{},"tid":{}"#, identifier(&parts[0]), identifier(tid)),
             is_whole_trace: parts.len() == 1 && track.role == Role::Marks,
@@ -93,10 +99,10 @@ impl Home {
 struct Writer<'a, W> {
     out: W,
     trace: &'a Trace,
-    formats: &'a [&'a Format],
+    describer: Describer<'a>,
     /// The last that was named.
     process: Option<String>,
-    notes: NoteReader<'a>,
+
     next_async_id: u64,
 }
 
@@ -189,21 +195,24 @@ impl<W: Write> Writer<'_, W> {
             ",\n{{{phase},\"name\":{name},\"cat\":{category},\"ts\":{start},{}",
             home.ids
         )?;
-        match self.args(frame, home) {
+        match self.args(frame) {
             Some(args) => write!(self.out, ",\"args\":{args}}}"),
             None => self.out.write_all(b"}"),
         }
     }
 
     /// With whatever this format says in arguments and the source said some other way.
-    fn args(&mut self, frame: &Frame, home: &Home) -> Option<Value> {
-        let description = self.formats[home.source].describe(&mut self.notes, frame.events());
-        let outcome = self.trace.labels().traits(frame.label()).outcome;
-        let mut args = description.args;
+    fn args(&mut self, frame: &Frame) -> Option<Value> {
+        let (description, labels) = (self.describer.frame(frame), self.trace.labels());
+        let (outcome, mut args) = (labels.traits(frame.label()).outcome, description.args);
+        let is_keyed = outcome.is_some() && !description.key.contains_key("key");
         for (key, value) in [
             ("outcome", outcome.map(|outcome| json!(outcome_word(outcome)))),
             ("bookkeeping", self.has(frame, Flags::BOOKKEEPING).then_some(json!(true))),
             ("input", description.input.map(Value::String)),
+            ("output", description.output.map(Value::String)),
+            ("reason", description.reason.map(Value::String)),
+            ("key", is_keyed.then_some(Value::Object(description.key))),
         ] {
             args.extend(value.map(|value| (key.to_owned(), value)));
         }

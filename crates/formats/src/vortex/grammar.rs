@@ -134,6 +134,11 @@ impl<'a> Line<'a> {
             || self.get("changed") == Some("false")
     }
 
+    /// Whether only a trace with attempts has such a line.
+    pub(super) fn is_of_attempts(&self) -> bool {
+        self.is_bookkeeping() || self.get("outcome").or(self.get("changed")).is_some()
+    }
+
     /// As an executed-only trace spells it, if that has it at all.
     pub(super) fn as_executed(&self) -> Option<String> {
         if self.is_bookkeeping() || self.outcome().is_some_and(|it| it != Outcome::Applied) {

@@ -2,12 +2,12 @@
 
 use std::fmt::Write;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::grammar::{Line, Verb};
+use super::grammar::{Line, Verb, split_array};
 use super::naming::keyword;
 use super::template::Shape;
-use crate::format::Description;
+use crate::description::{Description, object};
 
 pub(super) fn append(note: &mut String, line: &Line, number: u64) {
     let _ = writeln!(note, "{number} {}", line.text);
@@ -54,7 +54,24 @@ pub(super) fn read(note: &[u8], into: &mut Description) {
             }
         }
     }
-    into.output = into.args.get("output").and_then(Value::as_str).map(str::to_owned);
+    into.output = into.text("output");
+    if own.outcome().is_some() {
+        identify(&own, into);
+    }
+}
+
+/// The three phases that run kernels run the same ones, and lengths shift with the data.
+fn identify(line: &Line, into: &mut Description) {
+    let phase = if line.verb == Verb::Kernel { "execute_parent" } else { keyword(line) };
+    let encoding = |field| line.get(field).map(|array| split_array(array).0);
+    into.pass = Some(phase.to_owned());
+    into.key = object(json!({
+        "phase": phase,
+        "source": line.get("source").unwrap_or("static"),
+        "label": line.get("rule").or(line.get("kernel")),
+        "array": encoding("array").or(encoding("parent")),
+        "child": encoding("child"),
+    }));
 }
 
 fn add_fields(line: &Line, wanted: impl Fn(&str) -> bool, into: &mut Description) {

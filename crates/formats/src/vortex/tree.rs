@@ -123,7 +123,12 @@ impl Tree {
         }
         self.close_down_to(0, builder);
         let closed = |node: Node| {
-            node.closed.map(|(label, event)| OutlineNode { parent: node.parent, label, event })
+            node.closed.map(|(label, event)| OutlineNode {
+                parent: node.parent,
+                label,
+                event,
+                second_event: None,
+            })
         };
         builder.outline(track, self.nodes.into_iter().filter_map(closed));
     }

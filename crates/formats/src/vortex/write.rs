@@ -26,8 +26,8 @@ pub fn write_vortex(
     for (_, owner, text) in lines(view, narrowing) {
         let Some(line) = Line::parse(&text) else { continue };
         let spelling = match resolution {
-            Resolution::WithAttempts => Some(text.clone()),
             Resolution::ExecutedOnly => line.as_executed(),
+            _ => Some(text.clone()),
         };
         if let Some(spelling) = spelling {
             write!(out, "{separator}{}{spelling}", "  ".repeat(scopes.indent(&line, owner)))?;

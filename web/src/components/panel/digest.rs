@@ -1,7 +1,7 @@
 //! With nothing selected: the heaviest names and longest frames of the trace, or of its range.
 
 use flamewalk_protocol::{
-    ChartId, Digest, LongFrame, Look, Opened, Origin, Outcome, Total, grouped,
+    ChartId, Digest, FirstView, LongFrame, Look, Opened, Origin, Outcome, Total, grouped,
 };
 use leptos::prelude::*;
 
@@ -13,6 +13,7 @@ use crate::wording;
 #[component]
 pub(super) fn AboutTrace(viewer: Viewer, screen: Screen) -> impl IntoView {
     let digest = Memo::new(move |_| viewer.digest());
+    let is_about_time = move || viewer.opened.read().first_view == FirstView::Timeline;
     let heading = move || match viewer.range.get() {
         Some(range) => about_range(viewer, range, digest.get()).into_any(),
         None => {
@@ -22,7 +23,7 @@ pub(super) fn AboutTrace(viewer: Viewer, screen: Screen) -> impl IntoView {
     };
     view! {
         {heading}
-        {move || digest.get().filter(|digest| digest.frames > 0).map(|digest| leaders(viewer, screen, digest))}
+        {move || digest.get().filter(|digest| digest.frames > 0 && is_about_time()).map(|digest| leaders(viewer, screen, digest))}
         {move || viewer.range.read().is_none().then(|| contents(&viewer.opened.read()))}
     }
 }
@@ -91,7 +92,7 @@ fn leaders(
     }
 }
 
-fn contents(Opened { summary, .. }: &Opened) -> impl IntoView + use<> {
+fn contents(Opened { summary, statistics, .. }: &Opened) -> impl IntoView + use<> {
     let counts = |counts: &[(&'static str, u64)]| -> Vec<Fact> {
         counts
             .iter()
@@ -107,8 +108,10 @@ fn contents(Opened { summary, .. }: &Opened) -> impl IntoView + use<> {
         ("Counter samples", summary.counter_samples),
         ("Flows", summary.flows),
     ]);
-    let titles = ["Applied", "Declined", "No match", "Analysis"];
-    facts.extend(counts(&Outcome::ALL.map(|it| (titles[it as usize], summary.decisions.of(it)))));
+    facts.extend(counts(
+        &Outcome::ALL.map(|it| (wording::outcome_title(it), summary.decisions.of(it))),
+    ));
+    facts.extend(counts(&[("Of them statistics", *statistics)]));
     view! {
         <h3>"Contents"</h3>
         <Facts facts />
@@ -116,7 +119,7 @@ fn contents(Opened { summary, .. }: &Opened) -> impl IntoView + use<> {
             <p class="note">"This trace holds no times. A frame is one step wide, plus its children."</p>
         })}
         <p class="note">
-            "Click a frame for its details. Zoom with "<kbd>"Ctrl"</kbd>" + wheel, and select a range with "
+            "Click a frame for its details. On the timeline, zoom with "<kbd>"Ctrl"</kbd>" + wheel, and select a range with "
             <kbd>"Shift"</kbd>" + drag. "<kbd>"?"</kbd>" lists the rest."
         </p>
     }

@@ -3,6 +3,7 @@
 mod arguments;
 mod calls;
 mod digest;
+mod group;
 mod selection;
 
 use flamewalk_protocol::{ChartId, Outcome, shown_name};
@@ -10,6 +11,7 @@ use leptos::prelude::*;
 
 use self::calls::SameName;
 use self::digest::AboutTrace;
+use self::group::AboutGroup;
 use self::selection::{AboutFrame, AboutFunction, AboutNode};
 use super::Screen;
 use super::controls::Name;
@@ -29,6 +31,7 @@ pub(super) fn Panel(viewer: Viewer, screen: Screen) -> impl IntoView {
             view! { <AboutNode viewer id details=*details /> }.into_any()
         }
         Subject::Function(function) => view! { <AboutFunction viewer function /> }.into_any(),
+        Subject::Group(group) => view! { <AboutGroup viewer group=*group /> }.into_any(),
     };
     view! {
         <aside
@@ -38,7 +41,7 @@ pub(super) fn Panel(viewer: Viewer, screen: Screen) -> impl IntoView {
             aria-busy=move || (viewer.digesting.is_pending() || viewer.counting_calls.is_pending()).to_string()
         >
             <div class="sheet" tabindex="0">{about}<SameName viewer /></div>
-            <Show when=move || !is_trace.get()><Actions viewer /></Show>
+            <Show when=move || matches!(*subject.read(), Subject::Selection(..) | Subject::Function(_))><Actions viewer /></Show>
         </aside>
     }
 }
@@ -59,6 +62,7 @@ fn Actions(viewer: Viewer) -> impl IntoView {
         <div class="buttons">
             {button("‹ Previous", "The previous call of this name (,)", Command::OtherCall { forwards: false }, on_timeline)}
             {button("Next ›", "The next call of this name (.)", Command::OtherCall { forwards: true }, on_timeline)}
+            {button("Show in timeline", "This frame, on the timeline (Enter)", Command::ShowSelection, |viewer| viewer.tab.get().is_list())}
             {button("Slowest", "The slowest call of this name, on the timeline (L)", Command::SlowestCall, is_call)}
             {button("Callers", "All the callers and callees of this name (C)", Command::ShowCallers, is_elsewhere)}
             <button

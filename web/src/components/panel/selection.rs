@@ -14,7 +14,18 @@ use crate::wording;
 #[component]
 pub(super) fn AboutFrame(viewer: Viewer, details: Details) -> impl IntoView {
     let times = times(&details, viewer.unit());
-    let Details { glance, path, category, ancestors, args, flows, unlisted_flows, .. } = details;
+    let Details {
+        glance,
+        path,
+        status,
+        location,
+        category,
+        ancestors,
+        args,
+        flows,
+        unlisted_flows,
+        ..
+    } = details;
     let Glance { function, kind, outcome, unfinished, reason, spot, .. } = glance;
     let track = viewer.timeline().layout.read_untracked().tracks[spot.track as usize].clone();
     let what = if kind == Kind::Other { category } else { kind.word().to_owned() };
@@ -31,8 +42,9 @@ pub(super) fn AboutFrame(viewer: Viewer, details: Details) -> impl IntoView {
     ];
     view! {
         <Title viewer name=function.name />
-        <p class="byline muted"><Badges outcome unfinished /><span>{byline}</span></p>
+        <p class="byline muted"><Badges outcome unfinished />{status.map(|it| view! { <span class=format!("pill {it}")>{it.clone()}</span> })}<span>{byline}</span></p>
         {reason.map(|reason| view! { <h3>"Reason"</h3><p>{reason}</p> })}
+        {location.map(|location| view! { <h3>"Source"</h3><p><code>{location}</code></p> })}
         {path.map(|path| view! { <h3>"Path"</h3><div class="path" tabindex="0"><code>{breakable(&path)}</code></div> })}
         <h3>{if viewer.unit().is_time() { "Time" } else { "Steps" }}</h3>
         <Facts facts=times />

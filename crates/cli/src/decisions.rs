@@ -1,0 +1,101 @@
+//! `flamewalk decisions`
+
+use std::io::{self, BufWriter, Write};
+
+use anyhow::Result;
+use flamewalk_protocol::{
+    DecisionGroup, DecisionQuery, FrameLine, Grouping, Inert, Outcome, Unit, grouped, shown_name,
+};
+use serde_json::json;
+
+use crate::input::{Inputs, one_of};
+use crate::narrowing::Narrowing;
+use crate::outline::spell;
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub(crate) struct Options {
+    #[command(flatten)]
+    inputs: Inputs,
+    #[command(flatten)]
+    narrowing: Narrowing,
+    /// List only decisions with this outcome. May be repeated
+    #[arg(long, value_parser = one_of(&Outcome::ALL, Outcome::word))]
+    outcome: Vec<Outcome>,
+    /// Print counts and the commonest reasons for each rule, pass or file instead
+    #[arg(long, value_parser = one_of(&Grouping::ALL, Grouping::word))]
+    by: Option<Grouping>,
+    /// Print one JSON object for each decision, with its key, or for each group
+    #[arg(long)]
+    json: bool,
+}
+
+pub(crate) fn run(options: &Options) -> Result<()> {
+    let (engine, mut out) = (options.inputs.load()?, BufWriter::new(io::stdout().lock()));
+    let (query, unit) = (options.narrowing.query(engine.unit())?, engine.unit());
+    let listed = Outcome::ALL.map(|it| options.outcome.is_empty() || options.outcome.contains(&it));
+    if let Some(grouping) = options.by {
+        let groups = engine.decision_groups(
+            &query,
+            DecisionQuery { grouping, listed, ..DecisionQuery::default() },
+        );
+        match options.json {
+            true => groups.iter().try_for_each(|group| write_group_json(&mut out, group, unit))?,
+            false => write_groups(&mut out, &groups, grouping, unit)?,
+        }
+        return Ok(out.flush()?);
+    }
+    engine.list_frames(&query, |mut frame| {
+        let Some(outcome) = frame.outcome.filter(|&it| listed[it as usize]) else { return Ok(()) };
+        if options.json {
+            serde_json::to_writer(&mut out, &frame.record())?;
+            return out.write_all(b"\n");
+        }
+        // The path ends in its name, and its outcome has a column.
+        let line = FrameLine {
+            name: frame.path().to_owned(),
+            role: None,
+            look: Default::default(),
+            ..frame.line().0
+        };
+        writeln!(out, "{:<9} {}", outcome.word(), Inert(&spell(&line, unit)))
+    })?;
+    Ok(out.flush()?)
+}
+
+/// No field may be renamed or removed.
+fn write_group_json(out: &mut impl Write, group: &DecisionGroup, unit: Unit) -> io::Result<()> {
+    let reasons =
+        group.reasons.iter().map(|(reason, count)| json!({"reason": reason, "count": count}));
+    let record = json!({
+        "name": group.name,
+        "decisions": group.counts,
+        "wasted": unit.is_time().then_some(group.wasted),
+        "reasons": reasons.collect::<Vec<_>>(),
+    });
+    writeln!(out, "{record}")
+}
+
+fn write_groups(
+    out: &mut impl Write,
+    groups: &[DecisionGroup],
+    grouping: Grouping,
+    unit: Unit,
+) -> io::Result<()> {
+    const REASONS: usize = 3;
+    let figures = |cells: [String; 4], wasted: String| {
+        let cells = cells.into_iter().chain(unit.is_time().then_some(wasted));
+        cells.map(|cell| format!("{cell:>10} ")).collect::<String>()
+    };
+    let headings = figures(Outcome::ALL.map(|it| it.word().to_owned()), "wasted".to_owned());
+    writeln!(out, "{headings} {}", grouping.word())?;
+    for group in groups {
+        let cells =
+            figures(Outcome::ALL.map(|it| grouped(group.counts.of(it))), unit.brief(group.wasted));
+        writeln!(out, "{cells} {}", Inert(shown_name(&group.name)))?;
+        for (reason, count) in group.reasons.iter().take(REASONS) {
+            writeln!(out, "{:1$}   {2} × {3}", "", headings.len(), grouped(*count), Inert(reason))?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,87 @@
+//! `flamewalk outline`
+
+use std::io::{self, BufWriter, Write};
+
+use anyhow::Result;
+use flamewalk_engine::Aside;
+use flamewalk_protocol::{FrameLine, Inert, Unit, shown_name};
+
+use crate::input::Inputs;
+use crate::narrowing::Narrowing;
+use crate::terminal::{Indent, track_title};
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub(crate) struct Options {
+    #[command(flatten)]
+    inputs: Inputs,
+    #[command(flatten)]
+    narrowing: Narrowing,
+    /// Leave out durations, so that two runs that do the same print the same
+    #[arg(long)]
+    no_times: bool,
+}
+
+pub(crate) fn run(options: &Options) -> Result<()> {
+    let (engine, mut out) = (options.inputs.load()?, BufWriter::new(io::stdout().lock()));
+    let (query, unit) = (options.narrowing.query(engine.unit())?, engine.unit());
+    let has_headings = engine.opened().summary.tracks > 1;
+    // The asides of the open frames, which come after their children.
+    let (mut track, mut pending) = (None, Vec::new());
+    engine.list_frames(&query, |mut frame| {
+        let depth = frame.depth + u32::from(has_headings);
+        write_asides(&mut out, &mut pending, depth)?;
+        if has_headings && track.as_deref() != Some(frame.track_id()) {
+            track = Some(frame.track_id().to_owned());
+            // The names of processes, and of threads that have none of their own, hold ids.
+            let title =
+                if options.no_times { without_id(frame.track_name()) } else { track_title(&frame) };
+            writeln!(out, "# {}", Inert(&title))?;
+        }
+        let (line, asides) = frame.line();
+        pending.push((depth, asides));
+        let line = FrameLine { duration: line.duration.filter(|_| !options.no_times), ..line };
+        writeln!(out, "{}{}", Indent(depth), Inert(&spell(&line, unit)))
+    })?;
+    write_asides(&mut out, &mut pending, 0)?;
+    Ok(out.flush()?)
+}
+
+fn without_id(track_name: &str) -> String {
+    let id = track_name.strip_prefix("Thread ").filter(|id| id.parse::<i128>().is_ok());
+    id.map_or(track_name, |_| "Thread").to_owned()
+}
+
+/// `in 0: name  input → output  1.2 ms  [declined: reason] ×2  file:3:5`
+pub(crate) fn spell(line: &FrameLine, unit: Unit) -> String {
+    let role = line.role.as_ref().map_or(String::new(), |role| format!("{role}: "));
+    let verdict = line.verdicts().collect::<Vec<_>>().join(", ");
+    let reason = line.reason.as_ref().map_or(String::new(), |reason| format!(": {reason}"));
+    let parts = [
+        Some(role + shown_name(&line.name)),
+        line.caption.clone(),
+        line.duration.map(|ticks| unit.brief(ticks)),
+        (!verdict.is_empty() || !reason.is_empty())
+            .then(|| format!("[{}]", (verdict + &reason).trim_start_matches(": "))),
+        (line.times > 1).then(|| format!("×{}", line.times)),
+        line.location.clone(),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join("  ")
+}
+
+/// Of the frames that one at this depth closes. A bar sets their lines off from frames.
+fn write_asides(
+    out: &mut impl Write,
+    pending: &mut Vec<(u32, Vec<Aside>)>,
+    depth: u32,
+) -> io::Result<()> {
+    while let Some((own, asides)) = pending.pop_if(|(own, _)| *own >= depth) {
+        for Aside { title, text, .. } in asides {
+            writeln!(out, "{}| {title}:", Indent(own + 1))?;
+            for line in text.lines() {
+                writeln!(out, "{}{}", Indent(own + 1), Inert(format!("|   {line}").trim_end()))?;
+            }
+        }
+    }
+    Ok(())
+}

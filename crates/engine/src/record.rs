@@ -1,0 +1,89 @@
+//! A frame as `flamewalk frames --json` prints it. No field may be renamed or removed.
+
+use flamewalk_core::{Address, Flags, Spot, View};
+use flamewalk_formats::Description;
+use flamewalk_protocol::{Kind, Origin, Outcome};
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use crate::vocabulary;
+
+#[derive(Debug, Serialize)]
+pub struct Record<'a> {
+    file: Option<&'a str>,
+    track: &'a str,
+    origin: Origin,
+    name: &'a str,
+    path: String,
+    scope: String,
+    depth: u32,
+    start: i64,
+    offset: i64,
+    duration: i64,
+    #[serde(rename = "self")]
+    self_time: Option<i64>,
+    kind: Kind,
+    outcome: Option<Outcome>,
+    reason: Option<String>,
+    line: Option<u64>,
+    unfinished: bool,
+    category: Option<&'a str>,
+    args: Option<Map<String, Value>>,
+    /// Only a decision has these.
+    #[serde(flatten)]
+    decision: Option<Decision>,
+}
+
+#[derive(Debug, Serialize)]
+struct Decision {
+    key: Map<String, Value>,
+    pass: Option<String>,
+    location: Option<String>,
+    times: u64,
+}
+
+/// What depends on the frames that are listed beside it.
+pub(crate) struct Standing {
+    pub(crate) depth: u32,
+    pub(crate) self_time: Option<i64>,
+}
+
+impl<'a> Record<'a> {
+    pub(crate) fn new(
+        view: &'a View,
+        spot: Spot,
+        Standing { depth, self_time }: Standing,
+        address: Address,
+        description: Description,
+    ) -> Self {
+        let (trace, frame) = (view.trace(), &view[spot]);
+        let (track, labels) = (&trace.tracks()[spot.track as usize], trace.labels());
+        let (source, traits) = (&trace.sources()[track.source], labels.traits(frame.label()));
+        Record {
+            file: Some(&*source.name).filter(|name| !name.is_empty()),
+            track: &track.id,
+            origin: vocabulary::origin(track.origin()),
+            name: labels.name(frame.label()),
+            path: address.path.to_owned(),
+            scope: address.scope.to_owned(),
+            depth,
+            start: frame.window().start.ticks() - source.shift,
+            offset: frame.window().start - view.extent().start,
+            duration: frame.duration(),
+            self_time,
+            kind: vocabulary::kind(traits.kind),
+            outcome: traits.outcome.map(vocabulary::outcome),
+            reason: description.reason,
+            line: description.line,
+            unfinished: traits.flags.contains(Flags::UNFINISHED),
+            category: Some(labels.category(frame.label())).filter(|category| !category.is_empty()),
+            args: Some(description.args).filter(|args| !args.is_empty()),
+            decision: traits.outcome.map(|_| Decision {
+                key: description.key,
+                pass: description.pass,
+                location: description.location.map(|location| location.text),
+                times: description.repeats + 1,
+            }),
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! Mangled names, as people wrote them.
+
+use std::collections::BTreeSet;
+
+/// A name that is not mangled, as in C, stays as it is.
+pub(super) fn demangled(symbol: &str) -> String {
+    rust(symbol).or_else(|| cpp(symbol)).unwrap_or_else(|| symbol.to_owned())
+}
+
+fn rust(symbol: &str) -> Option<String> {
+    // The older scheme is valid C++ too, and is told by its hash.
+    let is_rust = symbol.starts_with("_R") || symbol.contains("17h");
+    Some(format!("{:#}", rustc_demangle::try_demangle(symbol).ok().filter(|_| is_rust)?))
+}
+
+/// The library takes only ASCII. Names are counted in bytes, so each other character is swapped
+/// for as many bytes that it does take.
+fn cpp(symbol: &str) -> Option<String> {
+    if !(symbol.starts_with("_Z") || symbol.starts_with("__Z")) {
+        return None;
+    }
+    let foreign: BTreeSet<char> = symbol.chars().filter(|it| !it.is_ascii()).collect();
+    let stand_in =
+        |(it, letter): (char, char)| (it.to_string(), format!("{letter:$>0$}", it.len_utf8()));
+    let swaps: Vec<_> =
+        foreign.into_iter().zip(('a'..='z').chain('A'..='Z')).map(stand_in).collect();
+    if swaps.iter().any(|(_, ascii)| symbol.contains(ascii)) {
+        return None;
+    }
+    let ascii =
+        swaps.iter().fold(symbol.to_owned(), |text, (real, ascii)| text.replace(real, ascii));
+    let name = cpp_demangle::Symbol::new(&ascii).ok()?.demangle().ok()?;
+    Some(swaps.iter().fold(name, |text, (real, ascii)| text.replace(ascii, real)))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn symbols_of_cpp_and_rust_are_demangled_and_others_kept() {
+        for (symbol, name) in [
+            ("_Z8checksumPKii", "checksum(int const*, int)"),
+            ("_Z7größePKii", "größe(int const*, int)"),
+            ("_ZN6日本1fEv", "日本::f()"),
+            ("_ZN4core3fmt5write17h0123456789abcdefE", "core::fmt::write"),
+            ("_RNvC5crate4main", "crate::main"),
+            ("i", "i"),
+            ("_Zebra", "_Zebra"),
+        ] {
+            assert_eq!(super::demangled(symbol), name);
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! Decisions, counted by rule, pass or file.
+
+use serde::{Deserialize, Serialize};
+
+use crate::frame::Outcome;
+use crate::summary::Decisions;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Grouping {
+    #[default]
+    Rule,
+    Pass,
+    File,
+}
+
+impl Grouping {
+    pub const ALL: [Grouping; 3] = [Grouping::Rule, Grouping::Pass, Grouping::File];
+
+    pub fn word(self) -> &'static str {
+        ["rule", "pass", "file"][self as usize]
+    }
+}
+
+/// Names go from A to Z, and figures from high to low.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum GroupOrder {
+    Name,
+    Count(Outcome),
+    Wasted,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct DecisionQuery {
+    pub grouping: Grouping,
+    /// By outcome. The others are still counted, but a group that has only those is left out.
+    pub listed: [bool; 4],
+    pub order: GroupOrder,
+}
+
+impl Default for DecisionQuery {
+    fn default() -> Self {
+        DecisionQuery {
+            grouping: Grouping::Rule,
+            listed: Outcome::ALL.map(|outcome| outcome != Outcome::NoMatch),
+            order: GroupOrder::Count(Outcome::Declined),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct DecisionGroup {
+    pub name: String,
+    pub counts: Decisions,
+    /// The length of its attempts that were declined or did not match.
+    pub wasted: i64,
+    /// The commonest reasons for declining, each with its count.
+    pub reasons: Vec<(String, u64)>,
+}

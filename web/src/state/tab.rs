@@ -1,0 +1,48 @@
+//! The views of a trace.
+
+use flamewalk_protocol::{FirstView, Opened};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Tab {
+    Timeline,
+    Merged,
+    Functions,
+    Outline,
+    Decisions,
+}
+
+impl Tab {
+    /// In the order of their keys, from 1.
+    pub(crate) const ALL: [Tab; 5] =
+        [Tab::Timeline, Tab::Merged, Tab::Functions, Tab::Outline, Tab::Decisions];
+
+    pub(crate) fn title(self) -> &'static str {
+        ["Timeline", "Merged", "Functions", "Outline", "Decisions"][self as usize]
+    }
+
+    /// A tab is there only when it has something to show.
+    pub(crate) fn is_offered(self, opened: &Opened) -> bool {
+        match self {
+            Tab::Timeline => true,
+            Tab::Decisions => opened.summary.decisions.total() > 0,
+            _ => opened.summary.frames.total() > 0,
+        }
+    }
+
+    pub(super) fn first(opened: &Opened) -> Tab {
+        let suited = match opened.first_view {
+            FirstView::Timeline => Tab::Timeline,
+            FirstView::Outline => Tab::Outline,
+            FirstView::Decisions(_) => Tab::Decisions,
+        };
+        [suited, Tab::Outline]
+            .into_iter()
+            .find(|tab| tab.is_offered(opened))
+            .unwrap_or(Tab::Timeline)
+    }
+
+    /// Whether it is a list of the timeline's frames, and so shares its selection.
+    pub(crate) fn is_list(self) -> bool {
+        matches!(self, Tab::Outline | Tab::Decisions)
+    }
+}
