@@ -46,49 +46,58 @@ impl Inputs {
         self.files.iter().map(|path| display_name(path))
     }
 
-    /// Reads the files onto one timeline, and tells the user their warnings.
     pub(crate) fn load(&self) -> Result<Engine> {
-        let mut files = Files::default();
-        self.files.iter().try_for_each(|path| self.add(path, &mut files))?;
-        // Among several, each message names its own file.
-        let subject = match &self.files[..] {
-            [path] => format!("{}: ", display_name(path)),
-            _ => String::new(),
-        };
-        let mut engine = files.open().map_err(|error| anyhow!("{subject}{error}"))?;
+        let mut engine = load(&self.files, self.reading.format)?;
         self.reading.align.into_iter().for_each(|alignment| engine.align(alignment));
-        for warning in engine.warnings() {
-            terminal::tell("warning", &format!("{subject}{}", warning.message));
-        }
         Ok(engine)
     }
+}
 
-    fn add(&self, path: &Path, files: &mut Files) -> Result<()> {
-        let (name, format) = (display_name(path), self.reading.format);
-        let blame = |error: ReadError| anyhow!("{name}: {error}");
-        let (mut source, mut head) = (open(path)?, Vec::new());
-        source
-            .by_ref()
-            .take(Archive::MAGIC_BYTES as u64)
-            .read_to_end(&mut head)
-            .map_err(|error| blame(error.into()))?;
-        let is_archive = Archive::starts(&head);
-        let source = Cursor::new(head).chain(source);
-        if !is_archive {
-            return Ok(files.add(&name, read(source, format).map_err(blame)?)?);
-        }
-        let content = Rereadable::new(path, source)?;
-        let archive =
-            Archive::open(File::open(content.path())?, (self.files.len() > 1).then_some(&name))
-                .map_err(blame)?;
-        for member in archive.members() {
-            match archive.read(member).and_then(|source| read(source, format)) {
-                Ok(trace) => files.add(&member.name, trace)?,
-                Err(error) => files.skip(&member.name, error.to_string()),
-            }
-        }
-        Ok(())
+/// Reads the files onto one timeline, and tells the user their warnings.
+pub(crate) fn load(paths: &[PathBuf], format: Option<&'static Format>) -> Result<Engine> {
+    let mut files = Files::default();
+    paths.iter().try_for_each(|path| add(path, format, paths.len() == 1, &mut files))?;
+    // Among several, each message names its own file.
+    let subject = match paths {
+        [path] => format!("{}: ", display_name(path)),
+        _ => String::new(),
+    };
+    let engine = files.open().map_err(|error| anyhow!("{subject}{error}"))?;
+    for warning in engine.warnings() {
+        terminal::tell("warning", &format!("{subject}{}", warning.message));
     }
+    Ok(engine)
+}
+
+fn add(
+    path: &Path,
+    format: Option<&'static Format>,
+    is_alone: bool,
+    files: &mut Files,
+) -> Result<()> {
+    let name = display_name(path);
+    let blame = |error: ReadError| anyhow!("{name}: {error}");
+    let (mut source, mut head) = (open(path)?, Vec::new());
+    source
+        .by_ref()
+        .take(Archive::MAGIC_BYTES as u64)
+        .read_to_end(&mut head)
+        .map_err(|error| blame(error.into()))?;
+    let is_archive = Archive::starts(&head);
+    let source = Cursor::new(head).chain(source);
+    if !is_archive {
+        return Ok(files.add(&name, read(source, format).map_err(blame)?)?);
+    }
+    let content = Rereadable::new(path, source)?;
+    let archive =
+        Archive::open(File::open(content.path())?, (!is_alone).then_some(&name)).map_err(blame)?;
+    for member in archive.members() {
+        match archive.read(member).and_then(|source| read(source, format)) {
+            Ok(trace) => files.add(&member.name, trace)?,
+            Err(error) => files.skip(&member.name, error.to_string()),
+        }
+    }
+    Ok(())
 }
 
 /// A pipe can be read only once, and only forwards, so it is copied to a file.

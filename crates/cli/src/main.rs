@@ -1,6 +1,7 @@
 //! The `flamewalk` command. Results go to standard output; warnings and errors to standard error.
 
 mod decisions;
+mod diff;
 mod export;
 mod frames;
 mod input;
@@ -43,6 +44,8 @@ enum Command {
     Outline(outline::Options),
     /// List the rules, kernels and remarks that applied or declined
     Decisions(decisions::Options),
+    /// Compare two runs, and fail a build on a lost optimization
+    Diff(diff::Options),
     /// Write a trace, or a piece of one that is too large for a browser, as another file
     Export(export::Options),
 }
@@ -52,17 +55,8 @@ const BAD_INPUT: u8 = 2;
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
-    let result = match cli.command.unwrap_or(Command::Open(cli.open)) {
-        Command::Open(options) => open::run(&options),
-        Command::Summary(options) => summary::run(&options),
-        Command::Frames(options) => frames::run(&options),
-        Command::Top(options) => top::run(&options),
-        Command::Outline(options) => outline::run(&options),
-        Command::Decisions(options) => decisions::run(&options),
-        Command::Export(options) => export::run(&options),
-    };
-    match result {
-        Ok(()) => ExitCode::SUCCESS,
+    match run(cli.command.unwrap_or(Command::Open(cli.open))) {
+        Ok(code) => code,
         // Whoever read our output, such as `head`, has had enough.
         Err(error) if error.downcast_ref().map(io::Error::kind) == Some(ErrorKind::BrokenPipe) => {
             ExitCode::SUCCESS
@@ -72,4 +66,18 @@ fn main() -> ExitCode {
             ExitCode::from(BAD_INPUT)
         }
     }
+}
+
+fn run(command: Command) -> anyhow::Result<ExitCode> {
+    match command {
+        Command::Open(options) => open::run(&options)?,
+        Command::Summary(options) => summary::run(&options)?,
+        Command::Frames(options) => frames::run(&options)?,
+        Command::Top(options) => top::run(&options)?,
+        Command::Outline(options) => outline::run(&options)?,
+        Command::Decisions(options) => decisions::run(&options)?,
+        Command::Diff(options) => return diff::run(&options),
+        Command::Export(options) => export::run(&options)?,
+    }
+    Ok(ExitCode::SUCCESS)
 }

@@ -19,6 +19,9 @@ pub(crate) struct Options {
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
 
+    /// Compare them with this earlier run. May be repeated
+    #[arg(long, value_name = "FILE", requires = "files")]
+    before: Vec<PathBuf>,
     #[command(flatten)]
     reading: input::Reading,
 
@@ -33,11 +36,8 @@ pub(crate) struct Options {
 
 #[tokio::main(flavor = "current_thread")]
 pub(crate) async fn run(options: &Options) -> Result<()> {
-    let files = options
-        .files
-        .iter()
-        .map(|path| prepare(path, &options.files))
-        .collect::<Result<Vec<_>>>()?;
+    let paths = [&*options.files, &options.before].concat();
+    let files = paths.iter().map(|path| prepare(path, &paths)).collect::<Result<Vec<_>>>()?;
     let port = options.port.unwrap_or(0);
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
         .await
@@ -46,6 +46,7 @@ pub(crate) async fn run(options: &Options) -> Result<()> {
 
     let base = format!("http://{}{}/", listener.local_addr()?, viewer.base());
     let mut link = Link::to_urls(viewer.file_urls());
+    link.before_urls = link.urls.split_off(options.files.len());
     link.format = options.reading.format.map(|format| format.id.to_owned());
     link.alignment = options.reading.align;
     let url = if link.urls.is_empty() { base } else { format!("{base}{link}") };

@@ -218,6 +218,21 @@ impl Forest {
         self.child_range(id).map(move |index| FrameId::at(id.row + 1, index))
     }
 
+    /// The frame and all under it, a row at a time.
+    pub fn subtree(
+        &self,
+        id: FrameId,
+    ) -> impl Iterator<Item = impl ExactSizeIterator<Item = FrameId>> + Clone {
+        let below = |(row, range): &(u32, Range<usize>)| {
+            let children = |index| self.child_range(FrameId::at(*row, index));
+            Some((row + 1, children(range.start).start..children(range.end - 1).end))
+                .filter(|(_, range)| !range.is_empty())
+        };
+        let own = (id.row, id.index as usize..id.index as usize + 1);
+        std::iter::successors(Some(own), below)
+            .map(|(row, range)| range.map(move |index| FrameId::at(row, index)))
+    }
+
     /// The frame's duration less that of its children.
     pub fn self_time(&self, id: FrameId) -> i64 {
         self[id].duration() - self.children(id).map(|child| self[child].duration()).sum::<i64>()

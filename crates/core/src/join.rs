@@ -1,9 +1,8 @@
-//! Several files on one axis, each as a group.
+//! Several files on one axis, each as a group; or two runs, to be compared.
 
-use crate::label::Labels;
-use crate::store::Notes;
 use crate::time::{Time, Window};
 use crate::trace::{Flow, Group, Source, Spot, Trace, Track};
+use crate::{LabelId, TraceBuilder, Unit};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Alignment {
@@ -23,23 +22,38 @@ impl Trace {
         if files.len() < 2 {
             return files.pop().map(|(_, trace)| trace);
         }
-        let mut joined = Trace {
-            unit: files[0].1.unit,
-            extent: files[0].1.extent,
-            sources: Vec::new(),
-            alignment: None,
-            groups: Vec::new(),
-            tracks: Vec::new(),
-            flows: Vec::new(),
-            labels: Labels::default(),
-            notes: Notes::default(),
-        };
-        files.into_iter().for_each(|(name, trace)| joined.append(name, trace));
+        let mut joined = Trace::blank(files[0].1.unit);
+        joined.extent = files[0].1.extent;
+        for (name, trace) in files {
+            joined.append(&joined.sources.len().to_string(), &name.clone(), name, trace);
+        }
         let windows = || joined.timed_sources().map(Source::on_clock);
         let overlap = windows().map(|it| it.start).max() <= windows().map(|it| it.end).min();
         let have_clocks = joined.timed_sources().all(|source| source.clock.is_some());
         joined.align(if have_clocks || overlap { Alignment::Clock } else { Alignment::Start });
         Some(joined)
+    }
+
+    /// Two runs that start together, as the groups Before and After. Their tracks' ids start with
+    /// `before#` and `after#`. They must be fit to be [joined](Self::join), and may have been.
+    pub fn beside(runs: [(String, Trace); 2]) -> Trace {
+        let mut both = Trace::blank(runs[0].1.unit);
+        both.tracks_before = Some(runs[0].1.tracks.len() as u32);
+        let mut titles = ["Before", "After"].into_iter();
+        let labels = runs.map(|(name, mut run)| {
+            let (title, by) =
+                (titles.next().unwrap_or_default(), Time::default() - run.extent.start);
+            run.sources.iter_mut().for_each(|source| source.shift += by);
+            run.tracks.iter_mut().for_each(|track| track.shift(by));
+            both.extent.end = both.extent.end.max(run.extent.end + by);
+            both.append(&title.to_lowercase(), title, name, run)
+        });
+        both.stems = crate::stems::choose(&mut both.labels, &labels);
+        both
+    }
+
+    fn blank(unit: Unit) -> Trace {
+        Trace { sources: Vec::new(), ..TraceBuilder::new(unit).finish() }
     }
 
     /// `None` for a single file.
@@ -76,11 +90,7 @@ impl Trace {
                 end: self.extent.end.max(source.extent.end + source.shift),
             };
         }
-        for track in &mut self.tracks {
-            let by = moves[track.source];
-            [&mut track.frames, &mut track.marks].into_iter().for_each(|forest| forest.shift(by));
-            track.samples.shift(by);
-        }
+        self.tracks.iter_mut().for_each(|track| track.shift(moves[track.source]));
         self.alignment = Some(alignment);
     }
 
@@ -89,7 +99,8 @@ impl Trace {
         self.sources.iter().filter(|source| source.has_tracks)
     }
 
-    fn append(&mut self, name: String, file: Trace) {
+    /// `title` is that of its group. Returns the ids that its labels have here.
+    fn append(&mut self, prefix: &str, title: &str, name: String, file: Trace) -> Vec<LabelId> {
         let (source, first_track) = (self.sources.len(), self.tracks.len() as u32);
         let labels = self.labels.absorb(&file.labels.into_list());
         let earlier = self.notes.append(file.notes);
@@ -103,13 +114,13 @@ impl Trace {
                 track.name = format!("{process} › {}", track.name);
             }
             self.tracks.push(Track {
-                id: format!("{source}#{}", track.id),
+                id: format!("{prefix}#{}", track.id),
                 group: self.groups.len(),
-                source,
+                source: source + track.source,
                 ..track
             });
         }
-        self.groups.extend((!file.groups.is_empty()).then(|| Group { name: name.clone() }));
+        self.groups.extend((!file.groups.is_empty()).then(|| Group { name: title.to_owned() }));
         let moved = |spot: Spot| Spot { track: first_track + spot.track, ..spot };
         self.flows.extend(file.flows.iter().map(|flow| Flow {
             from: moved(flow.from),
@@ -121,6 +132,14 @@ impl Trace {
             events: earlier + source.events.start..earlier + source.events.end,
             ..source
         }));
+        labels
+    }
+}
+
+impl Track {
+    fn shift(&mut self, by: i64) {
+        [&mut self.frames, &mut self.marks].into_iter().for_each(|forest| forest.shift(by));
+        self.samples.shift(by);
     }
 }
 

@@ -20,6 +20,7 @@ mod reshaping;
 mod series;
 pub mod slices;
 mod spans;
+mod stems;
 mod store;
 #[cfg(test)]
 mod testing;
@@ -31,8 +32,8 @@ mod warning;
 
 pub use address::{Address, Addresses};
 pub use analysis::{
-    Bin, CallTree, Graph, GraphBar, Matches, Node, NodeId, Portion, Spread, Total, Totals,
-    histogram,
+    Bin, CallTree, Graph, GraphBar, Matches, Node, NodeFigures, NodeId, Partners, Portion, Spread,
+    Total, Totals, histogram,
 };
 pub use bars::{Bar, Detail};
 pub use build::{

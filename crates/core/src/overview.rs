@@ -15,7 +15,8 @@ pub struct Activity {
 }
 
 /// Counts thread frames, or async spans in a trace that has nothing else.
-pub fn overview(view: &View, columns: usize) -> Vec<Activity> {
+/// `side` is as [`Trace::side`](crate::Trace::side) gives it.
+pub fn overview(view: &View, side: usize, columns: usize) -> Vec<Activity> {
     let (trace, extent) = (view.trace(), view.extent());
     let threaded = trace.tracks().iter().any(|t| t.role == Role::Thread && !t.frames.is_empty());
     let role = if threaded { Role::Thread } else { Role::Async };
@@ -25,7 +26,10 @@ pub fn overview(view: &View, columns: usize) -> Vec<Activity> {
     let kind_of = |frame: &Frame| trace.labels().traits(frame.label).kind;
     let has_kinds =
         trace.labels().iter().any(|label| trace.labels().traits(label).kind != Kind::Other);
-    for (index, _) in (0..).zip(trace.tracks()).filter(|(_, track)| track.role == role) {
+    for (index, _) in (0..)
+        .zip(trace.tracks())
+        .filter(|&(index, track)| track.role == role && trace.side(index) == side)
+    {
         let forest = view.frames(index);
         forest.frames().for_each(|frame| open.add(frame, 1.0));
         for id in forest.ids().take_while(|_| has_kinds) {
@@ -96,7 +100,7 @@ mod tests {
             let view = View::new(Arc::new(random_trace(rng)), Resolution::WithAttempts);
             let (extent, columns) = (view.extent(), rng.usize(1..40));
             let width = extent.duration() as f64 / columns as f64;
-            for (column, activity) in overview(&view, columns).into_iter().enumerate() {
+            for (column, activity) in overview(&view, 1, columns).into_iter().enumerate() {
                 let (left, right) = (column as f64 * width, (column + 1) as f64 * width);
                 let covered = view.frames(0).frames().map(|frame| {
                     let (start, end) = (frame.start - extent.start, frame.end - extent.start);

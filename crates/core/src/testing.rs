@@ -110,7 +110,7 @@ pub(crate) fn sketch(forest: &Forest, labels: &Labels) -> String {
 pub(crate) fn whole(trace: Trace) -> Portion {
     let tracks = (0..trace.tracks().len() as u32).collect();
     let view = Arc::new(View::new(Arc::new(trace), Resolution::WithAttempts));
-    Portion { view, window: Window::ALL, min_duration: 0, tracks }
+    Portion { view, window: Window::ALL, min_duration: 0, tracks, by_stem: false }
 }
 
 pub(crate) fn random_portion(rng: &mut Rng) -> Portion {

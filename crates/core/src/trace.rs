@@ -13,6 +13,7 @@ use crate::store::{EventId, NoteReader, Notes};
 use crate::time::{Unit, Window};
 use crate::view::Resolution;
 use crate::warning::Warning;
+use crate::{LabelId, NameId};
 
 #[derive(Debug)]
 pub struct Trace {
@@ -20,6 +21,10 @@ pub struct Trace {
     pub(crate) extent: Window,
     pub(crate) sources: Vec<Source>,
     pub(crate) alignment: Option<Alignment>,
+    /// Of two runs [side by side](Trace::beside): how many of the tracks are the first's.
+    pub(crate) tracks_before: Option<u32>,
+    /// Of two runs: by name, the one that it is compared by.
+    pub(crate) stems: Vec<NameId>,
     pub(crate) groups: Vec<Group>,
     pub(crate) tracks: Vec<Track>,
     pub(crate) flows: Vec<Flow>,
@@ -50,6 +55,19 @@ impl Trace {
     /// With its index.
     pub fn find_track(&self, id: &str) -> Option<(u32, &Track)> {
         (0..).zip(&self.tracks).find(|(_, track)| track.id == id)
+    }
+
+    /// 0 for the first of two runs [side by side](Trace::beside), and 1 for any other track.
+    #[inline]
+    pub fn side(&self, track: u32) -> usize {
+        usize::from(track >= self.tracks_before.unwrap_or(0))
+    }
+
+    /// A label's name or, if two runs differ by a counter in that, the name without it.
+    #[inline]
+    pub fn stem(&self, label: LabelId) -> NameId {
+        let name = self.labels.name_id(label);
+        self.stems.get(name.index()).copied().unwrap_or(name)
     }
 
     pub fn flows(&self) -> &[Flow] {

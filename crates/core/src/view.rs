@@ -121,6 +121,11 @@ impl View {
         *self = View::new(self.trace.clone(), Resolution::WithStatistics);
     }
 
+    /// `None` if another view shares it.
+    pub fn into_trace(self) -> Option<Trace> {
+        Arc::into_inner(self.trace)
+    }
+
     pub fn trace(&self) -> &Arc<Trace> {
         &self.trace
     }

@@ -57,6 +57,7 @@ fn scene(bencher: Bencher, shape: &str) {
         start: 0,
         end: layout.duration,
         pixels: 1500,
+        lag: None,
         chart: ChartId::Timeline,
         rows: rows.collect(),
     };

@@ -56,7 +56,7 @@ fn value(value: Value, budget: &mut usize) -> ArgValue {
     }
 }
 
-fn shortened(text: String) -> String {
+pub(crate) fn shortened(text: String) -> String {
     let Some((cut, _)) = text.char_indices().nth(MAX_TEXT_CHARS) else { return text };
     let more = counted(text[cut..].chars().count() as u64, "more character", "more characters");
     format!("{}… ({more})", &text[..cut])

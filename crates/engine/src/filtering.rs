@@ -87,7 +87,8 @@ impl Engine {
         ))
     }
 
-    fn set_filters(&mut self, filters: Filters) {
+    fn set_filters(&mut self, mut filters: Filters) {
+        filters.executed_only |= self.runs.as_ref().is_some_and(|runs| runs.is_executed_only);
         self.studies = Default::default();
         let old = std::mem::replace(&mut self.filters, filters);
         if (Filters { min_duration: self.filters.min_duration, ..old }) != self.filters {

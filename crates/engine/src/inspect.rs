@@ -37,6 +37,7 @@ impl Engine {
             self_time: (is_frame && track.has_self_time())
                 .then(|| self.view.frames(spot.track).self_time(spot.frame)),
             unfinished: traits.flags.contains(Flags::UNFINISHED),
+            movement: None,
         };
         (glance, description)
     }
@@ -52,6 +53,7 @@ impl Engine {
         let (path, scope) = address.unzip();
         let (flows, unlisted_flows) = self.flows(spot);
         let search = self.studies.search.as_ref();
+        let comparison = self.studies.comparison.as_ref().filter(|_| spot.layer == Layer::Frames);
         Box::new(Details {
             glance,
             path,
@@ -64,6 +66,7 @@ impl Engine {
             args: args::tree(description.args),
             flows,
             unlisted_flows,
+            contrast: comparison.map(|it| it.contrast(spot, &mut self.describer())),
             match_rank: search.and_then(|search| search.matches.rank(spot)).map(|rank| rank as u64),
         })
     }

@@ -1,7 +1,7 @@
 //! The tracks and the overview under the current filters.
 
 use flamewalk_core::{self as core, Layer, overview};
-use flamewalk_protocol::{Activity, CounterRange, Layout, Role, Track};
+use flamewalk_protocol::{Activity, CounterRange, Layout, Role, Side, Track};
 
 use crate::{Engine, spots, vocabulary};
 
@@ -10,6 +10,10 @@ pub(crate) const OVERVIEW_COLUMNS: usize = 1024;
 
 impl Engine {
     pub fn layout(&self) -> Layout {
+        let activity =
+            |side| if side == 1 || self.runs.is_some() { self.activity(side) } else { Vec::new() };
+        let [overview_before, overview] =
+            self.overview.get_or_init(|| [0, 1].map(activity)).clone();
         Layout {
             duration: self.view.extent().duration(),
             alignment: self.trace().alignment().map(vocabulary::alignment),
@@ -18,12 +22,13 @@ impl Engine {
                 .zip(self.trace().tracks())
                 .map(|(index, track)| self.track(index, track))
                 .collect(),
-            overview: self.overview.get_or_init(|| self.activity()).clone(),
+            overview,
+            overview_before,
         }
     }
 
-    fn activity(&self) -> Vec<Activity> {
-        let columns = overview(&self.view, OVERVIEW_COLUMNS);
+    fn activity(&self, side: usize) -> Vec<Activity> {
+        let columns = overview(&self.view, side, OVERVIEW_COLUMNS);
         let busiest = columns.iter().map(|column| column.frames).fold(f64::MIN_POSITIVE, f64::max);
         let activity = |column: core::Activity| Activity {
             level: (column.frames / busiest) as f32,
@@ -45,6 +50,7 @@ impl Engine {
             id: track.id.clone(),
             name: track.name.clone(),
             group: track.group as u32,
+            side: self.runs.as_ref().map(|_| [Side::Before, Side::After][self.trace().side(index)]),
             role,
             frames: frames.len() as u64,
             marks: self.view.layer(index, Layer::Marks).len() as u64,

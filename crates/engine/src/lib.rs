@@ -3,6 +3,7 @@
 //! The worker and the command line are both thin shells around [`Engine`], so they cannot disagree.
 
 mod args;
+mod compare;
 mod composer;
 mod figures;
 mod files;
@@ -27,6 +28,7 @@ mod vocabulary;
 use std::cell::OnceCell;
 use std::sync::Arc;
 
+pub use compare::{Acceptance, CompareError, Entry, Report};
 pub use files::{Files, FilesError};
 pub use filtering::Bookmark;
 use flamewalk_core::{self as core, Layer, Resolution, Spot, Trace, View, Window};
@@ -49,12 +51,13 @@ pub struct Engine {
     /// By source.
     formats: Vec<&'static Format>,
     skipped: Option<Skipped>,
+    runs: Option<compare::Runs>,
     filters: Filters,
     view: Arc<View>,
     /// By label.
     looks: Vec<Look>,
-    /// Of `view`.
-    overview: OnceCell<Vec<Activity>>,
+    /// Of `view`, by side.
+    overview: OnceCell<[Vec<Activity>; 2]>,
     selected: Option<Spot>,
     studies: Studies,
     /// By [`ListId`].
@@ -87,6 +90,7 @@ impl Engine {
         Engine {
             formats,
             skipped: None,
+            runs: None,
             filters: Filters::default(),
             looks: looks::of(trace.labels()),
             view: Arc::new(View::new(Arc::new(trace), Resolution::WithAttempts)),
@@ -144,6 +148,12 @@ impl Engine {
                 Reply::Located(row.map(|(number, row)| (number, row.total.clone())))
             }
             Query::List(id, action, rows) => Reply::List(id, self.list_page(id, action, rows)),
+            Query::Markdown => {
+                const ROWS: usize = 20;
+                let report =
+                    self.studies.comparison.as_ref().map(|it| self.report(it).to_markdown(ROWS));
+                Reply::Markdown(report.unwrap_or_default())
+            }
             Query::Csv => Reply::Csv(table::csv_text(&self.studies.table, unit)),
         }
     }
@@ -166,6 +176,7 @@ impl Engine {
                 end: origin + end.max(start),
             }),
             min_duration: self.filters.min_duration,
+            by_stem: false,
             tracks: tracks.filter(|track| hidden_tracks.binary_search(track).is_err()).collect(),
         }
     }

@@ -122,6 +122,7 @@ impl Engine {
             view: Arc::new(view.reshaped(&[Reshaping::Names(narrowing.names)])),
             window: narrowing.window,
             min_duration: narrowing.min_duration,
+            by_stem: false,
             tracks: (0..self.trace().tracks().len() as u32).collect(),
         }
     }

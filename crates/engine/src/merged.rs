@@ -3,7 +3,7 @@
 use flamewalk_core::{self as core, Flags, Graph, Labels, NameId, NodeId};
 use flamewalk_protocol::{
     Ancestor, ChartId, Details, Direction, Function, Glance, Goal, GraphSize, Origin, Scene,
-    SceneRequest, Spot, Unit,
+    SceneRequest, Spot, Tint, Unit,
 };
 
 use crate::composer::Composer;
@@ -15,11 +15,17 @@ pub(crate) struct Merged {
     graph: Graph,
     origin: Origin,
     selected: Option<NodeId>,
+    /// It is of two runs, and coloured by change.
+    is_differential: bool,
 }
 
 impl Merged {
     pub(crate) fn new(graph: Graph, origin: core::Origin) -> Merged {
-        Merged { graph, origin: vocabulary::origin(origin), selected: None }
+        Merged { graph, origin: vocabulary::origin(origin), selected: None, is_differential: false }
+    }
+
+    pub(crate) fn differential(graph: Graph, origin: core::Origin) -> Merged {
+        Merged { is_differential: true, ..Merged::new(graph, origin) }
     }
 
     pub(crate) fn size(&self) -> GraphSize {
@@ -52,8 +58,18 @@ impl Merged {
                     let node = &self.graph[bar.node];
                     let look = looks::look(labels.text(node.name), node.traits)
                         .matching(is_match(node.name));
+                    let tint = if node.counts().contains(&0) {
+                        Tint::Other
+                    } else {
+                        Tint::between(node.widths())
+                    };
+                    let look = if self.is_differential { look.tinted(tint) } else { look };
                     composer.bar(bar.start..bar.end, bar.node.0, node.name, look, || {
-                        unit.brief(node.width)
+                        if self.is_differential {
+                            unit.moved(node.widths())
+                        } else {
+                            unit.brief(node.width)
+                        }
                     });
                 }
                 composer.end_bars(rows.track, row);
@@ -64,6 +80,7 @@ impl Merged {
 
     pub(crate) fn glance(&mut self, spot: Spot, labels: &Labels) -> Option<Glance> {
         let id = self.resolve(spot)?;
+        let movement = self.is_differential.then(|| crate::compare::movement(self.graph.sides(id)));
         let (self_time, node) = (self.graph.self_time(id), &self.graph[id]);
         Some(Glance {
             spot: self.spot(id),
@@ -77,6 +94,7 @@ impl Merged {
             start: node.start,
             duration: Some(node.width),
             self_time,
+            movement,
             unfinished: node.traits.flags.contains(Flags::UNFINISHED),
         })
     }

@@ -49,6 +49,10 @@ pub(crate) struct Standing {
 }
 
 impl<'a> Record<'a> {
+    /// As it would be if its run had been opened alone, not beside another.
+    pub(crate) fn of_its_run(self) -> Self {
+        Record { track: self.track.split_once('#').map_or(self.track, |(_, own)| own), ..self }
+    }
     pub(crate) fn new(
         view: &'a View,
         spot: Spot,

@@ -2,20 +2,22 @@
 
 use flamewalk_core::{self as core, Detail, Flags, Frame, Window};
 use flamewalk_formats::Describer;
-use flamewalk_protocol::{Level, Rows, Scene, SceneRequest};
+use flamewalk_protocol::{Level, Rows, Scene, SceneRequest, Tint};
 
 use crate::composer::Composer;
 use crate::{Engine, spots};
 
 impl Engine {
     pub(crate) fn scene(&self, request: &SceneRequest) -> Scene {
-        let (trace, origin) = (self.trace(), self.view.extent().start);
-        let window = Window { start: origin + request.start, end: origin + request.end };
+        let (trace, comparison) = (self.trace(), self.studies.comparison.as_ref());
         let matches = self.studies.search.as_ref().map(|search| &search.matches);
         let (mut composer, mut describer) =
             (Composer::new(request, trace.labels(), matches.is_some()), self.describer());
         for &Rows { track, ref range } in &request.rows {
             let Some(source) = trace.tracks().get(track as usize) else { continue };
+            let lag = request.lag.filter(|_| trace.side(track) == 0).unwrap_or(0);
+            let origin = self.view.extent().start + lag.saturating_neg();
+            let window = Window { start: origin + request.start, end: origin + request.end };
             if !source.samples.is_empty() {
                 let level = |core::Level { start, low, high, last }| {
                     (start - origin, Level { start: 0.0, low, high, last })
@@ -42,8 +44,20 @@ impl Engine {
                     let (label, span) =
                         (forest[id].label(), bar.window.start - origin..bar.window.end - origin);
                     let look = self.looks[label.index()].matching(matched.is_some());
+                    let spot = core::Spot { track, layer, frame: id };
+                    let change = request
+                        .lag
+                        .map(|_| comparison.map_or((Tint::Same, None), |it| it.tint(spot)));
+                    let look = change.map_or(look, |(tint, _)| look.tinted(tint));
                     composer.bar(span, id.index, trace.labels().name_id(label), look, || {
-                        self.caption(&forest[id], &mut describer)
+                        match change {
+                            Some((_, Some(by))) => format!(
+                                "{}  {}",
+                                self.unit().brief(forest[id].duration()),
+                                self.unit().signed(by)
+                            ),
+                            _ => self.caption(&forest[id], &mut describer),
+                        }
                     });
                 }
                 composer.end_bars(track, row);

@@ -9,10 +9,12 @@ use flamewalk_core::slices::advance;
 use flamewalk_core::{self as core, CallTree, Graph, Matches, Spread, Totals};
 use flamewalk_formats::Format;
 use flamewalk_protocol::{
-    Answer, ChartId, Function, GraphKind, ListId, ListKind, Portion, Question, Reply, Sort, Study,
-    TableRow, grouped,
+    Answer, ChartId, Compared, Function, GraphKind, ListId, ListKind, Portion, Question, Reply,
+    Sort, Study, TableRow, grouped,
 };
 
+use crate::compare::lists::Listing;
+use crate::compare::{Comparison, Runs, comparable};
 use crate::lists::List;
 use crate::lists::decisions::Groups;
 use crate::lists::outline::Outline;
@@ -32,6 +34,7 @@ pub(crate) struct Studies {
     pub(crate) search: Option<Rc<Searched>>,
     pub(crate) calls: Option<(Function, Portion, Matches)>,
     pub(crate) table: Vec<TableRow>,
+    pub(crate) comparison: Option<Arc<Comparison>>,
     /// By [`ChartId`].
     pub(crate) graphs: [Option<Merged>; 4],
     /// By [`ListId`].
@@ -51,6 +54,7 @@ enum Finding {
     Table(Vec<TableRow>),
     Graph(ChartId, Option<Merged>),
     List(ListId, List),
+    Comparison(Arc<Comparison>),
 }
 
 /// What several questions have in common.
@@ -58,6 +62,8 @@ enum Finding {
 struct Shared {
     totals: Latest<Portion, Totals>,
     spreads: Latest<Portion, Vec<Spread>>,
+    /// By the tracks that are hidden.
+    comparison: Latest<Vec<u32>, Comparison>,
     tree_about: Latest<(Portion, Function), CallTree>,
 }
 
@@ -91,6 +97,7 @@ impl Engine {
             shared: self.studies.shared.clone(),
             search: self.studies.search.clone(),
             formats: self.formats.clone(),
+            notes: self.runs.as_ref().map(Runs::notes).unwrap_or_default(),
         };
         self.studies.jobs.retain(|job| !job.study.question.shares_topic(&study.question));
         // Nobody asked for a digest, so it makes way for everything.
@@ -114,6 +121,7 @@ impl Engine {
             Finding::Search(search) => studies.search = search.map(Rc::new),
             Finding::Calls(function, calls) => studies.calls = Some((function, portion, calls)),
             Finding::Table(rows) => studies.table = rows,
+            Finding::Comparison(comparison) => studies.comparison = Some(comparison),
             Finding::List(id, list) => studies.lists[id as usize] = Some(list),
             Finding::Graph(chart, graph) => studies.graphs[chart as usize] = graph,
         }
@@ -127,6 +135,8 @@ struct Context {
     shared: Rc<Shared>,
     search: Option<Rc<Searched>>,
     formats: Vec<&'static Format>,
+    /// For a comparison.
+    notes: Vec<String>,
 }
 
 impl Context {
@@ -143,7 +153,7 @@ impl Context {
                     Finding::Calls(function, calls),
                 )
             }
-            Question::Table(_) | Question::Graph(_) | Question::List(_)
+            Question::Table(_) | Question::Graph(_) | Question::List(_) | Question::Compare
                 if portion.frame_count() > MAX_STUDIED_FRAMES =>
             {
                 let most = grouped(MAX_STUDIED_FRAMES as u64);
@@ -175,6 +185,26 @@ impl Context {
                 let groups = Groups::of(self.portion, &self.formats, query, is_sought).await;
                 (Answer::List(groups.counts), Finding::List(ListId::Decisions, List::new(groups)))
             }
+            Question::Compare => {
+                let comparison = self.comparison().await;
+                (
+                    Answer::Compared(Compared { notes: self.notes, ..comparison.brief() }),
+                    Finding::Comparison(comparison),
+                )
+            }
+            Question::List(ListKind::Changes(only)) => {
+                let listing =
+                    Listing::changes(self.comparison().await, only, self.search.as_deref());
+                (
+                    Answer::List(Default::default()),
+                    Finding::List(ListId::Changes, List::new(listing)),
+                )
+            }
+            Question::List(ListKind::Names(order)) => {
+                let listing =
+                    Listing::names(self.comparison().await, order, self.search.as_deref());
+                (Answer::List(Default::default()), Finding::List(ListId::Names, List::new(listing)))
+            }
             Question::Search(search) if search.text.trim().is_empty() => {
                 (Answer::Search(None), Finding::Search(None))
             }
@@ -191,6 +221,11 @@ impl Context {
         self.shared.totals.get(self.key.clone(), Totals::of(&self.portion)).await
     }
 
+    async fn comparison(&self) -> Arc<Comparison> {
+        let comparison = Comparison::of(&self.portion, &self.formats, false);
+        self.shared.comparison.get(self.key.hidden_tracks.clone(), comparison).await
+    }
+
     async fn table(&self, sort: Sort) -> Vec<TableRow> {
         let totals = self.totals().await;
         let spreads =
@@ -205,6 +240,12 @@ impl Context {
         let tree = match kind {
             GraphKind::TopDown => {
                 return Some(Merged::new(Graph::top_down(portion, origin).await, origin));
+            }
+            GraphKind::Differential => {
+                return Some(Merged::differential(
+                    Graph::top_down(&comparable(portion), origin).await,
+                    origin,
+                ));
             }
             GraphKind::BottomUp => Arc::new(CallTree::of(portion, origin, None).await),
             GraphKind::Callers(function) | GraphKind::Callees(function) => {

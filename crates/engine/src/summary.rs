@@ -41,7 +41,9 @@ impl Engine {
             format_name: self.format_words(|format| format.name, ", "),
             files: trace.sources().len() as u64,
             kinds: kinds.into_iter().filter(|&(_, frames)| frames > 0).collect(),
-            has_attempts: census.has_attempts,
+            has_attempts: census.has_attempts
+                && !self.runs.as_ref().is_some_and(|runs| runs.is_executed_only),
+            sides: self.runs.as_ref().map(|runs| runs.opened.clone()).unwrap_or_default(),
             statistics: census.statistics(),
             first_view: vocabulary::first_view(self.formats[0].first_view),
             is_preview: self.is_preview,

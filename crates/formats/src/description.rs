@@ -109,6 +109,16 @@ impl<'a> Describer<'a> {
         description
     }
 
+    /// False only if a decision's key is sure to be its name. It is much quicker than the key.
+    pub fn may_have_key(&mut self, frame: &Frame) -> bool {
+        let format = self.format(frame);
+        frame.events().any(|event| {
+            let note = self.notes.get(event);
+            !note.is_empty()
+                && (!(format.is_literal)(note) || note.windows(5).any(|it| it == b"\"key\""))
+        })
+    }
+
     /// The arguments of one event, unless it is quick to see that they are not `wanted`. That is
     /// given a test that is false only of a word that no key or value has, whatever its case.
     pub fn args_if(

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::{Contrast, Movement};
+
 /// A frame or mark under the current filters. Meaningless under others, so never put it in a link.
 /// A merged graph is a chart of one track, in which `index` alone tells a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -88,6 +90,8 @@ pub struct Glance {
     /// `None` for an instant, on an overflow lane, and in a graph of callers.
     pub self_time: Option<i64>,
     pub unfinished: bool,
+    /// For a node of a differential graph.
+    pub movement: Option<Movement>,
 }
 
 impl Glance {
@@ -123,6 +127,8 @@ pub struct Details {
     pub unlisted_flows: u64,
     /// Its place among the search's matches, from 0.
     pub match_rank: Option<u64>,
+    /// Once two runs have been compared.
+    pub contrast: Option<Contrast>,
 }
 
 impl Details {
@@ -141,6 +147,7 @@ impl Details {
             flows: Vec::new(),
             unlisted_flows: 0,
             match_rank: None,
+            contrast: None,
         }
     }
 }

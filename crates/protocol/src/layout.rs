@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Side;
 use crate::filters::Alignment;
 use crate::frame::Kind;
 
@@ -17,6 +18,8 @@ pub struct Layout {
     pub tracks: Vec<Track>,
     /// Equal columns across the whole axis.
     pub overview: Vec<Activity>,
+    /// Of two runs, that of the first. `overview` is then of the second.
+    pub overview_before: Vec<Activity>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,6 +28,8 @@ pub struct Track {
     pub name: String,
     pub group: u32,
     pub role: Role,
+    /// `None` unless two runs are compared.
+    pub side: Option<Side>,
     pub frames: u64,
     /// If there are any, they take row 0 and the frames start in row 1.
     pub marks: u64,

@@ -3,6 +3,7 @@
 //! Times here are offsets from the start of the trace, in its [`Unit`].
 
 mod bulk;
+mod compare;
 mod decisions;
 mod filters;
 mod frame;
@@ -16,6 +17,10 @@ mod scene;
 mod study;
 mod summary;
 
+pub use compare::{
+    Change, ChangeLine, Compared, Contrast, Counterpart, Figures, Measure, Movement, NameChange,
+    Side, Tint, percent_change,
+};
 pub use decisions::{DecisionGroup, DecisionQuery, GroupOrder, Grouping};
 pub use filters::{Alignment, Filters, Portion, Reshaping};
 pub use frame::{

@@ -12,6 +12,8 @@ const VERSION: u32 = 1;
 pub struct Link {
     /// Where the trace's files are, absolute or relative to the viewer.
     pub urls: Vec<String>,
+    /// Those of an earlier run, to compare it with.
+    pub before_urls: Vec<String>,
     /// The id of a format, which overrides detection.
     pub format: Option<String>,
     /// Of several files, if the user chose one.
@@ -43,6 +45,7 @@ impl Link {
                     return Err(LinkError::UnknownVersion(value.into_owned()));
                 }
                 "url" if !value.is_empty() => link.urls.push(value.into_owned()),
+                "before_url" => link.before_urls.push(value.into_owned()),
                 "align" => {
                     link.alignment = Alignment::ALL.into_iter().find(|it| it.word() == value)
                 }
@@ -60,6 +63,7 @@ impl fmt::Display for Link {
         let mut pairs = form_urlencoded::Serializer::new(String::new());
         pairs.append_pair("v", &VERSION.to_string());
         pairs.extend_pairs(self.urls.iter().map(|url| ("url", url)));
+        pairs.extend_pairs(self.before_urls.iter().map(|url| ("before_url", url)));
         pairs.extend_pairs(self.format.iter().map(|format| ("format", format)));
         pairs.extend_pairs(self.alignment.map(|alignment| ("align", alignment.word())));
         write!(f, "#{}", pairs.finish().replace('+', "%20"))

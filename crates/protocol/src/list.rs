@@ -6,15 +6,19 @@ use serde::{Deserialize, Serialize};
 use crate::decisions::{DecisionGroup, DecisionQuery};
 use crate::frame::{Details, Outcome};
 use crate::scene::Look;
+use crate::{Change, ChangeLine, Measure, NameChange};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ListId {
     Outline,
     Decisions,
+    Changes,
+    Names,
 }
 
 impl ListId {
-    pub const ALL: [ListId; 2] = [ListId::Outline, ListId::Decisions];
+    pub const ALL: [ListId; 4] =
+        [ListId::Outline, ListId::Decisions, ListId::Changes, ListId::Names];
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,6 +26,9 @@ pub enum ListKind {
     Outline,
     /// Of those that the last search found, if there is one.
     Decisions(DecisionQuery),
+    /// These two are of two runs, and likewise narrowed by a search.
+    Changes(Option<Change>),
+    Names(Measure),
 }
 
 impl ListKind {
@@ -29,6 +36,8 @@ impl ListKind {
         match self {
             ListKind::Outline => ListId::Outline,
             ListKind::Decisions(_) => ListId::Decisions,
+            ListKind::Changes(_) => ListId::Changes,
+            ListKind::Names(_) => ListId::Names,
         }
     }
 }
@@ -85,6 +94,8 @@ pub enum RowContent {
         is_taken: bool,
     },
     Group(Box<DecisionGroup>),
+    Change(Box<ChangeLine>),
+    Name(Box<NameChange>),
 }
 
 /// A frame as one line of an outline.

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Side;
 use crate::decisions::Grouping;
 use crate::filters::{Alignment, Filters, Portion};
 use crate::frame::{Details, Function, Glance, Kind, Spot};
@@ -23,7 +24,7 @@ pub fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Option<T> {
     postcard::from_bytes(bytes).ok()
 }
 
-/// Posted as an array: the request, then a `Blob` for each input, unless they have addresses.
+/// Posted as an array: the request, then for each input its `Blob`, or nothing if it has an address.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Request {
     Open(Open),
@@ -44,6 +45,19 @@ pub struct Input {
     pub name: String,
     /// It must be absolute: a worker that was started from a `Blob` has no base.
     pub url: Option<String>,
+    /// If any input is of the run before, the two are compared.
+    pub side: Side,
+}
+
+impl Input {
+    /// What to call the run that some of these make up.
+    pub fn title(inputs: &[Input], side: Side) -> String {
+        let mut own = inputs.iter().filter(|input| input.side == side);
+        match (own.next(), own.count()) {
+            (Some(first), more @ 1..) => format!("{} and {more} more", first.name),
+            (only, _) => only.map(|it| it.name.clone()).unwrap_or_default(),
+        }
+    }
 }
 
 /// The engine holds each chart's selection, so that quick changes cannot overtake one another.
@@ -61,6 +75,8 @@ pub enum Query {
     /// Which row of the table this is.
     Locate(Function),
     Csv,
+    /// The last comparison, as a report.
+    Markdown,
     /// Acts on a list, and asks for these of its rows.
     List(ListId, ListAction, Range<u32>),
 }
@@ -113,6 +129,7 @@ pub enum Reply {
     TableRows(u32, Vec<TableRow>),
     Located(Option<(u32, Total)>),
     Csv(String),
+    Markdown(String),
     List(ListId, ListPage),
     /// With the study's ticket.
     Studied(u32, Answer),
@@ -151,6 +168,8 @@ pub struct Opened {
     pub first_view: FirstView,
     /// It is only what has been read so far.
     pub is_preview: bool,
+    /// If two runs are compared, each of them alone.
+    pub sides: Vec<Opened>,
 }
 
 /// The view that suits a file best.

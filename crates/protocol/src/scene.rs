@@ -5,6 +5,7 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
+use crate::Tint;
 use crate::frame::{Kind, Outcome};
 
 /// The timeline, or one of the merged graphs.
@@ -26,6 +27,8 @@ pub struct SceneRequest {
     /// Its width in CSS pixels.
     pub pixels: u32,
     pub rows: Vec<Rows>,
+    /// Asks for a timeline that is coloured by change, with the first run moved right this far.
+    pub lag: Option<i64>,
 }
 
 /// Some rows of one track. A counter has the single row 0.
@@ -100,7 +103,7 @@ pub struct Look {
     kind: u8,
     /// 0 for none.
     outcome: u8,
-    /// A hash of the name's module, the same in every trace.
+    /// A hash of the name's module, the same in every trace; or a [`Tint`].
     pub hue: u8,
     flags: u8,
 }
@@ -121,6 +124,10 @@ impl Look {
 
     pub fn matching(self, is_match: bool) -> Look {
         Look { flags: self.flags | if is_match { Look::MATCH } else { 0 }, ..self }
+    }
+
+    pub fn tinted(self, tint: Tint) -> Look {
+        Look { hue: tint as u8, ..self }
     }
 
     pub fn is_match(self) -> bool {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Compared;
 use crate::filters::Portion;
 use crate::frame::{Function, Origin, Spot};
 use crate::list::ListKind;
@@ -27,6 +28,8 @@ pub enum Question {
     Table(Sort),
     Graph(GraphKind),
     List(ListKind),
+    /// From its answer on, scenes and details can tell what changed between two runs.
+    Compare,
     /// From its answer on, scenes say which bars match. An empty one ends that.
     Search(Search),
 }
@@ -51,6 +54,7 @@ pub enum Answer {
     Graph(GraphSize),
     /// Its rows can be asked for. With the decisions that it is about, listed or not.
     List(Decisions),
+    Compared(Compared),
     Search(Option<Found>),
     /// Why there is no answer, and what to try.
     Refused(String),
@@ -60,6 +64,8 @@ pub enum Answer {
 pub enum GraphKind {
     TopDown,
     BottomUp,
+    /// Top-down, of two runs at once.
+    Differential,
     Callers(Function),
     Callees(Function),
 }
@@ -67,7 +73,7 @@ pub enum GraphKind {
 impl GraphKind {
     pub fn chart(&self) -> ChartId {
         match self {
-            GraphKind::TopDown | GraphKind::BottomUp => ChartId::Merged,
+            GraphKind::TopDown | GraphKind::BottomUp | GraphKind::Differential => ChartId::Merged,
             GraphKind::Callers(_) => ChartId::Callers,
             GraphKind::Callees(_) => ChartId::Callees,
         }

@@ -45,7 +45,7 @@ fn receive(message: &Array, repertoire: &'static Repertoire) {
     }
     match decode(&message.get(0).unchecked_into::<Uint8Array>().to_vec()) {
         Some(Request::Open(open)) => {
-            let blobs = message.iter().skip(1).map(JsCast::unchecked_into).collect();
+            let blobs = message.iter().skip(1).map(|blob| blob.dyn_into().ok()).collect();
             spawn_local(async move {
                 match load::load(open, blobs, repertoire).await {
                     Ok(()) => {}

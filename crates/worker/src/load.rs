@@ -6,7 +6,7 @@ use std::mem::take;
 use flamewalk_engine::{
     Archive, Bookmark, Engine, Files, Format, Loader, Pacer, ReadError, Repertoire, Step,
 };
-use flamewalk_protocol::{Input, Open, Progress, Reply};
+use flamewalk_protocol::{Alignment, Input, Open, Progress, Reply, Side};
 use js_sys::Date;
 use web_sys::Blob;
 
@@ -20,10 +20,10 @@ const LISTEN_EVERY_MS: f64 = 30.0;
 /// Each report makes the page paint, which takes processor time from the load.
 const REPORT_EVERY_MS: f64 = 200.0;
 
-/// `blobs` are those of the inputs, unless they have addresses.
+/// `blobs` are those of the inputs, for each that has no address.
 pub(crate) async fn load(
     Open { inputs, format, alignment }: Open,
-    blobs: Vec<Blob>,
+    blobs: Vec<Option<Blob>>,
     repertoire: &'static Repertoire,
 ) -> Result<(), Failure> {
     let find = |id: String| match repertoire.find(&id) {
@@ -32,7 +32,7 @@ pub(crate) async fn load(
         found => found.ok_or(Failure::OfAll(format!("the link names an unknown format, {id:?}"))),
     };
     let format = format.map(find).transpose()?;
-    let total = (!blobs.is_empty()).then(|| blobs.iter().map(|blob| blob.size() as u64).sum());
+    let total = blobs.iter().map(|blob| Some(blob.as_ref()?.size() as u64)).sum();
     let now = Date::now();
     let mut load = Load {
         repertoire,
@@ -47,19 +47,17 @@ pub(crate) async fn load(
         reported: now,
         listened: now,
     };
-    for (number, input) in inputs.iter().enumerate() {
-        load.input(input, blobs.get(number)).await.map_err(|failure| match failure {
-            Failure::OfFile(message) if !load.is_alone => {
-                Failure::OfFile(format!("in {}: {message}", input.name))
-            }
-            other => other,
-        })?;
+    let mut runs = Vec::new();
+    for side in [Side::Before, Side::After] {
+        let own = inputs.iter().zip(&blobs).filter(|(input, _)| input.side == side);
+        if side == Side::After || own.clone().next().is_some() {
+            runs.push((Input::title(&inputs, side), load.run(own, alignment).await?));
+        }
     }
-    let mut engine = load.files.open().map_err(|error| Failure::OfAll(error.to_string()))?;
-    match alignment {
-        Some(alignment) => engine.align(alignment),
-        None => engine.align_to_be_seen(),
-    }
+    let engine = match <[_; 2]>::try_from(runs) {
+        Ok(runs) => Engine::beside(runs).map_err(|error| Failure::OfAll(error.to_string()))?,
+        Err(mut alone) => alone.remove(0).1,
+    };
     announce(engine, load.bookmark);
     Ok(())
 }
@@ -95,6 +93,27 @@ impl From<ReadError> for Failure {
 }
 
 impl Load {
+    async fn run(
+        &mut self,
+        inputs: impl Iterator<Item = (&Input, &Option<Blob>)>,
+        alignment: Option<Alignment>,
+    ) -> Result<Engine, Failure> {
+        for (input, blob) in inputs {
+            self.input(input, blob.as_ref()).await.map_err(|failure| match failure {
+                Failure::OfFile(message) if !self.is_alone => {
+                    Failure::OfFile(format!("in {}: {message}", input.name))
+                }
+                other => other,
+            })?;
+        }
+        let mut engine =
+            take(&mut self.files).open().map_err(|error| Failure::OfAll(error.to_string()))?;
+        match alignment {
+            Some(alignment) => engine.align(alignment),
+            None => engine.align_to_be_seen(),
+        }
+        Ok(engine)
+    }
     async fn input(&mut self, input: &Input, blob: Option<&Blob>) -> Result<(), Failure> {
         let inflow = match blob {
             Some(blob) => Inflow::from_blob(blob),

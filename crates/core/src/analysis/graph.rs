@@ -11,6 +11,7 @@ use super::call_tree::CallTree;
 use super::nodes::{Below, Brood, Node, NodeId};
 use super::portion::Portion;
 use super::strands::{Skein, Strand};
+use crate::NodeFigures;
 use crate::label::NameId;
 use crate::slices::{SLICE, pause};
 use crate::store::Blocks;
@@ -117,6 +118,16 @@ impl Graph {
         let called =
             children.map(|child| self[NodeId(child)].width).fold(left_out, i64::saturating_add);
         Some(self[id].width - called)
+    }
+
+    /// In a top-down graph of two runs, with no minimum duration.
+    pub fn sides(&mut self, id: NodeId) -> [NodeFigures; 2] {
+        let children = self.expand(id).0;
+        [0, 1].map(|side| {
+            let called = children.clone().map(|child| self[NodeId(child)].widths()[side]);
+            let (count, total) = (self[id].counts()[side], self[id].widths()[side]);
+            NodeFigures { count, total, self_time: total - called.fold(0, i64::saturating_add) }
+        })
     }
 
     pub fn get(&self, id: NodeId) -> Option<&Node> {

@@ -24,7 +24,18 @@ pub struct Node {
     pub width: i64,
     /// Towards callers, it counts the frames that the graph started from.
     pub count: u32,
+    /// In a top-down graph of two runs, the parts of the width and count that are the first's.
+    width_before: i64,
+    count_before: u32,
     pub(super) below: Below,
+}
+
+/// What a node stands for in one of two runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct NodeFigures {
+    pub count: u32,
+    pub total: i64,
+    pub self_time: i64,
 }
 
 #[derive(Debug)]
@@ -37,6 +48,15 @@ pub(super) enum Below {
 }
 
 impl Node {
+    /// Its width in each of two runs.
+    pub fn widths(&self) -> [i64; 2] {
+        [self.width_before, self.width - self.width_before]
+    }
+
+    pub fn counts(&self) -> [u32; 2] {
+        [self.count_before, self.count - self.count_before]
+    }
+
     pub(super) fn known_children(&self) -> Range<u32> {
         if let Below::Children(children, _) = &self.below { children.clone() } else { 0..0 }
     }
@@ -82,12 +102,13 @@ impl Brood {
                 traits: stack.traits,
                 count: stack.count,
                 width: stack.weight,
+                is_before: false,
             });
         }
     }
 
     #[inline(always)]
-    fn weigh(&mut self, Share { name, traits, count, width }: Share) -> &mut Node {
+    fn weigh(&mut self, Share { name, traits, count, width, is_before }: Share) -> &mut Node {
         let place = match self.places.get(&name) {
             Some(&place) => place,
             None => self.adopt(name, traits),
@@ -95,6 +116,10 @@ impl Brood {
         let node = &mut self.nodes[place];
         node.width = node.width.saturating_add(width);
         node.count += count;
+        if is_before {
+            node.width_before = node.width_before.saturating_add(width);
+            node.count_before += count;
+        }
         node.traits = node.traits.merged(traits);
         node
     }
@@ -109,6 +134,8 @@ impl Brood {
             start: 0,
             width: 0,
             count: 0,
+            width_before: 0,
+            count_before: 0,
             below: Below::Ungathered,
         });
         self.nodes.len() - 1

@@ -7,6 +7,7 @@ use super::sweep::Call;
 use crate::forest::{Forest, Frame, FrameId, Row};
 use crate::label::Labels;
 use crate::slices::pause;
+use crate::{LabelId, NameId};
 
 use crate::time::Window;
 use crate::trace::{Layer, Origin, Spot, Track};
@@ -22,11 +23,24 @@ pub struct Portion {
     pub min_duration: i64,
     /// In ascending order.
     pub tracks: Vec<u32>,
+    /// Totals and top-down graphs go by [stem](crate::Trace::stem), not by name.
+    pub by_stem: bool,
 }
 
 impl Portion {
     pub fn labels(&self) -> &Labels {
         self.view.trace().labels()
+    }
+
+    #[inline]
+    pub(super) fn name(&self, label: LabelId) -> NameId {
+        if self.by_stem { self.view.trace().stem(label) } else { self.labels().name_id(label) }
+    }
+
+    /// The part that is of one [side](crate::Trace::side).
+    pub fn side(&self, side: usize) -> Portion {
+        let tracks = self.tracks.iter().copied().filter(|&it| self.view.trace().side(it) == side);
+        Portion { tracks: tracks.collect(), ..self.clone() }
     }
 
     pub fn tracks(&self) -> impl Iterator<Item = (u32, &Track)> {

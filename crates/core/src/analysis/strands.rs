@@ -24,6 +24,7 @@ pub(super) struct Share {
     pub(super) traits: Traits,
     pub(super) count: u32,
     pub(super) width: i64,
+    pub(super) is_before: bool,
 }
 
 /// Where strands come from.
@@ -40,7 +41,8 @@ impl Skein {
             Strand::Frame(track, id) => {
                 let (frame, labels) = (&self.portion.view.frames(track)[id], self.portion.labels());
                 Share {
-                    name: labels.name_id(frame.label),
+                    name: self.portion.name(frame.label),
+                    is_before: self.portion.view.trace().side(track) == 0,
                     traits: labels.traits(frame.label),
                     count: 1,
                     width: self.portion.clip(frame),
@@ -48,7 +50,13 @@ impl Skein {
             }
             Strand::Stack { from, at } => {
                 let (from, at) = (&self.tree.stacks[from as usize], &self.tree.stacks[at as usize]);
-                Share { name: at.name, traits: at.traits, count: from.count, width: from.weight }
+                Share {
+                    name: at.name,
+                    traits: at.traits,
+                    count: from.count,
+                    width: from.weight,
+                    is_before: false,
+                }
             }
         }
     }

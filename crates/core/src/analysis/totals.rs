@@ -4,7 +4,7 @@ use super::portion::Portion;
 use super::spread::Spread;
 use super::sweep::Call;
 use crate::forest::Frame;
-use crate::label::{Flags, Labels, NameId};
+use crate::label::{Flags, NameId};
 use crate::slices::{SLICE, pause};
 use crate::trace::{Layer, Origin, Spot, Track};
 
@@ -50,7 +50,7 @@ impl Totals {
         let mut recursion = Recursion::default();
         for (index, track) in portion.tracks() {
             portion
-                .sweep(index, |calls| totals.take(calls, labels, (index, track), &mut recursion))
+                .sweep(index, |calls| totals.take(calls, portion, (index, track), &mut recursion))
                 .await;
         }
         totals
@@ -103,9 +103,8 @@ impl Totals {
         next: &mut [usize],
         durations: &mut [i64],
     ) {
-        let labels = portion.labels();
         for frame in run.iter().filter(|frame| frame.duration() >= portion.min_duration) {
-            let at = &mut next[self.places[key(labels.name_id(frame.label), origin)] as usize];
+            let at = &mut next[self.places[key(portion.name(frame.label), origin)] as usize];
             durations[*at] = portion.clip(frame);
             *at += 1;
         }
@@ -115,7 +114,7 @@ impl Totals {
     fn take(
         &mut self,
         calls: &[Call],
-        labels: &Labels,
+        portion: &Portion,
         (index, track): (u32, &Track),
         recursion: &mut Recursion,
     ) {
@@ -131,7 +130,7 @@ impl Totals {
                 continue;
             }
             let place = self.count(
-                labels,
+                portion,
                 origin,
                 call,
                 Spot { track: index, layer: Layer::Frames, frame: call.frame },
@@ -148,8 +147,8 @@ impl Totals {
 
     /// Notes all but the sums, and returns the place of the call's total.
     #[inline]
-    fn count(&mut self, labels: &Labels, origin: Origin, call: Call, spot: Spot) -> usize {
-        let (name, duration) = (labels.name_id(call.label), call.duration);
+    fn count(&mut self, portion: &Portion, origin: Origin, call: Call, spot: Spot) -> usize {
+        let (labels, name, duration) = (portion.labels(), portion.name(call.label), call.duration);
         let place = &mut self.places[key(name, origin)];
         if *place == UNSEEN {
             *place = self.totals.len() as u32;

@@ -65,6 +65,8 @@ impl TraceBuilder {
             extent,
             sources: vec![source],
             alignment: None,
+            tracks_before: None,
+            stems: Vec::new(),
             groups,
             tracks,
             flows,

@@ -32,13 +32,17 @@ pub(crate) trait Tree {
     fn has_children(&self, node: Node) -> bool;
 
     /// Tells a node from the others under any filters.
-    fn key(&self, node: Node) -> u64;
+    fn key(&self, _: Node) -> u64 {
+        0
+    }
 
     /// Whether a node is open unless the user has said otherwise.
-    fn starts_open(&self, node: Node, describer: &mut Describer) -> bool;
+    fn starts_open(&self, _: Node, _: &mut Describer) -> bool {
+        false
+    }
 
     /// Has as many start open as make about this many rows; with `None`, a comfortable number.
-    fn open_up_to(&mut self, rows: Option<usize>);
+    fn open_up_to(&mut self, _rows: Option<usize>) {}
 
     /// The nodes from the top down to that of a frame. Empty if it has none.
     fn trail(&self, frame: Spot) -> Vec<Node>;

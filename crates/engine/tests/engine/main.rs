@@ -1,6 +1,7 @@
 //! Files in, answers out: the readers and the engine together, as the page and command line use them.
 
 mod answers;
+mod compare;
 mod containers;
 mod damage;
 mod export;

@@ -1,0 +1,133 @@
+//! `flamewalk diff`
+
+mod accept;
+mod runs;
+mod text;
+
+use std::io::{self, BufWriter, ErrorKind, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use flamewalk_engine::{Engine, FORMATS, Format, FrameQuery, Report};
+use flamewalk_protocol::{Change, counted, percent_change};
+
+use crate::input::one_of;
+use crate::terminal;
+
+/// With no limit given: the rows of each table for a person, and the stacks in JSON.
+const ROWS: usize = 20;
+const STACKS: usize = 1000;
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub(crate) struct Options {
+    /// The earlier run: a trace, or a folder of them
+    before: PathBuf,
+    /// The later run
+    after: PathBuf,
+    /// Read the inputs as this format, rather than telling it from their content
+    #[arg(long, value_parser = one_of(FORMATS, |format| format.id))]
+    format: Option<&'static Format>,
+    /// In folders, compare only the files whose names end so, such as .opt.yaml
+    #[arg(long, value_name = "ENDING", default_value = "", hide_default_value = true)]
+    suffix: String,
+    /// Pair decisions by their whole key and their order, so that moved code is a change
+    #[arg(long)]
+    exact: bool,
+    /// Leave out attempts that led nowhere, bookkeeping, and passes that changed nothing
+    #[arg(long)]
+    executed_only: bool,
+    /// Leave out frames of this name; their children move up. May be repeated
+    #[arg(long, value_name = "NAME")]
+    hide: Vec<String>,
+    /// Exit with 1 if there is such a change that is not accepted
+    #[arg(long, value_name = "CHANGE", value_delimiter = ',')]
+    fail_on: Vec<Gate>,
+    /// Exit with 1 if the root frames take longer, in sum, by more than this
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
+    fail_if_slower: Option<f64>,
+    /// A TOML file of [[accept]] tables, each with some fields of a key and a reason
+    #[arg(long, value_name = "FILE")]
+    accept: Vec<PathBuf>,
+    /// Print at most N rows of each table or, in JSON, N stacks [default: 20, or 1000]
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    /// Print Markdown, for a pull request
+    #[arg(long, conflicts_with = "json")]
+    markdown: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Gate {
+    /// What was applied is now declined
+    Regressed,
+    /// What was applied is now declined, absent, or applied fewer times
+    Lost,
+}
+
+fn percent(text: &str) -> Result<f64, &'static str> {
+    let number = text.trim_end_matches('%').parse().ok();
+    number
+        .filter(|it: &f64| it.is_finite() && *it >= 0.0)
+        .ok_or("write a number from 0 up, such as 10")
+}
+
+pub(crate) fn run(options: &Options) -> Result<ExitCode> {
+    let accepted =
+        options.accept.iter().map(|path| accept::read(path)).collect::<Result<Vec<_>>>()?;
+    let mut query = FrameQuery::default();
+    (query.executed_only, query.hide) = (options.executed_only, options.hide.clone());
+    let stacks = options.json.then(|| options.limit.unwrap_or(STACKS));
+    let mut report =
+        runs::compare(options, |both: Engine| both.compare(&query, options.exact, stacks))?;
+    accepted.into_iter().flatten().for_each(|acceptance| report.accept(acceptance));
+    let failures = failures(options, &report)?;
+    // A reader that stops early must not turn a failure into a pass.
+    match print(options, &report) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => return Err(error.into()),
+        _ => failures.iter().for_each(|failure| terminal::tell("failed", failure)),
+    }
+    Ok(ExitCode::from(u8::from(!failures.is_empty())))
+}
+
+fn print(options: &Options, report: &Report) -> io::Result<()> {
+    let (mut out, rows) = (BufWriter::new(io::stdout().lock()), options.limit.unwrap_or(ROWS));
+    if options.json || options.markdown {
+        text::remarks(report).for_each(|(severity, remark)| terminal::tell(severity, &remark));
+    }
+    match (options.json, options.markdown) {
+        (true, _) => writeln!(out, "{}", report.to_json())?,
+        (_, true) => out.write_all(report.to_markdown(rows).as_bytes())?,
+        _ => text::write(&mut out, report, rows)?,
+    }
+    out.flush()
+}
+
+fn failures(options: &Options, report: &Report) -> Result<Vec<String>> {
+    let unaccepted =
+        report.decisions.iter().map(|entry| &entry.it).filter(|it| it.accepted.is_none());
+    let regressed = unaccepted.clone().filter(|it| it.change == Change::Regressed).count();
+    let lost = unaccepted.filter(|it| it.is_lost).count();
+    let gates = [
+        (Gate::Regressed, regressed, "decision regressed", "decisions regressed"),
+        (Gate::Lost, lost, "optimization was lost", "optimizations were lost"),
+    ];
+    let failed =
+        gates.into_iter().filter(|(gate, count, ..)| *count > 0 && options.fail_on.contains(gate));
+    let mut failures: Vec<String> =
+        failed.map(|(_, count, one, many)| counted(count as u64, one, many)).collect();
+    if let Some(allowed) = options.fail_if_slower {
+        let times = report.brief.times.context(
+            "--fail-if-slower needs two runs with times, and these have none. Use --fail-on",
+        )?;
+        if (times[1] - times[0]) as f64 * 100.0 > times[0] as f64 * allowed {
+            let change = percent_change(times).unwrap_or("up from nothing".to_owned());
+            failures.push(format!("the total time is {change}, over the {allowed}% allowed"));
+        }
+    }
+    Ok(failures)
+}

@@ -1,0 +1,76 @@
+//! What is compared: two files, or two folders file by file.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use flamewalk_engine::{Engine, Report};
+use flamewalk_protocol::Change;
+use walkdir::WalkDir;
+
+use super::Options;
+use crate::input::{self, display_name};
+
+pub(super) fn compare(options: &Options, compare: impl Fn(Engine) -> Report) -> Result<Report> {
+    let paths = [&options.before, &options.after];
+    let open = |path: &Path| {
+        input::load(&[path.to_owned()], options.format).map(|run| (display_name(path), run))
+    };
+    match paths.map(|path| path.is_dir()) {
+        [false, false] => {
+            ensure!(
+                !paths.iter().all(|path| input::is_stdin(path)),
+                "only one run can come from standard input"
+            );
+            return Ok(compare(Engine::beside([open(paths[0])?, open(paths[1])?])?));
+        }
+        [true, true] => {}
+        [is_before, _] => {
+            let (folder, other) = (paths[usize::from(!is_before)], paths[usize::from(is_before)]);
+            input::open(other)?;
+            bail!(
+                "{} is a folder, but {} is not. Name two files or two folders",
+                folder.display(),
+                other.display()
+            )
+        }
+    }
+    let [before, after] =
+        [files_in(paths[0], &options.suffix)?, files_in(paths[1], &options.suffix)?];
+    ensure!(!before.is_empty() || !after.is_empty(), "neither folder has a file to compare");
+    let mut report = Report::default();
+    report.names = paths.map(|path| display_name(path));
+    for file in before.union(&after) {
+        let open = |side: usize| {
+            open(&paths[side].join(file))
+                .context("every file in the folders must be a trace, or be left out with --suffix")
+        };
+        let blank = |(_, other): &(String, Engine)| (String::new(), other.blank());
+        let (change, runs) = match (before.contains(file), after.contains(file)) {
+            (true, true) => (None, [open(0)?, open(1)?]),
+            (true, false) => open(0)
+                .map(|run| (blank(&run), run))
+                .map(|(blank, run)| (Some(Change::Removed), [run, blank]))?,
+            (false, _) => open(1).map(|run| (Some(Change::Added), [blank(&run), run]))?,
+        };
+        report.add_file(
+            &file.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
+            change,
+            compare(Engine::beside(runs)?),
+        );
+    }
+    Ok(report)
+}
+
+/// At any depth, relative to the folder. Those whose names start with a dot are not traces.
+fn files_in(folder: &Path, suffix: &str) -> Result<BTreeSet<PathBuf>> {
+    let walk = WalkDir::new(folder).min_depth(1).follow_links(true).into_iter();
+    let mut files = BTreeSet::new();
+    for entry in walk.filter_entry(|entry| !entry.file_name().to_string_lossy().starts_with('.')) {
+        let entry = entry?;
+        if entry.file_type().is_file() && entry.file_name().to_string_lossy().ends_with(suffix) {
+            files.insert(entry.path().strip_prefix(folder)?.to_owned());
+        }
+    }
+    Ok(files)
+}

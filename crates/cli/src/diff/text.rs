@@ -1,0 +1,64 @@
+//! The report for a person.
+
+use std::io::{self, Write};
+
+use flamewalk_engine::Report;
+use flamewalk_protocol::{ChangeLine, Inert, Measure, NameChange, counted, shown_name};
+use serde_json::json;
+
+pub(super) fn write(out: &mut impl Write, report: &Report, rows: usize) -> io::Result<()> {
+    writeln!(out, "{} → {}", Inert(&report.names[0]), Inert(&report.names[1]))?;
+    report.headlines().iter().try_for_each(|line| writeln!(out, "{line}"))?;
+    for (file, change) in &report.files {
+        writeln!(out, "file {}: {}", change.word(), Inert(file))?;
+    }
+    remarks(report)
+        .try_for_each(|(severity, remark)| writeln!(out, "{severity}: {}", Inert(&remark)))?;
+
+    let changes = report.worst_first();
+    for entry in changes.iter().take(rows) {
+        let ChangeLine { change, name, subject, place, what, accepted, .. } = &entry.it;
+        let title = subject
+            .iter()
+            .fold(shown_name(name).to_owned(), |title, subject| title + "  " + subject);
+        writeln!(out, "\n{:<10} {}", change.word(), Inert(&title))?;
+        let accepted = accepted.as_ref().map(|reason| format!("accepted: {reason}"));
+        for line in
+            [what.clone(), format!("at {}", entry.in_file(place))].into_iter().chain(accepted)
+        {
+            writeln!(out, "{:10} {}", "", Inert(&line))?;
+        }
+    }
+    write_rest(out, changes.len().saturating_sub(rows), "more change", "more changes")?;
+
+    let names = report.moved_names();
+    if !names.is_empty() {
+        writeln!(out, "\n{:>10} {:>20} {:>20} {:>16}  name", "change", "self", "total", "count")?;
+    }
+    for entry in names.iter().take(rows) {
+        let (NameChange { function, movement }, unit) = (&entry.it, entry.unit);
+        let [own, total, count] = Measure::ALL.map(|measure| movement.text(measure, unit));
+        let change = unit.signed(movement.change(Measure::SelfTime));
+        let cause = movement.cause(unit).map(|cause| format!("  [{cause}]")).unwrap_or_default();
+        let name = entry.in_file(shown_name(&function.name));
+        writeln!(out, "{change:>10} {own:>20} {total:>20} {count:>16}  {}{cause}", Inert(&name))?;
+    }
+    write_rest(out, names.len().saturating_sub(rows), "more name", "more names")
+}
+
+fn write_rest(out: &mut impl Write, count: usize, one: &str, many: &str) -> io::Result<()> {
+    if count > 0 {
+        writeln!(out, "\nand {}; see --limit", counted(count as u64, one, many))
+    } else {
+        Ok(())
+    }
+}
+
+/// Each with its kind.
+pub(super) fn remarks(report: &Report) -> impl Iterator<Item = (&'static str, String)> {
+    let stale = report
+        .stale
+        .iter()
+        .map(|it| ("stale", format!("{} ({}) accepts no loss here", json!(it.key), it.reason)));
+    report.brief.notes.iter().map(|note| ("note", note.clone())).chain(stale)
+}

@@ -1,0 +1,261 @@
+//! Which frame of one run is which of the other.
+//!
+//! Tracks pair by name, and then frames from the roots down: among the children of two partners,
+//! those of one stem pair in order. Where one side has more of them, the shapes of their subtrees
+//! tell which were inserted. Swapping the runs gives the same pairs.
+
+use std::hash::BuildHasher;
+
+use foldhash::fast::FixedState;
+
+use super::Portion;
+use crate::slices::{SLICE, pause};
+use crate::stems::stem;
+use crate::{Forest, FrameId, Layer, Spot, Track};
+
+/// How many inserted siblings in a row are recognised. Beyond it they pair in order.
+const LOOKAHEAD: usize = 64;
+const ALONE: FrameId = FrameId { row: u32::MAX, index: 0 };
+
+pub struct Partners {
+    /// By track: its partner, and those of its frames.
+    tracks: Vec<Option<(u32, Table<FrameId>)>>,
+}
+
+/// A value for each frame of a forest, row by row.
+type Table<T> = Vec<Vec<T>>;
+
+struct Sibling<T> {
+    stem: u64,
+    shape: u32,
+    id: T,
+}
+
+impl Partners {
+    /// `portion` is of two runs [side by side](crate::Trace::beside).
+    pub async fn of(portion: &Portion) -> Partners {
+        let mut tracks = vec![None; portion.view.trace().tracks().len()];
+        for [before, after] in pair_tracks(portion) {
+            let [of_before, of_after] = pair_frames(portion, [before, after]).await;
+            tracks[before as usize] = Some((after, of_before));
+            tracks[after as usize] = Some((before, of_after));
+        }
+        Partners { tracks }
+    }
+
+    /// Instants have none.
+    pub fn get(&self, Spot { track, layer, frame }: Spot) -> Option<Spot> {
+        let (track, frames) =
+            self.tracks[track as usize].as_ref().filter(|_| layer == Layer::Frames)?;
+        let frame = frames[frame.row as usize][frame.index as usize];
+        (frame != ALONE).then_some(Spot { track: *track, layer, frame })
+    }
+}
+
+/// By process and name, then by name alone, then whatever is left. Ids in names do not count.
+fn pair_tracks(portion: &Portion) -> Vec<[u32; 2]> {
+    let hasher = FixedState::default();
+    let parts: [fn(&str) -> &str; 3] =
+        [|name| name, |name| name.rsplit(" › ").next().unwrap_or(name), |_| ""];
+    let mut left = [0, 1].map(|side| {
+        let mut tracks: Vec<(u32, &Track)> = portion.tracks().collect();
+        tracks.retain(|&(index, it)| {
+            portion.view.trace().side(index) == side && !it.frames.is_empty()
+        });
+        tracks.sort_by_key(|(_, track)| (track.name.len(), &track.name));
+        tracks
+    });
+    let (mut pairs, mut is_paired) = (Vec::new(), vec![false; portion.view.trace().tracks().len()]);
+    for part in parts {
+        let sibling = |&(id, track): &(u32, &Track)| Sibling {
+            stem: hasher.hash_one((track.role as u8, stem(part(&track.name)))),
+            shape: hasher.hash_one(part(&track.name)) as u32,
+            id,
+        };
+        pair_siblings(
+            &mut left.each_ref().map(|side| side.iter().map(sibling).collect()),
+            |pair| {
+                pair.iter().for_each(|&track| is_paired[track as usize] = true);
+                pairs.push(pair);
+            },
+        );
+        left.iter_mut().for_each(|side| side.retain(|&(track, _)| !is_paired[track as usize]));
+    }
+    pairs
+}
+
+async fn pair_frames(portion: &Portion, tracks: [u32; 2]) -> [Table<FrameId>; 2] {
+    let forests = tracks.map(|track| portion.view.frames(track));
+    let shapes = [shapes(portion, forests[0]).await, shapes(portion, forests[1]).await];
+    let mut pass = Pass {
+        portion,
+        forests,
+        partners: shapes
+            .each_ref()
+            .map(|rows| rows.iter().map(|row| vec![ALONE; row.len()]).collect()),
+        shapes,
+        siblings: Default::default(),
+        pending: Vec::new(),
+    };
+    pass.pair(tracks.map(|track| portion.children(track, None).into_iter()));
+    while pass.advance() {
+        pause().await;
+    }
+    pass.partners
+}
+
+struct Pass<'a> {
+    portion: &'a Portion,
+    forests: [&'a Forest; 2],
+    shapes: [Table<u32>; 2],
+    partners: [Table<FrameId>; 2],
+    /// Scratch space.
+    siblings: [Vec<Sibling<FrameId>>; 2],
+    /// Partners whose children are yet to be paired.
+    pending: Vec<[FrameId; 2]>,
+}
+
+impl Pass<'_> {
+    /// Returns whether there is more to do.
+    #[inline(never)]
+    fn advance(&mut self) -> bool {
+        for _ in 0..SLICE {
+            let Some(pair) = self.pending.pop() else { return false };
+            self.pair([0, 1].map(|side| self.forests[side].children(pair[side])));
+        }
+        true
+    }
+
+    fn pair(&mut self, frames: [impl Iterator<Item = FrameId>; 2]) {
+        for (side, frames) in frames.into_iter().enumerate() {
+            self.siblings[side].clear();
+            self.siblings[side].extend(frames.map(|id| Sibling {
+                stem: self.portion.view.trace().stem(self.forests[side][id].label).index() as u64,
+                shape: self.shapes[side][id.row as usize][id.index as usize],
+                id,
+            }));
+        }
+        pair_siblings(&mut self.siblings, |pair| {
+            for (side, FrameId { row, index }) in pair.into_iter().enumerate() {
+                self.partners[side][row as usize][index as usize] = pair[1 - side];
+            }
+            self.pending.push(pair);
+        });
+    }
+}
+
+/// A hash of the stems in each frame's subtree.
+async fn shapes(portion: &Portion, forest: &Forest) -> Table<u32> {
+    let mut rows: Table<u32> = vec![Vec::new(); forest.row_count() as usize];
+    for row in (0..forest.row_count()).rev() {
+        rows[row as usize] = shapes_in_row(portion, forest, row, rows.get(row as usize + 1));
+        if rows[row as usize].len() >= SLICE {
+            pause().await;
+        }
+    }
+    rows
+}
+
+#[inline(never)]
+fn shapes_in_row(
+    portion: &Portion,
+    forest: &Forest,
+    row: u32,
+    below: Option<&Vec<u32>>,
+) -> Vec<u32> {
+    let mix = |hash: u32, part: &u32| (hash.rotate_left(13) ^ part).wrapping_mul(0x9e37_79b1);
+    let shape = |index: usize| {
+        let id = FrameId::at(row, index);
+        let own = mix(1, &(portion.view.trace().stem(forest[id].label).index() as u32));
+        below.map_or(own, |below| below[forest.child_range(id)].iter().fold(own, mix))
+    };
+    forest.row(row).all().map(shape).collect()
+}
+
+fn pair_siblings<T: Copy>(sides: &mut [Vec<Sibling<T>>; 2], mut pair: impl FnMut([T; 2])) {
+    sides.iter_mut().for_each(|side| side.sort_by_key(|sibling| sibling.stem));
+    let [mut before, mut after] =
+        sides.each_ref().map(|side| side.chunk_by(|a, b| a.stem == b.stem).peekable());
+    while let Some((&one, &other)) = before.peek().zip(after.peek()) {
+        if one[0].stem == other[0].stem && one.len() <= other.len() {
+            pair_namesakes(one, other, |a, b| pair([a, b]));
+        } else if one[0].stem == other[0].stem {
+            pair_namesakes(other, one, |b, a| pair([a, b]));
+        }
+        before.next_if(|_| one[0].stem <= other[0].stem);
+        after.next_if(|_| other[0].stem <= one[0].stem);
+    }
+}
+
+/// Each of the `fewer` gets a partner, and the order is kept.
+fn pair_namesakes<T: Copy>(
+    fewer: &[Sibling<T>],
+    mut more: &[Sibling<T>],
+    mut pair: impl FnMut(T, T),
+) {
+    let mut surplus = more.len() - fewer.len();
+    for sibling in fewer {
+        let near = &more[..=surplus.min(LOOKAHEAD)];
+        let skipped = near.iter().position(|other| other.shape == sibling.shape).unwrap_or(0);
+        pair(sibling.id, more[skipped].id);
+        (more, surplus) = (&more[skipped + 1..], surplus - skipped);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Trace;
+    use crate::slices::finish;
+    use crate::testing::{for_seeds, random_trace, thread, whole};
+
+    /// The starts of each frame of the first run and of its partner, from the start of each run.
+    fn pairs(before: Trace, after: Trace) -> Vec<(i64, Option<i64>)> {
+        let portion = whole(Trace::beside([before, after].map(|run| (String::new(), run))));
+        let (partners, mut pairs) = (finish(Partners::of(&portion)), Vec::new());
+        let start = |spot: Spot| portion.view[spot].start.ticks();
+        for track in portion.side(0).tracks {
+            for frame in portion.view.frames(track).ids() {
+                let spot = Spot { track, layer: Layer::Frames, frame };
+                assert!(partners.get(spot).is_none_or(|it| partners.get(it) == Some(spot)));
+                pairs.push((start(spot), partners.get(spot).map(start)));
+            }
+        }
+        pairs.sort_unstable();
+        pairs
+    }
+
+    #[test]
+    fn an_inserted_sibling_and_a_counter_disturb_nothing() {
+        let before =
+            [("step#1", 0, 9), ("a", 1, 2), ("step#2", 10, 19), ("b", 11, 12), ("c", 13, 14)];
+        let after = [
+            ("step#7", 0, 9),
+            ("a", 1, 2),
+            ("step#8", 10, 19),
+            ("gc", 11, 12),
+            ("step#9", 20, 29),
+            ("b", 21, 22),
+            ("c", 23, 24),
+        ];
+        assert_eq!(
+            pairs(thread(&before), thread(&after)),
+            [(0, Some(0)), (1, Some(1)), (10, Some(20)), (11, Some(21)), (13, Some(23))]
+        );
+    }
+
+    #[test]
+    fn a_run_pairs_with_itself_and_swapping_mirrors() {
+        for_seeds(100, |rng| {
+            let seeds = [rng.u64(..), rng.u64(..)];
+            let run = |side: usize| random_trace(&mut fastrand::Rng::with_seed(seeds[side]));
+            assert!(pairs(run(0), run(0)).iter().all(|&(own, other)| other == Some(own)));
+            let paired = |pairs: Vec<(i64, Option<i64>)>| {
+                pairs.into_iter().filter_map(|(a, b)| Some((a, b?)))
+            };
+            let mut mirrored: Vec<_> = paired(pairs(run(1), run(0))).map(|(a, b)| (b, a)).collect();
+            mirrored.sort_unstable();
+            assert_eq!(paired(pairs(run(0), run(1))).collect::<Vec<_>>(), mirrored);
+        });
+    }
+}

@@ -1,0 +1,153 @@
+//! Decisions that are paired one by one: among those whose keys are equal but for their location
+//! or, to be exact, by their whole key and their order in the file.
+
+use std::cmp::Ordering;
+use std::collections::HashMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+
+use flamewalk_core::slices::pause;
+use flamewalk_core::{Flags, Outcome, Portion, Spot};
+use flamewalk_formats::{Describer, Description, Format, Matching};
+use flamewalk_protocol::Change;
+use serde_json::Value;
+
+use super::Decisions;
+use super::difference::{Difference, Key, change_of_outcome, text};
+use super::matching::{self, Traces};
+
+struct Member {
+    traces: Traces,
+    spot: Spot,
+    outcome: Outcome,
+}
+
+pub(super) async fn compare(
+    portion: &Portion,
+    formats: &[&'static Format],
+    is_exact: bool,
+    out: &mut Decisions,
+) {
+    if !is_exact && formats.iter().all(|format| format.matching == Matching::Counted) {
+        return;
+    }
+    let mut describer = Describer::new(portion.view.trace(), formats);
+    for (count, mut sides) in
+        gather(portion, &mut describer, is_exact).await.into_iter().enumerate()
+    {
+        let pairs = if is_exact {
+            let longest = sides[0].len().max(sides[1].len());
+            (0..longest)
+                .map(|at| sides.each_ref().map(|side| (at < side.len()).then_some(at)))
+                .collect()
+        } else {
+            // Without a location, the order of the file is all that there is to go by.
+            sides
+                .iter_mut()
+                .for_each(|side| side.sort_by_key(|it| it.traces.place.map(|_| it.traces)));
+            matching::pair(sides.each_ref().map(|side| side.iter().map(|it| it.traces).collect()))
+        };
+        for pair in pairs {
+            let members = [0, 1].map(|side| pair[side].map(|at| &sides[side][at]));
+            judge(members, out, |spot| describer.frame(&portion.view[spot]).key);
+        }
+        if count % 256 == 0 {
+            pause().await;
+        }
+    }
+    // As vize lists them.
+    out.differences.sort_by_key(|difference| is_exact && difference.change == Change::Added);
+}
+
+/// The members of each key on each side, in the order of the keys.
+async fn gather(
+    portion: &Portion,
+    describer: &mut Describer<'_>,
+    is_exact: bool,
+) -> Vec<[Vec<Member>; 2]> {
+    let (mut groups, mut places) = (Vec::<(Value, [Vec<Member>; 2])>::new(), HashMap::new());
+    let take = |spot: Spot| {
+        let (frame, side) = (&portion.view[spot], portion.view.trace().side(spot.track));
+        let traits = portion.labels().traits(frame.label());
+        let (location, has_analyses) = match describer.format(frame).matching {
+            Matching::Aligned { location, has_analyses } => (location, has_analyses),
+            Matching::Counted if is_exact => (&[][..], true),
+            Matching::Counted => return,
+        };
+        let is_compared = |&outcome: &Outcome| {
+            outcome != Outcome::NoMatch
+                && (has_analyses || outcome != Outcome::Analysis)
+                && !traits.flags.contains(Flags::STATISTIC)
+        };
+        let Some(outcome) = traits.outcome.filter(is_compared) else { return };
+        let description = describer.frame(frame);
+        let traces = traces(&description, outcome);
+        // At one place, repeats are a pass that ran again. With no place they may be anywhere.
+        let copies = if traces.place.is_some() { 1 } else { description.repeats + 1 };
+        let mut key = description.key;
+        key.retain(|name, _| is_exact || !location.contains(&&**name));
+        let place = *places.entry(text(&key)).or_insert(groups.len());
+        groups.extend((place == groups.len()).then(|| (key.into(), Default::default())));
+        groups[place].1[side].extend((0..copies).map(|_| Member { traces, spot, outcome }));
+    };
+    portion.decisions(take).await;
+    groups.sort_by(|a, b| order(&a.0, &b.0));
+    groups.into_iter().map(|(_, sides)| sides).collect()
+}
+
+fn traces(description: &Description, outcome: Outcome) -> Traces {
+    let Description { location, landmarks, state, args, .. } = description;
+    Traces {
+        place: location.as_ref().map(|it| (hash(&it.file), it.start, it.within)),
+        landmarks: [0, 1].map(|at| landmarks.get(at).map(hash)),
+        state: hash((outcome, text(state.as_ref().unwrap_or(args)))),
+    }
+}
+
+/// The same in every run of this program, as the order of a report must be.
+fn hash(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
+}
+
+fn judge(members: [Option<&Member>; 2], out: &mut Decisions, key: impl FnMut(Spot) -> Key) {
+    let spots = members.map(|member| member.map(|it| it.spot));
+    out.partners
+        .extend([0, 1].into_iter().filter_map(|side| Some((spots[side]?, spots[1 - side]))));
+    let change = match members {
+        [Some(before), Some(after)] if before.traces.state == after.traces.state => {
+            return out.unchanged += 1;
+        }
+        [Some(before), Some(after)] => {
+            change_of_outcome(before.outcome, after.outcome).unwrap_or(Change::Reargued)
+        }
+        [Some(_), None] => Change::Removed,
+        [None, _] => Change::Added,
+    };
+    let [was_applied, is_applied] =
+        members.map(|it| it.is_some_and(|it| it.outcome == Outcome::Applied));
+    let keys = spots.into_iter().flatten().map(key).collect();
+    out.differences.push(Difference {
+        change,
+        is_lost: was_applied && !is_applied,
+        keys,
+        spots,
+        tallies: None,
+        accepted: None,
+    });
+}
+
+/// Field by field: texts by their bytes, and integers by their value.
+fn order(one: &Value, other: &Value) -> Ordering {
+    let kind =
+        |value: &Value| (value.is_object(), value.is_string(), !value.is_null(), !value.is_i64());
+    match (one, other) {
+        (Value::Object(one), Value::Object(other)) => {
+            let mut fields = one.values().zip(other.values()).map(|(one, other)| order(one, other));
+            fields.find(|it| it.is_ne()).unwrap_or(one.len().cmp(&other.len()))
+        }
+        _ => (kind(one), one.as_i64(), one.as_str()).cmp(&(
+            kind(other),
+            other.as_i64(),
+            other.as_str(),
+        )),
+    }
+}

@@ -1,0 +1,120 @@
+//! Decisions whose key is tried many times in a run. Only their counts compare.
+
+use std::collections::{BTreeMap, HashSet};
+
+use flamewalk_core::{Outcome, Partners, Portion, Spot};
+use flamewalk_formats::{Describer, Format, Matching};
+use flamewalk_protocol::Change;
+
+use super::Decisions;
+use super::difference::{Difference, Key, Tally, text};
+
+/// The attempts with one key, on each side.
+#[derive(Default)]
+struct Attempts {
+    key: Key,
+    applied: [Vec<Spot>; 2],
+    declined: [Vec<Spot>; 2],
+}
+
+pub(super) async fn compare(
+    portion: &Portion,
+    formats: &[&'static Format],
+    partners: &Partners,
+    out: &mut Decisions,
+) {
+    let (trace, mut all) = (portion.view.trace(), Vec::<Attempts>::new());
+    let mut describer = Describer::new(trace, formats);
+    let (mut by_key, mut by_label) = (BTreeMap::new(), vec![None; trace.labels().iter().len()]);
+    let take = |spot: Spot| {
+        let (frame, side) = (&portion.view[spot], trace.side(spot.track));
+        let outcome = portion.labels().traits(frame.label()).outcome;
+        if !matches!(outcome, Some(Outcome::Applied | Outcome::Declined))
+            || describer.format(frame).matching != Matching::Counted
+        {
+            return;
+        }
+        let may_have_key = describer.may_have_key(frame);
+        let mut look_up = || {
+            let mut key = describer.frame(frame).key;
+            if !may_have_key {
+                key["key"] = portion.labels().text(trace.stem(frame.label())).into();
+            }
+            // A producer may write the fields of a key in any order.
+            let mut sorted = key.clone();
+            sorted.sort_keys();
+            *by_key.entry(text(&sorted)).or_insert_with(|| {
+                all.push(Attempts { key, ..Attempts::default() });
+                all.len() - 1
+            })
+        };
+        let place = if may_have_key {
+            look_up()
+        } else {
+            *by_label[frame.label().index()].get_or_insert_with(look_up)
+        };
+        let Attempts { applied, declined, .. } = &mut all[place];
+        (if outcome == Some(Outcome::Applied) { applied } else { declined })[side].push(spot);
+    };
+    portion.decisions(take).await;
+    for attempts in by_key.into_values().map(|place| &all[place]) {
+        match attempts.difference(partners) {
+            Some(difference) => out.differences.push(difference),
+            None => out.unchanged += 1,
+        }
+    }
+}
+
+impl Attempts {
+    fn difference(&self, partners: &Partners) -> Option<Difference> {
+        let tallies = [0, 1].map(|side| Tally {
+            applied: self.applied[side].len() as u64,
+            declined: self.declined[side].len() as u64,
+        });
+        let is_lost = tallies[1].applied < tallies[0].applied;
+        let (more, fewer) = if is_lost { (0, 1) } else { (1, 0) };
+        let is_declined_instead = tallies[fewer].declined > tallies[more].declined;
+        let change = match (is_lost, is_declined_instead) {
+            _ if tallies[0].applied == tallies[1].applied => return None,
+            (true, true) => Change::Regressed,
+            (true, false) => Change::Removed,
+            (false, true) => Change::Improved,
+            (false, false) => Change::Added,
+        };
+        let mut spots = [None; 2];
+        (spots[more], spots[fewer]) = self.example(more, partners, is_declined_instead);
+        Some(Difference {
+            change,
+            is_lost,
+            keys: vec![self.key.clone()],
+            spots,
+            tallies: Some(tallies),
+            accepted: None,
+        })
+    }
+
+    /// One that is applied on the side that has `more` and not at its place on the other, with the
+    /// attempt that was declined instead.
+    fn example(
+        &self,
+        more: usize,
+        partners: &Partners,
+        is_declined_instead: bool,
+    ) -> (Option<Spot>, Option<Spot>) {
+        let set = |spots: &[Spot]| spots.iter().copied().collect::<HashSet<_>>();
+        let (kept, refused) = (set(&self.applied[1 - more]), set(&self.declined[1 - more]));
+        let has_partner_in = |spot: &Spot, set: &HashSet<Spot>| {
+            partners.get(*spot).is_some_and(|it| set.contains(&it))
+        };
+        let mut applied = self.applied[more].iter().copied();
+        if let Some(turned) = applied.clone().find(|spot| has_partner_in(spot, &refused)) {
+            return (Some(turned), partners.get(turned));
+        }
+        let routine = set(&self.declined[more]);
+        let declined = self.declined[1 - more].iter().find(|spot| !has_partner_in(spot, &routine));
+        (
+            applied.find(|spot| !has_partner_in(spot, &kept)),
+            declined.copied().filter(|_| is_declined_instead),
+        )
+    }
+}

@@ -1,0 +1,188 @@
+//! One changed decision, how to say it, and what accepts it.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use flamewalk_core::{Flags, Layer, Matches, Outcome, Portion, Spot};
+use flamewalk_formats::{Describer, Description, Format};
+use flamewalk_protocol::{Change, ChangeLine, grouped};
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use crate::vocabulary;
+
+pub(super) type Key = Map<String, Value>;
+
+#[derive(Clone)]
+pub(super) struct Difference {
+    pub(super) change: Change,
+    pub(super) is_lost: bool,
+    /// On each side that has it. They differ if its code has moved.
+    pub(super) keys: Vec<Key>,
+    /// Its frames or, if it is matched by count, some that show the change.
+    pub(super) spots: [Option<Spot>; 2],
+    pub(super) tallies: Option<[Tally; 2]>,
+    pub(super) accepted: Option<String>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize)]
+pub(super) struct Tally {
+    pub(super) applied: u64,
+    pub(super) declined: u64,
+}
+
+/// A loss that is known, and is not to fail a build.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Acceptance {
+    /// Some or all of the fields of a key, and perhaps the `file` in a folder.
+    pub key: Key,
+    pub reason: String,
+}
+
+impl Acceptance {
+    pub(super) fn covers(&self, difference: &Difference, file: Option<&str>) -> bool {
+        let covers = |key: &Key| {
+            self.key.iter().all(|(name, wanted)| match key.get(name) {
+                Some(value) => is_part_of(wanted, value),
+                None => name == "file" && file.is_some() && wanted.as_str() == file,
+            })
+        };
+        difference.is_lost && difference.keys.iter().any(covers)
+    }
+}
+
+fn is_part_of(part: &Value, whole: &Value) -> bool {
+    match part {
+        Value::Object(fields) => fields.iter().all(|(name, part)| is_part_of(part, &whole[name])),
+        _ => part == whole,
+    }
+}
+
+/// Each once, though both runs may have it.
+pub(super) async fn waivers(portion: &Portion, formats: &[&'static Format]) -> Vec<Acceptance> {
+    let (labels, mut describer) = (portion.labels(), Describer::new(portion.view.trace(), formats));
+    let is_waiver = |label| labels.traits(label).flags.contains(Flags::WAIVER);
+    if !labels.iter().any(is_waiver) {
+        return Vec::new();
+    }
+    let frames = Matches::of(portion, &[Layer::Frames], |frame| is_waiver(frame.label())).await;
+    let mut seen = HashSet::new();
+    let described = frames.spots().map(|spot| describer.frame(&portion.view[spot]));
+    described
+        .filter(|it| seen.insert(text(&it.key)))
+        .map(|it| Acceptance { key: it.key, reason: it.reason.unwrap_or_default() })
+        .collect()
+}
+
+/// Maps that differ in order or in the type of a value differ here.
+pub(super) fn text(fields: &Key) -> String {
+    serde_json::to_string(fields).unwrap_or_default()
+}
+
+/// `None` if the outcome is the same.
+pub(super) fn change_of_outcome(before: Outcome, after: Outcome) -> Option<Change> {
+    match (before, after) {
+        (Outcome::Applied, Outcome::Declined) => Some(Change::Regressed),
+        (Outcome::Declined, Outcome::Applied) => Some(Change::Improved),
+        _ => (before != after).then_some(Change::Rekinded),
+    }
+}
+
+/// What differs between two frames' arguments, or their states if their format gives those.
+pub(super) fn differing_arguments(sides: [&Description; 2]) -> Vec<(String, [Option<String>; 2])> {
+    let [before, after] = sides.map(|it| it.state.as_ref().unwrap_or(&it.args));
+    let names = before.keys().chain(after.keys().filter(|name| !before.contains_key(*name)));
+    let differing = names.filter(|&name| name != "outcome" && before.get(name) != after.get(name));
+    let show = |name: &String| {
+        let values = [before, after].map(|side| side.get(name));
+        // Or `1` and `"1"` would look alike.
+        let are_texts = values.into_iter().flatten().all(Value::is_string);
+        let show = |value: &Value| {
+            value.as_str().filter(|_| are_texts).map_or_else(|| value.to_string(), str::to_owned)
+        };
+        (name.clone(), values.map(|value| value.map(show)))
+    };
+    differing.map(show).collect()
+}
+
+impl Difference {
+    /// The worst is the least.
+    pub(super) fn rank(&self) -> impl Ord + use<> {
+        let size = self.tallies.map_or(1, |[before, after]| before.applied.abs_diff(after.applied));
+        (Reverse(self.is_lost && self.accepted.is_none()), self.change, Reverse(size))
+    }
+
+    /// The frame to show for it.
+    pub(super) fn spot(&self) -> Spot {
+        self.spots[1].or(self.spots[0]).expect("a decision is on one side at least")
+    }
+
+    /// `path` gives that of [`Self::spot`].
+    pub(super) fn line(
+        &self,
+        portion: &Portion,
+        describer: &mut Describer,
+        path: impl FnOnce() -> String,
+    ) -> ChangeLine {
+        let label = |spot: Spot| portion.view[spot].label();
+        let (own, name) = (
+            describer.frame(&portion.view[self.spot()]),
+            portion.labels().name(label(self.spot())),
+        );
+        let outcomes = self.spots.map(|spot| {
+            Some(vocabulary::outcome(portion.labels().traits(label(spot?)).outcome?).word())
+        });
+        let mut what = match (self.tallies, outcomes, self.spots[0]) {
+            (Some(tallies), ..) => spell_tallies(tallies),
+            (_, _, Some(before)) if self.change == Change::Reargued => {
+                let arguments =
+                    differing_arguments([&describer.frame(&portion.view[before]), &own]);
+                let names: Vec<String> = arguments.into_iter().map(|(name, _)| name).collect();
+                format!(
+                    "{} changed",
+                    if names.is_empty() {
+                        "the order of arguments".to_owned()
+                    } else {
+                        names.join(", ")
+                    }
+                )
+            }
+            (_, outcomes, _) => outcomes.map(|word| word.unwrap_or("absent")).join(" → "),
+        };
+        if let Some(reason) = own.reason.as_ref().filter(|_| self.spots[1].is_some()) {
+            what.extend([": ", reason]);
+        }
+        let (name, subject) = match &own.pass {
+            Some(pass) if self.tallies.is_none() => (format!("{pass}: {name}"), own.input),
+            _ => (name.to_owned(), spell_key(&own.key, name)),
+        };
+        let place = match (own.location, own.owner) {
+            (Some(location), Some(owner)) => format!("{owner}, {}", location.text),
+            (location, owner) => location.map(|it| it.text).or(owner).unwrap_or_else(path),
+        };
+        ChangeLine {
+            change: self.change,
+            is_lost: self.is_lost,
+            name,
+            subject,
+            place,
+            what,
+            accepted: self.accepted.clone(),
+        }
+    }
+}
+
+fn spell_tallies([before, after]: [Tally; 2]) -> String {
+    let applied = format!("applied {} → {}", grouped(before.applied), grouped(after.applied));
+    if before.declined == after.declined {
+        return applied;
+    }
+    format!("{applied}, declined {} → {}", grouped(before.declined), grouped(after.declined))
+}
+
+/// What a key says that the name does not.
+fn spell_key(key: &Key, name: &str) -> Option<String> {
+    let values = key.values().filter(|value| !value.is_null() && *value != name);
+    let words = values.map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned));
+    words.reduce(|all, next| all + " " + &next)
+}

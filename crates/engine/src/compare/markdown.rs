@@ -1,0 +1,115 @@
+//! A report for a pull request. All that comes from a trace is in code spans, where it can be
+//! neither markup, nor a link, nor a mention.
+
+use flamewalk_protocol::{ChangeLine, Inert, Measure, NameChange, counted, shown_name};
+
+use super::difference::text;
+use super::{Entry, Report};
+
+/// GitHub takes 65,536 characters in a comment.
+const MAX_CELL_CHARS: usize = 300;
+
+impl Report {
+    /// With at most this many rows in each table.
+    pub fn to_markdown(&self, rows: usize) -> String {
+        let mut blocks = vec![format!("### {} → {}", code(&self.names[0]), code(&self.names[1]))];
+        blocks.push(self.headlines().join(" "));
+        blocks.extend(table(
+            "| Change | Decision | Where | What |\n|---|---|---|---|",
+            self.worst_first(),
+            rows,
+            change_row,
+        ));
+        blocks.extend(table(
+            "| Name | Self | Change | Total | Count | Why |\n|---|--:|--:|--:|--:|---|",
+            self.moved_names(),
+            rows,
+            name_row,
+        ));
+        let files = self
+            .files
+            .iter()
+            .map(|(file, change)| format!("File {}: {}", change.word(), code(file)));
+        let stale = self
+            .stale
+            .iter()
+            .map(|it| format!("Stale acceptance: {} {}", code(&text(&it.key)), code(&it.reason)));
+        let notes = self.brief.notes.iter().map(|note| format!("Note: {}", code(note)));
+        blocks.extend(table("", files.chain(stale).chain(notes).collect(), rows, |remark| {
+            format!("- {remark}")
+        }));
+        blocks.join("\n\n") + "\n"
+    }
+}
+
+fn table<T>(
+    headings: &str,
+    entries: Vec<T>,
+    rows: usize,
+    row: impl Fn(T) -> String,
+) -> Option<String> {
+    let (count, shown) = (entries.len(), entries.into_iter().take(rows).map(row));
+    let mut table = shown.fold(headings.to_owned(), |table, row| table + "\n" + &row);
+    if count > rows {
+        table += &format!("\n\nAnd {}.", counted((count - rows) as u64, "more", "more"));
+    }
+    (count > 0).then(|| table.trim_start().to_owned())
+}
+
+fn change_row(entry: &Entry<ChangeLine>) -> String {
+    let ChangeLine { change, is_lost, name, subject, place, what, accepted } = &entry.it;
+    let class = match accepted {
+        Some(_) => format!("{}, accepted", change.word()),
+        None if *is_lost => format!("**{}**", change.word()),
+        None => change.word().to_owned(),
+    };
+    let spans = |first: &str, second: &Option<String>| {
+        second.iter().fold(cell(first), |all, it| all + " " + &cell(it))
+    };
+    format!(
+        "| {class} | {} | {} | {} |",
+        spans(name, subject),
+        cell(&entry.in_file(place)),
+        spans(what, accepted)
+    )
+}
+
+fn name_row(entry: &Entry<NameChange>) -> String {
+    let (NameChange { function, movement }, unit) = (&entry.it, entry.unit);
+    let [own, total, count] = Measure::ALL.map(|measure| movement.text(measure, unit));
+    let (change, cause) =
+        (unit.signed(movement.change(Measure::SelfTime)), movement.cause(unit).unwrap_or_default());
+    format!(
+        "| {} | {own} | {change} | {total} | {count} | {cause} |",
+        cell(&entry.in_file(shown_name(&function.name)))
+    )
+}
+
+fn code(text: &str) -> String {
+    let ellipsis = if text.chars().nth(MAX_CELL_CHARS).is_some() { "…" } else { "" };
+    let text = Inert(&format!("{text:.MAX_CELL_CHARS$}{ellipsis}")).to_string();
+    let longest_run = text.split(|it| it != '`').map(str::len).max().unwrap_or(0);
+    let (fence, padding) =
+        ("`".repeat(longest_run + 1), if longest_run > 0 || text.is_empty() { " " } else { "" });
+    format!("{fence}{padding}{text}{padding}{fence}")
+}
+
+/// In a table a bar ends the cell even inside code, unless an odd number of backslashes precede it.
+fn cell(text: &str) -> String {
+    let escape = |piece: &str| match piece.strip_suffix('|') {
+        Some(before) => format!("{before}{}\\|", &before[before.trim_end_matches('\\').len()..]),
+        None => piece.to_owned(),
+    };
+    code(text).split_inclusive('|').map(escape).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nothing_gets_out_of_a_cell() {
+        assert_eq!(cell("<b>@all</b>"), "`<b>@all</b>`");
+        assert_eq!(cell("a|b\\|c\n``"), "``` a\\|b\\\\\\|c\\n`` ```");
+    }
+}

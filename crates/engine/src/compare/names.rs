@@ -1,0 +1,81 @@
+//! How the figures of each name and each stack moved.
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashMap};
+
+use flamewalk_core::slices::finish;
+use flamewalk_core::{Graph, NameId, NodeFigures, NodeId, Portion, Spot, Totals};
+use flamewalk_protocol::{Figures, Function, Measure, Movement, NameChange};
+
+use crate::vocabulary;
+
+pub(super) struct NameRow {
+    pub(super) stem: NameId,
+    pub(super) change: NameChange,
+    /// Its slowest frame, in the second run if that has any.
+    pub(super) example: Spot,
+}
+
+/// With the summed length of each run's roots, which is that of all self times.
+pub(super) async fn compare(portion: &Portion) -> (Vec<NameRow>, [i64; 2]) {
+    let (mut rows, mut places, mut sums) = (Vec::<NameRow>::new(), HashMap::new(), [0_i64; 2]);
+    let main_origin = portion.main_origin();
+    for side in [0, 1] {
+        for total in Totals::of(&portion.side(side)).await.all() {
+            let place = *places.entry((total.name, total.origin as u8)).or_insert(rows.len());
+            if place == rows.len() {
+                let name = portion.labels().text(total.name).to_owned();
+                let function = Function { name, origin: vocabulary::origin(total.origin) };
+                let change = NameChange { function, movement: Movement([None; 2]) };
+                rows.push(NameRow { stem: total.name, change, example: total.slowest });
+            }
+            let figures = Figures {
+                count: total.count.into(),
+                total: total.total,
+                self_time: total.self_time,
+            };
+            (rows[place].change.movement.0[side], rows[place].example) =
+                (Some(figures), total.slowest);
+            let own = total.self_time.filter(|_| total.origin == main_origin);
+            sums[side] = sums[side].saturating_add(own.unwrap_or(0));
+        }
+    }
+    rows.sort_unstable_by(|NameRow { change: a, .. }, NameRow { change: b, .. }| {
+        let size = |it: &NameChange| it.movement.size(Measure::SelfTime);
+        size(b).cmp(&size(a)).then_with(|| a.function.cmp(&b.function))
+    });
+    (rows, sums)
+}
+
+pub(crate) fn movement(sides: [NodeFigures; 2]) -> Movement {
+    Movement(sides.map(|NodeFigures { count, total, self_time }| {
+        (count > 0).then_some(Figures { count: count.into(), total, self_time: Some(self_time) })
+    }))
+}
+
+/// The stacks whose self time moved most, each from its root down; and how many others moved.
+pub(super) fn stacks(portion: &Portion, most: usize) -> (Vec<(Vec<String>, Movement)>, u64) {
+    let mut graph = finish(Graph::top_down(portion, portion.main_origin()));
+    let (mut pending, mut greatest, mut moved) =
+        (graph.children(None).collect::<Vec<_>>(), BinaryHeap::new(), 0);
+    while let Some(node) = pending.pop() {
+        let movement = movement(graph.sides(node));
+        if movement.0[0] != movement.0[1] {
+            greatest.push((Reverse(movement.size(Measure::SelfTime)), node.0));
+            moved += 1;
+        }
+        if greatest.len() > most {
+            greatest.pop();
+        }
+        pending.extend(graph.children(Some(node)));
+    }
+    let omitted = moved - greatest.len() as u64;
+    let stack = |(_, node): (_, u32)| {
+        let upwards = std::iter::successors(Some(NodeId(node)), |&id| graph[id].parent);
+        let mut names: Vec<String> =
+            upwards.map(|id| portion.labels().text(graph[id].name).to_owned()).collect();
+        names.reverse();
+        (names, movement(graph.sides(NodeId(node))))
+    };
+    (greatest.into_sorted_vec().into_iter().map(stack).collect(), omitted)
+}

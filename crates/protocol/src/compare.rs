@@ -1,0 +1,245 @@
+//! What changed from one run to another. Each pair here is before, then after.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Function, Outcome, Spot, Unit, grouped};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Side {
+    Before,
+    #[default]
+    After,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Change {
+    /// From applied to declined.
+    Regressed,
+    Improved,
+    /// Any other change of outcome.
+    Rekinded,
+    /// The same outcome, with other arguments.
+    Reargued,
+    Added,
+    Removed,
+}
+
+impl Change {
+    pub const ALL: [Change; 6] = [
+        Change::Regressed,
+        Change::Improved,
+        Change::Rekinded,
+        Change::Reargued,
+        Change::Added,
+        Change::Removed,
+    ];
+
+    pub fn word(self) -> &'static str {
+        ["regressed", "improved", "rekinded", "reargued", "added", "removed"][self as usize]
+    }
+}
+
+/// A comparison in brief.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Compared {
+    /// In the order of [`Change::ALL`].
+    pub changes: [u64; 6],
+    /// Of the changes, those in which something is applied no longer, or fewer times.
+    pub lost: u64,
+    pub unchanged: u64,
+    /// The summed time of the root frames. `None` if there are no times.
+    pub times: Option<[i64; 2]>,
+    /// What the reader should know before trusting it.
+    pub notes: Vec<String>,
+}
+
+/// A changed decision, in words.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ChangeLine {
+    pub change: Change,
+    pub is_lost: bool,
+    pub name: String,
+    /// What tells it from others of its name.
+    pub subject: Option<String>,
+    /// In the program that was optimized or, failing that, in the trace.
+    pub place: String,
+    /// `applied → declined: too costly`
+    pub what: String,
+    /// Why it is accepted, if it is.
+    pub accepted: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Figures {
+    pub count: u64,
+    pub total: i64,
+    /// `None` on overflow tracks.
+    #[serde(rename = "self")]
+    pub self_time: Option<i64>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Measure {
+    #[default]
+    SelfTime,
+    Total,
+    Count,
+}
+
+impl Measure {
+    pub const ALL: [Measure; 3] = [Measure::SelfTime, Measure::Total, Measure::Count];
+
+    pub fn word(self) -> &'static str {
+        ["self", "total", "count"][self as usize]
+    }
+}
+
+/// The figures of a name or stack in both runs. They are `None` where it does not occur.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Movement(pub [Option<Figures>; 2]);
+
+impl Movement {
+    pub fn of(self, measure: Measure) -> [i64; 2] {
+        self.0.map(Option::unwrap_or_default).map(|figures| match measure {
+            Measure::SelfTime => figures.self_time.unwrap_or(0),
+            Measure::Total => figures.total,
+            Measure::Count => figures.count as i64,
+        })
+    }
+
+    pub fn change(self, measure: Measure) -> i64 {
+        let [before, after] = self.of(measure);
+        after.saturating_sub(before)
+    }
+
+    /// For sorting: the size of the change in this measure, then in the others.
+    pub fn size(self, measure: Measure) -> [u64; 4] {
+        let [a, b, c] = Measure::ALL;
+        [measure, a, b, c].map(|it| self.change(it).unsigned_abs())
+    }
+
+    /// `12 → 14`
+    pub fn text(self, measure: Measure, unit: Unit) -> String {
+        let sides = self.of(measure);
+        if measure == Measure::Count {
+            sides.map(|count| grouped(count as u64)).join(" → ")
+        } else {
+            unit.moved(sides)
+        }
+    }
+
+    /// Why its total moved, if there is anything to say.
+    pub fn cause(self, unit: Unit) -> Option<String> {
+        let [before, after] = match self.0 {
+            [Some(before), Some(after)] => [before, after],
+            [before, _] => return Some(if before.is_some() { "gone" } else { "new" }.to_owned()),
+        };
+        let calls = (before.count != after.count).then_some(if after.count > before.count {
+            "called more often"
+        } else {
+            "called less often"
+        });
+        let pace = match Tint::between([before, after].map(|it| it.total / it.count.max(1) as i64))
+        {
+            Tint::Worse | Tint::MuchWorse => Some("slower per call"),
+            Tint::Better | Tint::MuchBetter => Some("faster per call"),
+            Tint::Same | Tint::Other => None,
+        };
+        let words: Vec<&str> = calls.into_iter().chain(pace.filter(|_| unit.is_time())).collect();
+        (!words.is_empty()).then(|| words.join(", "))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct NameChange {
+    /// With a star for a counter that differs between the runs.
+    pub function: Function,
+    pub movement: Movement,
+}
+
+/// The colour of a change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tint {
+    Same,
+    Worse,
+    MuchWorse,
+    Better,
+    MuchBetter,
+    /// It is in one run only, or changed in a way that is neither.
+    Other,
+}
+
+impl Tint {
+    pub const ALL: [Tint; 6] =
+        [Tint::Same, Tint::Worse, Tint::MuchWorse, Tint::Better, Tint::MuchBetter, Tint::Other];
+
+    /// Two lengths differ if one is a tenth longer, and much if it is longer by half.
+    pub fn between([before, after]: [i64; 2]) -> Tint {
+        let ratio = before.max(after) as f64 / before.min(after) as f64;
+        match (ratio, after > before) {
+            (1.5.., true) => Tint::MuchWorse,
+            (1.1.., true) => Tint::Worse,
+            (1.5.., false) => Tint::MuchBetter,
+            (1.1.., false) => Tint::Better,
+            _ => Tint::Same,
+        }
+    }
+}
+
+/// A frame beside its partner in the other run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Contrast {
+    pub frames: [Option<Counterpart>; 2],
+    /// If it is one that the list of changes has.
+    pub change: Option<ChangeLine>,
+    /// The arguments that differ, each as it is on the sides that have it.
+    pub arguments: Vec<(String, [Option<String>; 2])>,
+    /// The lengths of some of the frames around it, outermost first.
+    pub around: Vec<(String, [i64; 2])>,
+    /// A frame around it, the name whose self time moved most in there, and those times.
+    pub largest: Option<(String, String, [i64; 2])>,
+    /// Of all the frames of its name.
+    pub namesakes: Option<Movement>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Counterpart {
+    pub spot: Spot,
+    pub start: i64,
+    pub duration: i64,
+    pub self_time: i64,
+    pub outcome: Option<Outcome>,
+}
+
+impl Unit {
+    /// `48 → 61.4 ms`
+    pub fn moved(self, sides: [i64; 2]) -> String {
+        let [before, after] = sides.map(|ticks| self.brief(ticks));
+        match before.split_once(' ') {
+            Some((number, symbol))
+                if sides[0] == 0 || !self.is_time() || after.ends_with(&format!(" {symbol}")) =>
+            {
+                format!("{number} → {after}")
+            }
+            _ => format!("{before} → {after}"),
+        }
+    }
+
+    /// `+6.9 ms`
+    pub fn signed(self, ticks: i64) -> String {
+        format!("{}{}", if ticks < 0 { "−" } else { "+" }, self.brief(ticks.saturating_abs()))
+    }
+}
+
+/// `+28%`. `None` if there was nothing before, or no change.
+pub fn percent_change([before, after]: [i64; 2]) -> Option<String> {
+    let tenths = (u128::from(after.abs_diff(before)) * 2000)
+        .checked_div(before.unsigned_abs().into())?
+        .div_ceil(2);
+    let sign = if after < before { "−" } else { "+" };
+    (before != after).then(|| match u64::try_from(tenths).unwrap_or(u64::MAX) {
+        tenths @ ..100 => format!("{sign}{}.{}%", tenths / 10, tenths % 10),
+        tenths => format!("{sign}{}%", grouped(tenths.saturating_add(5) / 10)),
+    })
+}
