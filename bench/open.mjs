@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 // Opens one trace in one viewer, in a fresh headless Chromium (Linux), and prints one JSON line.
 //
-//   node open.mjs speedscope|perfetto|devtools|flamewalk FILE [--dir FOLDER] [--timeout S] [--shots DIR] [--views]
+//   node open.mjs speedscope|perfetto|devtools|flamewalk FILE [--dir FOLDER] [--timeout S] [--shots DIR] [--views] [--compare]
 //
 // status     ok, error, crash, timeout, blank (ready, yet nothing drawn) or harness-error
 // openMs     file input event -> the viewer is ready and two more frames have passed
@@ -15,6 +15,7 @@
 // ink, moved share of the chart's pixels that are coloured, and that each gesture changed
 // viewsMs    with --views: from a key or click until flamewalk is ready again, with the time of two
 //            frames. See views.mjs
+// compareMs  with --compare: from the trace being open beside itself until the Compare view is ready
 // download   every distinct file the viewer fetched, raw and at gzip -9
 // --shots    saves the screen at 80, 90 and 100% of openMs and after each gesture (filming costs time)
 import { once } from "node:events";
@@ -28,7 +29,7 @@ import { parseArgs } from "node:util";
 import { gzipSync } from "node:zlib";
 import { setup } from "./setup.mjs";
 import { viewers } from "./viewers.mjs";
-import { measureViews } from "./views.mjs";
+import { measureComparison, measureViews } from "./views.mjs";
 
 const VIEWPORT = { width: 1440, height: 900 };
 const TYPES = {
@@ -235,7 +236,7 @@ async function gestures(page, viewer, save) {
   };
 }
 
-async function measure({ name, file, dir, timeout, shots, views }, result, cleanups) {
+async function measure({ name, file, dir, timeout, shots, views, compare }, result, cleanups) {
   result.fileBytes = fs.statSync(file).size;
   const cache = setup();
   const viewer = viewers[name]({ cache, dir });
@@ -301,6 +302,7 @@ async function measure({ name, file, dir, timeout, shots, views }, result, clean
   }
   Object.assign(result, await limited(gestures(page, viewer, save)));
   if (views) result.viewsMs = await limited(measureViews(page));
+  if (compare) result.compareMs = await limited(measureComparison(page, file));
   delete result.stage;
   return result.ink < 0.002 ? "blank" : "ok";
 }
@@ -312,6 +314,7 @@ const { values, positionals } = parseArgs({
     timeout: { type: "string", default: "300" },
     shots: { type: "string" },
     views: { type: "boolean" },
+    compare: { type: "boolean" },
   },
 });
 const [name, file] = positionals;

@@ -1,6 +1,6 @@
 // Runs open.mjs three times (or RUNS) for each viewer and trace, taking turns, and prints medians as Markdown.
 //
-//   node report.mjs peers|alone|views SITE TRACE...
+//   node report.mjs peers|alone|views|compare SITE TRACE...
 //
 // With `peers`, the traces go from small to large. A peer that fails is not run again, and one that
 // takes over twice as long as the fastest peer is run only once on that trace: it decides no ratio.
@@ -24,9 +24,10 @@ const OPENING = {
 
 const [mode, site, ...traces] = process.argv.slice(2);
 const FIGURES =
-  mode === "views"
-    ? Object.fromEntries(VIEW_FIGURES.map((name) => [`${name} (ms)`, (run) => run.viewsMs[name]]))
-    : OPENING;
+  {
+    views: Object.fromEntries(VIEW_FIGURES.map((name) => [`${name} (ms)`, (run) => run.viewsMs[name]])),
+    compare: { "Compared (ms)": (run) => run.compareMs.timelines, "Differential (ms)": (run) => run.compareMs.graph },
+  }[mode] ?? OPENING;
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const brief = (value) => (+value.toPrecision(3)).toLocaleString("en");
 const row = (cells) => console.log(`| ${cells.join(" | ")} |`);
@@ -41,7 +42,7 @@ function measure(viewer, trace) {
     site,
     "--timeout",
     TIMEOUT_SECONDS,
-    ...(mode === "views" ? ["--views"] : []),
+    ...(FIGURES === OPENING ? [] : [`--${mode}`]),
   ];
   const { stdout } = spawnSync(process.execPath, args, { stdio: ["ignore", "pipe", "inherit"], encoding: "utf8" });
   process.stderr.write(stdout);

@@ -72,3 +72,21 @@ export async function measureViews(page) {
   for (const [name, step] of Object.entries(STEPS)) figures[name] = await step(page);
   return figures;
 }
+
+/** Against itself every frame has a partner, which is the most work. */
+export async function measureComparison(page, file) {
+  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), button(page, "Compare").click()]);
+  const timing = () =>
+    new Promise((done) => {
+      const html = document.documentElement;
+      const observer = new MutationObserver(([{ oldValue }]) => {
+        if (oldValue !== "loading" || html.dataset.state === "loading") return;
+        const opened = performance.now();
+        observer.disconnect();
+        bench.ready().then((now) => done(Math.round(now - opened)));
+      });
+      observer.observe(html, { attributeFilter: ["data-state"], attributeOldValue: true });
+    });
+  const [timelines] = await Promise.all([page.evaluate(timing), chooser.setFiles(file)]);
+  return { timelines, graph: await timed(page, () => button(page, "Differential").click()) };
+}

@@ -29,6 +29,10 @@ for (const colorScheme of ["light", "dark"]) {
     await viewer.open(fixture("llvm/edge.opt.yaml"));
     await viewer.press("5", "ArrowDown");
     await check("a group of decisions");
+    await viewer.open(fixture("vize/classes.before.folio"));
+    await viewer.pick("Compare", fixture("vize/classes.after.folio"));
+    await viewer.press("ArrowDown");
+    await check("a comparison");
     await viewer.open(PROGRAM);
     for (const keys of [["r"], ["1", "ArrowDown", "ArrowDown"], ["Shift+F10"], ["Escape", "2", "ArrowDown"], ["?"]]) {
       await viewer.press(...keys);

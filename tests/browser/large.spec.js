@@ -61,7 +61,7 @@ test("what no browser can hold is refused early, with the way out", async ({ vie
 
   const blank = gzipSync(Buffer.alloc(1 << 20, " "));
   writeFileSync(info.outputPath("bomb.gz"), Buffer.concat([gzipSync("[{}"), ...Array(5000).fill(blank)]));
-  await viewer.drop(info.outputPath("bomb.gz"));
+  await viewer.drop(info.outputPath("bomb.gz"), { choice: "Replace" });
   await expect(viewer.alert).toContainText("limit of 200 times");
   await viewer.press("Escape");
   expect(await viewer.texts()).toContain("decode");

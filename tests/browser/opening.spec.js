@@ -7,7 +7,7 @@ import { expect, fixture, frame, test } from "./viewer.js";
 const TIES = fixture("reported/begin-end-ties.json");
 
 test("a dropped file is drawn", async ({ viewer, page }) => {
-  await viewer.drop(TIES, () => expect(page.getByText("Drop to open")).toBeVisible());
+  await viewer.drop(TIES, { whileOver: () => expect(page.getByText("Drop to open")).toBeVisible() });
   expect(await viewer.texts()).toEqual(expect.arrayContaining(["query", "26 µs", "scan", "decode", "filter"]));
   // 26 µs across 1000 pixels, less a gap after each frame.
   expect(await viewer.barsBeside("decode")).toEqual([
@@ -60,7 +60,7 @@ for (const [title, label] of [
 
 test("a bad file is explained, and the open trace stays usable", async ({ viewer, page }) => {
   await viewer.open(TIES);
-  await viewer.drop(fixture("reported/unquoted-keys.json"));
+  await viewer.drop(fixture("reported/unquoted-keys.json"), { choice: "Replace" });
   await viewer.state("error");
   await expect(viewer.alert).toContainText("Could not open unquoted-keys.json");
   await expect(viewer.alert).toContainText("Line 2, byte 4: expected a key in double quotes");

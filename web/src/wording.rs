@@ -1,8 +1,8 @@
 //! The sentences and figures that the page shows.
 
 use flamewalk_protocol::{
-    Column, Details, GraphKind, GroupOrder, Grouping, Input, Layout, Opened, Outcome, Progress,
-    Role, Track, Unit, counted, grouped, shown_name,
+    Column, Details, GraphKind, GroupOrder, Grouping, Layout, Measure, Opened, Outcome, Progress,
+    Role, Track, Unit, counted, grouped, percent_change, shown_name,
 };
 
 use crate::chart::arrangement::Section;
@@ -35,7 +35,13 @@ pub(crate) fn totals(
     )];
     parts.extend((*files > 1).then(|| counted(*files, "file", "files")));
     parts.extend((summary.threads > 1).then(|| counted(summary.threads, "thread", "threads")));
-    parts.push(summary.unit.brief(layout.duration));
+    // Two runs share an axis that is as long as the longer.
+    let is_one_of_two = layout.tracks.iter().any(|track| track.side.is_some());
+    parts.push(summary.unit.brief(if is_one_of_two {
+        summary.end - summary.start
+    } else {
+        layout.duration
+    }));
     parts.join(" · ")
 }
 
@@ -138,6 +144,9 @@ pub(crate) fn graph_title(kind: &GraphKind, unit: Unit) -> String {
         GraphKind::BottomUp => {
             format!("Bottom-up: self {} by name, above its callers", unit.noun())
         }
+        GraphKind::Differential => {
+            "Each stack once, as wide as it is in both runs together".to_owned()
+        }
         GraphKind::Callers(_) => "Callers: each row is called by the one below".to_owned(),
         GraphKind::Callees(_) => "Callees: each row calls the one below".to_owned(),
     }
@@ -165,12 +174,13 @@ pub(crate) fn announcement(Details { glance, ancestors, .. }: &Details, unit: Un
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
-pub(crate) fn trace_name(inputs: &[Input]) -> String {
-    match inputs {
-        [] => String::new(),
-        [only] => only.name.clone(),
-        [first, rest @ ..] => format!("{} and {} more", first.name, rest.len()),
-    }
+/// `48 → 61.4 ms (+28%)`
+pub(crate) fn moved(sides: [i64; 2], unit: Unit) -> String {
+    unit.moved(sides) + &percent_change(sides).map(|it| format!(" ({it})")).unwrap_or_default()
+}
+
+pub(crate) fn measure(measure: Measure) -> &'static str {
+    ["Self", "Total", "Count"][measure as usize]
 }
 
 /// `run.json.gz` gives `run-timeline.png`.

@@ -13,7 +13,7 @@ use xshell::{Shell, cmd};
 
 use crate::{build_site, setup, workspace};
 
-const PARTS: [&str; 6] = ["native", "record", "peers", "views", "shapes", "huge"];
+const PARTS: [&str; 7] = ["native", "record", "peers", "views", "compare", "shapes", "huge"];
 
 pub(crate) fn run(shell: &Shell, parts: &[OsString]) -> Result<()> {
     if let Some(unknown) = parts.iter().find(|&part| !PARTS.iter().any(|known| part == known)) {
@@ -33,6 +33,9 @@ pub(crate) fn run(shell: &Shell, parts: &[OsString]) -> Result<()> {
     }
     if wants("views") {
         report(shell, "views", &[trace(ordinary, 10, false)?])?;
+    }
+    if wants("compare") {
+        report(shell, "compare", &[trace(ordinary, 1, false)?])?;
     }
     if wants("shapes") {
         report(

@@ -18,7 +18,7 @@ Usage: cargo xtask TASK
   run [FILE...]   build the viewer and open it, with any options of `flamewalk open`
   serve           serve the page with Trunk, rebuilding and reloading on every change
   test            run every check: format, lints, native tests and browser tests
-  bench [PART...] measure: native, peers, shapes, huge; all of them if none is named
+  bench [PART...] measure: native, record, peers, views, compare, shapes, huge; or all
   dist            leave the static site in dist/ and the binary at target/release/flamewalk";
 
 fn main() -> Result<()> {

@@ -134,6 +134,10 @@ pub(crate) fn is_for_the_viewer(event: &KeyboardEvent) -> bool {
         || is_typing(event)
         || key.len() > 1 && is_within(event, "select")
         || key == "Enter" && is_within(event, "button, summary");
-    let overlay = if key == "Escape" { ":popover-open, [role=alert]" } else { ":popover-open" };
+    let overlay = if key == "Escape" {
+        ":popover-open, :modal, [role=alert]"
+    } else {
+        ":popover-open, :modal"
+    };
     !(is_shortcut || is_taken || matches!(document().query_selector(overlay), Ok(Some(_))))
 }

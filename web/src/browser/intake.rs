@@ -7,7 +7,7 @@ use web_sys::DataTransfer;
 
 use super::input::is_typing;
 use super::{address, export};
-use crate::state::Session;
+use crate::state::{Session, Sources};
 
 /// Returns whether something is being dragged over the page.
 pub(crate) fn use_intake(session: Session) -> Signal<bool> {
@@ -47,10 +47,10 @@ pub(crate) fn use_intake(session: Session) -> Signal<bool> {
 
 fn receive(session: Session, data: &DataTransfer, name_for_text: &str) {
     if let Some(files) = data.files().filter(|files| files.length() > 0) {
-        return session.open_files(&files);
+        return session.offer(Sources::of_files(&files));
     }
     let text = data.get_data("text/plain").ok().filter(|text| !text.is_empty());
     if let Some(blob) = text.and_then(|text| export::text_blob(&text)) {
-        session.open_blobs(vec![(name_for_text.to_owned(), blob)]);
+        session.offer(Sources::of_blob(name_for_text, blob));
     }
 }

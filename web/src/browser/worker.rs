@@ -62,9 +62,9 @@ impl Worker {
         self.set_listener(Some(listener));
     }
 
-    pub(crate) fn send(&self, request: &Request, blobs: &[Blob]) {
+    pub(crate) fn send(&self, request: &Request, blobs: &[Option<Blob>]) {
         let message = Array::of1(&Uint8Array::new_from_slice(&encode(request)));
-        blobs.iter().for_each(|blob| _ = message.push(blob));
+        blobs.iter().for_each(|blob| _ = message.push(&blob.clone().into()));
         self.worker.post_message(&message).unwrap_throw();
     }
 

@@ -202,6 +202,7 @@ pub(crate) mod tests {
             group,
             role,
             frames,
+            side: None,
             marks: 0,
             rows,
         };

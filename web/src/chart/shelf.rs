@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
-use flamewalk_protocol::{Layout, Role, Track};
+use flamewalk_protocol::{Layout, Role, Side, Track};
 
 use super::arrangement::Section;
 
@@ -56,18 +56,27 @@ impl Shelf {
         }
     }
 
-    /// A track that the filters have emptied is neither shown nor hidden.
-    pub(crate) fn order(&self, layout: &Layout) -> Order {
+    /// A track that the filters have emptied is neither shown nor hidden. `side` is which of two
+    /// runs to show. With `None` it is both, and the first is what is pinned.
+    pub(crate) fn order(&self, layout: &Layout, side: Option<Side>) -> Order {
         let (mut order, filter) = (Order::default(), self.name_filter.trim().to_lowercase());
         for index in self.sorted(layout) {
             let (track, owner) = (&layout.tracks[index as usize], owner(layout, index));
-            if !self.shows(layout, owner, &filter) {
+            let is_chosen = side.is_none_or(|side| {
+                track.side.is_none_or(|own| own == side)
+                    && self.only.as_ref().is_none_or(|only| *only == owner.id)
+            });
+            let is_pinned = if side.is_some() {
+                self.pinned.contains(&owner.id)
+            } else {
+                track.side == Some(Side::Before)
+            };
+            if !is_chosen || !self.shows(layout, owner, &filter) {
                 order.hidden.push(index);
             } else if track.frames + track.marks > 0
                 || matches!(track.role, Role::Counter(_) | Role::Merged)
             {
-                if self.pinned.contains(&owner.id) { &mut order.pinned } else { &mut order.rest }
-                    .push(index);
+                if is_pinned { &mut order.pinned } else { &mut order.rest }.push(index);
             }
         }
         order
@@ -122,7 +131,6 @@ impl Shelf {
         let is_named = |name: &str| filter.is_empty() || name.to_lowercase().contains(filter);
         (is_named(&track.name) || is_named(&layout.groups[track.group as usize]))
             && !self.hidden.contains(&track.id)
-            && self.only.as_ref().is_none_or(|only| *only == track.id)
     }
 
     /// All the tracks. A group goes where the first of its tracks would.
@@ -142,7 +150,13 @@ impl Shelf {
 
     /// Moves a track past its neighbour in its group or among the pinned, or a group past the next.
     fn shift(&mut self, layout: &Layout, section: Section, up: bool) {
-        let (order, group) = (self.order(layout), |index: u32| layout.tracks[index as usize].group);
+        let side = if let Section::Track(index) = section {
+            layout.tracks[index as usize].side
+        } else {
+            None
+        };
+        let order = self.order(layout, Some(side.unwrap_or_default()));
+        let group = |index: u32| layout.tracks[index as usize].group;
         let is_pinned = matches!(section, Section::Track(index) if self.is_pinned(layout, index));
         let same = |a: u32, b: u32| match section {
             Section::Track(_) => owner(layout, a).id == owner(layout, b).id,
@@ -202,7 +216,7 @@ mod tests {
     fn after(steps: &[(Section, Shelving)]) -> [Vec<u32>; 3] {
         let (layout, mut shelf) = (sample(), Shelf::default());
         steps.iter().for_each(|&(section, shelving)| shelf.apply(&layout, section, shelving));
-        let Order { pinned, rest, hidden } = shelf.order(&layout);
+        let Order { pinned, rest, hidden } = shelf.order(&layout, Some(Side::After));
         [pinned, rest, hidden]
     }
 
@@ -221,7 +235,7 @@ mod tests {
     #[test]
     fn the_busiest_group_and_track_can_come_first() {
         let shelf = Shelf { busiest_first: true, ..Shelf::default() };
-        assert_eq!(shelf.order(&sample()).rest, [3, 2, 0, 1]);
+        assert_eq!(shelf.order(&sample(), Some(Side::After)).rest, [3, 2, 0, 1]);
     }
 
     #[test]
@@ -230,6 +244,9 @@ mod tests {
         let mut shelf = Shelf { name_filter: "NAME".into(), ..Shelf::default() };
         shelf.apply(&layout, Section::Group(0), Shelving::Hide);
         assert!(shelf.reveal(&layout, 2) && !shelf.reveal(&layout, 3));
-        assert_eq!((shelf.order(&layout).hidden, &*shelf.name_filter), (vec![0, 1], "NAME"));
+        assert_eq!(
+            (shelf.order(&layout, Some(Side::After)).hidden, &*shelf.name_filter),
+            (vec![0, 1], "NAME")
+        );
     }
 }

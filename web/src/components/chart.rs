@@ -1,6 +1,6 @@
 //! A flame chart: the timeline, or a merged graph.
 
-use flamewalk_protocol::{ChartId, Role};
+use flamewalk_protocol::{ChartId, GraphKind, Question, Role};
 use leptos::html;
 use leptos::prelude::*;
 use leptos_use_element_size::{UseElementSizeReturn, use_element_size};
@@ -15,18 +15,21 @@ use crate::browser::input::{asks_for_menu, capture, client, position, use_gestur
 use crate::chart::gestures::Gesture;
 use crate::chart::panes::Pane;
 use crate::chart::{Point, Size};
-use crate::paint::{ChartPainting, Highlight};
-use crate::state::{Chart, Command, MenuSubject, Viewer};
+use crate::paint::{ChartPainting, Colouring, Highlight};
+use crate::state::{Chart, Command, MenuSubject, Tab, Viewer};
 use crate::wording;
 
 #[component]
 pub(super) fn FlameChart(viewer: Viewer, id: ChartId, screen: Screen) -> impl IntoView {
     let (chart, is_timeline) = (viewer.chart(id), id == ChartId::Timeline);
+    let has_range = is_timeline && !untrack(|| chart.shows_both());
     let (stage, canvas) = (NodeRef::<html::Div>::new(), NodeRef::<html::Canvas>::new());
     let UseElementSizeReturn { width, height } = use_element_size(stage);
     Effect::new(move || chart.size.set(Size { width: width.get(), height: height.get() }));
     on_cleanup(move || _ = (chart.is_painted.try_set(false), chart.pointer.try_set(None)));
-    use_focus_request(viewer, stage, move || viewer.chart_in_use().is_some_and(|it| it.id == id));
+    use_focus_request(viewer, stage, move || {
+        viewer.chart_in_use().is_some_and(|it| it.id == id) && viewer.list_in_use().is_none()
+    });
 
     let mark = Callback::new(move |(from, to)| {
         viewer.set_range(untrack(|| (chart.offset_at(from), chart.offset_at(to))))
@@ -35,7 +38,7 @@ pub(super) fn FlameChart(viewer: Viewer, id: ChartId, screen: Screen) -> impl In
         stage,
         chart.pointer,
         move |gesture| chart.apply(gesture),
-        is_timeline.then_some(mark),
+        has_range.then_some(mark),
     );
     let (is_settled, hover) = (chart.use_scene(), chart.use_hover());
     let hovered = Memo::new(move |_| {
@@ -105,7 +108,7 @@ pub(super) fn FlameChart(viewer: Viewer, id: ChartId, screen: Screen) -> impl In
             on:focus=move |_| _ = is_beside_table.then(|| viewer.graph_in_use.set(Some(id)))
         >
             <canvas id=element_id node_ref=canvas aria-hidden="true"></canvas>
-            {is_timeline.then(|| view! { <RangeBand viewer /> })}
+            {has_range.then(|| view! { <RangeBand viewer /> })}
             {Pane::ALL.map(|pane| view! { <Headers viewer chart pane is_dragging /> <Scrollbar chart pane /> })}
             <Tooltip viewer chart hover />
             {move || emptiness(viewer, chart).map(|words| view! { <p class="nothing muted">{words}</p> })}
@@ -121,6 +124,24 @@ enum Purpose {
 /// With no scene the canvas keeps what it has, which is better than a blank frame.
 fn draw(canvas: &mut Canvas, viewer: Viewer, chart: Chart, screen: Screen, purpose: Purpose) {
     let (Some(scene), selected) = (&*chart.scene.read(), chart.selected.read()) else { return };
+    let hovered = if let Purpose::Page { hovered } = purpose { hovered } else { None };
+    let partners =
+        selected.iter().filter(|_| chart.shows_both()).filter_map(|it| it.contrast.as_ref());
+    let partners = partners.flat_map(|it| it.frames).flatten();
+    let partners = partners.map(|it| Highlight {
+        spot: it.spot,
+        start: it.start,
+        duration: Some(it.duration),
+    });
+    let chosen =
+        selected.iter().map(|it| Highlight::from(&it.glance)).chain(partners).map(|it| (it, 2));
+    let highlights = hovered.map(|it| (it, 1)).into_iter().chain(chosen);
+    let highlights = highlights
+        .map(|(it, width)| (Highlight { start: chart.drawn_at(it.spot, it.start), ..it }, width));
+    let is_differential = matches!(
+        *viewer.graphing(chart.id).last.read(),
+        Some((Question::Graph(GraphKind::Differential), _))
+    );
     chart.with_panes(|panes| {
         let painting = ChartPainting {
             panes,
@@ -128,11 +149,15 @@ fn draw(canvas: &mut Canvas, viewer: Viewer, chart: Chart, screen: Screen, purpo
             scene,
             unit: viewer.unit(),
             palette: screen.palette.get(),
-            colouring: viewer.colouring.get(),
-            hovered: if let Purpose::Page { hovered } = purpose { hovered } else { None },
-            selected: selected.as_deref(),
+            colouring: if is_differential || scene.request.lag.is_some() {
+                Colouring::Change
+            } else {
+                viewer.colouring.get()
+            },
+            highlights: highlights.collect(),
+            selected: selected.as_deref().filter(|_| !chart.shows_both()),
             is_picture: matches!(purpose, Purpose::Picture),
-            range: viewer.range.get().filter(|_| chart.id == ChartId::Timeline),
+            range: viewer.range.get().filter(|_| viewer.tab.get() == Tab::Timeline),
         };
         canvas.draw(chart.size.get(), screen.ratio.get(), |surface, measure| {
             painting.paint(surface, measure)

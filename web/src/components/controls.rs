@@ -62,3 +62,17 @@ pub(super) fn Picker(
         </label>
     }
 }
+
+/// It is modal for as long as it exists. `close` is to remove it.
+#[component]
+pub(super) fn Dialog(title: String, close: Callback<()>, children: Children) -> impl IntoView {
+    let node = NodeRef::<leptos::html::Dialog>::new();
+    Effect::new(move || _ = node.get().map(|dialog| dialog.show_modal()));
+    view! {
+        <dialog node_ref=node aria-label=title.clone() on:close=move |_: web_sys::Event| close.run(())>
+            <h2 class="one-line"><bdi>{title.clone()}</bdi></h2>
+            {children()}
+            <button class="dismiss" aria-label="Close" on:click=move |_| _ = node.get_untracked().map(|it| it.close())>"×"</button>
+        </dialog>
+    }
+}

@@ -54,7 +54,7 @@ fn cells(viewer: Viewer, screen: Screen, row: ListRow, twisty: AnyView) -> AnyVi
     let DecisionGroup { name, counts, wasted, reasons } = match row.content {
         RowContent::Group(group) => *group,
         RowContent::Frame(line) => return frame_line(viewer, screen, *line, false, twisty),
-        RowContent::Track(_) | RowContent::Aside { .. } => return ().into_any(),
+        _ => return ().into_any(),
     };
     let figure = |column: GroupOrder| {
         let (class, text) = match column {

@@ -81,13 +81,13 @@ fn TrackButtons(
             request_animation_frame(move || _ = button.focus());
         }
     };
+    let shows_both = untrack(|| chart.shows_both());
+    let is_grouped = pane == Pane::Rest && !shows_both;
     let is_member = matches!(section, Section::Track(_))
-        && pane == Pane::Rest
+        && is_grouped
         && chart.layout.read_untracked().groups.len() != 1;
     let name = move || match section {
-        Section::Track(track) if pane == Pane::Pinned => {
-            wording::track_title(&chart.layout.read(), track)
-        }
+        Section::Track(track) if !is_grouped => wording::track_title(&chart.layout.read(), track),
         _ => words.get().0,
     };
     view! {
@@ -102,7 +102,7 @@ fn TrackButtons(
             on:click=move |_| _ = (!was_dragged.get_value()).then(|| chart.toggle(section))
         >
             <strong class="one-line">{name}</strong>
-            <span class="muted one-line">{(pane == Pane::Pinned).then_some("pinned · ")}{move || words.get().1}</span>
+            <span class="muted one-line">{(pane == Pane::Pinned && !shows_both).then_some("pinned · ")}{move || words.get().1}</span>
         </button>
         <button
             class="more"

@@ -9,8 +9,9 @@ use web_sys::{KeyboardEvent, MouseEvent};
 use super::scrolling::{DRAWN_MARGIN, LOADED_MARGIN, Scrolling, menu_point, use_scrolling};
 use super::{Screen, px, use_focus_request};
 use crate::browser::input::{asks_for_menu, client, is_within};
+use crate::chart::gestures::Gesture;
 use crate::chart::list::{LIST_ROW_HEIGHT, ListWindow};
-use crate::state::{Command, List, MenuSubject, Viewer};
+use crate::state::{Command, List, MenuSubject, Tab, Viewer};
 use crate::wording;
 
 /// The first cell of a row starts with the `twisty` that it is given.
@@ -38,16 +39,18 @@ pub(super) fn FoldingList(
         sought_row: list.sought_row,
     });
     list.use_rows(Memo::new(move |_| window.get().around(LOADED_MARGIN)));
-    use_focus_request(viewer, element, move || viewer.chart_in_use().is_none());
+    use_focus_request(viewer, element, || true);
     let selected =
         Memo::new(move |_| viewer.timeline().selected.read().as_ref().map(|it| it.glance.spot));
     Effect::new(move || {
-        selected.track();
+        // A memo that is tracked and never read is never worked out.
+        let _ = selected.get();
         list.act(ListAction::FollowSelection);
     });
 
     let press_key = move |event: KeyboardEvent| {
         let window = window.get_untracked();
+        let is_tree = matches!(id, ListId::Outline | ListId::Decisions);
         let command = match &*event.key() {
             _ if event.ctrl_key()
                 || event.meta_key()
@@ -59,16 +62,18 @@ pub(super) fn FoldingList(
             key if let Some(by) = window.rows_moved_by(key) => {
                 Command::List(ListAction::MoveBy(by))
             }
+            "Enter" if !is_tree => Command::Gesture(Gesture::FitSelection),
+            _ if asks_for_menu(&event) => Command::OpenMenu(
+                MenuSubject::Selection,
+                menu_point(&event, window, untrack(|| list.cursor())),
+            ),
+            _ if !is_tree => return,
             "ArrowRight" => Command::List(ListAction::Inwards),
             "ArrowLeft" => Command::List(ListAction::Outwards),
             " " => Command::List(ListAction::Toggle(None)),
             "+" | "*" => Command::List(ListAction::SetAllOpen(true)),
             "-" => Command::List(ListAction::SetAllOpen(false)),
             "Enter" => Command::ShowSelection,
-            _ if asks_for_menu(&event) => Command::OpenMenu(
-                MenuSubject::Selection,
-                menu_point(&event, window, untrack(|| list.cursor())),
-            ),
             _ => return,
         };
         event.prevent_default();
@@ -119,6 +124,9 @@ fn Row(
     let content = Memo::new(move |_| list.row(row));
     let click = move |event: MouseEvent| match event.detail() {
         _ if is_within(&event, ".twisty.folds") => list.act(ListAction::Toggle(Some(row))),
+        2 if viewer.tab.get_untracked() == Tab::Compare => {
+            viewer.run(Command::Gesture(Gesture::FitSelection))
+        }
         2 => viewer.run(Command::ShowSelection),
         _ => list.act(ListAction::Choose(row)),
     };

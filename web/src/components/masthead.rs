@@ -5,10 +5,10 @@ use leptos::prelude::*;
 
 use super::help::Help;
 use super::search::SearchBox;
-use crate::state::{Command, Session, Tab, Viewer};
+use crate::state::{Command, Purpose, Session, Tab, Viewer};
 
 #[component]
-pub(super) fn Masthead(session: Session, pick: Callback<()>) -> impl IntoView {
+pub(super) fn Masthead(session: Session, pick: Callback<Purpose>) -> impl IntoView {
     let of_trace = move || {
         let trace = session.shown.get()?;
         let viewer = trace.viewer;
@@ -25,7 +25,15 @@ pub(super) fn Masthead(session: Session, pick: Callback<()>) -> impl IntoView {
             {move || session.name().map(|name| view! { <h1 class="muted one-line"><bdi>{name}</bdi></h1> })}
             {of_trace}
             <div class="actions">
-                <button class="button" on:click=move |_| pick.run(())>"Open"</button>
+                <button class="button" on:click=move |_| pick.run(Purpose::Replace)>"Open"</button>
+                <button
+                    class="button"
+                    title="Choose a later run to compare this one with"
+                    hidden=move || session.shown.read().as_ref().is_none_or(|it| it.sources.is_pair() || it.viewer.opened.read().is_preview)
+                    on:click=move |_| pick.run(Purpose::Compare)
+                >
+                    "Compare"
+                </button>
                 <Help />
             </div>
         </header>
@@ -36,7 +44,8 @@ pub(super) fn Masthead(session: Session, pick: Callback<()>) -> impl IntoView {
 #[component]
 fn Tabs(viewer: Viewer) -> impl IntoView {
     let listed_decisions = move || {
-        let opened = viewer.opened.read();
+        let both = viewer.opened.read();
+        let opened = both.sides.get(viewer.comparing.side.get() as usize).unwrap_or(&both);
         grouped(
             opened.summary.decisions.total()
                 - opened.summary.decisions.no_match

@@ -1,6 +1,7 @@
 //! The page's markup. Components only wire signals to elements and events to `state`.
 
 mod chart;
+mod compare;
 mod controls;
 mod decisions;
 mod functions;
@@ -10,6 +11,7 @@ mod list;
 mod masthead;
 mod menu;
 mod notices;
+mod offer;
 mod outline;
 mod overview;
 mod panel;
@@ -33,7 +35,7 @@ use self::welcome::Welcome;
 use self::workspace::Workspace;
 use crate::browser::intake::use_intake;
 use crate::paint::Palette;
-use crate::state::{Session, Viewer};
+use crate::state::{Purpose, Session, Sources, Viewer};
 
 /// What a canvas must know of the screen that it is on.
 #[derive(Clone, Copy)]
@@ -64,17 +66,20 @@ pub(crate) fn App() -> impl IntoView {
 
     rehearsal::rehearse(session, screen);
 
-    let picker = NodeRef::<html::Input>::new();
-    let pick =
-        Callback::new(move |()| picker.get_untracked().iter().for_each(|input| input.click()));
+    let (picker, purpose) = (NodeRef::<html::Input>::new(), StoredValue::new(Purpose::Replace));
+    let pick = Callback::new(move |chosen: Purpose| {
+        purpose.set_value(chosen);
+        picker.get_untracked().iter().for_each(|input| input.click())
+    });
+    let forget_purpose = move || std::mem::replace(&mut *purpose.write_value(), Purpose::Replace);
     let open_picked = move |_| {
         let Some(input) = picker.get_untracked() else { return };
-        input.files().inspect(|files| session.open_files(files));
+        input.files().inspect(|files| session.open_for(forget_purpose(), Sources::of_files(files)));
         // Or choosing the same file again, after it has changed, would do nothing.
         input.set_value("");
     };
     view! {
-        <input type="file" multiple hidden node_ref=picker on:change=open_picked />
+        <input type="file" multiple hidden node_ref=picker on:change=open_picked on:cancel=move |_: web_sys::Event| _ = forget_purpose() />
         <Masthead session pick />
         {move || match session.shown.get() {
             Some(trace) => view! { <Workspace session screen trace /> }.into_any(),
@@ -82,6 +87,7 @@ pub(crate) fn App() -> impl IntoView {
         }}
         <LoadingCard session />
         <Alert session />
+        <offer::Offer session />
         <Show when=move || is_dragged_over.get()>
             <div class="drop-veil">"Drop to open"</div>
         </Show>

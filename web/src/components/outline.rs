@@ -38,7 +38,7 @@ fn cells(viewer: Viewer, screen: Screen, row: ListRow, twisty: AnyView) -> AnyVi
         RowContent::Aside { text, is_taken, .. } => {
             view! { <code class="aside" class:muted=!is_taken>{text}</code> }.into_any()
         }
-        RowContent::Group(_) => ().into_any(),
+        _ => ().into_any(),
     };
     view! { <div role="gridcell" class="line">{twisty}{words}</div> }.into_any()
 }

@@ -41,6 +41,7 @@ pub(super) fn Overview(viewer: Viewer, screen: Screen) -> impl IntoView {
             width.get(),
             viewport.get(),
             layout.track(),
+            viewer.comparing.side.track(),
             found.track(),
             screen.palette.get(),
             screen.ratio.get(),
@@ -51,9 +52,12 @@ pub(super) fn Overview(viewer: Viewer, screen: Screen) -> impl IntoView {
             Size { width: width.get(), height: height.get() },
             screen.ratio.get(),
             |surface, _| {
+                let layout = layout.read();
+                let columns = [&layout.overview_before, &layout.overview]
+                    [viewer.comparing.side.get() as usize];
                 paint_overview(
                     surface,
-                    &layout.read().overview,
+                    columns,
                     &found.read(),
                     viewport.get(),
                     screen.palette.get(),

@@ -12,7 +12,7 @@ use web_sys::Blob;
 
 use super::{Screen, Workspace};
 use crate::browser::export::text_blob;
-use crate::state::Session;
+use crate::state::{Session, Sources};
 
 /// It ends by itself, or as soon as the real session has something to do.
 pub(super) fn rehearse(real: Session, screen: Screen) {
@@ -26,7 +26,7 @@ pub(super) fn rehearse(real: Session, screen: Screen) {
         };
         let mounted = leptos::mount::mount_to(stage.unchecked_into(), move || {
             let session = Session::new();
-            session.open_blobs(vec![("rehearsal".to_owned(), trace)]);
+            session.open(Sources::of_blob("rehearsal", trace));
             Effect::new(move |_| {
                 let is_done = session.loading.read().is_none();
                 is_done.then(|| set_timeout(move || is_over.set(true), Duration::ZERO))

@@ -1,6 +1,6 @@
 //! The bar at the bottom: totals, warnings and the window.
 
-use flamewalk_protocol::Warning;
+use flamewalk_protocol::{ChartId, Warning, counted, grouped};
 use leptos::prelude::*;
 
 use crate::state::{Tab, Viewer};
@@ -9,8 +9,25 @@ use crate::wording;
 #[component]
 pub(super) fn StatusBar(viewer: Viewer) -> impl IntoView {
     let totals = move || {
+        if viewer.tab.get() == Tab::Compare {
+            let compared = viewer.compared().unwrap_or_default();
+            let unchanged = (viewer.opened.read().summary.decisions.total() > 0)
+                .then(|| counted(compared.unchanged, "decision unchanged", "decisions unchanged"));
+            let frames = viewer
+                .opened
+                .read()
+                .sides
+                .iter()
+                .map(|it| grouped(it.summary.frames.total()))
+                .collect::<Vec<_>>();
+            return unchanged
+                .into_iter()
+                .chain([frames.join(" → ") + " frames"])
+                .collect::<Vec<_>>()
+                .join(" · ");
+        }
         wording::totals(
-            &viewer.opened.read(),
+            &viewer.contents(),
             &viewer.timeline().layout.read(),
             &viewer.portion.read().hidden_tracks,
         )
@@ -22,8 +39,12 @@ pub(super) fn StatusBar(viewer: Viewer) -> impl IntoView {
             .filter(|warnings| !warnings.is_empty() && !opened.is_preview)
     };
     let showing = move || {
-        (viewer.tab.get() == Tab::Timeline)
-            .then(|| wording::showing(viewer.timeline().viewport.get(), viewer.unit()))
+        let timeline = viewer.chart_in_use().filter(|chart| chart.id == ChartId::Timeline)?;
+        let lag = timeline
+            .lag()
+            .filter(|&lag| lag != 0)
+            .map(|lag| format!(", with Before moved by {}", viewer.unit().signed(lag)));
+        Some(wording::showing(timeline.viewport.get(), viewer.unit()) + &lag.unwrap_or_default())
     };
     view! {
         <footer class="status">

@@ -4,20 +4,22 @@ use flamewalk_protocol::{Alignment, FirstView, Kind, ListAction, Role, grouped};
 use leptos::prelude::*;
 
 use super::Screen;
+use super::compare;
 use super::controls::{Choice, Picker, Switch};
 use super::decisions;
 use crate::paint::Colouring;
-use crate::state::{Command, CsvUse, Tab, Viewer};
+use crate::state::{Command, CsvUse, Session, Tab, Viewer};
 use crate::wording;
 
 #[component]
-pub(super) fn Toolbar(viewer: Viewer, screen: Screen) -> impl IntoView {
+pub(super) fn Toolbar(session: Session, viewer: Viewer, screen: Screen) -> impl IntoView {
     let (opened, layout, tab) = (viewer.opened, viewer.timeline().layout, viewer.tab);
     let shown_if = |when: Signal<bool>, control: fn(Viewer) -> AnyView| {
         let is_shown = Memo::new(move |_| when.get());
         move || is_shown.get().then(|| untrack(|| control(viewer)))
     };
-    let has_tracks = move || layout.read().tracks.len() > 1;
+    let is_compare = Signal::derive(move || tab.get() == Tab::Compare);
+    let has_tracks = move || layout.read().tracks.len() > opened.read().sides.len().max(1);
     let action = move |label: &'static str, command: Command, is_shown: Signal<bool>| {
         view! { <button class="button" hidden=move || !is_shown.get() on:click=move |_| viewer.run(command.clone())>{label}</button> }
     };
@@ -25,24 +27,31 @@ pub(super) fn Toolbar(viewer: Viewer, screen: Screen) -> impl IntoView {
     let is_list = Signal::derive(move || tab.get().is_list());
     let is_decisions = Signal::derive(move || tab.get() == Tab::Decisions);
     // In a file of remarks or a plan, width says nothing.
-    let has_widths = move || !is_list.get() || opened.read().first_view == FirstView::Timeline;
+    let has_widths = move || match is_compare.get() {
+        true => viewer.filters.read().min_duration > 0,
+        false => !is_list.get() || opened.read().first_view == FirstView::Timeline,
+    };
     view! {
         <section class="toolbar" aria-label="Filters and options">
+            {shown_if(is_compare, compare::counts)}
+            {shown_if(Signal::derive(move || !is_compare.get() && !opened.read().sides.is_empty()), compare::side)}
             {shown_if(Signal::derive(move || tab.get() == Tab::Merged), direction)}
             {shown_if(is_decisions, decisions::options)}
-            {shown_if(Signal::derive(move || tab.get() != Tab::Timeline && has_tracks()), thread)}
+            {shown_if(Signal::derive(move || tab.get() != Tab::Timeline && !is_compare.get() && has_tracks()), thread)}
             {shown_if(Signal::derive(move || opened.read().has_attempts), resolution)}
             {shown_if(Signal::derive(move || layout.read().alignment.is_some()), alignment)}
-            {shown_if(Signal::derive(move || opened.read().statistics > 0), statistics)}
+            {shown_if(Signal::derive(move || opened.read().statistics > 0 && !is_compare.get()), statistics)}
             {shown_if(Signal::derive(has_widths), shortest_frame)}
-            {shown_if(Signal::derive(move || !is_list.get() && opened.read().kinds.iter().any(|&(kind, _)| kind != Kind::Other)), colouring)}
-            {shown_if(Signal::derive(move || tab.get() == Tab::Timeline && has_tracks()), track_filter)}
+            {shown_if(Signal::derive(move || !is_list.get() && !is_compare.get() && opened.read().kinds.iter().any(|&(kind, _)| kind != Kind::Other)), colouring)}
+            {shown_if(Signal::derive(move || (tab.get() == Tab::Timeline || is_compare.get()) && has_tracks()), track_filter)}
             <Chips viewer />
             <Legend viewer screen />
             <div class="exports">
                 {action("Copy CSV", Command::Csv(CsvUse::Copy), is_table)}
                 {action("Save CSV", Command::Csv(CsvUse::Download), is_table)}
-                {action("Save PNG", Command::SavePicture, Signal::derive(move || !is_list.get() && (!is_table.get() || viewer.functions.chosen.read().is_some())))}
+                <button class="button" title="Make the earlier run the later" hidden=move || !is_compare.get() on:click=move |_| session.swap()>"Swap"</button>
+                {action("Copy as Markdown", Command::CopyMarkdown, is_compare)}
+                {action("Save PNG", Command::SavePicture, Signal::derive(move || !is_list.get() && !is_compare.get() && (!is_table.get() || viewer.functions.chosen.read().is_some())))}
                 {action("Expand all", Command::List(ListAction::SetAllOpen(true)), is_list)}
                 {action("Collapse all", Command::List(ListAction::SetAllOpen(false)), is_list)}
             </div>
@@ -131,9 +140,11 @@ fn thread(viewer: Viewer) -> AnyView {
     let (layout, shelf) = (viewer.timeline().layout, viewer.timeline().shelf);
     let choices = Signal::derive(move || {
         let layout = layout.read();
-        let tracks = (0..)
-            .zip(&layout.tracks)
-            .filter(|(_, it)| matches!(it.role, Role::Thread | Role::Async) && it.frames > 0);
+        let tracks = (0..).zip(&layout.tracks).filter(|(_, it)| {
+            matches!(it.role, Role::Thread | Role::Async)
+                && it.frames > 0
+                && it.side.is_none_or(|side| side == viewer.comparing.side.get())
+        });
         let each = tracks.map(|(index, track)| Choice {
             value: track.id.clone(),
             label: wording::track_choice(&layout, index),
@@ -185,13 +196,16 @@ fn Legend(viewer: Viewer, screen: Screen) -> impl IntoView {
             let colour = screen.palette.get().kind(kind).css();
             view! { <li><span class="swatch" style:background=colour></span>{kind.word()}</li> }
         };
-        (viewer.colouring.get() == Colouring::Kind && viewer.tab.get() != Tab::Decisions)
-            .then(|| viewer.opened.read().kinds.iter().map(swatch).collect_view())
+        (viewer.colouring.get() == Colouring::Kind
+            && !matches!(viewer.tab.get(), Tab::Decisions | Tab::Compare))
+        .then(|| viewer.opened.read().kinds.iter().map(swatch).collect_view())
     };
     let attempts = move || {
         let entry = |class: &'static str, word: &'static str| view! { <li><span class=class></span>{word}</li> };
         let (shown, decisions) = (
-            !viewer.filters.read().executed_only && !viewer.tab.get().is_list(),
+            !viewer.filters.read().executed_only
+                && !viewer.tab.get().is_list()
+                && viewer.tab.get() != Tab::Compare,
             viewer.opened.read().summary.decisions,
         );
         (

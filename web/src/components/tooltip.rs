@@ -1,6 +1,6 @@
 //! What is under the pointer.
 
-use flamewalk_protocol::{Glance, Unit, counted, shown_name};
+use flamewalk_protocol::{Glance, Measure, Unit, counted, shown_name};
 use leptos::prelude::*;
 
 use super::panel::Badges;
@@ -65,6 +65,7 @@ fn about_frame(glance: Glance, unit: Unit) -> impl IntoView {
         start,
         duration,
         self_time,
+        movement,
         ..
     } = glance;
     let length = duration
@@ -73,6 +74,10 @@ fn about_frame(glance: Glance, unit: Unit) -> impl IntoView {
         .filter(|_| unit.is_time() && self_time != duration)
         .map(|ticks| format!(" · self {}", unit.brief(ticks)));
     let calls = count.map(|count| format!(" · {}", counted(count, "call", "calls")));
+    let (length, own, calls) = movement.map_or((length, own, calls), |it| {
+        let [own, total, count] = Measure::ALL.map(|measure| it.text(measure, unit));
+        (total, Some(format!(" · self {own}")), Some(format!(" · {count} calls")))
+    });
     view! {
         <strong>{shown_name(&function.name).to_owned()}</strong>
         <span><Badges outcome unfinished />{length}<span class="muted">{own}{calls}</span></span>

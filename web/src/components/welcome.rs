@@ -3,7 +3,7 @@
 use flamewalk_protocol::Link;
 use leptos::prelude::*;
 
-use crate::state::Session;
+use crate::state::{Purpose, Session};
 
 /// Each is a file in `static/examples`, a title and a description.
 const EXAMPLES: [(&str, &str, &str); 4] = [
@@ -26,7 +26,7 @@ const EXAMPLES: [(&str, &str, &str); 4] = [
 ];
 
 #[component]
-pub(super) fn Welcome(session: Session, pick: Callback<()>) -> impl IntoView {
+pub(super) fn Welcome(session: Session, pick: Callback<Purpose>) -> impl IntoView {
     let example = move |(file, title, description): (&'static str, &'static str, &'static str)| {
         let open = move |_| session.follow(Ok(Link::to_urls([format!("static/examples/{file}")])));
         view! {
@@ -43,7 +43,7 @@ pub(super) fn Welcome(session: Session, pick: Callback<()>) -> impl IntoView {
             <img src="static/icon.svg" alt="" width="44" height="44" />
             <h1>"Drop a trace anywhere, or paste one"</h1>
             <p>"See where the time went and what the optimizer decided. Nothing leaves your browser."</p>
-            <button class="button primary" on:click=move |_| pick.run(())>"Choose a file"</button>
+            <button class="button primary" on:click=move |_| pick.run(Purpose::Replace)>"Choose a file"</button>
             <p class="muted">
                 "Reads Trace Event JSON (Chromium, PyTorch, JAX, ONNX Runtime, VizTracer, MegEngine, tracing-chrome and more), Vortex traces, libjay explain text, and LLVM and vize remarks: plain, gzipped or in a zip. Several files go on one timeline."
             </p>

@@ -9,6 +9,7 @@ use leptos_use_event_listener::use_event_listener;
 
 use super::Screen;
 use super::chart::FlameChart;
+use super::compare::CompareView;
 use super::decisions::DecisionsView;
 use super::functions::FunctionsView;
 use super::menu::ContextMenu;
@@ -53,10 +54,10 @@ pub(super) fn Workspace(session: Session, screen: Screen, trace: Rc<OpenTrace>) 
     };
     let tab = Memo::new(move |_| viewer.tab.get());
     view! {
-        <Toolbar viewer screen />
+        <Toolbar session viewer screen />
         <main class="workspace">
             <div class="view" role="tabpanel" aria-label=move || tab.get().title()>
-                <Show when=move || !tab.get().is_list() || viewer.opened.read().first_view == FirstView::Timeline>
+                <Show when=move || tab.get() != Tab::Compare && (!tab.get().is_list() || viewer.opened.read().first_view == FirstView::Timeline)>
                     <Overview viewer screen />
                 </Show>
                 <Show when=move || tab.get() == Tab::Timeline><FlameChart viewer id=ChartId::Timeline screen /></Show>
@@ -64,6 +65,7 @@ pub(super) fn Workspace(session: Session, screen: Screen, trace: Rc<OpenTrace>) 
                 <Show when=move || tab.get() == Tab::Functions><FunctionsView viewer screen /></Show>
                 <Show when=move || tab.get() == Tab::Outline><OutlineView viewer screen /></Show>
                 <Show when=move || tab.get() == Tab::Decisions><DecisionsView viewer screen /></Show>
+                <Show when=move || tab.get() == Tab::Compare><CompareView viewer screen /></Show>
             </div>
             <Panel viewer screen />
             <p class="spoken" id="announcement" aria-live="polite" aria-atomic="true">{announcement}</p>

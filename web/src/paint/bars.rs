@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-use flamewalk_protocol::{Bar, Outcome};
+use flamewalk_protocol::{Bar, Outcome, Tint};
 
 use super::chart::Painter;
 use super::labels::{Label, fit, fit_name};
 use super::palette::Colour;
 use super::surface::Rect;
 use crate::chart::arrangement::{ROW_HEIGHT, SLIVER_HEIGHT};
+use crate::paint::Colouring;
 
 /// In CSS pixels: the narrowest bars that get a gap after them, and corners and patterns.
 const GAPPED_WIDTH: f64 = 3.0;
@@ -112,10 +113,14 @@ impl Painter<'_> {
         self.scene.is_searched && !bar.look.is_match()
     }
 
+    fn is_tinted(&self, bar: &Bar) -> bool {
+        self.colouring == Colouring::Change && bar.look.hue != Tint::Same as u8
+    }
+
     fn fill(&self, bar: &Bar) -> Colour {
         let fading = if self.is_dimmed(bar) {
             0.78
-        } else if led_nowhere(bar) {
+        } else if led_nowhere(bar) && !self.is_tinted(bar) {
             0.5
         } else {
             return self.palette.fill(bar.look, self.colouring);
@@ -128,8 +133,9 @@ impl Painter<'_> {
         let (palette, hairline) = (self.palette, self.surface.hairline());
         if led_nowhere(bar) {
             let (hatch, period) = (self.fill(bar), self.surface.snap(6.0).max(2));
+            let weight = if self.is_tinted(bar) { period / 2 } else { hairline };
             self.surface.shade(rect, |x, y, _| {
-                if (x + y) % period < hairline { hatch } else { palette.background }
+                if (x + y) % period < weight { hatch } else { palette.background }
             });
             let is_declined = bar.look.outcome() == Some(Outcome::Declined);
             let edge = if is_declined && !self.is_dimmed(bar) { palette.muted } else { hatch };

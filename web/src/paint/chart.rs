@@ -45,7 +45,9 @@ pub(crate) struct ChartPainting<'a> {
     pub(crate) unit: Unit,
     pub(crate) palette: &'static Palette,
     pub(crate) colouring: Colouring,
-    pub(crate) hovered: Option<Highlight>,
+    /// Each with the thickness of its outline.
+    pub(crate) highlights: Vec<(Highlight, i32)>,
+    /// The frame whose flows are drawn.
     pub(crate) selected: Option<&'a Details>,
     pub(crate) range: Option<(i64, i64)>,
     /// On the page, the range and the words of the headers are elements over the canvas.
@@ -114,12 +116,10 @@ impl ChartPainting<'_> {
             let header = top + geometry.header_top(band);
             painter.legible = (header + HEADER_HEIGHT).max(top)..bottom;
             self.paint_band(painter, geometry, band);
-            for (highlight, thickness) in
-                [(self.hovered, 1), (self.selected.map(|it| (&it.glance).into()), 2)]
-            {
-                let highlight = highlight
-                    .filter(|it| band.is_open() && band.section == Section::Track(it.spot.track));
-                highlight.inspect(|it| painter.outline(geometry, band, it, thickness));
+            for (highlight, thickness) in &self.highlights {
+                if band.is_open() && band.section == Section::Track(highlight.spot.track) {
+                    painter.outline(geometry, band, highlight, *thickness);
+                }
             }
             self.paint_header(painter, band.section, header, top..bottom);
         }
@@ -244,7 +244,7 @@ mod tests {
             unit: Unit::Nanoseconds,
             palette: Palette::of(false),
             colouring: Colouring::Kind,
-            hovered: None,
+            highlights: Vec::new(),
             selected: None,
             range: None,
             is_picture: false,

@@ -1,6 +1,6 @@
 //! The canvas's colours. Those of the rest of the page are in `style/base.css`.
 
-use flamewalk_protocol::{Kind, Look, Opened};
+use flamewalk_protocol::{Kind, Look, Opened, Tint};
 
 /// As `ImageData` holds a pixel: red, green, blue and alpha.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
@@ -30,6 +30,8 @@ impl Colour {
 pub(crate) enum Colouring {
     Kind,
     Module,
+    /// Only for a scene of two runs.
+    Change,
 }
 
 impl Colouring {
@@ -65,6 +67,8 @@ pub(crate) struct Palette {
     /// that they stay apart for eyes that lack one kind of cone.
     kinds: [Colour; 6],
     modules: [Colour; 8],
+    /// In the order of [`Tint::ALL`]. Better leans to blue, for eyes that confuse red and green.
+    tints: [Colour; 6],
 }
 
 #[rustfmt::skip]
@@ -75,6 +79,7 @@ static LIGHT: Palette = Palette {
     modules: [
         hex(0xb8d8ee), hex(0xa8ebdf), hex(0xfcd993), hex(0xc9c4fe), hex(0xf4c0c2), hex(0xc7eab4), hex(0xf1b592), hex(0xafbbe6),
     ],
+    tints: [hex(0xe1e3e8), hex(0xf8cdca), hex(0xf49a92), hex(0xc4ecdf), hex(0x7fd6bd), hex(0xfde3a0)],
 };
 
 #[rustfmt::skip]
@@ -85,6 +90,7 @@ static DARK: Palette = Palette {
     modules: [
         hex(0x3a6388), hex(0x175f50), hex(0x7e5c0d), hex(0x4b427e), hex(0x8a3f51), hex(0x4c6d39), hex(0x764324), hex(0x4b5191),
     ],
+    tints: [hex(0x454957), hex(0x713a42), hex(0xa63636), hex(0x2c554f), hex(0x1d6f5b), hex(0x77601c)],
 };
 
 impl Palette {
@@ -96,9 +102,14 @@ impl Palette {
         self.kinds[kind as usize]
     }
 
+    pub(crate) fn tint(&self, tint: Tint) -> Colour {
+        self.tints[tint as usize]
+    }
+
     pub(crate) fn fill(&self, look: Look, colouring: Colouring) -> Colour {
         match colouring {
             Colouring::Kind => self.kind(look.kind()),
+            Colouring::Change => self.tints[usize::from(look.hue) % self.tints.len()],
             Colouring::Module => self.modules[usize::from(look.hue) % self.modules.len()],
         }
     }

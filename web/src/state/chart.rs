@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use flamewalk_protocol::{
-    ChartId, Details, Glance, Goal, Layout, Query, Scene, SceneRequest, Spot,
+    ChartId, Counterpart, Details, Glance, Goal, Layout, Query, Scene, SceneRequest, Side, Spot,
 };
 use leptos::prelude::*;
 
@@ -38,6 +38,10 @@ pub(crate) struct Chart {
     pub(crate) picture_name: RwSignal<Option<String>>,
     /// The worker is about to replace what this chart's spots refer to.
     pub(crate) is_blocked: Signal<bool>,
+    /// Which of two runs it shows. With `None` it shows both, the first in the pinned pane.
+    side: Signal<Option<Side>>,
+    /// How far right the first run is moved, to line a frame up with its partner.
+    lag: RwSignal<i64>,
     /// As asked for, by pane.
     scrolls: RwSignal<[f64; 2]>,
     arrangements: Memo<[Arrangement; 2]>,
@@ -68,16 +72,23 @@ struct Awaited {
 }
 
 impl Chart {
-    pub(super) fn new(id: ChartId, line: Line, layout: Layout, is_replaced: Signal<bool>) -> Chart {
+    pub(super) fn new(
+        id: ChartId,
+        line: Line,
+        layout: Layout,
+        side: Signal<Option<Side>>,
+        is_replaced: Signal<bool>,
+    ) -> Chart {
         let (folds, shelf) =
             (RwSignal::new(opening_folds(&layout)), RwSignal::new(Shelf::opening(&layout)));
         let (viewport, layout) = (Viewport::whole(layout.duration), RwSignal::new(layout));
-        let order = Memo::new(move |_| shelf.read().order(&layout.read()));
+        let order = Memo::new(move |_| shelf.read().order(&layout.read(), side.get()));
         let arrangements = Memo::new(move |_| {
             let (layout, order, folds) = (layout.read(), order.read(), folds.read());
+            let rest = if side.get().is_some() { Arrangement::new } else { Arrangement::ungrouped };
             [
                 Arrangement::ungrouped(&layout, &order.pinned, &folds),
-                Arrangement::new(&layout, &order.rest, &folds),
+                rest(&layout, &order.rest, &folds),
             ]
         });
         let chart = Chart {
@@ -96,12 +107,35 @@ impl Chart {
             picture_name: RwSignal::default(),
             is_blocked: Memo::new(move |_| !line.is_clear() || is_replaced.get()).into(),
             scrolls: RwSignal::default(),
+            side,
+            lag: RwSignal::default(),
             arrangements,
             awaited: RwSignal::default(),
             line,
         };
         chart.keep_selection_in_view();
         chart
+    }
+
+    pub(crate) fn shows_both(self) -> bool {
+        self.side.get().is_none()
+    }
+
+    /// `None` unless it shows both runs. Shown whole, they start together.
+    pub(crate) fn lag(self) -> Option<i64> {
+        let is_whole = || self.viewport.get() == Viewport::whole(self.layout.read().duration);
+        self.shows_both().then(|| if is_whole() { 0 } else { self.lag.get() })
+    }
+
+    /// Where on the axis a time of this frame's run is drawn.
+    pub(crate) fn drawn_at(self, spot: Spot, offset: i64) -> i64 {
+        let is_before = self
+            .layout
+            .read()
+            .tracks
+            .get(spot.track as usize)
+            .is_some_and(|it| it.side == Some(Side::Before));
+        offset + self.lag().filter(|_| is_before).unwrap_or(0)
     }
 
     pub(crate) fn with_panes<T>(self, read: impl FnOnce(Panes) -> T) -> T {
@@ -117,7 +151,8 @@ impl Chart {
     /// current window, with no answer owed that would change the chart.
     pub(crate) fn use_scene(self) -> Signal<bool> {
         let missing = Memo::new(move |_| {
-            let wanted = self.with_panes(|panes| panes.request(self.id));
+            let wanted =
+                SceneRequest { lag: self.lag(), ..self.with_panes(|panes| panes.request(self.id)) };
             let is_fresh = self.scene.read().as_ref().is_some_and(|scene| scene.request == wanted);
             (!is_fresh || self.awaited.read().has_stale_scene).then_some(wanted)
         });
@@ -189,7 +224,7 @@ impl Chart {
         let group = self.layout.read().tracks.get(spot.track as usize)?.group;
         self.with_panes(|panes| {
             Some(Point {
-                x: panes.get(Pane::Rest).x(start).max(0.0),
+                x: panes.get(Pane::Rest).x(self.drawn_at(spot, start)).max(0.0),
                 y: panes.y_of(spot, group)? + ROW_HEIGHT / 2.0,
             })
         })
@@ -246,10 +281,10 @@ impl Chart {
 
     pub(super) fn hear_selected(self, details: Option<Box<Details>>) {
         let framing = self.awaited.write().selections.pop_front().unwrap_or(Framing::Stay);
-        details
-            .as_ref()
-            .filter(|_| framing != Framing::Stay)
-            .inspect(|it| self.uncover(it.glance.spot));
+        details.as_ref().filter(|_| framing != Framing::Stay).inspect(|it| {
+            self.partners(it).into_iter().flatten().for_each(|frame| self.uncover(frame.spot));
+            self.uncover(it.glance.spot);
+        });
         self.selected.set(details);
         self.frame_selection(framing);
     }
@@ -264,8 +299,12 @@ impl Chart {
     fn fetch(self, request: SceneRequest) {
         /// Longer than one frame of the display.
         const PAUSE: Duration = Duration::from_millis(22);
-        let serves =
-            self.scene.read().as_ref().filter(|scene| !scene.is_partial).is_some_and(|scene| {
+        let serves = self
+            .scene
+            .read()
+            .as_ref()
+            .filter(|scene| !scene.is_partial && scene.request.lag == request.lag)
+            .is_some_and(|scene| {
                 self.with_panes(|panes| {
                     panes.get(Pane::Rest).is_served_by(&scene.request, &request)
                 })
@@ -316,11 +355,23 @@ impl Chart {
             Framing::Fit => Viewport::fitted,
             Framing::Stay => return,
         };
-        if let Some(Details { glance, .. }) = self.selected.read().as_deref() {
-            self.viewport.update(|viewport| {
-                *viewport = place(*viewport, glance.start, glance.duration.unwrap_or(0))
-            });
+        let Some(details) = self.selected.get() else { return };
+        let (glance, pair) = (&details.glance, self.partners(&details));
+        let (mut start, mut duration) = (glance.start, glance.duration.unwrap_or(0));
+        let drawn = self.drawn_at(glance.spot, start);
+        if let [Some(before), Some(after)] = pair {
+            (start, duration) = (after.start, before.duration.max(after.duration));
         }
+        // What was clicked stays under the pointer, and the other run moves to meet it.
+        self.lag.set(pair[0].map_or(self.lag.get(), |before| start - before.start));
+        self.viewport.update(|viewport| {
+            *viewport =
+                place(viewport.panned((start - drawn) as f64 / viewport.span()), start, duration)
+        });
+    }
+
+    fn partners(self, details: &Details) -> [Option<Counterpart>; 2] {
+        details.contrast.as_ref().filter(|_| self.shows_both()).map_or([None; 2], |it| it.frames)
     }
 
     fn pane_of(self, section: Section) -> Pane {

@@ -22,8 +22,12 @@ impl Viewer {
     /// Each with what it does and to what.
     pub(crate) fn chips(self) -> Vec<(Chip, &'static str, String)> {
         let (shelf, layout) = (self.timeline().shelf.read(), self.timeline().layout.read());
-        let range =
-            self.range.get().map(|range| (Chip::Range, "Range", wording::span(range, self.unit())));
+        let is_one_run = self.tab.get() != Tab::Compare;
+        let range = self
+            .range
+            .get()
+            .filter(|_| is_one_run)
+            .map(|range| (Chip::Range, "Range", wording::span(range, self.unit())));
         let mut chips: Vec<_> = range.into_iter().collect();
         for reshaping in &self.filters.read().reshapings {
             let (verb, name) = match reshaping {
@@ -38,7 +42,7 @@ impl Viewer {
         let only = layout.tracks.iter().find(|track| Some(&track.id) == shelf.only.as_ref());
         let (hidden, is_timeline) = (shelf.hidden.len() as u64, self.tab.get() == Tab::Timeline);
         let of_tracks = [
-            only.map(|track| (Chip::OnlyTrack, "Only", track.name.clone())),
+            only.filter(|_| is_one_run).map(|track| (Chip::OnlyTrack, "Only", track.name.clone())),
             (!shelf.name_filter.trim().is_empty())
                 .then(|| (Chip::TrackName, "Tracks named", shelf.name_filter.clone())),
             (hidden > 0)

@@ -1,6 +1,8 @@
 //! What the user can ask for, whether by key, menu or button.
 
-use flamewalk_protocol::{ChartId, Function, Goal, ListAction, Reshaping, Search, Spot};
+use flamewalk_protocol::{
+    ChartId, Function, Goal, ListAction, Query, Reshaping, Search, Side, Spot,
+};
 use leptos::prelude::*;
 
 use super::{CsvUse, Framing, MenuSubject, Subject, Tab, Viewer};
@@ -16,6 +18,8 @@ pub(crate) enum Command {
     /// For the chart in use.
     Gesture(Gesture),
     Show(Tab),
+    /// Which of two runs the views other than Compare are of.
+    ShowSide(Side),
     /// Selects a spot of a chart, and goes to that chart.
     Reveal(ChartId, Spot, Framing),
     ShowFunction(Function),
@@ -48,6 +52,7 @@ pub(crate) enum Command {
     OpenMenu(MenuSubject, Point),
     Copy(String),
     Csv(CsvUse),
+    CopyMarkdown,
     SavePicture,
 }
 
@@ -100,6 +105,7 @@ impl Viewer {
         let is_choosing = self.tab.get() == Tab::Functions && self.functions.is_pending();
         match command {
             Command::OtherMatch { .. } => self.searching.is_pending(),
+            Command::CopyMarkdown => self.comparison.is_pending(),
             Command::LeaveSearch | Command::Csv(_) => self.searching.is_pending() || is_choosing,
             Command::SlowestCall => is_selecting || is_choosing || self.counting_calls.is_pending(),
             Command::ShowCallers
@@ -126,9 +132,12 @@ impl Viewer {
                 }
             }
             Command::Show(tab) => self.show(tab),
+            Command::ShowSide(side) => self.show_side(side),
+            Command::CopyMarkdown => self.line.ask(Query::Markdown),
             Command::Reveal(id, spot, framing) => {
                 let is_here = id != ChartId::Timeline
-                    || self.tab.get() == Tab::Outline && framing == Framing::Reveal;
+                    || self.tab.get() == Tab::Outline && framing == Framing::Reveal
+                    || self.chart_in_use().is_some_and(|chart| chart.id == id);
                 self.show(if is_here { self.tab.get() } else { Tab::Timeline });
                 self.chart(id).select(Goal::Spot(spot), framing);
             }
@@ -157,7 +166,7 @@ impl Viewer {
                 self.run_now(Command::Reveal(ChartId::Timeline, calls.slowest, Framing::Fit))
             }),
             Command::OtherCall { forwards }
-                if self.tab.get() == Tab::Timeline || self.tab.get().is_list() =>
+                if !matches!(self.tab.get(), Tab::Merged | Tab::Functions) =>
             {
                 timeline
                     .select(Goal::Call { forwards, portion: self.portion.get() }, Framing::Present)
@@ -228,6 +237,9 @@ impl Viewer {
 
     fn show(self, tab: Tab) {
         if tab.is_offered(&self.opened.read()) {
+            if self.tab.get() == Tab::Compare && tab != Tab::Compare {
+                self.show_side_of_selection();
+            }
             self.tab.set(tab);
             self.wants_focus.set(true);
         }
@@ -280,7 +292,7 @@ impl Viewer {
         }
     }
 
-    fn copy(self, text: &str) {
+    pub(super) fn copy(self, text: &str) {
         export::copy(text, move |is_copied| {
             let words = if is_copied {
                 "Copied."

@@ -3,7 +3,7 @@
 use flamewalk_protocol::{ChartId, Details, Function, Reshaping, Role, shown_name};
 use leptos::prelude::*;
 
-use super::{Command, Subject, Viewer};
+use super::{Command, Subject, Tab, Viewer};
 use crate::chart::Point;
 use crate::chart::arrangement::Section;
 use crate::chart::gestures::Gesture;
@@ -56,14 +56,16 @@ impl Viewer {
             false => ("Zoom to it", "F", Command::Gesture(Gesture::FitSelection)),
         }];
         if details.glance.duration.is_some() {
-            items.extend((id == ChartId::Timeline && !is_listed).then_some((
+            items.extend((self.tab.get() == Tab::Timeline).then_some((
                 "Select its range",
                 "R",
                 Command::MarkRange,
             )));
             items.extend([("Callers and callees", "C", Command::ShowCallers), SLOWEST]);
+            // It would leave nothing of the other run.
             items.extend(
                 self.subtree(id, details)
+                    .filter(|_| self.tab.get() != Tab::Compare)
                     .map(|it| ("Focus on this subtree", "", Command::Reshape(it))),
             );
         }
@@ -108,6 +110,9 @@ impl Viewer {
             } else {
                 "Pin to the top"
             };
+            if timeline.shows_both() {
+                return items;
+            }
             items.insert(0, (pin, "", shelve(Shelving::TogglePin)));
             let has_frames =
                 !matches!(layout.tracks[track as usize].role, Role::Counter(_) | Role::Marks);

@@ -3,6 +3,7 @@
 mod chart;
 mod chips;
 mod commands;
+mod comparing;
 mod functions;
 mod inquiry;
 mod line;
@@ -10,6 +11,7 @@ mod list;
 mod menu;
 mod replies;
 mod session;
+mod sources;
 mod tab;
 mod viewer;
 
@@ -19,5 +21,6 @@ pub(crate) use functions::{CsvUse, Functions};
 pub(crate) use list::List;
 pub(crate) use menu::{Menu, MenuSubject};
 pub(crate) use session::{OpenTrace, Session};
+pub(crate) use sources::{Purpose, Sources};
 pub(crate) use tab::Tab;
 pub(crate) use viewer::{Subject, Viewer};

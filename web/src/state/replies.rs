@@ -46,9 +46,15 @@ impl Viewer {
             Reply::List(id, mut page) => {
                 let selected = page.selected.take();
                 self.list(id).hear(page);
-                selected.into_iter().for_each(|details| self.timeline().adopt_selection(details));
+                if let Some(details) = selected {
+                    self.timeline().adopt_selection(details);
+                    // A node of the differential graph would go on hiding it in the panel.
+                    let graph = self.chart_in_use().filter(|chart| chart.id != ChartId::Timeline);
+                    graph.inspect(|graph| graph.select(Goal::Nothing, Framing::Stay));
+                }
             }
             Reply::Csv(text) => self.deliver_csv(&text),
+            Reply::Markdown(text) => self.copy(&text),
             Reply::Studied(ticket, answer) => self.hear_answer(ticket, &answer),
             Reply::Progress(_) | Reply::Opened(..) | Reply::Failed(_) | Reply::Unfamiliar => {}
         }
@@ -83,7 +89,13 @@ impl Viewer {
         }
         self.accepted.set_value(filters);
         *self.line.epoch.write() += 1;
-        let others = [self.searching, self.functions.inquiry, self.digesting, self.counting_calls];
+        let others = [
+            self.searching,
+            self.functions.inquiry,
+            self.digesting,
+            self.counting_calls,
+            self.comparison,
+        ];
         let lists = self.lists.map(|list| list.inquiry);
         self.graphing.into_iter().chain(lists).chain(others).for_each(Inquiry::forget);
         self.menu.set(None);
@@ -95,9 +107,16 @@ impl Viewer {
         if self.searching.hear(ticket, answer) && (was_searched || self.found().is_some()) {
             self.charts.into_iter().for_each(Chart::expire_scene);
             self.functions.inquiry.expire();
-            self.list(ListId::Decisions).inquiry.expire();
+            self.lists
+                .into_iter()
+                .filter(|list| list.id != ListId::Outline)
+                .for_each(|list| list.inquiry.expire());
             self.list_in_use().into_iter().for_each(|list| list.act(ListAction::Look));
             // Its place among the matches has changed.
+            self.timeline().select(Goal::Same, Framing::Stay);
+        }
+        if self.comparison.hear(ticket, answer) {
+            self.timeline().expire_scene();
             self.timeline().select(Goal::Same, Framing::Stay);
         }
         if self.functions.inquiry.hear(ticket, answer) {
@@ -127,6 +146,7 @@ impl Viewer {
             name,
             group: 0,
             role: Role::Merged,
+            side: None,
             frames: 0,
             marks: 0,
             rows,

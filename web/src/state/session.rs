@@ -7,13 +7,10 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use flamewalk_protocol::{
-    Input, Link, LinkError, Open, Opened, Progress, Reply, Request, Reshaped,
-};
+use flamewalk_protocol::{Link, LinkError, Opened, Progress, Reply, Request, Reshaped};
 use leptos::prelude::*;
-use web_sys::{Blob, FileList};
 
-use super::Viewer;
+use super::{Purpose, Sources, Viewer};
 use crate::browser::address;
 use crate::browser::worker::{Worker, fetch_all_readers};
 use crate::wording;
@@ -24,6 +21,8 @@ pub(crate) struct Session {
     pub(crate) shown: RwSignal<Option<Rc<OpenTrace>>, LocalStorage>,
     pub(crate) loading: RwSignal<Option<Loading>>,
     pub(crate) problem: RwSignal<Option<Problem>>,
+    /// Files that were dropped on an open trace, until the user says what for.
+    pub(crate) offered: RwSignal<Option<Sources>, LocalStorage>,
     /// What the page is doing when it is not loading. The alert can outlast [`Phase::Failed`].
     phase: RwSignal<Phase>,
     /// The last trace that loaded whole.
@@ -37,13 +36,13 @@ pub(crate) struct Session {
 /// Its view state lives as long as this does, whether or not it is on screen.
 pub(crate) struct OpenTrace {
     pub(crate) viewer: Viewer,
-    link: Option<Link>,
+    pub(crate) sources: Sources,
     owner: Owner,
 }
 
 impl OpenTrace {
     fn link(&self) -> Option<Link> {
-        let mut link = self.link.clone()?;
+        let mut link = self.sources.link()?;
         link.alignment = self.viewer.filters.read().alignment.or(link.alignment);
         Some(link)
     }
@@ -77,9 +76,7 @@ enum Phase {
 /// One worker's life, from the request to open a trace.
 struct Load {
     name: String,
-    open: Open,
-    blobs: Vec<Blob>,
-    link: Option<Link>,
+    sources: Sources,
     viewer: Option<Viewer>,
     is_complete: bool,
 }
@@ -90,6 +87,7 @@ impl Session {
             shown: RwSignal::new_local(None),
             loading: RwSignal::new(None),
             problem: RwSignal::new(None),
+            offered: RwSignal::new_local(None),
             phase: RwSignal::new(Phase::Drawn),
             complete: StoredValue::new_local(None),
             loader: StoredValue::new_local(None),
@@ -137,44 +135,34 @@ impl Session {
         self.shown.read().as_ref().map(|trace| trace.viewer.name.get_value())
     }
 
-    pub(crate) fn open_files(self, files: &FileList) {
-        let files = (0..files.length()).filter_map(|at| files.get(at));
-        let mut blobs: Vec<(String, Blob)> = files.map(|file| (file.name(), file.into())).collect();
-        // Browsers list them in no particular order.
-        blobs.sort_by(|a, b| alphanumeric_sort::compare_str(&a.0, &b.0));
-        if !blobs.is_empty() {
-            self.open_blobs(blobs);
+    /// With a trace open, it asks what they are for.
+    pub(crate) fn offer(self, sources: Sources) {
+        if self.complete.read_value().is_some() {
+            self.offered.set(Some(sources));
+        } else {
+            self.open(sources);
         }
     }
 
-    pub(crate) fn open_blobs(self, named: Vec<(String, Blob)>) {
-        let (inputs, blobs) =
-            named.into_iter().map(|(name, blob)| (Input { name, url: None }, blob)).unzip();
-        self.load(Open { inputs, ..Open::default() }, blobs, None);
+    pub(crate) fn open_for(self, purpose: Purpose, new: Sources) {
+        if !new.is_empty() {
+            self.open(self.sources().with(purpose, new));
+        }
+    }
+
+    pub(crate) fn swap(self) {
+        self.open(self.sources().swapped());
+    }
+
+    /// Of the last trace that loaded whole.
+    pub(crate) fn sources(self) -> Sources {
+        self.complete.read_value().as_ref().map(|trace| trace.sources.clone()).unwrap_or_default()
     }
 
     pub(crate) fn follow(self, link: Result<Link, LinkError>) {
-        const TITLE: &str = "Could not follow the link";
-        let link = match link {
-            Ok(link) => link,
-            Err(error) => return self.fail(TITLE.to_owned(), &error.to_string()),
-        };
-        let mut inputs = Vec::new();
-        for url in &link.urls {
-            let Some((url, name)) = address::resolve(url) else {
-                return self.fail(
-                    TITLE.to_owned(),
-                    &format!("{url:?} is not a web address. It may have been cut off"),
-                );
-            };
-            inputs.push(Input { name, url: Some(url) });
-        }
-        if !inputs.is_empty() {
-            self.load(
-                Open { inputs, format: link.format.clone(), alignment: link.alignment },
-                Vec::new(),
-                Some(link),
-            );
+        match link.map_err(|error| error.to_string()).and_then(Sources::of_link) {
+            Ok(sources) => self.open_for(Purpose::Replace, sources),
+            Err(cause) => self.fail("Could not follow the link".to_owned(), &cause),
         }
     }
 
@@ -208,22 +196,15 @@ impl Session {
         self.phase.set(Phase::Failed);
     }
 
-    fn load(self, open: Open, blobs: Vec<Blob>, link: Option<Link>) {
-        let total = blobs.iter().map(|blob| blob.size() as u64).reduce(|a, b| a + b);
-        let loading = Loading {
-            name: wording::trace_name(&open.inputs),
-            progress: Progress { total, ..Progress::default() },
-        };
+    pub(crate) fn open(self, sources: Sources) {
+        let (open, blobs) = (sources.request(), sources.blobs());
+        let total = blobs.iter().map(|blob| Some(blob.as_ref()?.size() as u64)).sum();
+        let loading =
+            Loading { name: sources.name(), progress: Progress { total, ..Progress::default() } };
         let spare = self.spare.write_value().take().filter(Worker::is_sound);
         let worker = Rc::new(spare.unwrap_or_else(Worker::start));
-        let mut load = Load {
-            name: loading.name.clone(),
-            open: open.clone(),
-            blobs: blobs.clone(),
-            link,
-            viewer: None,
-            is_complete: false,
-        };
+        let mut load =
+            Load { name: loading.name.clone(), sources, viewer: None, is_complete: false };
         worker.listen(move |reply| untrack(|| self.hear(&mut load, reply)));
         self.show_complete();
         self.loader.set_value(Some(worker.clone()));
@@ -253,8 +234,7 @@ impl Session {
     }
 
     fn retry_with_all_readers(self, load: &Load) {
-        let (name, open, blobs, link) =
-            (load.name.clone(), load.open.clone(), load.blobs.clone(), load.link.clone());
+        let (name, sources) = (load.name.clone(), load.sources.clone());
         let loader =
             move || self.loader.read_value().as_ref().map(Rc::downgrade).unwrap_or_default();
         let unfit = loader();
@@ -264,7 +244,7 @@ impl Session {
             match fetched {
                 // It was cancelled, or another load has taken its place.
                 _ if !unfit.ptr_eq(&loader()) => {}
-                Ok(()) => self.load(open, blobs, link),
+                Ok(()) => self.open(sources),
                 Err(cause) => {
                     self.end_load();
                     self.fail(format!("Could not open {name}"), &cause);
@@ -280,10 +260,14 @@ impl Session {
             viewer.grow(opened, reshaped);
         } else if let Some(worker) = self.loader.get_value() {
             let owner = Owner::new();
-            let viewer = *load.viewer.insert(
-                owner.with(|| Viewer::new(load.name.clone(), worker, opened, reshaped.layout)),
-            );
-            self.shown.set(Some(Rc::new(OpenTrace { viewer, link: load.link.clone(), owner })));
+            let viewer = *load
+                .viewer
+                .insert(owner.with(|| Viewer::new(load.name.clone(), worker, opened, reshaped)));
+            self.shown.set(Some(Rc::new(OpenTrace {
+                viewer,
+                sources: load.sources.clone(),
+                owner,
+            })));
         }
         if load.is_complete {
             self.complete.set_value(self.shown.get());

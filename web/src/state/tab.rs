@@ -9,21 +9,23 @@ pub(crate) enum Tab {
     Functions,
     Outline,
     Decisions,
+    Compare,
 }
 
 impl Tab {
     /// In the order of their keys, from 1.
-    pub(crate) const ALL: [Tab; 5] =
-        [Tab::Timeline, Tab::Merged, Tab::Functions, Tab::Outline, Tab::Decisions];
+    pub(crate) const ALL: [Tab; 6] =
+        [Tab::Timeline, Tab::Merged, Tab::Functions, Tab::Outline, Tab::Decisions, Tab::Compare];
 
     pub(crate) fn title(self) -> &'static str {
-        ["Timeline", "Merged", "Functions", "Outline", "Decisions"][self as usize]
+        ["Timeline", "Merged", "Functions", "Outline", "Decisions", "Compare"][self as usize]
     }
 
     /// A tab is there only when it has something to show.
     pub(crate) fn is_offered(self, opened: &Opened) -> bool {
         match self {
             Tab::Timeline => true,
+            Tab::Compare => !opened.sides.is_empty(),
             Tab::Decisions => opened.summary.decisions.total() > 0,
             _ => opened.summary.frames.total() > 0,
         }
@@ -35,7 +37,7 @@ impl Tab {
             FirstView::Outline => Tab::Outline,
             FirstView::Decisions(_) => Tab::Decisions,
         };
-        [suited, Tab::Outline]
+        [Tab::Compare, suited, Tab::Outline]
             .into_iter()
             .find(|tab| tab.is_offered(opened))
             .unwrap_or(Tab::Timeline)

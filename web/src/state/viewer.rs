@@ -6,10 +6,11 @@ use std::rc::Rc;
 use flamewalk_protocol::{
     Answer, Calls, ChartId, DecisionGroup, DecisionQuery, Decisions, Details, Digest, Filters,
     FirstView, Found, Function, GraphKind, Layout, ListId, ListKind, Opened, Portion, Query,
-    Question, RowContent, Search, Unit,
+    Question, Reshaped, RowContent, Search, Side, Unit,
 };
 use leptos::prelude::*;
 
+use super::comparing::{Comparing, compared};
 use super::inquiry::Inquiry;
 use super::line::Line;
 use super::{Chart, Command, Functions, List, Menu, Tab};
@@ -55,6 +56,11 @@ pub(crate) struct Viewer {
     pub(crate) decision_query: RwSignal<DecisionQuery>,
     /// Which of the two graphs under the table has the keys, if the table has not.
     pub(crate) graph_in_use: RwSignal<Option<ChartId>>,
+    pub(crate) comparing: Comparing,
+    pub(crate) comparison: Inquiry,
+    /// Those that keys go to.
+    chart_in_use: Memo<Option<ChartId>>,
+    list_in_use: Memo<Option<ListId>>,
     pub(crate) subject: Memo<Subject>,
     pub(crate) digesting: Inquiry,
     pub(crate) counting_calls: Inquiry,
@@ -79,7 +85,12 @@ const CHARTS: [ChartId; 4] =
     [ChartId::Timeline, ChartId::Merged, ChartId::Callers, ChartId::Callees];
 
 impl Viewer {
-    pub(super) fn new(name: String, worker: Rc<Worker>, opened: Opened, layout: Layout) -> Viewer {
+    pub(super) fn new(
+        name: String,
+        worker: Rc<Worker>,
+        opened: Opened,
+        Reshaped { layout, filters, .. }: Reshaped,
+    ) -> Viewer {
         let (line, colouring) = (Line::new(worker), Colouring::suited_to(&opened));
         let decision_query = RwSignal::new(match opened.first_view {
             FirstView::Decisions(grouping) => {
@@ -91,7 +102,10 @@ impl Viewer {
         let (range, search) = (RwSignal::new(None), RwSignal::new(Search::default()));
         let (is_bottom_up, sort, graph_in_use) =
             (RwSignal::new(false), RwSignal::default(), RwSignal::new(None));
-        let timeline = Chart::new(ChartId::Timeline, line, layout, false.into());
+        let comparing = Comparing::default();
+        let side =
+            Signal::derive(move || (tab.get() != Tab::Compare).then(|| comparing.side.get()));
+        let timeline = Chart::new(ChartId::Timeline, line, layout, side, false.into());
         let portion = Memo::new(move |_| Portion {
             range: range.get(),
             hidden_tracks: timeline.order.read().hidden.clone(),
@@ -99,6 +113,30 @@ impl Viewer {
         let inquire = |question: Signal<Option<Question>>| Inquiry::new(line, portion, question);
 
         let searching = inquire(Signal::derive(move || Some(Question::Search(search.get()))));
+        let comparison = inquire(Signal::derive(move || {
+            (tab.get() == Tab::Compare).then_some(Question::Compare)
+        }));
+        let chart_in_use = Memo::new(move |_| match tab.get() {
+            Tab::Compare if comparing.is_differential.get() => Some(ChartId::Merged),
+            Tab::Timeline | Tab::Compare => Some(ChartId::Timeline),
+            Tab::Merged => Some(ChartId::Merged),
+            Tab::Functions => graph_in_use.get(),
+            Tab::Outline | Tab::Decisions => None,
+        });
+        let suits_names = move || {
+            opened.read().summary.decisions.total() == 0
+                || compared(&comparison.last.read())
+                    .is_some_and(|it| it.changes == [0; 6] && it.times.is_some())
+        };
+        let list_in_use = Memo::new(move |_| match tab.get() {
+            Tab::Outline => Some(ListId::Outline),
+            Tab::Decisions => Some(ListId::Decisions),
+            Tab::Compare if comparing.lists_names.get().unwrap_or_else(suits_names) => {
+                Some(ListId::Names)
+            }
+            Tab::Compare => Some(ListId::Changes),
+            Tab::Timeline | Tab::Merged | Tab::Functions => None,
+        });
         let wants_table = move || tab.get() == Tab::Functions && !searching.is_pending();
         let functions = Functions::new(
             line,
@@ -108,6 +146,9 @@ impl Viewer {
         let graph_kind = move |id: ChartId| match (id, tab.get()) {
             (ChartId::Merged, Tab::Merged) if is_bottom_up.get() => Some(GraphKind::BottomUp),
             (ChartId::Merged, Tab::Merged) => Some(GraphKind::TopDown),
+            (ChartId::Merged, Tab::Compare) => {
+                comparing.is_differential.get().then_some(GraphKind::Differential)
+            }
             (ChartId::Callers, Tab::Functions) => functions.chosen.get().map(GraphKind::Callers),
             (ChartId::Callees, Tab::Functions) => functions.chosen.get().map(GraphKind::Callees),
             _ => None,
@@ -120,33 +161,34 @@ impl Viewer {
                 id,
                 line,
                 Layout::default(),
+                Signal::stored(Some(Side::After)),
                 Signal::derive(move || graphing[id as usize].is_pending()),
             ),
         });
 
-        let list_kind = move |id: ListId| match (id, tab.get()) {
-            (ListId::Outline, Tab::Outline) => Some(ListKind::Outline),
-            (ListId::Decisions, Tab::Decisions) if !searching.is_pending() => {
-                Some(ListKind::Decisions(decision_query.get()))
-            }
-            _ => None,
+        let list_kind = move |id: ListId| match id {
+            _ if list_in_use.get() != Some(id) => None,
+            ListId::Outline => Some(ListKind::Outline),
+            _ if searching.is_pending() || comparison.is_pending() => None,
+            ListId::Decisions => Some(ListKind::Decisions(decision_query.get())),
+            ListId::Changes => Some(ListKind::Changes(comparing.only.get())),
+            ListId::Names => Some(ListKind::Names(comparing.order.get())),
         };
         let lists = ListId::ALL.map(|id| {
             List::new(id, line, inquire(Signal::derive(move || list_kind(id).map(Question::List))))
         });
 
         let subject = Memo::new(move |_| {
-            let id = chart_in_use(tab.get(), graph_in_use.get())
-                .or(tab.get().is_list().then_some(ChartId::Timeline));
-            let group =
-                || match &lists[list_in_use(tab.get())? as usize].page.read().as_ref()?.cursor {
-                    Some((_, row)) if let RowContent::Group(group) = &row.content => {
-                        Some(Subject::Group(group.clone()))
-                    }
-                    _ => None,
-                };
-            let selection =
-                id.and_then(|id| Some(Subject::Selection(id, charts[id as usize].selected.get()?)));
+            let mut ids =
+                chart_in_use.get().into_iter().chain(list_in_use.get().map(|_| ChartId::Timeline));
+            let group = || match &lists[list_in_use.get()? as usize].page.read().as_ref()?.cursor {
+                Some((_, row)) if let RowContent::Group(group) = &row.content => {
+                    Some(Subject::Group(group.clone()))
+                }
+                _ => None,
+            };
+            let selection = ids
+                .find_map(|id| Some(Subject::Selection(id, charts[id as usize].selected.get()?)));
             let chosen = || {
                 functions
                     .chosen
@@ -161,13 +203,20 @@ impl Viewer {
             before == Some(&true) || timeline.is_painted.get() || tab.get() != Tab::Timeline
         });
         let wants_digest = move || {
-            *subject.read() == Subject::Trace && !opened.read().is_preview && has_drawn.get()
+            *subject.read() == Subject::Trace
+                && !opened.read().is_preview
+                && has_drawn.get()
+                && tab.get() != Tab::Compare
         };
         Viewer {
             name: StoredValue::new(name),
             opened,
             tab,
-            filters: RwSignal::default(),
+            filters: RwSignal::new(filters.clone()),
+            comparing,
+            comparison,
+            chart_in_use,
+            list_in_use,
             colouring: RwSignal::new(colouring),
             range,
             portion,
@@ -185,12 +234,13 @@ impl Viewer {
             })),
             menu: RwSignal::default(),
             notice: RwSignal::default(),
-            wants_focus: RwSignal::default(),
+            // A list gets no keys until it has the focus.
+            wants_focus: RwSignal::new(tab.get_untracked() != Tab::Timeline),
             deferred: StoredValue::default(),
             line,
             charts,
             graphing,
-            accepted: StoredValue::default(),
+            accepted: StoredValue::new(filters),
         }
     }
 
@@ -215,30 +265,32 @@ impl Viewer {
     }
 
     pub(crate) fn list_in_use(self) -> Option<List> {
-        list_in_use(self.tab.get()).map(|id| self.list(id))
+        self.list_in_use.get().map(|id| self.list(id))
     }
 
-    /// The one that keys go to.
     pub(crate) fn chart_in_use(self) -> Option<Chart> {
-        chart_in_use(self.tab.get(), self.graph_in_use.get()).map(|id| self.chart(id))
+        self.chart_in_use.get().map(|id| self.chart(id))
     }
 
     /// Whether the tab shows all that it is going to. The side panel may still be counting.
     pub(crate) fn is_settled(self) -> bool {
         let is_painted = |id| self.chart(id).is_painted.get();
+        let is_listed = |list: List| !list.is_pending() && list.sought_row.read().is_none();
         let is_shown = match self.tab.get() {
-            Tab::Timeline => is_painted(ChartId::Timeline),
-            Tab::Merged => is_painted(ChartId::Merged),
-            Tab::Outline | Tab::Decisions => self
-                .list_in_use()
-                .is_some_and(|it| !it.is_pending() && it.sought_row.read().is_none()),
             Tab::Functions => {
                 !self.functions.is_pending()
                     && (self.functions.chosen.read().is_none()
                         || is_painted(ChartId::Callers) && is_painted(ChartId::Callees))
             }
+            _ => {
+                self.chart_in_use.get().is_none_or(is_painted)
+                    && self.list_in_use().is_none_or(is_listed)
+            }
         };
-        is_shown && self.line.is_clear() && !self.searching.is_pending()
+        is_shown
+            && self.line.is_clear()
+            && !self.searching.is_pending()
+            && !self.comparison.is_pending()
     }
 
     pub(crate) fn found(self) -> Option<Found> {
@@ -290,22 +342,5 @@ impl Viewer {
         self.line
             .ask(Query::Filter { filters: self.filters.get_untracked(), spans: spans.collect() });
         *self.line.layouts_owed.write() += 1;
-    }
-}
-
-fn chart_in_use(tab: Tab, graph_in_use: Option<ChartId>) -> Option<ChartId> {
-    match tab {
-        Tab::Timeline => Some(ChartId::Timeline),
-        Tab::Merged => Some(ChartId::Merged),
-        Tab::Functions => graph_in_use,
-        Tab::Outline | Tab::Decisions => None,
-    }
-}
-
-fn list_in_use(tab: Tab) -> Option<ListId> {
-    match tab {
-        Tab::Outline => Some(ListId::Outline),
-        Tab::Decisions => Some(ListId::Decisions),
-        Tab::Timeline | Tab::Merged | Tab::Functions => None,
     }
 }

@@ -24,7 +24,7 @@ pub(super) fn AboutTrace(viewer: Viewer, screen: Screen) -> impl IntoView {
     view! {
         {heading}
         {move || digest.get().filter(|digest| digest.frames > 0 && is_about_time()).map(|digest| leaders(viewer, screen, digest))}
-        {move || viewer.range.read().is_none().then(|| contents(&viewer.opened.read()))}
+        {move || viewer.range.read().is_none().then(|| contents(&viewer.contents()))}
     }
 }
 

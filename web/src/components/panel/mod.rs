@@ -2,6 +2,7 @@
 
 mod arguments;
 mod calls;
+mod contrast;
 mod digest;
 mod group;
 mod selection;
@@ -22,7 +23,15 @@ use crate::state::{Command, MenuSubject, Subject, Tab, Viewer};
 pub(super) fn Panel(viewer: Viewer, screen: Screen) -> impl IntoView {
     let subject = viewer.subject;
     let is_trace = Memo::new(move |_| *subject.read() == Subject::Trace);
+    let is_compare = Memo::new(move |_| viewer.tab.get() == Tab::Compare);
     let about = move || match subject.get() {
+        Subject::Trace if is_compare.get() => view! { <contrast::AboutRuns viewer /> }.into_any(),
+        Subject::Selection(_, details)
+            if is_compare.get()
+                && let Some(contrast) = details.contrast.clone() =>
+        {
+            view! { <contrast::AboutContrast viewer details=*details contrast /> }.into_any()
+        }
         Subject::Trace => view! { <AboutTrace viewer screen /> }.into_any(),
         Subject::Selection(ChartId::Timeline, details) => {
             view! { <AboutFrame viewer details=*details /> }.into_any()
@@ -40,7 +49,7 @@ pub(super) fn Panel(viewer: Viewer, screen: Screen) -> impl IntoView {
             aria-label="Details"
             aria-busy=move || (viewer.digesting.is_pending() || viewer.counting_calls.is_pending()).to_string()
         >
-            <div class="sheet" tabindex="0">{about}<SameName viewer /></div>
+            <div class="sheet" tabindex="0">{about}<Show when=move || !is_compare.get()><SameName viewer /></Show></div>
             <Show when=move || matches!(*subject.read(), Subject::Selection(..) | Subject::Function(_))><Actions viewer /></Show>
         </aside>
     }
@@ -62,8 +71,8 @@ fn Actions(viewer: Viewer) -> impl IntoView {
         <div class="buttons">
             {button("‹ Previous", "The previous call of this name (,)", Command::OtherCall { forwards: false }, on_timeline)}
             {button("Next ›", "The next call of this name (.)", Command::OtherCall { forwards: true }, on_timeline)}
-            {button("Show in timeline", "This frame, on the timeline (Enter)", Command::ShowSelection, |viewer| viewer.tab.get().is_list())}
-            {button("Slowest", "The slowest call of this name, on the timeline (L)", Command::SlowestCall, is_call)}
+            {button("Show in timeline", "This frame, on the timeline (Enter)", Command::ShowSelection, |viewer| viewer.list_in_use().is_some() && matches!(*viewer.subject.read(), Subject::Selection(ChartId::Timeline, _)))}
+            {button("Slowest", "The slowest call of this name, on the timeline (L)", Command::SlowestCall, |viewer| is_call(viewer) && viewer.tab.get() != Tab::Compare)}
             {button("Callers", "All the callers and callees of this name (C)", Command::ShowCallers, is_elsewhere)}
             <button
                 class="button"

@@ -49,7 +49,7 @@ pub(super) fn AboutFrame(viewer: Viewer, details: Details) -> impl IntoView {
         <h3>{if viewer.unit().is_time() { "Time" } else { "Steps" }}</h3>
         <Facts facts=times />
         {notes.into_iter().flatten().map(|note| view! { <p class="note">{note}</p> }).collect_view()}
-        <Ancestors viewer id=ChartId::Timeline is_downward=true ancestors />
+        <Ancestors viewer id=ChartId::Timeline is_downward=true has_widths=true ancestors />
         <Flows viewer flows unlisted=unlisted_flows />
         {(!args.is_empty()).then(|| view! { <h3>"Arguments"</h3><Arguments args depth=0 /> })}
     }
@@ -83,9 +83,12 @@ pub(super) fn AboutNode(viewer: Viewer, id: ChartId, details: Details) -> impl I
         <Title viewer name=glance.function.name />
         <p class="byline muted"><Badges outcome=glance.outcome unfinished=glance.unfinished /></p>
         <h3>"This stack"</h3>
-        <Facts facts=facts.into_iter().flatten().collect() />
+        {match glance.movement {
+            Some(movement) => super::contrast::movement_facts(movement, unit).into_any(),
+            None => view! { <Facts facts=facts.into_iter().flatten().collect() /> }.into_any(),
+        }}
         {explanation.map(|it| view! { <p class="note">{it}</p> })}
-        <Ancestors viewer id is_downward ancestors />
+        <Ancestors viewer id is_downward has_widths=is_downward && glance.movement.is_none() ancestors />
     }
 }
 
@@ -128,14 +131,15 @@ fn Ancestors(
     viewer: Viewer,
     id: ChartId,
     is_downward: bool,
+    /// Towards callers, or in two runs at once, a bar's width is not what passes this way.
+    has_widths: bool,
     ancestors: Vec<Ancestor>,
 ) -> impl IntoView {
     const NEAR: usize = 4;
     let unlisted = ancestors.first()?.depth;
     let lead = |Ancestor { spot, name, duration, .. }| Lead {
         name,
-        // Towards callers, a bar's width is not what passes this way.
-        figure: if is_downward { viewer.unit().brief(duration) } else { String::new() },
+        figure: if has_widths { viewer.unit().brief(duration) } else { String::new() },
         bar: None,
         command: Command::Reveal(id, spot, Framing::Reveal),
     };
@@ -177,7 +181,7 @@ fn Flows(viewer: Viewer, flows: Vec<FlowEnd>, unlisted: u64) -> impl IntoView {
 }
 
 /// Lets a path wrap between its frames, without adding a character to what is copied.
-fn breakable(path: &str) -> impl IntoView + use<> {
+pub(super) fn breakable(path: &str) -> impl IntoView + use<> {
     wording::path_pieces(path).map(|piece| view! { <span>{piece.to_owned()}</span> }).collect_view()
 }
 
