@@ -44,20 +44,22 @@ fn main() -> Result<()> {
     }
     copy_folder(&workspace.join("web/static"), &site.join("static"))?;
     fs::copy(workspace.join("index.html"), site.join("index.html"))?;
-    let modules = build_modules(&workspace, &out.join("wasm"))?;
+    let target_dir =
+        env::var_os("FLAMEWALK_WASM_TARGET_DIR").map_or(out.join("wasm"), PathBuf::from);
     for module in MODULES {
+        let built = build_module(module, &workspace, &target_dir)?;
         let mut bindgen = Bindgen::new();
-        bindgen.input_path(modules.join(module.replace('-', "_")).with_extension("wasm"));
+        bindgen.input_path(built);
         bindgen.out_name(module).no_modules(true)?.remove_name_section(true).generate(&site)?;
     }
     Ok(())
 }
 
-/// Returns the folder that the modules are in.
-fn build_modules(workspace: &Path, target_dir: &Path) -> Result<PathBuf> {
+/// One at a time, as Trunk does, so that each can use what the other has built.
+fn build_module(module: &str, workspace: &Path, target_dir: &Path) -> Result<PathBuf> {
     let status = Command::new(env::var("CARGO")?)
         .args(["build", "--locked", "--target", TARGET, "--profile", PROFILE])
-        .args(MODULES.iter().flat_map(|module| ["--package", module]))
+        .args(["--package", module])
         // The outer build holds the lock on its own folders.
         .arg("--target-dir")
         .arg(target_dir)
@@ -72,7 +74,7 @@ fn build_modules(workspace: &Path, target_dir: &Path) -> Result<PathBuf> {
         status.success(),
         "the viewer did not build. If the target is missing: rustup target add {TARGET}"
     );
-    Ok(target_dir.join(TARGET).join(PROFILE))
+    Ok(target_dir.join(TARGET).join(PROFILE).join(module.replace('-', "_")).with_extension("wasm"))
 }
 
 fn copy_folder(from: &Path, to: &Path) -> Result<()> {

@@ -33,6 +33,10 @@ for (const colorScheme of ["light", "dark"]) {
     await viewer.pick("Compare", fixture("vize/classes.after.folio"));
     await viewer.press("ArrowDown");
     await check("a comparison");
+    await page.getByRole("button", { name: "Share" }).click();
+    await page.getByRole("button", { name: "Copy link" }).first().click();
+    await check("the Share dialog");
+    await viewer.press("Escape");
     await viewer.open(PROGRAM);
     for (const keys of [["r"], ["1", "ArrowDown", "ArrowDown"], ["Shift+F10"], ["Escape", "2", "ArrowDown"], ["?"]]) {
       await viewer.press(...keys);

@@ -1,7 +1,4 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { createInterface } from "node:readline";
-import { fromRoot } from "./site.js";
+import { withServer } from "./binary.js";
 import { expect, fixture, frame, test } from "./viewer.js";
 
 const TIES = fixture("reported/begin-end-ties.json");
@@ -36,14 +33,6 @@ test("a trace pasted from a test opens on a step axis", async ({ viewer }) => {
   await viewer.showing("steps 0 – 11");
 });
 
-test("a link opens its trace, and the address forgets it when another is opened", async ({ viewer, page, site }) => {
-  await page.goto("about:blank");
-  await page.goto(`${site}#v=1&url=${encodeURIComponent("/fixtures/reported/string-ids.json")}`);
-  expect(await viewer.texts()).toContain("convolve");
-  await viewer.open(TIES);
-  expect(page.url()).toBe(site);
-});
-
 for (const [title, label] of [
   ["Query engine", "scan"],
   ["Vortex optimizer", "execute_until"],
@@ -70,13 +59,6 @@ test("a bad file is explained, and the open trace stays usable", async ({ viewer
   await expect(viewer.alert).toBeHidden();
 });
 
-test("a bad link is explained", async ({ viewer, page, site }) => {
-  await page.goto(`${site}#v=1&url=absent.json`);
-  await expect(viewer.alert).toContainText("The server answered 404");
-  await page.goto(`${site}#v=9&url=absent.json`);
-  await expect(viewer.alert).toContainText("Open it in a newer flamewalk");
-});
-
 test("warnings are listed and explained", async ({ viewer, page }) => {
   await viewer.open(fixture("reported/truncated-object.json"));
   await page.getByRole("button", { name: "2 frames never ended" }).click();
@@ -98,14 +80,9 @@ test("markup in a trace stays text", async ({ viewer, page }) => {
 });
 
 test("the binary's own viewer opens the file that it was given", async ({ viewer, page }) => {
-  const binary = `${process.env.CARGO_TARGET_DIR ?? fromRoot("target")}/debug/flamewalk`;
-  const server = spawn(binary, [TIES, "--no-browser"]);
-  try {
-    const [url] = await once(createInterface(server.stdout), "line");
+  await withServer([TIES, "--no-browser"], async (url) => {
     await page.goto(url);
     expect(await viewer.texts()).toContain("decode");
     await expect(page).toHaveTitle("begin-end-ties.json · flamewalk");
-  } finally {
-    server.kill();
-  }
+  });
 });

@@ -13,7 +13,7 @@ export const fromRoot = (path) => fileURLToPath(new URL(`../../${path}`, import.
 const BASE = "/tools/flamewalk/";
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml" };
 const POLICY =
-  "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; worker-src blob:; style-src 'self'; img-src 'self'; connect-src 'self'";
+  "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; worker-src blob:; style-src 'self'; img-src 'self'; connect-src *";
 
 const rows = (from, count) =>
   Array.from({ length: count }, (_, at) => `{"ph":"X","name":"row","ts":${from + at},"dur":1},`.padEnd(100)).join("");
@@ -44,6 +44,7 @@ export async function serveSite() {
     const path = new URL(request.url, "http://127.0.0.1").pathname.replace(/\/$/, "/index.html");
     if (path === "/held.json") return sendHeld(response, once(gate, "release"));
     if (path === "/release") return response.end(String(gate.emit("release")));
+    if (path === "/page.html") return response.writeHead(200, { "content-type": "text/html" }).end("<!DOCTYPE html>");
     if (path === "/enormous.json") return sendEnormous(response);
     const file = path.startsWith(BASE) ? `dist/${path.slice(BASE.length)}` : `tests${path}`;
     const body = await readFile(fromRoot(file)).catch(() => null);

@@ -50,6 +50,17 @@ class Viewer {
     this.search = page.getByRole("search");
   }
 
+  static async of(page) {
+    const viewer = Object.assign(new Viewer(page), { faults: [] });
+    page.on("pageerror", (error) => viewer.faults.push(error.message));
+    page.on(
+      "console",
+      (message) => /Content Security Policy/.test(message.text()) && viewer.faults.push(message.text()),
+    );
+    await page.addInitScript(recordLabels);
+    return viewer;
+  }
+
   async state(state) {
     await this.page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
     await expect(this.page.locator("html")).toHaveAttribute("data-state", state);
@@ -224,14 +235,23 @@ export const test = base.extend({
   ],
 
   viewer: async ({ page, site }, use) => {
-    const faults = [];
-    page.on("pageerror", (error) => faults.push(error.message));
-    page.on("console", (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()));
-    await page.addInitScript(recordLabels);
+    const viewer = await Viewer.of(page);
     await page.goto(site);
-    const viewer = new Viewer(page);
     await viewer.state("idle");
     await use(viewer);
-    expect(faults).toEqual([]);
+    expect(viewer.faults).toEqual([]);
+  },
+
+  /** Follows a link in a browser that has never seen the viewer. */
+  colleague: async ({ browser }, use) => {
+    const viewers = [];
+    await use(async (link, options) => {
+      const viewer = await Viewer.of(await (await browser.newContext(options)).newPage());
+      viewers.push(viewer);
+      await viewer.page.goto(link);
+      return viewer;
+    });
+    for (const { page } of viewers) await page.context().close();
+    expect(viewers.flatMap(({ faults }) => faults)).toEqual([]);
   },
 });

@@ -285,11 +285,12 @@ pub(crate) fn progress(Progress { done, total, seconds_left }: Progress) -> Stri
     }
 }
 
-fn bytes(count: u64) -> String {
+pub(crate) fn bytes(count: u64) -> String {
     match count as f64 {
         bytes @ 1e9.. => format!("{:.2} GB", bytes / 1e9),
         bytes @ 1e6.. => format!("{:.0} MB", bytes / 1e6),
-        bytes => format!("{:.0} kB", bytes / 1e3),
+        bytes @ 1e3.. => format!("{:.0} kB", bytes / 1e3),
+        _ => counted(count, "byte", "bytes"),
     }
 }
 

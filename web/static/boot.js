@@ -2,7 +2,13 @@
 //
 // The worker's module is compiled once, here, and each worker starts from a Blob, so a new worker
 // costs no request. The first module reads only the commonest files. When the page meets another
-// kind, it asks for the one that reads them all.
+// kind, it asks for the one that reads them all. In a page that was exported as one file, that is
+// the only one, and every file comes from the page itself.
+
+const PAGE = "flamewalk-web_bg.wasm";
+
+/** @type {Map<string | undefined, HTMLScriptElement>} */
+const EMBEDDED = new Map([...document.scripts].filter((it) => it.dataset.file).map((it) => [it.dataset.file, it]));
 
 /**
  * Runs in the page and, from its source text, in each worker, which may start helpers of its own.
@@ -28,25 +34,53 @@ onmessage = ({ data }) => {
 };`;
 
 /**
+ * @param {string} text In either alphabet.
+ * @returns {Blob}
+ */
+function fromBase64(text) {
+  const binary = atob(text.replaceAll("-", "+").replaceAll("_", "/"));
+  const bytes = new Uint8Array(binary.length);
+  for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
+  return new Blob([bytes]);
+}
+
+/**
+ * @param {string} name
+ * @returns {Blob | undefined} Still compressed.
+ */
+function embeddedFile(name) {
+  const element = EMBEDDED.get(name);
+  return element && fromBase64(element.text);
+}
+
+/**
  * File names are the same in every build, so the cache must check each with the server.
  * @param {string} name
  * @returns {Promise<ArrayBuffer>}
  */
 async function fetchCurrent(name) {
-  const response = await fetch(name, { cache: "no-cache" });
+  const embedded = embeddedFile(name)?.stream().pipeThrough(new DecompressionStream("gzip"));
+  const response = embedded ? new Response(embedded) : await fetch(name, { cache: "no-cache" });
   if (!response.ok) throw new Error(`${name}: ${response.status} ${response.statusText}`);
   return response.arrayBuffer();
 }
+
+/**
+ * @param {BlobPart[]} parts
+ * @returns {string}
+ */
+const scriptAddress = (...parts) => URL.createObjectURL(new Blob(parts, { type: "text/javascript" }));
 
 /**
  * @param {string} name
  * @returns {Promise<void>}
  */
 async function runCurrent(name) {
-  await fetchCurrent(name);
+  const source = await fetchCurrent(name);
   await new Promise((onload, reject) => {
+    const src = EMBEDDED.size > 0 ? scriptAddress(source) : name;
     const onerror = () => reject(new Error(`${name} did not load`));
-    document.head.append(Object.assign(document.createElement("script"), { src: name, onload, onerror }));
+    document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
   });
 }
 
@@ -59,7 +93,7 @@ async function fetchWorker(repertoire) {
     fetchCurrent(`flamewalk-worker-${repertoire}_bg.wasm`).then(WebAssembly.compile),
     fetchCurrent(`flamewalk-worker-${repertoire}.js`),
   ]);
-  return { url: URL.createObjectURL(new Blob([bindings, WORKER_MAIN], { type: "text/javascript" })), module };
+  return { url: scriptAddress(bindings, WORKER_MAIN), module };
 }
 
 /**
@@ -76,18 +110,27 @@ async function widenWorkers(running) {
   Object.assign(globalThis, { flamewalkWidenWorkers: async () => {} });
 }
 
-const PAGE = "flamewalk-web_bg.wasm";
-
 /** @param {ArrayBuffer} buffer */
 const toBytes = (buffer) => new Uint8Array(buffer);
+
+/** @returns {Promise<void>} */
+async function applyEmbeddedStyles() {
+  for (const name of EMBEDDED.keys()) {
+    if (!name?.endsWith(".css")) continue;
+    const textContent = new TextDecoder().decode(await fetchCurrent(name));
+    document.head.append(Object.assign(document.createElement("style"), { textContent }));
+  }
+}
 
 /** @returns {Promise<void>} */
 async function start() {
   const bytes = fetchCurrent(PAGE).then(toBytes);
   const [page, recipe] = await Promise.all([
     bytes.then(WebAssembly.compile),
-    fetchWorker("common"),
+    fetchWorker(EMBEDDED.size > 0 ? "whole" : "common"),
     runCurrent("flamewalk-web.js"),
+    runCurrent("static/host.js"),
+    applyEmbeddedStyles(),
   ]);
   provideWorkers(recipe);
   Object.assign(globalThis, { flamewalkWidenWorkers: () => bytes.then(widenWorkers) });

@@ -1,21 +1,22 @@
 //! `flamewalk export`
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufReader, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use flamewalk_protocol::counted;
+use anyhow::{Context, Result, ensure};
+use flamewalk_protocol::{Side, counted};
 
-use crate::input::Inputs;
+use crate::html;
 use crate::narrowing::Narrowing;
+use crate::packing::{Packed, Runs};
 use crate::terminal;
 
 #[derive(clap::Args)]
 #[group(skip)]
 pub(crate) struct Options {
     #[command(flatten)]
-    inputs: Inputs,
+    runs: Runs,
 
     /// The format to write
     #[arg(long = "as", value_name = "FORMAT")]
@@ -33,25 +34,54 @@ pub(crate) struct Options {
 enum Target {
     TraceEvent,
     Vortex,
+    /// One file with the viewer inside, which opens with no network
+    Html,
 }
 
 pub(crate) fn run(options: &Options) -> Result<()> {
-    let engine = options.inputs.load()?;
-    let query = options.narrowing.query(engine.unit())?;
-    let flows = engine.flow_count();
-    if flows > 0 && matches!(options.target, Target::TraceEvent) {
+    let Options { runs, target, narrowing, .. } = options;
+    let is_html = matches!(target, Target::Html);
+    if is_html && narrowing.is_empty() {
+        // The files themselves, so that nothing is lost.
+        let packed = runs.pack()?;
+        return deliver(options, |out| html::write(Some(&runs.inputs.reading), &packed, out));
+    }
+    ensure!(
+        runs.before.is_empty(),
+        "--before goes only with --as html, and with no option that narrows the trace"
+    );
+    let engine = runs.inputs.load()?;
+    let (query, flows) = (narrowing.query(engine.unit())?, engine.flow_count());
+    if flows > 0 {
         terminal::tell(
             "warning",
             &format!("{} not exported", counted(flows, "flow is", "flows are")),
         );
     }
+    deliver(options, |out| match target {
+        Target::TraceEvent => engine.export_trace_event(&query, out),
+        Target::Vortex => engine.export_vortex(&query, out),
+        Target::Html => {
+            let mut piece = tempfile::tempfile()?;
+            let mut writer = BufWriter::new(&piece);
+            engine.export_trace_event(&query, &mut writer).and_then(|()| writer.flush())?;
+            drop(writer);
+            piece.rewind()?;
+            let name = runs.inputs.files[0].file_name().unwrap_or_default().to_string_lossy();
+            let packed =
+                Packed::new(format!("part of {name}"), Side::After, BufReader::new(piece))?;
+            html::write(None, &[packed], out)
+        }
+    })
+}
+
+fn deliver(
+    options: &Options,
+    export: impl Fn(&mut BufWriter<&mut dyn Write>) -> io::Result<()>,
+) -> Result<()> {
     let write = |out: &mut dyn Write| {
         let mut out = BufWriter::with_capacity(1 << 20, out);
-        match options.target {
-            Target::TraceEvent => engine.export_trace_event(&query, &mut out)?,
-            Target::Vortex => engine.export_vortex(&query, &mut out)?,
-        }
-        out.flush()
+        export(&mut out).and_then(|()| out.flush())
     };
     match options.output.as_deref().filter(|&path| path != Path::new("-")) {
         Some(path) => {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use flamewalk_engine::{Archive, Engine, FORMATS, Files, Format, ReadError, read};
-use flamewalk_protocol::Alignment;
+use flamewalk_protocol::{Alignment, Link, Source};
 
 use crate::terminal;
 
@@ -15,12 +15,12 @@ use crate::terminal;
 pub(crate) struct Inputs {
     /// Traces, plain, gzipped or in a zip; - is standard input. Several go on one timeline
     #[arg(required = true, value_name = "FILE")]
-    files: Vec<PathBuf>,
+    pub(crate) files: Vec<PathBuf>,
     #[command(flatten)]
-    reading: Reading,
+    pub(crate) reading: Reading,
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub(crate) struct Reading {
     /// Read the input as this format, rather than telling it from its content
     #[arg(long, value_parser = one_of(FORMATS, |format| format.id))]
@@ -28,6 +28,16 @@ pub(crate) struct Reading {
     /// Put several files at the times that their clocks give, or start them together
     #[arg(long, value_parser = one_of(&Alignment::ALL, Alignment::word))]
     pub(crate) align: Option<Alignment>,
+}
+
+impl Reading {
+    /// One that has the viewer read these in the same way.
+    pub(crate) fn link(&self, sources: Vec<Source>) -> Link {
+        let mut link =
+            Link::new(sources, self.format.map(|format| format.id.to_owned()), Default::default());
+        link.align(self.align);
+        link
+    }
 }
 
 /// For a type that knows nothing of clap.

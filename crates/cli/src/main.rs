@@ -4,11 +4,18 @@ mod decisions;
 mod diff;
 mod export;
 mod frames;
+mod html;
 mod input;
+mod link;
 mod narrowing;
 mod open;
 mod outline;
+mod packing;
+mod secrets;
+mod serve;
 mod server;
+mod share;
+mod site;
 mod summary;
 mod terminal;
 mod top;
@@ -48,6 +55,14 @@ enum Command {
     Diff(diff::Options),
     /// Write a trace, or a piece of one that is too large for a browser, as another file
     Export(export::Options),
+    /// Print a link that holds the trace itself, and needs no server
+    Link(link::Options),
+    /// Run a share server: the viewer, and storage for the traces that its links name
+    Serve(serve::Options),
+    /// Upload a trace to a share server, and print its link
+    Share(share::Options),
+    /// Delete what was uploaded to a share server
+    Unshare(share::Removal),
 }
 
 /// As clap uses for bad usage. 1 is kept for a gate that fails.
@@ -78,6 +93,10 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Decisions(options) => decisions::run(&options)?,
         Command::Diff(options) => return diff::run(&options),
         Command::Export(options) => export::run(&options)?,
+        Command::Link(options) => link::run(&options)?,
+        Command::Serve(options) => serve::run(&options)?,
+        Command::Share(options) => share::run(&options)?,
+        Command::Unshare(options) => share::remove(&options)?,
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -38,6 +38,10 @@ pub(crate) struct Narrowing {
 }
 
 impl Narrowing {
+    pub(crate) fn is_empty(&self) -> bool {
+        let has_limit = self.from.or(self.to).or(self.min_duration).is_some();
+        !(has_limit || self.executed_only) && self.hide.is_empty() && self.only.is_empty()
+    }
     pub(crate) fn query(&self, unit: Unit) -> Result<FrameQuery> {
         let ticks = |amount: Option<Amount>, flag: &'static str| {
             amount.map(|amount| amount.in_unit(unit).context(flag)).transpose()

@@ -5,7 +5,7 @@ use std::net::Ipv4Addr;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use flamewalk_protocol::Link;
+use flamewalk_protocol::{Place, Side, Source};
 use tokio::net::TcpListener;
 
 use crate::input::Rereadable;
@@ -45,11 +45,12 @@ pub(crate) async fn run(options: &Options) -> Result<()> {
     let viewer = Viewer::new(files)?;
 
     let base = format!("http://{}{}/", listener.local_addr()?, viewer.base());
-    let mut link = Link::to_urls(viewer.file_urls());
-    link.before_urls = link.urls.split_off(options.files.len());
-    link.format = options.reading.format.map(|format| format.id.to_owned());
-    link.alignment = options.reading.align;
-    let url = if link.urls.is_empty() { base } else { format!("{base}{link}") };
+    let source = |(number, url)| {
+        let side = if number < options.files.len() { Side::After } else { Side::Before };
+        Source { side, ..Source::new(Place::Url, url, None) }
+    };
+    let link = options.reading.link(viewer.file_urls().enumerate().map(source).collect());
+    let url = if link.sources.is_empty() { base } else { format!("{base}{link}") };
     writeln!(io::stdout(), "{url}")?;
     terminal::tell("flamewalk", "serving on this computer only; press Ctrl+C to stop");
     if !options.no_browser {

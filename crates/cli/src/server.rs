@@ -10,26 +10,18 @@ use axum::Router;
 use axum::body::Body;
 use axum::extract::{self, Request, State};
 use axum::http::StatusCode;
-use axum::http::header::{
-    CACHE_CONTROL, CONTENT_LENGTH, CONTENT_SECURITY_POLICY, CONTENT_TYPE, HOST, REFERRER_POLICY,
-    X_CONTENT_TYPE_OPTIONS,
-};
+use axum::http::header::{CONTENT_LENGTH, CONTENT_TYPE, HOST};
 use axum::http::uri::Authority;
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
-use include_dir::{Dir, include_dir};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::json;
 
 use tokio_util::io::ReaderStream;
 
 use crate::input::Rereadable;
-
-static SITE: Dir = include_dir!("$OUT_DIR/site");
-
-/// `connect-src` is open because a link may name a trace anywhere.
-const POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; worker-src blob:; \
-    style-src 'self'; img-src 'self'; connect-src *; base-uri 'none'; form-action 'none'";
+use crate::{link, secrets, share, site};
 
 pub(crate) struct ServedFile {
     /// The last part of its address, which the page shows as the title.
@@ -44,7 +36,7 @@ pub(crate) struct Viewer {
 
 impl Viewer {
     pub(crate) fn new(files: Vec<ServedFile>) -> Result<Viewer> {
-        Ok(Viewer { token: format!("{:016x}{:016x}", getrandom::u64()?, getrandom::u64()?), files })
+        Ok(Viewer { token: secrets::random()?, files })
     }
 
     /// The path that everything is under, with no slash at the end.
@@ -63,12 +55,15 @@ impl Viewer {
 
     pub(crate) fn router(self) -> Router {
         let base = self.base();
-        Router::new()
-            .route(&format!("{base}/"), get(|| asset(extract::Path("index.html".to_owned()))))
-            .route(&format!("{base}/files/{{number}}/{{name}}"), get(trace))
-            .route(&format!("{base}/{{*path}}"), get(asset))
-            .layer(middleware::from_fn(guard))
-            .with_state(Arc::new(self))
+        let setting = |name| std::env::var(name).ok();
+        site::routes(
+            &base,
+            json!({"viewer": setting(link::VIEWER), "server": setting(share::SERVER)}),
+        )
+        .route(&format!("{base}/files/{{number}}/{{name}}"), get(trace))
+        .layer(middleware::from_fn(site::guard))
+        .layer(middleware::from_fn(guard))
+        .with_state(Arc::new(self))
     }
 }
 
@@ -82,19 +77,7 @@ async fn guard(request: Request, next: Next) -> Response {
         return (StatusCode::FORBIDDEN, "This viewer answers only to 127.0.0.1 and localhost.\n")
             .into_response();
     }
-    let headers = [
-        (CONTENT_SECURITY_POLICY, POLICY),
-        (X_CONTENT_TYPE_OPTIONS, "nosniff"),
-        (REFERRER_POLICY, "no-referrer"),
-        (CACHE_CONTROL, "no-store"),
-    ];
-    (headers, next.run(request).await).into_response()
-}
-
-async fn asset(extract::Path(path): extract::Path<String>) -> Result<Response, StatusCode> {
-    let file = SITE.get_file(&path).ok_or(StatusCode::NOT_FOUND)?;
-    let content_type = mime_guess::from_path(&path).first_or_octet_stream();
-    Ok(([(CONTENT_TYPE, content_type.as_ref())], file.contents()).into_response())
+    next.run(request).await
 }
 
 /// The address only picks one of the files named; no part of it reaches the file system.

@@ -115,7 +115,19 @@ impl Merged {
             (Goal::Match { forwards }, from) => search
                 .and_then(|it| self.graph.step(from, forwards, |name| it.has_name(name)))
                 .or(from),
-            (Goal::Same | Goal::Call { .. }, selected) => selected,
+            (Goal::Stack(names), _) => names
+                .iter()
+                .try_fold(None, |parent, name| {
+                    self.graph
+                        .children(parent)
+                        .find(|&id| labels.text(self.graph[id].name) == name)
+                        .map(Some)
+                })
+                .flatten(),
+            (
+                Goal::Same | Goal::Call { .. } | Goal::Frame { .. } | Goal::Instant { .. },
+                selected,
+            ) => selected,
         };
         let node = self.selected?;
         let upwards = std::iter::successors(self.graph[node].parent, |&id| self.graph[id].parent);

@@ -1,7 +1,7 @@
 //! The frame that is selected on the timeline, and the ways from it to another.
 
 use flamewalk_core::slices::finish;
-use flamewalk_core::{Layer, Spot};
+use flamewalk_core::{Addresses, Layer, Spot};
 use flamewalk_protocol::{self as protocol, Details, Direction, Goal, Portion};
 
 use crate::{Engine, figures, spots};
@@ -10,7 +10,9 @@ impl Engine {
     pub(crate) fn select(&mut self, goal: Goal) -> Option<Box<Details>> {
         self.selected = match goal {
             Goal::Nothing => None,
-            Goal::Same => self.selected,
+            Goal::Same | Goal::Stack(_) => self.selected,
+            Goal::Frame { track, path } => self.find_frame(&track, &path),
+            Goal::Instant { track, name, at } => self.find_instant(&track, &name, at),
             Goal::Spot(spot) => spots::resolve(&self.view, spot),
             Goal::Neighbour { direction, start } => self.step(direction, start),
             Goal::Match { forwards } => self
@@ -24,6 +26,22 @@ impl Engine {
             }
         };
         self.selected.map(|spot| self.details(spot))
+    }
+
+    fn find_frame(&self, track: &str, path: &str) -> Option<Spot> {
+        let (track, source) = self.trace().find_track(track)?;
+        let frame = Addresses::new(&source.frames, self.trace().labels()).find(path)?;
+        self.view.find(Spot { track, layer: Layer::Frames, frame }).filter(|&spot| self.shows(spot))
+    }
+
+    fn find_instant(&self, track: &str, name: &str, at: i64) -> Option<Spot> {
+        let (track, time) = (self.trace().find_track(track)?.0, self.view.extent().start + at);
+        let marks = self.view.layer(track, Layer::Marks);
+        let later =
+            std::iter::successors(marks.root_from(time, 0), |&mark| marks.next_in_row(mark, 0));
+        let mut tied = later.take_while(|&mark| marks[mark].window().start == time);
+        let frame = tied.find(|&mark| self.trace().labels().name(marks[mark].label()) == name)?;
+        Some(Spot { track, layer: Layer::Marks, frame })
     }
 
     /// The panel's study has usually listed the calls already.

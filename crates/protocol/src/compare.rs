@@ -11,6 +11,14 @@ pub enum Side {
     After,
 }
 
+impl Side {
+    pub const ALL: [Side; 2] = [Side::Before, Side::After];
+
+    pub fn word(self) -> &'static str {
+        ["before", "after"][self as usize]
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Change {

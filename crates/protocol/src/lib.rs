@@ -3,6 +3,7 @@
 //! Times here are offsets from the start of the trace, in its [`Unit`].
 
 mod bulk;
+pub mod bundle;
 mod compare;
 mod decisions;
 mod filters;
@@ -16,6 +17,7 @@ mod quantity;
 mod scene;
 mod study;
 mod summary;
+mod tab;
 
 pub use compare::{
     Change, ChangeLine, Compared, Contrast, Counterpart, Figures, Measure, Movement, NameChange,
@@ -29,7 +31,9 @@ pub use frame::{
 };
 pub use inert::Inert;
 pub use layout::{Activity, CounterRange, Layout, Role, Track};
-pub use link::{Link, LinkError};
+pub use link::{
+    Chosen, Link, LinkError, Place, SHARES, Source, Tracks, View, is_loopback, is_packed,
+};
 pub use list::{FrameLine, ListAction, ListId, ListKind, ListPage, ListRow, RowContent};
 pub use message::{
     Direction, FirstView, Goal, Input, Open, Opened, Progress, Query, Reply, Request, Reshaped,
@@ -42,3 +46,4 @@ pub use study::{
     Sort, Study, Table, TableRow, Total,
 };
 pub use summary::{Decisions, FrameCounts, Summary, Warning};
+pub use tab::Tab;

@@ -88,6 +88,18 @@ pub enum Goal {
     /// What is selected already, for fresh details.
     Same,
     Spot(Spot),
+    /// These three are as a link gives them. A track is given by its id.
+    Frame {
+        track: String,
+        path: String,
+    },
+    Instant {
+        track: String,
+        name: String,
+        at: i64,
+    },
+    /// In a graph: the names from its top down.
+    Stack(Vec<String>),
     /// With nothing selected, it is `start`.
     Neighbour {
         direction: Direction,

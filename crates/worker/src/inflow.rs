@@ -8,7 +8,7 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
     Blob, ReadableStream, ReadableStreamByobReader, ReadableStreamDefaultReader,
-    ReadableStreamReadResult, Response,
+    ReadableStreamReadResult,
 };
 
 /// Each read waits for this much. Left to itself a stream gives small chunks, at half as much CPU again.
@@ -52,15 +52,7 @@ impl Inflow {
     }
 
     pub(crate) async fn from_url(url: &str) -> Result<Inflow, String> {
-        let response = JsFuture::from(crate::scope().fetch_with_str(url)).await.map_err(|_| {
-            "the server did not answer, or does not let other sites read the file (CORS). \
-             Check the address, or download the file and drop it here"
-        })?;
-        let response: Response = response.unchecked_into();
-        if !response.ok() {
-            let status = format!("{} {}", response.status(), response.status_text());
-            return Err(format!("the server answered {}. Check the address", status.trim_end()));
-        }
+        let response = crate::fetching::get(url).await?;
         let body = response.body().unwrap_or_else(|| Blob::new().unwrap_throw().stream());
         let header = |name| response.headers().get(name).ok().flatten();
         // With a content encoding, the length is not that of the bytes that arrive here.

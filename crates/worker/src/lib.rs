@@ -4,6 +4,7 @@
 //! It is built twice, in `common/` and `whole/`, so that most users never download most readers.
 
 mod crew;
+mod fetching;
 mod inflow;
 mod load;
 mod page;

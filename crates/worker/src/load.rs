@@ -125,6 +125,9 @@ impl Load {
             self.pacer = Pacer::new(inflow.total);
         }
         let first = inflow.first_bytes().await.map_err(Failure::OfFile)?;
+        if blob.is_none() {
+            crate::fetching::refuse_a_page(&first).map_err(Failure::OfFile)?;
+        }
         if !Archive::starts(&first) {
             return self
                 .file(&input.name, Cursor::new(first).chain(&inflow), Some(&inflow), 1.0)

@@ -74,6 +74,10 @@ fn test(shell: &Shell) -> Result<()> {
     setup::browser_tests(shell)?;
     cmd!(shell, "cargo fmt --all --check").run()?;
     setup::npm(shell, &["run", "lint"])?;
+    if setup::optional(shell, "actionlint", "actionlint") {
+        cmd!(shell, "actionlint").run()?;
+    }
+    setup::optional(shell, "weed", "seaweedfs");
 
     let site = build_site(shell)?;
     let strictly = ["--locked", "--all-targets", "--", "--deny=warnings"];
@@ -91,6 +95,8 @@ fn test(shell: &Shell) -> Result<()> {
     }
 
     // Here the binary builds its own viewer, as under `cargo install`, for the browser tests to try.
-    cmd!(shell, "cargo test --workspace --locked").env_remove("FLAMEWALK_SITE").run()?;
+    let target = shell.var_os("CARGO_TARGET_DIR").map_or(workspace().join("target"), PathBuf::from);
+    let tests = cmd!(shell, "cargo test --workspace --locked").env_remove("FLAMEWALK_SITE");
+    tests.env("FLAMEWALK_WASM_TARGET_DIR", target).run()?;
     setup::npm(shell, &["test"])
 }

@@ -94,6 +94,15 @@ pub(crate) fn browser_tests(shell: &Shell) -> Result<()> {
     Ok(())
 }
 
+/// A tool that one check needs. Returns whether it could be had, and says so if not.
+pub(crate) fn optional(shell: &Shell, tool: &str, package: &str) -> bool {
+    let installed =
+        find(shell, tool).map_or_else(|| conda(shell, package, &[package.to_owned()]), |_| Ok(()));
+    installed
+        .inspect_err(|error| eprintln!("skipped: the check that needs {tool} ({error})"))
+        .is_ok()
+}
+
 pub(crate) fn npm(shell: &Shell, args: &[&str]) -> Result<()> {
     // On Windows it is a script, which only a search that knows `PATHEXT` finds.
     let npm = find(shell, "npm").context("npm is not on PATH")?;

@@ -1,35 +1,63 @@
 //! The address bar.
 
 use flamewalk_protocol::{Link, LinkError};
-use leptos::prelude::window;
+use leptos::prelude::*;
 use wasm_bindgen::JsValue;
 use web_sys::Url;
 
+/// With none in the address, a page that was exported as one file gives its own.
 pub(crate) fn link() -> Result<Link, LinkError> {
-    Link::parse(&window().location().hash().unwrap_or_default())
+    let fragment = window().location().hash().ok().filter(|fragment| !fragment.is_empty());
+    let own =
+        || document().query_selector("meta[name=flamewalk-link]").ok()??.get_attribute("content");
+    Link::parse(&fragment.or_else(own).unwrap_or_default())
 }
 
-/// Adds no entry to the history. With no link, the fragment goes.
-pub(crate) fn show(link: Option<&Link>) {
-    let location = window().location();
-    let bare = location.pathname().unwrap_or_default() + &location.search().unwrap_or_default();
-    // A sandboxed frame has no history to write to, and works all the same.
-    if let Ok(history) = window().history() {
-        let _ = history.replace_state_with_url(
-            &JsValue::NULL,
-            "",
-            Some(&link.map_or(bare, Link::to_string)),
-        );
+/// With no link, the fragment goes. Returns false if the browser has had too many changes lately.
+pub(crate) fn show(link: Option<&Link>, is_new_entry: bool) -> bool {
+    let address = page() + &link.map(Link::to_string).unwrap_or_default();
+    // A frame's entries would go in the history of the page around it.
+    let is_top = window().parent().ok().flatten().is_some_and(|parent| parent == window());
+    let shown = window().history().and_then(|history| match is_new_entry && is_top {
+        true => history.push_state_with_url(&JsValue::NULL, "", Some(&address)),
+        false => history.replace_state_with_url(&JsValue::NULL, "", Some(&address)),
+    });
+    shown.is_ok()
+}
+
+/// This page's address, less its fragment.
+pub(crate) fn page() -> String {
+    window().location().href().unwrap_or_default().split('#').next().unwrap_or_default().to_owned()
+}
+
+/// The absolute form of an address, if it is one that a browser can fetch.
+pub(crate) fn resolve(url: &str) -> Result<Url, String> {
+    let absolute = Url::new_with_base(url, &page())
+        .ok()
+        .filter(|it| matches!(&*it.protocol(), "http:" | "https:" | "blob:" | "data:"));
+    let absolute = absolute.ok_or_else(|| {
+        format!("{:?} is not a web address. It may have been cut off", format!("{url:.200}"))
+    })?;
+    if absolute.protocol() == "http:" && page().starts_with("https:") && !is_local(&absolute) {
+        let host = absolute.host();
+        return Err(format!(
+            "this page is served over HTTPS, so the browser will not let it use {host} over plain HTTP (mixed content). \
+            Use an https address, or download the file and drop it here"
+        ));
     }
+    Ok(absolute)
 }
 
-/// The absolute form of an address, and the name of the file in it.
-pub(crate) fn resolve(url: &str) -> Option<(String, String)> {
-    let url = Url::new_with_base(url, &window().location().href().ok()?).ok()?;
+/// Whether it means something on this computer only.
+pub(crate) fn is_local(url: &Url) -> bool {
+    !url.protocol().starts_with("http") || flamewalk_protocol::is_loopback(&url.hostname())
+}
+
+pub(crate) fn file_name(url: &Url) -> String {
     let path = url.pathname();
     let name = path
         .rsplit('/')
         .find(|segment| !segment.is_empty())
-        .map_or_else(|| url.host(), str::to_owned);
-    Some((url.href(), js_sys::decode_uri_component(&name).map_or(name, String::from)))
+        .map_or_else(|| url.host(), |it| format!("{it:.600}"));
+    js_sys::decode_uri_component(&name).map_or(name, String::from)
 }

@@ -1,12 +1,12 @@
-//! The ways in which a trace reaches the page without the file picker: drop, paste and link.
+//! The ways in which a trace reaches the page without the file picker: drop and paste.
 
 use leptos::ev;
 use leptos::prelude::*;
 use leptos_use_event_listener::use_event_listener;
 use web_sys::DataTransfer;
 
+use super::export;
 use super::input::is_typing;
-use super::{address, export};
 use crate::state::{Session, Sources};
 
 /// Returns whether something is being dragged over the page.
@@ -39,9 +39,6 @@ pub(crate) fn use_intake(session: Session) -> Signal<bool> {
             .inspect(|data| receive(session, data, "pasted text"));
     });
 
-    let follow_link = move || session.follow(address::link());
-    let _ = use_event_listener(window(), ev::hashchange, move |_| follow_link());
-    follow_link();
     Memo::new(move |_| entered.get() > 0).into()
 }
 

@@ -14,6 +14,11 @@ pub(super) fn Name(name: String) -> impl IntoView {
     view! { <bdi class="name" title=name.to_owned()><span>{qualifiers.to_owned()}</span><span>{last.to_owned()}</span></bdi> }
 }
 
+#[component]
+pub(super) fn Logo() -> impl IntoView {
+    view! { <span class="logo" aria-hidden="true" inner_html=include_str!("../../static/icon.svg")></span> }
+}
+
 /// One of two, each with a label and an explanation.
 #[component]
 pub(super) fn Switch(

@@ -3,6 +3,7 @@
 use flamewalk_protocol::grouped;
 use leptos::prelude::*;
 
+use super::controls::Logo;
 use super::help::Help;
 use super::search::SearchBox;
 use crate::state::{Command, Purpose, Session, Tab, Viewer};
@@ -18,10 +19,10 @@ pub(super) fn Masthead(session: Session, pick: Callback<Purpose>) -> impl IntoVi
     };
     view! {
         <header class="masthead">
-            <div class="brand">
-                <img src="static/icon.svg" alt="" width="20" height="20" />
-                <span>"flamewalk"</span>
-            </div>
+            <button class="brand" aria-label="flamewalk: close the trace" title="Recent traces and examples" on:click=move |_| session.go_home()>
+                <Logo />
+                <span class="word">"flamewalk"</span>
+            </button>
             {move || session.name().map(|name| view! { <h1 class="muted one-line"><bdi>{name}</bdi></h1> })}
             {of_trace}
             <div class="actions">
@@ -33,6 +34,13 @@ pub(super) fn Masthead(session: Session, pick: Callback<Purpose>) -> impl IntoVi
                     on:click=move |_| pick.run(Purpose::Compare)
                 >
                     "Compare"
+                </button>
+                <button
+                    class="button primary"
+                    hidden=move || session.shown.read().as_ref().is_none_or(|it| it.viewer.opened.read().is_preview)
+                    on:click=move |_| _ = session.shown.get_untracked().map(|it| it.viewer.run(Command::Share))
+                >
+                    "Share"
                 </button>
                 <Help />
             </div>

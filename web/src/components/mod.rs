@@ -18,6 +18,7 @@ mod panel;
 mod rehearsal;
 mod scrolling;
 mod search;
+mod share;
 mod status;
 mod toolbar;
 mod tooltip;
@@ -49,6 +50,7 @@ pub(crate) fn App() -> impl IntoView {
     let session = Session::new();
     session.keep_spare_worker();
     session.keep_address();
+    crate::browser::embedding::use_embedding(session);
     let is_dragged_over = use_intake(session);
 
     let dark = use_preferred_dark();
@@ -86,6 +88,7 @@ pub(crate) fn App() -> impl IntoView {
             None => view! { <Welcome session pick /> }.into_any(),
         }}
         <LoadingCard session />
+        <notices::Wanted session pick />
         <Alert session />
         <offer::Offer session />
         <Show when=move || is_dragged_over.get()>

@@ -7,7 +7,7 @@ use leptos::ev;
 use leptos::prelude::*;
 use leptos_use_event_listener::use_event_listener;
 
-use crate::state::{Session, Viewer};
+use crate::state::{Purpose, Session, Viewer};
 use crate::wording;
 
 #[component]
@@ -31,6 +31,28 @@ pub(super) fn LoadingCard(session: Session) -> impl IntoView {
                 <button class="button" on:click=move |_| session.cancel()>"Cancel"</button>
             </section>
         </Show>
+    }
+}
+
+/// Asks for the files that a link names, and that are on its sender's disk.
+#[component]
+pub(super) fn Wanted(session: Session, pick: Callback<Purpose>) -> impl IntoView {
+    let file = |(name, size): (String, Option<u64>)| {
+        view! { <p><bdi>{name}</bdi>" "<span class="muted">{size.map(wording::bytes)}</span></p> }
+    };
+    move || {
+        let missing = session.wanted.read().as_ref()?.0.missing();
+        Some(view! {
+            <section class="wanted" role="dialog" aria-label="The link's file">
+                <div>
+                    <strong>"This link holds a view, but not its trace"</strong>
+                    {missing.into_iter().map(file).collect_view()}
+                    <p class="muted">"Choose or drop your copy, and the view will be restored."</p>
+                </div>
+                <button class="button primary" on:click=move |_| pick.run(Purpose::Replace)>"Choose"</button>
+                <button class="dismiss" aria-label="Cancel" on:click=move |_| session.cancel()>"×"</button>
+            </section>
+        })
     }
 }
 

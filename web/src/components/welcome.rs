@@ -1,9 +1,12 @@
 //! The empty page.
 
-use flamewalk_protocol::Link;
+use flamewalk_protocol::{Link, Place, Source};
 use leptos::prelude::*;
 
-use crate::state::{Purpose, Session};
+use super::controls::Logo;
+use crate::wording;
+
+use crate::state::{MAX_RECENT_BYTES, Purpose, Recent, Session};
 
 /// Each is a file in `static/examples`, a title and a description.
 const EXAMPLES: [(&str, &str, &str); 4] = [
@@ -27,8 +30,32 @@ const EXAMPLES: [(&str, &str, &str); 4] = [
 
 #[component]
 pub(super) fn Welcome(session: Session, pick: Callback<Purpose>) -> impl IntoView {
+    let follow =
+        move |source| session.follow(Ok(Link::new(vec![source], None, Default::default())));
+    let recent = move |Recent { id, name, blob }| {
+        let source = Source::new(Place::File, id, Some(&name));
+        view! {
+            <li>
+                <button on:click=move |_| follow(source.clone())>
+                    <bdi class="one-line">{name}</bdi>" "<span class="figure">{wording::bytes(blob.size() as u64)}</span>
+                </button>
+            </li>
+        }
+    };
+    let recents = move || {
+        let kept = Some(session.recents.kept.get()).filter(|kept| !kept.is_empty())?;
+        Some(view! {
+            <h2>"Recent"</h2>
+            <ul class="leads recents">{kept.into_iter().map(recent).collect_view()}</ul>
+            <p class="muted">
+                "Kept in this browser only, up to "{wording::bytes(MAX_RECENT_BYTES)}". "
+                <button class="inline" on:click=move |_| session.recents.clear()>"Clear them"</button>
+            </p>
+        })
+    };
     let example = move |(file, title, description): (&'static str, &'static str, &'static str)| {
-        let open = move |_| session.follow(Ok(Link::to_urls([format!("static/examples/{file}")])));
+        let open =
+            move |_| follow(Source::new(Place::Url, format!("static/examples/{file}"), None));
         view! {
             <li>
                 <button on:click=open>
@@ -40,15 +67,16 @@ pub(super) fn Welcome(session: Session, pick: Callback<Purpose>) -> impl IntoVie
     };
     view! {
         <main class="welcome">
-            <img src="static/icon.svg" alt="" width="44" height="44" />
+            <Logo />
             <h1>"Drop a trace anywhere, or paste one"</h1>
-            <p>"See where the time went and what the optimizer decided. Nothing leaves your browser."</p>
+            <p>"See where the time went and what the optimizer decided. Nothing leaves your browser unless you share it."</p>
             <button class="button primary" on:click=move |_| pick.run(Purpose::Replace)>"Choose a file"</button>
             <p class="muted">
                 "Reads Trace Event JSON (Chromium, PyTorch, JAX, ONNX Runtime, VizTracer, MegEngine, tracing-chrome and more), Vortex traces, libjay explain text, and LLVM and vize remarks: plain, gzipped or in a zip. Several files go on one timeline."
             </p>
             <h2>"Or open an example"</h2>
             <ul class="examples">{EXAMPLES.into_iter().map(example).collect_view()}</ul>
+            {recents}
         </main>
     }
 }

@@ -71,6 +71,7 @@ pub(super) fn Workspace(session: Session, screen: Screen, trace: Rc<OpenTrace>) 
             <p class="spoken" id="announcement" aria-live="polite" aria-atomic="true">{announcement}</p>
             <Notice viewer />
             <ContextMenu viewer />
+            <super::share::Share session viewer />
         </main>
         <StatusBar viewer />
     }

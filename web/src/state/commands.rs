@@ -54,6 +54,7 @@ pub(crate) enum Command {
     Csv(CsvUse),
     CopyMarkdown,
     SavePicture,
+    Share,
 }
 
 impl Command {
@@ -111,6 +112,7 @@ impl Viewer {
             Command::ShowCallers
             | Command::FollowFlow { .. }
             | Command::MarkRange
+            | Command::Share
             | Command::OpenMenu(..) => is_selecting || is_choosing,
             Command::Clear | Command::ShowSelection => is_selecting,
             Command::List(_) => {
@@ -206,6 +208,7 @@ impl Viewer {
             }
             Command::OpenMenu(subject, at) => self.menu.set(self.menu_for(subject, at)),
             Command::Copy(text) => self.copy(&text),
+            Command::Share => self.is_sharing.set(true),
             Command::Csv(csv_use) => self.functions.ask_for_csv(csv_use),
             Command::SavePicture => {
                 let chart = self.chart_in_use().unwrap_or(self.chart(ChartId::Callers));

@@ -69,6 +69,7 @@ impl Viewer {
                     .map(|it| ("Focus on this subtree", "", Command::Reshape(it))),
             );
         }
+        items.push(("Share a link to it", "", Command::Share));
         let addresses = [("Copy the path", &details.path), ("Copy the scope path", &details.scope)];
         items.extend(
             addresses

@@ -7,11 +7,11 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use flamewalk_protocol::{Link, LinkError, Opened, Progress, Reply, Request, Reshaped};
+use flamewalk_protocol::{Open, Opened, Progress, Reply, Request, Reshaped, View};
 use leptos::prelude::*;
 
+use super::recents::Recents;
 use super::{Purpose, Sources, Viewer};
-use crate::browser::address;
 use crate::browser::worker::{Worker, fetch_all_readers};
 use crate::wording;
 
@@ -23,10 +23,18 @@ pub(crate) struct Session {
     pub(crate) problem: RwSignal<Option<Problem>>,
     /// Files that were dropped on an open trace, until the user says what for.
     pub(crate) offered: RwSignal<Option<Sources>, LocalStorage>,
+    /// A link that names files which this browser lacks, until the user finds them.
+    pub(crate) wanted: RwSignal<Option<(Sources, View)>, LocalStorage>,
+    pub(crate) recents: Recents,
+    pub(super) was_cancelled: RwSignal<bool>,
+    /// Counts the loads, so that what was awaited for an earlier one is dropped.
+    pub(super) turn: StoredValue<u32>,
+    /// To say once the next trace is open.
+    caveat: StoredValue<Option<&'static str>>,
     /// What the page is doing when it is not loading. The alert can outlast [`Phase::Failed`].
     phase: RwSignal<Phase>,
     /// The last trace that loaded whole.
-    complete: StoredValue<Option<Rc<OpenTrace>>, LocalStorage>,
+    pub(super) complete: RwSignal<Option<Rc<OpenTrace>>, LocalStorage>,
     loader: StoredValue<Option<Rc<Worker>>, LocalStorage>,
 
     /// Started ahead of need, so that a load does not wait for it.
@@ -38,14 +46,6 @@ pub(crate) struct OpenTrace {
     pub(crate) viewer: Viewer,
     pub(crate) sources: Sources,
     owner: Owner,
-}
-
-impl OpenTrace {
-    fn link(&self) -> Option<Link> {
-        let mut link = self.sources.link()?;
-        link.alignment = self.viewer.filters.read().alignment.or(link.alignment);
-        Some(link)
-    }
 }
 
 impl Drop for OpenTrace {
@@ -77,6 +77,7 @@ enum Phase {
 struct Load {
     name: String,
     sources: Sources,
+    view: View,
     viewer: Option<Viewer>,
     is_complete: bool,
 }
@@ -89,7 +90,12 @@ impl Session {
             problem: RwSignal::new(None),
             offered: RwSignal::new_local(None),
             phase: RwSignal::new(Phase::Drawn),
-            complete: StoredValue::new_local(None),
+            complete: RwSignal::new_local(None),
+            wanted: RwSignal::new_local(None),
+            recents: Recents::new(),
+            was_cancelled: RwSignal::default(),
+            turn: StoredValue::default(),
+            caveat: StoredValue::default(),
             loader: StoredValue::new_local(None),
             spare: StoredValue::new_local(None),
         }
@@ -103,21 +109,6 @@ impl Session {
         replace();
         let is_loading = Memo::new(move |_| self.loading.read().is_some());
         Effect::new(move |_| (!is_loading.get()).then(|| set_timeout(replace, DELAY)));
-    }
-
-    /// Keeps the address bar on the open trace. With none, a link that failed stays, to be corrected.
-    pub(crate) fn keep_address(self) {
-        Effect::new(move |was_loading: Option<bool>| {
-            let (is_loading, has_failed) =
-                (self.loading.read().is_some(), self.problem.read().is_some());
-            match &*self.shown.read() {
-                _ if is_loading => {}
-                Some(trace) => address::show(trace.link().as_ref()),
-                None if was_loading == Some(true) && !has_failed => address::show(None),
-                None => {}
-            }
-            is_loading
-        });
     }
 
     /// For `<html data-state>`, which other programs wait on.
@@ -137,37 +128,65 @@ impl Session {
 
     /// With a trace open, it asks what they are for.
     pub(crate) fn offer(self, sources: Sources) {
-        if self.complete.read_value().is_some() {
+        if untrack(|| self.complete.read().is_some() && self.wanted.read().is_none()) {
             self.offered.set(Some(sources));
         } else {
-            self.open(sources);
+            self.open_for(Purpose::Replace, sources);
         }
     }
 
     pub(crate) fn open_for(self, purpose: Purpose, new: Sources) {
-        if !new.is_empty() {
-            self.open(self.sources().with(purpose, new));
+        match self.wanted.get_untracked() {
+            _ if new.is_empty() => {}
+            Some((mut sources, view)) => {
+                if !sources.supply(new) {
+                    self.caveat.set_value(Some(
+                        "This file differs in size from the one that the link was made for.",
+                    ));
+                }
+                self.open_when_whole(sources, view);
+            }
+            None => self.open(untrack(|| self.sources()).with(purpose, new)),
         }
     }
 
     pub(crate) fn swap(self) {
-        self.open(self.sources().swapped());
+        self.open(untrack(|| self.sources()).swapped());
     }
 
     /// Of the last trace that loaded whole.
     pub(crate) fn sources(self) -> Sources {
-        self.complete.read_value().as_ref().map(|trace| trace.sources.clone()).unwrap_or_default()
+        self.complete.read().as_ref().map(|trace| trace.sources.clone()).unwrap_or_default()
     }
 
-    pub(crate) fn follow(self, link: Result<Link, LinkError>) {
-        match link.map_err(|error| error.to_string()).and_then(Sources::of_link) {
-            Ok(sources) => self.open_for(Purpose::Replace, sources),
-            Err(cause) => self.fail("Could not follow the link".to_owned(), &cause),
-        }
-    }
-
+    /// Gives up the load, or the search for a link's files.
     pub(crate) fn cancel(self) {
+        self.start_over();
+        self.caveat.set_value(None);
+        self.was_cancelled.set(true);
+    }
+
+    /// Back to the empty page.
+    pub(crate) fn close(self) {
+        self.complete.set(None);
+        self.cancel();
+    }
+
+    /// Drops whatever is under way or waiting for the user.
+    pub(super) fn start_over(self) {
         self.end_load();
+        self.dismiss();
+        self.wanted.set(None);
+        self.offered.set(None);
+        self.was_cancelled.set(false);
+    }
+
+    /// Returns its turn.
+    pub(super) fn begin_loading(self, name: String, total: Option<u64>) -> u32 {
+        self.start_over();
+        self.loading
+            .set(Some(Loading { name, progress: Progress { total, ..Progress::default() } }));
+        self.turn.get_value()
     }
 
     pub(crate) fn dismiss(self) {
@@ -191,25 +210,29 @@ impl Session {
     }
 
     /// `detail` is a clause, as errors are.
-    fn fail(self, title: String, detail: &str) {
+    pub(super) fn fail(self, title: String, detail: &str) {
+        self.end_load();
         self.problem.set(Some(Problem { title, detail: wording::sentence(detail) }));
         self.phase.set(Phase::Failed);
     }
 
     pub(crate) fn open(self, sources: Sources) {
-        let (open, blobs) = (sources.request(), sources.blobs());
-        let total = blobs.iter().map(|blob| Some(blob.as_ref()?.size() as u64)).sum();
-        let loading =
-            Loading { name: sources.name(), progress: Progress { total, ..Progress::default() } };
+        self.open_at(sources, View::default());
+    }
+
+    pub(crate) fn open_at(self, sources: Sources, view: View) {
+        let (open, blobs) =
+            (Open { alignment: view.filters.alignment, ..sources.request() }, sources.blobs());
+        self.begin_loading(
+            sources.name(),
+            blobs.iter().map(|blob| Some(blob.as_ref()?.size() as u64)).sum(),
+        );
         let spare = self.spare.write_value().take().filter(Worker::is_sound);
         let worker = Rc::new(spare.unwrap_or_else(Worker::start));
         let mut load =
-            Load { name: loading.name.clone(), sources, viewer: None, is_complete: false };
+            Load { name: sources.name(), sources, view, viewer: None, is_complete: false };
         worker.listen(move |reply| untrack(|| self.hear(&mut load, reply)));
-        self.show_complete();
         self.loader.set_value(Some(worker.clone()));
-        self.loading.set(Some(loading));
-        self.dismiss();
         worker.send(&Request::Open(open), &blobs);
     }
 
@@ -220,35 +243,25 @@ impl Session {
             }
             Reply::Opened(opened, reshaped) => self.show(load, *opened, reshaped),
             Reply::Failed(message) if load.is_complete => {
-                self.complete.set_value(None);
-                self.end_load();
+                self.complete.set(None);
                 self.fail(format!("Could not go on showing {}", load.name), &message);
             }
-            Reply::Failed(message) => {
-                self.end_load();
-                self.fail(format!("Could not open {}", load.name), &message);
-            }
+            Reply::Failed(message) => self.fail(format!("Could not open {}", load.name), &message),
             Reply::Unfamiliar => self.retry_with_all_readers(load),
             answer => _ = load.viewer.map(|viewer| viewer.hear(answer)),
         }
     }
 
     fn retry_with_all_readers(self, load: &Load) {
-        let (name, sources) = (load.name.clone(), load.sources.clone());
-        let loader =
-            move || self.loader.read_value().as_ref().map(Rc::downgrade).unwrap_or_default();
-        let unfit = loader();
+        let (name, sources, view, turn) =
+            (load.name.clone(), load.sources.clone(), load.view.clone(), self.turn.get_value());
         wasm_bindgen_futures::spawn_local(async move {
             let fetched = fetch_all_readers().await;
             self.spare.set_value(None);
             match fetched {
-                // It was cancelled, or another load has taken its place.
-                _ if !unfit.ptr_eq(&loader()) => {}
-                Ok(()) => self.open(sources),
-                Err(cause) => {
-                    self.end_load();
-                    self.fail(format!("Could not open {name}"), &cause);
-                }
+                _ if self.turn.get_value() != turn => {}
+                Ok(()) => self.open_at(sources, view),
+                Err(cause) => self.fail(format!("Could not open {name}"), &cause),
             }
         });
     }
@@ -269,13 +282,21 @@ impl Session {
                 owner,
             })));
         }
-        if load.is_complete {
-            self.complete.set_value(self.shown.get());
+        if let Some(viewer) = load.viewer.filter(|_| load.is_complete) {
+            if load.view != View::default() {
+                viewer.restore(load.view.clone());
+            }
+            self.caveat
+                .write_value()
+                .take()
+                .inspect(|words| viewer.notice.set(Some((*words).to_owned())));
+            self.complete.set(self.shown.get());
             self.end_load();
         }
     }
 
     fn end_load(self) {
+        *self.turn.write_value() += 1;
         self.loading.set(None);
         self.loader.set_value(None);
         self.show_complete();
@@ -283,7 +304,7 @@ impl Session {
 
     /// Drops the preview, if that is what is shown.
     fn show_complete(self) {
-        let complete = self.complete.get_value();
+        let complete = self.complete.get_untracked();
         if self.shown.read_untracked().as_ref().map(Rc::as_ptr) != complete.as_ref().map(Rc::as_ptr)
         {
             self.shown.set(complete);

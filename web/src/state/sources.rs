@@ -1,23 +1,27 @@
 //! The files that a trace is read from. Adding to it, comparing it and swapping read them all anew.
 
-use flamewalk_protocol::{Alignment, Input, Link, Open, Side};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use flamewalk_protocol::{Input, Link, Open, Place, Side, Source, View, bundle};
 use web_sys::{Blob, FileList};
 
-use crate::browser::address;
+use super::recents::Recents;
+use crate::browser::{address, host};
 
 #[derive(Clone, Default)]
 pub(crate) struct Sources {
-    files: Vec<File>,
-    format: Option<String>,
-    alignment: Option<Alignment>,
+    pub(super) files: Vec<File>,
+    pub(super) format: Option<String>,
 }
 
+/// With neither a blob nor an address, it is on someone else's disk.
 #[derive(Clone)]
-struct File {
-    input: Input,
-    blob: Option<Blob>,
-    /// As a link gave it, perhaps relative to the viewer.
-    url: Option<String>,
+pub(super) struct File {
+    pub(super) source: Source,
+    pub(super) name: String,
+    pub(super) blob: Option<Blob>,
+    /// Absolute.
+    pub(super) url: Option<String>,
 }
 
 /// What new files are to do to the trace that is open.
@@ -31,35 +35,41 @@ pub(crate) enum Purpose {
 
 impl Sources {
     pub(crate) fn of_files(list: &FileList) -> Sources {
-        let chosen = (0..list.length()).filter_map(|at| list.get(at));
+        // The same file gets the same id, so that it is kept only once.
+        let file =
+            |file: web_sys::File| File::local(&file.name(), file.last_modified(), file.into());
         let mut files: Vec<File> =
-            chosen.map(|file| File::local(&file.name(), file.into())).collect();
+            (0..list.length()).filter_map(|at| list.get(at)).map(file).collect();
         // Browsers list them in no particular order.
-        files.sort_by(|a, b| alphanumeric_sort::compare_str(&a.input.name, &b.input.name));
-        Sources { files, ..Sources::default() }
+        files.sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
+        Sources { files, format: None }
     }
 
     pub(crate) fn of_blob(name: &str, blob: Blob) -> Sources {
-        Sources { files: vec![File::local(name, blob)], ..Sources::default() }
+        Sources { files: vec![File::local(name, js_sys::Math::random(), blob)], format: None }
     }
 
-    pub(super) fn of_link(link: Link) -> Result<Sources, String> {
-        let file = |side: Side, url: &String| {
-            let (absolute, name) = address::resolve(url)
-                .ok_or_else(|| format!("{url:?} is not a web address. It may have been cut off"))?;
-            Ok(File {
-                input: Input { name, url: Some(absolute), side },
-                blob: None,
-                url: Some(url.clone()),
-            })
-        };
-        let before = link.before_urls.iter().map(|url| file(Side::Before, url));
-        let files = link.urls.iter().map(|url| file(Side::After, url)).chain(before);
-        Ok(Sources {
-            files: files.collect::<Result<_, String>>()?,
-            format: link.format,
-            alignment: link.alignment,
-        })
+    pub(super) async fn of_link(link: &Link, recents: Recents) -> Result<Sources, String> {
+        let mut files = Vec::new();
+        for source in &link.sources {
+            let url = source.address().map(|it| address::resolve(&it)).transpose()?;
+            let blob = match source.place {
+                Place::Url | Place::Share => None,
+                Place::Data => Some(
+                    host::from_base64(&source.value)
+                        .map_err(|_| "the trace in this link is damaged. Ask for it again")?,
+                ),
+                Place::File => match host::embedded_file(&bundle::trace_file(&source.value)) {
+                    None => recents.find(&source.value).await,
+                    embedded => embedded,
+                },
+            };
+            let own_name =
+                url.as_ref().filter(|_| source.place == Place::Url).map(address::file_name);
+            let name = source.name.clone().or(own_name).unwrap_or("shared trace".to_owned());
+            files.push(File { source: source.clone(), name, blob, url: url.map(|it| it.href()) });
+        }
+        Ok(Sources { files, format: link.format.clone() })
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -67,12 +77,12 @@ impl Sources {
     }
 
     pub(crate) fn is_pair(&self) -> bool {
-        self.files.iter().any(|file| file.input.side == Side::Before)
+        self.files.iter().any(|file| file.source.side == Side::Before)
     }
 
     pub(crate) fn name(&self) -> String {
         if self.is_pair() {
-            [Side::Before, Side::After].map(|side| self.name_of(side)).join(" → ")
+            Side::ALL.map(|side| self.name_of(side)).join(" → ")
         } else {
             self.name_of(Side::After)
         }
@@ -82,12 +92,38 @@ impl Sources {
         Input::title(&self.request().inputs, side)
     }
 
-    pub(super) fn with(mut self, purpose: Purpose, new: Sources) -> Sources {
+    /// The names and sizes of those that the user must find.
+    pub(crate) fn missing(&self) -> Vec<(String, Option<u64>)> {
+        self.files
+            .iter()
+            .filter(|file| file.is_missing())
+            .map(|file| (file.name.clone(), file.stated_size()))
+            .collect()
+    }
+
+    /// Puts each of `found` in the place of a missing file: its namesake, or else the first. Returns
+    /// whether all were of the size that was stated.
+    pub(super) fn supply(&mut self, mut found: Sources) -> bool {
+        found.files.sort_by_key(|new| !self.files.iter().any(|old| old.name == new.name));
+        let mut are_alike = true;
+        for new in found.files {
+            let missing = self.files.iter_mut().filter(|old| old.is_missing());
+            if let Some(old) = missing
+                .min_by_key(|old| (old.name != new.name, old.stated_size() != new.stated_size()))
+            {
+                are_alike &= old.stated_size() == new.stated_size();
+                *old = File { source: Source { side: old.source.side, ..new.source }, ..new };
+            }
+        }
+        are_alike
+    }
+
+    pub(crate) fn with(mut self, purpose: Purpose, new: Sources) -> Sources {
         match purpose {
             Purpose::Replace => return new,
             Purpose::Add => self.format = None,
             Purpose::Compare if self.is_pair() => {
-                self.files.retain(|file| file.input.side == Side::Before)
+                self.files.retain(|file| file.source.side == Side::Before)
             }
             Purpose::Compare => self = self.swapped(),
         }
@@ -96,40 +132,55 @@ impl Sources {
     }
 
     pub(super) fn swapped(mut self) -> Sources {
-        for File { input, .. } in &mut self.files {
-            input.side = if input.side == Side::Before { Side::After } else { Side::Before };
+        for File { source, .. } in &mut self.files {
+            source.side = if source.side == Side::Before { Side::After } else { Side::Before };
         }
         self
     }
 
     pub(super) fn request(&self) -> Open {
-        let inputs = self.files.iter().map(|file| file.input.clone()).collect();
-        Open { inputs, format: self.format.clone(), alignment: self.alignment }
+        let input = |file: &File| Input {
+            name: file.name.clone(),
+            url: file.url.clone(),
+            side: file.source.side,
+        };
+        Open {
+            inputs: self.files.iter().map(input).collect(),
+            format: self.format.clone(),
+            alignment: None,
+        }
     }
 
     pub(super) fn blobs(&self) -> Vec<Option<Blob>> {
         self.files.iter().map(|file| file.blob.clone()).collect()
     }
 
-    /// `None` unless all the files have addresses.
-    pub(super) fn link(&self) -> Option<Link> {
-        let urls = |side: Side| {
-            let own = self.files.iter().filter(|file| file.input.side == side);
-            own.map(|file| file.url.clone()).collect::<Option<Vec<_>>>()
-        };
-        let mut link = Link::to_urls(urls(Side::After)?);
-        (link.before_urls, link.format, link.alignment) =
-            (urls(Side::Before)?, self.format.clone(), self.alignment);
-        Some(link)
+    pub(super) fn link(&self, view: View) -> Link {
+        Link::new(
+            self.files.iter().map(|file| file.source.clone()).collect(),
+            self.format.clone(),
+            view,
+        )
+    }
+
+    pub(super) fn are_those_of(&self, link: &Link) -> bool {
+        self.files.iter().map(|file| &file.source).eq(&link.sources) && self.format == link.format
     }
 }
 
 impl File {
-    fn local(name: &str, blob: Blob) -> File {
-        File {
-            input: Input { name: name.to_owned(), url: None, side: Side::After },
-            blob: Some(blob),
-            url: None,
-        }
+    fn local(name: &str, version: f64, blob: Blob) -> File {
+        let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one((name, version.to_bits()));
+        let source =
+            Source::new(Place::File, format!("{}-{hash:x}", blob.size() as u64), Some(name));
+        File { source, name: name.to_owned(), blob: Some(blob), url: None }
+    }
+
+    fn is_missing(&self) -> bool {
+        self.blob.is_none() && self.url.is_none()
+    }
+
+    fn stated_size(&self) -> Option<u64> {
+        self.source.value.split_once('-')?.0.parse().ok()
     }
 }

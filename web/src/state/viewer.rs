@@ -5,14 +5,15 @@ use std::rc::Rc;
 
 use flamewalk_protocol::{
     Answer, Calls, ChartId, DecisionGroup, DecisionQuery, Decisions, Details, Digest, Filters,
-    FirstView, Found, Function, GraphKind, Layout, ListId, ListKind, Opened, Portion, Query,
-    Question, Reshaped, RowContent, Search, Side, Unit,
+    Found, Function, GraphKind, Layout, ListId, ListKind, Opened, Portion, Query, Question,
+    Reshaped, RowContent, Search, Side, Unit, View,
 };
 use leptos::prelude::*;
 
 use super::comparing::{Comparing, compared};
 use super::inquiry::Inquiry;
 use super::line::Line;
+use super::restoring::Stage;
 use super::{Chart, Command, Functions, List, Menu, Tab};
 use crate::browser::worker::Worker;
 
@@ -71,6 +72,9 @@ pub(crate) struct Viewer {
     pub(crate) wants_focus: RwSignal<bool>,
     /// Commands that wait for an answer, and those behind them.
     pub(super) deferred: StoredValue<VecDeque<Command>>,
+    /// A link's view, while it is being brought about.
+    pub(super) restoring: RwSignal<Option<(View, Stage)>>,
+    pub(crate) is_sharing: RwSignal<bool>,
     pub(super) line: Line,
     /// Both by [`ChartId`]. The timeline asks nothing.
     pub(super) charts: [Chart; 4],
@@ -92,12 +96,7 @@ impl Viewer {
         Reshaped { layout, filters, .. }: Reshaped,
     ) -> Viewer {
         let (line, colouring) = (Line::new(worker), Colouring::suited_to(&opened));
-        let decision_query = RwSignal::new(match opened.first_view {
-            FirstView::Decisions(grouping) => {
-                DecisionQuery { grouping, ..DecisionQuery::default() }
-            }
-            _ => DecisionQuery::default(),
-        });
+        let decision_query = RwSignal::new(DecisionQuery::first(&opened));
         let (tab, opened) = (RwSignal::new(Tab::first(&opened)), RwSignal::new(opened));
         let (range, search) = (RwSignal::new(None), RwSignal::new(Search::default()));
         let (is_bottom_up, sort, graph_in_use) =
@@ -208,8 +207,10 @@ impl Viewer {
                 && has_drawn.get()
                 && tab.get() != Tab::Compare
         };
-        Viewer {
+        let viewer = Viewer {
             name: StoredValue::new(name),
+            restoring: RwSignal::default(),
+            is_sharing: RwSignal::default(),
             opened,
             tab,
             filters: RwSignal::new(filters.clone()),
@@ -241,7 +242,9 @@ impl Viewer {
             charts,
             graphing,
             accepted: StoredValue::new(filters),
-        }
+        };
+        viewer.keep_restoring();
+        viewer
     }
 
     pub(crate) fn unit(self) -> Unit {
@@ -291,6 +294,7 @@ impl Viewer {
             && self.line.is_clear()
             && !self.searching.is_pending()
             && !self.comparison.is_pending()
+            && self.restoring.read().is_none()
     }
 
     pub(crate) fn found(self) -> Option<Found> {

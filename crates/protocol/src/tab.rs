@@ -1,9 +1,9 @@
 //! The views of a trace.
 
-use flamewalk_protocol::{FirstView, Opened};
+use crate::{FirstView, Opened};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Tab {
+pub enum Tab {
     Timeline,
     Merged,
     Functions,
@@ -14,15 +14,19 @@ pub(crate) enum Tab {
 
 impl Tab {
     /// In the order of their keys, from 1.
-    pub(crate) const ALL: [Tab; 6] =
+    pub const ALL: [Tab; 6] =
         [Tab::Timeline, Tab::Merged, Tab::Functions, Tab::Outline, Tab::Decisions, Tab::Compare];
 
-    pub(crate) fn title(self) -> &'static str {
+    pub fn word(self) -> &'static str {
+        ["timeline", "merged", "functions", "outline", "decisions", "compare"][self as usize]
+    }
+
+    pub fn title(self) -> &'static str {
         ["Timeline", "Merged", "Functions", "Outline", "Decisions", "Compare"][self as usize]
     }
 
     /// A tab is there only when it has something to show.
-    pub(crate) fn is_offered(self, opened: &Opened) -> bool {
+    pub fn is_offered(self, opened: &Opened) -> bool {
         match self {
             Tab::Timeline => true,
             Tab::Compare => !opened.sides.is_empty(),
@@ -31,7 +35,7 @@ impl Tab {
         }
     }
 
-    pub(super) fn first(opened: &Opened) -> Tab {
+    pub fn first(opened: &Opened) -> Tab {
         let suited = match opened.first_view {
             FirstView::Timeline => Tab::Timeline,
             FirstView::Outline => Tab::Outline,
@@ -43,8 +47,8 @@ impl Tab {
             .unwrap_or(Tab::Timeline)
     }
 
-    /// Whether it is a list of the timeline's frames, and so shares its selection.
-    pub(crate) fn is_list(self) -> bool {
+    /// Whether it is only a list of the timeline's frames, and so shares its selection.
+    pub fn is_list(self) -> bool {
         matches!(self, Tab::Outline | Tab::Decisions)
     }
 }

@@ -1,0 +1,49 @@
+//! One HTML file with the viewer and the trace inside.
+
+use std::io::{self, Read, Write};
+
+use base64::engine::general_purpose::STANDARD;
+use base64::write::EncoderWriter;
+use flamewalk_protocol::{Place, bundle, grouped};
+use flate2::read::GzEncoder;
+
+use crate::input::Reading;
+use crate::packing::{Packed, sources};
+use crate::site;
+
+/// `reading` is how the files are to be read, if they are the user's own.
+pub(crate) fn write(
+    reading: Option<&Reading>,
+    packed: &[Packed],
+    out: &mut impl Write,
+) -> io::Result<()> {
+    let size: u64 = packed.iter().map(|it| it.size).sum();
+    if size > bundle::MAX_PACKED_BYTES {
+        let (size, most) = (grouped(size), grouped(bundle::MAX_PACKED_BYTES));
+        return Err(io::Error::other(format!(
+            "compressed, the trace has {size} bytes, and an HTML file holds {most}. Use `flamewalk share`, or cut out a piece with --from and --to"
+        )));
+    }
+    let ids: Vec<String> =
+        packed.iter().enumerate().map(|(number, it)| format!("{}-{number}", it.size)).collect();
+    let link =
+        reading.unwrap_or(&Reading::default()).link(sources(packed, Place::File, ids.clone()));
+    out.write_all(bundle::head(&link).as_bytes())?;
+    let own = |name: &str| {
+        site::file(name).ok_or_else(|| io::Error::other(format!("this build lacks {name}")))
+    };
+    for name in bundle::site_files(&String::from_utf8_lossy(own(bundle::INDEX)?)) {
+        write_file(name, GzEncoder::new(own(name)?, flate2::Compression::default()), out)?;
+    }
+    for (id, Packed { file, .. }) in ids.iter().zip(packed) {
+        write_file(&bundle::trace_file(id), file, out)?;
+    }
+    out.write_all(bundle::tail(&String::from_utf8_lossy(own(bundle::BOOT)?)).as_bytes())
+}
+
+fn write_file(name: &str, mut content: impl Read, out: &mut impl Write) -> io::Result<()> {
+    out.write_all(bundle::file_start(name).as_bytes())?;
+    let mut encoder = EncoderWriter::new(out, &STANDARD);
+    io::copy(&mut content, &mut encoder)?;
+    encoder.finish()?.write_all(bundle::FILE_END.as_bytes())
+}

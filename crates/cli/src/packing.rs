@@ -1,0 +1,90 @@
+//! Traces made ready to travel: known to be traces, and compressed.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use flamewalk_engine::{Archive, Format, ReadError};
+use flamewalk_protocol::{Place, Side, Source};
+use flate2::bufread::GzEncoder;
+
+use crate::input::{self, Inputs, display_name};
+
+/// A file no longer than this is read whole before it is sent. Of others only the format is checked.
+const CHECKED_BYTES: u64 = 4 << 20;
+
+/// What a link is to hold.
+#[derive(clap::Args)]
+#[group(skip)]
+pub(crate) struct Runs {
+    #[command(flatten)]
+    pub(crate) inputs: Inputs,
+    /// Compare them with this earlier run. May be repeated
+    #[arg(long, value_name = "FILE")]
+    pub(crate) before: Vec<PathBuf>,
+}
+
+pub(crate) struct Packed {
+    pub(crate) name: String,
+    pub(crate) side: Side,
+    /// Deleted when it is closed.
+    pub(crate) file: File,
+    pub(crate) size: u64,
+}
+
+impl Runs {
+    pub(crate) fn pack(&self) -> Result<Vec<Packed>> {
+        let sides = [(&self.inputs.files, Side::After), (&self.before, Side::Before)];
+        let paths =
+            sides.into_iter().flat_map(|(paths, side)| paths.iter().map(move |path| (path, side)));
+        paths
+            .map(|(path, side)| {
+                pack(path, side, self.inputs.reading.format).with_context(|| display_name(path))
+            })
+            .collect()
+    }
+}
+
+/// `values` are those of `packed`, in order.
+pub(crate) fn sources(packed: &[Packed], place: Place, values: Vec<String>) -> Vec<Source> {
+    let source = |(file, value): (&Packed, String)| Source {
+        side: file.side,
+        ..Source::new(place, value, Some(&file.name))
+    };
+    packed.iter().zip(values).map(source).collect()
+}
+
+fn pack(path: &Path, side: Side, format: Option<&'static Format>) -> Result<Packed> {
+    let (mut source, mut head) = (input::open(path)?, Vec::new());
+    source.by_ref().take(CHECKED_BYTES).read_to_end(&mut head)?;
+    let is_whole = (head.len() as u64) < CHECKED_BYTES;
+    match (!Archive::starts(&head)).then(|| flamewalk_engine::read(&*head, format)) {
+        Some(Err(error))
+            if is_whole
+                || matches!(error, ReadError::UnknownFormat { .. } | ReadError::Binary { .. }) =>
+        {
+            return Err(error.into());
+        }
+        _ => {}
+    }
+    let name = path
+        .file_name()
+        .filter(|_| !input::is_stdin(path))
+        .map_or("piped input".into(), |name| name.to_string_lossy());
+    Ok(Packed::new(name.into_owned(), side, BufReader::new(Cursor::new(head).chain(source)))?)
+}
+
+impl Packed {
+    pub(crate) fn new(name: String, side: Side, mut content: impl BufRead) -> io::Result<Packed> {
+        let mut file = tempfile::tempfile()?;
+        let size = match flamewalk_protocol::is_packed(content.fill_buf()?) {
+            true => io::copy(&mut content, &mut file)?,
+            false => {
+                io::copy(&mut GzEncoder::new(content, flate2::Compression::default()), &mut file)?
+            }
+        };
+        io::Seek::rewind(&mut file)?;
+        Ok(Packed { name, side, file, size })
+    }
+}

@@ -1,0 +1,145 @@
+//! `flamewalk serve`: the viewer, and a place for the traces that its links name.
+//!
+//! It keeps no state of its own, so any number can stand on one store.
+
+mod admission;
+mod id;
+mod routes;
+mod store;
+
+use std::io::{self, Write};
+use std::num::NonZeroU32;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+
+use self::admission::Admission;
+pub(crate) use self::id::ShareId;
+pub(crate) use self::routes::Receipt;
+use self::routes::Service;
+use self::store::Store;
+use crate::terminal;
+
+pub(crate) const TOKEN: &str = "FLAMEWALK_TOKEN";
+
+const SWEEP_EVERY: Duration = Duration::from_secs(3600);
+/// After a signal to stop, for the requests that are under way.
+const GRACE: Duration = Duration::from_secs(20);
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub(crate) struct Options {
+    /// The address and port to listen on. Any but loopback needs a token
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7411")]
+    listen: String,
+    /// A folder, or s3://BUCKET/PREFIX, gs://… or az://… [default: flamewalk/shares in your data folder]
+    #[arg(long, value_name = "URL_OR_DIR")]
+    store: Option<String>,
+    /// What an upload must give. Downloads need only their link
+    #[arg(long, env = TOKEN, hide_env_values = true)]
+    token: Option<String>,
+    /// The most bytes in one upload
+    #[arg(long, value_name = "SIZE", default_value = "2GB", value_parser = |text: &str| parse_size::parse_size(text))]
+    max_size: u64,
+    /// The most uploads that this replica takes in a minute
+    #[arg(long, value_name = "N", default_value = "600")]
+    uploads_per_minute: NonZeroU32,
+    /// End every share after this long at the latest, such as 90d
+    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
+    max_age: Option<Duration>,
+    /// Serve under this path, for a proxy that does not strip it
+    #[arg(long, value_name = "PATH", default_value = "", hide_default_value = true, value_parser = base_path)]
+    base_path: String,
+}
+
+/// Empty, or with a slash first and none last.
+fn base_path(text: &str) -> Result<String, &'static str> {
+    let is_plain = text.chars().all(|it| it.is_ascii_alphanumeric() || "/-_.~".contains(it));
+    let parts = text.split('/').filter(|part| !part.is_empty());
+    is_plain
+        .then(|| parts.flat_map(|part| ["/", part]).collect())
+        .ok_or("write a plain path, such as /flamewalk")
+}
+
+/// TLS needs this before its first use.
+#[allow(
+    deprecated,
+    reason = "for its lack of post-quantum key exchange; the other provider takes minutes to build"
+)]
+pub(crate) fn choose_cryptography() {
+    let _ = rustls::crypto::ring::default_provider().install_default();
+}
+
+#[tokio::main]
+pub(crate) async fn run(options: &Options) -> Result<()> {
+    choose_cryptography();
+    let Options { listen, base_path, .. } = options;
+    let listener = TcpListener::bind(listen).await.with_context(|| {
+        format!("cannot listen on {listen}; choose another HOST:PORT with --listen")
+    })?;
+    let (address, token) =
+        (listener.local_addr()?, options.token.as_deref().filter(|it| !it.is_empty()));
+    ensure!(
+        address.ip().is_loopback() || token.is_some(),
+        "other computers can reach {address}, so uploads need a token. Set {TOKEN} to a long random text"
+    );
+    let store = Store::open(options.store.as_deref()).await?;
+    let service = Arc::new(Service {
+        store,
+        admission: Admission::new(token, options.uploads_per_minute),
+        max_size: options.max_size,
+        max_age: options.max_age,
+    });
+    let (stopping, stop) = (CancellationToken::new(), stop_signal()?);
+    writeln!(io::stdout(), "http://{address}{base_path}/")?;
+    terminal::tell(
+        "flamewalk",
+        &format!("keeping shares in {}; press Ctrl+C to stop", service.store.description),
+    );
+    tokio::spawn(sweep(service.clone()));
+    let server = axum::serve(listener, routes::router(service, base_path))
+        .with_graceful_shutdown(stopping.clone().cancelled_owned());
+    let deadline = async {
+        stop.await;
+        stopping.cancel();
+        tokio::time::sleep(GRACE).await;
+    };
+    tokio::select! {
+        served = server => served?,
+        () = deadline => terminal::tell("warning", "stopped with requests under way"),
+    }
+    Ok(())
+}
+
+async fn sweep(service: Arc<Service>) {
+    loop {
+        if let Err(error) = service.store.sweep().await {
+            terminal::tell(
+                "warning",
+                &format!("expired shares were not removed: {}", store::cause(&error)),
+            );
+        }
+        tokio::time::sleep(SWEEP_EVERY).await;
+    }
+}
+
+#[cfg(unix)]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) =
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    Ok(async { drop(tokio::signal::ctrl_c().await) })
+}

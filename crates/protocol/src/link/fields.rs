@@ -1,0 +1,135 @@
+//! How each kind of value is written in a link.
+
+use crate::{Alignment, Change, Column, Grouping, Measure, Outcome, Side, Tab};
+
+/// It is left out of a link while it has its default.
+pub(super) trait Field {
+    fn read(&mut self, text: &str) -> Option<()>;
+    fn write(&self) -> Option<String>;
+}
+
+trait Value: Sized {
+    fn parse(text: &str) -> Option<Self>;
+    fn text(&self) -> String;
+}
+
+impl<T: Value + Default + PartialEq> Field for T {
+    fn read(&mut self, text: &str) -> Option<()> {
+        T::parse(text).map(|value| *self = value)
+    }
+
+    fn write(&self) -> Option<String> {
+        (*self != T::default()).then(|| self.text())
+    }
+}
+
+impl<T: Value> Value for Option<T> {
+    fn parse(text: &str) -> Option<Self> {
+        T::parse(text).map(Some)
+    }
+
+    fn text(&self) -> String {
+        self.as_ref().map(T::text).unwrap_or_default()
+    }
+}
+
+impl Value for String {
+    fn parse(text: &str) -> Option<Self> {
+        Some(text.to_owned())
+    }
+
+    fn text(&self) -> String {
+        self.clone()
+    }
+}
+
+impl Value for bool {
+    fn parse(text: &str) -> Option<Self> {
+        matches!(text, "0" | "1").then_some(text == "1")
+    }
+
+    fn text(&self) -> String {
+        u8::from(*self).to_string()
+    }
+}
+
+/// An offset or a length, so never below zero.
+impl Value for i64 {
+    fn parse(text: &str) -> Option<Self> {
+        text.parse().ok().filter(|&ticks| ticks >= 0)
+    }
+
+    fn text(&self) -> String {
+        self.to_string()
+    }
+}
+
+impl Value for (i64, i64) {
+    fn parse(text: &str) -> Option<Self> {
+        let (start, end) = text.split_once('-')?;
+        i64::parse(start).zip(i64::parse(end)).filter(|(start, end)| start <= end)
+    }
+
+    fn text(&self) -> String {
+        format!("{}-{}", self.0, self.1)
+    }
+}
+
+impl Value for Vec<String> {
+    fn parse(text: &str) -> Option<Self> {
+        Some(split(text))
+    }
+
+    fn text(&self) -> String {
+        join(self)
+    }
+}
+
+impl Value for Vec<Outcome> {
+    fn parse(text: &str) -> Option<Self> {
+        text.split_terminator('|').map(Outcome::parse).collect()
+    }
+
+    fn text(&self) -> String {
+        join(&self.iter().map(Outcome::text).collect::<Vec<_>>())
+    }
+}
+
+macro_rules! by_word {
+    ($($choice:ty),*) => {$(
+        impl Value for $choice {
+            fn parse(text: &str) -> Option<Self> {
+                Self::ALL.into_iter().find(|it| it.word() == text)
+            }
+
+            fn text(&self) -> String {
+                self.word().to_owned()
+            }
+        }
+    )*};
+}
+
+by_word!(Alignment, Change, Column, Grouping, Measure, Outcome, Side, Tab);
+
+/// With bars between them. A bar or backslash in an item takes a backslash.
+pub(super) fn join(items: &[String]) -> String {
+    items
+        .iter()
+        .map(|item| item.replace('\\', "\\\\").replace('|', "\\|"))
+        .collect::<Vec<_>>()
+        .join("|")
+}
+
+/// There is always at least one.
+pub(super) fn split(text: &str) -> Vec<String> {
+    let (mut items, mut item, mut characters) = (Vec::new(), String::new(), text.chars());
+    while let Some(character) = characters.next() {
+        match character {
+            '|' => items.push(std::mem::take(&mut item)),
+            '\\' => item.extend(characters.next()),
+            _ => item.push(character),
+        }
+    }
+    items.push(item);
+    items
+}

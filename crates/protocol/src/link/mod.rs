@@ -1,0 +1,264 @@
+//! The state in a link's fragment, which never reaches a server: `#v=1&url=…`.
+//!
+//! The sources come first. Then `rest` says how many characters follow, so that a link which a chat
+//! tool has cut short is known for one. A link that is written by hand needs none.
+
+mod fields;
+mod view;
+
+use std::fmt;
+
+pub use self::view::{Chosen, Tracks, View};
+use crate::{Alignment, Side};
+
+/// Links outlive releases: a new version may add to this one, but must go on reading it.
+const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Link {
+    pub sources: Vec<Source>,
+    /// The id of a format, which overrides detection.
+    pub format: Option<String>,
+    /// With nothing set, the trace opens as it would by itself.
+    pub view: View,
+}
+
+/// One file of a trace.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Source {
+    pub place: Place,
+    /// What the place is to be given: an address, base64 or an id.
+    pub value: String,
+    pub name: Option<String>,
+    pub side: Side,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// Absolute, or relative to the viewer.
+    Url,
+    /// The file itself, compressed, in URL-safe base64.
+    Data,
+    /// An id on the viewer's own server, or the whole address of a share on another.
+    Share,
+    /// On someone's disk. Its id starts with its size and a hyphen.
+    File,
+}
+
+const PLACES: [(Place, &str); 4] =
+    [(Place::Url, "url"), (Place::Data, "data"), (Place::Share, "share"), (Place::File, "file")];
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum LinkError {
+    #[error(
+        "this link is of version {0:?}, and this viewer reads version {VERSION}. Open it in a newer flamewalk"
+    )]
+    UnknownVersion(String),
+    #[error(
+        "this link was cut off, as chat tools and mail do to long ones. Ask for it again, perhaps in a text file. \
+        If you edited it yourself, set its `rest` to 0"
+    )]
+    CutOff,
+    #[error(
+        "the `{0}` in this link makes no sense, so it may have been changed on its way. Ask for it again"
+    )]
+    Damaged(String),
+}
+
+impl Source {
+    pub fn new(place: Place, value: impl Into<String>, name: Option<&str>) -> Source {
+        Source { place, value: value.into(), name: name.map(str::to_owned), side: Side::After }
+    }
+
+    /// Where it can be fetched from, perhaps relative to the viewer.
+    pub fn address(&self) -> Option<String> {
+        match self.place {
+            Place::Share if !self.value.contains('/') => Some(format!("{SHARES}/{}", self.value)),
+            Place::Share | Place::Url => Some(self.value.clone()),
+            Place::Data | Place::File => None,
+        }
+    }
+}
+
+/// The route of a share server's uploads, from its root.
+pub const SHARES: &str = "api/shares";
+
+/// Whether a file that starts with these four bytes is gzip, zip or zstd, and so travels as it is.
+pub fn is_packed(head: &[u8]) -> bool {
+    matches!(head, [0x1f, 0x8b, ..] | [b'P', b'K', 3, 4, ..] | [0x28, 0xb5, 0x2f, 0xfd, ..])
+}
+
+/// Whether the host in an address means whichever computer opens it.
+pub fn is_loopback(host: &str) -> bool {
+    let address = host.trim_matches(['[', ']']).parse::<std::net::IpAddr>();
+    host == "localhost"
+        || host.ends_with(".localhost")
+        || address.is_ok_and(|it| it.is_loopback() || it.is_unspecified())
+}
+
+impl Link {
+    /// The most that Discord takes. Slack and mail take a little more.
+    pub const CHAT_CHARS: usize = 2000;
+    /// Firefox opens no address that is much longer.
+    pub const MAX_CHARS: usize = 1_000_000;
+
+    pub fn new(sources: Vec<Source>, format: Option<String>, view: View) -> Link {
+        Link { sources, format, view }
+    }
+
+    /// Takes a fragment with or without its `#`, ours or as speedscope or Perfetto take it. Unknown
+    /// keys are ignored.
+    pub fn parse(fragment: &str) -> Result<Link, LinkError> {
+        let fragment = fragment.trim_start_matches('#');
+        let fragment = fragment
+            .strip_prefix("!/")
+            .map_or(fragment, |route| route.split_once('?').map_or("", |it| it.1));
+        // This is no form: a plus sign in an address is a plus sign.
+        let fragment = fragment.replace('+', "%2B");
+        let pairs: Vec<(String, String)> =
+            form_urlencoded::parse(fragment.as_bytes()).into_owned().collect();
+        let value = |wanted: &str| {
+            pairs
+                .iter()
+                .enumerate()
+                .find(|(_, (key, _))| key == wanted)
+                .map(|(at, pair)| (at, &*pair.1))
+        };
+        if let Some((_, version)) =
+            value("v").filter(|(_, it)| !it.is_empty() && it.parse() != Ok(VERSION))
+        {
+            return Err(LinkError::UnknownVersion(version.to_owned()));
+        }
+        let rest = value("rest").map(|(at, stated)| {
+            stated.parse().is_ok_and(|it: usize| it <= length(&pairs[at + 1..]))
+        });
+        if rest == Some(false) {
+            return Err(LinkError::CutOff);
+        }
+        let mut link = Link::default();
+        for (key, value) in &pairs {
+            link.read(key, value).ok_or_else(|| LinkError::Damaged(key.clone()))?;
+        }
+        let needs_rest =
+            link.sources.iter().any(|it| matches!(it.place, Place::Data | Place::File));
+        let lacks_trace = link.sources.iter().all(|it| it.side == Side::Before);
+        if needs_rest && rest.is_none()
+            || lacks_trace && (value("v").is_some() || !link.sources.is_empty())
+        {
+            return Err(LinkError::CutOff);
+        }
+        Ok(link)
+    }
+
+    fn read(&mut self, key: &str, value: &str) -> Option<()> {
+        let (side, word) =
+            key.strip_prefix("before_").map_or((Side::After, key), |word| (Side::Before, word));
+        let word = if word == "profileURL" { "url" } else { word };
+        match PLACES.into_iter().find(|(_, it)| *it == word) {
+            Some(_) if value.is_empty() => {}
+            Some((place, _)) => {
+                self.sources.push(Source { side, ..Source::new(place, value, None) })
+            }
+            None if matches!(key, "name" | "title") => {
+                self.sources.last_mut().into_iter().for_each(|it| it.name = Some(value.to_owned()))
+            }
+            None if key == "format" => self.format = Some(value.to_owned()),
+            None => self.view.read(key, value)?,
+        }
+        Some(())
+    }
+
+    pub fn align(&mut self, alignment: Option<Alignment>) {
+        self.view.filters.alignment = alignment;
+    }
+}
+
+/// In characters as they are once decoded, since a tool on the way may encode them differently.
+fn length(pairs: &[(impl AsRef<str>, String)]) -> usize {
+    pairs.iter().map(|(key, value)| key.as_ref().len() + value.chars().count()).sum()
+}
+
+/// The fragment, with its `#`.
+impl fmt::Display for Link {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let mut pairs = form_urlencoded::Serializer::new(String::new());
+        pairs.append_pair("v", &VERSION.to_string());
+        for Source { place, value, name, side } in &self.sources {
+            let prefix = if *side == Side::Before { "before_" } else { "" };
+            pairs.append_pair(&format!("{prefix}{}", PLACES[*place as usize].1), value);
+            pairs.extend_pairs(name.iter().map(|name| ("name", name)));
+        }
+        let mut rest = self.view.write();
+        rest.extend(self.format.clone().map(|format| ("format", format)));
+        if !rest.is_empty()
+            || self.sources.iter().any(|it| matches!(it.place, Place::Data | Place::File))
+        {
+            pairs.append_pair("rest", &length(&rest).to_string());
+        }
+        let text = pairs.extend_pairs(rest).finish().replace('+', "%20").replace('*', "%2A");
+        // A chat tool would take a last full stop or hyphen for the sentence's.
+        let closing =
+            if text.ends_with(|it: char| it.is_ascii_alphanumeric()) { "" } else { "&end=1" };
+        write!(f, "#{text}{closing}")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Reshaping, Tab};
+
+    fn url(address: &str) -> Link {
+        Link::new(vec![Source::new(Place::Url, address, None)], None, View::default())
+    }
+
+    /// Links like these have been sent, and must always open.
+    #[test]
+    fn version_1_reads_and_writes() {
+        const PLAIN: &str = "#v=1&url=https%3A%2F%2Fexample.org%2Fa%20b%2Bc.json%3Fx%3D1%26y%3D2";
+        let link = url("https://example.org/a b+c.json?x=1&y=2");
+        assert_eq!((link.to_string(), Link::parse(PLAIN)), (PLAIN.to_owned(), Ok(link)));
+
+        let frozen = include_str!("../../../../tests/fixtures/links/v1-every-key.txt").trim();
+        let link = Link::parse(frozen).unwrap();
+        assert_eq!(link.to_string(), frozen);
+        assert_eq!(link.view.tab, Some(Tab::Compare));
+        assert_eq!(link.view.window, Some((9_007_199_254_740_993, 9_007_199_254_740_999)));
+        assert_eq!(
+            link.view.filters.reshapings[3],
+            Reshaping::FocusOnStack(vec!["a|b".into(), "c\\".into()])
+        );
+        assert_eq!(link.sources[1].side, Side::Before);
+    }
+
+    #[test]
+    fn a_link_that_is_cut_anywhere_after_its_version_says_so() {
+        let mut link = Link::new(
+            vec![Source::new(Place::Data, "H4sIAAAA", Some("a.json"))],
+            None,
+            View::default(),
+        );
+        link.view.search.text = "größe 10".to_owned();
+        let text = link.to_string();
+        assert_eq!(Link::parse(&text), Ok(link));
+        for end in "#v".len()..text.len() {
+            assert_eq!(Link::parse(&text[..end]), Err(LinkError::CutOff), "{}", &text[..end]);
+        }
+    }
+
+    #[test]
+    fn links_by_hand_and_for_other_viewers_are_understood() {
+        assert_eq!(Link::parse("url=runs/c++.json&later=1"), Ok(url("runs/c++.json")));
+        assert_eq!(Link::parse("#!/?url=a.pb"), Ok(url("a.pb")));
+        let speedscope = Link::parse("#profileURL=a.json&title=Run&view=left-heavy").unwrap();
+        assert_eq!(
+            (speedscope.sources, speedscope.view.tab),
+            (vec![Source::new(Place::Url, "a.json", Some("Run"))], Some(Tab::Merged))
+        );
+        assert_eq!(Link::parse(""), Ok(Link::default()));
+        assert_eq!(Link::parse("#v=2&url=x"), Err(LinkError::UnknownVersion("2".into())));
+        assert_eq!(Link::parse("#v=1&url=x&window=9"), Err(LinkError::Damaged("window".into())));
+    }
+}

@@ -1,0 +1,165 @@
+//! What the sender of a link was looking at. All of it is in the trace's own terms, never in rows
+//! or indexes. No key may be renamed or removed.
+
+use super::fields::{Field, join, split};
+use crate::{
+    Change, Column, Filters, Function, Grouping, Measure, Origin, Outcome, Reshaping, Search, Side,
+    Tab,
+};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct View {
+    pub tab: Option<Tab>,
+    /// Of the timeline. With `None` it shows everything.
+    pub window: Option<(i64, i64)>,
+    pub range: Option<(i64, i64)>,
+    pub chosen: Chosen,
+    pub search: Search,
+    pub filters: Filters,
+    pub tracks: Tracks,
+    pub graph_window: Option<(i64, i64)>,
+    pub is_bottom_up: bool,
+    pub colours_by_kind: Option<bool>,
+    pub sort: Option<Column>,
+    pub is_sort_reversed: bool,
+    pub grouping: Option<Grouping>,
+    /// Those that Decisions lists, if the user has chosen.
+    pub outcomes: Option<Vec<Outcome>>,
+    pub side: Option<Side>,
+    pub is_differential: bool,
+    pub lists_names: Option<bool>,
+    pub class: Option<Change>,
+    pub measure: Option<Measure>,
+}
+
+/// What is selected.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Chosen {
+    /// Its id, with a frame's path or with an instant's name and time.
+    pub track: Option<String>,
+    pub frame: Option<String>,
+    pub instant: Option<String>,
+    pub at: Option<i64>,
+    /// In the merged graph, the names from its top down.
+    pub node: Option<Vec<String>>,
+    function: Option<String>,
+    is_async: bool,
+}
+
+impl Chosen {
+    /// In the table.
+    pub fn function(&self) -> Option<Function> {
+        Some(Function {
+            name: self.function.clone()?,
+            origin: if self.is_async { Origin::Async } else { Origin::Sync },
+        })
+    }
+
+    pub fn set_function(&mut self, function: Option<Function>) {
+        self.is_async = function.as_ref().is_some_and(|it| it.origin == Origin::Async);
+        self.function = function.map(|it| it.name);
+    }
+}
+
+/// By id.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Tracks {
+    pub only: Option<String>,
+    pub named: String,
+    pub hidden: Option<Vec<String>>,
+    pub pinned: Option<Vec<String>>,
+    /// Of all, once the user has moved one.
+    pub order: Option<Vec<String>>,
+    pub is_busiest_first: Option<bool>,
+}
+
+impl View {
+    fn fields(&mut self) -> [(&'static str, &mut dyn Field); 35] {
+        let View { chosen, search, filters, tracks, .. } = self;
+        [
+            ("view", &mut self.tab),
+            ("window", &mut self.window),
+            ("range", &mut self.range),
+            ("track", &mut chosen.track),
+            ("frame", &mut chosen.frame),
+            ("instant", &mut chosen.instant),
+            ("at", &mut chosen.at),
+            ("node", &mut chosen.node),
+            ("function", &mut chosen.function),
+            ("async", &mut chosen.is_async),
+            ("search", &mut search.text),
+            ("regex", &mut search.is_regex),
+            ("args", &mut search.in_arguments),
+            ("executed", &mut filters.executed_only),
+            ("statistics", &mut filters.statistics),
+            ("min", &mut filters.min_duration),
+            ("align", &mut filters.alignment),
+            ("only_track", &mut tracks.only),
+            ("tracks_named", &mut tracks.named),
+            ("hidden_tracks", &mut tracks.hidden),
+            ("pinned_tracks", &mut tracks.pinned),
+            ("track_order", &mut tracks.order),
+            ("busiest_first", &mut tracks.is_busiest_first),
+            ("graph_window", &mut self.graph_window),
+            ("bottom_up", &mut self.is_bottom_up),
+            ("by_kind", &mut self.colours_by_kind),
+            ("sort", &mut self.sort),
+            ("reversed", &mut self.is_sort_reversed),
+            ("group", &mut self.grouping),
+            ("outcomes", &mut self.outcomes),
+            ("side", &mut self.side),
+            ("differential", &mut self.is_differential),
+            ("names", &mut self.lists_names),
+            ("class", &mut self.class),
+            ("measure", &mut self.measure),
+        ]
+    }
+
+    /// `None` if the key is known and the value is not fit for it.
+    pub(super) fn read(&mut self, key: &str, value: &str) -> Option<()> {
+        let reshaping = match key {
+            "hide" => Reshaping::Hide(value.to_owned()),
+            "fold" => Reshaping::FoldRecursion(value.to_owned()),
+            "focus" => Reshaping::FocusOnName(value.to_owned()),
+            "stack" => Reshaping::FocusOnStack(split(value)),
+            "subtree" => {
+                let [track, path, name] = split(value).try_into().ok()?;
+                Reshaping::FocusOnFrame { track, path, name }
+            }
+            _ => {
+                let value = match (key, value) {
+                    ("view", "time-ordered") => Tab::Timeline.word(),
+                    ("view", "left-heavy") => Tab::Merged.word(),
+                    ("view", "sandwich") => Tab::Functions.word(),
+                    _ => value,
+                };
+                return self
+                    .fields()
+                    .into_iter()
+                    .find(|(it, _)| *it == key)
+                    .map_or(Some(()), |(_, field)| field.read(value));
+            }
+        };
+        self.filters.reshapings.push(reshaping);
+        Some(())
+    }
+
+    pub(super) fn write(&self) -> Vec<(&'static str, String)> {
+        let reshapings = self.filters.reshapings.iter().map(|reshaping| match reshaping {
+            Reshaping::Hide(name) => ("hide", name.clone()),
+            Reshaping::FoldRecursion(name) => ("fold", name.clone()),
+            Reshaping::FocusOnName(name) => ("focus", name.clone()),
+            Reshaping::FocusOnStack(names) => ("stack", join(names)),
+            Reshaping::FocusOnFrame { track, path, name } => {
+                ("subtree", join(&[track, path, name].map(String::clone)))
+            }
+        });
+        let mut copy = self.clone();
+        copy.fields()
+            .into_iter()
+            .filter_map(|(key, field)| Some((key, field.write()?)))
+            .chain(reshapings)
+            .collect()
+    }
+}

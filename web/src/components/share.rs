@@ -1,0 +1,132 @@
+//! The Share dialog.
+
+use flamewalk_protocol::{Link, grouped};
+use leptos::prelude::*;
+
+use super::controls::{Choice, Dialog, Picker};
+use crate::state::{Made, Session, Sharing, Viewer, Way};
+
+const LIFETIMES: [(&str, &str); 4] = [
+    ("", "until deleted"),
+    ("86400", "for a day"),
+    ("604800", "for a week"),
+    ("2592000", "for 30 days"),
+];
+
+#[component]
+pub(super) fn Share(session: Session, viewer: Viewer) -> impl IntoView {
+    move || {
+        let link = viewer.is_sharing.get().then(|| untrack(|| session.link()))??;
+        let sharing = Sharing::new(untrack(|| session.sources()), link.view);
+        let close = Callback::new(move |()| {
+            viewer.is_sharing.set(false);
+            viewer.wants_focus.set(true);
+        });
+        Some(
+            view! { <Dialog title="Share this view".to_owned() close><Ways sharing /><Outcome sharing /></Dialog> },
+        )
+    }
+}
+
+#[component]
+fn Ways(sharing: Sharing) -> impl IntoView {
+    let is_working = move || matches!(*sharing.made.read(), Some(Made::Working(_)));
+    let way = move |way: Way,
+                    title: &'static str,
+                    explanation: &'static str,
+                    action: &'static str,
+                    more: Option<AnyView>| {
+        let is_disabled =
+            move || is_working() || way == Way::Upload && sharing.server.read().trim().is_empty();
+        sharing.fits(way).then(|| {
+            view! {
+                <section aria-label=title>
+                    <div><strong>{title}</strong><p class="muted">{explanation}</p></div>
+                    <button class="button" disabled=is_disabled on:click=move |_| sharing.make(way)>{action}</button>
+                    {more}
+                </section>
+            }
+        })
+    };
+    let field = move |label: &'static str,
+                      kind: &'static str,
+                      placeholder: &'static str,
+                      value: RwSignal<String>| {
+        view! {
+            <label>
+                {label}
+                <input
+                    type=kind
+                    placeholder=placeholder
+                    spellcheck="false"
+                    autocomplete="off"
+                    prop:value=value
+                    on:input=move |event| value.set(event_target_value(&event))
+                    on:change=move |_| sharing.remember(value)
+                />
+            </label>
+        }
+    };
+    let lifetimes =
+        LIFETIMES.map(|(value, label)| Choice { value: value.to_owned(), label: label.to_owned() });
+    let server = view! {
+        <div class="fields">
+            {field("Server", "url", "The address of a flamewalk serve", sharing.server)}
+            {field("Token", "password", "If it needs one", sharing.token)}
+            <Picker label="Keep it" choices=Signal::stored(lifetimes.to_vec()) chosen=sharing.lifetime.into() choose=Callback::new(move |it| sharing.lifetime.set(it)) />
+        </div>
+    };
+    view! {
+        <div class="ways">
+            {way(Way::ByAddress, "Link to where the trace is", "Nothing is uploaded. It opens for whoever can reach that address.", "Copy link", None)}
+            {way(Way::Inside, "Link with the trace inside", "Nothing is uploaded: the link itself is the data. It suits small traces.", "Copy link", None)}
+            {way(Way::Upload, "Short link", "Sends the whole trace to this server, where anyone with the link can read it.", "Upload", Some(server.into_any()))}
+            {way(Way::Html, "One HTML file", "The viewer and the trace together, on your disk. It opens with no network.", "Save", None)}
+            {way(Way::ViewOnly, "Link without the trace", "For someone who has the file. It holds only its name and this view.", "Copy link", None)}
+            <div class="fields">{field("Links open in", "url", "The address of a viewer", sharing.viewer)}</div>
+        </div>
+    }
+}
+
+#[component]
+fn Outcome(sharing: Sharing) -> impl IntoView {
+    let caution = move |words: String| {
+        view! { <p class="caution">{words}" "<button class="inline" on:click=move |_| sharing.make(Way::Html)>"Save one HTML file instead"</button></p> }
+    };
+    let made = move || match sharing.made.get()? {
+        Made::Working(words) | Made::Done(words) => {
+            Some(view! { <p><bdi>{words}</bdi></p> }.into_any())
+        }
+        Made::Failed(words) => Some(view! { <p class="worse" role="alert">{words}</p> }.into_any()),
+        Made::Link { text, is_local, is_copied } => {
+            let select = |event: web_sys::FocusEvent| {
+                event_target::<web_sys::HtmlInputElement>(&event).select()
+            };
+            let (length, copied) = (text.len(), text.clone());
+            let link = view! {
+                <div class="fields">
+                    <label>"Link"<input readonly prop:value=text on:focus=select /></label>
+                    <button class="button" on:click=move |_| sharing.copy(&copied)>{if is_copied { "Copied" } else { "Copy" }}</button>
+                </div>
+                {is_local.then(|| caution("This link works on this computer only.".to_owned()))}
+                {(length > Link::CHAT_CHARS).then(|| caution(format!("At {} characters, it is too long for most chat tools.", grouped(length as u64))))}
+            };
+            Some(link.into_any())
+        }
+    };
+    let uploads = move || {
+        let secrets = sharing
+            .uploads
+            .get()
+            .into_iter()
+            .map(|(_, secret)| secret)
+            .reduce(|all, next| all + " " + &next)?;
+        Some(view! {
+            <p class="muted">
+                "To delete it later, keep this: "<code>"flamewalk unshare "{secrets}</code>" "
+                <button class="inline" on:click=move |_| sharing.delete_uploads()>"Delete it now"</button>
+            </p>
+        })
+    };
+    view! { <div class="made" aria-live="polite">{made}{uploads}</div> }
+}

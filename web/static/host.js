@@ -1,0 +1,71 @@
+// The browser services that take callbacks or streams, each as one promise for `web/src/browser/host.rs`.
+
+/**
+ * Runs one request on the store of recent files, and waits until it is on disk.
+ * @param {IDBTransactionMode} mode
+ * @param {(store: IDBObjectStore) => IDBRequest} ask
+ * @returns {Promise<unknown>}
+ */
+function withRecentFiles(mode, ask) {
+  return new Promise((resolve, reject) => {
+    const opening = indexedDB.open("flamewalk", 1);
+    opening.onupgradeneeded = () => opening.result.createObjectStore("files", { keyPath: "id" });
+    opening.onerror = () => reject(opening.error);
+    opening.onsuccess = () => {
+      const transaction = opening.result.transaction("files", mode);
+      const request = ask(transaction.objectStore("files"));
+      transaction.oncomplete = () => resolve(request.result);
+      transaction.onabort = () => reject(transaction.error);
+      opening.result.close();
+    };
+  });
+}
+
+Object.assign(globalThis, {
+  flamewalkHost: {
+    fromBase64,
+    embeddedFile,
+
+    /** @param {string} name */
+    siteFile: async (name) => new Blob([await fetchCurrent(name)]),
+
+    /** @param {Blob} blob */
+    gzip: (blob) => new Response(blob.stream().pipeThrough(new CompressionStream("gzip"))).blob(),
+
+    /** @param {Blob} blob */
+    toBase64: (blob) =>
+      new Promise((resolve, reject) => {
+        const reader = new FileReader();
+        reader.onload = () => resolve(String(reader.result).split(",")[1] ?? "");
+        reader.onerror = () => reject(reader.error);
+        reader.readAsDataURL(blob.slice());
+      }),
+
+    /**
+     * Only this older interface reports how an upload is going. If nothing answers, the status is 0.
+     * @param {string} method
+     * @param {string} url
+     * @param {string} bearer
+     * @param {Blob | undefined} body
+     * @param {(bytes: number) => boolean} goesOn Hears how much is sent, and may stop it.
+     */
+    request: (method, url, bearer, body, goesOn) =>
+      new Promise((resolve) => {
+        const request = Object.assign(new XMLHttpRequest(), { responseType: "blob" });
+        request.open(method, url);
+        if (bearer) request.setRequestHeader("authorization", `Bearer ${bearer}`);
+        if (body) request.upload.onprogress = ({ loaded }) => goesOn(loaded) || request.abort();
+        request.onloadend = () => resolve({ status: request.status, body: request.response ?? new Blob() });
+        request.send(body);
+      }),
+
+    recentFiles: () => withRecentFiles("readonly", (store) => store.getAll()),
+
+    /** @type {(id: string, name: string, blob: Blob) => Promise<unknown>} */
+    keepFile: (id, name, blob) =>
+      withRecentFiles("readwrite", (store) => store.put({ id, name, blob, used: Date.now() })),
+
+    /** @param {string} id */
+    forgetFile: (id) => withRecentFiles("readwrite", (store) => store.delete(id)),
+  },
+});
