@@ -32,7 +32,7 @@ pub use frame::{
 pub use inert::Inert;
 pub use layout::{Activity, CounterRange, Layout, Role, Track};
 pub use link::{
-    Chosen, Link, LinkError, Place, SHARES, Source, Tracks, View, is_loopback, is_packed,
+    Chosen, Edge, Link, LinkError, Place, SHARES, Source, Tracks, View, is_loopback, is_packed,
 };
 pub use list::{FrameLine, ListAction, ListId, ListKind, ListPage, ListRow, RowContent};
 pub use message::{

@@ -3,6 +3,8 @@
 //! The left edge is an integer plus a fraction of one tick. A lone `f64` could not tell one
 //! nanosecond from the next in a trace longer than 104 days, and would jitter long before that.
 
+use flamewalk_protocol::Edge;
+
 /// Positions across the screen are shares of its width: 0 at the left edge, 1 at the right.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Viewport {
@@ -33,6 +35,24 @@ impl Viewport {
             self.origin,
             self.origin.saturating_add((self.fraction + self.span).ceil() as i64).min(self.limit),
         )
+    }
+
+    /// As a link has it: in whole ticks, unless one of those would be a good part of a pixel.
+    pub(crate) fn edges(self) -> [Edge; 2] {
+        let parts = if self.span < 10_000.0 { 1000.0 } else { 1.0 };
+        [self.fraction, self.fraction + self.span].map(|offset| {
+            let offset = (offset * parts).round() / parts;
+            Edge {
+                ticks: self.origin.saturating_add(offset as i64),
+                thousandths: (offset.fract() * 1000.0).round() as u16,
+            }
+        })
+    }
+
+    pub(crate) fn at_edges(self, [start, end]: [Edge; 2]) -> Viewport {
+        let fraction = |edge: Edge| f64::from(edge.thousandths) / 1000.0;
+        let span = self.allowed((end.ticks - start.ticks) as f64 + fraction(end) - fraction(start));
+        Viewport { origin: start.ticks, fraction: 0.0, span, ..self }.moved(fraction(start))
     }
 
     /// The edges of the screen as shares of the whole axis.

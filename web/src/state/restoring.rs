@@ -1,7 +1,7 @@
 //! A viewer's state as a link holds it, and the way back from that.
 
 use flamewalk_protocol::{
-    ChartId, Chosen, DecisionQuery, Goal, Outcome, Side, Sort, Tab, Tracks, View,
+    ChartId, Chosen, DecisionQuery, Edge, Goal, Outcome, Side, Sort, Tab, Tracks, View,
 };
 use leptos::prelude::*;
 
@@ -191,12 +191,12 @@ impl Viewer {
     }
 }
 
-fn window_of(chart: Chart) -> Option<(i64, i64)> {
+fn window_of(chart: Chart) -> Option<[Edge; 2]> {
     let whole = Viewport::whole(chart.layout.read().duration);
-    Some(chart.viewport.get().bounds()).filter(|&bounds| bounds != whole.bounds())
+    Some(chart.viewport.get().edges()).filter(|&edges| edges != whole.edges())
 }
 
-fn set_window(chart: Chart, window: Option<(i64, i64)>) {
+fn set_window(chart: Chart, window: Option<[Edge; 2]>) {
     let whole = Viewport::whole(chart.layout.read().duration);
-    chart.viewport.set(window.map_or(whole, |(start, end)| whole.between(start, end)));
+    chart.viewport.set(window.map_or(whole, |edges| whole.at_edges(edges)));
 }

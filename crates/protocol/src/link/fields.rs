@@ -1,6 +1,6 @@
 //! How each kind of value is written in a link.
 
-use crate::{Alignment, Change, Column, Grouping, Measure, Outcome, Side, Tab};
+use crate::{Alignment, Change, Column, Edge, Grouping, Measure, Outcome, Side, Tab};
 
 /// It is left out of a link while it has its default.
 pub(super) trait Field {
@@ -72,6 +72,27 @@ impl Value for (i64, i64) {
 
     fn text(&self) -> String {
         format!("{}-{}", self.0, self.1)
+    }
+}
+
+impl Value for [Edge; 2] {
+    fn parse(text: &str) -> Option<Self> {
+        let edge = |text: &str| {
+            let (ticks, fraction) = text.split_once('.').unwrap_or((text, ""));
+            Some(Edge {
+                ticks: i64::parse(ticks)?,
+                thousandths: format!("{fraction:0<3.3}").parse().ok()?,
+            })
+        };
+        let (start, end) = text.split_once('-')?;
+        Some([edge(start)?, edge(end)?]).filter(|[start, end]| start <= end)
+    }
+
+    fn text(&self) -> String {
+        let edge = |Edge { ticks, thousandths }| {
+            if thousandths == 0 { ticks.text() } else { format!("{ticks}.{thousandths:03}") }
+        };
+        self.map(edge).join("-")
     }
 }
 

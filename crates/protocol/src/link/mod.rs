@@ -8,7 +8,7 @@ mod view;
 
 use std::fmt;
 
-pub use self::view::{Chosen, Tracks, View};
+pub use self::view::{Chosen, Edge, Tracks, View};
 use crate::{Alignment, Side};
 
 /// Links outlive releases: a new version may add to this one, but must go on reading it.
@@ -225,7 +225,10 @@ mod tests {
         let link = Link::parse(frozen).unwrap();
         assert_eq!(link.to_string(), frozen);
         assert_eq!(link.view.tab, Some(Tab::Compare));
-        assert_eq!(link.view.window, Some((9_007_199_254_740_993, 9_007_199_254_740_999)));
+        assert_eq!(
+            link.view.window.unwrap().map(|it| it.ticks),
+            [9_007_199_254_740_993, 9_007_199_254_740_999]
+        );
         assert_eq!(
             link.view.filters.reshapings[3],
             Reshaping::FocusOnStack(vec!["a|b".into(), "c\\".into()])

@@ -12,13 +12,13 @@ use crate::{
 pub struct View {
     pub tab: Option<Tab>,
     /// Of the timeline. With `None` it shows everything.
-    pub window: Option<(i64, i64)>,
+    pub window: Option<[Edge; 2]>,
     pub range: Option<(i64, i64)>,
     pub chosen: Chosen,
     pub search: Search,
     pub filters: Filters,
     pub tracks: Tracks,
-    pub graph_window: Option<(i64, i64)>,
+    pub graph_window: Option<[Edge; 2]>,
     pub is_bottom_up: bool,
     pub colours_by_kind: Option<bool>,
     pub sort: Option<Column>,
@@ -31,6 +31,13 @@ pub struct View {
     pub lists_names: Option<bool>,
     pub class: Option<Change>,
     pub measure: Option<Measure>,
+}
+
+/// One end of a window, which on an axis of a few steps is seldom at a whole one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Edge {
+    pub ticks: i64,
+    pub thousandths: u16,
 }
 
 /// What is selected.
