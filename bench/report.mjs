@@ -1,6 +1,6 @@
 // Runs open.mjs three times (or RUNS) for each viewer and trace, taking turns, and prints medians as Markdown.
 //
-//   node report.mjs peers|alone|views|compare SITE TRACE...
+//   node report.mjs peers|perfetto|alone|views|compare SITE TRACE...
 //
 // With `peers`, the traces go from small to large. A peer that fails is not run again, and one that
 // takes over twice as long as the fastest peer is run only once on that trace: it decides no ratio.
@@ -63,7 +63,7 @@ function measureAll(viewers, trace) {
   return runs;
 }
 
-let viewers = ["flamewalk", ...(mode === "peers" ? PEERS : [])];
+let viewers = ["flamewalk", ...PEERS.filter((peer) => mode === "peers" || mode === peer)];
 const lines = [];
 let failed = false;
 for (const trace of traces) {

@@ -38,28 +38,40 @@ fn main() -> Result<()> {
         return copy_folder(&built, &site);
     }
 
-    let workspace = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("../..");
+    let package = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
+    // `cargo package` adds this file. A package lacks the viewer's sources, so it has it ready built.
+    if package.join("Cargo.toml.orig").exists() {
+        return copy_folder(&package.join("viewer"), &site)
+            .context("this package has no viewer; make it with `cargo xtask package`");
+    }
+
+    let workspace = package.join("../..");
     for source in SOURCES {
         println!("cargo::rerun-if-changed={}", workspace.join(source).display());
     }
     copy_folder(&workspace.join("web/static"), &site.join("static"))?;
     fs::copy(workspace.join("index.html"), site.join("index.html"))?;
-    let target_dir =
-        env::var_os("FLAMEWALK_WASM_TARGET_DIR").map_or(out.join("wasm"), PathBuf::from);
+    let built = build_modules(&workspace, &out.join("wasm"))?;
     for module in MODULES {
-        let built = build_module(module, &workspace, &target_dir)?;
         let mut bindgen = Bindgen::new();
-        bindgen.input_path(built);
+        bindgen.input_path(built.join(module.replace('-', "_")).with_extension("wasm"));
         bindgen.out_name(module).no_modules(true)?.remove_name_section(true).generate(&site)?;
     }
     Ok(())
 }
 
-/// One at a time, as Trunk does, so that each can use what the other has built.
-fn build_module(module: &str, workspace: &Path, target_dir: &Path) -> Result<PathBuf> {
+/// Returns the folder that they are in.
+fn build_modules(workspace: &Path, target_dir: &Path) -> Result<PathBuf> {
+    let libraries = Command::new(env::var("RUSTC")?)
+        .args(["--print", "target-libdir", "--target", TARGET])
+        .output()?;
+    ensure!(
+        Path::new(String::from_utf8_lossy(&libraries.stdout).trim()).exists(),
+        "the viewer needs Rust's wasm target. Run: rustup target add {TARGET}"
+    );
     let status = Command::new(env::var("CARGO")?)
         .args(["build", "--locked", "--target", TARGET, "--profile", PROFILE])
-        .args(["--package", module])
+        .args(MODULES.map(|module| format!("--package={module}")))
         // The outer build holds the lock on its own folders.
         .arg("--target-dir")
         .arg(target_dir)
@@ -70,11 +82,8 @@ fn build_module(module: &str, workspace: &Path, target_dir: &Path) -> Result<Pat
         .env_remove("RUSTFLAGS")
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
         .status()?;
-    ensure!(
-        status.success(),
-        "the viewer did not build. If the target is missing: rustup target add {TARGET}"
-    );
-    Ok(target_dir.join(TARGET).join(PROFILE).join(module.replace('-', "_")).with_extension("wasm"))
+    ensure!(status.success(), "the viewer did not build");
+    Ok(target_dir.join(TARGET).join(PROFILE))
 }
 
 fn copy_folder(from: &Path, to: &Path) -> Result<()> {

@@ -96,6 +96,9 @@ test("an upload of a pair through a proxy, until it is deleted", async ({ viewer
       expect(link.startsWith(`${server}/#v=1&before_share=`)).toBe(true);
       expect(await sight(await colleague(link))).toEqual(seen);
 
+      await page.keyboard.press("Escape");
+      await page.getByRole("button", { name: "Share" }).click();
+      await expect(page.getByRole("dialog")).toContainText(`--server ${server}/`);
       await page.getByRole("button", { name: "Delete it now" }).click();
       await expect(page.getByText("Deleted.")).toBeVisible();
       await expect((await colleague(link)).alert).toContainText("expired or was deleted");
@@ -226,4 +229,16 @@ test("a page that frames or opens the viewer hands it a trace", async ({ viewer,
   ]);
   await expect(popup.getByRole("contentinfo")).toContainText("6 frames");
   await expect(popup).toHaveTitle("From a tool · flamewalk");
+});
+
+test("a link keeps the order of the decisions, and the group that is chosen", async ({ viewer, page, colleague }) => {
+  await viewer.open(KERNEL);
+  await viewer.press("5");
+  await page.getByRole("columnheader", { name: "Applied" }).getByRole("button").click();
+  await viewer.ready();
+  await page.getByRole("rowgroup").getByRole("row").first().click();
+  const seen = await sight(viewer);
+  const link = await share(viewer, "Link with the trace inside");
+  expect(link).toMatch(/group_order=applied&chosen_group=/);
+  expect(await sight(await colleague(link))).toEqual(seen);
 });

@@ -1,8 +1,8 @@
 //! The sentences and figures that the page shows.
 
 use flamewalk_protocol::{
-    Column, Details, GraphKind, GroupOrder, Grouping, Layout, Measure, Opened, Outcome, Progress,
-    Role, Track, Unit, counted, grouped, percent_change, shown_name,
+    Column, Details, GraphKind, GroupOrder, Grouping, Layout, Measure, Opened, Origin, Outcome,
+    Progress, Role, Track, Unit, counted, grouped, percent_change, shown_name,
 };
 
 use crate::chart::arrangement::Section;
@@ -57,7 +57,7 @@ pub(crate) fn span((start, end): (i64, i64), unit: Unit) -> String {
         [start, end].map(|ticks| unit.on_axis(ticks.saturating_add(half), end, precision));
     match start.split_once(' ') {
         Some((number, _symbol)) => format!("{number} – {end}"),
-        None => format!("steps {start} – {end}"),
+        None => format!("{} {start} – {end}", unit.symbol()),
     }
 }
 
@@ -179,6 +179,11 @@ pub(crate) fn moved(sides: [i64; 2], unit: Unit) -> String {
     unit.moved(sides) + &percent_change(sides).map(|it| format!(" ({it})")).unwrap_or_default()
 }
 
+/// Where all frames are of one origin, saying so of each is only noise.
+pub(crate) fn marks_origin(origin: Origin, Opened { summary, .. }: &Opened) -> bool {
+    origin == Origin::Async || origin == Origin::Sampled && summary.frames.sync > 0
+}
+
 pub(crate) fn measure(measure: Measure) -> &'static str {
     ["Self", "Total", "Count"][measure as usize]
 }
@@ -211,9 +216,11 @@ fn track_summary(track: &Track) -> String {
                 "frames that partly overlap others, so cannot nest",
             ),
         ],
+        Role::Sampled => vec![Some("sampled".to_owned()), frames("frame", "frames")],
         Role::Thread | Role::Marks | Role::Merged => vec![frames("frame", "frames"), marks],
     };
-    parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+    let order = track.is_summed.then(|| "left to right is not the clock".to_owned());
+    parts.into_iter().chain([order]).flatten().collect::<Vec<_>>().join(" · ")
 }
 
 fn group_name(layout: &Layout, group: u32) -> &str {

@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use flamewalk_protocol::{Side, counted};
 
-use crate::html;
 use crate::narrowing::Narrowing;
 use crate::packing::{Packed, Runs};
 use crate::terminal;
+use crate::{html, input};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -34,6 +34,10 @@ pub(crate) struct Options {
 enum Target {
     TraceEvent,
     Vortex,
+    Folded,
+    Speedscope,
+    /// One row for each frame, for DuckDB, Spark or ClickHouse
+    Parquet,
     /// One file with the viewer inside, which opens with no network
     Html,
 }
@@ -50,6 +54,9 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         runs.before.is_empty(),
         "--before goes only with --as html, and with no option that narrows the trace"
     );
+    if matches!(target, Target::Parquet) {
+        return deliver(options, |out| write_parquet(options, out));
+    }
     let engine = runs.inputs.load()?;
     let (query, flows) = (narrowing.query(engine.unit())?, engine.flow_count());
     if flows > 0 {
@@ -61,6 +68,9 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     deliver(options, |out| match target {
         Target::TraceEvent => engine.export_trace_event(&query, out),
         Target::Vortex => engine.export_vortex(&query, out),
+        Target::Folded => engine.export_folded(&query, out),
+        Target::Speedscope => engine.export_speedscope(&query, out),
+        Target::Parquet => unreachable!("it reads its files one at a time"),
         Target::Html => {
             let mut piece = tempfile::tempfile()?;
             let mut writer = BufWriter::new(&piece);
@@ -75,11 +85,31 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     })
 }
 
+/// Only one trace is in memory at a time, and they need not have one unit.
+fn write_parquet(
+    Options { runs, narrowing, .. }: &Options,
+    out: impl Write + Send,
+) -> io::Result<()> {
+    let mut table = crate::parquet::Table::new(out)?;
+    for path in &runs.inputs.files {
+        let engine = input::load(std::slice::from_ref(path), &runs.inputs.reading.wishes())
+            .map_err(io::Error::other)?;
+        table.add(
+            &input::display_name(path),
+            &engine,
+            &narrowing.query(engine.unit()).map_err(io::Error::other)?,
+        )?;
+    }
+    table.finish()
+}
+
+type Output<'a> = &'a mut (dyn Write + Send);
+
 fn deliver(
     options: &Options,
-    export: impl Fn(&mut BufWriter<&mut dyn Write>) -> io::Result<()>,
+    export: impl Fn(&mut BufWriter<Output>) -> io::Result<()>,
 ) -> Result<()> {
-    let write = |out: &mut dyn Write| {
+    let write = |out: Output| {
         let mut out = BufWriter::with_capacity(1 << 20, out);
         export(&mut out).and_then(|()| out.flush())
     };
@@ -87,12 +117,12 @@ fn deliver(
         Some(path) => {
             replace(path, write).with_context(|| format!("cannot write {}", path.display()))
         }
-        None => Ok(write(&mut io::stdout().lock())?),
+        None => Ok(write(&mut io::stdout())?),
     }
 }
 
 /// A failure leaves the file as it was, not half written.
-fn replace(path: &Path, write: impl Fn(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+fn replace(path: &Path, write: impl Fn(Output) -> io::Result<()>) -> io::Result<()> {
     if path.exists() && !path.is_file() {
         // A pipe or device must be written to, not replaced.
         return write(&mut File::create(path)?);

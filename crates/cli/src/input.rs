@@ -4,16 +4,16 @@ use std::fs::File;
 use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use flamewalk_engine::{Archive, Engine, FORMATS, Files, Format, ReadError, read};
+use flamewalk_engine::{Archive, Engine, FORMATS, Files, Format, ReadError, Wishes, read_with};
 use flamewalk_protocol::{Alignment, Link, Source};
 
 use crate::terminal;
 
 #[derive(clap::Args)]
 pub(crate) struct Inputs {
-    /// Traces, plain, gzipped or in a zip; - is standard input. Several go on one timeline
+    /// Traces, plain or compressed; - is standard input. Several go on one timeline
     #[arg(required = true, value_name = "FILE")]
     pub(crate) files: Vec<PathBuf>,
     #[command(flatten)]
@@ -25,16 +25,25 @@ pub(crate) struct Reading {
     /// Read the input as this format, rather than telling it from its content
     #[arg(long, value_parser = one_of(FORMATS, |format| format.id))]
     pub(crate) format: Option<&'static Format>,
+    /// Weigh a profile's samples by this, such as `samples` or pprof's `alloc_space`. `summary` lists them
+    #[arg(long, value_name = "TYPE")]
+    sample_type: Option<String>,
     /// Put several files at the times that their clocks give, or start them together
     #[arg(long, value_parser = one_of(&Alignment::ALL, Alignment::word))]
     pub(crate) align: Option<Alignment>,
 }
 
 impl Reading {
+    pub(crate) fn wishes(&self) -> Wishes {
+        Wishes { format: self.format, sample_type: self.sample_type.clone() }
+    }
     /// One that has the viewer read these in the same way.
     pub(crate) fn link(&self, sources: Vec<Source>) -> Link {
-        let mut link =
-            Link::new(sources, self.format.map(|format| format.id.to_owned()), Default::default());
+        let reading = flamewalk_protocol::Reading {
+            format: self.format.map(|format| format.id.to_owned()),
+            sample_type: self.sample_type.clone(),
+        };
+        let mut link = Link::new(sources, reading, Default::default());
         link.align(self.align);
         link
     }
@@ -57,16 +66,16 @@ impl Inputs {
     }
 
     pub(crate) fn load(&self) -> Result<Engine> {
-        let mut engine = load(&self.files, self.reading.format)?;
+        let mut engine = load(&self.files, &self.reading.wishes())?;
         self.reading.align.into_iter().for_each(|alignment| engine.align(alignment));
         Ok(engine)
     }
 }
 
 /// Reads the files onto one timeline, and tells the user their warnings.
-pub(crate) fn load(paths: &[PathBuf], format: Option<&'static Format>) -> Result<Engine> {
+pub(crate) fn load(paths: &[PathBuf], wishes: &Wishes) -> Result<Engine> {
     let mut files = Files::default();
-    paths.iter().try_for_each(|path| add(path, format, paths.len() == 1, &mut files))?;
+    paths.iter().try_for_each(|path| add(path, wishes, paths.len() == 1, &mut files))?;
     // Among several, each message names its own file.
     let subject = match paths {
         [path] => format!("{}: ", display_name(path)),
@@ -79,12 +88,7 @@ pub(crate) fn load(paths: &[PathBuf], format: Option<&'static Format>) -> Result
     Ok(engine)
 }
 
-fn add(
-    path: &Path,
-    format: Option<&'static Format>,
-    is_alone: bool,
-    files: &mut Files,
-) -> Result<()> {
+fn add(path: &Path, wishes: &Wishes, is_alone: bool, files: &mut Files) -> Result<()> {
     let name = display_name(path);
     let blame = |error: ReadError| anyhow!("{name}: {error}");
     let (mut source, mut head) = (open(path)?, Vec::new());
@@ -96,13 +100,13 @@ fn add(
     let is_archive = Archive::starts(&head);
     let source = Cursor::new(head).chain(source);
     if !is_archive {
-        return Ok(files.add(&name, read(source, format).map_err(blame)?)?);
+        return Ok(files.add(&name, read_with(source, wishes.clone()).map_err(blame)?)?);
     }
     let content = Rereadable::new(path, source)?;
     let archive =
         Archive::open(File::open(content.path())?, (!is_alone).then_some(&name)).map_err(blame)?;
     for member in archive.members() {
-        match archive.read(member).and_then(|source| read(source, format)) {
+        match archive.read(member).and_then(|source| read_with(source, wishes.clone())) {
             Ok(trace) => files.add(&member.name, trace)?,
             Err(error) => files.skip(&member.name, error.to_string()),
         }
@@ -145,6 +149,10 @@ pub(crate) fn open(path: &Path) -> Result<Box<dyn Read>> {
     if is_stdin(path) {
         return Ok(Box::new(io::stdin()));
     }
+    if path.is_dir() && path.extension().is_some_and(|it| it == "trace") {
+        bail!("{}: {}", path.display(), ReadError::INSTRUMENTS);
+    }
+    ensure!(!path.is_dir(), "{} is a folder; name the trace files in it", path.display());
     Ok(Box::new(File::open(path).with_context(|| format!("cannot open {}", path.display()))?))
 }
 

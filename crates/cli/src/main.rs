@@ -11,6 +11,7 @@ mod narrowing;
 mod open;
 mod outline;
 mod packing;
+mod parquet;
 mod secrets;
 mod serve;
 mod server;
@@ -23,7 +24,7 @@ mod top;
 use std::io::{self, ErrorKind};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// A timeline viewer for optimizer and executor traces.
 ///
@@ -63,6 +64,10 @@ enum Command {
     Share(share::Options),
     /// Delete what was uploaded to a share server
     Unshare(share::Removal),
+    /// Write the viewer into a folder, for any static host
+    Site { folder: std::path::PathBuf },
+    /// Print a script that completes these commands in your shell
+    Completions { shell: clap_complete::Shell },
 }
 
 /// As clap uses for bad usage. 1 is kept for a gate that fails.
@@ -97,6 +102,13 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Serve(options) => serve::run(&options)?,
         Command::Share(options) => share::run(&options)?,
         Command::Unshare(options) => share::remove(&options)?,
+        Command::Site { folder } => site::write(&folder)?,
+        Command::Completions { shell } => {
+            // Written straight to a closed pipe, it would panic.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "flamewalk", &mut script);
+            io::Write::write_all(&mut io::stdout(), &script)?;
+        }
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::net::Ipv4Addr;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use flamewalk_protocol::{Place, Side, Source};
 use tokio::net::TcpListener;
 
@@ -15,7 +15,7 @@ use crate::{input, terminal};
 #[derive(clap::Args)]
 #[group(skip)]
 pub(crate) struct Options {
-    /// Traces, plain, gzipped or in a zip; - is standard input. Several go on one timeline
+    /// Traces, plain or compressed; - is standard input. Several go on one timeline
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
 
@@ -36,6 +36,15 @@ pub(crate) struct Options {
 
 #[tokio::main(flavor = "current_thread")]
 pub(crate) async fn run(options: &Options) -> Result<()> {
+    if let Some(word) =
+        options.files.first().and_then(|it| it.to_str()).filter(|it| !Path::new(it).exists())
+    {
+        let is_word = word.bytes().all(|byte| byte.is_ascii_lowercase());
+        anyhow::ensure!(
+            !is_word,
+            "{word} is neither a file nor a command. `flamewalk --help` lists the commands"
+        );
+    }
     let paths = [&*options.files, &options.before].concat();
     let files = paths.iter().map(|path| prepare(path, &paths)).collect::<Result<Vec<_>>>()?;
     let port = options.port.unwrap_or(0);
@@ -74,10 +83,6 @@ pub(crate) async fn run(options: &Options) -> Result<()> {
 /// It goes by its file name, unless another of `all` has that too.
 fn prepare(path: &Path, all: &[PathBuf]) -> Result<ServedFile> {
     let given = input::display_name(path);
-    ensure!(
-        input::is_stdin(path) || !path.is_dir(),
-        "{given} is a folder; name the trace files in it"
-    );
     let content = Rereadable::new(path, input::open(path)?)?;
     let is_unique = all.iter().filter(|other| other.file_name() == path.file_name()).count() == 1;
     let name = match (&content, path.file_name()) {

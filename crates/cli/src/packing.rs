@@ -34,7 +34,26 @@ pub(crate) struct Packed {
 }
 
 impl Runs {
+    /// Better now than when someone follows the link. Large files and pipes are taken on trust.
+    fn check_comparable(&self) -> Result<()> {
+        let is_small = |path: &PathBuf| {
+            path.metadata().is_ok_and(|it| it.is_file() && it.len() < CHECKED_BYTES)
+        };
+        let sides = [&self.before, &self.inputs.files];
+        if !self.before.is_empty() && sides.into_iter().flatten().all(is_small) {
+            let [before, after] = sides.map(|paths| {
+                Ok::<_, anyhow::Error>((
+                    display_name(&paths[0]),
+                    input::load(paths, &self.inputs.reading.wishes())?,
+                ))
+            });
+            flamewalk_engine::Engine::beside([before?, after?])?;
+        }
+        Ok(())
+    }
+
     pub(crate) fn pack(&self) -> Result<Vec<Packed>> {
+        self.check_comparable()?;
         let sides = [(&self.inputs.files, Side::After), (&self.before, Side::Before)];
         let paths =
             sides.into_iter().flat_map(|(paths, side)| paths.iter().map(move |path| (path, side)));
@@ -62,7 +81,12 @@ fn pack(path: &Path, side: Side, format: Option<&'static Format>) -> Result<Pack
     match (!Archive::starts(&head)).then(|| flamewalk_engine::read(&*head, format)) {
         Some(Err(error))
             if is_whole
-                || matches!(error, ReadError::UnknownFormat { .. } | ReadError::Binary { .. }) =>
+                || matches!(
+                    error,
+                    ReadError::UnknownFormat { .. }
+                        | ReadError::Binary { .. }
+                        | ReadError::Foreign { .. }
+                ) =>
         {
             return Err(error.into());
         }

@@ -26,7 +26,7 @@ pub(crate) struct Options {
     #[arg(long, env = TOKEN, hide_env_values = true)]
     token: Option<String>,
     /// Have the share end after this long, such as 12h or 30d
-    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
+    #[arg(long, value_name = "DURATION", value_parser = lifetime)]
     expires: Option<Duration>,
 }
 
@@ -45,6 +45,12 @@ struct Server {
     /// The address of a `flamewalk serve`
     #[arg(long = "server", value_name = "URL", env = SERVER, value_parser = folder_address)]
     url: Url,
+}
+
+fn lifetime(text: &str) -> Result<Duration> {
+    let duration = humantime::parse_duration(text)?;
+    anyhow::ensure!(duration.as_secs() > 0, "it must be a second or more");
+    Ok(duration)
 }
 
 fn folder_address(text: &str) -> Result<Url, &'static str> {

@@ -30,6 +30,12 @@ pub(crate) fn file(path: &str) -> Option<&'static [u8]> {
     SITE.get_file(path).map(|file| file.contents())
 }
 
+/// For a static host. Other files in the folder stay.
+pub(crate) fn write(folder: &std::path::Path) -> anyhow::Result<()> {
+    let written = std::fs::create_dir_all(folder).and_then(|()| SITE.extract(folder));
+    anyhow::Context::with_context(written, || format!("cannot write to {}", folder.display()))
+}
+
 /// `base` is empty, or starts with a slash and ends without one. `config` is for the Share dialog.
 pub(crate) fn routes<S: Clone + Send + Sync + 'static>(base: &str, config: Value) -> Router<S> {
     Router::new()

@@ -40,6 +40,7 @@ fn rows(Opened { summary, format_name, statistics, .. }: &Opened) -> Vec<(&'stat
     let Decisions { applied, declined, no_match, analysis } = summary.decisions;
     let counts = [
         ("async spans", summary.frames.r#async),
+        ("sampled frames", summary.frames.sampled),
         ("instants", summary.instants),
         ("counter samples", summary.counter_samples),
         ("flows", summary.flows),
@@ -57,6 +58,9 @@ fn rows(Opened { summary, format_name, statistics, .. }: &Opened) -> Vec<(&'stat
     rows.extend((*statistics > 0).then(|| {
         ("statistics", format!("{}, listed only with --statistics", grouped(*statistics)))
     }));
+    rows.extend(
+        (summary.sample_types.len() > 1).then(|| ("sample types", summary.sample_types.join(", "))),
+    );
     rows.extend(summary.warnings.iter().map(|warning| ("warning", warning.title.clone())));
     rows
 }

@@ -40,7 +40,7 @@ fn summary_has_the_documented_fields() {
     let expected = json!({
         "format": "vortex", "unit": "steps", "start": 0, "end": 10, "tracks": 1, "threads": 1,
         "frames": {"sync": 10, "async": 0, "sampled": 0}, "instants": 0, "counter_samples": 0, "flows": 0,
-        "decisions": {"applied": 3, "declined": 4, "no_match": 0, "analysis": 0}, "warnings": [],
+        "decisions": {"applied": 3, "declined": 4, "no_match": 0, "analysis": 0}, "warnings": [], "sample_types": [],
     });
     assert_eq!(
         json_lines(&["summary", "--json", "vortex/odd-rule-labels.attempts.txt"]),
@@ -150,7 +150,7 @@ fn bad_input_and_usage_exit_2() {
         (&["summary", "--format", "csv", TIES], "trace-event, vize"),
         (
             &["frames", "--from", "1ms", "vortex/recursive.executed.txt"],
-            "--from: this trace counts steps",
+            "--from: this trace holds no times",
         ),
         (&["frames", "--from", "2", "--to", "1", TIES], "--from is later than --to"),
         (
@@ -160,6 +160,13 @@ fn bad_input_and_usage_exit_2() {
         (&["export", TIES, "--as", "vortex"], "only a single Vortex trace can be written as one"),
         (&["absent.json", "--no-browser"], "cannot open absent.json"),
         (&["open", "vortex", "--no-browser"], "vortex is a folder"),
+        (&["sumary", TIES], "sumary is neither a file nor a command"),
+        (&["top", TIES, "--sample-type", "cpu"], "has no sample type \"cpu\""),
+        (
+            &["link", TIES, "--before", KERNEL[0], "--viewer", "https://example.org"],
+            "cannot be compared",
+        ),
+        (&["share", TIES, "--server", "http://127.0.0.1:1", "--expires", "0s"], "a second or more"),
     ] {
         let (code, out, err) = run(args, b"");
         assert!((code, &*out) == (2, "") && err.contains(expected), "{args:?}: {code} {err}");
@@ -307,6 +314,7 @@ const KERNEL: [&str; 2] =
 fn a_gate_fails_on_a_loss_that_nothing_accepts() {
     let gate = |options: &[&str]| run(&[&["diff"], &KERNEL[..], options].concat(), b"");
     assert_eq!([gate(&[]).0, gate(&["--fail-on", "regressed"]).0], [0, 0]);
+    assert!(gate(&["--fail-on", "regressed"]).2.contains("To fail on that, use --fail-on lost"));
     let (code, out, err) = gate(&["--fail-on", "lost"]);
     assert_eq!((code, &*err), (1, "failed: 2 optimizations were lost\n"));
     assert!(out.contains("removed    filter over runend"), "{out}");
@@ -383,4 +391,48 @@ fn folders_compare_file_by_file_and_a_missing_file_is_a_change() {
     write("b/notes.txt", "no trace");
     assert_eq!(run(&["diff", &a, &b], b"").0, 2);
     assert_eq!(run(&["diff", &a, &b, "--suffix", ".folio", "--fail-on", "lost"], b"").0, 1);
+}
+
+#[test]
+fn parquet_has_a_row_for_each_frame_of_each_file() {
+    use parquet::file::reader::SerializedFileReader;
+    use parquet::record::RowAccessor;
+
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("frames.parquet");
+    assert_eq!(
+        run(&["export", TIES, KERNEL[0], "--as", "parquet", "-o", path.to_str().unwrap()], b"").0,
+        0
+    );
+    let rows: Vec<_> =
+        SerializedFileReader::try_from(&*path).unwrap().into_iter().map(Result::unwrap).collect();
+    let frames = [TIES, KERNEL[0]]
+        .map(|file| json_lines(&["frames", "--json", file]).into_iter().map(move |it| (file, it)));
+    let frames: Vec<_> = frames.into_iter().flatten().collect();
+    assert_eq!(rows.len(), frames.len());
+    for (row, (file, frame)) in rows.iter().zip(frames) {
+        let text = |at| json!(row.get_string(at).ok());
+        assert_eq!(
+            json!([
+                text(0),
+                text(5),
+                row.get_long(8).unwrap(),
+                row.get_long(10).unwrap(),
+                text(14)
+            ]),
+            json!([file, frame["path"], frame["start"], frame["duration"], frame["outcome"]])
+        );
+    }
+}
+
+#[test]
+fn version_completions_and_the_site() {
+    assert_eq!(
+        run(&["--version"], b"").1.trim(),
+        format!("flamewalk {}", env!("CARGO_PKG_VERSION"))
+    );
+    assert!(run(&["completions", "bash"], b"").1.contains("--fail-if-slower"));
+    let folder = tempfile::tempdir().unwrap();
+    assert_eq!(run(&["site", folder.path().join("new").to_str().unwrap()], b"").0, 0);
+    assert!(folder.path().join("new/static/boot.js").exists());
 }

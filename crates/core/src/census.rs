@@ -10,6 +10,7 @@ pub struct Census {
     /// Frames on threads, their overflow lanes included.
     pub sync_frames: u64,
     pub async_frames: u64,
+    pub sampled_frames: u64,
     pub instants: u64,
     pub counter_samples: u64,
     /// Whether executed-only hides anything.
@@ -45,6 +46,7 @@ impl Census {
         for track in trace.tracks() {
             match track.role {
                 Role::Async => census.async_frames += track.frames.len() as u64,
+                Role::Sampled => census.sampled_frames += track.frames.len() as u64,
                 _ => census.sync_frames += track.frames.len() as u64,
             }
             census.counter_samples += track.samples.len() as u64;

@@ -61,6 +61,9 @@ impl Flags {
     /// On an end: it ends the innermost frame, whose real name was not known until now.
     pub const RENAMES: Flags = Flags(1 << 9);
 
+    /// A root that only some runs have around the same work. It is passed over when they are paired.
+    pub const WRAPPER: Flags = Flags(1 << 10);
+
     pub fn contains(self, flags: Flags) -> bool {
         self.0 & flags.0 == flags.0
     }

@@ -14,12 +14,13 @@ pub struct Activity {
     pub kind: Kind,
 }
 
-/// Counts thread frames, or async spans in a trace that has nothing else.
+/// Counts thread frames or, failing those, sampled frames or async spans.
 /// `side` is as [`Trace::side`](crate::Trace::side) gives it.
 pub fn overview(view: &View, side: usize, columns: usize) -> Vec<Activity> {
     let (trace, extent) = (view.trace(), view.extent());
-    let threaded = trace.tracks().iter().any(|t| t.role == Role::Thread && !t.frames.is_empty());
-    let role = if threaded { Role::Thread } else { Role::Async };
+    let occurs =
+        |role: &Role| trace.tracks().iter().any(|it| it.role == *role && !it.frames.is_empty());
+    let role = [Role::Thread, Role::Sampled].into_iter().find(occurs).unwrap_or(Role::Async);
 
     let mut open = Coverage::new(extent, columns);
     let mut innermost = Kind::ALL.map(|_| Coverage::new(extent, columns));

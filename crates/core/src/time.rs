@@ -10,6 +10,10 @@ pub enum Unit {
     Nanoseconds,
     /// The trace holds no time: a frame is one step wide, plus its children.
     Steps,
+    Samples,
+    Bytes,
+    /// A query planner's estimate.
+    Cost,
 }
 
 /// A point on the axis, in the trace's [`Unit`] and from the file's own origin.

@@ -111,6 +111,8 @@ pub struct Source {
     pub clock: Option<i64>,
     /// What its producer was asked to record, if the file shows.
     pub resolution: Option<Resolution>,
+    /// What else its samples could have been weighed by. The first is the one that they are.
+    pub sample_types: Vec<String>,
     /// The decisions that were folded into the frame of an identical one.
     pub(crate) repeats: Tally,
     pub(crate) has_tracks: bool,
@@ -138,6 +140,8 @@ pub enum Role {
     /// The frames of the thread before it that cannot nest there. They are ranges over work that
     /// the thread counts already, so they have no self time.
     Overflow,
+    /// Frames that were inferred from samples of a stack.
+    Sampled,
     /// Spans that belong to no thread.
     Async,
     Counter,
@@ -156,6 +160,8 @@ pub struct Track {
     /// An index into [`Trace::sources`].
     pub source: usize,
     pub role: Role,
+    /// Its widths are sums, so its left to right is not the clock.
+    pub is_summed: bool,
     pub frames: Forest,
     /// Instants, as one row of empty frames.
     pub marks: Forest,
@@ -167,15 +173,20 @@ pub struct Track {
 pub enum Origin {
     Sync,
     Async,
+    Sampled,
 }
 
 impl Origin {
-    pub(crate) const COUNT: usize = 2;
+    pub(crate) const COUNT: usize = 3;
 }
 
 impl Track {
     pub fn origin(&self) -> Origin {
-        if self.role == Role::Async { Origin::Async } else { Origin::Sync }
+        match self.role {
+            Role::Async => Origin::Async,
+            Role::Sampled => Origin::Sampled,
+            _ => Origin::Sync,
+        }
     }
 
     /// See [`Role::Overflow`].

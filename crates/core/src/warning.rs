@@ -30,12 +30,18 @@ pub enum Place {
         ordinal: u32,
         name: String,
     },
+    /// In a binary file, once it is unpacked.
+    Offset(u64),
+    /// In a document that is read whole, such as `thread 7`.
+    Part(String),
 }
 
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Place::Line(line) => write!(f, "line {line}"),
+            Place::Offset(offset) => write!(f, "byte {offset}"),
+            Place::Part(part) => write!(f, "{part:.80}"),
             Place::Byte { line, offset } => write!(f, "line {line}, byte {offset}"),
             Place::Event { ordinal, name } if name.is_empty() => write!(f, "event {ordinal}"),
             Place::Event { ordinal, name } => write!(f, "event {ordinal}, “{name:.80}”"),

@@ -23,7 +23,8 @@ fn text(name: &str) -> Vec<u8> {
 }
 
 fn scanned(text: &[u8]) -> Loader<'_> {
-    let mut loader = Loader::new(text, Repertoire::WHOLE, None, Threads::new(0)).unwrap();
+    let mut loader =
+        Loader::new(text, Repertoire::WHOLE, Default::default(), Threads::new(0)).unwrap();
     while loader.step().unwrap() != Step::Ended {}
     loader
 }

@@ -1,7 +1,7 @@
 //! The files that go on one timeline, gathered as they are read.
 
 use flamewalk_core::{MAX_EVENTS, Trace};
-use flamewalk_formats::{Describer, Format, Pins};
+use flamewalk_formats::{Describer, Format, Pins, ReadError};
 
 use crate::{Engine, vocabulary};
 
@@ -68,6 +68,8 @@ impl Files {
 
     /// An archive often holds other files beside its traces. They make a warning, not an error.
     pub fn skip(&mut self, name: &str, cause: String) {
+        let cause =
+            if name.contains(".trace/") { ReadError::INSTRUMENTS.to_string() } else { cause };
         let first = || Skipped { count: 0, first: name.to_owned(), cause };
         self.skipped.get_or_insert_with(first).count += 1;
     }

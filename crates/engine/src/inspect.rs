@@ -73,7 +73,8 @@ impl Engine {
 
     pub(crate) fn line(&self, frame: &Frame, description: Description) -> FrameLine {
         let look = self.looks[frame.label().index()];
-        let is_timed = self.unit().is_time() && (frame.duration() > 0 || look.outcome().is_none());
+        let is_timed =
+            self.unit().is_measure() && (frame.duration() > 0 || look.outcome().is_none());
         FrameLine {
             name: self.trace().labels().name(frame.label()).to_owned(),
             look,

@@ -43,6 +43,7 @@ impl Engine {
             (Some(core::Level { low, high, .. }), _) => Role::Counter(CounterRange { low, high }),
             (_, core::Role::Thread) => Role::Thread,
             (_, core::Role::Overflow) => Role::Overflow,
+            (_, core::Role::Sampled) => Role::Sampled,
             (_, core::Role::Async) => Role::Async,
             (_, core::Role::Marks | core::Role::Counter) => Role::Marks,
         };
@@ -50,6 +51,7 @@ impl Engine {
             id: track.id.clone(),
             name: track.name.clone(),
             group: track.group as u32,
+            is_summed: track.is_summed,
             side: self.runs.as_ref().map(|_| [Side::Before, Side::After][self.trace().side(index)]),
             role,
             frames: frames.len() as u64,

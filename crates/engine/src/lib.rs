@@ -8,6 +8,7 @@ mod composer;
 mod figures;
 mod files;
 mod filtering;
+mod folded;
 mod inspect;
 mod layout;
 mod listing;
@@ -35,7 +36,7 @@ use flamewalk_core::{self as core, Layer, Resolution, Spot, Trace, View, Window}
 use flamewalk_formats::Describer;
 pub use flamewalk_formats::{
     Archive, Aside, Crew, FORMATS, Format, Loader, MAX_HELPERS, Member, Piece, ReadError,
-    Repertoire, Step, Threads, read,
+    Repertoire, Step, Threads, Wishes, read, read_with,
 };
 use flamewalk_protocol::{Activity, ChartId, Filters, ListId, Look, Portion, Query, Reply, Scene};
 pub use listing::{FrameQuery, Listed};
@@ -148,12 +149,9 @@ impl Engine {
                 Reply::Located(row.map(|(number, row)| (number, row.total.clone())))
             }
             Query::List(id, action, rows) => Reply::List(id, self.list_page(id, action, rows)),
-            Query::Markdown => {
-                const ROWS: usize = 20;
-                let report =
-                    self.studies.comparison.as_ref().map(|it| self.report(it).to_markdown(ROWS));
-                Reply::Markdown(report.unwrap_or_default())
-            }
+            Query::Markdown => Reply::Markdown(
+                self.studies.comparison.as_ref().map(|it| it.markdown(self)).unwrap_or_default(),
+            ),
             Query::Csv => Reply::Csv(table::csv_text(&self.studies.table, unit)),
         }
     }

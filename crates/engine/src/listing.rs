@@ -105,6 +105,12 @@ impl Engine {
         flamewalk_formats::write_vortex(&view, query.resolution(), &self.formats, &narrowing, out)
     }
 
+    /// Writes the frames that the query selects in speedscope's format.
+    pub fn export_speedscope(&self, query: &FrameQuery, out: impl io::Write) -> io::Result<()> {
+        let (view, narrowing) = self.narrow(query);
+        flamewalk_formats::write_speedscope(&view, &narrowing, out)
+    }
+
     fn narrow(&self, query: &FrameQuery) -> (View, Narrowing) {
         let view = View::new(self.view.trace().clone(), query.resolution());
         let origin = view.extent().start;

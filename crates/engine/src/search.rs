@@ -19,9 +19,15 @@ pub(crate) struct Searched {
     pub(crate) matches: Matches,
     /// By name: whether any match has it.
     names: Vec<bool>,
+    needle: Needle,
 }
 
 impl Searched {
+    /// For a text that belongs to no frame.
+    pub(crate) fn is_in(&self, text: &str) -> bool {
+        self.needle.is_in(text)
+    }
+
     pub(crate) fn has_name(&self, name: NameId) -> bool {
         self.names[name.index()]
     }
@@ -59,7 +65,7 @@ pub(crate) async fn run(
     };
     let matches = Matches::of(portion, &[Layer::Frames, Layer::Marks], test).await;
     let found = Found { count: matches.len() as u64, columns: columns(portion, &matches).await };
-    Ok((Searched { matches, names }, found))
+    Ok((Searched { matches, names, needle }, found))
 }
 
 /// The events of the frames that have this path, or that this scope path can mean.

@@ -7,14 +7,13 @@ use std::sync::Arc;
 
 use flamewalk_core::slices::advance;
 use flamewalk_core::{self as core, CallTree, Graph, Matches, Spread, Totals};
-use flamewalk_formats::Format;
+use flamewalk_formats::{Describer, Format};
 use flamewalk_protocol::{
     Answer, ChartId, Compared, Function, GraphKind, ListId, ListKind, Portion, Question, Reply,
     Sort, Study, TableRow, grouped,
 };
 
-use crate::compare::lists::Listing;
-use crate::compare::{Comparison, Runs, comparable};
+use crate::compare::{Compare, Findings, Runs, comparable};
 use crate::lists::List;
 use crate::lists::decisions::Groups;
 use crate::lists::outline::Outline;
@@ -34,7 +33,7 @@ pub(crate) struct Studies {
     pub(crate) search: Option<Rc<Searched>>,
     pub(crate) calls: Option<(Function, Portion, Matches)>,
     pub(crate) table: Vec<TableRow>,
-    pub(crate) comparison: Option<Arc<Comparison>>,
+    pub(crate) comparison: Option<Arc<dyn Findings>>,
     /// By [`ChartId`].
     pub(crate) graphs: [Option<Merged>; 4],
     /// By [`ListId`].
@@ -54,7 +53,7 @@ enum Finding {
     Table(Vec<TableRow>),
     Graph(ChartId, Option<Merged>),
     List(ListId, List),
-    Comparison(Arc<Comparison>),
+    Comparison(Arc<dyn Findings>),
 }
 
 /// What several questions have in common.
@@ -63,7 +62,7 @@ struct Shared {
     totals: Latest<Portion, Totals>,
     spreads: Latest<Portion, Vec<Spread>>,
     /// By the tracks that are hidden.
-    comparison: Latest<Vec<u32>, Comparison>,
+    comparison: Latest<Vec<u32>, Arc<dyn Findings>>,
     tree_about: Latest<(Portion, Function), CallTree>,
 }
 
@@ -97,6 +96,7 @@ impl Engine {
             shared: self.studies.shared.clone(),
             search: self.studies.search.clone(),
             formats: self.formats.clone(),
+            compare: self.runs.as_ref().map(|runs| runs.compare),
             notes: self.runs.as_ref().map(Runs::notes).unwrap_or_default(),
         };
         self.studies.jobs.retain(|job| !job.study.question.shares_topic(&study.question));
@@ -135,7 +135,8 @@ struct Context {
     shared: Rc<Shared>,
     search: Option<Rc<Searched>>,
     formats: Vec<&'static Format>,
-    /// For a comparison.
+    /// These two are for two runs.
+    compare: Option<Compare>,
     notes: Vec<String>,
 }
 
@@ -185,25 +186,11 @@ impl Context {
                 let groups = Groups::of(self.portion, &self.formats, query, is_sought).await;
                 (Answer::List(groups.counts), Finding::List(ListId::Decisions, List::new(groups)))
             }
-            Question::Compare => {
-                let comparison = self.comparison().await;
-                (
-                    Answer::Compared(Compared { notes: self.notes, ..comparison.brief() }),
-                    Finding::Comparison(comparison),
-                )
-            }
-            Question::List(ListKind::Changes(only)) => {
-                let listing =
-                    Listing::changes(self.comparison().await, only, self.search.as_deref());
-                (
-                    Answer::List(Default::default()),
-                    Finding::List(ListId::Changes, List::new(listing)),
-                )
-            }
-            Question::List(ListKind::Names(order)) => {
-                let listing =
-                    Listing::names(self.comparison().await, order, self.search.as_deref());
-                (Answer::List(Default::default()), Finding::List(ListId::Names, List::new(listing)))
+            Question::Compare | Question::List(ListKind::Changes(_) | ListKind::Names(_)) => {
+                match self.compare {
+                    Some(compare) => self.answer_of_runs(question, compare).await,
+                    None => (Answer::Refused("only one run is open".to_owned()), Finding::Nothing),
+                }
             }
             Question::Search(search) if search.text.trim().is_empty() => {
                 (Answer::Search(None), Finding::Search(None))
@@ -221,9 +208,25 @@ impl Context {
         self.shared.totals.get(self.key.clone(), Totals::of(&self.portion)).await
     }
 
-    async fn comparison(&self) -> Arc<Comparison> {
-        let comparison = Comparison::of(&self.portion, &self.formats, false);
-        self.shared.comparison.get(self.key.hidden_tracks.clone(), comparison).await
+    async fn answer_of_runs(self, question: Question, compare: Compare) -> (Answer, Finding) {
+        let comparing = compare(&self.portion, &self.formats);
+        let findings =
+            Arc::clone(&*self.shared.comparison.get(self.key.hidden_tracks, comparing).await);
+        let (search, mut describer) =
+            (self.search.as_deref(), Describer::new(self.portion.view.trace(), &self.formats));
+        let listed = |id, list| (Answer::List(Default::default()), Finding::List(id, list));
+        match question {
+            Question::List(ListKind::Changes(only)) => {
+                listed(ListId::Changes, findings.changes(only, search, &mut describer))
+            }
+            Question::List(ListKind::Names(order)) => {
+                listed(ListId::Names, findings.names(order, search))
+            }
+            _ => (
+                Answer::Compared(Compared { notes: self.notes, ..findings.brief() }),
+                Finding::Comparison(findings),
+            ),
+        }
     }
 
     async fn table(&self, sort: Sort) -> Vec<TableRow> {

@@ -11,18 +11,18 @@ use crate::{Engine, Format, vocabulary};
 impl Engine {
     pub fn opened(&self) -> Opened {
         let (trace, census) = (self.trace(), Census::of(self.trace()));
+        let count = |role| trace.tracks().iter().filter(|track| track.role == role).count() as u64;
         let summary = Summary {
             format: self.format_words(|format| format.id, "+"),
             unit: self.unit(),
             start: trace.extent().start.ticks(),
             end: trace.extent().end.ticks(),
             tracks: trace.tracks().len() as u64,
-            threads: trace.tracks().iter().filter(|track| track.role == Role::Thread).count()
-                as u64,
+            threads: count(Role::Thread).max(count(Role::Sampled)),
             frames: FrameCounts {
                 sync: census.sync_frames,
                 r#async: census.async_frames,
-                sampled: 0,
+                sampled: census.sampled_frames,
             },
             instants: census.instants,
             counter_samples: census.counter_samples,
@@ -34,6 +34,7 @@ impl Engine {
                 analysis: census.decisions(Outcome::Analysis),
             },
             warnings: self.warnings(),
+            sample_types: trace.sources()[0].sample_types.clone(),
         };
         let kinds = core::Kind::ALL.map(|kind| (vocabulary::kind(kind), census.frames_of(kind)));
         Opened {

@@ -8,6 +8,9 @@ pub(crate) fn unit(unit: core::Unit) -> Unit {
     match unit {
         core::Unit::Nanoseconds => Unit::Nanoseconds,
         core::Unit::Steps => Unit::Steps,
+        core::Unit::Samples => Unit::Samples,
+        core::Unit::Bytes => Unit::Bytes,
+        core::Unit::Cost => Unit::Cost,
     }
 }
 
@@ -35,6 +38,7 @@ pub(crate) fn origin(origin: core::Origin) -> Origin {
     match origin {
         core::Origin::Sync => Origin::Sync,
         core::Origin::Async => Origin::Async,
+        core::Origin::Sampled => Origin::Sampled,
     }
 }
 
@@ -42,6 +46,7 @@ pub(crate) fn core_origin(origin: Origin) -> core::Origin {
     match origin {
         Origin::Sync => core::Origin::Sync,
         Origin::Async => core::Origin::Async,
+        Origin::Sampled => core::Origin::Sampled,
     }
 }
 
@@ -62,6 +67,7 @@ pub(crate) fn core_alignment(alignment: Alignment) -> core::Alignment {
 pub(crate) fn first_view(view: formats::FirstView) -> FirstView {
     match view {
         formats::FirstView::Timeline => FirstView::Timeline,
+        formats::FirstView::Merged => FirstView::Merged,
         formats::FirstView::Outline => FirstView::Outline,
         formats::FirstView::DecisionsByRule => FirstView::Decisions(Grouping::Rule),
         formats::FirstView::DecisionsByPass => FirstView::Decisions(Grouping::Pass),

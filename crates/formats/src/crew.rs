@@ -17,6 +17,7 @@ pub struct Piece {
     pub(crate) range: Range<usize>,
     pub(crate) newlines: u64,
     pub(crate) fragment: Fragment,
+    pub(crate) samples: crate::trace_event::Samples,
     /// Each kind's id and count, and its first place, counted from 0 at the start of `range`.
     pub(crate) warnings: Vec<(String, u64, Place)>,
 }

@@ -9,6 +9,7 @@ use flate2::read::MultiGzDecoder;
 
 use crate::error::ReadError;
 use crate::repertoire::Repertoire;
+use crate::zstd;
 
 /// Real traces shrink by 10 to 60 times; gzip can reach 1,032.
 pub(crate) const MAX_EXPANSION: u64 = 200;
@@ -21,8 +22,8 @@ pub(crate) fn expands_too_much(packed: u64, unpacked: u64) -> bool {
 
 static CUT_ARCHIVE: WarningKind = WarningKind {
     id: "cut-archive",
-    one: "gzip stream stops early",
-    many: "gzip streams stop early",
+    one: "compressed stream stops early",
+    many: "compressed streams stop early",
     explanation: "The compressed data ends in the middle, so the trace shows only what came before. \
         The writer may have crashed, or a download or copy may have been interrupted.",
 };
@@ -53,11 +54,14 @@ impl<'a> Text<'a> {
     pub(crate) fn new(source: impl Read + 'a, repertoire: &Repertoire) -> Result<Self, ReadError> {
         let bytes_in = Rc::default();
         let (mut source, mut magic) = (Counted { source, count: Rc::clone(&bytes_in) }, Vec::new());
-        source.by_ref().take(2).read_to_end(&mut magic)?;
-        let compressed = magic == [0x1f, 0x8b];
-        let source = Cursor::new(magic).chain(source);
-        let bytes: Box<dyn Read> =
-            if compressed { Box::new(MultiGzDecoder::new(source)) } else { Box::new(source) };
+        source.by_ref().take(4).read_to_end(&mut magic)?;
+        let (is_gzip, is_zstd) = (magic.starts_with(&[0x1f, 0x8b]), zstd::starts(&magic));
+        let (source, compressed) = (Cursor::new(magic).chain(source), is_gzip || is_zstd);
+        let bytes: Box<dyn Read> = match (is_gzip, is_zstd) {
+            (true, _) => Box::new(MultiGzDecoder::new(source)),
+            (_, true) => repertoire.unpack_zstd.ok_or(ReadError::Unfamiliar)?(Box::new(source)),
+            _ => Box::new(source),
+        };
         Ok(Text {
             decoded: (repertoire.decode)(bytes),
             compressed,

@@ -14,7 +14,7 @@ pub enum ReadError {
     Io(#[from] io::Error),
 
     #[error(
-        "the gzip data is damaged after {offset} bytes of content ({cause}). \
+        "the compressed data is damaged after {offset} bytes of content ({cause}). \
          Copy or download the file again"
     )]
     DamagedArchive { offset: u64, cause: String },
@@ -41,16 +41,22 @@ pub enum ReadError {
 
     #[error(
         "line {line} starts with {found:?}, which is no format that flamewalk knows. \
-         It reads {known}: plain, gzipped or in a zip"
+         It reads {known}: plain, or packed with gzip, zstd or zip"
     )]
     UnknownFormat { line: u64, found: String, known: String },
 
     #[error(
-        "the file is binary, or UTF-16 with no byte order mark. flamewalk reads {known}: plain, gzipped or in a zip; \
+        "the file is binary, or UTF-16 with no byte order mark. flamewalk reads {known}: plain, or packed with gzip, zstd or zip; \
          unpack any other archive first"
     )]
     Binary { known: String },
 
+    #[error("this is {kind}, which flamewalk does not read. {advice}")]
+    Foreign { kind: &'static str, advice: &'static str },
+    #[error("the file has no sample type {wanted:?}. It has {}", if offered.is_empty() { "none to choose from" } else { offered })]
+    NoSuchSampleType { wanted: String, offered: String },
+    #[error("the samples make over {0} frames, which is the limit. Record fewer of them")]
+    TooManyFrames(u64),
     /// Only from a [`Repertoire`](crate::Repertoire) that is not whole.
     #[error("this build lacks the reader for the file")]
     Unfamiliar,
@@ -65,9 +71,9 @@ pub enum ReadError {
     RecordTooLarge { line: u64 },
 
     #[error(
-        "line {line}: the text is over the limit of {MAX_RECORD_MIB} MiB for its format. Record a smaller run"
+        "the file is over the limit of {mib} MiB for its format, once unpacked. Record a smaller run"
     )]
-    FileTooLarge { line: u64 },
+    FileTooLarge { mib: usize },
 
     #[error(
         "line {line}: the trace is over the limit of {MAX_EVENTS} events. Record a shorter one"

@@ -2,6 +2,7 @@
 
 use flamewalk_core::MAX_EVENTS;
 
+use crate::Wishes;
 use crate::crew::Piece;
 use crate::error::{ReadError, excerpt};
 use crate::format::{Format, Reader};
@@ -18,14 +19,17 @@ pub(crate) struct Reading {
 }
 
 impl Reading {
-    fn new(format: &'static Format) -> Reading {
-        Reading { format, reader: (format.new_reader)() }
+    fn new(format: &'static Format, sample_type: Option<&str>) -> Reading {
+        let mut reader = (format.new_reader)();
+        sample_type.into_iter().for_each(|name| reader.want_sample_type(name));
+        Reading { format, reader }
     }
 }
 
 pub(crate) struct Feeder {
     repertoire: &'static Repertoire,
     pub(crate) reading: Option<Reading>,
+    pub(crate) sample_type: Option<String>,
     /// The text that the reader has yet to take.
     rest: Vec<u8>,
     /// The reader is not tried again on less text than this, or a huge event would be quadratic.
@@ -33,8 +37,12 @@ pub(crate) struct Feeder {
 }
 
 impl Feeder {
-    pub(crate) fn new(repertoire: &'static Repertoire, format: Option<&'static Format>) -> Feeder {
-        Feeder { repertoire, reading: format.map(Reading::new), rest: Vec::new(), retry_at: 0 }
+    pub(crate) fn new(
+        repertoire: &'static Repertoire,
+        Wishes { format, sample_type }: Wishes,
+    ) -> Feeder {
+        let reading = format.map(|format| Reading::new(format, sample_type.as_deref()));
+        Feeder { repertoire, reading, sample_type, rest: Vec::new(), retry_at: 0 }
     }
 
     pub(crate) fn push(&mut self, text: &[u8]) -> Result<(), ReadError> {
@@ -50,8 +58,11 @@ impl Feeder {
         let reading = match self.reading.take() {
             Some(reading) => reading,
             None => {
-                let format = self.repertoire.detect(&self.rest[..self.rest.len().min(HEAD)]);
-                Reading::new(format.ok_or_else(|| self.unrecognised())?)
+                let format = self.repertoire.detect(&self.rest[..self.rest.len().min(HEAD)])?;
+                Reading::new(
+                    format.ok_or_else(|| self.unrecognised())?,
+                    self.sample_type.as_deref(),
+                )
             }
         };
         Ok(self.reading.insert(reading))

@@ -33,6 +33,7 @@ pub struct Format {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FirstView {
     Timeline,
+    Merged,
     Outline,
     DecisionsByRule,
     DecisionsByPass,
@@ -83,6 +84,9 @@ pub(crate) trait Reader {
     fn adopt(&mut self, _piece: Piece) -> bool {
         false
     }
+
+    /// Before any text. A format that has no choice of sample type pays no heed.
+    fn want_sample_type(&mut self, _name: &str) {}
 
     /// The trace as it would be if the file ended here.
     fn preview(&self) -> Option<Trace> {

@@ -14,12 +14,25 @@ use crate::repertoire::Repertoire;
 /// One read. It fits a processor's second-level cache, and takes about a millisecond to parse.
 const CHUNK: usize = 256 << 10;
 
+/// What the user has said about how a file is to be read.
+#[derive(Clone, Default)]
+pub struct Wishes {
+    /// Overrides detection.
+    pub format: Option<&'static Format>,
+    /// What a profile's samples are to be weighed by.
+    pub sample_type: Option<String>,
+}
+
 /// Reads a whole trace, on all cores. `format` overrides detection.
 pub fn read(
     source: impl Read,
     format: Option<&'static Format>,
 ) -> Result<(Trace, &'static Format), ReadError> {
-    let mut loader = Loader::new(source, Repertoire::WHOLE, format, Threads::one_for_each_core())?;
+    read_with(source, Wishes { format, sample_type: None })
+}
+
+pub fn read_with(source: impl Read, wishes: Wishes) -> Result<(Trace, &'static Format), ReadError> {
+    let mut loader = Loader::new(source, Repertoire::WHOLE, wishes, Threads::one_for_each_core())?;
     while loader.step()? != Step::Ended {}
     loader.finish()
 }
@@ -54,13 +67,13 @@ impl<'a> Loader<'a> {
     pub fn new(
         source: impl Read + 'a,
         repertoire: &'static Repertoire,
-        format: Option<&'static Format>,
+        wishes: Wishes,
         crew: impl Crew + 'a,
     ) -> Result<Self, ReadError> {
         Ok(Loader {
             text: Text::new(source, repertoire)?,
             has_ended: false,
-            feeder: Feeder::new(repertoire, format),
+            feeder: Feeder::new(repertoire, wishes),
             crew: Box::new(crew),
             submitted: 0,
             buffer: Vec::new(),
@@ -110,12 +123,20 @@ impl<'a> Loader<'a> {
         {
             return Err(ReadError::DamagedArchive { offset, cause: format!("the {}", flaw.one) });
         }
+        let wanted = self.feeder.sample_type.clone();
         let (Reading { format, mut reader }, rest) = self.feeder.finish()?;
         if let Some(flaw) = self.text.flaw {
             let line = reader.line();
             reader.builder().warn(flaw, || Place::Byte { line, offset });
         }
-        Ok((reader.finish(&rest)?, format))
+        let trace = reader.finish(&rest)?;
+        let offered = &trace.sources()[0].sample_types;
+        match wanted.filter(|wanted| offered.first() != Some(wanted)) {
+            Some(wanted) => {
+                Err(ReadError::NoSuchSampleType { wanted, offered: offered.join(", ") })
+            }
+            None => Ok((trace, format)),
+        }
     }
 
     fn read(&mut self) -> Result<Step, ReadError> {

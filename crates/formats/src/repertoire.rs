@@ -5,7 +5,10 @@ use std::io::Read;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::format::Format;
-use crate::{jay, llvm, megengine, trace_event, vize, vortex};
+use crate::{
+    ReadError, firefox, folded, foreign, jay, llvm, megengine, otlp, perf_script, perfetto, plans,
+    pprof, speedscope, trace_event, v8, vize, vortex, zstd,
+};
 
 /// In the order in which they are tried.
 pub static FORMATS: &[&Format] = &[
@@ -15,6 +18,16 @@ pub static FORMATS: &[&Format] = &[
     &llvm::FORMAT,
     &jay::FORMAT,
     &vortex::FORMAT,
+    &perfetto::FORMAT,
+    &pprof::FORMAT,
+    &speedscope::FORMAT,
+    &firefox::FORMAT,
+    &v8::FORMAT,
+    &otlp::FORMAT,
+    &plans::postgres::FORMAT,
+    &plans::duckdb::FORMAT,
+    &perf_script::FORMAT,
+    &folded::FORMAT,
 ];
 
 type Decode = for<'a> fn(Box<dyn Read + 'a>) -> Box<dyn Read + 'a>;
@@ -26,7 +39,8 @@ pub struct Repertoire {
     pub is_whole: bool,
     formats: &'static [&'static Format],
     /// For text that no format is sure of.
-    guess: fn(head: &[u8]) -> Option<&'static Format>,
+    guess: fn(head: &[u8]) -> Result<Option<&'static Format>, ReadError>,
+    pub(crate) unpack_zstd: Option<Decode>,
     pub(crate) decode: Decode,
 }
 
@@ -34,8 +48,13 @@ impl Repertoire {
     pub const WHOLE: &Repertoire = &Repertoire {
         is_whole: true,
         formats: FORMATS,
-        // `traceEvents` may come after megabytes of other keys.
-        guess: |head| trace_event::may_start(head).then_some(&trace_event::FORMAT),
+        guess: |head| match foreign::recognise(head) {
+            Some(error) => Err(error),
+            None if folded::may_be(head) => Ok(Some(&folded::FORMAT)),
+            // `traceEvents` may come after megabytes of other keys.
+            None => Ok(trace_event::may_start(head).then_some(&trace_event::FORMAT)),
+        },
+        unpack_zstd: Some(|bytes| Box::new(zstd::Decoder::new(bytes))),
         decode: |bytes| {
             Box::new(
                 DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes),
@@ -48,7 +67,8 @@ impl Repertoire {
     pub const COMMON: &Repertoire = &Repertoire {
         is_whole: false,
         formats: &[&megengine::FORMAT, &trace_event::FORMAT],
-        guess: |_| None,
+        guess: |_| Ok(None),
+        unpack_zstd: None,
         decode: |bytes| bytes,
     };
 
@@ -56,9 +76,9 @@ impl Repertoire {
         self.formats.iter().copied().find(|format| format.id == id)
     }
 
-    pub(crate) fn detect(&self, head: &[u8]) -> Option<&'static Format> {
+    pub(crate) fn detect(&self, head: &[u8]) -> Result<Option<&'static Format>, ReadError> {
         let sure = self.formats.iter().copied().find(|format| (format.recognises)(head));
-        sure.or_else(|| (self.guess)(head))
+        if sure.is_some() { Ok(sure) } else { (self.guess)(head) }
     }
 
     pub(crate) fn names(&self) -> String {

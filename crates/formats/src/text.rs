@@ -30,7 +30,7 @@ pub(crate) fn plain_spaces(text: &str) -> Cow<'_, str> {
     if text.is_ascii() { text.into() } else { text.replace('\u{a0}', " ").into() }
 }
 
-/// A format that is read a line at a time, onto an axis of steps.
+/// A format that is read a line at a time, onto an axis of steps unless it sets another.
 pub(crate) trait LineFormat: Default {
     /// The id and the name of its one track.
     const TRACK: (&str, &str);
@@ -44,6 +44,9 @@ pub(crate) trait LineFormat: Default {
 
     /// In bytes, beside what it has given to the builder.
     fn footprint(&self) -> u64;
+
+    /// As [`Reader::want_sample_type`].
+    fn want_sample_type(&mut self, _name: &str) {}
 
     /// Something to finish for a preview.
     fn snapshot(&self) -> Option<Self> {
@@ -70,7 +73,7 @@ impl<F: LineFormat> Lines<F> {
         self.lines_read += 1;
         self.bytes_read += bytes.len() as u64 + 1;
         if F::KEEPS_TEXT && self.bytes_read > (MAX_RECORD_MIB as u64) << 20 {
-            return Err(ReadError::FileTooLarge { line: self.lines_read });
+            return Err(ReadError::FileTooLarge { mib: MAX_RECORD_MIB });
         }
         let text = String::from_utf8_lossy(bytes);
         if matches!(text, Cow::Owned(_)) {
@@ -104,6 +107,10 @@ impl<F: LineFormat> Reader for Lines<F> {
     fn finish(mut self: Box<Self>, rest: &[u8]) -> Result<Trace, ReadError> {
         self.read_line(rest)?;
         Self::assemble(self.format, self.builder)
+    }
+
+    fn want_sample_type(&mut self, name: &str) {
+        self.format.want_sample_type(name);
     }
 
     fn preview(&self) -> Option<Trace> {

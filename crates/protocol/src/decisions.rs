@@ -30,6 +30,28 @@ pub enum GroupOrder {
     Wasted,
 }
 
+impl GroupOrder {
+    pub(crate) const ALL: [GroupOrder; 6] = {
+        let [applied, declined, no_match, analysis] = Outcome::ALL;
+        [
+            GroupOrder::Name,
+            GroupOrder::Count(applied),
+            GroupOrder::Count(declined),
+            GroupOrder::Count(no_match),
+            GroupOrder::Count(analysis),
+            GroupOrder::Wasted,
+        ]
+    };
+
+    pub(crate) fn word(self) -> &'static str {
+        match self {
+            GroupOrder::Name => "name",
+            GroupOrder::Count(outcome) => outcome.word(),
+            GroupOrder::Wasted => "wasted",
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct DecisionQuery {
     pub grouping: Grouping,

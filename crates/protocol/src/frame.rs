@@ -57,11 +57,13 @@ impl Outcome {
 pub enum Origin {
     Sync,
     Async,
+    Sampled,
 }
 
 impl Origin {
+    pub const ALL: [Origin; 3] = [Origin::Sync, Origin::Async, Origin::Sampled];
     pub fn word(self) -> &'static str {
-        ["sync", "async"][self as usize]
+        ["sync", "async", "sampled"][self as usize]
     }
 }
 

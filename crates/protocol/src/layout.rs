@@ -28,6 +28,8 @@ pub struct Track {
     pub name: String,
     pub group: u32,
     pub role: Role,
+    /// Its left to right is not the clock.
+    pub is_summed: bool,
     /// `None` unless two runs are compared.
     pub side: Option<Side>,
     pub frames: u64,
@@ -42,6 +44,7 @@ pub enum Role {
     Thread,
     /// Frames that partly overlap others on the thread before it.
     Overflow,
+    Sampled,
     Async,
     Counter(CounterRange),
     Marks,

@@ -36,8 +36,8 @@ pub use link::{
 };
 pub use list::{FrameLine, ListAction, ListId, ListKind, ListPage, ListRow, RowContent};
 pub use message::{
-    Direction, FirstView, Goal, Input, Open, Opened, Progress, Query, Reply, Request, Reshaped,
-    WAY_OUT, decode, encode,
+    Direction, FirstView, Goal, Input, Open, Opened, Progress, Query, Reading, Reply, Request,
+    Reshaped, WAY_OUT, decode, encode,
 };
 pub use quantity::{Amount, AmountError, Unit, counted, grouped};
 pub use scene::{Bar, ChartId, Level, Look, Rows, Scene, SceneRequest, Strip};

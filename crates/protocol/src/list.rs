@@ -43,10 +43,12 @@ impl ListKind {
 }
 
 /// When the cursor is moved, the frame of its row is selected, or nothing if it has none.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ListAction {
     Look,
     Choose(u32),
+    /// Puts the cursor on the group of this name, and selects nothing.
+    Find(String),
     /// Takes the cursor away.
     Leave,
     /// With no cursor yet, it starts from above the first row.

@@ -35,9 +35,16 @@ pub enum Request {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Open {
     pub inputs: Vec<Input>,
-    /// Overrides detection.
-    pub format: Option<String>,
+    pub reading: Reading,
     pub alignment: Option<Alignment>,
+}
+
+/// What the user has said about how files are to be read.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Reading {
+    /// The id of one, which overrides detection.
+    pub format: Option<String>,
+    pub sample_type: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -188,8 +195,16 @@ pub struct Opened {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum FirstView {
     Timeline,
+    Merged,
     Outline,
     Decisions(Grouping),
+}
+
+impl FirstView {
+    /// In a file of remarks or a plan, the tree says more than the widths.
+    pub fn is_chart(self) -> bool {
+        matches!(self, FirstView::Timeline | FirstView::Merged)
+    }
 }
 
 /// What to do about a trace that is too large for the browser.

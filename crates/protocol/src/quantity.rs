@@ -13,6 +13,12 @@ pub enum Unit {
     Nanoseconds,
     #[serde(rename = "steps")]
     Steps,
+    #[serde(rename = "samples")]
+    Samples,
+    #[serde(rename = "bytes")]
+    Bytes,
+    #[serde(rename = "cost")]
+    Cost,
 }
 
 /// Each unit of time, with the power of ten that it is in nanoseconds.
@@ -23,13 +29,18 @@ impl Unit {
         self == Unit::Nanoseconds
     }
 
+    /// Steps only give a tree its shape. Every other unit says how much something took.
+    pub fn is_measure(self) -> bool {
+        self != Unit::Steps
+    }
+
     pub fn symbol(self) -> &'static str {
-        if self.is_time() { "ns" } else { "steps" }
+        ["ns", "steps", "samples", "bytes", "cost"][self as usize]
     }
 
     /// What it counts.
     pub fn noun(self) -> &'static str {
-        if self.is_time() { "time" } else { "steps" }
+        if self.is_time() { "time" } else { self.symbol() }
     }
 
     /// To three significant digits, less trailing zeros: `3.27 ms`, `12 steps`.
@@ -44,7 +55,7 @@ impl Unit {
 
     /// `3.27 ms`, `step 12`
     pub fn position(self, ticks: i64) -> String {
-        if self.is_time() {
+        if self.is_measure() {
             self.brief(ticks)
         } else {
             format!("step {}", grouped(ticks.unsigned_abs()))
@@ -54,7 +65,11 @@ impl Unit {
     /// With every digit: `3.271004 ms`.
     pub fn exact(self, ticks: i64) -> String {
         if !self.is_time() {
-            return counted(ticks.unsigned_abs(), "step", "steps");
+            return counted(
+                ticks.unsigned_abs(),
+                self.symbol().trim_end_matches('s'),
+                self.symbol(),
+            );
         }
         let precision =
             (0..=9).map(|power| 10i64.pow(power)).take_while(|step| ticks % step == 0).last();
@@ -109,7 +124,7 @@ pub enum AmountError {
     Malformed,
     #[error("that is more than any trace can span")]
     TooLarge,
-    #[error("this trace counts steps and holds no times; give a bare number")]
+    #[error("this trace holds no times; give a bare number")]
     NoTimes,
 }
 

@@ -20,6 +20,8 @@ pub struct Summary {
     pub flows: u64,
     pub decisions: Decisions,
     pub warnings: Vec<Warning>,
+    /// What its samples can be weighed by. The first is the one in use.
+    pub sample_types: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

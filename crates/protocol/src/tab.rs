@@ -38,6 +38,7 @@ impl Tab {
     pub fn first(opened: &Opened) -> Tab {
         let suited = match opened.first_view {
             FirstView::Timeline => Tab::Timeline,
+            FirstView::Merged => Tab::Merged,
             FirstView::Outline => Tab::Outline,
             FirstView::Decisions(_) => Tab::Decisions,
         };

@@ -2,6 +2,7 @@
 
 mod calls;
 mod extremes;
+mod perfetto;
 mod producers;
 mod query_engine;
 
@@ -27,6 +28,9 @@ pub static SHAPES: &[Shape] = &[
     Shape { name: "async", write: extremes::async_spans },
     Shape { name: "vortex", write: producers::vortex },
 ];
+
+/// Not one of [`SHAPES`], which are all text. Its events are slices.
+pub static PERFETTO: Shape = Shape { name: "perfetto", write: perfetto::write };
 
 impl Shape {
     pub fn by_name(name: &str) -> Option<&'static Shape> {

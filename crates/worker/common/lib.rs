@@ -1,9 +1,9 @@
 //! The worker that reads only the commonest files.
 
-use flamewalk_worker::Repertoire;
+use flamewalk_worker::Build;
 use wasm_bindgen::prelude::wasm_bindgen;
 
 #[wasm_bindgen(start)]
 fn start() {
-    flamewalk_worker::start(Repertoire::COMMON);
+    flamewalk_worker::start(Build::COMMON);
 }

@@ -4,7 +4,7 @@ use std::io::{Cursor, Read};
 use std::mem::take;
 
 use flamewalk_engine::{
-    Archive, Bookmark, Engine, Files, Format, Loader, Pacer, ReadError, Repertoire, Step,
+    Archive, Bookmark, Engine, Files, Loader, Pacer, ReadError, Repertoire, Step, Wishes,
 };
 use flamewalk_protocol::{Alignment, Input, Open, Progress, Reply, Side};
 use js_sys::Date;
@@ -22,21 +22,24 @@ const REPORT_EVERY_MS: f64 = 200.0;
 
 /// `blobs` are those of the inputs, for each that has no address.
 pub(crate) async fn load(
-    Open { inputs, format, alignment }: Open,
+    Open { inputs, reading, alignment }: Open,
     blobs: Vec<Option<Blob>>,
-    repertoire: &'static Repertoire,
+    crate::Build { repertoire, beside }: crate::Build,
 ) -> Result<(), Failure> {
+    let is_of_two_runs = inputs.iter().any(|input| input.side == Side::Before);
+    let beside = is_of_two_runs.then(|| beside.ok_or(Failure::Unfamiliar)).transpose()?;
     let find = |id: String| match repertoire.find(&id) {
         // With no detection, nothing else would tell that the text needs decoding.
         _ if !repertoire.is_whole => Err(Failure::Unfamiliar),
         found => found.ok_or(Failure::OfAll(format!("the link names an unknown format, {id:?}"))),
     };
-    let format = format.map(find).transpose()?;
+    let wishes =
+        Wishes { format: reading.format.map(find).transpose()?, sample_type: reading.sample_type };
     let total = blobs.iter().map(|blob| Some(blob.as_ref()?.size() as u64)).sum();
     let now = Date::now();
     let mut load = Load {
         repertoire,
-        format,
+        wishes,
         is_alone: inputs.len() == 1,
         files: Files::default(),
         bookmark: Bookmark::default(),
@@ -47,16 +50,14 @@ pub(crate) async fn load(
         reported: now,
         listened: now,
     };
-    let mut runs = Vec::new();
-    for side in [Side::Before, Side::After] {
+    let mut run = async |side| {
         let own = inputs.iter().zip(&blobs).filter(|(input, _)| input.side == side);
-        if side == Side::After || own.clone().next().is_some() {
-            runs.push((Input::title(&inputs, side), load.run(own, alignment).await?));
-        }
-    }
-    let engine = match <[_; 2]>::try_from(runs) {
-        Ok(runs) => Engine::beside(runs).map_err(|error| Failure::OfAll(error.to_string()))?,
-        Err(mut alone) => alone.remove(0).1,
+        load.run(own, alignment).await.map(|engine| (Input::title(&inputs, side), engine))
+    };
+    let engine = match beside {
+        Some(beside) => beside([run(Side::Before).await?, run(Side::After).await?])
+            .map_err(|error| Failure::OfAll(error.to_string()))?,
+        None => run(Side::After).await?.1,
     };
     announce(engine, load.bookmark);
     Ok(())
@@ -64,7 +65,7 @@ pub(crate) async fn load(
 
 struct Load {
     repertoire: &'static Repertoire,
-    format: Option<&'static Format>,
+    wishes: Wishes,
     is_alone: bool,
     files: Files,
     bookmark: Bookmark,
@@ -167,7 +168,7 @@ impl Load {
         scale: f64,
     ) -> Result<(), Failure> {
         let helpers = Helpers::default();
-        let mut loader = Loader::new(source, self.repertoire, self.format, &helpers)?;
+        let mut loader = Loader::new(source, self.repertoire, self.wishes.clone(), &helpers)?;
         let (earlier, is_whole_trace) = (self.bytes, self.is_alone && inflow.is_some());
         loop {
             match (loader.step()?, inflow) {

@@ -13,7 +13,8 @@ use xshell::{Shell, cmd};
 
 use crate::{build_site, setup, workspace};
 
-const PARTS: [&str; 7] = ["native", "record", "peers", "views", "compare", "shapes", "huge"];
+const PARTS: [&str; 8] =
+    ["native", "record", "peers", "protobuf", "views", "compare", "shapes", "huge"];
 
 pub(crate) fn run(shell: &Shell, parts: &[OsString]) -> Result<()> {
     if let Some(unknown) = parts.iter().find(|&part| !PARTS.iter().any(|known| part == known)) {
@@ -30,6 +31,9 @@ pub(crate) fn run(shell: &Shell, parts: &[OsString]) -> Result<()> {
     }
     if wants("peers") {
         report(shell, "peers", &[trace(ordinary, 1, false)?, trace(ordinary, 10, false)?])?;
+    }
+    if wants("protobuf") {
+        report(shell, "perfetto", &[trace(&flamewalk_shapes::PERFETTO, 1, false)?])?;
     }
     if wants("views") {
         report(shell, "views", &[trace(ordinary, 10, false)?])?;
@@ -52,8 +56,8 @@ pub(crate) fn run(shell: &Shell, parts: &[OsString]) -> Result<()> {
 
 fn report(shell: &Shell, mode: &str, traces: &[PathBuf]) -> Result<()> {
     setup::browser_tests(shell)?;
-    let site = build_site(shell)?;
-    Ok(cmd!(shell, "node bench/report.mjs {mode} {site} {traces...}").run()?)
+    build_site(shell)?;
+    Ok(cmd!(shell, "node bench/report.mjs {mode} dist {traces...}").run()?)
 }
 
 /// Written once, and kept in `target/bench`.

@@ -1,6 +1,7 @@
 //! `cargo xtask`: sets up, builds, runs and checks flamewalk. Each task installs what it lacks.
 
 mod bench;
+mod release;
 mod setup;
 
 use std::env;
@@ -18,8 +19,9 @@ Usage: cargo xtask TASK
   run [FILE...]   build the viewer and open it, with any options of `flamewalk open`
   serve           serve the page with Trunk, rebuilding and reloading on every change
   test            run every check: format, lints, native tests and browser tests
-  bench [PART...] measure: native, record, peers, views, compare, shapes, huge; or all
-  dist            leave the static site in dist/ and the binary at target/release/flamewalk";
+  bench [PART...] measure: native, record, peers, protobuf, views, compare, shapes, huge; or all
+  dist            leave the static site in dist/, the binary in target/release, and its archive in target
+  package         also leave the crates for a registry in target/package";
 
 fn main() -> Result<()> {
     let mut args = env::args_os().skip(1);
@@ -33,7 +35,8 @@ fn main() -> Result<()> {
             Ok(cmd!(shell, "trunk serve --skip-version-check {args...}").run()?)
         }
         Some("test") if args.is_empty() => test(&shell),
-        Some("dist") if args.is_empty() => dist(&shell),
+        Some("dist") if args.is_empty() => release::dist(&shell),
+        Some("package") if args.is_empty() => release::package(&shell),
         Some("bench") => bench::run(&shell, &args),
         _ => bail!("no such task\n\n{USAGE}"),
     }
@@ -54,18 +57,26 @@ fn run(shell: &Shell, args: &[OsString]) -> Result<()> {
     std::process::exit(status.code().unwrap_or(1))
 }
 
-/// Returns the folder that the site is in.
-fn build_site(shell: &Shell) -> Result<PathBuf> {
-    setup::trunk(shell)?;
-    cmd!(shell, "trunk build --release --locked --skip-version-check").run()?;
-    Ok(workspace().join("dist"))
+fn target_folder(shell: &Shell) -> PathBuf {
+    workspace().join(shell.var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
 }
 
-fn dist(shell: &Shell) -> Result<()> {
-    let site = build_site(shell)?;
-    Ok(cmd!(shell, "cargo build --release --locked --package flamewalk")
-        .env("FLAMEWALK_SITE", site)
-        .run()?)
+/// Builds the binary, returns its path, and has it write its viewer to `dist/`.
+fn build_site(shell: &Shell) -> Result<PathBuf> {
+    setup::wasm_target(shell)?;
+    cmd!(shell, "cargo build --release --locked --package flamewalk")
+        .env_remove("FLAMEWALK_SITE")
+        .run()?;
+    write_site(shell, "release")
+}
+
+fn write_site(shell: &Shell, profile_folder: &str) -> Result<PathBuf> {
+    let binary = target_folder(shell)
+        .join(profile_folder)
+        .join(format!("flamewalk{}", env::consts::EXE_SUFFIX));
+    shell.remove_path("dist")?;
+    cmd!(shell, "{binary} site dist").run()?;
+    Ok(binary)
 }
 
 fn test(shell: &Shell) -> Result<()> {
@@ -79,9 +90,11 @@ fn test(shell: &Shell) -> Result<()> {
     }
     setup::optional(shell, "weed", "seaweedfs");
 
-    let site = build_site(shell)?;
     let strictly = ["--locked", "--all-targets", "--", "--deny=warnings"];
-    cmd!(shell, "cargo clippy --workspace {strictly...}").env("FLAMEWALK_SITE", site).run()?;
+    // For lints, any folder will do as the viewer.
+    cmd!(shell, "cargo clippy --workspace {strictly...}")
+        .env("FLAMEWALK_SITE", workspace().join("web/static"))
+        .run()?;
     cmd!(
         shell,
         "cargo clippy --target {WASM_TARGET} -p flamewalk-web -p flamewalk-worker* {strictly...}"
@@ -95,8 +108,7 @@ fn test(shell: &Shell) -> Result<()> {
     }
 
     // Here the binary builds its own viewer, as under `cargo install`, for the browser tests to try.
-    let target = shell.var_os("CARGO_TARGET_DIR").map_or(workspace().join("target"), PathBuf::from);
-    let tests = cmd!(shell, "cargo test --workspace --locked").env_remove("FLAMEWALK_SITE");
-    tests.env("FLAMEWALK_WASM_TARGET_DIR", target).run()?;
+    cmd!(shell, "cargo test --workspace --locked").env_remove("FLAMEWALK_SITE").run()?;
+    write_site(shell, "debug")?;
     setup::npm(shell, &["test"])
 }

@@ -52,6 +52,14 @@ pub(crate) async fn site_file(name: &str) -> Result<Blob, String> {
     outcome(site_file_promise(name)).await.map(JsCast::unchecked_into)
 }
 
+/// A page that was exported as one file has none, and may not even ask.
+pub(crate) async fn config() -> Result<String, String> {
+    match embedded_file(flamewalk_protocol::bundle::INDEX) {
+        Some(_) => Ok("{}".to_owned()),
+        None => text(&site_file("config.json").await?).await,
+    }
+}
+
 pub(crate) async fn text(blob: &Blob) -> Result<String, String> {
     outcome(blob.text()).await.map(|text| text.as_string().unwrap_or_default())
 }

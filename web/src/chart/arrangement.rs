@@ -153,11 +153,14 @@ pub(crate) fn opening_folds(layout: &Layout) -> Folds {
         return Folds::new();
     }
 
-    let threads = layout.tracks.iter().filter(|track| track.role == Role::Thread);
+    let threads =
+        layout.tracks.iter().filter(|track| matches!(track.role, Role::Thread | Role::Sampled));
     let busiest = threads.map(|track| track.frames).max().unwrap_or(0);
     let folds = |track: &Track| match track.role {
         Role::Async if track.rows > MANY_LANES => busiest > 0,
-        Role::Thread | Role::Async => track.rows > 1 && track.frames < busiest / QUIET,
+        Role::Thread | Role::Sampled | Role::Async => {
+            track.rows > 1 && track.frames < busiest / QUIET
+        }
         Role::Overflow | Role::Counter(_) | Role::Marks | Role::Merged => false,
     };
     (0..)
@@ -203,6 +206,7 @@ pub(crate) mod tests {
             role,
             frames,
             side: None,
+            is_summed: false,
             marks: 0,
             rows,
         };

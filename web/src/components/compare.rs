@@ -1,8 +1,8 @@
 //! The Compare view: both timelines or their differential graph, above the changes or the names.
 
 use flamewalk_protocol::{
-    Change, ChangeLine, ChartId, ListId, ListRow, Measure, NameChange, Origin, RowContent, Side,
-    Tint, grouped, shown_name,
+    Change, ChangeLine, ChartId, ListId, ListRow, Measure, NameChange, RowContent, Side, Tint,
+    Unit, grouped, shown_name,
 };
 use leptos::prelude::*;
 
@@ -33,9 +33,13 @@ pub(super) fn CompareView(viewer: Viewer, screen: Screen) -> impl IntoView {
     let swatch = move |(tint, word): (Tint, &'static str)| {
         view! { <li><span class="swatch" style:background=move || screen.palette.get().tint(tint).css()></span>{word}</li> }
     };
-    let words = if viewer.unit().is_time() { ["slower", "faster"] } else { ["lost", "improved"] };
+    let words = match viewer.unit() {
+        Unit::Nanoseconds => ["slower", "faster"],
+        Unit::Steps => ["lost", "improved"],
+        _ => ["more", "less"],
+    };
     let words = move |at: usize| {
-        if comparing.is_differential.get() && !viewer.unit().is_time() {
+        if comparing.is_differential.get() && !viewer.unit().is_measure() {
             ["more steps", "fewer"][at]
         } else {
             words[at]
@@ -84,7 +88,8 @@ fn changes(viewer: Viewer, screen: Screen) -> AnyView {
     let emptiness = Signal::derive(move || match viewer.compared() {
         None => "Working…",
         Some(compared) if compared.changes == [0; 6] => "No decision changed.",
-        Some(_) => "No change here is of that class and matches the search.",
+        Some(_) if viewer.found().is_some() => "No change here matches the search.",
+        Some(_) => "No change here is of that class.",
     });
     view! { <FoldingList viewer screen id=ListId::Changes label="Changes" cells emptiness headings /> }.into_any()
 }
@@ -150,7 +155,7 @@ fn name_cells(viewer: Viewer, NameChange { function, movement }: NameChange) -> 
     view! {
         <div role="gridcell" class="line">
             <Name name=function.name />
-            {(function.origin != Origin::Sync).then(|| view! { <span class="pill">{function.origin.word()}</span> })}
+            {wording::marks_origin(function.origin, &viewer.opened.read()).then(|| view! { <span class="pill">{function.origin.word()}</span> })}
         </div>
         {Measure::ALL.map(figure)}
         <div role="gridcell" class="one-line muted" title=movement.cause(unit)>{movement.cause(unit)}</div>

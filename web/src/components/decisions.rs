@@ -31,7 +31,9 @@ pub(super) fn DecisionsView(viewer: Viewer, screen: Screen) -> impl IntoView {
     };
     let emptiness = Signal::derive(move || match viewer.decisions() {
         Some(counts) if counts.total() > 0 => "No decision here has the outcomes that are chosen.",
-        _ if viewer.found().is_some() => "No decision here matches the search.",
+        _ if viewer.found().is_some() => {
+            "No decision here matches the search. It looks at names, unless you include arguments."
+        }
         _ => "There are no decisions in this range and these tracks.",
     });
     view! { <FoldingList viewer screen id=ListId::Decisions label="Decisions" cells emptiness headings=headings.into_any() /> }

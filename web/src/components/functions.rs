@@ -1,6 +1,6 @@
 //! The Functions view: the table and, for the chosen row, its callers and callees.
 
-use flamewalk_protocol::{ChartId, Column, Origin, TableRow, shown_name};
+use flamewalk_protocol::{ChartId, Column, TableRow, shown_name};
 use leptos::html;
 use leptos::prelude::*;
 use web_sys::{KeyboardEvent, MouseEvent};
@@ -172,7 +172,7 @@ fn cells(viewer: Viewer, screen: Screen, row: &TableRow) -> impl IntoView + use<
         <div role="gridcell" class="function" aria-label=spoken>
             <span class="swatch" style:background=colour></span>
             <Name name=total.function.name.clone() />
-            {(origin != Origin::Sync).then(|| view! { <span class="pill">{origin.word()}</span> })}
+            {wording::marks_origin(origin, &viewer.opened.read()).then(|| view! { <span class="pill">{origin.word()}</span> })}
             {total.unfinished.then(|| view! { <span class="pill unfinished" title="Some of its frames never ended, and are counted to the end of the trace">"unfinished"</span> })}
         </div>
         {Column::FIGURES.map(figure)}

@@ -17,7 +17,7 @@ const LIFETIMES: [(&str, &str); 4] = [
 pub(super) fn Share(session: Session, viewer: Viewer) -> impl IntoView {
     move || {
         let link = viewer.is_sharing.get().then(|| untrack(|| session.link()))??;
-        let sharing = Sharing::new(untrack(|| session.sources()), link.view);
+        let sharing = Sharing::new(untrack(|| session.sources()), link.view, viewer.uploads);
         let close = Callback::new(move |()| {
             viewer.is_sharing.set(false);
             viewer.wants_focus.set(true);
@@ -115,15 +115,15 @@ fn Outcome(sharing: Sharing) -> impl IntoView {
         }
     };
     let uploads = move || {
-        let secrets = sharing
+        let commands = sharing
             .uploads
-            .get()
-            .into_iter()
-            .map(|(_, secret)| secret)
-            .reduce(|all, next| all + " " + &next)?;
+            .read()
+            .iter()
+            .map(|it| it.command_to_delete())
+            .reduce(|all, next| all + "; " + &next)?;
         Some(view! {
             <p class="muted">
-                "To delete it later, keep this: "<code>"flamewalk unshare "{secrets}</code>" "
+                "To delete it later, keep this: "<code>{commands}</code>" "
                 <button class="inline" on:click=move |_| sharing.delete_uploads()>"Delete it now"</button>
             </p>
         })

@@ -1,6 +1,6 @@
 //! The bar at the bottom: totals, warnings and the window.
 
-use flamewalk_protocol::{ChartId, Warning, counted, grouped};
+use flamewalk_protocol::{ChartId, Warning, counted};
 use leptos::prelude::*;
 
 use crate::state::{Tab, Viewer};
@@ -13,16 +13,9 @@ pub(super) fn StatusBar(viewer: Viewer) -> impl IntoView {
             let compared = viewer.compared().unwrap_or_default();
             let unchanged = (viewer.opened.read().summary.decisions.total() > 0)
                 .then(|| counted(compared.unchanged, "decision unchanged", "decisions unchanged"));
-            let frames = viewer
-                .opened
-                .read()
-                .sides
-                .iter()
-                .map(|it| grouped(it.summary.frames.total()))
-                .collect::<Vec<_>>();
             return unchanged
                 .into_iter()
-                .chain([frames.join(" → ") + " frames"])
+                .chain([viewer.frames_of_runs() + " frames"])
                 .collect::<Vec<_>>()
                 .join(" · ");
         }

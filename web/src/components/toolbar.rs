@@ -1,6 +1,6 @@
 //! The filters and options of the view in hand, and the key to the colours.
 
-use flamewalk_protocol::{Alignment, FirstView, Kind, ListAction, Role, grouped};
+use flamewalk_protocol::{Alignment, Kind, ListAction, Role, grouped};
 use leptos::prelude::*;
 
 use super::Screen;
@@ -29,7 +29,7 @@ pub(super) fn Toolbar(session: Session, viewer: Viewer, screen: Screen) -> impl 
     // In a file of remarks or a plan, width says nothing.
     let has_widths = move || match is_compare.get() {
         true => viewer.filters.read().min_duration > 0,
-        false => !is_list.get() || opened.read().first_view == FirstView::Timeline,
+        false => !is_list.get() || opened.read().first_view.is_chart(),
     };
     view! {
         <section class="toolbar" aria-label="Filters and options">
@@ -44,6 +44,7 @@ pub(super) fn Toolbar(session: Session, viewer: Viewer, screen: Screen) -> impl 
             {shown_if(Signal::derive(has_widths), shortest_frame)}
             {shown_if(Signal::derive(move || !is_list.get() && !is_compare.get() && opened.read().kinds.iter().any(|&(kind, _)| kind != Kind::Other)), colouring)}
             {shown_if(Signal::derive(move || (tab.get() == Tab::Timeline || is_compare.get()) && has_tracks()), track_filter)}
+            {move || (opened.read().summary.sample_types.len() > 1).then(|| sample_type(session, viewer))}
             <Chips viewer />
             <Legend viewer screen />
             <div class="exports">
@@ -57,6 +58,14 @@ pub(super) fn Toolbar(session: Session, viewer: Viewer, screen: Screen) -> impl 
             </div>
         </section>
     }
+}
+
+fn sample_type(session: Session, viewer: Viewer) -> AnyView {
+    let types = viewer.opened.read().summary.sample_types.clone();
+    let choices = Signal::stored(types.iter().map(|it| Choice::plain(it)).collect());
+    let choose = Callback::new(move |name| session.weigh_by(name, viewer.tab.get_untracked()));
+    view! { <Picker label="Weigh by" choices chosen=Signal::stored(types[0].clone()) choose /> }
+        .into_any()
 }
 
 fn direction(viewer: Viewer) -> AnyView {
@@ -87,7 +96,7 @@ fn statistics(viewer: Viewer) -> AnyView {
                 prop:checked=move || viewer.filters.read().statistics
                 on:change=move |event| viewer.filter(|it| it.statistics = event_target_checked(&event))
             />
-            {format!("Statistics ({})", grouped(viewer.opened.read().statistics))}
+            {move || format!("Statistics ({})", grouped(viewer.contents().statistics))}
         </label>
     }
     .into_any()
@@ -141,7 +150,7 @@ fn thread(viewer: Viewer) -> AnyView {
     let choices = Signal::derive(move || {
         let layout = layout.read();
         let tracks = (0..).zip(&layout.tracks).filter(|(_, it)| {
-            matches!(it.role, Role::Thread | Role::Async)
+            matches!(it.role, Role::Thread | Role::Sampled | Role::Async)
                 && it.frames > 0
                 && it.side.is_none_or(|side| side == viewer.comparing.side.get())
         });

@@ -71,7 +71,7 @@ fn about_frame(glance: Glance, unit: Unit) -> impl IntoView {
     let length = duration
         .map_or_else(|| format!("Instant at {}", unit.exact(start)), |ticks| unit.brief(ticks));
     let own = self_time
-        .filter(|_| unit.is_time() && self_time != duration)
+        .filter(|_| unit.is_measure() && self_time != duration)
         .map(|ticks| format!(" · self {}", unit.brief(ticks)));
     let calls = count.map(|count| format!(" · {}", counted(count, "call", "calls")));
     let (length, own, calls) = movement.map_or((length, own, calls), |it| {

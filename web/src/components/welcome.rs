@@ -30,8 +30,9 @@ const EXAMPLES: [(&str, &str, &str); 4] = [
 
 #[component]
 pub(super) fn Welcome(session: Session, pick: Callback<Purpose>) -> impl IntoView {
-    let follow =
-        move |source| session.follow(Ok(Link::new(vec![source], None, Default::default())));
+    let follow = move |source| {
+        session.follow(Ok(Link::new(vec![source], Default::default(), Default::default())))
+    };
     let recent = move |Recent { id, name, blob }| {
         let source = Source::new(Place::File, id, Some(&name));
         view! {
@@ -72,7 +73,8 @@ pub(super) fn Welcome(session: Session, pick: Callback<Purpose>) -> impl IntoVie
             <p>"See where the time went and what the optimizer decided. Nothing leaves your browser unless you share it."</p>
             <button class="button primary" on:click=move |_| pick.run(Purpose::Replace)>"Choose a file"</button>
             <p class="muted">
-                "Reads Trace Event JSON (Chromium, PyTorch, JAX, ONNX Runtime, VizTracer, MegEngine, tracing-chrome and more), Vortex traces, libjay explain text, and LLVM and vize remarks: plain, gzipped or in a zip. Several files go on one timeline."
+                "Reads Trace Event JSON and Perfetto traces; Vortex, libjay, LLVM and vize decisions; DuckDB and PostgreSQL plans; \
+                and Firefox, V8, speedscope, pprof, perf, folded and OTLP profiles. They may be compressed, and several go on one timeline."
             </p>
             <h2>"Or open an example"</h2>
             <ul class="examples">{EXAMPLES.into_iter().map(example).collect_view()}</ul>

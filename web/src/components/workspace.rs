@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use flamewalk_protocol::{ChartId, FirstView};
+use flamewalk_protocol::ChartId;
 use leptos::ev;
 use leptos::prelude::*;
 use leptos_use_event_listener::use_event_listener;
@@ -57,7 +57,7 @@ pub(super) fn Workspace(session: Session, screen: Screen, trace: Rc<OpenTrace>) 
         <Toolbar session viewer screen />
         <main class="workspace">
             <div class="view" role="tabpanel" aria-label=move || tab.get().title()>
-                <Show when=move || tab.get() != Tab::Compare && (!tab.get().is_list() || viewer.opened.read().first_view == FirstView::Timeline)>
+                <Show when=move || tab.get() != Tab::Compare && (!tab.get().is_list() || viewer.opened.read().first_view.is_chart())>
                     <Overview viewer screen />
                 </Show>
                 <Show when=move || tab.get() == Tab::Timeline><FlameChart viewer id=ChartId::Timeline screen /></Show>

@@ -149,7 +149,7 @@ impl Viewer {
                 self.functions.choose(Some(function));
             }
             Command::List(action) => {
-                self.list_in_use().into_iter().for_each(|list| list.act(action))
+                self.list_in_use().into_iter().for_each(|list| list.act(action.clone()))
             }
             Command::ShowSelection if timeline.selected.read().is_some() => {
                 self.show(Tab::Timeline)

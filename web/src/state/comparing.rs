@@ -34,6 +34,15 @@ impl Viewer {
         side.filter(|_| self.tab.get() != Tab::Compare).unwrap_or(&opened).clone()
     }
 
+    /// How many each has under the filters, as `39 → 41`.
+    pub(crate) fn frames_of_runs(self) -> String {
+        let layout = self.timeline().layout.read();
+        let count = |side| {
+            layout.tracks.iter().filter(|it| it.side == Some(side)).map(|it| it.frames).sum()
+        };
+        [Side::Before, Side::After].map(|side| flamewalk_protocol::grouped(count(side))).join(" → ")
+    }
+
     /// The selection goes over to its partner.
     pub(super) fn show_side(self, side: Side) {
         let timeline = self.timeline();

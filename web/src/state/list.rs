@@ -70,10 +70,10 @@ impl List {
     /// It does nothing while the list is being replaced.
     pub(crate) fn act(self, action: ListAction) {
         if !untrack(|| self.is_replaced()) {
-            self.line.ask(Query::List(self.id, action, self.wanted.get_value()));
             self.owed
                 .write()
                 .push_back(!matches!(action, ListAction::Look | ListAction::Toggle(Some(_))));
+            self.line.ask(Query::List(self.id, action, self.wanted.get_value()));
         }
     }
 

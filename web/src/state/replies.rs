@@ -147,6 +147,7 @@ impl Viewer {
             group: 0,
             role: Role::Merged,
             side: None,
+            is_summed: false,
             frames: 0,
             marks: 0,
             rows,

@@ -1,11 +1,11 @@
 //! A viewer's state as a link holds it, and the way back from that.
 
 use flamewalk_protocol::{
-    ChartId, Chosen, DecisionQuery, Edge, Goal, Outcome, Side, Sort, Tab, Tracks, View,
+    ChartId, Chosen, DecisionQuery, Edge, Goal, ListAction, Outcome, Side, Sort, Tab, Tracks, View,
 };
 use leptos::prelude::*;
 
-use super::{Chart, Framing, Viewer};
+use super::{Chart, Framing, List, Subject, Viewer};
 use crate::chart::shelf::Shelf;
 use crate::chart::viewport::Viewport;
 use crate::paint::Colouring;
@@ -37,6 +37,7 @@ impl Viewer {
             (Some(sort.column).filter(|&it| it != Sort::default().column), sort.reversed);
         view.grouping =
             Some(query.grouping).filter(|&it| it != DecisionQuery::first(&opened).grouping);
+        view.group_order = Some(query.order).filter(|&it| it != DecisionQuery::default().order);
         view.outcomes = (query.listed != DecisionQuery::default().listed)
             .then(|| Outcome::ALL.into_iter().filter(|&it| query.listed[it as usize]).collect());
         view.side = Some(comparing.side.get()).filter(|&side| side == Side::Before);
@@ -58,6 +59,9 @@ impl Viewer {
             (chosen.instant, chosen.at) =
                 details.path.is_none().then_some((glance.function.name, glance.start)).unzip();
             chosen.frame = details.path;
+        }
+        if let Subject::Group(group) = &*self.subject.read() {
+            chosen.group = Some(group.name.clone());
         }
         let node = graph.and_then(|graph| graph.selected.get());
         chosen.node = node.map(|it| {
@@ -108,7 +112,7 @@ impl Viewer {
                 .outcomes
                 .as_ref()
                 .map_or(first.listed, |listed| Outcome::ALL.map(|it| listed.contains(&it))),
-            ..first
+            order: view.group_order.unwrap_or(first.order),
         });
         comparing.side.set(view.side.filter(|_| !opened.sides.is_empty()).unwrap_or_default());
         comparing.is_differential.set(view.is_differential);
@@ -142,6 +146,7 @@ impl Viewer {
                     is_busy(self.timeline())
                         || graph.is_some_and(is_busy)
                         || self.comparison.is_pending()
+                        || self.list_in_use().is_some_and(List::is_pending)
                 }
             };
             if !is_waiting {
@@ -176,6 +181,9 @@ impl Viewer {
             }
             Stage::Window => {
                 graph.inspect(|&graph| set_window(graph, view.graph_window));
+                if let Some((list, name)) = self.list_in_use().zip(view.chosen.group.clone()) {
+                    list.act(ListAction::Find(name));
+                }
                 let is_lost =
                     |is_wanted: bool, chart: Chart| is_wanted && chart.selected.read().is_none();
                 if is_lost(track.is_some(), timeline)

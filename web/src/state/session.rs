@@ -11,7 +11,7 @@ use flamewalk_protocol::{Open, Opened, Progress, Reply, Request, Reshaped, View}
 use leptos::prelude::*;
 
 use super::recents::Recents;
-use super::{Purpose, Sources, Viewer};
+use super::{Purpose, Sources, Tab, Viewer};
 use crate::browser::worker::{Worker, fetch_all_readers};
 use crate::wording;
 
@@ -152,6 +152,13 @@ impl Session {
 
     pub(crate) fn swap(self) {
         self.open(untrack(|| self.sources()).swapped());
+    }
+
+    /// Reads the files again. Only the tab is kept, since the axis is another.
+    pub(crate) fn weigh_by(self, sample_type: String, tab: Tab) {
+        let (mut sources, mut view) = (untrack(|| self.sources()), View::default());
+        (sources.reading.sample_type, view.tab) = (Some(sample_type), Some(tab));
+        self.open_at(sources, view);
     }
 
     /// Of the last trace that loaded whole.

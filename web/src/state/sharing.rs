@@ -44,24 +44,36 @@ pub(crate) struct Sharing {
     /// In seconds, or empty.
     pub(crate) lifetime: RwSignal<String>,
     pub(crate) made: RwSignal<Option<Made>>,
-    /// The address and secret of each upload since the dialog was opened.
-    pub(crate) uploads: RwSignal<Vec<(String, String)>>,
+    pub(crate) uploads: RwSignal<Vec<Upload>>,
     what: StoredValue<(Sources, View), LocalStorage>,
 }
 
+#[derive(Clone, PartialEq)]
+pub(crate) struct Upload {
+    server: String,
+    id: String,
+    secret: String,
+}
+
+impl Upload {
+    pub(crate) fn command_to_delete(&self) -> String {
+        format!("flamewalk unshare {} --server {}", self.secret, self.server)
+    }
+}
+
 impl Sharing {
-    pub(crate) fn new(sources: Sources, view: View) -> Sharing {
+    pub(crate) fn new(sources: Sources, view: View, uploads: RwSignal<Vec<Upload>>) -> Sharing {
         let sharing = Sharing {
             viewer: RwSignal::new(address::page()),
             server: RwSignal::default(),
             token: RwSignal::default(),
             lifetime: RwSignal::default(),
             made: RwSignal::default(),
-            uploads: RwSignal::default(),
+            uploads,
             what: StoredValue::new_local((sources, view)),
         };
         spawn_local(async move {
-            let text = async { host::text(&host::site_file("config.json").await?).await }.await;
+            let text = host::config().await;
             let config =
                 text.ok().and_then(|text| js_sys::JSON::parse(&text).ok()).unwrap_or_default();
             for (name, setting) in sharing.settings() {
@@ -113,7 +125,7 @@ impl Sharing {
             [self.viewer, self.server, self.token, self.lifetime]
                 .map(|it| it.get_untracked().trim().to_owned());
         spawn_local(async move {
-            let link = |files: Vec<Source>| Link::new(files, sources.format.clone(), view.clone());
+            let link = |files: Vec<Source>| Link::new(files, sources.reading.clone(), view.clone());
             let made = async {
                 let viewer = Url::new(&viewer).map_err(|_| "the viewer's address is no whole address, such as https://example.org/flamewalk/");
                 match way {
@@ -190,7 +202,9 @@ impl Sharing {
                 .as_string()
                 .zip(text_of(&receipt, "secret"))
                 .ok_or("that is no flamewalk server. Check its address")?;
-            self.uploads.try_update(|uploads| uploads.push((format!("{route}/{id}"), secret)));
+            self.uploads.try_update(|uploads| {
+                uploads.push(Upload { server: server.href(), id: id.clone(), secret })
+            });
             shares.push(moved(file, Place::Share, id));
         }
         Ok(shares)
@@ -199,12 +213,15 @@ impl Sharing {
     pub(crate) fn delete_uploads(self) {
         let uploads = self.uploads.get_untracked();
         spawn_local(async move {
-            for (url, secret) in uploads {
-                if let Err(cause) = host::request(("DELETE", &url), &secret, None, |_| true).await {
+            for upload in uploads {
+                let url = format!("{}{SHARES}/{}", upload.server, upload.id);
+                if let Err(cause) =
+                    host::request(("DELETE", &url), &upload.secret, None, |_| true).await
+                {
                     self.made.try_set(Some(Made::Failed(wording::sentence(&cause))));
                     return;
                 }
-                self.uploads.try_update(|uploads| uploads.retain(|it| it.0 != url));
+                self.uploads.try_update(|uploads| uploads.retain(|it| *it != upload));
             }
             self.made.try_set(Some(Made::Done("Deleted. The link works no longer.".to_owned())));
         });

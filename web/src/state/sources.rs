@@ -2,7 +2,7 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use flamewalk_protocol::{Input, Link, Open, Place, Side, Source, View, bundle};
+use flamewalk_protocol::{Input, Link, Open, Place, Reading, Side, Source, View, bundle};
 use web_sys::{Blob, FileList};
 
 use super::recents::Recents;
@@ -11,7 +11,7 @@ use crate::browser::{address, host};
 #[derive(Clone, Default)]
 pub(crate) struct Sources {
     pub(super) files: Vec<File>,
-    pub(super) format: Option<String>,
+    pub(super) reading: Reading,
 }
 
 /// With neither a blob nor an address, it is on someone else's disk.
@@ -42,11 +42,14 @@ impl Sources {
             (0..list.length()).filter_map(|at| list.get(at)).map(file).collect();
         // Browsers list them in no particular order.
         files.sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
-        Sources { files, format: None }
+        Sources { files, reading: Reading::default() }
     }
 
     pub(crate) fn of_blob(name: &str, blob: Blob) -> Sources {
-        Sources { files: vec![File::local(name, js_sys::Math::random(), blob)], format: None }
+        Sources {
+            files: vec![File::local(name, js_sys::Math::random(), blob)],
+            reading: Reading::default(),
+        }
     }
 
     pub(super) async fn of_link(link: &Link, recents: Recents) -> Result<Sources, String> {
@@ -69,7 +72,7 @@ impl Sources {
             let name = source.name.clone().or(own_name).unwrap_or("shared trace".to_owned());
             files.push(File { source: source.clone(), name, blob, url: url.map(|it| it.href()) });
         }
-        Ok(Sources { files, format: link.format.clone() })
+        Ok(Sources { files, reading: link.reading.clone() })
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -121,7 +124,7 @@ impl Sources {
     pub(crate) fn with(mut self, purpose: Purpose, new: Sources) -> Sources {
         match purpose {
             Purpose::Replace => return new,
-            Purpose::Add => self.format = None,
+            Purpose::Add => self.reading = Reading::default(),
             Purpose::Compare if self.is_pair() => {
                 self.files.retain(|file| file.source.side == Side::Before)
             }
@@ -146,7 +149,7 @@ impl Sources {
         };
         Open {
             inputs: self.files.iter().map(input).collect(),
-            format: self.format.clone(),
+            reading: self.reading.clone(),
             alignment: None,
         }
     }
@@ -158,13 +161,13 @@ impl Sources {
     pub(super) fn link(&self, view: View) -> Link {
         Link::new(
             self.files.iter().map(|file| file.source.clone()).collect(),
-            self.format.clone(),
+            self.reading.clone(),
             view,
         )
     }
 
     pub(super) fn are_those_of(&self, link: &Link) -> bool {
-        self.files.iter().map(|file| &file.source).eq(&link.sources) && self.format == link.format
+        self.files.iter().map(|file| &file.source).eq(&link.sources) && self.reading == link.reading
     }
 }
 

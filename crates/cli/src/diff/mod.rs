@@ -29,6 +29,9 @@ pub(crate) struct Options {
     /// Read the inputs as this format, rather than telling it from their content
     #[arg(long, value_parser = one_of(FORMATS, |format| format.id))]
     format: Option<&'static Format>,
+    /// Weigh profiles' samples by this
+    #[arg(long, value_name = "TYPE")]
+    sample_type: Option<String>,
     /// In folders, compare only the files whose names end so, such as .opt.yaml
     #[arg(long, value_name = "ENDING", default_value = "", hide_default_value = true)]
     suffix: String,
@@ -120,9 +123,18 @@ fn failures(options: &Options, report: &Report) -> Result<Vec<String>> {
         gates.into_iter().filter(|(gate, count, ..)| *count > 0 && options.fail_on.contains(gate));
     let mut failures: Vec<String> =
         failed.map(|(_, count, one, many)| counted(count as u64, one, many)).collect();
+    if failures.is_empty() && lost > 0 && !options.fail_on.is_empty() {
+        let lost = counted(lost as u64, "optimization is", "optimizations are");
+        terminal::tell(
+            "warning",
+            &format!(
+                "{lost} lost without being seen to decline. To fail on that, use --fail-on lost"
+            ),
+        );
+    }
     if let Some(allowed) = options.fail_if_slower {
         let times = report.brief.times.context(
-            "--fail-if-slower needs two runs with times, and these have none. Use --fail-on",
+            "--fail-if-slower needs times on both sides: of two files, or of a file that both folders have. For decisions, use --fail-on",
         )?;
         if (times[1] - times[0]) as f64 * 100.0 > times[0] as f64 * allowed {
             let change = percent_change(times).unwrap_or("up from nothing".to_owned());

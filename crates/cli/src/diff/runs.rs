@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use flamewalk_engine::{Engine, Report};
+use flamewalk_engine::{Engine, Report, Wishes};
 use flamewalk_protocol::Change;
 use walkdir::WalkDir;
 
@@ -13,9 +13,9 @@ use crate::input::{self, display_name};
 
 pub(super) fn compare(options: &Options, compare: impl Fn(Engine) -> Report) -> Result<Report> {
     let paths = [&options.before, &options.after];
-    let open = |path: &Path| {
-        input::load(&[path.to_owned()], options.format).map(|run| (display_name(path), run))
-    };
+    let wishes = Wishes { format: options.format, sample_type: options.sample_type.clone() };
+    let open =
+        |path: &Path| input::load(&[path.to_owned()], &wishes).map(|run| (display_name(path), run));
     match paths.map(|path| path.is_dir()) {
         [false, false] => {
             ensure!(

@@ -175,8 +175,11 @@ async fn upload(
         });
     }
     writer.shutdown().await.map_err(|error| Refusal::of_store(&error))?;
-    let link =
-        Link::new(vec![Source::new(Place::Share, id.to_string(), None)], None, Default::default());
+    let link = Link::new(
+        vec![Source::new(Place::Share, id.to_string(), None)],
+        Default::default(),
+        Default::default(),
+    );
     Ok((
         StatusCode::CREATED,
         Json(Receipt {

@@ -11,7 +11,7 @@ use foldhash::fast::FixedState;
 use super::Portion;
 use crate::slices::{SLICE, pause};
 use crate::stems::stem;
-use crate::{Forest, FrameId, Layer, Spot, Track};
+use crate::{Flags, Forest, FrameId, Layer, Spot, Track};
 
 /// How many inserted siblings in a row are recognised. Beyond it they pair in order.
 const LOOKAHEAD: usize = 64;
@@ -62,7 +62,9 @@ fn pair_tracks(portion: &Portion) -> Vec<[u32; 2]> {
         tracks.retain(|&(index, it)| {
             portion.view.trace().side(index) == side && !it.frames.is_empty()
         });
-        tracks.sort_by_key(|(_, track)| (track.name.len(), &track.name));
+        // The threads of a pool may share a name, and get their ids in any order.
+        let start = |track: &Track| track.frames[FrameId::at(0, 0)].window().start;
+        tracks.sort_by_key(|(_, track)| (track.name.len(), &track.name, start(track)));
         tracks
     });
     let (mut pairs, mut is_paired) = (Vec::new(), vec![false; portion.view.trace().tracks().len()]);
@@ -97,11 +99,23 @@ async fn pair_frames(portion: &Portion, tracks: [u32; 2]) -> [Table<FrameId>; 2]
         siblings: Default::default(),
         pending: Vec::new(),
     };
-    pass.pair(tracks.map(|track| portion.children(track, None).into_iter()));
+    pass.pair(tracks.map(|track| {
+        portion.children(track, None).into_iter().map(move |root| unwrapped(portion, track, root))
+    }));
     while pass.advance() {
         pause().await;
     }
     pass.partners
+}
+
+fn unwrapped(portion: &Portion, track: u32, root: FrameId) -> FrameId {
+    let forest = portion.view.frames(track);
+    let is_wrapper =
+        |id: FrameId| portion.labels().traits(forest[id].label).flags.contains(Flags::WRAPPER);
+    let inwards = std::iter::successors(Some(root), |&id| {
+        forest.children(id).next().filter(|_| is_wrapper(id))
+    });
+    inwards.last().unwrap_or(root)
 }
 
 struct Pass<'a> {

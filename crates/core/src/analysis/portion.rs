@@ -47,12 +47,14 @@ impl Portion {
         self.tracks.iter().map(|&index| (index, &self.view.trace().tracks()[index as usize]))
     }
 
-    /// Async spans lie over the threads' work, so they stand for the whole only if there is none.
+    /// Samples and async spans lie over the threads' work, so they stand for the whole only if there is none.
     pub fn main_origin(&self) -> Origin {
-        let has_threads = self.tracks().any(|(index, track)| {
-            track.origin() == Origin::Sync && !self.view.frames(index).is_empty()
-        });
-        if has_threads { Origin::Sync } else { Origin::Async }
+        let occurs = |origin: &Origin| {
+            self.tracks().any(|(index, track)| {
+                track.origin() == *origin && !self.view.frames(index).is_empty()
+            })
+        };
+        [Origin::Sync, Origin::Sampled].into_iter().find(occurs).unwrap_or(Origin::Async)
     }
 
     /// With those that are under the minimum duration.

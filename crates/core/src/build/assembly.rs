@@ -57,6 +57,7 @@ impl TraceBuilder {
             clock: self.clock.filter(fits),
             resolution: self.resolution,
             repeats: self.repeats,
+            sample_types: self.sample_types,
             has_tracks: !tracks.is_empty(),
             events: 0..self.notes.events(),
         };
@@ -100,12 +101,16 @@ fn assemble(
         group: 0,
         source: 0,
         role,
+        is_summed: draft.heading.is_summed,
         frames,
         marks: Forest::default(),
         samples: Series::default(),
     };
     let overflow = track(format!("{id}/overflow"), Role::Overflow, misfits);
-    let mut own = track(id.to_owned(), draft.role, frames);
+    let mut own = match draft.heading.sampled_id.clone() {
+        Some(id) => track(id, Role::Sampled, frames),
+        None => track(id.to_owned(), draft.role, frames),
+    };
     own.marks = Forest::from_lanes([marks]);
     own.samples = Series::from_sorted(take(&mut draft.samples).into_sorted());
     [own, overflow]

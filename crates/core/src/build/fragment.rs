@@ -120,5 +120,7 @@ impl Heading {
         self.name = later.name.or(self.name.take());
         self.subtitle = later.subtitle.or(self.subtitle.take());
         self.sort_index = later.sort_index.or(self.sort_index);
+        self.sampled_id = later.sampled_id.or(self.sampled_id.take());
+        self.is_summed |= later.is_summed;
     }
 }

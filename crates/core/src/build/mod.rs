@@ -57,6 +57,7 @@ pub struct TraceBuilder {
     clock: Option<i64>,
     resolution: Option<Resolution>,
     repeats: Tally,
+    sample_types: Vec<String>,
     groups: Vec<Heading>,
     group_keys: Interner,
     tracks: Vec<TrackDraft>,
@@ -79,11 +80,22 @@ struct Heading {
     name: Option<String>,
     subtitle: Option<String>,
     sort_index: Option<i64>,
+    is_summed: bool,
+    /// The id of the sampled track that it stands for, in a format that has only threads.
+    sampled_id: Option<String>,
 }
 
 impl Heading {
     fn new(default_name: String, rank: u64) -> Heading {
-        Heading { default_name, rank, name: None, subtitle: None, sort_index: None }
+        Heading {
+            default_name,
+            rank,
+            name: None,
+            subtitle: None,
+            sort_index: None,
+            is_summed: false,
+            sampled_id: None,
+        }
     }
 
     fn title(&self) -> String {
@@ -115,6 +127,7 @@ impl TraceBuilder {
             clock: None,
             resolution: None,
             repeats: Tally::default(),
+            sample_types: Vec::new(),
             groups: Vec::new(),
             group_keys: Interner::default(),
             tracks: Vec::new(),
@@ -141,6 +154,11 @@ impl TraceBuilder {
     /// What the producer was asked to record.
     pub fn set_resolution(&mut self, resolution: Resolution) {
         self.resolution = Some(resolution);
+    }
+
+    /// See [`Source::sample_types`](crate::Source::sample_types).
+    pub fn set_sample_types(&mut self, chosen_first: Vec<String>) {
+        self.sample_types = chosen_first;
     }
 
     /// Counts a decision that has no frame of its own, being just like one that has.
@@ -189,6 +207,10 @@ impl TraceBuilder {
         self.track_ids.find(id).map(TrackId)
     }
 
+    pub fn track_name(&self, track: TrackId) -> String {
+        self.tracks[track.0 as usize].heading.title()
+    }
+
     pub fn rename_group(&mut self, group: GroupId, name: String) {
         self.groups[group.0 as usize].name = Some(name);
     }
@@ -210,6 +232,16 @@ impl TraceBuilder {
     /// Lower goes first. It is 0 until set.
     pub fn sort_track(&mut self, track: TrackId, sort_index: i64) {
         self.draft(track).heading.sort_index = Some(sort_index);
+    }
+
+    /// See [`Track::is_summed`](crate::Track::is_summed).
+    pub fn mark_as_summed(&mut self, track: TrackId) {
+        self.draft(track).heading.is_summed = true;
+    }
+
+    /// For a thread that an export has made of a sampled track with this id.
+    pub fn mark_as_sampled(&mut self, track: TrackId, id: String) {
+        self.draft(track).heading.sampled_id = Some(id);
     }
 
     /// The number of an async family or a flow, from all that tells it from the others.

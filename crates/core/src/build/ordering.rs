@@ -1,6 +1,7 @@
 //! The order in which groups and tracks are shown.
 
 use super::{Heading, TrackDraft};
+use crate::Role;
 
 /// A track or group is quiet if the busiest track has this many times its frames.
 const QUIET: usize = 25;
@@ -28,7 +29,7 @@ pub(super) fn display_order(
         (
             place(&groups[group], group_frames[group]),
             group,
-            track.role,
+            if track.role == Role::Sampled { Role::Thread } else { track.role },
             place(&track.heading, frames[number]),
         )
     });

@@ -19,6 +19,11 @@ impl Comparison {
     /// only what the second lacks.
     pub(crate) fn tint(&self, spot: Spot) -> (Tint, Option<i64>) {
         let view = &self.portion.view;
+        let difference =
+            self.decisions.changed.get(&spot).map(|&at| &self.decisions.differences[at]);
+        if difference.is_some_and(|it| it.is_lost && it.spot() == spot) {
+            return (Tint::MuchWorse, None);
+        }
         let [Some(before), Some(after)] = self.pair(spot) else {
             return (if spot.layer == Layer::Frames { Tint::Other } else { Tint::Same }, None);
         };
@@ -29,9 +34,7 @@ impl Comparison {
             _ if spot == before => (Tint::Same, None),
             Some(Change::Regressed) => (Tint::MuchWorse, None),
             Some(Change::Improved) => (Tint::MuchBetter, None),
-            change if change.is_some() || self.decisions.changed.contains_key(&spot) => {
-                (Tint::Other, None)
-            }
+            change if change.is_some() || difference.is_some() => (Tint::Other, None),
             // Fewer steps are no better, but where a loss is should show from afar.
             _ if view.trace().unit() == flamewalk_core::Unit::Steps => {
                 let has_loss =

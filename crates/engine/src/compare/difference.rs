@@ -134,6 +134,12 @@ impl Difference {
         });
         let mut what = match (self.tallies, outcomes, self.spots[0]) {
             (Some(tallies), ..) => spell_tallies(tallies),
+            // One step of a plan has taken the place of another.
+            (_, [_, Some(_)], Some(before))
+                if own.pass.is_none() && portion.labels().name(label(before)) != name =>
+            {
+                format!("{} → {name}", portion.labels().name(label(before)))
+            }
             (_, _, Some(before)) if self.change == Change::Reargued => {
                 let arguments =
                     differing_arguments([&describer.frame(&portion.view[before]), &own]);

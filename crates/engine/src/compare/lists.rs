@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use flamewalk_core::Spot;
 use flamewalk_formats::Describer;
-use flamewalk_protocol::{Change, Measure, RowContent};
+use flamewalk_protocol::{Change, ChangeLine, Measure, RowContent};
 
 use super::Comparison;
+use super::difference::Difference;
 use crate::lists::{Node, Tree};
 use crate::search::Searched;
 use crate::{Engine, vocabulary};
@@ -24,10 +25,17 @@ impl Listing {
         comparison: Arc<Comparison>,
         only: Option<Change>,
         search: Option<&Searched>,
+        describer: &mut Describer,
     ) -> Listing {
-        let is_found = |spot: &Spot| search.is_none_or(|it| it.matches.contains(*spot));
+        let mut is_found = |difference: &Difference, search: &Searched| {
+            let ChangeLine { name, subject, place, what, .. } =
+                difference.line(&comparison.portion, describer, String::new);
+            difference.spots.iter().flatten().any(|&spot| search.matches.contains(spot))
+                || [name, place, what].iter().chain(&subject).any(|text| search.is_in(text))
+        };
         let listed = (0..).zip(&comparison.decisions.differences).filter(|(_, it)| {
-            only.is_none_or(|only| only == it.change) && it.spots.iter().flatten().any(is_found)
+            only.is_none_or(|only| only == it.change)
+                && search.is_none_or(|search| is_found(it, search))
         });
         Listing { items: listed.map(|(place, _)| place).collect(), comparison, is_of_names: false }
     }

@@ -8,7 +8,8 @@ mod aligned;
 mod contrast;
 mod counted;
 mod difference;
-pub(crate) mod lists;
+mod findings;
+mod lists;
 mod markdown;
 mod matching;
 mod names;
@@ -25,6 +26,7 @@ use flamewalk_protocol::{Compared, Opened};
 
 pub use self::difference::Acceptance;
 use self::difference::Difference;
+pub(crate) use self::findings::{Compare, Findings};
 use self::names::NameRow;
 pub(crate) use self::names::movement;
 pub use self::report::{Entry, Report};
@@ -33,7 +35,7 @@ use crate::{Engine, vocabulary};
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum CompareError {
-    #[error("{before} and {after} cannot be compared. Choose two runs of one producer")]
+    #[error("the runs {before} and {after} cannot be compared. Choose two of one producer")]
     Unlike { before: String, after: String },
     #[error("the two runs are over the limit of {MAX_EVENTS} events. Compare a piece of each")]
     TooManyEvents,
@@ -46,6 +48,7 @@ pub(crate) struct Runs {
     pub(crate) opened: Vec<Opened>,
     /// Only one was recorded with attempts, so they are hidden.
     pub(crate) is_executed_only: bool,
+    pub(crate) compare: Compare,
 }
 
 impl Engine {
@@ -80,7 +83,7 @@ impl Engine {
             )
         }));
         Ok(Engine {
-            runs: Some(Runs { names, opened, is_executed_only }),
+            runs: Some(Runs { names, opened, is_executed_only, compare: findings::COMPARE }),
             skipped,
             ..Engine::new(trace, formats)
         })

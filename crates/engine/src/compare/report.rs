@@ -199,11 +199,11 @@ impl Report {
         entries
     }
 
-    /// The timed names that moved, the greatest change of self time first.
+    /// The names that moved, in anything but steps, the greatest change of self time first.
     pub fn moved_names(&self) -> Vec<&Entry<NameChange>> {
         let mut entries: Vec<_> = self.functions.iter().collect();
         entries.retain(|Entry { unit, it, .. }| {
-            unit.is_time() && it.movement.0[0] != it.movement.0[1]
+            unit.is_measure() && it.movement.0[0] != it.movement.0[1]
         });
         entries.sort_by_key(|entry| std::cmp::Reverse(entry.it.movement.size(Measure::SelfTime)));
         entries

@@ -167,6 +167,10 @@ impl Tree for Groups {
         BuildHasherDefault::<DefaultHasher>::new().hash_one(&self.groups[group as usize].0.name)
     }
 
+    fn named(&self, name: &str) -> Option<Node> {
+        self.groups.iter().position(|(group, _)| group.name == name).map(|at| Node::Item(at as u32))
+    }
+
     fn starts_open(&self, _: Node, _: &mut Describer) -> bool {
         self.are_open
     }

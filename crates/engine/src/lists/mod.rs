@@ -36,6 +36,10 @@ pub(crate) trait Tree {
         0
     }
 
+    fn named(&self, _: &str) -> Option<Node> {
+        None
+    }
+
     /// Whether a node is open unless the user has said otherwise.
     fn starts_open(&self, _: Node, _: &mut Describer) -> bool {
         false
@@ -151,6 +155,11 @@ impl Editor<'_, '_> {
             (ListAction::Look, _) | (ListAction::Toggle(None), None) => {}
             (ListAction::FollowSelection, _) => {
                 self.follow(selected);
+                return false;
+            }
+            (ListAction::Find(name), _) => {
+                let node = self.tree.named(&name);
+                *self.cursor = self.descend(node.into_iter(), false);
                 return false;
             }
             (ListAction::Leave, _) => *self.cursor = None,

@@ -313,3 +313,27 @@ fn a_trace_never_differs_from_itself_and_swapping_mirrors() {
         }
     }
 }
+
+#[test]
+fn threads_of_one_name_pair_by_their_starts_not_their_ids() {
+    let run = |tids: [u32; 2]| {
+        let thread = |(tid, name, ts): (u32, &str, u32)| {
+            [
+                json!({"ph": "M", "name": "thread_name", "tid": tid, "args": {"name": "pool"}}),
+                json!({"ph": "X", "name": name, "tid": tid, "ts": ts, "dur": 5}),
+            ]
+        };
+        (
+            String::new(),
+            open(json!([(tids[0], "a", 0), (tids[1], "b", 1)].map(thread).concat()).to_string()),
+        )
+    };
+    let mut both = Engine::beside([run([1, 2]), run([9, 8])]).unwrap();
+    crate::support::study(&mut both, Default::default(), flamewalk_protocol::Question::Compare);
+    let track = both.layout().tracks[0].id.clone();
+    let selected = crate::support::select(
+        &mut both,
+        flamewalk_protocol::Goal::Frame { track, path: "a".into() },
+    );
+    assert!(selected.unwrap().contrast.unwrap().frames.iter().all(Option::is_some));
+}

@@ -58,13 +58,13 @@ fn refusals_name_the_cause_and_the_place() {
     let checksum = corrupt.len() - 8;
     corrupt[checksum] ^= 1;
     let cases: [(&[u8], &str); 13] = [
-        (b"\xfd7zXZ\0\0", "the file is binary"),
+        (b"\x7fELF\x02\x01\0\0", "the file is binary"),
         (br#"[{"ph": "M"}, {"ph": "X"}]"#, "byte 14: this event has no usable time"),
         (&bomb, "expands by more than the limit of 200 times"),
         (b"", "the file is empty"),
         (b" \r\n\n", "the file is empty"),
         (b"\n\nname,ts\n1,2", r#"line 3 starts with "name,ts", which is no format"#),
-        (&corrupt, "the gzip data is damaged"),
+        (&corrupt, "the compressed data is damaged"),
         (
             b"{\n  traceEvents: []}",
             r#"line 2, byte 4: expected a key in double quotes, found "traceEvents: []}""#,

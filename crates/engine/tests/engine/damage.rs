@@ -7,14 +7,9 @@ use crate::support::*;
 #[test]
 fn cut_and_corrupted_fixtures_read_the_same_in_any_chunks() {
     let mut rng = fastrand::Rng::with_seed(7);
-    let folders = ["reported", "vortex", "jay", "vize", "llvm"]
-        .map(|folder| fs::read_dir(fixtures().join(folder)).unwrap());
-    let mut paths: Vec<_> =
-        folders.into_iter().flatten().map(|entry| entry.unwrap().path()).collect();
-    paths.sort();
-    for path in paths {
-        let original = fs::read(&path).unwrap();
-        for _ in 0..25 {
+    for (path, _) in samples_in(&fixtures()) {
+        let original = unpacked(&path);
+        for _ in 0..if original.len() < 30_000 { 25 } else { 4 } {
             let mut bytes = original.clone();
             for _ in 0..rng.usize(1..4) {
                 let from = rng.usize(..=bytes.len());
@@ -30,7 +25,8 @@ fn cut_and_corrupted_fixtures_read_the_same_in_any_chunks() {
             // An error quotes the text that had arrived, which depends on the chunks.
             assert!(
                 trickled.ok() == everything(&*bytes).ok(),
-                "{}",
+                "{}: {}",
+                path.display(),
                 String::from_utf8_lossy(&bytes)
             );
         }

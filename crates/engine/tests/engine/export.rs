@@ -45,6 +45,8 @@ fn whole_traces_round_trip() {
         "reported/async-local-ids.json",
         "reported/truncated-object.json",
         "reported/overlap-partial.json",
+        "profiles/v8-chunks.json",
+        "profiles/py-spy-pipeline.folded.gz",
     ]
     .map(|file| fixtures().join(file));
     let corpus = corpus("trace-event").into_iter().flat_map(|folder| fs::read_dir(folder).unwrap());
@@ -89,4 +91,37 @@ fn the_frozen_version_1_export_opens() {
         columns(&frames[2..], &["kind", "outcome", "start"]),
         "rule applied 2, rule applied 3"
     );
+}
+
+#[test]
+fn each_export_holds_every_total() {
+    for file in [
+        "python-json-dump.json",
+        "profiles/node-http.cpuprofile.gz",
+        "profiles/otlp-checkout.json.gz",
+        "plans/postgres-15-cte.json.gz",
+        "vortex/recursive.attempts.txt",
+    ] {
+        let (original, mut evented, mut folded) = (fixture(file), Vec::new(), Vec::new());
+        original.export_speedscope(&FrameQuery::default(), &mut evented).unwrap();
+        original.export_folded(&FrameQuery::default(), &mut folded).unwrap();
+        let sorted = |engine: &Engine| {
+            let mut rows: Vec<_> = frames(engine)
+                .chunks(1)
+                .map(|it| columns(it, &["name", "depth", "duration", "self"]))
+                .collect();
+            rows.sort();
+            rows
+        };
+        assert_eq!(sorted(&open(evented)), sorted(&original), "{file}");
+        assert_eq!(sorted(&exported(&original, |_| {})), sorted(&original), "{file}");
+        let (before, after) = (frames(&original), frames(&open(folded)));
+        for name in before
+            .iter()
+            .map(|it| it["name"].as_str().unwrap())
+            .collect::<std::collections::HashSet<_>>()
+        {
+            assert_eq!(totals(&after, name)[1..], totals(&before, name)[1..], "{name} in {file}");
+        }
+    }
 }

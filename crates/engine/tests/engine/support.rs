@@ -188,3 +188,87 @@ pub(crate) fn assert_saving_does_not_matter(text: &str) {
     }
     assert_chunks_do_not_matter(text.as_bytes(), "as it is");
 }
+
+/// A gzipped file's content, or any other as it is.
+pub(crate) fn unpacked(path: &Path) -> Vec<u8> {
+    let (bytes, mut content) = (fs::read(path).unwrap(), Vec::new());
+    flate2::read::MultiGzDecoder::new(&*bytes)
+        .read_to_end(&mut content)
+        .map_or(bytes.clone(), |_| content)
+}
+
+/// Every trace at any depth, with the format that its path says it is of.
+pub(crate) fn samples_in(folder: &Path) -> Vec<(PathBuf, &'static str)> {
+    const NO_TRACES: [&str; 9] = [
+        "README",
+        "LICENSE",
+        "expected",
+        "parse-cases",
+        "textproto",
+        "/links",
+        "/shares",
+        ".zip",
+        ".md",
+    ];
+    const SIGNS: [(&str, &str); 20] = [
+        ("time-trace", "trace-event"),
+        ("chrome_timeline", "megengine"),
+        (".pftrace", "perfetto"),
+        (".cpuprofile", "cpuprofile"),
+        ("speedscope", "speedscope"),
+        (".folded", "folded"),
+        ("stackcollapse", "folded"),
+        ("otlp", "otlp"),
+        ("pprof", "pprof"),
+        ("perf.txt", "perf-script"),
+        ("firefox", "firefox"),
+        ("gecko", "firefox"),
+        ("samply", "firefox"),
+        ("postgres", "postgres"),
+        ("duckdb", "duckdb"),
+        ("/llvm/", "llvm"),
+        ("/vize/", "vize"),
+        ("/jay/", "jay"),
+        ("/vortex/", "vortex"),
+        ("", "trace-event"),
+    ];
+    let sample = |path: PathBuf| {
+        let text = path.to_str().unwrap().rsplit("../").next().unwrap().to_owned();
+        match SIGNS.iter().find(|(sign, _)| text.contains(sign)) {
+            _ if NO_TRACES.iter().any(|sign| text.contains(sign)) => Vec::new(),
+            _ if path.is_dir() => samples_in(&path),
+            sign => vec![(path, sign.unwrap().1)],
+        }
+    };
+    files_in(folder, "").into_iter().flat_map(sample).collect()
+}
+
+/// The count, total and self time of a name, whatever its origin.
+pub(crate) fn totals(frames: &[Value], name: &str) -> [i64; 3] {
+    let (mut sums, mut outer) = ([0; 3], (&Value::Null, String::new()));
+    for frame in frames.iter().filter(|frame| frame["name"] == name) {
+        let path = frame["path"].as_str().unwrap();
+        if *outer.0 != frame["track"] || !path.starts_with(&outer.1) {
+            outer = (&frame["track"], format!("{path}/"));
+            sums[1] += frame["duration"].as_i64().unwrap();
+        }
+        sums[0] += 1;
+        sums[2] += frame["self"].as_i64().unwrap_or(0);
+    }
+    sums
+}
+
+pub(crate) fn open_by(path: &Path, sample_type: &str) -> Result<Engine, String> {
+    let (wishes, mut files) = (
+        flamewalk_engine::Wishes { format: None, sample_type: Some(sample_type.to_owned()) },
+        Files::default(),
+    );
+    files
+        .add(
+            "",
+            flamewalk_engine::read_with(fs::File::open(path).unwrap(), wishes)
+                .map_err(|it| it.to_string())?,
+        )
+        .unwrap();
+    Ok(files.open().unwrap())
+}

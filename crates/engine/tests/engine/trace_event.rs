@@ -42,7 +42,7 @@ fn what_is_skipped_or_repaired_is_counted() {
             "a",
             "1 non-finite, 1 bad-counter",
         ),
-        ("{'ph':'P','name':'ProfileChunk','ts':2}", "a", "1 samples"),
+        ("{'ph':'P','name':'ProfileChunk','ts':2,'args':{'data':1}}", "a", "1 bad-sample"),
         ("{'ph':'s','id':1,'ts':2}", "a", "1 dangling-flow"),
         ("INFO starting {pool}\n{'ph':'X','name':'b','ts':2,'dur':1}", "a, b", "1 damaged"),
         (
@@ -105,7 +105,7 @@ fn other_members_are_passed_over_and_those_with_data_reported() {
         (format!(r#"{{"samples": [], "systemTraceEvents": "", "note": "\\", {event}}}"#), ""),
         (
             format!(r#"{{{event}, "samples": [{{}}], "systemTraceEvents": "cpu \"]"}}"#),
-            "1 samples, 1 system-trace",
+            "1 system-trace, 1 bad-sample",
         ),
         (format!(r#"{{{event}, "metadata": {{"cut"#), "1 cut-short"),
         (format!("{{{event}"), "1 cut-short"),

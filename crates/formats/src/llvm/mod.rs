@@ -6,7 +6,6 @@
 
 mod pinning;
 mod remark;
-mod symbols;
 mod yaml;
 
 use std::collections::HashMap;
@@ -17,11 +16,11 @@ use flamewalk_core::{
 };
 
 use self::remark::{Note, Remark};
-use self::symbols::demangled;
 use crate::error::{ReadError, excerpt};
 use crate::feeder::MAX_RECORD_MIB;
 use crate::format::{FirstView, Format, Matching};
 use crate::remarks::{Entry, Remarks};
+use crate::symbols::demangled;
 use crate::text::{LineFormat, Lines, dedent, has_early_line, indent};
 
 pub(crate) static FORMAT: Format = Format {

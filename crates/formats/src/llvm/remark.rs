@@ -6,8 +6,8 @@ use flamewalk_core::Outcome;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::symbols::demangled;
 use crate::description::{Description, Location, object};
+use crate::symbols::demangled;
 
 /// Passes of the back end that report figures. Some do it as `!Missed`, though nothing was.
 const STATISTICS: [&str; 5] =
@@ -171,8 +171,10 @@ impl Remark {
             |(key, _): &(String, _)| !POSITIONS.contains(&&**key) && !key.ends_with(" at");
         let mut state = object(json!({"tag": self.tag, "name": self.name}));
         state.extend(named.clone().into_iter().filter(is_state));
-        let words =
-            self.args.iter().filter(|(key, ..)| key == "String").map(|(_, text, _)| &**text);
+        let words = self
+            .args
+            .iter()
+            .map(|(key, text, _)| if key == "String" { demangled(text) } else { "…".to_owned() });
         state.insert("wording".to_owned(), words.collect::<String>().into());
         into.state = Some(state);
 

@@ -7,7 +7,7 @@ use super::events::{Dialect, Events};
 use super::fields::Fields;
 use super::slice::guess_first_event;
 use super::warnings::{
-    BAD_CLOCK, BAD_TIME, CUT_SHORT, DAMAGED, OF_EVENTS, SAMPLES, SYSTEM_TRACE, UNKNOWN_PHASE,
+    BAD_CLOCK, BAD_TIME, CUT_SHORT, DAMAGED, OF_EVENTS, SYSTEM_TRACE, UNKNOWN_PHASE,
 };
 use crate::crew::Piece;
 use crate::error::{EXCERPT_BYTES, ReadError, excerpt};
@@ -31,8 +31,8 @@ enum State {
     Outside,
     /// Between the members of the top-level object.
     Members,
-    /// Inside a member other than `traceEvents`.
-    Skipping(Skipper),
+    /// Inside a member other than `traceEvents`, and which of those of [`Samples`](super::Samples) it is.
+    Skipping(Skipper, Option<u8>),
     Events(Wrapper),
     /// After damage, looking for the next whole event.
     Recovering(Wrapper),
@@ -115,7 +115,10 @@ impl Reader for Document {
             (State::Outside | State::Events(Wrapper::None) | State::Recovering(_), [])
         );
         let end = self.origin.place(rest);
-        if !(self.events.any_timed || self.events.any_metadata && self.first_fault.is_none()) {
+        if !(self.events.any_timed
+            || !self.events.samples.is_empty()
+            || self.events.any_metadata && self.first_fault.is_none())
+        {
             let (place, problem, advice) = match is_whole {
                 true => (
                     Place::Line(1),
@@ -134,7 +137,7 @@ impl Reader for Document {
         if !is_whole {
             self.builder().warn(&CUT_SHORT, || end);
         }
-        Ok(self.events.builder.finish())
+        self.events.finish()
     }
 
     fn adopt(&mut self, piece: Piece) -> bool {
@@ -144,6 +147,7 @@ impl Reader for Document {
         }
         let (origin, builder) = (self.origin, &mut self.events.builder);
         builder.append(piece.fragment);
+        self.events.samples.append(piece.samples);
         for (id, count, first) in piece.warnings {
             if let (Some(kind), Place::Byte { line, offset }) =
                 (OF_EVENTS.into_iter().find(|kind| kind.id == id), first)
@@ -165,7 +169,7 @@ impl Reader for Document {
     }
 
     fn footprint(&self) -> u64 {
-        self.events.builder.footprint()
+        self.events.footprint()
     }
 
     fn builder(&mut self) -> &mut TraceBuilder {
@@ -198,9 +202,14 @@ impl Document {
             (State::Events(wrapper) | State::Recovering(wrapper), b'{') => {
                 return self.event(wrapper, scanner, text);
             }
-            (State::Skipping(mut skipper), _) => {
+            (State::Skipping(mut skipper, kept), _) => {
+                let start = scanner.at;
                 let done = skipper.skip(text, &mut scanner.at);
-                self.state = if done { State::Members } else { State::Skipping(skipper) };
+                kept.inspect(|&it| {
+                    self.events.samples.members[usize::from(it)]
+                        .extend_from_slice(&text[start..scanner.at])
+                });
+                self.state = if done { State::Members } else { State::Skipping(skipper, kept) };
                 return Ok(());
             }
             (State::Events(_) | State::Members | State::Outside, b',')
@@ -279,20 +288,21 @@ impl Document {
                 None => self.warn(&BAD_CLOCK, &text[..start]),
             }
         }
-        let not_drawn = match key.raw {
-            b"samples" => Some(&SAMPLES),
-            b"systemTraceEvents" => Some(&SYSTEM_TRACE),
-            _ => None,
-        };
-        if let Some(kind) = not_drawn
+        if key.raw == b"systemTraceEvents"
             && !matches!(
                 (opener, Scanner::new(text, scanner.at + 1).peek()?),
                 (b'[', b']') | (b'"', b'"') | (b'n', _)
             )
         {
-            self.warn(kind, &text[..start]);
+            self.warn(&SYSTEM_TRACE, &text[..start]);
         }
-        self.state = State::Skipping(Skipper::default());
+        let kept = match (key.raw, opener) {
+            (b"stackFrames", b'{') => Some(0),
+            (b"samples", b'[') => Some(1),
+            _ => None,
+        };
+        self.has_list |= kept == Some(1);
+        self.state = State::Skipping(Skipper::default(), kept);
         Ok(())
     }
 

@@ -3,17 +3,19 @@
 use std::borrow::Cow;
 
 use flamewalk_core::{
-    Binding, EventId, Flags, FlowPoint, FlowRole, LabelId, Place, Time, TraceBuilder, TrackId,
-    Traits, Unit, WarningKind, Window,
+    Binding, EventId, Flags, FlowPoint, FlowRole, LabelId, Place, Time, Trace, TraceBuilder,
+    TrackId, Traits, Unit, WarningKind, Window,
 };
 
 use super::fields::Fields;
 use super::ids::{compose, identifier};
+use super::samples::Samples;
 use super::tracks::{Tracks, trace_instants};
 use super::vocabulary::kind;
 use super::warnings::{
     BAD_COUNTER, BAD_DURATION, BAD_TEXT, BAD_TIME, CLANG_TOTAL, NON_FINITE, SAMPLES, UNKNOWN_PHASE,
 };
+use crate::ReadError;
 use crate::json::{Flaws, Scanner, thousandths};
 
 /// What a frame is called, and what it is.
@@ -26,9 +28,10 @@ pub(crate) struct Naming<'a> {
 /// Corrects it for one producer, given the JSON of the event's arguments.
 pub(crate) type Dialect = for<'a> fn(&mut Naming<'a>, args: &'a [u8]);
 
-pub(super) struct Events {
+pub(crate) struct Events {
     dialect: Option<Dialect>,
-    pub(super) builder: TraceBuilder,
+    pub(crate) builder: TraceBuilder,
+    pub(super) samples: Samples,
     tracks: Tracks,
     /// Scratch space for the key of an async family or a flow.
     key: Vec<u8>,
@@ -51,16 +54,35 @@ struct Event<'a> {
 }
 
 impl Events {
-    pub(super) fn new(dialect: Option<Dialect>) -> Self {
+    pub(crate) fn new(dialect: Option<Dialect>) -> Self {
         Events {
             dialect,
             builder: TraceBuilder::new(Unit::Nanoseconds),
             tracks: Tracks::default(),
+            samples: Samples::default(),
 
             key: Vec::new(),
             any_timed: false,
             any_metadata: false,
         }
+    }
+
+    /// For another format that can hold events of this one.
+    pub(crate) fn add_json(&mut self, event: &[u8], place: impl Fn() -> Place) {
+        let (mut scanner, mut fields) = (Scanner::new(event, 0), Fields::default());
+        match fields.scan(&mut scanner) {
+            Ok(()) => _ = self.add(&fields, scanner.flaws, place),
+            Err(_) => self.builder.warn(&UNKNOWN_PHASE, place),
+        }
+    }
+
+    pub(crate) fn finish(mut self) -> Result<Trace, ReadError> {
+        self.samples.draw(&mut self.builder)?;
+        Ok(self.builder.finish())
+    }
+
+    pub(crate) fn footprint(&self) -> u64 {
+        self.builder.footprint() + self.samples.footprint()
     }
 
     /// `flaws` are those that the scanner met in it. An error says why it was left out.
@@ -119,7 +141,12 @@ impl Events {
             b'n' if event.fields.outcome.is_some() => {
                 [b'b', b'e'].into_iter().for_each(|edge| self.async_edge(edge, event))
             }
-            b'i' | b'I' | b'R' | b'n' => self.mark(phase, event, Flags::NONE),
+            b'i' | b'I' | b'R' | b'n' => {
+                if event.fields.name.raw == b"CpuProfile" {
+                    self.samples.take(event.fields, event.time);
+                }
+                self.mark(phase, event, Flags::NONE)
+            }
             // Steps of legacy async spans, and the births, snapshots and deaths of objects.
             b'T' | b'p' | b'N' | b'O' | b'D' => self.mark(phase, event, Flags::AUXILIARY),
             b'C' => self.counter(event, place),
@@ -128,8 +155,9 @@ impl Events {
                 self.builder.cover(event.time);
                 if phase != b'P' {
                     return Err(&UNKNOWN_PHASE);
+                } else if !self.samples.take(event.fields, event.time) {
+                    self.builder.warn(&SAMPLES, place);
                 }
-                self.builder.warn(&SAMPLES, place);
             }
         }
         Ok(())

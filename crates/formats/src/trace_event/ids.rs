@@ -20,7 +20,7 @@ pub(super) fn decompose(id: &str) -> Vec<String> {
 }
 
 /// Writes `first`, `tag` and then each of `parts` after a colon, so that no two lists look alike.
-pub(super) fn compose(key: &mut Vec<u8>, first: &[u8], tag: &str, parts: &[&[u8]]) {
+pub(crate) fn compose(key: &mut Vec<u8>, first: &[u8], tag: &str, parts: &[&[u8]]) {
     let escape = |key: &mut Vec<u8>, part: &[u8]| {
         for &byte in part {
             key.extend(matches!(byte, b':' | b'/' | b'\\').then_some(b'\\'));

@@ -28,6 +28,7 @@ pub(crate) fn scan(slice: &[u8], dialect: Option<Dialect>) -> Option<Piece> {
         range: start..start + end,
         newlines: Origin::default().after(&text[..end]).line,
         fragment,
+        samples: events.samples,
         warnings: warnings
             .into_iter()
             .map(|warning| (warning.kind.id.to_owned(), warning.count, warning.first))

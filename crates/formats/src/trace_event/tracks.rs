@@ -3,7 +3,7 @@
 //! A track's id is made of the file's own identifiers, with `:`, `/` and `\` in them escaped:
 //! `PID:TID`, `PID/async:CAT`, `PID/counter:NAME:ID:KEY`, `PID/instants` and `instants`.
 
-use flamewalk_core::{GroupId, Role, TraceBuilder, TrackId, Unit, same_bytes};
+use flamewalk_core::{GroupId, Role, TraceBuilder, TrackId, same_bytes};
 use serde_json::Value;
 
 use super::fields::Fields;
@@ -90,6 +90,10 @@ impl Tracks {
             (b"thread_name", Some(name), _) => {
                 let track = self.thread(builder, event);
                 builder.rename_track(track, name);
+                text("sampled_id").into_iter().for_each(|id| builder.mark_as_sampled(track, id));
+                if args["summed"] == true {
+                    builder.mark_as_summed(track);
+                }
             }
             (b"thread_sort_index", _, Some(index)) => {
                 let track = self.thread(builder, event);
@@ -109,9 +113,10 @@ impl Tracks {
                 text("labels").into_iter().for_each(|labels| builder.subtitle_group(group, labels));
             }
             (b"flamewalk", ..) => {
-                if args["unit"] == "steps" {
-                    builder.set_unit(Unit::Steps);
-                }
+                text("unit")
+                    .and_then(|word| super::vocabulary::unit(word.as_bytes()))
+                    .into_iter()
+                    .for_each(|it| builder.set_unit(it));
                 let stated = text("resolution").and_then(|word| resolution(word.as_bytes()));
                 stated.into_iter().for_each(|it| builder.set_resolution(it));
             }
@@ -143,7 +148,7 @@ pub(super) fn trace_instants(builder: &mut TraceBuilder) -> TrackId {
     builder.track(b"instants", group, Role::Marks, "Global instants".to_owned(), 0)
 }
 
-fn process(builder: &mut TraceBuilder, pid: &[u8]) -> GroupId {
+pub(crate) fn process(builder: &mut TraceBuilder, pid: &[u8]) -> GroupId {
     builder.group(&[b"pid ", pid].concat(), display_name("Process", &lossy(pid)), rank(pid))
 }
 

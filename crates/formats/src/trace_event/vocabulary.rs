@@ -1,6 +1,6 @@
 //! The words in `cat` and `args.outcome` that make an event part of an optimizer's story.
 
-use flamewalk_core::{Kind, Outcome, Resolution};
+use flamewalk_core::{Kind, Outcome, Resolution, Unit};
 
 const KINDS: [(&str, Kind); 5] = [
     ("optimize", Kind::Optimize),
@@ -20,16 +20,32 @@ const OUTCOMES: [(&str, Outcome); 4] = [
 const RESOLUTIONS: [(&str, Resolution); 2] =
     [("with-attempts", Resolution::WithAttempts), ("executed-only", Resolution::ExecutedOnly)];
 
+const UNITS: [(&str, Unit); 5] = [
+    ("ns", Unit::Nanoseconds),
+    ("steps", Unit::Steps),
+    ("samples", Unit::Samples),
+    ("bytes", Unit::Bytes),
+    ("cost", Unit::Cost),
+];
+
+pub(super) fn unit(word: &[u8]) -> Option<Unit> {
+    meaning(&UNITS, word)
+}
+
+pub(super) fn unit_word(unit: Unit) -> &'static str {
+    word(&UNITS, unit)
+}
+
 /// `cat` is a list with commas. The first that names a kind counts.
 #[inline]
-pub(super) fn kind(categories: &[u8]) -> Kind {
+pub(crate) fn kind(categories: &[u8]) -> Kind {
     categories
         .split(|&byte| byte == b',')
         .find_map(|word| meaning(&KINDS, word))
         .unwrap_or(Kind::Other)
 }
 
-pub(super) fn outcome(word: &[u8]) -> Option<Outcome> {
+pub(crate) fn outcome(word: &[u8]) -> Option<Outcome> {
     meaning(&OUTCOMES, word)
 }
 

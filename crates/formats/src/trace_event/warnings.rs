@@ -80,10 +80,9 @@ pub(super) static BAD_COUNTER: WarningKind = WarningKind {
 
 pub(super) static SAMPLES: WarningKind = WarningKind {
     id: "samples",
-    one: "block of sampled stacks is not drawn",
-    many: "blocks of sampled stacks are not drawn",
-    explanation: "The file also holds a sampling profile. flamewalk draws the recorded frames only, \
-        so functions that were only sampled are missing from the chart.",
+    one: "sample event is not drawn",
+    many: "sample events are not drawn",
+    explanation: "Of the events of phase P, flamewalk draws those of V8's profiler only.",
 };
 
 pub(super) static SYSTEM_TRACE: WarningKind = WarningKind {

@@ -4,7 +4,8 @@ use std::fmt;
 use std::io::{self, Write};
 
 use flamewalk_core::{
-    Flags, Frame, Narrowing, Resolution, Role, Source, Time, Trace, Track, Unit, View, Visit, Walk,
+    Flags, Frame, Labels, Narrowing, Resolution, Role, Source, Time, Trace, Track, View, Visit,
+    Walk,
 };
 use serde_json::{Value, json};
 
@@ -15,6 +16,8 @@ use crate::format::Format;
 
 /// Of the `flamewalk` metadata event. Exports outlive releases, so this version must always be read.
 const VERSION: u32 = 1;
+
+const SAMPLED_TIDS: u32 = 1 << 30;
 
 /// Writes the frames and instants that `narrowing` keeps, and the counter samples in its window.
 /// `view` is at `resolution`, and `formats` are those of its sources. Flows are not written.
@@ -28,7 +31,7 @@ pub fn write_trace_event(
     let trace = view.trace();
     let describer = Describer::new(trace, formats);
     let mut writer = Writer { out, trace, describer, process: None, next_async_id: 0 };
-    let unit = if trace.unit() == Unit::Steps { "steps" } else { "ns" };
+    let unit = super::vocabulary::unit_word(trace.unit());
     let mut about = json!({"ph": "M", "name": "flamewalk", "pid": 0, "tid": 0, "args": {"version": VERSION, "unit": unit}});
     let recorded = trace.sources().iter().find_map(|source| source.resolution);
     if let Some(it) = Some(resolution).filter(|&it| it == Resolution::ExecutedOnly).or(recorded) {
@@ -42,7 +45,7 @@ pub fn write_trace_event(
     // Instants have no duration to fall short of.
     let for_marks = Narrowing { min_duration: 0, ..narrowing.clone() };
     for (index, track) in (0..).zip(trace.tracks()) {
-        let home = Home::of(track);
+        let home = Home::of(index, track);
         writer.names(index, &home)?;
         let frames = view.frames(index);
         for visit in Walk::new(frames, trace.labels(), narrowing) {
@@ -73,10 +76,22 @@ struct Home {
     is_whole_trace: bool,
     /// What follows the role in the track's id: a category, or a counter's name, id and key.
     parts: Vec<String>,
+    name: String,
 }
 
 impl Home {
-    fn of(track: &Track) -> Home {
+    /// This format has no async tracks but one for each category, nor kinds but by category.
+    fn category<'a>(&'a self, labels: &'a Labels, frame: &Frame) -> &'a str {
+        match labels.category(frame.label()) {
+            "" if self.role == Role::Async && self.parts.iter().any(|it| !it.is_empty()) => {
+                &self.name
+            }
+            "" => kind_word(labels.traits(frame.label()).kind),
+            category => category,
+        }
+    }
+
+    fn of(index: u32, track: &Track) -> Home {
         let parts = decompose(&track.id);
         let identifier = |text: &str| {
             text.parse::<i128>()
@@ -85,10 +100,14 @@ impl Home {
                 .map_or(json!(text), |number| json!(number))
         };
         let tid = parts.get(1).and_then(|part| part.strip_prefix(':')).unwrap_or("0");
+        // Its thread may be there too. No system has this many.
+        let made_up = (SAMPLED_TIDS + index).to_string();
+        let tid = if track.role == Role::Sampled { &made_up } else { tid };
         Home {
             role: track.role,
 
             pid: parts[0].clone(),
+            name: track.name.clone(),
             ids: format!(r#""pid":{},"tid":{}"#, identifier(&parts[0]), identifier(tid)),
             is_whole_trace: parts.len() == 1 && track.role == Role::Marks,
             parts: parts.iter().skip(2).map(|part| part[1..].to_owned()).collect(),
@@ -110,12 +129,9 @@ impl<W: Write> Writer<'_, W> {
     /// The sort indexes keep the order of the whole trace in a part that has other busy tracks.
     fn names(&mut self, index: u32, home: &Home) -> io::Result<()> {
         let (track, index) = (&self.trace.tracks()[index as usize], index as usize);
-        let mut describe = |what: &str, name: &str, order: usize| {
-            let (ids, name) = (&home.ids, json!(name));
-            write!(
-                self.out,
-                ",\n{{\"ph\":\"M\",\"name\":\"{what}_name\",{ids},\"args\":{{\"name\":{name}}}}}"
-            )?;
+        let mut describe = |what: &str, args: Value, order: usize| {
+            let ids = &home.ids;
+            write!(self.out, ",\n{{\"ph\":\"M\",\"name\":\"{what}_name\",{ids},\"args\":{args}}}")?;
             write!(
                 self.out,
                 ",\n{{\"ph\":\"M\",\"name\":\"{what}_sort_index\",{ids},\"args\":{{\"sort_index\":{order}}}}}"
@@ -124,9 +140,24 @@ impl<W: Write> Writer<'_, W> {
         if !home.is_whole_trace
             && self.process.replace(home.pid.clone()).as_ref() != Some(&home.pid)
         {
-            describe("process", &self.trace.groups()[track.group].name, track.group)?;
+            describe(
+                "process",
+                json!({"name": self.trace.groups()[track.group].name}),
+                track.group,
+            )?;
         }
-        if track.role == Role::Thread { describe("thread", &track.name, index) } else { Ok(()) }
+        let mut args = json!({"name": track.name});
+        if track.is_summed {
+            args["summed"] = true.into();
+        }
+        if track.role == Role::Sampled {
+            args["sampled_id"] = track.id.clone().into();
+        }
+        if matches!(track.role, Role::Thread | Role::Sampled) {
+            describe("thread", args, index)
+        } else {
+            Ok(())
+        }
     }
 
     fn enter(&mut self, frame: &Frame, depth: u32, home: &Home) -> io::Result<()> {
@@ -147,7 +178,7 @@ impl<W: Write> Writer<'_, W> {
         }
         let (labels, id) = (self.trace.labels(), self.next_async_id);
         let (name, category) =
-            (json!(labels.name(frame.label())), json!(labels.category(frame.label())));
+            (json!(labels.name(frame.label())), json!(home.category(labels, frame)));
         let (end, ids) = (Micros(frame.window().end.ticks()), &home.ids);
         write!(
             self.out,
@@ -181,10 +212,7 @@ impl<W: Write> Writer<'_, W> {
 
     fn event(&mut self, frame: &Frame, home: &Home, phase: fmt::Arguments) -> io::Result<()> {
         let labels = self.trace.labels();
-        let category = match labels.category(frame.label()) {
-            "" => kind_word(labels.traits(frame.label()).kind),
-            category => category,
-        };
+        let category = home.category(labels, frame);
         let (name, category, start) = (
             json!(labels.name(frame.label())),
             json!(category),

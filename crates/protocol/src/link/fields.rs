@@ -1,6 +1,8 @@
 //! How each kind of value is written in a link.
 
-use crate::{Alignment, Change, Column, Edge, Grouping, Measure, Outcome, Side, Tab};
+use crate::{
+    Alignment, Change, Column, Edge, GroupOrder, Grouping, Measure, Origin, Outcome, Side, Tab,
+};
 
 /// It is left out of a link while it has its default.
 pub(super) trait Field {
@@ -130,7 +132,7 @@ macro_rules! by_word {
     )*};
 }
 
-by_word!(Alignment, Change, Column, Grouping, Measure, Outcome, Side, Tab);
+by_word!(Alignment, Change, Column, GroupOrder, Grouping, Measure, Origin, Outcome, Side, Tab);
 
 /// With bars between them. A bar or backslash in an item takes a backslash.
 pub(super) fn join(items: &[String]) -> String {

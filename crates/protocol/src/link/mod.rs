@@ -9,7 +9,7 @@ mod view;
 use std::fmt;
 
 pub use self::view::{Chosen, Edge, Tracks, View};
-use crate::{Alignment, Side};
+use crate::{Alignment, Reading, Side};
 
 /// Links outlive releases: a new version may add to this one, but must go on reading it.
 const VERSION: u32 = 1;
@@ -18,8 +18,7 @@ const VERSION: u32 = 1;
 #[non_exhaustive]
 pub struct Link {
     pub sources: Vec<Source>,
-    /// The id of a format, which overrides detection.
-    pub format: Option<String>,
+    pub reading: Reading,
     /// With nothing set, the trace opens as it would by itself.
     pub view: View,
 }
@@ -104,8 +103,8 @@ impl Link {
     /// Firefox opens no address that is much longer.
     pub const MAX_CHARS: usize = 1_000_000;
 
-    pub fn new(sources: Vec<Source>, format: Option<String>, view: View) -> Link {
-        Link { sources, format, view }
+    pub fn new(sources: Vec<Source>, reading: Reading, view: View) -> Link {
+        Link { sources, reading, view }
     }
 
     /// Takes a fragment with or without its `#`, ours or as speedscope or Perfetto take it. Unknown
@@ -164,7 +163,8 @@ impl Link {
             None if matches!(key, "name" | "title") => {
                 self.sources.last_mut().into_iter().for_each(|it| it.name = Some(value.to_owned()))
             }
-            None if key == "format" => self.format = Some(value.to_owned()),
+            None if key == "format" => self.reading.format = Some(value.to_owned()),
+            None if key == "sample_type" => self.reading.sample_type = Some(value.to_owned()),
             None => self.view.read(key, value)?,
         }
         Some(())
@@ -191,7 +191,8 @@ impl fmt::Display for Link {
             pairs.extend_pairs(name.iter().map(|name| ("name", name)));
         }
         let mut rest = self.view.write();
-        rest.extend(self.format.clone().map(|format| ("format", format)));
+        rest.extend(self.reading.format.clone().map(|it| ("format", it)));
+        rest.extend(self.reading.sample_type.clone().map(|it| ("sample_type", it)));
         if !rest.is_empty()
             || self.sources.iter().any(|it| matches!(it.place, Place::Data | Place::File))
         {
@@ -211,7 +212,7 @@ mod tests {
     use crate::{Reshaping, Tab};
 
     fn url(address: &str) -> Link {
-        Link::new(vec![Source::new(Place::Url, address, None)], None, View::default())
+        Link::new(vec![Source::new(Place::Url, address, None)], Reading::default(), View::default())
     }
 
     /// Links like these have been sent, and must always open.
@@ -240,7 +241,7 @@ mod tests {
     fn a_link_that_is_cut_anywhere_after_its_version_says_so() {
         let mut link = Link::new(
             vec![Source::new(Place::Data, "H4sIAAAA", Some("a.json"))],
-            None,
+            Reading::default(),
             View::default(),
         );
         link.view.search.text = "größe 10".to_owned();

@@ -3,8 +3,8 @@
 
 use super::fields::{Field, join, split};
 use crate::{
-    Change, Column, Filters, Function, Grouping, Measure, Origin, Outcome, Reshaping, Search, Side,
-    Tab,
+    Change, Column, Filters, Function, GroupOrder, Grouping, Measure, Origin, Outcome, Reshaping,
+    Search, Side, Tab,
 };
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -24,6 +24,7 @@ pub struct View {
     pub sort: Option<Column>,
     pub is_sort_reversed: bool,
     pub grouping: Option<Grouping>,
+    pub group_order: Option<GroupOrder>,
     /// Those that Decisions lists, if the user has chosen.
     pub outcomes: Option<Vec<Outcome>>,
     pub side: Option<Side>,
@@ -50,21 +51,20 @@ pub struct Chosen {
     pub at: Option<i64>,
     /// In the merged graph, the names from its top down.
     pub node: Option<Vec<String>>,
+    /// In Decisions, the name of a rule, pass or file.
+    pub group: Option<String>,
     function: Option<String>,
-    is_async: bool,
+    origin: Option<Origin>,
 }
 
 impl Chosen {
     /// In the table.
     pub fn function(&self) -> Option<Function> {
-        Some(Function {
-            name: self.function.clone()?,
-            origin: if self.is_async { Origin::Async } else { Origin::Sync },
-        })
+        Some(Function { name: self.function.clone()?, origin: self.origin.unwrap_or(Origin::Sync) })
     }
 
     pub fn set_function(&mut self, function: Option<Function>) {
-        self.is_async = function.as_ref().is_some_and(|it| it.origin == Origin::Async);
+        self.origin = function.as_ref().map(|it| it.origin).filter(|&it| it != Origin::Sync);
         self.function = function.map(|it| it.name);
     }
 }
@@ -82,7 +82,7 @@ pub struct Tracks {
 }
 
 impl View {
-    fn fields(&mut self) -> [(&'static str, &mut dyn Field); 35] {
+    fn fields(&mut self) -> [(&'static str, &mut dyn Field); 37] {
         let View { chosen, search, filters, tracks, .. } = self;
         [
             ("view", &mut self.tab),
@@ -94,7 +94,7 @@ impl View {
             ("at", &mut chosen.at),
             ("node", &mut chosen.node),
             ("function", &mut chosen.function),
-            ("async", &mut chosen.is_async),
+            ("origin", &mut chosen.origin),
             ("search", &mut search.text),
             ("regex", &mut search.is_regex),
             ("args", &mut search.in_arguments),
@@ -114,6 +114,8 @@ impl View {
             ("sort", &mut self.sort),
             ("reversed", &mut self.is_sort_reversed),
             ("group", &mut self.grouping),
+            ("group_order", &mut self.group_order),
+            ("chosen_group", &mut chosen.group),
             ("outcomes", &mut self.outcomes),
             ("side", &mut self.side),
             ("differential", &mut self.is_differential),

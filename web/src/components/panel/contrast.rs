@@ -40,7 +40,7 @@ pub(super) fn AboutContrast(viewer: Viewer, details: Details, contrast: Contrast
         }
     };
     let section = |title: String, rows: Vec<(String, [i64; 2])>| {
-        (unit.is_time() && !rows.is_empty())
+        (unit.is_measure() && !rows.is_empty())
             .then(|| view! { <h3><bdi>{title}</bdi></h3>{moves(rows, unit)} })
     };
     view! {
@@ -103,7 +103,7 @@ pub(super) fn AboutRuns(viewer: Viewer) -> impl IntoView {
                 .times
                 .map(|times| ("Total", viewer.unit().moved(times), percent_change(times))),
         );
-        facts.push(("Frames", counts(&|it| it.frames.total()), None));
+        facts.push(("Frames", viewer.frames_of_runs(), None));
         facts.extend(outcomes.map(|outcome| {
             (wording::outcome_title(outcome), counts(&|it| it.decisions.of(outcome)), None)
         }));

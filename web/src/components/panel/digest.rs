@@ -1,8 +1,6 @@
 //! With nothing selected: the heaviest names and longest frames of the trace, or of its range.
 
-use flamewalk_protocol::{
-    ChartId, Digest, FirstView, LongFrame, Look, Opened, Origin, Outcome, Total, grouped,
-};
+use flamewalk_protocol::{ChartId, Digest, LongFrame, Look, Opened, Outcome, Total, grouped};
 use leptos::prelude::*;
 
 use super::super::Screen;
@@ -13,7 +11,8 @@ use crate::wording;
 #[component]
 pub(super) fn AboutTrace(viewer: Viewer, screen: Screen) -> impl IntoView {
     let digest = Memo::new(move |_| viewer.digest());
-    let is_about_time = move || viewer.opened.read().first_view == FirstView::Timeline;
+    let is_about_time =
+        move || viewer.unit().is_measure() || viewer.opened.read().first_view.is_chart();
     let heading = move || match viewer.range.get() {
         Some(range) => about_range(viewer, range, digest.get()).into_any(),
         None => {
@@ -63,8 +62,9 @@ fn leaders(
     );
     let has_guess =
         heaviest.iter().any(|it| it.unfinished) || longest.iter().any(|it| it.look.is_unfinished());
-    let has_both = viewer.opened.read().summary.frames.r#async > 0
-        && heaviest.first().is_some_and(|it| it.function.origin == Origin::Sync);
+    let frames = viewer.opened.read().summary.frames;
+    let has_both =
+        frames.sync > 0 && frames.total() > frames.sync || frames.sampled > 0 && frames.r#async > 0;
     let heavy = |Total { function, look, self_time, unfinished, .. }| {
         let ticks = self_time.unwrap_or(0);
         Lead {
@@ -85,7 +85,7 @@ fn leaders(
     view! {
         <h3>"Heaviest names, by self " {unit.noun()}</h3>
         <Leads viewer leads=heaviest />
-        {has_both.then(|| view! { <p class="note">"Of threads only. Functions has the async spans too."</p> })}
+        {has_both.then(|| view! { <p class="note">"Of threads only. Functions has the other tracks too."</p> })}
         <h3>"Longest frames"</h3>
         <Leads viewer leads=longest />
         {has_guess.then(|| view! { <p class="note">{wording::UNFINISHED_MARK} "includes frames that never ended."</p> })}
@@ -104,6 +104,7 @@ fn contents(Opened { summary, statistics, .. }: &Opened) -> impl IntoView + use<
         ("Threads", summary.threads),
         ("Frames", summary.frames.total()),
         ("Of them async", summary.frames.r#async),
+        ("Of them sampled", summary.frames.sampled),
         ("Instants", summary.instants),
         ("Counter samples", summary.counter_samples),
         ("Flows", summary.flows),
@@ -115,7 +116,7 @@ fn contents(Opened { summary, statistics, .. }: &Opened) -> impl IntoView + use<
     view! {
         <h3>"Contents"</h3>
         <Facts facts />
-        {(!summary.unit.is_time()).then(|| view! {
+        {(!summary.unit.is_measure()).then(|| view! {
             <p class="note">"This trace holds no times. A frame is one step wide, plus its children."</p>
         })}
         <p class="note">

@@ -36,6 +36,12 @@ pub(super) fn AboutFrame(viewer: Viewer, details: Details) -> impl IntoView {
     };
     let notes = [
         unfinished.then_some("Its end was never recorded, so its length is a guess."),
+        (track.role == Role::Sampled).then_some(
+            "It is inferred from samples, so it may be several calls, and its ends are not exact.",
+        ),
+        track
+            .is_summed
+            .then_some("Its width is a sum. Its place from left to right is not a time."),
         (track.role == Role::Overflow).then_some(
             "It partly overlaps other frames of its thread, which count this time already.",
         ),
@@ -46,7 +52,7 @@ pub(super) fn AboutFrame(viewer: Viewer, details: Details) -> impl IntoView {
         {reason.map(|reason| view! { <h3>"Reason"</h3><p>{reason}</p> })}
         {location.map(|location| view! { <h3>"Source"</h3><p><code>{location}</code></p> })}
         {path.map(|path| view! { <h3>"Path"</h3><div class="path" tabindex="0"><code>{breakable(&path)}</code></div> })}
-        <h3>{if viewer.unit().is_time() { "Time" } else { "Steps" }}</h3>
+        <h3>{viewer.unit().noun()}</h3>
         <Facts facts=times />
         {notes.into_iter().flatten().map(|note| view! { <p class="note">{note}</p> }).collect_view()}
         <Ancestors viewer id=ChartId::Timeline is_downward=true has_widths=true ancestors />
@@ -195,7 +201,7 @@ fn times(Details { glance, ancestors, line, .. }: &Details, unit: Unit) -> Vec<F
             format!("{} of {name}", wording::share(ticks, parent.duration))
         })
     };
-    let start = if unit.is_time() {
+    let start = if unit.is_measure() {
         unit.exact(glance.start)
     } else {
         format!("step {}", grouped(glance.start as u64))
@@ -204,7 +210,10 @@ fn times(Details { glance, ancestors, line, .. }: &Details, unit: Unit) -> Vec<F
         glance.duration.map(|ticks| {
             (if unit.is_time() { "Duration" } else { "Width" }, unit.exact(ticks), share(ticks))
         }),
-        glance.self_time.filter(|_| unit.is_time()).map(|ticks| ("Self", unit.exact(ticks), None)),
+        glance
+            .self_time
+            .filter(|_| unit.is_measure())
+            .map(|ticks| ("Self", unit.exact(ticks), None)),
         Some((if glance.duration.is_some() { "Start" } else { "At" }, start, None)),
         line.map(|line| ("Line", grouped(line), None)),
     ];

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 /// A name that is not mangled, as in C, stays as it is.
-pub(super) fn demangled(symbol: &str) -> String {
+pub(crate) fn demangled(symbol: &str) -> String {
     rust(symbol).or_else(|| cpp(symbol)).unwrap_or_else(|| symbol.to_owned())
 }
 

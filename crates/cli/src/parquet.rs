@@ -1,0 +1,141 @@
+//! One row for each frame, for a database to query. No column may be renamed or removed.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use flamewalk_engine::{Engine, FrameQuery};
+use parquet::basic::Compression;
+use parquet::column::writer::ColumnWriter;
+use parquet::data_type::ByteArray;
+use parquet::file::properties::WriterProperties;
+use parquet::file::writer::SerializedFileWriter;
+use parquet::schema::parser::parse_message_type;
+use serde_json::Value;
+
+const TEXT: &str = "binary {} (STRING)";
+const INTEGER: &str = "int64 {}";
+
+/// As in `frames --json`, with the track's name and the unit.
+const COLUMNS: [(&str, &str); 18] = [
+    ("file", TEXT),
+    ("track", TEXT),
+    ("track_name", TEXT),
+    ("origin", TEXT),
+    ("name", TEXT),
+    ("path", TEXT),
+    ("depth", INTEGER),
+    ("unit", TEXT),
+    ("start", INTEGER),
+    ("offset", INTEGER),
+    ("duration", INTEGER),
+    ("self", INTEGER),
+    ("unfinished", "boolean {}"),
+    ("kind", TEXT),
+    ("outcome", TEXT),
+    ("reason", TEXT),
+    ("key", TEXT),
+    ("args", TEXT),
+];
+
+/// A group of rows is written, and forgotten, once it has this much.
+const GROUP_BYTES: usize = 64 << 20;
+
+pub(crate) struct Table<W: Write + Send> {
+    writer: SerializedFileWriter<W>,
+    columns: [Column; COLUMNS.len()],
+    bytes: usize,
+}
+
+/// It uses whichever list is of its type.
+#[derive(Default)]
+struct Column {
+    /// 1 for a row that has a value, and 0 for one that has none.
+    levels: Vec<i16>,
+    texts: Vec<ByteArray>,
+    integers: Vec<i64>,
+    flags: Vec<bool>,
+}
+
+impl<W: Write + Send> Table<W> {
+    pub(crate) fn new(out: W) -> io::Result<Self> {
+        let fields: String = COLUMNS
+            .iter()
+            .map(|(name, kind)| format!("optional {};", kind.replace("{}", name)))
+            .collect();
+        let schema = Arc::new(parse_message_type(&format!("message frame {{ {fields} }}"))?);
+        let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
+        Ok(Table {
+            writer: SerializedFileWriter::new(out, schema, properties.into())?,
+            columns: Default::default(),
+            bytes: 0,
+        })
+    }
+
+    pub(crate) fn add(
+        &mut self,
+        file: &str,
+        engine: &Engine,
+        query: &FrameQuery,
+    ) -> io::Result<()> {
+        engine.list_frames(query, |mut frame| {
+            let mut row = serde_json::to_value(frame.record())?;
+            row["file"] = row["file"]
+                .as_str()
+                .map_or(file.to_owned(), |member| format!("{file}/{member}"))
+                .into();
+            (row["track_name"], row["unit"]) =
+                (frame.track_name().into(), engine.unit().symbol().into());
+            for (column, (name, _)) in self.columns.iter_mut().zip(COLUMNS) {
+                self.bytes += column.push(row[name].take());
+            }
+            if self.bytes >= GROUP_BYTES { self.write_group() } else { Ok(()) }
+        })
+    }
+
+    pub(crate) fn finish(mut self) -> io::Result<()> {
+        if self.bytes > 0 {
+            self.write_group()?;
+        }
+        Ok(self.writer.close().map(drop)?)
+    }
+
+    fn write_group(&mut self) -> io::Result<()> {
+        let mut group = self.writer.next_row_group()?;
+        for Column { levels, texts, integers, flags } in std::mem::take(&mut self.columns) {
+            let Some(mut column) = group.next_column()? else { break };
+            match column.untyped() {
+                ColumnWriter::ByteArrayColumnWriter(writer) => {
+                    writer.write_batch(&texts, Some(&levels), None)?
+                }
+                ColumnWriter::Int64ColumnWriter(writer) => {
+                    writer.write_batch(&integers, Some(&levels), None)?
+                }
+                ColumnWriter::BoolColumnWriter(writer) => {
+                    writer.write_batch(&flags, Some(&levels), None)?
+                }
+                _ => unreachable!("no column is of another type"),
+            };
+            column.close()?;
+        }
+        self.bytes = 0;
+        Ok(group.close().map(drop)?)
+    }
+}
+
+impl Column {
+    /// Returns about how many bytes it takes.
+    fn push(&mut self, value: Value) -> usize {
+        const OVERHEAD: usize = 40;
+        let value = if value.is_object() { value.to_string().into() } else { value };
+        self.levels.push((!value.is_null()).into());
+        match value {
+            Value::Null | Value::Array(_) | Value::Object(_) => {}
+            Value::Bool(flag) => self.flags.push(flag),
+            Value::Number(number) => self.integers.push(number.as_i64().unwrap_or_default()),
+            Value::String(text) => {
+                return OVERHEAD + self.texts.push_mut(text.into_bytes().into()).len();
+            }
+        }
+        size_of::<i64>()
+    }
+}

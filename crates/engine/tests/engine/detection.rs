@@ -1,0 +1,106 @@
+//! Each file is taken for what it is, however it is packed, or is named and refused.
+
+use std::fs;
+
+use flamewalk_engine::FORMATS;
+use ruzstd::encoding::{CompressionLevel, compress_to_vec};
+
+use crate::support::*;
+
+fn zstd(bytes: &[u8]) -> Vec<u8> {
+    compress_to_vec(bytes, CompressionLevel::Fastest)
+}
+
+#[test]
+fn no_sample_is_taken_for_another_format() {
+    let folders = ["other", "public", "duckdb", "postgres"]
+        .into_iter()
+        .filter_map(corpus)
+        .chain([fixtures()]);
+    let mut seen = Vec::new();
+    for (path, format) in folders.flat_map(|folder| samples_in(&folder)) {
+        let found = format_of(&fs::read(&path).unwrap()).map(|it| it.id);
+        assert_eq!(
+            found,
+            (!path.ends_with("unquoted-keys.json")).then_some(format),
+            "{}",
+            path.display()
+        );
+        seen.push(format);
+    }
+    assert!(FORMATS.iter().all(|format| seen.contains(&format.id)), "each format needs a fixture");
+}
+
+#[test]
+fn every_format_reads_the_same_however_it_is_saved() {
+    let mut samples = samples_in(&fixtures());
+    samples.retain(|(path, _)| {
+        !path.ends_with("unquoted-keys.json") && !path.ends_with("begin-end-ties.json.zst")
+    });
+    for format in FORMATS {
+        let bytes = samples
+            .iter()
+            .filter(|it| it.1 == format.id)
+            .map(|it| unpacked(&it.0))
+            .min_by_key(Vec::len)
+            .unwrap();
+        let (head, tail) = bytes.split_at(bytes.len() / 2);
+        assert!(
+            everything(&*[zstd(head), zstd(tail)].concat()) == everything(&*bytes),
+            "{}",
+            format.id
+        );
+        if !["perfetto", "pprof", "trace-event"].contains(&format.id) {
+            assert_saving_does_not_matter(str::from_utf8(&bytes).unwrap());
+        }
+    }
+}
+
+#[test]
+fn zstd_as_its_own_program_writes_it() {
+    let mut packed = fs::read(fixtures().join("profiles/begin-end-ties.json.zst")).unwrap();
+    assert_eq!(
+        everything(&*packed),
+        everything(fixture_text("reported/begin-end-ties.json").as_bytes())
+    );
+    assert_chunks_do_not_matter(&packed, "zstd");
+    *packed.last_mut().unwrap() ^= 1;
+    assert!(refusal(&packed).contains("its checksum is wrong"), "{}", refusal(&packed));
+}
+
+#[test]
+fn a_cut_zstd_stream_gives_what_it_has() {
+    let packed = zstd(&flamewalk_shapes::SHAPES[0].to_vec(20_000));
+    let engine = open(&packed[..packed.len() / 2]);
+    assert!(
+        engine.opened().summary.frames.sync > 3000 && warnings(&engine).contains("1 cut-archive")
+    );
+}
+
+#[test]
+fn a_known_kind_that_is_not_read_is_named_with_the_way_out() {
+    let cases: [(&[u8], &str, &str); 7] = [
+        (b"PERFILE2h\0\0\0", "`perf.data`", "perf script"),
+        (b"FLR\0\0\x02\0\x01", "Java Flight Recorder", "jfrconv"),
+        (b"RMRK\x01\x08\0\0", "bitstream", "bitstream2yaml"),
+        (
+            b"Weight\tSelf Weight\t\tSymbol Name\n1.00 ms 100%\t0 s\t \tmain 1\n",
+            "Instruments",
+            "samply",
+        ),
+        (
+            b" Seq Scan on t  (cost=0.00..35.50 rows=2550 width=4)\n Buffers: shared hit 4\n",
+            "PostgreSQL plan as text",
+            "FORMAT JSON",
+        ),
+        (b"\xdc\xdfJSLB\x01\0", "Firefox profile", "profile.json.gz"),
+        (b"\xfd7zXZ\0\0", "xz", "Unpack"),
+    ];
+    for (bytes, kind, advice) in cases {
+        assert!(
+            refusal(bytes).contains(kind) && refusal(bytes).contains(advice),
+            "{}",
+            refusal(bytes)
+        );
+    }
+}

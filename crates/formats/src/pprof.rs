@@ -1,0 +1,158 @@
+//! pprof's `profile.proto`: stacks, each with a value of every sample type, and no times.
+
+use std::collections::HashMap;
+
+use flamewalk_core::{TraceBuilder, Unit};
+use prost::Message;
+
+use crate::protobuf::{Value, fields, is_binary};
+use crate::stacks::{Function, Stacks, bad_sample, choose_type, sampled_track};
+use crate::symbols::demangled;
+use crate::whole::{Whole, malformed};
+use crate::{FirstView, Format, ReadError, trace_event};
+
+pub(crate) static FORMAT: Format = Format {
+    id: "pprof",
+    name: "pprof",
+    first_view: FirstView::Merged,
+    recognises: |head| {
+        let is_fit = |field| matches!(field, (1..=6 | 11 | 13, Value::Bytes(_)) | (7..=10 | 12..=15, Value::Varint(_)));
+        is_binary(head)
+            && fields(head).all(is_fit)
+            && fields(head).any(|it| it.0 > 1)
+            && fields(head).count() >= 4
+    },
+    new_reader: || Whole::reader(read),
+    scan_slice: None,
+    ..trace_event::FORMAT
+};
+
+/// Texts are indexes into `strings`.
+#[derive(Message)]
+struct Profile {
+    #[prost(message, repeated, tag = "1")]
+    sample_types: Vec<SampleType>,
+    #[prost(message, repeated, tag = "2")]
+    samples: Vec<Sample>,
+    #[prost(message, repeated, tag = "4")]
+    locations: Vec<Location>,
+    #[prost(message, repeated, tag = "5")]
+    functions: Vec<Symbol>,
+    #[prost(bytes = "vec", repeated, tag = "6")]
+    strings: Vec<Vec<u8>>,
+    #[prost(uint64, tag = "14")]
+    default_sample_type: u64,
+}
+
+#[derive(Message)]
+struct SampleType {
+    #[prost(uint64, tag = "1")]
+    name: u64,
+    #[prost(uint64, tag = "2")]
+    unit: u64,
+}
+
+#[derive(Message)]
+struct Sample {
+    /// Innermost first.
+    #[prost(uint64, repeated, tag = "1")]
+    locations: Vec<u64>,
+    #[prost(int64, repeated, tag = "2")]
+    values: Vec<i64>,
+}
+
+#[derive(Message)]
+struct Location {
+    #[prost(uint64, tag = "1")]
+    id: u64,
+    #[prost(uint64, tag = "3")]
+    address: u64,
+    /// Several if calls were inlined, innermost first.
+    #[prost(message, repeated, tag = "4")]
+    lines: Vec<Line>,
+}
+
+#[derive(Message)]
+struct Line {
+    #[prost(uint64, tag = "1")]
+    function: u64,
+}
+
+#[derive(Message)]
+struct Symbol {
+    #[prost(uint64, tag = "1")]
+    id: u64,
+    #[prost(uint64, tag = "2")]
+    name: u64,
+    #[prost(uint64, tag = "4")]
+    file: u64,
+    #[prost(int64, tag = "5")]
+    line: i64,
+}
+
+fn read(bytes: &[u8], wanted: Option<&str>, out: &mut TraceBuilder) -> Result<(), ReadError> {
+    let profile =
+        Profile::decode(bytes).map_err(|error| malformed("the profile", error.to_string()))?;
+    let text = |index: u64| {
+        String::from_utf8_lossy(profile.strings.get(index as usize).map_or(&[], |it| it))
+    };
+    let names: Vec<_> = profile.sample_types.iter().map(|it| text(it.name)).collect();
+    let last = names.len().checked_sub(1).filter(|_| !profile.strings.is_empty());
+    let last = last.ok_or_else(|| {
+        malformed("the profile", "it has no sample types or no names, so it was probably cut short")
+    })?;
+    let usual = profile
+        .sample_types
+        .iter()
+        .position(|it| it.name == profile.default_sample_type)
+        .unwrap_or(last);
+    let chosen = choose_type(&names, usual, wanted, out);
+    let (unit, scale) = unit(&text(profile.sample_types[chosen].unit));
+    out.set_unit(unit);
+
+    let mut stacks = Stacks::default();
+    let mut symbol = |it: &Symbol| {
+        (it.id, stacks.function(&demangled(&text(it.name)), &text(it.file), Some(it.line), out))
+    };
+    let symbols: HashMap<u64, Function> = profile.functions.iter().map(&mut symbol).collect();
+    let mut locations: HashMap<u64, Vec<Function>> = HashMap::new();
+    for Location { id, address, lines } in &profile.locations {
+        let mut functions: Vec<Function> =
+            lines.iter().rev().filter_map(|line| symbols.get(&line.function).copied()).collect();
+        functions.extend(
+            functions.is_empty().then(|| stacks.function(&format!("{address:#x}"), "", None, out)),
+        );
+        locations.insert(*id, functions);
+    }
+    let mut weighed = Vec::new();
+    for (number, sample) in profile.samples.iter().enumerate() {
+        let path: Option<Vec<&Vec<Function>>> =
+            sample.locations.iter().rev().map(|id| locations.get(id)).collect();
+        match (path, sample.values.get(chosen)) {
+            (_, Some(0)) => {}
+            (Some(path), Some(&value @ 1..)) if !path.is_empty() => {
+                weighed.push((path, value as f64 * scale))
+            }
+            _ => bad_sample("the profile", number, out),
+        }
+    }
+    // Their order means nothing, and so those that start alike share their frames.
+    weighed.sort_by(|a, b| a.0.iter().copied().flatten().cmp(b.0.iter().copied().flatten()));
+    let weighed: Vec<_> = weighed
+        .into_iter()
+        .map(|(path, weight)| (stacks.stack(path.into_iter().flatten().copied()), weight))
+        .collect();
+    stacks.draw_summed(sampled_track("0", "0", &names[chosen], out), weighed.into_iter(), out)
+}
+
+/// With how many of it one of the file's is. speedscope has the same words.
+pub(crate) fn unit(word: &str) -> (Unit, f64) {
+    match word {
+        "nanoseconds" | "ns" => (Unit::Nanoseconds, 1.0),
+        "microseconds" | "us" => (Unit::Nanoseconds, 1e3),
+        "milliseconds" | "ms" => (Unit::Nanoseconds, 1e6),
+        "seconds" | "s" => (Unit::Nanoseconds, 1e9),
+        "bytes" => (Unit::Bytes, 1.0),
+        _ => (Unit::Samples, 1.0),
+    }
+}

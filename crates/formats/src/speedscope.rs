@@ -1,0 +1,237 @@
+//! speedscope's own JSON, both ways. A profile is a list of samples, or of frames that open and close.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use flamewalk_core::{
+    Narrowing, Place, Role, TraceBuilder, TrackId, Unit, View, Visit, Walk, WarningKind,
+};
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::json::has_key;
+use crate::stacks::{
+    Function, OTHER_TYPE, SAMPLES, Stacks, bad_sample, choose_type, sampled_track, time_of,
+};
+use crate::whole::{self, Whole, malformed};
+use crate::{Format, ReadError, pprof, trace_event};
+
+const SCHEMA: &str = "https://www.speedscope.app/file-format-schema.json";
+
+pub(crate) static FORMAT: Format = Format {
+    id: "speedscope",
+    name: "speedscope JSON",
+    recognises: |head| {
+        has_key(head, "profiles") && has_key(head, "unit")
+            || has_key(head, "shared") && has_key(head, "frames")
+    },
+    new_reader: || Whole::reader(read),
+    scan_slice: None,
+    ..trace_event::FORMAT
+};
+
+static OUT_OF_ORDER: WarningKind = WarningKind {
+    id: "out-of-order",
+    one: "event is out of order",
+    many: "events are out of order",
+    explanation: "Events must go forwards in time, and close the innermost frame first. They were sorted and paired by \
+        name, so a frame that outlives its parent is on an overflow track.",
+};
+
+#[derive(Deserialize)]
+struct File {
+    shared: Shared,
+    profiles: Vec<Profile>,
+}
+
+#[derive(Deserialize)]
+struct Shared {
+    frames: Vec<Frame>,
+}
+
+#[derive(Deserialize)]
+struct Frame {
+    name: String,
+    file: Option<String>,
+    line: Option<i64>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Profile {
+    name: Option<String>,
+    unit: String,
+    end_value: f64,
+    events: Vec<Event>,
+    /// Outermost first.
+    samples: Vec<Vec<usize>>,
+    weights: Vec<f64>,
+}
+
+#[derive(Deserialize)]
+struct Event {
+    r#type: Turn,
+    at: f64,
+    frame: usize,
+}
+
+#[derive(PartialEq, Deserialize)]
+enum Turn {
+    #[serde(rename = "O")]
+    Open,
+    #[serde(rename = "C")]
+    Close,
+}
+
+fn read(bytes: &[u8], wanted: Option<&str>, out: &mut TraceBuilder) -> Result<(), ReadError> {
+    let (File { shared, profiles }, mut stacks) = (whole::value(bytes)?, Stacks::default());
+    if profiles.is_empty() {
+        return Err(malformed("the file", "it has no profiles"));
+    }
+    let function = |it: &Frame| {
+        stacks.function(&it.name, it.file.as_deref().unwrap_or_default(), it.line, out)
+    };
+    let functions: Vec<Function> = shared.frames.iter().map(function).collect();
+    let type_of = |profile: &Profile| match pprof::unit(&profile.unit).0 {
+        Unit::Nanoseconds => "time",
+        Unit::Bytes => "bytes",
+        _ => "weight",
+    };
+    let mut types = Vec::new();
+    for name in profiles
+        .iter()
+        .map(type_of)
+        .chain(profiles.iter().all(|it| it.events.is_empty()).then_some(SAMPLES))
+    {
+        types.extend((!types.contains(&name)).then_some(name));
+    }
+    let chosen = types[choose_type(&types, 0, wanted, out)];
+    for (number, profile) in profiles.iter().enumerate() {
+        let name = profile.name.clone().unwrap_or_else(|| format!("Profile {}", number + 1));
+        if chosen != SAMPLES && chosen != type_of(profile) {
+            out.warn(&OTHER_TYPE, || Place::Part(name));
+            continue;
+        }
+        let (unit, scale) = pprof::unit(if chosen == SAMPLES { "" } else { &profile.unit });
+        out.set_unit(unit);
+        let group = trace_event::process(out, b"0");
+        let track = out.track(
+            format!("0:{number}").as_bytes(),
+            group,
+            Role::Thread,
+            name.clone(),
+            number as u64,
+        );
+        read_events(profile, (&name, track, scale), &stacks, &functions, out)?;
+        let mut weighed = Vec::new();
+        for (at, frames) in profile.samples.iter().enumerate() {
+            let stack: Option<Vec<Function>> =
+                frames.iter().map(|&frame| functions.get(frame).copied()).collect();
+            match stack.zip(profile.weights.get(at).filter(|&&weight| weight >= 0.0)) {
+                Some((stack, weight)) => weighed.push((
+                    stacks.stack(stack),
+                    if chosen == SAMPLES { 1.0 } else { weight * scale },
+                )),
+                None => bad_sample(&name, at, out),
+            }
+        }
+        stacks.draw_summed(
+            sampled_track("0", &number.to_string(), &name, out),
+            weighed.into_iter(),
+            out,
+        )?;
+    }
+    Ok(())
+}
+
+fn read_events(
+    profile: &Profile,
+    (name, track, scale): (&str, TrackId, f64),
+    stacks: &Stacks,
+    functions: &[Function],
+    out: &mut TraceBuilder,
+) -> Result<(), ReadError> {
+    let (mut open, mut last) = (Vec::new(), f64::MIN);
+    for (number, Event { r#type, at, frame }) in profile.events.iter().enumerate() {
+        let place = || format!("event {} of {name}", number + 1);
+        let (&function, time) = functions
+            .get(*frame)
+            .zip(time_of(at * scale))
+            .ok_or_else(|| malformed(place(), "it has no such frame, or no usable time"))?;
+        let (label, event) = stacks.frame(function, out);
+        let is_in_turn = if *r#type == Turn::Open {
+            out.begin(track, time, label, event);
+            open.push(frame);
+            true
+        } else {
+            out.end(track, time, label, event);
+            open.pop() == Some(frame)
+        };
+        if std::mem::replace(&mut last, *at) > *at || !is_in_turn {
+            out.warn(&OUT_OF_ORDER, || Place::Part(place()));
+        }
+    }
+    time_of(profile.end_value * scale)
+        .filter(|_| !open.is_empty())
+        .into_iter()
+        .for_each(|end| out.cover(end));
+    Ok(())
+}
+
+/// Each lane of each track is a profile. Times count from the start of the trace, since readers
+/// of this format hold them as floats.
+pub fn write_speedscope(view: &View, narrowing: &Narrowing, mut out: impl Write) -> io::Result<()> {
+    let (trace, labels, extent) = (view.trace(), view.trace().labels(), view.extent());
+    let unit = match trace.unit() {
+        Unit::Nanoseconds => "nanoseconds",
+        Unit::Bytes => "bytes",
+        _ => "none",
+    };
+    write!(out, r#"{{"$schema":"{SCHEMA}","exporter":"flamewalk","shared":{{"frames":["#)?;
+    for name in labels.names() {
+        write!(
+            out,
+            "{}{}",
+            if name.index() > 0 { "," } else { "" },
+            json!({"name": labels.text(name)})
+        )?;
+    }
+    out.write_all(br#"]},"profiles":["#)?;
+    let mut separator = "";
+    for (index, track) in (0..).zip(trace.tracks()) {
+        let (forest, mut lanes) = (view.frames(index), BTreeMap::<u32, Vec<Visit>>::new());
+        for visit @ (Visit::Enter { frame, .. } | Visit::Exit { frame }) in
+            Walk::new(forest, labels, narrowing)
+        {
+            lanes.entry(frame.row - forest.depth(frame)).or_default().push(visit);
+        }
+        for (number, visits) in lanes.values().enumerate() {
+            let name = json!(if number == 0 {
+                track.name.clone()
+            } else {
+                format!("{}, lane {}", track.name, number + 1)
+            });
+            let end = extent.duration();
+            write!(
+                out,
+                "{separator}\n{{\"type\":\"evented\",\"name\":{name},\"unit\":\"{unit}\",\"startValue\":0,\"endValue\":{end},\"events\":["
+            )?;
+            for (count, visit) in visits.iter().enumerate() {
+                let (turn, frame, time) = match *visit {
+                    Visit::Enter { frame, .. } => ('O', frame, forest[frame].window().start),
+                    Visit::Exit { frame } => ('C', frame, forest[frame].window().end),
+                };
+                let (name, at) =
+                    (labels.name_id(forest[frame].label()).index(), time - extent.start);
+                write!(
+                    out,
+                    r#"{}{{"type":"{turn}","frame":{name},"at":{at}}}"#,
+                    if count > 0 { "," } else { "" }
+                )?;
+            }
+            out.write_all(b"]}")?;
+            separator = ",";
+        }
+    }
+    out.write_all(b"\n]}\n")
+}

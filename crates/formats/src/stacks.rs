@@ -1,0 +1,286 @@
+//! What the formats that hold samples of a stack have in common. A frame lasts for as long as one
+//! sample after another has it.
+
+use std::collections::HashMap;
+
+use flamewalk_core::{
+    EventId, LabelId, Place, Role, Time, TraceBuilder, TrackId, Traits, Unit, WarningKind,
+};
+use serde_json::json;
+
+use crate::ReadError;
+use crate::trace_event::{compose, process};
+
+/// A few bytes can name a deep stack many times over. This many frames take 3 GB.
+const MAX_FRAMES: u64 = 60_000_000;
+
+/// The sample type that counts each sample as one.
+pub(crate) const SAMPLES: &str = "samples";
+
+pub(crate) static BAD_SAMPLE: WarningKind = WarningKind {
+    id: "bad-sample",
+    one: "sample could not be read",
+    many: "samples could not be read",
+    explanation: "A sample is left out if it names a stack that the file lacks, or has no usable time or weight. \
+        The recording may have lost some of its data.",
+};
+
+pub(crate) static OTHER_TYPE: WarningKind = WarningKind {
+    id: "other-sample-type",
+    one: "sample or profile is of another type",
+    many: "samples or profiles are of other types",
+    explanation: "They cannot share an axis with those that are shown. Choose their type in the toolbar, or with `--sample-type`.",
+};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Function(u32);
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Stack(u32);
+
+impl Stack {
+    pub(crate) const EMPTY: Stack = Stack(0);
+}
+
+pub(crate) struct Stacks {
+    /// Each with its note, which is JSON.
+    functions: Vec<(LabelId, String)>,
+    function_ids: HashMap<(usize, String), Function>,
+    /// Each stack's parent, top and depth.
+    stacks: Vec<(Stack, Function, u32)>,
+    stack_ids: HashMap<(Stack, Function), Stack>,
+    frames: u64,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Sample {
+    pub(crate) time: Time,
+    pub(crate) stack: Stack,
+    /// How many it stands for.
+    pub(crate) weight: f64,
+}
+
+/// How long a sample lasts.
+#[derive(Clone, Copy)]
+pub(crate) enum Pace {
+    /// Until the next, since the thread is sampled even when it is idle.
+    Continuous,
+    /// Likewise, unless that is much later than this interval, when the thread was not running.
+    Every(i64),
+    /// For its weight, whatever the times.
+    Counted,
+}
+
+impl Default for Stacks {
+    fn default() -> Stacks {
+        let stacks = vec![(Stack::EMPTY, Function(0), 0)];
+        Stacks {
+            functions: Vec::new(),
+            function_ids: HashMap::new(),
+            stacks,
+            stack_ids: HashMap::new(),
+            frames: 0,
+        }
+    }
+}
+
+impl Stacks {
+    pub(crate) fn function(
+        &mut self,
+        name: &str,
+        file: &str,
+        line: Option<i64>,
+        out: &mut TraceBuilder,
+    ) -> Function {
+        let label = out.label(name.as_bytes(), b"", Traits::default());
+        let note = match line.filter(|&line| line > 0) {
+            _ if file.is_empty() => String::new(),
+            Some(line) => json!({"file": file, "line": line}).to_string(),
+            None => json!({"file": file}).to_string(),
+        };
+        *self.function_ids.entry((label.index(), note)).or_insert_with_key(|(_, note)| {
+            self.functions.push((label, note.clone()));
+            Function(self.functions.len() as u32 - 1)
+        })
+    }
+
+    pub(crate) fn call(&mut self, caller: Stack, function: Function) -> Stack {
+        *self.stack_ids.entry((caller, function)).or_insert_with(|| {
+            self.stacks.push((caller, function, self.stacks[caller.0 as usize].2 + 1));
+            Stack(self.stacks.len() as u32 - 1)
+        })
+    }
+
+    /// Outermost first.
+    pub(crate) fn stack(&mut self, functions: impl IntoIterator<Item = Function>) -> Stack {
+        functions.into_iter().fold(Stack::EMPTY, |caller, function| self.call(caller, function))
+    }
+
+    /// The stack of each node of a tree, given its parent and its function; with none, a node is
+    /// passed over. A node is left out if its ancestors are missing or go round in a circle.
+    pub(crate) fn of_tree(
+        &mut self,
+        nodes: &HashMap<i64, (Option<i64>, Option<Function>)>,
+    ) -> HashMap<i64, Stack> {
+        let mut children: HashMap<Option<i64>, Vec<i64>> = HashMap::new();
+        nodes.iter().for_each(|(&id, &(parent, _))| children.entry(parent).or_default().push(id));
+        let (mut stacks, mut pending) = (HashMap::new(), vec![(None, Stack::EMPTY)]);
+        while let Some((parent, caller)) = pending.pop() {
+            for id in children.remove(&parent).unwrap_or_default() {
+                let stack = nodes[&id].1.map_or(caller, |function| self.call(caller, function));
+                stacks.insert(id, stack);
+                pending.push((Some(id), stack));
+            }
+        }
+        stacks
+    }
+
+    /// A frame of the function, for a format that states its frames itself.
+    pub(crate) fn frame(&self, function: Function, out: &mut TraceBuilder) -> (LabelId, EventId) {
+        let (label, note) = &self.functions[function.0 as usize];
+        (*label, out.event(note.as_bytes()))
+    }
+
+    /// In bytes.
+    pub(crate) fn footprint(&self) -> u64 {
+        200 * self.functions.len() as u64 + 50 * self.stacks.len() as u64
+    }
+
+    pub(crate) fn draw(
+        &mut self,
+        track: TrackId,
+        mut samples: Vec<Sample>,
+        pace: Pace,
+        out: &mut TraceBuilder,
+    ) -> Result<(), ReadError> {
+        /// A sampler is late this many intervals at most.
+        const LATE: f64 = 4.0;
+        samples.sort_by_key(|sample| sample.time);
+        let mut changes = Vec::with_capacity(samples.len() + 1);
+        match pace {
+            Pace::Counted => {
+                return self.draw_summed(
+                    track,
+                    samples.iter().map(|it| (it.stack, it.weight)),
+                    out,
+                );
+            }
+            Pace::Continuous => changes.extend(samples.iter().map(|it| (it.time, it.stack))),
+            Pace::Every(interval) => {
+                for (at, sample) in samples.iter().enumerate() {
+                    let is_near = |next: &Sample| {
+                        (next.time - sample.time) as f64
+                            <= interval as f64 * (LATE + next.weight.max(sample.weight))
+                    };
+                    changes.push((sample.time, sample.stack));
+                    changes.extend(
+                        (!samples.get(at + 1).is_some_and(is_near))
+                            .then_some((sample.time + interval, Stack::EMPTY)),
+                    );
+                }
+            }
+        }
+        self.draw_changes(track, changes, out)
+    }
+
+    /// One after another from zero, each as wide as its weight.
+    pub(crate) fn draw_summed(
+        &mut self,
+        track: TrackId,
+        weighed: impl Iterator<Item = (Stack, f64)>,
+        out: &mut TraceBuilder,
+    ) -> Result<(), ReadError> {
+        let (mut sum, mut changes) = (0.0_f64, Vec::new());
+        for (stack, weight) in weighed.chain([(Stack::EMPTY, 0.0)]) {
+            changes.push((Time::default() + sum.round() as i64, stack));
+            sum += weight.max(0.0);
+        }
+        out.mark_as_summed(track);
+        self.draw_changes(track, changes, out)
+    }
+
+    /// Each stack holds from its time until the next.
+    fn draw_changes(
+        &mut self,
+        track: TrackId,
+        mut changes: Vec<(Time, Stack)>,
+        out: &mut TraceBuilder,
+    ) -> Result<(), ReadError> {
+        changes.extend(changes.last().map(|&(time, _)| (time, Stack::EMPTY)));
+        let (mut entered, mut before) = (Vec::new(), Stack::EMPTY);
+        for &(_, stack) in &changes {
+            self.part(std::mem::replace(&mut before, stack), stack, &mut entered);
+            self.frames += entered.len() as u64;
+            if self.frames > MAX_FRAMES {
+                return Err(ReadError::TooManyFrames(MAX_FRAMES));
+            }
+        }
+        let mut open = Vec::new();
+        for (time, stack) in changes {
+            let shared = self.part(std::mem::replace(&mut before, stack), stack, &mut entered);
+            open.drain(shared..)
+                .rev()
+                .for_each(|(label, event)| out.end(track, time, label, event));
+            for &function in entered.iter().rev() {
+                let (label, event) = *open.push_mut(self.frame(function, out));
+                out.begin(track, time, label, event);
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns how many frames two stacks share, and gives the others of `new`, innermost first.
+    fn part(&self, mut old: Stack, mut new: Stack, entered: &mut Vec<Function>) -> usize {
+        entered.clear();
+        loop {
+            let ((old_parent, _, old_depth), (new_parent, function, depth)) =
+                (self.stacks[old.0 as usize], self.stacks[new.0 as usize]);
+            if old == new {
+                return depth as usize;
+            } else if old_depth > depth {
+                old = old_parent;
+            } else {
+                entered.push(function);
+                new = new_parent;
+            }
+        }
+    }
+}
+
+/// `PID:TID/samples`, in the group of that process.
+pub(crate) fn sampled_track(pid: &str, tid: &str, name: &str, out: &mut TraceBuilder) -> TrackId {
+    let (mut id, group) = (Vec::new(), process(out, pid.as_bytes()));
+    compose(&mut id, pid.as_bytes(), "", &[tid.as_bytes()]);
+    id.extend_from_slice(b"/samples");
+    out.track(&id, group, Role::Sampled, name.to_owned(), tid.parse().unwrap_or(u64::MAX))
+}
+
+/// Returns which of the names it is to be: the one that is wanted, or else the usual one.
+pub(crate) fn choose_type(
+    names: &[impl AsRef<str>],
+    usual: usize,
+    wanted: Option<&str>,
+    out: &mut TraceBuilder,
+) -> usize {
+    let chosen = names.iter().position(|name| Some(name.as_ref()) == wanted).unwrap_or(usual);
+    let mut names: Vec<String> = names.iter().map(|name| name.as_ref().to_owned()).collect();
+    names.get_mut(..=chosen).into_iter().for_each(|names| names.rotate_right(1));
+    out.set_sample_types(names);
+    chosen
+}
+
+/// For a profile that has times: whether its samples are to be counted instead.
+pub(crate) fn is_counted(wanted: Option<&str>, out: &mut TraceBuilder) -> bool {
+    let is_counted = choose_type(&["time", SAMPLES], 0, wanted, out) == 1;
+    out.set_unit(if is_counted { Unit::Samples } else { Unit::Nanoseconds });
+    is_counted
+}
+
+/// `None` if it is no number, or is beyond the axis.
+pub(crate) fn time_of(nanoseconds: f64) -> Option<Time> {
+    Time::new(nanoseconds.round() as i64).filter(|_| nanoseconds.is_finite())
+}
+
+pub(crate) fn bad_sample(of: &str, number: usize, out: &mut TraceBuilder) {
+    out.warn(&BAD_SAMPLE, || Place::Part(format!("sample {} of {of}", number + 1)));
+}

@@ -1,0 +1,203 @@
+//! The sampled stacks that a trace may hold beside its events. They are kept as they come, and
+//! drawn at the end.
+
+use std::collections::{BTreeMap, HashMap};
+
+use flamewalk_core::{Place, Time, TraceBuilder};
+use serde::{Deserialize, Serialize};
+
+use super::fields::Fields;
+use super::ids::identifier;
+use crate::json::{Scanner, Stop, Token, thousandths};
+use crate::stacks::{BAD_SAMPLE, Pace, Sample, Stacks, bad_sample, sampled_track};
+use crate::v8::Profile;
+use crate::{ReadError, whole};
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Samples {
+    v8: Vec<Part>,
+    /// The JSON of the top-level `stackFrames` and `samples`, as Hermes writes them.
+    pub(super) members: [Vec<u8>; 2],
+}
+
+/// A `Profile`, `ProfileChunk` or `CpuProfile` event.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Part {
+    pid: String,
+    id: String,
+    /// That of a chunk is the sampler's own, and is left out.
+    tid: Option<String>,
+    time: Time,
+    #[serde(with = "serde_bytes")]
+    args: Vec<u8>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Args {
+    data: Data,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Data {
+    start_time: Option<f64>,
+    cpu_profile: Profile,
+    time_deltas: Vec<f64>,
+}
+
+impl Samples {
+    /// Returns whether it is an event of V8's profiler.
+    pub(super) fn take(&mut self, event: &Fields, time: Time) -> bool {
+        let is_of_v8 = matches!(event.name.raw, b"Profile" | b"ProfileChunk" | b"CpuProfile");
+        self.v8.extend(is_of_v8.then(|| Part {
+            pid: text(event.pid),
+            id: if event.id.is_present() {
+                event.id.to_text_lossy()
+            } else {
+                time.ticks().to_string()
+            },
+            tid: (event.name.raw != b"ProfileChunk").then(|| text(event.tid)),
+            time,
+            args: event.args.to_vec(),
+        }));
+        is_of_v8
+    }
+
+    pub(super) fn append(&mut self, later: Samples) {
+        self.v8.extend(later.v8);
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.v8.is_empty() && self.members[1].is_empty()
+    }
+
+    pub(super) fn footprint(&self) -> u64 {
+        4 * self
+            .v8
+            .iter()
+            .map(|part| &part.args)
+            .chain(&self.members)
+            .map(|json| json.len() as u64)
+            .sum::<u64>()
+    }
+
+    pub(super) fn draw(mut self, out: &mut TraceBuilder) -> Result<(), ReadError> {
+        let (mut stacks, mut profiles) =
+            (Stacks::default(), BTreeMap::<_, (Option<String>, Profile)>::new());
+        self.v8.sort_by_key(|part| part.time);
+        for Part { pid, id, tid, time, args } in self.v8 {
+            let Ok(Args { data }) =
+                (if args.is_empty() { Ok(Args::default()) } else { whole::value(&args) })
+            else {
+                out.warn(&BAD_SAMPLE, || Place::Part(format!("a piece of the V8 profile {id}")));
+                continue;
+            };
+            let (thread, profile) = profiles.entry((pid, id)).or_default();
+            let start = data
+                .start_time
+                .or(data.cpu_profile.start_time)
+                .unwrap_or(time.ticks() as f64 / 1e3);
+            if tid.is_some() || profile.start_time.is_none() {
+                (*thread, profile.start_time) = (tid, Some(start));
+            }
+            profile.nodes.extend(data.cpu_profile.nodes);
+            profile.samples.extend(data.cpu_profile.samples);
+            profile
+                .time_deltas
+                .extend(data.time_deltas.into_iter().chain(data.cpu_profile.time_deltas));
+        }
+        let mut on_thread = HashMap::<_, u32>::new();
+        for ((pid, id), (tid, profile)) in
+            profiles.into_iter().filter(|(_, it)| !it.1.samples.is_empty())
+        {
+            let tid = tid.unwrap_or_else(|| id.clone());
+            let earlier =
+                on_thread.entry((pid.clone(), tid.clone())).and_modify(|it| *it += 1).or_default();
+            let own = if *earlier > 0 { format!("{tid} {id}") } else { tid.clone() };
+            let name = format!("{} · JavaScript", thread_name(&pid, &tid, out));
+            profile.draw(
+                sampled_track(&pid, &own, &name, out),
+                Pace::Continuous,
+                &mut stacks,
+                out,
+            )?;
+        }
+        draw_members(&self.members, &mut stacks, out)
+    }
+}
+
+fn text(id: Token) -> String {
+    String::from_utf8_lossy(&identifier(id)).into_owned()
+}
+
+fn thread_name(pid: &str, tid: &str, out: &TraceBuilder) -> String {
+    let mut id = Vec::new();
+    super::compose(&mut id, pid.as_bytes(), "", &[tid.as_bytes()]);
+    out.find_track(&id).map_or_else(|| format!("Thread {tid}"), |track| out.track_name(track))
+}
+
+/// These members of the object at the scanner. Numbers may be strings here.
+fn members<'a, const N: usize>(
+    scanner: &mut Scanner<'a>,
+    keys: [&str; N],
+) -> Result<[Token<'a>; N], Stop> {
+    let mut found = [Token::default(); N];
+    if scanner.peek()? != b'{' {
+        return scanner.value().map(|_| found);
+    }
+    scanner.members(|scanner, key| {
+        let value = scanner.value()?;
+        keys.iter()
+            .position(|it| it.as_bytes() == key.raw)
+            .into_iter()
+            .for_each(|at| found[at] = value);
+        Ok(())
+    })?;
+    Ok(found)
+}
+
+fn draw_members(
+    [frames, samples]: &[Vec<u8>; 2],
+    stacks: &mut Stacks,
+    out: &mut TraceBuilder,
+) -> Result<(), ReadError> {
+    let (mut tree, mut threads, mut count) = (HashMap::new(), BTreeMap::<_, Vec<Sample>>::new(), 0);
+    let mut ids = HashMap::new();
+    let mut number = |id: Token| {
+        let next = ids.len() as i64;
+        *ids.entry(id.raw.to_vec()).or_insert(next)
+    };
+    // Where either is damaged, the samples that needed the rest are counted.
+    let mut scanner = Scanner::new(frames, 0);
+    let _ = (scanner.peek() == Ok(b'{')).then(|| {
+        scanner.members(|scanner, id| {
+            let [name, parent] = members(scanner, ["name", "parent"])?;
+            let function = stacks.function(&name.to_text_lossy(), "", None, out);
+            tree.insert(number(id), (parent.is_present().then(|| number(parent)), Some(function)));
+            Ok(())
+        })
+    });
+    let (of_frame, mut scanner) = (stacks.of_tree(&tree), Scanner::new(samples, 0));
+    let scanned = (scanner.peek() == Ok(b'[')).then(|| {
+        scanner.items(|scanner| {
+            let [frame, time, pid, tid] = members(scanner, ["sf", "ts", "pid", "tid"])?;
+            match thousandths(time.raw).and_then(Time::new).zip(of_frame.get(&number(frame))) {
+                Some((time, &stack)) => threads
+                    .entry((text(pid), text(tid)))
+                    .or_default()
+                    .push(Sample { time, stack, weight: 1.0 }),
+                None => bad_sample("`samples`", count, out),
+            }
+            count += 1;
+            Ok(())
+        })
+    });
+    if matches!(scanned, Some(Err(_))) {
+        bad_sample("`samples`", count, out);
+    }
+    threads.into_iter().try_for_each(|((pid, tid), samples)| {
+        let name = thread_name(&pid, &tid, out);
+        stacks.draw(sampled_track(&pid, &tid, &name, out), samples, Pace::Continuous, out)
+    })
+}
