@@ -1,5 +1,5 @@
 import { withServer } from "./binary.js";
-import { expect, fixture, frame, test } from "./viewer.js";
+import { expect, fixture, test } from "./viewer.js";
 
 const TIES = fixture("reported/begin-end-ties.json");
 
@@ -71,12 +71,13 @@ test("a trace with nothing to draw says so", async ({ viewer, page }) => {
   await expect(page.getByText("no frames, instants or counters")).toBeVisible();
 });
 
-test("markup in a trace stays text", async ({ viewer, page }) => {
-  const markup = "<img src=x><b>";
-  await viewer.open([frame(markup, 0, 5, { tid: markup, args: { [markup]: markup } })]);
-  await viewer.click(markup);
-  await expect(viewer.panel.getByRole("heading", { name: markup })).toBeVisible();
-  await expect(page.locator("main img, main b")).toHaveCount(0);
+test("a browser that lacks something is told what", async ({ page, site }) => {
+  for (const [name, words] of Object.entries({ WebAssembly: "WebAssembly with SIMD", Worker: "web workers" })) {
+    await page.addInitScript((name) => delete globalThis[name], name);
+    await page.goto(site);
+    await expect(page.getByRole("alert")).toContainText(`${words}, which this browser lacks`);
+    await expect(page.locator("html")).toHaveAttribute("data-state", "error");
+  }
 });
 
 test("the binary's own viewer opens the file that it was given", async ({ viewer, page }) => {

@@ -1,4 +1,4 @@
-// A plain static host for the Trunk-built site: under a sub-path, and with a strict policy.
+// A plain static host for the site in `dist/`: under a sub-path, and with a strict policy.
 import { EventEmitter, once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";

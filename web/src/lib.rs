@@ -15,5 +15,6 @@ use wasm_bindgen::prelude::wasm_bindgen;
 
 #[wasm_bindgen(start)]
 fn start() {
+    browser::inert::keep_text_inert();
     leptos::mount::mount_to_body(components::App);
 }

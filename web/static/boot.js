@@ -122,6 +122,32 @@ async function applyEmbeddedStyles() {
   }
 }
 
+/** The smallest module that uses SIMD: one function, which returns a vector of zeros. */
+const SIMD_PROBE = [
+  0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 0, 1, 123, 3, 2, 1, 0, 10, 8, 1, 6, 0, 65, 0, 253, 15, 11,
+];
+
+/** @returns {string[]} What the viewer needs and this browser lacks. */
+function missingFeatures() {
+  const features = {
+    "WebAssembly with SIMD": globalThis.WebAssembly?.validate(new Uint8Array(SIMD_PROBE)),
+    "web workers": globalThis.Worker,
+    "compression streams": globalThis.CompressionStream,
+    popovers: "popover" in HTMLElement.prototype,
+    "the CSS function light-dark()": CSS.supports("color", "light-dark(red, red)"),
+  };
+  return Object.entries(features).flatMap(([name, isThere]) => (isThere ? [] : [name]));
+}
+
+/**
+ * @param {string} textContent
+ * @returns {void}
+ */
+function giveUp(textContent) {
+  document.body.append(Object.assign(document.createElement("p"), { role: "alert", className: "alert", textContent }));
+  document.documentElement.dataset.state = "error";
+}
+
 /** @returns {Promise<void>} */
 async function start() {
   const bytes = fetchCurrent(PAGE).then(toBytes);
@@ -137,9 +163,9 @@ async function start() {
   await wasm_bindgen({ module_or_path: page });
 }
 
-start().catch((error) => {
-  const alert = Object.assign(document.createElement("p"), { role: "alert", className: "alert" });
-  alert.textContent = `flamewalk could not start (${error}). It must be served over HTTP, to a browser with WebAssembly SIMD: Chrome, Firefox or Safari from 2024 on.`;
-  document.body.append(alert);
-  document.documentElement.dataset.state = "error";
-});
+const missing = missingFeatures().join(", and ");
+if (missing) {
+  giveUp(`flamewalk needs ${missing}, which this browser lacks or has turned off. Try a current Chrome or Firefox.`);
+} else {
+  start().catch((error) => giveUp(`flamewalk could not start (${error}). All its files must be served over HTTP.`));
+}

@@ -42,6 +42,9 @@ impl Stack {
     pub(crate) const EMPTY: Stack = Stack(0);
 }
 
+/// Each node's parent and function, by its id. A node with no function is passed over.
+pub(crate) type Tree = HashMap<i64, (Option<i64>, Option<Function>)>;
+
 pub(crate) struct Stacks {
     /// Each with its note, which is JSON.
     functions: Vec<(LabelId, String)>,
@@ -116,12 +119,8 @@ impl Stacks {
         functions.into_iter().fold(Stack::EMPTY, |caller, function| self.call(caller, function))
     }
 
-    /// The stack of each node of a tree, given its parent and its function; with none, a node is
-    /// passed over. A node is left out if its ancestors are missing or go round in a circle.
-    pub(crate) fn of_tree(
-        &mut self,
-        nodes: &HashMap<i64, (Option<i64>, Option<Function>)>,
-    ) -> HashMap<i64, Stack> {
+    /// The stack of each node. One is left out if its ancestors are missing or go round in a circle.
+    pub(crate) fn of_tree(&mut self, nodes: &Tree) -> HashMap<i64, Stack> {
         let mut children: HashMap<Option<i64>, Vec<i64>> = HashMap::new();
         nodes.iter().for_each(|(&id, &(parent, _))| children.entry(parent).or_default().push(id));
         let (mut stacks, mut pending) = (HashMap::new(), vec![(None, Stack::EMPTY)]);

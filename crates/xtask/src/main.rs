@@ -1,6 +1,7 @@
 //! `cargo xtask`: sets up, builds, runs and checks flamewalk. Each task installs what it lacks.
 
 mod bench;
+mod fuzz;
 mod release;
 mod setup;
 
@@ -20,6 +21,7 @@ Usage: cargo xtask TASK
   serve           serve the page with Trunk, rebuilding and reloading on every change
   test            run every check: format, lints, native tests and browser tests
   bench [PART...] measure: native, record, peers, protobuf, views, compare, shapes, huge; or all
+  fuzz TARGET     fuzz `trace`, `link` or `typed`, with any options of libFuzzer, such as -max_total_time=600
   dist            leave the static site in dist/, the binary in target/release, and its archive in target
   package         also leave the crates for a registry in target/package";
 
@@ -37,6 +39,7 @@ fn main() -> Result<()> {
         Some("test") if args.is_empty() => test(&shell),
         Some("dist") if args.is_empty() => release::dist(&shell),
         Some("package") if args.is_empty() => release::package(&shell),
+        Some("fuzz") => fuzz::run(&shell, &args),
         Some("bench") => bench::run(&shell, &args),
         _ => bail!("no such task\n\n{USAGE}"),
     }
@@ -89,6 +92,7 @@ fn test(shell: &Shell) -> Result<()> {
         cmd!(shell, "actionlint").run()?;
     }
     setup::optional(shell, "weed", "seaweedfs");
+    setup::firefox(shell);
 
     let strictly = ["--locked", "--all-targets", "--", "--deny=warnings"];
     // For lints, any folder will do as the viewer.
@@ -100,6 +104,8 @@ fn test(shell: &Shell) -> Result<()> {
         "cargo clippy --target {WASM_TARGET} -p flamewalk-web -p flamewalk-worker* {strictly...}"
     )
     .run()?;
+
+    fuzz::lint(shell)?;
 
     for feature in ["tracing", "off"] {
         let recorder = ["--package", "flamewalk-record", "--features", feature];

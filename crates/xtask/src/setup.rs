@@ -94,6 +94,20 @@ pub(crate) fn browser_tests(shell: &Shell) -> Result<()> {
     Ok(())
 }
 
+/// `FIREFOX` may name one. Without any, its tests say that they were skipped.
+pub(crate) fn firefox(shell: &Shell) {
+    if shell.var_os("FIREFOX").is_none() && optional(shell, "firefox", "firefox") {
+        find(shell, "firefox").into_iter().for_each(|path| shell.set_var("FIREFOX", path));
+    }
+}
+
+pub(crate) fn cargo_fuzz(shell: &Shell) -> Result<()> {
+    match find(shell, "cargo-fuzz") {
+        Some(_) => Ok(()),
+        None => cargo_install(shell, "cargo-fuzz", "0.13.1", &["--debug"]),
+    }
+}
+
 /// A tool that one check needs. Returns whether it could be had, and says so if not.
 pub(crate) fn optional(shell: &Shell, tool: &str, package: &str) -> bool {
     let installed =

@@ -5,6 +5,7 @@ pub(crate) mod canvas;
 pub(crate) mod embedding;
 pub(crate) mod export;
 pub(crate) mod host;
+pub(crate) mod inert;
 pub(crate) mod input;
 pub(crate) mod intake;
 pub(crate) mod worker;

@@ -1,6 +1,6 @@
 //! The Functions view: the table and, for the chosen row, its callers and callees.
 
-use flamewalk_protocol::{ChartId, Column, TableRow, shown_name};
+use flamewalk_protocol::{ChartId, Column, TableRow, Unit, grouped, shown_name};
 use leptos::html;
 use leptos::prelude::*;
 use web_sys::{KeyboardEvent, MouseEvent};
@@ -89,7 +89,7 @@ fn Table(viewer: Viewer, screen: Screen) -> impl IntoView {
                 on:keydown=press_key
             >
                 <div class="row headings" role="row" aria-rowindex="1" style:height=px(LIST_ROW_HEIGHT)>
-                    {Column::ALL.map(|column| view! { <Heading functions column /> })}
+                    {Column::ALL.map(|column| view! { <Heading functions column unit=viewer.unit() /> })}
                 </div>
                 <div class="rows" role="rowgroup" style:height=move || px(window.get().height())>
                     <For each=move || drawn.get() key=|&row| row children=move |row| view! { <Row viewer screen row window /> } />
@@ -101,15 +101,17 @@ fn Table(viewer: Viewer, screen: Screen) -> impl IntoView {
 }
 
 #[component]
-fn Heading(functions: Functions, column: Column) -> impl IntoView {
+fn Heading(functions: Functions, column: Column, unit: Unit) -> impl IntoView {
     let direction = move || {
         let sort = Some(functions.sort.get()).filter(|sort| sort.column == column)?;
         Some(if sort.reversed == (column == Column::Name) { "descending" } else { "ascending" })
     };
     let (title, explanation) = wording::column(column);
+    let unit = (column == Column::Name && is_bare(unit))
+        .then(|| format!(", with figures in {}", unit.noun()));
     view! {
         <div role="columnheader" aria-sort=direction>
-            <button title=explanation on:click=move |_| functions.sort_by(column)>{title}</button>
+            <button title=explanation on:click=move |_| functions.sort_by(column)>{title}{unit}</button>
         </div>
     }
 }
@@ -156,9 +158,14 @@ fn cells(viewer: Viewer, screen: Screen, row: &TableRow) -> impl IntoView + use<
             .figure(column)
             .filter(|_| column != Column::Count)
             .map(|ticks| viewer.unit().exact(ticks));
+        // "1,024 samples" is too wide for a cell. The heading of the names gives the unit.
+        let text = match row.figure(column) {
+            Some(ticks) if is_bare(viewer.unit()) => grouped(ticks.unsigned_abs()),
+            _ => row.text(column, viewer.unit()),
+        };
         view! {
             <div role="gridcell" class="figure" title=exact style=("--share", format!("{share:.3}"))>
-                {wording::marked(row.text(column, viewer.unit()), is_guess)}
+                {wording::marked(text, is_guess)}
             </div>
         }
     };
@@ -177,4 +184,8 @@ fn cells(viewer: Viewer, screen: Screen, row: &TableRow) -> impl IntoView + use<
         </div>
         {Column::FIGURES.map(figure)}
     }
+}
+
+fn is_bare(unit: Unit) -> bool {
+    unit.is_measure() && !unit.is_time()
 }

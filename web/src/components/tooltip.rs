@@ -11,7 +11,7 @@ use crate::wording;
 
 #[derive(Clone, PartialEq)]
 enum Subject {
-    Frame(Glance),
+    Frame(Box<Glance>),
     Counter { name: String, value: f64 },
 }
 
@@ -19,7 +19,7 @@ enum Subject {
 pub(super) fn Tooltip(viewer: Viewer, chart: Chart, hover: Memo<Option<Target>>) -> impl IntoView {
     // The last frame's words stay until the next one's have come, so that nothing flickers.
     let shown = Memo::new(move |_| match hover.get()? {
-        Target::Frame(_) => chart.glance.get().map(Subject::Frame),
+        Target::Frame(_) => chart.glance.get().map(Box::new).map(Subject::Frame),
         Target::Counter { track, value } => Some(Subject::Counter {
             name: chart.layout.read().tracks[track as usize].name.clone(),
             value,
@@ -34,7 +34,7 @@ pub(super) fn Tooltip(viewer: Viewer, chart: Chart, hover: Memo<Option<Target>>)
     };
     move || {
         let content = match shown.get()? {
-            Subject::Frame(glance) => about_frame(glance, viewer.unit()).into_any(),
+            Subject::Frame(glance) => about_frame(*glance, viewer.unit()).into_any(),
             Subject::Counter { name, value } => {
                 view! { <strong>{name}</strong><span>{wording::value(value)}</span> }.into_any()
             }

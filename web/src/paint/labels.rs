@@ -61,9 +61,7 @@ pub(super) fn fit_name(name: &str, room: f64, measure: &mut Measure) -> Option<F
 fn visible(character: char) -> char {
     match character {
         '\n' | '\r' | '\t' => ' ',
-        '\0'..='\x1f' | '\x7f'..='\u{9f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
-            '\u{fffd}'
-        }
+        _ if flamewalk_protocol::Inert::escapes(character) => '\u{fffd}',
         _ => character,
     }
 }

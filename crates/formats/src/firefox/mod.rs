@@ -4,16 +4,12 @@
 mod processed;
 mod raw;
 
-use std::collections::HashMap;
-
 use flamewalk_core::{Place, Role, TraceBuilder, Traits, WarningKind};
 use serde::Deserialize;
 use serde_json::Value;
 
 use crate::json::has_key;
-use crate::stacks::{
-    Function, Pace, Sample, Stacks, bad_sample, is_counted, sampled_track, time_of,
-};
+use crate::stacks::{Pace, Sample, Stacks, bad_sample, is_counted, sampled_track, time_of};
 use crate::whole::{self, Whole};
 use crate::{Format, ReadError, trace_event};
 
@@ -61,8 +57,7 @@ struct Thread {
     name: String,
     process_name: Option<String>,
     pace: Pace,
-    /// For [`Stacks::of_tree`].
-    tree: HashMap<i64, (Option<i64>, Option<Function>)>,
+    tree: crate::stacks::Tree,
     /// Each is a time, a node of the tree and a weight.
     samples: Vec<(Option<f64>, Option<i64>, f64)>,
     markers: Vec<Marker>,

@@ -191,7 +191,7 @@ fn tree(
     strings: &[String],
     sampled: &[Option<i64>],
     reading: &mut Reading,
-) -> Option<HashMap<i64, (Option<i64>, Option<crate::stacks::Function>)>> {
+) -> Option<crate::stacks::Tree> {
     let (stacks, frames, funcs) =
         (tables.stack_table.as_ref()?, tables.frame_table.as_ref()?, tables.func_table.as_ref()?);
     let text = |index: Option<usize>| strings.get(index?).map(String::as_str);

@@ -1,0 +1,27 @@
+// The only tests that run in Firefox: a stock build, driven through WebDriver BiDi.
+import { expect, fixture, test } from "./viewer.js";
+
+test.skip(!process.env.FIREFOX, "FIREFOX does not name a Firefox");
+
+test("a trace opens, zooms, is selected, and outlasts a reload", async ({ viewer, page }) => {
+  expect(await page.evaluate(() => navigator.userAgent)).toContain("Firefox/");
+  await viewer.open(fixture("reported/begin-end-ties.json"));
+  await viewer.click("filter");
+  await expect(viewer.panel).toContainText("query/scan[1]/filter");
+  const whole = await viewer.status.textContent();
+  await page.keyboard.down("Control");
+  await page.mouse.wheel(0, -200);
+  await page.keyboard.up("Control");
+  await expect(viewer.status).not.toHaveText(whole);
+  await viewer.press("f");
+  console.log(await viewer.status.textContent(), await viewer.sketch());
+  await page.screenshot({ path: "/tmp/ff.png" });
+  await expect(page).toHaveURL(/window=/);
+  await page.reload();
+  await expect(viewer.panel).toContainText("query/scan[1]/filter");
+});
+
+test("a format that needs the other readers opens too", async ({ viewer }) => {
+  await viewer.open(fixture("plans/postgres-15-pair-index.before.psql.txt.gz"));
+  expect((await viewer.table()).join("\n")).toContain("Index Scan using line_order on line");
+});

@@ -1,0 +1,46 @@
+//! A right-to-left override in a name would reverse it on the page, and no style can switch that
+//! off. So every text is looked at before it is painted, and such marks are spelled out.
+
+use flamewalk_protocol::Inert;
+use leptos::prelude::document;
+use wasm_bindgen::prelude::*;
+use web_sys::{MutationObserver, MutationObserverInit, MutationRecord, Node, NodeList};
+
+/// For as long as the page lives.
+pub(crate) fn keep_text_inert() {
+    let on_change = Closure::<dyn Fn(js_sys::Array)>::new(|records: js_sys::Array| {
+        for record in records.iter().map(MutationRecord::unchecked_from_js) {
+            record.target().iter().for_each(spell_out);
+            spell_out_under(&record.added_nodes());
+        }
+    });
+    let changes = MutationObserverInit::new();
+    changes.set_subtree(true);
+    changes.set_child_list(true);
+    changes.set_character_data(true);
+    MutationObserver::new(on_change.into_js_value().unchecked_ref())
+        .and_then(|observer| observer.observe_with_options(&document(), &changes))
+        .unwrap_throw();
+}
+
+fn spell_out_under(nodes: &NodeList) {
+    for node in (0..nodes.length()).filter_map(|at| nodes.item(at)) {
+        if node.text_content().is_some_and(|text| text.contains(acts)) {
+            spell_out(&node);
+            spell_out_under(&node.child_nodes());
+        }
+    }
+}
+
+/// Only a text node has a value.
+fn spell_out(node: &Node) {
+    if let Some(text) = node.node_value().filter(|text| text.contains(acts)) {
+        let piece = |it: char| if acts(it) { it.escape_default().to_string() } else { it.into() };
+        node.set_node_value(Some(&text.chars().map(piece).collect::<String>()));
+    }
+}
+
+/// Unlike a terminal, the page can show tabs and line breaks as they are.
+fn acts(character: char) -> bool {
+    Inert::escapes(character) && !character.is_ascii_whitespace()
+}
