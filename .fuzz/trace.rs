@@ -18,7 +18,12 @@ static FORMAT: LazyLock<Option<&Format>> = LazyLock::new(|| {
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(mut engine) = Engine::read(bytes, *FORMAT) else { return };
     let (query, summary) = (FrameQuery::default(), engine.opened().summary);
-    engine.list_frames(&query, |mut frame| Ok::<_, ()>(drop(frame.record()))).unwrap();
+    engine
+        .list_frames(&query, |mut frame| {
+            drop(frame.record());
+            Ok::<_, ()>(())
+        })
+        .unwrap();
     engine.top(&query, Sort::default());
     engine.export_trace_event(&query, sink()).unwrap();
     engine.export_speedscope(&query, sink()).unwrap();
