@@ -1,5 +1,7 @@
 //! The sentences and figures that the page shows.
 
+use std::collections::BTreeSet;
+
 use flamewalk_protocol::{
     Column, Details, GraphKind, GroupOrder, Grouping, Layout, Measure, Opened, Origin, Outcome,
     Progress, Role, Track, Unit, counted, grouped, percent_change, shown_name,
@@ -311,14 +313,14 @@ pub(crate) fn share(part: i64, whole: i64) -> String {
 }
 
 /// The round lengths that the shortest-frame filter offers for a trace this long.
-pub(crate) fn shortest_frame_choices(duration: i64, unit: Unit) -> Vec<(i64, String)> {
+pub(crate) fn shortest_frame_choices(duration: i64, chosen: i64, unit: Unit) -> Vec<(i64, String)> {
     let powers = (1..=18).map(|power| 10i64.pow(power));
     let few_steps = [2, 5].into_iter().filter(|_| !unit.is_time());
-    let lengths = few_steps.chain(powers).take_while(|&length| length <= duration);
-    [(0, "any".to_owned())]
-        .into_iter()
-        .chain(lengths.map(|length| (length, unit.brief(length))))
-        .collect()
+    let round = few_steps.chain(powers).take_while(|&length| length <= duration);
+    // A link may choose any length.
+    let lengths: BTreeSet<i64> = round.chain([0, chosen]).collect();
+    let label = |length| if length == 0 { "any".to_owned() } else { unit.brief(length) };
+    lengths.into_iter().map(|length| (length, label(length))).collect()
 }
 
 #[cfg(test)]
@@ -331,7 +333,7 @@ mod tests {
         assert_eq!(showing(viewport, Unit::Nanoseconds), "Showing 12.0 – 34.0 ms");
         assert_eq!(showing(viewport, Unit::Steps), "Showing steps 12,000,000 – 34,000,000");
         let labels = |unit| {
-            shortest_frame_choices(150, unit)
+            shortest_frame_choices(150, 0, unit)
                 .into_iter()
                 .map(|(_, label)| label)
                 .collect::<Vec<_>>()

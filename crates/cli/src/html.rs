@@ -25,7 +25,7 @@ pub(crate) fn write(
         )));
     }
     let ids: Vec<String> =
-        packed.iter().enumerate().map(|(number, it)| format!("{}-{number}", it.size)).collect();
+        packed.iter().enumerate().map(|(number, it)| bundle::trace_id(number, it.size)).collect();
     let link =
         reading.unwrap_or(&Reading::default()).link(sources(packed, Place::File, ids.clone()));
     out.write_all(bundle::head(&link).as_bytes())?;

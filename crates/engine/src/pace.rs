@@ -38,8 +38,9 @@ impl Pacer {
 
     /// Takes the time so far, the bytes read, and [`Loader::footprint`](crate::Loader::footprint).
     pub fn assess(&mut self, seconds: f64, done: u64, footprint: u64) -> Result<Pace, String> {
-        let scale =
-            self.total.filter(|_| done > 0).map(|total| total.max(done) as f64 / done as f64);
+        // Another origin may state the compressed length, and hide that the body is compressed.
+        self.total = self.total.filter(|&total| total >= done);
+        let scale = self.total.filter(|_| done > 0).map(|total| total as f64 / done as f64);
         let projected = scale.map(|scale| (footprint as f64 * scale) as u64);
         // A guess must be well over the limit before it is trusted.
         let is_hopeless = footprint >= SAMPLE_FOOTPRINT
@@ -94,6 +95,12 @@ mod tests {
         assert_eq!(load(200, true), Ok(vec![]));
         assert_eq!(load(1400, true), Ok(vec![0.4, 1.3]));
         assert_eq!(load(13_000, true), Ok(vec![0.4, 1.3, 4.0]));
+    }
+
+    #[test]
+    fn a_length_that_has_been_passed_is_forgotten() {
+        let pace = Pacer::new(Some(MIB)).assess(1.0, 2 * MIB, MIB).unwrap();
+        assert_eq!((pace.progress.total, pace.preview_is_due), (None, true));
     }
 
     #[test]

@@ -30,6 +30,11 @@ pub fn site_files(index: &str) -> impl Iterator<Item = &str> {
     FIXED.into_iter().chain(index.split('"').filter(|value| value.ends_with(".css")))
 }
 
+/// Unlike a local file's, it states no size: that of the original is not known.
+pub fn trace_id(number: usize, packed_size: u64) -> String {
+    format!("packed{packed_size}.{number}")
+}
+
 /// The name of the file that holds a [`Place::File`](crate::Place::File) with this id.
 pub fn trace_file(id: &str) -> String {
     format!("traces/{id}")

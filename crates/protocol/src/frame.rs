@@ -134,6 +134,13 @@ pub struct Details {
 }
 
 impl Details {
+    /// The names from the root down to it. `None` if it is too deep for all of them to be here.
+    pub fn stack(&self) -> Option<Vec<String>> {
+        let is_rooted = self.ancestors.first().is_none_or(|outermost| outermost.depth == 0);
+        let above = self.ancestors.iter().map(|ancestor| &ancestor.name);
+        is_rooted.then(|| above.chain([&self.glance.function.name]).cloned().collect())
+    }
+
     /// A node of a merged graph has only its figures and its stack.
     pub fn of_node(glance: Glance, ancestors: Vec<Ancestor>) -> Details {
         Details {

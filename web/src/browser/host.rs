@@ -112,3 +112,8 @@ pub(crate) async fn request(
 pub(crate) async fn recent_files() -> Array {
     outcome(recent_files_promise()).await.map(JsCast::unchecked_into).unwrap_or_default()
 }
+
+/// Whether this page was exported, and so has no site around it.
+pub(crate) fn is_one_file() -> bool {
+    embedded_file(flamewalk_protocol::bundle::INDEX).is_some()
+}

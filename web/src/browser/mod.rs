@@ -2,10 +2,10 @@
 
 pub(crate) mod address;
 pub(crate) mod canvas;
-pub(crate) mod embedding;
+
 pub(crate) mod export;
 pub(crate) mod host;
 pub(crate) mod inert;
 pub(crate) mod input;
-pub(crate) mod intake;
+
 pub(crate) mod worker;

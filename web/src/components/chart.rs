@@ -1,6 +1,6 @@
 //! A flame chart: the timeline, or a merged graph.
 
-use flamewalk_protocol::{ChartId, GraphKind, Question, Role};
+use flamewalk_protocol::ChartId;
 use leptos::html;
 use leptos::prelude::*;
 use leptos_use_element_size::{UseElementSizeReturn, use_element_size};
@@ -9,15 +9,14 @@ use web_sys::{KeyboardEvent, MouseEvent, PointerEvent};
 use super::headers::Headers;
 use super::tooltip::Tooltip;
 use super::{Screen, px, use_focus_request};
-use crate::browser::canvas::{Canvas, use_canvas};
+use crate::browser::canvas::use_canvas;
 use crate::browser::export;
 use crate::browser::input::{asks_for_menu, capture, client, position, use_gestures};
 use crate::chart::gestures::Gesture;
 use crate::chart::panes::Pane;
 use crate::chart::{Point, Size};
-use crate::paint::{ChartPainting, Colouring, Highlight};
-use crate::state::{Chart, Command, MenuSubject, Tab, Viewer};
-use crate::wording;
+use crate::paint::Highlight;
+use crate::state::{Chart, Command, Medium, MenuSubject, Viewer};
 
 #[component]
 pub(super) fn FlameChart(viewer: Viewer, id: ChartId, screen: Screen) -> impl IntoView {
@@ -58,11 +57,11 @@ pub(super) fn FlameChart(viewer: Viewer, id: ChartId, screen: Screen) -> impl In
     };
     use_canvas(canvas, watch, move |canvas| {
         if let Some(name) = chart.picture_name.get() {
-            draw(canvas, viewer, chart, screen, Purpose::Picture);
+            viewer.draw(chart, canvas, screen, Medium::Picture);
             export::download_png(name, canvas.element());
             chart.picture_name.set(None);
         }
-        draw(canvas, viewer, chart, screen, Purpose::Page { hovered: hovered.get() });
+        viewer.draw(chart, canvas, screen, Medium::Page { hovered: hovered.get() });
         if is_settled.get() {
             chart.is_painted.set(true);
         }
@@ -111,87 +110,9 @@ pub(super) fn FlameChart(viewer: Viewer, id: ChartId, screen: Screen) -> impl In
             {has_range.then(|| view! { <RangeBand viewer /> })}
             {Pane::ALL.map(|pane| view! { <Headers viewer chart pane is_dragging /> <Scrollbar chart pane /> })}
             <Tooltip viewer chart hover />
-            {move || emptiness(viewer, chart).map(|words| view! { <p class="nothing muted">{words}</p> })}
+            {move || viewer.emptiness(chart).map(|words| view! { <p class="nothing muted">{words}</p> })}
         </div>
     }
-}
-
-enum Purpose {
-    Page { hovered: Option<Highlight> },
-    Picture,
-}
-
-/// With no scene the canvas keeps what it has, which is better than a blank frame.
-fn draw(canvas: &mut Canvas, viewer: Viewer, chart: Chart, screen: Screen, purpose: Purpose) {
-    let (Some(scene), selected) = (&*chart.scene.read(), chart.selected.read()) else { return };
-    let hovered = if let Purpose::Page { hovered } = purpose { hovered } else { None };
-    let partners =
-        selected.iter().filter(|_| chart.shows_both()).filter_map(|it| it.contrast.as_ref());
-    let partners = partners.flat_map(|it| it.frames).flatten();
-    let partners = partners.map(|it| Highlight {
-        spot: it.spot,
-        start: it.start,
-        duration: Some(it.duration),
-    });
-    let chosen =
-        selected.iter().map(|it| Highlight::from(&it.glance)).chain(partners).map(|it| (it, 2));
-    let highlights = hovered.map(|it| (it, 1)).into_iter().chain(chosen);
-    let highlights = highlights
-        .map(|(it, width)| (Highlight { start: chart.drawn_at(it.spot, it.start), ..it }, width));
-    let is_differential = matches!(
-        *viewer.graphing(chart.id).last.read(),
-        Some((Question::Graph(GraphKind::Differential), _))
-    );
-    chart.with_panes(|panes| {
-        let painting = ChartPainting {
-            panes,
-            layout: &chart.layout.read(),
-            scene,
-            unit: viewer.unit(),
-            palette: screen.palette.get(),
-            colouring: if is_differential || scene.request.lag.is_some() {
-                Colouring::Change
-            } else {
-                viewer.colouring.get()
-            },
-            highlights: highlights.collect(),
-            selected: selected.as_deref().filter(|_| !chart.shows_both()),
-            is_picture: matches!(purpose, Purpose::Picture),
-            range: viewer.range.get().filter(|_| viewer.tab.get() == Tab::Timeline),
-        };
-        canvas.draw(chart.size.get(), screen.ratio.get(), |surface, measure| {
-            painting.paint(surface, measure)
-        });
-    });
-}
-
-/// Why there is nothing to see, if so.
-fn emptiness(viewer: Viewer, chart: Chart) -> Option<String> {
-    let (layout, order) = (chart.layout.read(), chart.order.read());
-    let mut shown =
-        order.pinned.iter().chain(&order.rest).map(|&track| &layout.tracks[track as usize]);
-    if shown.any(|track| track.rows > 0 && (track.role != Role::Merged || layout.duration > 0)) {
-        return None;
-    }
-    let words = match chart.id {
-        _ if chart.is_blocked.get() => "Working…",
-        ChartId::Timeline if layout.tracks.is_empty() => {
-            "This trace has no frames, instants or counters to draw."
-        }
-        ChartId::Timeline => "The filters hide every frame.",
-        ChartId::Merged => "No frame with any length is in the range and tracks that are shown.",
-        _ if viewer.has_no_calls() => wording::NO_CALLS,
-        _ if viewer.functions.total.read().as_ref().is_some_and(|it| it.self_time.is_none()) => {
-            "Its frames are on an overflow track, outside the tree of calls. Select the range of one to see what ran in it."
-        }
-        _ => "Its frames have no length.",
-    };
-    Some(
-        viewer
-            .graphing(chart.id)
-            .refusal()
-            .map_or(words.to_owned(), |cause| wording::sentence(&cause)),
-    )
 }
 
 #[component]

@@ -50,31 +50,19 @@ pub(super) fn FoldingList(
 
     let press_key = move |event: KeyboardEvent| {
         let window = window.get_untracked();
-        let is_tree = matches!(id, ListId::Outline | ListId::Decisions);
-        let command = match &*event.key() {
-            _ if event.ctrl_key()
-                || event.meta_key()
-                || event.alt_key()
-                || is_within(&event, "button") =>
-            {
-                return;
-            }
-            key if let Some(by) = window.rows_moved_by(key) => {
-                Command::List(ListAction::MoveBy(by))
-            }
-            "Enter" if !is_tree => Command::Gesture(Gesture::FitSelection),
-            _ if asks_for_menu(&event) => Command::OpenMenu(
+        if event.ctrl_key() || event.meta_key() || event.alt_key() || is_within(&event, "button") {
+            return;
+        }
+        let menu = || {
+            Command::OpenMenu(
                 MenuSubject::Selection,
                 menu_point(&event, window, untrack(|| list.cursor())),
-            ),
-            _ if !is_tree => return,
-            "ArrowRight" => Command::List(ListAction::Inwards),
-            "ArrowLeft" => Command::List(ListAction::Outwards),
-            " " => Command::List(ListAction::Toggle(None)),
-            "+" | "*" => Command::List(ListAction::SetAllOpen(true)),
-            "-" => Command::List(ListAction::SetAllOpen(false)),
-            "Enter" => Command::ShowSelection,
-            _ => return,
+            )
+        };
+        let Some(command) = Command::for_list_key(id, &event.key(), window)
+            .or_else(|| asks_for_menu(&event).then(menu))
+        else {
+            return;
         };
         event.prevent_default();
         viewer.run(command);

@@ -34,23 +34,15 @@ use self::masthead::Masthead;
 use self::notices::{Alert, LoadingCard};
 use self::welcome::Welcome;
 use self::workspace::Workspace;
-use crate::browser::intake::use_intake;
 use crate::paint::Palette;
-use crate::state::{Purpose, Session, Sources, Viewer};
-
-/// What a canvas must know of the screen that it is on.
-#[derive(Clone, Copy)]
-struct Screen {
-    palette: Signal<&'static Palette>,
-    ratio: Signal<f64>,
-}
+use crate::state::{Purpose, Screen, Session, Sources, Viewer, use_embedding, use_intake};
 
 #[component]
 pub(crate) fn App() -> impl IntoView {
     let session = Session::new();
     session.keep_spare_worker();
     session.keep_address();
-    crate::browser::embedding::use_embedding(session);
+    use_embedding(session);
     let is_dragged_over = use_intake(session);
 
     let dark = use_preferred_dark();
@@ -59,7 +51,9 @@ pub(crate) fn App() -> impl IntoView {
         ratio: use_device_pixel_ratio(),
     };
     Effect::new(move |_| {
-        document().document_element().map(|html| html.set_attribute("data-state", session.state()))
+        document()
+            .document_element()
+            .map(|html| html.set_attribute("data-state", session.activity().word()))
     });
     Effect::new(move || {
         document()

@@ -12,13 +12,13 @@ use web_sys::Blob;
 
 use super::{Screen, Workspace};
 use crate::browser::export::text_blob;
-use crate::state::{Session, Sources};
+use crate::state::{Activity, Session, Sources};
 
 /// It ends by itself, or as soon as the real session has something to do.
 pub(super) fn rehearse(real: Session, screen: Screen) {
     let is_over = RwSignal::new(false);
     Effect::new(move |_| {
-        if is_over.get() || real.state() != "idle" {
+        if is_over.get() || real.activity() != Activity::Idle {
             return is_over.maybe_update(|is_over| !std::mem::replace(is_over, true));
         }
         let (Ok(stage), Some(trace)) = (document().create_element("div"), made_up_trace()) else {

@@ -1,10 +1,12 @@
 //! The Share dialog.
 
+use std::rc::Rc;
+
 use flamewalk_protocol::{Link, grouped};
 use leptos::prelude::*;
 
 use super::controls::{Choice, Dialog, Picker};
-use crate::state::{Made, Session, Sharing, Viewer, Way};
+use crate::state::{Made, OpenTrace, Session, Sharing, Way};
 
 const LIFETIMES: [(&str, &str); 4] = [
     ("", "until deleted"),
@@ -14,10 +16,14 @@ const LIFETIMES: [(&str, &str); 4] = [
 ];
 
 #[component]
-pub(super) fn Share(session: Session, viewer: Viewer) -> impl IntoView {
+pub(super) fn Share(
+    session: Session,
+    trace: StoredValue<Rc<OpenTrace>, LocalStorage>,
+) -> impl IntoView {
+    let viewer = trace.read_value().viewer;
     move || {
-        let link = viewer.is_sharing.get().then(|| untrack(|| session.link()))??;
-        let sharing = Sharing::new(untrack(|| session.sources()), link.view, viewer.uploads);
+        let sharing =
+            viewer.is_sharing.get().then(|| Sharing::new(session, &trace.read_value()))?;
         let close = Callback::new(move |()| {
             viewer.is_sharing.set(false);
             viewer.wants_focus.set(true);
@@ -114,19 +120,14 @@ fn Outcome(sharing: Sharing) -> impl IntoView {
             Some(link.into_any())
         }
     };
-    let uploads = move || {
-        let commands = sharing
-            .uploads
-            .read()
-            .iter()
-            .map(|it| it.command_to_delete())
-            .reduce(|all, next| all + "; " + &next)?;
-        Some(view! {
+    let deletion = move |(trace, commands): (String, String)| {
+        view! {
             <p class="muted">
-                "To delete it later, keep this: "<code>{commands}</code>" "
-                <button class="inline" on:click=move |_| sharing.delete_uploads()>"Delete it now"</button>
+                "To delete "<bdi>{trace.clone()}</bdi>" later, keep this: "<code>{commands}</code>" "
+                <button class="inline" on:click=move |_| sharing.delete_uploads(&trace)>"Delete it now"</button>
             </p>
-        })
+        }
     };
+    let uploads = move || sharing.deletions().into_iter().map(deletion).collect_view();
     view! { <div class="made" aria-live="polite">{made}{uploads}</div> }
 }

@@ -89,7 +89,7 @@ fn resolution(viewer: Viewer) -> AnyView {
 
 fn statistics(viewer: Viewer) -> AnyView {
     view! {
-        <label title="Instruction counts, stack sizes and register copies, which the back end reports as remarks">
+        <label title="Figures that were reported as if they were decisions, such as the size of each function">
             <input
                 type="checkbox"
                 disabled=move || viewer.filters.read().executed_only
@@ -120,6 +120,7 @@ fn shortest_frame(viewer: Viewer) -> AnyView {
         let summary = &viewer.opened.read().summary;
         let lengths = wording::shortest_frame_choices(
             (summary.end - summary.start).max(viewer.timeline().layout.read().duration),
+            viewer.filters.read().min_duration,
             summary.unit,
         );
         lengths

@@ -4,9 +4,9 @@ use flamewalk_protocol::{Link, Place, Source};
 use leptos::prelude::*;
 
 use super::controls::Logo;
-use crate::wording;
-
+use crate::browser::host;
 use crate::state::{MAX_RECENT_BYTES, Purpose, Recent, Session};
+use crate::wording;
 
 /// Each is a file in `static/examples`, a title and a description.
 const EXAMPLES: [(&str, &str, &str); 4] = [
@@ -76,8 +76,10 @@ pub(super) fn Welcome(session: Session, pick: Callback<Purpose>) -> impl IntoVie
                 "Reads Trace Event JSON and Perfetto traces; Vortex, libjay, LLVM and vize decisions; DuckDB and PostgreSQL plans; \
                 and Firefox, V8, speedscope, pprof, perf, folded and OTLP profiles. They may be compressed, and several go on one timeline."
             </p>
-            <h2>"Or open an example"</h2>
-            <ul class="examples">{EXAMPLES.into_iter().map(example).collect_view()}</ul>
+            {(!host::is_one_file()).then(|| view! {
+                <h2>"Or open an example"</h2>
+                <ul class="examples">{EXAMPLES.into_iter().map(example).collect_view()}</ul>
+            })}
             {recents}
         </main>
     }

@@ -27,19 +27,8 @@ use crate::wording;
 pub(super) fn Workspace(session: Session, screen: Screen, trace: Rc<OpenTrace>) -> impl IntoView {
     let viewer = trace.viewer;
     // Its signals must outlive this view.
-    StoredValue::new_local(trace);
-    let is_settled = Memo::new(move |_| viewer.is_settled());
-    Effect::new(move |has_settled: Option<bool>| {
-        // More of the trace starts a drawing too.
-        viewer.opened.track();
-        // The first painting is no change of view: a failed load may have just brought it back.
-        if is_settled.get() {
-            session.finish_drawing();
-        } else if has_settled == Some(true) {
-            session.start_drawing();
-        }
-        is_settled.get() || has_settled == Some(true)
-    });
+    let trace = StoredValue::new_local(trace);
+    session.follow_drawing(viewer);
     let _ = use_event_listener(window(), ev::keydown, move |event| {
         if let Some(command) =
             Command::for_key(&event.key(), event.shift_key()).filter(|_| is_for_the_viewer(&event))
@@ -71,7 +60,7 @@ pub(super) fn Workspace(session: Session, screen: Screen, trace: Rc<OpenTrace>) 
             <p class="spoken" id="announcement" aria-live="polite" aria-atomic="true">{announcement}</p>
             <Notice viewer />
             <ContextMenu viewer />
-            <super::share::Share session viewer />
+            <super::share::Share session trace />
         </main>
         <StatusBar viewer />
     }

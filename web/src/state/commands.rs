@@ -1,7 +1,7 @@
 //! What the user can ask for, whether by key, menu or button.
 
 use flamewalk_protocol::{
-    ChartId, Function, Goal, ListAction, Query, Reshaping, Search, Side, Spot,
+    ChartId, Function, Goal, ListAction, ListId, Query, Reshaping, Search, Side, Spot,
 };
 use leptos::prelude::*;
 
@@ -10,6 +10,7 @@ use crate::browser::export;
 use crate::chart::Point;
 use crate::chart::arrangement::Section;
 use crate::chart::gestures::{self, Gesture};
+use crate::chart::list::ListWindow;
 use crate::chart::shelf::Shelving;
 use crate::wording;
 
@@ -72,6 +73,23 @@ impl Command {
                 Ok(number @ 1..) => Command::Show(*Tab::ALL.get(number - 1)?),
                 _ => Command::Gesture(gestures::for_key(key)?),
             },
+        })
+    }
+
+    /// The keys that mean something else while a list has the focus.
+    pub(crate) fn for_list_key(id: ListId, key: &str, window: ListWindow) -> Option<Command> {
+        let is_tree = matches!(id, ListId::Outline | ListId::Decisions);
+        Some(match key {
+            _ if let Some(by) = window.rows_moved_by(key) => Command::List(ListAction::MoveBy(by)),
+            "Enter" if is_tree => Command::ShowSelection,
+            "Enter" => Command::Gesture(Gesture::FitSelection),
+            _ if !is_tree => return None,
+            "ArrowRight" => Command::List(ListAction::Inwards),
+            "ArrowLeft" => Command::List(ListAction::Outwards),
+            " " => Command::List(ListAction::Toggle(None)),
+            "+" | "*" => Command::List(ListAction::SetAllOpen(true)),
+            "-" => Command::List(ListAction::SetAllOpen(false)),
+            _ => return None,
         })
     }
 }

@@ -7,7 +7,7 @@ use leptos::ev;
 use leptos::prelude::*;
 use leptos_use_event_listener::use_event_listener;
 
-use super::{Session, Sources};
+use super::{Activity, Session, Sources};
 use crate::browser::address;
 
 impl Session {
@@ -26,10 +26,15 @@ impl Session {
         Effect::new(move || {
             retry.track();
             // A link that failed stays if nothing is open, to be corrected.
-            let is_steady = match self.state() {
-                "ready" | "idle" => self.wanted.read().is_none(),
-                state => state == "error" && self.shown.read().is_some(),
-            };
+            let is_steady = match self.activity() {
+                Activity::Ready | Activity::Idle => self.wanted.read().is_none(),
+                Activity::Error => self.shown.read().is_some(),
+                Activity::Loading | Activity::Drawing => false,
+            } && self
+                .shown
+                .read()
+                .as_ref()
+                .is_none_or(|it| it.viewer.restoring.read().is_none());
             let Some(link) = is_steady
                 .then(|| self.link())
                 .filter(|link| link.is_some() || self.was_cancelled.get())
@@ -60,7 +65,7 @@ impl Session {
         self.close();
     }
 
-    pub(crate) fn link(self) -> Option<Link> {
+    fn link(self) -> Option<Link> {
         self.shown.read().as_ref().map(|trace| trace.sources.link(trace.viewer.view()))
     }
 

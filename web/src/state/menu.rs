@@ -69,7 +69,11 @@ impl Viewer {
                     .map(|it| ("Focus on this subtree", "", Command::Reshape(it))),
             );
         }
-        items.push(("Share a link to it", "", Command::Share));
+        items.extend((!self.opened.read().is_preview).then_some((
+            "Share a link to it",
+            "",
+            Command::Share,
+        )));
         let addresses = [("Copy the path", &details.path), ("Copy the scope path", &details.scope)];
         items.extend(
             addresses
@@ -83,18 +87,16 @@ impl Viewer {
     fn subtree(
         self,
         id: ChartId,
-        Details { glance, path, ancestors, .. }: &Details,
+        details @ Details { glance, path, .. }: &Details,
     ) -> Option<Reshaping> {
-        let name = glance.function.name.clone();
         if id == ChartId::Timeline {
+            let name = glance.function.name.clone();
             let track =
                 self.timeline().layout.read().tracks.get(glance.spot.track as usize)?.id.clone();
             return Some(Reshaping::FocusOnFrame { track, path: path.clone()?, name });
         }
-        let is_rooted = ancestors.first().is_none_or(|outermost| outermost.depth == 0);
-        let stack = ancestors.iter().map(|ancestor| ancestor.name.clone()).chain([name]);
-        (id == ChartId::Merged && !self.is_bottom_up.get() && is_rooted)
-            .then(|| Reshaping::FocusOnStack(stack.collect()))
+        let is_top_down = id == ChartId::Merged && !self.is_bottom_up.get();
+        details.stack().filter(|_| is_top_down).map(Reshaping::FocusOnStack)
     }
 
     fn section_items(self, section: Section) -> Vec<Item> {

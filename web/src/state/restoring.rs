@@ -28,6 +28,8 @@ impl Viewer {
         (view.window, view.graph_window) = (window_of(self.timeline()), graph.and_then(window_of));
         (view.range, view.search, view.filters) =
             (self.range.get(), self.search.get(), self.filters.get());
+        // Or going back to this entry would leave the files as they were aligned later.
+        view.filters.alignment = view.filters.alignment.or(self.timeline().layout.read().alignment);
         (view.chosen, view.tracks) = (self.chosen(graph), self.tracks());
         view.is_bottom_up = self.is_bottom_up.get();
         view.colours_by_kind = Some(self.colouring.get())
@@ -64,9 +66,7 @@ impl Viewer {
             chosen.group = Some(group.name.clone());
         }
         let node = graph.and_then(|graph| graph.selected.get());
-        chosen.node = node.map(|it| {
-            it.ancestors.into_iter().map(|it| it.name).chain([it.glance.function.name]).collect()
-        });
+        chosen.node = node.and_then(|it| it.stack());
         chosen
             .set_function(self.functions.chosen.get().filter(|_| self.tab.get() == Tab::Functions));
         chosen
@@ -122,7 +122,8 @@ impl Viewer {
         let Tracks { only, named, hidden, pinned, order, is_busiest_first } = view.tracks.clone();
         timeline.shelf.set(Shelf {
             name_filter: named,
-            only,
+            only: only
+                .filter(|id| timeline.layout.read_untracked().tracks.iter().any(|it| it.id == *id)),
             hidden: hidden.into_iter().flatten().collect(),
             pinned: pinned.unwrap_or_default(),
             places: order.into_iter().flatten().zip(0..).collect(),

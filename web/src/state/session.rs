@@ -11,6 +11,7 @@ use flamewalk_protocol::{Open, Opened, Progress, Reply, Request, Reshaped, View}
 use leptos::prelude::*;
 
 use super::recents::Recents;
+use super::sharing::Upload;
 use super::{Purpose, Sources, Tab, Viewer};
 use crate::browser::worker::{Worker, fetch_all_readers};
 use crate::wording;
@@ -29,14 +30,13 @@ pub(crate) struct Session {
     pub(super) was_cancelled: RwSignal<bool>,
     /// Counts the loads, so that what was awaited for an earlier one is dropped.
     pub(super) turn: StoredValue<u32>,
-    /// To say once the next trace is open.
-    caveat: StoredValue<Option<&'static str>>,
+    /// The secret of an upload is given only once, so it outlasts the trace.
+    pub(super) uploads: RwSignal<Vec<Upload>>,
     /// What the page is doing when it is not loading. The alert can outlast [`Phase::Failed`].
     phase: RwSignal<Phase>,
     /// The last trace that loaded whole.
     pub(super) complete: RwSignal<Option<Rc<OpenTrace>>, LocalStorage>,
     loader: StoredValue<Option<Rc<Worker>>, LocalStorage>,
-
     /// Started ahead of need, so that a load does not wait for it.
     spare: StoredValue<Option<Worker>, LocalStorage>,
 }
@@ -64,6 +64,22 @@ pub(crate) struct Loading {
 pub(crate) struct Problem {
     pub(crate) title: String,
     pub(crate) detail: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Activity {
+    Idle,
+    Loading,
+    Drawing,
+    Ready,
+    Error,
+}
+
+impl Activity {
+    /// For `<html data-state>`, which other programs wait on.
+    pub(crate) fn word(self) -> &'static str {
+        ["idle", "loading", "drawing", "ready", "error"][self as usize]
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -95,7 +111,7 @@ impl Session {
             recents: Recents::new(),
             was_cancelled: RwSignal::default(),
             turn: StoredValue::default(),
-            caveat: StoredValue::default(),
+            uploads: RwSignal::default(),
             loader: StoredValue::new_local(None),
             spare: StoredValue::new_local(None),
         }
@@ -111,14 +127,13 @@ impl Session {
         Effect::new(move |_| (!is_loading.get()).then(|| set_timeout(replace, DELAY)));
     }
 
-    /// For `<html data-state>`, which other programs wait on.
-    pub(crate) fn state(self) -> &'static str {
+    pub(crate) fn activity(self) -> Activity {
         match self.phase.get() {
-            _ if self.loading.read().is_some() => "loading",
-            Phase::Failed => "error",
-            _ if self.shown.read().is_none() => "idle",
-            Phase::Drawing => "drawing",
-            Phase::Drawn => "ready",
+            _ if self.loading.read().is_some() => Activity::Loading,
+            Phase::Failed => Activity::Error,
+            _ if self.shown.read().is_none() => Activity::Idle,
+            Phase::Drawing => Activity::Drawing,
+            Phase::Drawn => Activity::Ready,
         }
     }
 
@@ -139,11 +154,7 @@ impl Session {
         match self.wanted.get_untracked() {
             _ if new.is_empty() => {}
             Some((mut sources, view)) => {
-                if !sources.supply(new) {
-                    self.caveat.set_value(Some(
-                        "This file differs in size from the one that the link was made for.",
-                    ));
-                }
+                sources.supply(new);
                 self.open_when_whole(sources, view);
             }
             None => self.open(untrack(|| self.sources()).with(purpose, new)),
@@ -169,7 +180,7 @@ impl Session {
     /// Gives up the load, or the search for a link's files.
     pub(crate) fn cancel(self) {
         self.start_over();
-        self.caveat.set_value(None);
+
         self.was_cancelled.set(true);
     }
 
@@ -201,13 +212,20 @@ impl Session {
         self.leave(Phase::Failed);
     }
 
-    /// The chart no longer shows the current window from a fresh scene.
-    pub(crate) fn start_drawing(self) {
-        self.phase.set(Phase::Drawing);
-    }
-
-    pub(crate) fn finish_drawing(self) {
-        self.leave(Phase::Drawing);
+    /// While `viewer` is on screen, the page is drawing until that has settled.
+    pub(crate) fn follow_drawing(self, viewer: Viewer) {
+        let is_settled = Memo::new(move |_| viewer.is_settled());
+        Effect::new(move |has_settled: Option<bool>| {
+            // More of the trace starts a drawing too.
+            viewer.opened.track();
+            // The first painting is no change of view: a failed load may have just brought it back.
+            if is_settled.get() {
+                self.leave(Phase::Drawing);
+            } else if has_settled == Some(true) {
+                self.phase.set(Phase::Drawing);
+            }
+            is_settled.get() || has_settled == Some(true)
+        });
     }
 
     fn leave(self, phase: Phase) {
@@ -219,6 +237,10 @@ impl Session {
     /// `detail` is a clause, as errors are.
     pub(super) fn fail(self, title: String, detail: &str) {
         self.end_load();
+        self.report(title, detail);
+    }
+
+    fn report(self, title: String, detail: &str) {
         self.problem.set(Some(Problem { title, detail: wording::sentence(detail) }));
         self.phase.set(Phase::Failed);
     }
@@ -250,8 +272,12 @@ impl Session {
             }
             Reply::Opened(opened, reshaped) => self.show(load, *opened, reshaped),
             Reply::Failed(message) if load.is_complete => {
-                self.complete.set(None);
-                self.fail(format!("Could not go on showing {}", load.name), &message);
+                // The next trace may be on its way, and goes on.
+                let lost = self.complete.write().take().as_ref().map(Rc::as_ptr);
+                self.shown.maybe_update(|shown| {
+                    shown.take_if(|it| Some(Rc::as_ptr(it)) == lost).is_some()
+                });
+                self.report(format!("Could not go on showing {}", load.name), &message);
             }
             Reply::Failed(message) => self.fail(format!("Could not open {}", load.name), &message),
             Reply::Unfamiliar => self.retry_with_all_readers(load),
@@ -275,7 +301,7 @@ impl Session {
 
     fn show(self, load: &mut Load, opened: Opened, reshaped: Reshaped) {
         load.is_complete = !opened.is_preview;
-        self.start_drawing();
+        self.phase.set(Phase::Drawing);
         if let Some(viewer) = load.viewer {
             viewer.grow(opened, reshaped);
         } else if let Some(worker) = self.loader.get_value() {
@@ -293,10 +319,11 @@ impl Session {
             if load.view != View::default() {
                 viewer.restore(load.view.clone());
             }
-            self.caveat
-                .write_value()
-                .take()
-                .inspect(|words| viewer.notice.set(Some((*words).to_owned())));
+            if load.sources.has_stand_in {
+                viewer.notice.set(Some(
+                    "This file differs in size from the one that the link was made for.".to_owned(),
+                ));
+            }
             self.complete.set(self.shown.get());
             self.end_load();
         }

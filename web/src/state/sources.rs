@@ -12,6 +12,8 @@ use crate::browser::{address, host};
 pub(crate) struct Sources {
     pub(super) files: Vec<File>,
     pub(super) reading: Reading,
+    /// One was supplied for a link that states another size.
+    pub(super) has_stand_in: bool,
 }
 
 /// With neither a blob nor an address, it is on someone else's disk.
@@ -42,13 +44,13 @@ impl Sources {
             (0..list.length()).filter_map(|at| list.get(at)).map(file).collect();
         // Browsers list them in no particular order.
         files.sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
-        Sources { files, reading: Reading::default() }
+        Sources { files, ..Sources::default() }
     }
 
     pub(crate) fn of_blob(name: &str, blob: Blob) -> Sources {
         Sources {
             files: vec![File::local(name, js_sys::Math::random(), blob)],
-            reading: Reading::default(),
+            ..Sources::default()
         }
     }
 
@@ -72,7 +74,7 @@ impl Sources {
             let name = source.name.clone().or(own_name).unwrap_or("shared trace".to_owned());
             files.push(File { source: source.clone(), name, blob, url: url.map(|it| it.href()) });
         }
-        Ok(Sources { files, reading: link.reading.clone() })
+        Ok(Sources { files, reading: link.reading.clone(), has_stand_in: false })
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -104,21 +106,20 @@ impl Sources {
             .collect()
     }
 
-    /// Puts each of `found` in the place of a missing file: its namesake, or else the first. Returns
-    /// whether all were of the size that was stated.
-    pub(super) fn supply(&mut self, mut found: Sources) -> bool {
+    /// Puts each of `found` in the place of a missing file: its namesake, or else the first.
+    pub(super) fn supply(&mut self, mut found: Sources) {
         found.files.sort_by_key(|new| !self.files.iter().any(|old| old.name == new.name));
-        let mut are_alike = true;
+
         for new in found.files {
             let missing = self.files.iter_mut().filter(|old| old.is_missing());
             if let Some(old) = missing
                 .min_by_key(|old| (old.name != new.name, old.stated_size() != new.stated_size()))
             {
-                are_alike &= old.stated_size() == new.stated_size();
+                self.has_stand_in |=
+                    old.stated_size().is_some_and(|size| Some(size) != new.stated_size());
                 *old = File { source: Source { side: old.source.side, ..new.source }, ..new };
             }
         }
-        are_alike
     }
 
     pub(crate) fn with(mut self, purpose: Purpose, new: Sources) -> Sources {

@@ -14,10 +14,9 @@ use super::comparing::{Comparing, compared};
 use super::inquiry::Inquiry;
 use super::line::Line;
 use super::restoring::Stage;
-use super::sharing::Upload;
+
 use super::{Chart, Command, Functions, List, Menu, Tab};
 use crate::browser::worker::Worker;
-
 use crate::paint::Colouring;
 
 /// What the side panel is about.
@@ -76,8 +75,7 @@ pub(crate) struct Viewer {
     /// A link's view, while it is being brought about.
     pub(super) restoring: RwSignal<Option<(View, Stage)>>,
     pub(crate) is_sharing: RwSignal<bool>,
-    /// The secret of an upload is given only once, so it outlasts the Share dialog.
-    pub(crate) uploads: RwSignal<Vec<Upload>>,
+
     pub(super) line: Line,
     /// Both by [`ChartId`]. The timeline asks nothing.
     pub(super) charts: [Chart; 4],
@@ -214,7 +212,7 @@ impl Viewer {
             name: StoredValue::new(name),
             restoring: RwSignal::default(),
             is_sharing: RwSignal::default(),
-            uploads: RwSignal::default(),
+
             opened,
             tab,
             filters: RwSignal::new(filters.clone()),

@@ -9,10 +9,19 @@ use leptos_use_event_listener::use_event_listener;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Blob, Window};
 
-use super::host::{member, text_of};
-use crate::state::{Purpose, Session, Sources};
+use super::{Activity, Purpose, Session, Sources};
+use crate::browser::host::{member, text_of};
 
 const VERSION: u32 = 1;
+const GIVEN_UP: &str = "The load was cancelled, or another took its place.";
+
+/// A page that is waiting to hear how the load of `link` went.
+#[derive(Clone)]
+struct Asker {
+    host: JsValue,
+    origin: String,
+    link: Link,
+}
 
 pub(crate) fn use_embedding(session: Session) {
     let hosts = || {
@@ -20,8 +29,7 @@ pub(crate) fn use_embedding(session: Session) {
         all.into_iter()
             .filter(|host: &JsValue| host.is_truthy() && *host != JsValue::from(window()))
     };
-    // Who is waiting to hear how a load went, and its origin.
-    let asker = RwSignal::new_local(None::<(JsValue, String)>);
+    let asker = RwSignal::new_local(None::<Asker>);
     let _ = use_event_listener(window(), ev::message, move |event| {
         let Some(host) = hosts().find(|host| *host == JsValue::from(event.source())) else {
             return;
@@ -33,8 +41,10 @@ pub(crate) fn use_embedding(session: Session) {
             (_, Some("ping")) => tell(&host, "ready", None, &origin),
             (_, Some("open")) => match request(&data) {
                 Ok((sources, view)) => {
+                    let link = sources.link(View::default());
                     session.open_at(sources, view);
-                    asker.set(Some((host, origin)));
+                    let earlier = asker.write().replace(Asker { host, origin, link });
+                    earlier.inspect(|it| tell(&it.host, "failed", Some(GIVEN_UP), &it.origin));
                 }
                 Err(cause) => tell(&host, "failed", Some(&cause), &origin),
             },
@@ -50,18 +60,13 @@ pub(crate) fn use_embedding(session: Session) {
         }
     });
     Effect::new(move || {
-        let Some((host, origin)) =
-            asker.get().filter(|_| !matches!(session.state(), "loading" | "drawing"))
-        else {
-            return;
-        };
-        let problem = session.problem.get_untracked().map(|problem| problem.detail);
-        tell(
-            &host,
-            if problem.is_some() { "failed" } else { "opened" },
-            problem.as_deref(),
-            &origin,
-        );
+        let is_busy = || matches!(session.activity(), Activity::Loading | Activity::Drawing);
+        let Some(Asker { host, origin, link }) = asker.get().filter(|_| !is_busy()) else { return };
+        match (untrack(|| session.sources()).are_those_of(&link), session.problem.get_untracked()) {
+            (true, _) => tell(&host, "opened", None, &origin),
+            (_, Some(problem)) => tell(&host, "failed", Some(&problem.detail), &origin),
+            (_, None) => tell(&host, "failed", Some(GIVEN_UP), &origin),
+        }
         asker.set(None);
     });
     hosts().for_each(|host| tell(&host, "ready", None, "*"));
@@ -78,6 +83,7 @@ fn request(message: &JsValue) -> Result<(Sources, View), String> {
     }
     let link = Link::parse(&text_of(message, "view").unwrap_or_default())
         .map_err(|error| error.to_string())?;
+    sources.reading = link.reading;
     Ok((sources, link.view))
 }
 

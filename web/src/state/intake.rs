@@ -5,9 +5,9 @@ use leptos::prelude::*;
 use leptos_use_event_listener::use_event_listener;
 use web_sys::DataTransfer;
 
-use super::export;
-use super::input::is_typing;
-use crate::state::{Session, Sources};
+use super::{Session, Sources};
+use crate::browser::export;
+use crate::browser::input::is_typing;
 
 /// Returns whether something is being dragged over the page.
 pub(crate) fn use_intake(session: Session) -> Signal<bool> {

@@ -1,0 +1,167 @@
+//! The ways of giving someone else what is on screen. Nothing is sent until one is chosen.
+
+mod packing;
+mod upload;
+
+use flamewalk_protocol::{Link, Place, Source, View};
+use leptos::prelude::*;
+use wasm_bindgen_futures::spawn_local;
+use web_sys::{Blob, Url};
+
+use self::packing::{by_name_only, for_anywhere, inside, save_html};
+pub(super) use self::upload::Upload;
+use super::{OpenTrace, Session, Sources};
+use crate::browser::host::{self, text_of};
+use crate::browser::{address, export};
+use crate::wording;
+
+/// More than this never compresses into a link, and trying would take seconds.
+const MAX_INLINE_BYTES: f64 = 40e6;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Way {
+    /// The files have addresses, which the link gives.
+    ByAddress,
+    Inside,
+    Upload,
+    Html,
+    /// For someone who has the files already.
+    ViewOnly,
+}
+
+#[derive(Clone, PartialEq)]
+pub(crate) enum Made {
+    Working(String),
+    Link { text: String, is_local: bool, is_copied: bool },
+    Done(String),
+    Failed(String),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Sharing {
+    /// These two addresses come from the browser's storage, or else from `config.json`.
+    pub(crate) viewer: RwSignal<String>,
+    pub(crate) server: RwSignal<String>,
+    pub(crate) token: RwSignal<String>,
+    /// In seconds, or empty.
+    pub(crate) lifetime: RwSignal<String>,
+    pub(crate) made: RwSignal<Option<Made>>,
+    uploads: RwSignal<Vec<Upload>>,
+    what: StoredValue<(Sources, View), LocalStorage>,
+}
+
+impl Sharing {
+    pub(crate) fn new(session: Session, trace: &OpenTrace) -> Sharing {
+        let sharing = Sharing {
+            viewer: RwSignal::new(address::page()),
+            server: RwSignal::default(),
+            token: RwSignal::default(),
+            lifetime: RwSignal::default(),
+            made: RwSignal::default(),
+            uploads: session.uploads,
+            what: StoredValue::new_local((trace.sources.clone(), untrack(|| trace.viewer.view()))),
+        };
+        spawn_local(async move {
+            let text = host::config().await;
+            let config =
+                text.ok().and_then(|text| js_sys::JSON::parse(&text).ok()).unwrap_or_default();
+            for (name, setting) in sharing.settings() {
+                let saved = storage()
+                    .and_then(|storage| storage.get_item(&format!("flamewalk.{name}")).ok()?);
+                let configured = text_of(&config, name)
+                    .and_then(|it| address::resolve(&it).ok())
+                    .map(|it| it.href());
+                saved.or(configured).into_iter().for_each(|value| _ = setting.try_set(value));
+            }
+        });
+        sharing
+    }
+
+    fn settings(self) -> [(&'static str, RwSignal<String>); 2] {
+        [("viewer", self.viewer), ("server", self.server)]
+    }
+
+    /// Takes one of the two addresses as the user has changed it. Emptied, it is forgotten.
+    pub(crate) fn remember(self, setting: RwSignal<String>) {
+        let name = self
+            .settings()
+            .into_iter()
+            .find(|it| it.1 == setting)
+            .map(|it| format!("flamewalk.{}", it.0));
+        let _ = storage().zip(name).map(|(storage, name)| match setting.get_untracked().trim() {
+            "" => storage.remove_item(&name),
+            value => storage.set_item(&name, value),
+        });
+    }
+
+    pub(crate) fn fits(self, way: Way) -> bool {
+        let files = &self.what.read_value().0.files;
+        match way {
+            Way::ByAddress => files.iter().all(|file| file.url.is_some()),
+            Way::Inside => {
+                files.iter().flat_map(|file| &file.blob).map(Blob::size).sum::<f64>()
+                    <= MAX_INLINE_BYTES
+            }
+            Way::Upload | Way::Html => true,
+            Way::ViewOnly => files.iter().any(|file| file.source.place == Place::File),
+        }
+    }
+
+    pub(crate) fn make(self, way: Way) {
+        self.made.set(Some(Made::Working("Preparing…".to_owned())));
+        let (sources, view) = self.what.get_value();
+        let [viewer, server, token, lifetime] =
+            [self.viewer, self.server, self.token, self.lifetime]
+                .map(|it| it.get_untracked().trim().to_owned());
+        spawn_local(async move {
+            let link = |files: Vec<Source>| Link::new(files, sources.reading.clone(), view.clone());
+            let made = async {
+                let viewer = Url::new(&viewer).map_err(|_| "the viewer's address is no whole address, such as https://example.org/flamewalk/");
+                match way {
+                    Way::ViewOnly => {
+                        self.offer(&viewer?, link(sources.files.iter().map(by_name_only).collect()))
+                    }
+                    Way::ByAddress => {
+                        self.offer(&viewer?, link(sources.files.iter().map(for_anywhere).collect()))
+                    }
+                    Way::Inside => self.offer(&viewer?, link(inside(&sources).await?)),
+                    Way::Upload => {
+                        let server = upload::folder(&server)?;
+                        self.offer(
+                            &server,
+                            link(self.upload(&sources, &server, &token, &lifetime).await?),
+                        )
+                    }
+                    Way::Html => save_html(&sources, link).await,
+                }
+            };
+            self.made.try_set(Some(
+                made.await.unwrap_or_else(|cause| Made::Failed(wording::sentence(&cause))),
+            ));
+        });
+    }
+
+    fn offer(self, viewer: &Url, link: Link) -> Result<Made, String> {
+        viewer.set_hash("");
+        let text = format!("{}{link}", viewer.href());
+        let mut addresses =
+            link.sources.iter().filter_map(|source| Url::new(&source.address()?).ok());
+        let is_local = address::is_local(viewer) || addresses.any(|it| address::is_local(&it));
+        self.copy(&text);
+        Ok(Made::Link { text, is_local, is_copied: false })
+    }
+
+    pub(crate) fn copy(self, text: &str) {
+        export::copy(text, move |has_worked| {
+            self.made.try_update(|made| {
+                if let Some(Made::Link { is_copied, .. }) = made {
+                    *is_copied = has_worked;
+                }
+            });
+        });
+    }
+}
+
+fn storage() -> Option<web_sys::Storage> {
+    window().local_storage().ok()?
+}
