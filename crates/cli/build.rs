@@ -14,15 +14,17 @@ const TARGET: &str = "wasm32-unknown-unknown";
 const PROFILE: &str = "viewer";
 const MODULES: [&str; 3] = ["flamewalk-web", "flamewalk-worker-common", "flamewalk-worker-whole"];
 /// Everything that the viewer is built from, relative to the workspace.
-const SOURCES: [&str; 9] = [
+const SOURCES: [&str; 11] = [
+    ".cargo/config.toml",
     "Cargo.toml",
     "Cargo.lock",
     "index.html",
     "web",
-    "crates/core/src",
+    "crates/core",
+    "crates/engine/Cargo.toml",
     "crates/engine/src",
-    "crates/formats/src",
-    "crates/protocol/src",
+    "crates/formats",
+    "crates/protocol",
     "crates/worker",
 ];
 

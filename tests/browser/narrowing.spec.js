@@ -124,6 +124,8 @@ test("several files are groups, aligned by clock or by start; other units are re
   expect(await viewer.barsBeside("receive")).toEqual([[700, 899]]);
   await page.getByRole("button", { name: "By start" }).click();
   expect(await viewer.barsBeside("receive")).toEqual([[250, 749]]);
+  await page.goBack();
+  expect(await viewer.barsBeside("receive")).toEqual([[700, 899]]);
 
   await page
     .locator("input[type=file]")

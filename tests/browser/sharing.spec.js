@@ -69,6 +69,24 @@ test("a link without the trace asks for the file", async ({ viewer, page, collea
   expect(await sight(other)).toEqual(seen);
 });
 
+test("a link without the trace holds none, even of a run that came in a link", async ({ site, colleague }) => {
+  const sender = await colleague(run("link", PAIR[0], "--viewer", site));
+  await sender.ready();
+  await sender.pick("Compare", PAIR[1]);
+  const link = await share(sender, "Link without the trace");
+  expect(link).not.toContain("data=");
+  const other = await colleague(link);
+  await other.pick("Choose", PAIR);
+  expect((await other.table(1))[0]).toBe("regressed");
+  await expect(other.page.getByText("differs in size")).toBeHidden();
+});
+
+test("a link's filters can be seen, and a track that is not there hides nothing", async ({ site, colleague }) => {
+  const other = await colleague(`${site}#v=1&url=/fixtures/reported/begin-end-ties.json&only_track=9:9&min=1234`);
+  expect(await other.texts()).toContain("query");
+  await expect(other.page.getByLabel("Shortest frame")).toHaveValue("1234");
+});
+
 test("an upload of a pair through a proxy, until it is deleted", async ({ viewer, page, colleague }, info) => {
   await withServer(
     ["serve", "--listen", "127.0.0.1:0", "--store", info.outputPath(), "--token", "sesame"],
@@ -97,6 +115,7 @@ test("an upload of a pair through a proxy, until it is deleted", async ({ viewer
       expect(await sight(await colleague(link))).toEqual(seen);
 
       await page.keyboard.press("Escape");
+      await viewer.open(KERNEL);
       await page.getByRole("button", { name: "Share" }).click();
       await expect(page.getByRole("dialog")).toContainText(`--server ${server}/`);
       await page.getByRole("button", { name: "Delete it now" }).click();
@@ -117,6 +136,9 @@ test("one HTML file opens from disk with no network", async ({ viewer, page, col
   expect(await sight(offline)).toEqual(seen);
   await offline.page.reload();
   expect(await sight(offline)).toEqual(seen);
+  await offline.page.getByRole("button", { name: "close the trace" }).click();
+  await offline.state("idle");
+  await expect(offline.page.getByRole("button", { name: "Query engine" })).toBeHidden();
 });
 
 test("the command line's link and HTML file", async ({ site, colleague }, info) => {

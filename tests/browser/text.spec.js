@@ -21,7 +21,8 @@ async function expectTextInEveryView(viewer) {
   for (const tab of await page.getByRole("tab").all()) {
     await tab.click();
     await viewer.ready();
-    const text = await page.locator("main").innerText();
+    const titles = await page.locator("[title]").evaluateAll((all) => all.map(({ title }) => title));
+    const text = (await page.locator("main").innerText()) + titles.join();
     expect(text).toContain(SHOWN);
     expect([..."\u001b\u202e"].filter((mark) => text.includes(mark))).toEqual([]);
     await expect(page.locator("img[src=x], main b")).toHaveCount(0);

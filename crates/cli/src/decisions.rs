@@ -10,6 +10,7 @@ use serde_json::json;
 
 use crate::input::{Inputs, one_of};
 use crate::narrowing::Narrowing;
+use crate::terminal::write_json;
 use crate::outline::spell;
 
 #[derive(clap::Args)]
@@ -48,8 +49,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     engine.list_frames(&query, |mut frame| {
         let Some(outcome) = frame.outcome.filter(|&it| listed[it as usize]) else { return Ok(()) };
         if options.json {
-            serde_json::to_writer(&mut out, &frame.record())?;
-            return out.write_all(b"\n");
+            return write_json(&mut out, &frame.record());
         }
         // The path ends in its name, and its outcome has a column.
         let line = FrameLine {
@@ -73,7 +73,7 @@ fn write_group_json(out: &mut impl Write, group: &DecisionGroup, unit: Unit) -> 
         "wasted": unit.is_time().then_some(group.wasted),
         "reasons": reasons.collect::<Vec<_>>(),
     });
-    writeln!(out, "{record}")
+    write_json(out, &record)
 }
 
 fn write_groups(

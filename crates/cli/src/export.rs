@@ -1,16 +1,15 @@
 //! `flamewalk export`
 
-use std::fs::{self, File};
-use std::io::{self, BufReader, BufWriter, Seek, Write};
-use std::path::{Path, PathBuf};
+use std::io::{BufReader, BufWriter, Seek, Write};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
-use flamewalk_protocol::{Side, counted};
+use anyhow::{Result, ensure};
+use flamewalk_protocol::{Side, Summary, counted};
 
 use crate::narrowing::Narrowing;
+use crate::output::deliver;
 use crate::packing::{Packed, Runs};
-use crate::terminal;
-use crate::{html, input};
+use crate::{html, input, terminal};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -43,96 +42,78 @@ enum Target {
 }
 
 pub(crate) fn run(options: &Options) -> Result<()> {
-    let Options { runs, target, narrowing, .. } = options;
+    let (Options { runs, target, narrowing, .. }, output) = (options, options.output.as_deref());
     let is_html = matches!(target, Target::Html);
     if is_html && narrowing.is_empty() {
         // The files themselves, so that nothing is lost.
         let packed = runs.pack()?;
-        return deliver(options, |out| html::write(Some(&runs.inputs.reading), &packed, out));
+        return deliver(output, |out| Ok(html::write(Some(&runs.inputs.reading), &packed, out)?));
     }
     ensure!(
         runs.before.is_empty(),
         "--before goes only with --as html, and with no option that narrows the trace"
     );
     if matches!(target, Target::Parquet) {
-        return deliver(options, |out| write_parquet(options, out));
+        ensure!(
+            runs.inputs.reading.align.is_none(),
+            "--align does not go with --as parquet, where each file keeps its own times"
+        );
+        return deliver(output, |out| write_parquet(options, out));
     }
     let engine = runs.inputs.load()?;
-    let (query, flows) = (narrowing.query(engine.unit())?, engine.flow_count());
-    if flows > 0 {
-        terminal::tell(
-            "warning",
-            &format!("{} not exported", counted(flows, "flow is", "flows are")),
-        );
+    let query = narrowing.query(engine.unit())?;
+    for words in left_out(&engine.opened().summary, *target) {
+        terminal::tell("warning", &format!("{words} not exported"));
     }
-    deliver(options, |out| match target {
-        Target::TraceEvent => engine.export_trace_event(&query, out),
-        Target::Vortex => engine.export_vortex(&query, out),
-        Target::Folded => engine.export_folded(&query, out),
-        Target::Speedscope => engine.export_speedscope(&query, out),
-        Target::Parquet => unreachable!("it reads its files one at a time"),
-        Target::Html => {
-            let mut piece = tempfile::tempfile()?;
-            let mut writer = BufWriter::new(&piece);
-            engine.export_trace_event(&query, &mut writer).and_then(|()| writer.flush())?;
-            drop(writer);
-            piece.rewind()?;
-            let name = runs.inputs.files[0].file_name().unwrap_or_default().to_string_lossy();
-            let packed =
-                Packed::new(format!("part of {name}"), Side::After, BufReader::new(piece))?;
-            html::write(None, &[packed], out)
-        }
+    deliver(output, |out| {
+        Ok(match target {
+            Target::TraceEvent => engine.export_trace_event(&query, out),
+            Target::Vortex => engine.export_vortex(&query, out),
+            Target::Folded => engine.export_folded(&query, out),
+            Target::Speedscope => engine.export_speedscope(&query, out),
+            Target::Parquet => unreachable!("it reads its files one at a time"),
+            Target::Html => {
+                let mut piece = tempfile::tempfile()?;
+                let mut writer = BufWriter::new(&piece);
+                engine.export_trace_event(&query, &mut writer).and_then(|()| writer.flush())?;
+                drop(writer);
+                piece.rewind()?;
+                let name = runs.inputs.files[0].file_name().unwrap_or_default().to_string_lossy();
+                let packed =
+                    Packed::new(format!("part of {name}"), Side::After, BufReader::new(piece))?;
+                html::write(None, &[packed], out)
+            }
+        }?)
     })
 }
 
+/// What the trace has that the target cannot hold.
+fn left_out(summary: &Summary, target: Target) -> impl Iterator<Item = String> {
+    let Summary { frames, flows, instants, counter_samples, .. } = *summary;
+    let is_folded = matches!(target, Target::Folded);
+    let has_only_frames = is_folded || matches!(target, Target::Speedscope);
+    let kinds = [
+        (true, flows, "flow is", "flows are"),
+        (has_only_frames, instants, "instant is", "instants are"),
+        (has_only_frames, counter_samples, "counter sample is", "counter samples are"),
+        (is_folded && frames.sync > 0, frames.sampled, "sampled frame is", "sampled frames are"),
+        (
+            is_folded && frames.sync + frames.sampled > 0,
+            frames.r#async,
+            "async span is",
+            "async spans are",
+        ),
+    ];
+    let lost = kinds.into_iter().filter(|&(is_lost, count, ..)| is_lost && count > 0);
+    lost.map(|(_, count, one, many)| counted(count, one, many))
+}
+
 /// Only one trace is in memory at a time, and they need not have one unit.
-fn write_parquet(
-    Options { runs, narrowing, .. }: &Options,
-    out: impl Write + Send,
-) -> io::Result<()> {
+fn write_parquet(Options { runs, narrowing, .. }: &Options, out: impl Write + Send) -> Result<()> {
     let mut table = crate::parquet::Table::new(out)?;
     for path in &runs.inputs.files {
-        let engine = input::load(std::slice::from_ref(path), &runs.inputs.reading.wishes())
-            .map_err(io::Error::other)?;
-        table.add(
-            &input::display_name(path),
-            &engine,
-            &narrowing.query(engine.unit()).map_err(io::Error::other)?,
-        )?;
+        let engine = input::load(std::slice::from_ref(path), &runs.inputs.reading.wishes())?;
+        table.add(&input::display_name(path), &engine, &narrowing.query(engine.unit())?)?;
     }
-    table.finish()
-}
-
-type Output<'a> = &'a mut (dyn Write + Send);
-
-fn deliver(
-    options: &Options,
-    export: impl Fn(&mut BufWriter<Output>) -> io::Result<()>,
-) -> Result<()> {
-    let write = |out: Output| {
-        let mut out = BufWriter::with_capacity(1 << 20, out);
-        export(&mut out).and_then(|()| out.flush())
-    };
-    match options.output.as_deref().filter(|&path| path != Path::new("-")) {
-        Some(path) => {
-            replace(path, write).with_context(|| format!("cannot write {}", path.display()))
-        }
-        None => Ok(write(&mut io::stdout())?),
-    }
-}
-
-/// A failure leaves the file as it was, not half written.
-fn replace(path: &Path, write: impl Fn(Output) -> io::Result<()>) -> io::Result<()> {
-    if path.exists() && !path.is_file() {
-        // A pipe or device must be written to, not replaced.
-        return write(&mut File::create(path)?);
-    }
-    // Nor must a link be, in place of the file that it points to.
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().unwrap_or(&path);
-    // Made as any new file is, not private as a temporary one would be.
-    let mut draft = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?;
-    write(&mut draft)?;
-    draft.persist(&path)?;
-    Ok(())
+    Ok(table.finish()?)
 }

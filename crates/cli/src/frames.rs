@@ -8,7 +8,7 @@ use flamewalk_protocol::{Inert, Unit, shown_name};
 
 use crate::input::Inputs;
 use crate::narrowing::Narrowing;
-use crate::terminal::{Indent, track_title};
+use crate::terminal::{Indent, track_title, write_json};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -29,10 +29,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     let engine = options.inputs.load()?;
     let query = options.narrowing.query(engine.unit())?;
     if options.json {
-        engine.list_frames(&query, |mut frame| {
-            serde_json::to_writer(&mut out, &frame.record())?;
-            out.write_all(b"\n")
-        })?;
+        engine.list_frames(&query, |mut frame| write_json(&mut out, &frame.record()))?;
     } else {
         write_table(&mut out, &engine, &query)?;
     }

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use flamewalk_engine::{Archive, Engine, FORMATS, Files, Format, ReadError, Wishes, read_with};
 use flamewalk_protocol::{Alignment, Link, Source};
@@ -149,10 +149,12 @@ pub(crate) fn open(path: &Path) -> Result<Box<dyn Read>> {
     if is_stdin(path) {
         return Ok(Box::new(io::stdin()));
     }
-    if path.is_dir() && path.extension().is_some_and(|it| it == "trace") {
-        bail!("{}: {}", path.display(), ReadError::INSTRUMENTS);
+    if path.is_dir() {
+        match ReadError::of_name(&format!("{}/", path.file_name().unwrap_or_default().display())) {
+            Some(foreign) => bail!("{}: {foreign}", path.display()),
+            None => bail!("{} is a folder; name the trace files in it", path.display()),
+        }
     }
-    ensure!(!path.is_dir(), "{} is a folder; name the trace files in it", path.display());
     Ok(Box::new(File::open(path).with_context(|| format!("cannot open {}", path.display()))?))
 }
 

@@ -10,6 +10,7 @@ mod link;
 mod narrowing;
 mod open;
 mod outline;
+mod output;
 mod packing;
 mod parquet;
 mod secrets;

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use flamewalk_engine::{Archive, Format, ReadError};
+use flamewalk_engine::{Archive, ReadError, Wishes, read_with};
 use flamewalk_protocol::{Place, Side, Source};
 use flate2::bufread::GzEncoder;
 
@@ -59,7 +59,7 @@ impl Runs {
             sides.into_iter().flat_map(|(paths, side)| paths.iter().map(move |path| (path, side)));
         paths
             .map(|(path, side)| {
-                pack(path, side, self.inputs.reading.format).with_context(|| display_name(path))
+                pack(path, side, self.inputs.reading.wishes()).with_context(|| display_name(path))
             })
             .collect()
     }
@@ -74,11 +74,11 @@ pub(crate) fn sources(packed: &[Packed], place: Place, values: Vec<String>) -> V
     packed.iter().zip(values).map(source).collect()
 }
 
-fn pack(path: &Path, side: Side, format: Option<&'static Format>) -> Result<Packed> {
+fn pack(path: &Path, side: Side, wishes: Wishes) -> Result<Packed> {
     let (mut source, mut head) = (input::open(path)?, Vec::new());
     source.by_ref().take(CHECKED_BYTES).read_to_end(&mut head)?;
     let is_whole = (head.len() as u64) < CHECKED_BYTES;
-    match (!Archive::starts(&head)).then(|| flamewalk_engine::read(&*head, format)) {
+    match (!Archive::starts(&head)).then(|| read_with(&*head, wishes)) {
         Some(Err(error))
             if is_whole
                 || matches!(

@@ -7,6 +7,7 @@ use flamewalk_engine::{Engine, FrameQuery};
 use parquet::basic::Compression;
 use parquet::column::writer::ColumnWriter;
 use parquet::data_type::ByteArray;
+use parquet::errors::ParquetError;
 use parquet::file::properties::WriterProperties;
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::parser::parse_message_type;
@@ -88,18 +89,18 @@ impl<W: Write + Send> Table<W> {
             for (column, (name, _)) in self.columns.iter_mut().zip(COLUMNS) {
                 self.bytes += column.push(row[name].take());
             }
-            if self.bytes >= GROUP_BYTES { self.write_group() } else { Ok(()) }
+            if self.bytes >= GROUP_BYTES { self.write_group().map_err(cause) } else { Ok(()) }
         })
     }
 
     pub(crate) fn finish(mut self) -> io::Result<()> {
         if self.bytes > 0 {
-            self.write_group()?;
+            self.write_group().map_err(cause)?;
         }
-        Ok(self.writer.close().map(drop)?)
+        self.writer.close().map(drop).map_err(cause)
     }
 
-    fn write_group(&mut self) -> io::Result<()> {
+    fn write_group(&mut self) -> Result<(), ParquetError> {
         let mut group = self.writer.next_row_group()?;
         for Column { levels, texts, integers, flags } in std::mem::take(&mut self.columns) {
             let Some(mut column) = group.next_column()? else { break };
@@ -118,7 +119,15 @@ impl<W: Write + Send> Table<W> {
             column.close()?;
         }
         self.bytes = 0;
-        Ok(group.close().map(drop)?)
+        group.close().map(drop)
+    }
+}
+
+/// A closed pipe must be seen for what it is.
+fn cause(error: ParquetError) -> io::Error {
+    match error {
+        ParquetError::External(inner) => inner.downcast().map_or_else(io::Error::other, |it| *it),
+        other => other.into(),
     }
 }
 

@@ -21,7 +21,7 @@ pub(crate) struct Options {
 pub(crate) fn run(options: &Options) -> Result<()> {
     let (opened, mut out) = (options.inputs.load()?.opened(), io::stdout().lock());
     if options.json {
-        return Ok(writeln!(out, "{}", serde_json::to_string(&opened.summary)?)?);
+        return Ok(crate::terminal::write_json(&mut out, &opened.summary)?);
     }
     options.inputs.names().try_for_each(|name| writeln!(out, "{}", Inert(&name)))?;
     for (heading, value) in rows(&opened) {

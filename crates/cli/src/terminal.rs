@@ -5,10 +5,32 @@ use std::io::{self, Write};
 
 use flamewalk_engine::Listed;
 use flamewalk_protocol::Inert;
+use serde::Serialize;
+use serde_json::ser::{Formatter, Serializer};
 
 /// Writes to standard error. If that is closed there is nobody left to tell.
 pub(crate) fn tell(severity: &str, message: &str) {
     let _ = writeln!(io::stderr(), "{severity}: {}", Inert(message));
+}
+
+/// One line of JSON, which reads back the same but cannot drive a terminal.
+pub(crate) fn write_json(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
+    struct Escaping;
+    impl Formatter for Escaping {
+        fn write_string_fragment<W: Write + ?Sized>(
+            &mut self,
+            out: &mut W,
+            mut text: &str,
+        ) -> io::Result<()> {
+            while let Some((at, mark)) = text.char_indices().find(|it| Inert::escapes(it.1)) {
+                write!(out, "{}\\u{:04x}", &text[..at], u32::from(mark))?;
+                text = &text[at + mark.len_utf8()..];
+            }
+            out.write_all(text.as_bytes())
+        }
+    }
+    value.serialize(&mut Serializer::with_formatter(&mut *out, Escaping))?;
+    writeln!(out)
 }
 
 pub(crate) struct Indent(pub(crate) u32);

@@ -66,7 +66,7 @@ fn write_json(out: &mut impl Write, row: &TableRow) -> io::Result<()> {
         record[column.word()] = json!(row.figure(column));
     }
     record["unfinished"] = json!(row.total.unfinished);
-    writeln!(out, "{record}")
+    crate::terminal::write_json(out, &record)
 }
 
 fn write_table(out: &mut impl Write, rows: &[TableRow], unit: Unit) -> io::Result<()> {

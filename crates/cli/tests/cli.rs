@@ -134,9 +134,27 @@ fn several_files_or_a_zip_of_them_share_one_timeline() {
 
 #[test]
 fn names_cannot_drive_the_terminal() {
-    let (_, out, err) =
-        run(&["frames", "-"], br#"[{"ph":"B","ts":0,"name":"\u001b[2J\n\u202eevil"}]"#);
+    let trace = br#"[{"ph":"B","ts":0,"name":"\u001b[2J\n\u202eevil","args":{"outcome":"declined","reason":"\u009b"}}]"#;
+    let (_, out, err) = run(&["frames", "-"], trace);
     assert!([out, err].iter().all(|text| text.contains(r"\u{1b}[2J\n\u{202e}evil")));
+    for command in [
+        "summary",
+        "summary --json",
+        "frames --json",
+        "top",
+        "top --json",
+        "top --csv",
+        "outline",
+        "decisions",
+        "decisions --json",
+        "decisions --by rule",
+        "decisions --by rule --json",
+    ] {
+        let (code, out, _) = run(&command.split(' ').chain(["-"]).collect::<Vec<_>>(), trace);
+        assert!(code == 0 && !out.contains(['\u{1b}', '\u{9b}', '\u{202e}']), "{command}: {out}");
+    }
+    let frame: Value = serde_json::from_str(&run(&["frames", "--json", "-"], trace).1).unwrap();
+    assert_eq!(frame["name"], "\u{1b}[2J\n\u{202e}evil");
 }
 
 #[test]
@@ -163,6 +181,11 @@ fn bad_input_and_usage_exit_2() {
         (&["sumary", TIES], "sumary is neither a file nor a command"),
         (&["top", TIES, "--sample-type", "cpu"], "has no sample type \"cpu\""),
         (
+            &["link", TIES, "--sample-type", "cpu", "--viewer", "https://example.org"],
+            "has no sample type",
+        ),
+        (&["export", "absent.json", "--as", "parquet"], "error: cannot open absent.json"),
+        (
             &["link", TIES, "--before", KERNEL[0], "--viewer", "https://example.org"],
             "cannot be compared",
         ),
@@ -178,10 +201,41 @@ fn bad_input_and_usage_exit_2() {
 fn a_reader_that_leaves_early_is_no_error() {
     let events: String =
         (0..20_000).map(|at| format!(r#"{{"ph":"X","ts":{at},"dur":1}},"#)).collect();
-    let mut child = spawn(&["frames", "--json", "-"], format!("[{events}]").as_bytes());
-    child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
-    let output = child.wait_with_output().unwrap();
-    assert_eq!((output.status.code(), &*output.stderr), (Some(0), &b""[..]));
+    for command in ["frames --json", "outline", "export --as speedscope", "export --as parquet"] {
+        let args: Vec<_> = command.split(' ').chain(["-"]).collect();
+        let mut child = spawn(&args, format!("[{events}]").as_bytes());
+        child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
+        let output = child.wait_with_output().unwrap();
+        assert_eq!((output.status.code(), &*output.stderr), (Some(0), &b""[..]), "{command}");
+    }
+}
+
+#[test]
+fn an_export_says_what_its_format_cannot_hold() {
+    let trace = br#"[{"ph":"X","ts":0,"dur":5},{"ph":"i","ts":1},{"ph":"b","ts":1,"id":1},{"ph":"e","ts":2,"id":1}]"#;
+    let warned = |target| run(&["export", "-", "--as", target], trace).2;
+    assert_eq!(
+        ["trace-event", "speedscope", "folded"].map(warned),
+        [
+            "",
+            "warning: 1 instant is not exported\n",
+            "warning: 1 instant is not exported\nwarning: 1 async span is not exported\n"
+        ]
+    );
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_private_file_stays_private_and_a_full_disk_is_an_error() {
+    use std::os::unix::fs::PermissionsExt;
+    let private = tempfile::NamedTempFile::new().unwrap();
+    for target in ["trace-event", "speedscope", "folded", "parquet"] {
+        let export = |to| run(&["export", TIES, "--as", target, "-o", to], b"");
+        assert_eq!(export(private.path().to_str().unwrap()).0, 0);
+        assert_eq!(private.path().metadata().unwrap().permissions().mode() & 0o777, 0o600);
+        let (code, _, err) = export("/dev/full");
+        assert!(code == 2 && err.contains("cannot write /dev/full: No space left"), "{err}");
+    }
 }
 
 #[test]

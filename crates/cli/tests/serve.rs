@@ -212,6 +212,8 @@ fn limits_and_tokens_are_kept() {
         ["https://elsewhere.example", "null", "http://localhost:9"].map(from),
         [403, 403, 201]
     );
+    let renamed = open.post("", TRACE).header("origin", "http://elsewhere.example");
+    assert_eq!(status(renamed.header("host", "elsewhere.example")), 403);
     let refused = flamewalk(&["serve", "--listen", "0.0.0.0:0", "--store"])
         .arg(store.path())
         .output()

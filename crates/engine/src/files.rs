@@ -68,10 +68,12 @@ impl Files {
 
     /// An archive often holds other files beside its traces. They make a warning, not an error.
     pub fn skip(&mut self, name: &str, cause: String) {
-        let cause =
-            if name.contains(".trace/") { ReadError::INSTRUMENTS.to_string() } else { cause };
         let first = || Skipped { count: 0, first: name.to_owned(), cause };
-        self.skipped.get_or_insert_with(first).count += 1;
+        let skipped = self.skipped.get_or_insert_with(first);
+        skipped.count += 1;
+        if let Some(foreign) = ReadError::of_name(name) {
+            (skipped.first, skipped.cause) = (name.to_owned(), foreign.to_string());
+        }
     }
 
     pub fn open(self) -> Result<Engine, FilesError> {

@@ -5,10 +5,10 @@
 mod args;
 mod compare;
 mod composer;
+mod export;
 mod figures;
 mod files;
 mod filtering;
-mod folded;
 mod inspect;
 mod layout;
 mod listing;

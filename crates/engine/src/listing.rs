@@ -1,6 +1,5 @@
 //! Every frame that a query selects: the walk, parents first, track by track.
 
-use std::io;
 use std::sync::Arc;
 
 use flamewalk_core::{
@@ -27,7 +26,7 @@ pub struct FrameQuery {
 }
 
 impl FrameQuery {
-    fn resolution(&self) -> Resolution {
+    pub(crate) fn resolution(&self) -> Resolution {
         filtering::resolution(self.executed_only, self.statistics)
     }
 }
@@ -87,31 +86,7 @@ impl<'a, 'b> Listed<'a, 'b> {
 }
 
 impl Engine {
-    /// Writes what the query selects as Trace Event JSON, with the instants and counters in its window.
-    pub fn export_trace_event(&self, query: &FrameQuery, out: impl io::Write) -> io::Result<()> {
-        let (view, narrowing) = self.narrow(query);
-        flamewalk_formats::write_trace_event(
-            &view,
-            query.resolution(),
-            &self.formats,
-            &narrowing,
-            out,
-        )
-    }
-
-    /// Writes what the query selects of a Vortex trace as that text. For any other it is an error.
-    pub fn export_vortex(&self, query: &FrameQuery, out: impl io::Write) -> io::Result<()> {
-        let (view, narrowing) = self.narrow(query);
-        flamewalk_formats::write_vortex(&view, query.resolution(), &self.formats, &narrowing, out)
-    }
-
-    /// Writes the frames that the query selects in speedscope's format.
-    pub fn export_speedscope(&self, query: &FrameQuery, out: impl io::Write) -> io::Result<()> {
-        let (view, narrowing) = self.narrow(query);
-        flamewalk_formats::write_speedscope(&view, &narrowing, out)
-    }
-
-    fn narrow(&self, query: &FrameQuery) -> (View, Narrowing) {
+    pub(crate) fn narrow(&self, query: &FrameQuery) -> (View, Narrowing) {
         let view = View::new(self.view.trace().clone(), query.resolution());
         let origin = view.extent().start;
         let window = Window {

@@ -25,6 +25,14 @@ static UNKNOWN_LINE: WarningKind = WarningKind {
     explanation: "A line that does not end in a count is left out. Folded stacks look like `main;draw 12`.",
 };
 
+static TWO_COUNTS: WarningKind = WarningKind {
+    id: "two-counts",
+    one: "file ends every line in two numbers",
+    many: "files end every line in two numbers",
+    explanation: "The last is read as the count, and the other as part of a name. If they are the counts \
+        of two runs, as `difffolded` writes them, compare those runs' own files instead.",
+};
+
 /// For text that is of no other format.
 pub(crate) fn may_be(head: &[u8]) -> bool {
     let head = String::from_utf8_lossy(head);
@@ -52,6 +60,7 @@ struct Folded {
     stacks: Stacks,
     lines: Vec<(Stack, f64)>,
     first_unknown: Option<(u64, String)>,
+    has_single_count: bool,
 }
 
 impl LineFormat for Folded {
@@ -61,6 +70,7 @@ impl LineFormat for Folded {
         match split(text.trim()) {
             _ if is_ignored(text.trim()) => {}
             Some((names, count)) => {
+                self.has_single_count |= split(names).is_none();
                 let functions: Vec<_> = names
                     .split(';')
                     .map(|name| self.stacks.function(name, "", None, out))
@@ -84,6 +94,9 @@ impl LineFormat for Folded {
                     advice: "Folded stacks look like `main;draw 12`",
                 }
             }));
+        }
+        if !self.has_single_count {
+            out.warn(&TWO_COUNTS, || Place::Line(1));
         }
         out.set_unit(Unit::Samples);
         self.stacks.draw_summed(sampled_track("0", "0", "Stacks", out), self.lines.into_iter(), out)

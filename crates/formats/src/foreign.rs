@@ -2,12 +2,16 @@
 
 use crate::ReadError;
 
+const INSTRUMENTS: ReadError = ReadError::Foreign {
+    kind: "an Instruments recording",
+    advice: "Record with `samply record` instead, or open it in speedscope and export it from there",
+};
+
 impl ReadError {
-    /// Its recordings are folders, which are told by their names.
-    pub const INSTRUMENTS: ReadError = ReadError::Foreign {
-        kind: "an Instruments recording",
-        advice: "Record with `samply record` instead, or open it in speedscope and export it from there",
-    };
+    /// For a recording that is a folder: the folder itself, or the file in it that gives it away.
+    pub fn of_name(path: &str) -> Option<ReadError> {
+        (path.ends_with(".trace/") || path.ends_with(".trace/form.template")).then_some(INSTRUMENTS)
+    }
 }
 
 pub(crate) fn recognise(head: &[u8]) -> Option<ReadError> {
@@ -32,7 +36,7 @@ pub(crate) fn recognise(head: &[u8]) -> Option<ReadError> {
             || head.starts_with(b"bplist") && has("com.apple.xray")
             || has("<trace-query-result") =>
         {
-            return Some(ReadError::INSTRUMENTS);
+            return Some(INSTRUMENTS);
         }
         _ if has("  (cost=")
             || has(" (actual time=")

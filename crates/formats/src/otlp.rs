@@ -76,6 +76,8 @@ struct Span<'a> {
     track: TrackId,
     label: LabelId,
     event: EventId,
+    /// By the ids of parents, whatever the times.
+    depth: usize,
 }
 
 fn read(bytes: &[u8], _: Option<&str>, out: &mut TraceBuilder) -> Result<(), ReadError> {
@@ -101,7 +103,7 @@ fn read(bytes: &[u8], _: Option<&str>, out: &mut TraceBuilder) -> Result<(), Rea
             {
                 Some((start, end)) => {
                     let (label, event) = describe(item, scope, out);
-                    spans.push(Span { item, start, end, track, label, event });
+                    spans.push(Span { item, start, end, track, label, event, depth: 0 });
                 }
                 None => out.warn(&BAD_TIME, || Place::Part(format!("the span {}", item.name))),
             }
@@ -119,43 +121,51 @@ fn read(bytes: &[u8], _: Option<&str>, out: &mut TraceBuilder) -> Result<(), Rea
     if spans.is_empty() {
         return Err(malformed("the file", "it holds no span with a start and an end"));
     }
-    spans.sort_by_key(|span| (span.start, Reverse(span.end)));
+    find_depths(&mut spans);
+    spans.sort_by_key(|span| (span.start, Reverse(span.end), span.depth));
     draw(&spans, out);
     Ok(())
+}
+
+/// The place of each one's parent.
+fn parents(spans: &[Span]) -> Vec<Option<usize>> {
+    let places: HashMap<(&str, &str), usize> =
+        (0..).zip(spans).map(|(at, it)| ((&*it.item.trace_id, &*it.item.span_id), at)).collect();
+    let parent = |Span { item, .. }: &Span| {
+        let id = item.parent_span_id.as_deref().filter(|id| !id.is_empty())?;
+        places.get(&(&*item.trace_id, id)).copied()
+    };
+    spans.iter().map(parent).collect()
+}
+
+/// Spans whose parents go round in a circle keep a depth of 0.
+fn find_depths(spans: &mut [Span]) {
+    let mut children: HashMap<Option<usize>, Vec<usize>> = HashMap::new();
+    (0..).zip(parents(spans)).for_each(|(at, parent)| children.entry(parent).or_default().push(at));
+    let mut pending = vec![(None, 0)];
+    while let Some((parent, depth)) = pending.pop() {
+        for child in children.remove(&parent).unwrap_or_default() {
+            spans[child].depth = depth;
+            pending.push((Some(child), depth + 1));
+        }
+    }
 }
 
 /// A span nests in its parent if it fits there beside its earlier siblings. Otherwise it starts a
 /// tree of its own, with a flow from its parent.
 fn draw(spans: &[Span], out: &mut TraceBuilder) {
-    let places: HashMap<(&str, &str), usize> = spans
-        .iter()
-        .enumerate()
-        .map(|(at, it)| ((&*it.item.trace_id, &*it.item.span_id), at))
-        .collect();
-    let parent_of = |span: &Span| {
-        places
-            .get(&(
-                &*span.item.trace_id,
-                span.item.parent_span_id.as_deref().filter(|id| !id.is_empty())?,
-            ))
-            .copied()
-    };
+    let parents = parents(spans);
     let (mut children, mut roots) = (vec![Vec::<usize>::new(); spans.len()], Vec::new());
     for (at, span) in spans.iter().enumerate() {
         let fits = |&parent: &usize| {
             let free_from =
                 children[parent].last().map_or(spans[parent].start, |&sibling| spans[sibling].end);
-            // A parent with the very same times may come later, but then it must not be its child's child.
-            let is_above = parent < at
-                || parent > at
-                    && parent_of(&spans[parent])
-                        .is_none_or(|it| it < at && parent_of(&spans[it]).is_none_or(|it| it < at));
-            is_above
+            parent < at
                 && spans[parent].track == span.track
                 && free_from <= span.start
                 && span.end <= spans[parent].end
         };
-        match parent_of(span).filter(fits) {
+        match parents[at].filter(fits) {
             Some(parent) => children[parent].push(at),
             None => roots.push(at),
         }
@@ -174,7 +184,7 @@ fn draw(spans: &[Span], out: &mut TraceBuilder) {
             }
         }
         if let Some(parent) =
-            parent_of(&spans[root]).filter(|&it| it != root && spans[it].start <= spans[root].start)
+            parents[root].filter(|&it| it != root && spans[it].start <= spans[root].start)
         {
             for (Span { start, track, event, .. }, role) in
                 [(&spans[parent], FlowRole::Start), (&spans[root], FlowRole::Finish)]
@@ -213,10 +223,17 @@ fn describe(item: &Item, scope: &str, out: &mut TraceBuilder) -> (LabelId, Event
         item.status.values().any(|it| *it != 0).then(|| ("status".to_owned(), json!(item.status))),
     );
     args.extend((!item.links.is_empty()).then(|| ("links".to_owned(), json!(item.links))));
-    let outcome =
-        args.get("outcome").and_then(|word| trace_event::outcome(word.as_str()?.as_bytes()));
-    let label =
-        out.label(item.name.as_bytes(), scope.as_bytes(), Traits { outcome, ..Traits::default() });
+    let mut traits = Traits::default();
+    for (key, value) in &args {
+        let word = value.as_str().or(value.as_bool().map(|it| if it { "true" } else { "false" }));
+        trace_event::heed(
+            key.as_bytes(),
+            word.unwrap_or_default().as_bytes(),
+            &mut traits.outcome,
+            &mut traits.flags,
+        );
+    }
+    let label = out.label(item.name.as_bytes(), scope.as_bytes(), traits);
     (label, out.event(Value::Object(args).to_string().as_bytes()))
 }
 

@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use flamewalk_core::{TraceBuilder, Unit};
+use flamewalk_core::TraceBuilder;
 use prost::Message;
 
 use crate::protobuf::{Value, fields, is_binary};
-use crate::stacks::{Function, Stacks, bad_sample, choose_type, sampled_track};
+use crate::stacks::{Function, MAX_FRAMES, Stacks, bad_sample, choose_type, sampled_track, unit};
 use crate::symbols::demangled;
 use crate::whole::{Whole, malformed};
 use crate::{FirstView, Format, ReadError, trace_event};
@@ -136,6 +136,11 @@ fn read(bytes: &[u8], wanted: Option<&str>, out: &mut TraceBuilder) -> Result<()
             _ => bad_sample("the profile", number, out),
         }
     }
+    // A byte names a location, which in a real profile is a few inlined calls at most.
+    let calls: u64 = weighed.iter().flat_map(|it| &it.0).map(|it| it.len() as u64).sum();
+    if calls > MAX_FRAMES.max(8 * bytes.len() as u64) {
+        return Err(ReadError::TooManyFrames(MAX_FRAMES));
+    }
     // Their order means nothing, and so those that start alike share their frames.
     weighed.sort_by(|a, b| a.0.iter().copied().flatten().cmp(b.0.iter().copied().flatten()));
     let weighed: Vec<_> = weighed
@@ -143,16 +148,4 @@ fn read(bytes: &[u8], wanted: Option<&str>, out: &mut TraceBuilder) -> Result<()
         .map(|(path, weight)| (stacks.stack(path.into_iter().flatten().copied()), weight))
         .collect();
     stacks.draw_summed(sampled_track("0", "0", &names[chosen], out), weighed.into_iter(), out)
-}
-
-/// With how many of it one of the file's is. speedscope has the same words.
-pub(crate) fn unit(word: &str) -> (Unit, f64) {
-    match word {
-        "nanoseconds" | "ns" => (Unit::Nanoseconds, 1.0),
-        "microseconds" | "us" => (Unit::Nanoseconds, 1e3),
-        "milliseconds" | "ms" => (Unit::Nanoseconds, 1e6),
-        "seconds" | "s" => (Unit::Nanoseconds, 1e9),
-        "bytes" => (Unit::Bytes, 1.0),
-        _ => (Unit::Samples, 1.0),
-    }
 }

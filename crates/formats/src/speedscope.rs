@@ -14,7 +14,7 @@ use crate::stacks::{
     Function, OTHER_TYPE, SAMPLES, Stacks, bad_sample, choose_type, sampled_track, time_of,
 };
 use crate::whole::{self, Whole, malformed};
-use crate::{Format, ReadError, pprof, trace_event};
+use crate::{Format, ReadError, stacks, trace_event};
 
 const SCHEMA: &str = "https://www.speedscope.app/file-format-schema.json";
 
@@ -92,7 +92,7 @@ fn read(bytes: &[u8], wanted: Option<&str>, out: &mut TraceBuilder) -> Result<()
         stacks.function(&it.name, it.file.as_deref().unwrap_or_default(), it.line, out)
     };
     let functions: Vec<Function> = shared.frames.iter().map(function).collect();
-    let type_of = |profile: &Profile| match pprof::unit(&profile.unit).0 {
+    let type_of = |profile: &Profile| match stacks::unit(&profile.unit).0 {
         Unit::Nanoseconds => "time",
         Unit::Bytes => "bytes",
         _ => "weight",
@@ -112,7 +112,7 @@ fn read(bytes: &[u8], wanted: Option<&str>, out: &mut TraceBuilder) -> Result<()
             out.warn(&OTHER_TYPE, || Place::Part(name));
             continue;
         }
-        let (unit, scale) = pprof::unit(if chosen == SAMPLES { "" } else { &profile.unit });
+        let (unit, scale) = stacks::unit(if chosen == SAMPLES { "" } else { &profile.unit });
         out.set_unit(unit);
         let group = trace_event::process(out, b"0");
         let track = out.track(

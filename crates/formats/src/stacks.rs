@@ -12,7 +12,7 @@ use crate::ReadError;
 use crate::trace_event::{compose, process};
 
 /// A few bytes can name a deep stack many times over. This many frames take 3 GB.
-const MAX_FRAMES: u64 = 60_000_000;
+pub(crate) const MAX_FRAMES: u64 = 60_000_000;
 
 /// The sample type that counts each sample as one.
 pub(crate) const SAMPLES: &str = "samples";
@@ -30,6 +30,14 @@ pub(crate) static OTHER_TYPE: WarningKind = WarningKind {
     one: "sample or profile is of another type",
     many: "samples or profiles are of other types",
     explanation: "They cannot share an axis with those that are shown. Choose their type in the toolbar, or with `--sample-type`.",
+};
+
+static TOO_LIGHT: WarningKind = WarningKind {
+    id: "too-light",
+    one: "sample is too light to have a width",
+    many: "samples are too light to have a width",
+    explanation: "The axis counts whole units, so a fraction of one is carried over to the next sample. \
+        Write the weights in a smaller unit.",
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -190,9 +198,13 @@ impl Stacks {
         out: &mut TraceBuilder,
     ) -> Result<(), ReadError> {
         let (mut sum, mut changes) = (0.0_f64, Vec::new());
-        for (stack, weight) in weighed.chain([(Stack::EMPTY, 0.0)]) {
-            changes.push((Time::default() + sum.round() as i64, stack));
+        for (number, (stack, weight)) in (1..).zip(weighed.chain([(Stack::EMPTY, 0.0)])) {
+            let start = Time::default() + sum.round() as i64;
+            changes.push((start, stack));
             sum += weight.max(0.0);
+            if weight > 0.0 && Time::default() + sum.round() as i64 == start {
+                out.warn(&TOO_LIGHT, || Place::Part(format!("sample {number}")));
+            }
         }
         out.mark_as_summed(track);
         self.draw_changes(track, changes, out)
@@ -282,4 +294,16 @@ pub(crate) fn time_of(nanoseconds: f64) -> Option<Time> {
 
 pub(crate) fn bad_sample(of: &str, number: usize, out: &mut TraceBuilder) {
     out.warn(&BAD_SAMPLE, || Place::Part(format!("sample {} of {of}", number + 1)));
+}
+
+/// With how many of it one of the file's is.
+pub(crate) fn unit(word: &str) -> (Unit, f64) {
+    match word {
+        "nanoseconds" | "ns" => (Unit::Nanoseconds, 1.0),
+        "microseconds" | "us" => (Unit::Nanoseconds, 1e3),
+        "milliseconds" | "ms" => (Unit::Nanoseconds, 1e6),
+        "seconds" | "s" => (Unit::Nanoseconds, 1e9),
+        "bytes" => (Unit::Bytes, 1.0),
+        _ => (Unit::Samples, 1.0),
+    }
 }

@@ -1,6 +1,7 @@
 //! Mangled names, as people wrote them.
 
 use std::collections::BTreeSet;
+use std::fmt;
 
 /// A name that is not mangled, as in C, stays as it is.
 pub(crate) fn demangled(symbol: &str) -> String {
@@ -29,12 +30,41 @@ fn cpp(symbol: &str) -> Option<String> {
     }
     let ascii =
         swaps.iter().fold(symbol.to_owned(), |text, (real, ascii)| text.replace(real, ascii));
-    let name = cpp_demangle::Symbol::new(&ascii).ok()?.demangle().ok()?;
-    Some(swaps.iter().fold(name, |text, (real, ascii)| text.replace(ascii, real)))
+    let mut name = Bounded(String::new());
+    cpp_demangle::Symbol::new(&ascii)
+        .ok()?
+        .structured_demangle(&mut name, &Default::default())
+        .ok()?;
+    Some(swaps.iter().fold(name.0, |text, (real, ascii)| text.replace(ascii, real)))
+}
+
+/// A symbol can refer back to its own parts, so a few hundred bytes can stand for gigabytes.
+struct Bounded(String);
+
+impl fmt::Write for Bounded {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        const MAX_BYTES: usize = 1 << 16;
+        self.0.push_str(text);
+        if self.0.len() > MAX_BYTES { Err(fmt::Error) } else { Ok(()) }
+    }
 }
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn a_symbol_that_would_fill_memory_stays_mangled() {
+        let tenfold = |level| format!("S0_I{}E", format!("S{level}_").repeat(10));
+        let symbol = |levels| {
+            format!(
+                "_Z1f1A1BI{}E{}",
+                "S_".repeat(10),
+                (1..=levels).map(tenfold).collect::<String>()
+            )
+        };
+        assert!(super::demangled(&symbol(1)).starts_with("f(A, B<A, A"));
+        assert_eq!(super::demangled(&symbol(9)), symbol(9));
+    }
+
     #[test]
     fn symbols_of_cpp_and_rust_are_demangled_and_others_kept() {
         for (symbol, name) in [

@@ -103,7 +103,7 @@ fn print(options: &Options, report: &Report) -> io::Result<()> {
         text::remarks(report).for_each(|(severity, remark)| terminal::tell(severity, &remark));
     }
     match (options.json, options.markdown) {
-        (true, _) => writeln!(out, "{}", report.to_json())?,
+        (true, _) => terminal::write_json(&mut out, &report.to_json())?,
         (_, true) => out.write_all(report.to_markdown(rows).as_bytes())?,
         _ => text::write(&mut out, report, rows)?,
     }

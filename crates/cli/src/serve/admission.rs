@@ -2,12 +2,12 @@
 
 use std::num::NonZeroU32;
 
-use axum::http::header::{AUTHORIZATION, HOST, ORIGIN};
+use axum::http::header::{AUTHORIZATION, ORIGIN};
 use axum::http::{HeaderMap, StatusCode};
 use flamewalk_protocol::is_loopback;
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 use tokio::sync::{Semaphore, SemaphorePermit};
-use url::{Position, Url};
+use url::Url;
 
 use super::TOKEN;
 use super::routes::Refusal;
@@ -49,7 +49,7 @@ impl Admission {
             }
             None if is_from_another_site(headers) => {
                 let advice = format!(
-                    "With no token, this server takes uploads only from its own pages and this computer's. Start it with {TOKEN} set"
+                    "With no token, this server takes uploads only from this computer's pages. Start it with {TOKEN} set"
                 );
                 return Err(Refusal(StatusCode::FORBIDDEN, advice));
             }
@@ -73,17 +73,9 @@ pub(super) fn bearer(headers: &HeaderMap) -> Option<&str> {
     scheme.eq_ignore_ascii_case("bearer").then_some(credentials.trim())
 }
 
-/// Any page on the web can have a browser post to loopback.
+/// Any page on the web can have a browser post to loopback, even under that page's own host name.
 fn is_from_another_site(headers: &HeaderMap) -> bool {
-    let text = |name: &str| headers.get(name).and_then(|value| value.to_str().ok());
-    let Some(origin) =
-        text(ORIGIN.as_str()).filter(|_| text("sec-fetch-site") != Some("same-origin"))
-    else {
-        return false;
-    };
-    !Url::parse(origin).is_ok_and(|origin| {
-        let authority = Some(&origin[Position::BeforeHost..Position::AfterPort]);
-        origin.host_str().is_some_and(is_loopback)
-            || [text(HOST.as_str()), text("x-forwarded-host")].contains(&authority)
-    })
+    let is_local =
+        |origin: &str| Url::parse(origin).is_ok_and(|it| it.host_str().is_some_and(is_loopback));
+    headers.get(ORIGIN).is_some_and(|origin| !origin.to_str().is_ok_and(is_local))
 }

@@ -91,7 +91,9 @@ impl Store {
         self.objects.delete(&self.path(id)).await
     }
 
+    /// One share that cannot be deleted does not save those after it.
     pub(super) async fn sweep(&self) -> object_store::Result<()> {
+        let mut outcome = Ok(());
         let mut listing = self.objects.list(Some(&self.root.clone().join("expiring")));
         while let Some(object) = listing.try_next().await? {
             if object
@@ -103,11 +105,11 @@ impl Store {
                 match self.objects.delete(&object.location).await {
                     // Another replica was quicker.
                     Err(object_store::Error::NotFound { .. }) => {}
-                    other => other?,
+                    other => outcome = outcome.and(other),
                 }
             }
         }
-        Ok(())
+        outcome
     }
 
     fn path(&self, id: &ShareId) -> Path {

@@ -37,7 +37,9 @@ pub(super) async fn compare(
         let may_have_key = describer.may_have_key(frame);
         let mut look_up = || {
             let mut key = describer.frame(frame).key;
-            if !may_have_key {
+            if !may_have_key
+                || key.get("key").is_some_and(|it| it == portion.labels().name(frame.label()))
+            {
                 key["key"] = portion.labels().text(trace.stem(frame.label())).into();
             }
             // A producer may write the fields of a key in any order.

@@ -337,3 +337,11 @@ fn threads_of_one_name_pair_by_their_starts_not_their_ids() {
     );
     assert!(selected.unwrap().contrast.unwrap().frames.iter().all(Option::is_some));
 }
+
+#[test]
+fn a_counter_in_a_name_is_no_change_whatever_the_arguments() {
+    let run = |name: &str| {
+        json!([{"ph": "X", "name": name, "ts": 0, "dur": 1, "args": {"outcome": "applied", "input": "a\nb"}}]).to_string()
+    };
+    assert_eq!(diff(run("Fuse#1"), run("Fuse#2"))["decisions"], json!([]));
+}

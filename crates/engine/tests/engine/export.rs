@@ -125,3 +125,13 @@ fn each_export_holds_every_total() {
         }
     }
 }
+
+#[test]
+fn a_file_from_a_newer_version_says_so() {
+    let file = |version| {
+        format!(
+            r#"[{{"ph":"M","name":"flamewalk","args":{{"version":{version}}}}},{{"ph":"X","ts":0,"dur":1}}]"#
+        )
+    };
+    assert_eq!([1, 2].map(|version| warnings(&open(file(version)))), ["", "1 newer-version"]);
+}

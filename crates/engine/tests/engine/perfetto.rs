@@ -83,3 +83,11 @@ fn real_traces_agree_with_perfetto() {
         }
     }
 }
+
+#[test]
+fn a_length_beyond_the_limit_ends_the_trace_there() {
+    let damaged = [&features(), &b"\x0a\xff\xff\xff\xff\x07"[..]].concat();
+    let endless =
+        std::io::Read::chain(&*damaged, std::io::Read::take(std::io::repeat(1), 257 << 20));
+    assert_eq!(everything(endless).unwrap().1, frames(&open(features())));
+}

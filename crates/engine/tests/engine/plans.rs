@@ -131,3 +131,17 @@ fn filters_that_are_no_longer_pushed_down_are_named() {
         );
     }
 }
+
+#[test]
+fn subplans_that_use_each_other_are_all_kept() {
+    let node = |name: &str, uses: &str, time: u32, plans: &str| {
+        format!(
+            r#"{{"Node Type":"CTE Scan","CTE Name":"{uses}","Parent Relationship":"InitPlan","Subplan Name":"CTE {name}","Actual Total Time":{time},"Plans":[{plans}]}}"#
+        )
+    };
+    let plans = [node("a", "c", 3, &node("b", "a", 2, "")), node("c", "", 1, "")].join(",");
+    let plan =
+        format!(r#"[{{"Plan":{{"Node Type":"Result","Actual Total Time":9,"Plans":[{plans}]}}}}]"#);
+    let scans = frames(&open(plan)).into_iter().filter(|it| it["args"]["Subplan Name"].is_string());
+    assert_eq!(scans.count(), 3);
+}

@@ -161,3 +161,26 @@ fn otlp_spans_keep_their_times_though_they_overlap() {
             .all(|it| it["self"].as_i64().unwrap() >= 0 && it["args"]["trace_id"].is_string())
     );
 }
+
+#[test]
+fn otlp_spans_with_the_same_times_nest_in_any_order() {
+    let span = |id: u32| json!({"name": format!("s{id}"), "spanId": id.to_string(), "parentSpanId": (id - 1).to_string(), "startTimeUnixNano": 5, "endTimeUnixNano": 7});
+    let request = json!({"resourceSpans": [{"scopeSpans": [{"spans": ([3, 2, 1].map(span))}]}]});
+    assert_eq!(sketch(request.to_string()), "s1 5 2, s1/s2 5 2, s1/s2/s3 5 2");
+}
+
+#[test]
+fn folded_counts_that_may_be_misread_are_warned_of() {
+    assert_eq!(warnings(&open("a;b 0.25\na;c 0.2\n")), "2 too-light");
+    assert_eq!(warnings(&open("a;b 10 20\na;c 3 4\n")), "1 two-counts");
+    assert_eq!(warnings(&open("a;step 1 20\na 4\n")), "");
+}
+
+#[test]
+fn files_that_were_joined_keep_the_samples_of_each() {
+    let file = |tid: u32| {
+        let samples = [1, 2].map(|ts| json!({"sf": 1, "ts": ts, "pid": 1, "tid": tid}));
+        json!({"traceEvents": [], "samples": samples, "stackFrames": {"1": {"name": format!("f{tid}")}}})
+    };
+    assert_eq!(sketch(format!("{}\n{}", file(1), file(2))), "f1 1000 1000, f2 1000 1000");
+}

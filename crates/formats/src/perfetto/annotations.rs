@@ -2,11 +2,11 @@
 
 use std::io::Write;
 
-use flamewalk_core::{Flags, Traits};
+use flamewalk_core::Traits;
 
 use super::sequence::Sequence;
 use crate::protobuf::{Value, field, fields};
-use crate::trace_event::outcome;
+use crate::trace_event::heed;
 
 /// What is deeper is left as `null`.
 const MAX_DEPTH: u32 = 32;
@@ -24,13 +24,8 @@ impl<'a> Args<'a> {
         self.key(name);
         let start = self.json.len();
         self.value(annotation, 0);
-        match (name, &self.json[start..]) {
-            (b"outcome", [b'"', word @ .., b'"']) => traits.outcome = outcome(word),
-            (b"changed", b"false") => traits.flags |= Flags::UNCHANGED,
-            (b"bookkeeping", b"true") => traits.flags |= Flags::BOOKKEEPING,
-            (b"input" | b"output", _) => traits.flags |= Flags::CAPTIONED,
-            _ => {}
-        }
+        let ([b'"', value @ .., b'"'] | value) = &self.json[start..];
+        heed(name, value, &mut traits.outcome, &mut traits.flags);
     }
 
     pub(super) fn location(&mut self, key: &[u8], location: &[u8]) {

@@ -107,9 +107,12 @@ impl Reader for Packets {
             self.take(packet.bytes(), true)?;
             self.offset = start + (text.len() - packets.rest.len()) as u64;
         }
-        if packets.rest.first().is_some_and(|&key| key != PACKET)
-            && !std::mem::replace(&mut self.is_lost, true)
-        {
+        let is_no_packet = packets.rest.split_first().is_some_and(|(&key, rest)| {
+            key != PACKET
+                || prost::decode_length_delimiter(rest)
+                    .is_ok_and(|length| length >= MAX_RECORD_MIB << 20)
+        });
+        if is_no_packet && !std::mem::replace(&mut self.is_lost, true) {
             self.warn(&DAMAGED);
         }
         Ok(text.len() - if self.is_lost { 0 } else { packets.rest.len() })

@@ -26,9 +26,13 @@ pub(super) fn move_to_users(nodes: &mut [Node]) {
         .filter(is_listed_apart)
         .filter_map(|at| Some((at, nodes[at].parent?)))
         .collect();
+    let mut heights = vec![0; nodes.len()];
+    for at in (0..nodes.len()).rev() {
+        heights[at] = nodes[at].children.iter().map(|&child| heights[child] + 1).max().unwrap_or(0);
+    }
+    // Each keeps its lister as its parent until it is moved, so that no move can close a circle.
     for &(plan, lister) in &plans {
         nodes[lister].children.retain(|&child| child != plan);
-        nodes[plan].parent = None;
     }
     plans.sort_by_key(|&(plan, _)| Reverse(nodes[plan].width));
     for (plan, lister) in plans {
@@ -44,9 +48,13 @@ pub(super) fn move_to_users(nodes: &mut [Node]) {
         let users =
             users.map(|at| nodes[at].gather.filter(|_| nodes[plan].gather.is_none()).unwrap_or(at));
         let fit = users.filter(|&at| {
-            upwards(at).all(|above| above != plan) && upwards(at).count() < MAX_DEPTH
+            upwards(at).all(|above| above != plan)
+                && upwards(at).count() + heights[plan] < MAX_DEPTH
         });
         let user = fit.max_by_key(own_time).unwrap_or(lister);
+        for (height, above) in (heights[plan] + 1..).zip(upwards(user)) {
+            heights[above] = heights[above].max(height);
+        }
         nodes[user].children.insert(0, plan);
         nodes[plan].parent = Some(user);
     }

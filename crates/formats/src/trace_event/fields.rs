@@ -2,7 +2,7 @@
 
 use flamewalk_core::{Flags, Outcome};
 
-use super::vocabulary::outcome;
+use super::vocabulary::heed;
 use crate::json::{Scanner, Stop, Token, TokenKind};
 
 #[derive(Default)]
@@ -102,13 +102,7 @@ impl<'a> Fields<'a> {
                 #[inline(always)]
                 |scanner, key| {
                     let value = scanner.value()?;
-                    match (key.raw, value.raw) {
-                        (b"outcome", word) => self.outcome = outcome(word),
-                        (b"changed", b"false") => self.flags |= Flags::UNCHANGED,
-                        (b"bookkeeping", b"true") => self.flags |= Flags::BOOKKEEPING,
-                        (b"input" | b"output", _) => self.flags |= Flags::CAPTIONED,
-                        _ => {}
-                    }
+                    heed(key.raw, value.raw, &mut self.outcome, &mut self.flags);
                     Ok(())
                 },
             )?;

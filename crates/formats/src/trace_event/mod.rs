@@ -23,7 +23,7 @@ pub(crate) use self::ids::compose;
 pub(crate) use self::samples::Samples;
 pub(crate) use self::slice::scan;
 pub(crate) use self::tracks::process;
-pub(crate) use self::vocabulary::{kind, outcome};
+pub(crate) use self::vocabulary::{heed, kind};
 pub use self::write::write_trace_event;
 use crate::description::Description;
 use crate::format::{FirstView, Format, Matching};

@@ -158,10 +158,23 @@ fn members<'a, const N: usize>(
 }
 
 fn draw_members(
-    [frames, samples]: &[Vec<u8>; 2],
+    members: &[Vec<u8>; 2],
     stacks: &mut Stacks,
     out: &mut TraceBuilder,
 ) -> Result<(), ReadError> {
+    // Files that were joined end to end each have their own.
+    let [mut frames, mut samples] = members.each_ref().map(|text| Scanner::new(text, 0));
+    while samples.peek() == Ok(b'[') && draw_pair(&mut frames, &mut samples, stacks, out)? {}
+    Ok(())
+}
+
+/// Returns whether the samples were whole.
+fn draw_pair(
+    frames: &mut Scanner,
+    samples: &mut Scanner,
+    stacks: &mut Stacks,
+    out: &mut TraceBuilder,
+) -> Result<bool, ReadError> {
     let (mut tree, mut threads, mut count) = (HashMap::new(), BTreeMap::<_, Vec<Sample>>::new(), 0);
     let mut ids = HashMap::new();
     let mut number = |id: Token| {
@@ -169,35 +182,33 @@ fn draw_members(
         *ids.entry(id.raw.to_vec()).or_insert(next)
     };
     // Where either is damaged, the samples that needed the rest are counted.
-    let mut scanner = Scanner::new(frames, 0);
-    let _ = (scanner.peek() == Ok(b'{')).then(|| {
-        scanner.members(|scanner, id| {
+    let _ = (frames.peek() == Ok(b'{')).then(|| {
+        frames.members(|scanner, id| {
             let [name, parent] = members(scanner, ["name", "parent"])?;
             let function = stacks.function(&name.to_text_lossy(), "", None, out);
             tree.insert(number(id), (parent.is_present().then(|| number(parent)), Some(function)));
             Ok(())
         })
     });
-    let (of_frame, mut scanner) = (stacks.of_tree(&tree), Scanner::new(samples, 0));
-    let scanned = (scanner.peek() == Ok(b'[')).then(|| {
-        scanner.items(|scanner| {
-            let [frame, time, pid, tid] = members(scanner, ["sf", "ts", "pid", "tid"])?;
-            match thousandths(time.raw).and_then(Time::new).zip(of_frame.get(&number(frame))) {
-                Some((time, &stack)) => threads
-                    .entry((text(pid), text(tid)))
-                    .or_default()
-                    .push(Sample { time, stack, weight: 1.0 }),
-                None => bad_sample("`samples`", count, out),
-            }
-            count += 1;
-            Ok(())
-        })
+    let of_frame = stacks.of_tree(&tree);
+    let scanned = samples.items(|scanner| {
+        let [frame, time, pid, tid] = members(scanner, ["sf", "ts", "pid", "tid"])?;
+        match thousandths(time.raw).and_then(Time::new).zip(of_frame.get(&number(frame))) {
+            Some((time, &stack)) => threads
+                .entry((text(pid), text(tid)))
+                .or_default()
+                .push(Sample { time, stack, weight: 1.0 }),
+            None => bad_sample("`samples`", count, out),
+        }
+        count += 1;
+        Ok(())
     });
-    if matches!(scanned, Some(Err(_))) {
+    if scanned.is_err() {
         bad_sample("`samples`", count, out);
     }
     threads.into_iter().try_for_each(|((pid, tid), samples)| {
         let name = thread_name(&pid, &tid, out);
         stacks.draw(sampled_track(&pid, &tid, &name, out), samples, Pace::Continuous, out)
-    })
+    })?;
+    Ok(scanned.is_ok())
 }

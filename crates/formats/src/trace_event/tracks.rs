@@ -113,6 +113,11 @@ impl Tracks {
                 text("labels").into_iter().for_each(|labels| builder.subtitle_group(group, labels));
             }
             (b"flamewalk", ..) => {
+                if text("version").is_some_and(|it| it != "1") {
+                    builder.warn(&super::warnings::NEWER_VERSION, || {
+                        flamewalk_core::Place::Part("its `flamewalk` event".to_owned())
+                    });
+                }
                 text("unit")
                     .and_then(|word| super::vocabulary::unit(word.as_bytes()))
                     .into_iter()

@@ -1,6 +1,6 @@
 //! The words in `cat` and `args.outcome` that make an event part of an optimizer's story.
 
-use flamewalk_core::{Kind, Outcome, Resolution, Unit};
+use flamewalk_core::{Flags, Kind, Outcome, Resolution, Unit};
 
 const KINDS: [(&str, Kind); 5] = [
     ("optimize", Kind::Optimize),
@@ -45,7 +45,19 @@ pub(crate) fn kind(categories: &[u8]) -> Kind {
         .unwrap_or(Kind::Other)
 }
 
-pub(crate) fn outcome(word: &[u8]) -> Option<Outcome> {
+/// What an argument says of its frame. `value` has no quotes.
+#[inline(always)]
+pub(crate) fn heed(key: &[u8], value: &[u8], decided: &mut Option<Outcome>, flags: &mut Flags) {
+    match (key, value) {
+        (b"outcome", word) => *decided = outcome(word),
+        (b"changed", b"false") => *flags |= Flags::UNCHANGED,
+        (b"bookkeeping", b"true") => *flags |= Flags::BOOKKEEPING,
+        (b"input" | b"output", _) => *flags |= Flags::CAPTIONED,
+        _ => {}
+    }
+}
+
+pub(super) fn outcome(word: &[u8]) -> Option<Outcome> {
     meaning(&OUTCOMES, word)
 }
 

@@ -108,3 +108,10 @@ pub(super) static BAD_CLOCK: WarningKind = WarningKind {
     explanation: "`baseTimeNanoseconds` or `beginningOfTime` cannot be read, so the file cannot be \
         aligned with others by its clock. Its own times are not affected.",
 };
+
+pub(super) static NEWER_VERSION: WarningKind = WarningKind {
+    id: "newer-version",
+    one: "file is from a newer flamewalk",
+    many: "files are from a newer flamewalk",
+    explanation: "It was read as version 1, so its unit or decisions may be shown wrongly. Open it in a newer flamewalk.",
+};
