@@ -10,8 +10,8 @@ use serde_json::json;
 
 use crate::input::{Inputs, one_of};
 use crate::narrowing::Narrowing;
-use crate::terminal::write_json;
 use crate::outline::spell;
+use crate::terminal::write_json;
 
 #[derive(clap::Args)]
 #[group(skip)]

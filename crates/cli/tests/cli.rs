@@ -184,7 +184,10 @@ fn bad_input_and_usage_exit_2() {
             &["link", TIES, "--sample-type", "cpu", "--viewer", "https://example.org"],
             "has no sample type",
         ),
-        (&["export", "absent.json", "--as", "parquet"], "error: cannot open absent.json"),
+        (
+            &["export", "absent.json", "--as", "parquet", "-o", "never.parquet"],
+            "error: cannot open absent.json",
+        ),
         (
             &["link", TIES, "--before", KERNEL[0], "--viewer", "https://example.org"],
             "cannot be compared",

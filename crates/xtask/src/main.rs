@@ -114,7 +114,9 @@ fn test(shell: &Shell) -> Result<()> {
     }
 
     // Here the binary builds its own viewer, as under `cargo install`, for the browser tests to try.
-    cmd!(shell, "cargo test --workspace --locked").env_remove("FLAMEWALK_SITE").run()?;
+    cmd!(shell, "cargo test --workspace --locked --no-fail-fast")
+        .env_remove("FLAMEWALK_SITE")
+        .run()?;
     write_site(shell, "debug")?;
     setup::npm(shell, &["test"])
 }
