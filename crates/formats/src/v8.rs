@@ -79,10 +79,7 @@ fn read(bytes: &[u8], wanted: Option<&str>, out: &mut TraceBuilder) -> Result<()
         pending.extend(children.into_iter().map(|child| (Some(id), child)));
     }
     if let Some(&first) = profile.timestamps.first() {
-        // One more than there are samples is the start.
-        let times =
-            &profile.timestamps[usize::from(profile.timestamps.len() > profile.samples.len())..];
-        profile.time_deltas = times
+        profile.time_deltas = profile.timestamps
             .iter()
             .scan(first, |last, &time| Some(time - std::mem::replace(last, time)))
             .collect();
@@ -118,6 +115,10 @@ impl Profile {
                 stacks.function(name, url, line_number.map(|it| it.saturating_add(1)), out)
             });
             tree.insert(*id, (parent.or(parents.get(id).copied()), function));
+        }
+        for lost in self.nodes.iter().filter_map(|node| node.parent) {
+            tree.entry(lost)
+                .or_insert_with(|| (None, Some(stacks.function("(lost callers)", "", None, out))));
         }
         let (of_node, mut now, mut samples) =
             (stacks.of_tree(&tree), self.start_time.unwrap_or(0.0), Vec::new());

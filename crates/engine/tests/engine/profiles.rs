@@ -86,6 +86,20 @@ fn v8_chunks_join_their_profile_in_any_order() {
 }
 
 #[test]
+fn a_v8_sample_whose_callers_are_lost_keeps_its_time() {
+    let text = r#"{"nodes": [{"id": 1, "callFrame": {"functionName": "a"}}, {"id": 8, "parent": 7, "callFrame": {"functionName": "b"}}],
+        "samples": [1, 8, 1], "timeDeltas": [0, 2, 3]}"#;
+    assert_eq!(sketch(text), "a 0 2000, (lost callers) 2000 3000, (lost callers)/b 2000 3000, a[1] 5000 0");
+}
+
+#[test]
+fn the_old_v8_layout_has_each_sample_at_its_own_timestamp() {
+    let text = r#"{"head": {"id": 1, "functionName": "a", "children": [{"id": 2, "functionName": "b"}]},
+        "samples": [1, 2, 1], "timestamps": [10, 20, 21, 22]}"#;
+    assert_eq!(sketch(text), "a 10000 11000, a/b 20000 1000");
+}
+
+#[test]
 fn stack_frames_and_samples_beside_the_events() {
     let text = r#"{"traceEvents": [], "samples": [{"sf": 2, "ts": "1", "pid": 1, "tid": 1}, {"sf": 9, "ts": 2, "pid": 1, "tid": 1},
         {"sf": "1", "ts": 3, "pid": 1, "tid": 1}, {"sf": 1, "ts": 4, "pid": 1, "tid": 1}],
