@@ -89,7 +89,7 @@ test("the panel leads from the heaviest name, to ancestors, and from call to cal
   await expect(viewer.panel).toContainText("main/eval/eval/parse");
   await expect(viewer.panel.getByRole("button", { name: "Next" })).toBeFocused();
   await viewer.panel.getByRole("button", { name: "eval 700 µs" }).click();
-  await expect(viewer.panel).toContainText(/Path\s*main\/eval\s*Time/);
+  await expect(viewer.panel).toContainText(/Path\s*main\/eval\s*time/);
   await viewer.press("Escape");
   await viewer.panel.getByRole("button", { name: "parse 300 µs" }).click();
   expect(await viewer.sketch("#callers")).toMatch(/^parse 300 µs/);

@@ -14,8 +14,8 @@ test("a trace opens, zooms, is selected, and outlasts a reload", async ({ viewer
   await page.keyboard.up("Control");
   await expect(viewer.status).not.toHaveText(whole);
   await viewer.press("f");
-  console.log(await viewer.status.textContent(), await viewer.sketch());
-  await page.screenshot({ path: "/tmp/ff.png" });
+  await viewer.showing("11.73 – 21.27 µs");
+  expect(await viewer.sketch()).toBe("query 26 µs / scan 14 µs / filter 9 µs");
   await expect(page).toHaveURL(/window=/);
   await page.reload();
   await expect(viewer.panel).toContainText("query/scan[1]/filter");

@@ -6,7 +6,7 @@ import { expect, fixture, PROGRAM, test } from "./viewer.js";
 const SAMPLES = [
   ["perfetto/features.pftrace", "Perfetto protobuf", "Timeline", "plan"],
   ["profiles/samply.json", "Firefox Profiler JSON", "Timeline", "main"],
-  ["profiles/node-http.cpuprofile.gz", "V8 CPU profile", "Timeline", "Module"],
+  ["profiles/node-http.cpuprofile.gz", "V8 CPU profile", "Timeline", "emit"],
   ["profiles/v8-chunks.json", "Trace Event JSON", "Timeline", "(anonymous)"],
   ["profiles/begin-end-ties.json.zst", "Trace Event JSON", "Timeline", "decode"],
   ["profiles/py-spy-pipeline.speedscope.json.gz", "speedscope JSON", "Timeline", "<module>"],

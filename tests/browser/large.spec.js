@@ -43,12 +43,14 @@ test("a long load shows what it has, and keeps the user's place as more comes", 
 test("cancelling a preview brings back the trace that was open, as it was", async ({ viewer, page, site }) => {
   await viewer.open(TIES);
   await viewer.click("filter");
+  await expect(page).toHaveURL(/frame=/);
+  const link = page.url();
   await page.goto(`${site}#v=1&url=/held.json`);
   await expect(viewer.status).toContainText("frames so far");
   await page.getByRole("button", { name: "Cancel" }).click();
   expect(await viewer.texts()).toContain("decode");
   await expect(viewer.panel).toContainText("query/scan[1]/filter");
-  expect(page.url()).toBe(site);
+  await expect(page).toHaveURL(link);
   // The open trace's, and a spare.
   await expect.poll(() => page.workers().length).toBe(2);
 });

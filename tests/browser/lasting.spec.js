@@ -23,7 +23,7 @@ test("fifty traces in a row leave no worker or memory behind", async ({ viewer, 
   }
   await expect.poll(() => page.workers().length).toBe(2);
   const late = await holdings(page);
-  console.log(early, late);
+
   expect(late.nodes).toBeLessThan(early.nodes * 1.1);
   expect(late.listeners).toBeLessThan(early.listeners * 1.1);
   expect(late.script).toBeLessThan(early.script + 2e6);

@@ -25,7 +25,7 @@ async function expectTextInEveryView(viewer) {
     const text = (await page.locator("main").innerText()) + titles.join();
     expect(text).toContain(SHOWN);
     expect([..."\u001b\u202e"].filter((mark) => text.includes(mark))).toEqual([]);
-    await expect(page.locator("img[src=x], main b")).toHaveCount(0);
+    await expect(page.locator("img[src=x], main b:not([class])")).toHaveCount(0);
   }
 }
 

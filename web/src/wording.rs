@@ -199,8 +199,8 @@ pub(crate) fn file_name(trace_name: &str, ending: &str) -> String {
 /// Makes a sentence of a clause, which is how errors are worded.
 pub(crate) fn sentence(clause: &str) -> String {
     let mut characters = clause.chars();
-    let capital = characters.next().into_iter().flat_map(char::to_uppercase);
-    capital.chain(characters).chain(['.']).collect()
+    let capital = characters.next().map(|first| first.to_ascii_uppercase());
+    capital.into_iter().chain(characters).chain(['.']).collect()
 }
 
 fn track_summary(track: &Track) -> String {
@@ -208,7 +208,7 @@ fn track_summary(track: &Track) -> String {
     let marks = (track.marks > 0).then(|| counted(track.marks, "instant", "instants"));
     let parts = match track.role {
         Role::Counter(range) => {
-            vec![Some("counter".to_owned()), Some(format!("peak {}", value(rounded(range.high))))]
+            vec![Some("counter".to_owned()), Some(format!("peak {}", brief_value(range.high)))]
         }
         Role::Async => vec![Some("async".to_owned()), frames("span", "spans"), marks],
         Role::Overflow => vec![
@@ -275,9 +275,17 @@ pub(crate) fn value(value: f64) -> String {
     }
 }
 
-/// To four significant digits, unless it is whole.
-fn rounded(value: f64) -> f64 {
-    if value.fract() == 0.0 { value } else { format!("{value:.3e}").parse().unwrap_or(value) }
+/// As [`value`], to four significant digits unless it is whole.
+fn brief_value(exact: f64) -> String {
+    let scientific = format!("{exact:.3e}");
+    let trimmed = |digits: &str| digits.trim_end_matches('0').trim_end_matches('.').to_owned();
+    let (digits, power) = scientific.split_once('e').unwrap_or_default();
+    match power.parse::<i32>() {
+        _ if exact.fract() == 0.0 => value(exact),
+        Ok(power @ -4..3) => trimmed(&format!("{exact:.*}", (3 - power) as usize)),
+        Ok(3..) => value(exact.round()),
+        _ => format!("{}e{power}", trimmed(digits)),
+    }
 }
 
 pub(crate) fn progress(Progress { done, total, seconds_left }: Progress) -> String {
@@ -326,6 +334,14 @@ pub(crate) fn shortest_frame_choices(duration: i64, chosen: i64, unit: Unit) -> 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_peak_has_four_digits_unless_it_is_whole() {
+        assert_eq!(
+            [123456.0, 12345.6, 99.9996, 0.1 + 0.2, -0.00123456, 1.20004e-9].map(brief_value),
+            ["123,456", "12,346", "100", "0.3", "-0.001235", "1.2e-9"]
+        );
+    }
 
     #[test]
     fn a_count_is_never_shown_as_a_time() {

@@ -52,7 +52,7 @@ impl<'a> Addresses<'a> {
             for row in forest.root_rows() {
                 merged_roots.extend(forest.row(row).all().map(|index| FrameId::at(row, index)));
             }
-            merged_roots.sort_by_key(|&root| (forest[root].start, root));
+            forest.sort_by_start(&mut merged_roots);
         }
         let (path, scope) = (String::new(), String::new());
         Addresses { forest, labels, merged_roots, levels: Vec::new(), path, scope }

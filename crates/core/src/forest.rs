@@ -267,6 +267,11 @@ impl Forest {
         (0..self.row_count()).filter(|&row| self.row(row).is_top())
     }
 
+    /// Frames that start together keep their order.
+    pub(crate) fn sort_by_start(&self, ids: &mut [FrameId]) {
+        ids.sort_by_key(|&id| self[id].start);
+    }
+
     /// Indexes into the row below.
     #[inline]
     pub(crate) fn child_range(&self, id: FrameId) -> Range<usize> {

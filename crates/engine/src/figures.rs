@@ -28,11 +28,11 @@ pub(crate) fn digest(portion: &Portion, totals: &Totals) -> Digest {
     let weight = |&(self_time, total): &(i64, &core::Total)| {
         (Reverse(self_time), portion.labels().text(total.name))
     };
-    if timed.len() > HEAVIEST {
-        timed.select_nth_unstable_by_key(HEAVIEST, weight);
-        timed.truncate(HEAVIEST);
-    }
-    timed.sort_unstable_by_key(weight);
+    let take_heaviest = || {
+        let place = (0..timed.len()).min_by_key(|&place| weight(&timed[place]))?;
+        Some(total(portion, timed.swap_remove(place).1))
+    };
+    let heaviest = std::iter::from_fn(take_heaviest).take(HEAVIEST).collect();
     let long = |&(duration, spot): &(i64, Spot)| {
         let (label, labels) = (portion.view[spot].label(), portion.labels());
         let look = looks::look(labels.name(label), labels.traits(label));
@@ -46,7 +46,7 @@ pub(crate) fn digest(portion: &Portion, totals: &Totals) -> Digest {
     Digest {
         frames: totals.all().iter().map(|total| u64::from(total.count)).sum(),
         busy,
-        heaviest: timed.into_iter().map(|(_, it)| total(portion, it)).collect(),
+        heaviest,
         longest: totals.longest().iter().map(long).collect(),
     }
 }

@@ -79,7 +79,8 @@ fn read(bytes: &[u8], wanted: Option<&str>, out: &mut TraceBuilder) -> Result<()
         pending.extend(children.into_iter().map(|child| (Some(id), child)));
     }
     if let Some(&first) = profile.timestamps.first() {
-        profile.time_deltas = profile.timestamps
+        profile.time_deltas = profile
+            .timestamps
             .iter()
             .scan(first, |last, &time| Some(time - std::mem::replace(last, time)))
             .collect();

@@ -23,11 +23,16 @@ type Beside = fn([(String, Engine); 2]) -> Result<Engine, CompareError>;
 pub struct Build {
     repertoire: &'static Repertoire,
     beside: Option<Beside>,
+    unzip: Option<load::Unzip>,
 }
 
 impl Build {
-    pub const COMMON: Build = Build { repertoire: Repertoire::COMMON, beside: None };
-    pub const WHOLE: Build = Build { repertoire: Repertoire::WHOLE, beside: Some(Engine::beside) };
+    pub const COMMON: Build = Build { repertoire: Repertoire::COMMON, beside: None, unzip: None };
+    pub const WHOLE: Build = Build {
+        repertoire: Repertoire::WHOLE,
+        beside: Some(Engine::beside),
+        unzip: Some(load::UNZIP),
+    };
 }
 use flamewalk_protocol::{Reply, Request, decode};
 use js_sys::{Array, Date, Uint8Array};

@@ -2,6 +2,7 @@
 
 use std::io::{Cursor, Read};
 use std::mem::take;
+use std::pin::Pin;
 
 use flamewalk_engine::{
     Archive, Bookmark, Engine, Files, Loader, Pacer, ReadError, Repertoire, Step, Wishes,
@@ -20,11 +21,19 @@ const LISTEN_EVERY_MS: f64 = 30.0;
 /// Each report makes the page paint, which takes processor time from the load.
 const REPORT_EVERY_MS: f64 = 200.0;
 
+pub(crate) type Unzip = for<'a> fn(
+    &'a mut Load,
+    &'a str,
+    Blob,
+) -> Pin<Box<dyn Future<Output = Result<(), Failure>> + 'a>>;
+
+pub(crate) const UNZIP: Unzip = |load, name, blob| Box::pin(load.archive(name, blob));
+
 /// `blobs` are those of the inputs, for each that has no address.
 pub(crate) async fn load(
     Open { inputs, reading, alignment }: Open,
     blobs: Vec<Option<Blob>>,
-    crate::Build { repertoire, beside }: crate::Build,
+    crate::Build { repertoire, beside, unzip }: crate::Build,
 ) -> Result<(), Failure> {
     let is_of_two_runs = inputs.iter().any(|input| input.side == Side::Before);
     let beside = is_of_two_runs.then(|| beside.ok_or(Failure::Unfamiliar)).transpose()?;
@@ -39,6 +48,7 @@ pub(crate) async fn load(
     let now = Date::now();
     let mut load = Load {
         repertoire,
+        unzip,
         wishes,
         is_alone: inputs.len() == 1,
         files: Files::default(),
@@ -63,8 +73,9 @@ pub(crate) async fn load(
     Ok(())
 }
 
-struct Load {
+pub(crate) struct Load {
     repertoire: &'static Repertoire,
+    unzip: Option<Unzip>,
     wishes: Wishes,
     is_alone: bool,
     files: Files,
@@ -115,6 +126,7 @@ impl Load {
         }
         Ok(engine)
     }
+
     async fn input(&mut self, input: &Input, blob: Option<&Blob>) -> Result<(), Failure> {
         let inflow = match blob {
             Some(blob) => Inflow::from_blob(blob),
@@ -134,12 +146,16 @@ impl Load {
                 .file(&input.name, Cursor::new(first).chain(&inflow), Some(&inflow), 1.0)
                 .await;
         }
+        let unzip = self.unzip.ok_or(Failure::Unfamiliar)?;
         let blob = match blob {
             Some(blob) => blob.clone(),
             None => inflow.into_blob(&first).await.map_err(Failure::OfFile)?,
         };
-        let archive =
-            Archive::open(Seekable::new(blob.clone()), (!self.is_alone).then_some(&input.name))?;
+        unzip(self, &input.name, blob).await
+    }
+
+    async fn archive(&mut self, name: &str, blob: Blob) -> Result<(), Failure> {
+        let archive = Archive::open(Seekable::new(blob.clone()), (!self.is_alone).then_some(name))?;
         let unpacked: u64 = archive.members().iter().map(|member| member.size).sum();
         for member in archive.members() {
             let read = async {

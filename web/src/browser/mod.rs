@@ -2,10 +2,9 @@
 
 pub(crate) mod address;
 pub(crate) mod canvas;
-
 pub(crate) mod export;
 pub(crate) mod host;
 pub(crate) mod inert;
 pub(crate) mod input;
-
+pub(crate) mod size;
 pub(crate) mod worker;

@@ -3,7 +3,6 @@
 use flamewalk_protocol::ChartId;
 use leptos::html;
 use leptos::prelude::*;
-use leptos_use_element_size::{UseElementSizeReturn, use_element_size};
 use web_sys::{KeyboardEvent, MouseEvent, PointerEvent};
 
 use super::headers::Headers;
@@ -12,9 +11,10 @@ use super::{Screen, px, use_focus_request};
 use crate::browser::canvas::use_canvas;
 use crate::browser::export;
 use crate::browser::input::{asks_for_menu, capture, client, position, use_gestures};
+use crate::browser::size::use_size;
+use crate::chart::Point;
 use crate::chart::gestures::Gesture;
 use crate::chart::panes::Pane;
-use crate::chart::{Point, Size};
 use crate::paint::Highlight;
 use crate::state::{Chart, Command, Medium, MenuSubject, Viewer};
 
@@ -23,8 +23,8 @@ pub(super) fn FlameChart(viewer: Viewer, id: ChartId, screen: Screen) -> impl In
     let (chart, is_timeline) = (viewer.chart(id), id == ChartId::Timeline);
     let has_range = is_timeline && !untrack(|| chart.shows_both());
     let (stage, canvas) = (NodeRef::<html::Div>::new(), NodeRef::<html::Canvas>::new());
-    let UseElementSizeReturn { width, height } = use_element_size(stage);
-    Effect::new(move || chart.size.set(Size { width: width.get(), height: height.get() }));
+    let size = use_size(stage);
+    Effect::new(move || chart.size.set(size.get()));
     on_cleanup(move || _ = (chart.is_painted.try_set(false), chart.pointer.try_set(None)));
     use_focus_request(viewer, stage, move || {
         viewer.chart_in_use().is_some_and(|it| it.id == id) && viewer.list_in_use().is_none()

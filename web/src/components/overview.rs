@@ -3,13 +3,12 @@
 
 use leptos::html;
 use leptos::prelude::*;
-use leptos_use_element_size::{UseElementSizeReturn, use_element_size};
 use web_sys::{PointerEvent, WheelEvent};
 
 use super::Screen;
 use crate::browser::canvas::use_canvas;
 use crate::browser::input::{capture, position, wheel};
-use crate::chart::Size;
+use crate::browser::size::use_size;
 use crate::chart::brush::Brush;
 use crate::chart::gestures::Gesture;
 use crate::chart::viewport::Viewport;
@@ -19,7 +18,7 @@ use crate::state::{Tab, Viewer};
 #[component]
 pub(super) fn Overview(viewer: Viewer, screen: Screen) -> impl IntoView {
     let (strip, canvas) = (NodeRef::<html::Div>::new(), NodeRef::<html::Canvas>::new());
-    let UseElementSizeReturn { width, height } = use_element_size(strip);
+    let size = use_size(strip);
     let (timeline, is_timeline) = (viewer.timeline(), move || viewer.tab.get() == Tab::Timeline);
     let (layout, whole) =
         (timeline.layout, move || Viewport::whole(timeline.layout.read().duration));
@@ -38,7 +37,7 @@ pub(super) fn Overview(viewer: Viewer, screen: Screen) -> impl IntoView {
     let found = Memo::new(move |_| viewer.found().map(|found| found.columns).unwrap_or_default());
     let watch = move || {
         _ = (
-            width.get(),
+            size.get().width,
             viewport.get(),
             layout.track(),
             viewer.comparing.side.track(),
@@ -48,30 +47,21 @@ pub(super) fn Overview(viewer: Viewer, screen: Screen) -> impl IntoView {
         )
     };
     use_canvas(canvas, watch, move |canvas| {
-        canvas.draw(
-            Size { width: width.get(), height: height.get() },
-            screen.ratio.get(),
-            |surface, _| {
-                let layout = layout.read();
-                let columns = [&layout.overview_before, &layout.overview]
-                    [viewer.comparing.side.get() as usize];
-                paint_overview(
-                    surface,
-                    columns,
-                    &found.read(),
-                    viewport.get(),
-                    screen.palette.get(),
-                );
-                Overlay::default()
-            },
-        );
+        canvas.draw(size.get(), screen.ratio.get(), |surface, _| {
+            let layout = layout.read();
+            let columns =
+                [&layout.overview_before, &layout.overview][viewer.comparing.side.get() as usize];
+            paint_overview(surface, columns, &found.read(), viewport.get(), screen.palette.get());
+            Overlay::default()
+        });
     });
 
     let brush = StoredValue::new(None::<Brush>);
-    let share = move |event: &PointerEvent| position(event).x / width.get_untracked().max(1.0);
+    let share = move |event: &PointerEvent| position(event).x / size.get_untracked().width.max(1.0);
     let press = move |event: PointerEvent| {
         capture(&event);
-        let pressed = Brush::press(viewport.get_untracked(), share(&event), width.get_untracked());
+        let pressed =
+            Brush::press(viewport.get_untracked(), share(&event), size.get_untracked().width);
         brush.set_value(Some(pressed).filter(|_| event.button() == 0));
     };
     let drag = move |event| {
@@ -86,7 +76,7 @@ pub(super) fn Overview(viewer: Viewer, screen: Screen) -> impl IntoView {
         match wheel(&event).into() {
             Gesture::Zoom { factor, .. } => set(viewport.get_untracked().zoomed(0.5, factor)),
             Gesture::Pan { dx, .. } => {
-                set(viewport.get_untracked().panned(dx / width.get_untracked().max(1.0)))
+                set(viewport.get_untracked().panned(dx / size.get_untracked().width.max(1.0)))
             }
             _ => {}
         }

@@ -2,10 +2,10 @@
 
 use leptos::prelude::*;
 use leptos::{ev, html};
-use leptos_use_element_size::use_element_size;
 use leptos_use_event_listener::use_event_listener;
 use web_sys::{Element, KeyboardEvent};
 
+use crate::browser::size::use_size;
 use crate::chart::Point;
 use crate::chart::list::{LIST_ROW_HEIGHT, ListWindow};
 
@@ -25,13 +25,13 @@ pub(super) struct Scrolling {
 pub(super) fn use_scrolling(
     Scrolling { element, has_headings, rows, cursor, sought_row }: Scrolling,
 ) -> Memo<ListWindow> {
-    let (height, scroll) = (use_element_size(element).height, RwSignal::new(0.0));
+    let (size, scroll) = (use_size(element), RwSignal::new(0.0));
     let _ = use_event_listener(element, ev::scroll, move |event| {
         scroll.set(event_target::<Element>(&event).scroll_top().into())
     });
     let window = Memo::new(move |_| ListWindow {
         rows: rows.get(),
-        room: height.get() - if has_headings { LIST_ROW_HEIGHT } else { 0.0 },
+        room: size.get().height - if has_headings { LIST_ROW_HEIGHT } else { 0.0 },
         scroll: scroll.get(),
     });
     let reveal = move |row: u32| {
@@ -60,7 +60,7 @@ pub(super) fn use_scrolling(
     });
     // Graphs or the panel take their room from the list just as a row is chosen.
     Effect::new(move || {
-        height.track();
+        size.track();
         cursor.get_untracked().and_then(reveal);
     });
     window

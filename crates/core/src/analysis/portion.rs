@@ -77,7 +77,7 @@ impl Portion {
             None => {
                 let lanes = forest.root_rows().flat_map(|row| shown(row, forest.row(row).all()));
                 let mut roots: Vec<FrameId> = lanes.collect();
-                roots.sort_by_key(|&root| forest[root].start);
+                forest.sort_by_start(&mut roots);
                 roots
             }
         }

@@ -156,7 +156,7 @@ impl Binder<'_> {
         let forest = &self.track.frames;
         let ids = self.by_start.get_or_init(|| {
             let mut ids: Vec<FrameId> = forest.ids().collect();
-            ids.sort_by_key(|&id| forest[id].start);
+            forest.sort_by_start(&mut ids);
             ids
         });
         ids[ids.partition_point(|&id| forest[id].start < time)..].iter().copied()

@@ -89,7 +89,10 @@ fn v8_chunks_join_their_profile_in_any_order() {
 fn a_v8_sample_whose_callers_are_lost_keeps_its_time() {
     let text = r#"{"nodes": [{"id": 1, "callFrame": {"functionName": "a"}}, {"id": 8, "parent": 7, "callFrame": {"functionName": "b"}}],
         "samples": [1, 8, 1], "timeDeltas": [0, 2, 3]}"#;
-    assert_eq!(sketch(text), "a 0 2000, (lost callers) 2000 3000, (lost callers)/b 2000 3000, a[1] 5000 0");
+    assert_eq!(
+        sketch(text),
+        "a 0 2000, (lost callers) 2000 3000, (lost callers)/b 2000 3000, a[1] 5000 0"
+    );
 }
 
 #[test]
