@@ -18,7 +18,7 @@ test("a file of many slices, plain or gzipped, is read whole by helpers that the
     await expect(viewer.status).toHaveText(/^60,001 frames · 60 ms\s*Showing/);
     await page.mouse.click(750, (await viewer.at("scan"))[1] + 20);
     await expect(viewer.panel).toContainText(/scan\/row\[(4[45]\d\d\d)\].*at\s*\1/s);
-    await expect.poll(() => page.workers().length).toBe(2);
+    await expect.poll(() => viewer.workers()).toBe(2);
   }
 });
 
@@ -52,7 +52,7 @@ test("cancelling a preview brings back the trace that was open, as it was", asyn
   await expect(viewer.panel).toContainText("query/scan[1]/filter");
   await expect(page).toHaveURL(link);
   // The open trace's, and a spare.
-  await expect.poll(() => page.workers().length).toBe(2);
+  await expect.poll(() => viewer.workers()).toBe(2);
 });
 
 test("what no browser can hold is refused early, with the way out", async ({ viewer, page, site }, info) => {

@@ -21,7 +21,7 @@ test("fifty traces in a row leave no worker or memory behind", async ({ viewer, 
     await viewer.press("ArrowDown", "2", "3", "4", "5");
     if (turn === 19) early = await holdings(page);
   }
-  await expect.poll(() => page.workers().length).toBe(2);
+  await expect.poll(() => viewer.workers()).toBe(2);
   const late = await holdings(page);
 
   expect(late.nodes).toBeLessThan(early.nodes * 1.1);
@@ -41,7 +41,7 @@ test("loads that are cancelled or overtaken never come back", async ({ viewer, p
   await viewer.drop(fixture("reported/begin-end-ties.json"));
   await page.request.get(new URL("/release", site).href);
   await viewer.ready();
-  await expect.poll(() => page.workers().length).toBe(2);
+  await expect.poll(() => viewer.workers()).toBe(2);
   expect(await viewer.texts()).toContain("decode");
   await expect(page).toHaveTitle("begin-end-ties.json · flamewalk");
 });

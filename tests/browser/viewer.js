@@ -1,6 +1,7 @@
 // The page as a user meets it. What is drawn is read back from the canvas and its text calls.
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { test as base, expect } from "@playwright/test";
 import { fromRoot, serveSite } from "./site.js";
 
@@ -216,6 +217,12 @@ class Viewer {
   /** As {@link bars}, along the row of a label, clear of its letters. */
   async barsBeside(text) {
     return this.bars((await this.at(text))[1] - 7);
+  }
+
+  /** How many answer. One that is ended before it has started can stay on the debugger's list. */
+  async workers() {
+    const answers = (worker) => Promise.race([worker.evaluate(() => true).catch(() => false), sleep(1000, false)]);
+    return (await Promise.all(this.page.workers().map(answers))).filter(Boolean).length;
   }
 
   showing(text) {
