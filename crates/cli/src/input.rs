@@ -35,7 +35,7 @@ pub(crate) struct Reading {
 
 impl Reading {
     pub(crate) fn wishes(&self) -> Wishes {
-        Wishes { format: self.format, sample_type: self.sample_type.clone() }
+        Wishes { format: self.format, sample_type: self.sample_type.clone(), room: None }
     }
     /// One that has the viewer read these in the same way.
     pub(crate) fn link(&self, sources: Vec<Source>) -> Link {
@@ -106,7 +106,8 @@ fn add(path: &Path, wishes: &Wishes, is_alone: bool, files: &mut Files) -> Resul
     let archive =
         Archive::open(File::open(content.path())?, (!is_alone).then_some(&name)).map_err(blame)?;
     for member in archive.members() {
-        match archive.read(member).and_then(|source| read_with(source, wishes.clone())) {
+        let wishes = Wishes { room: Some(member.room), ..wishes.clone() };
+        match archive.read(member).and_then(|source| read_with(source, wishes)) {
             Ok(trace) => files.add(&member.name, trace)?,
             Err(error) => files.skip(&member.name, error.to_string()),
         }

@@ -6,7 +6,7 @@ use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use flate2::bufread::DeflateDecoder;
 use rawzip::{CompressionMethod, ReaderAt, ZipArchive, ZipArchiveEntryWayfinder, ZipLocator};
 
-use crate::decoding::expands_too_much;
+use crate::decoding::{expands_too_much, room_for};
 use crate::error::ReadError;
 
 /// In a browser each read has a fixed cost, so they are large.
@@ -23,6 +23,8 @@ pub struct Member {
     pub name: String,
     /// Unpacked, in bytes.
     pub size: u64,
+    /// Its share of what the whole archive may expand to, since it may be compressed itself.
+    pub room: u64,
     place: ZipArchiveEntryWayfinder,
     method: CompressionMethod,
     is_encrypted: bool,
@@ -55,6 +57,7 @@ impl<'a> Archive<'a> {
                 members.push(Member {
                     name: archive_name.map_or(name.clone(), |it| format!("{it}/{name}")),
                     size: entry.uncompressed_size_hint(),
+                    room: 0,
                     place: entry.wayfinder(),
                     method: entry.compression_method(),
                     is_encrypted: entry.flags().is_encrypted(),
@@ -65,6 +68,11 @@ impl<'a> Archive<'a> {
         let size = members.iter().fold(0, |size: u64, member| size.saturating_add(member.size));
         if expands_too_much(length, size) {
             return Err(ReadError::ExpandsTooMuch);
+        }
+        let packed = |member: &Member| member.place.compressed_size_hint() as f64;
+        let room_per_byte = room_for(length) as f64 / members.iter().map(packed).sum::<f64>();
+        for member in &mut members {
+            member.room = member.size.max((packed(member) * room_per_byte) as u64);
         }
         members.sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
         Ok(Archive { zip, members })
@@ -103,4 +111,39 @@ impl<R: Read + Seek> ReaderAt for Seeking<R> {
 /// What macOS adds to every archive that it makes.
 fn is_clutter(name: &str) -> bool {
     name.starts_with("__MACOSX/") || name.rsplit('/').next() == Some(".DS_Store")
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{Cursor, Write};
+
+    use flate2::write::GzEncoder;
+
+    use super::*;
+    use crate::{Wishes, read_with};
+
+    #[test]
+    fn compressed_members_share_one_limit() {
+        let mut member = GzEncoder::new(Vec::new(), Default::default());
+        member.write_all(br#"[{"ph":"X","ts":0,"dur":1}"#).unwrap();
+        member.write_all(&[b' '; 1 << 20]).unwrap();
+        let member = member.finish().unwrap();
+        let read_first_of = |copies| {
+            let mut zip = rawzip::ZipArchiveWriter::new(Vec::new());
+            for copy in 0..copies {
+                let name = format!("{copy}.gz");
+                let (mut entry, config) = zip.new_file(&name).start().unwrap();
+                let mut content = config.wrap(&mut entry);
+                content.write_all(&member).unwrap();
+                let (_, descriptor) = content.finish().unwrap();
+                entry.finish(descriptor).unwrap();
+            }
+            let archive = Archive::open(Cursor::new(zip.finish().unwrap()), None).unwrap();
+            let first = &archive.members()[0];
+            let wishes = Wishes { room: Some(first.room), ..Wishes::default() };
+            read_with(archive.read(first).unwrap(), wishes).map(drop)
+        };
+        assert!(read_first_of(250).is_ok());
+        assert!(matches!(read_first_of(260), Err(ReadError::ExpandsTooMuch)));
+    }
 }

@@ -17,7 +17,12 @@ pub(crate) const MAX_EXPANSION: u64 = 200;
 const HARMLESS_BYTES: u64 = 256 << 20;
 
 pub(crate) fn expands_too_much(packed: u64, unpacked: u64) -> bool {
-    unpacked > HARMLESS_BYTES.max(packed.saturating_mul(MAX_EXPANSION))
+    unpacked > room_for(packed)
+}
+
+/// The most that so many bytes may expand to.
+pub(crate) fn room_for(packed: u64) -> u64 {
+    HARMLESS_BYTES.max(packed.saturating_mul(MAX_EXPANSION))
 }
 
 static CUT_ARCHIVE: WarningKind = WarningKind {
@@ -40,6 +45,7 @@ pub(crate) struct Text<'a> {
     compressed: bool,
     bytes_in: Rc<Cell<u64>>,
     pub(crate) bytes_out: u64,
+    room: Option<u64>,
     /// What was amiss at the end of the gzip data, if anything.
     pub(crate) flaw: Option<&'static WarningKind>,
 }
@@ -51,7 +57,11 @@ pub(crate) enum Arrival {
 }
 
 impl<'a> Text<'a> {
-    pub(crate) fn new(source: impl Read + 'a, repertoire: &Repertoire) -> Result<Self, ReadError> {
+    pub(crate) fn new(
+        source: impl Read + 'a,
+        repertoire: &Repertoire,
+        room: Option<u64>,
+    ) -> Result<Self, ReadError> {
         let bytes_in = Rc::default();
         let (mut source, mut magic) = (Counted { source, count: Rc::clone(&bytes_in) }, Vec::new());
         source.by_ref().take(4).read_to_end(&mut magic)?;
@@ -67,6 +77,7 @@ impl<'a> Text<'a> {
             compressed,
             bytes_in,
             bytes_out: 0,
+            room,
             flaw: None,
         })
     }
@@ -83,7 +94,7 @@ impl<'a> Text<'a> {
             Err(error) => return self.interpret(error),
         };
         self.bytes_out += count as u64;
-        if expands_too_much(self.bytes_in(), self.bytes_out) {
+        if self.bytes_out > self.room.unwrap_or_else(|| room_for(self.bytes_in())) {
             return Err(ReadError::ExpandsTooMuch);
         }
         Ok(Arrival::Bytes(count))

@@ -39,7 +39,7 @@ pub(crate) struct Feeder {
 impl Feeder {
     pub(crate) fn new(
         repertoire: &'static Repertoire,
-        Wishes { format, sample_type }: Wishes,
+        Wishes { format, sample_type, .. }: Wishes,
     ) -> Feeder {
         let reading = format.map(|format| Reading::new(format, sample_type.as_deref()));
         Feeder { repertoire, reading, sample_type, rest: Vec::new(), retry_at: 0 }

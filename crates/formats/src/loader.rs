@@ -14,13 +14,15 @@ use crate::repertoire::Repertoire;
 /// One read. It fits a processor's second-level cache, and takes about a millisecond to parse.
 const CHUNK: usize = 256 << 10;
 
-/// What the user has said about how a file is to be read.
+/// How a file is to be read.
 #[derive(Clone, Default)]
 pub struct Wishes {
     /// Overrides detection.
     pub format: Option<&'static Format>,
     /// What a profile's samples are to be weighed by.
     pub sample_type: Option<String>,
+    /// For a file in a zip, its [`Member::room`](crate::Member::room).
+    pub room: Option<u64>,
 }
 
 /// Reads a whole trace, on all cores. `format` overrides detection.
@@ -28,7 +30,7 @@ pub fn read(
     source: impl Read,
     format: Option<&'static Format>,
 ) -> Result<(Trace, &'static Format), ReadError> {
-    read_with(source, Wishes { format, sample_type: None })
+    read_with(source, Wishes { format, ..Wishes::default() })
 }
 
 pub fn read_with(source: impl Read, wishes: Wishes) -> Result<(Trace, &'static Format), ReadError> {
@@ -71,7 +73,7 @@ impl<'a> Loader<'a> {
         crew: impl Crew + 'a,
     ) -> Result<Self, ReadError> {
         Ok(Loader {
-            text: Text::new(source, repertoire)?,
+            text: Text::new(source, repertoire, wishes.room)?,
             has_ended: false,
             feeder: Feeder::new(repertoire, wishes),
             crew: Box::new(crew),

@@ -42,8 +42,11 @@ pub(crate) async fn load(
         _ if !repertoire.is_whole => Err(Failure::Unfamiliar),
         found => found.ok_or(Failure::OfAll(format!("the link names an unknown format, {id:?}"))),
     };
-    let wishes =
-        Wishes { format: reading.format.map(find).transpose()?, sample_type: reading.sample_type };
+    let wishes = Wishes {
+        format: reading.format.map(find).transpose()?,
+        sample_type: reading.sample_type,
+        room: None,
+    };
     let total = blobs.iter().map(|blob| Some(blob.as_ref()?.size() as u64)).sum();
     let now = Date::now();
     let mut load = Load {
@@ -143,7 +146,7 @@ impl Load {
         }
         if !Archive::starts(&first) {
             return self
-                .file(&input.name, Cursor::new(first).chain(&inflow), Some(&inflow), 1.0)
+                .file(&input.name, Cursor::new(first).chain(&inflow), Some(&inflow), 1.0, None)
                 .await;
         }
         let unzip = self.unzip.ok_or(Failure::Unfamiliar)?;
@@ -164,6 +167,7 @@ impl Load {
                     archive.read(member)?,
                     None,
                     blob.size() / unpacked.max(1) as f64,
+                    Some(member.room),
                 )
                 .await
             };
@@ -182,9 +186,11 @@ impl Load {
         source: impl Read,
         inflow: Option<&Inflow>,
         scale: f64,
+        room: Option<u64>,
     ) -> Result<(), Failure> {
         let helpers = Helpers::default();
-        let mut loader = Loader::new(source, self.repertoire, self.wishes.clone(), &helpers)?;
+        let wishes = Wishes { room, ..self.wishes.clone() };
+        let mut loader = Loader::new(source, self.repertoire, wishes, &helpers)?;
         let (earlier, is_whole_trace) = (self.bytes, self.is_alone && inflow.is_some());
         loop {
             match (loader.step()?, inflow) {

@@ -13,7 +13,8 @@ use crate::input::{self, display_name};
 
 pub(super) fn compare(options: &Options, compare: impl Fn(Engine) -> Report) -> Result<Report> {
     let paths = [&options.before, &options.after];
-    let wishes = Wishes { format: options.format, sample_type: options.sample_type.clone() };
+    let wishes =
+        Wishes { format: options.format, sample_type: options.sample_type.clone(), room: None };
     let open =
         |path: &Path| input::load(&[path.to_owned()], &wishes).map(|run| (display_name(path), run));
     match paths.map(|path| path.is_dir()) {

@@ -50,7 +50,7 @@ fn loader<'a>(
     Loader::new(
         bytes,
         flamewalk_engine::Repertoire::WHOLE,
-        flamewalk_engine::Wishes { format: format_of(bytes), sample_type: None },
+        flamewalk_engine::Wishes { format: format_of(bytes), ..Default::default() },
         TestCrew { capacity, slice_bytes, done: VecDeque::new(), pieces },
     )
     .unwrap()

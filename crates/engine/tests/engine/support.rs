@@ -260,7 +260,10 @@ pub(crate) fn totals(frames: &[Value], name: &str) -> [i64; 3] {
 
 pub(crate) fn open_by(path: &Path, sample_type: &str) -> Result<Engine, String> {
     let (wishes, mut files) = (
-        flamewalk_engine::Wishes { format: None, sample_type: Some(sample_type.to_owned()) },
+        flamewalk_engine::Wishes {
+            sample_type: Some(sample_type.to_owned()),
+            ..Default::default()
+        },
         Files::default(),
     );
     files
