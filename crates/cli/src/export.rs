@@ -1,9 +1,10 @@
 //! `flamewalk export`
 
-use std::io::{BufReader, BufWriter, Seek, Write};
+use std::io::{self, BufReader, BufWriter, Seek, Write};
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use flamewalk_engine::{Engine, FrameQuery};
 use flamewalk_protocol::{Side, Summary, counted};
 
 use crate::narrowing::Narrowing;
@@ -65,26 +66,25 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     for words in left_out(&engine.opened().summary, *target) {
         terminal::tell("warning", &format!("{words} not exported"));
     }
-    deliver(output, |out| {
-        Ok(match target {
-            Target::TraceEvent => engine.export_trace_event(&query, out),
-            Target::Vortex => engine.export_vortex(&query, out),
-            Target::Folded => engine.export_folded(&query, out),
-            Target::Speedscope => engine.export_speedscope(&query, out),
-            Target::Parquet => unreachable!("it reads its files one at a time"),
-            Target::Html => {
-                let mut piece = tempfile::tempfile()?;
-                let mut writer = BufWriter::new(&piece);
-                engine.export_trace_event(&query, &mut writer).and_then(|()| writer.flush())?;
-                drop(writer);
-                piece.rewind()?;
-                let name = runs.inputs.files[0].file_name().unwrap_or_default().to_string_lossy();
-                let packed =
-                    Packed::new(format!("part of {name}"), Side::After, BufReader::new(piece))?;
-                html::write(None, &[packed], out)
-            }
-        }?)
+    deliver(output, |out| match target {
+        Target::TraceEvent => Ok(engine.export_trace_event(&query, out)?),
+        Target::Vortex => Ok(engine.export_vortex(&query, out)?),
+        Target::Folded => Ok(engine.export_folded(&query, out)?),
+        Target::Speedscope => Ok(engine.export_speedscope(&query, out)?),
+        Target::Parquet => unreachable!("it reads its files one at a time"),
+        Target::Html => Ok(html::write(None, &[pack_piece(runs, &engine, &query)?], out)?),
     })
+}
+
+/// What the query selects, as a Trace Event file.
+fn pack_piece(runs: &Runs, engine: &Engine, query: &FrameQuery) -> io::Result<Packed> {
+    let mut piece = tempfile::tempfile()?;
+    let mut writer = BufWriter::new(&piece);
+    engine.export_trace_event(query, &mut writer).and_then(|()| writer.flush())?;
+    drop(writer);
+    piece.rewind()?;
+    let name = runs.inputs.files[0].file_name().unwrap_or_default().to_string_lossy();
+    Packed::new(format!("part of {name}"), Side::After, BufReader::new(piece))
 }
 
 /// What the trace has that the target cannot hold.

@@ -26,7 +26,7 @@ impl Engine {
             },
             instants: census.instants,
             counter_samples: census.counter_samples,
-            flows: self.flow_count(),
+            flows: trace.flows().len() as u64,
             decisions: Decisions {
                 applied: census.decisions(Outcome::Applied),
                 declined: census.decisions(Outcome::Declined),
@@ -53,10 +53,6 @@ impl Engine {
 
     pub fn unit(&self) -> flamewalk_protocol::Unit {
         vocabulary::unit(self.trace().unit())
-    }
-
-    pub fn flow_count(&self) -> u64 {
-        self.trace().flows().len() as u64
     }
 
     /// One for each kind, however many files have it.

@@ -10,10 +10,13 @@ use web_sys::{Element, MutationObserver, MutationObserverInit, MutationRecord, N
 pub(crate) fn keep_text_inert() {
     let on_change = Closure::<dyn Fn(js_sys::Array)>::new(|records: js_sys::Array| {
         for record in records.iter().map(MutationRecord::unchecked_from_js) {
-            record.target().iter().for_each(spell_out);
-            spell_out_under(&record.added_nodes());
-            record.target().iter().for_each(spell_out_title);
-            each(&record.added_nodes()).for_each(spell_out_titles);
+            if let Some(target) = record.target() {
+                spell_out(&target);
+                spell_out_title(&target);
+            }
+            let added = record.added_nodes();
+            spell_out_under(&added);
+            each(&added).for_each(spell_out_titles);
         }
     });
     let changes = MutationObserverInit::new();

@@ -37,7 +37,7 @@ pub(super) fn Overview(viewer: Viewer, screen: Screen) -> impl IntoView {
     let found = Memo::new(move |_| viewer.found().map(|found| found.columns).unwrap_or_default());
     let watch = move || {
         _ = (
-            size.get().width,
+            size.track(),
             viewport.get(),
             layout.track(),
             viewer.comparing.side.track(),

@@ -30,12 +30,11 @@ impl Session {
                 Activity::Ready | Activity::Idle => self.wanted.read().is_none(),
                 Activity::Error => self.shown.read().is_some(),
                 Activity::Loading | Activity::Drawing => false,
-            } && self
-                .shown
-                .read()
-                .as_ref()
-                .is_none_or(|it| it.viewer.restoring.read().is_none());
-            let Some(link) = is_steady
+            };
+            let is_restoring = || {
+                self.shown.read().as_ref().is_some_and(|it| it.viewer.restoring.read().is_some())
+            };
+            let Some(link) = (is_steady && !is_restoring())
                 .then(|| self.link())
                 .filter(|link| link.is_some() || self.was_cancelled.get())
             else {

@@ -180,7 +180,6 @@ impl Session {
     /// Gives up the load, or the search for a link's files.
     pub(crate) fn cancel(self) {
         self.start_over();
-
         self.was_cancelled.set(true);
     }
 

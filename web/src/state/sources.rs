@@ -109,7 +109,6 @@ impl Sources {
     /// Puts each of `found` in the place of a missing file: its namesake, or else the first.
     pub(super) fn supply(&mut self, mut found: Sources) {
         found.files.sort_by_key(|new| !self.files.iter().any(|old| old.name == new.name));
-
         for new in found.files {
             let missing = self.files.iter_mut().filter(|old| old.is_missing());
             if let Some(old) = missing

@@ -14,7 +14,6 @@ use super::comparing::{Comparing, compared};
 use super::inquiry::Inquiry;
 use super::line::Line;
 use super::restoring::Stage;
-
 use super::{Chart, Command, Functions, List, Menu, Tab};
 use crate::browser::worker::Worker;
 use crate::paint::Colouring;
@@ -75,7 +74,6 @@ pub(crate) struct Viewer {
     /// A link's view, while it is being brought about.
     pub(super) restoring: RwSignal<Option<(View, Stage)>>,
     pub(crate) is_sharing: RwSignal<bool>,
-
     pub(super) line: Line,
     /// Both by [`ChartId`]. The timeline asks nothing.
     pub(super) charts: [Chart; 4],
@@ -212,7 +210,6 @@ impl Viewer {
             name: StoredValue::new(name),
             restoring: RwSignal::default(),
             is_sharing: RwSignal::default(),
-
             opened,
             tab,
             filters: RwSignal::new(filters.clone()),

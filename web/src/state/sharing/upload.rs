@@ -9,7 +9,7 @@ use web_sys::Url;
 use super::packing::{moved, packed};
 use super::{Made, Sharing};
 use crate::browser::address;
-use crate::browser::host::{self, member, text_of};
+use crate::browser::host::{self, text_of};
 use crate::state::Sources;
 use crate::wording;
 
@@ -63,8 +63,7 @@ impl Sharing {
                 host::text(&host::request(("POST", &url), token, Some(&body), goes_on).await?)
                     .await?;
             let receipt = js_sys::JSON::parse(&receipt).unwrap_or(JsValue::NULL);
-            let (id, secret) = member(&receipt, "id")
-                .as_string()
+            let (id, secret) = text_of(&receipt, "id")
                 .zip(text_of(&receipt, "secret"))
                 .ok_or("that is no flamewalk server. Check its address")?;
             self.uploads.try_update(|uploads| {
