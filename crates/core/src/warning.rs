@@ -9,6 +9,9 @@ use serde::{Deserialize, Serialize};
 pub struct WarningKind {
     /// Scripts match on this, so it never changes.
     pub id: &'static str,
+    /// True if part of the run is missing from the trace, for example because the file was cut
+    /// short. Such a trace can be viewed, but it cannot pass a gate.
+    pub is_data_loss: bool,
     /// The words after a count of one, and after any other count.
     pub one: &'static str,
     pub many: &'static str,

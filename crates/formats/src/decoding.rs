@@ -27,6 +27,7 @@ pub(crate) fn room_for(packed: u64) -> u64 {
 
 static CUT_ARCHIVE: WarningKind = WarningKind {
     id: "cut-archive",
+    is_data_loss: true,
     one: "compressed stream stops early",
     many: "compressed streams stop early",
     explanation: "The compressed data ends in the middle, so the trace shows only what came before. \
@@ -35,6 +36,7 @@ static CUT_ARCHIVE: WarningKind = WarningKind {
 
 static TRAILING_BYTES: WarningKind = WarningKind {
     id: "trailing-bytes",
+    is_data_loss: true,
     one: "gzip stream is followed by other bytes",
     many: "gzip streams are followed by other bytes",
     explanation: "What follows the compressed data is not gzip, and was ignored. It is usually padding.",

@@ -20,6 +20,7 @@ pub(crate) static FORMAT: Format = Format {
 
 static UNKNOWN_LINE: WarningKind = WarningKind {
     id: "unknown-line",
+    is_data_loss: true,
     one: "line was not understood",
     many: "lines were not understood",
     explanation: "A line that does not end in a count is left out. Folded stacks look like `main;draw 12`.",
@@ -27,6 +28,7 @@ static UNKNOWN_LINE: WarningKind = WarningKind {
 
 static TWO_COUNTS: WarningKind = WarningKind {
     id: "two-counts",
+    is_data_loss: false,
     one: "file ends every line in two numbers",
     many: "files end every line in two numbers",
     explanation: "The last is read as the count, and the other as part of a name. If they are the counts \

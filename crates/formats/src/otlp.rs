@@ -25,6 +25,7 @@ pub(crate) static FORMAT: Format = Format {
 
 static BAD_TIME: WarningKind = WarningKind {
     id: "bad-time",
+    is_data_loss: true,
     one: "span or event has no usable time",
     many: "spans or events have no usable time",
     explanation: "One is left out if it lacks a start or an end in nanoseconds, or ends before it starts.",

@@ -28,6 +28,7 @@ pub(crate) static FORMAT: Format = Format {
 
 static UNKNOWN_LINE: WarningKind = WarningKind {
     id: "unknown-line",
+    is_data_loss: true,
     one: "line was not understood",
     many: "lines were not understood",
     explanation: "A line that is neither a sample nor a frame is left out. It may be a source line, or other output in the same file.",

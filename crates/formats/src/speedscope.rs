@@ -32,6 +32,7 @@ pub(crate) static FORMAT: Format = Format {
 
 static OUT_OF_ORDER: WarningKind = WarningKind {
     id: "out-of-order",
+    is_data_loss: false,
     one: "event is out of order",
     many: "events are out of order",
     explanation: "Events must go forwards in time, and close the innermost frame first. They were sorted and paired by \

@@ -19,6 +19,7 @@ pub(crate) const SAMPLES: &str = "samples";
 
 pub(crate) static BAD_SAMPLE: WarningKind = WarningKind {
     id: "bad-sample",
+    is_data_loss: true,
     one: "sample could not be read",
     many: "samples could not be read",
     explanation: "A sample is left out if it names a stack that the file lacks, or has no usable time or weight. \
@@ -27,6 +28,7 @@ pub(crate) static BAD_SAMPLE: WarningKind = WarningKind {
 
 pub(crate) static OTHER_TYPE: WarningKind = WarningKind {
     id: "other-sample-type",
+    is_data_loss: false,
     one: "sample or profile is of another type",
     many: "samples or profiles are of other types",
     explanation: "They cannot share an axis with those that are shown. Choose their type in the toolbar, or with `--sample-type`.",
@@ -34,6 +36,7 @@ pub(crate) static OTHER_TYPE: WarningKind = WarningKind {
 
 static TOO_LIGHT: WarningKind = WarningKind {
     id: "too-light",
+    is_data_loss: false,
     one: "sample is too light to have a width",
     many: "samples are too light to have a width",
     explanation: "The axis counts whole units, so a fraction of one is carried over to the next sample. \

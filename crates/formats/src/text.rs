@@ -10,6 +10,7 @@ use crate::format::Reader;
 
 static BAD_TEXT: WarningKind = WarningKind {
     id: "bad-text",
+    is_data_loss: false,
     one: "line is not UTF-8",
     many: "lines are not UTF-8",
     explanation: "The invalid bytes are shown as U+FFFD. Save the trace as UTF-8 to keep them.",

@@ -13,6 +13,7 @@ use crate::warning::{WarningKind, Warnings};
 
 static DANGLING: WarningKind = WarningKind {
     id: "dangling-flow",
+    is_data_loss: false,
     one: "flow event connects nothing",
     many: "flow events connect nothing",
     explanation: "A flow event makes no arrow if its other end was not recorded, or if its thread \

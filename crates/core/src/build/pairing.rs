@@ -12,6 +12,7 @@ use crate::warning::{WarningKind, Warnings};
 
 static UNFINISHED: WarningKind = WarningKind {
     id: "unfinished",
+    is_data_loss: false,
     one: "frame never ended",
     many: "frames never ended",
     explanation: "A frame that begins and never ends runs to the end of the trace and is marked \
@@ -20,6 +21,7 @@ static UNFINISHED: WarningKind = WarningKind {
 
 static UNMATCHED_END: WarningKind = WarningKind {
     id: "unmatched-end",
+    is_data_loss: false,
     one: "end had no begin",
     many: "ends had no begin",
     explanation: "An end that matches no open frame is left out. This is usual when recording \

@@ -28,6 +28,7 @@ pub(crate) static FORMAT: Format = Format {
 
 static UNDRAWN: WarningKind = WarningKind {
     id: "undrawn",
+    is_data_loss: false,
     one: "marker or table is not drawn",
     many: "markers or tables are not drawn",
     explanation: "Allocations, a raw profile's counters, and markers with no usable time or from before Firefox 80 are left out. \

@@ -15,6 +15,7 @@ use crate::{ReadError, trace_event};
 
 static UNSYMBOLICATED: WarningKind = WarningKind {
     id: "unsymbolicated",
+    is_data_loss: false,
     one: "function has only an address",
     many: "functions have only addresses",
     explanation: "samply saves a profile before it looks up names. Open it with `samply load`, download it from that page, and open that file here.",

@@ -43,6 +43,7 @@ const ASIDES: [&str; 4] = [VERB, FALLBACK, REWRITTEN, ERROR];
 
 static UNKNOWN_LINE: WarningKind = WarningKind {
     id: "unknown-line",
+    is_data_loss: true,
     one: "line was not understood",
     many: "lines were not understood",
     explanation: "A line that has no place in libjay's explain text is left out. It may be other \

@@ -9,6 +9,7 @@ use crate::text::{dedent, indent};
 
 static CUT_SHORT: WarningKind = WarningKind {
     id: "cut-short",
+    is_data_loss: true,
     one: "sentence is missing, or has no steps",
     many: "sentences are missing, or have no steps",
     explanation: "libjay numbers its sentences in order and gives each a tree. Part of the text was \

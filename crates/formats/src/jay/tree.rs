@@ -15,6 +15,7 @@ use crate::text::indent;
 
 static STOPPED: WarningKind = WarningKind {
     id: "stopped",
+    is_data_loss: true,
     one: "run stopped with an error",
     many: "runs stopped with an error",
     explanation: "The error is under the sentence that raised it. Later steps were not reached.",

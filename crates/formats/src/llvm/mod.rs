@@ -40,6 +40,7 @@ pub(crate) static FORMAT: Format = Format {
 
 static DAMAGED: WarningKind = WarningKind {
     id: "damaged",
+    is_data_loss: true,
     one: "remark could not be read",
     many: "remarks could not be read",
     explanation: "A document that is not YAML, or lacks a known tag, `Pass`, `Name` or `Function`, \
@@ -48,6 +49,7 @@ static DAMAGED: WarningKind = WarningKind {
 
 static CUT_SHORT: WarningKind = WarningKind {
     id: "cut-short",
+    is_data_loss: true,
     one: "remark has no end",
     many: "remarks have no end",
     explanation: "LLVM ends every remark with `...`, so this one may lack some of its arguments, \
@@ -56,6 +58,7 @@ static CUT_SHORT: WarningKind = WarningKind {
 
 static UNKNOWN_LINE: WarningKind = WarningKind {
     id: "unknown-line",
+    is_data_loss: true,
     one: "line was not understood",
     many: "lines were not understood",
     explanation: "Text outside any remark is left out. It may be other output in the same file.",

@@ -10,6 +10,7 @@ use crate::format::Pins;
 
 static UNPINNED: WarningKind = WarningKind {
     id: "unpinned",
+    is_data_loss: false,
     one: "remark has no frame of its pass",
     many: "remarks have no frame of their pass",
     explanation: "Such a remark is put under a pass manager of its function, or else under the \

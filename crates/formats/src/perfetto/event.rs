@@ -12,6 +12,7 @@ use crate::trace_event::{Events, kind};
 
 static TYPED_ARGUMENTS: WarningKind = WarningKind {
     id: "typed-arguments",
+    is_data_loss: false,
     one: "event has arguments that are not kept",
     many: "events have arguments that are not kept",
     explanation: "Debug annotations, source locations and log messages are kept. Arguments that are messages of their own, \

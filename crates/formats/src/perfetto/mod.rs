@@ -36,6 +36,7 @@ pub(crate) static FORMAT: Format = Format {
 
 static UNDRAWN: WarningKind = WarningKind {
     id: "undrawn",
+    is_data_loss: false,
     one: "packet is not drawn",
     many: "packets are not drawn",
     explanation: "flamewalk draws track events only. The kernel's trace, sampled stacks, heap profiles and the like need Perfetto's own viewer.",
@@ -43,6 +44,7 @@ static UNDRAWN: WarningKind = WarningKind {
 
 static LOST: WarningKind = WarningKind {
     id: "lost-state",
+    is_data_loss: true,
     one: "event needs packets that were lost",
     many: "events need packets that were lost",
     explanation: "Its name, track or time was given in a packet that is not in the file, so it is left out. Record with a larger buffer.",
@@ -50,6 +52,7 @@ static LOST: WarningKind = WarningKind {
 
 static DAMAGED: WarningKind = WarningKind {
     id: "damaged",
+    is_data_loss: true,
     one: "packet is damaged or cut short",
     many: "packets are damaged or cut short",
     explanation: "It is left out and, if its length is wrong, so is all that follows it. Check that the trace's writer finished.",

@@ -16,6 +16,7 @@ pub(super) static OF_EVENTS: [&WarningKind; 8] = [
 
 pub(super) static CUT_SHORT: WarningKind = WarningKind {
     id: "cut-short",
+    is_data_loss: true,
     one: "file stops early",
     many: "files stop early",
     explanation: "The file ends inside an event or an object. Every whole event before that is shown. \
@@ -24,6 +25,7 @@ pub(super) static CUT_SHORT: WarningKind = WarningKind {
 
 pub(super) static DAMAGED: WarningKind = WarningKind {
     id: "damaged",
+    is_data_loss: true,
     one: "stretch of the file is not JSON",
     many: "stretches of the file are not JSON",
     explanation: "The text there was skipped, with any event in it, up to the next whole event. \
@@ -32,6 +34,7 @@ pub(super) static DAMAGED: WarningKind = WarningKind {
 
 pub(super) static NON_FINITE: WarningKind = WarningKind {
     id: "non-finite",
+    is_data_loss: false,
     one: "event holds NaN or infinity",
     many: "events hold NaN or infinity",
     explanation: "These are not JSON, though Python and C write them. In arguments they are kept as \
@@ -40,6 +43,7 @@ pub(super) static NON_FINITE: WarningKind = WarningKind {
 
 pub(super) static BAD_TEXT: WarningKind = WarningKind {
     id: "bad-text",
+    is_data_loss: false,
     one: "event holds malformed text",
     many: "events hold malformed text",
     explanation: "Unknown escapes and control characters are kept as they are. Invalid UTF-8 and \
@@ -48,6 +52,7 @@ pub(super) static BAD_TEXT: WarningKind = WarningKind {
 
 pub(super) static BAD_TIME: WarningKind = WarningKind {
     id: "bad-time",
+    is_data_loss: true,
     one: "event has no usable time",
     many: "events have no usable time",
     explanation: "An event is left out if its `ts` is missing, is no number, or is more than 146 years \
@@ -56,6 +61,7 @@ pub(super) static BAD_TIME: WarningKind = WarningKind {
 
 pub(super) static BAD_DURATION: WarningKind = WarningKind {
     id: "bad-duration",
+    is_data_loss: true,
     one: "frame has no usable duration",
     many: "frames have no usable duration",
     explanation: "An X event whose `dur` is missing, negative or no number is shown as an empty frame. \
@@ -64,6 +70,7 @@ pub(super) static BAD_DURATION: WarningKind = WarningKind {
 
 pub(super) static UNKNOWN_PHASE: WarningKind = WarningKind {
     id: "unknown-phase",
+    is_data_loss: true,
     one: "event is of an unknown phase",
     many: "events are of an unknown phase",
     explanation: "An event is left out if its `ph` is missing, or is one that flamewalk does not draw, \
@@ -72,6 +79,7 @@ pub(super) static UNKNOWN_PHASE: WarningKind = WarningKind {
 
 pub(super) static BAD_COUNTER: WarningKind = WarningKind {
     id: "bad-counter",
+    is_data_loss: false,
     one: "counter value is not a number",
     many: "counter values are not numbers",
     explanation: "Each value in the `args` of a C event must be a finite number, or a string that \
@@ -80,6 +88,7 @@ pub(super) static BAD_COUNTER: WarningKind = WarningKind {
 
 pub(super) static SAMPLES: WarningKind = WarningKind {
     id: "samples",
+    is_data_loss: false,
     one: "sample event is not drawn",
     many: "sample events are not drawn",
     explanation: "Of the events of phase P, flamewalk draws those of V8's profiler only.",
@@ -87,6 +96,7 @@ pub(super) static SAMPLES: WarningKind = WarningKind {
 
 pub(super) static SYSTEM_TRACE: WarningKind = WarningKind {
     id: "system-trace",
+    is_data_loss: false,
     one: "system trace is not drawn",
     many: "system traces are not drawn",
     explanation: "The file also holds `systemTraceEvents`, the kernel's own trace, which flamewalk \
@@ -95,6 +105,7 @@ pub(super) static SYSTEM_TRACE: WarningKind = WarningKind {
 
 pub(super) static CLANG_TOTAL: WarningKind = WarningKind {
     id: "clang-total",
+    is_data_loss: false,
     one: "total that clang added is not drawn",
     many: "totals that clang added are not drawn",
     explanation: "clang writes a `Total …` event for each name, on a thread that it makes up. They sum \
@@ -103,6 +114,7 @@ pub(super) static CLANG_TOTAL: WarningKind = WarningKind {
 
 pub(super) static BAD_CLOCK: WarningKind = WarningKind {
     id: "bad-clock",
+    is_data_loss: false,
     one: "clock is no number",
     many: "clocks are no numbers",
     explanation: "`baseTimeNanoseconds` or `beginningOfTime` cannot be read, so the file cannot be \
@@ -111,6 +123,7 @@ pub(super) static BAD_CLOCK: WarningKind = WarningKind {
 
 pub(super) static NEWER_VERSION: WarningKind = WarningKind {
     id: "newer-version",
+    is_data_loss: false,
     one: "file is from a newer flamewalk",
     many: "files are from a newer flamewalk",
     explanation: "It was read as version 1, so its unit or decisions may be shown wrongly. Open it in a newer flamewalk.",

@@ -34,6 +34,7 @@ pub(crate) static FORMAT: Format = Format {
 
 static UNKNOWN_LINE: WarningKind = WarningKind {
     id: "unknown-line",
+    is_data_loss: true,
     one: "line was not understood",
     many: "lines were not understood",
     explanation: "A line that matches nothing in the trace grammar of Vortex 0.84 and 0.90 is left out. \

@@ -15,6 +15,7 @@ use super::{naming, note};
 
 static UNFINISHED: WarningKind = WarningKind {
     id: "unfinished",
+    is_data_loss: false,
     one: "frame never ended",
     many: "frames never ended",
     explanation: "The trace was cut, or an error was swallowed and Vortex printed no closing line. \
