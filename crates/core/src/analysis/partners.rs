@@ -6,12 +6,13 @@
 
 use std::hash::BuildHasher;
 
+use foldhash::HashSet;
 use foldhash::fast::FixedState;
 
 use super::Portion;
 use crate::slices::{SLICE, pause};
 use crate::stems::stem;
-use crate::{Flags, Forest, FrameId, Layer, Spot, Track};
+use crate::{Flags, Forest, FrameId, LabelId, Layer, NameId, Spot, Track};
 
 /// How many inserted siblings in a row are recognised. Beyond it they pair in order.
 const LOOKAHEAD: usize = 64;
@@ -96,26 +97,34 @@ async fn pair_frames(portion: &Portion, tracks: [u32; 2]) -> [Table<FrameId>; 2]
             .each_ref()
             .map(|rows| rows.iter().map(|row| vec![ALONE; row.len()]).collect()),
         shapes,
+        lone_wrappers: lone_wrappers(portion, tracks),
         siblings: Default::default(),
         pending: Vec::new(),
     };
-    pass.pair(tracks.map(|track| {
-        portion.children(track, None).into_iter().map(move |root| unwrapped(portion, track, root))
-    }));
+    pass.pair(tracks.map(|track| portion.children(track, None).into_iter()));
     while pass.advance() {
         pause().await;
     }
     pass.partners
 }
 
-fn unwrapped(portion: &Portion, track: u32, root: FrameId) -> FrameId {
-    let forest = portion.view.frames(track);
+/// For each side, the stems of the wrappers that the other side lacks.
+fn lone_wrappers(portion: &Portion, tracks: [u32; 2]) -> [HashSet<NameId>; 2] {
     let is_wrapper =
-        |id: FrameId| portion.labels().traits(forest[id].label).flags.contains(Flags::WRAPPER);
-    let inwards = std::iter::successors(Some(root), |&id| {
-        forest.children(id).next().filter(|_| is_wrapper(id))
+        |&label: &LabelId| portion.labels().traits(label).flags.contains(Flags::WRAPPER);
+    let [before, after] = tracks.map(|track| {
+        let forest = portion.view.frames(track);
+        let wrappers = portion.children(track, None).into_iter().flat_map(|root| {
+            inwards(forest, root).map(|id| forest[id].label).take_while(is_wrapper)
+        });
+        wrappers.map(|label| portion.view.trace().stem(label)).collect::<HashSet<_>>()
     });
-    inwards.last().unwrap_or(root)
+    [&before - &after, &after - &before]
+}
+
+/// A frame, its first child, the first child of that, and so on.
+fn inwards(forest: &Forest, from: FrameId) -> impl Iterator<Item = FrameId> {
+    std::iter::successors(Some(from), |&id| forest.children(id).next())
 }
 
 struct Pass<'a> {
@@ -123,6 +132,8 @@ struct Pass<'a> {
     forests: [&'a Forest; 2],
     shapes: [Table<u32>; 2],
     partners: [Table<FrameId>; 2],
+    /// These are passed over, and the frame inside each is paired in its place.
+    lone_wrappers: [HashSet<NameId>; 2],
     /// Scratch space.
     siblings: [Vec<Sibling<FrameId>>; 2],
     /// Partners whose children are yet to be paired.
@@ -142,9 +153,15 @@ impl Pass<'_> {
 
     fn pair(&mut self, frames: [impl Iterator<Item = FrameId>; 2]) {
         for (side, frames) in frames.into_iter().enumerate() {
+            let (forest, lone) = (self.forests[side], &self.lone_wrappers[side]);
+            let stem = |id: FrameId| self.portion.view.trace().stem(forest[id].label);
+            let unwrapped = |id| match lone.is_empty() {
+                true => id,
+                false => inwards(forest, id).find(|&it| !lone.contains(&stem(it))).unwrap_or(id),
+            };
             self.siblings[side].clear();
-            self.siblings[side].extend(frames.map(|id| Sibling {
-                stem: self.portion.view.trace().stem(self.forests[side][id].label).index() as u64,
+            self.siblings[side].extend(frames.map(unwrapped).map(|id| Sibling {
+                stem: stem(id).index() as u64,
                 shape: self.shapes[side][id.row as usize][id.index as usize],
                 id,
             }));
@@ -219,9 +236,9 @@ fn pair_namesakes<T: Copy>(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Trace;
     use crate::slices::finish;
-    use crate::testing::{for_seeds, random_trace, thread, whole};
+    use crate::testing::{builder_with_track, for_seeds, random_trace, thread, whole, window};
+    use crate::{Role, Trace, Traits};
 
     /// The starts of each frame of the first run and of its partner, from the start of each run.
     fn pairs(before: Trace, after: Trace) -> Vec<(i64, Option<i64>)> {
@@ -256,6 +273,33 @@ mod tests {
             pairs(thread(&before), thread(&after)),
             [(0, Some(0)), (1, Some(1)), (10, Some(20)), (11, Some(21)), (13, Some(23))]
         );
+    }
+
+    #[test]
+    fn a_wrapper_is_passed_over_only_if_the_other_run_lacks_it() {
+        // Each frame is inside the one before it, and starts one tick later.
+        let run = |names: &[&str]| {
+            let (mut builder, track) = builder_with_track(Role::Thread);
+            for (depth, name) in (0..).zip(names) {
+                let flags = if *name == "scan" { Flags::NONE } else { Flags::WRAPPER };
+                let label =
+                    builder.label(name.as_bytes(), b"", Traits { flags, ..Traits::default() });
+                let event = builder.event(b"");
+                builder.complete(track, window(depth, 9), label, event);
+            }
+            builder.finish()
+        };
+        let both = || run(&["collect", "explain", "scan"]);
+        assert_eq!(pairs(both(), both()), [(0, Some(0)), (1, Some(1)), (2, Some(2))]);
+        assert_eq!(
+            pairs(both(), run(&["collect", "scan"])),
+            [(0, Some(0)), (1, None), (2, Some(1))]
+        );
+        assert_eq!(
+            pairs(both(), run(&["explain", "scan"])),
+            [(0, None), (1, Some(0)), (2, Some(1))]
+        );
+        assert_eq!(pairs(both(), run(&["scan"])), [(0, None), (1, None), (2, Some(0))]);
     }
 
     #[test]
