@@ -25,6 +25,7 @@ pub static FORMATS: &[&Format] = &[
     &v8::FORMAT,
     &otlp::FORMAT,
     &plans::postgres::FORMAT,
+    &plans::datafusion::FORMAT,
     &plans::duckdb::FORMAT,
     &perf_script::FORMAT,
     &folded::FORMAT,

@@ -1,35 +1,18 @@
 //! Query plans, with figures worked out by hand from the files.
 
-use flamewalk_engine::{Engine, FrameQuery};
+use flamewalk_engine::Engine;
 use serde_json::Value;
 
 use crate::support::*;
 
-fn plan(name: &str) -> Engine {
+pub(crate) fn plan(name: &str) -> Engine {
     fixture(&format!("plans/{name}.gz"))
 }
 
 /// Its width and its self time, in microseconds.
-fn figures(frames: &[Value], name: &str) -> [i64; 2] {
+pub(crate) fn figures(frames: &[Value], name: &str) -> [i64; 2] {
     let frame = frames.iter().find(|it| it["name"].as_str().unwrap().contains(name)).expect(name);
     ["duration", "self"].map(|field| (frame[field].as_i64().unwrap() + 500) / 1000)
-}
-
-fn changes(before: &str, after: &str) -> Vec<String> {
-    let both = Engine::beside([before, after].map(|name| (name.to_owned(), plan(name)))).unwrap();
-    let report = both.compare(&FrameQuery::default(), false, None);
-    report
-        .decisions
-        .iter()
-        .map(|entry| {
-            format!(
-                "{} {}: {}",
-                entry.it.change.word(),
-                entry.it.subject.as_deref().unwrap(),
-                entry.it.what
-            )
-        })
-        .collect()
 }
 
 #[test]
@@ -103,36 +86,6 @@ fn self_time_is_never_negative() {
 }
 
 #[test]
-fn a_lost_index_is_named() {
-    assert_eq!(
-        changes("postgres-15-pair-index.before.json", "postgres-15-pair-index.after.json"),
-        [
-            "rekinded scan l: Index Scan using line_order on line → Seq Scan on line: reads every row",
-            "reargued join l, o: Nested Loop → Hash Join"
-        ]
-    );
-    assert!(
-        changes("postgres-15-pair-index.before.json", "postgres-15-pair-index.before.psql.txt")
-            .is_empty()
-    );
-}
-
-#[test]
-fn filters_that_are_no_longer_pushed_down_are_named() {
-    for version in ["1.5.6", "2.0.1"] {
-        let [before, after] =
-            ["before", "after"].map(|side| format!("duckdb-{version}-pair-optimizer.{side}.json"));
-        let mut added = changes(&before, &after);
-        added.retain(|it| it.starts_with("added"));
-        assert_eq!(
-            added,
-            ["customer", "orders", "product"]
-                .map(|table| format!("added filter {table}: absent → analysis"))
-        );
-    }
-}
-
-#[test]
 fn subplans_that_use_each_other_are_all_kept() {
     let node = |name: &str, uses: &str, time: u32, plans: &str| {
         format!(
@@ -144,4 +97,25 @@ fn subplans_that_use_each_other_are_all_kept() {
         format!(r#"[{{"Plan":{{"Node Type":"Result","Actual Total Time":9,"Plans":[{plans}]}}}}]"#);
     let scans = frames(&open(plan)).into_iter().filter(|it| it["args"]["Subplan Name"].is_string());
     assert_eq!(scans.count(), 3);
+}
+
+#[test]
+fn datafusion_times_leave_out_the_children() {
+    let frames = frames(&plan("datafusion-55-analyze.json"));
+    let operators: Vec<Value> =
+        frames.iter().filter(|it| it["kind"] == "execute").cloned().collect();
+    assert_eq!(
+        columns(&operators, &["self"]),
+        "190319, 3928, 545503, 2487, 16172869, 44249577, 19647, 4503930, 17375, 20258254, 124356"
+    );
+    assert_eq!(columns(&frames[..1], &["name", "duration"]), "SortPreservingMergeExec 86088245");
+    assert!(!plan("datafusion-55-logical.json").unit().is_time());
+}
+
+#[test]
+fn datafusion_is_told_from_postgres_by_its_keys() {
+    let id = |node: &str| format_of(format!(r#"[{{"Plan":{{{node}}}}}]"#).as_bytes()).unwrap().id;
+    assert_eq!(id(r#""Node Type":"EmptyExec","Details":"EmptyExec","Plans":[]"#), "datafusion");
+    assert_eq!(id(r#""Node Type":"Sort","Plans":[],"Output":["a"]"#), "datafusion");
+    assert_eq!(id(r#""Node Type":"Sort","Parallel Aware":false,"Output":["a"]"#), "postgres");
 }

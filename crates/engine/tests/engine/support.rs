@@ -210,7 +210,7 @@ pub(crate) fn samples_in(folder: &Path) -> Vec<(PathBuf, &'static str)> {
         ".zip",
         ".md",
     ];
-    const SIGNS: [(&str, &str); 20] = [
+    const SIGNS: &[(&str, &str)] = &[
         ("time-trace", "trace-event"),
         ("chrome_timeline", "megengine"),
         (".pftrace", "perfetto"),
@@ -226,6 +226,7 @@ pub(crate) fn samples_in(folder: &Path) -> Vec<(PathBuf, &'static str)> {
         ("samply", "firefox"),
         ("postgres", "postgres"),
         ("duckdb", "duckdb"),
+        ("datafusion", "datafusion"),
         ("/llvm/", "llvm"),
         ("/vize/", "vize"),
         ("/jay/", "jay"),

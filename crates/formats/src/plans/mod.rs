@@ -4,9 +4,12 @@
 //! a decision whose key is the relations that it reads: `applied` if it uses an index or a
 //! pushed-down filter, and otherwise an `analysis`.
 
+mod client_output;
+pub(crate) mod datafusion;
 pub(crate) mod duckdb;
+mod explain;
 pub(crate) mod postgres;
-mod subplans;
+mod scan;
 
 use std::collections::BTreeSet;
 
@@ -14,10 +17,15 @@ use flamewalk_core::{Flags, Kind, Outcome, Role, Time, TraceBuilder, Traits};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use self::scan::Scan;
 use crate::description::object;
 use crate::{Description, Matching};
 
-const MATCHING: Matching = Matching::Aligned { location: &[], has_analyses: true };
+/// The names of the files that a query reads often differ between two runs of it.
+const MATCHING: Matching = Matching::Aligned { location: &["source"], has_analyses: true };
+
+/// The status of a step whose width is not the figure in the file.
+const APPROXIMATE: &str = "approximate";
 
 #[derive(Default)]
 struct Step {
@@ -32,8 +40,9 @@ struct Step {
 }
 
 enum Choice {
-    /// Of a relation, and whether it is helped by an index or a pushed-down filter.
-    Scan(String, bool),
+    Scan(Scan),
+    /// One more optimization of the scan above it. Its key is already in its note.
+    ScanOptimization,
     Join,
     Filter,
 }
@@ -47,6 +56,7 @@ struct Note {
     reason: Option<String>,
     key: Map<String, Value>,
     state: Map<String, Value>,
+    landmarks: Vec<String>,
 }
 
 impl Step {
@@ -73,36 +83,46 @@ impl Step {
     ) -> BTreeSet<String> {
         let (end, needed, mut relations) =
             (start + self.width, self.children_width(), BTreeSet::new());
-        let outcome = self.choice.as_ref().map(|it| {
-            if matches!(it, Choice::Scan(_, true)) { Outcome::Applied } else { Outcome::Analysis }
+        let outcome = self.choice.as_ref().map(|choice| match choice {
+            Choice::Scan(Scan { is_optimized: true, .. }) | Choice::ScanOptimization => {
+                Outcome::Applied
+            }
+            _ => Outcome::Analysis,
         });
         let traits = Traits { kind: self.kind, outcome, flags: self.flags };
         let label = out.label(self.name.as_bytes(), b"", traits);
         // Its key is known only once its children are drawn, and so comes with its end.
         let first = out.event(b"");
         out.begin(track, start, label, first);
+        // Each child's width may have been rounded up by one.
+        let is_overfull = needed - self.width > self.children.len() as i64;
         let mut at = start;
         for mut child in self.children {
             if needed > self.width {
                 child.width =
                     (i128::from(child.width) * i128::from(self.width) / i128::from(needed)) as i64;
-                child.note.status.get_or_insert("approximate".to_owned());
+            }
+            if is_overfull && !matches!(child.choice, Some(Choice::ScanOptimization)) {
+                child.note.status.get_or_insert(APPROXIMATE.to_owned());
             }
             let own = at;
             at = at + child.width;
             relations.extend(child.draw(track, own, out));
         }
-        self.note.reason = matches!(self.choice, Some(Choice::Scan(_, false)))
-            .then(|| "reads every row".to_owned());
-        let (step, of) = match self.choice {
-            Some(Choice::Scan(relation, _)) => {
-                ("scan", relations.replace(relation.clone()).unwrap_or(relation))
-            }
-            Some(Choice::Join) => ("join", Vec::from_iter(relations.iter().cloned()).join(", ")),
-            _ => ("filter", Vec::from_iter(relations.iter().cloned()).join(", ")),
+        let key = |step: &str, relations: &BTreeSet<String>| {
+            let names = Vec::from_iter(relations.iter().cloned());
+            object(json!({"step": step, "relations": names.join(", ")}))
         };
+        match self.choice {
+            Some(Choice::Scan(scan)) => {
+                scan.describe(&mut self.note);
+                relations.insert(scan.relation);
+            }
+            Some(Choice::Join) => self.note.key = key("join", &relations),
+            Some(Choice::Filter) => self.note.key = key("filter", &relations),
+            Some(Choice::ScanOptimization) | None => {}
+        }
         if outcome.is_some() {
-            self.note.key = object(json!({"step": step, "relations": of}));
             self.note.state.insert("method".to_owned(), self.name.into());
         }
         let event = out.event(&serde_json::to_vec(&self.note).unwrap_or_default());
@@ -147,11 +167,19 @@ fn rows(actual: Option<&Value>, estimated: Option<&Value>) -> Option<String> {
     }
 }
 
+/// The members of an object, except those with these keys.
+fn without(object: &Value, keys: &[&str]) -> Map<String, Value> {
+    let kept =
+        object.as_object().into_iter().flatten().filter(|(key, _)| !keys.contains(&key.as_str()));
+    kept.map(|(key, value)| (key.clone(), value.clone())).collect()
+}
+
 fn read_note(note: &[u8], into: &mut Description) {
-    if let Ok(Note { args, input, output, status, reason, key, state }) =
+    if let Ok(Note { args, input, output, status, reason, key, state, landmarks }) =
         serde_json::from_slice(note)
     {
         (into.args, into.input, into.output, into.status) = (args, input, output, status);
         (into.state, into.key, into.reason) = ((!key.is_empty()).then_some(state), key, reason);
+        into.landmarks = landmarks;
     }
 }

@@ -1,10 +1,12 @@
 //! DuckDB's JSON profiles, of 1.x and 2.x. Times are seconds. An operator's is its own, summed over
 //! threads, so the operators get a track apart from the query's wall time.
 
-use flamewalk_core::{Flags, Kind, TraceBuilder, Unit};
+mod operator;
+
+use flamewalk_core::{Kind, TraceBuilder, Unit};
 use serde_json::{Map, Value};
 
-use super::{Choice, MATCHING, Note, Step, draw_track, read_note, rows, scaled};
+use super::{MATCHING, Step, draw_track, read_note, scaled};
 use crate::json::has_key;
 use crate::whole::{self, Whole, malformed};
 use crate::{FirstView, Format, ReadError};
@@ -39,7 +41,7 @@ fn read(bytes: &[u8], _: Option<&str>, out: &mut TraceBuilder) -> Result<(), Rea
             roots
                 .ok_or_else(|| malformed("the profile", "it has no `operator` and no `children`"))?
                 .iter()
-                .map(operator),
+                .map(operator::read),
         );
         queries.extend(
             profile
@@ -118,71 +120,4 @@ fn query(profile: &Value, fields: &Map<String, Value>) -> Step {
         .map(|(key, it)| (key.clone(), it.clone()))
         .collect();
     query
-}
-
-fn operator(node: &Value) -> Step {
-    let first = |keys: &[&str]| keys.iter().find_map(|&key| node.get(key));
-    let name = first(&["name", "operator_name", "type", "operator_type"])
-        .and_then(Value::as_str)
-        .unwrap_or_default()
-        .trim();
-    let children = node["children"].as_array().into_iter().flatten().map(operator).collect();
-    let mut step = Step::new(
-        name,
-        Kind::Execute,
-        first(&["timing", "operator_timing"]).map_or(0, |it| scaled(it, SECOND)),
-        children,
-    );
-    step.width = step.width.saturating_add(step.children_width());
-
-    let extra = node["extra_info"].as_object().cloned().unwrap_or_default();
-    let text = |key: &str| match extra.get(key)? {
-        Value::Array(items) => {
-            Some(items.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(", "))
-        }
-        other => other.as_str().map(str::to_owned),
-    };
-    let table = text("Table")
-        .or(text("Text"))
-        .filter(|_| name.contains("SCAN"))
-        .and_then(|it| Some(it.rsplit('.').next()?.to_owned()));
-    let condition = ["Filters", "Expression", "Conditions"]
-        .into_iter()
-        .find_map(|key| Some((key, text(key).filter(|it| !it.is_empty())?)));
-    let is_helped = condition.is_some()
-        || name == "INDEX_SCAN"
-        || text("Type").is_some_and(|it| it == "Index Scan");
-    step.choice = match name {
-        "FILTER" => Some(Choice::Filter),
-        _ if name.ends_with("_JOIN") || name == "CROSS_PRODUCT" => Some(Choice::Join),
-        _ => table.clone().map(|table| Choice::Scan(table, is_helped)),
-    };
-    step.flags = if matches!(name, "RESULT_COLLECTOR" | "EXPLAIN_ANALYZE") {
-        Flags::WRAPPER
-    } else {
-        Flags::NONE
-    };
-    let own = node
-        .as_object()
-        .into_iter()
-        .flatten()
-        .filter(|(key, _)| !["children", "extra_info"].contains(&&***key));
-    step.note = Note {
-        input: table
-            .into_iter()
-            .chain(condition.clone().map(|it| it.1))
-            .reduce(|table, filters| format!("{table} where {filters}")),
-        output: rows(
-            first(&["intermediate_rows", "operator_cardinality"]),
-            extra.get("Estimated Cardinality"),
-        ),
-        state: condition.into_iter().map(|(key, text)| (key.to_owned(), text.into())).collect(),
-        args: extra
-            .clone()
-            .into_iter()
-            .chain(own.map(|(key, it)| (key.clone(), it.clone())))
-            .collect(),
-        ..Note::default()
-    };
-    step
 }

@@ -1,83 +1,169 @@
-//! PostgreSQL lists a CTE or InitPlan under one node, but counts its time in the node that first uses it.
+//! PostgreSQL lists a CTE or InitPlan under one node, but counts its time in the nodes that run it.
+//! Here each is moved under one of those, and its time is taken out of their self times.
 
-use std::cmp::Reverse;
+use std::collections::HashMap;
 
 use serde_json::Value;
 
+use super::tree::{EXECUTION, Node, PRECISION};
+
 /// A plan's depth is limited, and moving these must not undo that.
 const MAX_DEPTH: usize = 300;
+/// How many nodes are considered for one subplan, which keeps the time linear.
+const MAX_CANDIDATES: usize = 1000;
 
-/// Nodes are listed parents first.
-pub(super) struct Node<'a> {
-    pub(super) fields: &'a Value,
-    pub(super) width: i64,
-    pub(super) parent: Option<usize>,
-    pub(super) children: Vec<usize>,
-    /// The Gather whose workers run it.
-    pub(super) gather: Option<usize>,
-    /// Where the nodes that were listed under it end.
-    pub(super) end: usize,
-}
+/// A node, and how much of a subplan's time is inside its own.
+type Charge = (usize, f64);
 
-/// The widest first, each to the user with most time of its own left.
 pub(super) fn move_to_users(nodes: &mut [Node]) {
-    let is_listed_apart = |&at: &usize| nodes[at].fields["Parent Relationship"] == "InitPlan";
+    let is_apart: Vec<bool> = nodes.iter().map(Node::is_init_plan).collect();
     let mut plans: Vec<(usize, usize)> = (0..nodes.len())
-        .filter(is_listed_apart)
+        .filter(|&at| is_apart[at])
         .filter_map(|at| Some((at, nodes[at].parent?)))
         .collect();
-    let mut heights = vec![0; nodes.len()];
+    if plans.is_empty() {
+        return;
+    }
+    let (users, mut heights) = (Users::of(nodes), vec![0; nodes.len()]);
     for at in (0..nodes.len()).rev() {
         heights[at] = nodes[at].children.iter().map(|&child| heights[child] + 1).max().unwrap_or(0);
+        // Each keeps its `parent` until it is moved, so that no move can close a circle.
+        nodes[at].children.retain(|&child| !is_apart[child]);
     }
-    // Each keeps its lister as its parent until it is moved, so that no move can close a circle.
+    // The widest has the fewest places where it fits.
+    plans.sort_by(|a, b| nodes[b.0].width.total_cmp(&nodes[a.0].width));
     for &(plan, lister) in &plans {
-        nodes[lister].children.retain(|&child| child != plan);
-    }
-    plans.sort_by_key(|&(plan, _)| Reverse(nodes[plan].width));
-    for (plan, lister) in plans {
-        let name = nodes[plan].fields["Subplan Name"].as_str().unwrap_or_default();
-        let upwards = |from: usize| std::iter::successors(Some(from), |&at| nodes[at].parent);
-        let own_time = |&at: &usize| {
-            nodes[at]
-                .children
-                .iter()
-                .fold(nodes[at].width, |left, &child| left.saturating_sub(nodes[child].width))
+        let can_hold = |&at: &usize| {
+            upwards(nodes, at).all(|above| above != plan)
+                && upwards(nodes, at).count() + heights[plan] < MAX_DEPTH
         };
-        let users = (lister..nodes[lister].end).filter(|&at| uses(nodes[at].fields, name));
-        let users =
-            users.map(|at| nodes[at].gather.filter(|_| nodes[plan].gather.is_none()).unwrap_or(at));
-        let fit = users.filter(|&at| {
-            upwards(at).all(|above| above != plan)
-                && upwards(at).count() + heights[plan] < MAX_DEPTH
-        });
-        let user = fit.max_by_key(own_time).unwrap_or(lister);
-        for (height, above) in (heights[plan] + 1..).zip(upwards(user)) {
+        let mut own_users = users.of_plan(plan, lister, nodes);
+        own_users.retain(can_hold);
+        own_users.sort_by(|&a, &b| nodes[b].self_time.total_cmp(&nodes[a].self_time));
+        let charges = match subplan_name(&nodes[plan]).starts_with("CTE ") {
+            true => charges_for_cte(&nodes[plan], &own_users, lister, nodes),
+            false => {
+                let others = (lister..nodes[lister].end).take(MAX_CANDIDATES);
+                let others =
+                    others.filter(|&at| nodes[at].gather == nodes[plan].gather && can_hold(&at));
+                let runner = runner_of_init_plan(&nodes[plan], &own_users, lister, others, nodes);
+                vec![(runner, nodes[plan].width)]
+            }
+        };
+        let most = charges.iter().rev().max_by(|a, b| a.1.total_cmp(&b.1));
+        let parent = most.map_or(lister, |&(at, _)| at);
+        for (at, time) in charges {
+            nodes[at].self_time -= time;
+        }
+        for (height, above) in (heights[plan] + 1..).zip(upwards(nodes, parent)) {
             heights[above] = heights[above].max(height);
         }
-        nodes[user].children.insert(0, plan);
-        nodes[plan].parent = Some(user);
+        nodes[parent].children.push(plan);
+        nodes[plan].parent = Some(parent);
+    }
+    // Under a node, subplans come first, the narrowest on the left. They come after the whole plan.
+    for node in &mut nodes[EXECUTION + 1..] {
+        let moved = node.children.iter().filter(|&&child| is_apart[child]).count();
+        node.children.rotate_right(moved);
+        node.children[..moved].reverse();
     }
 }
 
-/// `name` is `CTE x`, `InitPlan 2 (returns $1,$2)` or, since version 17, `InitPlan 2`.
-fn uses(node: &Value, name: &str) -> bool {
-    if let Some(cte) = name.strip_prefix("CTE ") {
-        return node["Node Type"] == "CTE Scan" && node["CTE Name"] == cte;
+fn upwards(nodes: &[Node], from: usize) -> impl Iterator<Item = usize> {
+    std::iter::successors(Some(from), |&at| nodes[at].parent)
+}
+
+/// A CTE makes each row when the first of its scans asks for it, so several scans may share its
+/// time. What a writing CTE has not done by the end of the plan, it does afterwards.
+fn charges_for_cte(cte: &Node, scans: &[usize], lister: usize, nodes: &[Node]) -> Vec<Charge> {
+    let (mut charges, mut rest) = (Vec::new(), cte.width);
+    for &scan in scans {
+        let time = nodes[scan].self_time.max(0.0).min(rest);
+        charges.push((scan, time));
+        rest -= time;
     }
-    let marks = match name.split_once("(returns ") {
-        Some((_, parameters)) => {
-            parameters.trim_end_matches(')').split(',').map(str::to_owned).collect()
-        }
-        None => vec![format!("({name})")],
+    // What is left was lost in rounding, most likely by the scan with most loops.
+    let least_exact = charges
+        .iter_mut()
+        .rev()
+        .max_by(|a, b| nodes[a.0].tolerance.total_cmp(&nodes[b.0].tolerance));
+    match least_exact {
+        _ if cte.is_writer() && rest > 0.0 => charges.push((EXECUTION, rest)),
+        Some((_, time)) => *time += rest,
+        None => charges.push((lister, rest)),
+    }
+    charges
+}
+
+/// An InitPlan is run by the first node that needs its value. Without `VERBOSE` the plan does not
+/// show a use in an output column, so if no known user has the time, some other node must have it.
+fn runner_of_init_plan(
+    plan: &Node,
+    users: &[usize],
+    lister: usize,
+    others: impl Iterator<Item = usize>,
+    nodes: &[Node],
+) -> usize {
+    let has_time =
+        |&at: &usize| nodes[at].self_time + nodes[at].tolerance + PRECISION >= plan.width;
+    let with_time = users.iter().copied().chain([lister]).find(has_time);
+    let other = || {
+        others.filter(has_time).max_by(|&a, &b| nodes[a].self_time.total_cmp(&nodes[b].self_time))
     };
-    let fields = node.as_object().into_iter().flatten().filter(|(key, _)| *key != "Subplan Name");
-    let mut texts = fields
-        .flat_map(|(_, value)| value.as_array().map_or(std::slice::from_ref(value), |it| it))
-        .filter_map(Value::as_str);
-    texts.any(|text| {
-        marks.iter().any(|mark| {
-            text.split(mark).skip(1).any(|after| !after.starts_with(|it: char| it.is_ascii_digit()))
-        })
-    })
+    with_time.or_else(other).or(users.first().copied()).unwrap_or(lister)
+}
+
+/// `CTE x`, `InitPlan 2 (returns $1,$2)` or, since version 17, `InitPlan 2`.
+fn subplan_name<'a>(plan: &Node<'a>) -> &'a str {
+    plan.fields["Subplan Name"].as_str().unwrap_or_default()
+}
+
+/// The nodes, in order, that mention each `CTE x`, `$1` or `InitPlan 2`.
+struct Users(HashMap<String, Vec<usize>>);
+
+impl Users {
+    fn of(nodes: &[Node]) -> Users {
+        let mut users: HashMap<String, Vec<usize>> = HashMap::new();
+        for (at, Node { fields, .. }) in nodes.iter().enumerate().skip(EXECUTION + 1) {
+            let members =
+                fields.as_object().into_iter().flatten().filter(|(key, _)| *key != "Subplan Name");
+            let texts = members
+                .flat_map(|(_, value)| {
+                    value.as_array().map_or(std::slice::from_ref(value), |it| it)
+                })
+                .filter_map(Value::as_str);
+            let cte = fields["CTE Name"].as_str().filter(|_| fields["Node Type"] == "CTE Scan");
+            for name in texts.flat_map(parameters).chain(cte.map(|name| format!("CTE {name}"))) {
+                users.entry(name).or_default().push(at);
+            }
+        }
+        Users(users)
+    }
+
+    /// A Gather computes the values that its workers need before it starts them.
+    fn of_plan(&self, plan: usize, lister: usize, nodes: &[Node]) -> Vec<usize> {
+        let name = subplan_name(&nodes[plan]);
+        let returned = name.split_once("(returns ").filter(|_| !name.starts_with("CTE "));
+        let names = returned.map_or(vec![name.to_owned()], |it| parameters(it.1).collect());
+        let within_lister = names.iter().filter_map(|name| self.0.get(name)).flat_map(|all| {
+            let from_lister = &all[all.partition_point(|&at| at < lister)..];
+            from_lister.iter().copied().take_while(|&at| at < nodes[lister].end)
+        });
+        let runner =
+            |at: usize| nodes[at].gather.filter(|_| nodes[plan].gather.is_none()).unwrap_or(at);
+        let mut users: Vec<usize> = within_lister.take(MAX_CANDIDATES).map(runner).collect();
+        users.sort_unstable();
+        users.dedup();
+        users
+    }
+}
+
+/// Each `$1` in an expression, and the `InitPlan 2` of each `(InitPlan 2).col1`.
+fn parameters(expression: &str) -> impl Iterator<Item = String> {
+    let numbers = expression
+        .split('$')
+        .skip(1)
+        .filter_map(|after| after.split(|it: char| !it.is_ascii_digit()).next());
+    let plans = expression.split("(InitPlan ").skip(1).filter_map(|after| after.split(')').next());
+    numbers.map(|number| format!("${number}")).chain(plans.map(|name| format!("InitPlan {name}")))
 }
