@@ -14,6 +14,8 @@ pub enum Unit {
     Bytes,
     /// A query planner's estimate.
     Cost,
+    /// What a performance counter counted, such as cycles or page faults.
+    Events,
 }
 
 /// A point on the axis, in the trace's [`Unit`] and from the file's own origin.

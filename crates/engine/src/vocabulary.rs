@@ -11,6 +11,7 @@ pub(crate) fn unit(unit: core::Unit) -> Unit {
         core::Unit::Samples => Unit::Samples,
         core::Unit::Bytes => Unit::Bytes,
         core::Unit::Cost => Unit::Cost,
+        core::Unit::Events => Unit::Events,
     }
 }
 

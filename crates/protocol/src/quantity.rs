@@ -19,6 +19,8 @@ pub enum Unit {
     Bytes,
     #[serde(rename = "cost")]
     Cost,
+    #[serde(rename = "events")]
+    Events,
 }
 
 /// Each unit of time, with the power of ten that it is in nanoseconds.
@@ -35,7 +37,7 @@ impl Unit {
     }
 
     pub fn symbol(self) -> &'static str {
-        ["ns", "steps", "samples", "bytes", "cost"][self as usize]
+        ["ns", "steps", "samples", "bytes", "cost", "events"][self as usize]
     }
 
     /// What it counts.

@@ -20,12 +20,13 @@ const OUTCOMES: [(&str, Outcome); 4] = [
 const RESOLUTIONS: [(&str, Resolution); 2] =
     [("with-attempts", Resolution::WithAttempts), ("executed-only", Resolution::ExecutedOnly)];
 
-const UNITS: [(&str, Unit); 5] = [
+const UNITS: [(&str, Unit); 6] = [
     ("ns", Unit::Nanoseconds),
     ("steps", Unit::Steps),
     ("samples", Unit::Samples),
     ("bytes", Unit::Bytes),
     ("cost", Unit::Cost),
+    ("events", Unit::Events),
 ];
 
 pub(super) fn unit(word: &[u8]) -> Option<Unit> {
