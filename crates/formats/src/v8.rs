@@ -2,11 +2,14 @@
 
 use std::collections::HashMap;
 
-use flamewalk_core::{TraceBuilder, TrackId};
+use flamewalk_core::{Time, TraceBuilder, TrackId, Unit};
 use serde::Deserialize;
 
 use crate::json::has_key;
-use crate::stacks::{Pace, Sample, Stacks, bad_sample, is_counted, sampled_track, time_of};
+use crate::stacks::{
+    AnonymousNames, Definition, Pace, SAMPLES, Sample, Stack, Stacks, TIME, bad_sample,
+    choose_type, sampled_track, time_of,
+};
 use crate::whole::{self, Whole, malformed};
 use crate::{Format, ReadError, trace_event};
 
@@ -22,11 +25,19 @@ pub(crate) static FORMAT: Format = Format {
     ..trace_event::FORMAT
 };
 
+const HEAP_PROFILE: ReadError = ReadError::Foreign {
+    kind: "a V8 heap profile",
+    advice: "Open it in the Memory panel of Chrome's DevTools. For a CPU profile, run `node --cpu-prof`",
+};
+
+const GARBAGE_COLLECTOR: &str = "(garbage collector)";
+
 /// Times are in microseconds.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct Profile {
     pub(crate) start_time: Option<f64>,
+    pub(crate) end_time: Option<f64>,
     pub(crate) nodes: Vec<Node>,
     /// Each is a node's id.
     pub(crate) samples: Vec<i64>,
@@ -53,8 +64,9 @@ pub(crate) struct Node {
 struct CallFrame {
     function_name: String,
     url: String,
-    /// From 0.
+    /// Both count from 0.
     line_number: Option<i64>,
+    column_number: Option<i64>,
 }
 
 #[derive(Default, Deserialize)]
@@ -69,71 +81,137 @@ struct OldNode {
 }
 
 fn read(bytes: &[u8], wanted: Option<&str>, out: &mut TraceBuilder) -> Result<(), ReadError> {
-    let mut profile: Profile = whole::value(bytes)?;
-    let mut pending = Vec::from_iter(profile.head.take().map(|head| (None, head)));
-    while let Some((parent, OldNode { id, function_name, url, line_number, children })) =
-        pending.pop()
-    {
-        let call_frame = CallFrame { function_name, url, line_number: line_number.checked_sub(1) };
-        profile.nodes.push(Node { id, call_frame, parent, children: Vec::new() });
-        pending.extend(children.into_iter().map(|child| (Some(id), child)));
+    let profile = whole::value(bytes).map(Profile::upgraded).and_then(|profile| {
+        match profile.nodes.is_empty() || profile.samples.is_empty() {
+            true => Err(malformed("the profile", "it has no `nodes` or no `samples`")),
+            false => Ok(profile),
+        }
+    });
+    let profile =
+        profile.map_err(|error| if has_key(bytes, "selfSize") { HEAP_PROFILE } else { error })?;
+    let is_counted = choose_type(&[TIME, SAMPLES], 0, wanted, out) == 1;
+    out.set_unit(if is_counted { Unit::Samples } else { Unit::Nanoseconds });
+    let names = AnonymousNames::new(profile.functions());
+    let track = sampled_track("0", "0", "JavaScript", out);
+    profile.draw(track, is_counted, &names, &mut Stacks::default(), out)
+}
+
+/// In two parts, since a float has no room for the nanoseconds of an epoch time.
+fn time_of_microseconds(time: f64) -> Option<Time> {
+    time_of(time.fract() * 1e3)?.checked_add((time as i64).checked_mul(1000)?)
+}
+
+impl Node {
+    fn function(&self) -> Definition<'_> {
+        let CallFrame { function_name, url, line_number, column_number } = &self.call_frame;
+        let [line, column] = [line_number, column_number].map(|it| Some((*it)?.saturating_add(1)));
+        Definition { name: function_name, file: url, line, column }
     }
-    if let Some(&first) = profile.timestamps.first() {
-        profile.time_deltas = profile
-            .timestamps
-            .iter()
-            .scan(first, |last, &time| Some(time - std::mem::replace(last, time)))
-            .collect();
-        profile.start_time = Some(first);
-    }
-    if profile.nodes.is_empty() || profile.samples.is_empty() {
-        return Err(malformed("the profile", "it has no `nodes` or no `samples`"));
-    }
-    let pace = if is_counted(wanted, out) { Pace::Counted } else { Pace::Continuous };
-    profile.draw(sampled_track("0", "0", "JavaScript", out), pace, &mut Stacks::default(), out)
 }
 
 impl Profile {
-    pub(crate) fn draw(
-        self,
+    /// With `nodes` and `time_deltas`, whichever layout the file has.
+    fn upgraded(mut self) -> Profile {
+        let mut pending = Vec::from_iter(self.head.take().map(|head| (None, head)));
+        // The old layout has its start and end in seconds, and its timestamps in microseconds.
+        let is_after_start = |&first: &f64| first >= self.start_time.unwrap_or(0.0) * 1e6;
+        if !pending.is_empty() && self.timestamps.first().is_none_or(is_after_start) {
+            [self.start_time, self.end_time] =
+                [self.start_time, self.end_time].map(|it| Some(it? * 1e6));
+        }
+        while let Some((parent, OldNode { id, function_name, url, line_number, children })) =
+            pending.pop()
+        {
+            let line_number = line_number.checked_sub(1);
+            let call_frame = CallFrame { function_name, url, line_number, column_number: None };
+            self.nodes.push(Node { id, call_frame, parent, children: Vec::new() });
+            pending.extend(children.into_iter().map(|child| (Some(id), child)));
+        }
+        if let Some(&first) = self.timestamps.first() {
+            let delta = |last: &mut f64, &time: &f64| Some(time - std::mem::replace(last, time));
+            self.time_deltas = self.timestamps.iter().scan(first, delta).collect();
+            self.start_time = Some(first);
+            self.end_time = self.timestamps.get(self.samples.len()).copied().or(self.end_time);
+        } else if let ([], Some(start), Some(end)) =
+            (&self.time_deltas[..], self.start_time, self.end_time)
+        {
+            // Samples with no times are spread evenly, as DevTools does.
+            let interval = (end - start) / self.samples.len() as f64;
+            let delta = |at| if at == 0 { 0.0 } else { interval };
+            self.time_deltas = (0..self.samples.len()).map(delta).collect();
+        }
+        self
+    }
+
+    pub(crate) fn functions(&self) -> impl Iterator<Item = Definition<'_>> {
+        self.nodes.iter().map(Node::function)
+    }
+
+    pub(crate) fn draw<'a>(
+        &'a self,
         track: TrackId,
-        pace: Pace,
+        is_counted: bool,
+        names: &AnonymousNames<'a>,
         stacks: &mut Stacks,
         out: &mut TraceBuilder,
     ) -> Result<(), ReadError> {
-        let parents: HashMap<i64, i64> = self
-            .nodes
-            .iter()
-            .flat_map(|node| node.children.iter().map(|&child| (child, node.id)))
-            .collect();
-        let mut tree = HashMap::new();
-        for Node {
-            id, call_frame: CallFrame { function_name, url, line_number }, parent, ..
-        } in &self.nodes
-        {
-            let name = if function_name.is_empty() { "(anonymous)" } else { function_name };
-            let function = (name != "(root)").then(|| {
-                stacks.function(name, url, line_number.map(|it| it.saturating_add(1)), out)
-            });
-            tree.insert(*id, (parent.or(parents.get(id).copied()), function));
-        }
-        for lost in self.nodes.iter().filter_map(|node| node.parent) {
-            tree.entry(lost)
-                .or_insert_with(|| (None, Some(stacks.function("(lost callers)", "", None, out))));
-        }
-        let (of_node, mut now, mut samples) =
-            (stacks.of_tree(&tree), self.start_time.unwrap_or(0.0), Vec::new());
+        let of_node = self.stacks_by_node(names, stacks, out);
+        let (mut now, mut samples) = (self.start_time.unwrap_or(0.0), Vec::new());
         for (number, id) in self.samples.iter().enumerate() {
             let time = self.time_deltas.get(number).and_then(|delta| {
                 now += delta;
-                // In two parts, since a float has no room for the nanoseconds of an epoch time.
-                time_of(now.fract() * 1e3)?.checked_add((now as i64).checked_mul(1000)?)
+                time_of_microseconds(now)
             });
             match time.zip(of_node.get(id)) {
                 Some((time, &stack)) => samples.push(Sample { time, stack, weight: 1.0 }),
                 None => bad_sample("a V8 profile", number, out),
             }
         }
+        if self.functions().any(|function| function.name == GARBAGE_COLLECTOR) {
+            put_collections_on_stacks(&mut samples, stacks, out);
+        }
+        let end = self.end_time.and_then(time_of_microseconds);
+        let pace = if is_counted { Pace::Counted } else { Pace::Continuous { end } };
         stacks.draw(track, samples, pace, out)
+    }
+
+    fn stacks_by_node<'a>(
+        &'a self,
+        names: &AnonymousNames<'a>,
+        stacks: &mut Stacks,
+        out: &mut TraceBuilder,
+    ) -> HashMap<i64, Stack> {
+        let parents: HashMap<i64, i64> = self
+            .nodes
+            .iter()
+            .flat_map(|node| node.children.iter().map(|&child| (child, node.id)))
+            .collect();
+        let mut tree = HashMap::new();
+        for node in &self.nodes {
+            let definition @ Definition { name, file, line, .. } = node.function();
+            let function = (name != "(root)")
+                .then(|| stacks.function(&names.name(definition), file, line, out));
+            tree.insert(node.id, (node.parent.or(parents.get(&node.id).copied()), function));
+        }
+        for lost in self.nodes.iter().filter_map(|node| node.parent) {
+            tree.entry(lost)
+                .or_insert_with(|| (None, Some(stacks.function("(lost callers)", "", None, out))));
+        }
+        stacks.of_tree(&tree)
+    }
+}
+
+/// V8 cannot walk the stack while it collects garbage, so such a sample has no callers. The code
+/// that was interrupted is that of the sample before.
+fn put_collections_on_stacks(samples: &mut [Sample], stacks: &mut Stacks, out: &mut TraceBuilder) {
+    let collector = stacks.function(GARBAGE_COLLECTOR, "", None, out);
+    let (alone, mut interrupted) = (stacks.stack([collector]), Stack::EMPTY);
+    samples.sort_by_key(|sample| sample.time);
+    for sample in samples {
+        if sample.stack == alone {
+            sample.stack = stacks.call(interrupted, collector);
+        } else {
+            interrupted = sample.stack;
+        }
     }
 }

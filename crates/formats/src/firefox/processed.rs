@@ -3,13 +3,13 @@
 
 use std::collections::HashMap;
 
-use flamewalk_core::{Place, Role, WarningKind};
+use flamewalk_core::{Place, Role, TraceBuilder, WarningKind};
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::{Marker, Reading, Thread, id};
-use crate::stacks::{Pace, time_of};
+use super::markers::{Marker, StringFields};
+use super::{Reading, Source, Thread, WeightType, id};
+use crate::stacks::{TIME, time_of};
 use crate::whole::{self, malformed};
 use crate::{ReadError, trace_event};
 
@@ -32,8 +32,11 @@ struct Profile {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Meta {
-    interval: f64,
+    interval: Option<f64>,
+    #[serde(default)]
+    marker_schema: Vec<Value>,
 }
 
 /// A thread, or what the threads share.
@@ -53,8 +56,22 @@ struct Tables {
     sources: Sources,
     #[serde(alias = "stringTable")]
     string_array: Option<Vec<String>>,
-    native_allocations: Option<IgnoredAny>,
-    js_allocations: Option<IgnoredAny>,
+    native_allocations: Option<Samples>,
+    js_allocations: Option<Samples>,
+}
+
+impl Tables {
+    /// Those that are not empty.
+    fn sample_tables(&self) -> impl Iterator<Item = (Source, &Samples)> {
+        let tables = [
+            (Source::Samples(self.samples.weight_type.unwrap_or_default()), Some(&self.samples)),
+            (Source::JsAllocations, self.js_allocations.as_ref()),
+            (Source::NativeAllocations, self.native_allocations.as_ref()),
+        ];
+        tables
+            .into_iter()
+            .filter_map(|(source, table)| Some((source, table.filter(|it| !it.stack.is_empty())?)))
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -64,6 +81,7 @@ struct Samples {
     time: Vec<f64>,
     time_deltas: Vec<f64>,
     weight: Option<Vec<f64>>,
+    weight_type: Option<WeightType>,
     /// A counter's change since its last sample.
     count: Vec<f64>,
 }
@@ -138,13 +156,24 @@ impl Samples {
     }
 }
 
-pub(super) fn read(bytes: &[u8], reading: &mut Reading) -> Result<(), ReadError> {
+pub(super) fn read(
+    bytes: &[u8],
+    wanted: Option<&str>,
+    out: &mut TraceBuilder,
+) -> Result<(), ReadError> {
     let Profile { meta, threads, shared, counters } = whole::value(bytes)?;
+    let sources = threads.iter().flat_map(Tables::sample_tables).map(|(source, _)| source);
+    let reading = &mut Reading::new(sources, wanted, out);
+    let (string_fields, no_samples) = (StringFields::new(&meta.marker_schema), Samples::default());
     for thread in &threads {
+        let (mut source, mut samples) = (Source::Samples(WeightType::Samples), &no_samples);
+        for table in thread.sample_tables().filter(|it| reading.accepts(it.0, &thread.name)) {
+            (source, samples) = table;
+        }
         let strings =
             thread.string_array.as_ref().or(shared.string_array.as_ref()).map_or(&[][..], |it| it);
-        let (Samples { stack, weight, .. }, markers) = (&thread.samples, &thread.markers);
-        let mut times = thread.samples.times();
+        let (Samples { stack, weight, .. }, markers) = (samples, &thread.markers);
+        let mut times = samples.times();
         let sample = |(at, &stack): (usize, _)| {
             (times.next(), stack, weight.as_ref().and_then(|it| it.get(at).copied()).unwrap_or(1.0))
         };
@@ -153,7 +182,10 @@ pub(super) fn read(bytes: &[u8], reading: &mut Reading) -> Result<(), ReadError>
             phase: markers.phase.get(at).copied(),
             start: markers.start_time.get(at).copied().flatten(),
             end: markers.end_time.get(at).copied().flatten(),
-            data: markers.data.get(at).cloned().unwrap_or_default(),
+            data: markers
+                .data
+                .get(at)
+                .map_or(Value::Null, |data| string_fields.resolve(data, strings)),
         };
         let mut stack_tables = thread.stack_table.iter().chain(&shared.stack_table);
         if stack_tables.any(|it| it.prefix.len() + it.prefix_offset.len() != it.frame.len()) {
@@ -171,16 +203,12 @@ pub(super) fn read(bytes: &[u8], reading: &mut Reading) -> Result<(), ReadError>
             tid: id(&thread.tid),
             name: thread.name.clone(),
             process_name: thread.process_name.clone(),
-            pace: Pace::Every(((meta.interval * 1e6) as i64).max(1)),
+            interval: meta.interval,
+            source,
             tree,
             samples: stack.iter().enumerate().map(sample).collect(),
             markers: markers.name.iter().enumerate().map(marker).collect(),
         })?;
-        thread
-            .native_allocations
-            .iter()
-            .chain(&thread.js_allocations)
-            .for_each(|_| reading.leave_out("a table of allocations"));
     }
     counters.iter().enumerate().for_each(|(number, counter)| add_counter(number, counter, reading));
     Ok(())
@@ -239,7 +267,7 @@ fn tree(
 }
 
 fn add_counter(number: usize, Counter { name, pid, samples }: &Counter, reading: &mut Reading) {
-    let Some(samples) = samples.as_ref().filter(|_| !reading.is_counted) else {
+    let Some(samples) = samples.as_ref().filter(|_| reading.sample_type == TIME) else {
         return reading.leave_out(name);
     };
     let (pid, mut track_id, mut sum) = (id(pid), Vec::new(), 0.0);

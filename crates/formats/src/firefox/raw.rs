@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 
+use flamewalk_core::TraceBuilder;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::{Marker, Reading, Thread, id};
+use super::markers::{Marker, StringFields};
+use super::{Reading, Source, Thread, WeightType, id};
 use crate::ReadError;
-use crate::stacks::Pace;
 use crate::whole::{self, malformed};
 
 #[derive(Default, Deserialize)]
@@ -26,6 +27,8 @@ struct Process {
 #[serde(default, rename_all = "camelCase")]
 struct Meta {
     start_time: f64,
+    interval: Option<f64>,
+    marker_schema: Vec<Value>,
 }
 
 #[derive(Deserialize)]
@@ -61,31 +64,54 @@ impl Table {
     }
 }
 
-pub(super) fn read(bytes: &[u8], reading: &mut Reading) -> Result<(), ReadError> {
+pub(super) fn read(
+    bytes: &[u8],
+    wanted: Option<&str>,
+    out: &mut TraceBuilder,
+) -> Result<(), ReadError> {
     let mut file: Process = whole::value(bytes)?;
     let main = file.profile.take().map_or(file, |inner| *inner);
     if main.threads.is_empty() && main.processes.is_empty() {
         return Err(malformed("the profile", "it has no `threads`"));
     }
-    let mut pending = vec![&main];
+    let (mut processes, mut pending) = (Vec::new(), vec![&main]);
     while let Some(process) = pending.pop() {
-        // Each counts from its own start.
-        let shift = process.meta.start_time - main.meta.start_time;
-        process.threads.iter().try_for_each(|thread| add(thread, shift, reading))?;
-        process.counters.iter().for_each(|_| reading.leave_out("a counter"));
+        processes.push(process);
         pending.extend(process.processes.iter().rev());
+    }
+    let string_fields = StringFields::new(processes.iter().flat_map(|it| &it.meta.marker_schema));
+    let mut reading = Reading::new(std::iter::empty(), wanted, out);
+    for (number, Process { meta, threads, counters, .. }) in processes.into_iter().enumerate() {
+        let context = Context {
+            number,
+            shift: meta.start_time - main.meta.start_time,
+            interval: meta.interval.or(main.meta.interval),
+            string_fields: &string_fields,
+        };
+        threads.iter().try_for_each(|thread| add(thread, &context, &mut reading))?;
+        counters.iter().for_each(|_| reading.leave_out("a counter"));
     }
     Ok(())
 }
 
-fn add(thread: &RawThread, shift: f64, reading: &mut Reading) -> Result<(), ReadError> {
+/// What the threads of a process share.
+struct Context<'a> {
+    /// It stands in for a missing pid.
+    number: usize,
+    /// Each process counts time from its own start.
+    shift: f64,
+    interval: Option<f64>,
+    string_fields: &'a StringFields<'a>,
+}
+
+fn add(thread: &RawThread, process: &Context, reading: &mut Reading) -> Result<(), ReadError> {
     let text = |index: &Value| {
         index
             .as_u64()
             .and_then(|at| thread.string_table.get(at as usize))
             .map_or("", String::as_str)
     };
-    let time = |value: &Value| Some(value.as_f64()? + shift);
+    let time = |value: &Value| Some(value.as_f64()? + process.shift);
     let function = |[location]: [&Value; 1]| {
         let (name, file, line) = split_location(text(location));
         reading.stacks.function(name, file, line, reading.out)
@@ -99,14 +125,15 @@ fn add(thread: &RawThread, shift: f64, reading: &mut Reading) -> Result<(), Read
         phase: phase.as_u64(),
         start: time(start),
         end: time(end),
-        data: data.clone(),
+        data: process.string_fields.resolve(data, &thread.string_table),
     };
     reading.add(Thread {
-        pid: id(&thread.pid),
+        pid: if thread.pid.is_null() { process.number.to_string() } else { id(&thread.pid) },
         tid: id(&thread.tid),
         name: thread.name.clone(),
         process_name: thread.process_name.clone(),
-        pace: Pace::Continuous,
+        interval: process.interval,
+        source: Source::Samples(WeightType::Samples),
         tree: (0..).zip(thread.stack_table.rows(["prefix", "frame"])).filter_map(node).collect(),
         samples: thread
             .samples

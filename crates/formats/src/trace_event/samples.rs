@@ -9,7 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::fields::Fields;
 use super::ids::identifier;
 use crate::json::{Scanner, Stop, Token, thousandths};
-use crate::stacks::{BAD_SAMPLE, Pace, Sample, Stacks, bad_sample, sampled_track};
+use crate::stacks::{
+    AnonymousNames, BAD_SAMPLE, Pace, Sample, Stacks, ThreadIds, bad_sample, sampled_track,
+};
 use crate::v8::Profile;
 use crate::{ReadError, whole};
 
@@ -20,16 +22,36 @@ pub(crate) struct Samples {
     pub(super) members: [Vec<u8>; 2],
 }
 
-/// A `Profile`, `ProfileChunk` or `CpuProfile` event.
+/// An event of V8's profiler.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Part {
+    kind: PartKind,
     pid: String,
     id: String,
-    /// That of a chunk is the sampler's own, and is left out.
-    tid: Option<String>,
+    /// That of a chunk is usually the sampler's own thread.
+    tid: String,
     time: Time,
     #[serde(with = "serde_bytes")]
     args: Vec<u8>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+enum PartKind {
+    /// `Profile`, which chunks with its id continue.
+    Start,
+    /// `ProfileChunk`
+    Chunk,
+    /// `CpuProfile`
+    Whole,
+}
+
+/// A profile that has been put together from its parts.
+struct ThreadProfile {
+    pid: String,
+    id: String,
+    /// Unknown if its start is missing.
+    tid: Option<String>,
+    profile: Profile,
 }
 
 #[derive(Default, Deserialize)]
@@ -42,6 +64,7 @@ struct Args {
 #[serde(default, rename_all = "camelCase")]
 struct Data {
     start_time: Option<f64>,
+    end_time: Option<f64>,
     cpu_profile: Profile,
     time_deltas: Vec<f64>,
 }
@@ -49,19 +72,19 @@ struct Data {
 impl Samples {
     /// Returns whether it is an event of V8's profiler.
     pub(super) fn take(&mut self, event: &Fields, time: Time) -> bool {
-        let is_of_v8 = matches!(event.name.raw, b"Profile" | b"ProfileChunk" | b"CpuProfile");
-        self.v8.extend(is_of_v8.then(|| Part {
-            pid: text(event.pid),
-            id: if event.id.is_present() {
-                event.id.to_text_lossy()
-            } else {
-                time.ticks().to_string()
-            },
-            tid: (event.name.raw != b"ProfileChunk").then(|| text(event.tid)),
-            time,
-            args: event.args.to_vec(),
-        }));
-        is_of_v8
+        let kind = match event.name.raw {
+            b"Profile" => PartKind::Start,
+            b"ProfileChunk" => PartKind::Chunk,
+            b"CpuProfile" => PartKind::Whole,
+            _ => return false,
+        };
+        let id = match kind {
+            PartKind::Whole if !event.id.is_present() => time.ticks().to_string(),
+            _ => event.id.to_text_lossy(),
+        };
+        let (pid, tid) = (text(event.pid), text(event.tid));
+        self.v8.push(Part { kind, pid, id, tid, time, args: event.args.to_vec() });
+        true
     }
 
     pub(super) fn append(&mut self, later: Samples) {
@@ -82,49 +105,64 @@ impl Samples {
             .sum::<u64>()
     }
 
-    pub(super) fn draw(mut self, out: &mut TraceBuilder) -> Result<(), ReadError> {
-        let (mut stacks, mut profiles) =
-            (Stacks::default(), BTreeMap::<_, (Option<String>, Profile)>::new());
-        self.v8.sort_by_key(|part| part.time);
-        for Part { pid, id, tid, time, args } in self.v8 {
-            let Ok(Args { data }) =
-                (if args.is_empty() { Ok(Args::default()) } else { whole::value(&args) })
-            else {
-                out.warn(&BAD_SAMPLE, || Place::Part(format!("a piece of the V8 profile {id}")));
-                continue;
-            };
-            let (thread, profile) = profiles.entry((pid, id)).or_default();
-            let start = data
-                .start_time
-                .or(data.cpu_profile.start_time)
-                .unwrap_or(time.ticks() as f64 / 1e3);
-            if tid.is_some() || profile.start_time.is_none() {
-                (*thread, profile.start_time) = (tid, Some(start));
-            }
-            profile.nodes.extend(data.cpu_profile.nodes);
-            profile.samples.extend(data.cpu_profile.samples);
-            profile
-                .time_deltas
-                .extend(data.time_deltas.into_iter().chain(data.cpu_profile.time_deltas));
-        }
-        let mut on_thread = HashMap::<_, u32>::new();
-        for ((pid, id), (tid, profile)) in
-            profiles.into_iter().filter(|(_, it)| !it.1.samples.is_empty())
-        {
-            let tid = tid.unwrap_or_else(|| id.clone());
-            let earlier =
-                on_thread.entry((pid.clone(), tid.clone())).and_modify(|it| *it += 1).or_default();
-            let own = if *earlier > 0 { format!("{tid} {id}") } else { tid.clone() };
-            let name = format!("{} · JavaScript", thread_name(&pid, &tid, out));
-            profile.draw(
-                sampled_track(&pid, &own, &name, out),
-                Pace::Continuous,
-                &mut stacks,
-                out,
-            )?;
+    pub(super) fn draw(self, out: &mut TraceBuilder) -> Result<(), ReadError> {
+        let (mut stacks, mut thread_ids) = (Stacks::default(), ThreadIds::default());
+        let profiles = join_parts(self.v8, out);
+        let names = AnonymousNames::new(profiles.iter().flat_map(|it| it.profile.functions()));
+        for ThreadProfile { pid, id, tid, profile } in &profiles {
+            let tid = tid.as_ref().unwrap_or(id);
+            let name = format!("{} · JavaScript", thread_name(pid, tid, out));
+            let track = sampled_track(pid, &thread_ids.unique(pid, tid, id), &name, out);
+            profile.draw(track, false, &names, &mut stacks, out)?;
         }
         draw_members(&self.members, &mut stacks, out)
     }
+}
+
+/// Threads can use the same id, and a thread can use one again. So a chunk continues the last
+/// profile with its id that began on its own thread, or else on any thread of its process.
+fn join_parts(mut parts: Vec<Part>, out: &mut TraceBuilder) -> Vec<ThreadProfile> {
+    let (mut profiles, mut latest) = (Vec::<ThreadProfile>::new(), HashMap::<_, usize>::new());
+    parts.sort_by_key(|part| part.time);
+    for Part { kind, pid, id, tid, time, args } in parts {
+        let Ok(Args { data }) =
+            (if args.is_empty() { Ok(Args::default()) } else { whole::value(&args) })
+        else {
+            out.warn(&BAD_SAMPLE, || Place::Part(format!("a piece of the V8 profile {id}")));
+            continue;
+        };
+        let [of_thread, of_process] =
+            [Some(tid.clone()), None].map(|tid| (pid.clone(), id.clone(), tid));
+        let continued = match kind {
+            PartKind::Chunk => latest.get(&of_thread).or(latest.get(&of_process)),
+            PartKind::Start => latest.get(&of_process).filter(|&&at| profiles[at].tid.is_none()),
+            PartKind::Whole => None,
+        };
+        let index = continued.copied().unwrap_or_else(|| {
+            profiles.push(ThreadProfile { pid, id, tid: None, profile: Profile::default() });
+            profiles.len() - 1
+        });
+        if kind == PartKind::Start {
+            latest.extend([(of_thread, index), (of_process, index)]);
+        } else if kind == PartKind::Chunk {
+            latest.entry(of_process).or_insert(index);
+        }
+        let ThreadProfile { tid: thread, profile, .. } = &mut profiles[index];
+        if kind != PartKind::Chunk || profile.start_time.is_none() {
+            let start = data.start_time.or(data.cpu_profile.start_time);
+            profile.start_time = start.or(Some(time.ticks() as f64 / 1e3));
+            *thread = Some(tid).filter(|_| kind != PartKind::Chunk);
+        }
+        profile.end_time = data.end_time.or(data.cpu_profile.end_time).or(profile.end_time);
+        profile.nodes.extend(data.cpu_profile.nodes);
+        profile.samples.extend(data.cpu_profile.samples);
+        profile
+            .time_deltas
+            .extend(data.time_deltas.into_iter().chain(data.cpu_profile.time_deltas));
+    }
+    profiles.retain(|it| !it.profile.samples.is_empty());
+    profiles.sort_by(|a, b| (&a.pid, &a.id).cmp(&(&b.pid, &b.id)));
+    profiles
 }
 
 fn text(id: Token) -> String {
@@ -208,7 +246,12 @@ fn draw_pair(
     }
     threads.into_iter().try_for_each(|((pid, tid), samples)| {
         let name = thread_name(&pid, &tid, out);
-        stacks.draw(sampled_track(&pid, &tid, &name, out), samples, Pace::Continuous, out)
+        stacks.draw(
+            sampled_track(&pid, &tid, &name, out),
+            samples,
+            Pace::Continuous { end: None },
+            out,
+        )
     })?;
     Ok(scanned.is_ok())
 }

@@ -1,13 +1,19 @@
 //! What the formats that hold samples of a stack have in common. A frame lasts for as long as one
 //! sample after another has it.
 
-use std::collections::HashMap;
+mod anonymous;
+mod pace;
+
+use std::collections::{HashMap, HashSet};
 
 use flamewalk_core::{
     EventId, LabelId, Place, Role, Time, TraceBuilder, TrackId, Traits, Unit, WarningKind,
 };
 use serde_json::json;
 
+pub(crate) use self::anonymous::{AnonymousNames, Definition};
+use self::pace::Changes;
+pub(crate) use self::pace::{DEFAULT_INTERVAL, Pace, median};
 use crate::ReadError;
 use crate::trace_event::{compose, process};
 
@@ -16,6 +22,12 @@ pub(crate) const MAX_FRAMES: u64 = 60_000_000;
 
 /// The sample type that counts each sample as one.
 pub(crate) const SAMPLES: &str = "samples";
+
+/// The sample type of a profile's clock.
+pub(crate) const TIME: &str = "time";
+
+/// The function of a sample that was recorded with none, so that it still counts in the total.
+pub(crate) const NO_STACK: &str = "[no stack]";
 
 pub(crate) static BAD_SAMPLE: WarningKind = WarningKind {
     id: "bad-sample",
@@ -70,19 +82,8 @@ pub(crate) struct Stacks {
 pub(crate) struct Sample {
     pub(crate) time: Time,
     pub(crate) stack: Stack,
-    /// How many it stands for.
+    /// What this means depends on the [`Pace`]. It is never negative.
     pub(crate) weight: f64,
-}
-
-/// How long a sample lasts.
-#[derive(Clone, Copy)]
-pub(crate) enum Pace {
-    /// Until the next, since the thread is sampled even when it is idle.
-    Continuous,
-    /// Likewise, unless that is much later than this interval, when the thread was not running.
-    Every(i64),
-    /// For its weight, whatever the times.
-    Counted,
 }
 
 impl Default for Stacks {
@@ -163,33 +164,17 @@ impl Stacks {
         pace: Pace,
         out: &mut TraceBuilder,
     ) -> Result<(), ReadError> {
-        /// A sampler is late this many intervals at most.
-        const LATE: f64 = 4.0;
+        samples.retain(|sample| sample.weight > 0.0);
         samples.sort_by_key(|sample| sample.time);
-        let mut changes = Vec::with_capacity(samples.len() + 1);
-        match pace {
+        let changes = match pace {
+            Pace::Continuous { end } => pace::continuous(&samples, end),
+            Pace::Every(interval) => pace::every(&samples, interval.max(1)),
+            Pace::Measured { jitter } => pace::measured(&samples, jitter),
             Pace::Counted => {
-                return self.draw_summed(
-                    track,
-                    samples.iter().map(|it| (it.stack, it.weight)),
-                    out,
-                );
+                let weighed = samples.iter().map(|it| (it.stack, it.weight));
+                return self.draw_summed(track, weighed, out);
             }
-            Pace::Continuous => changes.extend(samples.iter().map(|it| (it.time, it.stack))),
-            Pace::Every(interval) => {
-                for (at, sample) in samples.iter().enumerate() {
-                    let is_near = |next: &Sample| {
-                        (next.time - sample.time) as f64
-                            <= interval as f64 * (LATE + next.weight.max(sample.weight))
-                    };
-                    changes.push((sample.time, sample.stack));
-                    changes.extend(
-                        (!samples.get(at + 1).is_some_and(is_near))
-                            .then_some((sample.time + interval, Stack::EMPTY)),
-                    );
-                }
-            }
-        }
+        };
         self.draw_changes(track, changes, out)
     }
 
@@ -213,14 +198,12 @@ impl Stacks {
         self.draw_changes(track, changes, out)
     }
 
-    /// Each stack holds from its time until the next.
     fn draw_changes(
         &mut self,
         track: TrackId,
-        mut changes: Vec<(Time, Stack)>,
+        changes: Changes,
         out: &mut TraceBuilder,
     ) -> Result<(), ReadError> {
-        changes.extend(changes.last().map(|&(time, _)| (time, Stack::EMPTY)));
         let (mut entered, mut before) = (Vec::new(), Stack::EMPTY);
         for &(_, stack) in &changes {
             self.part(std::mem::replace(&mut before, stack), stack, &mut entered);
@@ -269,6 +252,24 @@ pub(crate) fn sampled_track(pid: &str, tid: &str, name: &str, out: &mut TraceBui
     out.track(&id, group, Role::Sampled, name.to_owned(), tid.parse().unwrap_or(u64::MAX))
 }
 
+/// Keeps threads apart whose ids are missing or repeated.
+#[derive(Default)]
+pub(crate) struct ThreadIds(HashSet<(String, String)>);
+
+impl ThreadIds {
+    /// Returns `tid`, with `suffix` after it if an earlier thread has taken it.
+    pub(crate) fn unique(&mut self, pid: &str, tid: &str, suffix: &str) -> String {
+        let last_resort = format!("{tid} {suffix} {}", self.0.len());
+        [tid.to_owned(), format!("{tid} {suffix}")]
+            .into_iter()
+            .find(|id| self.0.insert((pid.to_owned(), id.clone())))
+            .unwrap_or_else(|| {
+                self.0.insert((pid.to_owned(), last_resort.clone()));
+                last_resort
+            })
+    }
+}
+
 /// Returns which of the names it is to be: the one that is wanted, or else the usual one.
 pub(crate) fn choose_type(
     names: &[impl AsRef<str>],
@@ -281,13 +282,6 @@ pub(crate) fn choose_type(
     names.get_mut(..=chosen).into_iter().for_each(|names| names.rotate_right(1));
     out.set_sample_types(names);
     chosen
-}
-
-/// For a profile that has times: whether its samples are to be counted instead.
-pub(crate) fn is_counted(wanted: Option<&str>, out: &mut TraceBuilder) -> bool {
-    let is_counted = choose_type(&["time", SAMPLES], 0, wanted, out) == 1;
-    out.set_unit(if is_counted { Unit::Samples } else { Unit::Nanoseconds });
-    is_counted
 }
 
 /// `None` if it is no number, or is beyond the axis.
