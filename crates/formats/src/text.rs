@@ -16,14 +16,27 @@ static BAD_TEXT: WarningKind = WarningKind {
     explanation: "The invalid bytes are shown as U+FFFD. Save the trace as UTF-8 to keep them.",
 };
 
+pub(crate) static OTHER_TEXT: WarningKind = WarningKind {
+    id: "other-text",
+    is_data_loss: false,
+    one: "line is not part of the trace",
+    many: "lines are not part of the trace",
+    explanation: "Text before or after the trace, such as a shell's prompt, is ignored.",
+};
+
 /// A snapshot's header, a shell's prompt or a test runner's output may come before a trace.
-const LINES_BEFORE_A_TRACE: usize = 40;
+pub(crate) const LINES_BEFORE_A_TRACE: usize = 40;
 
 /// Whether one of the first lines that are not blank passes the test. It gets them trimmed.
 pub(crate) fn has_early_line(head: &[u8], test: impl Fn(&str) -> bool) -> bool {
     let head = String::from_utf8_lossy(head);
     let lines = head.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
     lines.take(LINES_BEFORE_A_TRACE).any(test)
+}
+
+/// Whether trimmed text is a shell's prompt, alone or with a command after a plain `$`.
+pub(crate) fn is_prompt(text: &str) -> bool {
+    text.starts_with("$ ") || text.ends_with(['$', '#', '%', '❯']) && !text.contains(';')
 }
 
 /// Copying from a web page turns spaces into no-break spaces.
@@ -40,6 +53,16 @@ pub(crate) trait LineFormat: Default {
 
     /// `text` has no line ending.
     fn line(&mut self, text: &str, number: u64, out: &mut TraceBuilder) -> Result<(), ReadError>;
+
+    /// What follows the last line ending. It is empty unless the file was cut or trimmed.
+    fn last_line(
+        &mut self,
+        text: &str,
+        number: u64,
+        out: &mut TraceBuilder,
+    ) -> Result<(), ReadError> {
+        self.line(text, number, out)
+    }
 
     fn finish(self, track: TrackId, out: &mut TraceBuilder) -> Result<(), ReadError>;
 
@@ -70,7 +93,7 @@ impl<F: LineFormat + 'static> Lines<F> {
 }
 
 impl<F: LineFormat> Lines<F> {
-    fn read_line(&mut self, bytes: &[u8]) -> Result<(), ReadError> {
+    fn read_line(&mut self, bytes: &[u8], is_last: bool) -> Result<(), ReadError> {
         self.lines_read += 1;
         self.bytes_read += bytes.len() as u64 + 1;
         if F::KEEPS_TEXT && self.bytes_read > (MAX_RECORD_MIB as u64) << 20 {
@@ -80,7 +103,8 @@ impl<F: LineFormat> Lines<F> {
         if matches!(text, Cow::Owned(_)) {
             self.builder.warn(&BAD_TEXT, || Place::Line(self.lines_read));
         }
-        self.format.line(text.trim_end_matches('\r'), self.lines_read, &mut self.builder)
+        let read = if is_last { F::last_line } else { F::line };
+        read(&mut self.format, text.trim_end_matches('\r'), self.lines_read, &mut self.builder)
     }
 
     fn assemble(format: F, mut builder: TraceBuilder) -> Result<Trace, ReadError> {
@@ -99,14 +123,14 @@ impl<F: LineFormat> Reader for Lines<F> {
             if text[end] == b'\r' && matches!(text.get(end + 1), None | Some(b'\n')) {
                 continue;
             }
-            self.read_line(&text[start..end])?;
+            self.read_line(&text[start..end], false)?;
             start = end + 1;
         }
         Ok(start)
     }
 
     fn finish(mut self: Box<Self>, rest: &[u8]) -> Result<Trace, ReadError> {
-        self.read_line(rest)?;
+        self.read_line(rest, true)?;
         Self::assemble(self.format, self.builder)
     }
 
