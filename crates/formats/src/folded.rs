@@ -3,8 +3,8 @@
 use flamewalk_core::{Place, TraceBuilder, TrackId, Unit, WarningKind};
 
 use crate::error::excerpt;
-use crate::stacks::{Stack, Stacks, sampled_track};
-use crate::text::{LineFormat, Lines};
+use crate::stacks::{NO_STACK, Stack, Stacks, sampled_track};
+use crate::text::{LineFormat, Lines, OTHER_TEXT, is_prompt};
 use crate::{FirstView, Format, ReadError, trace_event};
 
 pub(crate) static FORMAT: Format = Format {
@@ -35,16 +35,73 @@ static TWO_COUNTS: WarningKind = WarningKind {
         of two runs, as `difffolded` writes them, compare those runs' own files instead.",
 };
 
+/// How much a line looks like a folded stack.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Evidence {
+    NoCount,
+    /// It ends in a number, as a sentence can.
+    Count,
+    /// The name of one function, and a count.
+    Function,
+    /// Names with `;` between them, and a count.
+    Calls,
+}
+
 /// For text that is of no other format.
 pub(crate) fn may_be(head: &[u8]) -> bool {
+    /// Text of this length with no line ending may be the part of a line that fits in the head.
+    const LONG: usize = 4096;
     let head = String::from_utf8_lossy(head);
-    let lines: Vec<&str> =
-        head.lines().map(str::trim).filter(|line| !is_ignored(line)).take(200).collect();
-    let stacks: Vec<&str> = lines.iter().filter_map(|line| Some(split(line)?.0)).collect();
-    let has_calls = stacks.iter().any(|stack| stack.contains(';'));
+    let end = head.rfind(['\n', '\r']).map_or(0, |at| at + 1);
+    let (whole, part) = if head.len() > LONG { head.split_at(end) } else { (&*head, "") };
+    let lines = whole.split(['\n', '\r']).map(str::trim);
+    let lines = lines.filter(|line| !is_ignored(line) && !is_prompt(line)).take(200);
+    let mut lines: Vec<Evidence> = lines.map(evidence).collect();
+    // JSON is often one long line, and its strings can hold anything.
+    if part.len() > LONG
+        && has_calls(part)
+        && !(trace_event::may_start(part.as_bytes()) && part.contains("\":"))
+    {
+        lines.push(Evidence::Calls);
+    }
+    let at_least = |least| lines.iter().filter(|&&line| line >= least).count();
+    let (all_have_counts, stacks) =
+        (at_least(Evidence::Count) == lines.len(), at_least(Evidence::Function));
     !head.contains('\0')
-        && !stacks.is_empty()
-        && (stacks.len() == lines.len() || has_calls && 2 * stacks.len() >= lines.len())
+        && match at_least(Evidence::Calls) {
+            0 => all_have_counts && 2 * stacks > lines.len(),
+            _ => all_have_counts || 2 * stacks >= lines.len(),
+        }
+}
+
+fn evidence(line: &str) -> Evidence {
+    match split(line) {
+        // A terminal's colour codes have `;` in them.
+        Some(_) if line.contains('\x1b') => Evidence::NoCount,
+        Some((stack, _)) if has_calls(stack) => Evidence::Calls,
+        Some((name, _)) if is_function(name) => Evidence::Function,
+        Some(_) => Evidence::Count,
+        None => Evidence::NoCount,
+    }
+}
+
+/// Prose and source code put a space after `;`. A stack that does so has nothing but names.
+fn has_calls(stack: &str) -> bool {
+    let mut callees = stack.split(';').skip(1).peekable();
+    callees.peek().is_some()
+        && (callees.any(|name| name.starts_with(|first: char| !first.is_whitespace()))
+            || stack.split_terminator(';').all(|name| is_function(name.trim())))
+}
+
+/// One word, or several with the punctuation of code, as in `run (app.py:12)` or `<T as U>::next`.
+/// A word such as `error:` or `=` belongs to a message or a setting.
+fn is_function(name: &str) -> bool {
+    let is_code =
+        name.contains("::") || name.ends_with([')', ']', '>']) || name.ends_with(") const");
+    name.contains(char::is_alphabetic)
+        && !name.ends_with(',')
+        && !name.split_whitespace().any(|word| word.ends_with(':') || word == "=")
+        && (is_code || !name.contains(char::is_whitespace))
 }
 
 fn is_ignored(line: &str) -> bool {
@@ -69,18 +126,24 @@ impl LineFormat for Folded {
     const TRACK: (&str, &str) = ("folded", "");
 
     fn line(&mut self, text: &str, number: u64, out: &mut TraceBuilder) -> Result<(), ReadError> {
-        match split(text.trim()) {
-            _ if is_ignored(text.trim()) => {}
-            Some((names, count)) => {
+        let line = text.trim();
+        // A sample with no frames is written as a space and its count.
+        match split(line).or_else(|| split(text.trim_end())) {
+            _ if is_ignored(line) => {}
+            Some((names, count)) if !is_prompt(line) || names.contains(';') => {
                 self.has_single_count |= split(names).is_none();
-                let functions: Vec<_> = names
-                    .split(';')
-                    .map(|name| self.stacks.function(name, "", None, out))
-                    .collect();
+                let mut names: Vec<&str> =
+                    names.split(';').map(str::trim).filter(|name| !name.is_empty()).collect();
+                names.extend(names.is_empty().then_some(NO_STACK));
+                let functions: Vec<_> =
+                    names.iter().map(|name| self.stacks.function(name, "", None, out)).collect();
                 self.lines.push((self.stacks.stack(functions), count));
             }
-            None => {
-                out.warn(&UNKNOWN_LINE, || Place::Line(number));
+            _ => {
+                let is_other = is_prompt(line) || self.lines.is_empty() && !has_calls(line);
+                out.warn(if is_other { &OTHER_TEXT } else { &UNKNOWN_LINE }, || {
+                    Place::Line(number)
+                });
                 self.first_unknown.get_or_insert_with(|| (number, excerpt(text.as_bytes())));
             }
         }
