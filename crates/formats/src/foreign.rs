@@ -1,6 +1,7 @@
 //! Files of a known kind that flamewalk does not read, and the way to get one that it does.
 
 use crate::ReadError;
+use crate::text::has_early_line;
 
 const INSTRUMENTS: ReadError = ReadError::Foreign {
     kind: "an Instruments recording",
@@ -27,6 +28,18 @@ pub(crate) fn recognise(head: &[u8]) -> Option<ReadError> {
         _ if head.starts_with(b"\xdc\xdfJSLB") => (
             "a Firefox profile in its binary form",
             "Save it as JSON: `samply record -o profile.json.gz`",
+        ),
+        _ if is_legacy_pprof(head) => (
+            "a pprof profile in a legacy form",
+            "Convert it with `pprof -proto PROGRAM PROFILE > profile.pb.gz`, or fetch it from Go without `debug=1`",
+        ),
+        _ if has("\"snapshot\"") && has("\"node_fields\"") => (
+            "a V8 heap snapshot",
+            "Open it in the Memory panel of Chrome's DevTools. For a CPU profile, run `node --cpu-prof`",
+        ),
+        _ if head.starts_with(b"SIMPLEPERF") => (
+            "simpleperf's protobuf report",
+            "Run simpleperf's `report_sample.py > run.perf` on the recording, and open that",
         ),
         _ if head.starts_with(b"RMRK") => (
             "LLVM's remarks as a bitstream",
@@ -65,4 +78,25 @@ pub(crate) fn recognise(head: &[u8]) -> Option<ReadError> {
         _ => return None,
     };
     Some(ReadError::Foreign { kind, advice })
+}
+
+/// The text forms of Go, gperftools and jemalloc, and gperftools' binary CPU profile.
+fn is_legacy_pprof(head: &[u8]) -> bool {
+    const STARTS: [&str; 7] = [
+        "heap profile: ",
+        "heap_v2/",
+        "--- heapz ",
+        "--- threadz ",
+        "--- contentionz ",
+        "--- contention:",
+        "--- mutex:",
+    ];
+    let is_heading = |line: &str| {
+        let count = line.split_once(" profile: total ").map(|(_, count)| count.parse::<u64>());
+        STARTS.iter().any(|start| line.starts_with(start)) || matches!(count, Some(Ok(_)))
+    };
+    // The binary form starts with the machine words 0, 3 and 0.
+    head.starts_with([0_u64, 3, 0].map(u64::to_le_bytes).as_flattened())
+        || head.starts_with([0_u32, 3, 0].map(u32::to_le_bytes).as_flattened())
+        || has_early_line(head, is_heading)
 }

@@ -1,12 +1,15 @@
 //! pprof's `profile.proto`: stacks, each with a value of every sample type, and no times.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use flamewalk_core::TraceBuilder;
+use flamewalk_core::{Place, TraceBuilder};
 use prost::Message;
 
 use crate::protobuf::{Value, fields, is_binary};
-use crate::stacks::{Function, MAX_FRAMES, Stacks, bad_sample, choose_type, sampled_track, unit};
+use crate::stacks::{
+    AnonymousNames, Definition, Function, MAX_FRAMES, NO_STACK, Stacks, bad_sample, choose_type,
+    sampled_track, unit,
+};
 use crate::symbols::demangled;
 use crate::whole::{Whole, malformed};
 use crate::{FirstView, Format, ReadError, trace_event};
@@ -40,6 +43,9 @@ struct Profile {
     functions: Vec<Symbol>,
     #[prost(bytes = "vec", repeated, tag = "6")]
     strings: Vec<Vec<u8>>,
+    /// A profile has one at most.
+    #[prost(int64, repeated, tag = "9")]
+    start_times: Vec<i64>,
     #[prost(uint64, tag = "14")]
     default_sample_type: u64,
 }
@@ -90,31 +96,58 @@ struct Symbol {
     line: i64,
 }
 
+impl Profile {
+    /// Messages that are written end to end decode as one, in which the later profiles' samples
+    /// would take the first one's names.
+    fn is_concatenated(&self) -> bool {
+        let mut ids = HashSet::new();
+        self.start_times.len() > 1 || !self.locations.iter().all(|location| ids.insert(location.id))
+    }
+
+    /// The type that the file names, or else its last, passing over any that is zero throughout.
+    fn default_type(&self) -> usize {
+        let mut has_values = vec![false; self.sample_types.len()];
+        for sample in &self.samples {
+            has_values.iter_mut().zip(&sample.values).for_each(|(has, &value)| *has |= value != 0);
+        }
+        let is_named = |at: usize| self.sample_types[at].name == self.default_sample_type;
+        (0..has_values.len()).max_by_key(|&at| (has_values[at], is_named(at))).unwrap_or(0)
+    }
+}
+
 fn read(bytes: &[u8], wanted: Option<&str>, out: &mut TraceBuilder) -> Result<(), ReadError> {
     let profile =
         Profile::decode(bytes).map_err(|error| malformed("the profile", error.to_string()))?;
-    let text = |index: u64| {
-        String::from_utf8_lossy(profile.strings.get(index as usize).map_or(&[], |it| it))
-    };
+    if profile.is_concatenated() {
+        return Err(ReadError::Malformed {
+            place: Place::Part("the file".to_owned()),
+            problem: "it holds several concatenated profiles".to_owned(),
+            advice: "Write each to a file of its own. `pprof -proto a.pb.gz b.pb.gz > sum.pb.gz` adds them up",
+        });
+    } else if profile.sample_types.is_empty() || profile.strings.is_empty() {
+        let problem = "it has no sample types or no names, so it was probably cut short";
+        return Err(malformed("the profile", problem));
+    }
+    let strings: Vec<_> = profile.strings.iter().map(|it| String::from_utf8_lossy(it)).collect();
+    let text = |index: u64| strings.get(index as usize).map_or("", |it| &**it);
     let names: Vec<_> = profile.sample_types.iter().map(|it| text(it.name)).collect();
-    let last = names.len().checked_sub(1).filter(|_| !profile.strings.is_empty());
-    let last = last.ok_or_else(|| {
-        malformed("the profile", "it has no sample types or no names, so it was probably cut short")
-    })?;
-    let usual = profile
-        .sample_types
-        .iter()
-        .position(|it| it.name == profile.default_sample_type)
-        .unwrap_or(last);
-    let chosen = choose_type(&names, usual, wanted, out);
-    let (unit, scale) = unit(&text(profile.sample_types[chosen].unit));
+    let chosen = choose_type(&names, profile.default_type(), wanted, out);
+    let (unit, scale) = unit(text(profile.sample_types[chosen].unit));
     out.set_unit(unit);
 
     let mut stacks = Stacks::default();
-    let mut symbol = |it: &Symbol| {
-        (it.id, stacks.function(&demangled(&text(it.name)), &text(it.file), Some(it.line), out))
+    let definition = |it: &Symbol| Definition {
+        name: text(it.name),
+        file: text(it.file),
+        line: Some(it.line),
+        column: None,
     };
-    let symbols: HashMap<u64, Function> = profile.functions.iter().map(&mut symbol).collect();
+    let anonymous = AnonymousNames::new(profile.functions.iter().map(definition));
+    let symbol = |it: &Symbol| {
+        let name = demangled(&anonymous.name(definition(it)));
+        (it.id, stacks.function(&name, text(it.file), Some(it.line), out))
+    };
+    let symbols: HashMap<u64, Function> = profile.functions.iter().map(symbol).collect();
     let mut locations: HashMap<u64, Vec<Function>> = HashMap::new();
     for Location { id, address, lines } in &profile.locations {
         let mut functions: Vec<Function> =
@@ -124,15 +157,16 @@ fn read(bytes: &[u8], wanted: Option<&str>, out: &mut TraceBuilder) -> Result<()
         );
         locations.insert(*id, functions);
     }
+    let has_no_stack = profile.samples.iter().any(|sample| sample.locations.is_empty());
+    let no_stack = Vec::from_iter(has_no_stack.then(|| stacks.function(NO_STACK, "", None, out)));
     let mut weighed = Vec::new();
     for (number, sample) in profile.samples.iter().enumerate() {
         let path: Option<Vec<&Vec<Function>>> =
             sample.locations.iter().rev().map(|id| locations.get(id)).collect();
         match (path, sample.values.get(chosen)) {
             (_, Some(0)) => {}
-            (Some(path), Some(&value @ 1..)) if !path.is_empty() => {
-                weighed.push((path, value as f64 * scale))
-            }
+            (Some(path), Some(&value @ 1..)) => weighed
+                .push((if path.is_empty() { vec![&no_stack] } else { path }, value as f64 * scale)),
             _ => bad_sample("the profile", number, out),
         }
     }
@@ -147,5 +181,5 @@ fn read(bytes: &[u8], wanted: Option<&str>, out: &mut TraceBuilder) -> Result<()
         .into_iter()
         .map(|(path, weight)| (stacks.stack(path.into_iter().flatten().copied()), weight))
         .collect();
-    stacks.draw_summed(sampled_track("0", "0", &names[chosen], out), weighed.into_iter(), out)
+    stacks.draw_summed(sampled_track("0", "0", names[chosen], out), weighed.into_iter(), out)
 }
