@@ -7,11 +7,12 @@ use flamewalk_core::{
     Narrowing, Place, Role, TraceBuilder, TrackId, Unit, View, Visit, Walk, WarningKind,
 };
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::json::has_key;
 use crate::stacks::{
-    Function, OTHER_TYPE, SAMPLES, Stacks, bad_sample, choose_type, sampled_track, time_of,
+    AnonymousNames, Definition, Function, OTHER_TYPE, SAMPLES, Stacks, TIME, bad_sample,
+    choose_type, sampled_track, time_of,
 };
 use crate::whole::{self, Whole, malformed};
 use crate::{Format, ReadError, stacks, trace_event};
@@ -55,6 +56,31 @@ struct Frame {
     name: String,
     file: Option<String>,
     line: Option<i64>,
+    col: Option<i64>,
+}
+
+impl Frame {
+    fn definition(&self) -> Definition<'_> {
+        let file = self.file.as_deref().unwrap_or_default();
+        Definition { name: &self.name, file, line: self.line, column: self.col }
+    }
+}
+
+/// Older versions of PerfView and dotnet-trace put numbers in quotes.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(try_from = "Value")]
+struct Number(f64);
+
+impl TryFrom<Value> for Number {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Number, String> {
+        let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
+        number
+            .filter(|it| it.is_finite())
+            .map(Number)
+            .ok_or_else(|| format!("{value} is not a number"))
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -62,17 +88,17 @@ struct Frame {
 struct Profile {
     name: Option<String>,
     unit: String,
-    end_value: f64,
+    end_value: Number,
     events: Vec<Event>,
     /// Outermost first.
     samples: Vec<Vec<usize>>,
-    weights: Vec<f64>,
+    weights: Vec<Number>,
 }
 
 #[derive(Deserialize)]
 struct Event {
     r#type: Turn,
-    at: f64,
+    at: Number,
     frame: usize,
 }
 
@@ -89,12 +115,14 @@ fn read(bytes: &[u8], wanted: Option<&str>, out: &mut TraceBuilder) -> Result<()
     if profiles.is_empty() {
         return Err(malformed("the file", "it has no profiles"));
     }
-    let function = |it: &Frame| {
-        stacks.function(&it.name, it.file.as_deref().unwrap_or_default(), it.line, out)
+    let names = AnonymousNames::new(shared.frames.iter().map(Frame::definition));
+    let function = |frame: &Frame| {
+        let definition = frame.definition();
+        stacks.function(&names.name(definition), definition.file, definition.line, out)
     };
     let functions: Vec<Function> = shared.frames.iter().map(function).collect();
     let type_of = |profile: &Profile| match stacks::unit(&profile.unit).0 {
-        Unit::Nanoseconds => "time",
+        Unit::Nanoseconds => TIME,
         Unit::Bytes => "bytes",
         _ => "weight",
     };
@@ -128,8 +156,8 @@ fn read(bytes: &[u8], wanted: Option<&str>, out: &mut TraceBuilder) -> Result<()
         for (at, frames) in profile.samples.iter().enumerate() {
             let stack: Option<Vec<Function>> =
                 frames.iter().map(|&frame| functions.get(frame).copied()).collect();
-            match stack.zip(profile.weights.get(at).filter(|&&weight| weight >= 0.0)) {
-                Some((stack, weight)) => weighed.push((
+            match stack.zip(profile.weights.get(at).filter(|weight| weight.0 >= 0.0)) {
+                Some((stack, Number(weight))) => weighed.push((
                     stacks.stack(stack),
                     if chosen == SAMPLES { 1.0 } else { weight * scale },
                 )),
@@ -153,7 +181,7 @@ fn read_events(
     out: &mut TraceBuilder,
 ) -> Result<(), ReadError> {
     let (mut open, mut last) = (Vec::new(), f64::MIN);
-    for (number, Event { r#type, at, frame }) in profile.events.iter().enumerate() {
+    for (number, Event { r#type, at: Number(at), frame }) in profile.events.iter().enumerate() {
         let place = || format!("event {} of {name}", number + 1);
         let (&function, time) = functions
             .get(*frame)
@@ -172,7 +200,7 @@ fn read_events(
             out.warn(&OUT_OF_ORDER, || Place::Part(place()));
         }
     }
-    time_of(profile.end_value * scale)
+    time_of(profile.end_value.0 * scale)
         .filter(|_| !open.is_empty())
         .into_iter()
         .for_each(|end| out.cover(end));
