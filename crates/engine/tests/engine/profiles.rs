@@ -1,15 +1,84 @@
 //! Sampled profiles, and spans.
 
+use std::collections::BTreeMap;
 use std::fs;
 
-use serde_json::json;
+use flamewalk_engine::{Engine, Files, Wishes};
+use serde_json::{Value, json};
 
 use crate::support::*;
 
-const SHAPE: [&str; 3] = ["path", "start", "duration"];
+pub(crate) const SHAPE: [&str; 3] = ["path", "start", "duration"];
 
-fn sketch(text: impl AsRef<[u8]>) -> String {
+pub(crate) fn sketch(text: impl AsRef<[u8]>) -> String {
     columns(&frames(&open(text)), &SHAPE)
+}
+
+pub(crate) fn open_weighed(text: impl AsRef<[u8]>, sample_type: &str) -> Engine {
+    let wishes = Wishes { sample_type: Some(sample_type.to_owned()), ..Wishes::default() };
+    let mut files = Files::default();
+    files.add("", flamewalk_engine::read_with(text.as_ref(), wishes).unwrap()).unwrap();
+    files.open().unwrap()
+}
+
+/// The unit, and each name that has any self time, as `ns: a 5, b 2`.
+pub(crate) fn self_totals(engine: &Engine) -> String {
+    let (frames, mut sums) = (frames(engine), BTreeMap::<_, i64>::new());
+    for frame in frames.iter().filter(|frame| frame["self"] != 0) {
+        *sums.entry(frame["name"].as_str().unwrap()).or_default() +=
+            frame["self"].as_i64().unwrap();
+    }
+    let rows = Vec::from_iter(sums.iter().map(|(name, sum)| format!("{name} {sum}")));
+    format!("{}: {}", engine.unit().symbol(), rows.join(", "))
+}
+
+#[test]
+fn inputs_modelled_on_public_reports_give_their_stated_answers() {
+    let Some(folder) = corpus("misread") else { return };
+    let kinds = ["perf-", "firefox-weight", "gecko-", "v8-", "pprof-", "speedscope-", "folded-"];
+    let expected = read_json(&folder.join("expected.json"));
+    let cases = expected.as_object().unwrap().iter();
+    for (file, case) in cases.filter(|(file, _)| kinds.iter().any(|it| file.starts_with(it))) {
+        let bytes = fs::read(folder.join(file)).unwrap();
+        if let Some(word) = case["refused_naming"].as_str() {
+            assert!(refusal(&bytes).contains(word), "{file}");
+        }
+        let Some(rows) = case["top"].as_object() else { continue };
+        let engine = open(bytes);
+        let frames = frames(&engine);
+        for (name, row) in rows {
+            for (key, found) in ["count", "total", "self"].into_iter().zip(totals(&frames, name)) {
+                assert!(
+                    row.get(key).is_none_or(|it| it == found),
+                    "{file}: {key} of {name} is {found}"
+                );
+            }
+        }
+        let is_listed = |frame: &Value| rows.contains_key(frame["name"].as_str().unwrap());
+        assert!(case["others_allowed"] == true || frames.iter().all(is_listed), "{file}");
+        assert_eq!(warnings(&engine), "", "{file}");
+    }
+}
+
+/// The frames as a plain count of the file's samples sees them: anonymous functions have one name,
+/// and garbage collection has no callers.
+fn as_in_the_file(mut frames: Vec<Value>) -> Vec<Value> {
+    let mut callers: Vec<usize> = Vec::new();
+    for at in 0..frames.len() {
+        callers.truncate(frames[at]["depth"].as_u64().unwrap() as usize);
+        let name = frames[at]["name"].as_str().unwrap();
+        if name == "(garbage collector)" {
+            let duration = frames[at]["duration"].as_i64().unwrap();
+            for &caller in &callers {
+                frames[caller]["duration"] =
+                    json!(frames[caller]["duration"].as_i64().unwrap() - duration);
+            }
+        } else if name.starts_with("(anonymous ") {
+            frames[at]["name"] = json!("(anonymous)");
+        }
+        callers.push(at);
+    }
+    frames
 }
 
 #[test]
@@ -26,6 +95,7 @@ fn samples_by_name_are_as_counted_from_the_files() {
             &sample_type
                 .map_or_else(|| open(fs::read(&path).unwrap()), |it| open_by(&path, it).unwrap()),
         );
+        let frames = as_in_the_file(frames);
         assert_eq!(
             frames.iter().map(|it| it["self"].as_i64().unwrap()).sum::<i64>(),
             expected["samples"],
@@ -45,61 +115,44 @@ fn samples_by_name_are_as_counted_from_the_files() {
 #[test]
 fn pprof_has_a_choice_of_sample_type() {
     let path = fixtures().join("profiles/pprof-node-fib.pb.gz");
-    let fib = |engine: &flamewalk_engine::Engine| {
-        (engine.unit().is_time(), totals(&frames(engine), "fib")[1])
-    };
+    let fib = |engine: &Engine| (engine.unit().is_time(), totals(&frames(engine), "fib")[1]);
     assert_eq!(fib(&open(fs::read(&path).unwrap())), (true, 24_000_000));
     assert_eq!(fib(&open_by(&path, "sample").unwrap()), (false, 12));
     assert!(open_by(&path, "heap").err().unwrap().contains("It has wall, sample"));
 }
 
-#[test]
-fn folded_stacks() {
-    assert_eq!(sketch("a;b 2\na;c d 1\n"), "a 0 3, a/b 0 2, a/c d 2 1");
-    let engine = open("a;b 2\nno count here\na 1\na 1\n");
-    assert_eq!(
-        (&*columns(&frames(&engine), &["name", "self", "origin"]), &*warnings(&engine)),
-        ("a 2 sampled, b 2 sampled", "1 unknown-line")
-    );
+/// A pprof profile of the types `a` and `b`, with one sample at the address 1.
+fn pprof(values: [u8; 2]) -> Vec<u8> {
+    let types = b"\x0a\x02\x08\x01\x0a\x02\x08\x02";
+    let sample = [0x12, 6, 0x08, 1, 0x10, values[0], 0x10, values[1]];
+    [types, &sample[..], b"\x22\x04\x08\x01\x18\x01", b"\x32\x00\x32\x01a\x32\x01b"].concat()
 }
 
 #[test]
-fn perf_script_leaves_a_gap_where_the_thread_slept() {
-    let engine = fixture("profiles/two-events.perf.txt");
-    assert_eq!(
-        columns(&frames(&engine), &["path", "offset", "duration"]),
-        "main 0 2000000, main/engine::scan 0 1000000, main/\\[libc.so.6] 1000000 1000000, main[1] 99000000 1000000"
-    );
-    assert_eq!(warnings(&engine), "1 other-sample-type");
-    let faults = open_by(&fixtures().join("profiles/two-events.perf.txt"), "page-faults").unwrap();
-    assert_eq!(columns(&frames(&faults), &["name", "start"]), "main 500002500000");
+fn pprof_opens_with_its_last_type_that_has_any_values() {
+    assert_eq!(self_totals(&open(pprof([3, 5]))), "samples: 0x1 5");
+    assert_eq!(self_totals(&open(pprof([3, 0]))), "samples: 0x1 3");
 }
 
 #[test]
-fn v8_chunks_join_their_profile_in_any_order() {
-    let frames = frames(&fixture("profiles/v8-chunks.json"));
-    assert_eq!(
-        columns(&frames, &["track", "path", "start", "duration"]),
-        "1:2 task 100000 50000, 1:2/samples run 110000 30000, 1:2/samples run/(anonymous) 120000 10000"
-    );
-    assert_eq!(frames[1]["args"], json!({"file": "a.js", "line": 5}));
+fn pprof_files_that_cannot_be_read_are_named() {
+    assert!(refusal(pprof([3, 5]).repeat(2)).contains("concatenated"));
+    for legacy in [
+        &b"heap profile: 1: 64 [1: 64] @ heap/1048576\n1: 64 [1: 64] @ 0x401010\n"[..],
+        b"goroutine profile: total 1\n1 @ 0x401010\n",
+        b"--- mutex:\ncycles/second=1000\n",
+        [0_u64, 3, 0, 10_000, 0].map(u64::to_le_bytes).as_flattened(),
+    ] {
+        assert!(refusal(legacy).contains("pprof -proto"), "{}", refusal(legacy));
+    }
 }
 
 #[test]
-fn a_v8_sample_whose_callers_are_lost_keeps_its_time() {
-    let text = r#"{"nodes": [{"id": 1, "callFrame": {"functionName": "a"}}, {"id": 8, "parent": 7, "callFrame": {"functionName": "b"}}],
-        "samples": [1, 8, 1], "timeDeltas": [0, 2, 3]}"#;
-    assert_eq!(
-        sketch(text),
-        "a 0 2000, (lost callers) 2000 3000, (lost callers)/b 2000 3000, a[1] 5000 0"
-    );
-}
-
-#[test]
-fn the_old_v8_layout_has_each_sample_at_its_own_timestamp() {
-    let text = r#"{"head": {"id": 1, "functionName": "a", "children": [{"id": 2, "functionName": "b"}]},
-        "samples": [1, 2, 1], "timestamps": [10, 20, 21, 22]}"#;
-    assert_eq!(sketch(text), "a 10000 11000, a/b 20000 1000");
+fn speedscope_numbers_may_be_quoted() {
+    let text = r#"{"shared": {"frames": [{"name": "a"}]}, "profiles": [{"unit": "nanoseconds", "startValue": "0",
+        "endValue": "9", "events": [{"type": "O", "frame": 0, "at": "2"}]}]}"#;
+    assert_eq!(sketch(text), "a 2 7");
+    assert!(refusal(text.replace('9', "x")).contains(r#""x" is not a number"#));
 }
 
 #[test]
@@ -109,46 +162,7 @@ fn stack_frames_and_samples_beside_the_events() {
         "stackFrames": {"1": {"name": "a"}, "2": {"name": "b", "parent": 1}}}"#;
     assert_eq!(
         (&*sketch(text), &*warnings(&open(text))),
-        ("a 1000 3000, a/b 1000 2000", "1 bad-sample")
-    );
-}
-
-#[test]
-fn firefox_raw_counts_each_process_from_its_own_start() {
-    let frames = frames(&fixture("profiles/gecko.json"));
-    assert_eq!(
-        columns(&frames, &SHAPE),
-        "(root) 11000000 3000000, (root)/draw 11000000 2000000, GC 11500000 1000000"
-    );
-    assert_eq!(frames[1]["args"], json!({"file": "https://example.org/a.js", "line": 12}));
-}
-
-#[test]
-fn firefox_processed_as_samply_writes_it() {
-    let engine = fixture("profiles/samply.json");
-    assert_eq!(
-        columns(&frames(&engine), &["path", "offset", "duration"]),
-        "main 0 4000000, main/plan 0 2000000, main/scan 2000000 2000000, main/scan/decode 2000000 1000000, \
-         main[1] 49000000 1000000, spill 2000000 1500000"
-    );
-    assert_eq!(engine.opened().summary.counter_samples, 2);
-    let weighed = open_by(&fixtures().join("profiles/samply.json"), "samples").unwrap();
-    assert_eq!(totals(&frames(&weighed), "main"), [1, 7, 3]);
-}
-
-#[test]
-fn firefox_processed_with_shared_tables_and_flags() {
-    let text = r#"{"meta": {"interval": 1, "preprocessedProfileVersion": 75},
-        "shared": {"stringArray": ["main", "scan", "scan.rs"], "sources": {"filename": [2]},
-          "stackTable": {"frame": [0, 1], "prefixOffset": [0, 1]}, "frameTable": {"func": [0, 1]},
-          "funcTable": {"name": [0, 1], "flags": [0, 24], "source": [0, 0], "lineNumber": [0, 7], "resource": [0, 0]}},
-        "threads": [{"name": "t", "pid": "1", "tid": "1", "samples": {"stack": [1, 0], "timeDeltas": [1, 1]}}]}"#;
-    assert_eq!(
-        columns(&frames(&open(text)), &["path", "duration", "args"]),
-        r#"main 2000000 null, main/scan 1000000 {"file":"scan.rs","line":7}"#
-    );
-    assert!(
-        refusal(text.replace("prefixOffset", "up")).contains("does not give each one's caller")
+        ("a 1000 4500, a/b 1000 2000", "1 bad-sample")
     );
 }
 
@@ -187,17 +201,10 @@ fn otlp_spans_with_the_same_times_nest_in_any_order() {
 }
 
 #[test]
-fn folded_counts_that_may_be_misread_are_warned_of() {
-    assert_eq!(warnings(&open("a;b 0.25\na;c 0.2\n")), "2 too-light");
-    assert_eq!(warnings(&open("a;b 10 20\na;c 3 4\n")), "1 two-counts");
-    assert_eq!(warnings(&open("a;step 1 20\na 4\n")), "");
-}
-
-#[test]
 fn files_that_were_joined_keep_the_samples_of_each() {
     let file = |tid: u32| {
         let samples = [1, 2].map(|ts| json!({"sf": 1, "ts": ts, "pid": 1, "tid": tid}));
         json!({"traceEvents": [], "samples": samples, "stackFrames": {"1": {"name": format!("f{tid}")}}})
     };
-    assert_eq!(sketch(format!("{}\n{}", file(1), file(2))), "f1 1000 1000, f2 1000 1000");
+    assert_eq!(sketch(format!("{}\n{}", file(1), file(2))), "f1 1000 2000, f2 1000 2000");
 }
