@@ -2,7 +2,7 @@
 //! or, to be exact, by their whole key and their order in the file.
 
 use std::cmp::Ordering;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 use flamewalk_core::slices::pause;
@@ -46,8 +46,19 @@ pub(super) async fn compare(
                 .for_each(|side| side.sort_by_key(|it| it.traces.place.map(|_| it.traces)));
             matching::pair(sides.each_ref().map(|side| side.iter().map(|it| it.traces).collect()))
         };
-        for pair in pairs {
-            let members = [0, 1].map(|side| pair[side].map(|at| &sides[side][at]));
+        let members =
+            |pair: &[Option<usize>; 2]| [0, 1].map(|it| pair[it].map(|at| &sides[it][at]));
+        let paired = pairs.iter().filter(|pair| !pair.contains(&None)).flat_map(members);
+        let mut seen: HashSet<Spot> = paired.flatten().map(|it| it.spot).collect();
+        for members in pairs.iter().map(members) {
+            // A pass that runs once more repeats its refusals, and that is no change.
+            if let [Some(alone), None] | [None, Some(alone)] = members
+                && alone.outcome != Outcome::Applied
+                && alone.traces.place.is_some()
+                && !seen.insert(alone.spot)
+            {
+                continue;
+            }
             judge(members, out, |spot| describer.frame(&portion.view[spot]).key);
         }
         if count % 256 == 0 {
@@ -81,8 +92,8 @@ async fn gather(
         let Some(outcome) = traits.outcome.filter(is_compared) else { return };
         let description = describer.frame(frame);
         let traces = traces(&description, outcome);
-        // At one place, repeats are a pass that ran again. With no place they may be anywhere.
-        let copies = if traces.place.is_some() { 1 } else { description.repeats + 1 };
+        // Loops that were inlined from one helper share a location, so each repeat counts.
+        let copies = description.repeats + 1;
         let mut key = description.key;
         key.retain(|name, _| is_exact || !location.contains(&&**name));
         let place = *places.entry(text(&key)).or_insert(groups.len());
@@ -110,8 +121,11 @@ fn hash(value: impl Hash) -> u64 {
 
 fn judge(members: [Option<&Member>; 2], out: &mut Decisions, key: impl FnMut(Spot) -> Key) {
     let spots = members.map(|member| member.map(|it| it.spot));
-    out.partners
-        .extend([0, 1].into_iter().filter_map(|side| Some((spots[side]?, spots[1 - side]))));
+    for (spot, partner) in [0, 1].into_iter().filter_map(|it| Some((spots[it]?, spots[1 - it]))) {
+        // A frame that stands for several repeats keeps the first partner that any of them has.
+        let known = out.partners.entry(spot).or_default();
+        *known = known.or(partner);
+    }
     let change = match members {
         [Some(before), Some(after)] if before.traces.state == after.traces.state => {
             return out.unchanged += 1;

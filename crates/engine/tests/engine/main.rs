@@ -9,6 +9,7 @@ mod export;
 mod figures;
 mod firefox;
 mod folded;
+mod gate;
 mod jay;
 mod lists;
 mod megengine;

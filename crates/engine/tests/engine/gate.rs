@@ -1,0 +1,46 @@
+//! What a gate rests on: no loss is missed, none is invented, and time is wall time.
+
+use flamewalk_engine::{Engine, FrameQuery, Report};
+
+use crate::support::*;
+
+fn compare(before: Engine, after: Engine) -> Report {
+    let both = Engine::beside([("before".into(), before), ("after".into(), after)]).unwrap();
+    both.compare(&FrameQuery::default(), false, Some(0))
+}
+
+/// Each change, as `regressed lost, added`.
+fn changes(before: Engine, after: Engine) -> String {
+    let words = compare(before, after).decisions.into_iter().map(|entry| {
+        format!("{}{}", entry.it.change.word(), if entry.it.is_lost { " lost" } else { "" })
+    });
+    Vec::from_iter(words).join(", ")
+}
+
+/// Remarks of the loop vectorizer at one place, each given by its tag and name.
+fn remarks(remarks: &[(&str, &str)]) -> Engine {
+    let document = |(tag, name): &(&str, &str)| {
+        format!(
+            "--- !{tag}\nPass: loop-vectorize\nName: {name}\n\
+             DebugLoc: {{ File: a.c, Line: 3, Column: 1 }}\nFunction: f\n...\n"
+        )
+    };
+    open(remarks.iter().map(document).collect::<String>())
+}
+
+const VECTORIZED: (&str, &str) = ("Passed", "Vectorized");
+const MISSED: (&str, &str) = ("Missed", "MissedDetails");
+
+#[test]
+fn one_of_two_loops_at_the_same_place_can_be_lost() {
+    let [before, after] = ["llvm/twice.before.opt.yaml", "llvm/twice.after.opt.yaml"];
+    assert_eq!(changes(fixture(before), fixture(after)), "regressed lost");
+    assert_eq!(changes(fixture(after), fixture(before)), "improved");
+    assert_eq!(changes(remarks(&[VECTORIZED; 3]), remarks(&[VECTORIZED; 2])), "removed lost");
+}
+
+#[test]
+fn a_refusal_that_is_repeated_more_often_is_no_change() {
+    assert_eq!(changes(remarks(&[MISSED; 2]), remarks(&[MISSED; 5])), "");
+    assert_eq!(changes(remarks(&[VECTORIZED]), remarks(&[VECTORIZED, MISSED, MISSED])), "added");
+}
