@@ -22,6 +22,8 @@ pub struct Description {
 
     /// Why a decision went as it did.
     pub reason: Option<String>,
+    /// It was applied only because a better optimization of the same key was not.
+    pub is_fallback: bool,
     pub pass: Option<String>,
     pub location: Option<Location>,
     /// The function or sentence that it is about.

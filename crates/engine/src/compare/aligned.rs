@@ -19,6 +19,7 @@ struct Member {
     traces: Traces,
     spot: Spot,
     outcome: Outcome,
+    is_fallback: bool,
 }
 
 pub(super) async fn compare(
@@ -94,11 +95,16 @@ async fn gather(
         let traces = traces(&description, outcome);
         // Loops that were inlined from one helper share a location, so each repeat counts.
         let copies = description.repeats + 1;
-        let mut key = description.key;
+        let (mut key, is_fallback) = (description.key, description.is_fallback);
         key.retain(|name, _| is_exact || !location.contains(&&**name));
         let place = *places.entry(text(&key)).or_insert(groups.len());
         groups.extend((place == groups.len()).then(|| (key.into(), Default::default())));
-        groups[place].1[side].extend((0..copies).map(|_| Member { traces, spot, outcome }));
+        groups[place].1[side].extend((0..copies).map(|_| Member {
+            traces,
+            spot,
+            outcome,
+            is_fallback,
+        }));
     };
     portion.decisions(take).await;
     groups.sort_by(|a, b| order(&a.0, &b.0));
@@ -130,9 +136,13 @@ fn judge(members: [Option<&Member>; 2], out: &mut Decisions, key: impl FnMut(Spo
         [Some(before), Some(after)] if before.traces.state == after.traces.state => {
             return out.unchanged += 1;
         }
-        [Some(before), Some(after)] => {
-            change_of_outcome(before.outcome, after.outcome).unwrap_or(Change::Reargued)
-        }
+        [Some(before), Some(after)] => change_of_outcome(before.outcome, after.outcome).unwrap_or(
+            match [before.is_fallback, after.is_fallback] {
+                [false, true] => Change::Regressed,
+                [true, false] => Change::Improved,
+                _ => Change::Reargued,
+            },
+        ),
         [Some(_), None] => Change::Removed,
         [None, _] => Change::Added,
     };
@@ -141,7 +151,7 @@ fn judge(members: [Option<&Member>; 2], out: &mut Decisions, key: impl FnMut(Spo
     let keys = spots.into_iter().flatten().map(key).collect();
     out.differences.push(Difference {
         change,
-        is_lost: was_applied && !is_applied,
+        is_lost: was_applied && !is_applied || change == Change::Regressed,
         keys,
         spots,
         tallies: None,

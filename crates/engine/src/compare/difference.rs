@@ -134,9 +134,11 @@ impl Difference {
         });
         let mut what = match (self.tallies, outcomes, self.spots[0]) {
             (Some(tallies), ..) => spell_tallies(tallies),
-            // One step of a plan has taken the place of another.
+            // One step of a plan, or a fallback, has taken the place of another.
             (_, [_, Some(_)], Some(before))
-                if own.pass.is_none() && portion.labels().name(label(before)) != name =>
+                if (own.pass.is_none()
+                    || outcomes[0] == outcomes[1] && self.change != Change::Reargued)
+                    && portion.labels().name(label(before)) != name =>
             {
                 format!("{} → {name}", portion.labels().name(label(before)))
             }

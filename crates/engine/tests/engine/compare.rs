@@ -94,7 +94,7 @@ fn llvm_reports_the_real_changes_wherever_the_code_is() {
         .collect();
     assert_eq!(
         columns(&passes, &["change", "pass"]),
-        "regressed loop-vectorize, regressed inline, removed loop-unroll, added TTI, added inline, removed loop-vectorize"
+        "regressed loop-vectorize, regressed inline, removed loop-unroll, added inline, removed loop-vectorize"
     );
     for folder in ["llvm/clang14", "llvm/clang19"].into_iter().filter_map(corpus) {
         for expected in files_in(&folder, ".expected.json").iter().filter(|it| stem(it) != "counts")

@@ -44,3 +44,20 @@ fn a_refusal_that_is_repeated_more_often_is_no_change() {
     assert_eq!(changes(remarks(&[MISSED; 2]), remarks(&[MISSED; 5])), "");
     assert_eq!(changes(remarks(&[VECTORIZED]), remarks(&[VECTORIZED, MISSED, MISSED])), "added");
 }
+
+#[test]
+fn advice_is_no_optimization() {
+    let [before, after] = ["llvm/advice.before.opt.yaml.gz", "llvm/advice.after.opt.yaml.gz"];
+    let brief = compare(fixture(before), fixture(after)).brief;
+    assert_eq!((brief.lost, brief.changes[flamewalk_protocol::Change::Improved as usize]), (0, 2));
+    let mut advice = decisions(&fixture(before));
+    advice.retain(|it| it["name"] == "DontUnroll");
+    assert!(!advice.is_empty() && advice.iter().all(|it| it["outcome"] == "analysis"));
+}
+
+#[test]
+fn a_loop_that_is_only_interleaved_is_no_longer_vectorized() {
+    let interleaved = || remarks(&[("Passed", "Interleaved")]);
+    assert_eq!(changes(remarks(&[VECTORIZED]), interleaved()), "regressed lost");
+    assert_eq!(changes(interleaved(), remarks(&[VECTORIZED])), "improved");
+}

@@ -161,8 +161,11 @@ fn corpus_remarks_have_the_expected_counts() {
             );
             let sum =
                 |names: [&str; 2]| names.iter().filter_map(|&it| tags[it].as_u64()).sum::<u64>();
-            let expected =
+            let [passed, missed, analyses] =
                 [["Passed", ""], ["Missed", "Failure"], ["Analysis", "AnalysisFPCommute"]].map(sum);
+            // The answers count tags, and LLVM tags its advice as passed.
+            let advice = fs::read_to_string(&remarks).unwrap().matches("DontUnroll").count() as u64;
+            let expected = [passed - advice, missed, analyses + advice];
             for files in
                 [vec![remarks.clone()], vec![times, remarks]].iter().filter(|it| it[0].exists())
             {

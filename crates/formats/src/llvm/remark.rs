@@ -12,6 +12,18 @@ use crate::symbols::demangled;
 /// Passes of the back end that report figures. Some do it as `!Missed`, though nothing was.
 const STATISTICS: [&str; 5] =
     ["asm-printer", "prologepilog", "regalloc", "size-info", "stack-frame-layout"];
+/// Passes that tag advice, warnings and figures as `!Passed`, though they optimize nothing.
+const ADVISERS: [&str; 7] = [
+    "TTI",
+    "atomic-expand",
+    "kernel-info",
+    "lower-matrix-intrinsics",
+    "misexpect",
+    "pgo-instrumentation",
+    "stack-protector",
+];
+/// What the loop vectorizer passes when it has only interleaved a loop, and left it scalar.
+const FALLBACK: &str = "Interleaved";
 /// Arguments that hold a symbol.
 const SYMBOLS: [&str; 3] = ["Callee", "Caller", "Function"];
 /// Arguments that give a call site, and so change when code moves.
@@ -88,11 +100,14 @@ impl Remark {
             Some((key.clone(), value.as_str()?.to_owned(), DebugLoc::of(item)))
         };
         let args = fields["Args"].as_array().into_iter().flatten().map(argument);
+        let outcome = outcome(&tag).ok_or_else(|| format!("`!{tag:.40}` is no tag of a remark"))?;
+        let pass = required("Pass")?;
+        let is_advice = outcome == Outcome::Applied && ADVISERS.contains(&&*pass);
         Ok(Remark {
             line,
-            outcome: outcome(&tag).ok_or_else(|| format!("`!{tag:.40}` is no tag of a remark"))?,
+            outcome: if is_advice { Outcome::Analysis } else { outcome },
             tag,
-            pass: required("Pass")?,
+            pass,
             name: required("Name")?,
             function: required("Function")?,
             place: DebugLoc::of(fields),
@@ -164,6 +179,7 @@ impl Remark {
         let (message, named) = (self.message(), self.named_args());
         let is_declined = self.outcome == Outcome::Declined && !self.is_statistic();
         into.input = callee.map(|it| demangled(it)).or((!is_declined).then(|| message.clone()));
+        into.is_fallback = self.outcome == Outcome::Applied && self.name == FALLBACK;
         into.reason = is_declined.then(|| self.reason());
         into.key = object(json!({"function": self.function, "pass": self.pass, "callee": callee}));
 
