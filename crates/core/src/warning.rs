@@ -71,6 +71,10 @@ impl Warnings {
         place: impl FnOnce() -> Place,
     ) {
         match self.0.iter_mut().find(|warning| warning.kind.id == kind.id) {
+            // Kinds can share an id. The one that lost data is the one to point at.
+            Some(warning) if kind.is_data_loss && !warning.kind.is_data_loss => {
+                *warning = Warning { kind, count: warning.count + count, first: place() }
+            }
             Some(warning) => warning.count += count,
             None => self.0.push(Warning { kind, count, first: place() }),
         }

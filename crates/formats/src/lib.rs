@@ -31,6 +31,7 @@ mod trace_event;
 mod v8;
 mod vize;
 mod vortex;
+mod warnings;
 mod whole;
 mod zstd;
 

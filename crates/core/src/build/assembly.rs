@@ -22,7 +22,7 @@ impl TraceBuilder {
             extent = Window { start: Time::default(), end: Time::default() };
         }
         drop(self.keys);
-        let mut pairing = Pairing::new(&mut labels, &mut warnings, extent.end);
+        let mut pairing = Pairing::new(&mut labels, &mut warnings, extent.end, self.lacks_ending);
         let mut members = families::pair(self.async_edges, drafts.len(), &mut pairing);
         let frames = drafts
             .iter()

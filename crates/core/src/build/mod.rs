@@ -55,6 +55,7 @@ pub struct TraceBuilder {
     /// Inside out until the first event.
     extent: Window,
     clock: Option<i64>,
+    lacks_ending: bool,
     resolution: Option<Resolution>,
     repeats: Tally,
     sample_types: Vec<String>,
@@ -125,6 +126,7 @@ impl TraceBuilder {
             unit,
             extent: Window { start: Time::MAX, end: Time::MIN },
             clock: None,
+            lacks_ending: false,
             resolution: None,
             repeats: Tally::default(),
             sample_types: Vec::new(),
@@ -149,6 +151,12 @@ impl TraceBuilder {
     /// Where the zero of the file's times is on the wall clock, for aligning it with other files.
     pub fn set_clock(&mut self, zero: i64) {
         self.clock = Some(zero);
+    }
+
+    /// For a file that stops without its ending, in a format that allows it. If frames are still
+    /// open there, the file was cut short.
+    pub fn set_lacks_ending(&mut self) {
+        self.lacks_ending = true;
     }
 
     /// What the producer was asked to record.

@@ -10,13 +10,20 @@ use crate::store::{Blocks, EventId, Keyed};
 use crate::time::Time;
 use crate::warning::{WarningKind, Warnings};
 
-static UNFINISHED: WarningKind = WarningKind {
+const UNFINISHED: WarningKind = WarningKind {
     id: "unfinished",
     is_data_loss: false,
     one: "frame never ended",
     many: "frames never ended",
     explanation: "A frame that begins and never ends runs to the end of the trace and is marked \
         unfinished, so its duration is a guess. This is usual when recording stops during work.",
+};
+
+static UNFINISHED_IN_OPEN_FILE: WarningKind = WarningKind {
+    is_data_loss: true,
+    explanation: "A frame that begins and never ends runs to the end of the trace and is marked \
+        unfinished. The file has no end either, so check that its writer finished.",
+    ..UNFINISHED
 };
 
 static UNMATCHED_END: WarningKind = WarningKind {
@@ -87,6 +94,7 @@ pub(super) struct Pairing<'a> {
     labels: &'a mut Labels,
     warnings: &'a mut Warnings,
     trace_end: Time,
+    unfinished: &'static WarningKind,
     empty_name: Option<NameId>,
     /// Outermost first. A frame that ended out of turn stays until those inside it have ended.
     stack: Vec<Open>,
@@ -102,9 +110,23 @@ struct Open {
 }
 
 impl<'a> Pairing<'a> {
-    pub(super) fn new(labels: &'a mut Labels, warnings: &'a mut Warnings, trace_end: Time) -> Self {
+    pub(super) fn new(
+        labels: &'a mut Labels,
+        warnings: &'a mut Warnings,
+        trace_end: Time,
+        lacks_ending: bool,
+    ) -> Self {
+        let unfinished = if lacks_ending { &UNFINISHED_IN_OPEN_FILE } else { &UNFINISHED };
         let (empty_name, innermost) = (labels.find_name(""), vec![None; labels.name_count()]);
-        Pairing { labels, warnings, trace_end, empty_name, stack: Vec::new(), innermost }
+        Pairing {
+            labels,
+            warnings,
+            trace_end,
+            unfinished,
+            empty_name,
+            stack: Vec::new(),
+            innermost,
+        }
     }
 
     /// One span for each begin, in the order of the begins.
@@ -136,7 +158,7 @@ impl<'a> Pairing<'a> {
                 self.innermost[open.name.index()] = None;
                 let frame = &mut spans[open.span].frame;
                 frame.label = self.labels.amend(frame.label, None, Flags::UNFINISHED);
-                self.warn(&UNFINISHED, frame.event, frame.label);
+                self.warn(self.unfinished, frame.event, frame.label);
             }
         }
         spans

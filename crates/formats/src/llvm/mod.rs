@@ -22,6 +22,7 @@ use crate::format::{FirstView, Format, Matching};
 use crate::remarks::{Entry, Remarks};
 use crate::symbols::demangled;
 use crate::text::{LineFormat, Lines, dedent, has_early_line, indent};
+use crate::warnings::OTHER_OUTPUT;
 
 pub(crate) static FORMAT: Format = Format {
     id: "llvm",
@@ -54,14 +55,6 @@ static CUT_SHORT: WarningKind = WarningKind {
     many: "remarks have no end",
     explanation: "LLVM ends every remark with `...`, so this one may lack some of its arguments, \
         and others may be missing after it. Check that the compiler finished.",
-};
-
-static UNKNOWN_LINE: WarningKind = WarningKind {
-    id: "unknown-line",
-    is_data_loss: true,
-    one: "line was not understood",
-    many: "lines were not understood",
-    explanation: "Text outside any remark is left out. It may be other output in the same file.",
 };
 
 #[derive(Default)]
@@ -97,6 +90,8 @@ impl LineFormat for Llvm {
                 let (indent, text) = (indent(text), format!("{start}\n"));
                 self.document = Some(Document { line: number, indent, text });
             }
+            // The start of this remark is missing.
+            ("...", None) => out.warn(&DAMAGED, || Place::Line(number)),
             ("...", _) if is_marker => self.end_document(out),
             (_, Some(document)) if document.text.len() > MAX_RECORD_MIB << 20 => {
                 return Err(ReadError::RecordTooLarge { line: document.line });
@@ -107,7 +102,7 @@ impl LineFormat for Llvm {
             (other, None) => {
                 let cause = || format!("expected `--- !`, found {:?}", excerpt(other.as_bytes()));
                 self.first_fault.get_or_insert_with(|| (number, cause()));
-                out.warn(&UNKNOWN_LINE, || Place::Line(number));
+                out.warn(&OTHER_OUTPUT, || Place::Line(number));
             }
         }
         Ok(())

@@ -136,6 +136,8 @@ impl Reader for Document {
         }
         if !is_whole {
             self.builder().warn(&CUT_SHORT, || end);
+        } else if matches!(self.state, State::Events(_)) {
+            self.builder().set_lacks_ending();
         }
         self.events.finish()
     }

@@ -18,6 +18,7 @@ pub use self::write::write_vortex;
 use crate::error::{ReadError, excerpt};
 use crate::format::{FirstView, Format, Matching};
 use crate::text::{LineFormat, Lines, has_early_line, plain_spaces};
+use crate::warnings::OTHER_OUTPUT;
 
 pub(crate) static FORMAT: Format = Format {
     id: "vortex",
@@ -65,7 +66,11 @@ impl LineFormat for Vortex {
         } else if text == "---" && self.tree.is_empty() {
             self.in_header = !self.in_header;
         } else if !(text.is_empty() || self.in_header || is_snapshot_quote(&text)) {
-            out.warn(&UNKNOWN_LINE, || Place::Line(number));
+            let is_of_trace = self.tree.is_inside_frame()
+                || ["optimize", "execute"].iter().any(|it| text.starts_with(it));
+            out.warn(if is_of_trace { &UNKNOWN_LINE } else { &OTHER_OUTPUT }, || {
+                Place::Line(number)
+            });
             self.first_unknown.get_or_insert_with(|| (number, excerpt(text.as_bytes())));
         }
         Ok(())

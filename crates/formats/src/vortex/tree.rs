@@ -15,7 +15,7 @@ use super::{naming, note};
 
 static UNFINISHED: WarningKind = WarningKind {
     id: "unfinished",
-    is_data_loss: false,
+    is_data_loss: true,
     one: "frame never ended",
     many: "frames never ended",
     explanation: "The trace was cut, or an error was swallowed and Vortex printed no closing line. \
@@ -73,6 +73,11 @@ enum Scope {
 impl Tree {
     pub(super) fn is_empty(&self) -> bool {
         self.nodes.is_empty()
+    }
+
+    /// Whether the last frame that began still needs its closing line.
+    pub(super) fn is_inside_frame(&self) -> bool {
+        !self.optimizes.is_empty() || !self.untils.is_empty()
     }
 
     /// In bytes: each node in a list that doubles, and the frame that it becomes.
