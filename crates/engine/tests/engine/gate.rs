@@ -61,3 +61,35 @@ fn a_loop_that_is_only_interleaved_is_no_longer_vectorized() {
     assert_eq!(changes(remarks(&[VECTORIZED]), interleaved()), "regressed lost");
     assert_eq!(changes(interleaved(), remarks(&[VECTORIZED])), "improved");
 }
+
+#[test]
+fn each_program_in_a_libjay_file_is_compared() {
+    let [before, after] = ["jay/two-programs.before.txt", "jay/two-programs.after.txt"];
+    let roots = frames_with(&fixture(before), |query| query.only = vec!["program".into()]);
+    assert_eq!(columns(&roots, &["path", "line"]), "program 1, program[1] 29");
+    assert_eq!(warnings(&fixture(before)), "");
+    assert_eq!(changes(fixture(before), fixture(after)), "regressed lost");
+}
+
+#[test]
+fn a_label_called_source_starts_no_program() {
+    let text = "source:\n  ∇f\n  source:\n  ∇\n\nsentence 1  |  ∇f\nsource:\n∇\n  verb definition f = ∇f\n";
+    assert_eq!(
+        columns(&frames(&open(text)), &["name"]),
+        "program, sentence 1, verb definition f = ∇f"
+    );
+}
+
+#[test]
+fn a_libjay_file_that_is_cut_at_any_line_says_so() {
+    for name in ["jay/pair-overflow.before.txt", "jay/structure-only.txt", "jay/awkward-text.txt"] {
+        let text = fixture_text(name);
+        let lines: Vec<&str> = text.trim_end().lines().collect();
+        // An empty program is its first line alone, and a comment adds nothing to that.
+        for kept in 4..lines.len() {
+            let found = warnings(&open(lines[..kept].join("\n")));
+            assert!(found.contains("cut-short"), "{name} after {kept} lines: {found}");
+        }
+        assert_eq!(warnings(&open(&text)), "", "{name}");
+    }
+}

@@ -1,10 +1,12 @@
 //! The text of libjay's `explain`, for J and APL. It holds no times, so the axis counts steps.
 //!
-//! `sections` cuts it up, `line` reads one line of a tree, and `tree` makes the frames.
+//! A file may hold several programs. `sections` cuts one up, `line` reads one line of a tree,
+//! `tree` makes the frames, and `truncation` notices a program whose end is missing.
 
 mod line;
 mod sections;
 mod tree;
+mod truncation;
 
 use flamewalk_core::{Place, TraceBuilder, TrackId, WarningKind};
 use serde_json::{Map, Value, json};
@@ -13,6 +15,7 @@ use crate::description::{Aside, Description, object};
 use crate::error::ReadError;
 use crate::format::{FirstView, Format, Matching};
 use crate::text::{LineFormat, Lines, dedent, has_early_line, indent, plain_spaces};
+use crate::warnings::OTHER_OUTPUT;
 
 pub(crate) static FORMAT: Format = Format {
     id: "jay",
@@ -77,7 +80,11 @@ impl LineFormat for Jay {
                 self.lines.push((number, text));
             }
             None if text.trim().is_empty() => {}
-            None => out.warn(&UNKNOWN_LINE, || Place::Line(number)),
+            // The start of a program is missing.
+            None if text.contains("fused kernel (") => {
+                out.warn(&UNKNOWN_LINE, || Place::Line(number))
+            }
+            None => out.warn(&OTHER_OUTPUT, || Place::Line(number)),
         }
         Ok(())
     }
@@ -92,8 +99,15 @@ impl LineFormat for Jay {
                 advice: "A program that does not parse gives no such text",
             });
         }
-        let text = sections::cut(&self.lines, out);
-        tree::build(&text, track, out);
+        let mut tree = tree::Tree::default();
+        for lines in sections::programs(&self.lines) {
+            let program = sections::cut(lines, out);
+            if truncation::is_cut_short(&program) {
+                out.warn(&sections::CUT_SHORT, || Place::Line(lines[lines.len() - 1].0));
+            }
+            tree.add_program(&program, out);
+        }
+        tree.finish(track, out);
         Ok(())
     }
 

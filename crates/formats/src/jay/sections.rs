@@ -1,18 +1,19 @@
-//! Cuts the text into its heading, its sentences and the error that stopped the run.
+//! Cuts the text into programs, and a program into its heading, its sentences and the error that stopped the run.
 
 use std::collections::HashMap;
 
 use flamewalk_core::{Place, TraceBuilder, WarningKind};
 
-use super::{Numbered, UNKNOWN_LINE};
+use super::{FIRST_LINE, Numbered, UNKNOWN_LINE};
 use crate::text::{dedent, indent};
+use crate::warnings::OTHER_OUTPUT;
 
-static CUT_SHORT: WarningKind = WarningKind {
+pub(super) static CUT_SHORT: WarningKind = WarningKind {
     id: "cut-short",
     is_data_loss: true,
-    one: "sentence is missing, or has no steps",
-    many: "sentences are missing, or have no steps",
-    explanation: "libjay numbers its sentences in order and gives each a tree. Part of the text was \
+    one: "sentence is missing, or lacks some of its steps",
+    many: "sentences are missing, or lack some of their steps",
+    explanation: "libjay gives a whole tree for each sentence of the source, in order. Part of the text was \
         probably lost when it was copied.",
 };
 
@@ -39,12 +40,40 @@ pub(super) struct Section<'a> {
     pub(super) tree: Option<&'a [Numbered]>,
 }
 
-/// `lines` start with `source:`.
+/// The lines of each program, from its `source:` on.
+pub(super) fn programs(lines: &[Numbered]) -> Vec<&[Numbered]> {
+    let (mut programs, mut start) = (Vec::new(), 0);
+    // `source:` can also be a label in an APL function, which is printed as it is. The program's
+    // source then has that line too, and it comes once more in a sentence.
+    let (mut labels, mut is_in_source) = (0, true);
+    for (at, (_, text)) in lines.iter().enumerate().skip(1) {
+        is_in_source &= text.is_empty() || indent(text) > 0;
+        if is_in_source {
+            labels += usize::from(text.strip_prefix("  ") == Some(FIRST_LINE));
+        } else if text == FIRST_LINE && labels > 0 {
+            labels -= 1;
+        } else if text == FIRST_LINE {
+            programs.push(&lines[std::mem::replace(&mut start, at)..at]);
+            is_in_source = true;
+        }
+    }
+    programs.push(&lines[start..]);
+    programs
+}
+
+/// Takes the lines of one program.
 pub(super) fn cut<'a>(lines: &'a [Numbered], out: &mut TraceBuilder) -> Explanation<'a> {
     let starts = section_starts(lines, out);
     let last_start = starts.last().map_or(0, |&(at, _)| at);
     let stop = lines.iter().rposition(|(_, text)| text.strip_suffix(':') == Some(STOP));
     let (lines, stop) = lines.split_at(stop.filter(|&at| at > last_start).unwrap_or(lines.len()));
+    // A tree is indented, so what follows the last one is something else, such as a prompt.
+    let last_indented = lines.iter().rposition(|(_, text)| indent(text) > 0);
+    let end = last_indented.filter(|&at| !starts.is_empty() && at > last_start);
+    let (lines, others) = lines.split_at(end.map_or(lines.len(), |at| at + 1));
+    for (line, _) in others.iter().filter(|(_, text)| !text.is_empty()) {
+        out.warn(&OTHER_OUTPUT, || Place::Line(*line));
+    }
 
     let top = &lines[1..starts.first().map_or(lines.len(), |&(at, _)| at)];
     let source_lines =

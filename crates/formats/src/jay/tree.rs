@@ -1,4 +1,4 @@
-//! The frames: the program, its sentences and their steps.
+//! The frames: each program, its sentences and their steps.
 //!
 //! A label becomes the role of the steps under it. A verb's structure and a kernel's fallback are
 //! kept as text on their step, so they add no width.
@@ -36,8 +36,10 @@ struct Node {
 }
 
 #[derive(Default)]
-struct Tree {
+pub(super) struct Tree {
     nodes: Vec<Node>,
+    /// The node of the program that is being added.
+    program: usize,
 }
 
 /// A line that later, deeper lines may belong to.
@@ -46,38 +48,6 @@ struct Open<'a> {
     node: usize,
     /// If the line is a label.
     role: Option<&'a str>,
-}
-
-pub(super) fn build(text: &Explanation, track: TrackId, out: &mut TraceBuilder) {
-    let mut tree = Tree::default();
-    let heading = |name: &str| text.headings.iter().find(|it| it.0 == name).map(|it| it.1);
-    let program = tree.push(None, "program", Kind::Other, text.line);
-    tree.set(program, "source", &*text.source);
-    text.headings.iter().for_each(|&(name, value)| tree.set(program, name, value));
-    let has_run = heading("values").is_none();
-    if !has_run {
-        tree.set(program, "status", "structure only");
-    }
-    let failed = failed_sentence(text);
-    for (at, section) in text.sections.iter().enumerate() {
-        let Some(lines) = section.tree else {
-            tree.rewrite(section, heading("inlined into kernels"));
-            continue;
-        };
-        let sentence = tree.sentence(section, lines, out);
-        if has_run {
-            tree.mark_unfinished(sentence, failed == Some(at));
-        }
-        if failed == Some(at) {
-            tree.set(sentence, "status", "failed");
-            tree.stop(sentence, text.stop, out);
-        }
-    }
-    if failed.is_none() {
-        tree.stop(program, text.stop, out);
-    }
-    let nodes: Vec<_> = tree.nodes.into_iter().map(|node| node.finish(out)).collect();
-    out.outline(track, nodes);
 }
 
 /// It is the first whose root has no result. But a control structure never has one, and a kernel
@@ -111,6 +81,41 @@ fn failed_sentence(text: &Explanation) -> Option<usize> {
 }
 
 impl Tree {
+    pub(super) fn add_program(&mut self, text: &Explanation, out: &mut TraceBuilder) {
+        let heading = |name: &str| text.headings.iter().find(|it| it.0 == name).map(|it| it.1);
+        let program = self.push(None, "program", Kind::Other, text.line);
+        self.program = program;
+        self.set(program, "source", &*text.source);
+        text.headings.iter().for_each(|&(name, value)| self.set(program, name, value));
+        let has_run = heading("values").is_none();
+        if !has_run {
+            self.set(program, "status", "structure only");
+        }
+        let failed = failed_sentence(text);
+        for (at, section) in text.sections.iter().enumerate() {
+            let Some(lines) = section.tree else {
+                self.rewrite(section, heading("inlined into kernels"));
+                continue;
+            };
+            let sentence = self.sentence(section, lines, out);
+            if has_run {
+                self.mark_unfinished(sentence, failed == Some(at));
+            }
+            if failed == Some(at) {
+                self.set(sentence, "status", "failed");
+                self.stop(sentence, text.stop, out);
+            }
+        }
+        if failed.is_none() {
+            self.stop(program, text.stop, out);
+        }
+    }
+
+    pub(super) fn finish(self, track: TrackId, out: &mut TraceBuilder) {
+        let nodes: Vec<_> = self.nodes.into_iter().map(|node| node.finish(out)).collect();
+        out.outline(track, nodes);
+    }
+
     fn push(&mut self, parent: Option<usize>, name: &str, kind: Kind, line: u64) -> usize {
         self.nodes.push(Node {
             parent: parent.map(|parent| parent as u32),
@@ -143,7 +148,7 @@ impl Tree {
 
     fn rewrite(&mut self, section: &Section, inlined: Option<&str>) {
         const NAME: &str = "fusion pass";
-        let node = self.push(Some(0), NAME, Kind::Optimize, section.line);
+        let node = self.push(Some(self.program), NAME, Kind::Optimize, section.line);
         self.decide(node, ("", NAME), Outcome::Applied, None);
         inlined.into_iter().for_each(|names| self.set(node, "text", format!("inlined {names}")));
         self.set(node, REWRITTEN, &*section.text);
@@ -164,7 +169,7 @@ impl Tree {
         out: &mut TraceBuilder,
     ) -> usize {
         let name = format!("sentence {}", section.number);
-        let sentence = self.push(Some(0), &name, Kind::Other, section.line);
+        let sentence = self.push(Some(self.program), &name, Kind::Other, section.line);
         self.set(sentence, "text", &*section.text);
         let mut open = vec![Open { indent: 0, node: sentence, role: None }];
         while let [(line, text), rest @ ..] = lines {
