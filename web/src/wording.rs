@@ -168,7 +168,7 @@ pub(crate) fn announcement(Details { glance, ancestors, .. }: &Details, unit: Un
         ancestors.last().map(|parent| {
             format!(
                 "{} {}",
-                if glance.is_towards_callers() { "calls" } else { "under" },
+                if glance.is_towards_callers { "calls" } else { "under" },
                 shown_name(&parent.name)
             )
         }),
@@ -183,7 +183,7 @@ pub(crate) fn moved(sides: [i64; 2], unit: Unit) -> String {
 
 /// Where all frames are of one origin, saying so of each is only noise.
 pub(crate) fn marks_origin(origin: Origin, Opened { summary, .. }: &Opened) -> bool {
-    origin == Origin::Async || origin == Origin::Sampled && summary.frames.sync > 0
+    origin != Origin::Sync && (origin != Origin::Sampled || summary.frames.sync > 0)
 }
 
 pub(crate) fn measure(measure: Measure) -> &'static str {

@@ -63,6 +63,11 @@ impl Flags {
 
     /// A root that only some runs have around the same work. It is passed over when they are paired.
     pub const WRAPPER: Flags = Flags(1 << 10);
+    /// It only marks out time, as a profiler's own span does. It has no self time, takes none from
+    /// its parent, and stays out of merged graphs and rankings.
+    pub const NOT_WORK: Flags = Flags(1 << 11);
+    /// A copy of a range from another track. See [`Origin::Annotation`](crate::Origin::Annotation).
+    pub const ANNOTATION: Flags = Flags(1 << 12);
 
     pub fn contains(self, flags: Flags) -> bool {
         self.0 & flags.0 == flags.0
@@ -139,6 +144,8 @@ pub struct Labels {
     /// By name. Most names only ever have this one label, which then costs no second lookup.
     first_of_name: Vec<LabelId>,
     others: HashMap<Label, LabelId>,
+    /// Each flag that some label has.
+    flags_in_use: Flags,
 }
 
 /// [`Labels`] without the tables for looking them up.
@@ -174,6 +181,23 @@ impl Labels {
     #[inline]
     pub fn traits(&self, label: LabelId) -> Traits {
         self.labels[label.index()].traits
+    }
+
+    /// See [`Flags::NOT_WORK`].
+    #[inline]
+    pub fn is_work(&self, label: LabelId) -> bool {
+        !self.has(label, Flags::NOT_WORK)
+    }
+
+    /// It costs no lookup in a trace where no label has the flag.
+    #[inline]
+    pub(crate) fn has(&self, label: LabelId, flag: Flags) -> bool {
+        self.any_has(flag) && self.traits(label).flags.contains(flag)
+    }
+
+    #[inline]
+    pub(crate) fn any_has(&self, flag: Flags) -> bool {
+        self.flags_in_use.contains(flag)
     }
 
     pub fn find_name(&self, name: &str) -> Option<NameId> {
@@ -247,6 +271,7 @@ impl Labels {
         };
         if id == fresh {
             self.labels.push(label);
+            self.flags_in_use |= label.traits.flags;
         }
         id
     }

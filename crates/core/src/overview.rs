@@ -32,8 +32,9 @@ pub fn overview(view: &View, side: usize, columns: usize) -> Vec<Activity> {
         .filter(|&(index, track)| track.role == role && trace.side(index) == side)
     {
         let forest = view.frames(index);
-        forest.frames().for_each(|frame| open.add(frame, 1.0));
-        for id in forest.ids().take_while(|_| has_kinds) {
+        let is_work = |frame: &Frame| trace.labels().is_work(frame.label);
+        forest.frames().filter(|frame| is_work(frame)).for_each(|frame| open.add(frame, 1.0));
+        for id in forest.ids().take_while(|_| has_kinds).filter(|&id| is_work(&forest[id])) {
             let coverage = &mut innermost[kind_of(&forest[id]) as usize];
             coverage.add(&forest[id], 1.0);
             forest.children(id).for_each(|child| coverage.add(&forest[child], -1.0));

@@ -77,6 +77,8 @@ impl<'a> Sieve<'a> {
                 Reshaping::FocusOnStack(stack) => match stack.get(noted.len()) {
                     None => (Fate::Stays, false),
                     Some(&next) if next == name => (stays_if(noted.len() + 1 == stack.len()), true),
+                    // The stacks of a merged graph leave such frames out.
+                    Some(_) if !self.labels.is_work(label) => (Fate::Goes, false),
                     Some(_) => (Fate::GoesWithSubtree, false),
                 },
             };

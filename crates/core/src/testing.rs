@@ -124,6 +124,7 @@ pub(crate) struct NaiveCall {
     pub(crate) spot: Spot,
     /// From its root to itself.
     pub(crate) stack: Vec<NameId>,
+    pub(crate) is_work: bool,
     pub(crate) duration: i64,
     pub(crate) self_time: Option<i64>,
 }
@@ -166,6 +167,7 @@ pub(crate) fn naive_calls(portion: &Portion) -> Vec<NaiveCall> {
             calls.push(NaiveCall {
                 spot: Spot { track, layer: Layer::Frames, frame },
                 stack,
+                is_work: portion.labels().is_work(forest[frame].label),
                 duration: ticks.count() as i64,
                 self_time: source.has_self_time().then(|| own.count() as i64),
             });

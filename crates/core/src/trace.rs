@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::census::Tally;
 use crate::forest::{Forest, Frame, FrameId};
 use crate::join::Alignment;
-use crate::label::Labels;
+use crate::label::{Flags, Labels};
 use crate::series::Series;
 use crate::store::{EventId, NoteReader, Notes};
 use crate::time::{Unit, Window};
@@ -174,10 +174,23 @@ pub enum Origin {
     Sync,
     Async,
     Sampled,
+    /// Copies of a thread's ranges that a profiler draws over the work that they launched.
+    Annotation,
 }
 
 impl Origin {
-    pub(crate) const COUNT: usize = 3;
+    pub(crate) const COUNT: usize = 4;
+
+    /// That of the tracks which hold such frames.
+    pub fn of_track(self) -> Origin {
+        if self == Origin::Annotation { Origin::Sync } else { self }
+    }
+
+    /// Takes the origin of a track, and gives that of a frame on it.
+    #[inline]
+    pub fn of_frame(self, labels: &Labels, label: LabelId) -> Origin {
+        if labels.has(label, Flags::ANNOTATION) { Origin::Annotation } else { self }
+    }
 }
 
 impl Track {

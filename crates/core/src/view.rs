@@ -12,8 +12,8 @@ use crate::label::{Flags, Kind, Labels, Outcome, Traits};
 use crate::reshaping::{Reshaping, Sieve};
 use crate::store::Blocks;
 use crate::time::{Time, Unit, Window};
-use crate::trace::{Layer, Spot, Trace};
-use crate::walk::{Narrowing, Visit, Walk};
+use crate::trace::{Layer, Origin, Spot, Trace};
+use crate::walk::{NameFilter, Narrowing, Visit, Walk};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Resolution {
@@ -144,6 +144,22 @@ impl View {
             Some(sifted) => &sifted.forest,
             None => self.trace.tracks[track as usize].layer(layer),
         }
+    }
+
+    pub fn origin(&self, spot: Spot) -> Origin {
+        self.trace.tracks[spot.track as usize]
+            .origin()
+            .of_frame(&self.trace.labels, self[spot].label)
+    }
+
+    /// The frame's duration, less that of the work that `names` leaves as its children. It is
+    /// `None` for an instant, on an overflow track, and for a frame that is no work.
+    pub fn self_time(&self, spot: Spot, names: &NameFilter) -> Option<i64> {
+        let labels = &self.trace.labels;
+        let has_any = spot.layer == Layer::Frames
+            && self.trace.tracks[spot.track as usize].has_self_time()
+            && labels.is_work(self[spot].label);
+        has_any.then(|| names.self_time(self.frames(spot.track), labels, spot.frame))
     }
 
     /// Where a spot of this view is in the trace.

@@ -34,12 +34,13 @@ impl NameFilter {
         !self.hidden.contains(&name) && self.only.as_ref().is_none_or(|only| only.contains(&name))
     }
 
-    /// The frame's duration, less that of the frames that this filter leaves as its children.
-    pub fn self_time(&self, forest: &Forest, labels: &Labels, frame: FrameId) -> i64 {
+    /// The frame's duration, less that of the work that this filter leaves as its children.
+    pub(crate) fn self_time(&self, forest: &Forest, labels: &Labels, frame: FrameId) -> i64 {
         let mut total = forest.self_time(frame);
         let mut pending = vec![forest.children(frame)];
         while let Some(children) = pending.last_mut() {
-            match children.find(|&child| !self.shows(labels, forest[child].label)) {
+            let counts = |label| self.shows(labels, label) && labels.is_work(label);
+            match children.find(|&child| !counts(forest[child].label)) {
                 Some(hidden) => {
                     total += forest.self_time(hidden);
                     pending.push(forest.children(hidden));

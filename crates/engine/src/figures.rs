@@ -68,11 +68,16 @@ pub(crate) fn total(portion: &Portion, total: &core::Total) -> Total {
 
 pub(crate) async fn find_calls(portion: &Portion, function: &Function) -> Matches {
     let (labels, origin) = (portion.labels(), vocabulary::core_origin(function.origin));
-    let tracks =
-        portion.tracks().filter(|(_, track)| track.origin() == origin).map(|(index, _)| index);
+    let tracks = portion
+        .tracks()
+        .filter(|(_, track)| track.origin() == origin.of_track())
+        .map(|(index, _)| index);
     let (own, name) =
         (Portion { tracks: tracks.collect(), ..portion.clone() }, labels.find_name(&function.name));
-    Matches::of(&own, &[Layer::Frames], |frame| Some(labels.name_id(frame.label())) == name).await
+    let is_call = |label| {
+        Some(labels.name_id(label)) == name && origin.of_track().of_frame(labels, label) == origin
+    };
+    Matches::of(&own, &[Layer::Frames], |frame| is_call(frame.label())).await
 }
 
 pub(crate) async fn describe_calls(portion: &Portion, calls: &Matches) -> Option<Calls> {

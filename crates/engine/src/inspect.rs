@@ -1,6 +1,6 @@
 //! Everything about one frame.
 
-use flamewalk_core::{Addresses, Flags, Frame, Layer, Spot};
+use flamewalk_core::{Addresses, Flags, Frame, Layer, NameFilter, Spot};
 use flamewalk_formats::Description;
 use flamewalk_protocol::{Ancestor, Details, FlowEnd, FrameLine, Function, Glance};
 
@@ -12,15 +12,13 @@ const MAX_FLOWS: usize = 100;
 
 impl Engine {
     pub(crate) fn function(&self, spot: Spot) -> Function {
-        let origin = vocabulary::origin(self.trace().tracks()[spot.track as usize].origin());
-        Function { name: self.name(spot), origin }
+        Function { name: self.name(spot), origin: vocabulary::origin(self.view.origin(spot)) }
     }
 
     /// With the rest of what was parsed for it.
     pub(crate) fn glance(&self, spot: Spot) -> (Glance, Description) {
         let (trace, frame) = (self.trace(), &self.view[spot]);
-        let (track, traits) =
-            (&trace.tracks()[spot.track as usize], trace.labels().traits(frame.label()));
+        let traits = trace.labels().traits(frame.label());
         let mut description = self.describer().frame(frame);
         let is_frame = spot.layer == Layer::Frames;
         let glance = Glance {
@@ -34,8 +32,8 @@ impl Engine {
             output: description.output.take(),
             start: self.offset(spot),
             duration: is_frame.then(|| frame.duration()),
-            self_time: (is_frame && track.has_self_time())
-                .then(|| self.view.frames(spot.track).self_time(spot.frame)),
+            self_time: self.view.self_time(spot, &NameFilter::default()),
+            is_towards_callers: false,
             unfinished: traits.flags.contains(Flags::UNFINISHED),
             movement: None,
         };

@@ -38,7 +38,7 @@ pub struct Listed<'a, 'b> {
     pub depth: u32,
     pub offset: i64,
     pub duration: i64,
-    /// `None` on an overflow lane.
+    /// `None` on an overflow lane, and for a frame that is no work.
     pub self_time: Option<i64>,
     pub outcome: Option<Outcome>,
     pub unfinished: bool,
@@ -122,21 +122,20 @@ impl Engine {
                 (view.frames(index), Addresses::new(&track.frames, labels));
             for (id, depth) in Walk::new(forest, labels, &narrowing).entered() {
                 let (frame, traits) = (forest[id], labels.traits(forest[id].label()));
+                let spot = Spot { track: index, layer: Layer::Frames, frame: id };
                 each(Listed {
                     group_name: &trace.groups()[track.group].name,
                     name: labels.name(frame.label()),
                     depth,
                     offset: frame.window().start - origin,
                     duration: frame.duration(),
-                    self_time: track
-                        .has_self_time()
-                        .then(|| narrowing.names.self_time(forest, labels, id)),
+                    self_time: view.self_time(spot, &narrowing.names),
                     outcome: traits.outcome.map(vocabulary::outcome),
                     unfinished: traits.flags.contains(Flags::UNFINISHED),
                     engine: self,
                     track,
                     view: &view,
-                    spot: Spot { track: index, layer: Layer::Frames, frame: id },
+                    spot,
                     addresses: &mut addresses,
                     describer: &mut describer,
                 })?;

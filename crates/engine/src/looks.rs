@@ -12,6 +12,7 @@ pub(crate) fn of(labels: &Labels) -> Vec<Look> {
 pub(crate) fn look(name: &str, traits: Traits) -> Look {
     let (kind, outcome) = (vocabulary::kind(traits.kind), traits.outcome.map(vocabulary::outcome));
     Look::new(kind, outcome, hue(name), traits.flags.contains(Flags::UNFINISHED))
+        .with_work(!traits.flags.contains(Flags::NOT_WORK))
 }
 
 /// FNV-1a, spelled out because a colour must stay the same from one release to the next.

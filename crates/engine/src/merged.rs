@@ -21,7 +21,12 @@ pub(crate) struct Merged {
 
 impl Merged {
     pub(crate) fn new(graph: Graph, origin: core::Origin) -> Merged {
-        Merged { graph, origin: vocabulary::origin(origin), selected: None, is_differential: false }
+        Merged {
+            graph,
+            origin: vocabulary::origin(origin.of_track()),
+            selected: None,
+            is_differential: false,
+        }
     }
 
     pub(crate) fn differential(graph: Graph, origin: core::Origin) -> Merged {
@@ -82,9 +87,11 @@ impl Merged {
         let id = self.resolve(spot)?;
         let movement = self.is_differential.then(|| crate::compare::movement(self.graph.sides(id)));
         let (self_time, node) = (self.graph.self_time(id), &self.graph[id]);
+        let is_annotation = node.traits.flags.contains(Flags::ANNOTATION);
+        let origin = if is_annotation { Origin::Annotation } else { self.origin };
         Some(Glance {
             spot: self.spot(id),
-            function: Function { name: labels.text(node.name).to_owned(), origin: self.origin },
+            function: Function { name: labels.text(node.name).to_owned(), origin },
             count: Some(node.count.into()),
             kind: vocabulary::kind(node.traits.kind),
             outcome: node.traits.outcome.map(vocabulary::outcome),
@@ -93,7 +100,8 @@ impl Merged {
             output: None,
             start: node.start,
             duration: Some(node.width),
-            self_time,
+            self_time: self_time.filter(|_| !node.traits.flags.contains(Flags::NOT_WORK)),
+            is_towards_callers: self_time.is_none(),
             movement,
             unfinished: node.traits.flags.contains(Flags::UNFINISHED),
         })

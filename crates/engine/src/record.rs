@@ -66,7 +66,7 @@ impl<'a> Record<'a> {
         Record {
             file: Some(&*source.name).filter(|name| !name.is_empty()),
             track: &track.id,
-            origin: vocabulary::origin(track.origin()),
+            origin: vocabulary::origin(view.origin(spot)),
             name: labels.name(frame.label()),
             path: address.path.to_owned(),
             scope: address.scope.to_owned(),

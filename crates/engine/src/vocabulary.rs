@@ -40,6 +40,7 @@ pub(crate) fn origin(origin: core::Origin) -> Origin {
         core::Origin::Sync => Origin::Sync,
         core::Origin::Async => Origin::Async,
         core::Origin::Sampled => Origin::Sampled,
+        core::Origin::Annotation => Origin::Annotation,
     }
 }
 
@@ -48,6 +49,7 @@ pub(crate) fn core_origin(origin: Origin) -> core::Origin {
         Origin::Sync => core::Origin::Sync,
         Origin::Async => core::Origin::Async,
         Origin::Sampled => core::Origin::Sampled,
+        Origin::Annotation => core::Origin::Annotation,
     }
 }
 

@@ -58,12 +58,15 @@ pub enum Origin {
     Sync,
     Async,
     Sampled,
+    /// A copy of a CPU range, which a profiler draws over the GPU work that it launched.
+    Annotation,
 }
 
 impl Origin {
-    pub const ALL: [Origin; 3] = [Origin::Sync, Origin::Async, Origin::Sampled];
+    pub const ALL: [Origin; 4] = [Origin::Sync, Origin::Async, Origin::Sampled, Origin::Annotation];
+
     pub fn word(self) -> &'static str {
-        ["sync", "async", "sampled"][self as usize]
+        ["sync", "async", "sampled", "annotation"][self as usize]
     }
 }
 
@@ -89,19 +92,16 @@ pub struct Glance {
     pub start: i64,
     /// `None` for an instant.
     pub duration: Option<i64>,
-    /// `None` for an instant, on an overflow lane, and in a graph of callers.
+    /// `None` for an instant, on an overflow lane, for a frame that is no work, and in a graph of callers.
     pub self_time: Option<i64>,
+    /// It is a node of a graph in which what is above a node is what it calls.
+    pub is_towards_callers: bool,
     pub unfinished: bool,
     /// For a node of a differential graph.
     pub movement: Option<Movement>,
 }
 
 impl Glance {
-    /// In such a graph, what is above a node is what it calls.
-    pub fn is_towards_callers(&self) -> bool {
-        self.count.is_some() && self.self_time.is_none()
-    }
-
     /// Its duration, clipped to a range if there is one. `None` if it lies outside.
     pub fn length_within(&self, range: Option<(i64, i64)>) -> Option<i64> {
         let ((from, to), end) = (range.unwrap_or((0, i64::MAX)), self.start + self.duration?);

@@ -111,6 +111,7 @@ pub struct Look {
 impl Look {
     const UNFINISHED: u8 = 1;
     const MATCH: u8 = 2;
+    const NOT_WORK: u8 = 4;
 
     pub fn new(kind: Kind, outcome: Option<Outcome>, hue: u8, unfinished: bool) -> Look {
         let outcome = outcome.map_or(0, |outcome| outcome as u8 + 1);
@@ -124,6 +125,15 @@ impl Look {
 
     pub fn matching(self, is_match: bool) -> Look {
         Look { flags: self.flags | if is_match { Look::MATCH } else { 0 }, ..self }
+    }
+
+    pub fn with_work(self, is_work: bool) -> Look {
+        Look { flags: self.flags | if is_work { 0 } else { Look::NOT_WORK }, ..self }
+    }
+
+    /// False for a frame that only marks out time, such as a profiler's own span.
+    pub fn is_work(self) -> bool {
+        self.flags & Look::NOT_WORK == 0
     }
 
     pub fn tinted(self, tint: Tint) -> Look {

@@ -94,7 +94,7 @@ pub struct Total {
     pub count: u64,
     /// Recursion is counted once.
     pub total: i64,
-    /// `None` if all its frames are on overflow tracks.
+    /// `None` if all its frames are on overflow tracks, or are no work.
     pub self_time: Option<i64>,
     pub max: i64,
     /// It includes frames that never ended.

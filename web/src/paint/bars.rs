@@ -122,6 +122,8 @@ impl Painter<'_> {
             0.78
         } else if led_nowhere(bar) && !self.is_tinted(bar) {
             0.5
+        } else if !bar.look.is_work() {
+            0.65
         } else {
             return self.palette.fill(bar.look, self.colouring);
         };

@@ -50,7 +50,8 @@ impl CallTree {
             trail: Vec::new(),
             inside: None,
         };
-        for track in portion.merged_tracks(origin) {
+        let about = about.map(|name| (name, origin));
+        for track in portion.merged_tracks(origin.of_track()) {
             portion.sweep(track, |calls| grower.take(track, calls, about)).await;
         }
         grower.tree
@@ -76,15 +77,15 @@ struct Grower<'a> {
 
 impl Grower<'_> {
     #[inline(never)]
-    fn take(&mut self, track: u32, calls: &[Call], about: Option<NameId>) {
+    fn take(&mut self, track: u32, calls: &[Call], about: Option<(NameId, Origin)>) {
         match about {
-            None => calls.iter().for_each(|call| self.add_self_time(call)),
+            None => calls.iter().filter(|it| it.is_work).for_each(|call| self.add_self_time(call)),
             Some(name) => calls.iter().for_each(|call| self.add_if_outermost(track, call, name)),
         }
     }
 
     fn add_self_time(&mut self, call: &Call) {
-        self.trail.truncate(call.depth as usize);
+        self.trail.truncate(call.work_depth as usize);
         if let Some(&parent) = self.trail.last() {
             let parent = &mut self.tree.stacks[parent as usize];
             parent.weight = parent.weight.saturating_sub(call.duration);
@@ -94,7 +95,7 @@ impl Grower<'_> {
         }
     }
 
-    fn add_if_outermost(&mut self, track: u32, call: &Call, sought: NameId) {
+    fn add_if_outermost(&mut self, track: u32, call: &Call, (sought, origin): (NameId, Origin)) {
         if call.is_left_out {
             return;
         }
@@ -103,7 +104,7 @@ impl Grower<'_> {
             let (name, depth) = (self.labels.name_id(call.label), call.depth as usize);
             self.trail.truncate(depth);
             self.steps.truncate(depth);
-            if name != sought {
+            if name != sought || origin.of_track().of_frame(self.labels, call.label) != origin {
                 return self.steps.push((name, self.labels.traits(call.label)));
             }
             (self.trail.len()..depth).for_each(|above| _ = self.descend(self.steps[above]));
@@ -117,7 +118,7 @@ impl Grower<'_> {
     #[inline(always)]
     fn count(&mut self, call: &Call) {
         let traits = self.labels.traits(call.label);
-        self.tree.levels = self.tree.levels.max(call.depth + 1);
+        self.tree.levels = self.tree.levels.max(self.trail.len() as u32 + 1);
         let stack = self.descend((self.labels.name_id(call.label), traits));
         stack.count += 1;
         stack.traits = stack.traits.merged(traits);

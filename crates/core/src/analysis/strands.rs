@@ -86,14 +86,22 @@ impl Skein {
         range: Range<usize>,
         mut next: impl FnMut(Strand),
     ) -> i64 {
-        let mut left_out = 0;
-        let row = self.portion.view.frames(track).row(number);
-        for index in self.portion.inside(row, range) {
-            if row.frames[index].duration() >= self.portion.min_duration {
-                next(Strand::Frame(track, FrameId::at(number, index)));
-            } else {
-                left_out += self.portion.clip(&row.frames[index]);
+        let (forest, labels) = (self.portion.view.frames(track), self.portion.labels());
+        // The children of a frame that is no work take its place.
+        let (mut left_out, mut siblings, mut pending) = (0, Some((number, range)), Vec::new());
+        while let Some((number, range)) = siblings {
+            let row = forest.row(number);
+            for index in self.portion.inside(row, range) {
+                let (id, frame) = (FrameId::at(number, index), &row.frames[index]);
+                let is_shown = frame.duration() >= self.portion.min_duration;
+                match (labels.is_work(frame.label), is_shown) {
+                    (true, true) => next(Strand::Frame(track, id)),
+                    (true, false) => left_out += self.portion.clip(frame),
+                    (false, true) => pending.push((number + 1, forest.child_range(id))),
+                    (false, false) => {}
+                }
             }
+            siblings = std::iter::from_fn(|| pending.pop()).find(|(_, range)| !range.is_empty());
         }
         left_out
     }

@@ -20,6 +20,9 @@ pub(super) struct Call {
     pub(super) frame: FrameId,
     pub(super) label: LabelId,
     pub(super) depth: u32,
+    /// How many of its ancestors are work.
+    pub(super) work_depth: u32,
+    pub(super) is_work: bool,
     pub(super) duration: i64,
     /// Under the minimum duration. It is to be taken off its parent's self time, and nothing more.
     pub(super) is_left_out: bool,
@@ -77,6 +80,7 @@ struct Level<'a> {
     row: &'a Row,
     /// The siblings still to visit.
     left: Range<usize>,
+    work_depth: u32,
 }
 
 impl Sweep<'_> {
@@ -84,6 +88,7 @@ impl Sweep<'_> {
     #[inline(never)]
     fn fill(&mut self, calls: &mut Vec<Call>) {
         let Sweep { portion, forest, .. } = *self;
+        let labels = portion.labels();
         calls.clear();
         while calls.len() < BATCH {
             let depth = self.levels.len().saturating_sub(1) as u32;
@@ -95,7 +100,8 @@ impl Sweep<'_> {
                 };
                 let row = forest.row(number);
                 self.next_row = number + 1;
-                self.levels.push(Level { number, row, left: portion.inside(row, row.all()) });
+                let left = portion.inside(row, row.all());
+                self.levels.push(Level { number, row, left, work_depth: 0 });
                 continue;
             };
             let Some(index) = level.left.next() else {
@@ -105,7 +111,17 @@ impl Sweep<'_> {
             let (id, frame) = (FrameId::at(level.number, index), &level.row.frames[index]);
             let (duration, is_left_out) =
                 (portion.clip(frame), frame.duration() < portion.min_duration);
-            calls.push(Call { frame: id, label: frame.label, depth, duration, is_left_out });
+            let (label, work_depth) = (frame.label, level.work_depth);
+            let is_work = labels.is_work(label);
+            calls.push(Call {
+                frame: id,
+                label,
+                depth,
+                work_depth,
+                is_work,
+                duration,
+                is_left_out,
+            });
             let children = forest.children_of(id.row, level.row, index);
             if !children.is_empty() && !is_left_out {
                 let row = forest.row(id.row + 1);
@@ -114,7 +130,8 @@ impl Sweep<'_> {
                 } else {
                     children
                 };
-                self.levels.push(Level { number: id.row + 1, row, left });
+                let work_depth = work_depth + u32::from(is_work);
+                self.levels.push(Level { number: id.row + 1, row, left, work_depth });
             }
         }
     }

@@ -19,7 +19,7 @@ pub struct Total {
     pub count: u32,
     /// A frame inside another of its name adds nothing.
     pub total: i64,
-    /// `None` if they are all on overflow tracks.
+    /// `None` if they are all on overflow tracks, or are no work.
     pub self_time: Option<i64>,
     /// Some never ended, so the figures rest on a guess.
     pub unfinished: bool,
@@ -61,7 +61,7 @@ impl Totals {
         &self.totals
     }
 
-    /// The few longest frames with their clipped durations, longest first.
+    /// The few longest frames of work with their clipped durations, longest first.
     pub fn longest(&self) -> &[(i64, Spot)] {
         &self.longest
     }
@@ -104,6 +104,7 @@ impl Totals {
         durations: &mut [i64],
     ) {
         for frame in run.iter().filter(|frame| frame.duration() >= portion.min_duration) {
+            let origin = origin.of_frame(portion.labels(), frame.label);
             let at = &mut next[self.places[key(portion.name(frame.label), origin)] as usize];
             durations[*at] = portion.clip(frame);
             *at += 1;
@@ -118,29 +119,31 @@ impl Totals {
         (index, track): (u32, &Track),
         recursion: &mut Recursion,
     ) {
-        let (origin, has_self_time) = (track.origin(), track.has_self_time());
+        let origin = track.origin();
         for &call in calls {
             let (depth, duration) = (call.depth as usize, call.duration);
-            if let Some(above) = depth.checked_sub(1).filter(|_| has_self_time)
-                && let Some(ticks) = &mut self.totals[recursion.stack[above]].self_time
-            {
-                *ticks = ticks.saturating_sub(duration);
+            let has_self_time = track.has_self_time() && call.is_work;
+            if has_self_time {
+                recursion.callers.truncate(call.work_depth as usize);
+                if let Some(&caller) = recursion.callers.last()
+                    && let Some(ticks) = &mut self.totals[caller].self_time
+                {
+                    *ticks = ticks.saturating_sub(duration);
+                }
             }
             if call.is_left_out {
                 continue;
             }
-            let place = self.count(
-                portion,
-                origin,
-                call,
-                Spot { track: index, layer: Layer::Frames, frame: call.frame },
-            );
+            let spot = Spot { track: index, layer: Layer::Frames, frame: call.frame };
+            let place =
+                self.count(portion, origin.of_frame(portion.labels(), call.label), call, spot);
             let total = &mut self.totals[place];
             if recursion.is_outermost(place, depth) {
                 total.total = total.total.saturating_add(duration);
             }
             if has_self_time {
                 total.self_time = Some(total.self_time.unwrap_or(0).saturating_add(duration));
+                recursion.callers.push(place);
             }
         }
     }
@@ -169,7 +172,8 @@ impl Totals {
         if duration > total.max {
             (total.max, total.slowest) = (duration, spot);
         }
-        if self.longest.get(LONGEST - 1).is_none_or(|&(least, _)| duration > least) {
+        if call.is_work && self.longest.get(LONGEST - 1).is_none_or(|&(least, _)| duration > least)
+        {
             let rank = self.longest.partition_point(|&(other, _)| other >= duration);
             self.longest.insert(rank, (duration, spot));
             self.longest.truncate(LONGEST);
@@ -183,6 +187,8 @@ impl Totals {
 struct Recursion {
     /// The keys of the last frame and its ancestors.
     stack: Vec<usize>,
+    /// Those of them that are work.
+    callers: Vec<usize>,
     /// By key: the depth at which it was last outermost. It still is if the stack has it there.
     outermost_at: Vec<usize>,
 }
@@ -237,7 +243,8 @@ mod tests {
                 );
                 assert!(own().any(|call| (call.spot, call.duration) == (total.slowest, total.max)));
             }
-            let mut longest: Vec<i64> = calls.iter().map(|call| call.duration).collect();
+            let work = calls.iter().filter(|call| call.is_work);
+            let mut longest: Vec<i64> = work.map(|call| call.duration).collect();
             longest.sort_by_key(|&duration| -duration);
             longest.truncate(LONGEST);
             assert!(totals.longest().iter().map(|&(duration, _)| duration).eq(longest));

@@ -3,12 +3,13 @@
 use std::mem::take;
 
 use super::families::{self, Member};
-use super::nesting::{Span, Stack, interleave};
+use super::nesting::{Span, Stack, interleave, may_nest};
 use super::ordering::display_order;
 use super::packing::Packer;
 use super::pairing::Pairing;
 use super::{TraceBuilder, TrackDraft, TrackId, flows};
 use crate::forest::{Forest, Lane};
+use crate::label::Labels;
 use crate::series::Series;
 use crate::store::Runs;
 use crate::time::{Time, Window};
@@ -89,7 +90,7 @@ fn assemble(
         None if draft.role == Role::Async => (families::pack(members), Forest::default()),
         None => {
             let paired = pairing.pair(take(&mut draft.edges).into_sorted());
-            nest(interleave(paired.drain(), take(&mut draft.timed).into_sorted()))
+            nest(interleave(paired.drain(), take(&mut draft.timed).into_sorted()), pairing.labels())
         }
     };
     let mut marks = Lane::default();
@@ -119,12 +120,21 @@ fn assemble(
 }
 
 /// The frames that nest, and those that do not.
-fn nest(spans: impl Iterator<Item = Span>) -> (Forest, Forest) {
+fn nest(mut spans: impl Iterator<Item = Span>, labels: &Labels) -> (Forest, Forest) {
     let (mut stack, mut misfits) = (Stack::default(), Packer::default());
-    for span in spans {
-        stack.close_before(&span);
-        if !stack.try_push(&span) {
-            misfits.nest(&span);
+    let mut place = |span: &Span, may_nest: bool| {
+        stack.close_before(span);
+        if !(may_nest && stack.try_push(span)) {
+            misfits.nest(span);
+        }
+    };
+    while let Some(span) = spans.next() {
+        if labels.is_work(span.frame.label) {
+            place(&span, true);
+        } else {
+            // Few tracks have such frames, so only they pay for looking ahead.
+            let rest: Vec<Span> = [span].into_iter().chain(spans.by_ref()).collect();
+            rest.iter().zip(may_nest(&rest, labels)).for_each(|(span, it)| place(span, it));
         }
     }
     (Forest::from_lanes([stack.lane]), misfits.finish())

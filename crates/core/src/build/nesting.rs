@@ -1,12 +1,12 @@
 //! Spans in time order become a tree, in one pass with a stack.
 
 use std::cmp::Reverse;
-use std::collections::VecDeque;
+use std::collections::{BinaryHeap, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
 use crate::forest::{Frame, Lane};
-use crate::label::LabelId;
+use crate::label::{LabelId, Labels};
 use crate::store::{EventId, Keyed};
 use crate::time::Time;
 
@@ -76,6 +76,23 @@ pub(super) fn interleave(
         stated_ends.push(pair.frame.end);
         empties.pop_front().or_else(|| paired.next())
     })
+}
+
+/// For each span, false if it is no work and ends in the middle of later work. Nesting it would
+/// push that work onto the overflow track, where it has no self time.
+pub(super) fn may_nest(spans: &[Span], labels: &Labels) -> Vec<bool> {
+    let (mut verdicts, mut open) = (vec![true; spans.len()], BinaryHeap::new());
+    for (index, Span { frame, .. }) in spans.iter().enumerate() {
+        if !labels.is_work(frame.label) {
+            open.push(Reverse((frame.end, index)));
+            continue;
+        }
+        while let Some(&Reverse((end, earlier))) = open.peek().filter(|it| it.0.0 < frame.end) {
+            verdicts[earlier] = end <= frame.start;
+            open.pop();
+        }
+    }
+    verdicts
 }
 
 /// A lane, and the frames that are open in it at the point that the pass has reached.

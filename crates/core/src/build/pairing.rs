@@ -129,6 +129,10 @@ impl<'a> Pairing<'a> {
         }
     }
 
+    pub(super) fn labels(&self) -> &Labels {
+        self.labels
+    }
+
     /// One span for each begin, in the order of the begins.
     pub(super) fn pair(&mut self, edges: impl Iterator<Item = Edge>) -> Blocks<Span> {
         let mut spans = Blocks::default();

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use flamewalk_core::{Addresses, Layer, NameId, Spot};
+use flamewalk_core::{Addresses, Layer, NameFilter, NameId, Spot};
 use flamewalk_formats::Describer;
 use flamewalk_protocol::{Change, ChangeLine, Contrast, Counterpart, Measure, Tint};
 
@@ -72,7 +72,7 @@ impl Comparison {
         let lengths =
             |(_, &pair): (_, &[Spot; 2])| (self.name(pair[1]), pair.map(|it| view[it].duration()));
         let stem = view.trace().stem(view[spot].label());
-        let origin = vocabulary::origin(view.trace().tracks()[spot.track as usize].origin());
+        let origin = vocabulary::origin(view.origin(spot));
         let row =
             self.names.iter().find(|row| row.stem == stem && row.change.function.origin == origin);
         Contrast {
@@ -99,13 +99,17 @@ impl Comparison {
         self.portion.labels().name(self.portion.view[spot].label()).to_owned()
     }
 
+    fn self_time(&self, spot: Spot) -> i64 {
+        self.portion.view.self_time(spot, &NameFilter::default()).unwrap_or(0)
+    }
+
     fn counterpart(&self, spot: Spot) -> Counterpart {
         let view = &self.portion.view;
         Counterpart {
             spot: spots::for_page(view, spot),
             start: view[spot].window().start - view.extent().start,
             duration: view[spot].duration(),
-            self_time: view.frames(spot.track).self_time(spot.frame),
+            self_time: self.self_time(spot),
             outcome: self
                 .portion
                 .labels()
@@ -128,7 +132,7 @@ impl Comparison {
             let forest = view.frames(root.track);
             for frame in subtree(root).flatten() {
                 self_times.entry(view.trace().stem(forest[frame].label())).or_default()[side] +=
-                    forest.self_time(frame);
+                    self.self_time(Spot { frame, ..root });
             }
         }
         let moved = self_times.into_iter().filter(|(_, [before, after])| before != after);

@@ -68,10 +68,8 @@ impl Tree for Listing {
     fn trail(&self, spot: Spot) -> Vec<Node> {
         let Comparison { portion, names, decisions, .. } = &*self.comparison;
         let trace = portion.view.trace();
-        let own = (
-            trace.stem(portion.view[spot].label()),
-            vocabulary::origin(trace.tracks()[spot.track as usize].origin()),
-        );
+        let own =
+            (trace.stem(portion.view[spot].label()), vocabulary::origin(portion.view.origin(spot)));
         let place = match self.is_of_names {
             true => names.iter().position(|row| (row.stem, row.change.function.origin) == own),
             false => decisions.changed.get(&spot).copied(),

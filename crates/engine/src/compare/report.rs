@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use flamewalk_core::slices::finish;
-use flamewalk_core::{Addresses, Spot};
+use flamewalk_core::{Addresses, NameFilter, Spot};
 use flamewalk_protocol::{
     Change, ChangeLine, Compared, Measure, Movement, NameChange, Unit, counted, grouped,
     percent_change,
@@ -94,9 +94,7 @@ impl Engine {
         let spots = report.differences.iter().flat_map(|(it, _)| it.spots).flatten();
         self.address(comparison, spots, |spot, address| {
             let forest = view.frames(spot.track);
-            let self_time = self.trace().tracks()[spot.track as usize]
-                .has_self_time()
-                .then(|| forest.self_time(spot.frame));
+            let self_time = view.self_time(spot, &NameFilter::default());
             let standing = Standing { depth: forest.depth(spot.frame), self_time };
             records.insert(
                 spot,

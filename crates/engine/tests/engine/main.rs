@@ -11,6 +11,7 @@ mod firefox;
 mod folded;
 mod gate;
 mod jay;
+mod kineto;
 mod lists;
 mod megengine;
 mod perf_script;

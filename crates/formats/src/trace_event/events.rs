@@ -9,6 +9,7 @@ use flamewalk_core::{
 
 use super::fields::Fields;
 use super::ids::{compose, identifier};
+use super::kineto;
 use super::samples::Samples;
 use super::tracks::{Tracks, trace_instants};
 use super::vocabulary::kind;
@@ -282,8 +283,8 @@ impl Events {
     #[inline]
     fn label(&mut self, fields: &Fields, flags: Flags) -> LabelId {
         let category = fields.category.text();
-        let traits =
-            Traits { kind: kind(&category), outcome: fields.outcome, flags: fields.flags | flags };
+        let flags = fields.flags | flags | kineto::flags(&category, fields.name.raw);
+        let traits = Traits { kind: kind(&category), outcome: fields.outcome, flags };
         let Some(dialect) = self.dialect else {
             return self.builder.label(&fields.name.text(), &category, traits);
         };

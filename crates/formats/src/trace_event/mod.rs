@@ -8,6 +8,7 @@ mod document;
 mod events;
 mod fields;
 mod ids;
+mod kineto;
 mod samples;
 mod slice;
 mod tracks;

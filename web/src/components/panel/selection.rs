@@ -26,6 +26,7 @@ pub(super) fn AboutFrame(viewer: Viewer, details: Details) -> impl IntoView {
         unlisted_flows,
         ..
     } = details;
+    let lacks_self_time = glance.duration.is_some() && glance.self_time.is_none();
     let Glance { function, kind, outcome, unfinished, reason, spot, .. } = glance;
     let track = viewer.timeline().layout.read_untracked().tracks[spot.track as usize].clone();
     let what = if kind == Kind::Other { category } else { kind.word().to_owned() };
@@ -42,9 +43,12 @@ pub(super) fn AboutFrame(viewer: Viewer, details: Details) -> impl IntoView {
         track
             .is_summed
             .then_some("Its width is a sum. Its place from left to right is not a time."),
-        (track.role == Role::Overflow).then_some(
-            "It partly overlaps other frames of its thread, which count this time already.",
-        ),
+        lacks_self_time.then_some(match track.role {
+            Role::Overflow => {
+                "It partly overlaps other frames of its thread, which count this time already."
+            }
+            _ => "It only marks out this time and is no work itself, so it has no self time.",
+        }),
     ];
     view! {
         <Title viewer name=function.name />
@@ -67,7 +71,7 @@ pub(super) fn AboutNode(viewer: Viewer, id: ChartId, details: Details) -> impl I
     let (width, whole) =
         (glance.duration.unwrap_or(0), viewer.chart(id).layout.read_untracked().duration);
     // Towards callers, the figures are those of the name at the top, as reached this way.
-    let is_downward = !glance.is_towards_callers();
+    let is_downward = !glance.is_towards_callers;
     let top = ancestors
         .first()
         .filter(|it| !is_downward && it.depth == 0)
@@ -115,8 +119,12 @@ pub(super) fn AboutFunction(viewer: Viewer, function: Function) -> impl IntoView
             }),
         ];
         let notes = [
-            unfinished.then_some("Some of its frames never ended, and are counted to the end of the trace."),
-            self_time.is_none().then_some("Its frames lie over work that their threads count already, so it has no self time."),
+            unfinished.then_some(
+                "Some of its frames never ended, and are counted to the end of the trace.",
+            ),
+            self_time.is_none().then_some(
+                "Its frames lie over work that is counted elsewhere, so it has no self time.",
+            ),
         ];
         Some(view! {
             <h3>"All its calls"</h3>
@@ -124,9 +132,14 @@ pub(super) fn AboutFunction(viewer: Viewer, function: Function) -> impl IntoView
             {notes.into_iter().flatten().map(|note| view! { <p class="note">{note}</p> }).collect_view()}
         })
     };
+    let byline = match function.origin {
+        Origin::Async => Some("async spans"),
+        Origin::Annotation => Some("copies of a CPU range, drawn over its GPU work"),
+        Origin::Sync | Origin::Sampled => None,
+    };
     view! {
         <Title viewer name=function.name />
-        {(function.origin == Origin::Async).then(|| view! { <p class="byline muted">"async spans"</p> })}
+        {byline.map(|byline| view! { <p class="byline muted">{byline}</p> })}
         {figures}
     }
 }
