@@ -191,6 +191,7 @@ fn draw(spans: &[Span], out: &mut TraceBuilder) {
                 [(&spans[parent], FlowRole::Start), (&spans[root], FlowRole::Finish)]
             {
                 out.flow(FlowPoint {
+                    is_correlation: false,
                     flow: family,
                     time: *start,
                     track: *track,

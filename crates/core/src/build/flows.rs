@@ -24,6 +24,7 @@ static DANGLING: WarningKind = WarningKind {
 pub enum FlowRole {
     Start,
     Step,
+    /// A flow may finish many times, as one launch of a graph starts many kernels.
     Finish,
 }
 
@@ -34,7 +35,7 @@ pub enum Binding {
     Enclosing,
     /// The next frame to start.
     Next,
-    /// The frame that its own event began. Such a flow may finish many times.
+    /// The frame that its own event began.
     Own,
 }
 
@@ -47,13 +48,18 @@ pub struct FlowPoint {
     pub event: EventId,
     pub role: FlowRole,
     pub binding: Binding,
+    /// The flow is a correlation id, which its producer gives to each call whether or not that
+    /// leads anywhere. So it starts only once, and an end alone is no anomaly.
+    pub is_correlation: bool,
 }
 
 impl Keyed for FlowPoint {
     type Key = (u32, Time);
 
     fn key(&self) -> Self::Key {
-        (self.flow, self.time)
+        // The two ends may be timed by clocks that disagree.
+        let is_first = self.is_correlation && self.role == FlowRole::Start;
+        (self.flow, if is_first { Time::MIN } else { self.time })
     }
 }
 
@@ -62,6 +68,7 @@ struct Source {
     point: FlowPoint,
     spot: Spot,
     connected: bool,
+    has_finished: bool,
 }
 
 /// `position` says where a builder's track went in `tracks`.
@@ -72,17 +79,23 @@ pub(super) fn connect(
     warnings: &mut Warnings,
 ) -> Vec<Flow> {
     let mut flows = Vec::new();
-    let mut dangle = |point: FlowPoint| warnings.add_at_event(&DANGLING, point.event.ordinal(), "");
+    let mut dangle = |point: FlowPoint| {
+        if !point.is_correlation {
+            warnings.add_at_event(&DANGLING, point.event.ordinal(), "");
+        }
+    };
     let mut source: Option<Source> = None;
     let (mut points, mut put_off) = (sorted.peekable(), None);
     let binders: Vec<Binder> =
         tracks.iter().map(|track| Binder { track, by_start: OnceCell::new() }).collect();
     while let Some(mut point) = put_off.take().or_else(|| points.next()) {
         // Threads flush in any order, so a finish can be written before a start of the same time.
-        let lacks_start = point.role != FlowRole::Start
-            && source.as_ref().is_none_or(|from| from.point.flow != point.flow);
+        let may_be_early = point.role != FlowRole::Start
+            && source
+                .as_ref()
+                .is_none_or(|from| from.point.flow != point.flow || from.has_finished);
         if let Some(start) = points.next_if(|next| {
-            lacks_start && next.role == FlowRole::Start && next.key() == point.key()
+            may_be_early && next.role == FlowRole::Start && next.key() == point.key()
         }) {
             put_off = Some(std::mem::replace(&mut point, start));
         }
@@ -111,13 +124,14 @@ pub(super) fn connect(
                 leaves_after: after(from.spot, from.point.time),
                 arrives_after: after(spot, point.time),
             });
-            from.connected = true;
+            (from.connected, from.has_finished) = (true, point.role == FlowRole::Finish);
         }
         match point.role {
-            FlowRole::Start | FlowRole::Step => source = Some(Source { point, spot, connected }),
+            FlowRole::Start | FlowRole::Step => {
+                source = Some(Source { point, spot, connected, has_finished: false })
+            }
             FlowRole::Finish if !connected => dangle(point),
-            FlowRole::Finish if point.binding == Binding::Own => {}
-            FlowRole::Finish => source = None,
+            FlowRole::Finish => {}
         }
     }
     if let Some(from) = source.filter(|from| !from.connected) {
@@ -147,7 +161,10 @@ impl Binder<'_> {
                     .starting_from(time)
                     .take(MAX_TIES)
                     .take_while(|&id| forest[id].start == time);
-                starting_now.find(|&id| forest[id].event == point.event).or_else(enclosing)
+                let is_own_instant =
+                    instant.is_some_and(|it| self.track.marks[it].event == point.event);
+                let own = starting_now.find(|&id| forest[id].event == point.event);
+                own.or_else(|| enclosing().filter(|_| !is_own_instant))
             }
         };
         frame.map(|frame| (Layer::Frames, frame)).or(instant.map(|mark| (Layer::Marks, mark)))

@@ -1,7 +1,7 @@
 //! PyTorch's traces: only work counts as work, and every launch keeps its arrows.
 
 use flamewalk_engine::{Engine, FrameQuery};
-use flamewalk_protocol::{Answer, Digest, GraphKind, Portion, Question, Sort};
+use flamewalk_protocol::{Answer, Digest, Goal, GraphKind, Portion, Question, Sort};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -77,4 +77,47 @@ fn a_wait_takes_no_time_from_the_kernels_that_it_overlaps() {
     let mut kernels = frames(&engine);
     kernels.retain(|it| it["category"] == "kernel");
     assert_eq!(columns(&kernels, &["track", "self"]), "0:0 20000, 0:0 20000");
+}
+
+#[test]
+fn a_graph_launch_has_an_arrow_to_each_kernel() {
+    let mut engine = fixture("kineto/graph-launch.json");
+    assert_eq!(effects(&mut engine, "100:100", "cudaGraphLaunch"), ["gemm", "relu", "softmax"]);
+    assert_eq!(warnings(&engine), "");
+}
+
+#[test]
+fn a_call_that_launches_nothing_and_a_skewed_clock_are_no_anomalies() {
+    let trace = |category: &str| {
+        let flow = |ph, id, tid, ts| json!({"ph": ph, "cat": category, "id": id, "tid": tid, "ts": ts, "bp": "e"});
+        let frame =
+            |name, tid, ts| json!({"ph": "X", "name": name, "tid": tid, "ts": ts, "dur": 5});
+        let events = [
+            frame("launch", 1, 10),
+            flow("s", 1, 1, 10),
+            frame("kernel", 2, 9),
+            flow("f", 1, 2, 9),
+            frame("query", 1, 20),
+            flow("f", 2, 1, 20),
+        ];
+        open(json!(events).to_string())
+    };
+    assert_eq!(effects(&mut trace("ac2g"), "0:1", "launch"), ["kernel"]);
+    assert_eq!(["ac2g", "ipc"].map(|it| warnings(&trace(it))), ["", "3 dangling-flow"]);
+}
+
+#[test]
+fn bind_id_attaches_to_async_events() {
+    let mut engine = open(
+        r#"[{"ph":"X","name":"post","ts":0,"dur":10,"bind_id":7,"flow_out":true},
+            {"ph":"b","cat":"a","name":"job","id":1,"ts":20,"bind_id":7,"flow_in":true},
+            {"ph":"n","cat":"a","name":"note","id":1,"ts":20,"bind_id":7,"flow_in":true},
+            {"ph":"e","cat":"a","name":"job","id":1,"ts":30}]"#,
+    );
+    assert_eq!(effects(&mut engine, "0:0", "post"), ["job", "note"]);
+}
+
+fn effects(engine: &mut Engine, track: &str, path: &str) -> Vec<String> {
+    let details = select(engine, Goal::Frame { track: track.into(), path: path.into() }).unwrap();
+    details.flows.into_iter().filter(|end| !end.is_cause).map(|end| end.name).collect()
 }

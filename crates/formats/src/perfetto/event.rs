@@ -130,7 +130,15 @@ impl Drawer {
                 Binding::Enclosing
             };
             let flow = out.key(format!("flow {flow}").as_bytes());
-            out.flow(FlowPoint { flow, time, track, event: id, role, binding });
+            out.flow(FlowPoint {
+                flow,
+                time,
+                track,
+                event: id,
+                role,
+                binding,
+                is_correlation: false,
+            });
         }
     }
 

@@ -189,13 +189,17 @@ impl Events {
         self.own_flow(track, event);
     }
 
-    fn async_edge(&mut self, phase: u8, &Event { fields, time, id }: &Event) {
+    fn async_edge(&mut self, phase: u8, event: &Event) {
+        let &Event { fields, time, id } = event;
         let family = self
             .key(if phase.is_ascii_uppercase() { Keyed::LegacySpan } else { Keyed::Span }, fields);
         let track = self.tracks.async_category(&mut self.builder, fields);
         let label = self.label(fields, Flags::NONE);
         match phase {
-            b'b' | b'S' => self.builder.begin_async(track, family, time, label, id),
+            b'b' | b'S' => {
+                self.builder.begin_async(track, family, time, label, id);
+                self.own_flow(track, event);
+            }
             _ => self.builder.end_async(track, family, time, label, id),
         }
     }
@@ -218,9 +222,7 @@ impl Events {
         } else {
             builder.mark(track, time, label, id);
         }
-        if !is_async {
-            self.own_flow(track, event);
-        }
+        self.own_flow(track, event);
     }
 
     fn counter(&mut self, &Event { fields, time, .. }: &Event, place: impl Fn() -> Place) {
@@ -253,7 +255,16 @@ impl Events {
         };
         let (flow, track) =
             (self.key(Keyed::Flow, fields), self.tracks.thread(&mut self.builder, fields));
-        self.builder.flow(FlowPoint { flow, time, track, event: id, role, binding });
+        let is_correlation = kineto::has_correlation_ids(fields.category.raw);
+        self.builder.flow(FlowPoint {
+            flow,
+            time,
+            track,
+            event: id,
+            role,
+            binding,
+            is_correlation,
+        });
     }
 
     /// The second form of flow: `bind_id` on the frame itself.
@@ -267,7 +278,16 @@ impl Events {
         };
         compose(&mut self.key, b"", "/bound", &[&fields.bind_id.text()]);
         let flow = self.builder.key(&self.key);
-        self.builder.flow(FlowPoint { flow, time, track, event: id, role, binding: Binding::Own });
+        let (binding, is_correlation) = (Binding::Own, false);
+        self.builder.flow(FlowPoint {
+            flow,
+            time,
+            track,
+            event: id,
+            role,
+            binding,
+            is_correlation,
+        });
     }
 
     /// The number of an async family or flow. Only in nestable async spans is the name no part of it.

@@ -15,3 +15,9 @@ pub(super) fn flags(category: &[u8], name: &[u8]) -> Flags {
         _ => Flags::NONE,
     }
 }
+
+/// Whether flows of this category go from a launch to its GPU work, or from an operator to its
+/// backward pass. A call that launches nothing has one end, and so has work outside the recording.
+pub(super) fn has_correlation_ids(category: &[u8]) -> bool {
+    matches!(category, b"ac2g" | b"async_cpu_to_gpu" | b"fwdbwd" | b"forward_backward")
+}
