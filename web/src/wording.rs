@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use flamewalk_protocol::{
     Column, Details, GraphKind, GroupOrder, Grouping, Layout, Measure, Opened, Origin, Outcome,
-    Progress, Role, Track, Unit, counted, grouped, percent_change, shown_name,
+    Progress, Role, Track, Unit, counted, grouped, shown_name,
 };
 
 use crate::chart::arrangement::Section;
@@ -174,11 +174,6 @@ pub(crate) fn announcement(Details { glance, ancestors, .. }: &Details, unit: Un
         }),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
-}
-
-/// `48 → 61.4 ms (+28%)`
-pub(crate) fn moved(sides: [i64; 2], unit: Unit) -> String {
-    unit.moved(sides) + &percent_change(sides).map(|it| format!(" ({it})")).unwrap_or_default()
 }
 
 /// Where all frames are of one origin, saying so of each is only noise.

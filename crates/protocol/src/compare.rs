@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Function, Outcome, Spot, Unit, grouped};
+use crate::{Function, Outcome, Spot, Unit, grouped, percent_change};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Side {
@@ -56,10 +56,31 @@ pub struct Compared {
     /// Of the changes, those in which something is applied no longer, or fewer times.
     pub lost: u64,
     pub unchanged: u64,
-    /// The summed time of the root frames. `None` if there are no times.
-    pub times: Option<[i64; 2]>,
+    /// `None` if the runs measure nothing.
+    pub times: Option<RunTimes>,
     /// What the reader should know before trusting it.
     pub notes: Vec<String>,
+}
+
+/// How long each run took or, for a profile with no clock, its summed weight.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RunTimes {
+    pub sides: [i64; 2],
+    pub unit: Unit,
+    pub is_wall_time: bool,
+}
+
+impl RunTimes {
+    /// `Wall time`, `Total samples`
+    pub fn title(self) -> String {
+        format!("{} {}", if self.is_wall_time { "Wall" } else { "Total" }, self.unit.noun())
+    }
+
+    /// `48 → 61.4 ms (+28%)`
+    pub fn text(self) -> String {
+        let percent = percent_change(self.sides).map(|it| format!(" ({it})"));
+        self.unit.moved(self.sides) + &percent.unwrap_or_default()
+    }
 }
 
 /// A changed decision, in words.

@@ -21,7 +21,7 @@ mod tab;
 
 pub use compare::{
     Change, ChangeLine, Compared, Contrast, Counterpart, Figures, Measure, Movement, NameChange,
-    Side, Tint, percent_change,
+    RunTimes, Side, Tint, percent_change,
 };
 pub use decisions::{DecisionGroup, DecisionQuery, GroupOrder, Grouping};
 pub use filters::{Alignment, Filters, Portion, Reshaping};

@@ -197,7 +197,7 @@ pub(super) fn counts(viewer: Viewer) -> AnyView {
         <div class="classes" role="group" aria-label="Changes by class" hidden=viewer.opened.read().summary.decisions.total() == 0>
             {Change::ALL.map(toggle)}
         </div>
-        <span>{move || compared.read().times.map(|times| format!("Total {}", wording::moved(times, viewer.unit())))}</span>
+        <span>{move || compared.read().times.map(|times| format!("{} {}", times.title(), times.text()))}</span>
     }
     .into_any()
 }

@@ -47,7 +47,7 @@ pub(crate) struct Options {
     /// Exit with 1 if there is such a change that is not accepted
     #[arg(long, value_name = "CHANGE", value_delimiter = ',')]
     fail_on: Vec<Gate>,
-    /// Exit with 1 if the root frames take longer, in sum, by more than this
+    /// Exit with 1 if the wall time grew by more than this
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     fail_if_slower: Option<f64>,
     /// A TOML file of [[accept]] tables, each with some fields of a key and a reason
@@ -133,7 +133,7 @@ fn failures(options: &Options, report: &Report) -> Result<Vec<String>> {
         );
     }
     if let Some(allowed) = options.fail_if_slower {
-        let times = report.brief.times.context(
+        let times = report.brief.times.map(|it| it.sides).context(
             "--fail-if-slower needs times on both sides: of two files, or of a file that both folders have. For decisions, use --fail-on",
         )?;
         if (times[1] - times[0]) as f64 * 100.0 > times[0] as f64 * allowed {

@@ -12,6 +12,7 @@ mod spread;
 mod strands;
 mod sweep;
 mod totals;
+mod wall_time;
 
 pub use call_tree::CallTree;
 pub use graph::{Graph, GraphBar};

@@ -19,10 +19,10 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use flamewalk_core::{
-    MAX_EVENTS, Partners, Portion, Resolution, Spot, Trace, TraceBuilder, View, Window,
+    MAX_EVENTS, Partners, Portion, Resolution, Role, Spot, Trace, TraceBuilder, View, Window,
 };
 use flamewalk_formats::Format;
-use flamewalk_protocol::{Compared, Opened};
+use flamewalk_protocol::{Compared, Opened, RunTimes, Unit};
 
 pub use self::difference::Acceptance;
 use self::difference::Difference;
@@ -109,8 +109,7 @@ pub(crate) struct Comparison {
     decisions: Decisions,
     /// The greatest change of self time comes first.
     names: Vec<NameRow>,
-    /// The summed length of each run's roots.
-    totals: [i64; 2],
+    wall_times: [i64; 2],
 }
 
 #[derive(Default)]
@@ -166,13 +165,21 @@ impl Comparison {
                 upwards.all(|frame| decisions.around_losses.insert(Spot { frame, ..spot }));
             }
         }
-        let (names, totals) = names::compare(&portion).await;
-        Comparison { portion, partners, decisions, names, totals }
+        let names = names::compare(&portion).await;
+        let wall_times = [portion.side(0).wall_time().await, portion.side(1).wall_time().await];
+        Comparison { portion, partners, decisions, names, wall_times }
     }
 
     pub(crate) fn brief(&self) -> Compared {
-        let is_timed = vocabulary::unit(self.portion.view.trace().unit()).is_time();
-        let times = is_timed.then_some(self.totals);
+        let unit = vocabulary::unit(self.portion.view.trace().unit());
+        let is_weight =
+            self.portion.tracks().any(|(_, it)| it.is_summed && it.role == Role::Sampled);
+        // Steps and a planner's costs were never measured.
+        let times = (!matches!(unit, Unit::Steps | Unit::Cost)).then_some(RunTimes {
+            sides: self.wall_times,
+            unit,
+            is_wall_time: unit.is_time() && !is_weight,
+        });
         let mut brief =
             Compared { unchanged: self.decisions.unchanged, times, ..Compared::default() };
         for difference in &self.decisions.differences {

@@ -16,10 +16,8 @@ pub(super) struct NameRow {
     pub(super) example: Spot,
 }
 
-/// With the summed length of each run's roots, which is that of all self times.
-pub(super) async fn compare(portion: &Portion) -> (Vec<NameRow>, [i64; 2]) {
-    let (mut rows, mut places, mut sums) = (Vec::<NameRow>::new(), HashMap::new(), [0_i64; 2]);
-    let main_origin = portion.main_origin();
+pub(super) async fn compare(portion: &Portion) -> Vec<NameRow> {
+    let (mut rows, mut places) = (Vec::<NameRow>::new(), HashMap::new());
     for side in [0, 1] {
         for total in Totals::of(&portion.side(side)).await.all() {
             let place = *places.entry((total.name, total.origin as u8)).or_insert(rows.len());
@@ -36,15 +34,13 @@ pub(super) async fn compare(portion: &Portion) -> (Vec<NameRow>, [i64; 2]) {
             };
             (rows[place].change.movement.0[side], rows[place].example) =
                 (Some(figures), total.slowest);
-            let own = total.self_time.filter(|_| total.origin == main_origin);
-            sums[side] = sums[side].saturating_add(own.unwrap_or(0));
         }
     }
     rows.sort_unstable_by(|NameRow { change: a, .. }, NameRow { change: b, .. }| {
         let size = |it: &NameChange| it.movement.size(Measure::SelfTime);
         size(b).cmp(&size(a)).then_with(|| a.function.cmp(&b.function))
     });
-    (rows, sums)
+    rows
 }
 
 pub(crate) fn movement(sides: [NodeFigures; 2]) -> Movement {

@@ -7,7 +7,6 @@ use flamewalk_core::slices::finish;
 use flamewalk_core::{Addresses, NameFilter, Spot};
 use flamewalk_protocol::{
     Change, ChangeLine, Compared, Measure, Movement, NameChange, Unit, counted, grouped,
-    percent_change,
 };
 use serde_json::{Value, json};
 
@@ -144,8 +143,21 @@ impl Report {
         brief.notes.extend(other.brief.notes.iter().map(|note| format!("{file}: {note}")));
         // Or a run that went missing would make up for others that got slower.
         if let Some(times) = other.brief.times.filter(|_| change.is_none()) {
-            let sums = brief.times.get_or_insert_default();
-            sums.iter_mut().zip(times).for_each(|(sum, more)| *sum = sum.saturating_add(more));
+            match &mut brief.times {
+                Some(sums) if sums.unit == times.unit => {
+                    sums.sides = [0, 1].map(|it| sums.sides[it].saturating_add(times.sides[it]));
+                    sums.is_wall_time &= times.is_wall_time;
+                }
+                // Different units cannot be added, and time is what a gate is about.
+                Some(sums) if !times.unit.is_time() => {
+                    brief.notes.push(format!(
+                        "{file}: its {} are not in the total {}",
+                        times.unit.noun(),
+                        sums.unit.noun()
+                    ));
+                }
+                sums => *sums = Some(times),
+            }
         }
         self.files.extend(change.map(|change| (file.to_owned(), change)));
         self.decisions.extend(filed(file, other.decisions));
@@ -183,10 +195,7 @@ impl Report {
                 Some(format!("Decisions: {}.{}", counts.join(", "), lost.unwrap_or_default()))
             }
         };
-        let time = times.map(|times| {
-            let percent = percent_change(times).map(|it| format!(" ({it})")).unwrap_or_default();
-            format!("Total time: {}{percent}.", Unit::Nanoseconds.moved(times))
-        });
+        let time = times.map(|times| format!("{}: {}.", times.title(), times.text()));
         decisions.into_iter().chain(time).collect()
     }
 
@@ -232,7 +241,8 @@ impl Report {
             "stacks": Value::from_iter(self.stacks.iter().map(stack)),
             "omitted_stacks": self.omitted_stacks,
             "unchanged": self.brief.unchanged,
-            "time": self.brief.times.map(|[before, after]| json!({"before": before, "after": after})),
+            "time": self.brief.times.map(|it| json!({"before": it.sides[0], "after": it.sides[1]})),
+            "time_unit": self.brief.times.map(|it| it.unit),
             "files": Value::from_iter(self.files.iter().map(|(file, change)| json!({"file": file, "change": change}))),
             "stale": self.stale,
             "notes": self.brief.notes,

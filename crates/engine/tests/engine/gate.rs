@@ -93,3 +93,26 @@ fn a_libjay_file_that_is_cut_at_any_line_says_so() {
         assert_eq!(warnings(&open(&text)), "", "{name}");
     }
 }
+
+fn times(before: Engine, after: Engine) -> Option<[i64; 2]> {
+    compare(before, after).brief.times.map(|it| it.sides)
+}
+
+#[test]
+fn time_is_wall_time_however_many_threads_are_busy() {
+    let run = |step: i64| {
+        open(format!(
+            r#"[{{"ph":"X","name":"step","tid":1,"ts":0,"dur":{step}}},
+                {{"ph":"X","name":"load","tid":2,"ts":10,"dur":80}},
+                {{"ph":"X","name":"save","tid":2,"ts":500,"dur":10}}]"#
+        ))
+    };
+    assert_eq!(times(run(100), run(125)), Some([110_000, 135_000]));
+    let markdown = compare(run(100), run(125)).to_markdown(5);
+    assert!(markdown.contains("Wall time: 110 → 135 µs (+23%)."), "{markdown}");
+}
+
+#[test]
+fn a_profile_with_no_clock_keeps_its_summed_weight() {
+    assert_eq!(times(open("a;b 3\na;c 4\n"), open("a;b 9\n")), Some([7, 9]));
+}

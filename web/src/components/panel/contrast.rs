@@ -98,11 +98,10 @@ pub(super) fn AboutRuns(viewer: Viewer) -> impl IntoView {
         let outcomes = [Outcome::Applied, Outcome::Declined]
             .into_iter()
             .filter(|&it| opened.summary.decisions.of(it) > 0);
-        let mut facts = Vec::from_iter(
-            compared
-                .times
-                .map(|times| ("Total", viewer.unit().moved(times), percent_change(times))),
-        );
+        let mut facts = Vec::from_iter(compared.times.map(|times| {
+            let title = if times.is_wall_time { "Wall time" } else { "Total" };
+            (title, times.unit.moved(times.sides), percent_change(times.sides))
+        }));
         facts.push(("Frames", viewer.frames_of_runs(), None));
         facts.extend(outcomes.map(|outcome| {
             (wording::outcome_title(outcome), counts(&|it| it.decisions.of(outcome)), None)
