@@ -29,7 +29,7 @@ mod vocabulary;
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-pub use compare::{Acceptance, CompareError, Entry, Report};
+pub use compare::{Acceptance, CompareError, Entry, Evidence, Report};
 pub use files::{Files, FilesError};
 pub use filtering::Bookmark;
 use flamewalk_core::{self as core, Layer, Resolution, Spot, Trace, View, Window};

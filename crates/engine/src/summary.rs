@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use flamewalk_core::{self as core, Census, Outcome, Role};
+use flamewalk_core::{self as core, Census, Outcome, Role, WarningKind};
 use flamewalk_protocol::{Decisions, FrameCounts, Opened, Summary, Warning, counted};
 
 use crate::files::Skipped;
@@ -57,9 +57,19 @@ impl Engine {
 
     /// One for each kind, however many files have it.
     pub fn warnings(&self) -> Vec<Warning> {
+        self.warnings_if(|_| true)
+    }
+
+    /// The warnings that say that part of the trace is missing.
+    pub(crate) fn data_loss(&self) -> Vec<String> {
+        let warnings = self.warnings_if(|kind| kind.is_data_loss).into_iter();
+        warnings.map(|it| format!("{} ({})", it.title, it.first)).collect()
+    }
+
+    fn warnings_if(&self, is_wanted: fn(&WarningKind) -> bool) -> Vec<Warning> {
         let mut kinds: Vec<(&str, core::Warning)> = Vec::new();
         for source in self.trace().sources() {
-            for later in &source.warnings {
+            for later in source.warnings.iter().filter(|it| is_wanted(it.kind)) {
                 match kinds.iter_mut().find(|(_, first)| first.kind == later.kind) {
                     Some((_, first)) => first.count += later.count,
                     None => kinds.push((&source.name, later.clone())),

@@ -1,6 +1,7 @@
 //! `flamewalk diff`
 
 mod accept;
+mod gate;
 mod runs;
 mod text;
 
@@ -8,9 +9,8 @@ use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use flamewalk_engine::{Engine, FORMATS, Format, FrameQuery, Report};
-use flamewalk_protocol::{Change, counted, percent_change};
 
 use crate::input::one_of;
 use crate::terminal;
@@ -44,12 +44,8 @@ pub(crate) struct Options {
     /// Leave out frames of this name; their children move up. May be repeated
     #[arg(long, value_name = "NAME")]
     hide: Vec<String>,
-    /// Exit with 1 if there is such a change that is not accepted
-    #[arg(long, value_name = "CHANGE", value_delimiter = ',')]
-    fail_on: Vec<Gate>,
-    /// Exit with 1 if the wall time grew by more than this
-    #[arg(long, value_name = "PERCENT", value_parser = percent)]
-    fail_if_slower: Option<f64>,
+    #[command(flatten)]
+    gates: gate::Gates,
     /// A TOML file of [[accept]] tables, each with some fields of a key and a reason
     #[arg(long, value_name = "FILE")]
     accept: Vec<PathBuf>,
@@ -64,21 +60,6 @@ pub(crate) struct Options {
     markdown: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Gate {
-    /// What was applied is now declined
-    Regressed,
-    /// What was applied is now declined, absent, or applied fewer times
-    Lost,
-}
-
-fn percent(text: &str) -> Result<f64, &'static str> {
-    let number = text.trim_end_matches('%').parse().ok();
-    number
-        .filter(|it: &f64| it.is_finite() && *it >= 0.0)
-        .ok_or("write a number from 0 up, such as 10")
-}
-
 pub(crate) fn run(options: &Options) -> Result<ExitCode> {
     let accepted =
         options.accept.iter().map(|path| accept::read(path)).collect::<Result<Vec<_>>>()?;
@@ -88,7 +69,7 @@ pub(crate) fn run(options: &Options) -> Result<ExitCode> {
     let mut report =
         runs::compare(options, |both: Engine| both.compare(&query, options.exact, stacks))?;
     accepted.into_iter().flatten().for_each(|acceptance| report.accept(acceptance));
-    let failures = failures(options, &report)?;
+    let failures = options.gates.failures(&report, options.format.is_some())?;
     // A reader that stops early must not turn a failure into a pass.
     match print(options, &report) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => return Err(error.into()),
@@ -108,38 +89,4 @@ fn print(options: &Options, report: &Report) -> io::Result<()> {
         _ => text::write(&mut out, report, rows)?,
     }
     out.flush()
-}
-
-fn failures(options: &Options, report: &Report) -> Result<Vec<String>> {
-    let unaccepted =
-        report.decisions.iter().map(|entry| &entry.it).filter(|it| it.accepted.is_none());
-    let regressed = unaccepted.clone().filter(|it| it.change == Change::Regressed).count();
-    let lost = unaccepted.filter(|it| it.is_lost).count();
-    let gates = [
-        (Gate::Regressed, regressed, "decision regressed", "decisions regressed"),
-        (Gate::Lost, lost, "optimization was lost", "optimizations were lost"),
-    ];
-    let failed =
-        gates.into_iter().filter(|(gate, count, ..)| *count > 0 && options.fail_on.contains(gate));
-    let mut failures: Vec<String> =
-        failed.map(|(_, count, one, many)| counted(count as u64, one, many)).collect();
-    if failures.is_empty() && lost > 0 && !options.fail_on.is_empty() {
-        let lost = counted(lost as u64, "optimization is", "optimizations are");
-        terminal::tell(
-            "warning",
-            &format!(
-                "{lost} lost without being seen to decline. To fail on that, use --fail-on lost"
-            ),
-        );
-    }
-    if let Some(allowed) = options.fail_if_slower {
-        let times = report.brief.times.map(|it| it.sides).context(
-            "--fail-if-slower needs times on both sides: of two files, or of a file that both folders have. For decisions, use --fail-on",
-        )?;
-        if (times[1] - times[0]) as f64 * 100.0 > times[0] as f64 * allowed {
-            let change = percent_change(times).unwrap_or("up from nothing".to_owned());
-            failures.push(format!("the total time is {change}, over the {allowed}% allowed"));
-        }
-    }
-    Ok(failures)
 }

@@ -39,6 +39,11 @@ pub(super) fn compare(options: &Options, compare: impl Fn(Engine) -> Report) -> 
     let [before, after] =
         [files_in(paths[0], &options.suffix)?, files_in(paths[1], &options.suffix)?];
     ensure!(!before.is_empty() || !after.is_empty(), "neither folder has a file to compare");
+    ensure!(
+        !before.is_empty() || !options.gates.is_any_set(),
+        "the baseline, {}, has no file to compare, so no gate could fail. Check its path, and --suffix",
+        paths[0].display()
+    );
     let mut report = Report::default();
     report.names = paths.map(|path| display_name(path));
     for file in before.union(&after) {

@@ -35,6 +35,7 @@ pub(super) async fn compare(
     for (count, mut sides) in
         gather(portion, &mut describer, is_exact).await.into_iter().enumerate()
     {
+        out.in_baseline += sides[0].len() as u64;
         let pairs = if is_exact {
             let longest = sides[0].len().max(sides[1].len());
             (0..longest)

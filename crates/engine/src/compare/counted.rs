@@ -60,6 +60,7 @@ pub(super) async fn compare(
     };
     portion.decisions(take).await;
     for attempts in by_key.into_values().map(|place| &all[place]) {
+        out.in_baseline += (attempts.applied[0].len() + attempts.declined[0].len()) as u64;
         match attempts.difference(partners) {
             Some(difference) => out.differences.push(difference),
             None => out.unchanged += 1,

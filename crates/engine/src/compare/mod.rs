@@ -8,6 +8,7 @@ mod aligned;
 mod contrast;
 mod counted;
 mod difference;
+mod evidence;
 mod findings;
 mod lists;
 mod markdown;
@@ -26,6 +27,7 @@ use flamewalk_protocol::{Compared, Opened, RunTimes, Unit};
 
 pub use self::difference::Acceptance;
 use self::difference::Difference;
+pub use self::evidence::Evidence;
 pub(crate) use self::findings::{Compare, Findings};
 use self::names::NameRow;
 pub(crate) use self::names::movement;
@@ -48,6 +50,8 @@ pub(crate) struct Runs {
     pub(crate) opened: Vec<Opened>,
     /// Only one was recorded with attempts, so they are hidden.
     pub(crate) is_executed_only: bool,
+    /// The second was not recorded with attempts.
+    after_lacks_attempts: bool,
     pub(crate) compare: Compare,
 }
 
@@ -72,6 +76,7 @@ impl Engine {
         let opened = vec![before.opened(), after.opened()];
         let is_executed_only = lacks_attempts(before) && opened[1].has_attempts
             || lacks_attempts(after) && opened[0].has_attempts;
+        let after_lacks_attempts = lacks_attempts(after);
         let names = runs.each_ref().map(|(name, _)| name.clone());
         let (mut formats, mut skipped) = (Vec::new(), None);
         let trace = Trace::beside(runs.map(|(name, run)| {
@@ -83,7 +88,13 @@ impl Engine {
             )
         }));
         Ok(Engine {
-            runs: Some(Runs { names, opened, is_executed_only, compare: findings::COMPARE }),
+            runs: Some(Runs {
+                names,
+                opened,
+                is_executed_only,
+                after_lacks_attempts,
+                compare: findings::COMPARE,
+            }),
             skipped,
             ..Engine::new(trace, formats)
         })
@@ -116,6 +127,8 @@ pub(crate) struct Comparison {
 struct Decisions {
     differences: Vec<Difference>,
     unchanged: u64,
+    /// How many of the first run were compared.
+    in_baseline: u64,
     /// For those that are paired one by one. It overrides what their places in the tree suggest.
     partners: HashMap<Spot, Option<Spot>>,
     /// The place in `differences` of each frame that stands for one.

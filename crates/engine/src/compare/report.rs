@@ -11,7 +11,7 @@ use flamewalk_protocol::{
 use serde_json::{Value, json};
 
 use super::difference::{Acceptance, Difference};
-use super::{Comparison, names};
+use super::{Comparison, Evidence, names};
 use crate::record::{Record, Standing};
 use crate::{Engine, FrameQuery};
 
@@ -28,6 +28,7 @@ pub struct Report {
     pub files: Vec<(String, Change)>,
     /// Those that accept nothing.
     pub stale: Vec<Acceptance>,
+    pub evidence: Evidence,
     /// For each of `decisions`, with its sides as JSON.
     differences: Vec<(Difference, [Value; 2])>,
     stacks: Vec<Entry<(Vec<String>, Movement)>>,
@@ -51,6 +52,16 @@ impl Engine {
         let comparison =
             finish(Comparison::of(&self.queried_portion(&query), &self.formats, is_exact));
         let mut report = self.report(&comparison);
+        report.evidence = Evidence {
+            data_loss: self.data_loss(),
+            baseline_decisions: comparison.decisions.in_baseline,
+            has_baseline_frames: self
+                .runs
+                .as_ref()
+                .is_some_and(|it| it.opened[0].summary.tracks > 0),
+            shows_declined: !query.executed_only
+                && self.runs.as_ref().is_some_and(|it| !it.after_lacks_attempts),
+        };
         if let Some(most) = stacks {
             let (stacks, omitted) = names::stacks(&comparison.portion, most);
             (report.stacks, report.omitted_stacks) =
@@ -159,6 +170,9 @@ impl Report {
                 sums => *sums = Some(times),
             }
         }
+        // A file that one folder lacks has no decisions there, declined or not.
+        let shows_declined = other.evidence.shows_declined && change.is_none();
+        self.evidence.add_file(Evidence { shows_declined, ..other.evidence });
         self.files.extend(change.map(|change| (file.to_owned(), change)));
         self.decisions.extend(filed(file, other.decisions));
         self.differences.extend(other.differences);
