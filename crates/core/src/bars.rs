@@ -33,6 +33,8 @@ impl Detail {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Bar {
     pub window: Window,
+    /// How much of the window its frames fill.
+    pub covered: i64,
     /// The longest frame in the bar.
     pub frame: FrameId,
     /// The indexes of its first and last frames in the row.
@@ -58,6 +60,7 @@ impl Forest {
             rest.start = group.end;
             Some(Bar {
                 window: group.window,
+                covered: group.covered,
                 frame: FrameId::at(row_number, group.longest),
                 first,
                 last,
@@ -72,6 +75,7 @@ const SCANNED_FRAMES: usize = if cfg!(test) { 3 } else { 48 };
 /// The frames that share a bar with the first of some range.
 struct Group {
     window: Window,
+    covered: i64,
     end: usize,
     longest: usize,
 }
@@ -82,7 +86,12 @@ fn scan_group(row: &Row, range: Range<usize>, detail: Detail) -> Option<Group> {
     let (first, others) =
         row.frames.run(range.start..range.end.min(range.start + SCANNED_FRAMES)).split_first()?;
     let (grain_end, mut longest) = (detail.last_of_grain(first.start), first.duration());
-    let mut group = Group { window: first.window(), end: range.start + 1, longest: range.start };
+    let mut group = Group {
+        window: first.window(),
+        covered: longest,
+        end: range.start + 1,
+        longest: range.start,
+    };
     for frame in others {
         if frame.start > grain_end || frame.duration() >= detail.grain {
             return Some(group);
@@ -90,6 +99,7 @@ fn scan_group(row: &Row, range: Range<usize>, detail: Detail) -> Option<Group> {
         if frame.duration() > longest {
             (longest, group.longest) = (frame.duration(), group.end);
         }
+        group.covered += frame.duration();
         (group.window.end, group.end) = (frame.end, group.end + 1);
     }
     None
@@ -106,6 +116,7 @@ fn search_group(row: &Row, range: Range<usize>, detail: Detail) -> Option<Group>
     }
     Some(Group {
         window: Window { start, end: row.frames[end - 1].end },
+        covered: row.covered(first..end),
         end,
         longest: row.longest(first..end)?,
     })
@@ -127,6 +138,7 @@ mod tests {
             let Some(first) = group.iter().position(long_enough) else { continue };
             let group = &group[first..];
             bars.push(Bar {
+                covered: group.iter().map(|&id| forest[id].duration()).sum(),
                 first: group[0].index,
                 last: group.last().unwrap().index,
                 window: Window {

@@ -72,6 +72,8 @@ pub(crate) struct Row {
     durations: Peaks<i64>,
     /// The start of every [`MILESTONE`]th frame after the first.
     milestones: Box<[Time]>,
+    /// For each milestone, the summed duration of the frames before it.
+    sums: Box<[i64]>,
     depth: u32,
 }
 
@@ -110,6 +112,16 @@ impl Row {
         self.durations.first_at_least(range, duration, |at| self.frames[at].duration())
     }
 
+    /// The summed duration of some neighbours, in O(1).
+    pub(crate) fn covered(&self, range: Range<usize>) -> i64 {
+        let before = |index: usize| {
+            let passed = (index / MILESTONE).min(self.sums.len());
+            let rest = (passed * MILESTONE..index).map(|at| self.frames[at].duration());
+            passed.checked_sub(1).map_or(0, |last| self.sums[last]) + rest.sum::<i64>()
+        };
+        before(range.end) - before(range.start)
+    }
+
     /// The earliest of the longest.
     pub(crate) fn longest(&self, range: Range<usize>) -> Option<usize> {
         let duration = self.durations.max(range.clone(), |at| self.frames[at].duration())?;
@@ -132,7 +144,13 @@ impl Forest {
             forest.len += frames.len();
             let milestones =
                 (MILESTONE..frames.len()).step_by(MILESTONE).map(|at| frames[at].start).collect();
-            forest.rows.push(Row { frames, durations, milestones, depth });
+            let mut sum = 0;
+            let sums = (MILESTONE..frames.len()).step_by(MILESTONE).map(|end| {
+                sum += frames.run(end - MILESTONE..end).iter().map(Frame::duration).sum::<i64>();
+                sum
+            });
+            let sums = sums.collect();
+            forest.rows.push(Row { frames, durations, milestones, sums, depth });
         }
         forest
     }

@@ -40,6 +40,7 @@ impl<'a> Composer<'a> {
     pub(crate) fn bar(
         &mut self,
         span: Range<i64>,
+        covered: i64,
         index: u32,
         name: NameId,
         look: Look,
@@ -60,6 +61,7 @@ impl<'a> Composer<'a> {
         self.scene.bars.push(Bar {
             start: start as f32,
             end: end as f32,
+            density: covered as f32 / (span.end - span.start).max(1) as f32,
             index,
             name,
             caption,

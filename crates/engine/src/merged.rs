@@ -69,13 +69,20 @@ impl Merged {
                         Tint::between(node.widths())
                     };
                     let look = if self.is_differential { look.tinted(tint) } else { look };
-                    composer.bar(bar.start..bar.end, bar.node.0, node.name, look, || {
-                        if self.is_differential {
-                            unit.moved(node.widths())
-                        } else {
-                            unit.brief(node.width)
-                        }
-                    });
+                    composer.bar(
+                        bar.start..bar.end,
+                        bar.end - bar.start,
+                        bar.node.0,
+                        node.name,
+                        look,
+                        || {
+                            if self.is_differential {
+                                unit.moved(node.widths())
+                            } else {
+                                unit.brief(node.width)
+                            }
+                        },
+                    );
                 }
                 composer.end_bars(rows.track, row);
             }

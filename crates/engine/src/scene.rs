@@ -49,16 +49,21 @@ impl Engine {
                         .lag
                         .map(|_| comparison.map_or((Tint::Same, None), |it| it.tint(spot)));
                     let look = change.map_or(look, |(tint, _)| look.tinted(tint));
-                    composer.bar(span, id.index, trace.labels().name_id(label), look, || {
-                        match change {
+                    composer.bar(
+                        span,
+                        bar.covered,
+                        id.index,
+                        trace.labels().name_id(label),
+                        look,
+                        || match change {
                             Some((_, Some(by))) => format!(
                                 "{}  {}",
                                 self.unit().brief(forest[id].duration()),
                                 self.unit().signed(by)
                             ),
                             _ => self.caption(&forest[id], &mut describer),
-                        }
-                    });
+                        },
+                    );
                 }
                 composer.end_bars(track, row);
             }

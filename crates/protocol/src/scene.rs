@@ -89,6 +89,8 @@ impl Scene {
 pub struct Bar {
     pub start: f32,
     pub end: f32,
+    /// The share of its width that its frames fill, from 0 to 1.
+    pub density: f32,
     /// For a [`Spot`](crate::Spot).
     pub index: u32,
     /// Indexes into [`Scene::texts`].

@@ -5,6 +5,7 @@ use std::ops::Range;
 use flamewalk_protocol::{Bar, Outcome, Tint};
 
 use super::chart::Painter;
+use super::density::{self, Span};
 use super::labels::{Label, fit, fit_name};
 use super::palette::Colour;
 use super::surface::Rect;
@@ -14,6 +15,10 @@ use crate::paint::Colouring;
 /// In CSS pixels: the narrowest bars that get a gap after them, and corners and patterns.
 const GAPPED_WIDTH: f64 = 3.0;
 const DECORATED_WIDTH: f64 = 7.0;
+/// In CSS pixels: the height of a column that is all but empty, and the space on each side of a
+/// thin bar that lets it keep its whole height, so that one short frame catches the eye.
+const LEAST_HEIGHT: f64 = 2.0;
+const LONE_GAP: f64 = 12.0;
 /// How far letters reach above and below their middle line.
 const TEXT_REACH: f64 = 6.0;
 const TEXT_INSET: f64 = 5.0;
@@ -23,8 +28,7 @@ impl Painter<'_> {
     pub(super) fn frames(&mut self, bars: &[Bar], top: f64) {
         let rows = self.bar_rows(top);
         let stripes: Vec<_> = bars.iter().map(|bar| self.stripe(bar)).collect();
-        self.surface.stripes(&rows, stripes.iter().cloned());
-        self.thin_matches(bars, &rows);
+        self.fill_row(bars, &stripes, &rows, self.surface.snap(LEAST_HEIGHT));
         let (decorated, width) = (self.surface.snap(DECORATED_WIDTH), self.surface.width());
         for (bar, (x, _)) in bars.iter().zip(stripes) {
             if x.end - x.start >= decorated && x.end > 0 && x.start < width {
@@ -38,8 +42,46 @@ impl Painter<'_> {
     pub(super) fn sliver(&mut self, bars: &[Bar], top: f64) {
         let rows = self.surface.snap(top + 1.0)..self.surface.snap(top + SLIVER_HEIGHT - 1.0);
         let stripes: Vec<_> = bars.iter().map(|bar| self.stripe(bar)).collect();
-        self.surface.stripes(&rows, stripes.into_iter());
-        self.thin_matches(bars, &rows);
+        self.fill_row(bars, &stripes, &rows, self.surface.hairline());
+    }
+
+    /// A column of frames that are thinner than a pixel is as tall as it is full, so that a track
+    /// which is mostly idle looks so.
+    fn fill_row(
+        &mut self,
+        bars: &[Bar],
+        stripes: &[(Range<i32>, Colour)],
+        rows: &Range<i32>,
+        least: i32,
+    ) {
+        let (width, height) = (self.surface.width(), rows.end - rows.start);
+        let x = |position| self.projection.x(position) * self.surface.ratio();
+        let span =
+            |bar: &Bar| Span { left: x(bar.start), right: x(bar.end), density: bar.density.into() };
+        let spans: Vec<Span> = bars.iter().map(span).collect();
+        let shares = density::by_column(&spans, width);
+        let mut columns = vec![(Colour::default(), 0); width as usize];
+        // A decision may take no time, and must show all the same. Solid bars go over the others.
+        let gap = LONE_GAP * self.surface.ratio();
+        let is_solid = |index: usize| {
+            let Span { left, right, .. } = spans[index];
+            let is_alone = right - left <= 2.0 * self.surface.ratio()
+                && spans[..index].last().is_none_or(|before| left - before.right > gap)
+                && spans.get(index + 1).is_none_or(|after| after.left - right > gap);
+            is_alone || spans[index].is_solid() || bars[index].look.outcome().is_some()
+        };
+        for index in (0..bars.len()).filter(|&index| !is_solid(index)) {
+            for x in spans[index].columns(width).map(|x| x as usize) {
+                let filled = (shares[x] * f64::from(height)).round() as i32;
+                columns[x] = (stripes[index].1, filled.max(least).min(height));
+            }
+        }
+        for (x, colour) in (0..bars.len()).filter(|&index| is_solid(index)).map(|it| &stripes[it]) {
+            let [start, end] = [x.start, x.end.max(x.start)].map(|x| x.clamp(0, width) as usize);
+            columns[start..end].fill((*colour, height));
+        }
+        self.surface.hang_columns(rows, &columns);
+        self.thin_matches(bars, rows);
     }
 
     /// Instants are diamonds.

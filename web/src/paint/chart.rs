@@ -192,14 +192,13 @@ impl Painter<'_> {
     /// Clears everything, and draws a line at each position.
     fn grid(&mut self, lines: &[f64]) {
         let (width, hairline) = (self.surface.width(), self.surface.hairline());
-        let mut stripes = vec![(0..width, self.palette.background)];
-        stripes.extend(
-            lines
-                .iter()
-                .map(|&x| self.surface.snap(x))
-                .map(|x| (x..x + hairline, self.palette.grid)),
-        );
-        self.surface.stripes(&(0..self.surface.height()), stripes.into_iter());
+        let height = self.surface.height();
+        let mut columns = vec![(self.palette.background, height); width as usize];
+        for x in lines.iter().map(|&x| self.surface.snap(x)) {
+            let [start, end] = [x, x + hairline].map(|x| x.clamp(0, width) as usize);
+            columns[start..end].fill((self.palette.grid, height));
+        }
+        self.surface.hang_columns(&(0..height), &columns);
     }
 }
 
@@ -210,7 +209,7 @@ mod tests {
     use super::*;
     use crate::chart::Size;
     use crate::chart::arrangement::tests::layout;
-    use crate::chart::arrangement::{Arrangement, Folds};
+    use crate::chart::arrangement::{Arrangement, Folds, ROW_HEIGHT};
     use crate::chart::viewport::Viewport;
 
     /// The middle line of the first row, in CSS pixels.
@@ -224,6 +223,7 @@ mod tests {
         let bar = |&(start, end, outcome): &_| Bar {
             start,
             end,
+            density: 1.0,
             index: 0,
             name: 1,
             caption: 2,
@@ -280,6 +280,20 @@ mod tests {
                 (1..surface.width()).filter(|&x| is_filled(x) != is_filled(x - 1)).collect();
             assert_eq!(edges, expected, "at {ratio}");
         }
+    }
+
+    #[test]
+    fn a_row_of_thin_frames_is_as_full_as_they_are_busy() {
+        // A frame starts in each pixel, and lasts for 0.3 of it.
+        let start = |pixel: u16| 0.5 + (f32::from(pixel) + 0.1) / 1000.0;
+        let bars: Vec<_> = (0..500).map(|it| (start(it), start(it) + 0.0003, None)).collect();
+        let ((surface, _), palette) = (paint(&bars, 1.0), Palette::of(false));
+        let top = (ROW - (ROW_HEIGHT - 1.0) / 2.0) as i32;
+        let pixels = (top..top + ROW_HEIGHT as i32 - 1).flat_map(|y| (0..500).map(move |x| (x, y)));
+        let is_filled =
+            |&(x, y): &_| ![palette.background, palette.grid].contains(&surface.pixel(x, y));
+        let share = pixels.clone().filter(is_filled).count() as f64 / pixels.count() as f64;
+        assert!((0.27..0.33).contains(&share), "{share}");
     }
 
     #[test]

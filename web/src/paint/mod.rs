@@ -6,6 +6,7 @@
 mod bars;
 mod chart;
 mod counter;
+mod density;
 mod flows;
 mod labels;
 mod overview;

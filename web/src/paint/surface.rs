@@ -81,17 +81,23 @@ impl Surface {
         }
     }
 
-    /// Paints upright stripes: one line of pixels is filled, then copied down.
-    pub(super) fn stripes(
-        &mut self,
-        rows: &Range<i32>,
-        stripes: impl Iterator<Item = (Range<i32>, Colour)>,
-    ) {
-        let (mut rows, width) = (clip(rows, &self.rows), self.width as usize);
-        let Some(first) = rows.next().map(|row| row * width..(row + 1) * width) else { return };
-        let line = &mut self.pixels[first.clone()];
-        stripes.for_each(|(columns, colour)| line[clip(&columns, &(0..self.width))].fill(colour));
-        rows.for_each(|row| self.pixels.copy_within(first.clone(), row * width));
+    /// Paints each column of pixels in its colour, from the top of `rows` down by its height.
+    /// The lowest line is painted first, and each line above starts as a copy of the one below.
+    pub(super) fn hang_columns(&mut self, rows: &Range<i32>, columns: &[(Colour, i32)]) {
+        let (shown, width) = (clip(rows, &self.rows), self.width as usize);
+        let mut by_lowest_line = vec![Vec::new(); shown.len()];
+        for (x, &(_, height)) in columns.iter().enumerate() {
+            let lines = (rows.start + height - shown.start as i32).min(shown.len() as i32);
+            if lines > 0 {
+                by_lowest_line[lines as usize - 1].push(x);
+            }
+        }
+        for (line, starting) in shown.clone().zip(by_lowest_line).rev() {
+            if line + 1 < shown.end {
+                self.pixels.copy_within((line + 1) * width..(line + 2) * width, line * width);
+            }
+            starting.into_iter().for_each(|x| self.pixels[line * width + x] = columns[x].0);
+        }
     }
 
     /// Inside the rectangle.
@@ -151,7 +157,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn stripes_agree_with_filling_each_rectangle() {
+    fn columns_agree_with_filling_each_rectangle() {
         let mut rng = fastrand::Rng::with_seed(5);
         for _ in 0..300 {
             let [mut striped, mut filled] = [(); 2].map(|()| Surface::default());
@@ -159,12 +165,15 @@ mod tests {
                 surface.resize(Size { width: 20.0, height: 10.0 }, 1.5);
             }
             let rows = rng.i32(-5..20)..rng.i32(-5..20);
-            let stripes = Kind::ALL
-                .map(|kind| (rng.i32(-9..40)..rng.i32(-9..40), Palette::of(false).kind(kind)));
-            striped.stripes(&rows, stripes.iter().cloned());
-            stripes
-                .into_iter()
-                .for_each(|(x, colour)| filled.fill(&Rect { x, y: rows.clone() }, colour));
+            let column = |_| {
+                let colour = Palette::of(false).kind(rng.choice(Kind::ALL).unwrap());
+                (colour, rng.i32(0..=(rows.end - rows.start).max(0)))
+            };
+            let columns: Vec<_> = (0..filled.width()).map(column).collect();
+            striped.hang_columns(&rows, &columns);
+            for (x, (colour, height)) in (0..).zip(columns) {
+                filled.fill(&Rect { x: x..x + 1, y: rows.start..rows.start + height }, colour);
+            }
             assert_eq!(striped.bytes(), filled.bytes());
         }
     }
