@@ -14,12 +14,12 @@ pub struct Activity {
     pub kind: Kind,
 }
 
-/// Counts thread frames or, failing those, sampled frames or async spans.
-/// `side` is as [`Trace::side`](crate::Trace::side) gives it.
-pub fn overview(view: &View, side: usize, columns: usize) -> Vec<Activity> {
+/// Counts the work on these tracks: their thread frames or, failing those, sampled frames or async spans.
+pub fn overview(view: &View, tracks: &[u32], columns: usize) -> Vec<Activity> {
     let (trace, extent) = (view.trace(), view.extent());
+    let role_of = |track: u32| trace.tracks()[track as usize].role;
     let occurs =
-        |role: &Role| trace.tracks().iter().any(|it| it.role == *role && !it.frames.is_empty());
+        |role: &Role| tracks.iter().any(|&it| role_of(it) == *role && !view.frames(it).is_empty());
     let role = [Role::Thread, Role::Sampled].into_iter().find(occurs).unwrap_or(Role::Async);
 
     let mut open = Coverage::new(extent, columns);
@@ -27,10 +27,7 @@ pub fn overview(view: &View, side: usize, columns: usize) -> Vec<Activity> {
     let kind_of = |frame: &Frame| trace.labels().traits(frame.label).kind;
     let has_kinds =
         trace.labels().iter().any(|label| trace.labels().traits(label).kind != Kind::Other);
-    for (index, _) in (0..)
-        .zip(trace.tracks())
-        .filter(|&(index, track)| track.role == role && trace.side(index) == side)
-    {
+    for &index in tracks.iter().filter(|&&it| role_of(it) == role) {
         let forest = view.frames(index);
         let is_work = |frame: &Frame| trace.labels().is_work(frame.label);
         forest.frames().filter(|frame| is_work(frame)).for_each(|frame| open.add(frame, 1.0));
@@ -102,7 +99,7 @@ mod tests {
             let view = View::new(Arc::new(random_trace(rng)), Resolution::WithAttempts);
             let (extent, columns) = (view.extent(), rng.usize(1..40));
             let width = extent.duration() as f64 / columns as f64;
-            for (column, activity) in overview(&view, 1, columns).into_iter().enumerate() {
+            for (column, activity) in overview(&view, &[0], columns).into_iter().enumerate() {
                 let (left, right) = (column as f64 * width, (column + 1) as f64 * width);
                 let covered = view.frames(0).frames().map(|frame| {
                     let (start, end) = (frame.start - extent.start, frame.end - extent.start);

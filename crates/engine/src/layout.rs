@@ -1,6 +1,6 @@
 //! The tracks and the overview under the current filters.
 
-use flamewalk_core::{self as core, Layer, overview};
+use flamewalk_core::{self as core, Layer, View, overview};
 use flamewalk_protocol::{Activity, CounterRange, Layout, Role, Side, Track};
 
 use crate::{Engine, spots, vocabulary};
@@ -10,10 +10,10 @@ pub(crate) const OVERVIEW_COLUMNS: usize = 1024;
 
 impl Engine {
     pub fn layout(&self) -> Layout {
-        let activity =
-            |side| if side == 1 || self.runs.is_some() { self.activity(side) } else { Vec::new() };
-        let [overview_before, overview] =
-            self.overview.get_or_init(|| [0, 1].map(activity)).clone();
+        let tracks =
+            (0..self.trace().tracks().len() as u32).filter(|&it| self.trace().side(it) == 1);
+        let overview =
+            self.overview.get_or_init(|| activity(&self.view, &Vec::from_iter(tracks))).clone();
         Layout {
             duration: self.view.extent().duration(),
             alignment: self.trace().alignment().map(vocabulary::alignment),
@@ -23,18 +23,7 @@ impl Engine {
                 .map(|(index, track)| self.track(index, track))
                 .collect(),
             overview,
-            overview_before,
         }
-    }
-
-    fn activity(&self, side: usize) -> Vec<Activity> {
-        let columns = overview(&self.view, side, OVERVIEW_COLUMNS);
-        let busiest = columns.iter().map(|column| column.frames).fold(f64::MIN_POSITIVE, f64::max);
-        let activity = |column: core::Activity| Activity {
-            level: (column.frames / busiest) as f32,
-            kind: vocabulary::kind(column.kind),
-        };
-        columns.into_iter().map(activity).collect()
     }
 
     fn track(&self, index: u32, track: &core::Track) -> Track {
@@ -65,4 +54,15 @@ impl Engine {
             },
         }
     }
+}
+
+/// A track that is busy for a third of each column is a third as high.
+pub(crate) fn activity(view: &View, tracks: &[u32]) -> Vec<Activity> {
+    let columns = overview(view, tracks, OVERVIEW_COLUMNS);
+    let busiest = columns.iter().map(|column| column.frames).fold(1.0, f64::max);
+    let activity = |column: core::Activity| Activity {
+        level: (column.frames / busiest) as f32,
+        kind: vocabulary::kind(column.kind),
+    };
+    columns.into_iter().map(activity).collect()
 }

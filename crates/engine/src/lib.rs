@@ -57,8 +57,8 @@ pub struct Engine {
     view: Arc<View>,
     /// By label.
     looks: Vec<Look>,
-    /// Of `view`, by side.
-    overview: OnceCell<[Vec<Activity>; 2]>,
+    /// Of `view`.
+    overview: OnceCell<Vec<Activity>>,
     selected: Option<Spot>,
     studies: Studies,
     /// By [`ListId`].

@@ -19,7 +19,7 @@ use crate::lists::decisions::Groups;
 use crate::lists::outline::Outline;
 use crate::merged::Merged;
 use crate::search::{self, Searched};
-use crate::{Engine, figures, table, vocabulary};
+use crate::{Engine, figures, layout, table, vocabulary};
 
 /// A graph or table takes up to 24 bytes a frame, which must fit in a browser beside the trace.
 const MAX_STUDIED_FRAMES: usize = 50_000_000;
@@ -147,6 +147,10 @@ impl Context {
             Question::Digest => {
                 (Answer::Digest(figures::digest(portion, &*self.totals().await)), Finding::Nothing)
             }
+            Question::Overview => (
+                Answer::Overview(layout::activity(&portion.view, &portion.tracks)),
+                Finding::Nothing,
+            ),
             Question::Calls(function) => {
                 let calls = figures::find_calls(portion, &function).await;
                 (

@@ -16,10 +16,8 @@ pub struct Layout {
     pub groups: Vec<String>,
     /// In display order, group by group.
     pub tracks: Vec<Track>,
-    /// Equal columns across the whole axis.
+    /// Equal columns across the whole axis, for all tracks or, of two runs, those of the second.
     pub overview: Vec<Activity>,
-    /// Of two runs, that of the first. `overview` is then of the second.
-    pub overview_before: Vec<Activity>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -60,7 +58,7 @@ pub struct CounterRange {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Activity {
-    /// From 0 to 1, where 1 is the busiest column.
+    /// From 0 to 1, where 1 is the busiest column, or a full one if that is more.
     pub level: f32,
     pub kind: Kind,
 }

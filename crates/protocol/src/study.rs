@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Compared;
 use crate::filters::Portion;
 use crate::frame::{Function, Origin, Spot};
 use crate::list::ListKind;
 use crate::quantity::{Unit, grouped};
 use crate::scene::{ChartId, Look};
 use crate::summary::Decisions;
+use crate::{Activity, Compared};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Study {
@@ -23,6 +23,8 @@ pub struct Study {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Question {
     Digest,
+    /// Of the whole axis, whatever the range.
+    Overview,
     Calls(Function),
     /// Of the names that the last search found, if there is one.
     Table(Sort),
@@ -48,6 +50,7 @@ impl Question {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Answer {
     Digest(Digest),
+    Overview(Vec<Activity>),
     /// `None` if there are none.
     Calls(Option<Calls>),
     Table(Table),

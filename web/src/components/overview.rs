@@ -20,8 +20,8 @@ pub(super) fn Overview(viewer: Viewer, screen: Screen) -> impl IntoView {
     let (strip, canvas) = (NodeRef::<html::Div>::new(), NodeRef::<html::Canvas>::new());
     let size = use_size(strip);
     let (timeline, is_timeline) = (viewer.timeline(), move || viewer.tab.get() == Tab::Timeline);
-    let (layout, whole) =
-        (timeline.layout, move || Viewport::whole(timeline.layout.read().duration));
+    let whole = move || Viewport::whole(timeline.layout.read().duration);
+    let columns = Memo::new(move |_| viewer.overview());
     let range =
         Memo::new(move |_| viewer.range.get().map(|(start, end)| whole().between(start, end)));
     let viewport = Memo::new(move |_| {
@@ -39,8 +39,7 @@ pub(super) fn Overview(viewer: Viewer, screen: Screen) -> impl IntoView {
         _ = (
             size.track(),
             viewport.get(),
-            layout.track(),
-            viewer.comparing.side.track(),
+            columns.track(),
             found.track(),
             screen.palette.get(),
             screen.ratio.get(),
@@ -48,10 +47,13 @@ pub(super) fn Overview(viewer: Viewer, screen: Screen) -> impl IntoView {
     };
     use_canvas(canvas, watch, move |canvas| {
         canvas.draw(size.get(), screen.ratio.get(), |surface, _| {
-            let layout = layout.read();
-            let columns =
-                [&layout.overview_before, &layout.overview][viewer.comparing.side.get() as usize];
-            paint_overview(surface, columns, &found.read(), viewport.get(), screen.palette.get());
+            paint_overview(
+                surface,
+                &columns.read(),
+                &found.read(),
+                viewport.get(),
+                screen.palette.get(),
+            );
             Overlay::default()
         });
     });

@@ -22,20 +22,15 @@ pub(crate) fn paint_overview(
     for x in 0..width {
         let first = (share(x) * columns.len() as f64) as usize;
         let covered = first..((share(x + 1) * columns.len() as f64) as usize).max(first + 1);
-        let Some(busiest) = columns
-            .get(covered.clone())
-            .unwrap_or_default()
-            .iter()
-            .max_by(|a, b| a.level.total_cmp(&b.level))
-        else {
-            continue;
-        };
+        let own = columns.get(covered.clone()).unwrap_or_default();
+        let Some(busiest) = own.iter().max_by(|a, b| a.level.total_cmp(&b.level)) else { continue };
+        let mean = own.iter().map(|column| column.level).sum::<f32>() / own.len() as f32;
         let colour = match busiest.kind {
             _ if share(x + 1) < left || share(x) > right => palette.kind(Kind::Other),
             Kind::Other => palette.kind(Kind::Execute),
             kind => palette.kind(kind),
         };
-        let level = (busiest.level * tallest as f32).ceil() as i32;
+        let level = (mean * tallest as f32).ceil() as i32;
         surface.fill(&Rect { x: x..x + 1, y: floor - level..floor }, colour);
         if matches.get(covered).is_some_and(|matches| matches.contains(&true)) {
             let mark =

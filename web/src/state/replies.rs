@@ -93,6 +93,7 @@ impl Viewer {
             self.searching,
             self.functions.inquiry,
             self.digesting,
+            self.overviewing,
             self.counting_calls,
             self.comparison,
         ];
@@ -131,6 +132,7 @@ impl Viewer {
             list.act(ListAction::FollowSelection);
         }
         self.digesting.hear(ticket, answer);
+        self.overviewing.hear(ticket, answer);
         self.counting_calls.hear(ticket, answer);
     }
 

@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use flamewalk_protocol::{
-    Answer, Calls, ChartId, DecisionGroup, DecisionQuery, Decisions, Details, Digest, Filters,
-    Found, Function, GraphKind, Layout, ListId, ListKind, Opened, Portion, Query, Question,
-    Reshaped, RowContent, Search, Side, Unit, View,
+    Activity, Answer, Calls, ChartId, DecisionGroup, DecisionQuery, Decisions, Details, Digest,
+    Filters, Found, Function, GraphKind, Layout, ListId, ListKind, Opened, Portion, Query,
+    Question, Reshaped, RowContent, Search, Side, Unit, View,
 };
 use leptos::prelude::*;
 
@@ -63,6 +63,8 @@ pub(crate) struct Viewer {
     list_in_use: Memo<Option<ListId>>,
     pub(crate) subject: Memo<Subject>,
     pub(crate) digesting: Inquiry,
+    /// The overview, while some tracks are hidden.
+    pub(crate) overviewing: Inquiry,
     pub(crate) counting_calls: Inquiry,
     pub(crate) menu: RwSignal<Option<Menu>>,
     /// A few words on what just happened, or could not.
@@ -206,7 +208,15 @@ impl Viewer {
                 && has_drawn.get()
                 && tab.get() != Tab::Compare
         };
+        let tracks = Memo::new(move |_| Portion { range: None, ..portion.get() });
+        let wants_overview =
+            move || tab.get() != Tab::Compare && !tracks.read().hidden_tracks.is_empty();
         let viewer = Viewer {
+            overviewing: Inquiry::new(
+                line,
+                tracks,
+                Signal::derive(move || wants_overview().then_some(Question::Overview)),
+            ),
             name: StoredValue::new(name),
             restoring: RwSignal::default(),
             is_sharing: RwSignal::default(),
@@ -293,6 +303,7 @@ impl Viewer {
             && self.line.is_clear()
             && !self.searching.is_pending()
             && !self.comparison.is_pending()
+            && !self.overviewing.is_pending()
             && self.restoring.read().is_none()
     }
 
@@ -308,6 +319,18 @@ impl Viewer {
         match &*self.list(ListId::Decisions).inquiry.last.read() {
             Some((_, Answer::List(counts))) => Some(*counts),
             _ => None,
+        }
+    }
+
+    /// Of the tracks that are shown.
+    pub(crate) fn overview(self) -> Vec<Activity> {
+        match &*self.overviewing.last.read() {
+            Some((_, Answer::Overview(columns)))
+                if !self.portion.read().hidden_tracks.is_empty() =>
+            {
+                columns.clone()
+            }
+            _ => self.timeline().layout.read().overview.clone(),
         }
     }
 

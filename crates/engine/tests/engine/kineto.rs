@@ -121,3 +121,17 @@ fn effects(engine: &mut Engine, track: &str, path: &str) -> Vec<String> {
     let details = select(engine, Goal::Frame { track: track.into(), path: path.into() }).unwrap();
     details.flows.into_iter().filter(|end| !end.is_cause).map(|end| end.name).collect()
 }
+
+#[test]
+fn the_overview_shows_how_busy_the_shown_tracks_are() {
+    let kernels = (0..10_240)
+        .map(|at| json!({"ph": "X", "cat": "kernel", "tid": 7, "ts": at * 10, "dur": 3}));
+    let whole = |cat, tid| json!({"ph": "X", "cat": cat, "tid": tid, "ts": 0, "dur": 102_400});
+    let others = [whole("gpu_user_annotation", 7), whole("cpu_op", 9)];
+    let mut engine = open(Value::from_iter(kernels.chain(others)).to_string());
+    let stream_only = Portion { range: None, hidden_tracks: vec![1] };
+    let Answer::Overview(columns) = study(&mut engine, stream_only, Question::Overview) else {
+        panic!()
+    };
+    assert!(columns.iter().all(|column| (column.level - 0.3).abs() < 0.001), "{columns:?}");
+}
