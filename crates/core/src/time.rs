@@ -77,6 +77,12 @@ impl Window {
         self.end - self.start
     }
 
+    /// The length of the part that is in both, for windows that touch.
+    #[inline]
+    pub fn overlap(self, other: Window) -> i64 {
+        self.end.min(other.end) - self.start.max(other.start)
+    }
+
     #[cfg(test)]
     pub(crate) fn touches(self, other: Window) -> bool {
         self.start <= other.end && other.start <= self.end

@@ -1,6 +1,6 @@
 //! Everything about one frame.
 
-use flamewalk_core::{Addresses, Flags, Frame, Layer, NameFilter, Spot};
+use flamewalk_core::{Addresses, Flags, Frame, Layer, NameFilter, Spot, Window};
 use flamewalk_formats::Description;
 use flamewalk_protocol::{Ancestor, Details, FlowEnd, FrameLine, Function, Glance};
 
@@ -69,7 +69,13 @@ impl Engine {
         })
     }
 
-    pub(crate) fn line(&self, frame: &Frame, description: Description) -> FrameLine {
+    /// Its duration is clipped to the window, as in every total.
+    pub(crate) fn line(
+        &self,
+        frame: &Frame,
+        window: Window,
+        description: Description,
+    ) -> FrameLine {
         let look = self.looks[frame.label().index()];
         let is_timed =
             self.unit().is_measure() && (frame.duration() > 0 || look.outcome().is_none());
@@ -78,7 +84,7 @@ impl Engine {
             look,
             caption: description.caption(),
             role: description.role,
-            duration: is_timed.then(|| frame.duration()),
+            duration: is_timed.then(|| frame.window().overlap(window)),
             status: description.status,
             reason: description.reason,
             location: description.location.map(|location| location.text),

@@ -45,6 +45,7 @@ pub struct Listed<'a, 'b> {
     engine: &'a Engine,
     track: &'a Track,
     view: &'b View,
+    window: Window,
     spot: Spot,
     addresses: &'b mut Addresses<'a>,
     describer: &'b mut Describer<'a>,
@@ -81,7 +82,7 @@ impl<'a, 'b> Listed<'a, 'b> {
         let frame = &self.view[self.spot];
         let mut description = self.describer.frame(frame);
         let asides = std::mem::take(&mut description.asides);
-        (self.engine.line(frame, description), asides)
+        (self.engine.line(frame, self.window, description), asides)
     }
 }
 
@@ -135,6 +136,7 @@ impl Engine {
                     engine: self,
                     track,
                     view: &view,
+                    window: narrowing.window,
                     spot,
                     addresses: &mut addresses,
                     describer: &mut describer,

@@ -87,7 +87,11 @@ pub struct ListRow {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum RowContent {
     /// Its index in the layout.
-    Track(u32),
+    Track {
+        track: u32,
+        /// How many of them are in the range.
+        frames: u64,
+    },
     Frame(Box<FrameLine>),
     /// A line that belongs under a frame but is none, such as one of a kernel's fallback.
     Aside {

@@ -26,10 +26,9 @@ fn cells(viewer: Viewer, screen: Screen, row: ListRow, twisty: AnyView) -> AnyVi
                 twisty,
             );
         }
-        RowContent::Track(track) => {
-            let layout = viewer.timeline().layout.read();
-            let frames =
-                layout.tracks.get(track as usize).map(|it| counted(it.frames, "frame", "frames"));
+        RowContent::Track { track, frames } => {
+            let (layout, frames) =
+                (viewer.timeline().layout.read(), counted(frames, "frame", "frames"));
             view! { <strong class="one-line">{wording::track_title(&layout, track)}</strong><span class="muted">{frames}</span> }.into_any()
         }
         RowContent::Aside { text, is_title: true, is_taken } => {

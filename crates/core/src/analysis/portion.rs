@@ -59,8 +59,12 @@ impl Portion {
 
     /// With those that are under the minimum duration.
     pub fn frame_count(&self) -> usize {
-        let rows = self.tracks.iter().flat_map(|&track| self.rows(self.view.frames(track)));
-        rows.map(|(_, frames)| frames.len()).sum()
+        self.tracks.iter().map(|&track| self.frames_on(track)).sum()
+    }
+
+    /// The same, for one track.
+    pub fn frames_on(&self, track: u32) -> usize {
+        self.rows(self.view.frames(track)).map(|(_, frames)| frames.len()).sum()
     }
 
     /// The children of a frame or, with none, the roots of the track, in order of time.
@@ -182,6 +186,6 @@ impl Portion {
     /// How much of a frame that touches the window is inside it.
     #[inline]
     pub fn clip(&self, frame: &Frame) -> i64 {
-        frame.end.min(self.window.end) - frame.start.max(self.window.start)
+        frame.window().overlap(self.window)
     }
 }

@@ -190,7 +190,7 @@ impl Tree for Groups {
             Node::Item(group) => RowContent::Group(self.groups[group as usize].0.clone().into()),
             Node::Frame(spot) | Node::Aside(spot, ..) => {
                 let frame = &self.portion.view[spot];
-                let mut line = engine.line(frame, describer.frame(frame));
+                let mut line = engine.line(frame, self.portion.window, describer.frame(frame));
                 if line.owner.is_none() && line.location.is_none() {
                     let start = engine
                         .unit()

@@ -21,8 +21,7 @@ pub(crate) struct Outline {
 
 impl Outline {
     pub(crate) fn new(portion: Portion) -> Outline {
-        let tracks =
-            portion.tracks.iter().copied().filter(|&it| !portion.view.frames(it).is_empty());
+        let tracks = portion.tracks.iter().copied().filter(|&it| portion.frames_on(it) > 0);
         Outline { tracks: tracks.collect(), portion, levels: 0, opens_asides: false }
     }
 
@@ -120,10 +119,12 @@ impl Tree for Outline {
 
     fn content(&self, node: Node, engine: &Engine, describer: &mut Describer) -> RowContent {
         match node {
-            Node::Item(track) => RowContent::Track(track),
+            Node::Item(track) => {
+                RowContent::Track { track, frames: self.portion.frames_on(track) as u64 }
+            }
             Node::Frame(spot) => {
                 let frame = &self.portion.view[spot];
-                let mut line = engine.line(frame, describer.frame(frame));
+                let mut line = engine.line(frame, self.portion.window, describer.frame(frame));
                 let search = engine.studies.search.as_ref();
                 line.look = line.look.matching(search.is_some_and(|it| it.matches.contains(spot)));
                 RowContent::Frame(line.into())

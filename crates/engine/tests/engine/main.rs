@@ -1,5 +1,6 @@
 //! Files in, answers out: the readers and the engine together, as the page and command line use them.
 
+mod agreement;
 mod answers;
 mod compare;
 mod containers;

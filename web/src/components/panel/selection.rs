@@ -13,7 +13,7 @@ use crate::wording;
 
 #[component]
 pub(super) fn AboutFrame(viewer: Viewer, details: Details) -> impl IntoView {
-    let times = times(&details, viewer.unit());
+    let times = times(&details, viewer.unit(), viewer.range.get());
     let Details {
         glance,
         path,
@@ -204,7 +204,11 @@ pub(super) fn breakable(path: &str) -> impl IntoView + use<> {
     wording::path_pieces(path).map(|piece| view! { <span>{piece.to_owned()}</span> }).collect_view()
 }
 
-fn times(Details { glance, ancestors, line, .. }: &Details, unit: Unit) -> Vec<Fact> {
+fn times(
+    Details { glance, ancestors, line, .. }: &Details,
+    unit: Unit,
+    range: Option<(i64, i64)>,
+) -> Vec<Fact> {
     let share = |ticks| {
         ancestors.last().map(|parent| {
             /// A longer name would take lines, and is among the ancestors anyway.
@@ -223,6 +227,10 @@ fn times(Details { glance, ancestors, line, .. }: &Details, unit: Unit) -> Vec<F
         glance.duration.map(|ticks| {
             (if unit.is_time() { "Duration" } else { "Width" }, unit.exact(ticks), share(ticks))
         }),
+        glance
+            .length_within(range)
+            .filter(|&ticks| Some(ticks) != glance.duration)
+            .map(|ticks| ("In range", unit.exact(ticks), None)),
         glance
             .self_time
             .filter(|_| unit.is_measure())

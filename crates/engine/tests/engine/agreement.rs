@@ -1,0 +1,37 @@
+//! Each view gives the figure that the others do, under a range, a search or a comparison.
+
+use flamewalk_engine::Engine;
+use flamewalk_protocol::*;
+
+use crate::support::*;
+
+/// `load` runs twice under `step`, with other arguments, and once under `idle`.
+fn steps() -> Engine {
+    open(
+        r#"[{"ph":"X","name":"step","ts":0,"dur":100},
+            {"ph":"X","name":"load","ts":0,"dur":10,"args":{"est. use (a/b) %":1,"outcome":"declined"}},
+            {"ph":"X","name":"read","ts":2,"dur":4},
+            {"ph":"X","name":"load","ts":20,"dur":50,"args":{"est. use (a/b) %":2,"outcome":"declined"}},
+            {"ph":"X","name":"idle","ts":100,"dur":100},
+            {"ph":"X","name":"load","ts":100,"dur":30}]"#,
+    )
+}
+
+#[test]
+fn lists_clip_their_frames_to_the_range() {
+    let durations = |kind: ListKind| {
+        let (mut engine, id) = (steps(), kind.id());
+        let range = Portion { range: Some((50_000, 90_000)), ..Portion::default() };
+        study(&mut engine, range, Question::List(kind));
+        let Reply::List(_, page) = engine.answer(Query::List(id, ListAction::Look, 0..9)) else {
+            panic!()
+        };
+        let lines = page.rows.into_iter().filter_map(|row| match row.content {
+            RowContent::Frame(line) => line.duration,
+            _ => None,
+        });
+        Vec::from_iter(lines)
+    };
+    assert_eq!(durations(ListKind::Outline), [40_000, 20_000]);
+    assert_eq!(durations(ListKind::Decisions(DecisionQuery::default())), [20_000]);
+}
