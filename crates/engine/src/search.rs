@@ -40,15 +40,22 @@ pub(crate) async fn run(
     formats: &[&'static Format],
 ) -> Result<(Searched, Found), String> {
     let (trace, labels) = (portion.view.trace(), portion.labels());
-    let (needle, mut by_name) = (Needle::new(&search.text, search.is_regex)?, Vec::new());
+    let keyed = splits(&search.text).filter_map(|(key, value)| {
+        Some((key.to_lowercase(), Needle::new(value, search.is_regex).ok()?))
+    });
+    let keyed: Vec<_> = keyed.collect();
+    let needle = match Needle::new(&search.text, search.is_regex) {
+        // Only the value need be a regular expression.
+        Err(_) if !keyed.is_empty() => Needle::new(&search.text, false)?,
+        whole => whole?,
+    };
+    let mut by_name = Vec::new();
     for name in labels.names() {
         by_name.push(needle.is_in(labels.text(name)));
         if by_name.len() % TEXTS_AT_ONCE == 0 {
             pause().await;
         }
     }
-    let keyed = keyed(&search.text)
-        .and_then(|(key, value)| Some((key, Needle::new(value, search.is_regex).ok()?)));
     let wanted = Arguments { keyed, anywhere: search.in_arguments.then_some(&needle) };
     let by_event = wanted.events(trace, formats).await;
 
@@ -81,12 +88,15 @@ async fn addressed(text: &str, portion: &Portion) -> HashSet<usize> {
     events
 }
 
-/// Splits `key:value`. A `::`, or a bracket before the colon, is part of a name.
-fn keyed(text: &str) -> Option<(&str, &str)> {
-    let (key, value) = text.split_once(':')?;
-    let is_key = key.chars().all(|it| it.is_alphanumeric() || "_-. ".contains(it));
-    (is_key && !key.trim().is_empty() && !value.starts_with(':'))
-        .then(|| (key.trim(), value.trim()))
+/// Each way to read the text as `key:value`. A key may hold any character, but `::` is part of a name.
+fn splits(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    const MOST: usize = 4;
+    let parts = text.match_indices(':').map(|(at, _)| (&text[..at], &text[at + 1..]));
+    let parts = parts.filter(|(key, value)| !key.ends_with(':') && !value.starts_with(':'));
+    parts
+        .map(|(key, value)| (key.trim(), value.trim()))
+        .filter(|(key, _)| !key.is_empty())
+        .take(MOST)
 }
 
 enum Needle {
@@ -143,14 +153,15 @@ fn number(text: &str) -> Option<&str> {
 
 /// What is sought in arguments: under one key, at any depth, and under any.
 struct Arguments<'a> {
-    keyed: Option<(&'a str, Needle)>,
+    /// Keys are in lower case.
+    keyed: Vec<(String, Needle)>,
     anywhere: Option<&'a Needle>,
 }
 
 impl Arguments<'_> {
     /// Whether each event has it. Notes are read in the order of the file, each block of them once.
     async fn events(&self, trace: &Trace, formats: &[&'static Format]) -> Option<Vec<bool>> {
-        if self.keyed.is_none() && self.anywhere.is_none() {
+        if self.keyed.is_empty() && self.anywhere.is_none() {
             return None;
         }
         let mut describer = Describer::new(trace, formats);
@@ -169,27 +180,32 @@ impl Arguments<'_> {
     }
 
     fn may_be_in(&self, may_mention: impl Fn(&str) -> bool) -> bool {
-        self.keyed
-            .as_ref()
-            .is_some_and(|(key, value)| may_mention(value.word()) && may_mention(key))
+        self.keyed.iter().any(|(key, value)| may_mention(value.word()) && may_mention(key))
             || self.anywhere.is_some_and(|it| may_mention(it.word()))
     }
 
     fn are_in(&self, args: &Map<String, Value>) -> bool {
-        let is_key =
-            |key: &str| self.keyed.as_ref().is_some_and(|(it, _)| it.eq_ignore_ascii_case(key));
-        let mut pending: Vec<(bool, &Value)> =
-            args.iter().map(|(key, value)| (is_key(key), value)).collect();
-        while let Some((is_under_key, value)) = pending.pop() {
-            let keyed = self.keyed.as_ref().filter(|_| is_under_key).map(|(_, needle)| needle);
-            let has =
-                |text: &str| keyed.into_iter().chain(self.anywhere).any(|it| it.is_in_value(text));
+        // A bit for each of `keyed` that has this key.
+        let bits = |key: &str| {
+            let is_key = |sought: &str| {
+                sought.eq_ignore_ascii_case(key) || !key.is_ascii() && sought == key.to_lowercase()
+            };
+            self.keyed
+                .iter()
+                .rev()
+                .fold(0_u8, |bits, (sought, _)| bits << 1 | u8::from(is_key(sought)))
+        };
+        let mut pending: Vec<(u8, &Value)> =
+            args.iter().map(|(key, value)| (bits(key), value)).collect();
+        while let Some((under, value)) = pending.pop() {
+            let keyed = self.keyed.iter().enumerate().filter(|(bit, _)| under >> bit & 1 == 1);
+            let needles = keyed.map(|(_, (_, needle))| needle).chain(self.anywhere);
+            let has = |text: &str| needles.clone().any(|it| it.is_in_value(text));
             match value {
-                Value::Array(items) => {
-                    pending.extend(items.iter().map(|item| (is_under_key, item)))
+                Value::Array(items) => pending.extend(items.iter().map(|item| (under, item))),
+                Value::Object(fields) => {
+                    pending.extend(fields.iter().map(|(key, value)| (under | bits(key), value)))
                 }
-                Value::Object(fields) => pending
-                    .extend(fields.iter().map(|(key, value)| (is_under_key || is_key(key), value))),
                 Value::String(text) if has(text) => return true,
                 Value::Number(number) if has(number.as_str()) => return true,
                 Value::Bool(_) | Value::Null if has(&value.to_string()) => return true,

@@ -35,3 +35,11 @@ fn lists_clip_their_frames_to_the_range() {
     assert_eq!(durations(ListKind::Outline), [40_000, 20_000]);
     assert_eq!(durations(ListKind::Decisions(DecisionQuery::default())), [20_000]);
 }
+
+#[test]
+fn a_key_may_hold_any_character() {
+    let counts = ["est. use (a/b) %:", "EST. use (a/b) %: 2", "use:"];
+    assert_eq!(counts.map(|text| count_matches(&mut steps(), text)), [2, 1, 0]);
+    let mut engine = open(r#"[{"ph":"X","ts":0,"dur":1,"args":{"db:Größe":"10:30"}}]"#);
+    assert_eq!(count_matches(&mut engine, "DB:GRÖßE:10:3"), 1);
+}
