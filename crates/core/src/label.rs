@@ -68,6 +68,8 @@ impl Flags {
     pub const NOT_WORK: Flags = Flags(1 << 11);
     /// A copy of a range from another track. See [`Origin::Annotation`](crate::Origin::Annotation).
     pub const ANNOTATION: Flags = Flags(1 << 12);
+    /// On a node of a graph: it holds one of the frames that the graph is [only](crate::Portion::only) of.
+    pub const SOUGHT: Flags = Flags(1 << 13);
 
     pub fn contains(self, flags: Flags) -> bool {
         self.0 & flags.0 == flags.0

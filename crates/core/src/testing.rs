@@ -108,9 +108,7 @@ pub(crate) fn sketch(forest: &Forest, labels: &Labels) -> String {
 }
 
 pub(crate) fn whole(trace: Trace) -> Portion {
-    let tracks = (0..trace.tracks().len() as u32).collect();
-    let view = Arc::new(View::new(Arc::new(trace), Resolution::WithAttempts));
-    Portion { view, window: Window::ALL, min_duration: 0, tracks, by_stem: false }
+    Portion::whole(Arc::new(View::new(Arc::new(trace), Resolution::WithAttempts)))
 }
 
 pub(crate) fn random_portion(rng: &mut Rng) -> Portion {
@@ -118,6 +116,10 @@ pub(crate) fn random_portion(rng: &mut Rng) -> Portion {
     portion.tracks.retain(|_| rng.u8(..8) > 0);
     let window = if rng.bool() { detail.window } else { Window::ALL };
     Portion { window, min_duration: detail.min_duration, ..portion }
+}
+
+pub(crate) fn random_matches(portion: &Portion, rng: &mut Rng) -> Arc<Matches> {
+    Arc::new(slices::finish(Matches::of(portion, &[Layer::Frames], |_| rng.u8(..4) == 0)))
 }
 
 pub(crate) struct NaiveCall {

@@ -175,6 +175,7 @@ impl Engine {
             }),
             min_duration: self.filters.min_duration,
             by_stem: false,
+            only: None,
             tracks: tracks.filter(|track| hidden_tracks.binary_search(track).is_err()).collect(),
         }
     }

@@ -100,12 +100,11 @@ impl Engine {
 
     pub(crate) fn queried_portion(&self, query: &FrameQuery) -> Portion {
         let (view, narrowing) = self.narrow(query);
+        let view = Arc::new(view.reshaped(&[Reshaping::Names(narrowing.names)]));
         Portion {
-            view: Arc::new(view.reshaped(&[Reshaping::Names(narrowing.names)])),
             window: narrowing.window,
             min_duration: narrowing.min_duration,
-            by_stem: false,
-            tracks: (0..self.trace().tracks().len() as u32).collect(),
+            ..Portion::whole(view)
         }
     }
 

@@ -1,6 +1,6 @@
 //! A merged graph as a chart of one track, which the page draws just as it does the timeline.
 
-use flamewalk_core::{self as core, Flags, Graph, Labels, NameId, NodeId};
+use flamewalk_core::{self as core, Flags, Graph, Labels, Node, NodeId};
 use flamewalk_protocol::{
     Ancestor, ChartId, Details, Direction, Function, Glance, Goal, GraphSize, Origin, Scene,
     SceneRequest, Spot, Tint, Unit,
@@ -17,11 +17,22 @@ pub(crate) struct Merged {
     selected: Option<NodeId>,
     /// It is of two runs, and coloured by change.
     is_differential: bool,
+    /// It holds only the frames that match the search, with their callers and callees.
+    is_of_matches: bool,
+}
+
+fn is_match(search: &Searched, node: &Node, is_of_matches: bool) -> bool {
+    if is_of_matches {
+        node.traits.flags.contains(Flags::SOUGHT)
+    } else {
+        search.has_name(node.name)
+    }
 }
 
 impl Merged {
     pub(crate) fn new(graph: Graph, origin: core::Origin) -> Merged {
         Merged {
+            is_of_matches: graph.is_of_some_frames(),
             graph,
             origin: vocabulary::origin(origin.of_track()),
             selected: None,
@@ -34,7 +45,11 @@ impl Merged {
     }
 
     pub(crate) fn size(&self) -> GraphSize {
-        GraphSize { width: self.graph.width(), rows: self.graph.row_count() }
+        GraphSize {
+            width: self.graph.width(),
+            rows: self.graph.row_count(),
+            is_of_matches: self.is_of_matches,
+        }
     }
 
     pub(crate) fn scene(
@@ -46,7 +61,8 @@ impl Merged {
     ) -> Scene {
         // The search has narrowed the table already, and would dim the very callers that are wanted.
         let search = search.filter(|_| request.chart == ChartId::Merged);
-        let is_match = |name: NameId| search.is_some_and(|search| search.has_name(name));
+        let is_of_matches = self.is_of_matches;
+        let is_match = |node: &Node| search.is_some_and(|it| is_match(it, node, is_of_matches));
         let mut composer = Composer::new(&request, labels, search.is_some());
         let mut is_partial = false;
         for rows in &request.rows {
@@ -61,8 +77,8 @@ impl Merged {
             for (row, bars) in rows.range.clone().zip(strips) {
                 for bar in bars {
                     let node = &self.graph[bar.node];
-                    let look = looks::look(labels.text(node.name), node.traits)
-                        .matching(is_match(node.name));
+                    let look =
+                        looks::look(labels.text(node.name), node.traits).matching(is_match(node));
                     let tint = if node.counts().contains(&0) {
                         Tint::Other
                     } else {
@@ -128,7 +144,9 @@ impl Merged {
                 self.neighbour(node, direction).or(Some(node))
             }
             (Goal::Match { forwards }, from) => search
-                .and_then(|it| self.graph.step(from, forwards, |name| it.has_name(name)))
+                .and_then(|it| {
+                    self.graph.step(from, forwards, |node| is_match(it, node, self.is_of_matches))
+                })
                 .or(from),
             (Goal::Stack(names), _) => names
                 .iter()

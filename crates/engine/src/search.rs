@@ -1,8 +1,9 @@
 //! Finding frames by name and by argument, in any case, and by a pasted path or scope path.
 
-use flamewalk_core::slices::pause;
 use std::collections::HashSet;
+use std::sync::Arc;
 
+use flamewalk_core::slices::pause;
 use flamewalk_core::{Addresses, Frame, Layer, Matches, NameId, Portion, Trace};
 use flamewalk_formats::{Describer, Format};
 use flamewalk_protocol::{Found, Search};
@@ -16,7 +17,9 @@ const TEXTS_AT_ONCE: usize = 1 << 10;
 const MATCHES_AT_ONCE: usize = 1 << 16;
 
 pub(crate) struct Searched {
-    pub(crate) matches: Matches,
+    pub(crate) matches: Arc<Matches>,
+    /// Some matches were not found by their name, so others of that name may be no matches.
+    pub(crate) is_selective: bool,
     /// By name: whether any match has it.
     names: Vec<bool>,
     needle: Needle,
@@ -71,8 +74,11 @@ pub(crate) async fn run(
         is_match
     };
     let matches = Matches::of(portion, &[Layer::Frames, Layer::Marks], test).await;
-    let found = Found { count: matches.len() as u64, columns: columns(portion, &matches).await };
-    Ok((Searched { matches, names, needle }, found))
+    let is_selective =
+        names.iter().zip(&by_name).any(|(&has_match, &by_name)| has_match && !by_name);
+    let columns = columns(portion, &matches).await;
+    let found = Found { count: matches.len() as u64, columns, is_selective };
+    Ok((Searched { matches: Arc::new(matches), is_selective, names, needle }, found))
 }
 
 /// The events of the frames that have this path, or that this scope path can mean.

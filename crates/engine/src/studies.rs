@@ -158,6 +158,11 @@ impl Context {
                     Finding::Calls(function, calls),
                 )
             }
+            Question::MatchingCalls(function) => {
+                let matching = self.matching();
+                let calls = figures::find_calls(&matching, &function).await;
+                (Answer::Calls(figures::describe_calls(&matching, &calls).await), Finding::Nothing)
+            }
             Question::Table(_) | Question::Graph(_) | Question::List(_) | Question::Compare
                 if portion.frame_count() > MAX_STUDIED_FRAMES =>
             {
@@ -208,6 +213,12 @@ impl Context {
         }
     }
 
+    /// The portion, narrowed to the search's matches if a name alone does not tell them.
+    fn matching(&self) -> core::Portion {
+        let selective = self.search.as_ref().filter(|search| search.is_selective);
+        core::Portion { only: selective.map(|it| it.matches.clone()), ..self.portion.clone() }
+    }
+
     async fn totals(&self) -> Arc<Totals> {
         self.shared.totals.get(self.key.clone(), Totals::of(&self.portion)).await
     }
@@ -234,6 +245,13 @@ impl Context {
     }
 
     async fn table(&self, sort: Sort) -> Vec<TableRow> {
+        let matching = self.matching();
+        if matching.only.is_some() {
+            let totals = Totals::of(&matching).await;
+            return table::rows(&matching, &totals, &totals.spreads(&matching).await, sort, |_| {
+                true
+            });
+        }
         let totals = self.totals().await;
         let spreads =
             self.shared.spreads.get(self.key.clone(), totals.spreads(&self.portion)).await;
@@ -243,7 +261,7 @@ impl Context {
 
     /// `None` for a function that the trace does not have.
     async fn graph(&self, kind: &GraphKind) -> Option<Merged> {
-        let (portion, mut origin) = (&self.portion, self.portion.main_origin());
+        let (portion, mut origin) = (&self.matching(), self.portion.main_origin());
         let tree = match kind {
             GraphKind::TopDown => {
                 return Some(Merged::new(Graph::top_down(portion, origin).await, origin));
@@ -258,8 +276,14 @@ impl Context {
             GraphKind::Callers(function) | GraphKind::Callees(function) => {
                 let name = portion.labels().find_name(&function.name)?;
                 origin = vocabulary::core_origin(function.origin);
-                let key = (self.key.clone(), function.clone());
-                self.shared.tree_about.get(key, CallTree::of(portion, origin, Some(name))).await
+                let (key, tree) = (
+                    (self.key.clone(), function.clone()),
+                    CallTree::of(portion, origin, Some(name)),
+                );
+                match portion.only {
+                    Some(_) => Arc::new(tree.await),
+                    None => self.shared.tree_about.get(key, tree).await,
+                }
             }
         };
 

@@ -26,6 +26,8 @@ pub enum Question {
     /// Of the whole axis, whatever the range.
     Overview,
     Calls(Function),
+    /// The same, but only those that the last search found, if that was [selective](Found::is_selective).
+    MatchingCalls(Function),
     /// Of the names that the last search found, if there is one.
     Table(Sort),
     Graph(GraphKind),
@@ -42,6 +44,10 @@ impl Question {
         match (self, other) {
             (Question::Graph(one), Question::Graph(other)) => one.chart() == other.chart(),
             (Question::List(one), Question::List(other)) => one.id() == other.id(),
+            (
+                Question::Calls(_) | Question::MatchingCalls(_),
+                Question::Calls(_) | Question::MatchingCalls(_),
+            ) => true,
             _ => std::mem::discriminant(self) == std::mem::discriminant(other),
         }
     }
@@ -87,6 +93,8 @@ impl GraphKind {
 pub struct GraphSize {
     pub width: i64,
     pub rows: u32,
+    /// See [`Found::is_selective`].
+    pub is_of_matches: bool,
 }
 
 /// The figures of one function.
@@ -162,6 +170,9 @@ pub struct Found {
     pub count: u64,
     /// Equal columns across the whole axis, and whether a match is in each.
     pub columns: Vec<bool>,
+    /// It tells frames of one name apart, as by their arguments. Tables and graphs are then only
+    /// of the frames that match.
+    pub is_selective: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -123,10 +123,17 @@ impl Viewer {
             || self.list_in_use().is_some_and(|list| list.is_pending());
         let is_choosing = self.tab.get() == Tab::Functions && self.functions.is_pending();
         match command {
-            Command::OtherMatch { .. } => self.searching.is_pending(),
+            Command::OtherMatch { .. } => {
+                self.searching.is_pending() || self.graphing(ChartId::Merged).is_pending()
+            }
             Command::CopyMarkdown => self.comparison.is_pending(),
             Command::LeaveSearch | Command::Csv(_) => self.searching.is_pending() || is_choosing,
-            Command::SlowestCall => is_selecting || is_choosing || self.counting_calls.is_pending(),
+            Command::SlowestCall => {
+                is_selecting
+                    || is_choosing
+                    || self.searching.is_pending()
+                    || self.counting_calls.is_pending()
+            }
             Command::ShowCallers
             | Command::FollowFlow { .. }
             | Command::MarkRange

@@ -104,10 +104,14 @@ impl Viewer {
     }
 
     fn hear_answer(self, ticket: u32, answer: &Answer) {
-        let was_searched = self.found().is_some();
+        let is_selective = || self.found().is_some_and(|found| found.is_selective);
+        let (was_searched, was_selective) = (self.found().is_some(), is_selective());
         if self.searching.hear(ticket, answer) && (was_searched || self.found().is_some()) {
             self.charts.into_iter().for_each(Chart::expire_scene);
             self.functions.inquiry.expire();
+            if was_selective || is_selective() {
+                self.graphing.into_iter().chain([self.counting_calls]).for_each(Inquiry::expire);
+            }
             self.lists
                 .into_iter()
                 .filter(|list| list.id != ListId::Outline)
@@ -137,9 +141,11 @@ impl Viewer {
     }
 
     fn graph_layout(self, id: ChartId) -> Layout {
-        let (name, GraphSize { width, rows }) = match &*self.graphing(id).last.read() {
+        let (name, GraphSize { width, rows, .. }) = match &*self.graphing(id).last.read() {
             Some((Question::Graph(kind), Answer::Graph(size))) => {
-                (wording::graph_title(kind, self.unit()), *size)
+                let only =
+                    if size.is_of_matches { ". Only the calls that match the search" } else { "" };
+                (wording::graph_title(kind, self.unit()) + only, *size)
             }
             _ => Default::default(),
         };

@@ -144,6 +144,8 @@ impl Viewer {
             inquire(Signal::derive(move || wants_table().then(|| Question::Table(sort.get())))),
         );
         let graph_kind = move |id: ChartId| match (id, tab.get()) {
+            // Its matches may narrow the graph.
+            _ if searching.is_pending() && tab.get() != Tab::Compare => None,
             (ChartId::Merged, Tab::Merged) if is_bottom_up.get() => Some(GraphKind::BottomUp),
             (ChartId::Merged, Tab::Merged) => Some(GraphKind::TopDown),
             (ChartId::Merged, Tab::Compare) => {
@@ -240,7 +242,13 @@ impl Viewer {
             subject,
             digesting: inquire(Signal::derive(move || wants_digest().then_some(Question::Digest))),
             counting_calls: inquire(Signal::derive(move || {
-                subject.read().function().map(Question::Calls)
+                let function = subject.read().function()?;
+                match tab.get() {
+                    Tab::Merged | Tab::Functions => {
+                        (!searching.is_pending()).then_some(Question::MatchingCalls(function))
+                    }
+                    _ => Some(Question::Calls(function)),
+                }
             })),
             menu: RwSignal::default(),
             notice: RwSignal::default(),
@@ -314,6 +322,12 @@ impl Viewer {
         }
     }
 
+    /// Whether the figures of the tab are only of the frames that match the search.
+    pub(crate) fn counts_only_matches(self) -> bool {
+        matches!(self.tab.get(), Tab::Merged | Tab::Functions)
+            && self.found().is_some_and(|it| it.is_selective)
+    }
+
     /// Those in the range and tracks that match the search, whatever their outcome.
     pub(crate) fn decisions(self) -> Option<Decisions> {
         match &*self.list(ListId::Decisions).inquiry.last.read() {
@@ -344,7 +358,7 @@ impl Viewer {
     /// Of the panel's subject.
     pub(crate) fn calls(self) -> Option<Calls> {
         match &*self.counting_calls.last.read() {
-            Some((Question::Calls(of), Answer::Calls(calls)))
+            Some((Question::Calls(of) | Question::MatchingCalls(of), Answer::Calls(calls)))
                 if self.subject.read().function().as_ref() == Some(of) =>
             {
                 calls.clone()
@@ -357,6 +371,7 @@ impl Viewer {
     pub(crate) fn has_no_calls(self) -> bool {
         self.subject.read().function().is_some()
             && !self.counting_calls.is_pending()
+            && !self.searching.is_pending()
             && self.calls().is_none()
     }
 

@@ -8,7 +8,7 @@
 use super::portion::Portion;
 use super::sweep::Call;
 use crate::forest::FrameId;
-use crate::label::{Labels, NameId, Traits};
+use crate::label::{Flags, Labels, NameId, Traits};
 use crate::store::Blocks;
 use crate::trace::Origin;
 
@@ -44,7 +44,9 @@ impl CallTree {
     pub async fn of(portion: &Portion, origin: Origin, about: Option<NameId>) -> CallTree {
         let mut grower = Grower {
             tree: CallTree::default(),
+            portion,
             labels: portion.labels(),
+            counted: Vec::new(),
             recent: vec![(GROUND, NameId::NONE, GROUND); 1 << RECENT_BITS],
             steps: Vec::new(),
             trail: Vec::new(),
@@ -64,11 +66,14 @@ impl CallTree {
 
 struct Grower<'a> {
     tree: CallTree,
+    portion: &'a Portion,
     labels: &'a Labels,
     /// A parent and a name, and the stack that they last led to.
     recent: Vec<(u32, NameId, u32)>,
     /// The stacks from a root down to the call in hand, as far as they have been needed.
     trail: Vec<u32>,
+    /// In a tree of self times: whether each call on the trail counts.
+    counted: Vec<bool>,
     /// In a tree about one name: the way down to the call in hand, and the depth of the call of
     /// that name that it is in, if any.
     steps: Vec<(NameId, Traits)>,
@@ -79,19 +84,28 @@ impl Grower<'_> {
     #[inline(never)]
     fn take(&mut self, track: u32, calls: &[Call], about: Option<(NameId, Origin)>) {
         match about {
-            None => calls.iter().filter(|it| it.is_work).for_each(|call| self.add_self_time(call)),
+            None => calls
+                .iter()
+                .filter(|it| it.is_work)
+                .for_each(|call| self.add_self_time(track, call)),
             Some(name) => calls.iter().for_each(|call| self.add_if_outermost(track, call, name)),
         }
     }
 
-    fn add_self_time(&mut self, call: &Call) {
+    fn add_self_time(&mut self, track: u32, call: &Call) {
         self.trail.truncate(call.work_depth as usize);
-        if let Some(&parent) = self.trail.last() {
+        self.counted.truncate(call.work_depth as usize);
+        if let (Some(&parent), Some(true)) = (self.trail.last(), self.counted.last()) {
             let parent = &mut self.tree.stacks[parent as usize];
             parent.weight = parent.weight.saturating_sub(call.duration);
         }
-        if !call.is_left_out {
+        if call.is_left_out {
+            return;
+        }
+        if *self.counted.push_mut(self.portion.counts(track, call.frame)) {
             self.count(call);
+        } else {
+            self.descend((self.labels.name_id(call.label), self.labels.traits(call.label)));
         }
     }
 
@@ -104,7 +118,10 @@ impl Grower<'_> {
             let (name, depth) = (self.labels.name_id(call.label), call.depth as usize);
             self.trail.truncate(depth);
             self.steps.truncate(depth);
-            if name != sought || origin.of_track().of_frame(self.labels, call.label) != origin {
+            if name != sought
+                || origin.of_track().of_frame(self.labels, call.label) != origin
+                || !self.portion.counts(track, call.frame)
+            {
                 return self.steps.push((name, self.labels.traits(call.label)));
             }
             (self.trail.len()..depth).for_each(|above| _ = self.descend(self.steps[above]));
@@ -117,7 +134,10 @@ impl Grower<'_> {
 
     #[inline(always)]
     fn count(&mut self, call: &Call) {
-        let traits = self.labels.traits(call.label);
+        let mut traits = self.labels.traits(call.label);
+        if self.portion.only.is_some() {
+            traits.flags |= Flags::SOUGHT;
+        }
         self.tree.levels = self.tree.levels.max(self.trail.len() as u32 + 1);
         let stack = self.descend((self.labels.name_id(call.label), traits));
         stack.count += 1;

@@ -12,7 +12,6 @@ use super::nodes::{Below, Brood, Node, NodeId};
 use super::portion::Portion;
 use super::strands::{Skein, Strand};
 use crate::NodeFigures;
-use crate::label::NameId;
 use crate::slices::{SLICE, pause};
 use crate::store::Blocks;
 use crate::trace::Origin;
@@ -54,11 +53,14 @@ pub struct Graph {
 impl Graph {
     /// From the roots of the tracks to what they call.
     pub async fn top_down(portion: &Portion, origin: Origin) -> Graph {
-        let skein = Skein { portion: portion.clone(), tree: Arc::default() };
+        let mut skein = Skein::new(portion, Arc::default());
         let (mut brood, mut rows) = (Brood::default(), 0);
         for track in portion.merged_tracks(origin) {
             let forest = portion.view.frames(track);
             rows = rows.max(portion.levels(forest));
+            if portion.only.is_some() {
+                skein.find_ancestors(track).await;
+            }
             for (number, row) in forest.root_rows().map(|number| (number, forest.row(number))) {
                 for slice in slices(portion.inside(row, row.all())) {
                     brood.add_frames(&skein, track, number, slice);
@@ -71,8 +73,7 @@ impl Graph {
 
     /// From the calls that the tree is about to what they call.
     pub async fn callees(portion: &Portion, tree: Arc<CallTree>) -> Graph {
-        let (skein, mut brood) =
-            (Skein { portion: portion.clone(), tree: tree.clone() }, Brood::default());
+        let (skein, mut brood) = (Skein::new(portion, tree.clone()), Brood::default());
         for slice in slices(0..tree.calls.len()) {
             slice
                 .map(|at| tree.calls[at])
@@ -91,7 +92,7 @@ impl Graph {
             pause().await;
         }
         let rows = tree.levels.min(MAX_CALLER_LEVELS);
-        Graph::new(Skein { portion: portion.clone(), tree }, brood, false, rows)
+        Graph::new(Skein::new(portion, tree), brood, false, rows)
     }
 
     fn new(skein: Skein, brood: Brood, goes_down: bool, rows: u32) -> Graph {
@@ -103,6 +104,11 @@ impl Graph {
 
     pub fn width(&self) -> i64 {
         self.roots.clone().last().map_or(0, |last| self[NodeId(last)].end())
+    }
+
+    /// See [`Portion::only`].
+    pub fn is_of_some_frames(&self) -> bool {
+        self.skein.portion.only.is_some()
     }
 
     pub fn row_count(&self) -> u32 {
@@ -173,7 +179,7 @@ impl Graph {
         &self,
         from: Option<NodeId>,
         forwards: bool,
-        is_sought: impl Fn(NameId) -> bool,
+        is_sought: impl Fn(&Node) -> bool,
     ) -> Option<NodeId> {
         let order = |id: NodeId| {
             let sign = if forwards { 1 } else { -1 };
@@ -181,7 +187,7 @@ impl Graph {
         };
         let sought = (0..self.nodes.len() as u32)
             .map(NodeId)
-            .filter(|&id| self[id].width > 0 && is_sought(self[id].name));
+            .filter(|&id| self[id].width > 0 && is_sought(&self[id]));
         sought.min_by_key(|&id| (from.is_some_and(|from| order(id) <= order(from)), order(id)))
     }
 
@@ -211,7 +217,7 @@ impl Graph {
         rows: Range<u32>,
         window: Range<i64>,
         pixels: u32,
-        stands_out: impl Fn(NameId) -> bool,
+        stands_out: impl Fn(&Node) -> bool,
     ) -> Vec<Vec<GraphBar>> {
         let grain = 1 << pixel(&window, pixels).ilog2();
         let (mut level, mut bars) =
@@ -241,14 +247,13 @@ impl Graph {
         &self,
         level: &[NodeId],
         grain: i64,
-        stands_out: impl Fn(NameId) -> bool,
+        stands_out: impl Fn(&Node) -> bool,
     ) -> Vec<GraphBar> {
         let share_a_bar = |&one: &NodeId, &next: &NodeId| {
             self[next].width < grain && self[one].start / grain == self[next].start / grain
         };
         let bar = |ids: &[NodeId]| {
-            let node =
-                *ids.iter().max_by_key(|&&id| (stands_out(self[id].name), self[id].width))?;
+            let node = *ids.iter().max_by_key(|&&id| (stands_out(&self[id]), self[id].width))?;
             Some(GraphBar { start: self[ids[0]].start, end: self[*ids.last()?].end(), node })
         };
         level.chunk_by(share_a_bar).filter_map(bar).collect()
@@ -317,6 +322,7 @@ mod tests {
     use foldhash::HashMap;
 
     use super::*;
+    use crate::NameId;
     use crate::slices::finish;
     use crate::testing::{NaiveCall, for_seeds, naive_calls, random_portion, thread, whole};
 
@@ -424,7 +430,8 @@ mod tests {
         let (mut graph, labels) = (graph(&portion, Growth::Callees, None), portion.labels());
         let mut sketch = |rows: Range<u32>, window: Range<i64>, sought| {
             while !graph.prepare(rows.end, window.clone(), 4) {}
-            let bars = graph.bars(rows, window, 4, |name| labels.text(name) == sought).concat();
+            let bars =
+                graph.bars(rows, window, 4, |node| labels.text(node.name) == sought).concat();
             let word = |bar: &GraphBar| {
                 format!("{}[{},{})", labels.text(graph[bar.node].name), bar.start, bar.end)
             };

@@ -40,7 +40,9 @@ impl Matches {
                 let shortest = if layer == Layer::Frames { portion.min_duration } else { 0 };
                 let take = |first: FrameId, run: &[Frame]| {
                     for (index, frame) in (first.index..).zip(run) {
-                        if frame.duration() >= shortest && test(frame) {
+                        let counts = layer == Layer::Marks
+                            || portion.counts(track, FrameId { index, ..first });
+                        if frame.duration() >= shortest && counts && test(frame) {
                             matches.push((track, layer, first.row), index);
                         }
                     }

@@ -90,7 +90,11 @@ impl Brood {
     }
 
     pub(super) fn add_frames(&mut self, skein: &Skein, track: u32, row: u32, range: Range<usize>) {
-        skein.frames(track, row, range, |strand| self.add(skein, strand));
+        skein.frames(track, row, range, |root| {
+            if skein.leads_to_any(root) {
+                self.add(skein, root);
+            }
+        });
     }
 
     /// Most roots are too thin ever to need their strands, so those are not kept.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::matches::Matches;
 use super::sweep::Call;
 use crate::forest::{Forest, Frame, FrameId, Row};
 use crate::label::Labels;
@@ -25,9 +26,25 @@ pub struct Portion {
     pub tracks: Vec<u32>,
     /// Totals and top-down graphs go by [stem](crate::Trace::stem), not by name.
     pub by_stem: bool,
+    /// Totals and graphs are only of these frames.
+    pub only: Option<Arc<Matches>>,
 }
 
 impl Portion {
+    /// All of the view.
+    pub fn whole(view: Arc<View>) -> Portion {
+        let tracks = (0..view.trace().tracks().len() as u32).collect();
+        Portion { view, window: Window::ALL, min_duration: 0, tracks, by_stem: false, only: None }
+    }
+
+    /// False if [`Self::only`] leaves the frame out.
+    #[inline]
+    pub fn counts(&self, track: u32, frame: FrameId) -> bool {
+        self.only
+            .as_ref()
+            .is_none_or(|only| only.contains(Spot { track, layer: Layer::Frames, frame }))
+    }
+
     pub fn labels(&self) -> &Labels {
         self.view.trace().labels()
     }

@@ -3,10 +3,13 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use foldhash::HashMap;
+
 use super::call_tree::CallTree;
 use super::portion::Portion;
+use super::sweep::Call;
 use crate::forest::FrameId;
-use crate::label::{NameId, Traits};
+use crate::label::{Flags, NameId, Traits};
 
 /// Something that passes through a node.
 #[derive(Clone, Copy, Debug)]
@@ -32,21 +35,71 @@ pub(super) struct Share {
 pub(super) struct Skein {
     pub(super) portion: Portion,
     pub(super) tree: Arc<CallTree>,
+    /// In a top-down graph of only some frames: each of their ancestors, and their time in it.
+    ancestors: HashMap<(u32, FrameId), i64>,
 }
 
 impl Skein {
+    pub(super) fn new(portion: &Portion, tree: Arc<CallTree>) -> Skein {
+        Skein { portion: portion.clone(), tree, ancestors: HashMap::default() }
+    }
+
+    /// A top-down graph must know of these before it can leave the other frames out.
+    pub(super) async fn find_ancestors(&mut self, track: u32) {
+        let Skein { portion, ancestors, .. } = self;
+        // Each open frame that does not count, with the time of those in it that do, if any.
+        let mut open: Vec<(FrameId, Option<i64>)> = Vec::new();
+        let mut close_down_to = |open: &mut Vec<(FrameId, Option<i64>)>, depth: usize| {
+            while open.len() > depth {
+                let Some((frame, Some(time))) = open.pop() else { continue };
+                ancestors.insert((track, frame), time);
+                open.last_mut().into_iter().for_each(|(_, sum)| *sum.get_or_insert(0) += time);
+            }
+        };
+        let take = |calls: &[Call]| {
+            for call in calls.iter().filter(|call| call.is_work && !call.is_left_out) {
+                close_down_to(&mut open, call.work_depth as usize);
+                let is_inside_one_that_counts = open.len() < call.work_depth as usize;
+                match open.last_mut() {
+                    _ if is_inside_one_that_counts => {}
+                    _ if !portion.counts(track, call.frame) => open.push((call.frame, None)),
+                    Some((_, sum)) => *sum.get_or_insert(0) += call.duration,
+                    None => {}
+                }
+            }
+        };
+        portion.sweep(track, take).await;
+        close_down_to(&mut open, 0);
+    }
+
+    /// Whether a frame that is not inside one that counts has a place in the graph.
+    pub(super) fn leads_to_any(&self, strand: Strand) -> bool {
+        let Strand::Frame(track, id) = strand else { return true };
+        self.portion.counts(track, id) || self.ancestors.contains_key(&(track, id))
+    }
+
     #[inline]
     pub(super) fn share(&self, strand: Strand) -> Share {
         match strand {
             Strand::Frame(track, id) => {
                 let (frame, labels) = (&self.portion.view.frames(track)[id], self.portion.labels());
-                Share {
+                let mut share = Share {
                     name: self.portion.name(frame.label),
                     is_before: self.portion.view.trace().side(track) == 0,
                     traits: labels.traits(frame.label),
                     count: 1,
                     width: self.portion.clip(frame),
+                };
+                if self.portion.only.is_some() {
+                    match self.ancestors.get(&(track, id)) {
+                        Some(&time) => share.width = time,
+                        None if self.portion.counts(track, id) => {
+                            share.traits.flags |= Flags::SOUGHT
+                        }
+                        None => {}
+                    }
                 }
+                share
             }
             Strand::Stack { from, at } => {
                 let (from, at) = (&self.tree.stacks[from as usize], &self.tree.stacks[at as usize]);
@@ -68,7 +121,18 @@ impl Skein {
         match strand {
             Strand::Frame(track, id) => {
                 let children = self.portion.view.frames(track).child_range(id);
-                if children.is_empty() { 0 } else { self.frames(track, id.row + 1, children, next) }
+                if children.is_empty() {
+                    0
+                } else if self.portion.only.is_some() && self.ancestors.contains_key(&(track, id)) {
+                    self.frames(track, id.row + 1, children, |child| {
+                        if self.leads_to_any(child) {
+                            next(child);
+                        }
+                    });
+                    0
+                } else {
+                    self.frames(track, id.row + 1, children, next)
+                }
             }
             Strand::Stack { from, at } => {
                 self.tree.parent(at).into_iter().for_each(|at| next(Strand::Stack { from, at }));

@@ -3,7 +3,7 @@
 use super::portion::Portion;
 use super::spread::Spread;
 use super::sweep::Call;
-use crate::forest::Frame;
+use crate::forest::{Frame, FrameId};
 use crate::label::{Flags, NameId};
 use crate::slices::{SLICE, pause};
 use crate::trace::{Layer, Origin, Spot, Track};
@@ -77,8 +77,8 @@ impl Totals {
         }
         let mut durations = vec![0; frames];
         for (index, track) in portion.tracks() {
-            let file = |_, run: &[Frame]| {
-                self.file(run, portion, track.origin(), &mut next, &mut durations)
+            let file = |first, run: &[Frame]| {
+                self.file((index, first), run, portion, track.origin(), &mut next, &mut durations)
             };
             portion.scan(portion.view.frames(index), file).await;
         }
@@ -97,13 +97,19 @@ impl Totals {
     #[inline(never)]
     fn file(
         &self,
+        (track, first): (u32, FrameId),
         run: &[Frame],
         portion: &Portion,
         origin: Origin,
         next: &mut [usize],
         durations: &mut [i64],
     ) {
-        for frame in run.iter().filter(|frame| frame.duration() >= portion.min_duration) {
+        for (index, frame) in (first.index..).zip(run) {
+            if frame.duration() < portion.min_duration
+                || !portion.counts(track, FrameId { index, ..first })
+            {
+                continue;
+            }
             let origin = origin.of_frame(portion.labels(), frame.label);
             let at = &mut next[self.places[key(portion.name(frame.label), origin)] as usize];
             durations[*at] = portion.clip(frame);
@@ -125,13 +131,18 @@ impl Totals {
             let has_self_time = track.has_self_time() && call.is_work;
             if has_self_time {
                 recursion.callers.truncate(call.work_depth as usize);
-                if let Some(&caller) = recursion.callers.last()
+                if let Some(&Some(caller)) = recursion.callers.last()
                     && let Some(ticks) = &mut self.totals[caller].self_time
                 {
                     *ticks = ticks.saturating_sub(duration);
                 }
             }
             if call.is_left_out {
+                continue;
+            }
+            if !portion.counts(index, call.frame) {
+                recursion.pass_over(depth);
+                recursion.callers.extend(has_self_time.then_some(None));
                 continue;
             }
             let spot = Spot { track: index, layer: Layer::Frames, frame: call.frame };
@@ -143,7 +154,7 @@ impl Totals {
             }
             if has_self_time {
                 total.self_time = Some(total.self_time.unwrap_or(0).saturating_add(duration));
-                recursion.callers.push(place);
+                recursion.callers.push(Some(place));
             }
         }
     }
@@ -187,13 +198,19 @@ impl Totals {
 struct Recursion {
     /// The keys of the last frame and its ancestors.
     stack: Vec<usize>,
-    /// Those of them that are work.
-    callers: Vec<usize>,
+    /// Those of them that are work, with `None` for one that does not count.
+    callers: Vec<Option<usize>>,
     /// By key: the depth at which it was last outermost. It still is if the stack has it there.
     outermost_at: Vec<usize>,
 }
 
 impl Recursion {
+    /// Takes a frame that does not count, and so has no key.
+    fn pass_over(&mut self, depth: usize) {
+        self.stack.truncate(depth);
+        self.stack.push(usize::MAX);
+    }
+
     /// Keys must first appear in the order 0, 1, 2.
     #[inline]
     fn is_outermost(&mut self, key: usize, depth: usize) -> bool {
@@ -214,7 +231,9 @@ impl Recursion {
 mod tests {
     use super::*;
     use crate::slices::finish;
-    use crate::testing::{for_seeds, naive_calls, random_portion, thread, whole, window};
+    use crate::testing::{
+        for_seeds, naive_calls, random_matches, random_portion, thread, whole, window,
+    };
 
     #[test]
     fn agrees_with_asking_each_frame_about_its_ancestors() {
@@ -248,6 +267,23 @@ mod tests {
             longest.sort_by_key(|&duration| -duration);
             longest.truncate(LONGEST);
             assert!(totals.longest().iter().map(|&(duration, _)| duration).eq(longest));
+        });
+    }
+
+    #[test]
+    fn with_only_some_frames_the_others_add_nothing() {
+        for_seeds(200, |rng| {
+            let mut portion = random_portion(rng);
+            let mut calls = naive_calls(&portion);
+            portion.only = Some(random_matches(&portion, rng));
+            calls.retain(|call| portion.counts(call.spot.track, call.spot.frame));
+            let totals = finish(Totals::of(&portion));
+            assert_eq!(finish(totals.spreads(&portion)).len(), totals.all().len());
+            assert_eq!(totals.all().iter().map(|it| it.count as usize).sum::<usize>(), calls.len());
+            for total in totals.all() {
+                let own = calls.iter().filter(|call| call.stack.last() == Some(&total.name));
+                assert_eq!(total.self_time, own.filter_map(|it| it.self_time).reduce(|a, b| a + b));
+            }
         });
     }
 

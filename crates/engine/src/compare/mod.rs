@@ -142,7 +142,7 @@ struct Decisions {
 /// Two runs pass through a range at different times, and a frame is short in one and not in the
 /// other, so either limit would invent changes.
 pub(crate) fn comparable(portion: &Portion) -> Portion {
-    Portion { window: Window::ALL, min_duration: 0, by_stem: true, ..portion.clone() }
+    Portion { window: Window::ALL, min_duration: 0, by_stem: true, only: None, ..portion.clone() }
 }
 
 impl Comparison {

@@ -43,3 +43,40 @@ fn a_key_may_hold_any_character() {
     let mut engine = open(r#"[{"ph":"X","ts":0,"dur":1,"args":{"db:Größe":"10:30"}}]"#);
     assert_eq!(count_matches(&mut engine, "DB:GRÖßE:10:3"), 1);
 }
+
+#[test]
+fn under_an_argument_search_only_the_calls_that_match_are_totalled() {
+    let mut engine = steps();
+    assert_eq!(count_matches(&mut engine, "est. use (a/b) %:1"), 1);
+    let mut ask = |question| study(&mut engine, Portion::default(), question);
+    let load = || Function { name: "load".into(), origin: Origin::Sync };
+    let Answer::Calls(Some(calls)) = ask(Question::MatchingCalls(load())) else { panic!() };
+    assert_eq!((calls.count, calls.max, calls.slowest.index), (1, 10_000, 0));
+    let graphs = [GraphKind::BottomUp, GraphKind::Callers(load()), GraphKind::TopDown];
+    let widths = graphs.map(|kind| match ask(Question::Graph(kind)) {
+        Answer::Graph(size) => size.width,
+        other => panic!("{other:?}"),
+    });
+    assert_eq!(widths, [6000, 10_000, 10_000]);
+    ask(Question::Table(Sort::default()));
+    let Reply::TableRows(_, rows) = engine.answer(Query::TableRows(0..9)) else { panic!() };
+    let figures = rows.iter().map(|row| (row.total.count, row.total.total, row.total.self_time));
+    assert_eq!(Vec::from_iter(figures), [(1, 10_000, Some(6000))]);
+    // A scene works out the nodes that Enter goes through.
+    let rows = vec![Rows { track: 0, range: 0..3 }];
+    engine.answer(Query::Scene(SceneRequest {
+        chart: ChartId::Merged,
+        end: 10_000,
+        pixels: 100,
+        rows,
+        ..Default::default()
+    }));
+    for _ in 0..2 {
+        let next = engine.answer(Query::Select(ChartId::Merged, Goal::Match { forwards: true }));
+        let Reply::Selected(_, Some(node)) = next else { panic!() };
+        assert_eq!(
+            (node.stack().unwrap().join("/"), node.glance.count),
+            ("step/load".into(), Some(1))
+        );
+    }
+}

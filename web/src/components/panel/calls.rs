@@ -23,9 +23,10 @@ pub(super) fn SameName(viewer: Viewer) -> impl IntoView {
             Some(("Slowest", wording::marked(unit.brief(max), unfinished), None)),
         ];
 
+        let title = if viewer.counts_only_matches() { "Matches of this name" } else { "Same name" };
         let within = if viewer.range.get_untracked().is_some() { " in range" } else { "" };
         Some(view! {
-            <h3>{format!("Same name · {}{within}", counted(count, "frame", "frames"))}</h3>
+            <h3>{format!("{title} · {}{within}", counted(count, "frame", "frames"))}</h3>
             <Facts facts=facts.into_iter().flatten().collect() />
             {(histogram.len() > 1).then(|| view! { <Histogram viewer bins=histogram /> })}
 

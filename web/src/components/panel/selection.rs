@@ -127,7 +127,7 @@ pub(super) fn AboutFunction(viewer: Viewer, function: Function) -> impl IntoView
             ),
         ];
         Some(view! {
-            <h3>"All its calls"</h3>
+            <h3>{if viewer.counts_only_matches() { "Its frames that match" } else { "All its frames" }}</h3>
             <Facts facts=facts.into_iter().flatten().collect() />
             {notes.into_iter().flatten().map(|note| view! { <p class="note">{note}</p> }).collect_view()}
         })
