@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 
 use flamewalk_core::slices::pause;
 use flamewalk_core::{
-    self as core, Flags, Layer, Matches, Portion, Spot, Spread, Totals, Traits, histogram,
+    self as core, Flags, Layer, Matches, NameFilter, Portion, Spot, Spread, Totals, Traits,
+    histogram,
 };
 use flamewalk_protocol::{Bin, Calls, Decisions, Digest, Function, LongFrame, Total};
 
@@ -82,11 +83,16 @@ pub(crate) async fn find_calls(portion: &Portion, function: &Function) -> Matche
 
 pub(crate) async fn describe_calls(portion: &Portion, calls: &Matches) -> Option<Calls> {
     let (mut durations, mut decisions) = (Vec::with_capacity(calls.len()), Decisions::default());
-    let (mut slowest, mut unfinished) = (None, false);
+    let (mut slowest, mut unfinished, mut is_by_self_time) = (None, false, false);
     for spot in calls.spots() {
         let frame = &portion.view[spot];
         let (duration, traits) = (portion.clip(frame), portion.labels().traits(frame.label()));
-        slowest = slowest.max(Some((duration, Reverse((spot.track, frame.window().start, spot)))));
+        // A node of a plan is to blame for its own time, not for that of its inputs.
+        let is_summed = portion.view.trace().tracks()[spot.track as usize].is_summed;
+        let own = is_summed.then(|| portion.view.self_time(spot, &NameFilter::default())).flatten();
+        is_by_self_time |= own.is_some();
+        let weight = own.map_or(duration, |own| own.min(duration));
+        slowest = slowest.max(Some((weight, Reverse((spot.track, frame.window().start, spot)))));
         unfinished |= traits.flags.contains(Flags::UNFINISHED);
         traits
             .outcome
@@ -113,6 +119,7 @@ pub(crate) async fn describe_calls(portion: &Portion, calls: &Matches) -> Option
         p95,
         max,
         slowest,
+        is_by_self_time,
         unfinished,
         histogram,
     })

@@ -147,6 +147,8 @@ pub struct Calls {
     pub p95: i64,
     pub max: i64,
     pub slowest: Spot,
+    /// They are nodes of a plan, so `slowest` and `max` go by self time.
+    pub is_by_self_time: bool,
     pub unfinished: bool,
     pub histogram: Vec<Bin>,
 }

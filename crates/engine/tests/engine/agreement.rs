@@ -80,3 +80,24 @@ fn under_an_argument_search_only_the_calls_that_match_are_totalled() {
         );
     }
 }
+
+#[test]
+fn the_slowest_node_of_a_plan_is_the_one_with_most_self_time() {
+    let node = |time: u32, below: &str| {
+        format!(
+            r#"{{"Node Type":"Sort","Actual Total Time":{time},"Actual Loops":1,"Plans":[{below}]}}"#
+        )
+    };
+    let mut engine =
+        open(format!(r#"[{{"Plan":{},"Execution Time":10}}]"#, node(10, &node(8, ""))));
+    let sort = Function { name: "Sort".into(), origin: Origin::Sync };
+    let Answer::Calls(Some(calls)) = study(&mut engine, Portion::default(), Question::Calls(sort))
+    else {
+        panic!()
+    };
+    let slowest = select(&mut engine, Goal::Spot(calls.slowest)).unwrap();
+    assert_eq!(
+        (calls.max, slowest.path.as_deref()),
+        (8_000_000, Some("query/execution/Sort/Sort"))
+    );
+}

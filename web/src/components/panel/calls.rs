@@ -11,8 +11,17 @@ use crate::wording;
 pub(super) fn SameName(viewer: Viewer) -> impl IntoView {
     let calls = Memo::new(move |_| viewer.calls());
     let figures = move || {
-        let Calls { count, decisions, median, p95, max, unfinished, histogram, .. } =
-            calls.get()?;
+        let Calls {
+            count,
+            decisions,
+            median,
+            p95,
+            max,
+            unfinished,
+            histogram,
+            is_by_self_time,
+            ..
+        } = calls.get()?;
         let unit = viewer.unit();
         let made = Outcome::ALL.into_iter().filter(|&outcome| decisions.of(outcome) > 0);
         let outcomes: Vec<String> =
@@ -20,7 +29,11 @@ pub(super) fn SameName(viewer: Viewer) -> impl IntoView {
         let facts = [
             (!outcomes.is_empty()).then(|| ("Outcomes", outcomes.join(" · "), None)),
             Some(("Median", unit.brief(median), Some(format!("p95 {}", unit.brief(p95))))),
-            Some(("Slowest", wording::marked(unit.brief(max), unfinished), None)),
+            Some((
+                "Slowest",
+                wording::marked(unit.brief(max), unfinished),
+                is_by_self_time.then(|| "of self time".to_owned()),
+            )),
         ];
 
         let title = if viewer.counts_only_matches() { "Matches of this name" } else { "Same name" };
