@@ -23,7 +23,8 @@ pub struct Census {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Tally {
     outcomes: [u64; 4],
-    statistics: u64,
+    /// By outcome too.
+    statistics: [u64; 4],
 }
 
 impl Tally {
@@ -31,7 +32,7 @@ impl Tally {
     pub(crate) fn count(&mut self, traits: Traits) {
         if let Some(outcome) = traits.outcome {
             self.outcomes[outcome as usize] += 1;
-            self.statistics += u64::from(traits.flags.contains(Flags::STATISTIC));
+            self.statistics[outcome as usize] += u64::from(traits.flags.contains(Flags::STATISTIC));
         }
     }
 }
@@ -41,7 +42,12 @@ impl Census {
         let mut census = Census::default();
         for Tally { outcomes, statistics } in trace.sources().iter().map(|source| source.repeats) {
             census.decisions.outcomes.iter_mut().zip(outcomes).for_each(|(sum, more)| *sum += more);
-            census.decisions.statistics += statistics;
+            census
+                .decisions
+                .statistics
+                .iter_mut()
+                .zip(statistics)
+                .for_each(|(sum, more)| *sum += more);
         }
         for track in trace.tracks() {
             match track.role {
@@ -74,8 +80,8 @@ impl Census {
         self.decisions.outcomes[outcome as usize]
     }
 
-    /// The decisions that are hidden until asked for.
-    pub fn statistics(&self) -> u64 {
-        self.decisions.statistics
+    /// Those of [`Self::decisions`] that are hidden until asked for.
+    pub fn statistics(&self, outcome: Outcome) -> u64 {
+        self.decisions.statistics[outcome as usize]
     }
 }

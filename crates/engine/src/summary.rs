@@ -27,12 +27,7 @@ impl Engine {
             instants: census.instants,
             counter_samples: census.counter_samples,
             flows: trace.flows().len() as u64,
-            decisions: Decisions {
-                applied: census.decisions(Outcome::Applied),
-                declined: census.decisions(Outcome::Declined),
-                no_match: census.decisions(Outcome::NoMatch),
-                analysis: census.decisions(Outcome::Analysis),
-            },
+            decisions: by_outcome(|outcome| census.decisions(outcome)),
             warnings: self.warnings(),
             sample_types: trace.sources()[0].sample_types.clone(),
         };
@@ -45,7 +40,7 @@ impl Engine {
             has_attempts: census.has_attempts
                 && !self.runs.as_ref().is_some_and(|runs| runs.is_executed_only),
             sides: self.runs.as_ref().map(|runs| runs.opened.clone()).unwrap_or_default(),
-            statistics: census.statistics(),
+            statistics: by_outcome(|outcome| census.statistics(outcome)),
             first_view: vocabulary::first_view(self.formats[0].first_view),
             is_preview: self.is_preview,
         }
@@ -118,4 +113,13 @@ fn warning(kind: &str, title: String, count: u64, place: String, explanation: St
     let first = if count == 1 { place } else { format!("first {place}") };
     let message = format!("{title} ({first}). {explanation}");
     Warning { kind: kind.to_owned(), count, message, title, first, explanation }
+}
+
+fn by_outcome(count: impl Fn(Outcome) -> u64) -> Decisions {
+    Decisions {
+        applied: count(Outcome::Applied),
+        declined: count(Outcome::Declined),
+        no_match: count(Outcome::NoMatch),
+        analysis: count(Outcome::Analysis),
+    }
 }

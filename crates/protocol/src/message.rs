@@ -14,6 +14,7 @@ use crate::list::{ListAction, ListId, ListPage};
 use crate::scene::{ChartId, Scene, SceneRequest};
 use crate::study::{Answer, Study, TableRow, Total};
 use crate::summary::Summary;
+use crate::{Decisions, Outcome};
 
 /// The bytes that a message crosses as. They are only for passing between the parts of one build.
 pub fn encode(message: &impl Serialize) -> Vec<u8> {
@@ -183,12 +184,26 @@ pub struct Opened {
     /// Whether executed-only hides anything.
     pub has_attempts: bool,
     /// How many decisions are hidden until [`Filters::statistics`] is set.
-    pub statistics: u64,
+    pub statistics: Decisions,
     pub first_view: FirstView,
     /// It is only what has been read so far.
     pub is_preview: bool,
     /// If two runs are compared, each of them alone.
     pub sides: Vec<Opened>,
+}
+
+impl Opened {
+    /// How many decisions have this outcome, leaving out the statistics unless they are shown.
+    pub fn decisions(&self, outcome: Outcome, shows_statistics: bool) -> u64 {
+        self.summary.decisions.of(outcome)
+            - if shows_statistics { 0 } else { self.statistics.of(outcome) }
+    }
+
+    /// A sampled frame is a run of samples, not a call, so it has no count or length worth showing.
+    pub fn is_all_sampled(&self) -> bool {
+        self.summary.frames.sampled > 0
+            && self.summary.frames.sampled == self.summary.frames.total()
+    }
 }
 
 /// The view that suits a file best.

@@ -1,6 +1,6 @@
 //! The bar at the top.
 
-use flamewalk_protocol::grouped;
+use flamewalk_protocol::{Outcome, grouped};
 use leptos::prelude::*;
 
 use super::controls::Logo;
@@ -54,11 +54,8 @@ fn Tabs(viewer: Viewer) -> impl IntoView {
     let listed_decisions = move || {
         let both = viewer.opened.read();
         let opened = both.sides.get(viewer.comparing.side.get() as usize).unwrap_or(&both);
-        grouped(
-            opened.summary.decisions.total()
-                - opened.summary.decisions.no_match
-                - opened.statistics,
-        )
+        let listed = [Outcome::Applied, Outcome::Declined, Outcome::Analysis];
+        grouped(listed.map(|it| opened.decisions(it, viewer.shows_statistics())).iter().sum())
     };
     let tab = move |(number, tab): (u32, Tab)| {
         view! {

@@ -40,7 +40,7 @@ pub(super) fn Toolbar(session: Session, viewer: Viewer, screen: Screen) -> impl 
             {shown_if(Signal::derive(move || tab.get() != Tab::Timeline && !is_compare.get() && has_tracks()), thread)}
             {shown_if(Signal::derive(move || opened.read().has_attempts), resolution)}
             {shown_if(Signal::derive(move || layout.read().alignment.is_some()), alignment)}
-            {shown_if(Signal::derive(move || opened.read().statistics > 0 && !is_compare.get()), statistics)}
+            {shown_if(Signal::derive(move || opened.read().statistics.total() > 0 && !is_compare.get()), statistics)}
             {shown_if(Signal::derive(has_widths), shortest_frame)}
             {shown_if(Signal::derive(move || !is_list.get() && !is_compare.get() && opened.read().kinds.iter().any(|&(kind, _)| kind != Kind::Other)), colouring)}
             {shown_if(Signal::derive(move || (tab.get() == Tab::Timeline || is_compare.get()) && has_tracks()), track_filter)}
@@ -96,7 +96,7 @@ fn statistics(viewer: Viewer) -> AnyView {
                 prop:checked=move || viewer.filters.read().statistics
                 on:change=move |event| viewer.filter(|it| it.statistics = event_target_checked(&event))
             />
-            {move || format!("Statistics ({})", grouped(viewer.contents().statistics))}
+            {move || format!("Statistics ({})", grouped(viewer.contents().statistics.total()))}
         </label>
     }
     .into_any()

@@ -268,6 +268,11 @@ impl Viewer {
         self.opened.read_untracked().summary.unit
     }
 
+    pub(crate) fn shows_statistics(self) -> bool {
+        let filters = self.filters.read();
+        filters.statistics && !filters.executed_only
+    }
+
     pub(crate) fn chart(self, id: ChartId) -> Chart {
         self.charts[id as usize]
     }

@@ -1,7 +1,8 @@
 //! In the Compare view: a frame beside its partner, a stack in both runs, or the two runs.
 
 use flamewalk_protocol::{
-    Contrast, Details, Measure, Movement, Outcome, Unit, grouped, percent_change, shown_name,
+    Contrast, Details, Measure, Movement, Opened, Outcome, Unit, grouped, percent_change,
+    shown_name,
 };
 use leptos::prelude::*;
 
@@ -87,24 +88,19 @@ pub(super) fn movement_facts(movement: Movement, unit: Unit) -> impl IntoView {
 pub(super) fn AboutRuns(viewer: Viewer) -> impl IntoView {
     let facts = move || {
         let (compared, opened) = (viewer.compared()?, viewer.opened.read());
-        let counts = |count: &dyn Fn(&flamewalk_protocol::Summary) -> u64| {
-            opened
-                .sides
-                .iter()
-                .map(|side| grouped(count(&side.summary)))
-                .collect::<Vec<_>>()
-                .join(" → ")
+        let counts = |count: &dyn Fn(&Opened) -> u64| {
+            opened.sides.iter().map(|side| grouped(count(side))).collect::<Vec<_>>().join(" → ")
         };
         let outcomes = [Outcome::Applied, Outcome::Declined]
             .into_iter()
-            .filter(|&it| opened.summary.decisions.of(it) > 0);
+            .filter(|&it| opened.decisions(it, false) > 0);
         let mut facts = Vec::from_iter(compared.times.map(|times| {
             let title = if times.is_wall_time { "Wall time" } else { "Total" };
             (title, times.unit.moved(times.sides), percent_change(times.sides))
         }));
         facts.push(("Frames", viewer.frames_of_runs(), None));
         facts.extend(outcomes.map(|outcome| {
-            (wording::outcome_title(outcome), counts(&|it| it.decisions.of(outcome)), None)
+            (wording::outcome_title(outcome), counts(&|it| it.decisions(outcome, false)), None)
         }));
         facts.extend((compared.lost > 0).then(|| {
             ("Lost", grouped(compared.lost), Some("applied no longer, or fewer times".to_owned()))

@@ -23,7 +23,7 @@ pub(super) fn AboutTrace(viewer: Viewer, screen: Screen) -> impl IntoView {
     view! {
         {heading}
         {move || digest.get().filter(|digest| digest.frames > 0 && is_about_time()).map(|digest| leaders(viewer, screen, digest))}
-        {move || viewer.range.read().is_none().then(|| contents(&viewer.contents()))}
+        {move || viewer.range.read().is_none().then(|| contents(&viewer.contents(), viewer.shows_statistics()))}
     }
 }
 
@@ -92,7 +92,10 @@ fn leaders(
     }
 }
 
-fn contents(Opened { summary, statistics, .. }: &Opened) -> impl IntoView + use<> {
+fn contents(
+    opened @ Opened { summary, statistics, .. }: &Opened,
+    shows_statistics: bool,
+) -> impl IntoView + use<> {
     let counts = |counts: &[(&'static str, u64)]| -> Vec<Fact> {
         counts
             .iter()
@@ -110,9 +113,11 @@ fn contents(Opened { summary, statistics, .. }: &Opened) -> impl IntoView + use<
         ("Flows", summary.flows),
     ]);
     facts.extend(counts(
-        &Outcome::ALL.map(|it| (wording::outcome_title(it), summary.decisions.of(it))),
+        &Outcome::ALL
+            .map(|it| (wording::outcome_title(it), opened.decisions(it, shows_statistics))),
     ));
-    facts.extend(counts(&[("Of them statistics", *statistics)]));
+    let term = if shows_statistics { "Of them statistics" } else { "Hidden statistics" };
+    facts.extend(counts(&[(term, statistics.total())]));
     view! {
         <h3>"Contents"</h3>
         <Facts facts />
