@@ -33,7 +33,7 @@ mod warning;
 pub use address::{Address, Addresses};
 pub use analysis::{
     Bin, CallTree, Graph, GraphBar, Matches, Node, NodeFigures, NodeId, Partners, Portion, Spread,
-    Total, Totals, histogram,
+    Total, Totals, histogram, pair_tracks,
 };
 pub use bars::{Bar, Detail};
 pub use build::{

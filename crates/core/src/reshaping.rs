@@ -1,13 +1,13 @@
 //! Changes to the shape of the tree that a user asks for. None of them moves a frame in time.
 
 use crate::forest::FrameId;
-use crate::label::{LabelId, Labels, NameId};
-use crate::trace::{Layer, Spot};
+use crate::label::{LabelId, NameId};
+use crate::trace::{Layer, Spot, Trace};
 use crate::view::Fate;
 use crate::walk::NameFilter;
 
 /// Each works on what those before it have left. A frame that goes leaves its children and its self
-/// time to its parent.
+/// time to its parent. Names are [stems](Trace::stem).
 #[derive(Clone, Debug)]
 pub enum Reshaping {
     Names(NameFilter),
@@ -17,16 +17,16 @@ pub enum Reshaping {
     FocusOnName(NameId),
     /// Likewise the frames that are reached from a root by these names.
     FocusOnStack(Vec<NameId>),
-    /// Likewise one frame of the trace. With `None`, nothing stays.
-    FocusOnFrame(Option<Spot>),
+    /// Likewise some frames of the trace. With none, nothing stays.
+    FocusOnFrames(Vec<Spot>),
 }
 
 impl Reshaping {
     /// Whether a forest can change for having a frame with this label.
-    pub(crate) fn concerns(&self, labels: &Labels, label: LabelId) -> bool {
+    pub(crate) fn concerns(&self, trace: &Trace, label: LabelId) -> bool {
         match self {
-            Reshaping::Names(names) => !names.shows(labels, label),
-            Reshaping::FoldRecursion(name) => labels.name_id(label) == *name,
+            Reshaping::Names(names) => !names.shows(trace.labels(), label),
+            Reshaping::FoldRecursion(name) => trace.stem(label) == *name,
             _ => true,
         }
     }
@@ -34,7 +34,7 @@ impl Reshaping {
 
 /// Decides the fate of each frame of one forest, parents first.
 pub(crate) struct Sieve<'a> {
-    labels: &'a Labels,
+    trace: &'a Trace,
     place: (u32, Layer),
     /// Each reshaping, with the depths of the open frames that it has taken note of.
     stages: Vec<(&'a Reshaping, Vec<u32>)>,
@@ -43,17 +43,17 @@ pub(crate) struct Sieve<'a> {
 impl<'a> Sieve<'a> {
     pub(crate) fn new(
         reshapings: &'a [Reshaping],
-        labels: &'a Labels,
+        trace: &'a Trace,
         track: u32,
         layer: Layer,
     ) -> Self {
         let stages = reshapings.iter().map(|reshaping| (reshaping, Vec::new())).collect();
-        Sieve { labels, place: (track, layer), stages }
+        Sieve { trace, place: (track, layer), stages }
     }
 
     /// `depth` is in the forest that is being sifted, and `original` in the trace's own.
     pub(crate) fn fate(&mut self, label: LabelId, depth: u32, original: FrameId) -> Fate {
-        let (name, (track, layer)) = (self.labels.name_id(label), self.place);
+        let (name, (track, layer)) = (self.trace.stem(label), self.place);
         let mut fate = Fate::Stays;
         for (reshaping, noted) in &mut self.stages {
             while noted.pop_if(|open| *open >= depth).is_some() {}
@@ -63,22 +63,24 @@ impl<'a> Sieve<'a> {
             let stays_if = |stays: bool| if stays { Fate::Stays } else { Fate::Goes };
             let is_notable;
             (fate, is_notable) = match reshaping {
-                Reshaping::Names(names) => (stays_if(names.shows(self.labels, label)), false),
+                Reshaping::Names(names) => {
+                    (stays_if(names.shows(self.trace.labels(), label)), false)
+                }
                 Reshaping::FoldRecursion(folded) => {
                     (stays_if(name != *folded || noted.is_empty()), name == *folded)
                 }
                 Reshaping::FocusOnName(focus) => {
                     (stays_if(name == *focus || !noted.is_empty()), name == *focus)
                 }
-                Reshaping::FocusOnFrame(focus) => {
-                    let is_it = *focus == Some(Spot { track, layer, frame: original });
+                Reshaping::FocusOnFrames(focus) => {
+                    let is_it = focus.contains(&Spot { track, layer, frame: original });
                     (stays_if(is_it || !noted.is_empty()), is_it)
                 }
                 Reshaping::FocusOnStack(stack) => match stack.get(noted.len()) {
                     None => (Fate::Stays, false),
                     Some(&next) if next == name => (stays_if(noted.len() + 1 == stack.len()), true),
                     // The stacks of a merged graph leave such frames out.
-                    Some(_) if !self.labels.is_work(label) => (Fate::Goes, false),
+                    Some(_) if !self.trace.labels().is_work(label) => (Fate::Goes, false),
                     Some(_) => (Fate::GoesWithSubtree, false),
                 },
             };
@@ -115,7 +117,7 @@ mod tests {
                 Reshaping::Names(names) => names.shows(labels, label(&line[at])),
                 Reshaping::FoldRecursion(it) => name(&line[at]) != *it || first(*it) == Some(at),
                 Reshaping::FocusOnName(it) => first(*it).is_some_and(|first| first <= at),
-                Reshaping::FocusOnFrame(it) => line[..=at].iter().any(|&spot| Some(spot) == *it),
+                Reshaping::FocusOnFrames(it) => line[..=at].iter().any(|spot| it.contains(spot)),
                 Reshaping::FocusOnStack(it) => {
                     at + 1 >= it.len()
                         && line.iter().map(name).take(it.len()).eq(it.iter().copied())
@@ -150,11 +152,13 @@ mod tests {
                         2 | 3 => Reshaping::FoldRecursion(name),
                         4 => Reshaping::FocusOnName(name),
                         5 => Reshaping::FocusOnStack([name, other][..rng.usize(1..3)].to_vec()),
-                        _ => Reshaping::FocusOnFrame(rng.choice(&frames).map(|&frame| Spot {
-                            track: 0,
-                            layer: Layer::Frames,
-                            frame,
-                        })),
+                        _ => Reshaping::FocusOnFrames(Vec::from_iter(
+                            rng.choice(&frames).map(|&frame| Spot {
+                                track: 0,
+                                layer: Layer::Frames,
+                                frame,
+                            }),
+                        )),
                     }
                 })
                 .collect();

@@ -66,8 +66,25 @@ impl Trace {
     /// A label's name or, if two runs differ by a counter in that, the name without it.
     #[inline]
     pub fn stem(&self, label: LabelId) -> NameId {
-        let name = self.labels.name_id(label);
+        self.stem_of_name(self.labels.name_id(label))
+    }
+
+    #[inline]
+    fn stem_of_name(&self, name: NameId) -> NameId {
         self.stems.get(name.index()).copied().unwrap_or(name)
+    }
+
+    /// What a filter on this name is about: its stem, so that it applies to both of two runs.
+    pub fn find_stem(&self, name: &str) -> Option<NameId> {
+        self.labels.find_name(name).map(|name| self.stem_of_name(name))
+    }
+
+    /// The names that share a stem with any of these.
+    pub fn namesakes(&self, names: &[impl AsRef<str>]) -> Vec<&str> {
+        let stems: Vec<NameId> =
+            names.iter().filter_map(|it| self.find_stem(it.as_ref())).collect();
+        let all = self.labels.names().filter(|&it| stems.contains(&self.stem_of_name(it)));
+        all.map(|name| self.labels.text(name)).collect()
     }
 
     pub fn flows(&self) -> &[Flow] {

@@ -91,11 +91,11 @@ impl View {
     pub fn reshaped(mut self, reshapings: &[Reshaping]) -> View {
         let labels = &self.trace.labels;
         let is_concerned =
-            |frame: &Frame| reshapings.iter().any(|it| it.concerns(labels, frame.label));
+            |frame: &Frame| reshapings.iter().any(|it| it.concerns(&self.trace, frame.label));
         for track in (0..self.sifted.len() as u32).filter(|_| !reshapings.is_empty()) {
             for layer in [Layer::Frames, Layer::Marks] {
                 let (forest, mut sieve) =
-                    (self.layer(track, layer), Sieve::new(reshapings, labels, track, layer));
+                    (self.layer(track, layer), Sieve::new(reshapings, &self.trace, track, layer));
                 if forest.frames().any(is_concerned) {
                     let sifted = sift(forest, labels, false, |frame| {
                         let original = self.original(Spot { track, layer, frame }).frame;

@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use flamewalk_core::slices::finish;
 use flamewalk_core::{
-    self as core, Addresses, Frame, Layer, NameFilter, Resolution, Spot, Trace, Unit, View,
+    self as core, Addresses, Frame, Layer, NameFilter, Partners, Portion, Resolution, Spot, Trace,
+    Unit, View,
 };
 use flamewalk_protocol::{Filters, Reply, Reshaped, Reshaping, WAY_OUT, grouped};
 
@@ -97,8 +99,12 @@ impl Engine {
             let view = Arc::get_mut(&mut self.view).expect("only studies share the view");
             view.reset(self.filters.alignment.map(vocabulary::core_alignment));
             let trace = view.trace().clone();
-            let reshapings: Vec<_> =
-                self.filters.reshapings.iter().filter_map(|it| resolve(it, &trace)).collect();
+            let reshapings: Vec<_> = self
+                .filters
+                .reshapings
+                .iter()
+                .filter_map(|it| resolve(it, &trace, self.runs.is_some()))
+                .collect();
             *view =
                 View::new(trace, resolution(self.filters.executed_only, self.filters.statistics))
                     .reshaped(&reshapings);
@@ -127,31 +133,45 @@ pub(crate) fn resolution(executed_only: bool, statistics: bool) -> Resolution {
 }
 
 /// `None` if it can change nothing. A focus on what the trace does not have leaves nothing.
-fn resolve(reshaping: &Reshaping, trace: &Trace) -> Option<core::Reshaping> {
+/// In a trace of two runs it applies to both, or the comparison would show what it left out of one.
+fn resolve(
+    reshaping: &Reshaping,
+    trace: &Arc<Trace>,
+    has_two_runs: bool,
+) -> Option<core::Reshaping> {
     let labels = trace.labels();
     let focus = match reshaping {
         Reshaping::Hide(name) => {
-            return Some(core::Reshaping::Names(NameFilter::new(labels, &[name], &[""; 0])));
+            return Some(core::Reshaping::Names(NameFilter::new(
+                labels,
+                &trace.namesakes(&[name]),
+                &[""; 0],
+            )));
         }
         Reshaping::FoldRecursion(name) => {
-            return labels.find_name(name).map(core::Reshaping::FoldRecursion);
+            return trace.find_stem(name).map(core::Reshaping::FoldRecursion);
         }
-        Reshaping::FocusOnName(name) => labels.find_name(name).map(core::Reshaping::FocusOnName),
+        Reshaping::FocusOnName(name) => trace.find_stem(name).map(core::Reshaping::FocusOnName),
         Reshaping::FocusOnStack(names) => names
             .iter()
-            .map(|name| labels.find_name(name))
+            .map(|name| trace.find_stem(name))
             .collect::<Option<_>>()
             .map(core::Reshaping::FocusOnStack),
         Reshaping::FocusOnFrame { track, path, .. } => {
             trace.find_track(track).and_then(|(track, source)| {
                 let frame = Addresses::new(&source.frames, labels).find(path)?;
-                Some(core::Reshaping::FocusOnFrame(Some(Spot {
-                    track,
-                    layer: Layer::Frames,
-                    frame,
-                })))
+                let spot = Spot { track, layer: Layer::Frames, frame };
+                let partner =
+                    has_two_runs.then(|| finish(Partners::of(&unfiltered(trace))).get(spot));
+                Some(core::Reshaping::FocusOnFrames(
+                    [spot].into_iter().chain(partner.flatten()).collect(),
+                ))
             })
         }
     };
-    focus.or(Some(core::Reshaping::FocusOnFrame(None)))
+    focus.or(Some(core::Reshaping::FocusOnFrames(Vec::new())))
+}
+
+pub(crate) fn unfiltered(trace: &Arc<Trace>) -> Portion {
+    Portion::whole(Arc::new(View::new(trace.clone(), Resolution::WithStatistics)))
 }

@@ -1,9 +1,9 @@
 //! The tracks and the overview under the current filters.
 
-use flamewalk_core::{self as core, Layer, View, overview};
+use flamewalk_core::{self as core, Layer, View, overview, pair_tracks};
 use flamewalk_protocol::{Activity, CounterRange, Layout, Role, Side, Track};
 
-use crate::{Engine, spots, vocabulary};
+use crate::{Engine, filtering, spots, vocabulary};
 
 /// About one for each pixel of a wide chart.
 pub(crate) const OVERVIEW_COLUMNS: usize = 1024;
@@ -14,14 +14,21 @@ impl Engine {
             (0..self.trace().tracks().len() as u32).filter(|&it| self.trace().side(it) == 1);
         let overview =
             self.overview.get_or_init(|| activity(&self.view, &Vec::from_iter(tracks))).clone();
+        let mut tracks: Vec<Track> = (0..)
+            .zip(self.trace().tracks())
+            .map(|(index, track)| self.track(index, track))
+            .collect();
+        if self.runs.is_some() {
+            for [before, after] in pair_tracks(&filtering::unfiltered(self.view.trace())) {
+                tracks[before as usize].partner = Some(after);
+                tracks[after as usize].partner = Some(before);
+            }
+        }
         Layout {
             duration: self.view.extent().duration(),
             alignment: self.trace().alignment().map(vocabulary::alignment),
             groups: self.trace().groups().iter().map(|group| group.name.clone()).collect(),
-            tracks: (0..)
-                .zip(self.trace().tracks())
-                .map(|(index, track)| self.track(index, track))
-                .collect(),
+            tracks,
             overview,
         }
     }
@@ -42,6 +49,7 @@ impl Engine {
             group: track.group as u32,
             is_summed: track.is_summed,
             side: self.runs.as_ref().map(|_| [Side::Before, Side::After][self.trace().side(index)]),
+            partner: None,
             role,
             frames: frames.len() as u64,
             marks: self.view.layer(index, Layer::Marks).len() as u64,

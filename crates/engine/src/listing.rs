@@ -94,7 +94,11 @@ impl Engine {
             start: query.from.map_or(Time::MIN, |from| origin + from),
             end: query.to.map_or(Time::MAX, |to| origin + to),
         };
-        let names = NameFilter::new(self.trace().labels(), &query.hide, &query.only);
+        let names = NameFilter::new(
+            self.trace().labels(),
+            &self.trace().namesakes(&query.hide),
+            &query.only,
+        );
         (view, Narrowing { window, min_duration: query.min_duration, names })
     }
 

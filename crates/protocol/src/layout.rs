@@ -30,6 +30,8 @@ pub struct Track {
     pub is_summed: bool,
     /// `None` unless two runs are compared.
     pub side: Option<Side>,
+    /// The track of the other run that it is compared with.
+    pub partner: Option<u32>,
     pub frames: u64,
     /// If there are any, they take row 0 and the frames start in row 1.
     pub marks: u64,

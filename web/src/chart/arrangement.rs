@@ -206,6 +206,7 @@ pub(crate) mod tests {
             role,
             frames,
             side: None,
+            partner: None,
             is_summed: false,
             marks: 0,
             rows,

@@ -119,8 +119,9 @@ impl Shelf {
     /// Undoes whatever hides this track. Returns whether anything did.
     pub(crate) fn reveal(&mut self, layout: &Layout, track: u32) -> bool {
         let owner = owner(layout, track);
-        let mut was_hidden =
-            self.hidden.remove(&owner.id) | self.only.take_if(|only| *only != owner.id).is_some();
+        let mut was_hidden = with_partner(layout, owner)
+            .fold(false, |was, it| self.hidden.remove(&it.id) | was)
+            | self.only.take_if(|only| *only != owner.id).is_some();
         if !self.shows(layout, owner, &self.name_filter.trim().to_lowercase()) {
             (self.name_filter, was_hidden) = (String::new(), true);
         }
@@ -129,8 +130,9 @@ impl Shelf {
 
     fn shows(&self, layout: &Layout, track: &Track, filter: &str) -> bool {
         let is_named = |name: &str| filter.is_empty() || name.to_lowercase().contains(filter);
-        (is_named(&track.name) || is_named(&layout.groups[track.group as usize]))
-            && !self.hidden.contains(&track.id)
+        with_partner(layout, track)
+            .any(|it| is_named(&it.name) || is_named(&layout.groups[it.group as usize]))
+            && !with_partner(layout, track).any(|it| self.hidden.contains(&it.id))
     }
 
     /// All the tracks. A group goes where the first of its tracks would.
@@ -193,6 +195,11 @@ impl Shelf {
     }
 }
 
+/// Partners are shown or hidden together, or a comparison would miss one of them.
+fn with_partner<'a>(layout: &'a Layout, track: &'a Track) -> impl Iterator<Item = &'a Track> {
+    [track].into_iter().chain(track.partner.map(|index| &layout.tracks[index as usize]))
+}
+
 fn owner(layout: &Layout, index: u32) -> &Track {
     let track = &layout.tracks[index as usize];
     if track.role == Role::Overflow { &layout.tracks[index as usize - 1] } else { track }
@@ -230,6 +237,16 @@ mod tests {
         assert_eq!(after(&pins), [vec![0, 1, 3], vec![2], vec![]]);
         assert_eq!(after(&[(Section::Group(0), Shelving::Hide)])[2], [0, 1, 2]);
         assert_eq!(after(&[(Section::Track(0), Shelving::ShowOnly)])[2], [2, 3]);
+    }
+
+    #[test]
+    fn partners_are_hidden_and_revealed_together() {
+        let (mut layout, mut shelf) = (sample(), Shelf::default());
+        (layout.tracks[2].partner, layout.tracks[3].partner) = (Some(3), Some(2));
+        shelf.apply(&layout, Section::Track(3), Shelving::Hide);
+        assert_eq!(shelf.order(&layout, None).hidden, [2, 3]);
+        assert!(shelf.reveal(&layout, 2));
+        assert_eq!(shelf.order(&layout, None).hidden, [0; 0]);
     }
 
     #[test]

@@ -62,10 +62,8 @@ impl Viewer {
                 Command::MarkRange,
             )));
             items.extend([("Callers and callees", "C", Command::ShowCallers), SLOWEST]);
-            // It would leave nothing of the other run.
             items.extend(
                 self.subtree(id, details)
-                    .filter(|_| self.tab.get() != Tab::Compare)
                     .map(|it| ("Focus on this subtree", "", Command::Reshape(it))),
             );
         }

@@ -155,6 +155,7 @@ impl Viewer {
             group: 0,
             role: Role::Merged,
             side: None,
+            partner: None,
             is_summed: false,
             frames: 0,
             marks: 0,

@@ -18,7 +18,7 @@ pub use call_tree::CallTree;
 pub use graph::{Graph, GraphBar};
 pub use matches::Matches;
 pub use nodes::{Node, NodeFigures, NodeId};
-pub use partners::Partners;
+pub use partners::{Partners, pair_tracks};
 pub use portion::Portion;
 pub use spread::{Bin, Spread, histogram};
 pub use totals::{Total, Totals};

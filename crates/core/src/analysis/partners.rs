@@ -54,7 +54,7 @@ impl Partners {
 }
 
 /// By process and name, then by name alone, then whatever is left. Ids in names do not count.
-fn pair_tracks(portion: &Portion) -> Vec<[u32; 2]> {
+pub fn pair_tracks(portion: &Portion) -> Vec<[u32; 2]> {
     let hasher = FixedState::default();
     let parts: [fn(&str) -> &str; 3] =
         [|name| name, |name| name.rsplit(" › ").next().unwrap_or(name), |_| ""];

@@ -101,3 +101,46 @@ fn the_slowest_node_of_a_plan_is_the_one_with_most_self_time() {
         (8_000_000, Some("query/execution/Sort/Sort"))
     );
 }
+
+#[test]
+fn a_filter_applies_to_both_runs() {
+    let run = |first: u32| {
+        let step = |at: u32| {
+            let (number, ts) = (first + at, 100 * at);
+            format!(
+                r#"{{"ph":"X","name":"Step#{number}","ts":{ts},"dur":50}},
+                   {{"ph":"X","name":"fuse","ts":{ts},"dur":20,"args":{{"outcome":"applied"}}}}"#
+            )
+        };
+        (String::new(), open(format!("[{},{}]", step(0), step(1))))
+    };
+    let focus = Reshaping::FocusOnFrame {
+        track: "after#0:0".into(),
+        path: "Step#8".into(),
+        name: String::new(),
+    };
+    for (reshaping, time) in [
+        (Reshaping::Hide("Step#7".into()), 40_000),
+        (Reshaping::Hide("Step#*".into()), 40_000),
+        (Reshaping::FocusOnName("Step#1".into()), 100_000),
+        (Reshaping::FocusOnStack(vec!["Step#8".into(), "fuse".into()]), 40_000),
+        (focus, 50_000),
+    ] {
+        let mut both = Engine::beside([run(1), run(7)]).unwrap();
+        assert_eq!(
+            Vec::from_iter(both.layout().tracks.iter().map(|it| it.partner)),
+            [Some(1), Some(0)]
+        );
+        let filters = Filters { reshapings: vec![reshaping.clone()], ..Filters::default() };
+        both.answer(Query::Filter { filters, spans: Vec::new() });
+        let Answer::Compared(compared) = study(&mut both, Portion::default(), Question::Compare)
+        else {
+            panic!()
+        };
+        assert_eq!(
+            (compared.changes, compared.times.unwrap().sides),
+            ([0; 6], [time; 2]),
+            "{reshaping:?}"
+        );
+    }
+}
