@@ -161,10 +161,8 @@ pub(crate) fn announcement(Details { glance, ancestors, .. }: &Details, unit: Un
         glance.outcome.map(|outcome| outcome.word().to_owned()),
         glance.unfinished.then(|| "unfinished".to_owned()),
         Some(glance.duration.map_or("instant".to_owned(), |ticks| unit.brief(ticks))),
-        Some(glance.count.map_or_else(
-            || format!("at {}", unit.brief(glance.start)),
-            |it| counted(it, "call", "calls"),
-        )),
+        glance.count.is_none().then(|| format!("at {}", unit.brief(glance.start))),
+        glance.calls().map(|it| counted(it, "call", "calls")),
         ancestors.last().map(|parent| {
             format!(
                 "{} {}",

@@ -70,12 +70,11 @@ fn write_json(out: &mut impl Write, row: &TableRow) -> io::Result<()> {
 }
 
 fn write_table(out: &mut impl Write, rows: &[TableRow], unit: Unit) -> io::Result<()> {
-    Column::FIGURES.iter().try_for_each(|column| write!(out, "{:>12} ", column.word()))?;
+    let columns = Column::figures(rows.iter().any(|row| row.total.function.origin.has_calls()));
+    columns.clone().try_for_each(|column| write!(out, "{:>12} ", column.word()))?;
     writeln!(out, " name")?;
     for row in rows {
-        Column::FIGURES
-            .iter()
-            .try_for_each(|&column| write!(out, "{:>12} ", row.text(column, unit)))?;
+        columns.clone().try_for_each(|column| write!(out, "{:>12} ", row.text(column, unit)))?;
 
         write!(out, " {}", Inert(shown_name(&row.total.function.name)))?;
         for remark in row.total.remarks() {

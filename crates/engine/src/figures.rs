@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use flamewalk_core::slices::pause;
 use flamewalk_core::{
-    self as core, Flags, Layer, Matches, NameFilter, Portion, Spot, Spread, Totals, Traits,
+    self as core, Flags, Layer, Matches, NameFilter, Origin, Portion, Spot, Spread, Totals, Traits,
     histogram,
 };
 use flamewalk_protocol::{Bin, Calls, Decisions, Digest, Function, LongFrame, Total};
@@ -48,7 +48,12 @@ pub(crate) fn digest(portion: &Portion, totals: &Totals) -> Digest {
         frames: totals.all().iter().map(|total| u64::from(total.count)).sum(),
         busy,
         heaviest,
-        longest: totals.longest().iter().map(long).collect(),
+        longest: totals
+            .longest()
+            .iter()
+            .filter(|(_, spot)| portion.view.origin(*spot) != Origin::Sampled)
+            .map(long)
+            .collect(),
     }
 }
 

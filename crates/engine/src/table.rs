@@ -45,8 +45,9 @@ pub(crate) fn rows(
 pub(crate) fn describe(rows: &[TableRow]) -> Table {
     Table {
         rows: rows.len() as u32,
-        peaks: Column::ALL
-            .map(|column| rows.iter().filter_map(|row| row.figure(column)).max().unwrap_or(0)),
+        peaks: Column::ALL.map(|column| {
+            rows.iter().filter_map(|row| row.shown_figure(column)).max().unwrap_or(0)
+        }),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Function, Outcome, Spot, Unit, grouped, percent_change};
+use crate::{Function, Origin, Outcome, Spot, Unit, grouped};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Side {
@@ -119,6 +119,11 @@ pub enum Measure {
 impl Measure {
     pub const ALL: [Measure; 3] = [Measure::SelfTime, Measure::Total, Measure::Count];
 
+    /// Whether it says anything about frames of this origin.
+    pub fn suits(self, origin: Origin) -> bool {
+        self != Measure::Count || origin.has_calls()
+    }
+
     pub fn word(self) -> &'static str {
         ["self", "total", "count"][self as usize]
     }
@@ -159,8 +164,9 @@ impl Movement {
     }
 
     /// Why its total moved, if there is anything to say.
-    pub fn cause(self, unit: Unit) -> Option<String> {
+    pub fn cause(self, origin: Origin, unit: Unit) -> Option<String> {
         let [before, after] = match self.0 {
+            [Some(_), Some(_)] if !origin.has_calls() => return None,
             [Some(before), Some(after)] => [before, after],
             [before, _] => return Some(if before.is_some() { "gone" } else { "new" }.to_owned()),
         };
@@ -185,6 +191,21 @@ pub struct NameChange {
     /// With a star for a counter that differs between the runs.
     pub function: Function,
     pub movement: Movement,
+}
+
+impl NameChange {
+    /// As [`Movement::text`], with a dash for a measure that does not suit it.
+    pub fn text(&self, measure: Measure, unit: Unit) -> String {
+        if measure.suits(self.function.origin) {
+            self.movement.text(measure, unit)
+        } else {
+            "-".to_owned()
+        }
+    }
+
+    pub fn cause(&self, unit: Unit) -> Option<String> {
+        self.movement.cause(self.function.origin, unit)
+    }
 }
 
 /// The colour of a change.

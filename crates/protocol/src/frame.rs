@@ -65,6 +65,11 @@ pub enum Origin {
 impl Origin {
     pub const ALL: [Origin; 4] = [Origin::Sync, Origin::Async, Origin::Sampled, Origin::Annotation];
 
+    /// A sampled frame is a run of samples, which may be many calls or a part of one.
+    pub fn has_calls(self) -> bool {
+        self != Origin::Sampled
+    }
+
     pub fn word(self) -> &'static str {
         ["sync", "async", "sampled", "annotation"][self as usize]
     }
@@ -102,6 +107,11 @@ pub struct Glance {
 }
 
 impl Glance {
+    /// For a node whose frames are calls: how many.
+    pub fn calls(&self) -> Option<u64> {
+        self.count.filter(|_| self.function.origin.has_calls())
+    }
+
     /// Its duration, clipped to a range if there is one. `None` if it lies outside.
     pub fn length_within(&self, range: Option<(i64, i64)>) -> Option<i64> {
         let ((from, to), end) = (range.unwrap_or((0, i64::MAX)), self.start + self.duration?);

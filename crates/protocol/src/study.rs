@@ -202,6 +202,15 @@ impl Column {
     pub const FIGURES: [Column; 6] =
         [Column::Count, Column::Total, Column::SelfTime, Column::Median, Column::P95, Column::Max];
 
+    /// The figures worth a column for people.
+    pub fn figures(has_calls: bool) -> impl Iterator<Item = Column> + Clone {
+        Column::FIGURES.into_iter().filter(move |it| has_calls || !it.is_about_calls())
+    }
+
+    fn is_about_calls(self) -> bool {
+        matches!(self, Column::Count | Column::Median | Column::P95 | Column::Max)
+    }
+
     /// As in JSON and CSV.
     pub fn word(self) -> &'static str {
         ["name", "count", "total", "self", "median", "p95", "max"][self as usize]
@@ -239,11 +248,17 @@ pub struct TableRow {
 impl TableRow {
     /// A figure, for people.
     pub fn text(&self, column: Column, unit: Unit) -> String {
-        match self.figure(column) {
+        match self.shown_figure(column) {
             Some(count) if column == Column::Count => grouped(count as u64),
             Some(ticks) => unit.brief(ticks),
             None => "-".to_owned(),
         }
+    }
+
+    /// As [`Self::figure`], but `None` for one about calls if its frames are no calls.
+    pub fn shown_figure(&self, column: Column) -> Option<i64> {
+        self.figure(column)
+            .filter(|_| self.total.function.origin.has_calls() || !column.is_about_calls())
     }
 
     /// `None` for the name, and where there is no self time.

@@ -144,13 +144,13 @@ pub(super) fn change_pills(
     [change.word()].into_iter().chain(remark).map(pill).collect_view().into_any()
 }
 
-fn name_cells(viewer: Viewer, NameChange { function, movement }: NameChange) -> AnyView {
-    let unit = viewer.unit();
+fn name_cells(viewer: Viewer, row: NameChange) -> AnyView {
+    let (unit, NameChange { function, movement }) = (viewer.unit(), row.clone());
     let figure = |measure: Measure| {
         let (sides, by) = (movement.of(measure), movement.change(measure));
         let change = (measure != Measure::Count && by != 0)
             .then(|| view! { " "<b class=tint_class(sides)>{unit.signed(by)}</b> });
-        view! { <div role="gridcell" class="moved"><span>{movement.text(measure, unit)}</span>{change}</div> }
+        view! { <div role="gridcell" class="moved"><span>{row.text(measure, unit)}</span>{change}</div> }
     };
     view! {
         <div role="gridcell" class="line">
@@ -158,7 +158,7 @@ fn name_cells(viewer: Viewer, NameChange { function, movement }: NameChange) -> 
             {wording::marks_origin(function.origin, &viewer.opened.read()).then(|| view! { <span class="pill">{function.origin.word()}</span> })}
         </div>
         {Measure::ALL.map(figure)}
-        <div role="gridcell" class="one-line muted" title=movement.cause(unit)>{movement.cause(unit)}</div>
+        <div role="gridcell" class="one-line muted" title=row.cause(unit)>{row.cause(unit)}</div>
     }
     .into_any()
 }

@@ -78,6 +78,7 @@ fn Table(viewer: Viewer, screen: Screen) -> impl IntoView {
         <div class="list-frame">
             <div
                 class="table functions"
+                style=("--figures", move || columns(viewer).count().to_string())
                 role="grid"
                 tabindex="0"
                 node_ref=grid
@@ -89,7 +90,7 @@ fn Table(viewer: Viewer, screen: Screen) -> impl IntoView {
                 on:keydown=press_key
             >
                 <div class="row headings" role="row" aria-rowindex="1" style:height=px(LIST_ROW_HEIGHT)>
-                    {Column::ALL.map(|column| view! { <Heading functions column unit=viewer.unit() /> })}
+                    {move || [Column::Name].into_iter().chain(columns(viewer)).map(|column| view! { <Heading functions column unit=viewer.unit() /> }).collect_view()}
                 </div>
                 <div class="rows" role="rowgroup" style:height=move || px(window.get().height())>
                     <For each=move || drawn.get() key=|&row| row children=move |row| view! { <Row viewer screen row window /> } />
@@ -151,15 +152,16 @@ fn cells(viewer: Viewer, screen: Screen, row: &TableRow) -> impl IntoView + use<
     );
     let colour = screen.palette.get().fill(total.look, viewer.colouring.get()).css();
     let figure = |column: Column| {
-        let share = row.figure(column).unwrap_or(0) as f64 / peaks[column as usize].max(1) as f64;
+        let share =
+            row.shown_figure(column).unwrap_or(0) as f64 / peaks[column as usize].max(1) as f64;
         let is_guess =
             total.unfinished && matches!(column, Column::Total | Column::SelfTime | Column::Max);
         let exact = row
-            .figure(column)
+            .shown_figure(column)
             .filter(|_| column != Column::Count)
             .map(|ticks| viewer.unit().exact(ticks));
         // "1,024 samples" is too wide for a cell. The heading of the names gives the unit.
-        let text = match row.figure(column) {
+        let text = match row.shown_figure(column) {
             Some(ticks) if is_bare(viewer.unit()) => grouped(ticks.unsigned_abs()),
             _ => row.text(column, viewer.unit()),
         };
@@ -182,8 +184,12 @@ fn cells(viewer: Viewer, screen: Screen, row: &TableRow) -> impl IntoView + use<
             {wording::marks_origin(origin, &viewer.opened.read()).then(|| view! { <span class="pill">{origin.word()}</span> })}
             {total.unfinished.then(|| view! { <span class="pill unfinished" title="Some of its frames never ended, and are counted to the end of the trace">"unfinished"</span> })}
         </div>
-        {Column::FIGURES.map(figure)}
+        {columns(viewer).map(figure).collect_view()}
     }
+}
+
+fn columns(viewer: Viewer) -> impl Iterator<Item = Column> {
+    Column::figures(!viewer.opened.read().is_all_sampled())
 }
 
 fn is_bare(unit: Unit) -> bool {

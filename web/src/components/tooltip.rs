@@ -54,9 +54,9 @@ pub(super) fn Tooltip(viewer: Viewer, chart: Chart, hover: Memo<Option<Target>>)
 }
 
 fn about_frame(glance: Glance, unit: Unit) -> impl IntoView {
+    let count = glance.calls();
     let Glance {
         function,
-        count,
         outcome,
         unfinished,
         reason,
@@ -75,8 +75,8 @@ fn about_frame(glance: Glance, unit: Unit) -> impl IntoView {
         .map(|ticks| format!(" · self {}", unit.brief(ticks)));
     let calls = count.map(|count| format!(" · {}", counted(count, "call", "calls")));
     let (length, own, calls) = movement.map_or((length, own, calls), |it| {
-        let [own, total, count] = Measure::ALL.map(|measure| it.text(measure, unit));
-        (total, Some(format!(" · self {own}")), Some(format!(" · {count} calls")))
+        let [own, total, calls] = Measure::ALL.map(|measure| it.text(measure, unit));
+        (total, Some(format!(" · self {own}")), count.map(|_| format!(" · {calls} calls")))
     });
     view! {
         <strong>{shown_name(&function.name).to_owned()}</strong>

@@ -35,9 +35,10 @@ impl Viewer {
                 self.section_items(section),
             ),
             (_, Subject::Trace | Subject::Group(_)) => return None,
-            (_, Subject::Function(function)) => {
-                (function.name.clone(), [vec![SLOWEST], name_items(&function)].concat())
-            }
+            (_, Subject::Function(function)) => (
+                function.name.clone(),
+                slowest(&function).into_iter().chain(name_items(&function)).collect(),
+            ),
             (_, Subject::Selection(id, details)) => {
                 let function = &details.glance.function;
                 (
@@ -61,7 +62,8 @@ impl Viewer {
                 "R",
                 Command::MarkRange,
             )));
-            items.extend([("Callers and callees", "C", Command::ShowCallers), SLOWEST]);
+            items.push(("Callers and callees", "C", Command::ShowCallers));
+            items.extend(slowest(&details.glance.function));
             items.extend(
                 self.subtree(id, details)
                     .map(|it| ("Focus on this subtree", "", Command::Reshape(it))),
@@ -125,7 +127,9 @@ impl Viewer {
     }
 }
 
-const SLOWEST: Item = ("Slowest call of this name", "L", Command::SlowestCall);
+fn slowest(function: &Function) -> Option<Item> {
+    function.origin.has_calls().then_some(("Slowest call of this name", "L", Command::SlowestCall))
+}
 
 fn name_items(Function { name, .. }: &Function) -> Vec<Item> {
     let reshape = |reshaping: fn(String) -> Reshaping| Command::Reshape(reshaping(name.clone()));

@@ -28,6 +28,10 @@ pub(crate) enum Subject {
 }
 
 impl Subject {
+    pub(crate) fn has_calls(&self) -> bool {
+        self.function().is_some_and(|function| function.origin.has_calls())
+    }
+
     /// An instant is no call.
     pub(crate) fn function(&self) -> Option<Function> {
         match self {

@@ -37,9 +37,9 @@ pub(super) fn write(out: &mut impl Write, report: &Report, rows: usize) -> io::R
     }
     for entry in names.iter().take(rows) {
         let (NameChange { function, movement }, unit) = (&entry.it, entry.unit);
-        let [own, total, count] = Measure::ALL.map(|measure| movement.text(measure, unit));
+        let [own, total, count] = Measure::ALL.map(|measure| entry.it.text(measure, unit));
         let change = unit.signed(movement.change(Measure::SelfTime));
-        let cause = movement.cause(unit).map(|cause| format!("  [{cause}]")).unwrap_or_default();
+        let cause = entry.it.cause(unit).map(|cause| format!("  [{cause}]")).unwrap_or_default();
         let name = entry.in_file(shown_name(&function.name));
         writeln!(out, "{change:>10} {own:>20} {total:>20} {count:>16}  {}{cause}", Inert(&name))?;
     }

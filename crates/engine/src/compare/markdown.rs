@@ -76,9 +76,9 @@ fn change_row(entry: &Entry<ChangeLine>) -> String {
 
 fn name_row(entry: &Entry<NameChange>) -> String {
     let (NameChange { function, movement }, unit) = (&entry.it, entry.unit);
-    let [own, total, count] = Measure::ALL.map(|measure| movement.text(measure, unit));
+    let [own, total, count] = Measure::ALL.map(|measure| entry.it.text(measure, unit));
     let (change, cause) =
-        (unit.signed(movement.change(Measure::SelfTime)), movement.cause(unit).unwrap_or_default());
+        (unit.signed(movement.change(Measure::SelfTime)), entry.it.cause(unit).unwrap_or_default());
     format!(
         "| {} | {own} | {change} | {total} | {count} | {cause} |",
         cell(&entry.in_file(shown_name(&function.name)))

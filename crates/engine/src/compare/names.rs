@@ -5,7 +5,7 @@ use std::collections::{BinaryHeap, HashMap};
 
 use flamewalk_core::slices::finish;
 use flamewalk_core::{Graph, NameId, NodeFigures, NodeId, Portion, Spot, Totals};
-use flamewalk_protocol::{Figures, Function, Measure, Movement, NameChange};
+use flamewalk_protocol::{Figures, Function, Measure, Movement, NameChange, Origin};
 
 use crate::vocabulary;
 
@@ -49,8 +49,15 @@ pub(crate) fn movement(sides: [NodeFigures; 2]) -> Movement {
     }))
 }
 
-/// The stacks whose self time moved most, each from its root down; and how many others moved.
-pub(super) fn stacks(portion: &Portion, most: usize) -> (Vec<(Vec<String>, Movement)>, u64) {
+pub(super) struct StackChange {
+    /// From its root down.
+    pub(super) names: Vec<String>,
+    pub(super) origin: Origin,
+    pub(super) movement: Movement,
+}
+
+/// The stacks whose self time moved most, and how many others moved.
+pub(super) fn stacks(portion: &Portion, most: usize) -> (Vec<StackChange>, u64) {
     let mut graph = finish(Graph::top_down(portion, portion.main_origin()));
     let (mut pending, mut greatest, mut moved) =
         (graph.children(None).collect::<Vec<_>>(), BinaryHeap::new(), 0);
@@ -65,13 +72,14 @@ pub(super) fn stacks(portion: &Portion, most: usize) -> (Vec<(Vec<String>, Movem
         }
         pending.extend(graph.children(Some(node)));
     }
+    let origin = vocabulary::origin(portion.main_origin());
     let omitted = moved - greatest.len() as u64;
     let stack = |(_, node): (_, u32)| {
         let upwards = std::iter::successors(Some(NodeId(node)), |&id| graph[id].parent);
         let mut names: Vec<String> =
             upwards.map(|id| portion.labels().text(graph[id].name).to_owned()).collect();
         names.reverse();
-        (names, movement(graph.sides(NodeId(node))))
+        StackChange { names, origin, movement: movement(graph.sides(NodeId(node))) }
     };
     (greatest.into_sorted_vec().into_iter().map(stack).collect(), omitted)
 }

@@ -6,11 +6,12 @@ use std::collections::HashMap;
 use flamewalk_core::slices::finish;
 use flamewalk_core::{Addresses, NameFilter, Spot};
 use flamewalk_protocol::{
-    Change, ChangeLine, Compared, Measure, Movement, NameChange, Unit, counted, grouped,
+    Change, ChangeLine, Compared, Measure, Movement, NameChange, Origin, Unit, counted, grouped,
 };
 use serde_json::{Value, json};
 
 use super::difference::{Acceptance, Difference};
+use super::names::StackChange;
 use super::{Comparison, Evidence, names};
 use crate::record::{Record, Standing};
 use crate::{Engine, FrameQuery};
@@ -31,7 +32,7 @@ pub struct Report {
     pub evidence: Evidence,
     /// For each of `decisions`, with its sides as JSON.
     differences: Vec<(Difference, [Value; 2])>,
-    stacks: Vec<Entry<(Vec<String>, Movement)>>,
+    stacks: Vec<Entry<StackChange>>,
     omitted_stacks: u64,
 }
 
@@ -244,10 +245,11 @@ impl Report {
             entry.with_figures(
                 json!({"name": entry.it.function.name, "origin": entry.it.function.origin}),
                 entry.it.movement,
+                entry.it.function.origin,
             )
         };
-        let stack = |entry: &Entry<(Vec<String>, Movement)>| {
-            entry.with_figures(json!({"stack": entry.it.0}), entry.it.1)
+        let stack = |entry: &Entry<StackChange>| {
+            entry.with_figures(json!({"stack": entry.it.names}), entry.it.movement, entry.it.origin)
         };
         json!({
             "decisions": Value::from_iter(self.decisions.iter().zip(&self.differences).map(decision)),
@@ -265,11 +267,12 @@ impl Report {
 }
 
 impl<T> Entry<T> {
-    fn with_figures(&self, mut record: Value, movement: Movement) -> Value {
+    fn with_figures(&self, mut record: Value, movement: Movement, origin: Origin) -> Value {
         (record["before"], record["after"]) = (json!(movement.0[0]), json!(movement.0[1]));
         record["change"] =
             Value::from_iter(Measure::ALL.map(|it| (it.word(), movement.change(it))));
-        (record["cause"], record["unit"]) = (json!(movement.cause(self.unit)), json!(self.unit));
+        (record["cause"], record["unit"]) =
+            (json!(movement.cause(origin, self.unit)), json!(self.unit));
         record["file"] = json!(self.file);
         record
     }

@@ -9,7 +9,7 @@ use crate::wording;
 
 #[component]
 pub(super) fn SameName(viewer: Viewer) -> impl IntoView {
-    let calls = Memo::new(move |_| viewer.calls());
+    let calls = Memo::new(move |_| viewer.calls().filter(|_| viewer.subject.read().has_calls()));
     let figures = move || {
         let Calls {
             count,

@@ -1,7 +1,7 @@
 //! In the Compare view: a frame beside its partner, a stack in both runs, or the two runs.
 
 use flamewalk_protocol::{
-    Contrast, Details, Measure, Movement, Opened, Outcome, Unit, grouped, percent_change,
+    Contrast, Details, Measure, Movement, Opened, Origin, Outcome, Unit, grouped, percent_change,
     shown_name,
 };
 use leptos::prelude::*;
@@ -55,7 +55,7 @@ pub(super) fn AboutContrast(viewer: Viewer, details: Details, contrast: Contrast
         {section("Its time".to_owned(), own)}
         {section("Time around it".to_owned(), around)}
         {largest.map(|(within, name, times)| section(format!("Largest change of self time in {within:.40}"), vec![(name, times)]))}
-        {namesakes.map(|movement| view! { <h3>"All of its name"</h3>{movement_facts(movement, unit)} })}
+        {namesakes.map(|movement| view! { <h3>"All of its name"</h3>{movement_facts(movement, details.glance.function.origin, unit)} })}
     }
 }
 
@@ -70,7 +70,7 @@ fn moves(rows: Vec<(String, [i64; 2])>, unit: Unit) -> impl IntoView {
     view! { <dl class="facts moves">{rows.into_iter().map(row).collect_view()}</dl> }
 }
 
-pub(super) fn movement_facts(movement: Movement, unit: Unit) -> impl IntoView {
+pub(super) fn movement_facts(movement: Movement, origin: Origin, unit: Unit) -> impl IntoView {
     let fact = |measure| {
         (
             wording::measure(measure),
@@ -79,8 +79,8 @@ pub(super) fn movement_facts(movement: Movement, unit: Unit) -> impl IntoView {
         )
     };
     view! {
-        <Facts facts=Measure::ALL.map(fact).to_vec() />
-        {movement.cause(unit).map(|cause| view! { <p class="note">{wording::sentence(&cause)}</p> })}
+        <Facts facts=Measure::ALL.into_iter().filter(|it| it.suits(origin)).map(fact).collect() />
+        {movement.cause(origin, unit).map(|cause| view! { <p class="note">{wording::sentence(&cause)}</p> })}
     }
 }
 

@@ -80,14 +80,13 @@ fn leaders(
         bar: bar(look, duration, max),
         command: Command::Reveal(ChartId::Timeline, spot, Framing::Fit),
     };
-    let (heaviest, longest) =
+    let (heaviest, longest): (_, Vec<Lead>) =
         (heaviest.into_iter().map(heavy).collect(), longest.into_iter().map(long).collect());
     view! {
         <h3>"Heaviest names, by self " {unit.noun()}</h3>
         <Leads viewer leads=heaviest />
         {has_both.then(|| view! { <p class="note">"Of threads only. Functions has the other tracks too."</p> })}
-        <h3>"Longest frames"</h3>
-        <Leads viewer leads=longest />
+        {(!longest.is_empty()).then(|| view! { <h3>"Longest frames"</h3><Leads viewer leads=longest /> })}
         {has_guess.then(|| view! { <p class="note">{wording::UNFINISHED_MARK} "includes frames that never ended."</p> })}
     }
 }

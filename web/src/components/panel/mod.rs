@@ -69,10 +69,10 @@ fn Actions(viewer: Viewer) -> impl IntoView {
         |viewer: Viewer| is_call(viewer) && !matches!(*viewer.subject.read(), Subject::Function(_));
     view! {
         <div class="buttons">
-            {button("‹ Previous", "The previous call of this name (,)", Command::OtherCall { forwards: false }, on_timeline)}
-            {button("Next ›", "The next call of this name (.)", Command::OtherCall { forwards: true }, on_timeline)}
+            {button("‹ Previous", "The previous frame of this name (,)", Command::OtherCall { forwards: false }, on_timeline)}
+            {button("Next ›", "The next frame of this name (.)", Command::OtherCall { forwards: true }, on_timeline)}
             {button("Show in timeline", "This frame, on the timeline (Enter)", Command::ShowSelection, |viewer| viewer.list_in_use().is_some() && matches!(*viewer.subject.read(), Subject::Selection(ChartId::Timeline, _)))}
-            {button("Slowest", "The slowest call of this name, on the timeline (L)", Command::SlowestCall, |viewer| is_call(viewer) && viewer.tab.get() != Tab::Compare)}
+            {button("Slowest", "The slowest call of this name, on the timeline (L)", Command::SlowestCall, |viewer| viewer.subject.read().has_calls() && viewer.tab.get() != Tab::Compare)}
             {button("Callers", "All the callers and callees of this name (C)", Command::ShowCallers, is_elsewhere)}
             <button
                 class="button"

@@ -87,14 +87,14 @@ pub(super) fn AboutNode(viewer: Viewer, id: ChartId, details: Details) -> impl I
             Some(format!("{} of the graph", wording::share(width, whole))),
         )),
         glance.self_time.map(|ticks| ("Self", unit.exact(ticks), None)),
-        glance.count.map(|count| ("Calls", grouped(count), None)),
+        glance.calls().map(|count| ("Calls", grouped(count), None)),
     ];
     view! {
         <Title viewer name=glance.function.name />
         <p class="byline muted"><Badges outcome=glance.outcome unfinished=glance.unfinished /></p>
         <h3>"This stack"</h3>
         {match glance.movement {
-            Some(movement) => super::contrast::movement_facts(movement, unit).into_any(),
+            Some(movement) => super::contrast::movement_facts(movement, glance.function.origin, unit).into_any(),
             None => view! { <Facts facts=facts.into_iter().flatten().collect() /> }.into_any(),
         }}
         {explanation.map(|it| view! { <p class="note">{it}</p> })}
