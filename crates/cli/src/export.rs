@@ -93,7 +93,7 @@ fn left_out(summary: &Summary, target: Target) -> impl Iterator<Item = String> {
     let is_folded = matches!(target, Target::Folded);
     let has_only_frames = is_folded || matches!(target, Target::Speedscope);
     let kinds = [
-        (true, flows, "flow is", "flows are"),
+        (has_only_frames, flows, "flow is", "flows are"),
         (has_only_frames, instants, "instant is", "instants are"),
         (has_only_frames, counter_samples, "counter sample is", "counter samples are"),
         (is_folded && frames.sync > 0, frames.sampled, "sampled frame is", "sampled frames are"),

@@ -61,6 +61,13 @@ pub struct Narrowing {
     pub names: NameFilter,
 }
 
+impl Narrowing {
+    pub fn keeps_all(&self) -> bool {
+        let NameFilter { hidden, only } = &self.names;
+        self.window == Window::ALL && self.min_duration <= 0 && hidden.is_empty() && only.is_none()
+    }
+}
+
 impl Default for Narrowing {
     fn default() -> Self {
         Narrowing { window: Window::ALL, min_duration: 0, names: NameFilter::default() }

@@ -44,8 +44,7 @@ impl TraceBuilder {
             }
         }
         let position = |track: TrackId| positions[track.0 as usize];
-        let flows =
-            flows::connect(self.flow_points.into_sorted(), &tracks, position, &mut warnings);
+        let flows = flows::connect(self.flow_points, &tracks, position, &mut warnings);
         // A clock that would put the trace off the axis is no clock.
         let fits = |&zero: &i64| {
             extent.start.checked_add(zero).and(extent.end.checked_add(zero)).is_some()
@@ -57,6 +56,7 @@ impl TraceBuilder {
             extent,
             clock: self.clock.filter(fits),
             resolution: self.resolution,
+            metadata: self.metadata,
             repeats: self.repeats,
             sample_types: self.sample_types,
             has_tracks: !tracks.is_empty(),

@@ -2,11 +2,12 @@
 
 use std::cell::OnceCell;
 
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::TrackId;
 use crate::forest::{Forest, FrameId};
-use crate::store::{EventId, Keyed};
+use crate::store::{EventId, Keyed, Runs};
 use crate::time::Time;
 use crate::trace::{Flow, Layer, Spot, Track};
 use crate::warning::{WarningKind, Warnings};
@@ -37,6 +38,9 @@ pub enum Binding {
     Next,
     /// The frame that its own event began.
     Own,
+    /// The frame or instant that the event with this index in the file began, on any track. If that
+    /// is not at its time, the file has been edited, and it is [`Binding::Enclosing`].
+    Event(u32),
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -73,19 +77,19 @@ struct Source {
 
 /// `position` says where a builder's track went in `tracks`.
 pub(super) fn connect(
-    sorted: impl Iterator<Item = FlowPoint>,
+    points: Runs<FlowPoint>,
     tracks: &[Track],
     position: impl Fn(TrackId) -> Option<u32>,
     warnings: &mut Warnings,
 ) -> Vec<Flow> {
-    let mut flows = Vec::new();
+    let (mut flows, by_event) = (Vec::new(), find_events(&points, tracks));
     let mut dangle = |point: FlowPoint| {
         if !point.is_correlation {
             warnings.add_at_event(&DANGLING, point.event.ordinal(), "");
         }
     };
     let mut source: Option<Source> = None;
-    let (mut points, mut put_off) = (sorted.peekable(), None);
+    let (mut points, mut put_off) = (points.into_sorted().peekable(), None);
     let binders: Vec<Binder> =
         tracks.iter().map(|track| Binder { track, by_start: OnceCell::new() }).collect();
     while let Some(mut point) = put_off.take().or_else(|| points.next()) {
@@ -99,7 +103,13 @@ pub(super) fn connect(
         }) {
             put_off = Some(std::mem::replace(&mut point, start));
         }
-        let spot = position(point.track).and_then(|track| {
+        let named = if let Binding::Event(event) = point.binding { by_event[&event] } else { None };
+        let is_at_its_time = |&Spot { track, layer, frame }: &Spot| {
+            let frame = &tracks[track as usize].layer(layer)[frame];
+            (frame.start..=frame.end).contains(&point.time)
+        };
+        let spot = named.filter(is_at_its_time).or_else(|| {
+            let track = position(point.track)?;
             let (layer, frame) = binders[track as usize].bind(&point)?;
             Some(Spot { track, layer, frame })
         });
@@ -140,6 +150,24 @@ pub(super) fn connect(
     flows
 }
 
+/// Where each event that a point is bound to has gone.
+fn find_events(points: &Runs<FlowPoint>, tracks: &[Track]) -> HashMap<u32, Option<Spot>> {
+    let named = points.iter().filter_map(|point| match point.binding {
+        Binding::Event(event) => Some((event, None)),
+        _ => None,
+    });
+    let mut spots: HashMap<u32, Option<Spot>> = named.collect();
+    for (track, source) in (0..).zip(tracks).take(if spots.is_empty() { 0 } else { usize::MAX }) {
+        for layer in [Layer::Frames, Layer::Marks] {
+            for frame in source.layer(layer).ids() {
+                let event = source.layer(layer)[frame].event;
+                spots.entry(event.0).and_modify(|spot| *spot = Some(Spot { track, layer, frame }));
+            }
+        }
+    }
+    spots
+}
+
 struct Binder<'a> {
     track: &'a Track,
     /// Every frame, by start and then outermost first. Most traces never need it.
@@ -154,7 +182,7 @@ impl Binder<'_> {
             innermost_at(forest, time).filter(|&id| instant.is_none() || forest[id].start == time)
         };
         let frame = match point.binding {
-            Binding::Enclosing => enclosing(),
+            Binding::Enclosing | Binding::Event(_) => enclosing(),
             Binding::Next => self.starting_from(time).next(),
             Binding::Own => {
                 let mut starting_now = self

@@ -57,6 +57,7 @@ pub struct TraceBuilder {
     clock: Option<i64>,
     lacks_ending: bool,
     resolution: Option<Resolution>,
+    metadata: Vec<(String, Vec<u8>)>,
     repeats: Tally,
     sample_types: Vec<String>,
     groups: Vec<Heading>,
@@ -128,6 +129,7 @@ impl TraceBuilder {
             clock: None,
             lacks_ending: false,
             resolution: None,
+            metadata: Vec::new(),
             repeats: Tally::default(),
             sample_types: Vec::new(),
             groups: Vec::new(),
@@ -162,6 +164,11 @@ impl TraceBuilder {
     /// What the producer was asked to record.
     pub fn set_resolution(&mut self, resolution: Resolution) {
         self.resolution = Some(resolution);
+    }
+
+    /// See [`Source::metadata`](crate::Source::metadata).
+    pub fn add_metadata(&mut self, key: String, value: Vec<u8>) {
+        self.metadata.push((key, value));
     }
 
     /// See [`Source::sample_types`](crate::Source::sample_types).

@@ -31,6 +31,11 @@ impl<T: Keyed> Runs<T> {
         self.0.len()
     }
 
+    /// In no particular order.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &T> {
+        self.0.iter()
+    }
+
     #[inline]
     pub(crate) fn push(&mut self, record: T) {
         self.0.push(record);

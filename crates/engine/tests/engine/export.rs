@@ -2,8 +2,11 @@
 
 use std::fs;
 
+use fastrand::Rng;
 use flamewalk_engine::{Engine, FrameQuery};
+use flamewalk_protocol::Goal;
 use flamewalk_shapes::SHAPES;
+use serde_json::{Value, json};
 
 use crate::support::*;
 
@@ -22,7 +25,7 @@ fn assert_round_trips(bytes: &[u8], why: &str) {
         let mut finished = frames(engine);
         // These run to the end of the trace, which events that are not exported may have set.
         finished.retain(|frame| frame["unfinished"] == false);
-        let fields = ["track", "origin", "name", "start", "duration", "category", "args"];
+        let fields = ["track", "origin", "path", "start", "duration", "self", "category", "args"];
         let mut rows: Vec<_> = finished.chunks(1).map(|frame| columns(frame, &fields)).collect();
         rows.sort();
         let summary = engine.opened().summary;
@@ -33,7 +36,7 @@ fn assert_round_trips(bytes: &[u8], why: &str) {
             .map(|track| (track.id, track.name, track.marks))
             .collect();
         tracks.sort();
-        (rows, tracks, summary.frames, summary.instants, summary.counter_samples)
+        (rows, tracks, summary.frames, summary.instants, summary.counter_samples, summary.flows)
     };
     assert!(sorted(&copy) == sorted(&original), "{why}");
 }
@@ -45,6 +48,8 @@ fn whole_traces_round_trip() {
         "reported/async-local-ids.json",
         "reported/truncated-object.json",
         "reported/overlap-partial.json",
+        "reported/begin-end-ties.json",
+        "kineto/gpu-annotation.json",
         "profiles/v8-chunks.json",
         "profiles/py-spy-pipeline.folded.gz",
     ]
@@ -134,4 +139,77 @@ fn a_file_from_a_newer_version_says_so() {
         )
     };
     assert_eq!([1, 2].map(|version| warnings(&open(file(version)))), ["", "1 newer-version"]);
+}
+
+#[test]
+fn empty_frames_keep_their_place() {
+    for seed in 0..2000 {
+        let (mut rng, mut events, mut time, mut depth) = (Rng::with_seed(seed), Vec::new(), 0, 0);
+        while events.len() < 16 || depth > 0 {
+            let begins = depth == 0 || events.len() < 16 && rng.bool();
+            (time, depth) =
+                (time + i64::from(rng.u8(..3) == 0), depth + if begins { 1 } else { -1 });
+            events.push(match begins {
+                true => json!({"ph": "B", "ts": time, "name": rng.choice(["a", "b"])}),
+                false => json!({"ph": "E", "ts": time}),
+            });
+        }
+        assert_round_trips(Value::from(events).to_string().as_bytes(), &format!("seed {seed}"));
+    }
+}
+
+/// Each frame's track, path and arrows.
+fn flows_by_frame(mut engine: Engine) -> Vec<String> {
+    let all_frames = frames(&engine);
+    let about = |frame: &Value| {
+        let [track, path] = ["track", "path"].map(|key| frame[key].as_str().unwrap().to_owned());
+        let details =
+            select(&mut engine, Goal::Frame { track: track.clone(), path: path.clone() }).unwrap();
+        let ends = details.flows.iter().map(|it| (it.is_cause, &it.name, it.here, it.there));
+        format!("{track} {path} {:?}", Vec::from_iter(ends))
+    };
+    let mut rows: Vec<String> = all_frames.iter().map(about).collect();
+    rows.sort();
+    rows
+}
+
+#[test]
+fn async_tracks_and_flows_come_back_as_they_were() {
+    for file in
+        ["kineto/graph-launch.json", "perfetto/features.pftrace", "profiles/otlp-checkout.json.gz"]
+    {
+        let original = fixture(file);
+        let copy = exported(&original, |_| {});
+        let tracks =
+            |engine: &Engine| Vec::from_iter(engine.layout().tracks.into_iter().map(|it| it.name));
+        assert_eq!(tracks(&copy), tracks(&original), "{file}");
+        assert!(
+            original.opened().summary.flows > 0
+                && warnings(&copy).trim_end_matches("1 unfinished").is_empty(),
+            "{file}"
+        );
+        assert_eq!(flows_by_frame(copy), flows_by_frame(original), "{file}");
+    }
+}
+
+#[test]
+fn a_part_keeps_the_flows_within_it() {
+    let part =
+        exported(&fixture("kineto/graph-launch.json"), |query| query.hide = vec!["relu".into()]);
+    assert_eq!((part.opened().summary.flows, warnings(&part)), (2, String::new()));
+}
+
+#[test]
+fn a_whole_trace_keeps_its_metadata_and_a_part_only_what_analysis_needs() {
+    let engine = open(
+        r#"{"distributedInfo": {"rank": 3}, "traceEvents": [{"ph":"X","ts":0,"dur":1}], "host_name": "lab"}"#,
+    );
+    let members = |from| {
+        let (mut query, mut text) = (FrameQuery::default(), Vec::new());
+        query.from = from;
+        engine.export_trace_event(&query, &mut text).unwrap();
+        let export: Value = serde_json::from_slice(&text).unwrap();
+        (export["distributedInfo"]["rank"].as_i64(), export["host_name"].clone())
+    };
+    assert_eq!([None, Some(0)].map(members), [(Some(3), json!("lab")), (Some(3), Value::Null)]);
 }

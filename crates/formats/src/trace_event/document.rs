@@ -5,6 +5,7 @@ use flamewalk_core::{Place, Trace, TraceBuilder, Warning, WarningKind};
 use super::clock::clock_reader;
 use super::events::{Dialect, Events};
 use super::fields::Fields;
+use super::metadata;
 use super::slice::guess_first_event;
 use super::warnings::{
     BAD_CLOCK, BAD_TIME, CUT_SHORT, DAMAGED, OF_EVENTS, SYSTEM_TRACE, UNKNOWN_PHASE,
@@ -48,6 +49,7 @@ enum Wrapper {
 pub(crate) struct Document {
     state: State,
     events: Events,
+    metadata: metadata::Collector,
     /// Where the text that is being fed starts.
     origin: Origin,
     /// The error to give if nothing turns out to be readable.
@@ -189,6 +191,7 @@ impl Document {
         Document {
             state: State::Outside,
             events: Events::new(dialect),
+            metadata: metadata::Collector::default(),
             origin,
             first_fault: None,
             rescans_left: LONG_RESCANS,
@@ -211,6 +214,7 @@ impl Document {
                     self.events.samples.members[usize::from(it)]
                         .extend_from_slice(&text[start..scanner.at])
                 });
+                self.metadata.extend(&text[start..scanner.at], done, &mut self.events.builder);
                 self.state = if done { State::Members } else { State::Skipping(skipper, kept) };
                 return Ok(());
             }
@@ -303,6 +307,7 @@ impl Document {
             (b"samples", b'[') => Some(1),
             _ => None,
         };
+        self.metadata.begin(&key.text());
         self.has_list |= kept == Some(1);
         self.state = State::Skipping(Skipper::default(), kept);
         Ok(())

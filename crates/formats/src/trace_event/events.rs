@@ -255,7 +255,9 @@ impl Events {
         };
         let (flow, track) =
             (self.key(Keyed::Flow, fields), self.tracks.thread(&mut self.builder, fields));
-        let is_correlation = kineto::has_correlation_ids(fields.category.raw);
+        let binding = fields.bind_event.map_or(binding, Binding::Event);
+        let is_correlation =
+            fields.bind_event.is_some() || kineto::has_correlation_ids(fields.category.raw);
         self.builder.flow(FlowPoint {
             flow,
             time,
@@ -294,8 +296,13 @@ impl Events {
     fn key(&mut self, what: Keyed, fields: &Fields) -> u32 {
         let process = if fields.id_is_local { identifier(fields.pid) } else { Default::default() };
         let name = if what == Keyed::Span { Default::default() } else { fields.name.text() };
-        let parts: [&[u8]; 4] =
-            [&fields.category.text(), &fields.id_scope.text(), &name, &fields.id.text()];
+        // The spans of one tree may differ in category if their track is stated.
+        let category = if fields.stated_track().is_some() {
+            Default::default()
+        } else {
+            fields.category.text()
+        };
+        let parts: [&[u8]; 4] = [&category, &fields.id_scope.text(), &name, &fields.id.text()];
         compose(&mut self.key, &process, ["/span", "/legacy", "/flow"][what as usize], &parts);
         self.builder.key(&self.key)
     }

@@ -2,7 +2,7 @@
 
 use flamewalk_core::{Flags, Outcome};
 
-use super::vocabulary::heed;
+use super::vocabulary::{TRACK_SCOPE, heed};
 use crate::json::{Scanner, Stop, Token, TokenKind};
 
 #[derive(Default)]
@@ -26,6 +26,8 @@ pub(super) struct Fields<'a> {
     pub(super) instant_scope: Token<'a>,
     pub(super) binds_to_enclosing: bool,
     pub(super) bind_id: Token<'a>,
+    /// In our own exports: the index of the event that a flow event is bound to.
+    pub(super) bind_event: Option<u32>,
     pub(super) flow_in: bool,
     pub(super) flow_out: bool,
     /// False for `{}`, which some writers use to close their list.
@@ -67,6 +69,11 @@ impl<'a> Fields<'a> {
         Ok(())
     }
 
+    /// In our own exports: the id of the async track that the event is on, whatever its category.
+    pub(super) fn stated_track(&self) -> Option<Vec<u8>> {
+        self.id_scope.text().strip_prefix(TRACK_SCOPE.as_bytes()).map(<[u8]>::to_vec)
+    }
+
     /// As opposed to some object in an event's arguments.
     pub(super) fn look_like_an_event(&self) -> bool {
         self.phase.is_present() && (self.time.is_present() || self.pid.is_present())
@@ -86,6 +93,9 @@ impl<'a> Fields<'a> {
             b"s" => self.instant_scope = value,
             b"bp" => self.binds_to_enclosing = value.raw == b"e",
             b"bind_id" => self.bind_id = value,
+            b"bind_event" => {
+                self.bind_event = str::from_utf8(value.raw).ok().and_then(|it| it.parse().ok())
+            }
             b"flow_in" => self.flow_in = is_true,
             b"flow_out" => self.flow_out = is_true,
             _ => {}

@@ -9,6 +9,7 @@ mod events;
 mod fields;
 mod ids;
 mod kineto;
+mod metadata;
 mod samples;
 mod slice;
 mod tracks;

@@ -41,7 +41,14 @@ impl Tracks {
     pub(super) fn async_category(&mut self, builder: &mut TraceBuilder, event: &Fields) -> TrackId {
         let category = event.category.text();
         let name = || (if category.is_empty() { "Async".to_owned() } else { lossy(&category) }, 0);
-        self.track(builder, &identifier(event.pid), "/async", &[&category], Role::Async, name)
+        let pid = identifier(event.pid);
+        match event.stated_track() {
+            Some(id) => builder.find_track(&id).unwrap_or_else(|| {
+                let group = process(builder, &pid);
+                builder.track(&id, group, Role::Async, name().0, 0)
+            }),
+            None => self.track(builder, &pid, "/async", &[&category], Role::Async, name),
+        }
     }
 
     pub(super) fn counter(
@@ -94,6 +101,11 @@ impl Tracks {
                 if args["summed"] == true {
                     builder.mark_as_summed(track);
                 }
+            }
+            (b"async_track_name", Some(name), index) if event.stated_track().is_some() => {
+                let track = self.async_category(builder, event);
+                builder.rename_track(track, name);
+                index.into_iter().for_each(|index| builder.sort_track(track, index));
             }
             (b"thread_sort_index", _, Some(index)) => {
                 let track = self.thread(builder, event);

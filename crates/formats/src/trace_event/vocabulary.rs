@@ -2,6 +2,9 @@
 
 use flamewalk_core::{Flags, Kind, Outcome, Resolution, Unit};
 
+/// An async event's `scope` may be this, followed by the id of a track.
+pub(super) const TRACK_SCOPE: &str = "flamewalk:";
+
 const KINDS: [(&str, Kind); 5] = [
     ("optimize", Kind::Optimize),
     ("rule", Kind::Rule),
@@ -53,6 +56,7 @@ pub(crate) fn heed(key: &[u8], value: &[u8], decided: &mut Option<Outcome>, flag
         (b"outcome", word) => *decided = outcome(word),
         (b"changed", b"false") => *flags |= Flags::UNCHANGED,
         (b"bookkeeping", b"true") => *flags |= Flags::BOOKKEEPING,
+        (b"is_work", b"false") => *flags |= Flags::NOT_WORK,
         (b"input" | b"output", _) => *flags |= Flags::CAPTIONED,
         _ => {}
     }
