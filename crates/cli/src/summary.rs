@@ -55,8 +55,8 @@ fn rows(Opened { summary, format_name, statistics, .. }: &Opened) -> Vec<(&'stat
             .filter(|&(_, count)| count > 0)
             .map(|(heading, count)| (heading, grouped(count))),
     );
-    rows.extend((*statistics > 0).then(|| {
-        ("statistics", format!("{}, listed only with --statistics", grouped(*statistics)))
+    rows.extend((statistics.total() > 0).then(|| {
+        ("statistics", format!("{}, listed only with --statistics", grouped(statistics.total())))
     }));
     rows.extend(
         (summary.sample_types.len() > 1).then(|| ("sample types", summary.sample_types.join(", "))),
