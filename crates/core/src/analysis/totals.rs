@@ -229,11 +229,12 @@ impl Recursion {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeSet;
+
     use super::*;
     use crate::slices::finish;
-    use crate::testing::{
-        for_seeds, naive_calls, random_matches, random_portion, thread, whole, window,
-    };
+    use crate::testing::*;
+    use crate::{CallTree, Graph, NameFilter, Reshaping, Resolution, Role, Traits, View};
 
     #[test]
     fn agrees_with_asking_each_frame_about_its_ancestors() {
@@ -284,6 +285,37 @@ mod tests {
                 let own = calls.iter().filter(|call| call.stack.last() == Some(&total.name));
                 assert_eq!(total.self_time, own.filter_map(|it| it.self_time).reduce(|a, b| a + b));
             }
+        });
+    }
+
+    #[test]
+    fn frames_that_are_no_work_count_as_if_they_were_hidden() {
+        for_seeds(300, |rng| {
+            let (mut builder, track) = builder_with_track(Role::Thread);
+            for span in random_spans(rng) {
+                let name = rng.choice(NAMES).unwrap();
+                let flags = if name == "d" { Flags::NOT_WORK } else { Flags::NONE };
+                let label =
+                    builder.label(name.as_bytes(), b"", Traits { flags, ..Traits::default() });
+                let event = builder.event(b"");
+                builder.complete(track, span, label, event);
+            }
+            let all = whole(builder.finish());
+            let hide = Reshaping::Names(NameFilter::new(all.labels(), &["d"], &[""; 0]));
+            let view =
+                View::new(all.view.trace().clone(), Resolution::WithAttempts).reshaped(&[hide]);
+            let [with, without] = [all, Portion::whole(view.into())].map(|portion| {
+                let totals = finish(Totals::of(&portion));
+                let own =
+                    totals.all().iter().filter_map(|it| Some((it.name.index(), it.self_time?)));
+                let tree = finish(CallTree::of(&portion, Origin::Sync, None));
+                let graphs = [
+                    finish(Graph::top_down(&portion, Origin::Sync)),
+                    finish(Graph::callers(&portion, tree.into())),
+                ];
+                (BTreeSet::from_iter(own), graphs.map(|graph| graph.width()))
+            });
+            assert_eq!(with, without);
         });
     }
 
