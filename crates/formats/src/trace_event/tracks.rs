@@ -43,10 +43,7 @@ impl Tracks {
         let name = || (if category.is_empty() { "Async".to_owned() } else { lossy(&category) }, 0);
         let pid = identifier(event.pid);
         match event.stated_track() {
-            Some(id) => builder.find_track(&id).unwrap_or_else(|| {
-                let group = process(builder, &pid);
-                builder.track(&id, group, Role::Async, name().0, 0)
-            }),
+            Some(id) => stated_track(builder, &pid, &id, Role::Async),
             None => self.track(builder, &pid, "/async", &[&category], Role::Async, name),
         }
     }
@@ -102,8 +99,9 @@ impl Tracks {
                     builder.mark_as_summed(track);
                 }
             }
-            (b"async_track_name", Some(name), index) if event.stated_track().is_some() => {
-                let track = self.async_category(builder, event);
+            (b"track_name", Some(name), index) if let Some(id) = event.stated_track() => {
+                let role = if args["counter"] == true { Role::Counter } else { Role::Async };
+                let track = stated_track(builder, &pid, &id, role);
                 builder.rename_track(track, name);
                 index.into_iter().for_each(|index| builder.sort_track(track, index));
             }
@@ -157,6 +155,14 @@ impl Tracks {
             builder.track(&self.id, group, role, name, rank)
         })
     }
+}
+
+/// A track that an export names by its id.
+fn stated_track(builder: &mut TraceBuilder, pid: &[u8], id: &[u8], role: Role) -> TrackId {
+    builder.find_track(id).unwrap_or_else(|| {
+        let group = process(builder, pid);
+        builder.track(id, group, role, lossy(id), 0)
+    })
 }
 
 pub(super) fn trace_instants(builder: &mut TraceBuilder) -> TrackId {

@@ -133,7 +133,8 @@ impl<'a, W: Write> Writer<'a, W> {
             describe("thread_sort_index", "", json!({"sort_index": index}))?;
         } else if !target.scope.is_empty() {
             args["sort_index"] = index.into();
-            describe("async_track_name", &target.scope, args)?;
+            args["counter"] = (track.role == Role::Counter).into();
+            describe("track_name", &target.scope, args)?;
         }
         Ok(())
     }

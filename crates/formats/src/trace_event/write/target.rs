@@ -15,7 +15,7 @@ pub(super) struct Target {
     pub(super) pid: String,
     /// `"pid":1,"tid":2`
     pub(super) ids: String,
-    /// `,"scope":…` for an async track that its category does not identify, and otherwise empty.
+    /// `,"scope":…` for a counter, or an async track that its category does not identify. Otherwise empty.
     pub(super) scope: String,
     pub(super) is_whole_trace: bool,
     /// What follows the role in the track's id: a category, or a counter's name, id and key.
@@ -34,7 +34,10 @@ impl Target {
         let tid = parts.get(1).and_then(|part| part.strip_prefix(':')).unwrap_or("0");
         let made_up = (SAMPLED_TIDS + index).to_string();
         let tid = if track.role == Role::Sampled { &made_up } else { tid };
-        let needs_scope = track.role == Role::Async && !is_told_by_category(track, &parts, labels);
+        let needs_scope = match track.role {
+            Role::Async => !is_told_by_category(track, &parts, labels),
+            role => role == Role::Counter,
+        };
         let scope = json!(format!("{TRACK_SCOPE}{}", track.id));
         Target {
             role: track.role,
