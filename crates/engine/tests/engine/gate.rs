@@ -116,3 +116,16 @@ fn time_is_wall_time_however_many_threads_are_busy() {
 fn a_profile_with_no_clock_keeps_its_summed_weight() {
     assert_eq!(times(open("a;b 3\na;c 4\n"), open("a;b 9\n")), Some([7, 9]));
 }
+
+#[test]
+fn a_duckdb_query_counts_once() {
+    let name = "plans/duckdb-2.0.1-joins-standard.json.gz";
+    let profile: serde_json::Value =
+        serde_json::from_slice(&unpacked(&fixtures().join(name))).unwrap();
+    let stated = (profile["query"]["total_time"].as_f64().unwrap() * 1e9).round() as i64;
+    assert_eq!(times(fixture(name), fixture(name)), Some([stated; 2]));
+    let rows = fixture(name).top(&FrameQuery::default(), Default::default());
+    let mut spans =
+        rows.iter().filter(|row| ["query", "execution"].contains(&&*row.total.function.name));
+    assert!(spans.clone().count() == 2 && spans.all(|row| row.total.self_time.is_none()));
+}

@@ -139,6 +139,8 @@ fn draw_track((id, name): (&str, &str), roots: Vec<Step>, out: &mut TraceBuilder
         Time::default(),
     );
     out.mark_as_summed(track);
+    // A plan does not say what was rejected.
+    out.set_resolution(flamewalk_core::Resolution::ExecutedOnly);
     for root in roots {
         let start = at;
         at = at + root.width;

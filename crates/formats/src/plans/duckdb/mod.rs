@@ -3,7 +3,7 @@
 
 mod operator;
 
-use flamewalk_core::{Kind, TraceBuilder, Unit};
+use flamewalk_core::{Flags, Kind, TraceBuilder, Unit};
 use serde_json::{Map, Value};
 
 use super::{MATCHING, Step, draw_track, read_note, scaled};
@@ -108,9 +108,11 @@ fn query(profile: &Value, fields: &Map<String, Value>) -> Step {
     let mut query = Step::new("query", Kind::Other, scaled(wall, SECOND), phases.collect());
     let rest = query.width - query.children_width();
     query.width = query.width.max(query.children_width());
-    query
-        .children
-        .extend((rest > 0).then(|| Step::new("execution", Kind::Execute, rest, Vec::new())));
+    // Both lie over the work of the operators, which has a track of its own.
+    let execution =
+        Step { flags: Flags::NOT_WORK, ..Step::new("execution", Kind::Execute, rest, Vec::new()) };
+    query.children.extend((rest > 0).then_some(execution));
+    query.flags = Flags::NOT_WORK;
     query.note.input = sql.as_str().map(|sql| sql.split_whitespace().collect::<Vec<_>>().join(" "));
     query.note.args = fields
         .iter()
