@@ -493,3 +493,51 @@ fn version_completions_and_the_site() {
     assert_eq!(run(&["site", folder.path().join("new").to_str().unwrap()], b"").0, 0);
     assert!(folder.path().join("new/static/boot.js").exists());
 }
+
+#[test]
+fn a_gate_that_could_not_fail_says_why() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name: &str, text: &str| {
+        std::fs::write(folder.path().join(name), text).unwrap();
+        folder.path().join(name).to_str().unwrap().to_owned()
+    };
+    let jay = "source:\n  1\n\nsentence 1  |  1\n  const 1  → scalar integer\n";
+    let (no_kernel, cut) =
+        (write("plain", jay), write("cut", &jay.replacen("  1\n", "  1\n  2\n", 1)));
+    let (empty, untimed) = (write("empty", ""), write("untimed", r#"[{"ph":"i","ts":1}]"#));
+    let open_list = write("open", r#"[{"ph":"X","ts":0,"dur":9},{"ph":"B","ts":1},"#);
+    let no_files = tempfile::tempdir().unwrap();
+    let (whole, plan) = ("jay/pair-overflow.before.txt", "plans/postgres-15-cte.json.gz");
+    let (lost, slower) = ("--fail-on=lost", "--fail-if-slower=10");
+    let cases: [(&[&str], &str); 11] = [
+        (&[&no_kernel, whole, lost], "has no decisions"),
+        (&[TIES, TIES, lost], "has no decisions"),
+        (&[&empty, KERNEL[0], lost], "empty"),
+        (&[no_files.path().to_str().unwrap(), "jay", lost], "has no file"),
+        (&[&cut, whole, lost], "cut short or partly unread: 1 sentence is missing"),
+        (&[whole, &cut, lost], "cut short"),
+        (&[TIES, &open_list, slower], "never ended"),
+        (&[TIES, &untimed, slower], "no frame that took any time"),
+        (&[plan, plan, "--fail-on=regressed"], "Use --fail-on lost"),
+        (&[KERNEL[0], KERNEL[1], "--executed-only", "--fail-on=regressed"], "Use --fail-on lost"),
+        (&[plan, "plans/duckdb-2.0.1-joins-standard.json.gz"], "one producer"),
+    ];
+    for (args, cause) in cases {
+        let (code, _, err) = run(&[&["diff"], args].concat(), b"");
+        assert!(code == 2 && err.contains(cause), "{args:?}: {err}");
+    }
+    let prompt = write(
+        "prompt",
+        &format!(
+            "$ libjay --explain a.ijs\n{}$\n",
+            include_str!("../../../tests/fixtures/jay/pair-overflow.before.txt")
+        ),
+    );
+    for args in [
+        &[&*empty, KERNEL[0], lost, "--format=vortex"][..],
+        &[&prompt, whole, lost],
+        &[&cut, whole],
+    ] {
+        assert_eq!(run(&[&["diff"], args].concat(), b"").0, 0, "{args:?}");
+    }
+}
