@@ -27,7 +27,7 @@ async function compare(viewer, info) {
 test("a regression leads to both its frames, what differs, and the time around it", async ({ viewer, page }, info) => {
   await compare(viewer, info);
   await expect(page.getByRole("region", { name: "Filters" })).toContainText("1 regressed");
-  await expect(page.getByRole("region", { name: "Filters" })).toContainText("Total 1 → 2 ms (+100%)");
+  await expect(page.getByRole("region", { name: "Filters" })).toContainText("Wall time 1 → 2 ms (+100%)");
   expect(await viewer.table()).toEqual(["regressed | Fuse  | scan/optimize/Fuse | applied 1 → 0, declined 0 → 1"]);
   expect(await viewer.texts()).toContain("1.2 ms  +800 µs");
 

@@ -147,6 +147,7 @@ impl Viewer {
                     is_busy(self.timeline())
                         || graph.is_some_and(is_busy)
                         || self.comparison.is_pending()
+                        || graph.is_some() && self.searching.is_pending()
                         || self.list_in_use().is_some_and(List::is_pending)
                 }
             };
