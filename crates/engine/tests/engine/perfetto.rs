@@ -3,6 +3,7 @@
 use std::fs;
 use std::io::Write;
 
+use flamewalk_protocol::Goal;
 use flamewalk_shapes::PERFETTO;
 use flate2::write::ZlibEncoder;
 use serde_json::json;
@@ -90,4 +91,49 @@ fn a_length_beyond_the_limit_ends_the_trace_there() {
     let endless =
         std::io::Read::chain(&*damaged, std::io::Read::take(std::io::repeat(1), 257 << 20));
     assert_eq!(everything(endless).unwrap().1, frames(&open(features())));
+}
+
+/// Of a trace whose `.textproto` source is beside it.
+fn sketch(name: &str) -> String {
+    let engine = fixture(&format!("perfetto/{name}.pftrace"));
+    columns(&frames(&engine), &["track", "path", "start", "duration"])
+}
+
+fn arrows(name: &str) -> String {
+    let (mut engine, mut arrows) = (fixture(&format!("perfetto/{name}.pftrace")), Vec::new());
+    for frame in frames(&engine) {
+        let [track, path] = ["track", "path"].map(|key| frame[key].as_str().unwrap().to_owned());
+        let flows = select(&mut engine, Goal::Frame { track, path: path.clone() }).unwrap().flows;
+        arrows.extend(
+            flows.iter().filter(|it| !it.is_cause).map(|it| format!("{path} > {}", it.name)),
+        );
+    }
+    assert_eq!(warnings(&engine), "");
+    arrows.join(", ")
+}
+
+#[test]
+fn a_timestamp_is_converted_by_the_last_snapshot_before_it() {
+    assert_eq!(sketch("two-snapshots"), "1:1 outer 1000 500, 1:1 outer/inner 1100 100");
+    assert_eq!(sketch("clock-chain"), "1:1 early 4950 1040, 1:1 late 9000 500");
+    assert_eq!(sketch("primary-clock"), "1:1 a 1100 200");
+}
+
+#[test]
+fn a_descriptor_may_come_after_its_events() {
+    assert_eq!(sketch("late-descriptor"), "1:1 a 100 100, 1:1 b 300 100");
+    assert_eq!(fixture("perfetto/late-descriptor.pftrace").opened().summary.counter_samples, 0);
+    assert_eq!(
+        sketch("late-ancestors"),
+        "7:8 old 5000 2000, 7/async:io read 1000 1000, 7/async:net send 3000 1000"
+    );
+}
+
+#[test]
+fn legacy_and_typed_flows_join_and_a_terminated_id_starts_anew() {
+    assert_eq!(arrows("legacy-flow"), "post > run");
+    assert_eq!(
+        arrows("flows"),
+        "post > relay, relay > run1, relay > run2, ask1 > answer1, ask2 > answer2"
+    );
 }

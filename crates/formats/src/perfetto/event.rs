@@ -1,14 +1,16 @@
-//! One track event.
+//! Decodes one track event, with what its sequence has interned.
 
-use flamewalk_core::{Binding, FlowPoint, FlowRole, Place, Time, Traits, WarningKind};
-use serde_json::json;
+use flamewalk_core::{FlowRole, Place, Time, Traits, WarningKind};
 
 use super::annotations::Args;
+use super::clocks::Timestamp;
+use super::flows::FlowUse;
+use super::legacy::{self, LegacyEvent};
+use super::placement::{Content, Decoded, Phase, Placement, Target};
 use super::sequence::Sequence;
-use super::tracks::{self, Home, Tracks};
 use super::{LOST, UNDRAWN};
 use crate::protobuf::{field, fields};
-use crate::trace_event::{Events, kind};
+use crate::trace_event::kind;
 
 static TYPED_ARGUMENTS: WarningKind = WarningKind {
     id: "typed-arguments",
@@ -24,18 +26,12 @@ const END: u64 = 2;
 const INSTANT: u64 = 3;
 const COUNTER: u64 = 4;
 
-pub(super) struct Drawer {
-    pub(super) events: Events,
-    pub(super) tracks: Tracks,
-    /// Of the event in hand. They are kept for their room.
-    lists: Lists,
-}
-
+/// Its lists are of the event in hand. They are kept so that an event needs no allocation.
 #[derive(Default)]
-struct Lists {
+pub(super) struct Decoder {
     categories: Vec<u8>,
     args: Vec<u8>,
-    flows: Vec<(u64, FlowRole)>,
+    flows: Vec<FlowUse>,
     /// Those of integers, then those of floats.
     counter_tracks: [Vec<u64>; 2],
     counter_values: [Vec<f64>; 2],
@@ -55,101 +51,102 @@ struct Event<'a> {
     lacks_name: bool,
 }
 
-impl Default for Drawer {
-    fn default() -> Drawer {
-        Drawer { events: Events::new(None), tracks: Tracks::default(), lists: Lists::default() }
+impl Event<'_> {
+    fn target(&self, sequence: &Sequence) -> Target {
+        let [pid, tid] = self.legacy.map_or([None; 2], legacy::overrides);
+        let thread =
+            pid.or(sequence.thread.map(|it| it.0)).zip(tid.or(sequence.thread.map(|it| it.1)));
+        match (self.track.or(sequence.track), thread) {
+            (None, Some((pid, tid))) => Target::Thread(pid, tid),
+            (Some(0), Some(thread)) if pid.or(tid).is_some() => Target::Thread(thread.0, thread.1),
+            (uuid, _) => Target::Track(uuid.unwrap_or(0)),
+        }
     }
 }
 
-impl Drawer {
+impl Decoder {
+    /// `timestamp` and `offset` are those of the event's packet.
     #[inline]
-    pub(super) fn draw(
+    pub(super) fn decode(
         &mut self,
         bytes: &[u8],
-        time: Option<Time>,
+        timestamp: Option<Timestamp>,
+        offset: u64,
         sequence: &mut Sequence,
-        place: impl Fn() -> Place + Copy,
+        out: &mut Placement,
     ) {
-        let (event, mut now) = (self.lists.read(bytes, sequence), sequence.microseconds);
+        let (event, mut now) = (self.read(bytes, sequence), sequence.microseconds);
         let own = event.microseconds.map(|(microseconds, is_delta)| {
             now = if is_delta { now.saturating_add(microseconds) } else { now };
             if is_delta { now } else { microseconds }
         });
-        let time =
-            own.map_or(time, |it| Time::new(it.checked_mul(1000)?)).filter(|_| !event.lacks_name);
-        let (uuid, counted) =
-            (event.track.or(sequence.track), (event.kind == COUNTER).then_some(event.value));
+        let timestamp = own
+            .map_or(timestamp, |it| Time::new(it.checked_mul(1000)?).map(Timestamp::OnTraceClock))
+            .filter(|_| !event.lacks_name);
+        let counted =
+            event.track.or(sequence.track).filter(|_| event.kind == COUNTER).zip(Some(event.value));
         if event.has_typed_arguments {
-            self.events.builder.warn(&TYPED_ARGUMENTS, place);
+            out.events.builder.warn(&TYPED_ARGUMENTS, || Place::Offset(offset));
         }
-        match (time, event.kind, event.legacy) {
-            (None, ..) => self.events.builder.warn(&LOST, place),
-            (Some(time), BEGIN | END | INSTANT, _) => {
-                self.slice(&event, time, uuid, sequence.thread)
-            }
-            (Some(time), 0, Some(legacy)) => self.legacy(&event, legacy, time, sequence, place),
-            (_, COUNTER, _) => {}
-            _ => self.events.builder.warn(&UNDRAWN, place),
+        match timestamp {
+            None => out.events.builder.warn(&LOST, || Place::Offset(offset)),
+            Some(_) if event.kind == COUNTER => {}
+            Some(timestamp) => match self.content(&event, sequence, out) {
+                Some(content) => {
+                    let decoded =
+                        Decoded { content, target: event.target(sequence), timestamp, offset };
+                    out.add(decoded, &self.flows, &self.categories);
+                }
+                None => out.events.builder.warn(&UNDRAWN, || Place::Offset(offset)),
+            },
         }
         sequence.microseconds = now;
-        if let Some(time) = time.filter(|_| {
-            counted.is_some() || self.lists.counter_values.iter().any(|it| !it.is_empty())
-        }) {
-            self.counters(time, uuid.zip(counted), sequence, place);
+        let has_values = counted.is_some() || self.counter_values.iter().any(|it| !it.is_empty());
+        if let Some(timestamp) = timestamp.filter(|_| has_values) {
+            self.counters(counted, timestamp, offset, sequence, out);
         }
     }
 
     #[inline]
-    fn slice(&mut self, event: &Event, time: Time, uuid: Option<u64>, thread: Option<(i64, i64)>) {
-        let (out, Lists { categories, args, flows, .. }) = (&mut self.events.builder, &self.lists);
-        let Home { track, family } = match (uuid, thread) {
-            (None, Some(thread)) => Home { track: tracks::thread(thread, out), family: None },
-            _ => self.tracks.home(uuid.unwrap_or(0), false, categories, out),
-        };
-        let label =
-            out.label(event.name, categories, Traits { kind: kind(categories), ..event.traits });
-        let id = out.event(args);
-        // A decision is a frame, even when it took no time.
-        let is_decision = event.kind == INSTANT && event.traits.outcome.is_some();
-        if event.kind == BEGIN || is_decision {
-            match family {
-                Some(family) => out.begin_async(track, family, time, label, id),
-                None => out.begin(track, time, label, id),
+    fn content(
+        &mut self,
+        event: &Event,
+        sequence: &Sequence,
+        out: &mut Placement,
+    ) -> Option<Content> {
+        let phase = match event.kind {
+            BEGIN => Phase::Begin,
+            END => Phase::End,
+            INSTANT if event.traits.outcome.is_some() => Phase::Decision,
+            INSTANT => Phase::Instant,
+            0 => {
+                let texts = [event.name, &self.categories, &self.args];
+                let legacy = LegacyEvent::new(
+                    event.legacy?,
+                    texts,
+                    [event.track, sequence.track],
+                    sequence.thread,
+                );
+                return Some(Content::Legacy(Box::new(legacy)));
             }
-        }
-        match (event.kind == END || is_decision, family) {
-            (true, Some(family)) => out.end_async(track, family, time, label, id),
-            (true, None) => out.end(track, time, label, id),
-            _ if event.kind == INSTANT => out.mark(track, time, label, id),
-            _ => {}
-        }
-        for &(flow, role) in flows {
-            let binding = if event.kind == BEGIN && role == FlowRole::Step {
-                Binding::Own
-            } else {
-                Binding::Enclosing
-            };
-            let flow = out.key(format!("flow {flow}").as_bytes());
-            out.flow(FlowPoint {
-                flow,
-                time,
-                track,
-                event: id,
-                role,
-                binding,
-                is_correlation: false,
-            });
-        }
+            _ => return None,
+        };
+        self.flows.extend(event.legacy.and_then(legacy::bound_flow));
+        let (builder, traits) =
+            (&mut out.events.builder, Traits { kind: kind(&self.categories), ..event.traits });
+        let label = builder.label(event.name, &self.categories, traits);
+        Some(Content::Slice(phase, label, builder.event(&self.args)))
     }
 
     fn counters(
-        &mut self,
-        time: Time,
+        &self,
         own: Option<(u64, f64)>,
+        timestamp: Timestamp,
+        offset: u64,
         sequence: &mut Sequence,
-        place: impl Fn() -> Place + Copy,
+        out: &mut Placement,
     ) {
-        let Lists { counter_tracks, counter_values, .. } = &self.lists;
+        let Decoder { counter_tracks, counter_values, .. } = self;
         let extra = [0, 1].into_iter().flat_map(|at| {
             let tracks = if counter_tracks[at].is_empty() {
                 &sequence.counter_tracks[at]
@@ -159,9 +156,9 @@ impl Drawer {
             tracks.iter().copied().zip(counter_values[at].iter().copied())
         });
         for (uuid, mut value) in own.into_iter().chain(extra) {
-            let out = &mut self.events.builder;
-            let Some(counter) = self.tracks.counter(uuid) else {
-                out.warn(&LOST, place);
+            // Perfetto, too, drops a value that comes before its counter's descriptor.
+            let Some(counter) = out.tracks.counter(uuid) else {
+                out.events.builder.warn(&LOST, || Place::Offset(offset));
                 continue;
             };
             if counter.is_incremental && !counter.is_of_slices {
@@ -171,58 +168,17 @@ impl Drawer {
             match value * counter.multiplier {
                 _ if counter.is_of_slices => {}
                 value if value.is_finite() => {
-                    let track = self.tracks.home(uuid, true, b"Counter", out).track;
-                    out.sample(track, time, value);
+                    let (content, target) = (Content::CounterValue(value), Target::Track(uuid));
+                    out.add(Decoded { content, target, timestamp, offset }, &[], b"Counter");
                 }
-                _ => out.warn(&UNDRAWN, place),
+                _ => out.events.builder.warn(&UNDRAWN, || Place::Offset(offset)),
             }
         }
     }
 
-    /// It is an event of Trace Event JSON in other clothes.
-    #[cold]
-    fn legacy(
-        &mut self,
-        event: &Event,
-        legacy: &[u8],
-        time: Time,
-        sequence: &Sequence,
-        place: impl Fn() -> Place,
-    ) {
-        let number = |at: u32| field(legacy, at).map(|it| it.number());
-        let owners =
-            [event.track, sequence.track].into_iter().flatten().map(|uuid| self.tracks.owner(uuid));
-        let (pid, tid) = owners
-            .filter_map(|(pid, tid)| pid.zip(tid))
-            .chain(sequence.thread)
-            .next()
-            .unwrap_or_default();
-        let name = number(1).and_then(|id| sequence.names.get(&id)).map_or(event.name, |name| name);
-        let text = |bytes| String::from_utf8_lossy(bytes);
-        let (sign, nanoseconds) =
-            (if time.ticks() < 0 { "-" } else { "" }, time.ticks().unsigned_abs());
-        let json = json!({
-            "ph": char::from(number(2).unwrap_or(0) as u8), "name": text(name), "cat": text(&self.lists.categories),
-            "ts": format!("{sign}{}.{:03}", nanoseconds / 1000, nanoseconds % 1000), "dur": number(3),
-            "pid": number(18).map_or(pid, |it| it as i64), "tid": number(19).map_or(tid, |it| it as i64),
-            "id": number(6).or(number(11)), "id2": number(10).map(|id| json!({"local": id})),
-            "scope": field(legacy, 7).map(|it| it.text()), "bind_id": number(8), "bp": number(12).filter(|&it| it != 0).map(|_| "e"),
-            "flow_in": matches!(number(13), Some(1 | 3)), "flow_out": matches!(number(13), Some(2 | 3)),
-            "s": (["t", "g", "p"].get(number(14).unwrap_or(0) as usize)),
-        });
-        let (head, args) =
-            (json.to_string(), if self.lists.args.is_empty() { b"{}" } else { &*self.lists.args });
-        self.events.add_json(
-            &[&head.as_bytes()[..head.len() - 1], b",\"args\":", args, b"}"].concat(),
-            place,
-        );
-    }
-}
-
-impl Lists {
     #[inline]
     fn read<'a>(&mut self, bytes: &'a [u8], sequence: &'a Sequence) -> Event<'a> {
-        let Lists { categories, args, flows, counter_tracks, counter_values } = self;
+        let Decoder { categories, args, flows, counter_tracks, counter_values } = self;
         let _ = (categories.clear(), args.clear(), flows.clear());
         counter_tracks.iter_mut().for_each(Vec::clear);
         counter_values.iter_mut().for_each(Vec::clear);
@@ -265,12 +221,12 @@ impl Lists {
                 }),
                 12 => value.each_number(false, |it| counter_values[0].push(it as i64 as f64)),
                 46 => value.each_number(true, |it| counter_values[1].push(f64::from_bits(it))),
-                36 | 47 => {
-                    value.each_number(number == 47, |flow| flows.push((flow, FlowRole::Step)))
-                }
-                42 | 48 => {
-                    value.each_number(number == 48, |flow| flows.push((flow, FlowRole::Finish)))
-                }
+                36 | 47 => value.each_number(number == 47, |id| {
+                    flows.push(FlowUse { id, role: FlowRole::Step, terminates: false })
+                }),
+                42 | 48 => value.each_number(number == 48, |id| {
+                    flows.push(FlowUse { id, role: FlowRole::Finish, terminates: true })
+                }),
                 1 | 16 => event.microseconds = Some((value.number() as i64, number == 1)),
                 6 => event.legacy = Some(value.bytes()),
                 // A thread's processor time and instructions.
@@ -279,6 +235,8 @@ impl Lists {
             }
         }
         args.close();
+        let legacy_name = event.legacy.and_then(|it| sequence.names.get(&field(it, 1)?.number()));
+        event.name = legacy_name.map_or(event.name, |name| name);
         event
     }
 }

@@ -1,11 +1,14 @@
 //! Perfetto's protobuf traces, a packet at a time. Field numbers are those of its `.proto` files.
 //!
-//! `sequence` keeps what a writer has said once for all its packets, `clocks` puts their times on
-//! one axis, `tracks` says where an event goes, and `event` draws it.
+//! `sequence` keeps what a writer has said once for all its packets, and `event` decodes an event
+//! with that. `placement` then draws it at the time that `clocks` gives, on the track that `tracks` gives.
 
 mod annotations;
 mod clocks;
 mod event;
+mod flows;
+mod legacy;
+mod placement;
 mod sequence;
 mod tracks;
 
@@ -15,8 +18,8 @@ use flamewalk_core::{Place, Trace, TraceBuilder, WarningKind};
 use flate2::read::ZlibDecoder;
 use foldhash::HashMap;
 
-use self::clocks::Clocks;
-use self::event::Drawer;
+use self::event::Decoder;
+use self::placement::Placement;
 use self::sequence::Sequence;
 use crate::decoding::expands_too_much;
 use crate::feeder::MAX_RECORD_MIB;
@@ -74,8 +77,8 @@ fn recognises(head: &[u8]) -> bool {
 
 #[derive(Default)]
 struct Packets {
-    drawer: Drawer,
-    clocks: Clocks,
+    decoder: Decoder,
+    placement: Placement,
     /// By machine and id.
     sequences: HashMap<u64, Sequence>,
     /// Of the packet in hand.
@@ -127,19 +130,19 @@ impl Reader for Packets {
         } else if !rest.is_empty() {
             self.warn(&DAMAGED);
         }
-        self.drawer.events.finish()
+        self.placement.finish()
     }
 
     fn preview(&self) -> Option<Trace> {
-        Some(self.drawer.events.builder.clone().finish())
+        self.placement.preview()
     }
 
     fn footprint(&self) -> u64 {
-        self.drawer.events.footprint()
+        self.placement.footprint()
     }
 
     fn builder(&mut self) -> &mut TraceBuilder {
-        &mut self.drawer.events.builder
+        &mut self.placement.events.builder
     }
 
     fn line(&self) -> u64 {
@@ -159,7 +162,7 @@ impl Packets {
                 13 => packet.flags |= value.number(),
                 41 => packet.flags |= value.number().min(STATE_CLEARED),
                 42 => packet.follows_a_loss = value.number() != 0,
-                58 => packet.clock = Some(value.number() as u32),
+                58 => packet.clock = Some(value.number() as u32).filter(|&id| id != 0),
                 98 => packet.sequence |= value.number() << 32,
                 3 | 79 | 87 => {}
                 _ => packet.has_more = true,
@@ -179,19 +182,13 @@ impl Packets {
         if packet.has_more {
             self.take_rare_fields(bytes, packet.sequence, is_outermost)?;
         }
-        let (sequence, place) =
-            (self.sequences.entry(packet.sequence).or_default(), || Place::Offset(self.offset));
-        // Every packet moves an incremental clock on.
-        let time = packet.timestamp.map(|it| {
-            self.clocks.convert(it, packet.clock.or(sequence.clock), &mut sequence.clocks)
-        });
+        let (sequence, out) =
+            (self.sequences.entry(packet.sequence).or_default(), &mut self.placement);
+        let clock = packet.clock.or(sequence.clock);
+        let timestamp = packet.timestamp.and_then(|it| out.clocks.read(it, clock, packet.sequence));
         match packet.event {
-            Some(_)
-                if sequence.is_broken && packet.flags & NEEDS_STATE != 0 || time == Some(None) =>
-            {
-                self.drawer.events.builder.warn(&LOST, place)
-            }
-            Some(event) => self.drawer.draw(event, time.flatten(), sequence, place),
+            Some(_) if sequence.is_broken && packet.flags & NEEDS_STATE != 0 => self.warn(&LOST),
+            Some(event) => self.decoder.decode(event, timestamp, self.offset, sequence, out),
             None => {}
         }
         Ok(())
@@ -200,26 +197,26 @@ impl Packets {
     fn take_rare_fields(
         &mut self,
         packet: &[u8],
-        sequence: u64,
+        sequence_id: u64,
         is_outermost: bool,
     ) -> Result<(), ReadError> {
         for (number, value) in fields(packet) {
             let (sequence, bytes, offset) =
-                (self.sequences.entry(sequence).or_default(), value.bytes(), self.offset);
+                (self.sequences.entry(sequence_id).or_default(), value.bytes(), self.offset);
             match number {
-                6 => self.clocks.take_snapshot(bytes, &mut sequence.clocks),
+                6 => self.placement.clocks.take_snapshot(bytes, sequence_id),
                 12 => sequence.intern(bytes),
                 59 => sequence.set_defaults(bytes),
                 60 => self
-                    .drawer
+                    .placement
                     .tracks
-                    .describe(bytes, &mut self.drawer.events, || Place::Offset(offset)),
-                43 => {
-                    tracks::name_process(bytes, &mut self.drawer.events, || Place::Offset(offset))
-                }
+                    .describe(bytes, &mut self.placement.events, || Place::Offset(offset)),
+                43 => tracks::name_process(bytes, &mut self.placement.events, || {
+                    Place::Offset(offset)
+                }),
                 44 => sequence.set_thread(
                     bytes,
-                    tracks::name_thread(bytes, None, &mut self.drawer.events, || {
+                    tracks::name_thread(bytes, None, &mut self.placement.events, || {
                         Place::Offset(offset)
                     }),
                 ),
@@ -266,6 +263,6 @@ impl Packets {
     }
 
     fn warn(&mut self, kind: &'static WarningKind) {
-        self.drawer.events.builder.warn(kind, || Place::Offset(self.offset));
+        self.placement.events.builder.warn(kind, || Place::Offset(self.offset));
     }
 }

@@ -2,7 +2,6 @@
 
 use foldhash::HashMap;
 
-use super::clocks::OwnClocks;
 use crate::protobuf::{field, fields};
 
 type Interned = HashMap<u64, Box<[u8]>>;
@@ -18,7 +17,6 @@ pub(super) struct Sequence {
     pub(super) log_messages: Interned,
     /// Whole messages.
     pub(super) locations: Interned,
-    pub(super) clocks: OwnClocks,
     /// The defaults for its packets.
     pub(super) clock: Option<u32>,
     pub(super) track: Option<u64>,
@@ -32,12 +30,8 @@ pub(super) struct Sequence {
 }
 
 impl Sequence {
-    pub(super) fn cleared(&mut self) -> Sequence {
-        Sequence {
-            clocks: std::mem::take(&mut self.clocks),
-            thread: self.thread,
-            ..Sequence::default()
-        }
+    pub(super) fn cleared(&self) -> Sequence {
+        Sequence { thread: self.thread, ..Sequence::default() }
     }
 
     pub(super) fn intern(&mut self, data: &[u8]) {
@@ -57,7 +51,7 @@ impl Sequence {
     }
 
     pub(super) fn set_defaults(&mut self, defaults: &[u8]) {
-        self.clock = field(defaults, 58).map(|id| id.number() as u32);
+        self.clock = field(defaults, 58).map(|id| id.number() as u32).filter(|&id| id != 0);
         (self.track, self.counter_tracks) = Default::default();
         for (number, value) in fields(field(defaults, 11).map_or(&[], |it| it.bytes())) {
             match number {

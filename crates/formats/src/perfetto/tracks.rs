@@ -66,7 +66,7 @@ impl Tracks {
                         Some(name_thread(value.bytes(), Some(&descriptor.name), events, place))
                             .unzip()
                 }
-                5 => descriptor.parent = Some(value.number()),
+                5 => descriptor.parent = Some(value.number()).filter(|&uuid| uuid != 0),
                 8 => {
                     let multiplier = inner(4).filter(|&it| it != 0).unwrap_or(1) as f64;
                     descriptor.counter = Some(Counter {
@@ -78,12 +78,16 @@ impl Tracks {
                 _ => {}
             }
         }
-        if let Some(Home { track, family: Some(_) }) =
-            self.homes.get(&uuid).filter(|_| !descriptor.name.is_empty())
-            && events.builder.track_name(*track).starts_with(UNDESCRIBED)
-        {
-            events.builder.rename_track(*track, descriptor.name.clone());
-        }
+    }
+
+    /// Whether the descriptors so far give a track its thread, or its name and all its ancestors.
+    #[inline]
+    pub(super) fn is_fully_described(&self, uuid: u64) -> bool {
+        let has_root = || self.ancestors(uuid).any(|it| it.parent.is_none() || it.pid.is_some());
+        let is_named = |own: &Descriptor| own.tid.is_some() || !own.name.is_empty();
+        self.homes.contains_key(&uuid)
+            || uuid == 0
+            || self.descriptors.get(&uuid).is_some_and(is_named) && has_root()
     }
 
     pub(super) fn counter(&self, uuid: u64) -> Option<Counter> {
@@ -126,7 +130,7 @@ impl Tracks {
             .collect();
         names.reverse();
         let name = match (names.join(" › "), self.descriptors.get(&uuid)) {
-            (_, None) if uuid != 0 => format!("{UNDESCRIBED}{uuid}"),
+            (_, None) if uuid != 0 => format!("Track {uuid}"),
             (name, _) if !name.is_empty() => name,
             (_, own) => own
                 .map(|it| it.name.clone())
@@ -154,8 +158,6 @@ impl Tracks {
             .take(MAX_ANCESTORS)
     }
 }
-
-const UNDESCRIBED: &str = "Track ";
 
 pub(super) fn thread((pid, tid): (i64, i64), out: &mut TraceBuilder) -> TrackId {
     let group = process(out, pid.to_string().as_bytes());
