@@ -6,8 +6,8 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::format::Format;
 use crate::{
-    ReadError, firefox, folded, foreign, jay, llvm, megengine, otlp, perf_script, perfetto, plans,
-    pprof, speedscope, trace_event, v8, vize, vortex, zstd,
+    ReadError, firefox, folded, foreign, jay, llvm, megengine, perf_script, perfetto, plans, pprof,
+    spans, speedscope, trace_event, v8, vize, vortex, zstd,
 };
 
 /// In the order in which they are tried.
@@ -23,7 +23,8 @@ pub static FORMATS: &[&Format] = &[
     &speedscope::FORMAT,
     &firefox::FORMAT,
     &v8::FORMAT,
-    &otlp::FORMAT,
+    &spans::otlp::FORMAT,
+    &spans::jaeger::FORMAT,
     &plans::postgres::FORMAT,
     &plans::datafusion::FORMAT,
     &plans::duckdb::FORMAT,

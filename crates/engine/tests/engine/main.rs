@@ -26,6 +26,7 @@ mod queries;
 mod remarks;
 mod several;
 mod slices;
+mod spans;
 mod support;
 mod trace_event;
 mod v8;

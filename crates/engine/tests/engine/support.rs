@@ -219,6 +219,7 @@ pub(crate) fn samples_in(folder: &Path) -> Vec<(PathBuf, &'static str)> {
         (".folded", "folded"),
         ("stackcollapse", "folded"),
         ("otlp", "otlp"),
+        ("jaeger", "jaeger"),
         ("pprof", "pprof"),
         ("perf.txt", "perf-script"),
         ("firefox", "firefox"),
