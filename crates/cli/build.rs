@@ -14,12 +14,13 @@ const TARGET: &str = "wasm32-unknown-unknown";
 const PROFILE: &str = "viewer";
 const MODULES: [&str; 3] = ["flamewalk-web", "flamewalk-worker-common", "flamewalk-worker-whole"];
 /// Everything that the viewer is built from, relative to the workspace.
-const SOURCES: [&str; 11] = [
+const SOURCES: [&str; 12] = [
     ".cargo/config.toml",
     "Cargo.toml",
     "Cargo.lock",
     "index.html",
     "web",
+    "crates/compression",
     "crates/core",
     "crates/engine/Cargo.toml",
     "crates/engine/src",

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use flamewalk_engine::{Archive, Engine, FORMATS, Files, Format, ReadError, Wishes, read_with};
-use flamewalk_protocol::{Alignment, Link, Source};
+use flamewalk_protocol::{Alignment, Compression, Link, Source};
 
 use crate::terminal;
 
@@ -94,10 +94,10 @@ fn add(path: &Path, wishes: &Wishes, is_alone: bool, files: &mut Files) -> Resul
     let (mut source, mut head) = (open(path)?, Vec::new());
     source
         .by_ref()
-        .take(Archive::MAGIC_BYTES as u64)
+        .take(Compression::MAGIC_BYTES as u64)
         .read_to_end(&mut head)
         .map_err(|error| blame(error.into()))?;
-    let is_archive = Archive::starts(&head);
+    let is_archive = Compression::detect(&head) == Some(Compression::Zip);
     let source = Cursor::new(head).chain(source);
     if !is_archive {
         return Ok(files.add(&name, read_with(source, wishes.clone()).map_err(blame)?)?);

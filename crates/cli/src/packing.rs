@@ -5,8 +5,8 @@ use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use flamewalk_engine::{Archive, ReadError, Wishes, read_with};
-use flamewalk_protocol::{Place, Side, Source};
+use flamewalk_engine::{ReadError, Wishes, read_with};
+use flamewalk_protocol::{Compression, Place, Side, Source};
 use flate2::bufread::GzEncoder;
 
 use crate::input::{self, Inputs, display_name};
@@ -78,7 +78,8 @@ fn pack(path: &Path, side: Side, wishes: Wishes) -> Result<Packed> {
     let (mut source, mut head) = (input::open(path)?, Vec::new());
     source.by_ref().take(CHECKED_BYTES).read_to_end(&mut head)?;
     let is_whole = (head.len() as u64) < CHECKED_BYTES;
-    match (!Archive::starts(&head)).then(|| read_with(&*head, wishes)) {
+    let is_archive = Compression::detect(&head) == Some(Compression::Zip);
+    match (!is_archive).then(|| read_with(&*head, wishes)) {
         Some(Err(error))
             if is_whole
                 || matches!(
@@ -102,7 +103,7 @@ fn pack(path: &Path, side: Side, wishes: Wishes) -> Result<Packed> {
 impl Packed {
     pub(crate) fn new(name: String, side: Side, mut content: impl BufRead) -> io::Result<Packed> {
         let mut file = tempfile::tempfile()?;
-        let size = match flamewalk_protocol::is_packed(content.fill_buf()?) {
+        let size = match Compression::detect(content.fill_buf()?).is_some() {
             true => io::copy(&mut content, &mut file)?,
             false => {
                 io::copy(&mut GzEncoder::new(content, flate2::Compression::default()), &mut file)?

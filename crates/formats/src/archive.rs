@@ -31,14 +31,6 @@ pub struct Member {
 }
 
 impl<'a> Archive<'a> {
-    /// How many of a file's first bytes [`Self::starts`] needs.
-    pub const MAGIC_BYTES: usize = 4;
-
-    pub fn starts(head: &[u8]) -> bool {
-        // An empty archive has only its last record.
-        head.starts_with(b"PK\x03\x04") || head.starts_with(b"PK\x05\x06")
-    }
-
     /// With `archive_name`, that goes before the name of each member.
     pub fn open(
         mut file: impl Read + Seek + 'a,

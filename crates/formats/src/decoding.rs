@@ -4,12 +4,12 @@ use std::cell::Cell;
 use std::io::{self, Cursor, ErrorKind, Read};
 use std::rc::Rc;
 
+use flamewalk_compression::Compression;
 use flamewalk_core::WarningKind;
 use flate2::read::MultiGzDecoder;
 
 use crate::error::ReadError;
 use crate::repertoire::Repertoire;
-use crate::zstd;
 
 /// Real traces shrink by 10 to 60 times; gzip can reach 1,032.
 pub(crate) const MAX_EXPANSION: u64 = 200;
@@ -66,13 +66,16 @@ impl<'a> Text<'a> {
     ) -> Result<Self, ReadError> {
         let bytes_in = Rc::default();
         let (mut source, mut magic) = (Counted { source, count: Rc::clone(&bytes_in) }, Vec::new());
-        source.by_ref().take(4).read_to_end(&mut magic)?;
-        let (is_gzip, is_zstd) = (magic.starts_with(&[0x1f, 0x8b]), zstd::starts(&magic));
-        let (source, compressed) = (Cursor::new(magic).chain(source), is_gzip || is_zstd);
-        let bytes: Box<dyn Read> = match (is_gzip, is_zstd) {
-            (true, _) => Box::new(MultiGzDecoder::new(source)),
-            (_, true) => repertoire.unpack_zstd.ok_or(ReadError::Unfamiliar)?(Box::new(source)),
-            _ => Box::new(source),
+        source.by_ref().take(Compression::MAGIC_BYTES as u64).read_to_end(&mut magic)?;
+        let compression = Compression::detect(&magic);
+        let source = Cursor::new(magic).chain(source);
+        let (bytes, compressed): (Box<dyn Read>, _) = match compression {
+            Some(Compression::Gzip) => (Box::new(MultiGzDecoder::new(source)), true),
+            Some(Compression::Zstd) => {
+                (repertoire.unpack_zstd.ok_or(ReadError::Unfamiliar)?(Box::new(source)), true)
+            }
+            // A zip cannot be streamed, and is opened as an `Archive` instead.
+            Some(Compression::Zip) | None => (Box::new(source), false),
         };
         Ok(Text {
             decoded: (repertoire.decode)(bytes),

@@ -8,11 +8,6 @@ use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 /// More than a header, a block and a checksum. With this much in hand, a step never runs dry.
 const STEP_BYTES: usize = 132 << 10;
 
-/// With a frame of data, or with one that is to be skipped.
-pub(crate) fn starts(magic: &[u8]) -> bool {
-    matches!(magic, [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..])
-}
-
 pub(crate) struct Decoder<R> {
     source: R,
     /// What is not yet decoded is `input[used..]`.

@@ -25,15 +25,14 @@ pub use compare::{
 };
 pub use decisions::{DecisionGroup, DecisionQuery, GroupOrder, Grouping};
 pub use filters::{Alignment, Filters, Portion, Reshaping};
+pub use flamewalk_compression::Compression;
 pub use frame::{
     Ancestor, Arg, ArgValue, Details, FlowEnd, Function, Glance, Kind, Origin, Outcome, Spot,
     shown_name,
 };
 pub use inert::Inert;
 pub use layout::{Activity, CounterRange, Layout, Role, Track};
-pub use link::{
-    Chosen, Edge, Link, LinkError, Place, SHARES, Source, Tracks, View, is_loopback, is_packed,
-};
+pub use link::{Chosen, Edge, Link, LinkError, Place, SHARES, Source, Tracks, View, is_loopback};
 pub use list::{FrameLine, ListAction, ListId, ListKind, ListPage, ListRow, RowContent};
 pub use message::{
     Direction, FirstView, Goal, Input, Open, Opened, Progress, Query, Reading, Reply, Request,

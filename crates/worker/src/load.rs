@@ -7,7 +7,7 @@ use std::pin::Pin;
 use flamewalk_engine::{
     Archive, Bookmark, Engine, Files, Loader, Pacer, ReadError, Repertoire, Step, Wishes,
 };
-use flamewalk_protocol::{Alignment, Input, Open, Progress, Reply, Side};
+use flamewalk_protocol::{Alignment, Compression, Input, Open, Progress, Reply, Side};
 use js_sys::Date;
 use web_sys::Blob;
 
@@ -144,7 +144,7 @@ impl Load {
         if blob.is_none() {
             crate::fetching::refuse_a_page(&first).map_err(Failure::OfFile)?;
         }
-        if !Archive::starts(&first) {
+        if Compression::detect(&first) != Some(Compression::Zip) {
             return self
                 .file(&input.name, Cursor::new(first).chain(&inflow), Some(&inflow), 1.0, None)
                 .await;

@@ -31,7 +31,7 @@ pub(crate) fn dist(shell: &Shell) -> Result<()> {
 
 pub(crate) fn package(shell: &Shell) -> Result<()> {
     dist(shell)?;
-    let crates = ["", "-core", "-engine", "-formats", "-protocol", "-record"]
+    let crates = ["", "-compression", "-core", "-engine", "-formats", "-protocol", "-record"]
         .map(|end| format!("--package=flamewalk{end}"));
     // The built viewer is in no commit.
     Ok(cmd!(shell, "cargo package --allow-dirty {crates...}").run()?)

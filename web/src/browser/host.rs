@@ -1,5 +1,6 @@
 //! Compression, base64, requests and storage, from `static/host.js`. Errors are clauses.
 
+use flamewalk_protocol::Compression;
 use js_sys::{Array, JsString, Promise, Reflect, Uint8Array};
 use wasm_bindgen::prelude::*;
 use web_sys::Blob;
@@ -66,8 +67,13 @@ pub(crate) async fn text(blob: &Blob) -> Result<String, String> {
 
 /// Gzipped, unless it is compressed already.
 pub(crate) async fn packed(blob: &Blob) -> Result<Blob, String> {
-    let head = outcome(blob.slice_with_i32_and_i32(0, 4).unwrap_throw().array_buffer()).await?;
-    if flamewalk_protocol::is_packed(&Uint8Array::new(&head).to_vec()) {
+    let head = outcome(
+        blob.slice_with_i32_and_i32(0, Compression::MAGIC_BYTES as i32)
+            .unwrap_throw()
+            .array_buffer(),
+    )
+    .await?;
+    if Compression::detect(&Uint8Array::new(&head).to_vec()).is_some() {
         return Ok(blob.clone());
     }
     outcome(gzip_promise(blob)).await.map(JsCast::unchecked_into)

@@ -16,7 +16,7 @@ use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
-use flamewalk_protocol::{Link, Place, SHARES, Source, grouped, is_packed};
+use flamewalk_protocol::{Compression, Link, Place, SHARES, Source, grouped};
 use futures_util::StreamExt;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -217,9 +217,9 @@ async fn pack(
     out: &mut (impl AsyncWrite + Unpin),
 ) -> io::Result<u64> {
     let mut head = Vec::new();
-    (&mut content).take(4).read_to_end(&mut head).await?;
+    (&mut content).take(Compression::MAGIC_BYTES as u64).read_to_end(&mut head).await?;
     let mut whole = AsyncReadExt::chain(&*head, content);
-    match is_packed(&head) {
+    match Compression::detect(&head).is_some() {
         true => tokio::io::copy_buf(&mut whole, out).await,
         false => tokio::io::copy(&mut GzipEncoder::new(whole), out).await,
     }

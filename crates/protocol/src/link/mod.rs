@@ -84,11 +84,6 @@ impl Source {
 /// The route of a share server's uploads, from its root.
 pub const SHARES: &str = "api/shares";
 
-/// Whether a file that starts with these four bytes is gzip, zip or zstd, and so travels as it is.
-pub fn is_packed(head: &[u8]) -> bool {
-    matches!(head, [0x1f, 0x8b, ..] | [b'P', b'K', 3, 4, ..] | [0x28, 0xb5, 0x2f, 0xfd, ..])
-}
-
 /// Whether the host in an address means whichever computer opens it.
 pub fn is_loopback(host: &str) -> bool {
     let address = host.trim_matches(['[', ']']).parse::<std::net::IpAddr>();
