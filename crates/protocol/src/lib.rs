@@ -4,6 +4,7 @@
 
 mod bulk;
 pub mod bundle;
+mod checksum;
 mod compare;
 mod decisions;
 mod filters;
@@ -15,10 +16,12 @@ mod list;
 mod message;
 mod quantity;
 mod scene;
+mod shares;
 mod study;
 mod summary;
 mod tab;
 
+pub use checksum::{Checksum, ChecksumBuilder, FILE_CHANGED, InputRead, MAX_COPY_BYTES};
 pub use compare::{
     Change, ChangeLine, Compared, Contrast, Counterpart, Figures, Measure, Movement, NameChange,
     RunTimes, Side, Tint, percent_change,
@@ -32,7 +35,7 @@ pub use frame::{
 };
 pub use inert::Inert;
 pub use layout::{Activity, CounterRange, Layout, Role, Track};
-pub use link::{Chosen, Edge, Link, LinkError, Place, SHARES, Source, Tracks, View, is_loopback};
+pub use link::{Chosen, Edge, Link, LinkError, Place, Source, Tracks, View, is_loopback};
 pub use list::{FrameLine, ListAction, ListId, ListKind, ListPage, ListRow, RowContent};
 pub use message::{
     Direction, FirstView, Goal, Input, Open, Opened, Progress, Query, Reading, Reply, Request,
@@ -40,6 +43,7 @@ pub use message::{
 };
 pub use quantity::{Amount, AmountError, Unit, counted, grouped};
 pub use scene::{Bar, ChartId, Level, Look, Rows, Scene, SceneRequest, Strip};
+pub use shares::{NO_SUCH_SHARE, SHARES, explain_refusal};
 pub use study::{
     Answer, Bin, Calls, Column, Digest, Found, GraphKind, GraphSize, LongFrame, Question, Search,
     Sort, Study, Table, TableRow, Total,

@@ -9,7 +9,7 @@ mod view;
 use std::fmt;
 
 pub use self::view::{Chosen, Edge, Tracks, View};
-use crate::{Alignment, Reading, Side};
+use crate::{Alignment, Checksum, Reading, SHARES, Side};
 
 /// Links outlive releases: a new version may add to this one, but must go on reading it.
 const VERSION: u32 = 1;
@@ -31,6 +31,8 @@ pub struct Source {
     pub value: String,
     pub name: Option<String>,
     pub side: Side,
+    /// What the file at an address must be. Without it, the link opens whatever is there.
+    pub checksum: Option<Checksum>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,7 +43,8 @@ pub enum Place {
     Data,
     /// An id on the viewer's own server, or the whole address of a share on another.
     Share,
-    /// On someone's disk. Its id starts with its size and a hyphen.
+    /// On someone's disk. Its id is its [`Checksum`], or other text that may start with its size
+    /// and a hyphen.
     File,
 }
 
@@ -68,7 +71,8 @@ pub enum LinkError {
 
 impl Source {
     pub fn new(place: Place, value: impl Into<String>, name: Option<&str>) -> Source {
-        Source { place, value: value.into(), name: name.map(str::to_owned), side: Side::After }
+        let name = name.map(str::to_owned);
+        Source { place, value: value.into(), name, side: Side::After, checksum: None }
     }
 
     /// Where it can be fetched from, perhaps relative to the viewer.
@@ -80,9 +84,6 @@ impl Source {
         }
     }
 }
-
-/// The route of a share server's uploads, from its root.
-pub const SHARES: &str = "api/shares";
 
 /// Whether the host in an address means whichever computer opens it.
 pub fn is_loopback(host: &str) -> bool {
@@ -158,6 +159,9 @@ impl Link {
             None if matches!(key, "name" | "title") => {
                 self.sources.last_mut().into_iter().for_each(|it| it.name = Some(value.to_owned()))
             }
+            None if key == "checksum" => {
+                self.sources.last_mut()?.checksum = Some(Checksum::parse(value)?)
+            }
             None if key == "format" => self.reading.format = Some(value.to_owned()),
             None if key == "sample_type" => self.reading.sample_type = Some(value.to_owned()),
             None => self.view.read(key, value)?,
@@ -180,9 +184,10 @@ impl fmt::Display for Link {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let mut pairs = form_urlencoded::Serializer::new(String::new());
         pairs.append_pair("v", &VERSION.to_string());
-        for Source { place, value, name, side } in &self.sources {
+        for Source { place, value, name, side, checksum } in &self.sources {
             let prefix = if *side == Side::Before { "before_" } else { "" };
             pairs.append_pair(&format!("{prefix}{}", PLACES[*place as usize].1), value);
+            pairs.extend_pairs(checksum.map(|it| ("checksum", it.to_string())));
             pairs.extend_pairs(name.iter().map(|name| ("name", name)));
         }
         let mut rest = self.view.write();
@@ -230,6 +235,16 @@ mod tests {
             Reshaping::FocusOnStack(vec!["a|b".into(), "c\\".into()])
         );
         assert_eq!(link.sources[1].side, Side::Before);
+    }
+
+    #[test]
+    fn a_checksum_belongs_to_the_source_before_it() {
+        const PAIR: &str = "#v=1&before_url=a.json&checksum=3-x44bc2cf5ad770999&url=a.json";
+        let link = Link::parse(PAIR).unwrap();
+        let sizes: Vec<_> = link.sources.iter().map(|it| Some(it.checksum?.size)).collect();
+        assert_eq!((sizes, link.to_string()), (vec![Some(3), None], PAIR.to_owned()));
+        let damaged = Link::parse("#v=1&url=a.json&checksum=3-x44");
+        assert_eq!(damaged, Err(LinkError::Damaged("checksum".into())));
     }
 
     #[test]
