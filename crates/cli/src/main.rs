@@ -17,6 +17,8 @@ mod secrets;
 mod serve;
 mod server;
 mod share;
+mod share_client;
+mod signals;
 mod site;
 mod summary;
 mod terminal;

@@ -1,17 +1,16 @@
 //! `flamewalk share` and `flamewalk unshare`
 
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
-use anyhow::{Context, Result, anyhow, bail};
-use flamewalk_protocol::{Place, SHARES};
-use reqwest::header::CONTENT_LENGTH;
-use reqwest::{Client, RequestBuilder, Response};
+use anyhow::{Context, Result, bail};
+use flamewalk_protocol::Place;
 use url::Url;
 
 use crate::link::{self, web_address};
-use crate::packing::{Packed, Runs, sources};
-use crate::serve::{Receipt, ShareId, TOKEN};
-use crate::terminal;
+use crate::packing::{Runs, sources};
+use crate::serve::{Receipt, TOKEN, duration};
+use crate::share_client::ShareClient;
+use crate::{signals, terminal};
 
 pub(crate) const SERVER: &str = "FLAMEWALK_SERVER";
 
@@ -26,7 +25,7 @@ pub(crate) struct Options {
     #[arg(long, env = TOKEN, hide_env_values = true)]
     token: Option<String>,
     /// Have the share end after this long, such as 12h or 30d
-    #[arg(long, value_name = "DURATION", value_parser = lifetime)]
+    #[arg(long, value_name = "DURATION", value_parser = duration)]
     expires: Option<Duration>,
 }
 
@@ -45,12 +44,9 @@ struct Server {
     /// The address of a `flamewalk serve`
     #[arg(long = "server", value_name = "URL", env = SERVER, value_parser = folder_address)]
     url: Url,
-}
-
-fn lifetime(text: &str) -> Result<Duration> {
-    let duration = humantime::parse_duration(text)?;
-    anyhow::ensure!(duration.as_secs() > 0, "it must be a second or more");
-    Ok(duration)
+    /// Give up when the server has taken or answered nothing for this long
+    #[arg(long, value_name = "DURATION", default_value = "60s", value_parser = duration)]
+    timeout: Duration,
 }
 
 fn folder_address(text: &str) -> Result<Url, &'static str> {
@@ -61,56 +57,82 @@ fn folder_address(text: &str) -> Result<Url, &'static str> {
 
 #[tokio::main(flavor = "current_thread")]
 pub(crate) async fn run(options: &Options) -> Result<()> {
-    let (packed, client, server) = (options.runs.pack()?, client()?, &options.server.url);
-    let mut ids = Vec::new();
-    for Packed { name, file, size, .. } in &packed {
-        let mut url = server.join(SHARES)?;
-        url.set_query(options.expires.map(|it| format!("expires={}", it.as_secs())).as_deref());
-        let request = client
-            .post(url)
-            .header(CONTENT_LENGTH, *size)
-            .body(tokio::fs::File::from_std(file.try_clone()?));
-        let request = options.token.iter().fold(request, RequestBuilder::bearer_auth);
-        let response =
-            send(request).await.with_context(|| format!("cannot upload {name} to {server}"))?;
-        let Receipt { id, secret, .. } = response
-            .json()
-            .await
-            .map_err(|_| anyhow!("{server} is no flamewalk server. Check the address"))?;
-        terminal::tell("to delete it", &format!("flamewalk unshare {secret} --server {server}"));
-        ids.push(id);
+    let (packed, server) = (options.runs.pack()?, &options.server.url);
+    let (client, mut receipts) = (ShareClient::new(server, options.server.timeout)?, Vec::new());
+    let stop = signals::stop()?;
+    let upload_all = async {
+        for file in &packed {
+            let receipt = client.upload(file, options.token.as_deref(), options.expires).await;
+            receipts
+                .push(receipt.with_context(|| format!("cannot upload {} to {server}", file.name))?);
+        }
+        anyhow::Ok(())
+    };
+    let outcome = tokio::select! {
+        uploaded = upload_all => Ok(uploaded),
+        signal = stop => Err(signal),
+    };
+    if !matches!(outcome, Ok(Ok(()))) {
+        tokio::select! {
+            () = roll_back(&client, server, &receipts) => {}
+            signal = signals::stop()? => signals::exit_by(signal),
+        }
     }
+    outcome.unwrap_or_else(|signal| signals::exit_by(signal))?;
+
+    receipts.iter().for_each(|receipt| terminal::tell("to delete it", &command(receipt, server)));
+    tell_expiry(&receipts, options.expires);
+    let ids = receipts.into_iter().map(|receipt| receipt.id).collect();
     link::print(server, &options.runs.inputs.reading.link(sources(&packed, Place::Share, ids)))?;
     Ok(())
 }
 
+/// Deletes the files of a share that was not completed.
+async fn roll_back(client: &ShareClient, server: &Url, receipts: &[Receipt]) {
+    for receipt in receipts {
+        if let Err(error) = client.delete(&receipt.secret).await {
+            let cause = format!("a file that was already uploaded could not be deleted: {error:#}");
+            terminal::tell("warning", &cause);
+            terminal::tell("to delete it", &command(receipt, server));
+        }
+    }
+}
+
+fn command(receipt: &Receipt, server: &Url) -> String {
+    format!("flamewalk unshare {} --server {server}", receipt.secret)
+}
+
+/// The server has the last word, and the link ends with the first of its files.
+fn tell_expiry(receipts: &[Receipt], wanted: Option<Duration>) {
+    /// The last that can be written with a year of four digits.
+    const MAX_SECONDS: u64 = 253_402_300_799;
+    let Some(seconds) = receipts.iter().filter_map(|receipt| receipt.expires).min() else {
+        return terminal::tell("expires", "never; it is kept until it is deleted");
+    };
+    let time = SystemTime::UNIX_EPOCH + Duration::from_secs(seconds.min(MAX_SECONDS));
+    let reason = if wanted.is_none() { ", which is this server's limit" } else { "" };
+    terminal::tell("expires", &format!("{}{reason}", humantime::format_rfc3339_seconds(time)));
+}
+
+/// One secret that fails does not keep the others from being tried.
 #[tokio::main(flavor = "current_thread")]
 pub(crate) async fn remove(Removal { secrets, server }: &Removal) -> Result<()> {
-    for secret in secrets {
-        let request =
-            client()?.delete(server.url.join(&format!("{SHARES}/{}", ShareId::of_secret(secret)))?);
-        send(request.bearer_auth(secret))
-            .await
-            .with_context(|| format!("cannot delete from {}", server.url))?;
+    let (client, mut failures) = (ShareClient::new(&server.url, server.timeout)?, Vec::new());
+    for (number, secret) in (1..).zip(secrets) {
+        if let Err(error) = client.delete(secret).await {
+            failures.push(match secrets.len() {
+                1 => format!("{error:#}"),
+                count => format!("secret {number} of {count}: {error:#}"),
+            });
+        }
     }
-    Ok(())
-}
-
-fn client() -> Result<Client> {
-    crate::serve::choose_cryptography();
-    Ok(Client::builder().connect_timeout(Duration::from_secs(20)).build()?)
-}
-
-async fn send(request: RequestBuilder) -> Result<Response> {
-    let response = request.send().await.map_err(reqwest::Error::without_url)?;
-    let status = response.status();
-    if status.is_success() {
-        return Ok(response);
+    match secrets.len() - failures.len() {
+        _ if failures.is_empty() => Ok(()),
+        0 => bail!("cannot delete from {}: {}", server.url, failures.join("; ")),
+        _ => bail!(
+            "cannot delete from {}: {}. The rest were deleted",
+            server.url,
+            failures.join("; ")
+        ),
     }
-    let explanation =
-        response.text().await.ok().filter(|text| !text.trim().is_empty() && !text.contains('<'));
-    bail!(
-        "it answered {status}. {:.300}",
-        explanation.as_deref().unwrap_or("Check the address").trim()
-    )
 }

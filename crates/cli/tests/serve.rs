@@ -1,124 +1,18 @@
 //! The share server, as its clients and its operator see it. All of it is on loopback.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
+mod servers;
+
+use std::io::{Read, Write};
+use std::net::TcpListener;
 use std::path::Path;
-use std::process::{Child, Command, Output, Stdio};
+use std::process::{Command, Stdio};
 use std::sync::Mutex;
 use std::time::Duration;
 use std::{fs, thread};
 
-use flate2::read::GzDecoder;
-use reqwest::blocking::{Client, RequestBuilder};
 use serde_json::Value;
 
-const TRACE: &str = r#"[{"ph":"X","name":"<html><script>","ts":0,"dur":5}]"#;
-const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures");
-
-/// It is killed outright when this is dropped.
-struct Process(Child);
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
-}
-
-struct Server {
-    process: Process,
-    url: String,
-    log: tempfile::NamedTempFile,
-}
-
-fn flamewalk(args: &[&str]) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_flamewalk"));
-    command.args(args).current_dir(FIXTURES).env_clear();
-    command
-}
-
-fn serve(store: impl AsRef<Path>, options: &[&str], environment: &[(&str, &str)]) -> Server {
-    let (log, mut command) = (
-        tempfile::NamedTempFile::new().unwrap(),
-        flamewalk(&["serve", "--listen", "127.0.0.1:0", "--store"]),
-    );
-    command.arg(store.as_ref()).args(options).envs(environment.iter().copied());
-    let mut process =
-        Process(command.stdout(Stdio::piped()).stderr(log.reopen().unwrap()).spawn().unwrap());
-    let url = BufReader::new(process.0.stdout.take().unwrap()).lines().next();
-    Server {
-        url: url.unwrap_or_else(|| panic!("{:?}", fs::read_to_string(&log))).unwrap(),
-        process,
-        log,
-    }
-}
-
-fn client() -> Client {
-    #[allow(deprecated, reason = "as in the binary")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
-    Client::builder().no_proxy().build().unwrap()
-}
-
-fn status(request: RequestBuilder) -> u16 {
-    request.send().unwrap().status().as_u16()
-}
-
-impl Server {
-    fn post(&self, query: &str, body: impl Into<Vec<u8>>) -> RequestBuilder {
-        client().post(format!("{}api/shares{query}", self.url)).body(body.into())
-    }
-
-    fn upload(&self, query: &str, body: impl Into<Vec<u8>>) -> (String, String) {
-        let receipt: Value =
-            self.post(query, body).send().unwrap().error_for_status().unwrap().json().unwrap();
-        ["id", "secret"].map(|field| receipt[field].as_str().unwrap().to_owned()).into()
-    }
-
-    fn get(&self, path: &str) -> RequestBuilder {
-        client().get(format!("{}{path}", self.url))
-    }
-
-    fn download(&self, id: &str) -> Option<Vec<u8>> {
-        let (response, mut bytes) =
-            (self.get(&format!("api/shares/{id}")).send().unwrap(), Vec::new());
-        GzDecoder::new(response.error_for_status().ok()?).read_to_end(&mut bytes).unwrap();
-        Some(bytes)
-    }
-
-    /// Sends the start of an upload, and keeps the connection open.
-    fn begin_upload(&self, bytes: &[u8]) -> TcpStream {
-        let mut stream =
-            TcpStream::connect(self.url.trim_start_matches("http://").trim_end_matches('/'))
-                .unwrap();
-        write!(
-            stream,
-            "POST /api/shares HTTP/1.1\r\nHost: a\r\nContent-Length: {}\r\n\r\n",
-            bytes.len() + 1
-        )
-        .unwrap();
-        stream.write_all(bytes).unwrap();
-        stream
-    }
-}
-
-/// It does not compress.
-fn noise(seed: u64, length: usize) -> Vec<u8> {
-    let mut bytes = vec![b' '; length];
-    fastrand::Rng::with_seed(seed).fill(&mut bytes[4..]);
-    bytes
-}
-
-fn texts(Output { stdout, stderr, .. }: Output) -> (String, String) {
-    [stdout, stderr].map(|bytes| String::from_utf8(bytes).unwrap()).into()
-}
-
-fn stored_ids(store: &Path, folder: &str) -> Vec<String> {
-    let names = fs::read_dir(store.join("v1").join(folder)).into_iter().flatten();
-    names
-        .map(|entry| entry.unwrap().file_name().into_string().unwrap())
-        .filter(|name| !name.contains('#'))
-        .collect()
-}
+use self::servers::*;
 
 #[test]
 fn a_share_is_never_a_page_and_only_its_secret_deletes_it() {
@@ -178,11 +72,6 @@ fn an_expired_share_is_gone_and_cannot_be_renewed() {
     );
     let _sweeper = serve(&store, &[], &[]);
     wait_until(|| stored_ids(store.path(), "expiring") == [capped.clone()]);
-}
-
-fn wait_until(mut is_done: impl FnMut() -> bool) {
-    let mut tries = (0..1200).inspect(|_| thread::sleep(Duration::from_millis(50)));
-    assert!(tries.any(|_| is_done()), "it did not happen within a minute");
 }
 
 #[test]

@@ -1,6 +1,7 @@
-//! Who may upload, and how often.
+//! Who may upload, how often, and how many at once.
 
 use std::num::NonZeroU32;
+use std::time::Duration;
 
 use axum::http::header::{AUTHORIZATION, ORIGIN};
 use axum::http::{HeaderMap, StatusCode};
@@ -9,18 +10,24 @@ use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 use tokio::sync::{Semaphore, SemaphorePermit};
 use url::Url;
 
-use super::TOKEN;
-use super::routes::Refusal;
+use super::refusal::Refusal;
 use crate::secrets::digest;
 
-/// Others wait their turn, so that memory is bounded.
-const UPLOADS_AT_ONCE: usize = 16;
+pub(crate) const TOKEN: &str = "FLAMEWALK_TOKEN";
+
+/// These three bound the memory of uploads. A large one holds about 15 MB of parts.
+const UPLOADS_AT_ONCE: u32 = 256;
+const LARGE_UPLOADS_AT_ONCE: usize = 16;
+pub(super) const SMALL_UPLOAD_BYTES: u64 = 1 << 20;
+/// An upload that gets no slot in this time is refused.
+const MAX_WAIT: Duration = Duration::from_secs(10);
 
 pub(super) struct Admission {
     token_digest: Option<String>,
     per_minute: NonZeroU32,
     rate: DefaultDirectRateLimiter,
-    turns: Semaphore,
+    slots: Semaphore,
+    large_slots: Semaphore,
 }
 
 impl Admission {
@@ -30,7 +37,8 @@ impl Admission {
             token_digest: token.map(digest),
             per_minute,
             rate,
-            turns: Semaphore::new(UPLOADS_AT_ONCE),
+            slots: Semaphore::new(UPLOADS_AT_ONCE as usize),
+            large_slots: Semaphore::new(LARGE_UPLOADS_AT_ONCE),
         }
     }
 
@@ -64,8 +72,26 @@ impl Admission {
                 ),
             )
         })?;
-        Ok(self.turns.acquire().await.expect("it is never closed"))
+        wait_for(&self.slots).await
     }
+
+    /// For an admitted upload that has sent [`SMALL_UPLOAD_BYTES`].
+    pub(super) async fn admit_large(&self) -> Result<SemaphorePermit<'_>, Refusal> {
+        wait_for(&self.large_slots).await
+    }
+
+    /// Returns once no upload is under way.
+    pub(super) async fn idle(&self) {
+        let _ = self.slots.acquire_many(UPLOADS_AT_ONCE).await;
+    }
+}
+
+async fn wait_for(slots: &Semaphore) -> Result<SemaphorePermit<'_>, Refusal> {
+    let slot = tokio::time::timeout(MAX_WAIT, slots.acquire()).await;
+    slot.ok().and_then(Result::ok).ok_or_else(|| {
+        let advice = "This server is busy with other uploads. Try again shortly";
+        Refusal(StatusCode::SERVICE_UNAVAILABLE, advice.to_owned())
+    })
 }
 
 pub(super) fn bearer(headers: &HeaderMap) -> Option<&str> {

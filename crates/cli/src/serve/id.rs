@@ -49,6 +49,7 @@ impl fmt::Display for ShareId {
     }
 }
 
-fn now() -> u64 {
+/// In seconds since 1970.
+pub(super) fn now() -> u64 {
     SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs()
 }

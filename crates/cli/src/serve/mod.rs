@@ -3,9 +3,16 @@
 //! It keeps no state of its own, so any number can stand on one store.
 
 mod admission;
+mod bucket;
+mod connections;
+mod download;
 mod id;
+mod log;
+mod refusal;
 mod routes;
+mod service;
 mod store;
+mod upload;
 
 use std::io::{self, Write};
 use std::num::NonZeroU32;
@@ -17,17 +24,18 @@ use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
 use self::admission::Admission;
+pub(crate) use self::admission::TOKEN;
 pub(crate) use self::id::ShareId;
-pub(crate) use self::routes::Receipt;
-use self::routes::Service;
+use self::service::Service;
 use self::store::Store;
-use crate::terminal;
-
-pub(crate) const TOKEN: &str = "FLAMEWALK_TOKEN";
+pub(crate) use self::upload::Receipt;
+use crate::{signals, terminal};
 
 const SWEEP_EVERY: Duration = Duration::from_secs(3600);
 /// After a signal to stop, for the requests that are under way.
 const GRACE: Duration = Duration::from_secs(20);
+/// After that, for the uploads that are given up to delete their parts.
+const ABORT_GRACE: Duration = Duration::from_secs(5);
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -47,12 +55,23 @@ pub(crate) struct Options {
     /// The most uploads that this replica takes in a minute
     #[arg(long, value_name = "N", default_value = "600")]
     uploads_per_minute: NonZeroU32,
-    /// End every share after this long at the latest, such as 90d
-    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
+    /// End every share this long after its upload at the latest, such as 90d. Older shares are deleted
+    #[arg(long, value_name = "DURATION", value_parser = duration)]
     max_age: Option<Duration>,
+    /// Drop a connection that sends or takes nothing for this long
+    #[arg(long, value_name = "DURATION", default_value = "60s", value_parser = duration)]
+    idle_timeout: Duration,
     /// Serve under this path, for a proxy that does not strip it
     #[arg(long, value_name = "PATH", default_value = "", hide_default_value = true, value_parser = base_path)]
     base_path: String,
+}
+
+/// The upper limit keeps any clock from overflowing.
+pub(crate) fn duration(text: &str) -> Result<Duration> {
+    const MAX_SECONDS: u64 = 1000 * 365 * 86_400;
+    let duration = humantime::parse_duration(text)?;
+    ensure!(duration.as_secs() > 0, "it must be a second or more");
+    Ok(duration.min(Duration::from_secs(MAX_SECONDS)))
 }
 
 /// Empty, or with a slash first and none last.
@@ -86,31 +105,35 @@ pub(crate) async fn run(options: &Options) -> Result<()> {
         address.ip().is_loopback() || token.is_some(),
         "other computers can reach {address}, so uploads need a token. Set {TOKEN} to a long random text"
     );
-    let store = Store::open(options.store.as_deref()).await?;
+    let store = Store::open(options.store.as_deref(), options.max_age).await?;
     let service = Arc::new(Service {
         store,
         admission: Admission::new(token, options.uploads_per_minute),
         max_size: options.max_size,
         max_age: options.max_age,
+        idle_timeout: options.idle_timeout,
+        abort_uploads: CancellationToken::new(),
     });
-    let (stopping, stop) = (CancellationToken::new(), stop_signal()?);
+    let (stopping, stop) = (CancellationToken::new(), signals::stop()?);
     writeln!(io::stdout(), "http://{address}{base_path}/")?;
     terminal::tell(
         "flamewalk",
         &format!("keeping shares in {}; press Ctrl+C to stop", service.store.description),
     );
     tokio::spawn(sweep(service.clone()));
-    let server = axum::serve(listener, routes::router(service, base_path))
-        .with_graceful_shutdown(stopping.clone().cancelled_owned());
+    let router = routes::router(service.clone(), base_path);
+    let server = connections::serve(listener, router, options.idle_timeout, stopping.clone());
     let deadline = async {
         stop.await;
         stopping.cancel();
         tokio::time::sleep(GRACE).await;
     };
     tokio::select! {
-        served = server => served?,
+        () = server => {}
         () = deadline => terminal::tell("warning", "stopped with requests under way"),
     }
+    service.abort_uploads.cancel();
+    let _ = tokio::time::timeout(ABORT_GRACE, service.admission.idle()).await;
     Ok(())
 }
 
@@ -124,22 +147,4 @@ async fn sweep(service: Arc<Service>) {
         }
         tokio::time::sleep(SWEEP_EVERY).await;
     }
-}
-
-#[cfg(unix)]
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) =
-        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    })
-}
-
-#[cfg(not(unix))]
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    Ok(async { drop(tokio::signal::ctrl_c().await) })
 }

@@ -1,32 +1,42 @@
 //! Where shares are kept: `v1/kept/ID` and `v1/expiring/ID`, each the compressed file itself.
 //! Stores outlive releases, so this layout must always be read.
 
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
-use futures_util::TryStreamExt;
+use axum::body::Bytes;
+use futures_util::{Stream, TryStreamExt};
 use object_store::buffered::BufWriter;
 use object_store::local::LocalFileSystem;
 use object_store::path::Path;
-use object_store::{GetResult, ObjectStore, ObjectStoreExt};
+use object_store::{GetOptions, ObjectMeta, ObjectStore, ObjectStoreExt};
 use url::Url;
 
-use super::ShareId;
+use super::bucket::Bucket;
+use super::id::{ShareId, now};
 
 /// The least that S3 takes in a part. An upload holds about three of them.
 const PART_BYTES: usize = 5 << 20;
 const CHECK_TIMEOUT: Duration = Duration::from_secs(10);
+/// A part that has not grown for this long belongs to no upload of any replica.
+const STALE_PART_AGE: Duration = Duration::from_secs(3600);
+const FOLDERS: [&str; 2] = ["kept", "expiring"];
 
 pub(super) struct Store {
     objects: Arc<dyn ObjectStore>,
+    downloads: Arc<dyn ObjectStore>,
     root: Path,
+    /// Set if the store is a folder.
+    folder: Option<PathBuf>,
+    max_age: Option<Duration>,
     pub(super) description: String,
 }
 
 impl Store {
-    pub(super) async fn open(place: Option<&str>) -> Result<Store> {
+    pub(super) async fn open(place: Option<&str>, max_age: Option<Duration>) -> Result<Store> {
         let url =
             place.filter(|it| it.contains("://")).map(Url::parse).transpose().context("--store")?;
         let store = match url {
@@ -34,14 +44,15 @@ impl Store {
                 Store::in_folder(url.to_file_path().map_err(|()| anyhow!("{url} is no folder"))?)?
             }
             Some(url) => {
-                let (objects, prefix) = object_store::parse_url_opts(&url, std::env::vars())?;
+                let Bucket { objects, downloads, prefix } = Bucket::open(&url)?;
                 let description = format!(
                     "{}://{}{}",
                     url.scheme(),
                     url.host_str().unwrap_or_default(),
                     url.path()
                 );
-                Store { objects: objects.into(), root: prefix.join("v1"), description }
+                let root = prefix.join("v1");
+                Store { objects, downloads, root, folder: None, max_age: None, description }
             }
             None => {
                 let default = || Some(dirs::data_dir()?.join("flamewalk").join("shares"));
@@ -54,17 +65,24 @@ impl Store {
             }
         };
         store.check().await.with_context(|| {
-            format!("cannot reach {}; check its address and credentials", store.description)
+            format!("cannot reach {}; check its address and credentials, and set AWS_ALLOW_HTTP=true if it is S3 without TLS", store.description)
         })?;
-        Ok(store)
+        Ok(Store { max_age, ..store })
     }
 
     fn in_folder(folder: PathBuf) -> Result<Store> {
         let description = folder.display().to_string();
         std::fs::create_dir_all(&folder)
             .with_context(|| format!("cannot make the folder {description}"))?;
-        let objects = LocalFileSystem::new_with_prefix(folder)?.with_fsync(true);
-        Ok(Store { objects: Arc::new(objects), root: "v1".into(), description })
+        let objects = Arc::new(LocalFileSystem::new_with_prefix(&folder)?.with_fsync(true));
+        Ok(Store {
+            downloads: objects.clone(),
+            objects,
+            root: "v1".into(),
+            folder: Some(folder),
+            max_age: None,
+            description,
+        })
     }
 
     pub(super) async fn check(&self) -> Result<()> {
@@ -81,8 +99,40 @@ impl Store {
             .with_max_concurrency(2)
     }
 
-    pub(super) async fn get(&self, id: &ShareId) -> object_store::Result<GetResult> {
-        self.objects.get(&self.path(id)).await
+    /// `None` if the share is older than the server allows.
+    pub(super) async fn size(&self, id: &ShareId) -> object_store::Result<Option<u64>> {
+        let object = self.objects.head(&self.path(id)).await?;
+        Ok((!self.is_too_old(&object)).then_some(object.size))
+    }
+
+    /// A bucket drops a connection that a slow client keeps waiting, and the library resumes only
+    /// in a request's first minutes. So this asks again for the rest, for as long as bytes come.
+    pub(super) async fn read(
+        &self,
+        id: &ShareId,
+        range: Range<u64>,
+    ) -> object_store::Result<impl Stream<Item = object_store::Result<Bytes>> + Send + use<>> {
+        let (objects, path, end) = (self.downloads.clone(), self.path(id), range.end);
+        let request = move |start: u64| {
+            let (objects, path) = (objects.clone(), path.clone());
+            let options = GetOptions { range: Some((start..end).into()), ..Default::default() };
+            async move { objects.get_opts(&path, options).await.map(|it| it.into_stream()) }
+        };
+        let first = request(range.start).await?;
+        Ok(futures_util::stream::try_unfold((first, range.start), move |(mut chunks, offset)| {
+            let retry = request(offset);
+            async move {
+                let chunk = match chunks.try_next().await {
+                    Err(_) if offset < end => {
+                        chunks = retry.await?;
+                        chunks.try_next().await?
+                    }
+                    other => other?,
+                };
+                let next = offset + chunk.as_ref().map_or(0, |it| it.len() as u64);
+                Ok(chunk.map(|chunk| (chunk, (chunks, next))))
+            }
+        }))
     }
 
     /// Some stores delete what is not there without a word.
@@ -91,32 +141,54 @@ impl Store {
         self.objects.delete(&self.path(id)).await
     }
 
+    /// Deletes the shares that have ended, and the parts that a crash left in a folder.
     /// One share that cannot be deleted does not save those after it.
     pub(super) async fn sweep(&self) -> object_store::Result<()> {
+        if let Some(folder) = self.folder.clone() {
+            let _ = tokio::task::spawn_blocking(move || delete_stale_parts(&folder)).await;
+        }
         let mut outcome = Ok(());
-        let mut listing = self.objects.list(Some(&self.root.clone().join("expiring")));
-        while let Some(object) = listing.try_next().await? {
-            if object
-                .location
-                .filename()
-                .and_then(ShareId::parse)
-                .is_some_and(|id| id.has_expired())
-            {
-                match self.objects.delete(&object.location).await {
-                    // Another replica was quicker.
-                    Err(object_store::Error::NotFound { .. }) => {}
-                    other => outcome = outcome.and(other),
+        for folder in FOLDERS.into_iter().filter(|&it| it == "expiring" || self.max_age.is_some()) {
+            let mut listing = self.objects.list(Some(&self.root.clone().join(folder)));
+            while let Some(object) = listing.try_next().await? {
+                let id = object.location.filename().and_then(ShareId::parse);
+                if id.is_some_and(|id| id.has_expired() || self.is_too_old(&object)) {
+                    match self.objects.delete(&object.location).await {
+                        // Another replica was quicker.
+                        Err(object_store::Error::NotFound { .. }) => {}
+                        other => outcome = outcome.and(other),
+                    }
                 }
             }
         }
         outcome
     }
 
+    /// An id holds the limit that applied at its upload. This covers one that was set or lowered later.
+    fn is_too_old(&self, object: &ObjectMeta) -> bool {
+        // The library gives 1970 for an object whose store states no time.
+        let stored = u64::try_from(object.last_modified.timestamp()).ok().filter(|&it| it > 0);
+        stored.zip(self.max_age).is_some_and(|(at, age)| at.saturating_add(age.as_secs()) < now())
+    }
+
     fn path(&self, id: &ShareId) -> Path {
-        self.root
-            .clone()
-            .join(if id.expires.is_some() { "expiring" } else { "kept" })
-            .join(id.to_string())
+        self.root.clone().join(FOLDERS[usize::from(id.expires.is_some())]).join(id.to_string())
+    }
+}
+
+/// The library writes `ID#N` and then renames it, and leaves such names out of its listings.
+fn delete_stale_parts(store: &std::path::Path) {
+    let is_part = |name: &str| {
+        let parts = name.split_once('#');
+        parts
+            .is_some_and(|(id, count)| ShareId::parse(id).is_some() && count.parse::<u64>().is_ok())
+    };
+    let folders = FOLDERS.iter().flat_map(|it| std::fs::read_dir(store.join("v1").join(it)));
+    for entry in folders.flatten().flatten() {
+        let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+        if entry.file_name().to_str().is_some_and(is_part) && age() > Some(STALE_PART_AGE) {
+            let _ = std::fs::remove_file(entry.path());
+        }
     }
 }
 
