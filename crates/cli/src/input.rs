@@ -74,18 +74,27 @@ impl Inputs {
 
 /// Reads the files onto one timeline, and tells the user their warnings.
 pub(crate) fn load(paths: &[PathBuf], wishes: &Wishes) -> Result<Engine> {
+    read(paths, wishes).inspect(|engine| tell_warnings(paths, engine))
+}
+
+pub(crate) fn read(paths: &[PathBuf], wishes: &Wishes) -> Result<Engine> {
     let mut files = Files::default();
     paths.iter().try_for_each(|path| add(path, wishes, paths.len() == 1, &mut files))?;
-    // Among several, each message names its own file.
-    let subject = match paths {
+    files.open().map_err(|error| anyhow!("{}{error}", subject(paths)))
+}
+
+pub(crate) fn tell_warnings(paths: &[PathBuf], engine: &Engine) {
+    for warning in engine.warnings() {
+        terminal::tell("warning", &format!("{}{}", subject(paths), warning.message));
+    }
+}
+
+/// Among several files, each message names its own.
+fn subject(paths: &[PathBuf]) -> String {
+    match paths {
         [path] => format!("{}: ", display_name(path)),
         _ => String::new(),
-    };
-    let engine = files.open().map_err(|error| anyhow!("{subject}{error}"))?;
-    for warning in engine.warnings() {
-        terminal::tell("warning", &format!("{subject}{}", warning.message));
     }
-    Ok(engine)
 }
 
 fn add(path: &Path, wishes: &Wishes, is_alone: bool, files: &mut Files) -> Result<()> {
@@ -102,9 +111,8 @@ fn add(path: &Path, wishes: &Wishes, is_alone: bool, files: &mut Files) -> Resul
     if !is_archive {
         return Ok(files.add(&name, read_with(source, wishes.clone()).map_err(blame)?)?);
     }
-    let content = Rereadable::new(path, source)?;
     let archive =
-        Archive::open(File::open(content.path())?, (!is_alone).then_some(&name)).map_err(blame)?;
+        Archive::open(seekable(path, source)?, (!is_alone).then_some(&name)).map_err(blame)?;
     for member in archive.members() {
         let wishes = Wishes { room: Some(member.room), ..wishes.clone() };
         match archive.read(member).and_then(|source| read_with(source, wishes)) {
@@ -115,31 +123,20 @@ fn add(path: &Path, wishes: &Wishes, is_alone: bool, files: &mut Files) -> Resul
     Ok(())
 }
 
-/// A pipe can be read only once, and only forwards, so it is copied to a file.
-pub(crate) enum Rereadable {
-    OnDisk(PathBuf),
-    /// Deleted when this is dropped.
-    Copied(tempfile::TempPath),
+/// A pipe can be read only forwards, so it is copied to a file. `source` is all that `path` holds.
+fn seekable(path: &Path, mut source: impl Read) -> Result<File> {
+    if is_regular_file(path) {
+        return File::open(path).with_context(|| format!("cannot open {}", path.display()));
+    }
+    let mut copy = tempfile::tempfile()?;
+    io::copy(&mut source, &mut copy)
+        .with_context(|| format!("cannot keep a copy of {}", display_name(path)))?;
+    Ok(copy)
 }
 
-impl Rereadable {
-    /// `source` is all that `path` holds.
-    pub(crate) fn new(path: &Path, mut source: impl Read) -> Result<Rereadable> {
-        if !is_stdin(path) && path.is_file() {
-            return Ok(Rereadable::OnDisk(path.to_owned()));
-        }
-        let mut copy = tempfile::NamedTempFile::new()?;
-        io::copy(&mut source, &mut copy)
-            .with_context(|| format!("cannot keep a copy of {}", display_name(path)))?;
-        Ok(Rereadable::Copied(copy.into_temp_path()))
-    }
-
-    pub(crate) fn path(&self) -> &Path {
-        match self {
-            Rereadable::OnDisk(path) => path,
-            Rereadable::Copied(path) => path,
-        }
-    }
+/// Whether it can be read more than once, unlike a pipe.
+pub(crate) fn is_regular_file(path: &Path) -> bool {
+    !is_stdin(path) && path.is_file()
 }
 
 pub(crate) fn is_stdin(path: &Path) -> bool {

@@ -20,6 +20,7 @@ mod share;
 mod share_client;
 mod signals;
 mod site;
+mod snapshots;
 mod summary;
 mod terminal;
 mod top;

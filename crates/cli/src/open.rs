@@ -8,8 +8,8 @@ use anyhow::{Context, Result};
 use flamewalk_protocol::{Place, Side, Source};
 use tokio::net::TcpListener;
 
-use crate::input::Rereadable;
 use crate::server::{ServedFile, Viewer};
+use crate::snapshots::Snapshots;
 use crate::{input, terminal};
 
 #[derive(clap::Args)]
@@ -73,7 +73,6 @@ pub(crate) async fn run(options: &Options) -> Result<()> {
             }
         });
     }
-    // Returning, rather than dying of the signal, removes the copies of piped input.
     tokio::select! {
         served = axum::serve(listener, viewer.router()) => Ok(served?),
         interrupted = tokio::signal::ctrl_c() => Ok(interrupted?),
@@ -83,11 +82,11 @@ pub(crate) async fn run(options: &Options) -> Result<()> {
 /// It goes by its file name, unless another of `all` has that too.
 fn prepare(path: &Path, all: &[PathBuf]) -> Result<ServedFile> {
     let given = input::display_name(path);
-    let content = Rereadable::new(path, input::open(path)?)?;
+    let content = Snapshots::new(path)?;
     let is_unique = all.iter().filter(|other| other.file_name() == path.file_name()).count() == 1;
-    let name = match (&content, path.file_name()) {
-        (Rereadable::Copied(_), _) => "piped input".to_owned(),
-        (_, Some(name)) if is_unique => name.to_string_lossy().into_owned(),
+    let name = match path.file_name() {
+        _ if content.is_piped() => "piped input".to_owned(),
+        Some(name) if is_unique => name.to_string_lossy().into_owned(),
         _ => given,
     };
     Ok(ServedFile { name, content })

@@ -3,30 +3,33 @@
 //! Other users of the machine can reach loopback, so everything is behind an unguessable path.
 //! A web page can point its own host name at loopback, so the Host header must name this machine.
 
+use std::io;
 use std::sync::Arc;
 
 use anyhow::Result;
 use axum::Router;
 use axum::body::Body;
-use axum::extract::{self, Request, State};
+use axum::extract::{self, Query, Request, State};
 use axum::http::StatusCode;
-use axum::http::header::{CONTENT_LENGTH, CONTENT_TYPE, HOST};
+use axum::http::header::{CONTENT_LENGTH, CONTENT_LOCATION, CONTENT_TYPE, HOST};
 use axum::http::uri::Authority;
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Deserialize;
 use serde_json::json;
+use tokio::task::spawn_blocking;
 
-use tokio_util::io::ReaderStream;
-
-use crate::input::Rereadable;
+use crate::snapshots::Snapshots;
 use crate::{link, secrets, share, site};
+
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
 
 pub(crate) struct ServedFile {
     /// The last part of its address, which the page shows as the title.
     pub(crate) name: String,
-    pub(crate) content: Rereadable,
+    pub(crate) content: Snapshots,
 }
 
 pub(crate) struct Viewer {
@@ -46,7 +49,6 @@ impl Viewer {
 
     /// Relative to the page.
     pub(crate) fn file_urls(&self) -> impl Iterator<Item = String> {
-        const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
         let numbered = self.files.iter().enumerate();
         numbered.map(|(number, file)| {
             format!("files/{number}/{}", utf8_percent_encode(&file.name, ESCAPED))
@@ -80,24 +82,42 @@ async fn guard(request: Request, next: Next) -> Response {
     next.run(request).await
 }
 
+#[derive(Deserialize)]
+struct Parameters {
+    /// Without it, the file is served as it is now.
+    version: Option<u64>,
+}
+
 /// The address only picks one of the files named; no part of it reaches the file system.
 async fn trace(
     State(viewer): State<Arc<Viewer>>,
     extract::Path((number, name)): extract::Path<(usize, String)>,
+    Query(Parameters { version }): Query<Parameters>,
 ) -> Result<Response, StatusCode> {
-    const CHUNK: usize = 1 << 20;
-    let served =
-        viewer.files.get(number).filter(|file| file.name == name).ok_or(StatusCode::NOT_FOUND)?;
-    let file = tokio::fs::File::open(served.content.path()).await.map_err(|_| StatusCode::GONE)?;
-    let length = file.metadata().await.map_err(|_| StatusCode::GONE)?.len();
-    // A trace that is still being written must not outgrow the length that was promised.
-    let body = Body::from_stream(ReaderStream::with_capacity(
-        tokio::io::AsyncReadExt::take(file, length),
-        CHUNK,
-    ));
+    const CHUNK: u64 = 1 << 20;
+    viewer.files.get(number).filter(|file| file.name == name).ok_or(StatusCode::NOT_FOUND)?;
+    let find = move || {
+        let content = &viewer.files[number].content;
+        version.map_or_else(|| content.latest().ok(), |version| content.version(version))
+    };
+    let snapshot = spawn_blocking(find).await.ok().flatten().ok_or(StatusCode::GONE)?;
     let headers = [
         (CONTENT_TYPE, "application/octet-stream".to_owned()),
-        (CONTENT_LENGTH, length.to_string()),
+        (CONTENT_LENGTH, snapshot.size.to_string()),
     ];
-    Ok((headers, body).into_response())
+    let location = snapshot.version.map(|version| {
+        [(CONTENT_LOCATION, format!("{}?version={version}", utf8_percent_encode(&name, ESCAPED)))]
+    });
+    let chunks = futures_util::stream::try_unfold(0, move |offset| {
+        let snapshot = snapshot.clone();
+        async move {
+            if offset >= snapshot.size {
+                return io::Result::Ok(None);
+            }
+            let bytes = spawn_blocking(move || snapshot.read_at(offset, CHUNK)).await??;
+            let end = offset + bytes.len() as u64;
+            Ok(Some((bytes, end)))
+        }
+    });
+    Ok((headers, location, Body::from_stream(chunks)).into_response())
 }
