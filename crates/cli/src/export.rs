@@ -10,7 +10,7 @@ use flamewalk_protocol::{Side, Summary, counted};
 use crate::narrowing::Narrowing;
 use crate::output::deliver;
 use crate::packing::{Packed, Runs};
-use crate::{html, input, terminal};
+use crate::{html, parquet, terminal};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -55,11 +55,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         "--before goes only with --as html, and with no option that narrows the trace"
     );
     if matches!(target, Target::Parquet) {
-        ensure!(
-            runs.inputs.reading.align.is_none(),
-            "--align does not go with --as parquet, where each file keeps its own times"
-        );
-        return deliver(output, |out| write_parquet(options, out));
+        return deliver(output, |out| parquet::export(&runs.inputs, narrowing, out));
     }
     let engine = runs.inputs.load()?;
     let query = narrowing.query(engine.unit())?;
@@ -106,14 +102,4 @@ fn left_out(summary: &Summary, target: Target) -> impl Iterator<Item = String> {
     ];
     let lost = kinds.into_iter().filter(|&(is_lost, count, ..)| is_lost && count > 0);
     lost.map(|(_, count, one, many)| counted(count, one, many))
-}
-
-/// Only one trace is in memory at a time, and they need not have one unit.
-fn write_parquet(Options { runs, narrowing, .. }: &Options, out: impl Write + Send) -> Result<()> {
-    let mut table = crate::parquet::Table::new(out)?;
-    for path in &runs.inputs.files {
-        let engine = input::load(std::slice::from_ref(path), &runs.inputs.reading.wishes())?;
-        table.add(&input::display_name(path), &engine, &narrowing.query(engine.unit())?)?;
-    }
-    Ok(table.finish()?)
 }

@@ -1,9 +1,11 @@
 //! One row for each frame, for a database to query. No column may be renamed or removed.
 
 use std::io::{self, Write};
+use std::slice;
 use std::sync::Arc;
 
-use flamewalk_engine::{Engine, FrameQuery};
+use anyhow::Result;
+use flamewalk_engine::{Bounds, Engine, FrameQuery, SharedAxes};
 use parquet::basic::Compression;
 use parquet::column::writer::ColumnWriter;
 use parquet::data_type::ByteArray;
@@ -13,11 +15,14 @@ use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::parser::parse_message_type;
 use serde_json::Value;
 
+use crate::input::{self, Inputs, display_name};
+use crate::narrowing::Narrowing;
+
 const TEXT: &str = "binary {} (STRING)";
 const INTEGER: &str = "int64 {}";
 
-/// As in `frames --json`, with the track's name and the unit.
-const COLUMNS: [(&str, &str); 18] = [
+/// As in `frames --json`, with the track's name and the unit. New columns go last.
+const COLUMNS: [(&str, &str); 22] = [
     ("file", TEXT),
     ("track", TEXT),
     ("track_name", TEXT),
@@ -36,12 +41,50 @@ const COLUMNS: [(&str, &str); 18] = [
     ("reason", TEXT),
     ("key", TEXT),
     ("args", TEXT),
+    ("category", TEXT),
+    ("times", INTEGER),
+    ("pass", TEXT),
+    ("location", TEXT),
 ];
 
 /// A group of rows is written, and forgotten, once it has this much.
 const GROUP_BYTES: usize = 64 << 20;
 
-pub(crate) struct Table<W: Write + Send> {
+/// The files are read twice: for the axis that they share, and then for their rows. So only one is
+/// in memory at a time, and they need not have one unit.
+pub(crate) fn export(inputs: &Inputs, narrowing: &Narrowing, out: impl Write + Send) -> Result<()> {
+    let (paths, wishes) = (&inputs.files, inputs.reading.wishes());
+    let (mut bounds, mut kept) = (Vec::new(), Vec::new());
+    for path in paths {
+        let engine = input::read(slice::from_ref(path), &wishes)?;
+        bounds.push(Bounds::of(&engine));
+        kept.push((paths.len() == 1 || !input::is_regular_file(path)).then_some(engine));
+    }
+    let mut table = Table::new(out)?;
+    // Remarks take the times of the frames that they are attached to, so those files load together.
+    let timed = bounds.iter().position(Bounds::has_times);
+    if let Some(timed) = timed
+        && bounds.iter().any(Bounds::has_remarks)
+        && kept.iter().all(Option::is_none)
+        && let Ok(engine) = inputs.load()
+    {
+        let file = |name: Option<&str>| name.map_or(display_name(&paths[timed]), str::to_owned);
+        table.add(file, &engine, &narrowing.query(engine.unit())?)?;
+        return Ok(table.finish()?);
+    }
+    let axes = SharedAxes::new(bounds, inputs.reading.align);
+    for (index, (path, kept)) in paths.iter().zip(kept).enumerate() {
+        let (name, path) = (display_name(path), slice::from_ref(path));
+        let engine = kept.map_or_else(|| input::read(path, &wishes), Ok)?;
+        input::tell_warnings(path, &engine);
+        let engine = axes.place(index, engine);
+        let file = |member: Option<&str>| member.map_or(name.clone(), |it| format!("{name}/{it}"));
+        table.add(file, &engine, &narrowing.query(engine.unit())?)?;
+    }
+    Ok(table.finish()?)
+}
+
+struct Table<W: Write + Send> {
     writer: SerializedFileWriter<W>,
     columns: [Column; COLUMNS.len()],
     bytes: usize,
@@ -58,7 +101,7 @@ struct Column {
 }
 
 impl<W: Write + Send> Table<W> {
-    pub(crate) fn new(out: W) -> io::Result<Self> {
+    fn new(out: W) -> io::Result<Self> {
         let fields: String = COLUMNS
             .iter()
             .map(|(name, kind)| format!("optional {};", kind.replace("{}", name)))
@@ -72,18 +115,16 @@ impl<W: Write + Send> Table<W> {
         })
     }
 
-    pub(crate) fn add(
+    /// `file` is given the name that the engine has for a frame's file, if it holds several.
+    fn add(
         &mut self,
-        file: &str,
+        file: impl Fn(Option<&str>) -> String,
         engine: &Engine,
         query: &FrameQuery,
     ) -> io::Result<()> {
         engine.list_frames(query, |mut frame| {
             let mut row = serde_json::to_value(frame.record())?;
-            row["file"] = row["file"]
-                .as_str()
-                .map_or(file.to_owned(), |member| format!("{file}/{member}"))
-                .into();
+            row["file"] = file(row["file"].as_str()).into();
             (row["track_name"], row["unit"]) =
                 (frame.track_name().into(), engine.unit().symbol().into());
             for (column, (name, _)) in self.columns.iter_mut().zip(COLUMNS) {
@@ -93,7 +134,7 @@ impl<W: Write + Send> Table<W> {
         })
     }
 
-    pub(crate) fn finish(mut self) -> io::Result<()> {
+    fn finish(mut self) -> io::Result<()> {
         if self.bytes > 0 {
             self.write_group().map_err(cause)?;
         }

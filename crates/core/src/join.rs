@@ -52,7 +52,7 @@ impl Trace {
         both
     }
 
-    fn blank(unit: Unit) -> Trace {
+    pub(crate) fn blank(unit: Unit) -> Trace {
         Trace { sources: Vec::new(), ..TraceBuilder::new(unit).finish() }
     }
 
@@ -137,7 +137,7 @@ impl Trace {
 }
 
 impl Track {
-    fn shift(&mut self, by: i64) {
+    pub(crate) fn shift(&mut self, by: i64) {
         [&mut self.frames, &mut self.marks].into_iter().for_each(|forest| forest.shift(by));
         self.samples.shift(by);
     }

@@ -8,6 +8,7 @@
 
 mod address;
 mod analysis;
+mod axis;
 mod bars;
 mod build;
 mod census;

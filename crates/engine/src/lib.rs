@@ -3,6 +3,7 @@
 //! The worker and the command line are both thin shells around [`Engine`], so they cannot disagree.
 
 mod args;
+mod axis;
 mod compare;
 mod composer;
 mod export;
@@ -29,6 +30,7 @@ mod vocabulary;
 use std::cell::OnceCell;
 use std::sync::Arc;
 
+pub use axis::{Bounds, SharedAxes};
 pub use compare::{Acceptance, CompareError, Entry, Evidence, Report};
 pub use files::{Files, FilesError};
 pub use filtering::Bookmark;
