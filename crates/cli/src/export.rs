@@ -8,7 +8,7 @@ use flamewalk_engine::{Engine, FrameQuery};
 use flamewalk_protocol::{Side, Summary, counted};
 
 use crate::narrowing::Narrowing;
-use crate::output::deliver;
+use crate::output::{deliver, refuse_inputs};
 use crate::packing::{Packed, Runs};
 use crate::{html, parquet, terminal};
 
@@ -44,6 +44,7 @@ enum Target {
 
 pub(crate) fn run(options: &Options) -> Result<()> {
     let (Options { runs, target, narrowing, .. }, output) = (options, options.output.as_deref());
+    refuse_inputs(output, runs.inputs.files.iter().chain(&runs.before))?;
     let is_html = matches!(target, Target::Html);
     if is_html && narrowing.is_empty() {
         // The files themselves, so that nothing is lost.

@@ -2,6 +2,7 @@
 
 mod decisions;
 mod diff;
+mod draft;
 mod export;
 mod frames;
 mod html;

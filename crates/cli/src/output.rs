@@ -2,12 +2,44 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, IsTerminal, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use flamewalk_protocol::Inert;
+use same_file::Handle;
+
+use crate::draft::Draft;
+use crate::input::{display_name, is_stdin};
 
 type Output<'a> = &'a mut (dyn Write + Send);
+
+/// Files are compared by identity, so links and a shell's redirections are seen through.
+pub(crate) fn refuse_inputs<'a>(
+    output: Option<&Path>,
+    inputs: impl IntoIterator<Item = &'a PathBuf>,
+) -> Result<()> {
+    let Some(target) = regular_file(output.unwrap_or(Path::new("-")), Handle::stdout) else {
+        return Ok(());
+    };
+    for input in inputs {
+        if regular_file(input, Handle::stdin).as_ref() == Some(&target) {
+            let output = output.filter(|path| !is_stdin(path));
+            bail!(
+                "{} is also an input ({}), which the export would destroy. Write to another file with -o",
+                output.map_or("standard output".to_owned(), display_name),
+                display_name(input)
+            );
+        }
+    }
+    Ok(())
+}
+
+/// `-` stands for `stream`. A named pipe is not opened, since that would wait for its other end.
+fn regular_file(path: &Path, stream: fn() -> io::Result<Handle>) -> Option<Handle> {
+    let handle =
+        if is_stdin(path) { stream() } else { path.is_file().then(|| Handle::from_path(path))? };
+    handle.ok().filter(|it| it.as_file().metadata().is_ok_and(|it| it.is_file()))
+}
 
 /// To standard output, if there is no path. Only a failure of I/O is blamed on the path.
 pub(crate) fn deliver(
@@ -49,15 +81,12 @@ fn replace(path: &Path, write: impl Fn(Output) -> Result<()>) -> Result<()> {
     // Nor must a link be, in place of the file that it points to.
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let folder = path.parent().unwrap_or(&path);
-    // Made as any new file is, not private as a temporary one would be.
-    let mut draft = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?;
+    let mut draft = Draft::create_in(folder)?;
     if path.exists() {
         // Renaming over it would succeed even where the user may not write to it.
         let old = File::options().append(true).open(&path)?;
-        draft.as_file().set_permissions(old.metadata()?.permissions())?;
+        draft.file.set_permissions(old.metadata()?.permissions())?;
     }
-    write(draft.as_file_mut())?;
-    draft.as_file().sync_all()?;
-    draft.persist(&path).map_err(|failure| failure.error)?;
-    Ok(())
+    write(&mut draft.file)?;
+    Ok(draft.rename_to(&path)?)
 }
