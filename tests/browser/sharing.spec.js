@@ -4,6 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { createServer, request } from "node:http";
 import { pathToFileURL } from "node:url";
 import { run, withServer } from "./binary.js";
+import { share } from "./share.js";
 import { expect, fixture, PROGRAM, test } from "./viewer.js";
 
 const KERNEL = fixture("vortex/stack-kernel.attempts.txt");
@@ -31,13 +32,6 @@ async function explore(viewer) {
   await viewer.search.getByRole("searchbox").fill("runend");
   await viewer.press("Enter", "Enter", "1", "f");
   return sight(viewer);
-}
-
-async function share(viewer, way, action = "Copy link") {
-  if (!(await viewer.page.getByRole("dialog").isVisible()))
-    await viewer.page.getByRole("button", { name: "Share" }).click();
-  await viewer.page.getByRole("region", { name: way }).getByRole("button", { name: action }).click();
-  return viewer.page.getByRole("textbox", { name: "Link", exact: true }).inputValue();
 }
 
 test("a link with the trace inside, and the same link cut off", async ({ viewer, page, colleague }) => {
@@ -155,6 +149,23 @@ test("the command line's link and HTML file", async ({ site, colleague }, info) 
   expect(await part.texts()).not.toContain("iter");
 });
 
+test("a pzstd file's link and HTML file open, from the page and the command line", async ({
+  viewer,
+  site,
+  colleague,
+}, info) => {
+  const file = fixture("profiles/begin-end-ties.json.pzstd.zst");
+  await viewer.open(file);
+  run("export", file, "--as", "html", "-o", info.outputPath("zstd.html"));
+  for (const link of [
+    await share(viewer, "Link with the trace inside"),
+    run("link", file, "--viewer", site),
+    pathToFileURL(info.outputPath("zstd.html")).href,
+  ]) {
+    expect(await (await colleague(link)).texts()).toContain("decode");
+  }
+});
+
 test("a link of version 1 still opens", async ({ site, colleague }) => {
   const other = await colleague(site + readFileSync(fixture("links/v1-data.txt"), "utf8").trim());
   await other.showing("steps 1 – 6");
@@ -203,6 +214,8 @@ test("each way in which a link fails has its own explanation", async ({ viewer, 
   await explains(`${site}#v=1&url=${elsewhere}?again`, "did not answer");
   await explains(`${site}#v=1&url=absent.json`, "No file is at that address");
   await explains(`${site}#v=1&url=/page.html`, "an HTML page, not a trace");
+  await page.route("**/api/shares/*", (route) => route.fulfill({ status: 401, body: "Unauthorized" }));
+  await explains(`${site}#v=1&share=abc`, "401 Unauthorized. It needs a sign-in");
   await explains(`${site}#v=9&url=absent.json`, "Open it in a newer flamewalk");
   await page.route("https://viewer.test/**", async (route) => {
     await route.fulfill({

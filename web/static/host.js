@@ -29,8 +29,26 @@ Object.assign(globalThis, {
     /** @param {string} name */
     siteFile: async (name) => new Blob([await fetchCurrent(name)]),
 
-    /** @param {Blob} blob */
-    gzip: (blob) => new Response(blob.stream().pipeThrough(new CompressionStream("gzip"))).blob(),
+    /** @type {(blob: Blob, write: (chunk: Uint8Array) => void) => Promise<void>} */
+    eachChunk: (blob, write) => blob.stream().pipeTo(new WritableStream({ write })),
+
+    /**
+     * Reads a blob once into a new one, which cannot change.
+     * @param {Blob} blob
+     * @param {boolean} shouldGzip
+     * @param {(chunk: Uint8Array) => void} onChunk Sees the bytes as they were read.
+     * @param {AbortSignal} signal
+     */
+    pack(blob, shouldGzip, onChunk, signal) {
+      const tap = new TransformStream({
+        transform(chunk, output) {
+          onChunk(chunk);
+          output.enqueue(chunk);
+        },
+      });
+      const bytes = blob.stream().pipeThrough(tap, { signal });
+      return new Response(shouldGzip ? bytes.pipeThrough(new CompressionStream("gzip")) : bytes).blob();
+    },
 
     /** @param {Blob} blob */
     toBase64: (blob) =>
@@ -47,15 +65,19 @@ Object.assign(globalThis, {
      * @param {string} url
      * @param {string} bearer
      * @param {Blob | undefined} body
-     * @param {(bytes: number) => boolean} goesOn Hears how much is sent, and may stop it.
+     * @param {(bytes: number) => void} onSent
+     * @param {AbortSignal} signal
      */
-    request: (method, url, bearer, body, goesOn) =>
+    request: (method, url, bearer, body, onSent, signal) =>
       new Promise((resolve) => {
+        signal.throwIfAborted();
         const request = Object.assign(new XMLHttpRequest(), { responseType: "blob" });
         request.open(method, url);
         if (bearer) request.setRequestHeader("authorization", `Bearer ${bearer}`);
-        if (body) request.upload.onprogress = ({ loaded }) => goesOn(loaded) || request.abort();
-        request.onloadend = () => resolve({ status: request.status, body: request.response ?? new Blob() });
+        if (body) request.upload.onprogress = ({ loaded }) => onSent(loaded);
+        signal.addEventListener("abort", () => request.abort());
+        request.onloadend = () =>
+          resolve({ status: request.status, url: request.responseURL, body: request.response ?? new Blob() });
         request.send(body);
       }),
 

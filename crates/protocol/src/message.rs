@@ -55,6 +55,10 @@ pub struct Input {
     pub url: Option<String>,
     /// If any input is of the run before, the two are compared.
     pub side: Side,
+    /// What it was when it was first read, or when its link was made. Other bytes are refused.
+    pub checksum: Option<crate::Checksum>,
+    /// Whether it can change, so that the worker is to copy it if it is small enough.
+    pub needs_copy: bool,
 }
 
 impl Input {

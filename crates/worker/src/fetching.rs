@@ -12,11 +12,13 @@ pub(crate) async fn get(url: &str) -> Result<Response, String> {
     let response: Response = response.unchecked_into();
     let advice = match response.status() {
         200..300 => return Ok(response),
-        400..500 if url.contains(&format!("/{SHARES}/")) => {
-            "The share has expired or was deleted, or the link was cut off. Ask for it again"
+        // A share server asks for no sign-in, so these come from a proxy in front of it.
+        401 | 403 | 407 => {
+            "It needs a sign-in, which flamewalk cannot give. Sign in there and reload this page, \
+            or download the file and drop it here"
         }
-        401 | 403 => {
-            "It needs a sign-in, which flamewalk cannot give. Download the file yourself, and drop it here"
+        404 | 410 if url.contains(&format!("/{SHARES}/")) => {
+            "The share has expired or was deleted, or the link was cut off. Ask for it again"
         }
         404 | 410 => {
             "No file is at that address. Check it: the file may have moved, or the link been cut off"

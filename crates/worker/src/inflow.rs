@@ -1,8 +1,11 @@
 //! A file's bytes, which the browser gives only by promise, as a source that can be pulled from.
+//!
+//! It takes their checksum and a copy as they pass, since a second read may give other bytes.
 
 use std::cell::{Cell, RefCell};
 use std::io::{self, ErrorKind, Read};
 
+use flamewalk_protocol::{Checksum, ChecksumBuilder};
 use js_sys::{Array, Object, Promise, Reflect, Uint8Array};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
@@ -31,12 +34,19 @@ extern "C" {
 /// Reading it gives [`ErrorKind::WouldBlock`] when [`Inflow::refill`] is due.
 pub(crate) struct Inflow {
     pub(crate) total: Option<u64>,
+    /// The response's `Content-Location`.
+    pub(crate) location: Option<String>,
     reader: Reader,
     /// What to say if reading fails.
     excuse: &'static str,
     /// What has come and is not yet read. It stays outside wasm memory until it is.
     unread: RefCell<Uint8Array>,
     has_ended: Cell<bool>,
+    checksum: RefCell<ChecksumBuilder>,
+    /// A `Blob` for each chunk so far. `None` once they are over the limit.
+    copy: RefCell<Option<Array>>,
+    copy_limit: Cell<u64>,
+    received: Cell<u64>,
 }
 
 enum Reader {
@@ -46,8 +56,7 @@ enum Reader {
 }
 
 impl Inflow {
-    pub(crate) fn from_blob(blob: &Blob) -> Inflow {
-        let excuse = "the browser could not read it. It may be a folder, or have changed since it was chosen";
+    pub(crate) fn from_blob(blob: &Blob, excuse: &'static str) -> Inflow {
         Inflow::new(&blob.stream(), CHUNK_BYTES, Some(blob.size() as u64), excuse)
     }
 
@@ -57,12 +66,11 @@ impl Inflow {
         let header = |name| response.headers().get(name).ok().flatten();
         // With a content encoding, the length is not that of the bytes that arrive here.
         let length = header("content-length").filter(|_| header("content-encoding").is_none());
-        Ok(Inflow::new(
-            &body,
-            NETWORK_CHUNK_BYTES,
-            length.and_then(|length| length.parse().ok()),
-            "the download broke off. Try again",
-        ))
+        let total = length.and_then(|length| length.parse().ok());
+        let inflow =
+            Inflow::new(&body, NETWORK_CHUNK_BYTES, total, "the download broke off. Try again");
+        let location = header("content-location").filter(|_| !response.redirected());
+        Ok(Inflow { location, ..inflow })
     }
 
     fn new(
@@ -76,7 +84,18 @@ impl Inflow {
             |reader| Reader::Reusing(reader.unchecked_into()),
         );
         let unread = RefCell::new(Uint8Array::new_with_length(chunk_bytes).subarray(0, 0));
-        Inflow { total, reader, excuse, unread, has_ended: Cell::new(false) }
+        Inflow {
+            total,
+            location: None,
+            reader,
+            excuse,
+            unread,
+            has_ended: Cell::new(false),
+            checksum: RefCell::default(),
+            copy: RefCell::new(Some(Array::new())),
+            copy_limit: Cell::new(u64::MAX),
+            received: Cell::new(0),
+        }
     }
 
     pub(crate) async fn first_bytes(&self) -> Result<Vec<u8>, String> {
@@ -87,17 +106,21 @@ impl Inflow {
         Ok(first)
     }
 
-    /// All of it, given what has been read. The browser keeps a large one on disk.
-    pub(crate) async fn into_blob(self, first: &[u8]) -> Result<Blob, String> {
-        let blob = |parts: &Array| Blob::new_with_blob_sequence(parts).map_err(|_| self.excuse);
-        let parts = Array::of1(&Uint8Array::new_from_slice(first));
-        loop {
-            parts.push(&blob(&Array::of1(&self.unread.borrow()))?.into());
-            if self.has_ended.get() {
-                return Ok(blob(&parts)?);
-            }
+    /// Gives up the copy if the file is larger than this.
+    pub(crate) fn limit_copy(&self, limit: u64) {
+        self.copy_limit.set(limit);
+        if self.received.get().max(self.total.unwrap_or(0)) > limit {
+            self.copy.take();
+        }
+    }
+
+    /// Reads whatever is left. Returns the checksum of the whole file, and its copy if there is one.
+    pub(crate) async fn finish(&self) -> Result<(Checksum, Option<Blob>), String> {
+        while io::copy(&mut &*self, &mut io::sink()).is_err() {
             self.refill().await?;
         }
+        let copy = self.copy.take().and_then(|parts| Blob::new_with_blob_sequence(&parts).ok());
+        Ok((self.checksum.borrow().finish(), copy))
     }
 
     pub(crate) async fn refill(&self) -> Result<(), String> {
@@ -113,7 +136,14 @@ impl Inflow {
         let read: ReadableStreamReadResult =
             JsFuture::from(read).await.map_err(|_| self.excuse)?.unchecked_into();
         self.has_ended.set(read.get_done() == Some(true));
-        self.unread.replace(read.get_value().dyn_into().unwrap_or_default());
+        let chunk: Uint8Array = read.get_value().dyn_into().unwrap_or_default();
+        self.received.update(|received| received + u64::from(chunk.length()));
+        self.limit_copy(self.copy_limit.get());
+        let parts = self.copy.take();
+        self.copy.replace(parts.filter(|parts| {
+            Blob::new_with_blob_sequence(&Array::of1(&chunk)).map(|it| parts.push(&it)).is_ok()
+        }));
+        self.unread.replace(chunk);
         Ok(())
     }
 }
@@ -126,6 +156,7 @@ impl Read for &Inflow {
             return if self.has_ended.get() { Ok(0) } else { Err(ErrorKind::WouldBlock.into()) };
         }
         unread.subarray(0, count).copy_to(&mut buffer[..count as usize]);
+        self.checksum.borrow_mut().add(&buffer[..count as usize]);
         *unread = unread.subarray(count, unread.length());
         Ok(count as usize)
     }

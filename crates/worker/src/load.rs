@@ -7,7 +7,10 @@ use std::pin::Pin;
 use flamewalk_engine::{
     Archive, Bookmark, Engine, Files, Loader, Pacer, ReadError, Repertoire, Step, Wishes,
 };
-use flamewalk_protocol::{Alignment, Compression, Input, Open, Progress, Reply, Side};
+use flamewalk_protocol::{
+    Alignment, Compression, FILE_CHANGED, Input, InputRead, MAX_COPY_BYTES, Open, Progress, Reply,
+    Side,
+};
 use js_sys::Date;
 use web_sys::Blob;
 
@@ -20,6 +23,14 @@ const LISTEN_EVERY_MS: f64 = 30.0;
 
 /// Each report makes the page paint, which takes processor time from the load.
 const REPORT_EVERY_MS: f64 = 200.0;
+
+/// The most that one load copies, of all its files together.
+const MAX_COPIED_BYTES: u64 = 5 * MAX_COPY_BYTES;
+
+const UNREADABLE: &str =
+    "the browser could not read it. It may be a folder, or have changed since it was chosen";
+const ADDRESS_CHANGED: &str = "the file at that address has changed since it was opened. \
+    To open it as it is now, use a link that has no `checksum`";
 
 pub(crate) type Unzip = for<'a> fn(
     &'a mut Load,
@@ -59,12 +70,14 @@ pub(crate) async fn load(
         pacer: Pacer::new(total),
         bytes: 0,
         footprint: 0,
+        copied: 0,
         started: now,
         reported: now,
         listened: now,
     };
     let mut run = async |side| {
-        let own = inputs.iter().zip(&blobs).filter(|(input, _)| input.side == side);
+        let own =
+            inputs.iter().zip(&blobs).enumerate().filter(|(_, (input, _))| input.side == side);
         load.run(own, alignment).await.map(|engine| (Input::title(&inputs, side), engine))
     };
     let engine = match beside {
@@ -87,6 +100,7 @@ pub(crate) struct Load {
     /// Of the files that are done.
     bytes: u64,
     footprint: u64,
+    copied: u64,
     started: f64,
     reported: f64,
     listened: f64,
@@ -110,11 +124,11 @@ impl From<ReadError> for Failure {
 impl Load {
     async fn run(
         &mut self,
-        inputs: impl Iterator<Item = (&Input, &Option<Blob>)>,
+        inputs: impl Iterator<Item = (usize, (&Input, &Option<Blob>))>,
         alignment: Option<Alignment>,
     ) -> Result<Engine, Failure> {
-        for (input, blob) in inputs {
-            self.input(input, blob.as_ref()).await.map_err(|failure| match failure {
+        for (index, (input, blob)) in inputs {
+            self.input(index, input, blob.as_ref()).await.map_err(|failure| match failure {
                 Failure::OfFile(message) if !self.is_alone => {
                     Failure::OfFile(format!("in {}: {message}", input.name))
                 }
@@ -130,9 +144,15 @@ impl Load {
         Ok(engine)
     }
 
-    async fn input(&mut self, input: &Input, blob: Option<&Blob>) -> Result<(), Failure> {
+    async fn input(
+        &mut self,
+        index: usize,
+        input: &Input,
+        blob: Option<&Blob>,
+    ) -> Result<(), Failure> {
         let inflow = match blob {
-            Some(blob) => Inflow::from_blob(blob),
+            Some(blob) if input.checksum.is_some() => Inflow::from_blob(blob, FILE_CHANGED),
+            Some(blob) => Inflow::from_blob(blob, UNREADABLE),
             None => Inflow::from_url(input.url.as_deref().unwrap_or_default())
                 .await
                 .map_err(Failure::OfFile)?,
@@ -144,17 +164,54 @@ impl Load {
         if blob.is_none() {
             crate::fetching::refuse_a_page(&first).map_err(Failure::OfFile)?;
         }
-        if Compression::detect(&first) != Some(Compression::Zip) {
-            return self
-                .file(&input.name, Cursor::new(first).chain(&inflow), Some(&inflow), 1.0, None)
-                .await;
+        let is_zip = Compression::detect(&first) == Some(Compression::Zip);
+        inflow.limit_copy(match blob {
+            // A zip is read from its end, so a download must be kept whatever its size.
+            None if is_zip => u64::MAX,
+            _ if input.needs_copy => {
+                MAX_COPY_BYTES.min(MAX_COPIED_BYTES.saturating_sub(self.copied))
+            }
+            _ => 0,
+        });
+        if is_zip {
+            let unzip = self.unzip.ok_or(Failure::Unfamiliar)?;
+            let copy = self.finish_input(index, input, &inflow, blob.is_some()).await?;
+            let no_room = || {
+                Failure::OfFile(
+                    "the browser has no room for it. Download it, and drop it here".to_owned(),
+                )
+            };
+            return unzip(self, &input.name, copy.or(blob.cloned()).ok_or_else(no_room)?).await;
         }
-        let unzip = self.unzip.ok_or(Failure::Unfamiliar)?;
-        let blob = match blob {
-            Some(blob) => blob.clone(),
-            None => inflow.into_blob(&first).await.map_err(Failure::OfFile)?,
-        };
-        unzip(self, &input.name, blob).await
+        let source = Cursor::new(first).chain(&inflow);
+        let outcome = self.file(&input.name, source, Some(&inflow), 1.0, None).await;
+        // If a file that was read before no longer parses, the cause to tell is that it has changed.
+        if outcome.is_ok() || input.checksum.is_some() && matches!(outcome, Err(Failure::OfFile(_)))
+        {
+            self.finish_input(index, input, &inflow, blob.is_some()).await?;
+        }
+        outcome
+    }
+
+    /// Refuses other bytes than those expected, and tells the page what they were. Returns their copy.
+    async fn finish_input(
+        &mut self,
+        index: usize,
+        input: &Input,
+        inflow: &Inflow,
+        is_local: bool,
+    ) -> Result<Option<Blob>, Failure> {
+        let (checksum, copy) = inflow.finish().await.map_err(Failure::OfFile)?;
+        if input.checksum.is_some_and(|expected| expected != checksum) {
+            let cause = if is_local { FILE_CHANGED } else { ADDRESS_CHANGED };
+            return Err(Failure::OfFile(cause.to_owned()));
+        }
+        self.copied += if copy.is_some() { checksum.size } else { 0 };
+        page::post_input(
+            &InputRead { index, checksum, location: inflow.location.clone() },
+            copy.clone(),
+        );
+        Ok(copy)
     }
 
     async fn archive(&mut self, name: &str, blob: Blob) -> Result<(), Failure> {

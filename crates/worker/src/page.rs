@@ -1,15 +1,20 @@
 //! Speaking to the page.
 
-use flamewalk_protocol::{Reply, encode};
+use flamewalk_protocol::{InputRead, Reply, encode};
 use js_sys::{Array, Promise, Uint8Array};
 
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::MessageChannel;
+use web_sys::{Blob, MessageChannel};
 
 pub(crate) fn post(reply: &Reply) {
     let bytes = Uint8Array::new_from_slice(&encode(reply));
     crate::scope().post_message_with_transfer(&bytes, &Array::of1(&bytes.buffer())).unwrap_throw();
+}
+
+pub(crate) fn post_input(read: &InputRead, copy: Option<Blob>) {
+    let message = Array::of2(&Uint8Array::new_from_slice(&encode(read)), &copy.into());
+    crate::scope().post_message(&message).unwrap_throw();
 }
 
 /// Leaves the processor to the page while it builds and paints its first chart. With every core

@@ -1,9 +1,14 @@
 //! Compression, base64, requests and storage, from `static/host.js`. Errors are clauses.
 
-use flamewalk_protocol::Compression;
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use flamewalk_protocol::{Checksum, ChecksumBuilder, Compression, explain_refusal};
 use js_sys::{Array, JsString, Promise, Reflect, Uint8Array};
 use wasm_bindgen::prelude::*;
-use web_sys::Blob;
+use web_sys::{AbortSignal, Blob};
+
+type OnChunk = Closure<dyn Fn(Vec<u8>)>;
 
 #[wasm_bindgen(js_namespace = flamewalkHost)]
 extern "C" {
@@ -14,8 +19,15 @@ extern "C" {
     pub(crate) fn embedded_file(name: &str) -> Option<Blob>;
     #[wasm_bindgen(js_name = siteFile)]
     fn site_file_promise(name: &str) -> Promise;
-    #[wasm_bindgen(js_name = gzip)]
-    fn gzip_promise(blob: &Blob) -> Promise;
+    #[wasm_bindgen(js_name = eachChunk)]
+    fn each_chunk_promise(blob: &Blob, on_chunk: &OnChunk) -> Promise;
+    #[wasm_bindgen(js_name = pack)]
+    fn pack_promise(
+        blob: &Blob,
+        should_gzip: bool,
+        on_chunk: &OnChunk,
+        signal: &AbortSignal,
+    ) -> Promise;
     #[wasm_bindgen(js_name = toBase64)]
     fn base64_promise(blob: &Blob) -> Promise;
     #[wasm_bindgen(js_name = request)]
@@ -24,7 +36,8 @@ extern "C" {
         url: &str,
         bearer: &str,
         body: Option<&Blob>,
-        goes_on: &Closure<dyn Fn(f64) -> bool>,
+        on_sent: &Closure<dyn Fn(f64)>,
+        signal: &AbortSignal,
     ) -> Promise;
     #[wasm_bindgen(js_name = recentFiles)]
     fn recent_files_promise() -> Promise;
@@ -65,18 +78,30 @@ pub(crate) async fn text(blob: &Blob) -> Result<String, String> {
     outcome(blob.text()).await.map(|text| text.as_string().unwrap_or_default())
 }
 
-/// Gzipped, unless it is compressed already.
-pub(crate) async fn packed(blob: &Blob) -> Result<Blob, String> {
-    let head = outcome(
-        blob.slice_with_i32_and_i32(0, Compression::MAGIC_BYTES as i32)
-            .unwrap_throw()
-            .array_buffer(),
-    )
-    .await?;
-    if Compression::detect(&Uint8Array::new(&head).to_vec()).is_some() {
-        return Ok(blob.clone());
-    }
-    outcome(gzip_promise(blob)).await.map(JsCast::unchecked_into)
+pub(crate) async fn checksum(blob: &Blob) -> Result<Checksum, String> {
+    read_chunks(|on_chunk| each_chunk_promise(blob, on_chunk)).await.map(|(_, checksum)| checksum)
+}
+
+/// A copy that is gzipped unless it is compressed already, and the checksum of the bytes that went in.
+pub(crate) async fn packed(blob: &Blob, signal: &AbortSignal) -> Result<(Blob, Checksum), String> {
+    let head = blob.slice_with_i32_and_i32(0, Compression::MAGIC_BYTES as i32).unwrap_throw();
+    let head = Uint8Array::new(&outcome(head.array_buffer()).await?).to_vec();
+    let should_gzip = Compression::detect(&head).is_none();
+    let (packed, checksum) =
+        read_chunks(|on_chunk| pack_promise(blob, should_gzip, on_chunk, signal)).await?;
+    Ok((packed.unchecked_into(), checksum))
+}
+
+async fn read_chunks(
+    start: impl FnOnce(&OnChunk) -> Promise,
+) -> Result<(JsValue, Checksum), String> {
+    let builder = Rc::new(RefCell::new(ChecksumBuilder::default()));
+    let on_chunk = OnChunk::new({
+        let builder = builder.clone();
+        move |chunk: Vec<u8>| builder.borrow_mut().add(&chunk)
+    });
+    let result = outcome(start(&on_chunk)).await?;
+    Ok((result, builder.take().finish()))
 }
 
 /// It stays outside wasm memory, which never shrinks.
@@ -84,33 +109,44 @@ pub(crate) async fn base64(blob: &Blob) -> Result<JsString, String> {
     outcome(base64_promise(blob)).await.map(JsCast::unchecked_into)
 }
 
-/// Gives the body of a success. `goes_on` hears how many bytes have been sent, and may stop it.
+pub(crate) struct Response {
+    pub(crate) status: u16,
+    /// Where the answer came from, if that is not where the request went.
+    pub(crate) redirected_to: Option<String>,
+    pub(crate) body: Blob,
+}
+
+impl Response {
+    /// For an answer that is not the one wanted.
+    pub(crate) async fn explain(&self) -> String {
+        match &self.redirected_to {
+            Some(url) => format!(
+                "the request was redirected to {url:.200}. If that is a sign-in, sign in there and try again"
+            ),
+            None => explain_refusal(self.status, &text(&self.body).await.unwrap_or_default()),
+        }
+    }
+}
+
+/// Fails only if nothing answers. `url` is absolute, and `on_sent` hears how many bytes have gone.
 pub(crate) async fn request(
     (method, url): (&str, &str),
     bearer: &str,
     body: Option<&Blob>,
-    goes_on: impl Fn(f64) -> bool + 'static,
-) -> Result<Blob, String> {
-    let goes_on = Closure::new(goes_on);
-    let response = outcome(request_promise(method, url, bearer, body, &goes_on)).await?;
-    let (status, body) = (
-        member(&response, "status").as_f64().unwrap_or(0.0) as u16,
-        member(&response, "body").unchecked_into(),
-    );
-    match status {
-        200..300 => Ok(body),
+    on_sent: impl Fn(f64) + 'static,
+    signal: &AbortSignal,
+) -> Result<Response, String> {
+    let on_sent = Closure::new(on_sent);
+    let response = outcome(request_promise(method, url, bearer, body, &on_sent, signal)).await?;
+    match member(&response, "status").as_f64().unwrap_or(0.0) as u16 {
         0 => Err(format!(
             "{url} did not answer, or does not let this page use it. Check the address"
         )),
-        _ => {
-            let explanation = text(&body)
-                .await
-                .ok()
-                .filter(|it| (1..300).contains(&it.len()) && !it.contains('<'));
-            let explanation =
-                explanation.as_deref().unwrap_or("Check its address").trim().trim_end_matches('.');
-            Err(format!("the server answered {status}. {explanation}"))
-        }
+        status => Ok(Response {
+            status,
+            redirected_to: text_of(&response, "url").filter(|last| last != url),
+            body: member(&response, "body").unchecked_into(),
+        }),
     }
 }
 

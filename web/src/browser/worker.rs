@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use flamewalk_protocol::{Reply, Request, WAY_OUT, decode, encode};
+use flamewalk_protocol::{InputRead, Reply, Request, WAY_OUT, decode, encode};
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, Event, MessageEvent};
@@ -24,6 +24,24 @@ pub(crate) async fn fetch_all_readers() -> Result<(), String> {
         let cause = String::from(error.unchecked_into::<js_sys::Error>().message());
         format!("the readers for this kind of file did not load ({cause}). Reload the page")
     })
+}
+
+pub(crate) enum Message {
+    Reply(Reply),
+    /// With the copy that was made of the input, if any.
+    InputRead(InputRead, Option<Blob>),
+}
+
+impl Message {
+    fn decode(data: &JsValue) -> Option<Message> {
+        let bytes = |value: &JsValue| value.dyn_ref::<Uint8Array>().map(Uint8Array::to_vec);
+        Some(match data.dyn_ref::<Array>() {
+            Some(parts) => {
+                Message::InputRead(decode(&bytes(&parts.get(0))?)?, parts.get(1).dyn_into().ok())
+            }
+            None => Message::Reply(decode(&bytes(data)?)?),
+        })
+    }
 }
 
 type Listener = Closure<dyn FnMut(Event)>;
@@ -52,12 +70,12 @@ impl Worker {
     }
 
     /// Replaces the listener before it. If the worker dies, it hears [`Reply::Failed`].
-    pub(crate) fn listen(&self, mut on_reply: impl FnMut(Reply) + 'static) {
+    pub(crate) fn listen(&self, mut on_message: impl FnMut(Message) + 'static) {
         let listener = Listener::new(move |event: Event| {
-            let message = event.dyn_ref::<MessageEvent>().map(MessageEvent::data);
-            let reply =
-                message.and_then(|message| decode(&message.dyn_ref::<Uint8Array>()?.to_vec()));
-            on_reply(reply.unwrap_or_else(|| Reply::Failed(format!("{STOPPED}. {WAY_OUT}"))));
+            let message =
+                event.dyn_ref::<MessageEvent>().and_then(|it| Message::decode(&it.data()));
+            let stopped = || Message::Reply(Reply::Failed(format!("{STOPPED}. {WAY_OUT}")));
+            on_message(message.unwrap_or_else(stopped));
         });
         self.set_listener(Some(listener));
     }

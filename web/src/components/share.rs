@@ -6,14 +6,7 @@ use flamewalk_protocol::{Link, grouped};
 use leptos::prelude::*;
 
 use super::controls::{Choice, Dialog, Picker};
-use crate::state::{Made, OpenTrace, Session, Sharing, Way};
-
-const LIFETIMES: [(&str, &str); 4] = [
-    ("", "until deleted"),
-    ("86400", "for a day"),
-    ("604800", "for a week"),
-    ("2592000", "for 30 days"),
-];
+use crate::state::{Made, OpenTrace, Session, Sharing, Upload, Way};
 
 #[component]
 pub(super) fn Share(
@@ -73,13 +66,14 @@ fn Ways(sharing: Sharing) -> impl IntoView {
             </label>
         }
     };
-    let lifetimes =
-        LIFETIMES.map(|(value, label)| Choice { value: value.to_owned(), label: label.to_owned() });
+    let lifetimes = Signal::derive(move || {
+        sharing.lifetimes().into_iter().map(|(value, label)| Choice { value, label }).collect()
+    });
     let server = view! {
         <div class="fields">
             {field("Server", "url", "The address of a flamewalk serve", sharing.server)}
             {field("Token", "password", "If it needs one", sharing.token)}
-            <Picker label="Keep it" choices=Signal::stored(lifetimes.to_vec()) chosen=sharing.lifetime.into() choose=Callback::new(move |it| sharing.lifetime.set(it)) />
+            <Picker label="Keep it" choices=lifetimes chosen=sharing.lifetime.into() choose=Callback::new(move |it| sharing.lifetime.set(it)) />
         </div>
     };
     view! {
@@ -88,7 +82,7 @@ fn Ways(sharing: Sharing) -> impl IntoView {
             {way(Way::Inside, "Link with the trace inside", "Nothing is uploaded: the link itself is the data. It suits small traces.", "Copy link", None)}
             {way(Way::Upload, "Short link", "Sends the whole trace to this server, where anyone with the link can read it.", "Upload", Some(server.into_any()))}
             {way(Way::Html, "One HTML file", "The viewer and the trace together, on your disk. It opens with no network.", "Save", None)}
-            {way(Way::ViewOnly, "Link without the trace", "For someone who has the file. It holds only its name and this view.", "Copy link", None)}
+            {way(Way::ViewOnly, "Link without the trace", "For someone who has the file. It holds only its name, its checksum and this view.", "Copy link", None)}
             <div class="fields">{field("Links open in", "url", "The address of a viewer", sharing.viewer)}</div>
         </div>
     }
@@ -100,9 +94,9 @@ fn Outcome(sharing: Sharing) -> impl IntoView {
         view! { <p class="caution">{words}" "<button class="inline" on:click=move |_| sharing.make(Way::Html)>"Save one HTML file instead"</button></p> }
     };
     let made = move || match sharing.made.get()? {
-        Made::Working(words) | Made::Done(words) => {
-            Some(view! { <p><bdi>{words}</bdi></p> }.into_any())
-        }
+        // It is drawn apart, so that progress does not replace its button under the pointer.
+        Made::Working(_) => None,
+        Made::Done(words) => Some(view! { <p><bdi>{words}</bdi></p> }.into_any()),
         Made::Failed(words) => Some(view! { <p class="worse" role="alert">{words}</p> }.into_any()),
         Made::Link { text, is_local, is_copied } => {
             let select = |event: web_sys::FocusEvent| {
@@ -120,14 +114,32 @@ fn Outcome(sharing: Sharing) -> impl IntoView {
             Some(link.into_any())
         }
     };
-    let deletion = move |(trace, commands): (String, String)| {
+    let progress = move || match sharing.made.get()? {
+        Made::Working(words) => Some(words),
+        _ => None,
+    };
+    let upload = move |upload: Upload| {
+        let (title, expiry, commands) = (upload.title(), upload.expiry(), upload.commands());
+        let subject = if sharing.shows(&upload) { "This link to " } else { "The link to " };
         view! {
-            <p class="muted">
-                "To delete "<bdi>{trace.clone()}</bdi>" later, keep this: "<code>{commands}</code>" "
-                <button class="inline" on:click=move |_| sharing.delete_uploads(&trace)>"Delete it now"</button>
+            <p class="upload muted">
+                {subject}<bdi>{title}</bdi>" "<strong>{expiry}</strong>". "
+                <button class="inline" on:click=move |_| sharing.delete(upload.clone())>"Delete it now"</button>
+                <br />"To delete it later, keep this: "<code>{commands}</code>
             </p>
         }
     };
-    let uploads = move || sharing.deletions().into_iter().map(deletion).collect_view();
-    view! { <div class="made" aria-live="polite">{made}{uploads}</div> }
+    let uploads = move || sharing.uploads.get().into_iter().map(upload).collect_view();
+    view! {
+        <div class="made" aria-live="polite">
+            <Show when=move || progress().is_some()>
+                <p class="working">
+                    <bdi>{progress}</bdi>
+                    <button class="button" on:click=move |_| sharing.cancel()>"Cancel"</button>
+                </p>
+            </Show>
+            {made}
+            {uploads}
+        </div>
+    }
 }

@@ -15,12 +15,12 @@ use crate::browser::host::{member, text_of};
 const VERSION: u32 = 1;
 const GIVEN_UP: &str = "The load was cancelled, or another took its place.";
 
-/// A page that is waiting to hear how the load of `link` went.
+/// A page that is waiting to hear how the load of `sources` went.
 #[derive(Clone)]
 struct Asker {
     host: JsValue,
     origin: String,
-    link: Link,
+    sources: Sources,
 }
 
 pub(crate) fn use_embedding(session: Session) {
@@ -41,9 +41,8 @@ pub(crate) fn use_embedding(session: Session) {
             (_, Some("ping")) => tell(&host, "ready", None, &origin),
             (_, Some("open")) => match request(&data) {
                 Ok((sources, view)) => {
-                    let link = sources.link(View::default());
-                    session.open_at(sources, view);
-                    let earlier = asker.write().replace(Asker { host, origin, link });
+                    session.open_at(sources.clone(), view);
+                    let earlier = asker.write().replace(Asker { host, origin, sources });
                     earlier.inspect(|it| tell(&it.host, "failed", Some(GIVEN_UP), &it.origin));
                 }
                 Err(cause) => tell(&host, "failed", Some(&cause), &origin),
@@ -61,8 +60,10 @@ pub(crate) fn use_embedding(session: Session) {
     });
     Effect::new(move || {
         let is_busy = || matches!(session.activity(), Activity::Loading | Activity::Drawing);
-        let Some(Asker { host, origin, link }) = asker.get().filter(|_| !is_busy()) else { return };
-        match (untrack(|| session.sources()).are_those_of(&link), session.problem.get_untracked()) {
+        let Some(Asker { host, origin, sources }) = asker.get().filter(|_| !is_busy()) else {
+            return;
+        };
+        match (untrack(|| session.sources()).is_same(&sources), session.problem.get_untracked()) {
             (true, _) => tell(&host, "opened", None, &origin),
             (_, Some(problem)) => tell(&host, "failed", Some(&problem.detail), &origin),
             (_, None) => tell(&host, "failed", Some(GIVEN_UP), &origin),

@@ -53,7 +53,7 @@ impl Session {
                 on_cleanup(move || timer.clear());
             }
         });
-        Effect::new(move || self.recents.keep(self.sources()));
+        Effect::new(move || self.recents.keep(self.sources().files));
     }
 
     /// Closes the trace, in a way that Back undoes.

@@ -18,6 +18,7 @@ mod replies;
 mod restoring;
 mod session;
 mod sharing;
+mod source_file;
 mod sources;
 mod viewer;
 
@@ -32,6 +33,6 @@ pub(crate) use list::List;
 pub(crate) use menu::{Menu, MenuSubject};
 pub(crate) use recents::{MAX_RECENT_BYTES, Recent};
 pub(crate) use session::{Activity, OpenTrace, Session};
-pub(crate) use sharing::{Made, Sharing, Way};
+pub(crate) use sharing::{Made, Sharing, Upload, Way};
 pub(crate) use sources::{Purpose, Sources};
 pub(crate) use viewer::{Subject, Viewer};

@@ -2,16 +2,16 @@
 
 use std::cmp::Reverse;
 
-use flamewalk_protocol::{Place, bundle};
+use flamewalk_protocol::{MAX_COPY_BYTES, bundle};
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::Blob;
 
-use super::Sources;
+use super::source_file::SourceFile;
 use crate::browser::host::{self, member, text_of};
 
-pub(crate) const MAX_RECENT_BYTES: u64 = 100_000_000;
+pub(crate) const MAX_RECENT_BYTES: u64 = MAX_COPY_BYTES;
 const MAX_RECENT_FILES: usize = 12;
 
 #[derive(Clone, Copy)]
@@ -19,6 +19,7 @@ pub(crate) struct Recents {
     /// The latest first.
     pub(crate) kept: RwSignal<Vec<Recent>, LocalStorage>,
     /// For Back and Forward: those on disk, however large, until the page is closed.
+    /// They may have changed since, which the checksum in their id shows.
     handles: StoredValue<Vec<(String, Blob)>, LocalStorage>,
 }
 
@@ -53,17 +54,19 @@ impl Recents {
     }
 
     /// The oldest make room. A browser that refuses only loses the convenience.
-    pub(super) fn keep(self, sources: Sources) {
+    pub(super) fn keep(self, files: Vec<SourceFile>) {
         spawn_local(async move {
-            for file in sources.files.iter().filter(|file| file.source.place == Place::File) {
-                let (id, Some(blob)) = (&file.source.value, &file.blob) else { continue };
-                if blob.is_instance_of::<web_sys::File>() {
+            for file in files {
+                let (Some(id), Some(content)) = (file.recent_id(), file.content()) else {
+                    continue;
+                };
+                if let Some(handle) = file.handle() {
                     let mut handles = self.handles.write_value();
-                    handles.insert(0, (id.clone(), blob.clone()));
+                    handles.insert(0, (id.clone(), handle));
                     handles.truncate(MAX_RECENT_FILES);
                 }
-                if blob.size() as u64 <= MAX_RECENT_BYTES && !is_embedded(id) {
-                    let _ = host::keep_file(id, &file.name, blob).await;
+                if content.size() as u64 <= MAX_RECENT_BYTES && !is_embedded(&id) {
+                    let _ = host::keep_file(&id, &file.name, &content).await;
                 }
             }
             let mut bytes = 0;

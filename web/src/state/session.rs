@@ -13,7 +13,7 @@ use leptos::prelude::*;
 use super::recents::Recents;
 use super::sharing::Upload;
 use super::{Purpose, Sources, Tab, Viewer};
-use crate::browser::worker::{Worker, fetch_all_readers};
+use crate::browser::worker::{Message, Worker, fetch_all_readers};
 use crate::wording;
 
 #[derive(Clone, Copy)]
@@ -153,12 +153,23 @@ impl Session {
     pub(crate) fn open_for(self, purpose: Purpose, new: Sources) {
         match self.wanted.get_untracked() {
             _ if new.is_empty() => {}
-            Some((mut sources, view)) => {
-                sources.supply(new);
-                self.open_when_whole(sources, view);
-            }
+            Some((sources, view)) => self.supply(sources, new, view),
             None => self.open(untrack(|| self.sources()).with(purpose, new)),
         }
+    }
+
+    /// Takes `found` for the files that a link's `sources` lack.
+    fn supply(self, mut sources: Sources, found: Sources, view: View) {
+        let name = found.name();
+        let turn = self.begin_loading(name.clone(), None);
+        wasm_bindgen_futures::spawn_local(async move {
+            let supplied = sources.supply(found).await;
+            if self.turn.get_value() == turn {
+                self.open_when_whole(sources, view);
+                supplied
+                    .unwrap_or_else(|cause| self.report(format!("Could not use {name}"), &cause));
+            }
+        });
     }
 
     pub(crate) fn swap(self) {
@@ -259,7 +270,10 @@ impl Session {
         let worker = Rc::new(spare.unwrap_or_else(Worker::start));
         let mut load =
             Load { name: sources.name(), sources, view, viewer: None, is_complete: false };
-        worker.listen(move |reply| untrack(|| self.hear(&mut load, reply)));
+        worker.listen(move |message| match message {
+            Message::Reply(reply) => untrack(|| self.hear(&mut load, reply)),
+            Message::InputRead(read, copy) => load.sources.record(read, copy),
+        });
         self.loader.set_value(Some(worker.clone()));
         worker.send(&Request::Open(open), &blobs);
     }
@@ -318,10 +332,8 @@ impl Session {
             if load.view != View::default() {
                 viewer.restore(load.view.clone());
             }
-            if load.sources.has_stand_in {
-                viewer.notice.set(Some(
-                    "This file differs in size from the one that the link was made for.".to_owned(),
-                ));
+            if let Some(notice) = load.sources.stand_in_notice() {
+                viewer.notice.set(Some(notice));
             }
             self.complete.set(self.shown.get());
             self.end_load();

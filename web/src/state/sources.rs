@@ -1,29 +1,16 @@
 //! The files that a trace is read from. Adding to it, comparing it and swapping read them all anew.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-
-use flamewalk_protocol::{Input, Link, Open, Place, Reading, Side, Source, View, bundle};
+use flamewalk_protocol::{Checksum, Input, InputRead, Link, Open, Reading, Side, View};
 use web_sys::{Blob, FileList};
 
 use super::recents::Recents;
-use crate::browser::{address, host};
+use super::source_file::SourceFile;
+use crate::browser::host;
 
 #[derive(Clone, Default)]
 pub(crate) struct Sources {
-    pub(super) files: Vec<File>,
+    pub(super) files: Vec<SourceFile>,
     pub(super) reading: Reading,
-    /// One was supplied for a link that states another size.
-    pub(super) has_stand_in: bool,
-}
-
-/// With neither a blob nor an address, it is on someone else's disk.
-#[derive(Clone)]
-pub(super) struct File {
-    pub(super) source: Source,
-    pub(super) name: String,
-    pub(super) blob: Option<Blob>,
-    /// Absolute.
-    pub(super) url: Option<String>,
 }
 
 /// What new files are to do to the trace that is open.
@@ -37,10 +24,8 @@ pub(crate) enum Purpose {
 
 impl Sources {
     pub(crate) fn of_files(list: &FileList) -> Sources {
-        // The same file gets the same id, so that it is kept only once.
-        let file =
-            |file: web_sys::File| File::local(&file.name(), file.last_modified(), file.into());
-        let mut files: Vec<File> =
+        let file = |file: web_sys::File| SourceFile::local(&file.name(), file.into());
+        let mut files: Vec<SourceFile> =
             (0..list.length()).filter_map(|at| list.get(at)).map(file).collect();
         // Browsers list them in no particular order.
         files.sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
@@ -48,33 +33,15 @@ impl Sources {
     }
 
     pub(crate) fn of_blob(name: &str, blob: Blob) -> Sources {
-        Sources {
-            files: vec![File::local(name, js_sys::Math::random(), blob)],
-            ..Sources::default()
-        }
+        Sources { files: vec![SourceFile::local(name, blob)], ..Sources::default() }
     }
 
     pub(super) async fn of_link(link: &Link, recents: Recents) -> Result<Sources, String> {
         let mut files = Vec::new();
         for source in &link.sources {
-            let url = source.address().map(|it| address::resolve(&it)).transpose()?;
-            let blob = match source.place {
-                Place::Url | Place::Share => None,
-                Place::Data => Some(
-                    host::from_base64(&source.value)
-                        .map_err(|_| "the trace in this link is damaged. Ask for it again")?,
-                ),
-                Place::File => match host::embedded_file(&bundle::trace_file(&source.value)) {
-                    None => recents.find(&source.value).await,
-                    embedded => embedded,
-                },
-            };
-            let own_name =
-                url.as_ref().filter(|_| source.place == Place::Url).map(address::file_name);
-            let name = source.name.clone().or(own_name).unwrap_or("shared trace".to_owned());
-            files.push(File { source: source.clone(), name, blob, url: url.map(|it| it.href()) });
+            files.push(SourceFile::of_link(source, async |id| recents.find(id).await).await?);
         }
-        Ok(Sources { files, reading: link.reading.clone(), has_stand_in: false })
+        Ok(Sources { files, reading: link.reading.clone() })
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -106,18 +73,60 @@ impl Sources {
             .collect()
     }
 
-    /// Puts each of `found` in the place of a missing file: its namesake, or else the first.
-    pub(super) fn supply(&mut self, mut found: Sources) {
-        found.files.sort_by_key(|new| !self.files.iter().any(|old| old.name == new.name));
+    /// Puts each of `found` in the place of a missing file: the one with its checksum, or else its
+    /// namesake, or else the first. One that would have a run compared with itself is refused.
+    pub(super) async fn supply(&mut self, found: Sources) -> Result<(), String> {
+        // With one file there is no choice to make, and it is not read twice.
+        let can_be_confused =
+            self.files.len() > 1 && self.files.iter().any(|it| it.checksum().is_some());
+        let mut candidates = Vec::new();
         for new in found.files {
+            let checksum = match new.content().filter(|_| can_be_confused) {
+                Some(blob) => host::checksum(&blob).await.ok(),
+                None => None,
+            };
+            candidates.push((new, checksum));
+        }
+        let has = |old: &SourceFile, checksum: Option<Checksum>| {
+            checksum.is_some() && old.checksum() == checksum
+        };
+        candidates.sort_by_key(|(new, checksum)| {
+            let mut missing = self.files.iter().filter(|old| old.is_missing());
+            (
+                !missing.clone().any(|old| has(old, *checksum)),
+                !missing.any(|old| old.name == new.name),
+            )
+        });
+        for (new, checksum) in candidates {
+            let is_known = self.files.iter().any(|old| has(old, checksum));
             let missing = self.files.iter_mut().filter(|old| old.is_missing());
-            if let Some(old) = missing
-                .min_by_key(|old| (old.name != new.name, old.stated_size() != new.stated_size()))
-            {
-                self.has_stand_in |=
-                    old.stated_size().is_some_and(|size| Some(size) != new.stated_size());
-                *old = File { source: Source { side: old.source.side, ..new.source }, ..new };
+            let best = missing.min_by_key(|old| {
+                (!has(old, checksum), old.name != new.name, old.stated_size() != new.stated_size())
+            });
+            match best {
+                Some(old) if is_known && !has(old, checksum) => {
+                    return Err(format!(
+                        "the {} that you chose is another of this link's files, not the one that is missing. \
+                        If a rerun has replaced that one, it is gone",
+                        new.name
+                    ));
+                }
+                Some(old) => old.replace_with(new, checksum),
+                None => {}
             }
+        }
+        Ok(())
+    }
+
+    /// What to tell the user if a file was supplied for a link that names another.
+    pub(super) fn stand_in_notice(&self) -> Option<String> {
+        let difference = self.files.iter().find_map(SourceFile::difference_from_link)?;
+        Some(format!("This file differs in {difference} from the one that the link was made for."))
+    }
+
+    pub(super) fn record(&self, read: InputRead, copy: Option<Blob>) {
+        if let Some(file) = self.files.get(read.index) {
+            file.record(read, copy);
         }
     }
 
@@ -130,60 +139,47 @@ impl Sources {
             }
             Purpose::Compare => self = self.swapped(),
         }
+        // The new run may well have been written over one of these.
+        self.files.iter_mut().for_each(SourceFile::pin);
         self.files.extend(new.files);
         self
     }
 
     pub(super) fn swapped(mut self) -> Sources {
-        for File { source, .. } in &mut self.files {
+        for SourceFile { source, .. } in &mut self.files {
             source.side = if source.side == Side::Before { Side::After } else { Side::Before };
         }
         self
     }
 
     pub(super) fn request(&self) -> Open {
-        let input = |file: &File| Input {
-            name: file.name.clone(),
-            url: file.url.clone(),
-            side: file.source.side,
-        };
         Open {
-            inputs: self.files.iter().map(input).collect(),
+            inputs: self.files.iter().map(SourceFile::input).collect(),
             reading: self.reading.clone(),
             alignment: None,
         }
     }
 
     pub(super) fn blobs(&self) -> Vec<Option<Blob>> {
-        self.files.iter().map(|file| file.blob.clone()).collect()
+        self.files.iter().map(SourceFile::content).collect()
     }
 
     pub(super) fn link(&self, view: View) -> Link {
         Link::new(
-            self.files.iter().map(|file| file.source.clone()).collect(),
+            self.files.iter().map(SourceFile::link_source).collect(),
             self.reading.clone(),
             view,
         )
     }
 
     pub(super) fn are_those_of(&self, link: &Link) -> bool {
-        self.files.iter().map(|file| &file.source).eq(&link.sources) && self.reading == link.reading
-    }
-}
-
-impl File {
-    fn local(name: &str, version: f64, blob: Blob) -> File {
-        let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one((name, version.to_bits()));
-        let source =
-            Source::new(Place::File, format!("{}-{hash:x}", blob.size() as u64), Some(name));
-        File { source, name: name.to_owned(), blob: Some(blob), url: None }
+        self.files.iter().map(SourceFile::link_source).eq(link.sources.iter().cloned())
+            && self.reading == link.reading
     }
 
-    fn is_missing(&self) -> bool {
-        self.blob.is_none() && self.url.is_none()
-    }
-
-    fn stated_size(&self) -> Option<u64> {
-        self.source.value.split_once('-')?.0.parse().ok()
+    /// Whether one is a clone of the other.
+    pub(super) fn is_same(&self, other: &Sources) -> bool {
+        self.files.len() == other.files.len()
+            && self.files.iter().zip(&other.files).all(|(a, b)| a.is_same(b))
     }
 }

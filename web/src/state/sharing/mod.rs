@@ -1,22 +1,24 @@
 //! The ways of giving someone else what is on screen. Nothing is sent until one is chosen.
 
+mod lifetime;
 mod packing;
 mod upload;
 
 use flamewalk_protocol::{Link, Place, Source, View};
 use leptos::prelude::*;
 use wasm_bindgen_futures::spawn_local;
-use web_sys::{Blob, Url};
+use web_sys::{AbortController, AbortSignal, Url};
 
+use self::lifetime::ServerLimit;
 use self::packing::{by_name_only, for_anywhere, inside, save_html};
-pub(super) use self::upload::Upload;
+pub(crate) use self::upload::Upload;
 use super::{OpenTrace, Session, Sources};
 use crate::browser::host::{self, text_of};
 use crate::browser::{address, export};
 use crate::wording;
 
 /// More than this never compresses into a link, and trying would take seconds.
-const MAX_INLINE_BYTES: f64 = 40e6;
+const MAX_INLINE_BYTES: u64 = 40_000_000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Way {
@@ -46,7 +48,12 @@ pub(crate) struct Sharing {
     /// In seconds, or empty.
     pub(crate) lifetime: RwSignal<String>,
     pub(crate) made: RwSignal<Option<Made>>,
-    uploads: RwSignal<Vec<Upload>>,
+    /// The newest first.
+    pub(crate) uploads: RwSignal<Vec<Upload>>,
+    /// Known only of the server that hosts this page.
+    limit: RwSignal<Option<ServerLimit>>,
+    /// Stops what is being made.
+    controller: StoredValue<Option<AbortController>, LocalStorage>,
     what: StoredValue<(Sources, View), LocalStorage>,
 }
 
@@ -59,12 +66,16 @@ impl Sharing {
             lifetime: RwSignal::default(),
             made: RwSignal::default(),
             uploads: session.uploads,
+            limit: RwSignal::default(),
+            controller: StoredValue::new_local(None),
             what: StoredValue::new_local((trace.sources.clone(), untrack(|| trace.viewer.view()))),
         };
+        on_cleanup(move || sharing.cancel());
         spawn_local(async move {
             let text = host::config().await;
             let config =
                 text.ok().and_then(|text| js_sys::JSON::parse(&text).ok()).unwrap_or_default();
+            sharing.limit.try_set(ServerLimit::of_config(&config));
             for (name, setting) in sharing.settings() {
                 let saved = storage()
                     .and_then(|storage| storage.get_item(&format!("flamewalk.{name}")).ok()?);
@@ -97,9 +108,9 @@ impl Sharing {
     pub(crate) fn fits(self, way: Way) -> bool {
         let files = &self.what.read_value().0.files;
         match way {
-            Way::ByAddress => files.iter().all(|file| file.url.is_some()),
+            Way::ByAddress => files.iter().all(|file| file.address().is_some()),
             Way::Inside => {
-                files.iter().flat_map(|file| &file.blob).map(Blob::size).sum::<f64>()
+                files.iter().filter_map(|file| Some(file.checksum()?.size)).sum::<u64>()
                     <= MAX_INLINE_BYTES
             }
             Way::Upload | Way::Html => true,
@@ -107,7 +118,21 @@ impl Sharing {
         }
     }
 
+    /// The values and labels to choose among for how long an upload is kept.
+    pub(crate) fn lifetimes(self) -> Vec<(String, String)> {
+        let server = upload::folder(self.server.read().trim()).ok();
+        lifetime::choices(self.limit.read().as_ref().filter(|limit| limit.is_of(server.as_ref())))
+    }
+
+    /// Closing the dialog does this too.
+    pub(crate) fn cancel(self) {
+        self.controller.try_with_value(|it| it.iter().for_each(AbortController::abort));
+    }
+
     pub(crate) fn make(self, way: Way) {
+        let Ok(controller) = AbortController::new() else { return };
+        let signal = controller.signal();
+        self.controller.set_value(Some(controller));
         self.made.set(Some(Made::Working("Preparing…".to_owned())));
         let (sources, view) = self.what.get_value();
         let [viewer, server, token, lifetime] =
@@ -124,20 +149,76 @@ impl Sharing {
                     Way::ByAddress => {
                         self.offer(&viewer?, link(sources.files.iter().map(for_anywhere).collect()))
                     }
-                    Way::Inside => self.offer(&viewer?, link(inside(&sources).await?)),
+                    Way::Inside => self.offer(&viewer?, link(inside(&sources, &signal).await?)),
                     Way::Upload => {
                         let server = upload::folder(&server)?;
                         self.offer(
                             &server,
-                            link(self.upload(&sources, &server, &token, &lifetime).await?),
+                            link(self.upload(&sources, &server, &token, &lifetime, &signal).await?),
                         )
                     }
-                    Way::Html => save_html(&sources, link).await,
+                    Way::Html => save_html(&sources, link, &signal).await.map(Made::Done),
                 }
             };
-            self.made.try_set(Some(
-                made.await.unwrap_or_else(|cause| Made::Failed(wording::sentence(&cause))),
-            ));
+            self.made.try_set(Some(match made.await {
+                Ok(made) => made,
+                Err(_) if signal.aborted() => Made::Done("Cancelled.".to_owned()),
+                Err(cause) => Made::Failed(wording::sentence(&cause)),
+            }));
+        });
+    }
+
+    /// Returns the uploaded files. If one fails, those before it are deleted again.
+    async fn upload(
+        self,
+        sources: &Sources,
+        server: &Url,
+        token: &str,
+        lifetime: &str,
+        signal: &AbortSignal,
+    ) -> Result<Vec<Source>, String> {
+        let show = move |words| _ = self.made.try_set(Some(Made::Working(words)));
+        let mut upload = Upload::new(sources.name(), server);
+        let sent = upload.send(sources, token, lifetime, show, signal).await;
+        if sent.is_err() {
+            // What cannot be deleted stays in the list, with its secret.
+            let _ = upload.delete().await;
+        }
+        if !upload.is_empty() {
+            self.uploads.try_update(|uploads| uploads.insert(0, upload));
+        }
+        sent
+    }
+
+    /// Whether the dialog is showing the link to this upload.
+    pub(crate) fn shows(self, upload: &Upload) -> bool {
+        self.made
+            .try_with(|made| matches!(made, Some(Made::Link { text, .. }) if upload.is_in(text)))
+            == Some(true)
+    }
+
+    pub(crate) fn delete(self, upload: Upload) {
+        spawn_local(async move {
+            let mut rest = upload.clone();
+            let outcome = rest.delete().await;
+            self.uploads.try_update(|uploads| {
+                uploads.iter_mut().filter(|it| **it == upload).for_each(|it| it.clone_from(&rest));
+                uploads.retain(|it| !it.is_empty());
+            });
+            let shows_another = self.made.try_with_untracked(|made| match made {
+                Some(Made::Link { text, .. }) => !upload.is_in(text),
+                other => matches!(other, Some(Made::Working(_))),
+            });
+            let made = match outcome {
+                Err(cause) => Made::Failed(wording::sentence(&format!(
+                    "it may not have been deleted: {cause}"
+                ))),
+                Ok(()) if shows_another == Some(true) => return,
+                Ok(()) => {
+                    Made::Done(format!("Deleted. The link to {} works no longer.", upload.title()))
+                }
+            };
+            self.made.try_set(Some(made));
         });
     }
 

@@ -1,52 +1,56 @@
 //! A trace's files as they travel: named in a link, inside one, or inside a page.
 
-use flamewalk_protocol::{Link, Place, Side, Source, bundle, grouped};
+use flamewalk_protocol::{FILE_CHANGED, Link, Place, Side, Source, bundle, grouped};
 use js_sys::Array;
 use wasm_bindgen::JsValue;
-use web_sys::Blob;
+use web_sys::{AbortSignal, Blob};
 
-use super::Made;
 use crate::browser::{export, host};
-use crate::state::sources::{File, Sources};
+use crate::state::source_file::SourceFile;
+use crate::state::sources::Sources;
 use crate::wording;
 
 /// Neither its content nor where that can be had.
-pub(super) fn by_name_only(file: &File) -> Source {
-    match file.source.place {
-        Place::File => file.source.clone(),
-        _ => moved(file, Place::File, "elsewhere".to_owned()),
-    }
+pub(super) fn by_name_only(file: &SourceFile) -> Source {
+    let id = file.checksum().map_or("elsewhere".to_owned(), |checksum| checksum.to_string());
+    moved(file, Place::File, id)
 }
 
 /// Its address is whole, so that it does not depend on the viewer's.
-pub(super) fn for_anywhere(file: &File) -> Source {
-    Source { value: file.url.clone().unwrap_or(file.source.value.clone()), ..file.source.clone() }
+pub(super) fn for_anywhere(file: &SourceFile) -> Source {
+    let mut file = file.clone();
+    file.pin();
+    Source { value: file.address().unwrap_or_default(), ..file.source }
 }
 
-pub(super) fn moved(file: &File, place: Place, value: String) -> Source {
+pub(super) fn moved(file: &SourceFile, place: Place, value: String) -> Source {
     Source { side: file.source.side, ..Source::new(place, value, Some(&file.name)) }
 }
 
-pub(super) async fn packed(file: &File) -> Result<Blob, String> {
-    let content = match &file.blob {
-        Some(blob) => blob.clone(),
-        None => {
-            host::request(("GET", file.url.as_deref().unwrap_or_default()), "", None, |_| true)
-                .await?
-        }
+/// The bytes that are on screen, compressed. It fails if they can no longer be had.
+pub(super) async fn packed(file: &SourceFile, signal: &AbortSignal) -> Result<Blob, String> {
+    let refusal = |cause: &str| {
+        format!("nothing was shared, because {} cannot be read again: {cause}", file.name)
     };
-    host::packed(&content).await.map_err(|_| {
-        format!(
-            "the browser could not read {} again. It may have changed since it was opened",
-            file.name
-        )
-    })
+    let content = match (file.content(), file.address()) {
+        (Some(blob), _) => Ok(blob),
+        (None, url) => download(&url.unwrap_or_default(), signal).await,
+    };
+    match host::packed(&content.map_err(|cause| refusal(&cause))?, signal).await {
+        Ok((blob, checksum)) if Some(checksum) == file.checksum() => Ok(blob),
+        _ => Err(refusal(FILE_CHANGED)),
+    }
 }
 
-pub(super) async fn inside(sources: &Sources) -> Result<Vec<Source>, String> {
+async fn download(url: &str, signal: &AbortSignal) -> Result<Blob, String> {
+    let response = host::request(("GET", url), "", None, drop, signal).await?;
+    if response.status == 200 { Ok(response.body) } else { Err(response.explain().await) }
+}
+
+pub(super) async fn inside(sources: &Sources, signal: &AbortSignal) -> Result<Vec<Source>, String> {
     let (mut length, mut inline) = (0, Vec::new());
     for file in &sources.files {
-        let content = packed(file).await?;
+        let content = packed(file, signal).await?;
         length += content.size() as u64 * 4 / 3;
         if length > Link::MAX_CHARS as u64 {
             let [length, most] = [length, Link::MAX_CHARS as u64].map(grouped);
@@ -64,17 +68,19 @@ pub(super) async fn inside(sources: &Sources) -> Result<Vec<Source>, String> {
     Ok(inline)
 }
 
+/// Returns what to tell the user.
 pub(super) async fn save_html(
     sources: &Sources,
     link: impl Fn(Vec<Source>) -> Link,
-) -> Result<Made, String> {
+    signal: &AbortSignal,
+) -> Result<String, String> {
     let (index, mut files, mut listed) =
         (host::text(&host::site_file(bundle::INDEX).await?).await?, Vec::new(), Vec::new());
     for name in bundle::site_files(&index) {
-        files.push((name.to_owned(), host::packed(&host::site_file(name).await?).await?));
+        files.push((name.to_owned(), host::packed(&host::site_file(name).await?, signal).await?.0));
     }
     for (number, file) in sources.files.iter().enumerate() {
-        let content = packed(file).await?;
+        let content = packed(file, signal).await?;
         let id = bundle::trace_id(number, content.size() as u64);
         files.push((bundle::trace_file(&id), content));
         listed.push(moved(file, Place::File, id));
@@ -99,6 +105,9 @@ pub(super) async fn save_html(
     let page =
         Blob::new_with_blob_sequence(&parts).map_err(|_| "the browser has no room for the file")?;
     let name = wording::file_name(&sources.name_of(Side::After), "flamewalk.html");
+    if signal.aborted() {
+        return Err("it was cancelled".to_owned());
+    }
     export::download(&name, &page);
-    Ok(Made::Done(format!("Saved {name}, of {}.", wording::bytes(page.size() as u64))))
+    Ok(format!("Saved {name}, of {}.", wording::bytes(page.size() as u64)))
 }

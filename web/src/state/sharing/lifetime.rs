@@ -1,0 +1,53 @@
+//! The choices for how long an upload is kept. None may promise more than the server gives.
+
+use flamewalk_protocol::counted;
+use wasm_bindgen::JsValue;
+use web_sys::Url;
+
+use crate::browser::address;
+use crate::browser::host::{member, text_of};
+
+const DAY: u64 = 86_400;
+const CHOICES: [(u64, &str); 3] =
+    [(DAY, "for a day"), (7 * DAY, "for a week"), (30 * DAY, "for 30 days")];
+
+/// What a share server says in its `config.json`.
+pub(super) struct ServerLimit {
+    server: String,
+    /// In seconds.
+    max_age: Option<u64>,
+}
+
+impl ServerLimit {
+    /// A static host's file names a server, but does not speak for it.
+    pub(super) fn of_config(config: &JsValue) -> Option<ServerLimit> {
+        let max_age = Some(member(config, "max_age")).filter(|it| !it.is_undefined())?;
+        let server = address::resolve(&text_of(config, "server")?).ok()?.href();
+        Some(ServerLimit { server, max_age: max_age.as_f64().map(|seconds| seconds as u64) })
+    }
+
+    pub(super) fn is_of(&self, server: Option<&Url>) -> bool {
+        server.is_some_and(|server| server.href() == self.server)
+    }
+}
+
+/// Each is a number of seconds and a label. The first has no number, and leaves it to the server.
+pub(super) fn choices(limit: Option<&ServerLimit>) -> Vec<(String, String)> {
+    let longest = match limit.map(|limit| limit.max_age) {
+        None => "as long as allowed".to_owned(),
+        Some(None) => "until deleted".to_owned(),
+        Some(Some(seconds)) => format!("for {} (the most allowed)", duration(seconds)),
+    };
+    let max_age = limit.and_then(|limit| limit.max_age).unwrap_or(u64::MAX);
+    let shorter = CHOICES.into_iter().filter(|&(seconds, _)| seconds < max_age);
+    let shorter = shorter.map(|(seconds, label)| (seconds.to_string(), label.to_owned()));
+    [(String::new(), longest)].into_iter().chain(shorter).collect()
+}
+
+/// In the largest unit that divides it.
+fn duration(seconds: u64) -> String {
+    let units = [(DAY, "day", "days"), (3600, "hour", "hours"), (60, "minute", "minutes")];
+    let unit = units.into_iter().find(|unit| seconds.is_multiple_of(unit.0));
+    let (length, one, many) = unit.unwrap_or((1, "second", "seconds"));
+    counted(seconds / length, one, many)
+}
