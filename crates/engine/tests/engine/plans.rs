@@ -57,7 +57,10 @@ fn duckdb_keeps_thread_time_apart_from_wall_time() {
         frames(&plan("duckdb-2.0.1-joins-standard.json")),
         frames(&plan("duckdb-2.0.1-optimizer-bound.json")),
     );
-    let milliseconds = |frames: &[Value], name| (figures(frames, name)[0] + 500) / 1000;
+    let milliseconds = |frames: &[Value], name: &str| {
+        let frame = frames.iter().find(|it| it["name"] == name).expect(name);
+        (frame["duration"].as_i64().unwrap() + 500_000) / 1_000_000
+    };
     assert_eq!(
         [milliseconds(&joins, "query"), milliseconds(&joins, "RESULT_COLLECTOR")],
         [151, 257]
@@ -76,8 +79,15 @@ fn self_time_is_never_negative() {
         ["duckdb", "postgres"].into_iter().filter_map(corpus).chain([fixtures().join("plans")]);
     for (path, _) in folders.flat_map(|folder| samples_in(&folder)) {
         let engine = open(unpacked(&path));
+        // These two only lie over DuckDB's operators, and have no self time.
+        let is_work = |it: &&Value| {
+            it["track"] != "0:query" || it["name"] != "query" && it["name"] != "execution"
+        };
         assert!(
-            frames(&engine).iter().all(|it| it["self"].as_i64().is_some_and(|own| own >= 0)),
+            frames(&engine)
+                .iter()
+                .filter(is_work)
+                .all(|it| it["self"].as_i64().is_some_and(|own| own >= 0)),
             "{}",
             path.display()
         );
