@@ -1,15 +1,15 @@
 //! Tells the format from the first text, then feeds its reader and keeps what that cannot take yet.
 
-use flamewalk_core::MAX_EVENTS;
+use flamewalk_core::{MAX_EVENTS, Place};
 
 use crate::Wishes;
 use crate::crew::Piece;
 use crate::error::{ReadError, excerpt};
 use crate::format::{Format, Reader};
+use crate::head::{Evidence, HEAD_BYTES, Head};
 use crate::repertoire::Repertoire;
+use crate::warnings::OTHER_OUTPUT;
 
-/// A format is told from this much text, so that the size of the chunks has no say in it.
-const HEAD: usize = 64 << 10;
 /// The most text that a reader may need in one piece: one event, or one line.
 pub(crate) const MAX_RECORD_MIB: usize = 256;
 
@@ -34,6 +34,8 @@ pub(crate) struct Feeder {
     rest: Vec<u8>,
     /// The reader is not tried again on less text than this, or a huge event would be quadratic.
     retry_at: usize,
+    /// How much text the format is next told from, so that the size of the chunks has no say in it.
+    head_bytes: usize,
 }
 
 impl Feeder {
@@ -42,30 +44,59 @@ impl Feeder {
         Wishes { format, sample_type, .. }: Wishes,
     ) -> Feeder {
         let reading = format.map(|format| Reading::new(format, sample_type.as_deref()));
-        Feeder { repertoire, reading, sample_type, rest: Vec::new(), retry_at: 0 }
+        Feeder {
+            repertoire,
+            reading,
+            sample_type,
+            rest: Vec::new(),
+            retry_at: 0,
+            head_bytes: HEAD_BYTES,
+        }
     }
 
     pub(crate) fn push(&mut self, text: &[u8]) -> Result<(), ReadError> {
         self.rest.extend_from_slice(text);
-        if self.rest.len() >= HEAD {
-            self.detect()?;
+        while self.reading.is_none() && self.rest.len() >= self.head_bytes {
+            self.examine_head()?;
         }
         if self.rest.len() >= self.retry_at { self.feed() } else { Ok(()) }
     }
 
     /// Settles the format on the text that has come, unless it is known.
-    pub(crate) fn detect(&mut self) -> Result<&mut Reading, ReadError> {
-        let reading = match self.reading.take() {
-            Some(reading) => reading,
-            None => {
-                let format = self.repertoire.detect(&self.rest[..self.rest.len().min(HEAD)])?;
-                Reading::new(
-                    format.ok_or_else(|| self.unrecognised())?,
-                    self.sample_type.as_deref(),
-                )
+    pub(crate) fn detect(&mut self) -> Result<(), ReadError> {
+        while self.reading.is_none() {
+            self.examine_head()?;
+        }
+        Ok(())
+    }
+
+    /// Starts a reader or, if the keys that tell the format may come later, asks for a longer head.
+    fn examine_head(&mut self) -> Result<(), ReadError> {
+        let head = Head::new(&self.rest[..self.rest.len().min(self.head_bytes)]);
+        let may_go_on = (self.head_bytes..).contains(&self.rest.len())
+            && self.head_bytes < MAX_RECORD_MIB << 20;
+        let (format, preamble) = match self.repertoire.best_match(&head) {
+            Some((evidence, format)) => {
+                (format, head.json_start.filter(|_| evidence >= Evidence::Keys))
             }
+            None if head.is_in_first_object && may_go_on && self.repertoire.is_whole => {
+                self.head_bytes *= 4;
+                return Ok(());
+            }
+            None => (self.repertoire.guess(&head)?.ok_or_else(|| self.unrecognised())?, None),
         };
-        Ok(self.reading.insert(reading))
+        let mut reading = Reading::new(format, self.sample_type.as_deref());
+        // Blanks keep the places that messages name.
+        for (number, line) in
+            (1..).zip(self.rest[..preamble.unwrap_or(0)].split_mut(|&it| it == b'\n'))
+        {
+            if !line.trim_ascii().is_empty() {
+                reading.reader.builder().warn(&OTHER_OUTPUT, || Place::Line(number));
+                line.fill(b' ');
+            }
+        }
+        self.reading = Some(reading);
+        Ok(())
     }
 
     /// The same as pushing `slice`. Whoever read `piece` had to guess where a record starts, and
@@ -99,7 +130,7 @@ impl Feeder {
         let taken = reader.feed(&self.rest)?;
         self.rest.drain(..taken);
         let (left, limit) = (self.rest.len(), MAX_RECORD_MIB << 20);
-        self.retry_at = if left < HEAD { 0 } else { (2 * left).min(limit) };
+        self.retry_at = if left < HEAD_BYTES { 0 } else { (2 * left).min(limit) };
         if left >= limit {
             return Err(ReadError::RecordTooLarge { line: reader.line() });
         }
@@ -117,7 +148,7 @@ impl Feeder {
         let mut lines = (1..).zip(self.rest.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii));
         let known = self.repertoire.names();
         match lines.find(|(_, text)| !text.is_empty()) {
-            Some(_) if self.rest[..self.rest.len().min(HEAD)].contains(&0) => {
+            Some(_) if self.rest[..self.rest.len().min(HEAD_BYTES)].contains(&0) => {
                 ReadError::Binary { known }
             }
             Some((line, text)) => ReadError::UnknownFormat { line, found: excerpt(text), known },

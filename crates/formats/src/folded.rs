@@ -12,7 +12,7 @@ pub(crate) static FORMAT: Format = Format {
     name: "folded stacks",
     first_view: FirstView::Merged,
     // Too much else ends in a number.
-    recognises: |_| false,
+    detect: |_| None,
     new_reader: Lines::<Folded>::reader,
     scan_slice: None,
     ..trace_event::FORMAT

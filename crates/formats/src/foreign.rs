@@ -1,7 +1,7 @@
 //! Files of a known kind that flamewalk does not read, and the way to get one that it does.
 
 use crate::ReadError;
-use crate::text::has_early_line;
+use crate::head::Head;
 
 const INSTRUMENTS: ReadError = ReadError::Foreign {
     kind: "an Instruments recording",
@@ -15,7 +15,8 @@ impl ReadError {
     }
 }
 
-pub(crate) fn recognise(head: &[u8]) -> Option<ReadError> {
+pub(crate) fn recognise(start: &Head) -> Option<ReadError> {
+    let head = start.bytes;
     let has = |text: &str| memchr::memmem::find(head, text.as_bytes()).is_some();
     let (kind, advice) = match head {
         _ if head.starts_with(b"PERFILE2") => {
@@ -29,11 +30,11 @@ pub(crate) fn recognise(head: &[u8]) -> Option<ReadError> {
             "a Firefox profile in its binary form",
             "Save it as JSON: `samply record -o profile.json.gz`",
         ),
-        _ if is_legacy_pprof(head) => (
+        _ if is_legacy_pprof(start) => (
             "a pprof profile in a legacy form",
             "Convert it with `pprof -proto PROGRAM PROFILE > profile.pb.gz`, or fetch it from Go without `debug=1`",
         ),
-        _ if has("\"snapshot\"") && has("\"node_fields\"") => (
+        _ if start.has("snapshot.meta.node_fields") => (
             "a V8 heap snapshot",
             "Open it in the Memory panel of Chrome's DevTools. For a CPU profile, run `node --cpu-prof`",
         ),
@@ -51,6 +52,25 @@ pub(crate) fn recognise(head: &[u8]) -> Option<ReadError> {
         {
             return Some(INSTRUMENTS);
         }
+        _ if start.line(is_remark).is_some() => (
+            "a compiler's remarks as it prints them",
+            "Compile with `-fsave-optimization-record` (clang) or `-Zremark-dir=DIR` (rustc), and open the YAML file that it writes",
+        ),
+        _ if start.has("generator.pkgversion") && start.has("format") => (
+            "GCC's optimization record",
+            "Compile with clang's `-fsave-optimization-record` instead",
+        ),
+        _ if head.starts_with(b"# ninja log v") => {
+            ("Ninja's log", "Turn it into Trace Event JSON with `ninjatracing`, and open that")
+        }
+        _ if has("| plan_type ") => (
+            "a DataFusion plan as a table",
+            "Run `EXPLAIN ANALYZE FORMAT PGJSON`, and save the JSON that it gives",
+        ),
+        _ if has("shape: (") && has("┆") => (
+            "a table that Polars printed",
+            "Write each row's node, start and end as a Trace Event, such as {\"ph\": \"X\", \"name\": \"sort\", \"ts\": 0, \"dur\": 5}",
+        ),
         _ if has("  (cost=")
             || has(" (actual time=")
             || has(" (actual rows=")
@@ -62,10 +82,15 @@ pub(crate) fn recognise(head: &[u8]) -> Option<ReadError> {
                 "Run `EXPLAIN (ANALYZE, FORMAT JSON)`, and save what that prints",
             )
         }
-        _ if has("┌───") && has("┬───") => (
-            "a DuckDB plan as text",
-            "Run `SET enable_profiling = 'json'`, or `EXPLAIN (ANALYZE, FORMAT JSON)`",
-        ),
+        _ if start.line(leads_to_another_box).is_some()
+            || has("Query Profiling Information")
+            || has("Physical Plan") && has("┌───") =>
+        {
+            (
+                "a DuckDB plan as text",
+                "Run `SET enable_profiling = 'json'`, or `EXPLAIN (ANALYZE, FORMAT JSON)`",
+            )
+        }
         [0xfd, b'7', b'z', b'X', b'Z', ..]
         | [b'B', b'Z', b'h', b'1'..=b'9', b'1', ..]
         | [b'7', b'z', 0xbc, 0xaf, ..] => ("packed with xz, bzip2 or 7-Zip", "Unpack it first"),
@@ -81,7 +106,7 @@ pub(crate) fn recognise(head: &[u8]) -> Option<ReadError> {
 }
 
 /// The text forms of Go, gperftools and jemalloc, and gperftools' binary CPU profile.
-fn is_legacy_pprof(head: &[u8]) -> bool {
+fn is_legacy_pprof(start: &Head) -> bool {
     const STARTS: [&str; 7] = [
         "heap profile: ",
         "heap_v2/",
@@ -95,8 +120,21 @@ fn is_legacy_pprof(head: &[u8]) -> bool {
         let count = line.split_once(" profile: total ").map(|(_, count)| count.parse::<u64>());
         STARTS.iter().any(|start| line.starts_with(start)) || matches!(count, Some(Ok(_)))
     };
+    let head = start.bytes;
     // The binary form starts with the machine words 0, 3 and 0.
     head.starts_with([0_u64, 3, 0].map(u64::to_le_bytes).as_flattened())
         || head.starts_with([0_u32, 3, 0].map(u32::to_le_bytes).as_flattened())
-        || has_early_line(head, is_heading)
+        || start.line(is_heading).is_some()
+}
+
+/// As clang, rustc and GCC print one.
+fn is_remark(line: &str) -> bool {
+    [": remark: ", " (success): ", " (missed): ", " (analysis): ", ": optimized: ", ": missed: "]
+        .iter()
+        .any(|mark| line.contains(mark))
+}
+
+/// The bottom of a box in a tree. That of a table has no line going down from it.
+fn leads_to_another_box(line: &str) -> bool {
+    line.starts_with(['└', '╰']) && line.contains('┬')
 }

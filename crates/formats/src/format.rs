@@ -5,6 +5,7 @@ use flamewalk_core::{Spot, Trace, TraceBuilder, Warning};
 use crate::crew::Piece;
 use crate::description::{Describer, Description};
 use crate::error::ReadError;
+use crate::head::{Evidence, Head};
 
 type ScanSlice = fn(slice: &[u8]) -> Option<Piece>;
 type Pin = fn(own: &Trace, timed: &Trace, of_timed: &mut Describer) -> Pins;
@@ -18,8 +19,8 @@ pub struct Format {
     pub matching: Matching,
     /// For a format without times whose decisions can be placed in a timed trace of the same run.
     pub pin: Option<Pin>,
-    /// Whether text that starts like this is surely of this format.
-    pub(crate) recognises: fn(head: &[u8]) -> bool,
+    /// The evidence that a file is of this format, if there is any.
+    pub(crate) detect: fn(&Head) -> Option<Evidence>,
     pub(crate) new_reader: fn() -> Box<dyn Reader>,
     /// For a format whose records can be read without what comes before them.
     pub(crate) scan_slice: Option<ScanSlice>,

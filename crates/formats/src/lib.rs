@@ -10,6 +10,7 @@ mod firefox;
 mod folded;
 mod foreign;
 mod format;
+mod head;
 mod jay;
 mod json;
 mod llvm;

@@ -7,6 +7,7 @@ use flamewalk_core::{Flags, Kind};
 
 use crate::description::Description;
 use crate::format::Format;
+use crate::head::Evidence;
 use crate::json::Scanner;
 use crate::trace_event::{self, Document, Naming};
 
@@ -14,9 +15,9 @@ pub(crate) static FORMAT: Format = Format {
     id: "megengine",
     name: "MegEngine timeline",
     // The misspelling is MegEngine's.
-    recognises: |head| {
-        (trace_event::FORMAT.recognises)(head)
-            && memchr::memmem::find(head, b"\"gpu_usgae_ratio\"").is_some()
+    detect: |head| {
+        let has_counter = memchr::memmem::find(head.bytes, b"\"gpu_usgae_ratio\"").is_some();
+        (trace_event::FORMAT.detect)(head).filter(|_| has_counter).map(|_| Evidence::Dialect)
     },
     new_reader: || Box::new(Document::new(Some(rename))),
     scan_slice: Some(|slice| trace_event::scan(slice, Some(rename))),

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use flamewalk_core::{Place, TraceBuilder};
 use prost::Message;
 
+use crate::head::Evidence;
 use crate::protobuf::{Value, fields, is_binary};
 use crate::stacks::{
     AnonymousNames, Definition, Function, MAX_FRAMES, NO_STACK, Stacks, bad_sample, choose_type,
@@ -18,17 +19,19 @@ pub(crate) static FORMAT: Format = Format {
     id: "pprof",
     name: "pprof",
     first_view: FirstView::Merged,
-    recognises: |head| {
-        let is_fit = |field| matches!(field, (1..=6 | 11 | 13, Value::Bytes(_)) | (7..=10 | 12..=15, Value::Varint(_)));
-        is_binary(head)
-            && fields(head).all(is_fit)
-            && fields(head).any(|it| it.0 > 1)
-            && fields(head).count() >= 4
-    },
+    detect: |head| has_profile_fields(head.bytes).then_some(Evidence::Layout),
     new_reader: || Whole::reader(read),
     scan_slice: None,
     ..trace_event::FORMAT
 };
+
+fn has_profile_fields(head: &[u8]) -> bool {
+    let is_fit = |field| matches!(field, (1..=6 | 11 | 13, Value::Bytes(_)) | (7..=10 | 12..=15, Value::Varint(_)));
+    is_binary(head)
+        && fields(head).all(is_fit)
+        && fields(head).any(|it| it.0 > 1)
+        && fields(head).count() >= 4
+}
 
 /// Texts are indexes into `strings`.
 #[derive(Message)]

@@ -1,16 +1,18 @@
 //! The table of formats, and which of them a program reads.
 
+use std::cmp::Reverse;
 use std::io::Read;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::format::Format;
+use crate::head::{Evidence, Head};
 use crate::{
     ReadError, firefox, folded, foreign, jay, llvm, megengine, perf_script, perfetto, plans, pprof,
     spans, speedscope, trace_event, v8, vize, vortex, zstd,
 };
 
-/// In the order in which they are tried.
+/// Of two with equal evidence, the earlier reads the file.
 pub static FORMATS: &[&Format] = &[
     &megengine::FORMAT,
     &trace_event::FORMAT,
@@ -32,6 +34,21 @@ pub static FORMATS: &[&Format] = &[
     &folded::FORMAT,
 ];
 
+/// One producer can write any of the formats in such a group.
+const RELATED: [&[&str]; 3] = [
+    &["trace-event", "megengine", "perfetto"],
+    &["otlp", "jaeger"],
+    &["folded", "speedscope", "pprof"],
+];
+
+impl Format {
+    /// Whether two files of these formats can be runs of one producer.
+    pub fn is_related_to(&self, other: &Format) -> bool {
+        self.id == other.id
+            || RELATED.iter().any(|group| group.contains(&self.id) && group.contains(&other.id))
+    }
+}
+
 type Decode = for<'a> fn(Box<dyn Read + 'a>) -> Box<dyn Read + 'a>;
 
 /// The linker leaves out the readers that a program's repertoire lacks.
@@ -41,7 +58,7 @@ pub struct Repertoire {
     pub is_whole: bool,
     formats: &'static [&'static Format],
     /// For text that no format is sure of.
-    guess: fn(head: &[u8]) -> Result<Option<&'static Format>, ReadError>,
+    guess: fn(&Head) -> Result<Option<&'static Format>, ReadError>,
     pub(crate) unpack_zstd: Option<Decode>,
     pub(crate) decode: Decode,
 }
@@ -52,9 +69,9 @@ impl Repertoire {
         formats: FORMATS,
         guess: |head| match foreign::recognise(head) {
             Some(error) => Err(error),
-            None if folded::may_be(head) => Ok(Some(&folded::FORMAT)),
-            // `traceEvents` may come after megabytes of other keys.
-            None => Ok(trace_event::may_start(head).then_some(&trace_event::FORMAT)),
+            None if folded::may_be(head.bytes) => Ok(Some(&folded::FORMAT)),
+            // Its reader says best what is wrong with JSON that is no trace.
+            None => Ok(trace_event::may_start(head.bytes).then_some(&trace_event::FORMAT)),
         },
         unpack_zstd: Some(|bytes| Box::new(zstd::Decoder::new(bytes))),
         decode: |bytes| {
@@ -78,9 +95,15 @@ impl Repertoire {
         self.formats.iter().copied().find(|format| format.id == id)
     }
 
-    pub(crate) fn detect(&self, head: &[u8]) -> Result<Option<&'static Format>, ReadError> {
-        let sure = self.formats.iter().copied().find(|format| (format.recognises)(head));
-        if sure.is_some() { Ok(sure) } else { (self.guess)(head) }
+    /// The format with the greatest evidence.
+    pub(crate) fn best_match(&self, head: &Head) -> Option<(Evidence, &'static Format)> {
+        let matches =
+            self.formats.iter().filter_map(|&format| Some(((format.detect)(head)?, format)));
+        matches.min_by_key(|&(evidence, _)| Reverse(evidence))
+    }
+
+    pub(crate) fn guess(&self, head: &Head) -> Result<Option<&'static Format>, ReadError> {
+        (self.guess)(head)
     }
 
     pub(crate) fn names(&self) -> String {

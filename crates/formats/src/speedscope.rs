@@ -9,7 +9,6 @@ use flamewalk_core::{
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::json::has_key;
 use crate::stacks::{
     AnonymousNames, Definition, Function, OTHER_TYPE, SAMPLES, Stacks, TIME, bad_sample,
     choose_type, sampled_track, time_of,
@@ -22,10 +21,7 @@ const SCHEMA: &str = "https://www.speedscope.app/file-format-schema.json";
 pub(crate) static FORMAT: Format = Format {
     id: "speedscope",
     name: "speedscope JSON",
-    recognises: |head| {
-        has_key(head, "profiles") && has_key(head, "unit")
-            || has_key(head, "shared") && has_key(head, "frames")
-    },
+    detect: |head| head.keys(&[], &["shared.frames", "profiles.unit"]),
     new_reader: || Whole::reader(read),
     scan_slice: None,
     ..trace_event::FORMAT

@@ -27,13 +27,6 @@ pub(crate) static OTHER_TEXT: WarningKind = WarningKind {
 /// A snapshot's header, a shell's prompt or a test runner's output may come before a trace.
 pub(crate) const LINES_BEFORE_A_TRACE: usize = 40;
 
-/// Whether one of the first lines that are not blank passes the test. It gets them trimmed.
-pub(crate) fn has_early_line(head: &[u8], test: impl Fn(&str) -> bool) -> bool {
-    let head = String::from_utf8_lossy(head);
-    let lines = head.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
-    lines.take(LINES_BEFORE_A_TRACE).any(test)
-}
-
 /// Whether trimmed text is a shell's prompt, alone or with a command after a plain `$`.
 pub(crate) fn is_prompt(text: &str) -> bool {
     text.starts_with("$ ") || text.ends_with(['$', '#', '%', '❯']) && !text.contains(';')

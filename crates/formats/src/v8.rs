@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use flamewalk_core::{Time, TraceBuilder, TrackId, Unit};
 use serde::Deserialize;
 
-use crate::json::has_key;
+use crate::head::Head;
 use crate::stacks::{
     AnonymousNames, Definition, Pace, SAMPLES, Sample, Stack, Stacks, TIME, bad_sample,
     choose_type, sampled_track, time_of,
@@ -16,9 +16,8 @@ use crate::{Format, ReadError, trace_event};
 pub(crate) static FORMAT: Format = Format {
     id: "cpuprofile",
     name: "V8 CPU profile",
-    recognises: |head| {
-        has_key(head, "functionName") && (has_key(head, "nodes") || has_key(head, "head"))
-            || has_key(head, "timeDeltas")
+    detect: |head| {
+        head.keys(&[], &["nodes.callFrame", "head.functionName", "head.callFrame", "timeDeltas"])
     },
     new_reader: || Whole::reader(read),
     scan_slice: None,
@@ -87,8 +86,9 @@ fn read(bytes: &[u8], wanted: Option<&str>, out: &mut TraceBuilder) -> Result<()
             false => Ok(profile),
         }
     });
-    let profile =
-        profile.map_err(|error| if has_key(bytes, "selfSize") { HEAP_PROFILE } else { error })?;
+    let profile = profile.map_err(|error| {
+        if Head::new(bytes).has("head.selfSize") { HEAP_PROFILE } else { error }
+    })?;
     let is_counted = choose_type(&[TIME, SAMPLES], 0, wanted, out) == 1;
     out.set_unit(if is_counted { Unit::Samples } else { Unit::Nanoseconds });
     let names = AnonymousNames::new(profile.functions());

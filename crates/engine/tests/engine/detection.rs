@@ -104,3 +104,44 @@ fn a_known_kind_that_is_not_read_is_named_with_the_way_out() {
         );
     }
 }
+
+#[test]
+fn a_key_of_another_format_counts_only_in_its_own_place() {
+    let stray = r#""note": {"ph": "X", "traceEvents": [], "timeDeltas": [], "resourceSpans": [], "extra_info": {}},"#;
+    for name in [
+        "profiles/gecko.json",
+        "profiles/samply.json",
+        "profiles/py-spy-pipeline.speedscope.json.gz",
+    ] {
+        let text = String::from_utf8(unpacked(&fixtures().join(name))).unwrap();
+        let padding = format!(r#""markers": "{}","#, "m".repeat(300_000));
+        for members in [stray, &padding] {
+            let changed = text.replacen('{', &format!("{{{members}"), 1);
+            assert!(everything(changed.as_bytes()) == everything(text.as_bytes()), "{name}");
+        }
+    }
+}
+
+#[test]
+fn a_prompt_above_json_changes_nothing_but_a_warning() {
+    for name in ["reported/begin-end-ties.json", "profiles/gecko.json"] {
+        let pasted = open(format!("[me@lab run]$ cat trace.json\n{}", fixture_text(name)));
+        assert_eq!(frames(&pasted), frames(&fixture(name)), "{name}");
+        assert!(warnings(&pasted).contains("1 unknown-line"), "{name}");
+    }
+}
+
+#[test]
+fn text_that_is_no_trace_is_called_what_it_is() {
+    for (text, kind) in [
+        ("shape: (1, 2)\n┌───┬───┐\n│ a ┆ b │\n└───┴───┘\n", "Polars"),
+        ("┌───────┐\n│ LIMIT │\n└───┬───┘\n┌───┴───┐\n", "DuckDB plan"),
+        ("╭─ Limit ─╮\n╰────┬────╯\n", "DuckDB plan"),
+        ("┌───┬───┐\n│ a │ b │\n└───┴───┘\n", "no format that flamewalk knows"),
+        ("+---+\n| plan_type | plan |\n", "DataFusion"),
+        ("note: a.rs:7:5 loop-vectorize (success): vectorized loop 4\n", "compiler's remarks"),
+        ("a.c:3:5: remark: 'f' inlined into 'g' with (cost=5)\n", "compiler's remarks"),
+    ] {
+        assert!(refusal(text).contains(kind), "{}", refusal(text));
+    }
+}

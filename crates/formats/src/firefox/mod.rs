@@ -10,7 +10,6 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use self::markers::Marker;
-use crate::json::has_key;
 use crate::stacks::{
     DEFAULT_INTERVAL, OTHER_TYPE, Pace, SAMPLES, Sample, Stacks, TIME, ThreadIds, bad_sample,
     choose_type, sampled_track, time_of,
@@ -21,10 +20,14 @@ use crate::{Format, ReadError, trace_event};
 pub(crate) static FORMAT: Format = Format {
     id: "firefox",
     name: "Firefox Profiler JSON",
-    recognises: |head| {
-        ["preprocessedProfileVersion", "breakpadId", "stackwalk", "stackTable"]
-            .iter()
-            .any(|key| has_key(head, key))
+    detect: |head| {
+        let paths = [
+            "meta.preprocessedProfileVersion",
+            "meta.stackwalk",
+            "libs.breakpadId",
+            "threads.stackTable",
+        ];
+        head.keys(&["profile"], &paths)
     },
     new_reader: || Whole::reader(read),
     scan_slice: None,

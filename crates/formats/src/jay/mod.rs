@@ -14,7 +14,7 @@ use serde_json::{Map, Value, json};
 use crate::description::{Aside, Description, object};
 use crate::error::ReadError;
 use crate::format::{FirstView, Format, Matching};
-use crate::text::{LineFormat, Lines, dedent, has_early_line, indent, plain_spaces};
+use crate::text::{LineFormat, Lines, dedent, indent, plain_spaces};
 use crate::warnings::OTHER_OUTPUT;
 
 pub(crate) static FORMAT: Format = Format {
@@ -23,11 +23,12 @@ pub(crate) static FORMAT: Format = Format {
     first_view: FirstView::Outline,
     matching: Matching::Aligned { location: &[], has_analyses: true },
     pin: None,
-    recognises: |head| {
+    detect: |head| {
         // Other text may come first, but then a YAML file with this key must not pass.
-        has_early_line(head, |line| line == FIRST_LINE)
-            && (head.trim_ascii_start().starts_with(FIRST_LINE.as_bytes())
-                || memchr::memmem::find(head, b"sentence 1").is_some())
+        head.line(|line| line == FIRST_LINE).filter(|_| {
+            head.bytes.trim_ascii_start().starts_with(FIRST_LINE.as_bytes())
+                || memchr::memmem::find(head.bytes, b"sentence 1").is_some()
+        })
     },
     new_reader: Lines::<Jay>::reader,
     scan_slice: None,

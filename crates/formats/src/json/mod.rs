@@ -14,11 +14,3 @@ pub(crate) use decimal::thousandths;
 pub(crate) use scanner::{Flaws, Scanner, Stop, Token, TokenKind};
 pub(crate) use skipper::Skipper;
 pub(crate) use value::parse;
-
-/// Whether JSON that starts like this has such a key, at any depth.
-pub(crate) fn has_key(head: &[u8], key: &str) -> bool {
-    let quoted = format!("\"{key}\"");
-    let is_key = |at: usize| head[at + quoted.len()..].trim_ascii_start().starts_with(b":");
-    matches!(head.trim_ascii_start(), [b'{' | b'[', ..])
-        && memchr::memmem::find_iter(head, &quoted).any(is_key)
-}

@@ -21,7 +21,7 @@ use crate::feeder::MAX_RECORD_MIB;
 use crate::format::{FirstView, Format, Matching};
 use crate::remarks::{Entry, Remarks};
 use crate::symbols::demangled;
-use crate::text::{LineFormat, Lines, dedent, has_early_line, indent};
+use crate::text::{LineFormat, Lines, dedent, indent};
 use crate::warnings::OTHER_OUTPUT;
 
 pub(crate) static FORMAT: Format = Format {
@@ -30,9 +30,7 @@ pub(crate) static FORMAT: Format = Format {
     first_view: FirstView::DecisionsByPass,
     matching: Matching::Aligned { location: &[], has_analyses: false },
     pin: Some(pinning::pin),
-    recognises: |head| {
-        has_early_line(head, |line| line.strip_prefix("--- !").and_then(remark::outcome).is_some())
-    },
+    detect: |head| head.line(|line| line.strip_prefix("--- !").and_then(remark::outcome).is_some()),
     new_reader: Lines::<Llvm>::reader,
     scan_slice: None,
     read_note: remark::read_note,

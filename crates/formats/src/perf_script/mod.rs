@@ -6,10 +6,13 @@ mod line;
 
 use std::collections::{HashMap, HashSet};
 
+use std::cmp::Reverse;
+
 use flamewalk_core::{Place, TraceBuilder, TrackId, Warning, WarningKind};
 
 use self::events::{Events, SampleInfo};
 use self::line::{Frame, Header, has_tab, is_message, is_source, record_kind};
+use crate::head::Evidence;
 use crate::stacks::{Function, NO_STACK, Stacks};
 use crate::text::{LINES_BEFORE_A_TRACE, LineFormat, Lines, OTHER_TEXT, is_prompt, plain_spaces};
 use crate::{Format, ReadError, trace_event};
@@ -17,7 +20,7 @@ use crate::{Format, ReadError, trace_event};
 pub(crate) static FORMAT: Format = Format {
     id: "perf-script",
     name: "perf script",
-    recognises,
+    detect: |head| first_sample(head.bytes).map(|index| Evidence::Line(Reverse(index))),
     new_reader: Lines::<Script>::reader,
     scan_slice: None,
     ..trace_event::FORMAT
@@ -50,7 +53,8 @@ static LOST_SAMPLES: WarningKind = WarningKind {
         Record again at a lower rate (`-F`), or with a larger buffer (`-m`).",
 };
 
-fn recognises(head: &[u8]) -> bool {
+/// Its index among the first lines that are no comments.
+fn first_sample(head: &[u8]) -> Option<usize> {
     let head = String::from_utf8_lossy(head);
     let head = plain_spaces(&head);
     let is_ignored = |text: &str| text.is_empty() || is_comment(text) || is_message(text);
@@ -67,7 +71,8 @@ fn recognises(head: &[u8]) -> bool {
             || Frame::is_certain(line)
     };
     // The comments of `--header -I` can fill the head.
-    head.starts_with("# ========\n# captured on") || lines.iter().enumerate().any(is_sample)
+    let has_header = head.starts_with("# ========\n# captured on");
+    lines.iter().enumerate().position(is_sample).or(has_header.then_some(0))
 }
 
 /// A command's name can start with `#` too.

@@ -24,6 +24,7 @@ use self::sequence::Sequence;
 use crate::decoding::expands_too_much;
 use crate::feeder::MAX_RECORD_MIB;
 use crate::format::Reader;
+use crate::head::Evidence;
 use crate::protobuf::{Value, fields, is_binary};
 use crate::whole::malformed;
 use crate::{Format, ReadError, trace_event, zstd};
@@ -31,7 +32,7 @@ use crate::{Format, ReadError, trace_event, zstd};
 pub(crate) static FORMAT: Format = Format {
     id: "perfetto",
     name: "Perfetto protobuf",
-    recognises,
+    detect: |head| has_packets(head.bytes).then_some(Evidence::Layout),
     new_reader: || Box::new(Packets::default()),
     scan_slice: None,
     ..trace_event::FORMAT
@@ -64,7 +65,7 @@ static DAMAGED: WarningKind = WarningKind {
 /// The key of a trace's only field.
 const PACKET: u8 = 1 << 3 | 2;
 
-fn recognises(head: &[u8]) -> bool {
+fn has_packets(head: &[u8]) -> bool {
     let packets = || fields(head).take(20);
     let are_packets = packets().all(|field| matches!(field, (1, Value::Bytes(_))));
     // A pprof file starts with the same key, but what is under it has two fields only.

@@ -16,7 +16,7 @@ pub(crate) static FORMAT: Format = Format {
     first_view: FirstView::Outline,
     matching: MATCHING,
     pin: None,
-    recognises: |head| explain::producer(head) == Some(Producer::DataFusion),
+    detect: |head| explain::detect(head, Producer::DataFusion),
     new_reader: || Whole::reader(read),
     scan_slice: None,
     read_note,

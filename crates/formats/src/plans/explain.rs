@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::client_output::extract_json;
 use crate::ReadError;
-use crate::json::has_key;
+use crate::head::{Evidence, Head};
 use crate::whole::{self, malformed};
 
 #[derive(PartialEq)]
@@ -14,16 +14,20 @@ pub(super) enum Producer {
     DataFusion,
 }
 
-/// The producer of the plan that a file starts with, if it starts with one.
-pub(super) fn producer(head: &[u8]) -> Option<Producer> {
-    let json = extract_json(&String::from_utf8_lossy(head));
-    let has = |key: &str| has_key(json.as_bytes(), key);
-    let is_datafusion = || {
-        let of_postgres = ["Parallel Aware", "Parent Relationship", "Total Cost", "Actual Loops"];
-        (has("Details") || has("Output")) && !of_postgres.into_iter().any(has)
-    };
-    (has("Plan") && has("Node Type"))
-        .then(|| if is_datafusion() { Producer::DataFusion } else { Producer::Postgres })
+/// The evidence that a file starts with a plan of this producer, perhaps inside a client's table.
+pub(super) fn detect(head: &Head, producer: Producer) -> Option<Evidence> {
+    let json = extract_json(&String::from_utf8_lossy(head.bytes));
+    let plan = Head::new(json.as_bytes());
+    let has = |paths: &[&str]| plan.keys(&["QUERY PLAN"], paths).is_some();
+    let is_datafusion = has(&["Plan.Details", "Plan.Output"])
+        && !has(&[
+            "Plan.Parallel Aware",
+            "Plan.Total Cost",
+            "Plan.Actual Loops",
+            "Plan.Plans.Parent Relationship",
+        ]);
+    (has(&["Plan.Node Type"]) && is_datafusion == (producer == Producer::DataFusion))
+        .then_some(Evidence::Layout)
 }
 
 /// Every object in the file that has a `Plan`.

@@ -8,14 +8,14 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::{Event, List, Span, Spans, digits, documents};
-use crate::json::{has_key, thousandths};
+use crate::json::thousandths;
 use crate::whole::Whole;
 use crate::{Format, ReadError, trace_event};
 
 pub(crate) static FORMAT: Format = Format {
     id: "jaeger",
     name: "Jaeger JSON",
-    recognises: |head| ["spans", "spanID", "operationName"].iter().all(|key| has_key(head, key)),
+    detect: |head| head.keys(&["data"], &["spans.spanID"]),
     new_reader: || Whole::reader(read),
     scan_slice: None,
     ..trace_event::FORMAT

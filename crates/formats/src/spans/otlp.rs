@@ -10,26 +10,26 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::{Event, List, Span, Spans, digits, documents};
-use crate::json::{has_key, thousandths};
+use crate::json::thousandths;
 use crate::whole::Whole;
 use crate::{Format, ReadError, trace_event};
 
 pub(crate) static FORMAT: Format = Format {
     id: "otlp",
     name: "OTLP JSON",
-    recognises: |head| KEYS.iter().any(|key| has_key(head, key)),
+    detect: |head| head.keys(&["result", "trace"], &PATHS),
     new_reader: || Whole::reader(read),
     scan_slice: None,
     ..trace_event::FORMAT
 };
 
-const KEYS: [&str; 6] = [
+const PATHS: [&str; 6] = [
     "resourceSpans",
     "resource_spans",
-    "scopeSpans",
-    "scope_spans",
-    "instrumentationLibrarySpans",
-    "instrumentation_library_spans",
+    "batches.scopeSpans",
+    "batches.scope_spans",
+    "batches.instrumentationLibrarySpans",
+    "batches.instrumentation_library_spans",
 ];
 
 /// Grafana computes its times as doubles, whose steps are 256 ns at today's dates.

@@ -37,9 +37,7 @@ pub(crate) static FORMAT: Format = Format {
     first_view: FirstView::Timeline,
     matching: Matching::Counted,
     pin: None,
-    recognises: |head| {
-        may_start(head) && (json::has_key(head, "traceEvents") || json::has_key(head, "ph"))
-    },
+    detect: |head| head.keys(&[], &["traceEvents", "ph", "stackFrames"]),
     new_reader: || Box::new(Document::new(None)),
     scan_slice: Some(|slice| scan(slice, None)),
     read_note,

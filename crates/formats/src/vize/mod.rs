@@ -12,9 +12,8 @@ use self::entry::{Cursor, Remark};
 use crate::description::{Description, Location, object};
 use crate::error::{ReadError, excerpt};
 use crate::format::{FirstView, Format, Matching};
-use crate::json::has_key;
 use crate::remarks::{Entry, Remarks};
-use crate::text::{LineFormat, Lines, has_early_line};
+use crate::text::{LineFormat, Lines};
 
 pub(crate) static FORMAT: Format = Format {
     id: "vize",
@@ -22,10 +21,12 @@ pub(crate) static FORMAT: Format = Format {
     first_view: FirstView::DecisionsByRule,
     matching: Matching::Aligned { location: &["span"], has_analyses: true },
     pin: None,
-    recognises: |head| {
-        has_early_line(head, |line| matches!(line, "[remarks]" | "[remarks-corpus]"))
-            || ["remarks", "wall_ns"].iter().any(|key| has_key(head, key))
-                && ["schema_version", "stage"].iter().any(|key| has_key(head, key))
+    detect: |head| {
+        let has_version = head.has("schema_version");
+        let paths: &[&str] =
+            if has_version { &["remarks", "spans.wall_ns"] } else { &["remarks.stage"] };
+        head.keys(&[], paths)
+            .or_else(|| head.line(|line| matches!(line, "[remarks]" | "[remarks-corpus]")))
     },
     new_reader: Lines::<Vize>::reader,
     scan_slice: None,

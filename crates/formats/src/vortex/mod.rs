@@ -17,7 +17,7 @@ use self::tree::Tree;
 pub use self::write::write_vortex;
 use crate::error::{ReadError, excerpt};
 use crate::format::{FirstView, Format, Matching};
-use crate::text::{LineFormat, Lines, has_early_line, plain_spaces};
+use crate::text::{LineFormat, Lines, plain_spaces};
 use crate::warnings::OTHER_OUTPUT;
 
 pub(crate) static FORMAT: Format = Format {
@@ -26,7 +26,7 @@ pub(crate) static FORMAT: Format = Format {
     first_view: FirstView::Timeline,
     matching: Matching::Counted,
     pin: None,
-    recognises: |head| has_early_line(head, |line| Line::parse(&plain_spaces(line)).is_some()),
+    detect: |head| head.line(|line| Line::parse(&plain_spaces(line)).is_some()),
     new_reader: Lines::<Vortex>::reader,
     scan_slice: None,
     read_note: note::read,

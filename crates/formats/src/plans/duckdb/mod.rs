@@ -7,7 +7,6 @@ use flamewalk_core::{Flags, Kind, TraceBuilder, Unit};
 use serde_json::{Map, Value};
 
 use super::{MATCHING, Step, draw_track, read_note, scaled};
-use crate::json::has_key;
 use crate::whole::{self, Whole, malformed};
 use crate::{FirstView, Format, ReadError};
 
@@ -17,10 +16,10 @@ pub(crate) static FORMAT: Format = Format {
     first_view: FirstView::Outline,
     matching: MATCHING,
     pin: None,
-    recognises: |head| {
-        ["extra_info", "query_name", "operator_type", "intermediate_rows"]
-            .iter()
-            .any(|key| has_key(head, key))
+    detect: |head| {
+        let of_an_operator = ["extra_info", "operator_type", "intermediate_rows"];
+        head.keys(&["children", "operator"], &of_an_operator)
+            .or(head.keys(&[], &["query_name", "query.sql"]))
     },
     new_reader: || Whole::reader(read),
     scan_slice: None,

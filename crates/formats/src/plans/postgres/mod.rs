@@ -27,7 +27,7 @@ pub(crate) static FORMAT: Format = Format {
     first_view: FirstView::Outline,
     matching: MATCHING,
     pin: None,
-    recognises: |head| explain::producer(head) == Some(Producer::Postgres),
+    detect: |head| explain::detect(head, Producer::Postgres),
     new_reader: || Whole::reader(read),
     scan_slice: None,
     read_note,
