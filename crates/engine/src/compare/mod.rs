@@ -59,8 +59,7 @@ impl Engine {
     /// Takes two that were just opened, each with its name.
     pub fn beside(runs: [(String, Engine); 2]) -> Result<Engine, CompareError> {
         let [(_, before), (_, after)] = &runs;
-        let match_alike =
-            |one: &&Format| after.formats.iter().any(|it| it.matching == one.matching);
+        let match_alike = |one: &&Format| after.formats.iter().any(|it| it.is_related_to(one));
         if before.unit() != after.unit() || !before.formats.iter().any(match_alike) {
             let [before, after] = runs.each_ref().map(|(name, run)| {
                 format!("{name} ({}, counting {})", run.formats[0].name, run.unit().noun())
