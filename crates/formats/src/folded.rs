@@ -4,7 +4,8 @@ use flamewalk_core::{Place, TraceBuilder, TrackId, Unit, WarningKind};
 
 use crate::error::excerpt;
 use crate::stacks::{NO_STACK, Stack, Stacks, sampled_track};
-use crate::text::{LineFormat, Lines, OTHER_TEXT, is_prompt};
+use crate::text::{LineFormat, Lines, is_prompt};
+use crate::warnings::OTHER_OUTPUT;
 use crate::{FirstView, Format, ReadError, trace_event};
 
 pub(crate) static FORMAT: Format = Format {
@@ -141,7 +142,7 @@ impl LineFormat for Folded {
             }
             _ => {
                 let is_other = is_prompt(line) || self.lines.is_empty() && !has_calls(line);
-                out.warn(if is_other { &OTHER_TEXT } else { &UNKNOWN_LINE }, || {
+                out.warn(if is_other { &OTHER_OUTPUT } else { &UNKNOWN_LINE }, || {
                     Place::Line(number)
                 });
                 self.first_unknown.get_or_insert_with(|| (number, excerpt(text.as_bytes())));

@@ -16,14 +16,6 @@ static BAD_TEXT: WarningKind = WarningKind {
     explanation: "The invalid bytes are shown as U+FFFD. Save the trace as UTF-8 to keep them.",
 };
 
-pub(crate) static OTHER_TEXT: WarningKind = WarningKind {
-    id: "other-text",
-    is_data_loss: false,
-    one: "line is not part of the trace",
-    many: "lines are not part of the trace",
-    explanation: "Text before or after the trace, such as a shell's prompt, is ignored.",
-};
-
 /// A snapshot's header, a shell's prompt or a test runner's output may come before a trace.
 pub(crate) const LINES_BEFORE_A_TRACE: usize = 40;
 

@@ -53,7 +53,7 @@ fn other_text_that_ends_in_numbers_is_refused() {
 
 #[test]
 fn a_prompt_is_no_loss_but_a_cut_line_is() {
-    assert_eq!(warnings(&open("$ head -n 2\nCollapsing\na;b 2\na;c 1\n$ ")), "3 other-text");
+    assert_eq!(warnings(&open("$ head -n 2\nCollapsing\na;b 2\na;c 1\n$ ")), "3 unknown-line");
     assert_eq!(warnings(&open("a;b 2\na;c 1\nma")), "1 unknown-line");
 }
 

@@ -208,7 +208,7 @@ fn only_text_among_the_samples_is_a_loss() {
     let whole = three_samples();
     let above = "me@box:~$ perf script\n[ perf record: Woken up 1 times to write data ]\n";
     for (text, expected) in [
-        (format!("{above}{whole}me@box:~$ "), "2 other-text"),
+        (format!("{above}{whole}me@box:~$ "), "2 unknown-line"),
         (whole.replacen("\n\n", "\n\nmangled\n", 1), "1 unknown-line"),
         (format!("\t          401000 main+0x1c (/opt/mill)\n\n{whole}"), "1 unknown-line"),
         (format!("{whole}mangled\n    401000 main (/opt/mill)\n"), "2 unknown-line"),

@@ -14,7 +14,8 @@ use self::events::{Events, SampleInfo};
 use self::line::{Frame, Header, has_tab, is_message, is_source, record_kind};
 use crate::head::Evidence;
 use crate::stacks::{Function, NO_STACK, Stacks};
-use crate::text::{LINES_BEFORE_A_TRACE, LineFormat, Lines, OTHER_TEXT, is_prompt, plain_spaces};
+use crate::text::{LINES_BEFORE_A_TRACE, LineFormat, Lines, is_prompt, plain_spaces};
+use crate::warnings::OTHER_OUTPUT;
 use crate::{Format, ReadError, trace_event};
 
 pub(crate) static FORMAT: Format = Format {
@@ -181,7 +182,7 @@ impl LineFormat for Script {
             });
         }
         self.cut_line.into_iter().for_each(|line| out.warn(&CUT_SHORT, || Place::Line(line)));
-        self.report_unknown(&OTHER_TEXT, out);
+        self.report_unknown(&OTHER_OUTPUT, out);
         self.events.draw(self.wanted.as_deref(), &mut self.stacks, out)
     }
 
@@ -275,7 +276,7 @@ impl Script {
     fn begin_sample(&mut self, header: &Header, line: u64, out: &mut TraceBuilder) {
         self.end_sample(out);
         self.report_unknown(
-            if self.events.samples == 0 { &OTHER_TEXT } else { &UNKNOWN_LINE },
+            if self.events.samples == 0 { &OTHER_OUTPUT } else { &UNKNOWN_LINE },
             out,
         );
         if let Some(frame) = header.frame {
