@@ -60,9 +60,15 @@ impl Engine {
     pub fn beside(runs: [(String, Engine); 2]) -> Result<Engine, CompareError> {
         let [(_, before), (_, after)] = &runs;
         let match_alike = |one: &&Format| after.formats.iter().any(|it| it.is_related_to(one));
-        if before.unit() != after.unit() || !before.formats.iter().any(match_alike) {
+        let measures = [before.measure(), after.measure()];
+        let is_same_measure = measures.contains(&None) || measures[0] == measures[1];
+        if before.unit() != after.unit()
+            || !is_same_measure
+            || !before.formats.iter().any(match_alike)
+        {
             let [before, after] = runs.each_ref().map(|(name, run)| {
-                format!("{name} ({}, counting {})", run.formats[0].name, run.unit().noun())
+                let measure = run.measure().unwrap_or(run.unit().noun());
+                format!("{name} ({}, counting {measure})", run.formats[0].name)
             });
             return Err(CompareError::Unlike { before, after });
         }
@@ -97,6 +103,12 @@ impl Engine {
             skipped,
             ..Engine::new(trace, formats)
         })
+    }
+
+    /// What a profile counts, where its unit does not say: cache misses and page faults are both events.
+    fn measure(&self) -> Option<&str> {
+        let name = self.trace().sources().first()?.sample_types.first()?;
+        matches!(self.unit(), Unit::Events | Unit::Bytes).then_some(name)
     }
 
     /// A run of the same kind in which nothing happened, to stand for one that is missing.
