@@ -514,7 +514,10 @@ fn a_gate_that_could_not_fail_says_why() {
         (&[TIES, TIES, lost], "has no decisions"),
         (&[&empty, KERNEL[0], lost], "empty"),
         (&[no_files.path().to_str().unwrap(), "jay", lost], "has no file"),
-        (&[&cut, whole, lost], "cut short or partly unread: 1 sentence is missing"),
+        (
+            &[&cut, whole, lost],
+            "cut short or partly unread cannot pass a gate: 1 sentence is missing",
+        ),
         (&[whole, &cut, lost], "cut short"),
         (&[TIES, &open_list, slower], "never ended"),
         (&[TIES, &untimed, slower], "no frame that took any time"),

@@ -35,7 +35,7 @@ fn no_sample_is_taken_for_another_format() {
 fn every_format_reads_the_same_however_it_is_saved() {
     let mut samples = samples_in(&fixtures());
     samples.retain(|(path, _)| {
-        !path.ends_with("unquoted-keys.json") && !path.ends_with("begin-end-ties.json.zst")
+        !path.ends_with("unquoted-keys.json") && path.extension() != Some("zst".as_ref())
     });
     for format in FORMATS {
         let bytes = samples
