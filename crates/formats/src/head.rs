@@ -118,14 +118,17 @@ fn string_at(text: &[u8]) -> &[u8] {
     text
 }
 
-/// The start of the first line that opens an object, or a list of objects.
+/// The start of the first line that opens an object, or a list of objects. Text with a key in it
+/// is no prompt: it is the rest of some JSON whose start was lost.
 fn json_start(text: &[u8]) -> Option<usize> {
     let starts = [0].into_iter().chain(memchr::memchr_iter(b'\n', text).map(|at| at + 1));
-    starts.take(LINES_BEFORE_A_TRACE).find(|&start| match text[start..].trim_ascii_start() {
-        [b'{', ..] => true,
-        [b'[', rest @ ..] => matches!(rest.trim_ascii_start(), [b'{' | b']', ..]),
-        _ => false,
-    })
+    let first =
+        starts.take(LINES_BEFORE_A_TRACE).find(|&start| match text[start..].trim_ascii_start() {
+            [b'{', ..] => true,
+            [b'[', rest @ ..] => matches!(rest.trim_ascii_start(), [b'{' | b']', ..]),
+            _ => false,
+        });
+    first.filter(|&start| memchr::memmem::find(&text[..start], b"\":").is_none())
 }
 
 #[cfg(test)]

@@ -132,6 +132,12 @@ fn a_prompt_above_json_changes_nothing_but_a_warning() {
 }
 
 #[test]
+fn the_rest_of_a_cut_event_is_not_taken_for_a_prompt() {
+    let tail = "\"ts\": 0, \"dur\": 9},\n{\"ph\": \"X\", \"ts\": 9, \"dur\": 1}\n]";
+    assert!(refusal(tail).starts_with("line 1 starts with"), "{}", refusal(tail));
+}
+
+#[test]
 fn text_that_is_no_trace_is_called_what_it_is() {
     for (text, kind) in [
         ("shape: (1, 2)\n┌───┬───┐\n│ a ┆ b │\n└───┴───┘\n", "Polars"),
