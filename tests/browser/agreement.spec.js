@@ -39,21 +39,19 @@ test("the panel and the toolbar count the same decisions", async ({ viewer, page
     const pill = await page.getByRole("button", { name: /\d+ declined/ }).textContent();
     return [Number.parseInt(pill, 10), Number((await viewer.panel.textContent()).match(/Declined\s*(\d+)/)[1])];
   };
-  expect(await counts()).toEqual([6, 6]);
+  // The file has 15 missed remarks, of which 11 are figures from `regalloc`.
+  expect(await counts()).toEqual([4, 4]);
   await page.getByLabel(/Statistics/).check();
-  expect(await counts()).toEqual([16, 16]);
+  expect(await counts()).toEqual([15, 15]);
 });
 
 test("hiding a track in a comparison hides its partner too", async ({ viewer, page }) => {
   await viewer.open(PROGRAM);
   const later = { name: "later.json", mimeType: "text/plain", buffer: Buffer.from(JSON.stringify(PROGRAM)) };
   await viewer.pick("Compare", later);
-  await page
-    .getByRole("button", { name: /^front/ })
-    .first()
-    .click({ button: "right" });
+  await page.getByRole("button", { name: /^Before › front/ }).click({ button: "right" });
   await viewer.choose("Hide");
-  expect(await viewer.headers()).toEqual(["worker", "worker"]);
+  expect(await viewer.headers()).toEqual(["Before › worker", "After › worker"]);
   await expect(page.getByRole("region", { name: "Filters" })).toContainText("Wall time 300 → 300 µs");
 });
 
