@@ -73,8 +73,8 @@ pub(super) fn Welcome(session: Session, pick: Callback<Purpose>) -> impl IntoVie
             <p>"See where the time went and what the optimizer decided. Nothing leaves your browser unless you share it."</p>
             <button class="button primary" on:click=move |_| pick.run(Purpose::Replace)>"Choose a file"</button>
             <p class="muted">
-                "Reads Trace Event JSON and Perfetto traces; Vortex, libjay, LLVM and vize decisions; DuckDB and PostgreSQL plans; \
-                and Firefox, V8, speedscope, pprof, perf, folded and OTLP profiles. They may be compressed, and several go on one timeline."
+                "Reads Trace Event JSON and Perfetto traces; Vortex, libjay, LLVM and vize decisions; DuckDB, PostgreSQL and DataFusion plans; \
+                OTLP and Jaeger spans; and Firefox, V8, speedscope, pprof, perf and folded profiles. They may be compressed, and several go on one timeline."
             </p>
             {(!host::is_one_file()).then(|| view! {
                 <h2>"Or open an example"</h2>
