@@ -12,7 +12,7 @@ use wasm_bindgen_cli_support::Bindgen;
 
 const TARGET: &str = "wasm32-unknown-unknown";
 const PROFILE: &str = "viewer";
-const MODULES: [&str; 3] = ["flamewalk-web", "flamewalk-worker-common", "flamewalk-worker-whole"];
+const MODULES: [&str; 2] = ["flamewalk-web", "flamewalk-worker"];
 /// Everything that the viewer is built from, relative to the workspace.
 const SOURCES: [&str; 12] = [
     ".cargo/config.toml",

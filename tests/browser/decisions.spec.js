@@ -91,21 +91,15 @@ test("remarks opened with their time trace are on its timeline", async ({ viewer
   await expect(viewer.panel).toContainText(/signal\.cpp:\d+:3.*LoopVectorizePass\/Vectorized/);
 });
 
-test("the other readers are fetched only for a file that needs them", async ({ viewer, page }) => {
-  const fetched = [];
-  page.on("request", (request) => request.url().includes("whole_bg") && fetched.push(request.url()));
+test("a pasted scope path finds its frame, and no format needs another download", async ({ viewer, page }) => {
   await viewer.open(fixture("megengine/scope-paths.chrome_timeline.json.gz"));
   await viewer.search.getByRole("searchbox").fill("a[1].b.NEGATE:0");
   await viewer.press("Enter");
   await expect(viewer.title).toHaveText("NEGATE");
-  expect(fetched).toEqual([]);
 
-  await page.route("**/*whole*", (route) => route.fulfill({ status: 503 }));
-  await page.locator("input[type=file]").setInputFiles(fixture("jay/run-error.txt"));
-  await expect(viewer.alert).toContainText(/did not load.*503/);
-  await expect(viewer.title).toHaveText("NEGATE");
-  await page.unrouteAll();
+  const fetched = [];
+  page.on("request", (request) => request.url().endsWith(".wasm") && fetched.push(request.url()));
   await viewer.open(fixture("jay/run-error.txt"));
   await viewer.open(fixture("vize/page-before.json"));
-  expect(fetched).toHaveLength(2);
+  expect(fetched).toEqual([]);
 });

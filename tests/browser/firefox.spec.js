@@ -21,7 +21,7 @@ test("a trace opens, zooms, is selected, and outlasts a reload", async ({ viewer
   await expect(viewer.panel).toContainText("query/scan[1]/filter");
 });
 
-test("a format that needs the other readers opens too", async ({ viewer }) => {
+test("a format other than Trace Event opens too", async ({ viewer }) => {
   await viewer.open(fixture("plans/postgres-15-pair-index.before.psql.txt.gz"));
   expect((await viewer.table()).join("\n")).toContain("Index Scan using line_order on line");
 });

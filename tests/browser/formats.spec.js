@@ -49,7 +49,7 @@ test("a known kind of file that is not read is named", async ({ viewer, page }) 
   await expect(viewer.alert).toContainText("Run `perf script");
 });
 
-test("under a megabyte is fetched before the first chart", async ({ viewer, page, site }) => {
+test("under two megabytes are fetched before the first chart", async ({ viewer, page, site }) => {
   const fetched = new Set();
   page.on("request", (request) => request.url().startsWith(site) && fetched.add(request.url().slice(site.length)));
   await page.reload();
@@ -57,5 +57,5 @@ test("under a megabyte is fetched before the first chart", async ({ viewer, page
   await viewer.open(PROGRAM);
   const size = (name) => gzipSync(readFileSync(fixture(`../../dist/${name || "index.html"}`)), { level: 9 }).length;
   expect([...fetched].filter((name) => name.endsWith(".wasm"))).toHaveLength(2);
-  expect([...fetched].reduce((sum, name) => sum + size(name), 0)).toBeLessThan(1_000_000);
+  expect([...fetched].reduce((sum, name) => sum + size(name), 0)).toBeLessThan(2_000_000);
 });

@@ -1,11 +1,7 @@
 // Starts the page's wasm module, and gives it a way to start workers.
 //
 // The worker's module is compiled once, here, and each worker starts from a Blob, so a new worker
-// costs no request. The first module reads only the commonest files. When the page meets another
-// kind, it asks for the one that reads them all. In a page that was exported as one file, that is
-// the only one, and every file comes from the page itself.
-
-const PAGE = "flamewalk-web_bg.wasm";
+// costs no request. In a page that was exported as one file, every file comes from the page itself.
 
 /** @type {Map<string | undefined, HTMLScriptElement>} */
 const EMBEDDED = new Map([...document.scripts].filter((it) => it.dataset.file).map((it) => [it.dataset.file, it]));
@@ -84,34 +80,14 @@ async function runCurrent(name) {
   });
 }
 
-/**
- * @param {"common" | "whole"} repertoire
- * @returns {Promise<{url: string, module: WebAssembly.Module}>}
- */
-async function fetchWorker(repertoire) {
+/** @returns {Promise<{url: string, module: WebAssembly.Module}>} */
+async function fetchWorker() {
   const [module, bindings] = await Promise.all([
-    fetchCurrent(`flamewalk-worker-${repertoire}_bg.wasm`).then(WebAssembly.compile),
-    fetchCurrent(`flamewalk-worker-${repertoire}.js`),
+    fetchCurrent("flamewalk-worker_bg.wasm").then(WebAssembly.compile),
+    fetchCurrent("flamewalk-worker.js"),
   ]);
   return { url: scriptAddress(bindings, WORKER_MAIN), module };
 }
-
-/**
- * From then on, new workers read every format.
- * @param {Uint8Array} running The page's own module. A deploy since then has other messages.
- * @returns {Promise<void>}
- */
-async function widenWorkers(running) {
-  const [recipe, current] = await Promise.all([fetchWorker("whole"), fetchCurrent(PAGE).then(toBytes)]);
-  if (current.length !== running.length || current.some((byte, at) => byte !== running[at])) {
-    throw new Error("the viewer has been updated since this page was opened");
-  }
-  provideWorkers(recipe);
-  Object.assign(globalThis, { flamewalkWidenWorkers: async () => {} });
-}
-
-/** @param {ArrayBuffer} buffer */
-const toBytes = (buffer) => new Uint8Array(buffer);
 
 /** @returns {Promise<void>} */
 async function applyEmbeddedStyles() {
@@ -150,16 +126,14 @@ function giveUp(textContent) {
 
 /** @returns {Promise<void>} */
 async function start() {
-  const bytes = fetchCurrent(PAGE).then(toBytes);
   const [page, recipe] = await Promise.all([
-    bytes.then(WebAssembly.compile),
-    fetchWorker(EMBEDDED.size > 0 ? "whole" : "common"),
+    fetchCurrent("flamewalk-web_bg.wasm").then(WebAssembly.compile),
+    fetchWorker(),
     runCurrent("flamewalk-web.js"),
     runCurrent("static/host.js"),
     applyEmbeddedStyles(),
   ]);
   provideWorkers(recipe);
-  Object.assign(globalThis, { flamewalkWidenWorkers: () => bytes.then(widenWorkers) });
   await wasm_bindgen({ module_or_path: page });
 }
 

@@ -297,11 +297,7 @@ fn open_serves_the_viewer_and_the_named_files_and_nothing_else() {
     let trace = format!("/{token}/files/0/begin-end-ties.json");
     for (host, path, expected) in [
         (address, format!("/{token}/"), "content-security-policy: default-src 'none'"),
-        (
-            address,
-            format!("/{token}/flamewalk-worker-whole_bg.wasm"),
-            "content-type: application/wasm",
-        ),
+        (address, format!("/{token}/flamewalk-worker_bg.wasm"), "content-type: application/wasm"),
         ("localhost:9", trace.clone(), r#"{"name":"query","ph":"B""#),
         ("rebound.example", trace, "HTTP/1.1 403"),
         (address, "/".to_owned(), "HTTP/1.1 404"),

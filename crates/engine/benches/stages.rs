@@ -2,7 +2,7 @@
 
 use divan::counter::{BytesCount, ItemsCount};
 use divan::{Bencher, black_box};
-use flamewalk_engine::{Engine, Loader, Repertoire, Step, Threads};
+use flamewalk_engine::{Engine, Loader, Step, Threads};
 use flamewalk_protocol::{
     ChartId, GraphKind, Portion, Query, Question, Rows, SceneRequest, Search, Sort, Study,
 };
@@ -23,8 +23,7 @@ fn text(name: &str) -> Vec<u8> {
 }
 
 fn scanned(text: &[u8]) -> Loader<'_> {
-    let mut loader =
-        Loader::new(text, Repertoire::WHOLE, Default::default(), Threads::new(0)).unwrap();
+    let mut loader = Loader::new(text, Default::default(), Threads::new(0)).unwrap();
     while loader.step().unwrap() != Step::Ended {}
     loader
 }

@@ -37,8 +37,8 @@ pub use filtering::Bookmark;
 use flamewalk_core::{self as core, Layer, Resolution, Spot, Trace, View, Window};
 use flamewalk_formats::Describer;
 pub use flamewalk_formats::{
-    Archive, Aside, Crew, FORMATS, Format, Loader, MAX_HELPERS, Member, Piece, ReadError,
-    Repertoire, Step, Threads, Wishes, read, read_with,
+    Archive, Aside, Crew, FORMATS, Format, Loader, MAX_HELPERS, Member, Piece, ReadError, Step,
+    Threads, Wishes, read, read_with,
 };
 use flamewalk_protocol::{Activity, ChartId, Filters, ListId, Look, Portion, Query, Reply, Scene};
 pub use listing::{FrameQuery, Listed};
@@ -49,6 +49,8 @@ pub use table::write_csv;
 use self::files::Skipped;
 use self::lists::Folds;
 use self::studies::Studies;
+
+const MARKDOWN_ROWS: usize = 20;
 
 pub struct Engine {
     /// By source.
@@ -152,7 +154,11 @@ impl Engine {
             }
             Query::List(id, action, rows) => Reply::List(id, self.list_page(id, action, rows)),
             Query::Markdown => Reply::Markdown(
-                self.studies.comparison.as_ref().map(|it| it.markdown(self)).unwrap_or_default(),
+                self.studies
+                    .comparison
+                    .as_ref()
+                    .map(|it| self.report(it).to_markdown(MARKDOWN_ROWS))
+                    .unwrap_or_default(),
             ),
             Query::Csv => Reply::Csv(table::csv_text(&self.studies.table, unit)),
         }

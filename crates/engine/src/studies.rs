@@ -13,7 +13,7 @@ use flamewalk_protocol::{
     Sort, Study, TableRow, grouped,
 };
 
-use crate::compare::{Compare, Findings, Runs, comparable};
+use crate::compare::{Comparison, Listing, Runs, comparable};
 use crate::lists::List;
 use crate::lists::decisions::Groups;
 use crate::lists::outline::Outline;
@@ -33,7 +33,7 @@ pub(crate) struct Studies {
     pub(crate) search: Option<Rc<Searched>>,
     pub(crate) calls: Option<(Function, Portion, Matches)>,
     pub(crate) table: Vec<TableRow>,
-    pub(crate) comparison: Option<Arc<dyn Findings>>,
+    pub(crate) comparison: Option<Arc<Comparison>>,
     /// By [`ChartId`].
     pub(crate) graphs: [Option<Merged>; 4],
     /// By [`ListId`].
@@ -53,7 +53,7 @@ enum Finding {
     Table(Vec<TableRow>),
     Graph(ChartId, Option<Merged>),
     List(ListId, List),
-    Comparison(Arc<dyn Findings>),
+    Comparison(Arc<Comparison>),
 }
 
 /// What several questions have in common.
@@ -62,7 +62,7 @@ struct Shared {
     totals: Latest<Portion, Totals>,
     spreads: Latest<Portion, Vec<Spread>>,
     /// By the tracks that are hidden.
-    comparison: Latest<Vec<u32>, Arc<dyn Findings>>,
+    comparison: Latest<Vec<u32>, Comparison>,
     tree_about: Latest<(Portion, Function), CallTree>,
 }
 
@@ -96,7 +96,7 @@ impl Engine {
             shared: self.studies.shared.clone(),
             search: self.studies.search.clone(),
             formats: self.formats.clone(),
-            compare: self.runs.as_ref().map(|runs| runs.compare),
+            has_two_runs: self.runs.is_some(),
             notes: self.runs.as_ref().map(Runs::notes).unwrap_or_default(),
         };
         self.studies.jobs.retain(|job| !job.study.question.shares_topic(&study.question));
@@ -135,8 +135,7 @@ struct Context {
     shared: Rc<Shared>,
     search: Option<Rc<Searched>>,
     formats: Vec<&'static Format>,
-    /// These two are for two runs.
-    compare: Option<Compare>,
+    has_two_runs: bool,
     notes: Vec<String>,
 }
 
@@ -196,9 +195,9 @@ impl Context {
                 (Answer::List(groups.counts), Finding::List(ListId::Decisions, List::new(groups)))
             }
             Question::Compare | Question::List(ListKind::Changes(_) | ListKind::Names(_)) => {
-                match self.compare {
-                    Some(compare) => self.answer_of_runs(question, compare).await,
-                    None => (Answer::Refused("only one run is open".to_owned()), Finding::Nothing),
+                match self.has_two_runs {
+                    true => self.answer_of_runs(question).await,
+                    false => (Answer::Refused("only one run is open".to_owned()), Finding::Nothing),
                 }
             }
             Question::Search(search) if search.text.trim().is_empty() => {
@@ -223,19 +222,19 @@ impl Context {
         self.shared.totals.get(self.key.clone(), Totals::of(&self.portion)).await
     }
 
-    async fn answer_of_runs(self, question: Question, compare: Compare) -> (Answer, Finding) {
-        let comparing = compare(&self.portion, &self.formats);
-        let findings =
-            Arc::clone(&*self.shared.comparison.get(self.key.hidden_tracks, comparing).await);
+    async fn answer_of_runs(self, question: Question) -> (Answer, Finding) {
+        let comparing = Comparison::of(&self.portion, &self.formats, false);
+        let findings = self.shared.comparison.get(self.key.hidden_tracks, comparing).await;
         let (search, mut describer) =
             (self.search.as_deref(), Describer::new(self.portion.view.trace(), &self.formats));
         let listed = |id, list| (Answer::List(Default::default()), Finding::List(id, list));
         match question {
-            Question::List(ListKind::Changes(only)) => {
-                listed(ListId::Changes, findings.changes(only, search, &mut describer))
-            }
+            Question::List(ListKind::Changes(only)) => listed(
+                ListId::Changes,
+                List::new(Listing::changes(findings, only, search, &mut describer)),
+            ),
             Question::List(ListKind::Names(order)) => {
-                listed(ListId::Names, findings.names(order, search))
+                listed(ListId::Names, List::new(Listing::names(findings, order, search)))
             }
             _ => (
                 Answer::Compared(Compared { notes: self.notes, ..findings.brief() }),

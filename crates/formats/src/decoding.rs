@@ -4,12 +4,12 @@ use std::cell::Cell;
 use std::io::{self, Cursor, ErrorKind, Read};
 use std::rc::Rc;
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use flamewalk_compression::Compression;
 use flamewalk_core::WarningKind;
 use flate2::read::MultiGzDecoder;
 
 use crate::error::ReadError;
-use crate::repertoire::Repertoire;
 
 /// Real traces shrink by 10 to 60 times; gzip can reach 1,032.
 pub(crate) const MAX_EXPANSION: u64 = 200;
@@ -59,11 +59,7 @@ pub(crate) enum Arrival {
 }
 
 impl<'a> Text<'a> {
-    pub(crate) fn new(
-        source: impl Read + 'a,
-        repertoire: &Repertoire,
-        room: Option<u64>,
-    ) -> Result<Self, ReadError> {
+    pub(crate) fn new(source: impl Read + 'a, room: Option<u64>) -> Result<Self, ReadError> {
         let bytes_in = Rc::default();
         let (mut source, mut magic) = (Counted { source, count: Rc::clone(&bytes_in) }, Vec::new());
         source.by_ref().take(Compression::MAGIC_BYTES as u64).read_to_end(&mut magic)?;
@@ -71,14 +67,14 @@ impl<'a> Text<'a> {
         let source = Cursor::new(magic).chain(source);
         let (bytes, compressed): (Box<dyn Read>, _) = match compression {
             Some(Compression::Gzip) => (Box::new(MultiGzDecoder::new(source)), true),
-            Some(Compression::Zstd) => {
-                (repertoire.unpack_zstd.ok_or(ReadError::Unfamiliar)?(Box::new(source)), true)
-            }
+            Some(Compression::Zstd) => (Box::new(crate::zstd::Decoder::new(source)), true),
             // A zip cannot be streamed, and is opened as an `Archive` instead.
             Some(Compression::Zip) | None => (Box::new(source), false),
         };
         Ok(Text {
-            decoded: (repertoire.decode)(bytes),
+            decoded: Box::new(
+                DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes),
+            ),
             compressed,
             bytes_in,
             bytes_out: 0,

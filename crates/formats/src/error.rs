@@ -57,9 +57,6 @@ pub enum ReadError {
     NoSuchSampleType { wanted: String, offered: String },
     #[error("the samples make over {0} frames, which is the limit. Record fewer of them")]
     TooManyFrames(u64),
-    /// Only from a [`Repertoire`](crate::Repertoire) that is not whole.
-    #[error("this build lacks the reader for the file")]
-    Unfamiliar,
 
     #[error("{place}: {problem}. {advice}")]
     Malformed { place: Place, problem: String, advice: &'static str },

@@ -7,7 +7,7 @@ use crate::crew::Piece;
 use crate::error::{ReadError, excerpt};
 use crate::format::{Format, Reader};
 use crate::head::{Evidence, HEAD_BYTES, Head};
-use crate::repertoire::Repertoire;
+use crate::repertoire;
 use crate::warnings::OTHER_OUTPUT;
 
 /// The most text that a reader may need in one piece: one event, or one line.
@@ -27,7 +27,6 @@ impl Reading {
 }
 
 pub(crate) struct Feeder {
-    repertoire: &'static Repertoire,
     pub(crate) reading: Option<Reading>,
     pub(crate) sample_type: Option<String>,
     /// The text that the reader has yet to take.
@@ -39,19 +38,9 @@ pub(crate) struct Feeder {
 }
 
 impl Feeder {
-    pub(crate) fn new(
-        repertoire: &'static Repertoire,
-        Wishes { format, sample_type, .. }: Wishes,
-    ) -> Feeder {
+    pub(crate) fn new(Wishes { format, sample_type, .. }: Wishes) -> Feeder {
         let reading = format.map(|format| Reading::new(format, sample_type.as_deref()));
-        Feeder {
-            repertoire,
-            reading,
-            sample_type,
-            rest: Vec::new(),
-            retry_at: 0,
-            head_bytes: HEAD_BYTES,
-        }
+        Feeder { reading, sample_type, rest: Vec::new(), retry_at: 0, head_bytes: HEAD_BYTES }
     }
 
     pub(crate) fn push(&mut self, text: &[u8]) -> Result<(), ReadError> {
@@ -75,15 +64,15 @@ impl Feeder {
         let head = Head::new(&self.rest[..self.rest.len().min(self.head_bytes)]);
         let may_go_on = (self.head_bytes..).contains(&self.rest.len())
             && self.head_bytes < MAX_RECORD_MIB << 20;
-        let (format, preamble) = match self.repertoire.best_match(&head) {
+        let (format, preamble) = match repertoire::best_match(&head) {
             Some((evidence, format)) => {
                 (format, head.json_start.filter(|_| evidence >= Evidence::Keys))
             }
-            None if head.is_in_first_object && may_go_on && self.repertoire.is_whole => {
+            None if head.is_in_first_object && may_go_on => {
                 self.head_bytes *= 4;
                 return Ok(());
             }
-            None => (self.repertoire.guess(&head)?.ok_or_else(|| self.unrecognised())?, None),
+            None => (repertoire::guess(&head)?.ok_or_else(|| self.unrecognised())?, None),
         };
         let mut reading = Reading::new(format, self.sample_type.as_deref());
         // Blanks keep the places that messages name.
@@ -142,11 +131,8 @@ impl Feeder {
     }
 
     fn unrecognised(&self) -> ReadError {
-        if !self.repertoire.is_whole {
-            return ReadError::Unfamiliar;
-        }
         let mut lines = (1..).zip(self.rest.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii));
-        let known = self.repertoire.names();
+        let known = repertoire::names();
         match lines.find(|(_, text)| !text.is_empty()) {
             Some(_) if self.rest[..self.rest.len().min(HEAD_BYTES)].contains(&0) => {
                 ReadError::Binary { known }

@@ -42,7 +42,7 @@ pub use description::{Aside, Describer, Description, Location};
 pub use error::ReadError;
 pub use format::{FirstView, Format, Matching, Pins};
 pub use loader::{Loader, Step, Wishes, read, read_with};
-pub use repertoire::{FORMATS, Repertoire};
+pub use repertoire::FORMATS;
 pub use speedscope::write_speedscope;
 pub use trace_event::write_trace_event;
 pub use vortex::write_vortex;

@@ -9,7 +9,6 @@ use crate::decoding::{Arrival, Text};
 use crate::error::ReadError;
 use crate::feeder::{Feeder, Reading};
 use crate::format::Format;
-use crate::repertoire::Repertoire;
 
 /// One read. It fits a processor's second-level cache, and takes about a millisecond to parse.
 const CHUNK: usize = 256 << 10;
@@ -34,7 +33,7 @@ pub fn read(
 }
 
 pub fn read_with(source: impl Read, wishes: Wishes) -> Result<(Trace, &'static Format), ReadError> {
-    let mut loader = Loader::new(source, Repertoire::WHOLE, wishes, Threads::one_for_each_core())?;
+    let mut loader = Loader::new(source, wishes, Threads::one_for_each_core())?;
     while loader.step()? != Step::Ended {}
     loader.finish()
 }
@@ -68,14 +67,13 @@ impl<'a> Loader<'a> {
     /// The source must be able to give its first bytes without `WouldBlock`.
     pub fn new(
         source: impl Read + 'a,
-        repertoire: &'static Repertoire,
         wishes: Wishes,
         crew: impl Crew + 'a,
     ) -> Result<Self, ReadError> {
         Ok(Loader {
-            text: Text::new(source, repertoire, wishes.room)?,
+            text: Text::new(source, wishes.room)?,
             has_ended: false,
-            feeder: Feeder::new(repertoire, wishes),
+            feeder: Feeder::new(wishes),
             crew: Box::new(crew),
             submitted: 0,
             buffer: Vec::new(),
@@ -119,10 +117,7 @@ impl<'a> Loader<'a> {
         drop((self.crew, self.spare_buffers));
         self.feeder.push(&self.buffer[..self.filled])?;
         let offset = self.text.bytes_out;
-        let is_unreadable = |error| !matches!(error, ReadError::Unfamiliar);
-        if let Some(flaw) =
-            self.text.flaw.filter(|_| self.feeder.detect().is_err_and(is_unreadable))
-        {
+        if let Some(flaw) = self.text.flaw.filter(|_| self.feeder.detect().is_err()) {
             return Err(ReadError::DamagedArchive { offset, cause: format!("the {}", flaw.one) });
         }
         let wanted = self.feeder.sample_type.clone();

@@ -24,8 +24,8 @@ pub fn site_files(index: &str) -> impl Iterator<Item = &str> {
         "static/host.js",
         "flamewalk-web.js",
         "flamewalk-web_bg.wasm",
-        "flamewalk-worker-whole.js",
-        "flamewalk-worker-whole_bg.wasm",
+        "flamewalk-worker.js",
+        "flamewalk-worker_bg.wasm",
     ];
     FIXED.into_iter().chain(index.split('"').filter(|value| value.ends_with(".css")))
 }

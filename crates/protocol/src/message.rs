@@ -140,8 +140,6 @@ pub enum Reply {
     Progress(Progress),
     /// The cause, the place and what to try. The worker is of no further use.
     Failed(String),
-    /// This worker lacks the reader that a file needs, and is of no further use.
-    Unfamiliar,
     /// During a long load there are previews first, each replacing the one before.
     Opened(Box<Opened>, Reshaped),
     /// If it is refused, with the reason, nothing has changed.

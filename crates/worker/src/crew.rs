@@ -8,7 +8,7 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use flamewalk_engine::{Crew, Format, MAX_HELPERS, Piece, Repertoire};
+use flamewalk_engine::{Crew, Format, MAX_HELPERS, Piece};
 use flamewalk_protocol::{decode, encode};
 use js_sys::{Array, Function, Promise, Uint8Array};
 use wasm_bindgen::prelude::*;
@@ -144,9 +144,9 @@ pub(crate) fn is_job(message: &Array) -> bool {
 }
 
 /// Runs in the helper.
-pub(crate) fn do_job(message: &Array, repertoire: &Repertoire) {
+pub(crate) fn do_job(message: &Array) {
     let slice: Uint8Array = message.get(0).unchecked_into();
-    let format = message.get(1).as_string().and_then(|id| repertoire.find(&id));
+    let format = message.get(1).as_string().and_then(|id| Format::find(&id));
     let piece = format.and_then(|format| format.scan(&slice.to_vec()));
     let piece = Uint8Array::new_from_slice(&encode(&piece));
     let transfer = Array::of2(&slice.buffer(), &piece.buffer());

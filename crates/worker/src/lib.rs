@@ -1,8 +1,5 @@
 //! The engine as a web worker. Each worker opens one trace and lives as long as that is shown.
 //! The same module serves as the helpers that it starts for a large file.
-//!
-//! It is built twice, in `common/` and `whole/`, so that most users never download most readers,
-//! nor the code that compares two runs.
 
 mod crew;
 mod fetching;
@@ -14,26 +11,6 @@ mod seekable;
 use std::cell::{Cell, RefCell};
 
 use flamewalk_engine::Engine;
-use flamewalk_engine::{CompareError, Repertoire};
-
-type Beside = fn([(String, Engine); 2]) -> Result<Engine, CompareError>;
-
-/// What one of the two modules can do. The linker leaves out the rest.
-#[derive(Clone, Copy)]
-pub struct Build {
-    repertoire: &'static Repertoire,
-    beside: Option<Beside>,
-    unzip: Option<load::Unzip>,
-}
-
-impl Build {
-    pub const COMMON: Build = Build { repertoire: Repertoire::COMMON, beside: None, unzip: None };
-    pub const WHOLE: Build = Build {
-        repertoire: Repertoire::WHOLE,
-        beside: Some(Engine::beside),
-        unzip: Some(load::UNZIP),
-    };
-}
 use flamewalk_protocol::{Reply, Request, decode};
 use js_sys::{Array, Date, Uint8Array};
 use wasm_bindgen::prelude::*;
@@ -45,32 +22,32 @@ use self::load::Failure;
 thread_local! {
     /// The trace, or a preview of it while it loads.
     static ENGINE: RefCell<Option<Engine>> = const { RefCell::new(None) };
-static IS_STUDYING: Cell<bool> = const { Cell::new(false) };
+    static IS_STUDYING: Cell<bool> = const { Cell::new(false) };
 }
 
-pub fn start(build: Build) {
+#[wasm_bindgen(start)]
+fn start() {
     std::panic::set_hook(Box::new(|panic| {
         page::post(&Reply::Failed(format!(
             "flamewalk itself failed, which is a bug worth reporting: {panic}"
         )));
     }));
     let listener = Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| {
-        receive(&event.data().unchecked_into(), build)
+        receive(&event.data().unchecked_into())
     });
     scope().set_onmessage(Some(listener.into_js_value().unchecked_ref()));
 }
 
-fn receive(message: &Array, build: Build) {
+fn receive(message: &Array) {
     if crew::is_job(message) {
-        return crew::do_job(message, build.repertoire);
+        return crew::do_job(message);
     }
     match decode(&message.get(0).unchecked_into::<Uint8Array>().to_vec()) {
         Some(Request::Open(open)) => {
             let blobs = message.iter().skip(1).map(|blob| blob.dyn_into().ok()).collect();
             spawn_local(async move {
-                match load::load(open, blobs, build).await {
+                match load::load(open, blobs).await {
                     Ok(()) => {}
-                    Err(Failure::Unfamiliar) => page::post(&Reply::Unfamiliar),
                     Err(Failure::OfFile(message) | Failure::OfAll(message)) => {
                         page::post(&Reply::Failed(message))
                     }

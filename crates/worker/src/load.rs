@@ -2,10 +2,9 @@
 
 use std::io::{Cursor, Read};
 use std::mem::take;
-use std::pin::Pin;
 
 use flamewalk_engine::{
-    Archive, Bookmark, Engine, Files, Loader, Pacer, ReadError, Repertoire, Step, Wishes,
+    Archive, Bookmark, Engine, Files, Format, Loader, Pacer, ReadError, Step, Wishes,
 };
 use flamewalk_protocol::{
     Alignment, Compression, FILE_CHANGED, Input, InputRead, MAX_COPY_BYTES, Open, Progress, Reply,
@@ -32,26 +31,14 @@ const UNREADABLE: &str =
 const ADDRESS_CHANGED: &str = "the file at that address has changed since it was opened. \
     To open it as it is now, use a link that has no `checksum`";
 
-pub(crate) type Unzip = for<'a> fn(
-    &'a mut Load,
-    &'a str,
-    Blob,
-) -> Pin<Box<dyn Future<Output = Result<(), Failure>> + 'a>>;
-
-pub(crate) const UNZIP: Unzip = |load, name, blob| Box::pin(load.archive(name, blob));
-
 /// `blobs` are those of the inputs, for each that has no address.
 pub(crate) async fn load(
     Open { inputs, reading, alignment }: Open,
     blobs: Vec<Option<Blob>>,
-    crate::Build { repertoire, beside, unzip }: crate::Build,
 ) -> Result<(), Failure> {
     let is_of_two_runs = inputs.iter().any(|input| input.side == Side::Before);
-    let beside = is_of_two_runs.then(|| beside.ok_or(Failure::Unfamiliar)).transpose()?;
-    let find = |id: String| match repertoire.find(&id) {
-        // With no detection, nothing else would tell that the text needs decoding.
-        _ if !repertoire.is_whole => Err(Failure::Unfamiliar),
-        found => found.ok_or(Failure::OfAll(format!("the link names an unknown format, {id:?}"))),
+    let find = |id: String| {
+        Format::find(&id).ok_or(Failure::OfAll(format!("the link names an unknown format, {id:?}")))
     };
     let wishes = Wishes {
         format: reading.format.map(find).transpose()?,
@@ -61,8 +48,6 @@ pub(crate) async fn load(
     let total = blobs.iter().map(|blob| Some(blob.as_ref()?.size() as u64)).sum();
     let now = Date::now();
     let mut load = Load {
-        repertoire,
-        unzip,
         wishes,
         is_alone: inputs.len() == 1,
         files: Files::default(),
@@ -80,18 +65,16 @@ pub(crate) async fn load(
             inputs.iter().zip(&blobs).enumerate().filter(|(_, (input, _))| input.side == side);
         load.run(own, alignment).await.map(|engine| (Input::title(&inputs, side), engine))
     };
-    let engine = match beside {
-        Some(beside) => beside([run(Side::Before).await?, run(Side::After).await?])
+    let engine = match is_of_two_runs {
+        true => Engine::beside([run(Side::Before).await?, run(Side::After).await?])
             .map_err(|error| Failure::OfAll(error.to_string()))?,
-        None => run(Side::After).await?.1,
+        false => run(Side::After).await?.1,
     };
     announce(engine, load.bookmark);
     Ok(())
 }
 
-pub(crate) struct Load {
-    repertoire: &'static Repertoire,
-    unzip: Option<Unzip>,
+struct Load {
     wishes: Wishes,
     is_alone: bool,
     files: Files,
@@ -109,15 +92,11 @@ pub(crate) struct Load {
 pub(crate) enum Failure {
     OfFile(String),
     OfAll(String),
-    Unfamiliar,
 }
 
 impl From<ReadError> for Failure {
     fn from(error: ReadError) -> Failure {
-        match error {
-            ReadError::Unfamiliar => Failure::Unfamiliar,
-            other => Failure::OfFile(other.to_string()),
-        }
+        Failure::OfFile(error.to_string())
     }
 }
 
@@ -174,14 +153,13 @@ impl Load {
             _ => 0,
         });
         if is_zip {
-            let unzip = self.unzip.ok_or(Failure::Unfamiliar)?;
             let copy = self.finish_input(index, input, &inflow, blob.is_some()).await?;
             let no_room = || {
                 Failure::OfFile(
                     "the browser has no room for it. Download it, and drop it here".to_owned(),
                 )
             };
-            return unzip(self, &input.name, copy.or(blob.cloned()).ok_or_else(no_room)?).await;
+            return self.archive(&input.name, copy.or(blob.cloned()).ok_or_else(no_room)?).await;
         }
         let source = Cursor::new(first).chain(&inflow);
         let outcome = self.file(&input.name, source, Some(&inflow), 1.0, None).await;
@@ -247,7 +225,7 @@ impl Load {
     ) -> Result<(), Failure> {
         let helpers = Helpers::default();
         let wishes = Wishes { room, ..self.wishes.clone() };
-        let mut loader = Loader::new(source, self.repertoire, wishes, &helpers)?;
+        let mut loader = Loader::new(source, wishes, &helpers)?;
         let (earlier, is_whole_trace) = (self.bytes, self.is_alone && inflow.is_some());
         loop {
             match (loader.step()?, inflow) {

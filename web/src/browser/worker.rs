@@ -13,17 +13,6 @@ extern "C" {
     /// From `boot.js`.
     #[wasm_bindgen(js_name = flamewalkStartWorker)]
     fn start_worker() -> web_sys::Worker;
-
-    #[wasm_bindgen(js_name = flamewalkWidenWorkers, catch)]
-    async fn widen_workers() -> Result<(), JsValue>;
-}
-
-/// From then on, new workers read every format.
-pub(crate) async fn fetch_all_readers() -> Result<(), String> {
-    widen_workers().await.map_err(|error| {
-        let cause = String::from(error.unchecked_into::<js_sys::Error>().message());
-        format!("the readers for this kind of file did not load ({cause}). Reload the page")
-    })
 }
 
 pub(crate) enum Message {

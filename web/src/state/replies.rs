@@ -56,7 +56,7 @@ impl Viewer {
             Reply::Csv(text) => self.deliver_csv(&text),
             Reply::Markdown(text) => self.copy(&text),
             Reply::Studied(ticket, answer) => self.hear_answer(ticket, &answer),
-            Reply::Progress(_) | Reply::Opened(..) | Reply::Failed(_) | Reply::Unfamiliar => {}
+            Reply::Progress(_) | Reply::Opened(..) | Reply::Failed(_) => {}
         }
         self.run_deferred();
     }

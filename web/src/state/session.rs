@@ -13,7 +13,7 @@ use leptos::prelude::*;
 use super::recents::Recents;
 use super::sharing::Upload;
 use super::{Purpose, Sources, Tab, Viewer};
-use crate::browser::worker::{Message, Worker, fetch_all_readers};
+use crate::browser::worker::{Message, Worker};
 use crate::wording;
 
 #[derive(Clone, Copy)]
@@ -293,23 +293,8 @@ impl Session {
                 self.report(format!("Could not go on showing {}", load.name), &message);
             }
             Reply::Failed(message) => self.fail(format!("Could not open {}", load.name), &message),
-            Reply::Unfamiliar => self.retry_with_all_readers(load),
             answer => _ = load.viewer.map(|viewer| viewer.hear(answer)),
         }
-    }
-
-    fn retry_with_all_readers(self, load: &Load) {
-        let (name, sources, view, turn) =
-            (load.name.clone(), load.sources.clone(), load.view.clone(), self.turn.get_value());
-        wasm_bindgen_futures::spawn_local(async move {
-            let fetched = fetch_all_readers().await;
-            self.spare.set_value(None);
-            match fetched {
-                _ if self.turn.get_value() != turn => {}
-                Ok(()) => self.open_at(sources, view),
-                Err(cause) => self.fail(format!("Could not open {name}"), &cause),
-            }
-        });
     }
 
     fn show(self, load: &mut Load, opened: Opened, reshaped: Reshaped) {

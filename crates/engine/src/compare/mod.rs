@@ -9,7 +9,6 @@ mod contrast;
 mod counted;
 mod difference;
 mod evidence;
-mod findings;
 mod lists;
 mod markdown;
 mod matching;
@@ -28,7 +27,7 @@ use flamewalk_protocol::{Compared, Opened, RunTimes, Unit};
 pub use self::difference::Acceptance;
 use self::difference::Difference;
 pub use self::evidence::Evidence;
-pub(crate) use self::findings::{Compare, Findings};
+pub(crate) use self::lists::Listing;
 use self::names::NameRow;
 pub(crate) use self::names::movement;
 pub use self::report::{Entry, Report};
@@ -52,7 +51,6 @@ pub(crate) struct Runs {
     pub(crate) is_executed_only: bool,
     /// The second was not recorded with attempts.
     after_lacks_attempts: bool,
-    pub(crate) compare: Compare,
 }
 
 impl Engine {
@@ -93,13 +91,7 @@ impl Engine {
             )
         }));
         Ok(Engine {
-            runs: Some(Runs {
-                names,
-                opened,
-                is_executed_only,
-                after_lacks_attempts,
-                compare: findings::COMPARE,
-            }),
+            runs: Some(Runs { names, opened, is_executed_only, after_lacks_attempts }),
             skipped,
             ..Engine::new(trace, formats)
         })

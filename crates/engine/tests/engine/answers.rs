@@ -5,7 +5,7 @@ use std::fs;
 use std::io::Read;
 use std::path::Path;
 
-use flamewalk_engine::{Engine, FrameQuery, Repertoire};
+use flamewalk_engine::{Engine, Format, FrameQuery};
 use flamewalk_protocol::{Origin, Sort};
 use flate2::read::MultiGzDecoder;
 use serde_json::{Value, json};
@@ -149,8 +149,7 @@ fn vortex_text(folder: &Path, file: &str) -> String {
 }
 
 fn open_vortex(text: &str) -> Engine {
-    Engine::read(text.as_bytes(), Repertoire::WHOLE.find("vortex").filter(|_| text.is_empty()))
-        .unwrap()
+    Engine::read(text.as_bytes(), Format::find("vortex").filter(|_| text.is_empty())).unwrap()
 }
 
 fn as_vortex(engine: &Engine, executed_only: bool) -> String {

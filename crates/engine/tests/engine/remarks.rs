@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use flamewalk_engine::{Engine, Repertoire};
+use flamewalk_engine::{Engine, Format};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -117,7 +117,7 @@ fn a_damaged_llvm_remark_costs_only_itself() {
     assert_eq!(columns(&decisions(&engine), &["name", "line"]), "a 2, c 15");
     assert_eq!(warnings(&engine), "1 unknown-line, 2 damaged, 1 cut-short");
     assert!(refusal("--- !Missed\nPass: p\n...").starts_with("line 1: this remark has no `Name`"));
-    assert!(frames(&Engine::read(&b""[..], Repertoire::WHOLE.find("llvm")).unwrap()).is_empty());
+    assert!(frames(&Engine::read(&b""[..], Format::find("llvm")).unwrap()).is_empty());
 }
 
 #[test]

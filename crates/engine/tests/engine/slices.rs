@@ -49,7 +49,6 @@ fn loader<'a>(
 ) -> Loader<'a> {
     Loader::new(
         bytes,
-        flamewalk_engine::Repertoire::WHOLE,
         flamewalk_engine::Wishes { format: format_of(bytes), ..Default::default() },
         TestCrew { capacity, slice_bytes, done: VecDeque::new(), pieces },
     )
