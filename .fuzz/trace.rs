@@ -7,38 +7,41 @@
 use std::io::sink;
 use std::sync::LazyLock;
 
-use flamewalk_engine::{Engine, FORMATS, Format, FrameQuery};
-use flamewalk_protocol::{ChartId, Direction, Goal, Query, Rows, SceneRequest, Sort};
+use flamewalk_engine::{Database, Format, ScopedTrace, Session, diff, export, finish, queries, read};
+use flamewalk_protocol::{ChartId, Direction, ExportFormat, Goal, Query, Request, Rows, SceneRequest, Scope, Sort};
 
 static FORMAT: LazyLock<Option<&Format>> = LazyLock::new(|| {
     let id = std::env::var("FLAMEWALK_FORMAT").ok()?;
-    Some(FORMATS.iter().find(|format| format.id == id).expect("a format's id"))
+    Some(Format::find(&id).expect("a format's id"))
 });
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let Ok(mut engine) = Engine::read(bytes, *FORMAT) else { return };
-    let (query, summary) = (FrameQuery::default(), engine.opened().summary);
-    engine
-        .list_frames(&query, |mut frame| {
-            drop(frame.record());
-            Ok::<_, ()>(())
-        })
-        .unwrap();
-    engine.top(&query, Sort::default());
-    engine.export_trace_event(&query, sink()).unwrap();
-    engine.export_speedscope(&query, sink()).unwrap();
-    engine.export_folded(&query, sink()).unwrap();
-    let _ = engine.export_vortex(&query, sink());
-
-    let rows = (0..8).map(|track| Rows { track, range: 0..8 }).collect();
-    let end = summary.end - summary.start;
-    engine.answer(Query::Scene(SceneRequest { end, pixels: 100, rows, ..Default::default() }));
-    for direction in [Direction::FirstChild, Direction::FirstChild, Direction::Next] {
-        engine.answer(Query::Select(ChartId::Timeline, Goal::Neighbour { direction, start: None }));
+    let Ok(database) = read(bytes, *FORMAT).map(Database::of_file) else { return };
+    let (scoped, opened) = (whole(database.clone()), database.opened());
+    queries::list_frames(&scoped, |mut frame| {
+        drop(frame.record());
+        Ok::<_, ()>(())
+    }).unwrap();
+    finish(queries::table(&scoped, Sort::default()));
+    for format in ExportFormat::ALL.into_iter().filter(|it| it.suits(&opened.summary, opened.files)) {
+        export::write(&scoped, format, sink()).unwrap();
     }
 
-    let Ok(half) = Engine::read(&bytes[..bytes.len() / 2], *FORMAT) else { return };
-    if let Ok(pair) = Engine::beside([half, engine].map(|run| (String::new(), run))) {
-        pair.compare(&query, false, Some(10)).to_markdown(10);
+    let mut session = Session::new(database.clone());
+    let mut ask = |query| session.handle(Request::Query(query), sink());
+    let rows = (0..8).map(|track| Rows { track, range: 0..8 }).collect();
+    let end = opened.summary.end - opened.summary.start;
+    ask(Query::Scene(SceneRequest { end, pixels: 100, rows, ..Default::default() }));
+    for direction in [Direction::FirstChild, Direction::FirstChild, Direction::Next] {
+        ask(Query::Select(ChartId::Timeline, Goal::Neighbour { direction, start: None }));
+    }
+
+    let Ok(half) = read(&bytes[..bytes.len() / 2], *FORMAT).map(Database::of_file) else { return };
+    if let Ok(pair) = Database::beside([half, database].map(|run| (String::new(), run))) {
+        diff::compare(&whole(pair), false, Some(10)).to_markdown(10);
     }
 });
+
+fn whole(database: Database) -> ScopedTrace {
+    ScopedTrace::new(database, &Scope::default()).unwrap()
+}

@@ -2,22 +2,26 @@
 
 #![no_main]
 
-use flamewalk_engine::Engine;
-use flamewalk_protocol::{Amount, ChartId, Goal, Query, Question, Search, Study};
+use std::io::sink;
+
+use flamewalk_engine::{Database, Session, read};
+use flamewalk_protocol::{Amount, ChartId, Goal, Query, Question, Request, Scope, Search, Study};
 
 const TRACE: &str = r#"[{"ph":"X","name":"a","ts":0,"dur":9}, {"ph":"X","name":"b/[","ts":1,"dur":2},
     {"ph":"X","name":"b/[","ts":4,"dur":2,"args":{"rows":[42]}}]"#;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let _ = text.parse::<Amount>();
-    let mut engine = Engine::read(TRACE.as_bytes(), None).unwrap();
+    let mut session = Session::new(Database::of_file(read(TRACE.as_bytes(), None).unwrap()));
     let goal = Goal::Frame { track: "0:0".to_owned(), path: text.to_owned() };
-    engine.answer(Query::Select(ChartId::Timeline, goal));
+    session.handle(Request::Query(Query::Select(ChartId::Timeline, goal)), sink());
     for (is_regex, in_arguments) in [(false, false), (false, true), (true, true)] {
-        let question = Question::Search(Search { text: text.to_owned(), is_regex, in_arguments });
-        engine.begin(Study { ticket: 0, portion: Default::default(), question });
-        while engine.is_busy() {
-            engine.work();
+        let search = Search { text: text.to_owned(), is_regex, in_arguments };
+        let scope = Scope { search, ..Scope::default() };
+        let study = Study { ticket: 0, scope, question: Question::Search };
+        session.handle(Request::Study(study), sink());
+        while session.is_busy() {
+            session.poll();
         }
     }
 });

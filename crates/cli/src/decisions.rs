@@ -3,6 +3,8 @@
 use std::io::{self, BufWriter, Write};
 
 use anyhow::Result;
+use flamewalk_engine::finish;
+use flamewalk_engine::queries::{decision_groups, list_frames};
 use flamewalk_protocol::{
     DecisionGroup, DecisionQuery, FrameLine, Grouping, Inert, Outcome, Unit, grouped, shown_name,
 };
@@ -32,21 +34,21 @@ pub(crate) struct Options {
 }
 
 pub(crate) fn run(options: &Options) -> Result<()> {
-    let (engine, mut out) = (options.inputs.load()?, BufWriter::new(io::stdout().lock()));
-    let (query, unit) = (options.narrowing.query(engine.unit())?, engine.unit());
+    let scoped = options.narrowing.load(&options.inputs)?;
+    let (unit, mut out) = (scoped.database().unit(), BufWriter::new(io::stdout().lock()));
     let listed = Outcome::ALL.map(|it| options.outcome.is_empty() || options.outcome.contains(&it));
     if let Some(grouping) = options.by {
-        let groups = engine.decision_groups(
-            &query,
+        let groups = finish(decision_groups(
+            &scoped,
             DecisionQuery { grouping, listed, ..DecisionQuery::default() },
-        );
+        ));
         match options.json {
             true => groups.iter().try_for_each(|group| write_group_json(&mut out, group, unit))?,
             false => write_groups(&mut out, &groups, grouping, unit)?,
         }
         return Ok(out.flush()?);
     }
-    engine.list_frames(&query, |mut frame| {
+    list_frames(&scoped, |mut frame| {
         let Some(outcome) = frame.outcome.filter(|&it| listed[it as usize]) else { return Ok(()) };
         if options.json {
             return write_json(&mut out, &frame.record());

@@ -2,10 +2,12 @@
 
 use std::io::{self, BufReader, BufWriter, Seek, Write};
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use anyhow::{Result, ensure};
-use flamewalk_engine::{Engine, FrameQuery};
-use flamewalk_protocol::{Side, Summary, counted};
+use clap::builder::PossibleValue;
+use flamewalk_engine::{ScopedTrace, export};
+use flamewalk_protocol::{ExportFormat, Side};
 
 use crate::narrowing::Narrowing;
 use crate::output::{deliver, refuse_inputs};
@@ -30,24 +32,36 @@ pub(crate) struct Options {
     narrowing: Narrowing,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq)]
 enum Target {
-    TraceEvent,
-    Vortex,
-    Folded,
-    Speedscope,
-    /// One row for each frame, for DuckDB, Spark or ClickHouse
-    Parquet,
-    /// One file with the viewer inside, which opens with no network
+    File(ExportFormat),
     Html,
+}
+
+impl clap::ValueEnum for Target {
+    fn value_variants<'a>() -> &'a [Self] {
+        static ALL: LazyLock<Vec<Target>> = LazyLock::new(|| {
+            ExportFormat::ALL.map(Target::File).into_iter().chain([Target::Html]).collect()
+        });
+        &ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(match self {
+            Target::File(format) => {
+                PossibleValue::new(format.names().id).help(format.names().purpose)
+            }
+            Target::Html => PossibleValue::new("html")
+                .help("One file with the viewer inside, which opens with no network"),
+        })
+    }
 }
 
 pub(crate) fn run(options: &Options) -> Result<()> {
     let (Options { runs, target, narrowing, .. }, output) = (options, options.output.as_deref());
     refuse_inputs(output, runs.inputs.files.iter().chain(&runs.before))?;
-    let is_html = matches!(target, Target::Html);
-    if is_html && narrowing.is_empty() {
-        // The files themselves, so that nothing is lost.
+    if *target == Target::Html && narrowing.is_empty() {
+        // The files themselves go in, so that nothing is lost.
         let packed = runs.pack()?;
         return deliver(output, |out| Ok(html::write(Some(&runs.inputs.reading), &packed, out)?));
     }
@@ -55,52 +69,31 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         runs.before.is_empty(),
         "--before goes only with --as html, and with no option that narrows the trace"
     );
-    if matches!(target, Target::Parquet) {
-        return deliver(output, |out| parquet::export(&runs.inputs, narrowing, out));
+    match *target {
+        Target::File(ExportFormat::Parquet) => {
+            deliver(output, |out| parquet::export(&runs.inputs, narrowing, out))
+        }
+        Target::File(format) => {
+            let scoped = narrowing.load(&runs.inputs)?;
+            for words in export::left_out(&scoped.database().opened().summary, format) {
+                terminal::tell("warning", &words);
+            }
+            deliver(output, |out| Ok(export::write(&scoped, format, out)?))
+        }
+        Target::Html => {
+            let piece = [pack_piece(runs, &narrowing.load(&runs.inputs)?)?];
+            deliver(output, |out| Ok(html::write(None, &piece, out)?))
+        }
     }
-    let engine = runs.inputs.load()?;
-    let query = narrowing.query(engine.unit())?;
-    for words in left_out(&engine.opened().summary, *target) {
-        terminal::tell("warning", &format!("{words} not exported"));
-    }
-    deliver(output, |out| match target {
-        Target::TraceEvent => Ok(engine.export_trace_event(&query, out)?),
-        Target::Vortex => Ok(engine.export_vortex(&query, out)?),
-        Target::Folded => Ok(engine.export_folded(&query, out)?),
-        Target::Speedscope => Ok(engine.export_speedscope(&query, out)?),
-        Target::Parquet => unreachable!("it reads its files one at a time"),
-        Target::Html => Ok(html::write(None, &[pack_piece(runs, &engine, &query)?], out)?),
-    })
 }
 
-/// What the query selects, as a Trace Event file.
-fn pack_piece(runs: &Runs, engine: &Engine, query: &FrameQuery) -> io::Result<Packed> {
+/// Writes the scope as a Trace Event file, ready to go into a page.
+fn pack_piece(runs: &Runs, scoped: &ScopedTrace) -> io::Result<Packed> {
     let mut piece = tempfile::tempfile()?;
     let mut writer = BufWriter::new(&piece);
-    engine.export_trace_event(query, &mut writer).and_then(|()| writer.flush())?;
+    export::write(scoped, ExportFormat::TraceEvent, &mut writer).and_then(|()| writer.flush())?;
     drop(writer);
     piece.rewind()?;
     let name = runs.inputs.files[0].file_name().unwrap_or_default().to_string_lossy();
     Packed::new(format!("part of {name}"), Side::After, BufReader::new(piece))
-}
-
-/// What the trace has that the target cannot hold.
-fn left_out(summary: &Summary, target: Target) -> impl Iterator<Item = String> {
-    let Summary { frames, flows, instants, counter_samples, .. } = *summary;
-    let is_folded = matches!(target, Target::Folded);
-    let has_only_frames = is_folded || matches!(target, Target::Speedscope);
-    let kinds = [
-        (has_only_frames, flows, "flow is", "flows are"),
-        (has_only_frames, instants, "instant is", "instants are"),
-        (has_only_frames, counter_samples, "counter sample is", "counter samples are"),
-        (is_folded && frames.sync > 0, frames.sampled, "sampled frame is", "sampled frames are"),
-        (
-            is_folded && frames.sync + frames.sampled > 0,
-            frames.r#async,
-            "async span is",
-            "async spans are",
-        ),
-    ];
-    let lost = kinds.into_iter().filter(|&(is_lost, count, ..)| is_lost && count > 0);
-    lost.map(|(_, count, one, many)| counted(count, one, many))
 }

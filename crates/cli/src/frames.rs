@@ -3,7 +3,8 @@
 use std::io::{self, BufWriter, Write};
 
 use anyhow::Result;
-use flamewalk_engine::{Engine, FrameQuery, Listed};
+use flamewalk_engine::ScopedTrace;
+use flamewalk_engine::queries::{Listed, list_frames};
 use flamewalk_protocol::{Inert, Unit, shown_name};
 
 use crate::input::Inputs;
@@ -26,19 +27,18 @@ pub(crate) struct Options {
 
 pub(crate) fn run(options: &Options) -> Result<()> {
     let mut out = BufWriter::new(io::stdout().lock());
-    let engine = options.inputs.load()?;
-    let query = options.narrowing.query(engine.unit())?;
+    let scoped = options.narrowing.load(&options.inputs)?;
     if options.json {
-        engine.list_frames(&query, |mut frame| write_json(&mut out, &frame.record()))?;
+        list_frames(&scoped, |mut frame| write_json(&mut out, &frame.record()))?;
     } else {
-        write_table(&mut out, &engine, &query)?;
+        write_table(&mut out, &scoped)?;
     }
     Ok(out.flush()?)
 }
 
-fn write_table(out: &mut impl Write, engine: &Engine, query: &FrameQuery) -> io::Result<()> {
+fn write_table(out: &mut impl Write, scoped: &ScopedTrace) -> io::Result<()> {
     let mut track = None;
-    engine.list_frames(query, |frame| {
+    list_frames(scoped, |frame| {
         if track.as_deref() != Some(frame.track_id()) {
             if track.replace(frame.track_id().to_owned()).is_some() {
                 writeln!(out)?;
@@ -53,7 +53,7 @@ fn write_table(out: &mut impl Write, engine: &Engine, query: &FrameQuery) -> io:
                 "self"
             )?;
         }
-        write_row(out, &frame, engine.unit())
+        write_row(out, &frame, scoped.database().unit())
     })
 }
 

@@ -1,13 +1,15 @@
 //! The files named on the command line.
 
+use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use flamewalk_engine::{Archive, Engine, FORMATS, Files, Format, ReadError, Wishes, read_with};
-use flamewalk_protocol::{Alignment, Compression, Link, Source};
+use flamewalk_engine::load::{ByteSource, Host, LoadError};
+use flamewalk_engine::{Crew, Database, FORMATS, Format, ReadError, Threads, finish};
+use flamewalk_protocol::{Alignment, Input, Link, Open, Source};
 
 use crate::terminal;
 
@@ -20,30 +22,42 @@ pub(crate) struct Inputs {
     pub(crate) reading: Reading,
 }
 
-#[derive(clap::Args, Default)]
+#[derive(clap::Args, Clone, Default)]
 pub(crate) struct Reading {
     /// Read the input as this format, rather than telling it from its content
     #[arg(long, value_parser = one_of(FORMATS, |format| format.id))]
     pub(crate) format: Option<&'static Format>,
     /// Weigh a profile's samples by this, such as `samples` or pprof's `alloc_space`. `summary` lists them
     #[arg(long, value_name = "TYPE")]
-    sample_type: Option<String>,
+    pub(crate) sample_type: Option<String>,
     /// Put several files at the times that their clocks give, or start them together
     #[arg(long, value_parser = one_of(&Alignment::ALL, Alignment::word))]
     pub(crate) align: Option<Alignment>,
 }
 
 impl Reading {
-    pub(crate) fn wishes(&self) -> Wishes {
-        Wishes { format: self.format, sample_type: self.sample_type.clone(), room: None }
-    }
-    /// One that has the viewer read these in the same way.
-    pub(crate) fn link(&self, sources: Vec<Source>) -> Link {
-        let reading = flamewalk_protocol::Reading {
+    fn settings(&self) -> flamewalk_protocol::Reading {
+        flamewalk_protocol::Reading {
             format: self.format.map(|format| format.id.to_owned()),
             sample_type: self.sample_type.clone(),
-        };
-        let mut link = Link::new(sources, reading, Default::default());
+        }
+    }
+
+    /// Takes from the link whatever no flag has said.
+    pub(crate) fn or_link(&self, link: Option<&Link>) -> Result<Reading> {
+        let Some(Link { reading, view, .. }) = link else { return Ok(self.clone()) };
+        let find =
+            |id: &String| Format::find(id).ok_or_else(|| LoadError::UnknownFormat(id.clone()));
+        Ok(Reading {
+            format: self.format.or(reading.format.as_ref().map(find).transpose()?),
+            sample_type: self.sample_type.clone().or(reading.sample_type.clone()),
+            align: self.align.or(view.filters.alignment),
+        })
+    }
+
+    /// A link that has the viewer read these sources in the same way.
+    pub(crate) fn link(&self, sources: Vec<Source>) -> Link {
+        let mut link = Link::new(sources, self.settings(), Default::default());
         link.align(self.align);
         link
     }
@@ -64,27 +78,27 @@ impl Inputs {
     pub(crate) fn names(&self) -> impl Iterator<Item = String> {
         self.files.iter().map(|path| display_name(path))
     }
-
-    pub(crate) fn load(&self) -> Result<Engine> {
-        let mut engine = load(&self.files, &self.reading.wishes())?;
-        self.reading.align.into_iter().for_each(|alignment| engine.align(alignment));
-        Ok(engine)
-    }
 }
 
 /// Reads the files onto one timeline, and tells the user their warnings.
-pub(crate) fn load(paths: &[PathBuf], wishes: &Wishes) -> Result<Engine> {
-    read(paths, wishes).inspect(|engine| tell_warnings(paths, engine))
+pub(crate) fn load(paths: &[PathBuf], reading: &Reading) -> Result<Database> {
+    read(paths, reading).inspect(|database| tell_warnings(paths, database))
 }
 
-pub(crate) fn read(paths: &[PathBuf], wishes: &Wishes) -> Result<Engine> {
-    let mut files = Files::default();
-    paths.iter().try_for_each(|path| add(path, wishes, paths.len() == 1, &mut files))?;
-    files.open().map_err(|error| anyhow!("{}{error}", subject(paths)))
+pub(crate) fn read(paths: &[PathBuf], reading: &Reading) -> Result<Database> {
+    let inputs = paths.iter().map(|path| Input { name: display_name(path), ..Input::default() });
+    let open =
+        Open { inputs: inputs.collect(), reading: reading.settings(), alignment: reading.align };
+    finish(flamewalk_engine::load::load(&mut FileSystem(paths), &open)).map_err(|error| match error
+    {
+        LoadError::Open(_, cause) => anyhow!(cause),
+        LoadError::Read(index, cause) => anyhow!("{}: {cause}", open.inputs[index].name),
+        other => anyhow!("{}{other}", subject(paths)),
+    })
 }
 
-pub(crate) fn tell_warnings(paths: &[PathBuf], engine: &Engine) {
-    for warning in engine.warnings() {
+pub(crate) fn tell_warnings(paths: &[PathBuf], database: &Database) {
+    for warning in database.warnings() {
         terminal::tell("warning", &format!("{}{}", subject(paths), warning.message));
     }
 }
@@ -97,41 +111,43 @@ fn subject(paths: &[PathBuf]) -> String {
     }
 }
 
-fn add(path: &Path, wishes: &Wishes, is_alone: bool, files: &mut Files) -> Result<()> {
-    let name = display_name(path);
-    let blame = |error: ReadError| anyhow!("{name}: {error}");
-    let (mut source, mut head) = (open(path)?, Vec::new());
-    source
-        .by_ref()
-        .take(Compression::MAGIC_BYTES as u64)
-        .read_to_end(&mut head)
-        .map_err(|error| blame(error.into()))?;
-    let is_archive = Compression::detect(&head) == Some(Compression::Zip);
-    let source = Cursor::new(head).chain(source);
-    if !is_archive {
-        return Ok(files.add(&name, read_with(source, wishes.clone()).map_err(blame)?)?);
+struct FileSystem<'a>(&'a [PathBuf]);
+
+struct OpenFile(RefCell<Box<dyn Read>>);
+
+impl ByteSource for OpenFile {
+    fn read(&self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.borrow_mut().read(buffer)
     }
-    let archive =
-        Archive::open(seekable(path, source)?, (!is_alone).then_some(&name)).map_err(blame)?;
-    for member in archive.members() {
-        let wishes = Wishes { room: Some(member.room), ..wishes.clone() };
-        match archive.read(member).and_then(|source| read_with(source, wishes)) {
-            Ok(trace) => files.add(&member.name, trace)?,
-            Err(error) => files.skip(&member.name, error.to_string()),
-        }
-    }
-    Ok(())
 }
 
-/// A pipe can be read only forwards, so it is copied to a file. `source` is all that `path` holds.
-fn seekable(path: &Path, mut source: impl Read) -> Result<File> {
-    if is_regular_file(path) {
-        return File::open(path).with_context(|| format!("cannot open {}", path.display()));
+impl<'a> Host for FileSystem<'a> {
+    type Source = OpenFile;
+    type Archive = File;
+
+    async fn open(&mut self, index: usize) -> Result<OpenFile, String> {
+        open(&self.0[index]).map(|it| OpenFile(it.into())).map_err(|error| format!("{error:#}"))
     }
-    let mut copy = tempfile::tempfile()?;
-    io::copy(&mut source, &mut copy)
-        .with_context(|| format!("cannot keep a copy of {}", display_name(path)))?;
-    Ok(copy)
+
+    /// A pipe can be read only forwards, so it is copied to a file.
+    async fn open_archive(
+        &mut self,
+        index: usize,
+        source: OpenFile,
+        head: Vec<u8>,
+    ) -> Result<File, String> {
+        if is_regular_file(&self.0[index]) {
+            return File::open(&self.0[index]).map_err(|error| error.to_string());
+        }
+        let mut bytes = Cursor::new(head).chain(source.0.into_inner());
+        tempfile::tempfile()
+            .and_then(|mut copy| io::copy(&mut bytes, &mut copy).map(|_| copy))
+            .map_err(|error| format!("cannot keep a copy of it: {error}"))
+    }
+
+    fn new_crew(&mut self) -> impl Crew + use<'a> {
+        Threads::one_for_each_core()
+    }
 }
 
 /// Whether it can be read more than once, unlike a pipe.

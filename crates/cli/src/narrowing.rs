@@ -1,14 +1,49 @@
-//! The options that select a part of a trace.
+//! The options that choose frames: the command line's spelling of a [`Scope`].
 
-use anyhow::{Context, Result, ensure};
-use flamewalk_engine::FrameQuery;
-use flamewalk_protocol::{Amount, Unit};
+use anyhow::{Context, Result, anyhow, ensure};
+use flamewalk_engine::{Database, ScopedTrace};
+use flamewalk_protocol::{Amount, Link, Reshaping, Scope, Side, Unit};
 
-#[derive(clap::Args)]
+use crate::input::{self, Inputs, Reading};
+use crate::terminal;
+
+/// The options that also make sense for a comparison of two runs.
+#[derive(clap::Args, Default, PartialEq)]
+#[group(skip)]
+pub(crate) struct FilterArgs {
+    /// Take the filters, tracks, search and range from a link of the viewer. Other options add to them
+    #[arg(long, value_name = "URL", value_parser = parse_link)]
+    link: Option<Box<Link>>,
+
+    /// Keep only the tracks with this id, or with this in their name or their process's; * is any text. May be repeated
+    #[arg(long, value_name = "PATTERN")]
+    track: Vec<String>,
+
+    /// Keep only frames of this category. May be repeated
+    #[arg(long, value_name = "NAME")]
+    category: Vec<String>,
+
+    /// Leave out frames of this name; their children move up. May be repeated
+    #[arg(long, value_name = "NAME")]
+    hide: Vec<String>,
+
+    /// Leave out attempts that led nowhere, bookkeeping, and passes that changed nothing
+    #[arg(long)]
+    executed_only: bool,
+}
+
+#[derive(clap::Args, Default, PartialEq)]
 #[group(skip)]
 #[command(after_help = "A TIME is a number with ns, us, ms or s, from the start of the trace. \
     A bare number is in the trace's own unit.")]
 pub(crate) struct Narrowing {
+    #[command(flatten)]
+    filters: FilterArgs,
+
+    /// Keep only frames of this name. May be repeated
+    #[arg(long, value_name = "NAME")]
+    only: Vec<String>,
+
     /// Leave out frames that end before this
     #[arg(long, value_name = "TIME")]
     from: Option<Amount>,
@@ -21,40 +56,134 @@ pub(crate) struct Narrowing {
     #[arg(long, value_name = "TIME")]
     min_duration: Option<Amount>,
 
-    /// Leave out frames of this name; their children move up. May be repeated
-    #[arg(long, value_name = "NAME")]
-    hide: Vec<String>,
+    /// Keep only frames that the viewer's search finds: by a part of the name, by KEY:VALUE, or by a path
+    #[arg(long, value_name = "QUERY")]
+    search: Option<String>,
 
-    /// Keep only frames of this name. May be repeated
-    #[arg(long, value_name = "NAME")]
-    only: Vec<String>,
+    /// Take the search as a regular expression
+    #[arg(long, requires = "search")]
+    regex: bool,
 
-    /// Leave out attempts that led nowhere, bookkeeping, and passes that changed nothing
-    #[arg(long)]
-    executed_only: bool,
+    /// Search the values of all arguments too
+    #[arg(long, requires = "search")]
+    search_args: bool,
+
     /// Include the figures that LLVM's back end reports as remarks
     #[arg(long, conflicts_with = "executed_only")]
     statistics: bool,
 }
 
-impl Narrowing {
-    pub(crate) fn is_empty(&self) -> bool {
-        let has_limit = self.from.or(self.to).or(self.min_duration).is_some();
-        !(has_limit || self.executed_only) && self.hide.is_empty() && self.only.is_empty()
+fn parse_link(url: &str) -> Result<Box<Link>> {
+    let (_, fragment) = url
+        .trim()
+        .split_once('#')
+        .context("it has no #. Copy the whole address from the viewer, and put it in quotes")?;
+    Ok(Link::parse(fragment)?.into())
+}
+
+impl FilterArgs {
+    pub(crate) fn reading(&self, flags: &Reading) -> Result<Reading> {
+        flags.or_link(self.link.as_deref())
     }
-    pub(crate) fn query(&self, unit: Unit) -> Result<FrameQuery> {
+
+    /// The scope of a comparison, which is always of both runs.
+    pub(crate) fn open_pair(&self, both: Database) -> Result<ScopedTrace> {
+        let mut scope = self.link.as_ref().map(|link| link.view.scope()).unwrap_or_default();
+        (scope.tracks.only, scope.tracks.side) = (None, None);
+        open(both, &self.add_to(scope.without_search()))
+    }
+
+    fn add_to(&self, mut scope: Scope) -> Scope {
+        let reshapings = &mut scope.filters.reshapings;
+        reshapings.extend(self.hide.iter().cloned().map(Reshaping::Hide));
+        reshapings.extend(
+            (!self.category.is_empty()).then(|| Reshaping::OnlyCategories(self.category.clone())),
+        );
+        scope.filters.executed_only |= self.executed_only;
+        // The files were aligned when they were read.
+        scope.filters.alignment = None;
+        if !self.track.is_empty() {
+            (scope.tracks.only, scope.tracks.patterns) = (None, self.track.clone());
+        }
+        scope
+    }
+}
+
+impl Narrowing {
+    /// Whether it leaves out nothing that the viewer would show.
+    pub(crate) fn is_empty(&self) -> bool {
+        *self == Narrowing { statistics: self.statistics, ..Narrowing::default() }
+    }
+
+    pub(crate) fn reading(&self, inputs: &Inputs) -> Result<Reading> {
+        self.filters.reading(&inputs.reading)
+    }
+
+    /// Reads the files, and narrows them to the scope.
+    pub(crate) fn load(&self, inputs: &Inputs) -> Result<ScopedTrace> {
+        self.open(input::load(&inputs.files, &self.reading(inputs)?)?)
+    }
+
+    pub(crate) fn open(&self, database: Database) -> Result<ScopedTrace> {
+        let scope = self.scope(database.unit())?;
+        open(database, &scope)
+    }
+
+    fn scope(&self, unit: Unit) -> Result<Scope> {
+        let linked = self.filters.link.as_deref().map(scope_of_one_run);
+        let mut scope = self.filters.add_to(linked.unwrap_or_default());
         let ticks = |amount: Option<Amount>, flag: &'static str| {
             amount.map(|amount| amount.in_unit(unit).context(flag)).transpose()
         };
-        let mut query = FrameQuery::default();
-        (query.from, query.to) = (ticks(self.from, "--from")?, ticks(self.to, "--to")?);
-        ensure!(
-            query.from.zip(query.to).is_none_or(|(from, to)| from <= to),
-            "--from is later than --to"
-        );
-        query.min_duration = ticks(self.min_duration, "--min-duration")?.unwrap_or(0);
-        (query.hide, query.only) = (self.hide.clone(), self.only.clone());
-        (query.executed_only, query.statistics) = (self.executed_only, self.statistics);
-        Ok(query)
+        let (from, to) = (ticks(self.from, "--from")?, ticks(self.to, "--to")?);
+        if from.or(to).is_some() {
+            let (start, end) = scope.range.unwrap_or((i64::MIN, i64::MAX));
+            let (start, end) = (from.unwrap_or(start), to.unwrap_or(end));
+            ensure!(start <= end, "--from is later than --to");
+            scope.range = Some((start, end));
+        }
+        let filters = &mut scope.filters;
+        filters.min_duration =
+            ticks(self.min_duration, "--min-duration")?.unwrap_or(filters.min_duration);
+        filters.statistics |= self.statistics;
+        filters
+            .reshapings
+            .extend((!self.only.is_empty()).then(|| Reshaping::OnlyNames(self.only.clone())));
+        if let Some(text) = self.search.clone() {
+            scope.search = flamewalk_protocol::Search {
+                text,
+                is_regex: self.regex,
+                in_arguments: self.search_args,
+            };
+        }
+        Ok(scope)
     }
+}
+
+/// In a link to two runs, each track's id starts with the number of its run, as in `1#7:7`.
+fn scope_of_one_run(link: &Link) -> Scope {
+    let mut scope = link.view.scope();
+    if link.sources.iter().any(|source| source.side == Side::Before) {
+        let own = |id: &String| id.split_once('#').map_or(&**id, |(_, own)| own).to_owned();
+        scope.tracks.only = scope.tracks.only.as_ref().map(own);
+        scope.tracks.hidden = scope.tracks.hidden.iter().map(own).collect();
+        for reshaping in &mut scope.filters.reshapings {
+            if let Reshaping::FocusOnFrame { track, .. } = reshaping {
+                *track = own(track);
+            }
+        }
+    }
+    scope
+}
+
+fn open(database: Database, scope: &Scope) -> Result<ScopedTrace> {
+    let scoped =
+        ScopedTrace::new(database, scope).map_err(|cause| anyhow!("the search is {cause}"))?;
+    if !scoped.has_tracks() && !scope.tracks.patterns.is_empty() {
+        terminal::tell(
+            "warning",
+            "no track matches. `flamewalk frames` prints the name and id of each",
+        );
+    }
+    Ok(scoped)
 }

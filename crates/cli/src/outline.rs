@@ -4,6 +4,7 @@ use std::io::{self, BufWriter, Write};
 
 use anyhow::Result;
 use flamewalk_engine::Aside;
+use flamewalk_engine::queries::list_frames;
 use flamewalk_protocol::{FrameLine, Inert, Unit, shown_name};
 
 use crate::input::Inputs;
@@ -23,12 +24,12 @@ pub(crate) struct Options {
 }
 
 pub(crate) fn run(options: &Options) -> Result<()> {
-    let (engine, mut out) = (options.inputs.load()?, BufWriter::new(io::stdout().lock()));
-    let (query, unit) = (options.narrowing.query(engine.unit())?, engine.unit());
-    let has_headings = engine.opened().summary.tracks > 1;
+    let scoped = options.narrowing.load(&options.inputs)?.matches_and_ancestors();
+    let (unit, mut out) = (scoped.database().unit(), BufWriter::new(io::stdout().lock()));
+    let has_headings = scoped.database().opened().summary.tracks > 1;
     // The asides of the open frames, which come after their children.
     let (mut track, mut pending) = (None, Vec::new());
-    engine.list_frames(&query, |mut frame| {
+    list_frames(&scoped, |mut frame| {
         let depth = frame.depth + u32::from(has_headings);
         write_asides(&mut out, &mut pending, depth)?;
         if has_headings && track.as_deref() != Some(frame.track_id()) {

@@ -5,11 +5,11 @@ use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use flamewalk_engine::{ReadError, Wishes, read_with};
+use flamewalk_engine::{Database, ReadError, Wishes, read_with};
 use flamewalk_protocol::{Compression, Place, Side, Source};
 use flate2::bufread::GzEncoder;
 
-use crate::input::{self, Inputs, display_name};
+use crate::input::{self, Inputs, Reading, display_name};
 
 /// A file no longer than this is read whole before it is sent. Of others only the format is checked.
 const CHECKED_BYTES: u64 = 4 << 20;
@@ -44,10 +44,10 @@ impl Runs {
             let [before, after] = sides.map(|paths| {
                 Ok::<_, anyhow::Error>((
                     display_name(&paths[0]),
-                    input::load(paths, &self.inputs.reading.wishes())?,
+                    input::load(paths, &self.inputs.reading)?,
                 ))
             });
-            flamewalk_engine::Engine::beside([before?, after?])?;
+            Database::beside([before?, after?])?;
         }
         Ok(())
     }
@@ -59,7 +59,7 @@ impl Runs {
             sides.into_iter().flat_map(|(paths, side)| paths.iter().map(move |path| (path, side)));
         paths
             .map(|(path, side)| {
-                pack(path, side, self.inputs.reading.wishes()).with_context(|| display_name(path))
+                pack(path, side, &self.inputs.reading).with_context(|| display_name(path))
             })
             .collect()
     }
@@ -74,7 +74,9 @@ pub(crate) fn sources(packed: &[Packed], place: Place, values: Vec<String>) -> V
     packed.iter().zip(values).map(source).collect()
 }
 
-fn pack(path: &Path, side: Side, wishes: Wishes) -> Result<Packed> {
+fn pack(path: &Path, side: Side, reading: &Reading) -> Result<Packed> {
+    let wishes =
+        Wishes { format: reading.format, sample_type: reading.sample_type.clone(), room: None };
     let (mut source, mut head) = (input::open(path)?, Vec::new());
     source.by_ref().take(CHECKED_BYTES).read_to_end(&mut head)?;
     let is_whole = (head.len() as u64) < CHECKED_BYTES;

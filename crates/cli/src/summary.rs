@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use anyhow::Result;
 use flamewalk_protocol::{Decisions, Inert, Opened, grouped};
 
-use crate::input::Inputs;
+use crate::input::{self, Inputs};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -19,7 +19,10 @@ pub(crate) struct Options {
 }
 
 pub(crate) fn run(options: &Options) -> Result<()> {
-    let (opened, mut out) = (options.inputs.load()?.opened(), io::stdout().lock());
+    let (opened, mut out) = (
+        input::load(&options.inputs.files, &options.inputs.reading)?.opened(),
+        io::stdout().lock(),
+    );
     if options.json {
         return Ok(crate::terminal::write_json(&mut out, &opened.summary)?);
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::io::{self, Write};
 
-use flamewalk_engine::Listed;
+use flamewalk_engine::queries::Listed;
 use flamewalk_protocol::Inert;
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};

@@ -3,7 +3,8 @@
 use std::io::{self, BufWriter, IsTerminal, Write};
 
 use anyhow::Result;
-use flamewalk_engine::write_csv;
+use flamewalk_engine::finish;
+use flamewalk_engine::queries::{table, write_csv};
 use flamewalk_protocol::{Column, Inert, Sort, TableRow, Unit, counted, shown_name};
 use serde_json::json;
 
@@ -35,9 +36,9 @@ pub(crate) struct Options {
 }
 
 pub(crate) fn run(options: &Options) -> Result<()> {
-    let engine = options.inputs.load()?;
-    let query = options.narrowing.query(engine.unit())?;
-    let all = engine.top(&query, Sort { column: options.sort, reversed: false });
+    let scoped = options.narrowing.load(&options.inputs)?;
+    let unit = scoped.database().unit();
+    let all = finish(table(&scoped, Sort { column: options.sort, reversed: false }));
     let is_for_a_person = !options.json && !options.csv && io::stdout().is_terminal();
     let limit = options.limit.or(is_for_a_person.then_some(SCREENFUL)).unwrap_or(usize::MAX);
     let (rows, rest) = all.split_at(limit.min(all.len()));
@@ -45,9 +46,9 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     if options.json {
         rows.iter().try_for_each(|row| write_json(&mut out, row))?;
     } else if options.csv {
-        write_csv(rows, engine.unit(), &mut out)?;
+        write_csv(rows, unit, &mut out)?;
     } else {
-        write_table(&mut out, rows, engine.unit())?;
+        write_table(&mut out, rows, unit)?;
         if options.limit.is_none() && !rest.is_empty() {
             writeln!(
                 out,

@@ -540,3 +540,34 @@ fn a_gate_that_could_not_fail_says_why() {
         assert_eq!(run(&[&["diff"], args].concat(), b"").0, 0, "{args:?}");
     }
 }
+
+#[test]
+fn flags_and_a_link_choose_the_same_frames() {
+    let trace = br#"[{"ph":"M","name":"thread_name","tid":7,"args":{"name":"stream 7"}},
+        {"ph":"X","name":"step","cat":"cpu","ts":0,"dur":100},
+        {"ph":"X","name":"load","cat":"io","ts":10,"dur":20,"args":{"rows":4}},
+        {"ph":"X","name":"load","cat":"io","ts":40,"dur":30,"args":{"rows":5}},
+        {"ph":"X","name":"gemm","cat":"gpu","tid":7,"ts":50,"dur":40}]"#;
+    let cases: [(&[&str], &str, &str); 5] = [
+        (&["--track", "stream"], "tracks_named=stream", "gemm,sync,1,40000,"),
+        (&["--category", "io"], "category=io", "load,sync,2,50000,"),
+        (&["--search", "rows:5"], "search=rows:5", "load,sync,1,30000,"),
+        (&["--search", "^g", "--regex"], "search=%5Eg&regex=1", "gemm,sync,1,40000,"),
+        (
+            &["--only", "load", "--from", "0", "--to", "15us"],
+            "only=load&range=0,15000",
+            "load,sync,1,5000,",
+        ),
+    ];
+    for (flags, keys, row) in cases {
+        let by_flags = run(&[&["top", "-", "--csv"], flags].concat(), trace);
+        let rows: Vec<_> = by_flags.1.lines().skip(1).collect();
+        assert!(rows.len() == 1 && rows[0].starts_with(row), "{flags:?}: {by_flags:?}");
+        let link = format!("https://example.org/#v=1&url=a.json&{keys}");
+        assert_eq!(run(&["top", "-", "--csv", "--link", &link], trace), by_flags);
+    }
+    let outline = run(&["outline", "-", "--no-times", "--search", "rows:5"], trace).1;
+    assert_eq!(outline.split_whitespace().collect::<Vec<_>>(), ["#", "Thread", "step", "load"]);
+    assert!(run(&["frames", "-", "--track", "none"], trace).2.contains("no track matches"));
+    assert!(run(&["frames", "-", "--link", "https://example.org/"], trace).2.contains("has no #"));
+}

@@ -3,9 +3,8 @@
 use foldhash::HashMap;
 
 use crate::forest::{Forest, Frame, FrameId, Lane};
-use crate::label::Labels;
 use crate::trace::{Layer, Source, Spot, Trace};
-use crate::walk::{Narrowing, Walk};
+use crate::walk::Walk;
 use crate::warning::Warning;
 
 impl Trace {
@@ -28,16 +27,16 @@ impl Trace {
         self.sources.push(Source { name, events, has_tracks: false, ..source });
 
         let mut shoots: HashMap<u32, Shoots> = HashMap::default();
-        let everything = Narrowing::default();
         for &(from, onto) in grafts {
             let forest = &scion.tracks[from.track as usize].frames;
-            let walk = Walk::from_frame(forest, &self.labels, &everything, from.frame);
+            let index = from.frame.index as usize;
+            let walk = Walk::subtrees(forest, from.frame.row, index..index + 1);
             let frames = walk.entered().map(|(id, depth)| (forest[id], depth as usize));
             shoots.entry(onto.track).or_default().entry(onto.frame).or_default().extend(frames);
         }
         for (track, shoots) in shoots {
             let old = &mut self.tracks[track as usize].frames;
-            let new = with_shoots(old, &self.labels, &shoots);
+            let new = with_shoots(old, &shoots);
             let ends = self.flows.iter_mut().flat_map(|flow| [&mut flow.from, &mut flow.to]);
             for end in ends.filter(|end| (end.track, end.layer) == (track, Layer::Frames)) {
                 end.frame = new.find(&old[end.frame]).expect("no frame is taken away");
@@ -50,11 +49,10 @@ impl Trace {
 /// What goes under each frame, parents first, with its depth below that frame's children.
 type Shoots = HashMap<FrameId, Vec<(Frame, usize)>>;
 
-fn with_shoots(forest: &Forest, labels: &Labels, shoots: &Shoots) -> Forest {
-    let everything = Narrowing::default();
+fn with_shoots(forest: &Forest, shoots: &Shoots) -> Forest {
     Forest::from_lanes(forest.root_rows().map(|row| {
         let mut lane = Lane::default();
-        let walk = Walk::over(forest, labels, &everything, [(row, forest.row(row).all())]);
+        let walk = Walk::subtrees(forest, row, forest.row(row).all());
         for (id, depth) in walk.entered().map(|(id, depth)| (id, depth as usize)) {
             lane.push(depth, forest[id]);
             for &(mut shoot, below) in shoots.get(&id).into_iter().flatten() {

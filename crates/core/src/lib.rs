@@ -52,5 +52,5 @@ pub use store::{EventId, MAX_EVENTS, NoteReader, same_bytes};
 pub use time::{Time, Unit, Window};
 pub use trace::{Flow, Group, Layer, Origin, Role, Source, Spot, Trace, Track};
 pub use view::{Resolution, View};
-pub use walk::{NameFilter, Narrowing, Visit, Walk};
+pub use walk::{Visit, Walk};
 pub use warning::{Place, Warning, WarningKind};

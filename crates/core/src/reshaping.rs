@@ -1,16 +1,16 @@
 //! Changes to the shape of the tree that a user asks for. None of them moves a frame in time.
 
 use crate::forest::FrameId;
-use crate::label::{LabelId, NameId};
+use crate::label::{LabelId, Labels, NameId};
 use crate::trace::{Layer, Spot, Trace};
 use crate::view::Fate;
-use crate::walk::NameFilter;
 
 /// Each works on what those before it have left. A frame that goes leaves its children and its self
 /// time to its parent. Names are [stems](Trace::stem).
 #[derive(Clone, Debug)]
 pub enum Reshaping {
-    Names(NameFilter),
+    /// For each label, whether its frames stay. See [`Reshaping::keep`].
+    KeepLabels(Vec<bool>),
     /// A frame of this name goes if it is inside another.
     FoldRecursion(NameId),
     /// Only the outermost frames of this name stay, with what is inside them.
@@ -22,10 +22,15 @@ pub enum Reshaping {
 }
 
 impl Reshaping {
+    /// Keeps only the frames whose label passes the test.
+    pub fn keep(labels: &Labels, test: impl Fn(LabelId) -> bool) -> Reshaping {
+        Reshaping::KeepLabels(labels.iter().map(test).collect())
+    }
+
     /// Whether a forest can change for having a frame with this label.
     pub(crate) fn concerns(&self, trace: &Trace, label: LabelId) -> bool {
         match self {
-            Reshaping::Names(names) => !names.shows(trace.labels(), label),
+            Reshaping::KeepLabels(kept) => !kept[label.index()],
             Reshaping::FoldRecursion(name) => trace.stem(label) == *name,
             _ => true,
         }
@@ -63,9 +68,7 @@ impl<'a> Sieve<'a> {
             let stays_if = |stays: bool| if stays { Fate::Stays } else { Fate::Goes };
             let is_notable;
             (fate, is_notable) = match reshaping {
-                Reshaping::Names(names) => {
-                    (stays_if(names.shows(self.trace.labels(), label)), false)
-                }
+                Reshaping::KeepLabels(kept) => (stays_if(kept[label.index()]), false),
                 Reshaping::FoldRecursion(folded) => {
                     (stays_if(name != *folded || noted.is_empty()), name == *folded)
                 }
@@ -114,7 +117,7 @@ mod tests {
         let rewrite = |line: Vec<Spot>, reshaping: &Reshaping| {
             let first = |sought: NameId| line.iter().position(|spot| name(spot) == sought);
             let stays = |at: usize| match reshaping {
-                Reshaping::Names(names) => names.shows(labels, label(&line[at])),
+                Reshaping::KeepLabels(kept) => kept[label(&line[at]).index()],
                 Reshaping::FoldRecursion(it) => name(&line[at]) != *it || first(*it) == Some(at),
                 Reshaping::FocusOnName(it) => first(*it).is_some_and(|first| first <= at),
                 Reshaping::FocusOnFrames(it) => line[..=at].iter().any(|spot| it.contains(spot)),
@@ -144,11 +147,7 @@ mod tests {
                 .map(|_| {
                     let [name, other] = [0; 2].map(|_| *rng.choice(&names).unwrap());
                     match rng.u8(..7) {
-                        0 | 1 => Reshaping::Names(NameFilter::new(
-                            labels,
-                            &[labels.text(name)],
-                            &[""; 0],
-                        )),
+                        0 | 1 => Reshaping::keep(labels, |label| labels.name_id(label) != name),
                         2 | 3 => Reshaping::FoldRecursion(name),
                         4 => Reshaping::FocusOnName(name),
                         5 => Reshaping::FocusOnStack([name, other][..rng.usize(1..3)].to_vec()),
@@ -172,6 +171,21 @@ mod tests {
                     naive(&plain, track, &reshapings),
                     "{reshapings:?}"
                 );
+            }
+        });
+    }
+
+    #[test]
+    fn self_times_add_up_to_the_roots_whatever_is_hidden() {
+        for_seeds(300, |rng| {
+            let trace = Arc::new(random_trace(rng));
+            let kept = Reshaping::KeepLabels(trace.labels().iter().map(|_| rng.bool()).collect());
+            let view = View::new(trace.clone(), Resolution::WithAttempts).reshaped(&[kept]);
+            for track in 0..trace.tracks().len() as u32 {
+                let forest = view.frames(track);
+                let self_times: i64 = forest.ids().map(|id| forest.self_time(id)).sum();
+                let roots = forest.ids().filter(|&id| forest.parent(id).is_none());
+                assert_eq!(self_times, roots.map(|id| forest[id].duration()).sum::<i64>());
             }
         });
     }

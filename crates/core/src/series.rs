@@ -22,7 +22,7 @@ impl Keyed for Sample {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Series {
     samples: Blocks<Sample>,
     highs: Peaks<f64>,

@@ -15,7 +15,7 @@ use crate::view::Resolution;
 use crate::warning::Warning;
 use crate::{LabelId, NameId};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Trace {
     pub(crate) unit: Unit,
     pub(crate) extent: Window,
@@ -77,14 +77,6 @@ impl Trace {
     /// What a filter on this name is about: its stem, so that it applies to both of two runs.
     pub fn find_stem(&self, name: &str) -> Option<NameId> {
         self.labels.find_name(name).map(|name| self.stem_of_name(name))
-    }
-
-    /// The names that share a stem with any of these.
-    pub fn namesakes(&self, names: &[impl AsRef<str>]) -> Vec<&str> {
-        let stems: Vec<NameId> =
-            names.iter().filter_map(|it| self.find_stem(it.as_ref())).collect();
-        let all = self.labels.names().filter(|&it| stems.contains(&self.stem_of_name(it)));
-        all.map(|name| self.labels.text(name)).collect()
     }
 
     pub fn flows(&self) -> &[Flow] {
@@ -168,7 +160,7 @@ pub enum Role {
     Marks,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Track {
     /// Unique, and taken from the file: never from a name, nor from how lanes were packed.

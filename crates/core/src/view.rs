@@ -7,13 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::build::StepLane;
 use crate::forest::{Forest, Frame, FrameId, Lane};
-use crate::join::Alignment;
-use crate::label::{Flags, Kind, Labels, Outcome, Traits};
+use crate::label::{Flags, Kind, Outcome, Traits};
 use crate::reshaping::{Reshaping, Sieve};
 use crate::store::Blocks;
 use crate::time::{Time, Unit, Window};
 use crate::trace::{Layer, Origin, Spot, Trace};
-use crate::walk::{NameFilter, Narrowing, Visit, Walk};
+use crate::walk::{Visit, Walk};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Resolution {
@@ -58,6 +57,8 @@ pub struct View {
     /// By track and layer. `None` where the trace's own forest serves.
     sifted: Vec<[Option<Sifted>; 2]>,
     extent: Window,
+    resolution: Resolution,
+    is_reshaped: bool,
 }
 
 #[derive(Debug)]
@@ -74,10 +75,10 @@ impl View {
         let resolved = |forest: &Forest| {
             let fate_of = |frame: &Frame| resolution.fate(labels.traits(frame.label));
             (may_hide && forest.frames().any(|frame| fate_of(frame) != Fate::Stays))
-                .then(|| sift(forest, labels, restep, |id| (fate_of(&forest[id]), id)))
+                .then(|| sift(forest, restep, |id| (fate_of(&forest[id]), id)))
         };
         let sifted = trace.tracks.iter().map(|track| [resolved(&track.frames), None]).collect();
-        let mut view = View { extent: trace.extent, trace, sifted };
+        let mut view = View { extent: trace.extent, trace, sifted, resolution, is_reshaped: false };
         if restep && view.sifted.iter().flatten().any(Option::is_some) {
             let frames =
                 (0..view.trace.tracks.len() as u32).flat_map(|track| view.frames(track).frames());
@@ -89,7 +90,7 @@ impl View {
 
     /// It takes 40 bytes for each frame that stays in a forest that changes.
     pub fn reshaped(mut self, reshapings: &[Reshaping]) -> View {
-        let labels = &self.trace.labels;
+        self.is_reshaped |= !reshapings.is_empty();
         let is_concerned =
             |frame: &Frame| reshapings.iter().any(|it| it.concerns(&self.trace, frame.label));
         for track in (0..self.sifted.len() as u32).filter(|_| !reshapings.is_empty()) {
@@ -97,7 +98,7 @@ impl View {
                 let (forest, mut sieve) =
                     (self.layer(track, layer), Sieve::new(reshapings, &self.trace, track, layer));
                 if forest.frames().any(is_concerned) {
-                    let sifted = sift(forest, labels, false, |frame| {
+                    let sifted = sift(forest, false, |frame| {
                         let original = self.original(Spot { track, layer, frame }).frame;
                         (sieve.fate(forest[frame].label, forest.depth(frame), original), original)
                     });
@@ -108,22 +109,27 @@ impl View {
         self
     }
 
-    /// Makes this a view of all the trace, with its files aligned so.
-    ///
-    /// # Panics
-    /// If they must move, and another view shares the trace.
-    pub fn reset(&mut self, alignment: Option<Alignment>) {
-        if let Some(alignment) =
-            alignment.filter(|&it| self.trace.alignment.is_some_and(|now| now != it))
-        {
-            Arc::get_mut(&mut self.trace).expect("no other view shares the trace").align(alignment);
-        }
-        *self = View::new(self.trace.clone(), Resolution::WithStatistics);
+    /// A copy with only the frames and instants that pass the test. The children of the others move up.
+    pub fn retain(&self, test: impl Fn(Spot) -> bool) -> View {
+        let retained = |track, layer| {
+            Some(sift(self.layer(track, layer), false, |frame| {
+                let spot = Spot { track, layer, frame };
+                (if test(spot) { Fate::Stays } else { Fate::Goes }, self.original(spot).frame)
+            }))
+        };
+        let tracks = 0..self.sifted.len() as u32;
+        let sifted =
+            tracks.map(|track| [Layer::Frames, Layer::Marks].map(|it| retained(track, it)));
+        View { trace: self.trace.clone(), sifted: sifted.collect(), is_reshaped: true, ..*self }
     }
 
-    /// `None` if another view shares it.
-    pub fn into_trace(self) -> Option<Trace> {
-        Arc::into_inner(self.trace)
+    pub fn resolution(&self) -> Resolution {
+        self.resolution
+    }
+
+    /// Whether anything but the resolution may have left frames out.
+    pub(crate) fn is_reshaped(&self) -> bool {
+        self.is_reshaped
     }
 
     pub fn trace(&self) -> &Arc<Trace> {
@@ -152,14 +158,19 @@ impl View {
             .of_frame(&self.trace.labels, self[spot].label)
     }
 
-    /// The frame's duration, less that of the work that `names` leaves as its children. It is
-    /// `None` for an instant, on an overflow track, and for a frame that is no work.
-    pub fn self_time(&self, spot: Spot, names: &NameFilter) -> Option<i64> {
-        let labels = &self.trace.labels;
+    /// The frame's duration, less that of the work under it. It is `None` for an instant, on an
+    /// overflow track, and for a frame that is no work.
+    pub fn self_time(&self, spot: Spot) -> Option<i64> {
+        let (labels, forest) = (&self.trace.labels, self.frames(spot.track));
         let has_any = spot.layer == Layer::Frames
             && self.trace.tracks[spot.track as usize].has_self_time()
             && labels.is_work(self[spot].label);
-        has_any.then(|| names.self_time(self.frames(spot.track), labels, spot.frame))
+        let (mut total, mut pending) = (0, vec![has_any.then_some(spot.frame)?]);
+        while let Some(frame) = pending.pop() {
+            total += forest.self_time(frame);
+            pending.extend(forest.children(frame).filter(|&it| !labels.is_work(forest[it].label)));
+        }
+        Some(total)
     }
 
     /// Where a spot of this view is in the trace.
@@ -228,14 +239,12 @@ impl Index<Spot> for View {
 /// With `restep`, frames that go give up their width.
 fn sift(
     forest: &Forest,
-    labels: &Labels,
     restep: bool,
     mut judge: impl FnMut(FrameId) -> (Fate, FrameId),
 ) -> Sifted {
-    let (mut originals, everything) = (Vec::<Blocks<FrameId>>::new(), Narrowing::default());
+    let mut originals = Vec::<Blocks<FrameId>>::new();
     let lanes = forest.root_rows().map(|root_row| {
-        let mut walk =
-            Walk::over(forest, labels, &everything, [(root_row, forest.row(root_row).all())]);
+        let mut walk = Walk::subtrees(forest, root_row, forest.row(root_row).all());
         let (mut timed, mut stepped) = (Lane::default(), StepLane::default());
         // The rows of the open frames that stay.
         let (first_row, mut kept) = (originals.len(), Vec::new());

@@ -1,10 +1,13 @@
 //! The stages of opening and showing a trace, on one thread. Run with `cargo xtask bench native`.
 
+use std::io::sink;
+
 use divan::counter::{BytesCount, ItemsCount};
 use divan::{Bencher, black_box};
-use flamewalk_engine::{Engine, Loader, Step, Threads};
+use flamewalk_engine::{Database, Loader, Session, Step, Threads, read};
 use flamewalk_protocol::{
-    ChartId, GraphKind, Portion, Query, Question, Rows, SceneRequest, Search, Sort, Study,
+    ChartId, GraphKind, Query, Question, Reply, Request, Rows, SceneRequest, Scope, Search, Sort,
+    Study,
 };
 use flamewalk_shapes::{SHAPES, Shape};
 
@@ -28,6 +31,10 @@ fn scanned(text: &[u8]) -> Loader<'_> {
     loader
 }
 
+fn session(text: &[u8]) -> Session {
+    Session::new(Database::of_file(read(text, None).unwrap()))
+}
+
 /// Text to unsorted records and compressed notes.
 #[divan::bench(args = shapes(), sample_count = 3)]
 fn scan(bencher: Bencher, shape: &str) {
@@ -40,14 +47,15 @@ fn scan(bencher: Bencher, shape: &str) {
 fn build(bencher: Bencher, shape: &str) {
     let text = text(shape);
     let bencher = bencher.counter(ItemsCount::new(EVENTS)).with_inputs(|| scanned(&text));
-    bencher.bench_local_values(|loader| Engine::from_loader(loader).unwrap());
+    bencher.bench_local_values(|loader| Database::of_file(loader.finish().unwrap()));
 }
 
 /// Fifty rows of the whole trace across 1,500 pixels: the most that a scene ever holds.
 #[divan::bench(args = shapes(), sample_count = 20)]
 fn scene(bencher: Bencher, shape: &str) {
-    let mut engine = Engine::read(&*text(shape), None).unwrap();
-    let (layout, mut rows_left) = (engine.layout(), 50);
+    let mut session = session(&text(shape));
+    let Reply::Opened(_, result) = session.announce(Default::default()) else { unreachable!() };
+    let (layout, mut rows_left) = (result.layout, 50);
     let rows = (0..).zip(&layout.tracks).map_while(|(track, about)| {
         let count = about.rows.min(rows_left);
         rows_left -= count;
@@ -61,23 +69,26 @@ fn scene(bencher: Bencher, shape: &str) {
         chart: ChartId::Timeline,
         rows: rows.collect(),
     };
-    bencher.bench_local(|| black_box(engine.answer(Query::Scene(request.clone()))));
+    bencher.bench_local(|| {
+        black_box(session.handle(Request::Query(Query::Scene(request.clone())), sink()))
+    });
 }
 
 /// Each from nothing: no earlier study has left it anything.
 #[divan::bench(args = ["top-down", "bottom-up", "table", "name search", "argument search"], sample_count = 3)]
 fn study(bencher: Bencher, name: &str) {
-    let search = |text: &str| Question::Search(Search { text: text.into(), ..Search::default() });
-    let question = match name {
-        "top-down" => Question::Graph(GraphKind::TopDown),
-        "bottom-up" => Question::Graph(GraphKind::BottomUp),
-        "table" => Question::Table(Sort::default()),
-        "name search" => search("probe"),
-        _ => search("rows:42"),
+    let (question, search) = match name {
+        "top-down" => (Question::Graph(GraphKind::TopDown), ""),
+        "bottom-up" => (Question::Graph(GraphKind::BottomUp), ""),
+        "table" => (Question::Table(Sort::default()), ""),
+        "name search" => (Question::Search, "probe"),
+        _ => (Question::Search, "rows:42"),
     };
-    let text = text(SHAPES[0].name);
-    bencher.with_inputs(|| Engine::read(&*text, None).unwrap()).bench_local_refs(|engine| {
-        engine.begin(Study { ticket: 0, portion: Portion::default(), question: question.clone() });
-        std::iter::repeat_with(|| engine.work()).flatten().next()
+    let scope =
+        Scope { search: Search { text: search.into(), ..Search::default() }, ..Scope::default() };
+    let (text, study) = (text(SHAPES[0].name), Study { ticket: 0, scope, question });
+    bencher.with_inputs(|| session(&text)).bench_local_refs(|session| {
+        session.handle(Request::Study(study.clone()), sink());
+        std::iter::repeat_with(|| session.poll()).flatten().next()
     });
 }

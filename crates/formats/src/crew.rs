@@ -59,7 +59,7 @@ impl Threads {
         Threads { size, helpers: VecDeque::new(), results: VecDeque::new() }
     }
 
-    pub(crate) fn one_for_each_core() -> Threads {
+    pub fn one_for_each_core() -> Threads {
         let cores = thread::available_parallelism().map_or(1, usize::from);
         Threads::new(if cores > 1 { cores.min(MAX_HELPERS) } else { 0 })
     }

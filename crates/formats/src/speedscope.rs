@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use flamewalk_core::{
-    Narrowing, Place, Role, TraceBuilder, TrackId, Unit, View, Visit, Walk, WarningKind,
+    Layer, Place, Portion, Role, TraceBuilder, TrackId, Unit, Visit, WarningKind,
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -205,7 +205,8 @@ fn read_events(
 
 /// Each lane of each track is a profile. Times count from the start of the trace, since readers
 /// of this format hold them as floats.
-pub fn write_speedscope(view: &View, narrowing: &Narrowing, mut out: impl Write) -> io::Result<()> {
+pub fn write_speedscope(portion: &Portion, mut out: impl Write) -> io::Result<()> {
+    let view = &portion.view;
     let (trace, labels, extent) = (view.trace(), view.trace().labels(), view.extent());
     let unit = match trace.unit() {
         Unit::Nanoseconds => "nanoseconds",
@@ -213,20 +214,28 @@ pub fn write_speedscope(view: &View, narrowing: &Narrowing, mut out: impl Write)
         _ => "none",
     };
     write!(out, r#"{{"$schema":"{SCHEMA}","exporter":"flamewalk","shared":{{"frames":["#)?;
-    for name in labels.names() {
-        write!(
-            out,
-            "{}{}",
-            if name.index() > 0 { "," } else { "" },
-            json!({"name": labels.text(name)})
-        )?;
+    // A name that the user has left out must not be given away by the table of names.
+    let (mut numbers, mut count) = (vec![None; labels.names().len()], 0);
+    for &track in &portion.tracks {
+        for (frame, _) in portion.walk(track, Layer::Frames).entered() {
+            let name = labels.name_id(view.frames(track)[frame].label());
+            if numbers[name.index()].is_none() {
+                write!(
+                    out,
+                    "{}{}",
+                    if count > 0 { "," } else { "" },
+                    json!({"name": labels.text(name)})
+                )?;
+                (numbers[name.index()], count) = (Some(count), count + 1);
+            }
+        }
     }
     out.write_all(br#"]},"profiles":["#)?;
     let mut separator = "";
-    for (index, track) in (0..).zip(trace.tracks()) {
+    for (index, track) in portion.tracks() {
         let (forest, mut lanes) = (view.frames(index), BTreeMap::<u32, Vec<Visit>>::new());
         for visit @ (Visit::Enter { frame, .. } | Visit::Exit { frame }) in
-            Walk::new(forest, labels, narrowing)
+            portion.walk(index, Layer::Frames)
         {
             lanes.entry(frame.row - forest.depth(frame)).or_default().push(visit);
         }
@@ -246,8 +255,10 @@ pub fn write_speedscope(view: &View, narrowing: &Narrowing, mut out: impl Write)
                     Visit::Enter { frame, .. } => ('O', frame, forest[frame].window().start),
                     Visit::Exit { frame } => ('C', frame, forest[frame].window().end),
                 };
-                let (name, at) =
-                    (labels.name_id(forest[frame].label()).index(), time - extent.start);
+                let (name, at) = (
+                    numbers[labels.name_id(forest[frame].label()).index()].unwrap_or(0),
+                    time - extent.start,
+                );
                 write!(
                     out,
                     r#"{}{{"type":"{turn}","frame":{name},"at":{at}}}"#,

@@ -1,10 +1,11 @@
 //! The tracks to draw.
 
 use serde::{Deserialize, Serialize};
+use wildmatch::WildMatchPattern;
 
 use crate::Side;
-use crate::filters::Alignment;
 use crate::frame::Kind;
+use crate::scope::{Alignment, TrackFilter};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Layout {
@@ -18,6 +19,47 @@ pub struct Layout {
     pub tracks: Vec<Track>,
     /// Equal columns across the whole axis, for all tracks or, of two runs, those of the second.
     pub overview: Vec<Activity>,
+}
+
+/// `*` is the only wildcard, since a track's name may hold a question mark.
+type Pattern = WildMatchPattern<'*', '\0'>;
+
+impl Layout {
+    /// For each track, whether the filter keeps it.
+    pub fn shown_tracks(&self, filter: &TrackFilter) -> Vec<bool> {
+        let patterns = filter.patterns.iter().map(|text| text.trim());
+        let patterns: Vec<_> = patterns
+            .map(|it| (Pattern::new(it), Pattern::new_case_insensitive(&format!("*{it}*"))))
+            .collect();
+        let is_named = |track: &Track| {
+            let group = &self.groups[track.group as usize];
+            patterns.is_empty()
+                || patterns.iter().any(|(id, name)| {
+                    id.matches(&track.id) || name.matches(&track.name) || name.matches(group)
+                })
+        };
+        let only =
+            filter.only.as_ref().filter(|&id| self.tracks.iter().any(|track| track.id == *id));
+        let is_shown = |index| {
+            let track = self.owner(index);
+            track.side.zip(filter.side).is_none_or(|(own, wanted)| own == wanted)
+                && only.is_none_or(|only| *only == track.id)
+                && self.with_partner(track).any(is_named)
+                && !self.with_partner(track).any(|it| filter.hidden.contains(&it.id))
+        };
+        (0..self.tracks.len() as u32).map(is_shown).collect()
+    }
+
+    /// The track itself or, for an overflow track, the thread that it goes with.
+    pub fn owner(&self, index: u32) -> &Track {
+        let track = &self.tracks[index as usize];
+        if track.role == Role::Overflow { &self.tracks[index as usize - 1] } else { track }
+    }
+
+    /// Partners are shown or hidden together, or a comparison would miss one of them.
+    pub fn with_partner<'a>(&'a self, track: &'a Track) -> impl Iterator<Item = &'a Track> {
+        [track].into_iter().chain(track.partner.map(|index| &self.tracks[index as usize]))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

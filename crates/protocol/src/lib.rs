@@ -7,7 +7,7 @@ pub mod bundle;
 mod checksum;
 mod compare;
 mod decisions;
-mod filters;
+mod export;
 mod frame;
 mod inert;
 mod layout;
@@ -16,6 +16,7 @@ mod list;
 mod message;
 mod quantity;
 mod scene;
+mod scope;
 mod shares;
 mod study;
 mod summary;
@@ -27,7 +28,7 @@ pub use compare::{
     RunTimes, Side, Tint, percent_change,
 };
 pub use decisions::{DecisionGroup, DecisionQuery, GroupOrder, Grouping};
-pub use filters::{Alignment, Filters, Portion, Reshaping};
+pub use export::{ExportFormat, ExportNames};
 pub use flamewalk_compression::Compression;
 pub use frame::{
     Ancestor, Arg, ArgValue, Details, FlowEnd, Function, Glance, Kind, Origin, Outcome, Spot,
@@ -39,14 +40,15 @@ pub use link::{Chosen, Edge, Link, LinkError, Place, Source, Tracks, View, is_lo
 pub use list::{FrameLine, ListAction, ListId, ListKind, ListPage, ListRow, RowContent};
 pub use message::{
     Direction, FirstView, Goal, Input, Open, Opened, Progress, Query, Reading, Reply, Request,
-    Reshaped, WAY_OUT, decode, encode,
+    Reshaped, WAY_OUT, WorkerRequest, decode, encode,
 };
 pub use quantity::{Amount, AmountError, Unit, counted, grouped};
 pub use scene::{Bar, ChartId, Level, Look, Rows, Scene, SceneRequest, Strip};
+pub use scope::{Alignment, Filters, Reshaping, Scope, Search, TrackFilter};
 pub use shares::{NO_SUCH_SHARE, SHARES, explain_refusal};
 pub use study::{
-    Answer, Bin, Calls, Column, Digest, Found, GraphKind, GraphSize, LongFrame, Question, Search,
-    Sort, Study, Table, TableRow, Total,
+    Answer, Bin, Calls, Column, Digest, Found, GraphKind, GraphSize, LongFrame, Question, Sort,
+    Study, Table, TableRow, Total,
 };
 pub use summary::{Decisions, FrameCounts, Summary, Warning};
 pub use tab::Tab;

@@ -7,14 +7,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::Side;
 use crate::decisions::Grouping;
-use crate::filters::{Alignment, Filters, Portion};
 use crate::frame::{Details, Function, Glance, Kind, Spot};
 use crate::layout::Layout;
 use crate::list::{ListAction, ListId, ListPage};
 use crate::scene::{ChartId, Scene, SceneRequest};
+use crate::scope::{Alignment, Filters, Scope};
 use crate::study::{Answer, Study, TableRow, Total};
 use crate::summary::Summary;
-use crate::{Decisions, Outcome};
+use crate::{Decisions, ExportFormat, InputRead, Outcome};
 
 /// The bytes that a message crosses as. They are only for passing between the parts of one build.
 pub fn encode(message: &impl Serialize) -> Vec<u8> {
@@ -25,12 +25,22 @@ pub fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Option<T> {
     postcard::from_bytes(bytes).ok()
 }
 
-/// Posted as an array: the request, then for each input its `Blob`, or nothing if it has an address.
+/// What a worker is sent. It is posted as an array: this, then the `Blob` of each input that has one.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum WorkerRequest {
+    Open(Open),
+    Session(Request),
+}
+
+/// What a client asks of an open trace.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Request {
-    Open(Open),
+    /// It is answered at once.
     Query(Query),
+    /// It is answered later, and can be cancelled.
     Study(Study),
+    /// The file is the reply's attachment.
+    Export(ExportFormat, Scope),
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -48,7 +58,7 @@ pub struct Reading {
     pub sample_type: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Input {
     pub name: String,
     /// It must be absolute: a worker that was started from a `Blob` has no base.
@@ -123,7 +133,7 @@ pub enum Goal {
     },
     Call {
         forwards: bool,
-        portion: Portion,
+        scope: Box<Scope>,
     },
 }
 
@@ -138,6 +148,10 @@ pub enum Direction {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Reply {
     Progress(Progress),
+    /// An input has been read to its end. The attachment is its copy, if one was made.
+    InputRead(InputRead),
+    /// It lists what the format could not hold, or says why there is no file.
+    Exported(Result<Vec<String>, String>),
     /// The cause, the place and what to try. The worker is of no further use.
     Failed(String),
     /// During a long load there are previews first, each replacing the one before.

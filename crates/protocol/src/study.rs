@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::filters::Portion;
 use crate::frame::{Function, Origin, Spot};
 use crate::list::ListKind;
 use crate::quantity::{Unit, grouped};
 use crate::scene::{ChartId, Look};
+use crate::scope::Scope;
 use crate::summary::Decisions;
 use crate::{Activity, Compared};
 
@@ -16,7 +16,7 @@ use crate::{Activity, Compared};
 pub struct Study {
     /// Comes back with the answer.
     pub ticket: u32,
-    pub portion: Portion,
+    pub scope: Scope,
     pub question: Question,
 }
 
@@ -26,16 +26,13 @@ pub enum Question {
     /// Of the whole axis, whatever the range.
     Overview,
     Calls(Function),
-    /// The same, but only those that the last search found, if that was [selective](Found::is_selective).
-    MatchingCalls(Function),
-    /// Of the names that the last search found, if there is one.
     Table(Sort),
     Graph(GraphKind),
     List(ListKind),
     /// From its answer on, scenes and details can tell what changed between two runs.
     Compare,
     /// From its answer on, scenes say which bars match. An empty one ends that.
-    Search(Search),
+    Search,
 }
 
 impl Question {
@@ -44,10 +41,6 @@ impl Question {
         match (self, other) {
             (Question::Graph(one), Question::Graph(other)) => one.chart() == other.chart(),
             (Question::List(one), Question::List(other)) => one.id() == other.id(),
-            (
-                Question::Calls(_) | Question::MatchingCalls(_),
-                Question::Calls(_) | Question::MatchingCalls(_),
-            ) => true,
             _ => std::mem::discriminant(self) == std::mem::discriminant(other),
         }
     }
@@ -157,14 +150,6 @@ pub struct Calls {
 pub struct Bin {
     pub durations: Range<i64>,
     pub count: u64,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Search {
-    pub text: String,
-    pub is_regex: bool,
-    /// Look in the value of every argument too. `key:value` looks in that one in any case.
-    pub in_arguments: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

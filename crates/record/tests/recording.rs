@@ -29,7 +29,9 @@ mod on {
     use std::sync::Barrier;
     use std::thread;
 
-    use flamewalk_engine::{Engine, FrameQuery};
+    use flamewalk_engine::queries::list_frames;
+    use flamewalk_engine::{Database, ScopedTrace, read};
+    use flamewalk_protocol::Scope;
     use flamewalk_record::{Handle, Trace, capture_catching, is_capturing};
     use serde_json::Value;
 
@@ -39,24 +41,29 @@ mod on {
         capture(work).unwrap().1.to_string()
     }
 
-    fn open(trace: &Trace) -> Engine {
+    fn open(trace: &Trace) -> Database {
         let mut json = Vec::new();
         trace.write_json(&mut json).unwrap();
         serde_json::from_slice::<Value>(&json).expect("strict JSON");
-        Engine::read(&*json, None).unwrap()
+        Database::of_file(read(&*json, None).unwrap())
     }
 
     /// Each frame's fields, as `a 0, b 1`.
-    fn frames(engine: &Engine, executed_only: bool, fields: &[&str]) -> String {
-        let (mut query, mut rows) = (FrameQuery::default(), Vec::new());
-        query.executed_only = executed_only;
-        let listed = engine.list_frames(&query, |mut frame| {
-            let frame = serde_json::to_value(frame.record())?;
-            rows.push(
-                fields.iter().map(|&field| frame[field].to_string()).collect::<Vec<_>>().join(" "),
-            );
-            Ok::<_, serde_json::Error>(())
-        });
+    fn frames(database: &Database, executed_only: bool, fields: &[&str]) -> String {
+        let (mut query, mut rows) = (Scope::default(), Vec::new());
+        query.filters.executed_only = executed_only;
+        let listed =
+            list_frames(&ScopedTrace::new(database.clone(), &query).unwrap(), |mut frame| {
+                let frame = serde_json::to_value(frame.record())?;
+                rows.push(
+                    fields
+                        .iter()
+                        .map(|&field| frame[field].to_string())
+                        .collect::<Vec<_>>()
+                        .join(" "),
+                );
+                Ok::<_, serde_json::Error>(())
+            });
         listed.unwrap();
         rows.join(", ").replace('"', "")
     }
@@ -94,9 +101,14 @@ mod on {
         let frozen = include_bytes!("../../../tests/fixtures/exports/recording-v1.json");
         let expected = "optimize optimize null null, optimize/loop optimize null null, optimize/loop/Fuse rule declined too wide, \
             optimize/loop/Fold rule no-match null, optimize/loop/Push2 rule applied null";
-        for engine in [Engine::read(&frozen[..], None).unwrap(), open(&capture(pass).unwrap().1)] {
-            assert_eq!(frames(&engine, false, &["path", "kind", "outcome", "reason"]), expected);
-            assert_eq!((engine.warnings(), engine.opened().summary.counter_samples), (vec![], 1));
+        for database in
+            [Database::of_file(read(&frozen[..], None).unwrap()), open(&capture(pass).unwrap().1)]
+        {
+            assert_eq!(frames(&database, false, &["path", "kind", "outcome", "reason"]), expected);
+            assert_eq!(
+                (database.warnings(), database.opened().summary.counter_samples),
+                (vec![], 1)
+            );
         }
     }
 

@@ -42,7 +42,7 @@ struct Helper {
 
 impl Helpers {
     fn size() -> usize {
-        let cores = crate::scope().navigator().hardware_concurrency() as usize;
+        let cores = crate::page::scope().navigator().hardware_concurrency() as usize;
         if cores > 1 { cores.min(MAX_HELPERS) } else { 0 }
     }
 
@@ -56,30 +56,30 @@ impl Helpers {
         }))
         .await;
     }
-
-    pub(crate) fn dismiss(&self) {
-        self.helpers.take().iter().for_each(|helper| helper.stop());
-    }
 }
 
-impl Drop for Helpers {
+/// The loader's handle on the helpers. They stop when it is dropped.
+pub(crate) struct HelperCrew(pub(crate) Rc<Helpers>);
+
+impl Drop for HelperCrew {
     fn drop(&mut self) {
-        self.dismiss();
+        self.0.helpers.take().iter().for_each(|helper| helper.stop());
     }
 }
 
-impl Crew for &Helpers {
+impl Crew for HelperCrew {
     fn capacity(&self) -> usize {
         2 * Helpers::size()
     }
 
     fn submit(&mut self, format: &'static Format, slice: Vec<u8>) {
-        let mut helpers = self.helpers.borrow_mut();
+        let mut helpers = self.0.helpers.borrow_mut();
         if helpers.len() < Helpers::size() {
             helpers.push_front(Helper::start());
         }
         if let Some(worker) = &*helpers[0].worker.borrow() {
             let copy = self
+                .0
                 .spare_buffers
                 .borrow_mut()
                 .pop()
@@ -92,7 +92,7 @@ impl Crew for &Helpers {
                 )
                 .unwrap_throw();
         }
-        self.jobs.borrow_mut().push_back((helpers[0].clone(), slice));
+        self.0.jobs.borrow_mut().push_back((helpers[0].clone(), slice));
         helpers.rotate_left(1);
     }
 
@@ -100,9 +100,9 @@ impl Crew for &Helpers {
         let is_done = |(helper, _): &mut (Rc<Helper>, _)| {
             !helper.answers.borrow().is_empty() || helper.worker.borrow().is_none()
         };
-        let (helper, slice) = self.jobs.borrow_mut().pop_front_if(is_done)?;
+        let (helper, slice) = self.0.jobs.borrow_mut().pop_front_if(is_done)?;
         let piece = helper.answers.borrow_mut().pop_front().and_then(|answer| {
-            self.spare_buffers.borrow_mut().push(answer.get(0).unchecked_into());
+            self.0.spare_buffers.borrow_mut().push(answer.get(0).unchecked_into());
             decode(&answer.get(1).unchecked_into::<Uint8Array>().to_vec())?
         });
         Some((slice, piece))
@@ -150,7 +150,7 @@ pub(crate) fn do_job(message: &Array) {
     let piece = format.and_then(|format| format.scan(&slice.to_vec()));
     let piece = Uint8Array::new_from_slice(&encode(&piece));
     let transfer = Array::of2(&slice.buffer(), &piece.buffer());
-    crate::scope()
+    crate::page::scope()
         .post_message_with_transfer(&Array::of2(&slice, &piece), &transfer)
         .unwrap_throw();
 }

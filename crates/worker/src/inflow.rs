@@ -3,8 +3,9 @@
 //! It takes their checksum and a copy as they pass, since a second read may give other bytes.
 
 use std::cell::{Cell, RefCell};
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, ErrorKind};
 
+use flamewalk_engine::load::ByteSource;
 use flamewalk_protocol::{Checksum, ChecksumBuilder};
 use js_sys::{Array, Object, Promise, Reflect, Uint8Array};
 use wasm_bindgen::prelude::*;
@@ -19,9 +20,6 @@ const CHUNK_BYTES: u32 = 2 << 20;
 /// Less, so that progress shows on a slow line.
 const NETWORK_CHUNK_BYTES: u32 = 256 << 10;
 
-/// Enough for a gzip header and a byte order mark, which the loader must get without waiting.
-const FIRST_BYTES: u64 = 64 << 10;
-
 #[wasm_bindgen]
 extern "C" {
     /// A `ReadableStreamBYOBReader`, whose options web-sys does not yet have.
@@ -33,7 +31,7 @@ extern "C" {
 
 /// Reading it gives [`ErrorKind::WouldBlock`] when [`Inflow::refill`] is due.
 pub(crate) struct Inflow {
-    pub(crate) total: Option<u64>,
+    total: Option<u64>,
     /// The response's `Content-Location`.
     pub(crate) location: Option<String>,
     reader: Reader,
@@ -98,14 +96,6 @@ impl Inflow {
         }
     }
 
-    pub(crate) async fn first_bytes(&self) -> Result<Vec<u8>, String> {
-        let mut first = Vec::new();
-        while self.take(FIRST_BYTES - first.len() as u64).read_to_end(&mut first).is_err() {
-            self.refill().await?;
-        }
-        Ok(first)
-    }
-
     /// Gives up the copy if the file is larger than this.
     pub(crate) fn limit_copy(&self, limit: u64) {
         self.copy_limit.set(limit);
@@ -116,14 +106,25 @@ impl Inflow {
 
     /// Reads whatever is left. Returns the checksum of the whole file, and its copy if there is one.
     pub(crate) async fn finish(&self) -> Result<(Checksum, Option<Blob>), String> {
-        while io::copy(&mut &*self, &mut io::sink()).is_err() {
-            self.refill().await?;
+        let mut rest = vec![0; NETWORK_CHUNK_BYTES as usize];
+        loop {
+            match self.read(&mut rest) {
+                Ok(0) => break,
+                Ok(_) => {}
+                Err(_) => self.refill().await?,
+            }
         }
         let copy = self.copy.take().and_then(|parts| Blob::new_with_blob_sequence(&parts).ok());
         Ok((self.checksum.borrow().finish(), copy))
     }
+}
 
-    pub(crate) async fn refill(&self) -> Result<(), String> {
+impl ByteSource for Inflow {
+    fn size(&self) -> Option<u64> {
+        self.total
+    }
+
+    async fn refill(&self) -> Result<(), String> {
         let read = match &self.reader {
             Reader::Reusing(reader) => {
                 let (view, options) =
@@ -146,10 +147,8 @@ impl Inflow {
         self.unread.replace(chunk);
         Ok(())
     }
-}
 
-impl Read for &Inflow {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+    fn read(&self, buffer: &mut [u8]) -> io::Result<usize> {
         let mut unread = self.unread.borrow_mut();
         let count = unread.length().min(buffer.len() as u32);
         if count == 0 {

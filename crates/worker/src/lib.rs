@@ -1,6 +1,7 @@
 //! The engine as a web worker. Each worker opens one trace and lives as long as that is shown.
 //! The same module serves as the helpers that it starts for a large file.
 
+mod attachment;
 mod crew;
 mod fetching;
 mod inflow;
@@ -8,20 +9,19 @@ mod load;
 mod page;
 mod seekable;
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 
-use flamewalk_engine::Engine;
-use flamewalk_protocol::{Reply, Request, decode};
+use flamewalk_engine::Session;
+use flamewalk_protocol::{Reply, WorkerRequest, decode};
 use js_sys::{Array, Date, Uint8Array};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
-use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
+use web_sys::MessageEvent;
 
-use self::load::Failure;
+use self::load::with_session;
+use self::page::scope;
 
 thread_local! {
-    /// The trace, or a preview of it while it loads.
-    static ENGINE: RefCell<Option<Engine>> = const { RefCell::new(None) };
     static IS_STUDYING: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -43,22 +43,17 @@ fn receive(message: &Array) {
         return crew::do_job(message);
     }
     match decode(&message.get(0).unchecked_into::<Uint8Array>().to_vec()) {
-        Some(Request::Open(open)) => {
+        Some(WorkerRequest::Open(open)) => {
             let blobs = message.iter().skip(1).map(|blob| blob.dyn_into().ok()).collect();
-            spawn_local(async move {
-                match load::load(open, blobs).await {
-                    Ok(()) => {}
-                    Err(Failure::OfFile(message) | Failure::OfAll(message)) => {
-                        page::post(&Reply::Failed(message))
-                    }
-                }
-            });
+            spawn_local(load::load(open, blobs));
         }
-        Some(Request::Query(query)) => _ = with_engine(|engine| page::post(&engine.answer(query))),
-        Some(Request::Study(study)) => {
-            with_engine(|engine| engine.begin(study));
-            if !IS_STUDYING.replace(true) {
-                spawn_local(study_on());
+        Some(WorkerRequest::Session(request)) => {
+            let (reply, file) =
+                attachment::collect(|out| with_session(|it| it.handle(request, out)));
+            match reply.flatten() {
+                Some(reply) => page::post_with(&reply, file),
+                None if !IS_STUDYING.replace(true) => spawn_local(study_on()),
+                None => {}
             }
         }
         None => page::post(&Reply::Failed(
@@ -70,25 +65,17 @@ fn receive(message: &Array) {
 /// Until no study is left, with a break for queries twice in each frame of the display.
 async fn study_on() {
     const STINT_MS: f64 = 8.0;
-    let stint = |engine: &mut Engine| {
+    let stint = |session: &mut Session| {
         let end = Date::now() + STINT_MS;
-        while engine.is_busy() && Date::now() < end {
-            engine.work().inspect(page::post);
+        while session.is_busy() && Date::now() < end {
+            session.poll().inspect(page::post);
         }
-        engine.is_busy()
+        session.is_busy()
     };
     // The studies that the page sent together are all in by then, and the newest goes first.
     page::let_speak().await;
-    while with_engine(stint) == Some(true) {
+    while with_session(stint) == Some(true) {
         page::let_speak().await;
     }
     IS_STUDYING.set(false);
-}
-
-fn with_engine<T>(work: impl FnOnce(&mut Engine) -> T) -> Option<T> {
-    ENGINE.with_borrow_mut(|engine| engine.as_mut().map(work))
-}
-
-fn scope() -> DedicatedWorkerGlobalScope {
-    js_sys::global().unchecked_into()
 }

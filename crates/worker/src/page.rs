@@ -1,20 +1,24 @@
 //! Speaking to the page.
 
-use flamewalk_protocol::{InputRead, Reply, encode};
+use flamewalk_protocol::{Reply, encode};
 use js_sys::{Array, Promise, Uint8Array};
-
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, MessageChannel};
+use web_sys::{Blob, DedicatedWorkerGlobalScope, MessageChannel};
 
-pub(crate) fn post(reply: &Reply) {
-    let bytes = Uint8Array::new_from_slice(&encode(reply));
-    crate::scope().post_message_with_transfer(&bytes, &Array::of1(&bytes.buffer())).unwrap_throw();
+pub(crate) fn scope() -> DedicatedWorkerGlobalScope {
+    js_sys::global().unchecked_into()
 }
 
-pub(crate) fn post_input(read: &InputRead, copy: Option<Blob>) {
-    let message = Array::of2(&Uint8Array::new_from_slice(&encode(read)), &copy.into());
-    crate::scope().post_message(&message).unwrap_throw();
+pub(crate) fn post(reply: &Reply) {
+    post_with(reply, None);
+}
+
+/// A message is an array of the reply and its attachment.
+pub(crate) fn post_with(reply: &Reply, attachment: Option<Blob>) {
+    let bytes = Uint8Array::new_from_slice(&encode(reply));
+    let message = Array::of2(&bytes, &attachment.into());
+    scope().post_message_with_transfer(&message, &Array::of1(&bytes.buffer())).unwrap_throw();
 }
 
 /// Leaves the processor to the page while it builds and paints its first chart. With every core
@@ -22,7 +26,7 @@ pub(crate) fn post_input(read: &InputRead, copy: Option<Blob>) {
 pub(crate) async fn stand_back() {
     const PAUSE_MS: i32 = 160;
     let mut wait = |resolve, _| {
-        _ = crate::scope().set_timeout_with_callback_and_timeout_and_arguments_0(&resolve, PAUSE_MS)
+        _ = scope().set_timeout_with_callback_and_timeout_and_arguments_0(&resolve, PAUSE_MS)
     };
     let _ = JsFuture::from(Promise::new(&mut wait)).await;
 }

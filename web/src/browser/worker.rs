@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use flamewalk_protocol::{InputRead, Reply, Request, WAY_OUT, decode, encode};
+use flamewalk_protocol::{Reply, WAY_OUT, WorkerRequest, decode, encode};
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, Event, MessageEvent};
@@ -15,22 +15,13 @@ extern "C" {
     fn start_worker() -> web_sys::Worker;
 }
 
-pub(crate) enum Message {
-    Reply(Reply),
-    /// With the copy that was made of the input, if any.
-    InputRead(InputRead, Option<Blob>),
-}
-
-impl Message {
-    fn decode(data: &JsValue) -> Option<Message> {
-        let bytes = |value: &JsValue| value.dyn_ref::<Uint8Array>().map(Uint8Array::to_vec);
-        Some(match data.dyn_ref::<Array>() {
-            Some(parts) => {
-                Message::InputRead(decode(&bytes(&parts.get(0))?)?, parts.get(1).dyn_into().ok())
-            }
-            None => Message::Reply(decode(&bytes(data)?)?),
-        })
-    }
+/// A message is an array of a reply and its attachment.
+fn decode_message(event: &Event) -> Option<(Reply, Option<Blob>)> {
+    let parts: Array = event.dyn_ref::<MessageEvent>()?.data().dyn_into().ok()?;
+    Some((
+        decode(&parts.get(0).dyn_into::<Uint8Array>().ok()?.to_vec())?,
+        parts.get(1).dyn_into().ok(),
+    ))
 }
 
 type Listener = Closure<dyn FnMut(Event)>;
@@ -50,7 +41,7 @@ impl Worker {
         };
         // Until it is asked something, it has nothing else to say.
         let failed = worker.failed_to_start.clone();
-        worker.listen(move |_| failed.set(true));
+        worker.listen(move |_, _| failed.set(true));
         worker
     }
 
@@ -59,17 +50,16 @@ impl Worker {
     }
 
     /// Replaces the listener before it. If the worker dies, it hears [`Reply::Failed`].
-    pub(crate) fn listen(&self, mut on_message: impl FnMut(Message) + 'static) {
+    pub(crate) fn listen(&self, mut on_message: impl FnMut(Reply, Option<Blob>) + 'static) {
         let listener = Listener::new(move |event: Event| {
-            let message =
-                event.dyn_ref::<MessageEvent>().and_then(|it| Message::decode(&it.data()));
-            let stopped = || Message::Reply(Reply::Failed(format!("{STOPPED}. {WAY_OUT}")));
-            on_message(message.unwrap_or_else(stopped));
+            let stopped = || (Reply::Failed(format!("{STOPPED}. {WAY_OUT}")), None);
+            let (reply, attachment) = decode_message(&event).unwrap_or_else(stopped);
+            on_message(reply, attachment);
         });
         self.set_listener(Some(listener));
     }
 
-    pub(crate) fn send(&self, request: &Request, blobs: &[Option<Blob>]) {
+    pub(crate) fn send(&self, request: &WorkerRequest, blobs: &[Option<Blob>]) {
         let message = Array::of1(&Uint8Array::new_from_slice(&encode(request)));
         blobs.iter().for_each(|blob| _ = message.push(&blob.clone().into()));
         self.worker.post_message(&message).unwrap_throw();

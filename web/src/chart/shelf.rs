@@ -4,9 +4,9 @@
 //! has no choices of its own: it goes wherever its thread goes.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 
-use flamewalk_protocol::{Layout, Role, Side, Track};
+use flamewalk_protocol::{Layout, Role, Side, TrackFilter};
 
 use super::arrangement::Section;
 
@@ -18,7 +18,7 @@ pub(crate) struct Shelf {
     /// A part of the name of a track or of its group.
     pub(crate) name_filter: String,
     pub(crate) only: Option<String>,
-    pub(crate) hidden: HashSet<String>,
+    pub(crate) hidden: BTreeSet<String>,
     pub(crate) pinned: Vec<String>,
     /// Once a track has been moved, the place of every track.
     pub(crate) places: HashMap<String, usize>,
@@ -56,22 +56,30 @@ impl Shelf {
         }
     }
 
+    /// `side` is which of two runs to show. While both are shown, no track is shown alone.
+    pub(crate) fn filter(&self, side: Option<Side>) -> TrackFilter {
+        TrackFilter {
+            only: self.only.clone().filter(|_| side.is_some()),
+            hidden: self.hidden.clone(),
+            patterns: Vec::from_iter(
+                Some(self.name_filter.clone()).filter(|it| !it.trim().is_empty()),
+            ),
+            side,
+        }
+    }
+
     /// A track that the filters have emptied is neither shown nor hidden. `side` is which of two
     /// runs to show. With `None` it is both, and the first is what is pinned.
     pub(crate) fn order(&self, layout: &Layout, side: Option<Side>) -> Order {
-        let (mut order, filter) = (Order::default(), self.name_filter.trim().to_lowercase());
+        let (mut order, shown) = (Order::default(), layout.shown_tracks(&self.filter(side)));
         for index in self.sorted(layout) {
-            let (track, owner) = (&layout.tracks[index as usize], owner(layout, index));
-            let is_chosen = side.is_none_or(|side| {
-                track.side.is_none_or(|own| own == side)
-                    && self.only.as_ref().is_none_or(|only| *only == owner.id)
-            });
+            let (track, owner) = (&layout.tracks[index as usize], layout.owner(index));
             let is_pinned = if side.is_some() {
                 self.pinned.contains(&owner.id)
             } else {
                 track.side == Some(Side::Before)
             };
-            if !is_chosen || !self.shows(layout, owner, &filter) {
+            if !shown[index as usize] {
                 order.hidden.push(index);
             } else if track.frames + track.marks > 0
                 || matches!(track.role, Role::Counter(_) | Role::Merged)
@@ -81,13 +89,13 @@ impl Shelf {
         }
         order
             .pinned
-            .sort_by_key(|&index| self.pinned.iter().position(|id| *id == owner(layout, index).id));
+            .sort_by_key(|&index| self.pinned.iter().position(|id| *id == layout.owner(index).id));
         order.hidden.sort_unstable();
         order
     }
 
     pub(crate) fn is_pinned(&self, layout: &Layout, track: u32) -> bool {
-        self.pinned.contains(&owner(layout, track).id)
+        self.pinned.contains(&layout.owner(track).id)
     }
 
     pub(crate) fn apply(&mut self, layout: &Layout, section: Section, shelving: Shelving) {
@@ -95,7 +103,7 @@ impl Shelf {
             Section::Track(track) => index == track,
             Section::Group(group) => layout.tracks[index as usize].group == group,
         });
-        let mut ids = members.map(|index| owner(layout, index).id.clone());
+        let mut ids = members.map(|index| layout.owner(index).id.clone());
         match shelving {
             Shelving::Hide => self.hidden.extend(ids),
             Shelving::ShowOnly => self.only = ids.next(),
@@ -118,28 +126,21 @@ impl Shelf {
 
     /// Undoes whatever hides this track. Returns whether anything did.
     pub(crate) fn reveal(&mut self, layout: &Layout, track: u32) -> bool {
-        let owner = owner(layout, track);
-        let mut was_hidden = with_partner(layout, owner)
-            .fold(false, |was, it| self.hidden.remove(&it.id) | was)
-            | self.only.take_if(|only| *only != owner.id).is_some();
-        if !self.shows(layout, owner, &self.name_filter.trim().to_lowercase()) {
+        let owner = layout.owner(track);
+        let mut was_hidden =
+            layout.with_partner(owner).fold(false, |was, it| self.hidden.remove(&it.id) | was)
+                | self.only.take_if(|only| *only != owner.id).is_some();
+        if !layout.shown_tracks(&self.filter(None))[track as usize] {
             (self.name_filter, was_hidden) = (String::new(), true);
         }
         was_hidden
-    }
-
-    fn shows(&self, layout: &Layout, track: &Track, filter: &str) -> bool {
-        let is_named = |name: &str| filter.is_empty() || name.to_lowercase().contains(filter);
-        with_partner(layout, track)
-            .any(|it| is_named(&it.name) || is_named(&layout.groups[it.group as usize]))
-            && !with_partner(layout, track).any(|it| self.hidden.contains(&it.id))
     }
 
     /// All the tracks. A group goes where the first of its tracks would.
     fn sorted(&self, layout: &Layout) -> Vec<u32> {
         let mut sorted: Vec<u32> = (0..layout.tracks.len() as u32).collect();
         sorted.sort_by_cached_key(|&index| {
-            let track = owner(layout, index);
+            let track = layout.owner(index);
             let place = self.places.get(&track.id).copied().unwrap_or(usize::MAX);
             (place, Reverse(if self.busiest_first { track.frames } else { 0 }))
         });
@@ -161,7 +162,7 @@ impl Shelf {
         let group = |index: u32| layout.tracks[index as usize].group;
         let is_pinned = matches!(section, Section::Track(index) if self.is_pinned(layout, index));
         let same = |a: u32, b: u32| match section {
-            Section::Track(_) => owner(layout, a).id == owner(layout, b).id,
+            Section::Track(_) => layout.owner(a).id == layout.owner(b).id,
             Section::Group(_) => group(a) == group(b),
         };
         let mut shown = if is_pinned { order.pinned.clone() } else { order.rest };
@@ -185,7 +186,7 @@ impl Shelf {
         if up {
             all.reverse();
         }
-        let ids = all.into_iter().map(|index| owner(layout, index).id.clone());
+        let ids = all.into_iter().map(|index| layout.owner(index).id.clone());
         if is_pinned {
             self.pinned = ids.collect();
             self.pinned.dedup();
@@ -193,16 +194,6 @@ impl Shelf {
             self.places = ids.zip(0..).collect();
         }
     }
-}
-
-/// Partners are shown or hidden together, or a comparison would miss one of them.
-fn with_partner<'a>(layout: &'a Layout, track: &'a Track) -> impl Iterator<Item = &'a Track> {
-    [track].into_iter().chain(track.partner.map(|index| &layout.tracks[index as usize]))
-}
-
-fn owner(layout: &Layout, index: u32) -> &Track {
-    let track = &layout.tracks[index as usize];
-    if track.role == Role::Overflow { &layout.tracks[index as usize - 1] } else { track }
 }
 
 #[cfg(test)]

@@ -22,7 +22,7 @@ pub(super) fn StatusBar(viewer: Viewer) -> impl IntoView {
         wording::totals(
             &viewer.contents(),
             &viewer.timeline().layout.read(),
-            &viewer.portion.read().hidden_tracks,
+            &viewer.timeline().order.read().hidden,
         )
     };
     // A preview's would be about frames whose ends are simply not read yet.

@@ -1,5 +1,7 @@
 //! The filters that are in force, each of which can be taken off.
 
+use std::slice::from_ref;
+
 use flamewalk_protocol::{Reshaping, counted, shown_name};
 use leptos::prelude::*;
 
@@ -30,14 +32,17 @@ impl Viewer {
             .map(|range| (Chip::Range, "Range", wording::span(range, self.unit())));
         let mut chips: Vec<_> = range.into_iter().collect();
         for reshaping in &self.filters.read().reshapings {
-            let (verb, name) = match reshaping {
-                Reshaping::Hide(name) => ("Hiding", name),
-                Reshaping::FoldRecursion(name) => ("Folding", name),
-                Reshaping::FocusOnName(name) => ("Every call of", name),
-                Reshaping::FocusOnFrame { name, .. } => ("Subtree of", name),
-                Reshaping::FocusOnStack(names) => ("Subtree of", &names[names.len() - 1]),
+            let (verb, names) = match reshaping {
+                Reshaping::Hide(name) => ("Hiding", from_ref(name)),
+                Reshaping::OnlyNames(names) => ("Only", &names[..]),
+                Reshaping::OnlyCategories(names) => ("Category", &names[..]),
+                Reshaping::FoldRecursion(name) => ("Folding", from_ref(name)),
+                Reshaping::FocusOnName(name) => ("Every call of", from_ref(name)),
+                Reshaping::FocusOnFrame { name, .. } => ("Subtree of", from_ref(name)),
+                Reshaping::FocusOnStack(names) => ("Subtree of", &names[names.len() - 1..]),
             };
-            chips.push((Chip::Reshaping(reshaping.clone()), verb, shown_name(name).to_owned()));
+            let names: Vec<_> = names.iter().map(|name| shown_name(name)).collect();
+            chips.push((Chip::Reshaping(reshaping.clone()), verb, names.join(", ")));
         }
         let only = layout.tracks.iter().find(|track| Some(&track.id) == shelf.only.as_ref());
         let (hidden, is_timeline) = (shelf.hidden.len() as u64, self.tab.get() == Tab::Timeline);

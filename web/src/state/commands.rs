@@ -195,8 +195,10 @@ impl Viewer {
             Command::OtherCall { forwards }
                 if !matches!(self.tab.get(), Tab::Merged | Tab::Functions) =>
             {
-                timeline
-                    .select(Goal::Call { forwards, portion: self.portion.get() }, Framing::Present)
+                timeline.select(
+                    Goal::Call { forwards, scope: self.scope.get().into() },
+                    Framing::Present,
+                )
             }
             Command::OtherMatch { forwards } if self.found().is_some_and(|it| it.count > 0) => {
                 if self.tab.get() == Tab::Functions {

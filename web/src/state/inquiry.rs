@@ -1,6 +1,6 @@
 //! One long question, asked again whenever it, the filters, the range or the tracks change.
 
-use flamewalk_protocol::{Answer, Portion, Question};
+use flamewalk_protocol::{Answer, Question, Scope};
 use leptos::prelude::*;
 
 use super::line::Line;
@@ -15,17 +15,17 @@ pub(crate) struct Inquiry {
 }
 
 /// The number is the line's epoch.
-type Asking = (u32, Portion, Question);
+type Asking = (u32, Scope, Question);
 
 impl Inquiry {
     /// `question` gives `None` while nothing on screen needs the answer.
     pub(super) fn new(
         line: Line,
-        portion: Memo<Portion>,
+        scope: Memo<Scope>,
         question: Signal<Option<Question>>,
     ) -> Inquiry {
         let wanted = Memo::new(move |_| {
-            question.get().map(|question| (line.epoch.get(), portion.get(), question))
+            question.get().map(|question| (line.epoch.get(), scope.get(), question))
         });
         let inquiry = Inquiry {
             last: RwSignal::new(None),

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use flamewalk_protocol::{Portion, Query, Question, Request, Study};
+use flamewalk_protocol::{Query, Question, Request, Scope, Study, WorkerRequest};
 use leptos::prelude::*;
 
 use crate::browser::worker::Worker;
@@ -32,14 +32,18 @@ impl Line {
     }
 
     pub(super) fn ask(self, query: Query) {
-        self.worker.read_value().send(&Request::Query(query), &[]);
+        self.send(Request::Query(query));
+    }
+
+    fn send(self, request: Request) {
+        self.worker.read_value().send(&WorkerRequest::Session(request), &[]);
     }
 
     /// Returns the ticket that the answer will have.
-    pub(super) fn study(self, portion: Portion, question: Question) -> u32 {
+    pub(super) fn study(self, scope: Scope, question: Question) -> u32 {
         *self.tickets.write_value() += 1;
         let ticket = self.tickets.get_value();
-        self.worker.read_value().send(&Request::Study(Study { ticket, portion, question }), &[]);
+        self.send(Request::Study(Study { ticket, scope, question }));
         ticket
     }
 }

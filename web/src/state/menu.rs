@@ -69,6 +69,10 @@ impl Viewer {
                     .map(|it| ("Focus on this subtree", "", Command::Reshape(it))),
             );
         }
+        if !details.category.is_empty() {
+            let only = Reshaping::OnlyCategories(vec![details.category.clone()]);
+            items.push(("Show only its category", "", Command::Reshape(only)));
+        }
         items.extend((!self.opened.read().is_preview).then_some((
             "Share a link to it",
             "",
@@ -137,6 +141,7 @@ fn name_items(Function { name, .. }: &Function) -> Vec<Item> {
         ("Focus on every call", "", reshape(Reshaping::FocusOnName)),
         ("Fold its recursion", "", reshape(Reshaping::FoldRecursion)),
         ("Hide this name", "", reshape(Reshaping::Hide)),
+        ("Show only this name", "", reshape(|name| Reshaping::OnlyNames(vec![name]))),
         ("Copy the name", "", Command::Copy(name.clone())),
     ]
 }

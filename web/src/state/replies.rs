@@ -1,8 +1,8 @@
 //! What the worker's replies do to a viewer.
 
 use flamewalk_protocol::{
-    Answer, ChartId, Goal, GraphSize, Layout, ListAction, ListId, Opened, Question, Reply,
-    Reshaped, Role, Track,
+    Answer, ChartId, Goal, GraphSize, Layout, ListAction, Opened, Question, Reply, Reshaped, Role,
+    Track,
 };
 use leptos::prelude::*;
 
@@ -56,7 +56,11 @@ impl Viewer {
             Reply::Csv(text) => self.deliver_csv(&text),
             Reply::Markdown(text) => self.copy(&text),
             Reply::Studied(ticket, answer) => self.hear_answer(ticket, &answer),
-            Reply::Progress(_) | Reply::Opened(..) | Reply::Failed(_) => {}
+            Reply::Progress(_)
+            | Reply::Opened(..)
+            | Reply::Failed(_)
+            | Reply::InputRead(_)
+            | Reply::Exported(_) => {}
         }
         self.run_deferred();
     }
@@ -104,18 +108,9 @@ impl Viewer {
     }
 
     fn hear_answer(self, ticket: u32, answer: &Answer) {
-        let is_selective = || self.found().is_some_and(|found| found.is_selective);
-        let (was_searched, was_selective) = (self.found().is_some(), is_selective());
+        let was_searched = self.found().is_some();
         if self.searching.hear(ticket, answer) && (was_searched || self.found().is_some()) {
             self.charts.into_iter().for_each(Chart::expire_scene);
-            self.functions.inquiry.expire();
-            if was_selective || is_selective() {
-                self.graphing.into_iter().chain([self.counting_calls]).for_each(Inquiry::expire);
-            }
-            self.lists
-                .into_iter()
-                .filter(|list| list.id != ListId::Outline)
-                .for_each(|list| list.inquiry.expire());
             self.list_in_use().into_iter().for_each(|list| list.act(ListAction::Look));
             // Its place among the matches has changed.
             self.timeline().select(Goal::Same, Framing::Stay);

@@ -7,13 +7,14 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use flamewalk_protocol::{Open, Opened, Progress, Reply, Request, Reshaped, View};
+use flamewalk_protocol::{Open, Opened, Progress, Reply, Reshaped, View, WorkerRequest};
 use leptos::prelude::*;
+use web_sys::Blob;
 
 use super::recents::Recents;
 use super::sharing::Upload;
 use super::{Purpose, Sources, Tab, Viewer};
-use crate::browser::worker::{Message, Worker};
+use crate::browser::worker::Worker;
 use crate::wording;
 
 #[derive(Clone, Copy)]
@@ -270,16 +271,14 @@ impl Session {
         let worker = Rc::new(spare.unwrap_or_else(Worker::start));
         let mut load =
             Load { name: sources.name(), sources, view, viewer: None, is_complete: false };
-        worker.listen(move |message| match message {
-            Message::Reply(reply) => untrack(|| self.hear(&mut load, reply)),
-            Message::InputRead(read, copy) => load.sources.record(read, copy),
-        });
+        worker.listen(move |reply, attachment| untrack(|| self.hear(&mut load, reply, attachment)));
         self.loader.set_value(Some(worker.clone()));
-        worker.send(&Request::Open(open), &blobs);
+        worker.send(&WorkerRequest::Open(open), &blobs);
     }
 
-    fn hear(self, load: &mut Load, reply: Reply) {
+    fn hear(self, load: &mut Load, reply: Reply, attachment: Option<Blob>) {
         match reply {
+            Reply::InputRead(read) => load.sources.record(read, attachment),
             Reply::Progress(progress) => {
                 self.loading.set(Some(Loading { name: load.name.clone(), progress }))
             }

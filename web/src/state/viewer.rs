@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use flamewalk_protocol::{
     Activity, Answer, Calls, ChartId, DecisionGroup, DecisionQuery, Decisions, Details, Digest,
-    Filters, Found, Function, GraphKind, Layout, ListId, ListKind, Opened, Portion, Query,
-    Question, Reshaped, RowContent, Search, Side, Unit, View,
+    Filters, Found, Function, GraphKind, Layout, ListId, ListKind, Opened, Query, Question,
+    Reshaped, RowContent, Scope, Search, Side, Unit, View,
 };
 use leptos::prelude::*;
 
@@ -52,7 +52,7 @@ pub(crate) struct Viewer {
     pub(crate) filters: RwSignal<Filters>,
     pub(crate) colouring: RwSignal<Colouring>,
     pub(crate) range: RwSignal<Option<(i64, i64)>>,
-    pub(crate) portion: Memo<Portion>,
+    pub(crate) scope: Memo<Scope>,
     pub(crate) is_bottom_up: RwSignal<bool>,
     pub(crate) search: RwSignal<Search>,
     pub(crate) searching: Inquiry,
@@ -110,13 +110,28 @@ impl Viewer {
         let side =
             Signal::derive(move || (tab.get() != Tab::Compare).then(|| comparing.side.get()));
         let timeline = Chart::new(ChartId::Timeline, line, layout, side, false.into());
-        let portion = Memo::new(move |_| Portion {
+        let filters = RwSignal::new(filters);
+        let scope = Memo::new(move |_| Scope {
+            filters: filters.get(),
             range: range.get(),
-            hidden_tracks: timeline.order.read().hidden.clone(),
+            tracks: timeline.shelf.read().filter(side.get()),
+            search: Search::default(),
         });
-        let inquire = |question: Signal<Option<Question>>| Inquiry::new(line, portion, question);
+        let searched = Memo::new(move |_| Scope {
+            search: Some(search.get()).filter(|it| !it.is_empty()).unwrap_or_default(),
+            ..scope.get()
+        });
+        let inquire = |question: Signal<Option<Question>>| Inquiry::new(line, scope, question);
 
-        let searching = inquire(Signal::derive(move || Some(Question::Search(search.get()))));
+        let searching = Inquiry::new(line, searched, Signal::stored(Some(Question::Search)));
+        let counted = Memo::new(move |_| match &*searching.last.read() {
+            Some((_, Answer::Search(Some(found))))
+                if found.is_selective && matches!(tab.get(), Tab::Merged | Tab::Functions) =>
+            {
+                searched.get()
+            }
+            _ => scope.get(),
+        });
         let comparison = inquire(Signal::derive(move || {
             (tab.get() == Tab::Compare).then_some(Question::Compare)
         }));
@@ -145,7 +160,11 @@ impl Viewer {
         let functions = Functions::new(
             line,
             sort,
-            inquire(Signal::derive(move || wants_table().then(|| Question::Table(sort.get())))),
+            Inquiry::new(
+                line,
+                searched,
+                Signal::derive(move || wants_table().then(|| Question::Table(sort.get()))),
+            ),
         );
         let graph_kind = move |id: ChartId| match (id, tab.get()) {
             // Its matches may narrow the graph.
@@ -159,8 +178,9 @@ impl Viewer {
             (ChartId::Callees, Tab::Functions) => functions.chosen.get().map(GraphKind::Callees),
             _ => None,
         };
-        let graphing =
-            CHARTS.map(|id| inquire(Signal::derive(move || graph_kind(id).map(Question::Graph))));
+        let graphing = CHARTS.map(|id| {
+            Inquiry::new(line, counted, Signal::derive(move || graph_kind(id).map(Question::Graph)))
+        });
         let charts = CHARTS.map(|id| match id {
             ChartId::Timeline => timeline,
             _ => Chart::new(
@@ -181,7 +201,15 @@ impl Viewer {
             ListId::Names => Some(ListKind::Names(comparing.order.get())),
         };
         let lists = ListId::ALL.map(|id| {
-            List::new(id, line, inquire(Signal::derive(move || list_kind(id).map(Question::List))))
+            List::new(
+                id,
+                line,
+                Inquiry::new(
+                    line,
+                    if id == ListId::Outline { scope } else { searched },
+                    Signal::derive(move || list_kind(id).map(Question::List)),
+                ),
+            )
         });
 
         let subject = Memo::new(move |_| {
@@ -214,9 +242,9 @@ impl Viewer {
                 && has_drawn.get()
                 && tab.get() != Tab::Compare
         };
-        let tracks = Memo::new(move |_| Portion { range: None, ..portion.get() });
+        let tracks = Memo::new(move |_| Scope { range: None, ..scope.get() });
         let wants_overview =
-            move || tab.get() != Tab::Compare && !tracks.read().hidden_tracks.is_empty();
+            move || tab.get() != Tab::Compare && !timeline.order.read().hidden.is_empty();
         let viewer = Viewer {
             overviewing: Inquiry::new(
                 line,
@@ -228,14 +256,14 @@ impl Viewer {
             is_sharing: RwSignal::default(),
             opened,
             tab,
-            filters: RwSignal::new(filters.clone()),
+            filters,
             comparing,
             comparison,
             chart_in_use,
             list_in_use,
             colouring: RwSignal::new(colouring),
             range,
-            portion,
+            scope,
             is_bottom_up,
             search,
             searching,
@@ -245,15 +273,19 @@ impl Viewer {
             graph_in_use,
             subject,
             digesting: inquire(Signal::derive(move || wants_digest().then_some(Question::Digest))),
-            counting_calls: inquire(Signal::derive(move || {
-                let function = subject.read().function()?;
-                match tab.get() {
-                    Tab::Merged | Tab::Functions => {
-                        (!searching.is_pending()).then_some(Question::MatchingCalls(function))
+            counting_calls: Inquiry::new(
+                line,
+                counted,
+                Signal::derive(move || {
+                    let function = subject.read().function()?;
+                    match tab.get() {
+                        Tab::Merged | Tab::Functions => {
+                            (!searching.is_pending()).then_some(Question::Calls(function))
+                        }
+                        _ => Some(Question::Calls(function)),
                     }
-                    _ => Some(Question::Calls(function)),
-                }
-            })),
+                }),
+            ),
             menu: RwSignal::default(),
             notice: RwSignal::default(),
             // A list gets no keys until it has the focus.
@@ -262,7 +294,7 @@ impl Viewer {
             line,
             charts,
             graphing,
-            accepted: StoredValue::new(filters),
+            accepted: StoredValue::new(filters.get_untracked()),
         };
         viewer.keep_restoring();
         viewer
@@ -349,7 +381,7 @@ impl Viewer {
     pub(crate) fn overview(self) -> Vec<Activity> {
         match &*self.overviewing.last.read() {
             Some((_, Answer::Overview(columns)))
-                if !self.portion.read().hidden_tracks.is_empty() =>
+                if !self.timeline().order.read().hidden.is_empty() =>
             {
                 columns.clone()
             }
@@ -367,7 +399,7 @@ impl Viewer {
     /// Of the panel's subject.
     pub(crate) fn calls(self) -> Option<Calls> {
         match &*self.counting_calls.last.read() {
-            Some((Question::Calls(of) | Question::MatchingCalls(of), Answer::Calls(calls)))
+            Some((Question::Calls(of), Answer::Calls(calls)))
                 if self.subject.read().function().as_ref() == Some(of) =>
             {
                 calls.clone()

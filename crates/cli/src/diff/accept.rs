@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use encoding_rs_io::DecodeReaderBytes;
-use flamewalk_engine::Acceptance;
+use flamewalk_engine::diff::Acceptance;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 use toml::Spanned;

@@ -1,7 +1,7 @@
 //! The `--fail-…` options. A gate that could not have failed is an error, never a pass.
 
 use anyhow::{Context, Result, bail, ensure};
-use flamewalk_engine::Report;
+use flamewalk_engine::diff::Report;
 use flamewalk_protocol::{Change, counted, percent_change};
 
 use crate::terminal;

@@ -10,9 +10,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use flamewalk_engine::{Engine, FORMATS, Format, FrameQuery, Report};
+use flamewalk_engine::diff::{Report, compare};
+use flamewalk_engine::{FORMATS, Format};
 
 use crate::input::one_of;
+use crate::narrowing::FilterArgs;
 use crate::terminal;
 
 /// With no limit given: the rows of each table for a person, and the stacks in JSON.
@@ -38,12 +40,8 @@ pub(crate) struct Options {
     /// Pair decisions by their whole key and their order, so that moved code is a change
     #[arg(long)]
     exact: bool,
-    /// Leave out attempts that led nowhere, bookkeeping, and passes that changed nothing
-    #[arg(long)]
-    executed_only: bool,
-    /// Leave out frames of this name; their children move up. May be repeated
-    #[arg(long, value_name = "NAME")]
-    hide: Vec<String>,
+    #[command(flatten)]
+    filters: FilterArgs,
     #[command(flatten)]
     gates: gate::Gates,
     /// A TOML file of [[accept]] tables, each with some fields of a key and a reason
@@ -63,11 +61,10 @@ pub(crate) struct Options {
 pub(crate) fn run(options: &Options) -> Result<ExitCode> {
     let accepted =
         options.accept.iter().map(|path| accept::read(path)).collect::<Result<Vec<_>>>()?;
-    let mut query = FrameQuery::default();
-    (query.executed_only, query.hide) = (options.executed_only, options.hide.clone());
     let stacks = options.json.then(|| options.limit.unwrap_or(STACKS));
-    let mut report =
-        runs::compare(options, |both: Engine| both.compare(&query, options.exact, stacks))?;
+    let mut report = runs::compare(options, |both| {
+        Ok(compare(&options.filters.open_pair(both)?, options.exact, stacks))
+    })?;
     accepted.into_iter().flatten().for_each(|acceptance| report.accept(acceptance));
     let failures = options.gates.failures(&report, options.format.is_some())?;
     // A reader that stops early must not turn a failure into a pass.

@@ -4,26 +4,32 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use flamewalk_engine::{Engine, Report, Wishes};
+use flamewalk_engine::Database;
+use flamewalk_engine::diff::Report;
 use flamewalk_protocol::Change;
 use walkdir::WalkDir;
 
 use super::Options;
-use crate::input::{self, display_name};
+use crate::input::{self, Reading, display_name};
 
-pub(super) fn compare(options: &Options, compare: impl Fn(Engine) -> Report) -> Result<Report> {
+pub(super) fn compare(
+    options: &Options,
+    compare: impl Fn(Database) -> Result<Report>,
+) -> Result<Report> {
     let paths = [&options.before, &options.after];
-    let wishes =
-        Wishes { format: options.format, sample_type: options.sample_type.clone(), room: None };
-    let open =
-        |path: &Path| input::load(&[path.to_owned()], &wishes).map(|run| (display_name(path), run));
+    let flags =
+        Reading { format: options.format, sample_type: options.sample_type.clone(), align: None };
+    let reading = options.filters.reading(&flags)?;
+    let open = |path: &Path| {
+        input::load(&[path.to_owned()], &reading).map(|run| (display_name(path), run))
+    };
     match paths.map(|path| path.is_dir()) {
         [false, false] => {
             ensure!(
                 !paths.iter().all(|path| input::is_stdin(path)),
                 "only one run can come from standard input"
             );
-            return Ok(compare(Engine::beside([open(paths[0])?, open(paths[1])?])?));
+            return compare(Database::beside([open(paths[0])?, open(paths[1])?])?);
         }
         [true, true] => {}
         [is_before, _] => {
@@ -51,7 +57,7 @@ pub(super) fn compare(options: &Options, compare: impl Fn(Engine) -> Report) -> 
             open(&paths[side].join(file))
                 .context("every file in the folders must be a trace, or be left out with --suffix")
         };
-        let blank = |(_, other): &(String, Engine)| (String::new(), other.blank());
+        let blank = |(_, other): &(String, Database)| (String::new(), other.blank());
         let (change, runs) = match (before.contains(file), after.contains(file)) {
             (true, true) => (None, [open(0)?, open(1)?]),
             (true, false) => open(0)
@@ -62,7 +68,7 @@ pub(super) fn compare(options: &Options, compare: impl Fn(Engine) -> Report) -> 
         report.add_file(
             &file.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
             change,
-            compare(Engine::beside(runs)?),
+            compare(Database::beside(runs)?)?,
         );
     }
     Ok(report)

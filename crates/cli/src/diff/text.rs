@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use flamewalk_engine::Report;
+use flamewalk_engine::diff::Report;
 use flamewalk_protocol::{ChangeLine, Inert, Measure, NameChange, counted, shown_name};
 use serde_json::json;
 

@@ -13,6 +13,7 @@ use crate::{LabelId, NameId};
 use crate::time::Window;
 use crate::trace::{Layer, Origin, Spot, Track};
 use crate::view::View;
+use crate::walk::Walk;
 
 /// The frames that a [`Walk`](crate::Walk) would visit on some tracks, clipped to its window. But a
 /// frame that only borders on the window is left out with its subtree: it is no call of no length.
@@ -35,6 +36,20 @@ impl Portion {
     pub fn whole(view: Arc<View>) -> Portion {
         let tracks = (0..view.trace().tracks().len() as u32).collect();
         Portion { view, window: Window::ALL, min_duration: 0, tracks, by_stem: false, only: None }
+    }
+
+    /// Whether it is all of the trace, at the resolution of its view.
+    pub fn is_whole(&self) -> bool {
+        self.window == Window::ALL
+            && self.min_duration <= 0
+            && self.tracks.len() == self.view.trace().tracks().len()
+            && !self.view.is_reshaped()
+    }
+
+    /// Walks one layer of a track. Instants have no duration to fall short of.
+    pub fn walk(&self, track: u32, layer: Layer) -> Walk<'_> {
+        let min_duration = if layer == Layer::Frames { self.min_duration } else { 0 };
+        Walk::new(self.view.layer(track, layer), self.window, min_duration)
     }
 
     /// False if [`Self::only`] leaves the frame out.

@@ -234,7 +234,7 @@ mod tests {
     use super::*;
     use crate::slices::finish;
     use crate::testing::*;
-    use crate::{CallTree, Graph, NameFilter, Reshaping, Resolution, Role, Traits, View};
+    use crate::{CallTree, Graph, Reshaping, Resolution, Role, Traits, View};
 
     #[test]
     fn agrees_with_asking_each_frame_about_its_ancestors() {
@@ -301,7 +301,7 @@ mod tests {
                 builder.complete(track, span, label, event);
             }
             let all = whole(builder.finish());
-            let hide = Reshaping::Names(NameFilter::new(all.labels(), &["d"], &[""; 0]));
+            let hide = Reshaping::keep(all.labels(), |label| all.labels().name(label) != "d");
             let view =
                 View::new(all.view.trace().clone(), Resolution::WithAttempts).reshaped(&[hide]);
             let [with, without] = [all, Portion::whole(view.into())].map(|portion| {

@@ -1,12 +1,11 @@
 //! Each view gives the figure that the others do, under a range, a search or a comparison.
 
-use flamewalk_engine::Engine;
 use flamewalk_protocol::*;
 
 use crate::support::*;
 
 /// `load` runs twice under `step`, with other arguments, and once under `idle`.
-fn steps() -> Engine {
+fn steps() -> Client {
     open(
         r#"[{"ph":"X","name":"step","ts":0,"dur":100},
             {"ph":"X","name":"load","ts":0,"dur":10,"args":{"est. use (a/b) %":1,"outcome":"declined"}},
@@ -21,7 +20,7 @@ fn steps() -> Engine {
 fn lists_clip_their_frames_to_the_range() {
     let durations = |kind: ListKind| {
         let (mut engine, id) = (steps(), kind.id());
-        let range = Portion { range: Some((50_000, 90_000)), ..Portion::default() };
+        let range = Scope { range: Some((50_000, 90_000)), ..Scope::default() };
         study(&mut engine, range, Question::List(kind));
         let Reply::List(_, page) = engine.answer(Query::List(id, ListAction::Look, 0..9)) else {
             panic!()
@@ -48,9 +47,9 @@ fn a_key_may_hold_any_character() {
 fn under_an_argument_search_only_the_calls_that_match_are_totalled() {
     let mut engine = steps();
     assert_eq!(count_matches(&mut engine, "est. use (a/b) %:1"), 1);
-    let mut ask = |question| study(&mut engine, Portion::default(), question);
+    let mut ask = |question| study(&mut engine, Scope::default(), question);
     let load = || Function { name: "load".into(), origin: Origin::Sync };
-    let Answer::Calls(Some(calls)) = ask(Question::MatchingCalls(load())) else { panic!() };
+    let Answer::Calls(Some(calls)) = ask(Question::Calls(load())) else { panic!() };
     assert_eq!((calls.count, calls.max, calls.slowest.index), (1, 10_000, 0));
     let graphs = [GraphKind::BottomUp, GraphKind::Callers(load()), GraphKind::TopDown];
     let widths = graphs.map(|kind| match ask(Question::Graph(kind)) {
@@ -91,7 +90,7 @@ fn the_slowest_node_of_a_plan_is_the_one_with_most_self_time() {
     let mut engine =
         open(format!(r#"[{{"Plan":{},"Execution Time":10}}]"#, node(10, &node(8, ""))));
     let sort = Function { name: "Sort".into(), origin: Origin::Sync };
-    let Answer::Calls(Some(calls)) = study(&mut engine, Portion::default(), Question::Calls(sort))
+    let Answer::Calls(Some(calls)) = study(&mut engine, Scope::default(), Question::Calls(sort))
     else {
         panic!()
     };
@@ -126,14 +125,14 @@ fn a_filter_applies_to_both_runs() {
         (Reshaping::FocusOnStack(vec!["Step#8".into(), "fuse".into()]), 40_000),
         (focus, 50_000),
     ] {
-        let mut both = Engine::beside([run(1), run(7)]).unwrap();
+        let mut both = Client::beside([run(1), run(7)]).unwrap();
         assert_eq!(
             Vec::from_iter(both.layout().tracks.iter().map(|it| it.partner)),
             [Some(1), Some(0)]
         );
         let filters = Filters { reshapings: vec![reshaping.clone()], ..Filters::default() };
         both.answer(Query::Filter { filters, spans: Vec::new() });
-        let Answer::Compared(compared) = study(&mut both, Portion::default(), Question::Compare)
+        let Answer::Compared(compared) = study(&mut both, Scope::default(), Question::Compare)
         else {
             panic!()
         };

@@ -5,7 +5,7 @@ use std::fs;
 use std::io::Read;
 use std::path::Path;
 
-use flamewalk_engine::{Engine, Format, FrameQuery};
+use flamewalk_engine::Format;
 use flamewalk_protocol::{Origin, Sort};
 use flate2::read::MultiGzDecoder;
 use serde_json::{Value, json};
@@ -119,7 +119,7 @@ fn check_totals(folder: &Path) {
 }
 
 /// The frames agree with the expected answers, and this holds every name's totals to the frames.
-fn check_top(engine: &Engine, frames: &[Value], file: &str) {
+fn check_top(engine: &Client, frames: &[Value], file: &str) {
     let (mut expected, mut stack) = (HashMap::new(), Vec::new());
     for frame in frames {
         let name = frame["name"].as_str().unwrap();
@@ -131,8 +131,7 @@ fn check_top(engine: &Engine, frames: &[Value], file: &str) {
         *self_time = frame["self"].as_i64().into_iter().chain(*self_time).reduce(|a, b| a + b);
         stack.push(name);
     }
-    let found =
-        engine.top(&FrameQuery::default(), Sort::default()).into_iter().map(|row| row.total);
+    let found = engine.top(&Scope::default(), Sort::default()).into_iter().map(|row| row.total);
     let found = found.map(|it| {
         ((it.function.name, it.function.origin == Origin::Sync), (it.count, it.total, it.self_time))
     });
@@ -148,14 +147,14 @@ fn vortex_text(folder: &Path, file: &str) -> String {
     })
 }
 
-fn open_vortex(text: &str) -> Engine {
-    Engine::read(text.as_bytes(), Format::find("vortex").filter(|_| text.is_empty())).unwrap()
+fn open_vortex(text: &str) -> Client {
+    Client::read(text.as_bytes(), Format::find("vortex").filter(|_| text.is_empty())).unwrap()
 }
 
-fn as_vortex(engine: &Engine, executed_only: bool) -> String {
-    let (mut query, mut text) = (FrameQuery::default(), Vec::new());
-    query.executed_only = executed_only;
-    engine.export_vortex(&query, &mut text).unwrap();
+fn as_vortex(engine: &Client, executed_only: bool) -> String {
+    let (mut query, mut text) = (Scope::default(), Vec::new());
+    query.filters.executed_only = executed_only;
+    engine.export(ExportFormat::Vortex, &query, &mut text).unwrap();
     String::from_utf8(text).unwrap()
 }
 
@@ -199,7 +198,7 @@ fn check_trees(folder: &Path) {
                 "{file} is not written as {name}.executed.txt"
             );
             let printed = frames(&open_vortex(&executed));
-            let derived = frames_with(&engine, |query| query.executed_only = true);
+            let derived = frames_with(&engine, |query| query.filters.executed_only = true);
             let fields = ["name", "depth", "start", "duration", "outcome"];
             assert!(
                 columns(&derived, &fields) == columns(&printed, &fields),

@@ -4,14 +4,16 @@ use std::fs;
 use std::path::Path;
 
 use fastrand::Rng;
-use flamewalk_engine::{Engine, FORMATS, FrameQuery};
+use flamewalk_engine::FORMATS;
 use serde_json::{Value, json};
 
-use crate::support::{columns, corpus, files_in, fixture, fixtures, open, read_json};
+use crate::support::{
+    Client, Scope, columns, corpus, files_in, fixture, fixtures, open, read_json,
+};
 
-fn diff_with(before: Engine, after: Engine, is_exact: bool) -> Value {
-    let both = Engine::beside([("before".into(), before), ("after".into(), after)]).unwrap();
-    both.compare(&FrameQuery::default(), is_exact, Some(1000)).to_json()
+fn diff_with(before: Client, after: Client, is_exact: bool) -> Value {
+    let both = Client::beside([("before".into(), before), ("after".into(), after)]).unwrap();
+    both.compare(&Scope::default(), is_exact, Some(1000)).to_json()
 }
 
 fn diff(before: impl AsRef<[u8]>, after: impl AsRef<[u8]>) -> Value {
@@ -177,7 +179,7 @@ fn different_resolutions_are_compared_at_executed_only() {
         fixture("vortex/work-inside-unchanged-optimize.attempts.txt"),
         {
             let vortex = FORMATS.iter().copied().find(|format| format.id == "vortex");
-            Engine::read(
+            Client::read(
                 &*read(&fixtures(), "vortex/work-inside-unchanged-optimize.executed.txt"),
                 vortex,
             )
@@ -208,7 +210,7 @@ fn runs_of_different_producers_are_refused() {
     let runs = ["vize/page-before.folio", "llvm/edge.opt.yaml"]
         .map(|name| (name.to_owned(), fixture(name)));
     assert!(
-        Engine::beside(runs)
+        Client::beside(runs)
             .err()
             .unwrap()
             .to_string()
@@ -328,7 +330,7 @@ fn threads_of_one_name_pair_by_their_starts_not_their_ids() {
             open(json!([(tids[0], "a", 0), (tids[1], "b", 1)].map(thread).concat()).to_string()),
         )
     };
-    let mut both = Engine::beside([run([1, 2]), run([9, 8])]).unwrap();
+    let mut both = Client::beside([run([1, 2]), run([9, 8])]).unwrap();
     crate::support::study(&mut both, Default::default(), flamewalk_protocol::Question::Compare);
     let track = both.layout().tracks[0].id.clone();
     let selected = crate::support::select(

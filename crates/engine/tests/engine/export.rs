@@ -3,17 +3,16 @@
 use std::fs;
 
 use fastrand::Rng;
-use flamewalk_engine::{Engine, FrameQuery};
 use flamewalk_protocol::Goal;
 use flamewalk_shapes::SHAPES;
 use serde_json::{Value, json};
 
 use crate::support::*;
 
-fn exported(engine: &Engine, change: impl FnOnce(&mut FrameQuery)) -> Engine {
-    let (mut query, mut text) = (FrameQuery::default(), Vec::new());
+fn exported(engine: &Client, change: impl FnOnce(&mut Scope)) -> Client {
+    let (mut query, mut text) = (Scope::default(), Vec::new());
     change(&mut query);
-    engine.export_trace_event(&query, &mut text).unwrap();
+    engine.export(ExportFormat::TraceEvent, &query, &mut text).unwrap();
     serde_json::from_slice::<serde_json::Value>(&text).expect("strict JSON");
     open(text)
 }
@@ -21,7 +20,7 @@ fn exported(engine: &Engine, change: impl FnOnce(&mut FrameQuery)) -> Engine {
 fn assert_round_trips(bytes: &[u8], why: &str) {
     let original = open(bytes);
     let copy = exported(&original, |_| {});
-    let sorted = |engine: &Engine| {
+    let sorted = |engine: &Client| {
         let mut finished = frames(engine);
         // These run to the end of the trace, which events that are not exported may have set.
         finished.retain(|frame| frame["unfinished"] == false);
@@ -65,8 +64,8 @@ fn whole_traces_round_trip() {
 #[test]
 fn a_piece_has_just_the_frames_that_were_asked_for() {
     let engine = open(SHAPES[0].to_vec(20_000));
-    let narrow = |query: &mut FrameQuery| {
-        (query.from, query.to, query.min_duration) = (Some(2_000_000), Some(9_000_000), 5000)
+    let narrow = |query: &mut Scope| {
+        (query.range, query.filters.min_duration) = (Some((2_000_000, 9_000_000)), 5000)
     };
     let (piece, expected) = (frames(&exported(&engine, narrow)), frames_with(&engine, narrow));
     assert!((500..10_000).contains(&piece.len()), "{}", piece.len());
@@ -82,7 +81,7 @@ fn steps_stay_steps_and_decisions_stay_decisions() {
     let fields = ["path", "start", "duration", "kind", "outcome"];
     for executed_only in [false, true] {
         let [copy, original] = [&copy, &original]
-            .map(|engine| frames_with(engine, |query| query.executed_only = executed_only));
+            .map(|engine| frames_with(engine, |query| query.filters.executed_only = executed_only));
         assert_eq!(columns(&copy, &fields), columns(&original, &fields));
     }
 }
@@ -90,7 +89,7 @@ fn steps_stay_steps_and_decisions_stay_decisions() {
 #[test]
 fn the_frozen_version_1_export_opens() {
     let engine = open(fs::read(fixtures().join("exports/trace-event-v1.json")).unwrap());
-    let frames = frames_with(&engine, |query| query.executed_only = true);
+    let frames = frames_with(&engine, |query| query.filters.executed_only = true);
     assert!(!engine.unit().is_time());
     assert_eq!(
         columns(&frames[2..], &["kind", "outcome", "start"]),
@@ -108,9 +107,9 @@ fn each_export_holds_every_total() {
         "vortex/recursive.attempts.txt",
     ] {
         let (original, mut evented, mut folded) = (fixture(file), Vec::new(), Vec::new());
-        original.export_speedscope(&FrameQuery::default(), &mut evented).unwrap();
-        original.export_folded(&FrameQuery::default(), &mut folded).unwrap();
-        let sorted = |engine: &Engine| {
+        original.export(ExportFormat::Speedscope, &Scope::default(), &mut evented).unwrap();
+        original.export(ExportFormat::Folded, &Scope::default(), &mut folded).unwrap();
+        let sorted = |engine: &Client| {
             let mut rows: Vec<_> = frames(engine)
                 .chunks(1)
                 .map(|it| columns(it, &["name", "depth", "duration", "self"]))
@@ -159,7 +158,7 @@ fn empty_frames_keep_their_place() {
 }
 
 /// Each frame's track, path and arrows.
-fn flows_by_frame(mut engine: Engine) -> Vec<String> {
+fn flows_by_frame(mut engine: Client) -> Vec<String> {
     let all_frames = frames(&engine);
     let about = |frame: &Value| {
         let [track, path] = ["track", "path"].map(|key| frame[key].as_str().unwrap().to_owned());
@@ -181,7 +180,7 @@ fn async_tracks_and_flows_come_back_as_they_were() {
         let original = fixture(file);
         let copy = exported(&original, |_| {});
         let tracks =
-            |engine: &Engine| Vec::from_iter(engine.layout().tracks.into_iter().map(|it| it.name));
+            |engine: &Client| Vec::from_iter(engine.layout().tracks.into_iter().map(|it| it.name));
         assert_eq!(tracks(&copy), tracks(&original), "{file}");
         assert!(
             original.opened().summary.flows > 0
@@ -194,8 +193,9 @@ fn async_tracks_and_flows_come_back_as_they_were() {
 
 #[test]
 fn a_part_keeps_the_flows_within_it() {
-    let part =
-        exported(&fixture("kineto/graph-launch.json"), |query| query.hide = vec!["relu".into()]);
+    let part = exported(&fixture("kineto/graph-launch.json"), |query| {
+        query.filters.reshapings = hiding("relu")
+    });
     assert_eq!((part.opened().summary.flows, warnings(&part)), (2, String::new()));
 }
 
@@ -205,9 +205,9 @@ fn a_whole_trace_keeps_its_metadata_and_a_part_only_what_analysis_needs() {
         r#"{"distributedInfo": {"rank": 3}, "traceEvents": [{"ph":"X","ts":0,"dur":1}], "host_name": "lab"}"#,
     );
     let members = |from| {
-        let (mut query, mut text) = (FrameQuery::default(), Vec::new());
-        query.from = from;
-        engine.export_trace_event(&query, &mut text).unwrap();
+        let (mut query, mut text) = (Scope::default(), Vec::new());
+        query.range = Option::map(from, |from| (from, i64::MAX));
+        engine.export(ExportFormat::TraceEvent, &query, &mut text).unwrap();
         let export: Value = serde_json::from_slice(&text).unwrap();
         (export["distributedInfo"]["rank"].as_i64(), export["host_name"].clone())
     };

@@ -1,6 +1,6 @@
 //! The long questions: totals, merged graphs, search, and how filters bear on them.
 
-use flamewalk_engine::{Engine, FrameQuery, write_csv};
+use flamewalk_engine::queries::write_csv;
 use flamewalk_protocol::*;
 
 use crate::support::*;
@@ -30,16 +30,16 @@ fn sketch_rows(rows: &[TableRow]) -> String {
     rows.iter().map(row).collect::<Vec<_>>().join(", ")
 }
 
-fn table(engine: &mut Engine, portion: Portion) -> Vec<TableRow> {
+fn table(engine: &mut Client, portion: Scope) -> Vec<TableRow> {
     study(engine, portion, Question::Table(Sort::default()));
     let Reply::TableRows(0, rows) = engine.answer(Query::TableRows(0..99)) else { panic!() };
     rows
 }
 
 /// Row by row, as `name:microseconds`. A match has a star.
-fn sketch_graph(engine: &mut Engine, kind: GraphKind) -> String {
+fn sketch_graph(engine: &mut Client, kind: GraphKind) -> String {
     let chart = kind.chart();
-    let Answer::Graph(size) = study(engine, Portion::default(), Question::Graph(kind)) else {
+    let Answer::Graph(size) = study(engine, Scope::default(), Question::Graph(kind)) else {
         panic!()
     };
     let rows = vec![Rows { track: 0, range: 0..size.rows }];
@@ -57,15 +57,11 @@ fn sketch_graph(engine: &mut Engine, kind: GraphKind) -> String {
     (0..size.rows).map(row).collect::<Vec<_>>().join(" / ")
 }
 
-fn search(engine: &mut Engine, text: &str, is_regex: bool, in_arguments: bool) -> Answer {
-    study(
-        engine,
-        Portion::default(),
-        Question::Search(Search { text: text.into(), is_regex, in_arguments }),
-    )
+fn search(engine: &mut Client, text: &str, is_regex: bool, in_arguments: bool) -> Answer {
+    engine.search(Search { text: text.into(), is_regex, in_arguments })
 }
 
-fn reshape(engine: &mut Engine, reshapings: Vec<Reshaping>) {
+fn reshape(engine: &mut Client, reshapings: Vec<Reshaping>) {
     let filters = Filters { reshapings, ..Filters::default() };
     assert!(matches!(
         engine.answer(Query::Filter { filters, spans: Vec::new() }),
@@ -77,17 +73,13 @@ fn reshape(engine: &mut Engine, reshapings: Vec<Reshaping>) {
 fn the_table_follows_range_and_tracks_and_top_agrees_with_it() {
     let mut engine = open(PROGRAM);
     let all = "eval 2 60 55, main 1 100 30, std::parse 1 30 30, parse 2 15 15, eval 1 7 7";
-    assert_eq!(sketch_rows(&table(&mut engine, Portion::default())), all);
+    assert_eq!(sketch_rows(&table(&mut engine, Scope::default())), all);
     let range = Some((35_000, 90_000));
-    let clipped = table(&mut engine, Portion { range, hidden_tracks: Vec::new() });
+    let clipped = table(&mut engine, Scope { range, ..Scope::default() });
     assert_eq!(sketch_rows(&clipped), "eval 2 45 40, main 1 55 10, parse 1 5 5, std::parse 1 5 5");
-    let mut query = FrameQuery::default();
-    (query.from, query.to) = range.unzip();
+    let (query, tracks) = (Scope { range, ..Scope::default() }, hiding_track(&engine, 0));
     assert_eq!(engine.top(&query, Sort::default()), clipped);
-    assert_eq!(
-        sketch_rows(&table(&mut engine, Portion { range, hidden_tracks: vec![0] })),
-        "std::parse 1 5 5"
-    );
+    assert_eq!(sketch_rows(&table(&mut engine, Scope { tracks, ..query })), "std::parse 1 5 5");
 }
 
 #[test]
@@ -153,9 +145,9 @@ fn reshapings_change_every_figure_and_come_off_again() {
         assert_eq!(sketch_graph(&mut engine, GraphKind::TopDown), expected);
     }
     reshape(&mut engine, vec![Reshaping::Hide("eval".into())]);
-    let mut query = FrameQuery::default();
-    query.hide = vec!["eval".into()];
-    let rows = table(&mut engine, Portion::default());
+    let mut query = Scope::default();
+    query.filters.reshapings = hiding("eval");
+    let rows = table(&mut engine, Scope::default());
     assert_eq!(sketch_rows(&rows), "main 1 100 85, std::parse 1 30 30, parse 2 15 15");
     assert_eq!(engine.top(&query, Sort::default()), rows);
 }
@@ -220,7 +212,7 @@ fn a_match_shows_in_a_bar_of_many_and_matches_are_stepped_through_in_time() {
 fn the_panel_leads_to_calls_ancestors_and_flows() {
     let mut engine = open(PROGRAM);
     let Answer::Calls(Some(calls)) =
-        study(&mut engine, Portion::default(), Question::Calls(function("parse")))
+        study(&mut engine, Scope::default(), Question::Calls(function("parse")))
     else {
         panic!()
     };
@@ -232,8 +224,7 @@ fn the_panel_leads_to_calls_ancestors_and_flows() {
         (false, "std::parse", 5000, 12_000)
     );
 
-    let next =
-        select(&mut engine, Goal::Call { forwards: true, portion: Portion::default() }).unwrap();
+    let next = select(&mut engine, Goal::Call { forwards: true, scope: Box::default() }).unwrap();
     assert_eq!(
         next.ancestors.iter().map(|it| &*it.name).collect::<Vec<_>>(),
         ["main", "eval", "eval"]
@@ -243,7 +234,7 @@ fn the_panel_leads_to_calls_ancestors_and_flows() {
     let orphan = select(&mut engine, Goal::Same).unwrap();
     assert_eq!((orphan.flows.len(), orphan.unlisted_flows), (0, 1));
 
-    let Answer::Digest(digest) = study(&mut engine, Portion::default(), Question::Digest) else {
+    let Answer::Digest(digest) = study(&mut engine, Scope::default(), Question::Digest) else {
         panic!()
     };
     assert_eq!(
@@ -255,26 +246,25 @@ fn the_panel_leads_to_calls_ancestors_and_flows() {
 #[test]
 fn a_study_gives_way_to_queries_and_is_cancelled_by_its_successor_or_a_filter() {
     let mut engine = open(PROGRAM);
-    let begin = |engine: &mut Engine, ticket, question| {
-        engine.begin(Study { ticket, portion: Portion::default(), question })
-    };
+    let begin =
+        |engine: &mut Client, ticket, question| engine.begin(ticket, Scope::default(), question);
     begin(&mut engine, 1, Question::Graph(GraphKind::TopDown));
     assert!(
-        engine.work().is_none()
+        engine.session.poll().is_none()
             && select(&mut engine, Goal::Spot(Spot { track: 0, row: 0, index: 0 })).is_some()
     );
     begin(&mut engine, 2, Question::Digest);
     begin(&mut engine, 3, Question::Graph(GraphKind::BottomUp));
     let mut tickets = Vec::new();
-    while engine.is_busy() {
-        if let Some(Reply::Studied(ticket, _)) = engine.work() {
+    while engine.session.is_busy() {
+        if let Some(Reply::Studied(ticket, _)) = engine.session.poll() {
             tickets.push(ticket);
         }
     }
     assert_eq!(tickets, [3, 2]);
     begin(&mut engine, 4, Question::Digest);
     reshape(&mut engine, vec![Reshaping::Hide("main".into())]);
-    assert!(!engine.is_busy());
+    assert!(!engine.session.is_busy());
 }
 
 #[test]
@@ -283,8 +273,7 @@ fn csv_keeps_names_as_text_and_marks_unfinished_totals() {
         r#"[{"ph":"B","name":"=SUM(A1,\"x\")\u001b","ts":0}, {"ph":"X","name":"b","ts":1,"dur":2}]"#,
     );
     let mut csv = Vec::new();
-    write_csv(&engine.top(&FrameQuery::default(), Sort::default()), engine.unit(), &mut csv)
-        .unwrap();
+    write_csv(&engine.top(&Scope::default(), Sort::default()), engine.unit(), &mut csv).unwrap();
     let expected = r#"name,origin,count,total_ns,self_ns,median_ns,p95_ns,max_ns,unfinished
 b,sync,1,2000,2000,2000,2000,2000,false
 "'=SUM(A1,""x"")\u{1b}",sync,1,3000,1000,3000,3000,3000,true

@@ -1,16 +1,16 @@
 //! What a gate rests on: no loss is missed, none is invented, and time is wall time.
 
-use flamewalk_engine::{Engine, FrameQuery, Report};
+use flamewalk_engine::diff::Report;
 
 use crate::support::*;
 
-fn compare(before: Engine, after: Engine) -> Report {
-    let both = Engine::beside([("before".into(), before), ("after".into(), after)]).unwrap();
-    both.compare(&FrameQuery::default(), false, Some(0))
+fn compare(before: Client, after: Client) -> Report {
+    let both = Client::beside([("before".into(), before), ("after".into(), after)]).unwrap();
+    both.compare(&Scope::default(), false, Some(0))
 }
 
 /// Each change, as `regressed lost, added`.
-fn changes(before: Engine, after: Engine) -> String {
+fn changes(before: Client, after: Client) -> String {
     let words = compare(before, after).decisions.into_iter().map(|entry| {
         format!("{}{}", entry.it.change.word(), if entry.it.is_lost { " lost" } else { "" })
     });
@@ -18,7 +18,7 @@ fn changes(before: Engine, after: Engine) -> String {
 }
 
 /// Remarks of the loop vectorizer at one place, each given by its tag and name.
-fn remarks(remarks: &[(&str, &str)]) -> Engine {
+fn remarks(remarks: &[(&str, &str)]) -> Client {
     let document = |(tag, name): &(&str, &str)| {
         format!(
             "--- !{tag}\nPass: loop-vectorize\nName: {name}\n\
@@ -65,7 +65,10 @@ fn a_loop_that_is_only_interleaved_is_no_longer_vectorized() {
 #[test]
 fn each_program_in_a_libjay_file_is_compared() {
     let [before, after] = ["jay/two-programs.before.txt", "jay/two-programs.after.txt"];
-    let roots = frames_with(&fixture(before), |query| query.only = vec!["program".into()]);
+    let roots = frames_with(&fixture(before), |query| {
+        query.filters.reshapings =
+            vec![flamewalk_protocol::Reshaping::OnlyNames(vec!["program".into()])]
+    });
     assert_eq!(columns(&roots, &["path", "line"]), "program 1, program[1] 29");
     assert_eq!(warnings(&fixture(before)), "");
     assert_eq!(changes(fixture(before), fixture(after)), "regressed lost");
@@ -94,7 +97,7 @@ fn a_libjay_file_that_is_cut_at_any_line_says_so() {
     }
 }
 
-fn times(before: Engine, after: Engine) -> Option<[i64; 2]> {
+fn times(before: Client, after: Client) -> Option<[i64; 2]> {
     compare(before, after).brief.times.map(|it| it.sides)
 }
 
@@ -124,7 +127,7 @@ fn a_duckdb_query_counts_once() {
         serde_json::from_slice(&unpacked(&fixtures().join(name))).unwrap();
     let stated = (profile["query"]["total_time"].as_f64().unwrap() * 1e9).round() as i64;
     assert_eq!(times(fixture(name), fixture(name)), Some([stated; 2]));
-    let rows = fixture(name).top(&FrameQuery::default(), Default::default());
+    let rows = fixture(name).top(&Scope::default(), Default::default());
     let mut spans =
         rows.iter().filter(|row| ["query", "execution"].contains(&&*row.total.function.name));
     assert!(spans.clone().count() == 2 && spans.all(|row| row.total.self_time.is_none()));

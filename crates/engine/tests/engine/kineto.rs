@@ -1,14 +1,13 @@
 //! PyTorch's traces: only work counts as work, and every launch keeps its arrows.
 
-use flamewalk_engine::{Engine, FrameQuery};
-use flamewalk_protocol::{Answer, Digest, Goal, GraphKind, Portion, Question, Sort};
+use flamewalk_protocol::{Answer, Digest, Goal, GraphKind, Question, Sort};
 use serde_json::{Value, json};
 
 use crate::support::*;
 
 /// Each row as `name origin count total self`, in microseconds.
-fn top(engine: &Engine) -> Vec<String> {
-    let rows = engine.top(&FrameQuery::default(), Sort::default()).into_iter().map(|row| row.total);
+fn top(engine: &Client) -> Vec<String> {
+    let rows = engine.top(&Scope::default(), Sort::default()).into_iter().map(|row| row.total);
     rows.map(|it| {
         let own = it.self_time.map_or("-".to_owned(), |ticks| (ticks / 1000).to_string());
         format!(
@@ -22,21 +21,21 @@ fn top(engine: &Engine) -> Vec<String> {
     .collect()
 }
 
-fn digest(engine: &mut Engine) -> Digest {
-    match study(engine, Portion::default(), Question::Digest) {
+fn digest(engine: &mut Client) -> Digest {
+    match study(engine, Scope::default(), Question::Digest) {
         Answer::Digest(digest) => digest,
         other => panic!("{other:?}"),
     }
 }
 
-fn graph_width(engine: &mut Engine, kind: GraphKind) -> i64 {
-    match study(engine, Portion::default(), Question::Graph(kind)) {
+fn graph_width(engine: &mut Client, kind: GraphKind) -> i64 {
+    match study(engine, Scope::default(), Question::Graph(kind)) {
         Answer::Graph(size) => size.width,
         other => panic!("{other:?}"),
     }
 }
 
-fn stream(frames: &[(&str, &str, i64, i64)]) -> Engine {
+fn stream(frames: &[(&str, &str, i64, i64)]) -> Client {
     let event =
         |&(cat, name, ts, dur)| json!({"ph": "X", "cat": cat, "name": name, "ts": ts, "dur": dur});
     open(Value::from_iter(frames.iter().map(event)).to_string())
@@ -117,7 +116,7 @@ fn bind_id_attaches_to_async_events() {
     assert_eq!(effects(&mut engine, "0:0", "post"), ["job", "note"]);
 }
 
-fn effects(engine: &mut Engine, track: &str, path: &str) -> Vec<String> {
+fn effects(engine: &mut Client, track: &str, path: &str) -> Vec<String> {
     let details = select(engine, Goal::Frame { track: track.into(), path: path.into() }).unwrap();
     details.flows.into_iter().filter(|end| !end.is_cause).map(|end| end.name).collect()
 }
@@ -129,7 +128,7 @@ fn the_overview_shows_how_busy_the_shown_tracks_are() {
     let whole = |cat, tid| json!({"ph": "X", "cat": cat, "tid": tid, "ts": 0, "dur": 102_400});
     let others = [whole("gpu_user_annotation", 7), whole("cpu_op", 9)];
     let mut engine = open(Value::from_iter(kernels.chain(others)).to_string());
-    let stream_only = Portion { range: None, hidden_tracks: vec![1] };
+    let stream_only = Scope { tracks: hiding_track(&engine, 1), ..Scope::default() };
     let Answer::Overview(columns) = study(&mut engine, stream_only, Question::Overview) else {
         panic!()
     };

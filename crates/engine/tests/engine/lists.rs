@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use flamewalk_engine::{Engine, FrameQuery};
 use flamewalk_protocol::*;
 
 use crate::support::*;
@@ -17,7 +16,7 @@ const PLAN: &str = r#"[
     {"ph":"X","name":"Fuse","ts":50,"dur":9,"args":{"outcome":"applied"}},
     {"ph":"X","name":"Fuse","ts":60,"dur":1,"args":{"outcome":"declined","reason":"aliased"}}]"#;
 
-fn act(engine: &mut Engine, id: ListId, action: ListAction) -> ListPage {
+fn act(engine: &mut Client, id: ListId, action: ListAction) -> ListPage {
     match engine.answer(Query::List(id, action, 0..9999)) {
         Reply::List(_, page) => page,
         other => panic!("{other:?}"),
@@ -39,8 +38,8 @@ fn sketch(page: &ListPage) -> String {
     (0..).zip(&page.rows).map(row).collect::<Vec<_>>().join(" ")
 }
 
-fn list(engine: &mut Engine, kind: ListKind) -> String {
-    study(engine, Portion::default(), Question::List(kind.clone()));
+fn list(engine: &mut Client, kind: ListKind) -> String {
+    study(engine, Scope::default(), Question::List(kind.clone()));
     sketch(&act(engine, kind.id(), ListAction::FollowSelection))
 }
 
@@ -48,10 +47,10 @@ fn list(engine: &mut Engine, kind: ListKind) -> String {
 fn groups_count_wasted_time_once_and_fold_what_never_matched() {
     let mut engine = open(PLAN);
     let groups = |grouping| {
-        engine.decision_groups(
-            &FrameQuery::default(),
+        flamewalk_engine::finish(flamewalk_engine::queries::decision_groups(
+            &engine.scoped(&Scope::default()),
             DecisionQuery { grouping, ..Default::default() },
-        )
+        ))
     };
     let expected = DecisionGroup {
         name: "Fuse".into(),

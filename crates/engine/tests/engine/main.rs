@@ -2,6 +2,7 @@
 
 mod agreement;
 mod answers;
+mod client;
 mod compare;
 mod containers;
 mod damage;
@@ -14,6 +15,7 @@ mod gate;
 mod jay;
 mod kineto;
 mod lists;
+mod load;
 mod megengine;
 mod perf_script;
 mod perfetto;
@@ -24,6 +26,7 @@ mod postgres;
 mod profiles;
 mod queries;
 mod remarks;
+mod scope;
 mod several;
 mod slices;
 mod spans;

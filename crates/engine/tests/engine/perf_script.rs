@@ -245,8 +245,7 @@ fn logs_with_timestamps_are_not_perf_script() {
 #[test]
 fn runs_that_count_different_events_are_not_compared() {
     let run = |event: &str| (event.to_owned(), open(script(&[(0, 7, event, "grind")])));
-    let refusal =
-        flamewalk_engine::Engine::beside([run("page-faults"), run("instructions")]).err().unwrap();
+    let refusal = Client::beside([run("page-faults"), run("instructions")]).err().unwrap();
     assert!(refusal.to_string().contains("counting instructions) cannot be compared"), "{refusal}");
-    assert!(flamewalk_engine::Engine::beside([run("page-faults"), run("page-faults")]).is_ok());
+    assert!(Client::beside([run("page-faults"), run("page-faults")]).is_ok());
 }

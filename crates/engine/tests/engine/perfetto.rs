@@ -30,7 +30,7 @@ fn clocks_interned_data_annotations_counters_and_flows() {
     assert_eq!((summary.instants, summary.counter_samples, summary.flows), (1, 2, 1));
     assert_eq!(warnings(&engine), "1 undrawn, 1 lost-state");
     let mut exported = Vec::new();
-    engine.export_trace_event(&Default::default(), &mut exported).unwrap();
+    engine.export(ExportFormat::TraceEvent, &Default::default(), &mut exported).unwrap();
     assert!(
         String::from_utf8(exported).unwrap().contains(":5120"),
         "an incremental counter, in its unit"

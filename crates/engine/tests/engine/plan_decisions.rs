@@ -1,14 +1,13 @@
 //! What a plan says of its scans, and what a comparison of two plans finds.
 
-use flamewalk_engine::{Engine, FrameQuery};
 use serde_json::Value;
 
 use crate::plans::plan;
 use crate::support::*;
 
 fn changes(before: &str, after: &str) -> Vec<String> {
-    let both = Engine::beside([before, after].map(|name| (name.to_owned(), plan(name)))).unwrap();
-    let report = both.compare(&FrameQuery::default(), false, None);
+    let both = Client::beside([before, after].map(|name| (name.to_owned(), plan(name)))).unwrap();
+    let report = both.compare(&Scope::default(), false, None);
     report
         .decisions
         .iter()
@@ -24,13 +23,13 @@ fn changes(before: &str, after: &str) -> Vec<String> {
 }
 
 /// The subjects of the optimizations that the second run lacks.
-fn losses(runs: [Engine; 2]) -> Vec<String> {
-    let both = Engine::beside(runs.map(|run| (String::new(), run))).unwrap();
-    let changes = both.compare(&FrameQuery::default(), false, None).decisions.into_iter();
+fn losses(runs: [Client; 2]) -> Vec<String> {
+    let both = Client::beside(runs.map(|run| (String::new(), run))).unwrap();
+    let changes = both.compare(&Scope::default(), false, None).decisions.into_iter();
     changes.filter(|entry| entry.it.is_lost).map(|entry| entry.it.subject.unwrap()).collect()
 }
 
-fn edited(name: &str, from: &str, to: &str) -> Engine {
+fn edited(name: &str, from: &str, to: &str) -> Client {
     let text = String::from_utf8(unpacked(&fixtures().join(format!("plans/{name}.gz")))).unwrap();
     assert!(text.contains(from));
     open(text.replace(from, to))

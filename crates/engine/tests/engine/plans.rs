@@ -1,11 +1,10 @@
 //! Query plans, with figures worked out by hand from the files.
 
-use flamewalk_engine::Engine;
 use serde_json::Value;
 
 use crate::support::*;
 
-pub(crate) fn plan(name: &str) -> Engine {
+pub(crate) fn plan(name: &str) -> Client {
     fixture(&format!("plans/{name}.gz"))
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 
-use flamewalk_engine::{Engine, Files, Wishes};
+use flamewalk_engine::{Files, Wishes};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -14,15 +14,15 @@ pub(crate) fn sketch(text: impl AsRef<[u8]>) -> String {
     columns(&frames(&open(text)), &SHAPE)
 }
 
-pub(crate) fn open_weighed(text: impl AsRef<[u8]>, sample_type: &str) -> Engine {
+pub(crate) fn open_weighed(text: impl AsRef<[u8]>, sample_type: &str) -> Client {
     let wishes = Wishes { sample_type: Some(sample_type.to_owned()), ..Wishes::default() };
     let mut files = Files::default();
     files.add("", flamewalk_engine::read_with(text.as_ref(), wishes).unwrap()).unwrap();
-    files.open().unwrap()
+    Client::new(files.open().unwrap())
 }
 
 /// The unit, and each name that has any self time, as `ns: a 5, b 2`.
-pub(crate) fn self_totals(engine: &Engine) -> String {
+pub(crate) fn self_totals(engine: &Client) -> String {
     let (frames, mut sums) = (frames(engine), BTreeMap::<_, i64>::new());
     for frame in frames.iter().filter(|frame| frame["self"] != 0) {
         *sums.entry(frame["name"].as_str().unwrap()).or_default() +=
@@ -115,7 +115,7 @@ fn samples_by_name_are_as_counted_from_the_files() {
 #[test]
 fn pprof_has_a_choice_of_sample_type() {
     let path = fixtures().join("profiles/pprof-node-fib.pb.gz");
-    let fib = |engine: &Engine| (engine.unit().is_time(), totals(&frames(engine), "fib")[1]);
+    let fib = |engine: &Client| (engine.unit().is_time(), totals(&frames(engine), "fib")[1]);
     assert_eq!(fib(&open(fs::read(&path).unwrap())), (true, 24_000_000));
     assert_eq!(fib(&open_by(&path, "sample").unwrap()), (false, 12));
     assert!(open_by(&path, "heap").err().unwrap().contains("It has wall, sample"));

@@ -2,14 +2,13 @@
 
 use std::fs;
 
-use flamewalk_engine::Engine;
 use flamewalk_protocol::{
     Direction, Filters, Goal, Query, Reply, Reshaped, Rows, Scene, SceneRequest, Spot,
 };
 
 use crate::support::*;
 
-fn scene(engine: &mut Engine, start: i64, end: i64, rows: &[(u32, u32)]) -> Scene {
+fn scene(engine: &mut Client, start: i64, end: i64, rows: &[(u32, u32)]) -> Scene {
     let rows = rows.iter().map(|&(track, rows)| Rows { track, range: 0..rows }).collect();
     match engine.answer(Query::Scene(SceneRequest {
         start,
@@ -23,7 +22,7 @@ fn scene(engine: &mut Engine, start: i64, end: i64, rows: &[(u32, u32)]) -> Scen
     }
 }
 
-fn filter(engine: &mut Engine, executed_only: bool, min_duration: i64) -> Reshaped {
+fn filter(engine: &mut Client, executed_only: bool, min_duration: i64) -> Reshaped {
     let filters = Filters { executed_only, min_duration, ..Filters::default() };
     match engine.answer(Query::Filter { filters, spans: vec![(2, 8)] }) {
         Reply::Filtered(Ok(reshaped)) => reshaped,
@@ -31,7 +30,7 @@ fn filter(engine: &mut Engine, executed_only: bool, min_duration: i64) -> Reshap
     }
 }
 
-fn fixture(file: &str) -> Engine {
+fn fixture(file: &str) -> Client {
     open(fs::read(fixtures().join(file)).unwrap())
 }
 
@@ -115,11 +114,12 @@ fn arrows_move_through_the_tree_and_stop_at_its_edges() {
 #[test]
 fn listing_narrows_and_never_changes_a_path() {
     let engine = fixture("reported/begin-end-ties.json");
-    let hidden = frames_with(&engine, |query| query.hide = vec!["scan".into()]);
+    let hidden = frames_with(&engine, |query| query.filters.reshapings = hiding("scan"));
     let expected = "query 0 5000, query/scan/decode 1 12000, query/scan[1]/filter 1 9000";
     assert_eq!(columns(&hidden, &["path", "depth", "self"]), expected);
-    let late =
-        frames_with(&engine, |query| (query.from, query.min_duration) = (Some(12_001), 10_000));
+    let late = frames_with(&engine, |query| {
+        (query.range, query.filters.min_duration) = (Some((12_001, i64::MAX)), 10_000)
+    });
     assert_eq!(
         columns(&late, &["path", "scope", "offset"]),
         "query query 0, query/scan[1] query[1].scan 12000"

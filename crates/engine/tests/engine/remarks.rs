@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use flamewalk_engine::{Engine, Format};
+use flamewalk_engine::Format;
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -50,7 +50,7 @@ fn vize_lines_are_refused_where_vize_refuses_them() {
     for case in read_json(&fixtures().join("vize/parse-cases.json")).as_array().unwrap() {
         let input = case["input"].as_str().unwrap();
         let is_display_form = input.contains("applied n k=");
-        match Engine::read(input.as_bytes(), None) {
+        match Client::read(input.as_bytes(), None) {
             Ok(_) => assert!(case["accepted"] == true || is_display_form, "{input}"),
             Err(error) => assert!(
                 case["accepted"] == false && error.to_string().starts_with("line 4: "),
@@ -100,7 +100,7 @@ fn llvm_remarks_get_their_reasons_and_repeats_fold() {
 
     let is_statistic = |it: &Value| it["category"] == "regalloc";
     assert!(!remarks.iter().any(is_statistic));
-    assert!(frames_with(&engine, |query| query.statistics = true).iter().any(is_statistic));
+    assert!(frames_with(&engine, |query| query.filters.statistics = true).iter().any(is_statistic));
     assert_saving_does_not_matter(&fixture_text("llvm/edge.opt.yaml"));
 }
 
@@ -117,7 +117,7 @@ fn a_damaged_llvm_remark_costs_only_itself() {
     assert_eq!(columns(&decisions(&engine), &["name", "line"]), "a 2, c 15");
     assert_eq!(warnings(&engine), "1 unknown-line, 2 damaged, 1 cut-short");
     assert!(refusal("--- !Missed\nPass: p\n...").starts_with("line 1: this remark has no `Name`"));
-    assert!(frames(&Engine::read(&b""[..], Format::find("llvm")).unwrap()).is_empty());
+    assert!(frames(&Client::read(&b""[..], Format::find("llvm")).unwrap()).is_empty());
 }
 
 #[test]
@@ -172,7 +172,7 @@ fn corpus_remarks_have_the_expected_counts() {
                 let engine = open_together(files).unwrap();
                 let made = engine.opened().summary.decisions;
                 assert_eq!([made.applied, made.declined, made.analysis], expected, "{files:?}");
-                let listed = frames_with(&engine, |query| query.statistics = true);
+                let listed = frames_with(&engine, |query| query.filters.statistics = true);
                 assert_eq!(
                     listed.iter().filter_map(|it| it["times"].as_u64()).sum::<u64>(),
                     made.total()

@@ -3,17 +3,18 @@
 use std::fs;
 use std::io::{Cursor, Read};
 
-use flamewalk_engine::{Archive, Engine, Files, FrameQuery, read};
+use flamewalk_engine::{Files, read};
+use flamewalk_formats::Archive;
 use flamewalk_protocol::Alignment;
 
 use crate::support::*;
 
-fn join(texts: &[&str]) -> Result<Engine, String> {
+fn join(texts: &[&str]) -> Result<Client, String> {
     let mut files = Files::default();
     for (name, text) in ["a.json", "b.json"].into_iter().zip(texts) {
         files.add(name, read(text.as_bytes(), None).unwrap()).unwrap();
     }
-    files.open().map_err(|error| error.to_string())
+    files.open().map(Client::new).map_err(|error| error.to_string())
 }
 
 const FIELDS: [&str; 5] = ["file", "track", "name", "start", "offset"];
@@ -22,7 +23,7 @@ const FIELDS: [&str; 5] = ["file", "track", "name", "start", "offset"];
 fn files_are_aligned_by_either_kind_of_clock_or_by_their_starts() {
     let pytorch = r#"{"baseTimeNanoseconds": 1790000000000000001, "traceEvents": [{"ph":"X","name":"step","ts":5,"dur":1}]}"#;
     let clang = r#"{"traceEvents": [{"ph":"X","name":"Parse","ts":2,"dur":1,"args":{"detail":"x"}}], "beginningOfTime": 1790000000000010}"#;
-    let mut engine = join(&[pytorch, clang]).unwrap();
+    let engine = join(&[pytorch, clang]).unwrap();
     assert_eq!(engine.layout().groups, ["a.json", "b.json"]);
     assert_eq!(
         columns(&frames(&engine), &FIELDS),
@@ -30,9 +31,9 @@ fn files_are_aligned_by_either_kind_of_clock_or_by_their_starts() {
     );
     assert_eq!(frames(&engine)[1]["args"]["detail"], "x");
 
-    let export = |engine: &Engine| {
+    let export = |engine: &Client| {
         let mut export = Vec::new();
-        engine.export_trace_event(&FrameQuery::default(), &mut export).unwrap();
+        engine.export(ExportFormat::TraceEvent, &Scope::default(), &mut export).unwrap();
         String::from_utf8(export).unwrap()
     };
     let pieces = join(&[&export(&open(pytorch)), &export(&open(clang))]).unwrap();
@@ -42,8 +43,13 @@ fn files_are_aligned_by_either_kind_of_clock_or_by_their_starts() {
         "0#0:0 0, 1#0:0 6999"
     );
 
-    engine.align(Alignment::Start);
-    assert_eq!(columns(&frames(&engine), &["start", "offset"]), "5000 0, 2000 0");
+    let aligned = frames_with(&engine, |scope| scope.filters.alignment = Some(Alignment::Start));
+    assert_eq!(
+        columns(&frames(&engine), &["offset"]),
+        "0, 6999",
+        "the shared database stays as it was"
+    );
+    assert_eq!(columns(&aligned, &["start", "offset"]), "5000 0, 2000 0");
 }
 
 #[test]

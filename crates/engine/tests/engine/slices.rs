@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::fs;
 
 use fastrand::Rng;
-use flamewalk_engine::{Crew, Engine, Format, Loader, Piece, Step};
+use flamewalk_engine::{Crew, Database, Format, Loader, Piece, Step};
 use flamewalk_protocol::{Goal, Reply, Spot};
 use flamewalk_shapes::SHAPES;
 use serde_json::{Value, json};
@@ -58,9 +58,15 @@ fn loader<'a>(
 /// Counts, warnings with their places, tracks, frames, instants and counters. Or the error.
 fn read(mut loader: Loader) -> Result<Value, String> {
     while loader.step().map_err(|error| error.to_string())? != Step::Ended {}
-    let (engine, mut export) =
-        (Engine::from_loader(loader).map_err(|error| error.to_string())?, Vec::new());
-    engine.export_trace_event(&Default::default(), &mut export).unwrap();
+    let (engine, mut export) = (
+        loader
+            .finish()
+            .map(Database::of_file)
+            .map(Client::new)
+            .map_err(|error| error.to_string())?,
+        Vec::new(),
+    );
+    engine.export(ExportFormat::TraceEvent, &Default::default(), &mut export).unwrap();
     Ok(json!([engine.opened(), engine.layout(), String::from_utf8(export).unwrap()]))
 }
 
@@ -147,7 +153,7 @@ fn real_traces() {
 fn real_threads() {
     let text = SHAPES[0].to_vec(60_000);
     let (mut threaded, engine) = (Vec::new(), open(&text));
-    engine.export_trace_event(&Default::default(), &mut threaded).unwrap();
+    engine.export(ExportFormat::TraceEvent, &Default::default(), &mut threaded).unwrap();
     assert!(
         read(loader(&text, 0, 1 << 20, &Cell::new(0))).unwrap()[2]
             == String::from_utf8(threaded).unwrap()
@@ -161,16 +167,18 @@ fn a_preview_leaves_the_load_as_it_was_and_hands_on_its_selection() {
     while loader.bytes_read() < 400_000 {
         loader.step().unwrap();
     }
-    let mut preview = Engine::preview(&loader).unwrap();
+    let mut preview = Client::new(Database::preview(loader.preview().unwrap()));
     assert!(
         preview.opened().is_preview && (1000..4000).contains(&preview.opened().summary.frames.sync)
     );
     let early = select(&mut preview, Goal::Spot(Spot { track: 0, row: 1, index: 3 })).unwrap();
 
     while loader.step().unwrap() != Step::Ended {}
-    let mut whole = Engine::from_loader(loader).unwrap();
+    let mut whole = Client::new(Database::of_file(loader.finish().unwrap()));
     assert_eq!(frames(&whole), frames(&open(&text)));
-    let Reply::Opened(_, reshaped) = whole.announce(preview.into_bookmark()) else { panic!() };
+    let Reply::Opened(_, reshaped) = whole.session.announce(preview.session.into_bookmark()) else {
+        panic!()
+    };
     let late = reshaped.selected.unwrap();
     assert_eq!(
         (late.glance.function, late.glance.duration, late.args),

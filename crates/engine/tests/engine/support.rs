@@ -2,13 +2,15 @@ use std::fs;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use flamewalk_engine::{Engine, Files, Format, FrameQuery};
-use flamewalk_protocol::{
-    Answer, ChartId, Details, Goal, Portion, Query, Question, Reply, Search, Study,
-};
+use flamewalk_engine::queries::list_frames;
+use flamewalk_engine::{Files, Format};
+use flamewalk_protocol::{Answer, ChartId, Details, Goal, Query, Reply, Search};
+pub(crate) use flamewalk_protocol::{ExportFormat, Scope};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use serde_json::Value;
+
+pub(crate) use crate::client::*;
 
 pub(crate) fn fixtures() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures")
@@ -28,15 +30,15 @@ pub(crate) fn read_json(path: &Path) -> Value {
     serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
 }
 
-pub(crate) fn open(bytes: impl AsRef<[u8]>) -> Engine {
-    Engine::read(bytes.as_ref(), None).unwrap()
+pub(crate) fn open(bytes: impl AsRef<[u8]>) -> Client {
+    Client::read(bytes.as_ref(), None).unwrap()
 }
 
 pub(crate) fn refusal(bytes: impl AsRef<[u8]>) -> String {
-    Engine::read(bytes.as_ref(), None).err().expect("an error").to_string()
+    Client::read(bytes.as_ref(), None).err().expect("an error").to_string()
 }
 
-pub(crate) fn select(engine: &mut Engine, goal: Goal) -> Option<Box<Details>> {
+pub(crate) fn select(engine: &mut Client, goal: Goal) -> Option<Box<Details>> {
     match engine.answer(Query::Select(ChartId::Timeline, goal)) {
         Reply::Selected(_, selected) => selected,
         other => panic!("{other:?}"),
@@ -62,17 +64,17 @@ impl Read for Trickle<'_> {
     }
 }
 
-pub(crate) fn frames_with(engine: &Engine, change: impl FnOnce(&mut FrameQuery)) -> Vec<Value> {
-    let (mut query, mut frames) = (FrameQuery::default(), Vec::new());
+pub(crate) fn frames_with(engine: &Client, change: impl FnOnce(&mut Scope)) -> Vec<Value> {
+    let (mut query, mut frames) = (Scope::default(), Vec::new());
     change(&mut query);
-    let listed = engine.list_frames(&query, |mut frame| {
+    let listed = list_frames(&engine.scoped(&query), |mut frame| {
         serde_json::to_value(frame.record()).map(|it| frames.push(it))
     });
     listed.unwrap();
     frames
 }
 
-pub(crate) fn frames(engine: &Engine) -> Vec<Value> {
+pub(crate) fn frames(engine: &Client) -> Vec<Value> {
     frames_with(engine, |_| {})
 }
 
@@ -86,7 +88,7 @@ pub(crate) fn columns(frames: &[Value], fields: &[&str]) -> String {
 }
 
 /// As `2 unfinished, 1 cut-short`.
-pub(crate) fn warnings(engine: &Engine) -> String {
+pub(crate) fn warnings(engine: &Client) -> String {
     let warnings =
         engine.warnings().into_iter().map(|warning| format!("{} {}", warning.count, warning.kind));
     warnings.collect::<Vec<_>>().join(", ")
@@ -110,7 +112,7 @@ fn everything_as(
     source: impl Read,
     format: Option<&'static Format>,
 ) -> Result<(Value, Vec<Value>), String> {
-    let engine = Engine::read(source, format).map_err(|error| error.to_string())?;
+    let engine = Client::read(source, format).map_err(|error| error.to_string())?;
     Ok((serde_json::to_value(engine.opened().summary).unwrap(), frames(&engine)))
 }
 
@@ -122,23 +124,15 @@ pub(crate) fn assert_chunks_do_not_matter(bytes: &[u8], why: &str) {
     }
 }
 
-pub(crate) fn study(engine: &mut Engine, portion: Portion, question: Question) -> Answer {
-    engine.begin(Study { ticket: 7, portion, question });
-    match std::iter::repeat_with(|| engine.work()).flatten().next() {
-        Some(Reply::Studied(7, answer)) => answer,
-        other => panic!("{other:?}"),
-    }
-}
-
-pub(crate) fn count_matches(engine: &mut Engine, text: &str) -> u64 {
+pub(crate) fn count_matches(engine: &mut Client, text: &str) -> u64 {
     let search = Search { text: text.to_owned(), ..Search::default() };
-    match study(engine, Portion::default(), Question::Search(search)) {
+    match engine.search(search) {
         Answer::Search(Some(found)) => found.count,
         other => panic!("{other:?}"),
     }
 }
 
-pub(crate) fn fixture(name: &str) -> Engine {
+pub(crate) fn fixture(name: &str) -> Client {
     open(fs::read(fixtures().join(name)).unwrap())
 }
 
@@ -146,13 +140,13 @@ pub(crate) fn fixture_text(name: &str) -> String {
     fs::read_to_string(fixtures().join(name)).unwrap()
 }
 
-pub(crate) fn open_together(paths: &[PathBuf]) -> Result<Engine, String> {
+pub(crate) fn open_together(paths: &[PathBuf]) -> Result<Client, String> {
     let mut files = Files::default();
     for path in paths {
         let read = flamewalk_engine::read(fs::File::open(path).unwrap(), None).unwrap();
         files.add(path.file_name().unwrap().to_str().unwrap(), read).unwrap();
     }
-    files.open().map_err(|error| error.to_string())
+    files.open().map(Client::new).map_err(|error| error.to_string())
 }
 
 /// Those whose names end so, in order.
@@ -164,7 +158,7 @@ pub(crate) fn files_in(folder: &Path, ending: &str) -> Vec<PathBuf> {
     paths
 }
 
-pub(crate) fn decisions(engine: &Engine) -> Vec<Value> {
+pub(crate) fn decisions(engine: &Client) -> Vec<Value> {
     frames(engine).into_iter().filter(|frame| !frame["outcome"].is_null()).collect()
 }
 
@@ -260,7 +254,7 @@ pub(crate) fn totals(frames: &[Value], name: &str) -> [i64; 3] {
     sums
 }
 
-pub(crate) fn open_by(path: &Path, sample_type: &str) -> Result<Engine, String> {
+pub(crate) fn open_by(path: &Path, sample_type: &str) -> Result<Client, String> {
     let (wishes, mut files) = (
         flamewalk_engine::Wishes {
             sample_type: Some(sample_type.to_owned()),
@@ -275,5 +269,5 @@ pub(crate) fn open_by(path: &Path, sample_type: &str) -> Result<Engine, String> 
                 .map_err(|it| it.to_string())?,
         )
         .unwrap();
-    Ok(files.open().unwrap())
+    Ok(Client::new(files.open().unwrap()))
 }

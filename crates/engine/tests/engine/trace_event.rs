@@ -1,18 +1,17 @@
 //! What each kind of Trace Event means. Events are written with `'` for `"`.
 
-use flamewalk_engine::Engine;
 use flamewalk_protocol::Role;
 use serde_json::json;
 
 use crate::support::*;
 
-fn events(list: &str) -> Engine {
+fn events(list: &str) -> Client {
     let text = format!("[{}]", list.replace('\'', "\""));
     assert_chunks_do_not_matter(text.as_bytes(), list);
     open(text)
 }
 
-fn tracks(engine: &Engine) -> Vec<String> {
+fn tracks(engine: &Client) -> Vec<String> {
     let layout = engine.layout();
     let tracks = layout.tracks.iter();
     tracks
@@ -200,7 +199,7 @@ fn decisions_come_from_arguments_on_either_end_and_on_instants() {
         json!({"rows": 2, "id": u64::MAX, "outcome": "declined", "reason": "too wide"})
     );
 
-    let executed = frames_with(&engine, |query| query.executed_only = true);
+    let executed = frames_with(&engine, |query| query.filters.executed_only = true);
     let expected = "pass 0 9000, pass/loop/Fold 1 0, pass/loop/http 1 1000";
     assert_eq!(columns(&executed, &["path", "depth", "self"]), expected);
 }

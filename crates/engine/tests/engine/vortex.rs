@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use flamewalk_engine::{Engine, Format};
+use flamewalk_engine::Format;
 use serde_json::json;
 
 use crate::support::*;
@@ -85,7 +85,7 @@ fn other_lines_are_reported() {
         ("2 unknown-line", "first at line 1")
     );
 
-    let forced = Engine::read(&b"\n[1, 2]"[..], Format::find("vortex"));
+    let forced = Client::read(&b"\n[1, 2]"[..], Format::find("vortex"));
     assert!(
         forced
             .err()
@@ -97,6 +97,6 @@ fn other_lines_are_reported() {
 
 #[test]
 fn an_empty_text_is_a_run_that_changed_nothing_only_if_asked() {
-    let summary = Engine::read(&b""[..], Format::find("vortex")).unwrap().opened().summary;
+    let summary = Client::read(&b""[..], Format::find("vortex")).unwrap().opened().summary;
     assert_eq!((summary.frames.sync, summary.end, summary.warnings.len()), (0, 0, 0));
 }

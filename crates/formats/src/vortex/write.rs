@@ -2,30 +2,23 @@
 
 use std::io::{self, Write};
 
-use flamewalk_core::{Narrowing, Resolution, View, Visit, Walk};
+use flamewalk_core::{Layer, Portion, Resolution};
 
 use super::grammar::{Line, Verb};
 use super::note;
 use crate::format::Format;
 
-/// Writes the lines of the frames that `narrowing` keeps. `view` is at `resolution`, and `formats`
-/// are those of its sources.
-pub fn write_vortex(
-    view: &View,
-    resolution: Resolution,
-    formats: &[&Format],
-    narrowing: &Narrowing,
-    mut out: impl Write,
-) -> io::Result<()> {
+/// Writes the lines of the portion's frames. `formats` are those of the trace's sources.
+pub fn write_vortex(portion: &Portion, formats: &[&Format], mut out: impl Write) -> io::Result<()> {
     if !matches!(formats, [only] if only.id == super::FORMAT.id) {
         return Err(io::Error::other(
             "only a single Vortex trace can be written as one. Try `--as trace-event`",
         ));
     }
     let (mut scopes, mut separator) = (Scopes::default(), "");
-    for (_, owner, text) in lines(view, narrowing) {
+    for (_, owner, text) in lines(portion) {
         let Some(line) = Line::parse(&text) else { continue };
-        let spelling = match resolution {
+        let spelling = match portion.view.resolution() {
             Resolution::ExecutedOnly => line.as_executed(),
             _ => Some(text.clone()),
         };
@@ -38,11 +31,11 @@ pub fn write_vortex(
 }
 
 /// In order: each line's number, the verb of the frame that it belongs to, and its text.
-fn lines(view: &View, narrowing: &Narrowing) -> Vec<(u64, Verb, String)> {
-    let (trace, mut notes, mut lines) = (view.trace(), view.trace().notes(), Vec::new());
-    for forest in (0..trace.tracks().len() as u32).map(|track| view.frames(track)) {
-        for visit in Walk::new(forest, trace.labels(), narrowing) {
-            let Visit::Enter { frame, .. } = visit else { continue };
+fn lines(portion: &Portion) -> Vec<(u64, Verb, String)> {
+    let (mut notes, mut lines) = (portion.view.trace().notes(), Vec::new());
+    for &track in &portion.tracks {
+        let forest = portion.view.frames(track);
+        for (frame, _) in portion.walk(track, Layer::Frames).entered() {
             for event in forest[frame].events() {
                 let (note, mut owner) = (String::from_utf8_lossy(notes.get(event)), None);
                 lines.extend(note::lines(&note).map(|(number, line)| {

@@ -4,7 +4,7 @@
 use super::fields::{Field, join, split};
 use crate::{
     Change, Column, Filters, Function, GroupOrder, Grouping, Measure, Origin, Outcome, Reshaping,
-    Search, Side, Tab,
+    Scope, Search, Side, Tab, TrackFilter,
 };
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -82,6 +82,23 @@ pub struct Tracks {
 }
 
 impl View {
+    /// What the figures are about, in a view of one run.
+    pub fn scope(&self) -> Scope {
+        let Tracks { only, named, hidden, .. } = self.tracks.clone();
+        let tracks = TrackFilter {
+            only,
+            hidden: hidden.into_iter().flatten().collect(),
+            patterns: Vec::from_iter(Some(named).filter(|it| !it.trim().is_empty())),
+            side: Some(self.side.unwrap_or_default()),
+        };
+        Scope {
+            filters: self.filters.clone(),
+            range: self.range,
+            tracks,
+            search: self.search.clone(),
+        }
+    }
+
     fn fields(&mut self) -> [(&'static str, &mut dyn Field); 37] {
         let View { chosen, search, filters, tracks, .. } = self;
         [
@@ -129,6 +146,8 @@ impl View {
     pub(super) fn read(&mut self, key: &str, value: &str) -> Option<()> {
         let reshaping = match key {
             "hide" => Reshaping::Hide(value.to_owned()),
+            "only" => Reshaping::OnlyNames(split(value)),
+            "category" => Reshaping::OnlyCategories(split(value)),
             "fold" => Reshaping::FoldRecursion(value.to_owned()),
             "focus" => Reshaping::FocusOnName(value.to_owned()),
             "stack" => Reshaping::FocusOnStack(split(value)),
@@ -157,6 +176,8 @@ impl View {
     pub(super) fn write(&self) -> Vec<(&'static str, String)> {
         let reshapings = self.filters.reshapings.iter().map(|reshaping| match reshaping {
             Reshaping::Hide(name) => ("hide", name.clone()),
+            Reshaping::OnlyNames(names) => ("only", join(names)),
+            Reshaping::OnlyCategories(names) => ("category", join(names)),
             Reshaping::FoldRecursion(name) => ("fold", name.clone()),
             Reshaping::FocusOnName(name) => ("focus", name.clone()),
             Reshaping::FocusOnStack(names) => ("stack", join(names)),

@@ -8,7 +8,7 @@ use std::fmt;
 use std::io::{self, Write};
 
 use flamewalk_core::{
-    Flags, Frame, Layer, Narrowing, Resolution, Role, Spot, Time, Trace, View, Visit, Walk, Window,
+    Flags, Frame, Layer, Portion, Resolution, Role, Spot, Time, Trace, View, Visit, Window,
 };
 use serde_json::{Value, json};
 
@@ -21,18 +21,17 @@ use crate::format::Format;
 /// Of the `flamewalk` metadata event. Exports outlive releases, so this version must always be read.
 const VERSION: u32 = 1;
 
-/// Writes the frames and instants that `narrowing` keeps, the flows between them, and the counter
-/// samples in its window. `view` is at `resolution`, and `formats` are those of its sources.
+/// Writes the frames and instants of the portion, the flows between them, and the counter samples
+/// in its window. `formats` are those of the trace's sources.
 pub fn write_trace_event(
-    view: &View,
-    resolution: Resolution,
+    portion: &Portion,
     formats: &[&'static Format],
-    narrowing: &Narrowing,
     mut out: impl Write,
 ) -> io::Result<()> {
-    let trace = view.trace();
+    let (view, trace, resolution) =
+        (&*portion.view, portion.view.trace(), portion.view.resolution());
     out.write_all(b"{")?;
-    for (key, value) in metadata::for_export(trace.sources(), narrowing.keeps_all()) {
+    for (key, value) in metadata::for_export(trace.sources(), portion.is_whole()) {
         write!(out, "{}:{value},", json!(key))?;
     }
     let mut about = json!({"ph": "M", "name": "flamewalk", "pid": 0, "tid": 0, "args": {"version": VERSION, "unit": unit_word(trace.unit())}});
@@ -55,7 +54,9 @@ pub fn write_trace_event(
         .zip(trace.tracks())
         .map(|(index, it)| Target::of(index, it, trace.labels()))
         .collect();
-    (0..).zip(&targets).try_for_each(|(track, target)| writer.track(track, target, narrowing))?;
+    for &track in &portion.tracks {
+        writer.track(track, &targets[track as usize], portion)?;
+    }
     writer.flows(&targets)?;
     writer.out.write_all(b"\n]}\n")
 }
@@ -75,17 +76,16 @@ struct Writer<'a, W> {
 }
 
 impl<'a, W: Write> Writer<'a, W> {
-    fn track(&mut self, track: u32, target: &Target, narrowing: &Narrowing) -> io::Result<()> {
+    fn track(&mut self, track: u32, target: &Target, portion: &Portion) -> io::Result<()> {
         self.names(track, target)?;
-        let (view, labels) = (self.view, self.trace.labels());
-        let (frames, marks) = (view.frames(track), view.layer(track, Layer::Marks));
+        let (frames, marks) = (self.view.frames(track), self.view.layer(track, Layer::Marks));
         let pairs = match target.role {
             Role::Thread | Role::Sampled => {
-                pairs::needed(frames, Walk::new(frames, labels, narrowing))
+                pairs::needed(frames, portion.walk(track, Layer::Frames))
             }
             _ => Default::default(),
         };
-        for visit in Walk::new(frames, labels, narrowing) {
+        for visit in portion.walk(track, Layer::Frames) {
             match visit {
                 Visit::Enter { frame, depth } => {
                     self.note_flow_end(Spot { track, layer: Layer::Frames, frame });
@@ -96,13 +96,11 @@ impl<'a, W: Write> Writer<'a, W> {
                 }
             }
         }
-        // Instants have no duration to fall short of.
-        let for_marks = Narrowing { min_duration: 0, ..narrowing.clone() };
-        for (frame, _) in Walk::new(marks, labels, &for_marks).entered() {
+        for (frame, _) in portion.walk(track, Layer::Marks).entered() {
             self.note_flow_end(Spot { track, layer: Layer::Marks, frame });
             self.mark(&marks[frame], target)?;
         }
-        let mut samples = self.trace.tracks()[track as usize].samples.within(narrowing.window);
+        let mut samples = self.trace.tracks()[track as usize].samples.within(portion.window);
         samples.try_for_each(|(time, value)| self.sample(time, value, target))
     }
 

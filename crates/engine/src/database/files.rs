@@ -1,0 +1,113 @@
+//! The files that go on one timeline, gathered as they are read.
+
+use flamewalk_core::{MAX_EVENTS, Trace};
+use flamewalk_formats::{Describer, Format, Pins, ReadError};
+
+use super::{Database, Skipped};
+use crate::vocabulary;
+
+#[derive(Default)]
+pub struct Files {
+    files: Vec<File>,
+    events: u64,
+    skipped: Option<Skipped>,
+}
+
+struct File {
+    name: String,
+    trace: Trace,
+    /// By source: its own, then those of the remarks that were put into it.
+    formats: Vec<&'static Format>,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum FilesError {
+    #[error(
+        "these cannot share a timeline: {first} counts {first_unit}, but {other} counts {other_unit}. \
+         Open them separately"
+    )]
+    MixedUnits { first: String, first_unit: &'static str, other: String, other_unit: &'static str },
+
+    #[error(
+        "no timed file here has a pass over any function of {0}, so they are not of one compile. \
+        Open the remarks with that compile's `-ftime-trace` file, or alone"
+    )]
+    Unrelated(String),
+    #[error("with {0}, the files are over the limit of {MAX_EVENTS} events. Open fewer of them")]
+    TooManyEvents(String),
+
+    #[error("the archive holds no files. Check how it was made")]
+    Nothing,
+
+    #[error("nothing in the archive is a trace that can be read. In {first}: {cause}")]
+    NothingReadable { first: String, cause: String },
+}
+
+impl Files {
+    /// Takes what [`read`](crate::read) or [`Loader::finish`](crate::Loader::finish) gave.
+    pub fn add(
+        &mut self,
+        name: &str,
+        (trace, format): (Trace, &'static Format),
+    ) -> Result<(), FilesError> {
+        self.events += u64::from(trace.event_count());
+        if self.events > MAX_EVENTS.into() {
+            return Err(FilesError::TooManyEvents(name.to_owned()));
+        }
+        self.files.push(File { name: name.to_owned(), trace, formats: vec![format] });
+        Ok(())
+    }
+
+    /// An archive often holds other files beside its traces. They make a warning, not an error.
+    pub fn skip(&mut self, name: &str, cause: String) {
+        let first = || Skipped { count: 0, first: name.to_owned(), cause };
+        let skipped = self.skipped.get_or_insert_with(first);
+        skipped.count += 1;
+        if let Some(foreign) = ReadError::of_name(name) {
+            (skipped.first, skipped.cause) = (name.to_owned(), foreign.to_string());
+        }
+    }
+
+    pub fn open(self) -> Result<Database, FilesError> {
+        let files = with_remarks_pinned(self.files)?;
+        if let Some(other) = files.iter().find(|it| it.trace.unit() != files[0].trace.unit()) {
+            let [first_unit, other_unit] =
+                [&files[0], other].map(|it| vocabulary::unit(it.trace.unit()).noun());
+            let [first, other] = [&files[0], other].map(|it| it.name.clone());
+            return Err(FilesError::MixedUnits { first, first_unit, other, other_unit });
+        }
+        let formats = files.iter().flat_map(|file| file.formats.clone()).collect();
+        let traces = files.into_iter().map(|file| (file.name, file.trace)).collect();
+        match (Trace::join(traces), self.skipped) {
+            (Some(trace), skipped) => Ok(Database { skipped, ..Database::new(trace, formats) }),
+            (None, Some(Skipped { first, cause, .. })) => {
+                Err(FilesError::NothingReadable { first, cause })
+            }
+            (None, None) => Err(FilesError::Nothing),
+        }
+    }
+}
+
+/// If any file has times, each file of remarks goes into the one that has most of its functions.
+fn with_remarks_pinned(files: Vec<File>) -> Result<Vec<File>, FilesError> {
+    let has_times = files.iter().any(|it| vocabulary::unit(it.trace.unit()).is_time());
+    let (remarks, mut hosts): (Vec<_>, Vec<_>) =
+        files.into_iter().partition(|file| has_times && file.formats[0].pin.is_some());
+    for File { name, trace, formats } in remarks {
+        let pinned = hosts.iter_mut().filter_map(|host| {
+            let mut describer = Describer::new(&host.trace, &host.formats);
+            Some((formats[0].pin?(&trace, &host.trace, &mut describer), host))
+        });
+        // Among equals, as when two builds have the same functions, a shared start of the name decides.
+        let likeness =
+            |host: &File| host.name.bytes().zip(name.bytes()).take_while(|(a, b)| a == b).count();
+        let best = pinned.max_by_key(|(pins, host)| (pins.evidence, likeness(host)));
+        let is_related = |(pins, _): &(Pins, _)| pins.evidence > 0 || trace.tracks().is_empty();
+        let (pins, host) =
+            best.filter(is_related).ok_or_else(|| FilesError::Unrelated(name.clone()))?;
+        host.trace.graft(name, trace, &pins.grafts, pins.warning);
+        host.formats.extend(formats);
+    }
+    Ok(hosts)
+}

@@ -1,0 +1,87 @@
+//! An open trace, which any number of threads and sessions can share.
+
+mod axis;
+mod files;
+pub(crate) mod looks;
+mod pair;
+mod summary;
+
+use std::sync::Arc;
+
+use flamewalk_core::{Trace, TraceBuilder};
+use flamewalk_formats::{Describer, Format};
+use flamewalk_protocol::{Alignment, Look, Unit};
+
+pub use self::axis::{Bounds, SharedAxes};
+pub use self::files::{Files, FilesError};
+pub use self::pair::CompareError;
+pub(crate) use self::pair::Runs;
+use self::summary::Skipped;
+use crate::vocabulary;
+
+/// A trace, with the formats that can decode its frames' arguments.
+#[derive(Clone)]
+pub struct Database {
+    pub(crate) trace: Arc<Trace>,
+    /// The format of each of the trace's sources.
+    pub(crate) formats: Vec<&'static Format>,
+    /// How each label is drawn.
+    pub(crate) looks: Vec<Look>,
+    /// It is there if the trace is two runs side by side.
+    pub(crate) runs: Option<Runs>,
+    skipped: Option<Skipped>,
+    is_preview: bool,
+}
+
+const _: () = {
+    const fn can_be_shared<T: Send + Sync>() {}
+    can_be_shared::<Database>()
+};
+
+impl Database {
+    /// Takes what [`read`](crate::read) gives for one file. For several, see [`Files`].
+    pub fn of_file((trace, format): (Trace, &'static Format)) -> Database {
+        Database::new(trace, vec![format])
+    }
+
+    /// Takes the part of a file that has been read so far.
+    pub fn preview(file: (Trace, &'static Format)) -> Database {
+        Database { is_preview: true, ..Database::of_file(file) }
+    }
+
+    fn new(trace: Trace, formats: Vec<&'static Format>) -> Database {
+        let looks = looks::of(trace.labels());
+        Database {
+            trace: Arc::new(trace),
+            formats,
+            looks,
+            runs: None,
+            skipped: None,
+            is_preview: false,
+        }
+    }
+
+    /// A run of the same kind in which nothing happened, to stand for one that is missing.
+    pub fn blank(&self) -> Database {
+        Database::new(TraceBuilder::new(self.trace.unit()).finish(), vec![self.formats[0]])
+    }
+
+    pub fn unit(&self) -> Unit {
+        vocabulary::unit(self.trace.unit())
+    }
+
+    /// Moves several files along the axis. Whoever else shares the trace keeps it as it was.
+    pub fn align(&mut self, alignment: Alignment) {
+        if self.would_move(alignment) {
+            Arc::make_mut(&mut self.trace).align(vocabulary::core_alignment(alignment));
+        }
+    }
+
+    pub(crate) fn would_move(&self, alignment: Alignment) -> bool {
+        self.trace.alignment().is_some_and(|now| vocabulary::alignment(now) != alignment)
+    }
+
+    pub(crate) fn describer(&self) -> Describer<'_> {
+        Describer::new(&self.trace, &self.formats)
+    }
+}

@@ -1,0 +1,94 @@
+//! Two runs as one trace.
+
+use std::sync::Arc;
+
+use flamewalk_core::{MAX_EVENTS, Portion, Resolution, Trace, View, pair_tracks};
+use flamewalk_formats::Format;
+use flamewalk_protocol::{Opened, Unit};
+
+use super::Database;
+
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum CompareError {
+    #[error("the runs {before} and {after} cannot be compared. Choose two of one producer")]
+    Unlike { before: String, after: String },
+    #[error("the two runs are over the limit of {MAX_EVENTS} events. Compare a piece of each")]
+    TooManyEvents,
+}
+
+/// What is known of the two runs that a trace is made of.
+#[derive(Clone)]
+pub(crate) struct Runs {
+    pub(crate) names: [String; 2],
+    pub(crate) opened: Vec<Opened>,
+    /// The tracks that are compared with each other.
+    pub(crate) partners: Vec<[u32; 2]>,
+    /// Only one run was recorded with attempts, so attempts are hidden.
+    pub(crate) is_executed_only: bool,
+    /// The second run was not recorded with attempts.
+    pub(crate) after_lacks_attempts: bool,
+}
+
+impl Database {
+    /// Puts two runs side by side, each with its name, so that every view works on either.
+    pub fn beside(runs: [(String, Database); 2]) -> Result<Database, CompareError> {
+        let [(_, before), (_, after)] = &runs;
+        let match_alike = |one: &&Format| after.formats.iter().any(|it| it.is_related_to(one));
+        let measures = [before.measure(), after.measure()];
+        let is_same_measure = measures.contains(&None) || measures[0] == measures[1];
+        if before.unit() != after.unit()
+            || !is_same_measure
+            || !before.formats.iter().any(match_alike)
+        {
+            let [before, after] = runs.each_ref().map(|(name, run)| {
+                let measure = run.measure().unwrap_or(run.unit().noun());
+                format!("{name} ({}, counting {measure})", run.formats[0].name)
+            });
+            return Err(CompareError::Unlike { before, after });
+        }
+        if before.trace.event_count() > MAX_EVENTS.saturating_sub(after.trace.event_count()) {
+            return Err(CompareError::TooManyEvents);
+        }
+        let lacks_attempts = |run: &Database| {
+            run.trace.sources().iter().any(|it| it.resolution == Some(Resolution::ExecutedOnly))
+        };
+        let opened = vec![before.opened(), after.opened()];
+        let is_executed_only = lacks_attempts(before) && opened[1].has_attempts
+            || lacks_attempts(after) && opened[0].has_attempts;
+        let after_lacks_attempts = lacks_attempts(after);
+        let names = runs.each_ref().map(|(name, _)| name.clone());
+        let (mut formats, mut skipped) = (Vec::new(), None);
+        let trace = Trace::beside(runs.map(|(name, run)| {
+            formats.extend(run.formats);
+            skipped = skipped.take().or(run.skipped);
+            (name, Arc::unwrap_or_clone(run.trace))
+        }));
+        let mut database = Database { skipped, ..Database::new(trace, formats) };
+        let partners = pair_tracks(&database.unfiltered());
+        database.runs =
+            Some(Runs { names, opened, partners, is_executed_only, after_lacks_attempts });
+        Ok(database)
+    }
+
+    /// What a profile counts, where its unit does not say: cache misses and page faults are both events.
+    fn measure(&self) -> Option<&str> {
+        let name = self.trace.sources().first()?.sample_types.first()?;
+        matches!(self.unit(), Unit::Events | Unit::Bytes).then_some(name)
+    }
+
+    pub(crate) fn unfiltered(&self) -> Portion {
+        Portion::whole(Arc::new(View::new(self.trace.clone(), Resolution::WithStatistics)))
+    }
+
+    /// What a reader of the comparison must know about how it was made.
+    pub(crate) fn comparison_notes(&self) -> Vec<String> {
+        const NOTE: &str =
+            "Only one run was recorded with attempts, so both are compared at executed-only";
+        self.is_executed_only().then(|| NOTE.to_owned()).into_iter().collect()
+    }
+
+    pub(crate) fn is_executed_only(&self) -> bool {
+        self.runs.as_ref().is_some_and(|runs| runs.is_executed_only)
+    }
+}

@@ -1,0 +1,129 @@
+//! What a trace holds, whatever is filtered.
+
+use std::collections::BTreeSet;
+
+use flamewalk_core::{self as core, Census, Outcome, Role, WarningKind};
+use flamewalk_formats::Format;
+use flamewalk_protocol::{Decisions, FrameCounts, Opened, Summary, Warning, counted};
+
+use super::Database;
+use crate::vocabulary;
+
+/// Members of archives that could not be read.
+#[derive(Clone, Debug)]
+pub(super) struct Skipped {
+    pub(super) count: u64,
+    pub(super) first: String,
+    pub(super) cause: String,
+}
+
+impl Database {
+    pub fn opened(&self) -> Opened {
+        let (trace, census) = (&self.trace, Census::of(&self.trace));
+        let count = |role| trace.tracks().iter().filter(|track| track.role == role).count() as u64;
+        let summary = Summary {
+            format: self.format_words(|format| format.id, "+"),
+            unit: self.unit(),
+            start: trace.extent().start.ticks(),
+            end: trace.extent().end.ticks(),
+            tracks: trace.tracks().len() as u64,
+            threads: count(Role::Thread).max(count(Role::Sampled)),
+            frames: FrameCounts {
+                sync: census.sync_frames,
+                r#async: census.async_frames,
+                sampled: census.sampled_frames,
+            },
+            instants: census.instants,
+            counter_samples: census.counter_samples,
+            flows: trace.flows().len() as u64,
+            decisions: by_outcome(|outcome| census.decisions(outcome)),
+            warnings: self.warnings(),
+            sample_types: trace.sources()[0].sample_types.clone(),
+        };
+        let kinds = core::Kind::ALL.map(|kind| (vocabulary::kind(kind), census.frames_of(kind)));
+        Opened {
+            summary,
+            format_name: self.format_words(|format| format.name, ", "),
+            files: trace.sources().len() as u64,
+            kinds: kinds.into_iter().filter(|&(_, frames)| frames > 0).collect(),
+            has_attempts: census.has_attempts && !self.is_executed_only(),
+            sides: self.runs.as_ref().map(|runs| runs.opened.clone()).unwrap_or_default(),
+            statistics: by_outcome(|outcome| census.statistics(outcome)),
+            first_view: vocabulary::first_view(self.formats[0].first_view),
+            is_preview: self.is_preview,
+        }
+    }
+
+    /// One for each kind, however many files have it.
+    pub fn warnings(&self) -> Vec<Warning> {
+        self.warnings_if(|_| true)
+    }
+
+    /// The warnings that say that part of the trace is missing.
+    pub(crate) fn data_loss(&self) -> Vec<String> {
+        let warnings = self.warnings_if(|kind| kind.is_data_loss).into_iter();
+        warnings.map(|it| format!("{} ({})", it.title, it.first)).collect()
+    }
+
+    fn warnings_if(&self, is_wanted: fn(&WarningKind) -> bool) -> Vec<Warning> {
+        let mut kinds: Vec<(&str, core::Warning)> = Vec::new();
+        for source in self.trace.sources() {
+            for later in source.warnings.iter().filter(|it| is_wanted(it.kind)) {
+                match kinds.iter_mut().find(|(_, first)| first.kind == later.kind) {
+                    Some((_, first)) => first.count += later.count,
+                    None => kinds.push((&source.name, later.clone())),
+                }
+            }
+        }
+        let read = kinds.into_iter().map(|(file, core::Warning { kind, count, first })| {
+            let place = if file.is_empty() {
+                format!("at {first}")
+            } else {
+                format!("in {file}, at {first}")
+            };
+            warning(
+                kind.id,
+                counted(count, kind.one, kind.many),
+                count,
+                place,
+                kind.explanation.to_owned(),
+            )
+        });
+        let skipped = self.skipped.iter().map(|Skipped { count, first, cause }| {
+            let title = counted(
+                *count,
+                "file in the archive was left out",
+                "files in the archive were left out",
+            );
+            warning(
+                "skipped-file",
+                title,
+                *count,
+                first.clone(),
+                format!("It could not be read: {cause}."),
+            )
+        });
+        read.chain(skipped).collect()
+    }
+
+    /// Each format of the files, once.
+    fn format_words(&self, word: fn(&Format) -> &'static str, separator: &str) -> String {
+        let used: BTreeSet<&str> = self.formats.iter().map(|format| word(format)).collect();
+        Vec::from_iter(used).join(separator)
+    }
+}
+
+fn warning(kind: &str, title: String, count: u64, place: String, explanation: String) -> Warning {
+    let first = if count == 1 { place } else { format!("first {place}") };
+    let message = format!("{title} ({first}). {explanation}");
+    Warning { kind: kind.to_owned(), count, message, title, first, explanation }
+}
+
+fn by_outcome(count: impl Fn(Outcome) -> u64) -> Decisions {
+    Decisions {
+        applied: count(Outcome::Applied),
+        declined: count(Outcome::Declined),
+        no_match: count(Outcome::NoMatch),
+        analysis: count(Outcome::Analysis),
+    }
+}

@@ -1,0 +1,98 @@
+//! The list of changed decisions and the table of names. Each row leads to a frame.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use flamewalk_core::Spot;
+use flamewalk_formats::Describer;
+use flamewalk_protocol::{Change, ChangeLine, Measure, RowContent};
+
+use super::Comparison;
+use super::difference::Difference;
+use crate::queries::tree::{Node, Tree};
+use crate::scope::Searched;
+use crate::vocabulary;
+
+pub(crate) struct Listing {
+    comparison: Arc<Comparison>,
+    is_of_names: bool,
+    /// Places among the comparison's names or differences.
+    items: Vec<u32>,
+}
+
+impl Listing {
+    pub(crate) fn changes(
+        comparison: Arc<Comparison>,
+        only: Option<Change>,
+        search: Option<&Searched>,
+        describer: &mut Describer,
+    ) -> Listing {
+        let mut is_found = |difference: &Difference, search: &Searched| {
+            let ChangeLine { name, subject, place, what, .. } =
+                difference.line(&comparison.portion, describer, String::new);
+            difference.spots.iter().flatten().any(|&spot| search.matches.contains(spot))
+                || [name, place, what].iter().chain(&subject).any(|text| search.is_in(text))
+        };
+        let listed = (0..).zip(&comparison.decisions.differences).filter(|(_, it)| {
+            only.is_none_or(|only| only == it.change)
+                && search.is_none_or(|search| is_found(it, search))
+        });
+        Listing { items: listed.map(|(place, _)| place).collect(), comparison, is_of_names: false }
+    }
+
+    pub(crate) fn names(
+        comparison: Arc<Comparison>,
+        order: Measure,
+        search: Option<&Searched>,
+    ) -> Listing {
+        let Comparison { portion, names, .. } = &*comparison;
+        let name = |place: u32| {
+            portion.labels().name_id(portion.view[names[place as usize].example].label())
+        };
+        let mut items: Vec<u32> = (0..names.len() as u32).collect();
+        items.retain(|&place| search.is_none_or(|it| it.has_name(name(place))));
+        items.sort_by_key(|&place| Reverse(names[place as usize].change.movement.size(order)));
+        Listing { comparison, is_of_names: true, items }
+    }
+}
+
+impl Tree for Listing {
+    fn children(&self, _: Option<Node>, _: &mut Describer) -> Vec<Node> {
+        self.items.iter().copied().map(Node::Item).collect()
+    }
+
+    fn has_children(&self, _: Node) -> bool {
+        false
+    }
+
+    fn trail(&self, spot: Spot) -> Vec<Node> {
+        let Comparison { portion, names, decisions, .. } = &*self.comparison;
+        let trace = portion.view.trace();
+        let own =
+            (trace.stem(portion.view[spot].label()), vocabulary::origin(portion.view.origin(spot)));
+        let place = match self.is_of_names {
+            true => names.iter().position(|row| (row.stem, row.change.function.origin) == own),
+            false => decisions.changed.get(&spot).copied(),
+        };
+        place.map(|place| Node::Item(place as u32)).into_iter().collect()
+    }
+
+    fn frame(&self, node: Node) -> Option<Spot> {
+        let Node::Item(place) = node else { return None };
+        Some(match self.is_of_names {
+            true => self.comparison.names[place as usize].example,
+            false => self.comparison.decisions.differences[place as usize].spot(),
+        })
+    }
+
+    fn content(&self, node: Node, _: Option<&Searched>, describer: &mut Describer) -> RowContent {
+        let (comparison, place) =
+            (&self.comparison, if let Node::Item(place) = node { place as usize } else { 0 });
+        match self.is_of_names {
+            true => RowContent::Name(comparison.names[place].change.clone().into()),
+            false => RowContent::Change(
+                comparison.line(&comparison.decisions.differences[place], describer).into(),
+            ),
+        }
+    }
+}

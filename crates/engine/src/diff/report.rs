@@ -1,0 +1,280 @@
+//! A comparison as a whole, of two files or of two folders. No field of its JSON may be renamed or
+//! removed.
+
+use std::collections::HashMap;
+
+use flamewalk_core::slices::finish;
+use flamewalk_core::{Addresses, Spot};
+use flamewalk_protocol::{
+    Change, ChangeLine, Compared, Measure, Movement, NameChange, Origin, Unit, counted, grouped,
+};
+use serde_json::{Value, json};
+
+use super::difference::{Acceptance, Difference};
+use super::names::StackChange;
+use super::{Comparison, Evidence, names};
+use crate::queries::record::{Record, Standing};
+use crate::{Database, ScopedTrace};
+
+#[derive(Default)]
+#[non_exhaustive]
+pub struct Report {
+    /// Of the two runs.
+    pub names: [String; 2],
+    pub brief: Compared,
+    pub decisions: Vec<Entry<ChangeLine>>,
+    /// Every name, the greatest change first.
+    pub functions: Vec<Entry<NameChange>>,
+    /// Of two folders: those that only one has, as added or removed.
+    pub files: Vec<(String, Change)>,
+    /// Those that accept nothing.
+    pub stale: Vec<Acceptance>,
+    pub evidence: Evidence,
+    /// For each of `decisions`, with its sides as JSON.
+    differences: Vec<(Difference, [Value; 2])>,
+    stacks: Vec<Entry<StackChange>>,
+    omitted_stacks: u64,
+}
+
+#[non_exhaustive]
+pub struct Entry<T> {
+    /// Within a folder.
+    pub file: Option<String>,
+    pub unit: Unit,
+    pub it: T,
+}
+
+/// Compares the two runs that [`Database::beside`] has joined. With `stacks`, the report is fit for
+/// [`Report::to_json`], and has at most that many of them.
+pub fn compare(scoped: &ScopedTrace, is_exact: bool, stacks: Option<usize>) -> Report {
+    let (database, runs) = (scoped.database(), scoped.database().runs.as_ref());
+    let comparison = finish(Comparison::of(&scoped.portion, &database.formats, is_exact));
+    let mut report = comparison.report(database);
+    report.evidence = Evidence {
+        data_loss: database.data_loss(),
+        baseline_decisions: comparison.decisions.in_baseline,
+        has_baseline_frames: runs.is_some_and(|it| it.opened[0].summary.tracks > 0),
+        shows_declined: !scoped.scope.filters.executed_only
+            && runs.is_some_and(|it| !it.after_lacks_attempts),
+    };
+    if let Some(most) = stacks {
+        let (stacks, omitted) = names::stacks(&comparison.portion, most);
+        report.stacks = stacks.into_iter().map(|it| entry(database, it)).collect();
+        report.omitted_stacks = omitted;
+        comparison.add_records(database, &mut report);
+    }
+    report
+}
+
+fn entry<T>(database: &Database, it: T) -> Entry<T> {
+    Entry { file: None, unit: database.unit(), it }
+}
+
+impl Comparison {
+    pub(crate) fn report(&self, database: &Database) -> Report {
+        let (differences, mut describer) = (&self.decisions.differences, database.describer());
+        let mut paths = HashMap::new();
+        self.address(differences.iter().map(Difference::spot), |spot, address| {
+            paths.insert(spot, address.path.to_owned());
+        });
+        let line = |it: &Difference| {
+            entry(database, it.line(&self.portion, &mut describer, || paths[&it.spot()].clone()))
+        };
+        let mut notes = database.comparison_notes();
+        notes.extend(
+            database.warnings().into_iter().map(|it| format!("{} ({})", it.title, it.first)),
+        );
+        let is_stale = |waiver: &&Acceptance| !differences.iter().any(|it| waiver.covers(it, None));
+        Report {
+            names: database.runs.as_ref().map(|runs| runs.names.clone()).unwrap_or_default(),
+            brief: Compared { notes, ..self.brief() },
+            decisions: differences.iter().map(line).collect(),
+            functions: self.names.iter().map(|row| entry(database, row.change.clone())).collect(),
+            stale: self.decisions.waivers.iter().filter(is_stale).cloned().collect(),
+            differences: differences.iter().map(|it| (it.clone(), Default::default())).collect(),
+            ..Report::default()
+        }
+    }
+
+    fn add_records(&self, database: &Database, report: &mut Report) {
+        let (view, mut describer, mut records) =
+            (&self.portion.view, database.describer(), HashMap::new());
+        let spots = report.differences.iter().flat_map(|(it, _)| it.spots).flatten();
+        self.address(spots, |spot, address| {
+            let forest = view.frames(spot.track);
+            let self_time = view.self_time(spot);
+            let standing = Standing { depth: forest.depth(spot.frame), self_time };
+            records.insert(
+                spot,
+                json!(
+                    Record::new(view, spot, standing, address, describer.frame(&view[spot]))
+                        .of_its_run()
+                ),
+            );
+        });
+        for (difference, sides) in &mut report.differences {
+            *sides = match difference.tallies {
+                Some(tallies) => tallies.map(|tally| json!(tally)),
+                None => {
+                    difference.spots.map(|spot| spot.map_or(Value::Null, |it| records[&it].clone()))
+                }
+            };
+        }
+    }
+
+    /// In the order of the trace, in which each sibling is counted only once.
+    fn address(
+        &self,
+        spots: impl Iterator<Item = Spot>,
+        mut take: impl FnMut(Spot, flamewalk_core::Address),
+    ) {
+        let (view, mut spots) = (&self.portion.view, spots.collect::<Vec<_>>());
+        spots.sort_unstable_by_key(|&spot| (spot.track, view[spot].window().start, spot));
+        for of_track in spots.chunk_by(|a, b| a.track == b.track) {
+            let frames = &view.trace().tracks()[of_track[0].track as usize].frames;
+            let mut addresses = Addresses::new(frames, view.trace().labels());
+            of_track.iter().for_each(|&spot| take(spot, addresses.of(view.original(spot).frame)));
+        }
+    }
+}
+
+impl Report {
+    /// Adds the comparison of one file of two folders. `change` says if one of them lacks it.
+    pub fn add_file(&mut self, file: &str, change: Option<Change>, other: Report) {
+        fn filed<T>(file: &str, entries: Vec<Entry<T>>) -> impl Iterator<Item = Entry<T>> {
+            entries.into_iter().map(move |entry| Entry { file: Some(file.to_owned()), ..entry })
+        }
+        let brief = &mut self.brief;
+        brief.changes.iter_mut().zip(other.brief.changes).for_each(|(sum, more)| *sum += more);
+        (brief.lost, brief.unchanged) =
+            (brief.lost + other.brief.lost, brief.unchanged + other.brief.unchanged);
+        brief.notes.extend(other.brief.notes.iter().map(|note| format!("{file}: {note}")));
+        // Or a run that went missing would make up for others that got slower.
+        if let Some(times) = other.brief.times.filter(|_| change.is_none()) {
+            match &mut brief.times {
+                Some(sums) if sums.unit == times.unit => {
+                    sums.sides = [0, 1].map(|it| sums.sides[it].saturating_add(times.sides[it]));
+                    sums.is_wall_time &= times.is_wall_time;
+                }
+                // Different units cannot be added, and time is what a gate is about.
+                Some(sums) if !times.unit.is_time() => {
+                    brief.notes.push(format!(
+                        "{file}: its {} are not in the total {}",
+                        times.unit.noun(),
+                        sums.unit.noun()
+                    ));
+                }
+                sums => *sums = Some(times),
+            }
+        }
+        // A file that one folder lacks has no decisions there, declined or not.
+        let shows_declined = other.evidence.shows_declined && change.is_none();
+        self.evidence.add_file(Evidence { shows_declined, ..other.evidence });
+        self.files.extend(change.map(|change| (file.to_owned(), change)));
+        self.decisions.extend(filed(file, other.decisions));
+        self.differences.extend(other.differences);
+        self.functions.extend(filed(file, other.functions));
+        self.stacks.extend(filed(file, other.stacks));
+        self.omitted_stacks += other.omitted_stacks;
+        self.stale.extend(other.stale);
+    }
+
+    pub fn accept(&mut self, acceptance: Acceptance) {
+        let mut is_stale = true;
+        for (entry, (difference, _)) in self.decisions.iter_mut().zip(&self.differences) {
+            if acceptance.covers(difference, entry.file.as_deref()) {
+                entry.it.accepted.get_or_insert_with(|| acceptance.reason.clone());
+                is_stale = false;
+            }
+        }
+        self.stale.extend(is_stale.then_some(acceptance));
+    }
+
+    /// Counts and times, a line each.
+    pub fn headlines(&self) -> Vec<String> {
+        let Compared { changes, lost, unchanged, times, .. } = self.brief;
+        let classes = Change::ALL.into_iter().zip(changes).filter(|&(_, count)| count > 0);
+        let mut counts: Vec<String> =
+            classes.map(|(class, count)| format!("{} {}", grouped(count), class.word())).collect();
+        let decisions = match counts.is_empty() {
+            true => (unchanged > 0 || times.is_none())
+                .then(|| format!("No decision changed, of {}.", grouped(unchanged))),
+            false => {
+                counts.push(format!("{} unchanged", grouped(unchanged)));
+                let lost = (lost > 0)
+                    .then(|| format!(" {} lost.", counted(lost, "optimization", "optimizations")));
+                Some(format!("Decisions: {}.{}", counts.join(", "), lost.unwrap_or_default()))
+            }
+        };
+        let time = times.map(|times| format!("{}: {}.", times.title(), times.text()));
+        decisions.into_iter().chain(time).collect()
+    }
+
+    /// The losses that nothing accepts come first, whatever file they are in.
+    pub fn worst_first(&self) -> Vec<&Entry<ChangeLine>> {
+        let mut entries: Vec<_> = self.decisions.iter().collect();
+        entries.sort_by_key(|Entry { it, .. }| (!it.is_lost || it.accepted.is_some(), it.change));
+        entries
+    }
+
+    /// The names that moved, in anything but steps, the greatest change of self time first.
+    pub fn moved_names(&self) -> Vec<&Entry<NameChange>> {
+        let mut entries: Vec<_> = self.functions.iter().collect();
+        entries.retain(|Entry { unit, it, .. }| {
+            unit.is_measure() && it.movement.0[0] != it.movement.0[1]
+        });
+        entries.sort_by_key(|entry| std::cmp::Reverse(entry.it.movement.size(Measure::SelfTime)));
+        entries
+    }
+
+    pub fn to_json(&self) -> Value {
+        let decision = |(entry, (difference, sides)): (
+            &Entry<ChangeLine>,
+            &(Difference, [Value; 2]),
+        )| {
+            json!({
+                "change": difference.change, "lost": difference.is_lost, "key": difference.keys.last(),
+                "before": sides[0], "after": sides[1], "accepted": entry.it.accepted, "file": entry.file,
+            })
+        };
+        let name = |entry: &Entry<NameChange>| {
+            entry.with_figures(
+                json!({"name": entry.it.function.name, "origin": entry.it.function.origin}),
+                entry.it.movement,
+                entry.it.function.origin,
+            )
+        };
+        let stack = |entry: &Entry<StackChange>| {
+            entry.with_figures(json!({"stack": entry.it.names}), entry.it.movement, entry.it.origin)
+        };
+        json!({
+            "decisions": Value::from_iter(self.decisions.iter().zip(&self.differences).map(decision)),
+            "names": Value::from_iter(self.functions.iter().map(name)),
+            "stacks": Value::from_iter(self.stacks.iter().map(stack)),
+            "omitted_stacks": self.omitted_stacks,
+            "unchanged": self.brief.unchanged,
+            "time": self.brief.times.map(|it| json!({"before": it.sides[0], "after": it.sides[1]})),
+            "time_unit": self.brief.times.map(|it| it.unit),
+            "files": Value::from_iter(self.files.iter().map(|(file, change)| json!({"file": file, "change": change}))),
+            "stale": self.stale,
+            "notes": self.brief.notes,
+        })
+    }
+}
+
+impl<T> Entry<T> {
+    fn with_figures(&self, mut record: Value, movement: Movement, origin: Origin) -> Value {
+        (record["before"], record["after"]) = (json!(movement.0[0]), json!(movement.0[1]));
+        record["change"] =
+            Value::from_iter(Measure::ALL.map(|it| (it.word(), movement.change(it))));
+        (record["cause"], record["unit"]) =
+            (json!(movement.cause(origin, self.unit)), json!(self.unit));
+        record["file"] = json!(self.file);
+        record
+    }
+
+    /// The text with its file before it, if it has one.
+    pub fn in_file(&self, text: &str) -> String {
+        self.file.as_ref().map_or_else(|| text.to_owned(), |file| format!("{file}: {text}"))
+    }
+}

@@ -1,0 +1,123 @@
+//! Decides, as a load in the browser goes on, when to show a preview and when to give up.
+
+use flamewalk_protocol::{Progress, WAY_OUT};
+
+const MIB: u64 = 1 << 20;
+/// A wasm module can address 4 GiB. The rest is for a preview, buffers and the allocator's waste.
+const MAX_FOOTPRINT: u64 = 3456 * MIB;
+/// From this much on, the start of a file is a fair guide to the memory that all of it will take.
+const SAMPLE_FOOTPRINT: u64 = 64 * MIB;
+
+/// A load that is about to end gets no preview: that would only delay it.
+const FIRST_PREVIEW_SECONDS: f64 = 0.4;
+/// Early estimates run high, since the helpers are only starting.
+const LONG_WAIT_SECONDS: f64 = 2.0;
+/// Each preview is of this many times as much as the last, so together they cost little more.
+const GROWTH: u64 = 3;
+/// Up to here a preview costs nothing to speak of, and beyond the next it could cost the load.
+const CHEAP_PREVIEW: u64 = 8 * MIB;
+const MAX_PREVIEW: u64 = 256 * MIB;
+
+pub(super) struct Pacer {
+    total: Option<u64>,
+    /// The footprint at the last preview.
+    previewed: u64,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Pace {
+    pub(super) progress: Progress,
+    pub(super) preview_is_due: bool,
+}
+
+impl Pacer {
+    /// `total` is the size of the file, if that is known.
+    pub(super) fn new(total: Option<u64>) -> Pacer {
+        Pacer { total, previewed: 0 }
+    }
+
+    /// Takes the time so far, the bytes read, and [`Loader::footprint`](crate::Loader::footprint).
+    pub(super) fn assess(
+        &mut self,
+        seconds: f64,
+        done: u64,
+        footprint: u64,
+    ) -> Result<Pace, String> {
+        // Another origin may state the compressed length, and hide that the body is compressed.
+        self.total = self.total.filter(|&total| total >= done);
+        let scale = self.total.filter(|_| done > 0).map(|total| total as f64 / done as f64);
+        let projected = scale.map(|scale| (footprint as f64 * scale) as u64);
+        // A guess must be well over the limit before it is trusted.
+        let is_hopeless = footprint >= SAMPLE_FOOTPRINT
+            && projected.is_some_and(|bytes| bytes > MAX_FOOTPRINT / 10 * 11);
+        if is_hopeless || footprint > MAX_FOOTPRINT {
+            let gigabytes = |bytes: u64| format!("{:.1} GB", bytes as f64 / 1e9);
+            let need =
+                projected.map_or("more".to_owned(), |bytes| format!("about {}", gigabytes(bytes)));
+            return Err(format!(
+                "a browser gives a trace {} of memory at most, and this one needs {need}. {WAY_OUT}",
+                gigabytes(MAX_FOOTPRINT)
+            ));
+        }
+
+        let seconds_left = scale.map(|scale| seconds * (scale - 1.0));
+        let is_long = seconds >= FIRST_PREVIEW_SECONDS
+            && seconds_left.is_none_or(|left| left > LONG_WAIT_SECONDS);
+        let affordable = projected
+            .map_or(MAX_PREVIEW, |bytes| (bytes / GROWTH).clamp(CHEAP_PREVIEW, MAX_PREVIEW));
+        let preview_is_due = is_long
+            && footprint > GROWTH * self.previewed
+            && (self.previewed == 0 || footprint <= affordable);
+        if preview_is_due {
+            self.previewed = footprint;
+        }
+        let seconds_left = seconds_left
+            .filter(|_| seconds >= FIRST_PREVIEW_SECONDS)
+            .map(|left| left.ceil() as u32);
+        Ok(Pace { progress: Progress { done, total: self.total, seconds_left }, preview_is_due })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The times of the previews of a file read at 200 MiB a second into a quarter of its size.
+    fn load(size: u64, is_size_known: bool) -> Result<Vec<f64>, (f64, String)> {
+        let (mut pacer, mut previews) =
+            (Pacer::new(is_size_known.then_some(size * MIB)), Vec::new());
+        for tenth in 1..=size / 20 {
+            let (seconds, done) = (tenth as f64 / 10.0, tenth * 20 * MIB);
+            let pace =
+                pacer.assess(seconds, done, done / 4).map_err(|message| (seconds, message))?;
+            previews.extend(pace.preview_is_due.then_some(seconds));
+        }
+        Ok(previews)
+    }
+
+    #[test]
+    fn only_long_loads_get_previews_and_ever_fewer() {
+        assert_eq!(load(200, true), Ok(vec![]));
+        assert_eq!(load(1400, true), Ok(vec![0.4, 1.3]));
+        assert_eq!(load(13_000, true), Ok(vec![0.4, 1.3, 4.0]));
+    }
+
+    #[test]
+    fn a_length_that_has_been_passed_is_forgotten() {
+        let pace = Pacer::new(Some(MIB)).assess(1.0, 2 * MIB, MIB).unwrap();
+        assert_eq!((pace.progress.total, pace.preview_is_due), (None, true));
+    }
+
+    #[test]
+    fn a_hopeless_load_is_refused_as_soon_as_that_is_known() {
+        let (seconds, message) = load(40_000, true).unwrap_err();
+        assert_eq!(seconds, 1.3);
+        assert!(
+            message.contains(
+                "3.6 GB of memory at most, and this one needs about 10.5 GB. Cut out a piece"
+            ),
+            "{message}"
+        );
+        assert!(load(40_000, false).unwrap_err().1.contains("needs more"));
+    }
+}

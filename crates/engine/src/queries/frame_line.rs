@@ -1,0 +1,31 @@
+//! A frame as one line of an outline or of a list of decisions.
+
+use flamewalk_core::Frame;
+use flamewalk_formats::Description;
+use flamewalk_protocol::FrameLine;
+
+use crate::ScopedTrace;
+
+/// Its duration is clipped to the range, as in every total.
+pub(super) fn frame_line(
+    scoped: &ScopedTrace,
+    frame: &Frame,
+    description: Description,
+) -> FrameLine {
+    let database = scoped.database();
+    let look = database.looks[frame.label().index()];
+    let is_timed =
+        database.unit().is_measure() && (frame.duration() > 0 || look.outcome().is_none());
+    FrameLine {
+        name: database.trace.labels().name(frame.label()).to_owned(),
+        look,
+        caption: description.caption(),
+        role: description.role,
+        duration: is_timed.then(|| frame.window().overlap(scoped.portion.window)),
+        status: description.status,
+        reason: description.reason,
+        location: description.location.map(|location| location.text),
+        times: description.repeats + 1,
+        owner: description.owner,
+    }
+}

@@ -1,0 +1,23 @@
+//! The figures and lists of a scope, with one file for each query.
+//!
+//! A query that looks at every frame is `async`, so that a session can pause or cancel it. To wait
+//! for its result instead, pass it to [`finish`](crate::finish).
+
+pub(crate) mod args;
+pub(crate) mod calls;
+pub(crate) mod decisions;
+pub(crate) mod details;
+pub(crate) mod digest;
+mod frame_line;
+mod frames;
+pub(crate) mod outline;
+pub(crate) mod overview;
+pub(crate) mod record;
+pub(crate) mod table;
+mod totals;
+pub(crate) mod tree;
+
+pub use self::decisions::decision_groups;
+pub use self::frames::{Listed, list_frames};
+pub use self::record::Record;
+pub use self::table::{table, write_csv};

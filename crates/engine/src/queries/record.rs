@@ -1,0 +1,93 @@
+//! A frame as `flamewalk frames --json` prints it. No field may be renamed or removed.
+
+use flamewalk_core::{Address, Flags, Spot, View};
+use flamewalk_formats::Description;
+use flamewalk_protocol::{Kind, Origin, Outcome};
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use crate::vocabulary;
+
+#[derive(Debug, Serialize)]
+pub struct Record<'a> {
+    pub(crate) file: Option<&'a str>,
+    pub(crate) track: &'a str,
+    pub(crate) origin: Origin,
+    pub(crate) name: &'a str,
+    pub(crate) path: String,
+    pub(crate) scope: String,
+    pub(crate) depth: u32,
+    pub(crate) start: i64,
+    pub(crate) offset: i64,
+    pub(crate) duration: i64,
+    #[serde(rename = "self")]
+    pub(crate) self_time: Option<i64>,
+    pub(crate) kind: Kind,
+    pub(crate) outcome: Option<Outcome>,
+    pub(crate) reason: Option<String>,
+    pub(crate) line: Option<u64>,
+    pub(crate) unfinished: bool,
+    pub(crate) category: Option<&'a str>,
+    pub(crate) args: Option<Map<String, Value>>,
+    /// Only a decision has these.
+    #[serde(flatten)]
+    pub(crate) decision: Option<Decision>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Decision {
+    pub(crate) key: Map<String, Value>,
+    pub(crate) pass: Option<String>,
+    pub(crate) location: Option<String>,
+    pub(crate) times: u64,
+}
+
+/// What depends on the frames that are listed beside it.
+pub(crate) struct Standing {
+    pub(crate) depth: u32,
+    pub(crate) self_time: Option<i64>,
+}
+
+impl<'a> Record<'a> {
+    /// As it would be if its run had been opened alone, not beside another.
+    pub(crate) fn of_its_run(self) -> Self {
+        Record { track: self.track.split_once('#').map_or(self.track, |(_, own)| own), ..self }
+    }
+    pub(crate) fn new(
+        view: &'a View,
+        spot: Spot,
+        Standing { depth, self_time }: Standing,
+        address: Address,
+        description: Description,
+    ) -> Self {
+        let (trace, frame) = (view.trace(), &view[spot]);
+        let (track, labels) = (&trace.tracks()[spot.track as usize], trace.labels());
+        let (source, traits) = (&trace.sources()[track.source], labels.traits(frame.label()));
+        Record {
+            file: Some(&*source.name).filter(|name| !name.is_empty()),
+            track: &track.id,
+            origin: vocabulary::origin(view.origin(spot)),
+            name: labels.name(frame.label()),
+            path: address.path.to_owned(),
+            scope: address.scope.to_owned(),
+            depth,
+            start: frame.window().start.ticks() - source.shift,
+            offset: frame.window().start - view.extent().start,
+            duration: frame.duration(),
+            self_time,
+            kind: vocabulary::kind(traits.kind),
+            outcome: traits.outcome.map(vocabulary::outcome),
+            reason: description.reason,
+            line: description.line,
+            unfinished: traits.flags.contains(Flags::UNFINISHED),
+            category: Some(labels.category(frame.label())).filter(|category| !category.is_empty()),
+            args: Some(description.args).filter(|args| !args.is_empty()),
+            decision: traits.outcome.map(|_| Decision {
+                key: description.key,
+                pass: description.pass,
+                location: description.location.map(|location| location.text),
+                times: description.repeats + 1,
+            }),
+        }
+    }
+}

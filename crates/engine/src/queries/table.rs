@@ -1,0 +1,82 @@
+//! The table of functions, which is the same on the page, in CSV and in `flamewalk top`.
+
+use std::io;
+
+use flamewalk_core::Spread;
+use flamewalk_protocol::{Column, Function, Inert, Sort, Table, TableRow, Unit};
+
+use super::totals::{total, totals};
+use crate::ScopedTrace;
+
+/// A row for each function that has a frame in the scope. Frames are clipped to its range.
+pub async fn table(scoped: &ScopedTrace, sort: Sort) -> Vec<TableRow> {
+    let (portion, totals) = (&scoped.counted(), totals(scoped).await);
+    let spreads = scoped.cache.spreads.get(scoped.counted_scope(), totals.spreads(portion)).await;
+    let is_listed = |name| scoped.search.as_ref().is_none_or(|search| search.has_name(name));
+    let listed = totals.all().iter().zip(&*spreads).filter(|(total, _)| is_listed(total.name));
+    let mut rows: Vec<TableRow> = listed
+        .map(|(sums, &Spread { median, p95 })| TableRow {
+            total: total(portion, sums),
+            median,
+            p95,
+        })
+        .collect();
+    rows.sort_unstable_by(|a, b| {
+        let by_figure = b.figure(sort.column).cmp(&a.figure(sort.column));
+        by_figure.then_with(|| a.total.function.cmp(&b.total.function))
+    });
+    if sort.reversed {
+        rows.reverse();
+    }
+    rows
+}
+
+pub(crate) fn describe(rows: &[TableRow]) -> Table {
+    Table {
+        rows: rows.len() as u32,
+        peaks: Column::ALL.map(|column| {
+            rows.iter().filter_map(|row| row.shown_figure(column)).max().unwrap_or(0)
+        }),
+    }
+}
+
+/// Figures are integers, in the unit that their headings name.
+pub fn write_csv(rows: &[TableRow], unit: Unit, out: impl io::Write) -> io::Result<()> {
+    let mut csv = csv::Writer::from_writer(out);
+
+    let heading = |column: Column| match column {
+        Column::Count => column.word().to_owned(),
+        _ => format!("{}_{}", column.word(), unit.symbol()),
+    };
+    let headings =
+        ["name", "origin"].map(String::from).into_iter().chain(Column::FIGURES.map(heading));
+    csv.write_record(headings.chain(["unfinished".to_owned()])).map_err(io_error)?;
+    for row in rows {
+        let Function { name, origin } = &row.total.function;
+        let cells = Column::FIGURES
+            .map(|column| row.figure(column).map_or(String::new(), |it| it.to_string()));
+        let cells = [inert(name), origin.word().to_owned()].into_iter().chain(cells);
+        csv.write_record(cells.chain([row.total.unfinished.to_string()])).map_err(io_error)?;
+    }
+    csv.flush()
+}
+
+pub(crate) fn csv_text(rows: &[TableRow], unit: Unit) -> String {
+    let mut bytes = Vec::new();
+    write_csv(rows, unit, &mut bytes).expect("memory can always be written to");
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
+/// Keeps its kind, so that a closed pipe is still known for one.
+fn io_error(error: csv::Error) -> io::Error {
+    match error.into_kind() {
+        csv::ErrorKind::Io(error) => error,
+        other => io::Error::other(format!("{other:?}")),
+    }
+}
+
+/// A spreadsheet would run a cell that starts like a formula, and a terminal would obey an escape.
+fn inert(name: &str) -> String {
+    let guard = if name.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
+    format!("{guard}{}", Inert(name))
+}

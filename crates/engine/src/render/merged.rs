@@ -1,0 +1,198 @@
+//! A merged graph as a chart of one track, which the page draws just as it does the timeline.
+
+use flamewalk_core::{self as core, Flags, Graph, Labels, Node, NodeId};
+use flamewalk_protocol::{
+    Ancestor, ChartId, Details, Direction, Function, Glance, Goal, GraphSize, Origin, Scene,
+    SceneRequest, Spot, Tint, Unit,
+};
+
+use super::composer::Composer;
+use crate::database::looks;
+use crate::queries::details::MAX_ANCESTORS;
+use crate::scope::Searched;
+use crate::vocabulary;
+
+pub(crate) struct Merged {
+    graph: Graph,
+    origin: Origin,
+    selected: Option<NodeId>,
+    /// It is of two runs, and coloured by change.
+    is_differential: bool,
+    /// It holds only the frames that match the search, with their callers and callees.
+    is_of_matches: bool,
+}
+
+fn is_match(search: &Searched, node: &Node, is_of_matches: bool) -> bool {
+    if is_of_matches {
+        node.traits.flags.contains(Flags::SOUGHT)
+    } else {
+        search.has_name(node.name)
+    }
+}
+
+impl Merged {
+    pub(crate) fn new(graph: Graph, origin: core::Origin) -> Merged {
+        Merged {
+            is_of_matches: graph.is_of_some_frames(),
+            graph,
+            origin: vocabulary::origin(origin.of_track()),
+            selected: None,
+            is_differential: false,
+        }
+    }
+
+    pub(crate) fn differential(graph: Graph, origin: core::Origin) -> Merged {
+        Merged { is_differential: true, ..Merged::new(graph, origin) }
+    }
+
+    pub(crate) fn size(&self) -> GraphSize {
+        GraphSize {
+            width: self.graph.width(),
+            rows: self.graph.row_count(),
+            is_of_matches: self.is_of_matches,
+        }
+    }
+
+    pub(crate) fn scene(
+        &mut self,
+        request: SceneRequest,
+        labels: &Labels,
+        unit: Unit,
+        search: Option<&Searched>,
+    ) -> Scene {
+        // The search has narrowed the table already, and would dim the very callers that are wanted.
+        let search = search.filter(|_| request.chart == ChartId::Merged);
+        let is_of_matches = self.is_of_matches;
+        let is_match = |node: &Node| search.is_some_and(|it| is_match(it, node, is_of_matches));
+        let mut composer = Composer::new(&request, labels, search.is_some());
+        let mut is_partial = false;
+        for rows in &request.rows {
+            is_partial |=
+                !self.graph.prepare(rows.range.end, request.start..request.end, request.pixels);
+            let strips = self.graph.bars(
+                rows.range.clone(),
+                request.start..request.end,
+                request.pixels,
+                is_match,
+            );
+            for (row, bars) in rows.range.clone().zip(strips) {
+                for bar in bars {
+                    let node = &self.graph[bar.node];
+                    let look =
+                        looks::look(labels.text(node.name), node.traits).matching(is_match(node));
+                    let tint = if node.counts().contains(&0) {
+                        Tint::Other
+                    } else {
+                        Tint::between(node.widths())
+                    };
+                    let look = if self.is_differential { look.tinted(tint) } else { look };
+                    composer.bar(
+                        bar.start..bar.end,
+                        bar.end - bar.start,
+                        bar.node.0,
+                        node.name,
+                        look,
+                        || {
+                            if self.is_differential {
+                                unit.moved(node.widths())
+                            } else {
+                                unit.brief(node.width)
+                            }
+                        },
+                    );
+                }
+                composer.end_bars(rows.track, row);
+            }
+        }
+        Scene { is_partial, ..composer.finish() }
+    }
+
+    pub(crate) fn glance(&mut self, spot: Spot, labels: &Labels) -> Option<Glance> {
+        let id = self.resolve(spot)?;
+        let movement = self.is_differential.then(|| crate::diff::movement(self.graph.sides(id)));
+        let (self_time, node) = (self.graph.self_time(id), &self.graph[id]);
+        let is_annotation = node.traits.flags.contains(Flags::ANNOTATION);
+        let origin = if is_annotation { Origin::Annotation } else { self.origin };
+        Some(Glance {
+            spot: self.spot(id),
+            function: Function { name: labels.text(node.name).to_owned(), origin },
+            count: Some(node.count.into()),
+            kind: vocabulary::kind(node.traits.kind),
+            outcome: node.traits.outcome.map(vocabulary::outcome),
+            reason: None,
+            input: None,
+            output: None,
+            start: node.start,
+            duration: Some(node.width),
+            self_time: self_time.filter(|_| !node.traits.flags.contains(Flags::NOT_WORK)),
+            is_towards_callers: self_time.is_none(),
+            movement,
+            unfinished: node.traits.flags.contains(Flags::UNFINISHED),
+        })
+    }
+
+    pub(crate) fn select(
+        &mut self,
+        goal: Goal,
+        labels: &Labels,
+        search: Option<&Searched>,
+    ) -> Option<Box<Details>> {
+        self.selected = match (goal, self.selected) {
+            (Goal::Nothing, _) => None,
+            (Goal::Spot(spot), _) => self.resolve(spot),
+            (Goal::Neighbour { start, .. }, None) => start.and_then(|it| self.resolve(it)),
+            (Goal::Neighbour { direction, .. }, Some(node)) => {
+                self.neighbour(node, direction).or(Some(node))
+            }
+            (Goal::Match { forwards }, from) => search
+                .and_then(|it| {
+                    self.graph.step(from, forwards, |node| is_match(it, node, self.is_of_matches))
+                })
+                .or(from),
+            (Goal::Stack(names), _) => names
+                .iter()
+                .try_fold(None, |parent, name| {
+                    self.graph
+                        .children(parent)
+                        .find(|&id| labels.text(self.graph[id].name) == name)
+                        .map(Some)
+                })
+                .flatten(),
+            (
+                Goal::Same | Goal::Call { .. } | Goal::Frame { .. } | Goal::Instant { .. },
+                selected,
+            ) => selected,
+        };
+        let node = self.selected?;
+        let upwards = std::iter::successors(self.graph[node].parent, |&id| self.graph[id].parent);
+        let ancestor = |id: NodeId| {
+            let node = &self.graph[id];
+            Ancestor {
+                spot: self.spot(id),
+                depth: node.depth,
+                name: labels.text(node.name).to_owned(),
+                duration: node.width,
+            }
+        };
+        let mut ancestors: Vec<Ancestor> = upwards.take(MAX_ANCESTORS).map(ancestor).collect();
+        ancestors.reverse();
+        Some(Box::new(Details::of_node(self.glance(self.spot(node), labels)?, ancestors)))
+    }
+
+    fn neighbour(&mut self, node: NodeId, direction: Direction) -> Option<NodeId> {
+        match direction {
+            Direction::Parent => self.graph[node].parent,
+            Direction::FirstChild => self.graph.children(Some(node)).next(),
+            Direction::Previous => self.graph.beside(node, false),
+            Direction::Next => self.graph.beside(node, true),
+        }
+    }
+
+    fn resolve(&self, spot: Spot) -> Option<NodeId> {
+        self.graph.get(NodeId(spot.index)).map(|_| NodeId(spot.index))
+    }
+
+    fn spot(&self, node: NodeId) -> Spot {
+        Spot { track: 0, row: self.graph[node].depth, index: node.0 }
+    }
+}

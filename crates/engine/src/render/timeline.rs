@@ -1,0 +1,89 @@
+//! The bars and counter levels of one window of the timeline.
+
+use flamewalk_core::{self as core, Detail, Flags, Frame, Window};
+use flamewalk_formats::Describer;
+use flamewalk_protocol::{Level, Rows, Scene, SceneRequest, Tint};
+
+use super::composer::Composer;
+use crate::Database;
+use crate::diff::Comparison;
+use crate::scope::{FilteredDatabase, Searched, spots};
+
+/// The bars are highlighted by `search`, and coloured by `comparison` if the request shows both runs.
+pub(crate) fn timeline_scene(
+    filtered: &FilteredDatabase,
+    request: &SceneRequest,
+    search: Option<&Searched>,
+    comparison: Option<&Comparison>,
+) -> Scene {
+    let (database, trace) = (&filtered.database, &filtered.database.trace);
+    let matches = search.map(|search| &search.matches);
+    let (mut composer, mut describer) =
+        (Composer::new(request, trace.labels(), matches.is_some()), database.describer());
+    for &Rows { track, ref range } in &request.rows {
+        let Some(source) = trace.tracks().get(track as usize) else { continue };
+        let lag = request.lag.filter(|_| trace.side(track) == 0).unwrap_or(0);
+        let origin = filtered.view.extent().start + lag.saturating_neg();
+        let window = Window { start: origin + request.start, end: origin + request.end };
+        if !source.samples.is_empty() {
+            let level = |core::Level { start, low, high, last }| {
+                (start - origin, Level { start: 0.0, low, high, last })
+            };
+            composer.counter(
+                track,
+                source.samples.levels(Detail::new(window, request.pixels, 0)).map(level),
+            );
+            continue;
+        }
+        for row in range.clone() {
+            let Some((layer, layer_row)) = spots::resolve_row(&filtered.view, track, row) else {
+                break;
+            };
+            let (forest, detail) = (
+                filtered.view.layer(track, layer),
+                Detail::new(window, request.pixels, filtered.min_duration(layer)),
+            );
+            for bar in forest.bars(layer_row, detail) {
+                let matched = matches.and_then(|it| {
+                    it.first_among(track, layer, layer_row, bar.first..bar.last + 1)
+                });
+                let id = matched.unwrap_or(bar.frame);
+                let (label, span) =
+                    (forest[id].label(), bar.window.start - origin..bar.window.end - origin);
+                let look = database.looks[label.index()].matching(matched.is_some());
+                let spot = core::Spot { track, layer, frame: id };
+                let change =
+                    request.lag.map(|_| comparison.map_or((Tint::Same, None), |it| it.tint(spot)));
+                let look = change.map_or(look, |(tint, _)| look.tinted(tint));
+                composer.bar(
+                    span,
+                    bar.covered,
+                    id.index,
+                    trace.labels().name_id(label),
+                    look,
+                    || match change {
+                        Some((_, Some(by))) => format!(
+                            "{}  {}",
+                            database.unit().brief(forest[id].duration()),
+                            database.unit().signed(by)
+                        ),
+                        _ => caption(database, &forest[id], &mut describer),
+                    },
+                );
+            }
+            composer.end_bars(track, row);
+        }
+    }
+    composer.finish()
+}
+
+/// What the frame worked on and produced or, if the file does not say, how long it took.
+fn caption(database: &Database, frame: &Frame, describer: &mut Describer) -> String {
+    let flags = database.trace.labels().traits(frame.label()).flags;
+    let description = flags.contains(Flags::CAPTIONED).then(|| describer.frame(frame));
+    match description.and_then(|it| it.caption().or(it.status).or(it.reason)) {
+        Some(caption) => caption,
+        None if flags.contains(Flags::UNFINISHED) => "unfinished".to_owned(),
+        None => database.unit().brief(frame.duration()),
+    }
+}

@@ -1,0 +1,246 @@
+//! Finding frames by name and by argument, in any case, and by a pasted path or scope path.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use flamewalk_core::slices::pause;
+use flamewalk_core::{Addresses, Frame, Layer, Matches, NameId, Portion, Trace};
+use flamewalk_formats::{Describer, Format};
+use flamewalk_protocol::{Found, Search};
+use regex_lite::{Regex, RegexBuilder};
+use serde_json::{Map, Value};
+
+/// The overview has about one column for each pixel of a wide chart.
+pub(crate) const OVERVIEW_COLUMNS: usize = 1024;
+
+/// How many names or notes are looked at in one slice.
+const TEXTS_AT_ONCE: usize = 1 << 10;
+const MATCHES_AT_ONCE: usize = 1 << 16;
+
+pub(crate) struct Searched {
+    pub(crate) matches: Arc<Matches>,
+    pub(crate) found: Found,
+    /// By name: whether any match has it.
+    names: Vec<bool>,
+    needle: Needle,
+}
+
+impl Searched {
+    /// For a text that belongs to no frame.
+    pub(crate) fn is_in(&self, text: &str) -> bool {
+        self.needle.is_in(text)
+    }
+
+    pub(crate) fn has_name(&self, name: NameId) -> bool {
+        self.names[name.index()]
+    }
+}
+
+/// The error is for a regular expression that is none.
+pub(crate) async fn run(
+    search: &Search,
+    portion: &Portion,
+    formats: &[&'static Format],
+) -> Result<Searched, String> {
+    let (trace, labels) = (portion.view.trace(), portion.labels());
+    let keyed = splits(&search.text).filter_map(|(key, value)| {
+        Some((key.to_lowercase(), Needle::new(value, search.is_regex).ok()?))
+    });
+    let keyed: Vec<_> = keyed.collect();
+    let needle = match Needle::new(&search.text, search.is_regex) {
+        // Only the value need be a regular expression.
+        Err(_) if !keyed.is_empty() => Needle::new(&search.text, false)?,
+        whole => whole?,
+    };
+    let mut by_name = Vec::new();
+    for name in labels.names() {
+        by_name.push(needle.is_in(labels.text(name)));
+        if by_name.len() % TEXTS_AT_ONCE == 0 {
+            pause().await;
+        }
+    }
+    let wanted = Arguments { keyed, anywhere: search.in_arguments.then_some(&needle) };
+    let by_event = wanted.events(trace, formats).await;
+
+    let addressed = addressed(search.text.trim(), portion).await;
+    let mut names = vec![false; by_name.len()];
+    let test = |frame: &Frame| {
+        let name = labels.name_id(frame.label()).index();
+        let is_match = by_name[name]
+            || !addressed.is_empty()
+                && frame.events().any(|event| addressed.contains(&event.index()))
+            || by_event.as_ref().is_some_and(|it| frame.events().any(|event| it[event.index()]));
+        names[name] |= is_match;
+        is_match
+    };
+    let matches = Matches::of(portion, &[Layer::Frames, Layer::Marks], test).await;
+    let is_selective =
+        names.iter().zip(&by_name).any(|(&has_match, &by_name)| has_match && !by_name);
+    let columns = columns(portion, &matches).await;
+    let found = Found { count: matches.len() as u64, columns, is_selective };
+    Ok(Searched { matches: Arc::new(matches), found, names, needle })
+}
+
+/// The events of the frames that have this path, or that this scope path can mean.
+async fn addressed(text: &str, portion: &Portion) -> HashSet<usize> {
+    let mut events = HashSet::new();
+    // A bare name finds its frames anyway.
+    for (_, track) in portion.tracks().filter(|_| text.contains(['.', '/', '[', ':'])) {
+        let addresses = Addresses::new(&track.frames, portion.labels());
+        let frames = addresses.find_scope(text).into_iter().chain(addresses.find(text));
+        events.extend(frames.flat_map(|id| track.frames[id].events()).map(|event| event.index()));
+        pause().await;
+    }
+    events
+}
+
+/// Each way to read the text as `key:value`. A key may hold any character, but `::` is part of a name.
+fn splits(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    const MOST: usize = 4;
+    let parts = text.match_indices(':').map(|(at, _)| (&text[..at], &text[at + 1..]));
+    let parts = parts.filter(|(key, value)| !key.ends_with(':') && !value.starts_with(':'));
+    parts
+        .map(|(key, value)| (key.trim(), value.trim()))
+        .filter(|(key, _)| !key.is_empty())
+        .take(MOST)
+}
+
+enum Needle {
+    /// In lower case.
+    Text(String),
+    Regex(Regex),
+}
+
+impl Needle {
+    fn new(text: &str, is_regex: bool) -> Result<Needle, String> {
+        if !is_regex {
+            return Ok(Needle::Text(text.trim().to_lowercase()));
+        }
+        let regex = RegexBuilder::new(text).case_insensitive(true).build();
+        regex.map(Needle::Regex).map_err(|error| format!("not a regular expression: {error}"))
+    }
+
+    fn is_in(&self, text: &str) -> bool {
+        match self {
+            Needle::Text(needle) => text.to_lowercase().contains(needle),
+            Needle::Regex(regex) => regex.is_match(text),
+        }
+    }
+
+    /// Whoever asks for 42 does not mean 420.
+    fn is_in_value(&self, value: &str) -> bool {
+        match (self, number(value)) {
+            (Needle::Text(needle), Some(value)) if let Some(sought) = number(needle) => {
+                sought == value
+            }
+            _ => self.is_in(value),
+        }
+    }
+
+    /// What any value that has it must have, letter for letter.
+    fn word(&self) -> &str {
+        match self {
+            Needle::Text(needle) => number(needle).unwrap_or(needle),
+            Needle::Regex(_) => "",
+        }
+    }
+}
+
+/// A decimal number, less the zeros at the end of its fraction.
+fn number(text: &str) -> Option<&str> {
+    let digits = text.strip_prefix('-').unwrap_or(text);
+    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+    let is_number =
+        !whole.is_empty() && whole.bytes().chain(fraction.bytes()).all(|it| it.is_ascii_digit());
+    is_number.then(|| {
+        if whole == digits { text } else { text.trim_end_matches('0').trim_end_matches('.') }
+    })
+}
+
+/// What is sought in arguments: under one key, at any depth, and under any.
+struct Arguments<'a> {
+    /// Keys are in lower case.
+    keyed: Vec<(String, Needle)>,
+    anywhere: Option<&'a Needle>,
+}
+
+impl Arguments<'_> {
+    /// Whether each event has it. Notes are read in the order of the file, each block of them once.
+    async fn events(&self, trace: &Trace, formats: &[&'static Format]) -> Option<Vec<bool>> {
+        if self.keyed.is_empty() && self.anywhere.is_none() {
+            return None;
+        }
+        let mut describer = Describer::new(trace, formats);
+        let mut found = Vec::with_capacity(trace.event_count() as usize);
+        for (number, source) in trace.sources().iter().enumerate() {
+            for event in source.events() {
+                let args =
+                    describer.args_if((number, event), |may_mention| self.may_be_in(may_mention));
+                found.push(args.is_some_and(|args| self.are_in(&args)));
+                if found.len() % TEXTS_AT_ONCE == 0 {
+                    pause().await;
+                }
+            }
+        }
+        Some(found)
+    }
+
+    fn may_be_in(&self, may_mention: impl Fn(&str) -> bool) -> bool {
+        self.keyed.iter().any(|(key, value)| may_mention(value.word()) && may_mention(key))
+            || self.anywhere.is_some_and(|it| may_mention(it.word()))
+    }
+
+    fn are_in(&self, args: &Map<String, Value>) -> bool {
+        // A bit for each of `keyed` that has this key.
+        let bits = |key: &str| {
+            let is_key = |sought: &str| {
+                sought.eq_ignore_ascii_case(key) || !key.is_ascii() && sought == key.to_lowercase()
+            };
+            self.keyed
+                .iter()
+                .rev()
+                .fold(0_u8, |bits, (sought, _)| bits << 1 | u8::from(is_key(sought)))
+        };
+        let mut pending: Vec<(u8, &Value)> =
+            args.iter().map(|(key, value)| (bits(key), value)).collect();
+        while let Some((under, value)) = pending.pop() {
+            let keyed = self.keyed.iter().enumerate().filter(|(bit, _)| under >> bit & 1 == 1);
+            let needles = keyed.map(|(_, (_, needle))| needle).chain(self.anywhere);
+            let has = |text: &str| needles.clone().any(|it| it.is_in_value(text));
+            match value {
+                Value::Array(items) => pending.extend(items.iter().map(|item| (under, item))),
+                Value::Object(fields) => {
+                    pending.extend(fields.iter().map(|(key, value)| (under | bits(key), value)))
+                }
+                Value::String(text) if has(text) => return true,
+                Value::Number(number) if has(number.as_str()) => return true,
+                Value::Bool(_) | Value::Null if has(&value.to_string()) => return true,
+                _ => {}
+            }
+        }
+        false
+    }
+}
+
+/// Which columns of the overview a match reaches into.
+async fn columns(portion: &Portion, matches: &Matches) -> Vec<bool> {
+    let extent = portion.view.extent();
+    let scale = OVERVIEW_COLUMNS as f64 / extent.duration().max(1) as f64;
+    let column = |time| (((time - extent.start) as f64 * scale) as usize).min(OVERVIEW_COLUMNS - 1);
+    // For each column, one past the last that a match from there reaches.
+    let mut reaches = vec![0; OVERVIEW_COLUMNS];
+    for (count, spot) in (1..).zip(matches.spots()) {
+        let window = portion.view[spot].window();
+        let reach = &mut reaches[column(window.start)];
+        *reach = (column(window.end) + 1).max(*reach);
+        if count % MATCHES_AT_ONCE == 0 {
+            pause().await;
+        }
+    }
+    let mut furthest = 0;
+    let is_reached = |(column, reach): (usize, usize)| {
+        furthest = furthest.max(reach);
+        column < furthest
+    };
+    reaches.into_iter().enumerate().map(is_reached).collect()
+}

@@ -1,0 +1,233 @@
+//! A tree shown as a list of the rows that are not folded away, with a cursor.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use flamewalk_core::Spot;
+use flamewalk_formats::Describer;
+use flamewalk_protocol::{ListAction, ListPage, ListRow};
+
+use crate::Database;
+use crate::queries::tree::{MAX_OPEN_ROWS, Node, Tree};
+use crate::scope::Searched;
+
+/// What the user has opened and closed. It outlasts the list, which every filter replaces.
+#[derive(Default)]
+pub(crate) struct Folds {
+    is_open: HashMap<u64, bool>,
+    /// For [`Tree::open_up_to`].
+    rows: Option<usize>,
+}
+
+pub(crate) struct List {
+    tree: Box<dyn Tree>,
+    /// `None` until someone looks.
+    rows: Option<Vec<Row>>,
+    cursor: Option<usize>,
+}
+
+#[derive(Clone, Copy)]
+struct Row {
+    node: Node,
+    depth: u32,
+    is_open: bool,
+}
+
+/// A list with all that it takes to change it.
+struct Editor<'a, 'b> {
+    tree: &'a mut dyn Tree,
+    rows: &'a mut Vec<Row>,
+    cursor: &'a mut Option<usize>,
+    folds: &'a mut Folds,
+    describer: Describer<'b>,
+}
+
+impl List {
+    pub(crate) fn new(tree: impl Tree + 'static) -> List {
+        List { tree: Box::new(tree), rows: None, cursor: None }
+    }
+
+    /// Returns whether the cursor has chosen a row, in which case that row's frame is now `selected`.
+    pub(crate) fn act(
+        &mut self,
+        action: ListAction,
+        folds: &mut Folds,
+        selected: &mut Option<Spot>,
+        database: &Database,
+    ) -> bool {
+        let is_new = self.rows.is_none();
+        let mut editor = Editor {
+            tree: &mut *self.tree,
+            rows: self.rows.get_or_insert_default(),
+            cursor: &mut self.cursor,
+            folds,
+            describer: database.describer(),
+        };
+        if is_new {
+            editor.lay_out();
+        }
+        let has_chosen = editor.act(action, *selected);
+        if has_chosen {
+            *selected = editor.current().and_then(|node| self.tree.frame(node));
+        }
+        has_chosen
+    }
+
+    pub(crate) fn page(
+        &self,
+        wanted: Range<u32>,
+        search: Option<&Searched>,
+        database: &Database,
+    ) -> ListPage {
+        let (rows, mut describer) =
+            (self.rows.as_deref().unwrap_or_default(), database.describer());
+        let mut show = |&Row { node, depth, is_open }: &Row| ListRow {
+            depth,
+            is_open: self.tree.has_children(node).then_some(is_open),
+            content: self.tree.content(node, search, &mut describer),
+        };
+        ListPage {
+            len: rows.len() as u32,
+            cursor: self.cursor.map(|at| (at as u32, show(&rows[at]))),
+            first: wanted.start,
+            rows: rows
+                .iter()
+                .take(wanted.end as usize)
+                .skip(wanted.start as usize)
+                .map(show)
+                .collect(),
+            selected: None,
+        }
+    }
+}
+
+impl Editor<'_, '_> {
+    /// Returns whether the cursor has chosen a row.
+    fn act(&mut self, action: ListAction, selected: Option<Spot>) -> bool {
+        let (before, Some(last)) = (self.current(), self.rows.len().checked_sub(1)) else {
+            return false;
+        };
+        match (action, *self.cursor) {
+            (ListAction::Look, _) | (ListAction::Toggle(None), None) => {}
+            (ListAction::FollowSelection, _) => {
+                self.follow(selected);
+                return false;
+            }
+            (ListAction::Find(name), _) => {
+                let node = self.tree.named(&name);
+                *self.cursor = self.descend(node.into_iter(), false);
+                return false;
+            }
+            (ListAction::Leave, _) => *self.cursor = None,
+            (ListAction::Choose(row), _) => {
+                *self.cursor = Some(last.min(row as usize));
+                return true;
+            }
+            (ListAction::MoveBy(by), from) => {
+                let from = from.map_or(-1, |at| at as i64);
+                *self.cursor = Some(from.saturating_add(by).clamp(0, last as i64) as usize);
+            }
+            (ListAction::Inwards | ListAction::Outwards, None) => *self.cursor = Some(0),
+            (ListAction::Inwards, Some(at)) if !self.rows[at].is_open => self.set_open(at, true),
+            (ListAction::Inwards, Some(at)) => {
+                *self.cursor = Some(at + self.under(at).len().min(1))
+            }
+            (ListAction::Outwards, Some(at)) if self.rows[at].is_open => self.set_open(at, false),
+            (ListAction::Outwards, Some(at)) => *self.cursor = self.parent(at).or(Some(at)),
+            (ListAction::Toggle(row), cursor) => {
+                let at = last.min(row.map(|row| row as usize).or(cursor).unwrap_or(0));
+                self.set_open(at, !self.rows[at].is_open);
+            }
+            (ListAction::SetAllOpen(is_open), _) => {
+                *self.folds = Folds {
+                    rows: Some(if is_open { MAX_OPEN_ROWS } else { 0 }),
+                    ..Folds::default()
+                };
+                let upwards = std::iter::successors(*self.cursor, |&at| self.parent(at));
+                let trail: Vec<Node> = upwards.map(|at| self.rows[at].node).collect();
+                self.lay_out();
+                *self.cursor = self.descend(trail.into_iter().rev(), false);
+            }
+        }
+        self.current() != before
+    }
+
+    fn current(&self) -> Option<Node> {
+        self.cursor.map(|at| self.rows[at].node)
+    }
+
+    fn follow(&mut self, selected: Option<Spot>) {
+        if self.current().and_then(|node| self.tree.frame(node)) != selected {
+            let trail = selected.map(|spot| self.tree.trail(spot)).unwrap_or_default();
+            *self.cursor = self.descend(trail.iter().copied(), true);
+            self.cursor.take_if(|at| Some(&self.rows[*at].node) != trail.last());
+        }
+    }
+
+    /// The row of the last node of a trail that shows, or that can be opened to.
+    fn descend(&mut self, trail: impl Iterator<Item = Node>, may_open: bool) -> Option<usize> {
+        let mut reached: Option<usize> = None;
+        for node in trail {
+            if let Some(at) = reached.filter(|&at| may_open && !self.rows[at].is_open) {
+                self.set_open(at, true);
+            }
+            let from = reached.map_or(0, |at| at + 1);
+            let Some(offset) = self.rows[from..].iter().position(|row| row.node == node) else {
+                break;
+            };
+            reached = Some(from + offset);
+        }
+        reached
+    }
+
+    fn lay_out(&mut self) {
+        self.tree.open_up_to(self.folds.rows);
+        *self.rows = self.rows_under(None);
+    }
+
+    fn set_open(&mut self, at: usize, is_open: bool) {
+        let (row, old) = (self.rows[at], self.under(at));
+        if !self.tree.has_children(row.node) {
+            return;
+        }
+        self.folds.is_open.insert(self.tree.key(row.node), is_open);
+        self.rows[at].is_open = is_open;
+        let new = if is_open { self.rows_under(Some(row)) } else { Vec::new() };
+        *self.cursor = self.cursor.map(|cursor| match cursor {
+            _ if old.contains(&cursor) => at,
+            _ if cursor > at => cursor + new.len() - old.len(),
+            _ => cursor,
+        });
+        self.rows.splice(old, new);
+    }
+
+    fn rows_under(&mut self, parent: Option<Row>) -> Vec<Row> {
+        let (top, mut rows) = (parent.map_or(0, |row| row.depth + 1), Vec::new());
+        let mut levels =
+            vec![self.tree.children(parent.map(|it| it.node), &mut self.describer).into_iter()];
+        while let Some(siblings) = levels.last_mut() {
+            let Some(node) = siblings.next() else {
+                levels.pop();
+                continue;
+            };
+            let is_open = self.tree.has_children(node)
+                && (self.folds.is_open.get(&self.tree.key(node)).copied())
+                    .unwrap_or_else(|| self.tree.starts_open(node, &mut self.describer));
+            rows.push(Row { node, depth: top + levels.len() as u32 - 1, is_open });
+            if is_open {
+                levels.push(self.tree.children(Some(node), &mut self.describer).into_iter());
+            }
+        }
+        rows
+    }
+
+    /// The rows of all that is under one.
+    fn under(&self, at: usize) -> Range<usize> {
+        let deeper = self.rows[at + 1..].iter().take_while(|row| row.depth > self.rows[at].depth);
+        at + 1..at + 1 + deeper.count()
+    }
+
+    fn parent(&self, at: usize) -> Option<usize> {
+        self.rows[..at].iter().rposition(|row| row.depth < self.rows[at].depth)
+    }
+}

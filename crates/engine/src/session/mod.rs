@@ -1,0 +1,168 @@
+//! One interactive client of a database: its filters, its selection, its lists and its running studies.
+
+mod filters;
+mod list;
+mod selection;
+mod studies;
+
+use std::cell::OnceCell;
+use std::io::Write;
+use std::sync::Arc;
+
+use flamewalk_core::{Layer, Spot};
+use flamewalk_protocol::{
+    Activity, ChartId, Details, ExportFormat, Filters, ListId, ListPage, Query, Reply, Request,
+    Scene, Scope,
+};
+
+pub use self::filters::Bookmark;
+use self::list::Folds;
+use self::studies::{Results, Studies};
+use crate::queries::{details, table};
+use crate::scope::{FilteredDatabase, spots};
+use crate::{Database, ScopedTrace, export, render};
+
+/// How many rows each table of the Markdown report has.
+const MARKDOWN_ROWS: usize = 20;
+
+/// A transport passes each request to [`Session::handle`], and calls [`Session::poll`] while it is busy.
+pub struct Session {
+    filtered: FilteredDatabase,
+    /// The overview of all tracks, under the filters.
+    overview: OnceCell<Vec<Activity>>,
+    /// The frame that is selected on the timeline.
+    selected: Option<Spot>,
+    studies: Studies,
+    results: Results,
+    /// By [`ListId`].
+    folds: [Folds; ListId::ALL.len()],
+}
+
+impl Session {
+    pub fn new(database: impl Into<Arc<Database>>) -> Session {
+        Session {
+            filtered: FilteredDatabase::new(database.into(), &Filters::default()),
+            overview: OnceCell::new(),
+            selected: None,
+            studies: Studies::default(),
+            results: Results::default(),
+            folds: Default::default(),
+        }
+    }
+
+    pub fn database(&self) -> &Arc<Database> {
+        &self.filtered.database
+    }
+
+    /// A study has no reply yet: [`Session::poll`] gives it. An export is written to `attachment`.
+    pub fn handle(&mut self, request: Request, attachment: impl Write + Send) -> Option<Reply> {
+        match request {
+            Request::Query(query) => Some(self.answer(query)),
+            Request::Export(format, scope) => {
+                Some(Reply::Exported(self.export(format, &scope, attachment)))
+            }
+            Request::Study(study) => {
+                self.studies.start(self.scoped(&study.scope), study);
+                None
+            }
+        }
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.studies.is_busy()
+    }
+
+    /// Works for about a millisecond, and gives a reply if that finished a study.
+    pub fn poll(&mut self) -> Option<Reply> {
+        self.studies.advance(&mut self.results)
+    }
+
+    fn scoped(&self, scope: &Scope) -> Result<ScopedTrace, String> {
+        self.can_afford(&scope.filters).map(|()| ScopedTrace::of(&self.filtered, scope))
+    }
+
+    fn export(
+        &self,
+        format: ExportFormat,
+        scope: &Scope,
+        out: impl Write + Send,
+    ) -> Result<Vec<String>, String> {
+        export::write(&self.scoped(scope)?.searched_now()?, format, out)
+            .map_err(|error| error.to_string())?;
+        Ok(export::left_out(&self.database().opened().summary, format))
+    }
+
+    /// A frame, row or graph that does not exist gets an empty answer, since the client may be a step behind.
+    fn answer(&mut self, query: Query) -> Reply {
+        let (filtered, database) = (&self.filtered, &self.filtered.database);
+        let (unit, labels) = (database.unit(), database.trace.labels());
+        let Results { search, comparison, graphs, table, lists, .. } = &mut self.results;
+        let (search, comparison) = (search.as_deref(), comparison.as_deref());
+        match query {
+            Query::Filter { filters, spans } => Reply::Filtered(self.filter(&filters, &spans)),
+            Query::Scene(request) => {
+                Reply::Scene(match (request.chart, &mut graphs[request.chart as usize]) {
+                    (ChartId::Timeline, _) => {
+                        render::timeline_scene(filtered, &request, search, comparison)
+                    }
+                    (_, Some(graph)) => graph.scene(request, labels, unit, search),
+                    (_, None) => Scene { request, ..Scene::default() },
+                })
+            }
+            Query::Glance(chart @ ChartId::Timeline, spot) => Reply::Glance(
+                chart,
+                spots::resolve(&filtered.view, spot).map(|spot| details::glance(filtered, spot).0),
+            ),
+            Query::Glance(chart, spot) => Reply::Glance(
+                chart,
+                graphs[chart as usize].as_mut().and_then(|graph| graph.glance(spot, labels)),
+            ),
+            Query::Select(chart @ ChartId::Timeline, goal) => {
+                self.selected = self.find(goal);
+                Reply::Selected(chart, self.selected_details())
+            }
+            Query::Select(chart, goal) => Reply::Selected(
+                chart,
+                graphs[chart as usize]
+                    .as_mut()
+                    .and_then(|graph| graph.select(goal, labels, search)),
+            ),
+            Query::TableRows(range) => {
+                let rows = table.iter().take(range.end as usize).skip(range.start as usize);
+                Reply::TableRows(range.start, rows.cloned().collect())
+            }
+            Query::Locate(function) => {
+                let row = (0..).zip(table).find(|(_, row)| row.total.function == function);
+                Reply::Located(row.map(|(number, row)| (number, row.total.clone())))
+            }
+            Query::List(id, action, rows) => {
+                let Some(list) = &mut lists[id as usize] else {
+                    return Reply::List(id, ListPage::default());
+                };
+                let has_chosen =
+                    list.act(action, &mut self.folds[id as usize], &mut self.selected, database);
+                let page = list.page(rows, search, database);
+                Reply::List(
+                    id,
+                    ListPage { selected: has_chosen.then(|| self.selected_details()), ..page },
+                )
+            }
+            Query::Markdown => Reply::Markdown(
+                comparison
+                    .map(|it| it.report(database).to_markdown(MARKDOWN_ROWS))
+                    .unwrap_or_default(),
+            ),
+            Query::Csv => Reply::Csv(table::csv_text(table, unit)),
+        }
+    }
+
+    fn selected_details(&self) -> Option<Box<Details>> {
+        let (spot, Results { search, comparison, .. }) = (self.selected?, &self.results);
+        let mut details = details::details(&self.filtered, spot);
+        let comparison = comparison.as_ref().filter(|_| spot.layer == Layer::Frames);
+        details.contrast = comparison.map(|it| it.contrast(spot, &mut self.database().describer()));
+        details.match_rank =
+            search.as_ref().and_then(|it| it.matches.rank(spot)).map(|rank| rank as u64);
+        Some(details)
+    }
+}

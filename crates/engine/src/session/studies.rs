@@ -1,0 +1,163 @@
+//! Runs the long queries a step at a time, and keeps the results that later requests refer to.
+
+use std::pin::Pin;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use flamewalk_core::Matches;
+use flamewalk_core::slices::advance;
+use flamewalk_protocol::{
+    Answer, Compared, Decisions, Function, ListId, ListKind, Question, Reply, Scope, Study,
+    TableRow, TrackFilter, grouped,
+};
+
+use super::list::List;
+use crate::ScopedTrace;
+use crate::diff::{Comparison, Listing};
+use crate::queries::decisions::Groups;
+use crate::queries::outline::Outline;
+use crate::queries::{calls, digest, overview, table};
+use crate::render::{self, Merged};
+use crate::scope::{Latest, Searched};
+
+/// A graph or table takes up to 24 bytes a frame, which must fit in a browser beside the trace.
+const MAX_STUDIED_FRAMES: usize = 50_000_000;
+
+/// The result of the last study of each kind.
+#[derive(Default)]
+pub(super) struct Results {
+    pub(super) search: Option<Arc<Searched>>,
+    pub(super) calls: Option<(Function, Scope, Matches)>,
+    pub(super) table: Vec<TableRow>,
+    pub(super) comparison: Option<Arc<Comparison>>,
+    /// By [`ChartId`](flamewalk_protocol::ChartId).
+    pub(super) graphs: [Option<Merged>; 4],
+    /// By [`ListId`].
+    pub(super) lists: [Option<List>; ListId::ALL.len()],
+}
+
+#[derive(Default)]
+pub(super) struct Studies {
+    /// The last runs first. That is the newest, so that a click is not kept waiting by a search.
+    running: Vec<Running>,
+    comparison: Rc<Latest<TrackFilter, Comparison>>,
+}
+
+struct Running {
+    study: Study,
+    work: Pin<Box<dyn Future<Output = Finish>>>,
+}
+
+/// Stores a study's result, and gives its answer.
+type Finish = Box<dyn FnOnce(&mut Results) -> Answer>;
+
+fn storing(answer: Answer, store: impl FnOnce(&mut Results) + 'static) -> Finish {
+    Box::new(|results| {
+        store(results);
+        answer
+    })
+}
+
+fn just(answer: Answer) -> Finish {
+    Box::new(|_| answer)
+}
+
+impl Studies {
+    /// It cancels the study before it on the same topic.
+    pub(super) fn start(&mut self, scoped: Result<ScopedTrace, String>, study: Study) {
+        self.running.retain(|it| !it.study.question.shares_topic(&study.question));
+        // Nobody asked for a digest, so it makes way for everything.
+        let place = if study.question == Question::Digest { 0 } else { self.running.len() };
+        let (question, comparison) = (study.question.clone(), self.comparison.clone());
+        let work = async move {
+            let outcome = async { run(scoped?, question, &comparison).await };
+            outcome.await.unwrap_or_else(|cause| just(Answer::Refused(cause)))
+        };
+        self.running.insert(place, Running { work: Box::pin(work), study });
+    }
+
+    pub(super) fn is_busy(&self) -> bool {
+        !self.running.is_empty()
+    }
+
+    pub(super) fn advance(&mut self, results: &mut Results) -> Option<Reply> {
+        let complete = advance(self.running.last_mut()?.work.as_mut())?;
+        Some(Reply::Studied(self.running.pop()?.study.ticket, complete(results)))
+    }
+}
+
+async fn run(
+    mut scoped: ScopedTrace,
+    question: Question,
+    comparisons: &Latest<TrackFilter, Comparison>,
+) -> Result<Finish, String> {
+    // While a regular expression is half typed, only the search itself is refused.
+    let searched = scoped.run_search().await;
+    let (portion, database, search) = (&scoped.portion, scoped.database(), scoped.search.clone());
+    let compare = async || {
+        database.runs.as_ref().ok_or("only one run is open")?;
+        let comparison = Comparison::of(portion, &database.formats, false);
+        Ok::<_, String>(comparisons.get(scoped.scope.tracks.clone(), comparison).await)
+    };
+    Ok(match question {
+        Question::Search => {
+            let found = search.as_ref().map(|it| it.found.clone());
+            let answer = searched.map_or_else(Answer::Refused, |()| Answer::Search(found));
+            storing(answer, |results| results.search = search)
+        }
+        Question::Digest => just(Answer::Digest(digest::digest(&scoped).await)),
+        Question::Overview => {
+            just(Answer::Overview(overview::activity(&portion.view, &portion.tracks)))
+        }
+        Question::Calls(function) => {
+            let (portion, scope) = (scoped.counted(), scoped.scope.clone());
+            let calls = calls::find_calls(&portion, &function).await;
+            let answer = Answer::Calls(calls::describe_calls(&portion, &calls).await);
+            storing(answer, |results| results.calls = Some((function, scope, calls)))
+        }
+        _ if portion.frame_count() > MAX_STUDIED_FRAMES => {
+            let most = grouped(MAX_STUDIED_FRAMES as u64);
+            return Err(format!(
+                "this view has room for {most} frames. Select a range or one thread, or use `flamewalk top`"
+            ));
+        }
+        Question::Table(sort) => {
+            let rows = table::table(&scoped, sort).await;
+            storing(Answer::Table(table::describe(&rows)), |results| results.table = rows)
+        }
+        Question::Graph(kind) => {
+            let graph = render::graph(&scoped, &kind).await;
+            let answer = Answer::Graph(graph.as_ref().map(Merged::size).unwrap_or_default());
+            storing(answer, move |results| results.graphs[kind.chart() as usize] = graph)
+        }
+        Question::Compare => {
+            let comparison = compare().await?;
+            let answer = Answer::Compared(Compared {
+                notes: database.comparison_notes(),
+                ..comparison.brief()
+            });
+            storing(answer, |results| results.comparison = Some(comparison))
+        }
+        Question::List(kind) => {
+            let (id, search, mut counts) = (kind.id(), search.as_deref(), Decisions::default());
+            let list = match kind {
+                ListKind::Outline => List::new(Outline::new(scoped.clone())),
+                ListKind::Decisions(query) => {
+                    let groups = Groups::of(&scoped, query).await;
+                    counts = groups.counts;
+                    List::new(groups)
+                }
+                ListKind::Changes(only) => List::new(Listing::changes(
+                    compare().await?,
+                    only,
+                    search,
+                    &mut database.describer(),
+                )),
+                ListKind::Names(order) => {
+                    List::new(Listing::names(compare().await?, order, search))
+                }
+            };
+            storing(Answer::List(counts), move |results| results.lists[id as usize] = Some(list))
+        }
+    })
+}

@@ -1,0 +1,126 @@
+//! A client that drives the engine as the page and the command line do.
+
+use std::io::{self, Read};
+use std::sync::Arc;
+
+use flamewalk_engine::diff::{self, Report};
+use flamewalk_engine::{
+    CompareError, Database, Format, ReadError, ScopedTrace, Session, export, finish, queries,
+};
+use flamewalk_protocol::*;
+
+pub(crate) struct Client {
+    pub(crate) session: Session,
+    /// The filters and the search that it has set, which the page sends with every study.
+    scope: Scope,
+}
+
+impl Client {
+    pub(crate) fn new(database: Database) -> Client {
+        Client { session: Session::new(database), scope: Scope::default() }
+    }
+
+    pub(crate) fn read(
+        source: impl Read,
+        format: Option<&'static Format>,
+    ) -> Result<Client, ReadError> {
+        flamewalk_engine::read(source, format).map(Database::of_file).map(Client::new)
+    }
+
+    pub(crate) fn beside(runs: [(String, Client); 2]) -> Result<Client, CompareError> {
+        Database::beside(runs.map(|(name, run)| (name, Database::clone(run.database()))))
+            .map(Client::new)
+    }
+
+    pub(crate) fn database(&self) -> &Arc<Database> {
+        self.session.database()
+    }
+
+    pub(crate) fn opened(&self) -> Opened {
+        self.database().opened()
+    }
+
+    pub(crate) fn warnings(&self) -> Vec<Warning> {
+        self.database().warnings()
+    }
+
+    pub(crate) fn unit(&self) -> Unit {
+        self.database().unit()
+    }
+
+    pub(crate) fn layout(&self) -> Layout {
+        let filter = Query::Filter { filters: self.scope.filters.clone(), spans: Vec::new() };
+        match Session::new(self.database().clone()).handle(Request::Query(filter), io::sink()) {
+            Some(Reply::Filtered(Ok(result))) => result.layout,
+            other => panic!("{other:?}"),
+        }
+    }
+
+    pub(crate) fn answer(&mut self, query: Query) -> Reply {
+        let reply = self.session.handle(Request::Query(query), io::sink()).unwrap();
+        if let Reply::Filtered(Ok(result)) = &reply {
+            self.scope = Scope { filters: result.filters.clone(), ..Scope::default() };
+        }
+        reply
+    }
+
+    /// The study has the range and tracks of `scope`.
+    pub(crate) fn begin(
+        &mut self,
+        ticket: u32,
+        Scope { range, tracks, .. }: Scope,
+        question: Question,
+    ) {
+        let scope = Scope { range, tracks, ..self.scope.clone() };
+        assert!(
+            self.session
+                .handle(Request::Study(Study { ticket, scope, question }), io::sink())
+                .is_none()
+        );
+    }
+
+    pub(crate) fn search(&mut self, search: Search) -> Answer {
+        self.scope.search = search;
+        study(self, Scope::default(), Question::Search)
+    }
+
+    pub(crate) fn scoped(&self, scope: &Scope) -> ScopedTrace {
+        ScopedTrace::new(self.database().clone(), scope).unwrap()
+    }
+
+    pub(crate) fn top(&self, scope: &Scope, sort: Sort) -> Vec<TableRow> {
+        finish(queries::table(&self.scoped(scope), sort))
+    }
+
+    pub(crate) fn export(
+        &self,
+        format: ExportFormat,
+        scope: &Scope,
+        out: &mut Vec<u8>,
+    ) -> io::Result<()> {
+        export::write(&self.scoped(scope), format, out)
+    }
+
+    pub(crate) fn compare(&self, scope: &Scope, is_exact: bool, stacks: Option<usize>) -> Report {
+        diff::compare(&self.scoped(scope), is_exact, stacks)
+    }
+}
+
+pub(crate) fn study(client: &mut Client, scope: Scope, question: Question) -> Answer {
+    client.begin(7, scope, question);
+    match std::iter::repeat_with(|| client.session.poll()).flatten().next() {
+        Some(Reply::Studied(7, answer)) => answer,
+        other => panic!("{other:?}"),
+    }
+}
+
+pub(crate) fn hiding(name: &str) -> Vec<Reshaping> {
+    vec![Reshaping::Hide(name.to_owned())]
+}
+
+pub(crate) fn hiding_track(client: &Client, index: usize) -> TrackFilter {
+    TrackFilter {
+        hidden: [client.layout().tracks[index].id.clone()].into(),
+        ..TrackFilter::default()
+    }
+}
