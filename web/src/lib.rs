@@ -1,14 +1,22 @@
 //! flamewalk's page. It knows the worker only through `flamewalk-protocol`.
 //!
-//! `chart` and `paint` are plain Rust and are tested natively. `state` holds the signals, `browser`
-//! wraps the web APIs, and `components` only wires these together.
+//! Each module imports only from those before it in this list: `chart`, `wording`, `paint`, `browser`,
+//! `client`, `files`, `viewer`, `widgets`, `panel`, `views`, `share`, `app`. The first three are plain
+//! Rust, and are tested natively.
 
+#![expect(unreachable_pub, reason = "`#[component]` makes its own items `pub`")]
+
+mod app;
 mod browser;
 mod chart;
-#[expect(unreachable_pub, reason = "`#[component]` makes its own items `pub`")]
-mod components;
+mod client;
+mod files;
 mod paint;
-mod state;
+mod panel;
+mod share;
+mod viewer;
+mod views;
+mod widgets;
 mod wording;
 
 use wasm_bindgen::prelude::wasm_bindgen;
@@ -16,5 +24,5 @@ use wasm_bindgen::prelude::wasm_bindgen;
 #[wasm_bindgen(start)]
 fn start() {
     browser::inert::keep_text_inert();
-    leptos::mount::mount_to_body(components::App);
+    leptos::mount::mount_to_body(app::App);
 }

@@ -7,4 +7,3 @@ pub(crate) mod host;
 pub(crate) mod inert;
 pub(crate) mod input;
 pub(crate) mod size;
-pub(crate) mod worker;

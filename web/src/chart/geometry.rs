@@ -200,9 +200,9 @@ fn nearest(bars: &[Bar], projection: Projection, x: f64) -> Option<&Bar> {
 mod tests {
     use flamewalk_protocol::{Role, Strip};
 
-    use super::super::arrangement::Folds;
-    use super::super::arrangement::tests::layout;
     use super::*;
+    use crate::chart::arrangement::Folds;
+    use crate::chart::arrangement::tests::layout;
 
     #[test]
     fn the_nearest_bar_agrees_with_measuring_them_all() {

@@ -198,8 +198,8 @@ impl Shelf {
 
 #[cfg(test)]
 mod tests {
-    use super::super::arrangement::tests::layout;
     use super::*;
+    use crate::chart::arrangement::tests::layout;
 
     /// Two groups. The first thread has an overflow track.
     fn sample() -> Layout {

@@ -5,12 +5,12 @@ use std::ops::Range;
 use flamewalk_protocol::{Bar, Outcome, Tint};
 
 use super::chart::Painter;
-use super::density::{self, Span};
+use super::density::Span;
 use super::labels::{Label, fit, fit_name};
 use super::palette::Colour;
 use super::surface::Rect;
+use super::{Colouring, density};
 use crate::chart::arrangement::{ROW_HEIGHT, SLIVER_HEIGHT};
-use crate::paint::Colouring;
 
 /// In CSS pixels: the narrowest bars that get a gap after them, and corners and patterns.
 const GAPPED_WIDTH: f64 = 3.0;

@@ -13,9 +13,9 @@ mod overview;
 mod palette;
 mod surface;
 
-pub(crate) use chart::{ChartPainting, Highlight, Overlay};
-pub(crate) use flows::Arrow;
-pub(crate) use labels::Measure;
-pub(crate) use overview::paint_overview;
-pub(crate) use palette::{Colouring, Palette};
-pub(crate) use surface::Surface;
+pub(crate) use self::chart::{ChartPainting, Highlight, Overlay};
+pub(crate) use self::flows::Arrow;
+pub(crate) use self::labels::Measure;
+pub(crate) use self::overview::paint_overview;
+pub(crate) use self::palette::{Colouring, Palette};
+pub(crate) use self::surface::Surface;

@@ -153,8 +153,8 @@ fn clip(range: &Range<i32>, to: &Range<i32>) -> Range<usize> {
 mod tests {
     use flamewalk_protocol::Kind;
 
-    use super::super::Palette;
     use super::*;
+    use crate::paint::Palette;
 
     #[test]
     fn columns_agree_with_filling_each_rectangle() {

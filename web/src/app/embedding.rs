@@ -1,0 +1,118 @@
+//! Takes traces from a page that has opened or framed this one. Nothing is sent back but whether
+//! they opened. No message may be renamed or removed.
+
+use flamewalk_protocol::{Link, View};
+use js_sys::{Array, ArrayBuffer, Object, Reflect};
+use leptos::ev;
+use leptos::prelude::*;
+use leptos_use_event_listener::use_event_listener;
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::{Blob, Window};
+
+use super::session::{Activity, Session};
+use crate::browser::host::{member, text_of};
+use crate::files::sources::{Purpose, Sources};
+
+const VERSION: u32 = 1;
+const GIVEN_UP: &str = "The load was cancelled, or another took its place.";
+
+/// A page that is waiting to hear how the load of `sources` went.
+#[derive(Clone)]
+struct Asker {
+    host: JsValue,
+    origin: String,
+    sources: Sources,
+}
+
+pub(crate) fn use_embedding(session: Session) {
+    let hosts = || {
+        let all = [window().parent().ok().flatten().into(), window().opener().unwrap_or_default()];
+        all.into_iter()
+            .filter(|host: &JsValue| host.is_truthy() && *host != JsValue::from(window()))
+    };
+    let asker = RwSignal::new_local(None::<Asker>);
+    let _ = use_event_listener(window(), ev::message, move |event| {
+        let Some(host) = hosts().find(|host| *host == JsValue::from(event.source())) else {
+            return;
+        };
+        let (data, origin) = (event.data(), event.origin());
+        let perfetto = member(&data, "perfetto");
+        match (data.as_string().as_deref(), text_of(&data, "flamewalk").as_deref()) {
+            (Some("PING"), _) => post(&host, &"PONG".into(), &origin),
+            (_, Some("ping")) => tell(&host, "ready", None, &origin),
+            (_, Some("open")) => match request(&data) {
+                Ok((sources, view)) => {
+                    session.open_at(sources.clone(), view);
+                    let earlier = asker.write().replace(Asker { host, origin, sources });
+                    earlier.inspect(|it| tell(&it.host, "failed", Some(GIVEN_UP), &it.origin));
+                }
+                Err(cause) => tell(&host, "failed", Some(&cause), &origin),
+            },
+            _ if data.is_instance_of::<ArrayBuffer>() => {
+                _ = file(&data, None).map(|it| session.open(it))
+            }
+            _ => {
+                let title = text_of(&perfetto, "title").or(text_of(&perfetto, "fileName"));
+                file(&member(&perfetto, "buffer"), title)
+                    .into_iter()
+                    .for_each(|it| session.open(it));
+            }
+        }
+    });
+    Effect::new(move || {
+        let is_busy = || matches!(session.activity(), Activity::Loading | Activity::Drawing);
+        let Some(Asker { host, origin, sources }) = asker.get().filter(|_| !is_busy()) else {
+            return;
+        };
+        match (untrack(|| session.sources()).is_same(&sources), session.problem.get_untracked()) {
+            (true, _) => tell(&host, "opened", None, &origin),
+            (_, Some(problem)) => tell(&host, "failed", Some(&problem.detail), &origin),
+            (_, None) => tell(&host, "failed", Some(GIVEN_UP), &origin),
+        }
+        asker.set(None);
+    });
+    hosts().for_each(|host| tell(&host, "ready", None, "*"));
+}
+
+fn request(message: &JsValue) -> Result<(Sources, View), String> {
+    let run = |it: &JsValue| {
+        file(&member(it, "data"), text_of(it, "name"))
+            .ok_or("`data` must be an ArrayBuffer, a typed array, a Blob or a string")
+    };
+    let (mut sources, before) = (run(message)?, member(message, "before"));
+    if before.is_truthy() {
+        sources = run(&before)?.with(Purpose::Compare, sources);
+    }
+    let link = Link::parse(&text_of(message, "view").unwrap_or_default())
+        .map_err(|error| error.to_string())?;
+    sources.reading = link.reading;
+    Ok((sources, link.view))
+}
+
+fn file(data: &JsValue, name: Option<String>) -> Option<Sources> {
+    let is_bytes = data.is_instance_of::<ArrayBuffer>()
+        || ArrayBuffer::is_view(data)
+        || data.is_instance_of::<Blob>()
+        || data.is_string();
+    let blob = is_bytes.then(|| Blob::new_with_blob_sequence(&Array::of1(data)))?.ok()?;
+    Some(Sources::of_blob(name.as_deref().unwrap_or("posted trace"), blob))
+}
+
+fn tell(host: &JsValue, word: &str, message: Option<&str>, origin: &str) {
+    let reply = Object::new();
+    for (name, value) in [
+        ("flamewalk", word.into()),
+        ("version", VERSION.into()),
+        ("message", JsValue::from(message)),
+    ] {
+        let _ = Reflect::set(&reply, &name.into(), &value);
+    }
+    post(host, &reply, origin);
+}
+
+fn post(host: &JsValue, message: &JsValue, origin: &str) {
+    // A page from disk has no origin that can be named.
+    let _ = host
+        .unchecked_ref::<Window>()
+        .post_message(message, if origin.starts_with("http") { origin } else { "*" });
+}

@@ -1,0 +1,37 @@
+//! Asks what files that were dropped on an open trace are for.
+
+use flamewalk_protocol::Side;
+use leptos::prelude::*;
+
+use super::session::Session;
+use crate::files::sources::Purpose;
+use crate::widgets::controls::Dialog;
+
+#[component]
+pub(crate) fn Offer(session: Session) -> impl IntoView {
+    move || {
+        let (name, open) = (session.offered.read().as_ref()?.name(), session.sources());
+        let earlier = open.name_of(if open.is_pair() { Side::Before } else { Side::After });
+        let choice = move |purpose: Purpose, label: &'static str, explanation: String| {
+            let choose = move |_| {
+                let offered = session.offered.write().take();
+                offered.into_iter().for_each(|sources| session.open_for(purpose, sources));
+            };
+            view! { <li><button on:click=choose><strong>{label}</strong>" "<bdi class="muted">{explanation}</bdi></button></li> }
+        };
+        let choices = [
+            choice(Purpose::Replace, "Replace", format!("Close {}", open.name())),
+            choice(
+                Purpose::Add,
+                "Add",
+                format!("On one timeline with {}", open.name_of(Side::After)),
+            ),
+            choice(Purpose::Compare, "Compare", format!("As a later run than {earlier}")),
+        ];
+        Some(view! {
+            <Dialog title=format!("Open {name}") close=Callback::new(move |()| session.offered.set(None))>
+                <ul class="choices">{choices}</ul>
+            </Dialog>
+        })
+    }
+}

@@ -1,0 +1,59 @@
+//! While the page waits for a file, it opens a made-up trace out of sight and throws it away.
+//!
+//! A browser compiles wasm a function at a time, and optimizes it only once it has run for a while.
+//! Left to the first real file, that is a third of a million-event load, and most of its longest stall.
+
+use std::time::Duration;
+
+use js_sys::Array;
+use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+use web_sys::Blob;
+
+use super::session::{Activity, Session};
+use super::workspace::Workspace;
+use crate::browser::export::text_blob;
+use crate::files::sources::Sources;
+use crate::viewer::drawing::Screen;
+
+/// It ends by itself, or as soon as the real session has something to do.
+pub(crate) fn rehearse(real: Session, screen: Screen) {
+    let is_over = RwSignal::new(false);
+    Effect::new(move |_| {
+        if is_over.get() || real.activity() != Activity::Idle {
+            return is_over.maybe_update(|is_over| !std::mem::replace(is_over, true));
+        }
+        let (Ok(stage), Some(trace)) = (document().create_element("div"), made_up_trace()) else {
+            return;
+        };
+        let mounted = leptos::mount::mount_to(stage.unchecked_into(), move || {
+            let session = Session::new();
+            session.open(Sources::of_blob("rehearsal", trace));
+            Effect::new(move |_| {
+                let is_done = session.loading.read().is_none();
+                is_done.then(|| set_timeout(move || is_over.set(true), Duration::ZERO))
+            });
+            move || session.shown.get().map(|trace| view! { <Workspace session screen trace /> })
+        });
+        // Dropped, with its workers, when this effect runs again.
+        StoredValue::new_local(mounted);
+    });
+}
+
+/// Large enough for helpers to take part.
+fn made_up_trace() -> Option<Blob> {
+    const CALLS: u32 = 400;
+    const COPIES: usize = 70;
+    let call = |call: u32| {
+        let (name, time) =
+            (format!(r#""name":"module::Type::method_{call}","cat":"c","pid":1"#), call * 10);
+        format!(
+            r#"{{{name},"tid":1,"ph":"X","ts":{time}.125,"dur":7.5,"args":{{"rows":{call},"of":[1]}}}},
+               {{{name},"tid":2,"ph":"B","ts":{time}.250}},{{{name},"tid":2,"ph":"E","ts":{time}.750}},"#
+        )
+    };
+    let calls = text_blob(&(0..CALLS).map(call).collect::<String>())?;
+    let parts = Array::of1(&"[".into());
+    (0..COPIES).for_each(|_| _ = parts.push(&calls));
+    Blob::new_with_blob_sequence(&parts).ok()
+}

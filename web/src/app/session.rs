@@ -1,0 +1,344 @@
+//! Which trace is open, and which is on its way.
+//!
+//! Each load gets a fresh worker, which replaces the open trace's only if it succeeds. Until then
+//! its previews are shown in front of that trace. So a failed load costs nothing, and cancelling
+//! is dropping the worker.
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use flamewalk_protocol::{Open, Opened, Progress, Reply, Reshaped, View, WorkerRequest};
+use leptos::prelude::*;
+use web_sys::Blob;
+
+use crate::client::worker::Worker;
+use crate::files::recents::Recents;
+use crate::files::sources::{Purpose, Sources};
+use crate::share::Upload;
+use crate::viewer::Viewer;
+use crate::wording;
+use flamewalk_protocol::Tab;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Session {
+    /// The open trace, or a preview of the next.
+    pub(crate) shown: RwSignal<Option<Rc<OpenTrace>>, LocalStorage>,
+    pub(crate) loading: RwSignal<Option<Loading>>,
+    pub(crate) problem: RwSignal<Option<Problem>>,
+    /// Files that were dropped on an open trace, until the user says what for.
+    pub(crate) offered: RwSignal<Option<Sources>, LocalStorage>,
+    /// A link that names files which this browser lacks, until the user finds them.
+    pub(crate) wanted: RwSignal<Option<(Sources, View)>, LocalStorage>,
+    pub(crate) recents: Recents,
+    pub(crate) was_cancelled: RwSignal<bool>,
+    /// Counts the loads, so that what was awaited for an earlier one is dropped.
+    pub(crate) turn: StoredValue<u32>,
+    /// The secret of an upload is given only once, so it outlasts the trace.
+    pub(crate) uploads: RwSignal<Vec<Upload>>,
+    /// What the page is doing when it is not loading. The alert can outlast [`Phase::Failed`].
+    phase: RwSignal<Phase>,
+    /// The last trace that loaded whole.
+    pub(crate) complete: RwSignal<Option<Rc<OpenTrace>>, LocalStorage>,
+    loader: StoredValue<Option<Rc<Worker>>, LocalStorage>,
+    /// Started ahead of need, so that a load does not wait for it.
+    spare: StoredValue<Option<Worker>, LocalStorage>,
+}
+
+/// Its view state lives as long as this does, whether or not it is on screen.
+pub(crate) struct OpenTrace {
+    pub(crate) viewer: Viewer,
+    pub(crate) sources: Sources,
+    owner: Owner,
+}
+
+impl Drop for OpenTrace {
+    fn drop(&mut self) {
+        self.owner.cleanup();
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Loading {
+    pub(crate) name: String,
+    pub(crate) progress: Progress,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Problem {
+    pub(crate) title: String,
+    pub(crate) detail: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Activity {
+    Idle,
+    Loading,
+    Drawing,
+    Ready,
+    Error,
+}
+
+impl Activity {
+    /// For `<html data-state>`, which other programs wait on.
+    pub(crate) fn word(self) -> &'static str {
+        ["idle", "loading", "drawing", "ready", "error"][self as usize]
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Phase {
+    Drawing,
+    Drawn,
+    Failed,
+}
+
+/// One worker's life, from the request to open a trace.
+struct Load {
+    name: String,
+    sources: Sources,
+    view: View,
+    viewer: Option<Viewer>,
+    is_complete: bool,
+}
+
+impl Session {
+    pub(crate) fn new() -> Session {
+        Session {
+            shown: RwSignal::new_local(None),
+            loading: RwSignal::new(None),
+            problem: RwSignal::new(None),
+            offered: RwSignal::new_local(None),
+            phase: RwSignal::new(Phase::Drawn),
+            complete: RwSignal::new_local(None),
+            wanted: RwSignal::new_local(None),
+            recents: Recents::new(),
+            was_cancelled: RwSignal::default(),
+            turn: StoredValue::default(),
+            uploads: RwSignal::default(),
+            loader: StoredValue::new_local(None),
+            spare: StoredValue::new_local(None),
+        }
+    }
+
+    /// Has a worker waiting whenever nothing is loading.
+    pub(crate) fn keep_spare_worker(self) {
+        /// Not before the chart has been drawn, which starting one would delay.
+        const DELAY: Duration = Duration::from_secs(1);
+        let replace = move || _ = self.spare.write_value().get_or_insert_with(Worker::start);
+        replace();
+        let is_loading = Memo::new(move |_| self.loading.read().is_some());
+        Effect::new(move |_| (!is_loading.get()).then(|| set_timeout(replace, DELAY)));
+    }
+
+    pub(crate) fn activity(self) -> Activity {
+        match self.phase.get() {
+            _ if self.loading.read().is_some() => Activity::Loading,
+            Phase::Failed => Activity::Error,
+            _ if self.shown.read().is_none() => Activity::Idle,
+            Phase::Drawing => Activity::Drawing,
+            Phase::Drawn => Activity::Ready,
+        }
+    }
+
+    pub(crate) fn name(self) -> Option<String> {
+        self.shown.read().as_ref().map(|trace| trace.viewer.name.get_value())
+    }
+
+    /// With a trace open, it asks what they are for.
+    pub(crate) fn offer(self, sources: Sources) {
+        if untrack(|| self.complete.read().is_some() && self.wanted.read().is_none()) {
+            self.offered.set(Some(sources));
+        } else {
+            self.open_for(Purpose::Replace, sources);
+        }
+    }
+
+    pub(crate) fn open_for(self, purpose: Purpose, new: Sources) {
+        match self.wanted.get_untracked() {
+            _ if new.is_empty() => {}
+            Some((sources, view)) => self.supply(sources, new, view),
+            None => self.open(untrack(|| self.sources()).with(purpose, new)),
+        }
+    }
+
+    /// Takes `found` for the files that a link's `sources` lack.
+    fn supply(self, mut sources: Sources, found: Sources, view: View) {
+        let name = found.name();
+        let turn = self.begin_loading(name.clone(), None);
+        wasm_bindgen_futures::spawn_local(async move {
+            let supplied = sources.supply(found).await;
+            if self.turn.get_value() == turn {
+                self.open_when_whole(sources, view);
+                supplied
+                    .unwrap_or_else(|cause| self.report(format!("Could not use {name}"), &cause));
+            }
+        });
+    }
+
+    pub(crate) fn swap(self) {
+        self.open(untrack(|| self.sources()).swapped());
+    }
+
+    /// Reads the files again. Only the tab is kept, since the axis is another.
+    pub(crate) fn weigh_by(self, sample_type: String, tab: Tab) {
+        let (mut sources, mut view) = (untrack(|| self.sources()), View::default());
+        (sources.reading.sample_type, view.tab) = (Some(sample_type), Some(tab));
+        self.open_at(sources, view);
+    }
+
+    /// Of the last trace that loaded whole.
+    pub(crate) fn sources(self) -> Sources {
+        self.complete.read().as_ref().map(|trace| trace.sources.clone()).unwrap_or_default()
+    }
+
+    /// Gives up the load, or the search for a link's files.
+    pub(crate) fn cancel(self) {
+        self.start_over();
+        self.was_cancelled.set(true);
+    }
+
+    /// Back to the empty page.
+    pub(crate) fn close(self) {
+        self.complete.set(None);
+        self.cancel();
+    }
+
+    /// Drops whatever is under way or waiting for the user.
+    pub(crate) fn start_over(self) {
+        self.end_load();
+        self.dismiss();
+        self.wanted.set(None);
+        self.offered.set(None);
+        self.was_cancelled.set(false);
+    }
+
+    /// Returns its turn.
+    pub(crate) fn begin_loading(self, name: String, total: Option<u64>) -> u32 {
+        self.start_over();
+        self.loading
+            .set(Some(Loading { name, progress: Progress { total, ..Progress::default() } }));
+        self.turn.get_value()
+    }
+
+    pub(crate) fn dismiss(self) {
+        self.problem.set(None);
+        self.leave(Phase::Failed);
+    }
+
+    /// While `viewer` is on screen, the page is drawing until that has settled.
+    pub(crate) fn follow_drawing(self, viewer: Viewer) {
+        let is_settled = Memo::new(move |_| viewer.is_settled());
+        Effect::new(move |has_settled: Option<bool>| {
+            // More of the trace starts a drawing too.
+            viewer.opened.track();
+            // The first painting is no change of view: a failed load may have just brought it back.
+            if is_settled.get() {
+                self.leave(Phase::Drawing);
+            } else if has_settled == Some(true) {
+                self.phase.set(Phase::Drawing);
+            }
+            is_settled.get() || has_settled == Some(true)
+        });
+    }
+
+    fn leave(self, phase: Phase) {
+        if self.phase.get_untracked() == phase {
+            self.phase.set(Phase::Drawn);
+        }
+    }
+
+    /// `detail` is a clause, as errors are.
+    pub(crate) fn fail(self, title: String, detail: &str) {
+        self.end_load();
+        self.report(title, detail);
+    }
+
+    fn report(self, title: String, detail: &str) {
+        self.problem.set(Some(Problem { title, detail: wording::sentence(detail) }));
+        self.phase.set(Phase::Failed);
+    }
+
+    pub(crate) fn open(self, sources: Sources) {
+        self.open_at(sources, View::default());
+    }
+
+    pub(crate) fn open_at(self, sources: Sources, view: View) {
+        let (open, blobs) =
+            (Open { alignment: view.filters.alignment, ..sources.request() }, sources.blobs());
+        self.begin_loading(
+            sources.name(),
+            blobs.iter().map(|blob| Some(blob.as_ref()?.size() as u64)).sum(),
+        );
+        let spare = self.spare.write_value().take().filter(Worker::is_sound);
+        let worker = Rc::new(spare.unwrap_or_else(Worker::start));
+        let mut load =
+            Load { name: sources.name(), sources, view, viewer: None, is_complete: false };
+        worker.listen(move |reply, attachment| untrack(|| self.hear(&mut load, reply, attachment)));
+        self.loader.set_value(Some(worker.clone()));
+        worker.send(&WorkerRequest::Open(open), &blobs);
+    }
+
+    fn hear(self, load: &mut Load, reply: Reply, attachment: Option<Blob>) {
+        match reply {
+            Reply::InputRead(read) => load.sources.record(read, attachment),
+            Reply::Progress(progress) => {
+                self.loading.set(Some(Loading { name: load.name.clone(), progress }))
+            }
+            Reply::Opened(opened, reshaped) => self.show(load, *opened, reshaped),
+            Reply::Failed(message) if load.is_complete => {
+                // The next trace may be on its way, and goes on.
+                let lost = self.complete.write().take().as_ref().map(Rc::as_ptr);
+                self.shown.maybe_update(|shown| {
+                    shown.take_if(|it| Some(Rc::as_ptr(it)) == lost).is_some()
+                });
+                self.report(format!("Could not go on showing {}", load.name), &message);
+            }
+            Reply::Failed(message) => self.fail(format!("Could not open {}", load.name), &message),
+            answer => _ = load.viewer.map(|viewer| viewer.hear(answer)),
+        }
+    }
+
+    fn show(self, load: &mut Load, opened: Opened, reshaped: Reshaped) {
+        load.is_complete = !opened.is_preview;
+        self.phase.set(Phase::Drawing);
+        if let Some(viewer) = load.viewer {
+            viewer.grow(opened, reshaped);
+        } else if let Some(worker) = self.loader.get_value() {
+            let owner = Owner::new();
+            let viewer = *load
+                .viewer
+                .insert(owner.with(|| Viewer::new(load.name.clone(), worker, opened, reshaped)));
+            self.shown.set(Some(Rc::new(OpenTrace {
+                viewer,
+                sources: load.sources.clone(),
+                owner,
+            })));
+        }
+        if let Some(viewer) = load.viewer.filter(|_| load.is_complete) {
+            if load.view != View::default() {
+                viewer.restore(load.view.clone());
+            }
+            if let Some(notice) = load.sources.stand_in_notice() {
+                viewer.notice.set(Some(notice));
+            }
+            self.complete.set(self.shown.get());
+            self.end_load();
+        }
+    }
+
+    fn end_load(self) {
+        *self.turn.write_value() += 1;
+        self.loading.set(None);
+        self.loader.set_value(None);
+        self.show_complete();
+    }
+
+    /// Drops the preview, if that is what is shown.
+    fn show_complete(self) {
+        let complete = self.complete.get_untracked();
+        if self.shown.read_untracked().as_ref().map(Rc::as_ptr) != complete.as_ref().map(Rc::as_ptr)
+        {
+            self.shown.set(complete);
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! The bar at the bottom: totals, warnings and the window.
+
+use flamewalk_protocol::{ChartId, Warning, counted};
+use leptos::prelude::*;
+
+use crate::viewer::Viewer;
+use crate::wording;
+use flamewalk_protocol::Tab;
+
+#[component]
+pub(crate) fn StatusBar(viewer: Viewer) -> impl IntoView {
+    let totals = move || {
+        if viewer.tab.get() == Tab::Compare {
+            let compared = viewer.compared().unwrap_or_default();
+            let unchanged = (viewer.opened.read().summary.decisions.total() > 0)
+                .then(|| counted(compared.unchanged, "decision unchanged", "decisions unchanged"));
+            return unchanged
+                .into_iter()
+                .chain([viewer.frames_of_runs() + " frames"])
+                .collect::<Vec<_>>()
+                .join(" · ");
+        }
+        wording::totals(
+            &viewer.contents(),
+            &viewer.timeline().layout.read(),
+            &viewer.timeline().order.read().hidden,
+        )
+    };
+    // A preview's would be about frames whose ends are simply not read yet.
+    let warnings = move || {
+        let opened = viewer.opened.read();
+        Some(opened.summary.warnings.clone())
+            .filter(|warnings| !warnings.is_empty() && !opened.is_preview)
+    };
+    let showing = move || {
+        let timeline = viewer.chart_in_use().filter(|chart| chart.id == ChartId::Timeline)?;
+        let lag = timeline
+            .lag()
+            .filter(|&lag| lag != 0)
+            .map(|lag| format!(", with Before moved by {}", viewer.unit().signed(lag)));
+        Some(wording::showing(timeline.viewport.get(), viewer.unit()) + &lag.unwrap_or_default())
+    };
+    view! {
+        <footer class="status">
+            <span>{totals}</span>
+            {move || warnings().map(|warnings| view! { <Warnings warnings /> })}
+            <span class="showing">{showing}</span>
+        </footer>
+    }
+}
+
+#[component]
+fn Warnings(warnings: Vec<Warning>) -> impl IntoView {
+    let titles = warnings.iter().map(|warning| &*warning.title).collect::<Vec<_>>().join(" · ");
+    let explained = |Warning { title, first, explanation, .. }| {
+        view! {
+            <li>
+                <strong>{title}</strong>" "<span class="muted">{first}</span>
+                <p>{explanation}</p>
+            </li>
+        }
+    };
+    view! {
+        <button class="warning one-line" popovertarget="warnings" title="Explain">"⚠ "{titles}</button>
+        <ul id="warnings" popover="auto">{warnings.into_iter().map(explained).collect_view()}</ul>
+    }
+}

@@ -1,0 +1,231 @@
+//! The filters and options of the view in hand, and the key to the colours.
+
+use flamewalk_protocol::{Alignment, Kind, ListAction, Role, grouped};
+use leptos::prelude::*;
+
+use super::session::Session;
+use crate::paint::Colouring;
+use crate::viewer::Viewer;
+use crate::viewer::commands::Command;
+use crate::viewer::drawing::Screen;
+use crate::views::compare::content;
+use crate::views::decisions::groups;
+use crate::views::functions::state::CsvUse;
+use crate::widgets::controls::{Choice, Picker, Switch};
+use crate::wording;
+use flamewalk_protocol::Tab;
+
+#[component]
+pub(crate) fn Toolbar(session: Session, viewer: Viewer, screen: Screen) -> impl IntoView {
+    let (opened, layout, tab) = (viewer.opened, viewer.timeline().layout, viewer.tab);
+    let shown_if = |when: Signal<bool>, control: fn(Viewer) -> AnyView| {
+        let is_shown = Memo::new(move |_| when.get());
+        move || is_shown.get().then(|| untrack(|| control(viewer)))
+    };
+    let is_compare = Signal::derive(move || tab.get() == Tab::Compare);
+    let has_tracks = move || layout.read().tracks.len() > opened.read().sides.len().max(1);
+    let action = move |label: &'static str, command: Command, is_shown: Signal<bool>| {
+        view! { <button class="button" hidden=move || !is_shown.get() on:click=move |_| viewer.run(command.clone())>{label}</button> }
+    };
+    let is_table = Signal::derive(move || tab.get() == Tab::Functions);
+    let is_list = Signal::derive(move || tab.get().is_list());
+    let is_decisions = Signal::derive(move || tab.get() == Tab::Decisions);
+    // In a file of remarks or a plan, width says nothing.
+    let has_widths = move || match is_compare.get() {
+        true => viewer.filters.read().min_duration > 0,
+        false => !is_list.get() || opened.read().first_view.is_chart(),
+    };
+    view! {
+        <section class="toolbar" aria-label="Filters and options">
+            {shown_if(is_compare, compare::counts)}
+            {shown_if(Signal::derive(move || !is_compare.get() && !opened.read().sides.is_empty()), compare::side)}
+            {shown_if(Signal::derive(move || tab.get() == Tab::Merged), direction)}
+            {shown_if(is_decisions, decisions::options)}
+            {shown_if(Signal::derive(move || tab.get() != Tab::Timeline && !is_compare.get() && has_tracks()), thread)}
+            {shown_if(Signal::derive(move || opened.read().has_attempts), resolution)}
+            {shown_if(Signal::derive(move || layout.read().alignment.is_some()), alignment)}
+            {shown_if(Signal::derive(move || opened.read().statistics.total() > 0 && !is_compare.get()), statistics)}
+            {shown_if(Signal::derive(has_widths), shortest_frame)}
+            {shown_if(Signal::derive(move || !is_list.get() && !is_compare.get() && opened.read().kinds.iter().any(|&(kind, _)| kind != Kind::Other)), colouring)}
+            {shown_if(Signal::derive(move || (tab.get() == Tab::Timeline || is_compare.get()) && has_tracks()), track_filter)}
+            {move || (opened.read().summary.sample_types.len() > 1).then(|| sample_type(session, viewer))}
+            <Chips viewer />
+            <Legend viewer screen />
+            <div class="exports">
+                {action("Copy CSV", Command::Csv(CsvUse::Copy), is_table)}
+                {action("Save CSV", Command::Csv(CsvUse::Download), is_table)}
+                <button class="button" title="Make the earlier run the later" hidden=move || !is_compare.get() on:click=move |_| session.swap()>"Swap"</button>
+                {action("Copy as Markdown", Command::CopyMarkdown, is_compare)}
+                {action("Save PNG", Command::SavePicture, Signal::derive(move || !is_list.get() && !is_compare.get() && (!is_table.get() || viewer.functions.chosen.read().is_some())))}
+                {action("Expand all", Command::List(ListAction::SetAllOpen(true)), is_list)}
+                {action("Collapse all", Command::List(ListAction::SetAllOpen(false)), is_list)}
+            </div>
+        </section>
+    }
+}
+
+fn sample_type(session: Session, viewer: Viewer) -> AnyView {
+    let types = viewer.opened.read().summary.sample_types.clone();
+    let choices = Signal::stored(types.iter().map(|it| Choice::plain(it)).collect());
+    let choose = Callback::new(move |name| session.weigh_by(name, viewer.tab.get_untracked()));
+    view! { <Picker label="Weigh by" choices chosen=Signal::stored(types[0].clone()) choose /> }
+        .into_any()
+}
+
+fn direction(viewer: Viewer) -> AnyView {
+    let choices = [
+        ("Top-down", "Callers above what they call"),
+        ("Bottom-up", "Self time by name, above the callers"),
+    ];
+    view! { <Switch label="Direction" choices is_second=viewer.is_bottom_up.into() choose=Callback::new(move |it| viewer.is_bottom_up.set(it)) /> }.into_any()
+}
+
+fn resolution(viewer: Viewer) -> AnyView {
+    let choices = [
+        ("Executed only", "Hide attempts that led nowhere, loops, and passes that changed nothing"),
+        ("With attempts", "Show everything that was tried"),
+    ];
+    let is_second = Signal::derive(move || !viewer.filters.read().executed_only);
+    let choose =
+        Callback::new(move |attempts: bool| viewer.filter(|it| it.executed_only = !attempts));
+    view! { <Switch label="Resolution" choices is_second choose /> }.into_any()
+}
+
+fn statistics(viewer: Viewer) -> AnyView {
+    view! {
+        <label title="Figures that were reported as if they were decisions, such as the size of each function">
+            <input
+                type="checkbox"
+                disabled=move || viewer.filters.read().executed_only
+                prop:checked=move || viewer.filters.read().statistics
+                on:change=move |event| viewer.filter(|it| it.statistics = event_target_checked(&event))
+            />
+            {move || format!("Statistics ({})", grouped(viewer.contents().statistics.total()))}
+        </label>
+    }
+    .into_any()
+}
+
+fn alignment(viewer: Viewer) -> AnyView {
+    let choices = [
+        ("By clock", "Each file at the times that it gives"),
+        ("By start", "All files start together"),
+    ];
+    let is_second =
+        Signal::derive(move || viewer.timeline().layout.read().alignment == Some(Alignment::Start));
+    let choose = Callback::new(move |start: bool| {
+        viewer.filter(|it| it.alignment = Some(Alignment::ALL[usize::from(start)]))
+    });
+    view! { <Switch label="Align files" choices is_second choose /> }.into_any()
+}
+
+fn shortest_frame(viewer: Viewer) -> AnyView {
+    let choices = Signal::derive(move || {
+        let summary = &viewer.opened.read().summary;
+        let lengths = wording::shortest_frame_choices(
+            (summary.end - summary.start).max(viewer.timeline().layout.read().duration),
+            viewer.filters.read().min_duration,
+            summary.unit,
+        );
+        lengths
+            .into_iter()
+            .map(|(ticks, label)| Choice { value: ticks.to_string(), label })
+            .collect()
+    });
+    let chosen = Signal::derive(move || viewer.filters.read().min_duration.to_string());
+    let choose = Callback::new(move |ticks: String| {
+        viewer.filter(|it| it.min_duration = ticks.parse().unwrap_or(0))
+    });
+    view! { <Picker label="Shortest frame" choices chosen choose /> }.into_any()
+}
+
+fn colouring(viewer: Viewer) -> AnyView {
+    let choices = Signal::stored(["kind", "module"].map(Choice::plain).to_vec());
+    let chosen = Signal::derive(move || {
+        if viewer.colouring.get() == Colouring::Kind { "kind" } else { "module" }.to_owned()
+    });
+    let choose = Callback::new(move |word: String| {
+        viewer.colouring.set(if word == "kind" { Colouring::Kind } else { Colouring::Module })
+    });
+    view! { <Picker label="Colour by" choices chosen choose /> }.into_any()
+}
+
+fn thread(viewer: Viewer) -> AnyView {
+    let (layout, shelf) = (viewer.timeline().layout, viewer.timeline().shelf);
+    let choices = Signal::derive(move || {
+        let layout = layout.read();
+        let tracks = (0..).zip(&layout.tracks).filter(|(_, it)| {
+            matches!(it.role, Role::Thread | Role::Sampled | Role::Async)
+                && it.frames > 0
+                && it.side.is_none_or(|side| side == viewer.comparing.side.get())
+        });
+        let each = tracks.map(|(index, track)| Choice {
+            value: track.id.clone(),
+            label: wording::track_choice(&layout, index),
+        });
+        [Choice { value: String::new(), label: "all".to_owned() }].into_iter().chain(each).collect()
+    });
+    let chosen = Signal::derive(move || shelf.read().only.clone().unwrap_or_default());
+    let choose = Callback::new(move |id: String| {
+        shelf.update(|shelf| shelf.show_only(&layout.read_untracked(), &id))
+    });
+    view! { <Picker label="Thread" choices chosen choose /> }.into_any()
+}
+
+fn track_filter(viewer: Viewer) -> AnyView {
+    let shelf = viewer.timeline().shelf;
+    view! {
+        <input
+            type="search"
+            placeholder="Filter tracks"
+            aria-label="Filter tracks"
+            spellcheck="false"
+            prop:value=move || shelf.read().name_filter.clone()
+            on:input=move |event| shelf.write().name_filter = event_target_value(&event)
+        />
+    }
+    .into_any()
+}
+
+#[component]
+fn Chips(viewer: Viewer) -> impl IntoView {
+    let chips = Memo::new(move |_| viewer.chips());
+    move || {
+        let button = |(chip, verb, object): (_, &'static str, String)| {
+            let label = format!("Remove filter: {verb} {object}");
+            view! {
+                <button class="chip" title=label.clone() aria-label=label on:click=move |_| viewer.remove_chip(&chip)>
+                    {verb}<bdi class="one-line">{object}</bdi>"×"
+                </button>
+            }
+        };
+        chips.get().into_iter().map(button).collect_view()
+    }
+}
+
+#[component]
+fn Legend(viewer: Viewer, screen: Screen) -> impl IntoView {
+    let kinds = move || {
+        let swatch = |&(kind, _): &(Kind, u64)| {
+            let colour = screen.palette.get().kind(kind).css();
+            view! { <li><span class="swatch" style:background=colour></span>{kind.word()}</li> }
+        };
+        (viewer.colouring.get() == Colouring::Kind
+            && !matches!(viewer.tab.get(), Tab::Decisions | Tab::Compare))
+        .then(|| viewer.opened.read().kinds.iter().map(swatch).collect_view())
+    };
+    let attempts = move || {
+        let entry = |class: &'static str, word: &'static str| view! { <li><span class=class></span>{word}</li> };
+        let (shown, decisions) = (
+            !viewer.filters.read().executed_only
+                && !viewer.tab.get().is_list()
+                && viewer.tab.get() != Tab::Compare,
+            viewer.opened.read().summary.decisions,
+        );
+        (
+            (shown && decisions.declined > 0).then(|| entry("swatch hatched declined", "declined")),
+            (shown && decisions.no_match > 0).then(|| entry("swatch hatched", "no-match")),
+        )
+    };
+    view! { <ul class="legend" aria-label="Legend">{kinds}{attempts}</ul> }
+}

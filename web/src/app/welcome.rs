@@ -1,0 +1,88 @@
+//! The empty page.
+
+use flamewalk_protocol::{Link, Place, Source};
+use leptos::prelude::*;
+
+use super::session::Session;
+use crate::browser::host;
+use crate::files::recents::{MAX_RECENT_BYTES, Recent};
+use crate::files::sources::Purpose;
+use crate::widgets::controls::Logo;
+use crate::wording;
+
+/// Each is a file in `static/examples`, a title and a description.
+const EXAMPLES: [(&str, &str, &str); 4] = [
+    (
+        "query.json",
+        "Query engine",
+        "Timed rules and kernels on three threads, from flamewalk-record",
+    ),
+    (
+        "vortex-query.txt",
+        "Vortex optimizer",
+        "Rules and kernels that applied or declined, step by step",
+    ),
+    (
+        "pytorch-cnn.json.gz",
+        "PyTorch training",
+        "Three timed steps of a small network, with Python stacks",
+    ),
+    ("jax-mlp.json.gz", "JAX and XLA", "Compiler passes, then six runs on a thread pool"),
+];
+
+#[component]
+pub(crate) fn Welcome(session: Session, pick: Callback<Purpose>) -> impl IntoView {
+    let follow = move |source| {
+        session.follow(Ok(Link::new(vec![source], Default::default(), Default::default())))
+    };
+    let recent = move |Recent { id, name, blob }| {
+        let source = Source::new(Place::File, id, Some(&name));
+        view! {
+            <li>
+                <button on:click=move |_| follow(source.clone())>
+                    <bdi class="one-line">{name}</bdi>" "<span class="figure">{wording::bytes(blob.size() as u64)}</span>
+                </button>
+            </li>
+        }
+    };
+    let recents = move || {
+        let kept = Some(session.recents.kept.get()).filter(|kept| !kept.is_empty())?;
+        Some(view! {
+            <h2>"Recent"</h2>
+            <ul class="leads recents">{kept.into_iter().map(recent).collect_view()}</ul>
+            <p class="muted">
+                "Kept in this browser only, up to "{wording::bytes(MAX_RECENT_BYTES)}". "
+                <button class="inline" on:click=move |_| session.recents.clear()>"Clear them"</button>
+            </p>
+        })
+    };
+    let example = move |(file, title, description): (&'static str, &'static str, &'static str)| {
+        let open =
+            move |_| follow(Source::new(Place::Url, format!("static/examples/{file}"), None));
+        view! {
+            <li>
+                <button on:click=open>
+                    <strong>{title}</strong>
+                    <span class="muted">{description}</span>
+                </button>
+            </li>
+        }
+    };
+    view! {
+        <main class="welcome">
+            <Logo />
+            <h1>"Drop a trace anywhere, or paste one"</h1>
+            <p>"See where the time went and what the optimizer decided. Nothing leaves your browser unless you share it."</p>
+            <button class="button primary" on:click=move |_| pick.run(Purpose::Replace)>"Choose a file"</button>
+            <p class="muted">
+                "Reads Trace Event JSON and Perfetto traces; Vortex, libjay, LLVM and vize decisions; DuckDB, PostgreSQL and DataFusion plans; \
+                OTLP and Jaeger spans; and Firefox, V8, speedscope, pprof, perf and folded profiles. They may be compressed, and several go on one timeline."
+            </p>
+            {(!host::is_one_file()).then(|| view! {
+                <h2>"Or open an example"</h2>
+                <ul class="examples">{EXAMPLES.into_iter().map(example).collect_view()}</ul>
+            })}
+            {recents}
+        </main>
+    }
+}

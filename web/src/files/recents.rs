@@ -1,0 +1,116 @@
+//! The files that were opened lately, kept in the browser so that a reload loses nothing.
+
+use std::cmp::Reverse;
+
+use flamewalk_protocol::{MAX_COPY_BYTES, bundle};
+use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+use wasm_bindgen_futures::spawn_local;
+use web_sys::Blob;
+
+use super::source_file::SourceFile;
+use crate::browser::host;
+use crate::browser::host::{member, text_of};
+
+pub(crate) const MAX_RECENT_BYTES: u64 = MAX_COPY_BYTES;
+const MAX_RECENT_FILES: usize = 12;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Recents {
+    /// The latest first.
+    pub(crate) kept: RwSignal<Vec<Recent>, LocalStorage>,
+    /// For Back and Forward: those on disk, however large, until the page is closed.
+    /// They may have changed since, which the checksum in their id shows.
+    handles: StoredValue<Vec<(String, Blob)>, LocalStorage>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Recent {
+    pub(crate) id: String,
+    pub(crate) name: String,
+    pub(crate) blob: Blob,
+}
+
+impl Recents {
+    pub(crate) fn new() -> Recents {
+        Recents {
+            kept: RwSignal::new_local(Vec::new()),
+            handles: StoredValue::new_local(Vec::new()),
+        }
+    }
+
+    pub(crate) async fn find(self, id: &str) -> Option<Blob> {
+        let handle = self
+            .handles
+            .read_value()
+            .iter()
+            .find(|(own, _)| own == id)
+            .map(|(_, blob)| blob.clone());
+        stored()
+            .await
+            .into_iter()
+            .find(|recent| recent.id == id)
+            .map(|recent| recent.blob)
+            .or(handle)
+    }
+
+    /// The oldest make room. A browser that refuses only loses the convenience.
+    pub(crate) fn keep(self, files: Vec<SourceFile>) {
+        spawn_local(async move {
+            for file in files {
+                let (Some(id), Some(content)) = (file.recent_id(), file.content()) else {
+                    continue;
+                };
+                if let Some(handle) = file.handle() {
+                    let mut handles = self.handles.write_value();
+                    handles.insert(0, (id.clone(), handle));
+                    handles.truncate(MAX_RECENT_FILES);
+                }
+                if content.size() as u64 <= MAX_RECENT_BYTES && !is_embedded(&id) {
+                    let _ = host::keep_file(&id, &file.name, &content).await;
+                }
+            }
+            let mut bytes = 0;
+            self.retain(|place, recent| {
+                bytes += recent.blob.size() as u64;
+                place < MAX_RECENT_FILES && bytes <= MAX_RECENT_BYTES
+            })
+            .await;
+        });
+    }
+
+    pub(crate) fn clear(self) {
+        self.handles.write_value().clear();
+        spawn_local(self.retain(|_, _| false));
+    }
+
+    async fn retain(self, mut stays: impl FnMut(usize, &Recent) -> bool) {
+        let mut kept = Vec::new();
+        for (place, recent) in stored().await.into_iter().enumerate() {
+            if stays(place, &recent) || host::forget_file(&recent.id).await.is_err() {
+                kept.push(recent);
+            }
+        }
+        self.kept.set(kept);
+    }
+}
+
+fn is_embedded(id: &str) -> bool {
+    matches!(
+        document().query_selector(&format!("[data-file='{}']", bundle::trace_file(id))),
+        Ok(Some(_))
+    )
+}
+
+async fn stored() -> Vec<Recent> {
+    let mut records = host::recent_files().await.to_vec();
+    records.sort_by_key(|record| Reverse(member(record, "used").as_f64().unwrap_or(0.0) as u64));
+    let recent = |record| {
+        Some(Recent {
+            id: text_of(record, "id")?,
+            name: text_of(record, "name")?,
+            blob: member(record, "blob").dyn_into().ok()?,
+        })
+    };
+    records.iter().filter_map(recent).collect()
+}

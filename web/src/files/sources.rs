@@ -1,0 +1,185 @@
+//! The files that a trace is read from. Adding to it, comparing it and swapping read them all anew.
+
+use flamewalk_protocol::{Checksum, Input, InputRead, Link, Open, Reading, Side, View};
+use web_sys::{Blob, FileList};
+
+use super::recents::Recents;
+use super::source_file::SourceFile;
+use crate::browser::host;
+
+#[derive(Clone, Default)]
+pub(crate) struct Sources {
+    pub(crate) files: Vec<SourceFile>,
+    pub(crate) reading: Reading,
+}
+
+/// What new files are to do to the trace that is open.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Purpose {
+    Replace,
+    Add,
+    /// They are the later run. If two are compared already, the earlier one stays.
+    Compare,
+}
+
+impl Sources {
+    pub(crate) fn of_files(list: &FileList) -> Sources {
+        let file = |file: web_sys::File| SourceFile::local(&file.name(), file.into());
+        let mut files: Vec<SourceFile> =
+            (0..list.length()).filter_map(|at| list.get(at)).map(file).collect();
+        // Browsers list them in no particular order.
+        files.sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
+        Sources { files, ..Sources::default() }
+    }
+
+    pub(crate) fn of_blob(name: &str, blob: Blob) -> Sources {
+        Sources { files: vec![SourceFile::local(name, blob)], ..Sources::default() }
+    }
+
+    pub(crate) async fn of_link(link: &Link, recents: Recents) -> Result<Sources, String> {
+        let mut files = Vec::new();
+        for source in &link.sources {
+            files.push(SourceFile::of_link(source, async |id| recents.find(id).await).await?);
+        }
+        Ok(Sources { files, reading: link.reading.clone() })
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.files.is_empty()
+    }
+
+    pub(crate) fn is_pair(&self) -> bool {
+        self.files.iter().any(|file| file.source.side == Side::Before)
+    }
+
+    pub(crate) fn name(&self) -> String {
+        if self.is_pair() {
+            Side::ALL.map(|side| self.name_of(side)).join(" → ")
+        } else {
+            self.name_of(Side::After)
+        }
+    }
+
+    pub(crate) fn name_of(&self, side: Side) -> String {
+        Input::title(&self.request().inputs, side)
+    }
+
+    /// The names and sizes of those that the user must find.
+    pub(crate) fn missing(&self) -> Vec<(String, Option<u64>)> {
+        self.files
+            .iter()
+            .filter(|file| file.is_missing())
+            .map(|file| (file.name.clone(), file.stated_size()))
+            .collect()
+    }
+
+    /// Puts each of `found` in the place of a missing file: the one with its checksum, or else its
+    /// namesake, or else the first. One that would have a run compared with itself is refused.
+    pub(crate) async fn supply(&mut self, found: Sources) -> Result<(), String> {
+        // With one file there is no choice to make, and it is not read twice.
+        let can_be_confused =
+            self.files.len() > 1 && self.files.iter().any(|it| it.checksum().is_some());
+        let mut candidates = Vec::new();
+        for new in found.files {
+            let checksum = match new.content().filter(|_| can_be_confused) {
+                Some(blob) => host::checksum(&blob).await.ok(),
+                None => None,
+            };
+            candidates.push((new, checksum));
+        }
+        let has = |old: &SourceFile, checksum: Option<Checksum>| {
+            checksum.is_some() && old.checksum() == checksum
+        };
+        candidates.sort_by_key(|(new, checksum)| {
+            let mut missing = self.files.iter().filter(|old| old.is_missing());
+            (
+                !missing.clone().any(|old| has(old, *checksum)),
+                !missing.any(|old| old.name == new.name),
+            )
+        });
+        for (new, checksum) in candidates {
+            let is_known = self.files.iter().any(|old| has(old, checksum));
+            let missing = self.files.iter_mut().filter(|old| old.is_missing());
+            let best = missing.min_by_key(|old| {
+                (!has(old, checksum), old.name != new.name, old.stated_size() != new.stated_size())
+            });
+            match best {
+                Some(old) if is_known && !has(old, checksum) => {
+                    return Err(format!(
+                        "the {} that you chose is another of this link's files, not the one that is missing. \
+                        If a rerun has replaced that one, it is gone",
+                        new.name
+                    ));
+                }
+                Some(old) => old.replace_with(new, checksum),
+                None => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// What to tell the user if a file was supplied for a link that names another.
+    pub(crate) fn stand_in_notice(&self) -> Option<String> {
+        let difference = self.files.iter().find_map(SourceFile::difference_from_link)?;
+        Some(format!("This file differs in {difference} from the one that the link was made for."))
+    }
+
+    pub(crate) fn record(&self, read: InputRead, copy: Option<Blob>) {
+        if let Some(file) = self.files.get(read.index) {
+            file.record(read, copy);
+        }
+    }
+
+    pub(crate) fn with(mut self, purpose: Purpose, new: Sources) -> Sources {
+        match purpose {
+            Purpose::Replace => return new,
+            Purpose::Add => self.reading = Reading::default(),
+            Purpose::Compare if self.is_pair() => {
+                self.files.retain(|file| file.source.side == Side::Before)
+            }
+            Purpose::Compare => self = self.swapped(),
+        }
+        // The new run may well have been written over one of these.
+        self.files.iter_mut().for_each(SourceFile::pin);
+        self.files.extend(new.files);
+        self
+    }
+
+    pub(crate) fn swapped(mut self) -> Sources {
+        for SourceFile { source, .. } in &mut self.files {
+            source.side = if source.side == Side::Before { Side::After } else { Side::Before };
+        }
+        self
+    }
+
+    pub(crate) fn request(&self) -> Open {
+        Open {
+            inputs: self.files.iter().map(SourceFile::input).collect(),
+            reading: self.reading.clone(),
+            alignment: None,
+        }
+    }
+
+    pub(crate) fn blobs(&self) -> Vec<Option<Blob>> {
+        self.files.iter().map(SourceFile::content).collect()
+    }
+
+    pub(crate) fn link(&self, view: View) -> Link {
+        Link::new(
+            self.files.iter().map(SourceFile::link_source).collect(),
+            self.reading.clone(),
+            view,
+        )
+    }
+
+    pub(crate) fn are_those_of(&self, link: &Link) -> bool {
+        self.files.iter().map(SourceFile::link_source).eq(link.sources.iter().cloned())
+            && self.reading == link.reading
+    }
+
+    /// Whether one is a clone of the other.
+    pub(crate) fn is_same(&self, other: &Sources) -> bool {
+        self.files.len() == other.files.len()
+            && self.files.iter().zip(&other.files).all(|(a, b)| a.is_same(b))
+    }
+}

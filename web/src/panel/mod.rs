@@ -1,0 +1,142 @@
+//! The side panel: the selected frame, node or function or, with none, the trace or its range.
+
+mod arguments;
+mod calls;
+mod digest;
+mod selection;
+
+use flamewalk_protocol::{ChartId, shown_name};
+use leptos::prelude::*;
+
+use self::calls::SameName;
+use self::digest::AboutTrace;
+use self::selection::{AboutFrame, AboutNode};
+use crate::browser::input::below_target;
+use crate::viewer::commands::{Command, MenuSubject};
+use crate::viewer::drawing::Screen;
+use crate::viewer::{Subject, Viewer};
+use crate::views::decisions::panel::AboutGroup;
+use crate::views::functions::panel::AboutFunction;
+use crate::widgets::controls::Name;
+use flamewalk_protocol::Tab;
+
+#[component]
+pub(crate) fn Panel(viewer: Viewer, screen: Screen) -> impl IntoView {
+    let subject = viewer.subject;
+    let is_trace = Memo::new(move |_| *subject.read() == Subject::Trace);
+    let is_compare = Memo::new(move |_| viewer.tab.get() == Tab::Compare);
+    let about = move || match subject.get() {
+        Subject::Trace if is_compare.get() => view! { <contrast::AboutRuns viewer /> }.into_any(),
+        Subject::Selection(_, details)
+            if is_compare.get()
+                && let Some(contrast) = details.contrast.clone() =>
+        {
+            view! { <contrast::AboutContrast viewer details=*details contrast /> }.into_any()
+        }
+        Subject::Trace => view! { <AboutTrace viewer screen /> }.into_any(),
+        Subject::Selection(ChartId::Timeline, details) => {
+            view! { <AboutFrame viewer details=*details /> }.into_any()
+        }
+        Subject::Selection(id, details) => {
+            view! { <AboutNode viewer id details=*details /> }.into_any()
+        }
+        Subject::Function(function) => view! { <AboutFunction viewer function /> }.into_any(),
+        Subject::Group(group) => view! { <AboutGroup viewer group=*group /> }.into_any(),
+    };
+    view! {
+        <aside
+            class="panel"
+            class:unselected=move || is_trace.get() && viewer.range.read().is_none()
+            aria-label="Details"
+            aria-busy=move || (viewer.digesting.is_pending() || viewer.counting_calls.is_pending()).to_string()
+        >
+            <div class="sheet" tabindex="0">{about}<Show when=move || !is_compare.get()><SameName viewer /></Show></div>
+            <Show when=move || matches!(*subject.read(), Subject::Selection(..) | Subject::Function(_))><Actions viewer /></Show>
+        </aside>
+    }
+}
+
+/// They keep their place and the focus while the subject changes.
+#[component]
+fn Actions(viewer: Viewer) -> impl IntoView {
+    let button = move |label: &'static str,
+                       title: &'static str,
+                       command: Command,
+                       is_shown: fn(Viewer) -> bool| {
+        view! { <button class="button" title=title hidden=move || !is_shown(viewer) on:click=move |_| viewer.run(command.clone())>{label}</button> }
+    };
+    let on_timeline = |viewer: Viewer| viewer.tab.get() == Tab::Timeline && is_call(viewer);
+    let is_elsewhere =
+        |viewer: Viewer| is_call(viewer) && !matches!(*viewer.subject.read(), Subject::Function(_));
+    view! {
+        <div class="buttons">
+            {button("‹ Previous", "The previous frame of this name (,)", Command::OtherCall { forwards: false }, on_timeline)}
+            {button("Next ›", "The next frame of this name (.)", Command::OtherCall { forwards: true }, on_timeline)}
+            {button("Show in timeline", "This frame, on the timeline (Enter)", Command::ShowSelection, |viewer| viewer.list_in_use().is_some() && matches!(*viewer.subject.read(), Subject::Selection(ChartId::Timeline, _)))}
+            {button("Slowest", "The slowest call of this name, on the timeline (L)", Command::SlowestCall, |viewer| viewer.subject.read().has_calls() && viewer.tab.get() != Tab::Compare)}
+            {button("Callers", "All the callers and callees of this name (C)", Command::ShowCallers, is_elsewhere)}
+            <button
+                class="button"
+                aria-haspopup="menu"
+                aria-label="More actions"
+                title="Focus, fold or hide"
+                on:click=move |event| viewer.run(Command::OpenMenu(MenuSubject::Selection, below_target(&event)))
+            >
+                "⋯"
+            </button>
+        </div>
+    }
+}
+
+fn is_call(viewer: Viewer) -> bool {
+    viewer.subject.read().function().is_some()
+}
+
+#[component]
+pub(crate) fn Title(viewer: Viewer, name: String) -> impl IntoView {
+    view! {
+        <header>
+            <h2><bdi>{shown_name(&name).to_owned()}</bdi></h2>
+            <button class="dismiss" aria-label="Clear selection" on:click=move |_| viewer.run(Command::Deselect)>"×"</button>
+        </header>
+    }
+}
+
+/// A term, its value, and a remark on it.
+type Fact = (&'static str, String, Option<String>);
+
+#[component]
+pub(crate) fn Facts(facts: Vec<Fact>) -> impl IntoView {
+    let row = |(term, value, remark): Fact| {
+        view! {
+            <dt>{term}</dt>
+            <dd>{value}{remark.map(|remark| view! { " "<bdi class="muted">{remark}</bdi> })}</dd>
+        }
+    };
+    view! { <dl class="facts">{facts.into_iter().map(row).collect_view()}</dl> }
+}
+
+/// A row that leads somewhere.
+struct Lead {
+    name: String,
+    figure: String,
+    /// The colour of a bar behind it, and its share of the row.
+    bar: Option<(String, f64)>,
+    command: Command,
+}
+
+#[component]
+fn Leads(viewer: Viewer, leads: Vec<Lead>) -> impl IntoView {
+    let row = move |Lead { name, figure, bar, command }| {
+        let ((colour, share), spoken) =
+            (bar.unwrap_or_default(), format!("{} {figure}", shown_name(&name)));
+        view! {
+            <li>
+                <button aria-label=spoken style=("--bar", colour) style=("--share", format!("{share:.3}")) on:click=move |_| viewer.run(command.clone())>
+                    <Name name />" "<span class="figure">{figure}</span>
+                </button>
+            </li>
+        }
+    };
+    view! { <ul class="leads">{leads.into_iter().map(row).collect_view()}</ul> }
+}

@@ -1,0 +1,147 @@
+//! The Share dialog.
+
+use flamewalk_protocol::{Link, grouped};
+use leptos::prelude::*;
+
+use super::{Made, Sharing, Upload, Way};
+use crate::files::sources::Sources;
+use crate::viewer::Viewer;
+use crate::widgets::controls::{Choice, Dialog, Picker};
+
+#[component]
+pub(crate) fn Share(
+    viewer: Viewer,
+    sources: StoredValue<Sources, LocalStorage>,
+    uploads: RwSignal<Vec<Upload>>,
+) -> impl IntoView {
+    move || {
+        let sharing = viewer
+            .is_sharing
+            .get()
+            .then(|| Sharing::new(sources.get_value(), untrack(|| viewer.view()), uploads))?;
+        let close = Callback::new(move |()| {
+            viewer.is_sharing.set(false);
+            viewer.wants_focus.set(true);
+        });
+        Some(
+            view! { <Dialog title="Share this view".to_owned() close><Ways sharing /><Outcome sharing /></Dialog> },
+        )
+    }
+}
+
+#[component]
+fn Ways(sharing: Sharing) -> impl IntoView {
+    let is_working = move || matches!(*sharing.made.read(), Some(Made::Working(_)));
+    let way = move |way: Way,
+                    title: &'static str,
+                    explanation: &'static str,
+                    action: &'static str,
+                    more: Option<AnyView>| {
+        let is_disabled =
+            move || is_working() || way == Way::Upload && sharing.server.read().trim().is_empty();
+        sharing.fits(way).then(|| {
+            view! {
+                <section aria-label=title>
+                    <div><strong>{title}</strong><p class="muted">{explanation}</p></div>
+                    <button class="button" disabled=is_disabled on:click=move |_| sharing.make(way)>{action}</button>
+                    {more}
+                </section>
+            }
+        })
+    };
+    let field = move |label: &'static str,
+                      kind: &'static str,
+                      placeholder: &'static str,
+                      value: RwSignal<String>| {
+        view! {
+            <label>
+                {label}
+                <input
+                    type=kind
+                    placeholder=placeholder
+                    spellcheck="false"
+                    autocomplete="off"
+                    prop:value=value
+                    on:input=move |event| value.set(event_target_value(&event))
+                    on:change=move |_| sharing.remember(value)
+                />
+            </label>
+        }
+    };
+    let lifetimes = Signal::derive(move || {
+        sharing.lifetimes().into_iter().map(|(value, label)| Choice { value, label }).collect()
+    });
+    let server = view! {
+        <div class="fields">
+            {field("Server", "url", "The address of a flamewalk serve", sharing.server)}
+            {field("Token", "password", "If it needs one", sharing.token)}
+            <Picker label="Keep it" choices=lifetimes chosen=sharing.lifetime.into() choose=Callback::new(move |it| sharing.lifetime.set(it)) />
+        </div>
+    };
+    view! {
+        <div class="ways">
+            {way(Way::ByAddress, "Link to where the trace is", "Nothing is uploaded. It opens for whoever can reach that address.", "Copy link", None)}
+            {way(Way::Inside, "Link with the trace inside", "Nothing is uploaded: the link itself is the data. It suits small traces.", "Copy link", None)}
+            {way(Way::Upload, "Short link", "Sends the whole trace to this server, where anyone with the link can read it.", "Upload", Some(server.into_any()))}
+            {way(Way::Html, "One HTML file", "The viewer and the trace together, on your disk. It opens with no network.", "Save", None)}
+            {way(Way::ViewOnly, "Link without the trace", "For someone who has the file. It holds only its name, its checksum and this view.", "Copy link", None)}
+            <div class="fields">{field("Links open in", "url", "The address of a viewer", sharing.viewer)}</div>
+        </div>
+    }
+}
+
+#[component]
+fn Outcome(sharing: Sharing) -> impl IntoView {
+    let caution = move |words: String| {
+        view! { <p class="caution">{words}" "<button class="inline" on:click=move |_| sharing.make(Way::Html)>"Save one HTML file instead"</button></p> }
+    };
+    let made = move || match sharing.made.get()? {
+        // It is drawn apart, so that progress does not replace its button under the pointer.
+        Made::Working(_) => None,
+        Made::Done(words) => Some(view! { <p><bdi>{words}</bdi></p> }.into_any()),
+        Made::Failed(words) => Some(view! { <p class="worse" role="alert">{words}</p> }.into_any()),
+        Made::Link { text, is_local, is_copied } => {
+            let select = |event: web_sys::FocusEvent| {
+                event_target::<web_sys::HtmlInputElement>(&event).select()
+            };
+            let (length, copied) = (text.len(), text.clone());
+            let link = view! {
+                <div class="fields">
+                    <label>"Link"<input readonly prop:value=text on:focus=select /></label>
+                    <button class="button" on:click=move |_| sharing.copy(&copied)>{if is_copied { "Copied" } else { "Copy" }}</button>
+                </div>
+                {is_local.then(|| caution("This link works on this computer only.".to_owned()))}
+                {(length > Link::CHAT_CHARS).then(|| caution(format!("At {} characters, it is too long for most chat tools.", grouped(length as u64))))}
+            };
+            Some(link.into_any())
+        }
+    };
+    let progress = move || match sharing.made.get()? {
+        Made::Working(words) => Some(words),
+        _ => None,
+    };
+    let upload = move |upload: Upload| {
+        let (title, expiry, commands) = (upload.title(), upload.expiry(), upload.commands());
+        let subject = if sharing.shows(&upload) { "This link to " } else { "The link to " };
+        view! {
+            <p class="upload muted">
+                {subject}<bdi>{title}</bdi>" "<strong>{expiry}</strong>". "
+                <button class="inline" on:click=move |_| sharing.delete(upload.clone())>"Delete it now"</button>
+                <br />"To delete it later, keep this: "<code>{commands}</code>
+            </p>
+        }
+    };
+    let uploads = move || sharing.uploads.get().into_iter().map(upload).collect_view();
+    view! {
+        <div class="made" aria-live="polite">
+            <Show when=move || progress().is_some()>
+                <p class="working">
+                    <bdi>{progress}</bdi>
+                    <button class="button" on:click=move |_| sharing.cancel()>"Cancel"</button>
+                </p>
+            </Show>
+            {made}
+            {uploads}
+        </div>
+    }
+}

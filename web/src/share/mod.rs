@@ -1,0 +1,249 @@
+//! The ways of giving someone else what is on screen. Nothing is sent until one is chosen.
+
+pub(crate) mod dialog;
+mod lifetime;
+mod packing;
+mod upload;
+
+use flamewalk_protocol::{Link, Place, Source, View};
+use leptos::prelude::*;
+use wasm_bindgen_futures::spawn_local;
+use web_sys::{AbortController, AbortSignal, Url};
+
+use self::lifetime::ServerLimit;
+use self::packing::{by_name_only, for_anywhere, inside, save_html};
+pub(crate) use self::upload::Upload;
+use crate::browser::host::text_of;
+use crate::browser::{address, export, host};
+use crate::files::sources::Sources;
+use crate::wording;
+
+/// More than this never compresses into a link, and trying would take seconds.
+const MAX_INLINE_BYTES: u64 = 40_000_000;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Way {
+    /// The files have addresses, which the link gives.
+    ByAddress,
+    Inside,
+    Upload,
+    Html,
+    /// For someone who has the files already.
+    ViewOnly,
+}
+
+#[derive(Clone, PartialEq)]
+pub(crate) enum Made {
+    Working(String),
+    Link { text: String, is_local: bool, is_copied: bool },
+    Done(String),
+    Failed(String),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Sharing {
+    /// These two addresses come from the browser's storage, or else from `config.json`.
+    pub(crate) viewer: RwSignal<String>,
+    pub(crate) server: RwSignal<String>,
+    pub(crate) token: RwSignal<String>,
+    /// In seconds, or empty.
+    pub(crate) lifetime: RwSignal<String>,
+    pub(crate) made: RwSignal<Option<Made>>,
+    /// The newest first.
+    pub(crate) uploads: RwSignal<Vec<Upload>>,
+    /// Known only of the server that hosts this page.
+    limit: RwSignal<Option<ServerLimit>>,
+    /// Stops what is being made.
+    controller: StoredValue<Option<AbortController>, LocalStorage>,
+    what: StoredValue<(Sources, View), LocalStorage>,
+}
+
+impl Sharing {
+    pub(crate) fn new(sources: Sources, view: View, uploads: RwSignal<Vec<Upload>>) -> Sharing {
+        let sharing = Sharing {
+            viewer: RwSignal::new(address::page()),
+            server: RwSignal::default(),
+            token: RwSignal::default(),
+            lifetime: RwSignal::default(),
+            made: RwSignal::default(),
+            uploads,
+            limit: RwSignal::default(),
+            controller: StoredValue::new_local(None),
+            what: StoredValue::new_local((sources, view)),
+        };
+        on_cleanup(move || sharing.cancel());
+        spawn_local(async move {
+            let text = host::config().await;
+            let config =
+                text.ok().and_then(|text| js_sys::JSON::parse(&text).ok()).unwrap_or_default();
+            sharing.limit.try_set(ServerLimit::of_config(&config));
+            for (name, setting) in sharing.settings() {
+                let saved = storage()
+                    .and_then(|storage| storage.get_item(&format!("flamewalk.{name}")).ok()?);
+                let configured = text_of(&config, name)
+                    .and_then(|it| address::resolve(&it).ok())
+                    .map(|it| it.href());
+                saved.or(configured).into_iter().for_each(|value| _ = setting.try_set(value));
+            }
+        });
+        sharing
+    }
+
+    fn settings(self) -> [(&'static str, RwSignal<String>); 2] {
+        [("viewer", self.viewer), ("server", self.server)]
+    }
+
+    /// Takes one of the two addresses as the user has changed it. Emptied, it is forgotten.
+    pub(crate) fn remember(self, setting: RwSignal<String>) {
+        let name = self
+            .settings()
+            .into_iter()
+            .find(|it| it.1 == setting)
+            .map(|it| format!("flamewalk.{}", it.0));
+        let _ = storage().zip(name).map(|(storage, name)| match setting.get_untracked().trim() {
+            "" => storage.remove_item(&name),
+            value => storage.set_item(&name, value),
+        });
+    }
+
+    pub(crate) fn fits(self, way: Way) -> bool {
+        let files = &self.what.read_value().0.files;
+        match way {
+            Way::ByAddress => files.iter().all(|file| file.address().is_some()),
+            Way::Inside => {
+                files.iter().filter_map(|file| Some(file.checksum()?.size)).sum::<u64>()
+                    <= MAX_INLINE_BYTES
+            }
+            Way::Upload | Way::Html => true,
+            Way::ViewOnly => files.iter().any(|file| file.source.place == Place::File),
+        }
+    }
+
+    /// The values and labels to choose among for how long an upload is kept.
+    pub(crate) fn lifetimes(self) -> Vec<(String, String)> {
+        let server = upload::folder(self.server.read().trim()).ok();
+        lifetime::choices(self.limit.read().as_ref().filter(|limit| limit.is_of(server.as_ref())))
+    }
+
+    /// Closing the dialog does this too.
+    pub(crate) fn cancel(self) {
+        self.controller.try_with_value(|it| it.iter().for_each(AbortController::abort));
+    }
+
+    pub(crate) fn make(self, way: Way) {
+        let Ok(controller) = AbortController::new() else { return };
+        let signal = controller.signal();
+        self.controller.set_value(Some(controller));
+        self.made.set(Some(Made::Working("Preparing…".to_owned())));
+        let (sources, view) = self.what.get_value();
+        let [viewer, server, token, lifetime] =
+            [self.viewer, self.server, self.token, self.lifetime]
+                .map(|it| it.get_untracked().trim().to_owned());
+        spawn_local(async move {
+            let link = |files: Vec<Source>| Link::new(files, sources.reading.clone(), view.clone());
+            let made = async {
+                let viewer = Url::new(&viewer).map_err(|_| "the viewer's address is no whole address, such as https://example.org/flamewalk/");
+                match way {
+                    Way::ViewOnly => {
+                        self.offer(&viewer?, link(sources.files.iter().map(by_name_only).collect()))
+                    }
+                    Way::ByAddress => {
+                        self.offer(&viewer?, link(sources.files.iter().map(for_anywhere).collect()))
+                    }
+                    Way::Inside => self.offer(&viewer?, link(inside(&sources, &signal).await?)),
+                    Way::Upload => {
+                        let server = upload::folder(&server)?;
+                        self.offer(
+                            &server,
+                            link(self.upload(&sources, &server, &token, &lifetime, &signal).await?),
+                        )
+                    }
+                    Way::Html => save_html(&sources, link, &signal).await.map(Made::Done),
+                }
+            };
+            self.made.try_set(Some(match made.await {
+                Ok(made) => made,
+                Err(_) if signal.aborted() => Made::Done("Cancelled.".to_owned()),
+                Err(cause) => Made::Failed(wording::sentence(&cause)),
+            }));
+        });
+    }
+
+    /// Returns the uploaded files. If one fails, those before it are deleted again.
+    async fn upload(
+        self,
+        sources: &Sources,
+        server: &Url,
+        token: &str,
+        lifetime: &str,
+        signal: &AbortSignal,
+    ) -> Result<Vec<Source>, String> {
+        let show = move |words| _ = self.made.try_set(Some(Made::Working(words)));
+        let mut upload = Upload::new(sources.name(), server);
+        let sent = upload.send(sources, token, lifetime, show, signal).await;
+        if sent.is_err() {
+            // What cannot be deleted stays in the list, with its secret.
+            let _ = upload.delete().await;
+        }
+        if !upload.is_empty() {
+            self.uploads.try_update(|uploads| uploads.insert(0, upload));
+        }
+        sent
+    }
+
+    /// Whether the dialog is showing the link to this upload.
+    pub(crate) fn shows(self, upload: &Upload) -> bool {
+        self.made
+            .try_with(|made| matches!(made, Some(Made::Link { text, .. }) if upload.is_in(text)))
+            == Some(true)
+    }
+
+    pub(crate) fn delete(self, upload: Upload) {
+        spawn_local(async move {
+            let mut rest = upload.clone();
+            let outcome = rest.delete().await;
+            self.uploads.try_update(|uploads| {
+                uploads.iter_mut().filter(|it| **it == upload).for_each(|it| it.clone_from(&rest));
+                uploads.retain(|it| !it.is_empty());
+            });
+            let shows_another = self.made.try_with_untracked(|made| match made {
+                Some(Made::Link { text, .. }) => !upload.is_in(text),
+                other => matches!(other, Some(Made::Working(_))),
+            });
+            let made = match outcome {
+                Err(cause) => Made::Failed(wording::sentence(&format!(
+                    "it may not have been deleted: {cause}"
+                ))),
+                Ok(()) if shows_another == Some(true) => return,
+                Ok(()) => {
+                    Made::Done(format!("Deleted. The link to {} works no longer.", upload.title()))
+                }
+            };
+            self.made.try_set(Some(made));
+        });
+    }
+
+    fn offer(self, viewer: &Url, link: Link) -> Result<Made, String> {
+        viewer.set_hash("");
+        let text = format!("{}{link}", viewer.href());
+        let mut addresses =
+            link.sources.iter().filter_map(|source| Url::new(&source.address()?).ok());
+        let is_local = address::is_local(viewer) || addresses.any(|it| address::is_local(&it));
+        self.copy(&text);
+        Ok(Made::Link { text, is_local, is_copied: false })
+    }
+
+    pub(crate) fn copy(self, text: &str) {
+        export::copy(text, move |has_worked| {
+            self.made.try_update(|made| {
+                if let Some(Made::Link { is_copied, .. }) = made {
+                    *is_copied = has_worked;
+                }
+            });
+        });
+    }
+}
+
+fn storage() -> Option<web_sys::Storage> {
+    window().local_storage().ok()?
+}

@@ -1,0 +1,388 @@
+//! One flame chart, be it the timeline or a merged graph: its window, its scene and its selection.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use flamewalk_protocol::{
+    ChartId, Counterpart, Details, Glance, Goal, Layout, Query, Scene, SceneRequest, Side, Spot,
+};
+use leptos::prelude::*;
+
+use crate::chart::arrangement::{Arrangement, Folds, ROW_HEIGHT, Section, opening_folds};
+use crate::chart::geometry::{Geometry, Target};
+use crate::chart::gestures::Gesture;
+use crate::chart::panes::{Pane, Panes};
+use crate::chart::shelf::{Order, Shelf};
+use crate::chart::viewport::Viewport;
+use crate::chart::{Point, Size};
+use crate::client::line::Line;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Chart {
+    pub(crate) id: ChartId,
+    pub(crate) layout: RwSignal<Layout>,
+    pub(crate) viewport: RwSignal<Viewport>,
+    /// Zero until it has been measured.
+    pub(crate) size: RwSignal<Size>,
+    pub(crate) folds: RwSignal<Folds>,
+    pub(crate) shelf: RwSignal<Shelf>,
+    pub(crate) order: Memo<Order>,
+    pub(crate) pointer: RwSignal<Option<Point>>,
+    /// The latest, which may be of an earlier window. `None` until one fits the layout.
+    pub(crate) scene: RwSignal<Option<Scene>>,
+    pub(crate) glance: RwSignal<Option<Glance>>,
+    pub(crate) selected: RwSignal<Option<Box<Details>>>,
+    /// The canvas shows a settled chart.
+    pub(crate) is_painted: RwSignal<bool>,
+    /// The next painting is to be saved under this name.
+    pub(crate) picture_name: RwSignal<Option<String>>,
+    /// The worker is about to replace what this chart's spots refer to.
+    pub(crate) is_blocked: Signal<bool>,
+    /// Which of two runs it shows. With `None` it shows both, the first in the pinned pane.
+    side: Signal<Option<Side>>,
+    /// How far right the first run is moved, to line a frame up with its partner.
+    lag: RwSignal<i64>,
+    /// As asked for, by pane.
+    scrolls: RwSignal<[f64; 2]>,
+    arrangements: Memo<[Arrangement; 2]>,
+    awaited: RwSignal<Awaited>,
+    line: Line,
+}
+
+/// How the window follows a selection.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Framing {
+    /// It pans if the frame is off screen.
+    Reveal,
+    /// It also zooms in if the frame is too thin to see.
+    Present,
+    Fit,
+    Stay,
+}
+
+/// The replies that the worker owes.
+#[derive(Default)]
+struct Awaited {
+    /// At most one, so that a slow scene never has others queueing behind it.
+    scene: bool,
+    /// The scene in hand is partial, or from before the search changed.
+    has_stale_scene: bool,
+    /// What to do about each, oldest first.
+    selections: VecDeque<Framing>,
+}
+
+impl Chart {
+    pub(crate) fn new(
+        id: ChartId,
+        line: Line,
+        layout: Layout,
+        side: Signal<Option<Side>>,
+        is_replaced: Signal<bool>,
+    ) -> Chart {
+        let (folds, shelf) =
+            (RwSignal::new(opening_folds(&layout)), RwSignal::new(Shelf::opening(&layout)));
+        let (viewport, layout) = (Viewport::whole(layout.duration), RwSignal::new(layout));
+        let order = Memo::new(move |_| shelf.read().order(&layout.read(), side.get()));
+        let arrangements = Memo::new(move |_| {
+            let (layout, order, folds) = (layout.read(), order.read(), folds.read());
+            let rest = if side.get().is_some() { Arrangement::new } else { Arrangement::ungrouped };
+            [
+                Arrangement::ungrouped(&layout, &order.pinned, &folds),
+                rest(&layout, &order.rest, &folds),
+            ]
+        });
+        let chart = Chart {
+            id,
+            layout,
+            viewport: RwSignal::new(viewport),
+            size: RwSignal::default(),
+            folds,
+            shelf,
+            order,
+            pointer: RwSignal::default(),
+            scene: RwSignal::default(),
+            glance: RwSignal::default(),
+            selected: RwSignal::default(),
+            is_painted: RwSignal::default(),
+            picture_name: RwSignal::default(),
+            is_blocked: Memo::new(move |_| !line.is_clear() || is_replaced.get()).into(),
+            scrolls: RwSignal::default(),
+            side,
+            lag: RwSignal::default(),
+            arrangements,
+            awaited: RwSignal::default(),
+            line,
+        };
+        chart.keep_selection_in_view();
+        chart
+    }
+
+    pub(crate) fn shows_both(self) -> bool {
+        self.side.get().is_none()
+    }
+
+    /// `None` unless it shows both runs. Shown whole, they start together.
+    pub(crate) fn lag(self) -> Option<i64> {
+        let is_whole = || self.viewport.get() == Viewport::whole(self.layout.read().duration);
+        self.shows_both().then(|| if is_whole() { 0 } else { self.lag.get() })
+    }
+
+    /// Where on the axis a time of this frame's run is drawn.
+    pub(crate) fn drawn_at(self, spot: Spot, offset: i64) -> i64 {
+        let is_before = self
+            .layout
+            .read()
+            .tracks
+            .get(spot.track as usize)
+            .is_some_and(|it| it.side == Some(Side::Before));
+        offset + self.lag().filter(|_| is_before).unwrap_or(0)
+    }
+
+    pub(crate) fn with_panes<T>(self, read: impl FnOnce(Panes) -> T) -> T {
+        read(Panes::new(
+            self.size.get(),
+            self.viewport.get(),
+            &self.arrangements.read(),
+            self.scrolls.get(),
+        ))
+    }
+
+    /// Keeps the scene fresh for as long as the caller is on screen. Returns whether it is of the
+    /// current window, with no answer owed that would change the chart.
+    pub(crate) fn use_scene(self) -> Signal<bool> {
+        let missing = Memo::new(move |_| {
+            let wanted =
+                SceneRequest { lag: self.lag(), ..self.with_panes(|panes| panes.request(self.id)) };
+            let is_fresh = self.scene.read().as_ref().is_some_and(|scene| scene.request == wanted);
+            (!is_fresh || self.awaited.read().has_stale_scene).then_some(wanted)
+        });
+        Effect::new(move || {
+            let can_ask =
+                !self.awaited.read().scene && !self.is_blocked.get() && self.size.get().width > 0.0;
+            missing.get().into_iter().filter(|_| can_ask).for_each(|request| self.fetch(request));
+        });
+        Signal::derive(move || {
+            missing.read().is_none() && !self.is_blocked.get() && !self.is_selecting()
+        })
+    }
+
+    /// What is under the pointer. It keeps [`Chart::glance`] about that.
+    pub(crate) fn use_hover(self) -> Memo<Option<Target>> {
+        let hover = Memo::new(move |_| self.target(self.pointer.get()?));
+        Effect::new(move || match hover.get() {
+            Some(Target::Frame(spot)) if !self.is_blocked.get_untracked() => {
+                self.line.ask(Query::Glance(self.id, spot))
+            }
+            _ => self.glance.set(None),
+        });
+        hover
+    }
+
+    pub(crate) fn apply(self, gesture: Gesture) {
+        untrack(|| match gesture {
+            Gesture::Zoom { x, factor } => {
+                let about = x
+                    .or(self.pointer.get().map(|pointer| pointer.x))
+                    .map_or(0.5, |x| self.screens(x));
+                self.viewport.update(|viewport| *viewport = viewport.zoomed(about, factor));
+            }
+            Gesture::Pan { dx, dy, y } => {
+                self.viewport.update(|viewport| *viewport = viewport.panned(self.screens(dx)));
+                let pane = y.map_or(Pane::Rest, |y| self.with_panes(|panes| panes.scrolled_at(y)));
+                self.scroll_to(pane, |geometry| geometry.scroll + dy);
+            }
+            Gesture::Select(point) => match self.target(point) {
+                Some(Target::Frame(spot)) => self.select(Goal::Spot(spot), Framing::Reveal),
+                _ => self.select(Goal::Nothing, Framing::Stay),
+            },
+            Gesture::FitSelection if self.is_selecting() => {
+                _ = self.awaited.write().selections.back_mut().map(|it| *it = Framing::Fit)
+            }
+            Gesture::FitSelection => self.frame_selection(Framing::Fit),
+            Gesture::ShowAll => self.viewport.set(Viewport::whole(self.layout.read().duration)),
+            Gesture::Move(direction) => {
+                let start = self.with_panes(|panes| panes.first_frame(self.scene.read().as_ref()?));
+                self.select(Goal::Neighbour { direction, start }, Framing::Reveal)
+            }
+        });
+    }
+
+    pub(crate) fn select(self, goal: Goal, framing: Framing) {
+        if !self.is_blocked.get_untracked() || goal == Goal::Nothing {
+            self.line.ask(Query::Select(self.id, goal));
+            self.awaited.write().selections.push_back(framing);
+        }
+    }
+
+    pub(crate) fn is_selecting(self) -> bool {
+        !self.awaited.read().selections.is_empty()
+    }
+
+    /// Just under the selected frame, where it is on screen.
+    pub(crate) fn selection_point(self) -> Option<Point> {
+        let Glance { spot, start, .. } = self.selected.read().as_ref()?.glance;
+        let group = self.layout.read().tracks.get(spot.track as usize)?.group;
+        self.with_panes(|panes| {
+            Some(Point {
+                x: panes.get(Pane::Rest).x(self.drawn_at(spot, start)).max(0.0),
+                y: panes.y_of(spot, group)? + ROW_HEIGHT / 2.0,
+            })
+        })
+    }
+
+    /// Where on the axis a distance from the left edge is.
+    pub(crate) fn offset_at(self, x: f64) -> i64 {
+        self.viewport.get().offset_at(self.screens(x))
+    }
+
+    pub(crate) fn scroll_to(self, pane: Pane, position: impl FnOnce(Geometry) -> f64) {
+        let position = untrack(|| self.with_panes(|panes| position(panes.get(pane))));
+        self.scrolls.write()[pane as usize] = position;
+    }
+
+    pub(crate) fn show_header(self, section: Section) {
+        self.scroll_to(self.pane_of(section), |geometry| geometry.scroll_to_header(section));
+    }
+
+    pub(crate) fn toggle(self, section: Section) {
+        self.folds.update(|folds| _ = folds.remove(&section) || folds.insert(section));
+        // The header may have been stuck to the top, far below where its track starts.
+        self.scroll_to(self.pane_of(section), |geometry| {
+            geometry
+                .arrangement
+                .band(section)
+                .map_or(geometry.scroll, |band| band.top.min(geometry.scroll))
+        });
+    }
+
+    /// Every row and spot from before is void.
+    pub(crate) fn reshape(self, layout: Layout, selected: Option<Box<Details>>) {
+        self.layout.set(layout);
+        self.selected.set(selected);
+        self.scene.set(None);
+        self.glance.set(None);
+    }
+
+    /// Back to the top, showing everything.
+    pub(crate) fn start_over(self) {
+        self.scrolls.set([0.0; 2]);
+        self.apply(Gesture::ShowAll);
+    }
+
+    pub(crate) fn expire_scene(self) {
+        self.awaited.write().has_stale_scene = true;
+    }
+
+    pub(crate) fn hear_scene(self, scene: Scene) {
+        self.awaited
+            .update(|awaited| (awaited.scene, awaited.has_stale_scene) = (false, scene.is_partial));
+        self.scene.set(Some(scene));
+    }
+
+    pub(crate) fn hear_selected(self, details: Option<Box<Details>>) {
+        let framing = self.awaited.write().selections.pop_front().unwrap_or(Framing::Stay);
+        details.as_ref().filter(|_| framing != Framing::Stay).inspect(|it| {
+            self.partners(it).into_iter().flatten().for_each(|frame| self.uncover(frame.spot));
+            self.uncover(it.glance.spot);
+        });
+        self.selected.set(details);
+        self.frame_selection(framing);
+    }
+
+    /// Takes a selection that was made in another view, so that it shows when the user comes back.
+    pub(crate) fn adopt_selection(self, details: Option<Box<Details>>) {
+        self.awaited.write().selections.push_front(Framing::Present);
+        self.hear_selected(details);
+    }
+
+    /// While a gesture goes on and the last scene still serves, a new one waits for a pause.
+    fn fetch(self, request: SceneRequest) {
+        /// Longer than one frame of the display.
+        const PAUSE: Duration = Duration::from_millis(22);
+        let serves = self
+            .scene
+            .read()
+            .as_ref()
+            .filter(|scene| !scene.is_partial && scene.request.lag == request.lag)
+            .is_some_and(|scene| {
+                self.with_panes(|panes| {
+                    panes.get(Pane::Rest).is_served_by(&scene.request, &request)
+                })
+            });
+        let ask = move || {
+            self.line.ask(Query::Scene(request));
+            self.awaited.write().scene = true;
+        };
+        if !serves {
+            ask();
+        } else if let Ok(timer) = set_timeout_with_handle(ask, PAUSE) {
+            on_cleanup(move || timer.clear());
+        }
+    }
+
+    fn uncover(self, spot: Spot) {
+        let layout = self.layout.read();
+        let Some(track) = layout.tracks.get(spot.track as usize) else { return };
+        self.shelf.maybe_update(|shelf| shelf.reveal(&layout, spot.track));
+        self.folds.maybe_update(|folds| {
+            folds.remove(&Section::Track(spot.track)) | folds.remove(&Section::Group(track.group))
+        });
+        self.scroll_to_spot(spot);
+    }
+
+    /// On a narrow screen the panel takes height from the chart just as something is selected.
+    fn keep_selection_in_view(self) {
+        let height = Memo::new(move |_| self.size.get().height);
+        Effect::new(move || {
+            let spot = self.selected.read_untracked().as_ref().map(|details| details.glance.spot);
+            let has_room = height.get() > 0.0;
+            spot.filter(|_| has_room).inspect(|&spot| self.scroll_to_spot(spot));
+        });
+    }
+
+    fn scroll_to_spot(self, spot: Spot) {
+        if self.size.get_untracked().height > 0.0 {
+            self.scroll_to(self.pane_of(Section::Track(spot.track)), |geometry| {
+                geometry.scroll_revealing(spot)
+            });
+        }
+    }
+
+    fn frame_selection(self, framing: Framing) {
+        let place = match framing {
+            Framing::Reveal => Viewport::revealing,
+            Framing::Present => Viewport::presenting,
+            Framing::Fit => Viewport::fitted,
+            Framing::Stay => return,
+        };
+        let Some(details) = self.selected.get() else { return };
+        let (glance, pair) = (&details.glance, self.partners(&details));
+        let (mut start, mut duration) = (glance.start, glance.duration.unwrap_or(0));
+        let drawn = self.drawn_at(glance.spot, start);
+        if let [Some(before), Some(after)] = pair {
+            (start, duration) = (after.start, before.duration.max(after.duration));
+        }
+        // What was clicked stays under the pointer, and the other run moves to meet it.
+        self.lag.set(pair[0].map_or(self.lag.get(), |before| start - before.start));
+        self.viewport.update(|viewport| {
+            *viewport =
+                place(viewport.panned((start - drawn) as f64 / viewport.span()), start, duration)
+        });
+    }
+
+    fn partners(self, details: &Details) -> [Option<Counterpart>; 2] {
+        details.contrast.as_ref().filter(|_| self.shows_both()).map_or([None; 2], |it| it.frames)
+    }
+
+    fn pane_of(self, section: Section) -> Pane {
+        untrack(|| self.with_panes(|panes| panes.holding(section)))
+    }
+
+    fn target(self, point: Point) -> Option<Target> {
+        self.with_panes(|panes| panes.target(self.scene.read().as_ref()?, point))
+    }
+
+    fn screens(self, pixels: f64) -> f64 {
+        pixels / self.size.get().width.max(1.0)
+    }
+}

@@ -1,0 +1,80 @@
+//! The filters that are in force, each of which can be taken off.
+
+use std::slice::from_ref;
+
+use flamewalk_protocol::{Reshaping, counted, shown_name};
+use leptos::prelude::*;
+
+use super::Viewer;
+use crate::chart::shelf::Shelf;
+use crate::wording;
+use flamewalk_protocol::Tab;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Chip {
+    Range,
+    Reshaping(Reshaping),
+    OnlyTrack,
+    TrackName,
+    HiddenTracks,
+    BusiestFirst,
+    Reordered,
+}
+
+impl Viewer {
+    /// Each with what it does and to what.
+    pub(crate) fn chips(self) -> Vec<(Chip, &'static str, String)> {
+        let (shelf, layout) = (self.timeline().shelf.read(), self.timeline().layout.read());
+        let is_one_run = self.tab.get() != Tab::Compare;
+        let range = self
+            .range
+            .get()
+            .filter(|_| is_one_run)
+            .map(|range| (Chip::Range, "Range", wording::span(range, self.unit())));
+        let mut chips: Vec<_> = range.into_iter().collect();
+        for reshaping in &self.filters.read().reshapings {
+            let (verb, names) = match reshaping {
+                Reshaping::Hide(name) => ("Hiding", from_ref(name)),
+                Reshaping::OnlyNames(names) => ("Only", &names[..]),
+                Reshaping::OnlyCategories(names) => ("Category", &names[..]),
+                Reshaping::FoldRecursion(name) => ("Folding", from_ref(name)),
+                Reshaping::FocusOnName(name) => ("Every call of", from_ref(name)),
+                Reshaping::FocusOnFrame { name, .. } => ("Subtree of", from_ref(name)),
+                Reshaping::FocusOnStack(names) => ("Subtree of", &names[names.len() - 1..]),
+            };
+            let names: Vec<_> = names.iter().map(|name| shown_name(name)).collect();
+            chips.push((Chip::Reshaping(reshaping.clone()), verb, names.join(", ")));
+        }
+        let only = layout.tracks.iter().find(|track| Some(&track.id) == shelf.only.as_ref());
+        let (hidden, is_timeline) = (shelf.hidden.len() as u64, self.tab.get() == Tab::Timeline);
+        let of_tracks = [
+            only.filter(|_| is_one_run).map(|track| (Chip::OnlyTrack, "Only", track.name.clone())),
+            (!shelf.name_filter.trim().is_empty())
+                .then(|| (Chip::TrackName, "Tracks named", shelf.name_filter.clone())),
+            (hidden > 0)
+                .then(|| (Chip::HiddenTracks, "Hiding", counted(hidden, "track", "tracks"))),
+            (is_timeline && shelf.busiest_first)
+                .then(|| (Chip::BusiestFirst, "Order", "busiest first".to_owned())),
+            (is_timeline && !shelf.places.is_empty())
+                .then(|| (Chip::Reordered, "Order", "your own".to_owned())),
+        ];
+        chips.extend(of_tracks.into_iter().flatten());
+        chips
+    }
+
+    pub(crate) fn remove_chip(self, chip: &Chip) {
+        let shelve = |change: fn(&mut Shelf)| self.timeline().shelf.update(change);
+        match chip {
+            Chip::Range => self.range.set(None),
+            Chip::Reshaping(reshaping) => {
+                self.filter(|filters| filters.reshapings.retain(|it| it != reshaping))
+            }
+            Chip::OnlyTrack => shelve(|shelf| shelf.only = None),
+            Chip::TrackName => shelve(|shelf| shelf.name_filter.clear()),
+            Chip::HiddenTracks => shelve(|shelf| shelf.hidden.clear()),
+            Chip::BusiestFirst => shelve(|shelf| shelf.busiest_first = false),
+            Chip::Reordered => shelve(|shelf| shelf.places.clear()),
+        }
+        self.wants_focus.set(true);
+    }
+}

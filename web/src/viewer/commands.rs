@@ -1,0 +1,349 @@
+//! What the user can ask for, whether by key, menu or button.
+
+use flamewalk_protocol::{
+    ChartId, Function, Goal, ListAction, ListId, Query, Reshaping, Search, Side, Spot,
+};
+use leptos::prelude::*;
+
+use super::chart::Framing;
+use super::{Subject, Viewer};
+use crate::browser::export;
+use crate::chart::arrangement::Section;
+use crate::chart::gestures::Gesture;
+use crate::chart::list::ListWindow;
+use crate::chart::shelf::Shelving;
+use crate::chart::{Point, gestures};
+use crate::views::functions::state::CsvUse;
+use crate::wording;
+use flamewalk_protocol::Tab;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Command {
+    /// For the chart in use.
+    Gesture(Gesture),
+    Show(Tab),
+    /// Which of two runs the views other than Compare are of.
+    ShowSide(Side),
+    /// Selects a spot of a chart, and goes to that chart.
+    Reveal(ChartId, Spot, Framing),
+    ShowFunction(Function),
+    /// For the list in use.
+    List(ListAction),
+    /// Goes to the timeline, on the selected frame or, in a list, opens or closes a row that has none.
+    ShowSelection,
+    /// These three are about the function of the panel's subject.
+    ShowCallers,
+    SlowestCall,
+    OtherCall {
+        forwards: bool,
+    },
+    OtherMatch {
+        forwards: bool,
+    },
+    /// Gives the focus to the view and, in the table, chooses the first match.
+    LeaveSearch,
+    FollowFlow {
+        to_cause: bool,
+    },
+    /// To the selected frame or, with none, the window.
+    MarkRange,
+    Deselect,
+    /// One thing at a time: the selection, the search, the range.
+    Clear,
+    Reshape(Reshaping),
+    Shelve(Section, Shelving),
+    /// At a point of the window.
+    OpenMenu(MenuSubject, Point),
+    Copy(String),
+    Csv(CsvUse),
+    CopyMarkdown,
+    SavePicture,
+    Share,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum MenuSubject {
+    /// Whatever the panel is about.
+    Selection,
+    Section(Section),
+}
+
+impl Command {
+    /// `key` is as in `KeyboardEvent.key`.
+    pub(crate) fn for_key(key: &str, shift: bool) -> Option<Command> {
+        Some(match key {
+            "Escape" => Command::Clear,
+            "Enter" => Command::OtherMatch { forwards: !shift },
+            "," | "." => Command::OtherCall { forwards: key == "." },
+            "[" | "]" => Command::FollowFlow { to_cause: key == "[" },
+            "c" | "C" => Command::ShowCallers,
+            "l" | "L" => Command::SlowestCall,
+            "r" | "R" => Command::MarkRange,
+            _ => match key.parse::<usize>() {
+                Ok(number @ 1..) => Command::Show(*Tab::ALL.get(number - 1)?),
+                _ => Command::Gesture(gestures::for_key(key)?),
+            },
+        })
+    }
+
+    /// The keys that mean something else while a list has the focus.
+    pub(crate) fn for_list_key(id: ListId, key: &str, window: ListWindow) -> Option<Command> {
+        let is_tree = matches!(id, ListId::Outline | ListId::Decisions);
+        Some(match key {
+            _ if let Some(by) = window.rows_moved_by(key) => Command::List(ListAction::MoveBy(by)),
+            "Enter" if is_tree => Command::ShowSelection,
+            "Enter" => Command::Gesture(Gesture::FitSelection),
+            _ if !is_tree => return None,
+            "ArrowRight" => Command::List(ListAction::Inwards),
+            "ArrowLeft" => Command::List(ListAction::Outwards),
+            " " => Command::List(ListAction::Toggle(None)),
+            "+" | "*" => Command::List(ListAction::SetAllOpen(true)),
+            "-" => Command::List(ListAction::SetAllOpen(false)),
+            _ => return None,
+        })
+    }
+}
+
+impl Viewer {
+    pub(crate) fn run(self, command: Command) {
+        match command {
+            Command::Gesture(Gesture::Zoom { .. } | Gesture::Pan { .. }) => {
+                return untrack(|| self.run_now(command));
+            }
+            // The user has moved on, and should not have to wait for what they no longer want.
+            Command::Clear | Command::Show(_) | Command::Reveal(..) => {
+                self.deferred.write_value().clear()
+            }
+            _ => {}
+        }
+        self.deferred.write_value().push_back(command);
+        untrack(|| self.run_deferred());
+    }
+
+    pub(crate) fn run_deferred(self) {
+        let next = || self.deferred.write_value().pop_front_if(|command| !self.must_wait(command));
+        while let Some(command) = next() {
+            self.run_now(command);
+        }
+    }
+
+    /// Keys can come faster than the answers that they are about.
+    fn must_wait(self, command: &Command) -> bool {
+        let is_selecting = self.chart_in_use().unwrap_or(self.timeline()).is_selecting()
+            || self.list_in_use().is_some_and(|list| list.is_pending());
+        let is_choosing = self.tab.get() == Tab::Functions && self.functions.is_pending();
+        match command {
+            Command::OtherMatch { .. } => {
+                self.searching.is_pending() || self.graphing(ChartId::Merged).is_pending()
+            }
+            Command::CopyMarkdown => self.comparison.is_pending(),
+            Command::LeaveSearch | Command::Csv(_) => self.searching.is_pending() || is_choosing,
+            Command::SlowestCall => {
+                is_selecting
+                    || is_choosing
+                    || self.searching.is_pending()
+                    || self.counting_calls.is_pending()
+            }
+            Command::ShowCallers
+            | Command::FollowFlow { .. }
+            | Command::MarkRange
+            | Command::Share
+            | Command::OpenMenu(..) => is_selecting || is_choosing,
+            Command::Clear | Command::ShowSelection => is_selecting,
+            Command::List(_) => {
+                self.searching.is_pending()
+                    || self.list_in_use().is_some_and(|list| list.is_replaced())
+            }
+            _ => false,
+        }
+    }
+
+    fn run_now(self, command: Command) {
+        let timeline = self.timeline();
+        match command {
+            Command::Gesture(gesture) => {
+                self.chart_in_use().into_iter().for_each(|chart| chart.apply(gesture));
+                // So that the menu key, too, is about what the arrows select.
+                if matches!(gesture, Gesture::Move(_)) {
+                    self.wants_focus.set(true);
+                }
+            }
+            Command::Show(tab) => self.show(tab),
+            Command::ShowSide(side) => self.show_side(side),
+            Command::CopyMarkdown => self.line.ask(Query::Markdown),
+            Command::Reveal(id, spot, framing) => {
+                let is_here = id != ChartId::Timeline
+                    || self.tab.get() == Tab::Outline && framing == Framing::Reveal
+                    || self.chart_in_use().is_some_and(|chart| chart.id == id);
+                self.show(if is_here { self.tab.get() } else { Tab::Timeline });
+                self.chart(id).select(Goal::Spot(spot), framing);
+            }
+            Command::ShowFunction(function) => {
+                self.graph_in_use.set(None);
+                self.show(Tab::Functions);
+                self.functions.choose(Some(function));
+            }
+            Command::List(action) => {
+                self.list_in_use().into_iter().for_each(|list| list.act(action.clone()))
+            }
+            Command::ShowSelection if timeline.selected.read().is_some() => {
+                self.show(Tab::Timeline)
+            }
+            Command::ShowSelection => self.run_now(Command::List(ListAction::Toggle(None))),
+            Command::ShowCallers => self
+                .subject
+                .get()
+                .function()
+                .into_iter()
+                .for_each(|it| self.run_now(Command::ShowFunction(it))),
+            Command::SlowestCall | Command::OtherCall { .. } if self.has_no_calls() => {
+                self.notice.set(Some(wording::NO_CALLS.to_owned()))
+            }
+            Command::SlowestCall => self.calls().into_iter().for_each(|calls| {
+                self.run_now(Command::Reveal(ChartId::Timeline, calls.slowest, Framing::Fit))
+            }),
+            Command::OtherCall { forwards }
+                if !matches!(self.tab.get(), Tab::Merged | Tab::Functions) =>
+            {
+                timeline.select(
+                    Goal::Call { forwards, scope: self.scope.get().into() },
+                    Framing::Present,
+                )
+            }
+            Command::OtherMatch { forwards } if self.found().is_some_and(|it| it.count > 0) => {
+                if self.tab.get() == Tab::Functions {
+                    self.tab.set(Tab::Timeline);
+                }
+                self.chart_in_use()
+                    .unwrap_or(timeline)
+                    .select(Goal::Match { forwards }, Framing::Present);
+            }
+            Command::OtherCall { .. } | Command::OtherMatch { .. } => {}
+            Command::LeaveSearch => {
+                self.graph_in_use.set(None);
+                self.wants_focus.set(true);
+                if self.tab.get() == Tab::Functions {
+                    self.functions.move_cursor(i64::MIN);
+                }
+            }
+            Command::FollowFlow { to_cause } => self.follow_flow(to_cause),
+            Command::MarkRange => self.mark_range(),
+            Command::Deselect => self.deselect(),
+            Command::Clear if self.subject.get() != Subject::Trace => self.deselect(),
+            Command::Clear if !self.search.read().text.is_empty() => {
+                self.search.update(|it| *it = Search { text: String::new(), ..*it })
+            }
+            Command::Clear => self.range.set(None),
+            Command::Reshape(reshaping) => self.add_reshaping(reshaping),
+            Command::Shelve(section, shelving) => {
+                timeline
+                    .shelf
+                    .update(|shelf| shelf.apply(&timeline.layout.read(), section, shelving));
+                timeline.show_header(section);
+                // Only a header that was moved is still there to keep the focus.
+                self.wants_focus.set(!matches!(shelving, Shelving::Move { .. }));
+            }
+            Command::OpenMenu(subject, at) => self.menu.set(self.menu_for(subject, at)),
+            Command::Copy(text) => self.copy(&text),
+            Command::Share => self.is_sharing.set(true),
+            Command::Csv(csv_use) => self.functions.ask_for_csv(csv_use),
+            Command::SavePicture => {
+                let chart = self.chart_in_use().unwrap_or(self.chart(ChartId::Callers));
+                chart.picture_name.set(Some(self.file_name(
+                    ["timeline.png", "merged.png", "callers.png", "callees.png"][chart.id as usize],
+                )));
+            }
+        }
+    }
+
+    /// A range from a drag, or none if it has no length. The panel then gives its totals.
+    pub(crate) fn set_range(self, (from, to): (i64, i64)) {
+        self.range.set((from != to).then(|| (from.min(to), from.max(to))));
+        if untrack(|| self.tab.get() == Tab::Timeline && self.timeline().selected.read().is_some())
+        {
+            self.timeline().select(Goal::Nothing, Framing::Stay);
+        }
+    }
+
+    pub(crate) fn deliver_csv(self, text: &str) {
+        match self.functions.csv_use.get_value() {
+            CsvUse::Copy => self.copy(text),
+            CsvUse::Download => {
+                _ = export::text_blob(text)
+                    .inspect(|csv| export::download(&self.file_name("functions.csv"), csv))
+            }
+        }
+    }
+
+    fn show(self, tab: Tab) {
+        if tab.is_offered(&self.opened.read()) {
+            if self.tab.get() == Tab::Compare && tab != Tab::Compare {
+                self.show_side_of_selection();
+            }
+            self.tab.set(tab);
+            self.wants_focus.set(true);
+        }
+    }
+
+    fn deselect(self) {
+        match self.subject.get() {
+            Subject::Selection(id, _) => self.chart(id).select(Goal::Nothing, Framing::Stay),
+            Subject::Function(_) => {
+                self.graph_in_use.set(None);
+                self.functions.choose(None);
+            }
+            Subject::Group(_) => self.run_now(Command::List(ListAction::Leave)),
+            Subject::Trace => {}
+        }
+        self.wants_focus.set(true);
+    }
+
+    fn follow_flow(self, to_cause: bool) {
+        let Subject::Selection(id, details) = self.subject.get() else { return };
+        match details.flows.iter().find(|end| end.is_cause == to_cause) {
+            Some(end) => self.run_now(Command::Reveal(id, end.spot, Framing::Present)),
+            None => self.notice.set(Some(format!(
+                "No flow leads {} this frame.",
+                if to_cause { "into" } else { "out of" }
+            ))),
+        }
+    }
+
+    fn mark_range(self) {
+        if self.tab.get() == Tab::Timeline {
+            let selected = self.timeline().selected.get();
+            let frame = selected
+                .and_then(|it| Some((it.glance.start, it.glance.start + it.glance.duration?)));
+            self.set_range(frame.unwrap_or(self.timeline().viewport.get().bounds()));
+        }
+    }
+
+    fn add_reshaping(self, reshaping: Reshaping) {
+        if matches!(reshaping, Reshaping::FocusOnFrame { .. }) {
+            self.timeline().apply(Gesture::FitSelection);
+        }
+        if matches!((&reshaping, &*self.functions.chosen.read()), (Reshaping::Hide(name), Some(it)) if it.name == *name)
+        {
+            self.graph_in_use.set(None);
+            self.functions.choose_successor();
+        }
+        if !self.filters.read().reshapings.contains(&reshaping) {
+            self.filter(|filters| filters.reshapings.push(reshaping));
+        }
+    }
+
+    pub(crate) fn copy(self, text: &str) {
+        export::copy(text, move |is_copied| {
+            let words = if is_copied {
+                "Copied."
+            } else {
+                "The browser did not let this page use the clipboard."
+            };
+            self.notice.try_set(Some(words.to_owned()));
+        });
+    }
+
+    fn file_name(self, ending: &str) -> String {
+        wording::file_name(&self.name.read_value(), ending)
+    }
+}

@@ -1,0 +1,101 @@
+//! What a chart shows of the viewer's state: its painting, or why there is none.
+
+use flamewalk_protocol::{ChartId, GraphKind, Question, Role};
+use leptos::prelude::*;
+
+use super::Viewer;
+use super::chart::Chart;
+use crate::browser::canvas::Canvas;
+use crate::paint::{ChartPainting, Colouring, Highlight, Palette};
+use crate::wording;
+use flamewalk_protocol::Tab;
+
+/// What a canvas must know of the screen that it is on.
+#[derive(Clone, Copy)]
+pub(crate) struct Screen {
+    pub(crate) palette: Signal<&'static Palette>,
+    pub(crate) ratio: Signal<f64>,
+}
+
+pub(crate) enum Medium {
+    Page { hovered: Option<Highlight> },
+    Picture,
+}
+
+impl Viewer {
+    /// With no scene the canvas keeps what it has, which is better than a blank frame.
+    pub(crate) fn draw(self, chart: Chart, canvas: &mut Canvas, screen: Screen, medium: Medium) {
+        let (Some(scene), selected) = (&*chart.scene.read(), chart.selected.read()) else { return };
+        let hovered = if let Medium::Page { hovered } = medium { hovered } else { None };
+        let partners =
+            selected.iter().filter(|_| chart.shows_both()).filter_map(|it| it.contrast.as_ref());
+        let partners = partners.flat_map(|it| it.frames).flatten();
+        let partners = partners.map(|it| Highlight {
+            spot: it.spot,
+            start: it.start,
+            duration: Some(it.duration),
+        });
+        let chosen =
+            selected.iter().map(|it| Highlight::from(&it.glance)).chain(partners).map(|it| (it, 2));
+        let highlights = hovered.map(|it| (it, 1)).into_iter().chain(chosen);
+        let highlights = highlights.map(|(it, width)| {
+            (Highlight { start: chart.drawn_at(it.spot, it.start), ..it }, width)
+        });
+        let is_differential = matches!(
+            *self.graphing(chart.id).last.read(),
+            Some((Question::Graph(GraphKind::Differential), _))
+        );
+        chart.with_panes(|panes| {
+            let painting = ChartPainting {
+                panes,
+                layout: &chart.layout.read(),
+                scene,
+                unit: self.unit(),
+                palette: screen.palette.get(),
+                colouring: if is_differential || scene.request.lag.is_some() {
+                    Colouring::Change
+                } else {
+                    self.colouring.get()
+                },
+                highlights: highlights.collect(),
+                selected: selected.as_deref().filter(|_| !chart.shows_both()),
+                is_picture: matches!(medium, Medium::Picture),
+                range: self.range.get().filter(|_| self.tab.get() == Tab::Timeline),
+            };
+            canvas.draw(chart.size.get(), screen.ratio.get(), |surface, measure| {
+                painting.paint(surface, measure)
+            });
+        });
+    }
+
+    /// Why there is nothing to see, if so.
+    pub(crate) fn emptiness(self, chart: Chart) -> Option<String> {
+        let (layout, order) = (chart.layout.read(), chart.order.read());
+        let mut shown =
+            order.pinned.iter().chain(&order.rest).map(|&track| &layout.tracks[track as usize]);
+        if shown.any(|track| track.rows > 0 && (track.role != Role::Merged || layout.duration > 0))
+        {
+            return None;
+        }
+        let words = match chart.id {
+            _ if chart.is_blocked.get() => "Working…",
+            ChartId::Timeline if layout.tracks.is_empty() => {
+                "This trace has no frames, instants or counters to draw."
+            }
+            ChartId::Timeline => "The filters hide every frame.",
+            ChartId::Merged => {
+                "No frame with any length is in the range and tracks that are shown."
+            }
+            _ if self.has_no_calls() => wording::NO_CALLS,
+            _ if self.functions.total.read().as_ref().is_some_and(|it| it.self_time.is_none()) => {
+                "Its frames are on an overflow track, outside the tree of calls. Select the range of one to see what ran in it."
+            }
+            _ => "Its frames have no length.",
+        };
+        Some(
+            self.graphing(chart.id)
+                .refusal()
+                .map_or(words.to_owned(), |cause| wording::sentence(&cause)),
+        )
+    }
+}

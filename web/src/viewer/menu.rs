@@ -1,0 +1,142 @@
+//! What the context menu offers for a frame, a function or a track.
+
+use flamewalk_protocol::{ChartId, Details, Function, Reshaping, Role, shown_name};
+use leptos::prelude::*;
+
+use super::commands::{Command, MenuSubject};
+use super::{Subject, Viewer};
+use crate::chart::Point;
+use crate::chart::arrangement::Section;
+use crate::chart::gestures::Gesture;
+use crate::chart::shelf::Shelving;
+use crate::wording;
+use flamewalk_protocol::Tab;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Menu {
+    pub(crate) at: Point,
+    pub(crate) title: String,
+    pub(crate) items: Vec<Item>,
+}
+
+/// A label, the key that does the same, and what it does.
+type Item = (&'static str, &'static str, Command);
+
+impl Viewer {
+    pub(crate) fn menu_for(self, subject: MenuSubject, at: Point) -> Option<Menu> {
+        let (title, items) = match (subject, self.subject.get()) {
+            (MenuSubject::Section(section), _) => (
+                wording::header(&self.timeline().layout.read(), section).0,
+                self.section_items(section),
+            ),
+            (_, Subject::Trace | Subject::Group(_)) => return None,
+            (_, Subject::Function(function)) => (
+                function.name.clone(),
+                slowest(&function).into_iter().chain(name_items(&function)).collect(),
+            ),
+            (_, Subject::Selection(id, details)) => {
+                let function = &details.glance.function;
+                (
+                    function.name.clone(),
+                    [self.selection_items(id, &details), name_items(function)].concat(),
+                )
+            }
+        };
+        Some(Menu { at, title: shown_name(&title).to_owned(), items })
+    }
+
+    fn selection_items(self, id: ChartId, details: &Details) -> Vec<Item> {
+        let is_listed = self.tab.get().is_list();
+        let mut items = vec![match is_listed {
+            true => ("Show on the timeline", "Enter", Command::ShowSelection),
+            false => ("Zoom to it", "F", Command::Gesture(Gesture::FitSelection)),
+        }];
+        if details.glance.duration.is_some() {
+            items.extend((self.tab.get() == Tab::Timeline).then_some((
+                "Select its range",
+                "R",
+                Command::MarkRange,
+            )));
+            items.push(("Callers and callees", "C", Command::ShowCallers));
+            items.extend(slowest(&details.glance.function));
+            items.extend(
+                self.subtree(id, details)
+                    .map(|it| ("Focus on this subtree", "", Command::Reshape(it))),
+            );
+        }
+        if !details.category.is_empty() {
+            let only = Reshaping::OnlyCategories(vec![details.category.clone()]);
+            items.push(("Show only its category", "", Command::Reshape(only)));
+        }
+        items.extend((!self.opened.read().is_preview).then_some((
+            "Share a link to it",
+            "",
+            Command::Share,
+        )));
+        let addresses = [("Copy the path", &details.path), ("Copy the scope path", &details.scope)];
+        items.extend(
+            addresses
+                .into_iter()
+                .filter_map(|(label, it)| Some((label, "", Command::Copy(it.clone()?)))),
+        );
+        items
+    }
+
+    /// Only the timeline and the top-down graph show where in the tree something is.
+    fn subtree(
+        self,
+        id: ChartId,
+        details @ Details { glance, path, .. }: &Details,
+    ) -> Option<Reshaping> {
+        if id == ChartId::Timeline {
+            let name = glance.function.name.clone();
+            let track =
+                self.timeline().layout.read().tracks.get(glance.spot.track as usize)?.id.clone();
+            return Some(Reshaping::FocusOnFrame { track, path: path.clone()?, name });
+        }
+        let is_top_down = id == ChartId::Merged && !self.is_bottom_up.get();
+        details.stack().filter(|_| is_top_down).map(Reshaping::FocusOnStack)
+    }
+
+    fn section_items(self, section: Section) -> Vec<Item> {
+        let (timeline, shelve) = (self.timeline(), |shelving| Command::Shelve(section, shelving));
+        let mut items = vec![
+            ("Move up", "Alt ↑", shelve(Shelving::Move { up: true })),
+            ("Move down", "Alt ↓", shelve(Shelving::Move { up: false })),
+            ("Hide", "", shelve(Shelving::Hide)),
+        ];
+        if let Section::Track(track) = section {
+            let layout = timeline.layout.read();
+            let pin = if timeline.shelf.read().is_pinned(&layout, track) {
+                "Unpin"
+            } else {
+                "Pin to the top"
+            };
+            if timeline.shows_both() {
+                return items;
+            }
+            items.insert(0, (pin, "", shelve(Shelving::TogglePin)));
+            let has_frames =
+                !matches!(layout.tracks[track as usize].role, Role::Counter(_) | Role::Marks);
+            items.extend(
+                has_frames.then(|| ("Show only this track", "", shelve(Shelving::ShowOnly))),
+            );
+        }
+        items
+    }
+}
+
+fn slowest(function: &Function) -> Option<Item> {
+    function.origin.has_calls().then_some(("Slowest call of this name", "L", Command::SlowestCall))
+}
+
+fn name_items(Function { name, .. }: &Function) -> Vec<Item> {
+    let reshape = |reshaping: fn(String) -> Reshaping| Command::Reshape(reshaping(name.clone()));
+    vec![
+        ("Focus on every call", "", reshape(Reshaping::FocusOnName)),
+        ("Fold its recursion", "", reshape(Reshaping::FoldRecursion)),
+        ("Hide this name", "", reshape(Reshaping::Hide)),
+        ("Show only this name", "", reshape(|name| Reshaping::OnlyNames(vec![name]))),
+        ("Copy the name", "", Command::Copy(name.clone())),
+    ]
+}

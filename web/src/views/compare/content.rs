@@ -1,0 +1,199 @@
+//! The Compare view: both timelines or their differential graph, above the changes or the names.
+
+use flamewalk_protocol::{
+    Change, ChangeLine, ChartId, ListId, ListRow, Measure, NameChange, RowContent, Side, Tint,
+    Unit, grouped, shown_name,
+};
+use leptos::prelude::*;
+
+use super::marks::{change_pills, tint_class};
+use crate::viewer::Viewer;
+use crate::viewer::commands::Command;
+use crate::viewer::drawing::Screen;
+use crate::widgets::controls::{Name, Switch};
+use crate::widgets::flame_chart::FlameChart;
+use crate::widgets::list::FoldingList;
+use crate::wording;
+
+#[component]
+pub(crate) fn CompareView(viewer: Viewer, screen: Screen) -> impl IntoView {
+    let comparing = viewer.comparing;
+    let lists_names =
+        Memo::new(move |_| viewer.list_in_use().is_some_and(|list| list.id == ListId::Names));
+    let charts = [
+        ("Timelines", "Both runs, one above the other"),
+        ("Differential", "One merged graph of both runs"),
+    ];
+    let lists = [
+        ("Changes", "The decisions that changed, worst first"),
+        ("Names", "Each name, by how far it moved"),
+    ];
+    let choose_list = Callback::new(move |names| {
+        comparing.lists_names.set(Some(names));
+        viewer.wants_focus.set(true);
+    });
+    let swatch = move |(tint, word): (Tint, &'static str)| {
+        view! { <li><span class="swatch" style:background=move || screen.palette.get().tint(tint).css()></span>{word}</li> }
+    };
+    let words = match viewer.unit() {
+        Unit::Nanoseconds => ["slower", "faster"],
+        Unit::Steps => ["lost", "improved"],
+        _ => ["more", "less"],
+    };
+    let words = move |at: usize| {
+        if comparing.is_differential.get() && !viewer.unit().is_measure() {
+            ["more steps", "fewer"][at]
+        } else {
+            words[at]
+        }
+    };
+    let legend = move || {
+        [
+            (Tint::MuchWorse, words(0)),
+            (Tint::MuchBetter, words(1)),
+            (Tint::Other, "in one run only, or changed"),
+        ]
+        .map(swatch)
+    };
+    let notes = move || {
+        let notes = viewer
+            .compared()
+            .map(|it| it.notes)
+            .unwrap_or_default()
+            .into_iter()
+            .chain(viewer.comparison.refusal());
+        notes.map(|note| view! { <p class="caveat">{wording::sentence(&note)}</p> }).collect_view()
+    };
+    view! {
+        {notes}
+        <div class="runs">
+            {move || {
+                let id = if comparing.is_differential.get() { ChartId::Merged } else { ChartId::Timeline };
+                view! { <FlameChart viewer id screen /> }
+            }}
+        </div>
+        <div class="toolbar between">
+            {(viewer.opened.read_untracked().summary.decisions.total() > 0).then(|| {
+                view! { <Switch label="List" choices=lists is_second=lists_names.into() choose=choose_list /> }
+            })}
+            <Switch label="Chart" choices=charts is_second=comparing.is_differential.into() choose=Callback::new(move |it| comparing.is_differential.set(it)) />
+            <ul class="legend" aria-label="Colours of changes">{legend}</ul>
+        </div>
+        {move || if lists_names.get() { names(viewer, screen) } else { changes(viewer, screen) }}
+    }
+}
+
+fn changes(viewer: Viewer, screen: Screen) -> AnyView {
+    let headings = ["Change", "Decision", "Where", "What"]
+        .map(|it| view! { <div role="columnheader">{it}</div> })
+        .into_any();
+    let emptiness = Signal::derive(move || match viewer.compared() {
+        None => "Working…",
+        Some(compared) if compared.changes == [0; 6] => "No decision changed.",
+        Some(_) if viewer.found().is_some() => "No change here matches the search.",
+        Some(_) => "No change here is of that class.",
+    });
+    view! { <FoldingList viewer screen id=ListId::Changes label="Changes" cells emptiness headings /> }.into_any()
+}
+
+fn names(viewer: Viewer, screen: Screen) -> AnyView {
+    let order = viewer.comparing.order;
+    let heading = move |measure: Measure| {
+        view! {
+            <div role="columnheader" aria-sort=move || (order.get() == measure).then_some("descending")>
+                <button title="Order by the size of its change" on:click=move |_| order.set(measure)>{wording::measure(measure)}</button>
+            </div>
+        }
+    };
+    let headings = view! { <div role="columnheader">"Name"</div>{Measure::ALL.map(heading)}<div role="columnheader">"Why"</div> }.into_any();
+    let emptiness = Signal::derive(move || {
+        if viewer.compared().is_some() { "No name here matches the search." } else { "Working…" }
+    });
+    view! { <FoldingList viewer screen id=ListId::Names label="Names" cells emptiness headings /> }
+        .into_any()
+}
+
+fn cells(viewer: Viewer, _: Screen, row: ListRow, _: AnyView) -> AnyView {
+    match row.content {
+        RowContent::Change(line) => change_cells(*line),
+        RowContent::Name(change) => name_cells(viewer, *change),
+        _ => ().into_any(),
+    }
+}
+
+fn change_cells(line: ChangeLine) -> AnyView {
+    let (pills, ChangeLine { name, subject, place, what, .. }) = (change_pills(&line), line);
+    view! {
+        <div role="gridcell" class="line">{pills}</div>
+        <div role="gridcell" class="one-line" title=subject.clone()>
+            <bdi>{shown_name(&name).to_owned()}</bdi>" "<bdi class="muted">{subject.clone()}</bdi>
+        </div>
+        <div role="gridcell" class="one-line place" title=place.clone()><bdi>{place.clone()}</bdi></div>
+        <div role="gridcell" class="one-line" title=what.clone()><bdi>{what.clone()}</bdi></div>
+    }
+    .into_any()
+}
+
+fn name_cells(viewer: Viewer, row: NameChange) -> AnyView {
+    let (unit, NameChange { function, movement }) = (viewer.unit(), row.clone());
+    let figure = |measure: Measure| {
+        let (sides, by) = (movement.of(measure), movement.change(measure));
+        let change = (measure != Measure::Count && by != 0)
+            .then(|| view! { " "<b class=tint_class(sides)>{unit.signed(by)}</b> });
+        view! { <div role="gridcell" class="moved"><span>{row.text(measure, unit)}</span>{change}</div> }
+    };
+    view! {
+        <div role="gridcell" class="line">
+            <Name name=function.name />
+            {wording::marks_origin(function.origin, &viewer.opened.read()).then(|| view! { <span class="pill">{function.origin.word()}</span> })}
+        </div>
+        {Measure::ALL.map(figure)}
+        <div role="gridcell" class="one-line muted" title=row.cause(unit)>{row.cause(unit)}</div>
+    }
+    .into_any()
+}
+
+/// For the toolbar: the number of changes of each class, and the total time.
+pub(crate) fn counts(viewer: Viewer) -> AnyView {
+    let (comparing, compared) = (
+        viewer.comparing,
+        Memo::new(move |last| viewer.compared().or(last.cloned()).unwrap_or_default()),
+    );
+    let toggle = move |class: Change| {
+        let count = move || compared.read().changes[class as usize];
+        let is_chosen = move || comparing.only.get() == Some(class);
+        let choose = move |_| {
+            comparing.only.set((!untrack(is_chosen)).then_some(class));
+            comparing.lists_names.set(Some(false));
+        };
+        view! {
+            <button
+                class=move || format!("pill {}", if count() > 0 { class.word() } else { "" })
+                title="List only these"
+                hidden=move || count() == 0 && matches!(class, Change::Rekinded | Change::Reargued)
+                disabled=move || count() == 0 && !is_chosen()
+                aria-pressed=move || is_chosen().to_string()
+                on:click=choose
+            >
+                {move || format!("{} {}", grouped(count()), class.word())}
+            </button>
+        }
+    };
+    view! {
+        <div class="classes" role="group" aria-label="Changes by class" hidden=viewer.opened.read().summary.decisions.total() == 0>
+            {Change::ALL.map(toggle)}
+        </div>
+        <span>{move || compared.read().times.map(|times| format!("{} {}", times.title(), times.text()))}</span>
+    }
+    .into_any()
+}
+
+/// For the toolbar of the other views.
+pub(crate) fn side(viewer: Viewer) -> AnyView {
+    let choices = [("Before", "Show the earlier run"), ("After", "Show the later run")];
+    let is_second = Signal::derive(move || viewer.comparing.side.get() == Side::After);
+    let choose = Callback::new(move |after| {
+        viewer.run(Command::ShowSide(if after { Side::After } else { Side::Before }))
+    });
+    view! { <Switch label="Run" choices is_second choose /> }.into_any()
+}

@@ -1,0 +1,5 @@
+//! x
+
+pub(crate) mod content;
+pub(crate) mod marks;
+pub(crate) mod panel;

@@ -1,0 +1,116 @@
+//! In the Compare view: a frame beside its partner, a stack in both runs, or the two runs.
+
+use flamewalk_protocol::{
+    Contrast, Details, Measure, Movement, Opened, Origin, Outcome, Unit, grouped, percent_change,
+    shown_name,
+};
+use leptos::prelude::*;
+
+use super::marks::{change_pills, tint_class};
+use crate::panel::selection::breakable;
+use crate::panel::{Facts, Title};
+use crate::viewer::Viewer;
+use crate::wording;
+
+#[component]
+pub(crate) fn AboutContrast(viewer: Viewer, details: Details, contrast: Contrast) -> impl IntoView {
+    let (unit, Contrast { frames, change, arguments, around, largest, namesakes }) =
+        (viewer.unit(), contrast);
+    let outcomes = frames.map(|frame| frame.and_then(|it| it.outcome).map(Outcome::word));
+    let byline = match (&change, frames, outcomes) {
+        (Some(line), ..) => line.what.clone(),
+        (_, [None, _], _) => "Only in the later run".to_owned(),
+        (_, [_, None], _) => "Only in the earlier run".to_owned(),
+        (_, _, [Some(before), Some(after)]) => format!("{before} → {after}"),
+        _ => "In both runs".to_owned(),
+    };
+    let figures = |figure: fn(flamewalk_protocol::Counterpart) -> i64| {
+        frames.map(|frame| frame.map_or(0, figure))
+    };
+    let own = vec![
+        ("Duration".to_owned(), figures(|it| it.duration)),
+        ("Self".to_owned(), figures(|it| it.self_time)),
+    ];
+    let argument = |(name, [before, after]): (String, [Option<String>; 2])| {
+        view! {
+            <dt><bdi>{name}</bdi></dt>
+            <dd>
+                {before.map(|text| view! { <del class="worse"><code>"- "{text}</code></del> })}
+                {after.map(|text| view! { <ins class="better"><code>"+ "{text}</code></ins> })}
+            </dd>
+        }
+    };
+    let section = |title: String, rows: Vec<(String, [i64; 2])>| {
+        (unit.is_measure() && !rows.is_empty())
+            .then(|| view! { <h3><bdi>{title}</bdi></h3>{moves(rows, unit)} })
+    };
+    view! {
+        <Title viewer name=details.glance.function.name />
+        <p class="byline muted">{change.as_ref().map(change_pills)}<bdi>{byline}</bdi></p>
+        {change.as_ref().and_then(|it| it.subject.clone()).map(|it| view! { <p class="note"><code>{it}</code></p> })}
+        {change.and_then(|it| it.accepted).map(|reason| view! { <h3>"Accepted because"</h3><p>{reason}</p> })}
+        {details.location.map(|location| view! { <h3>"Source"</h3><p><code>{location}</code></p> })}
+        {details.path.map(|path| view! { <h3>"Path"</h3><div class="path" tabindex="0"><code>{breakable(&path)}</code></div> })}
+        {(!arguments.is_empty()).then(|| view! { <h3>"What differs"</h3><dl class="facts differences">{arguments.into_iter().map(argument).collect_view()}</dl> })}
+        {section("Its time".to_owned(), own)}
+        {section("Time around it".to_owned(), around)}
+        {largest.map(|(within, name, times)| section(format!("Largest change of self time in {within:.40}"), vec![(name, times)]))}
+        {namesakes.map(|movement| view! { <h3>"All of its name"</h3>{movement_facts(movement, details.glance.function.origin, unit)} })}
+    }
+}
+
+fn moves(rows: Vec<(String, [i64; 2])>, unit: Unit) -> impl IntoView {
+    let row = |(name, sides): (String, [i64; 2])| {
+        let percent = percent_change(sides).filter(|_| sides[1] > 0);
+        view! {
+            <dt class="one-line" title=name.clone()><bdi>{shown_name(&name).to_owned()}</bdi></dt>
+            <dd>{unit.moved(sides)}" "<b class=tint_class(sides)>{percent}</b></dd>
+        }
+    };
+    view! { <dl class="facts moves">{rows.into_iter().map(row).collect_view()}</dl> }
+}
+
+pub(crate) fn movement_facts(movement: Movement, origin: Origin, unit: Unit) -> impl IntoView {
+    let fact = |measure| {
+        (
+            wording::measure(measure),
+            movement.text(measure, unit),
+            percent_change(movement.of(measure)),
+        )
+    };
+    view! {
+        <Facts facts=Measure::ALL.into_iter().filter(|it| it.suits(origin)).map(fact).collect() />
+        {movement.cause(origin, unit).map(|cause| view! { <p class="note">{wording::sentence(&cause)}</p> })}
+    }
+}
+
+#[component]
+pub(crate) fn AboutRuns(viewer: Viewer) -> impl IntoView {
+    let facts = move || {
+        let (compared, opened) = (viewer.compared()?, viewer.opened.read());
+        let counts = |count: &dyn Fn(&Opened) -> u64| {
+            opened.sides.iter().map(|side| grouped(count(side))).collect::<Vec<_>>().join(" → ")
+        };
+        let outcomes = [Outcome::Applied, Outcome::Declined]
+            .into_iter()
+            .filter(|&it| opened.decisions(it, false) > 0);
+        let mut facts = Vec::from_iter(compared.times.map(|times| {
+            let title = if times.is_wall_time { "Wall time" } else { "Total" };
+            (title, times.unit.moved(times.sides), percent_change(times.sides))
+        }));
+        facts.push(("Frames", viewer.frames_of_runs(), None));
+        facts.extend(outcomes.map(|outcome| {
+            (wording::outcome_title(outcome), counts(&|it| it.decisions(outcome, false)), None)
+        }));
+        facts.extend((compared.lost > 0).then(|| {
+            ("Lost", grouped(compared.lost), Some("applied no longer, or fewer times".to_owned()))
+        }));
+        Some(view! { <h3>"Before and after"</h3><Facts facts /> })
+    };
+    view! {
+        <h2><bdi>{viewer.name.get_value()}</bdi></h2>
+        <p class="byline muted">{viewer.opened.read_untracked().format_name.clone()}</p>
+        {facts}
+        <p class="note">"Choose a row or click a frame to see it beside its partner. "<kbd>"F"</kbd>" zooms to both."</p>
+    }
+}

@@ -1,0 +1,4 @@
+//! x
+
+pub(crate) mod groups;
+pub(crate) mod panel;

@@ -1,0 +1,5 @@
+//! x
+
+pub(crate) mod panel;
+pub(crate) mod state;
+pub(crate) mod table;

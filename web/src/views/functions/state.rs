@@ -1,0 +1,203 @@
+//! The table of functions: its order, the rows near the screen, and the one that is chosen.
+
+use std::ops::Range;
+
+use flamewalk_protocol::{Answer, Column, Function, Query, Sort, Table, TableRow, Total};
+use leptos::prelude::*;
+
+use crate::client::inquiry::Inquiry;
+use crate::client::line::Line;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Functions {
+    pub(crate) sort: RwSignal<Sort>,
+    pub(crate) inquiry: Inquiry,
+    pub(crate) table: Memo<Option<Table>>,
+    /// It stays chosen even while the table does not list it.
+    pub(crate) chosen: RwSignal<Option<Function>>,
+    /// Its figures, if the table lists it.
+    pub(crate) total: RwSignal<Option<Total>>,
+    /// The row of `chosen`, or the one that will be chosen once it has come.
+    pub(crate) cursor: RwSignal<Option<u32>>,
+    /// A row for the table to scroll to.
+    pub(crate) sought_row: RwSignal<Option<u32>>,
+    /// The number of the first, and the rows.
+    loaded: RwSignal<(u32, Vec<TableRow>)>,
+    /// They are of an earlier table, and are only kept on show until others come.
+    are_rows_stale: RwSignal<bool>,
+    /// Replies about rows that the worker owes.
+    owed: RwSignal<u32>,
+    errand: RwSignal<Errand>,
+    pub(crate) csv_use: StoredValue<CsvUse>,
+    line: Line,
+}
+
+/// What is to be done when the worker has answered.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Errand {
+    #[default]
+    None,
+    ChooseCursor,
+    ScrollToChosen,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum CsvUse {
+    Copy,
+    Download,
+}
+
+impl Functions {
+    pub(crate) fn new(line: Line, sort: RwSignal<Sort>, inquiry: Inquiry) -> Functions {
+        let table = Memo::new(move |_| match &*inquiry.last.read() {
+            Some((_, Answer::Table(table))) => Some(table.clone()),
+            _ => None,
+        });
+        Functions {
+            sort,
+            inquiry,
+            table,
+            chosen: RwSignal::default(),
+            cursor: RwSignal::default(),
+            sought_row: RwSignal::default(),
+            total: RwSignal::default(),
+            loaded: RwSignal::default(),
+            are_rows_stale: RwSignal::default(),
+            owed: RwSignal::default(),
+            errand: RwSignal::default(),
+            csv_use: StoredValue::new(CsvUse::Copy),
+            line,
+        }
+    }
+
+    pub(crate) fn is_pending(self) -> bool {
+        self.inquiry.is_pending()
+            || self.owed.get() > 0
+            || self.are_rows_stale.get()
+            || self.errand.get() == Errand::ChooseCursor
+    }
+
+    pub(crate) fn len(self) -> u32 {
+        self.table.read().as_ref().map_or(0, |table| table.rows)
+    }
+
+    pub(crate) fn row(self, row: u32) -> Option<TableRow> {
+        let (first, rows) = &*self.loaded.read();
+        rows.get(row.checked_sub(*first)? as usize).cloned()
+    }
+
+    /// Keeps these rows loaded, for as long as the caller is on screen.
+    pub(crate) fn use_rows(self, wanted: Memo<Range<u32>>) {
+        Effect::new(move || {
+            if self.inquiry.last.read().is_some() {
+                self.ask(Query::TableRows(wanted.get()));
+            }
+        });
+    }
+
+    /// A second time, it reverses the order.
+    pub(crate) fn sort_by(self, column: Column) {
+        self.sort.update(|sort| {
+            *sort = Sort { column, reversed: sort.column == column && !sort.reversed }
+        });
+        self.sought_row.set(Some(0));
+    }
+
+    pub(crate) fn choose_row(self, row: u32) {
+        self.cursor.set(Some(row));
+        self.sought_row.set(Some(row));
+        self.errand.set(Errand::ChooseCursor);
+        self.choose_cursor();
+    }
+
+    /// With no cursor yet, it starts from above the first row.
+    pub(crate) fn move_cursor(self, by: i64) {
+        if let Some(last) = self.len().checked_sub(1) {
+            let from = self.cursor.get().map_or(-1, i64::from);
+            self.choose_row(from.saturating_add(by).clamp(0, last.into()) as u32);
+        }
+    }
+
+    pub(crate) fn choose(self, function: Option<Function>) {
+        self.chosen.set(function);
+        self.total.set(None);
+        self.cursor.set(None);
+        self.errand.set(Errand::ScrollToChosen);
+        if !self.inquiry.is_pending() {
+            self.locate();
+        }
+    }
+
+    /// The chosen function is about to leave the table. Whichever takes its row is chosen next.
+    pub(crate) fn choose_successor(self) {
+        let row = self.cursor.get().filter(|_| !self.is_pending());
+        self.choose(None);
+        if row.is_some() {
+            self.cursor.set(row);
+            self.errand.set(Errand::ChooseCursor);
+            self.are_rows_stale.set(true);
+        }
+    }
+
+    pub(crate) fn ask_for_csv(self, csv_use: CsvUse) {
+        self.csv_use.set_value(csv_use);
+        self.line.ask(Query::Csv);
+    }
+
+    /// The rows have changed. A row that was about to be chosen is taken from the new ones.
+    pub(crate) fn hear_table(self) {
+        self.are_rows_stale.set(true);
+        if self.errand.get() == Errand::ChooseCursor {
+            self.sought_row.set(self.cursor.get());
+        } else {
+            self.locate();
+        }
+    }
+
+    fn locate(self) {
+        self.chosen.get().into_iter().for_each(|function| self.ask(Query::Locate(function)));
+    }
+
+    pub(crate) fn hear_located(self, found: Option<(u32, Total)>) {
+        *self.owed.write() -= 1;
+        let (row, total) = found.unzip();
+        let is_outdated =
+            total.as_ref().is_some_and(|it| Some(&it.function) != self.chosen.read().as_ref());
+        if is_outdated || self.errand.get() == Errand::ChooseCursor {
+            return;
+        }
+        self.cursor.set(row);
+        self.total.set(total);
+        if self.errand.get() == Errand::ScrollToChosen {
+            self.sought_row.set(row);
+            self.errand.set(Errand::None);
+        }
+    }
+
+    pub(crate) fn hear_rows(self, first: u32, rows: Vec<TableRow>) {
+        *self.owed.write() -= 1;
+        self.loaded.set((first, rows));
+        self.are_rows_stale.set(false);
+        self.choose_cursor();
+    }
+
+    fn choose_cursor(self) {
+        let is_due = self.errand.get() == Errand::ChooseCursor && !self.are_rows_stale.get();
+        let Some(cursor) = self.cursor.get().filter(|_| is_due) else { return };
+        match self.row(cursor) {
+            Some(TableRow { total, .. }) => {
+                self.chosen.set(Some(total.function.clone()));
+                self.total.set(Some(total));
+            }
+            // The table scrolls to it, and so loads it.
+            None if cursor < self.len() => return,
+            None => self.cursor.set(None),
+        }
+        self.errand.set(Errand::None);
+    }
+
+    fn ask(self, query: Query) {
+        self.line.ask(query);
+        *self.owed.write() += 1;
+    }
+}

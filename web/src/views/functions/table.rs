@@ -1,0 +1,202 @@
+//! The Functions view: the table and, for the chosen row, its callers and callees.
+
+use flamewalk_protocol::{ChartId, Column, TableRow, Unit, grouped, shown_name};
+use leptos::html;
+use leptos::prelude::*;
+use web_sys::{KeyboardEvent, MouseEvent};
+
+use super::state::Functions;
+use crate::browser::input::{asks_for_menu, client, is_within};
+use crate::chart::list::{LIST_ROW_HEIGHT, ListWindow};
+use crate::viewer::Viewer;
+use crate::viewer::commands::{Command, MenuSubject};
+use crate::viewer::drawing::Screen;
+use crate::widgets::controls::{Name, px};
+use crate::widgets::flame_chart::FlameChart;
+use crate::widgets::focus::use_focus_request;
+use crate::widgets::scrolling::{
+    DRAWN_MARGIN, LOADED_MARGIN, Scrolling, menu_point, use_scrolling,
+};
+use crate::wording;
+
+#[component]
+pub(crate) fn FunctionsView(viewer: Viewer, screen: Screen) -> impl IntoView {
+    let has_choice = Memo::new(move |_| viewer.functions.chosen.read().is_some());
+    view! {
+        <Table viewer screen />
+        <Show when=move || has_choice.get()>
+            <div class="neighbours">
+                <FlameChart viewer id=ChartId::Callers screen />
+                <FlameChart viewer id=ChartId::Callees screen />
+            </div>
+        </Show>
+    }
+}
+
+#[component]
+fn Table(viewer: Viewer, screen: Screen) -> impl IntoView {
+    let (functions, grid) = (viewer.functions, NodeRef::<html::Div>::new());
+    let window = use_scrolling(Scrolling {
+        element: grid,
+        has_headings: true,
+        rows: Signal::derive(move || functions.len()),
+        cursor: functions.cursor.into(),
+        sought_row: functions.sought_row,
+    });
+    functions.use_rows(Memo::new(move |_| window.get().visible(LOADED_MARGIN)));
+    use_focus_request(viewer, grid, move || viewer.chart_in_use().is_none());
+    let press_key = move |event: KeyboardEvent| {
+        let window = window.get_untracked();
+        match &*event.key() {
+            key if let Some(by) = window.rows_moved_by(key) => {
+                untrack(|| functions.move_cursor(by))
+            }
+            "Enter" if !is_within(&event, "button") => viewer.run(Command::SlowestCall),
+            _ if asks_for_menu(&event) => {
+                let at = menu_point(&event, window, functions.cursor.get_untracked());
+                viewer.run(Command::OpenMenu(MenuSubject::Selection, at));
+            }
+            _ => return,
+        }
+        event.prevent_default();
+    };
+    let drawn = Memo::new(move |_| window.get().visible(DRAWN_MARGIN));
+    let active = move || {
+        functions
+            .cursor
+            .get()
+            .filter(|row| drawn.read().contains(row))
+            .map(|row| format!("function-{row}"))
+    };
+    let emptiness = move || match &*functions.table.read() {
+        None => Some(
+            functions
+                .inquiry
+                .refusal()
+                .map_or("Working…".to_owned(), |it| wording::sentence(&it)),
+        ),
+        Some(table) if table.rows > 0 => None,
+        Some(_) if viewer.found().is_some() => Some("No frame here matches the search.".to_owned()),
+        Some(_) => Some("There are no frames in this range and these tracks.".to_owned()),
+    };
+    view! {
+        <div class="list-frame">
+            <div
+                class="table functions"
+                style=("--figures", move || columns(viewer).count().to_string())
+                role="grid"
+                tabindex="0"
+                node_ref=grid
+                aria-label="Functions"
+                aria-rowcount=move || functions.len() + 1
+                aria-activedescendant=active
+                aria-busy=move || functions.inquiry.is_pending().to_string()
+                on:focusin=move |_| viewer.graph_in_use.set(None)
+                on:keydown=press_key
+            >
+                <div class="row headings" role="row" aria-rowindex="1" style:height=px(LIST_ROW_HEIGHT)>
+                    {move || [Column::Name].into_iter().chain(columns(viewer)).map(|column| view! { <Heading functions column unit=viewer.unit() /> }).collect_view()}
+                </div>
+                <div class="rows" role="rowgroup" style:height=move || px(window.get().height())>
+                    <For each=move || drawn.get() key=|&row| row children=move |row| view! { <Row viewer screen row window /> } />
+                </div>
+            </div>
+            {move || emptiness().map(|words| view! { <p class="nothing muted">{words}</p> })}
+        </div>
+    }
+}
+
+#[component]
+fn Heading(functions: Functions, column: Column, unit: Unit) -> impl IntoView {
+    let direction = move || {
+        let sort = Some(functions.sort.get()).filter(|sort| sort.column == column)?;
+        Some(if sort.reversed == (column == Column::Name) { "descending" } else { "ascending" })
+    };
+    let (title, explanation) = wording::column(column);
+    let unit = (column == Column::Name && is_bare(unit))
+        .then(|| format!(", with figures in {}", unit.noun()));
+    view! {
+        <div role="columnheader" aria-sort=direction>
+            <button title=explanation on:click=move |_| functions.sort_by(column)>{title}{unit}</button>
+        </div>
+    }
+}
+
+#[component]
+fn Row(viewer: Viewer, screen: Screen, row: u32, window: Memo<ListWindow>) -> impl IntoView {
+    let functions = viewer.functions;
+    let content = Memo::new(move |_| functions.row(row));
+    let choose = move || untrack(|| functions.choose_row(row));
+    let open_menu = move |event: MouseEvent| {
+        event.prevent_default();
+        choose();
+        viewer.run(Command::OpenMenu(MenuSubject::Selection, client(&event)));
+    };
+    view! {
+        <div
+            class="row"
+            role="row"
+            id=format!("function-{row}")
+            aria-rowindex=row + 2
+            aria-selected=move || (functions.cursor.get() == Some(row)).to_string()
+            style:top=move || px(window.get().top(row))
+            style:height=px(LIST_ROW_HEIGHT)
+            on:click=move |event| _ = (event.detail() < 2).then(choose)
+            on:dblclick=move |_| viewer.run(Command::SlowestCall)
+            on:contextmenu=open_menu
+        >
+            {move || content.get().map(|content| cells(viewer, screen, &content))}
+        </div>
+    }
+}
+
+fn cells(viewer: Viewer, screen: Screen, row: &TableRow) -> impl IntoView + use<> {
+    let (total, peaks) = (
+        &row.total,
+        viewer.functions.table.read().as_ref().map(|table| table.peaks).unwrap_or_default(),
+    );
+    let colour = screen.palette.get().fill(total.look, viewer.colouring.get()).css();
+    let figure = |column: Column| {
+        let share =
+            row.shown_figure(column).unwrap_or(0) as f64 / peaks[column as usize].max(1) as f64;
+        let is_guess =
+            total.unfinished && matches!(column, Column::Total | Column::SelfTime | Column::Max);
+        let exact = row
+            .shown_figure(column)
+            .filter(|_| column != Column::Count)
+            .map(|ticks| viewer.unit().exact(ticks));
+        // "1,024 samples" is too wide for a cell. The heading of the names gives the unit.
+        let text = match row.shown_figure(column) {
+            Some(ticks) if is_bare(viewer.unit()) => grouped(ticks.unsigned_abs()),
+            _ => row.text(column, viewer.unit()),
+        };
+        view! {
+            <div role="gridcell" class="figure" title=exact style=("--share", format!("{share:.3}"))>
+                {wording::marked(text, is_guess)}
+            </div>
+        }
+    };
+
+    let origin = total.function.origin;
+    // Or the two parts of the name would be read as two words.
+    let spoken = total
+        .remarks()
+        .fold(shown_name(&total.function.name).to_owned(), |words, remark| words + ", " + remark);
+    view! {
+        <div role="gridcell" class="function" aria-label=spoken>
+            <span class="swatch" style:background=colour></span>
+            <Name name=total.function.name.clone() />
+            {wording::marks_origin(origin, &viewer.opened.read()).then(|| view! { <span class="pill">{origin.word()}</span> })}
+            {total.unfinished.then(|| view! { <span class="pill unfinished" title="Some of its frames never ended, and are counted to the end of the trace">"unfinished"</span> })}
+        </div>
+        {columns(viewer).map(figure).collect_view()}
+    }
+}
+
+fn columns(viewer: Viewer) -> impl Iterator<Item = Column> {
+    Column::figures(!viewer.opened.read().is_all_sampled())
+}
+
+fn is_bare(unit: Unit) -> bool {
+    unit.is_measure() && !unit.is_time()
+}

@@ -1,0 +1,43 @@
+//! One frame as a row of a list.
+
+use flamewalk_protocol::{FrameLine, shown_name};
+use leptos::prelude::*;
+
+use crate::viewer::Viewer;
+use crate::viewer::drawing::Screen;
+
+pub(crate) fn frame_line(
+    viewer: Viewer,
+    screen: Screen,
+    line: FrameLine,
+    is_dimmed: bool,
+    twisty: AnyView,
+) -> AnyView {
+    let colour = screen.palette.get().fill(line.look, viewer.colouring.get()).css();
+    let pill = |word: &str| view! { <span class=format!("pill {word}")>{word.to_owned()}</span> };
+    let verdicts = line.verdicts().map(pill).collect_view();
+    let FrameLine { role, name, look, caption, duration, reason, location, times, owner, .. } =
+        line;
+    let part = |class: &'static str, text: Option<String>| {
+        text.map(|text| {
+            view! { <bdi class=class title=text.clone()>{text.clone()}</bdi> }.into_any()
+        })
+    };
+    view! {
+        <div role="gridcell" class="line" class:dimmed=is_dimmed class:match=look.is_match()>
+            {twisty}
+            <span class="swatch" style:background=colour></span>
+            {part("role", role)}
+            {part("title", Some(shown_name(&name).to_owned()))}
+            {verdicts}
+            {part("times", (times > 1).then(|| format!("×{times}")))}
+            {part("caption", caption)}
+            {part("owner", owner.map(|owner| format!("in {owner}")))}
+            {part("reason", reason)}
+            <span class="gap"></span>
+            {part("location", location)}
+            {part("duration", duration.map(|ticks| viewer.unit().brief(ticks)))}
+        </div>
+    }
+    .into_any()
+}

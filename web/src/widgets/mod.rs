@@ -1,0 +1,12 @@
+//! The parts that several views are built from.
+
+pub(crate) mod controls;
+pub(crate) mod flame_chart;
+pub(crate) mod focus;
+pub(crate) mod frame_line;
+pub(crate) mod headers;
+pub(crate) mod list;
+pub(crate) mod menu;
+pub(crate) mod overview;
+pub(crate) mod scrolling;
+pub(crate) mod tooltip;

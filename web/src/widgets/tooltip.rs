@@ -1,0 +1,88 @@
+//! What is under the pointer.
+
+use flamewalk_protocol::{Glance, Measure, Unit, counted, shown_name};
+use leptos::prelude::*;
+
+use super::controls::{Badges, px};
+use crate::chart::geometry::Target;
+use crate::viewer::Viewer;
+use crate::viewer::chart::Chart;
+use crate::wording;
+
+#[derive(Clone, PartialEq)]
+enum Subject {
+    Frame(Box<Glance>),
+    Counter { name: String, value: f64 },
+}
+
+#[component]
+pub(crate) fn Tooltip(viewer: Viewer, chart: Chart, hover: Memo<Option<Target>>) -> impl IntoView {
+    // The last frame's words stay until the next one's have come, so that nothing flickers.
+    let shown = Memo::new(move |_| match hover.get()? {
+        Target::Frame(_) => chart.glance.get().map(Box::new).map(Subject::Frame),
+        Target::Counter { track, value } => Some(Subject::Counter {
+            name: chart.layout.read().tracks[track as usize].name.clone(),
+            value,
+        }),
+    });
+    let pointer = move || chart.pointer.get().unwrap_or_default();
+    // Sliding by the pointer's share of the width keeps a box of any width on the chart.
+    let translate = move || {
+        let (size, pointer) = (chart.size.get(), pointer());
+        let vertical = if pointer.y > size.height - 160.0 { "calc(-100% - 14px)" } else { "18px" };
+        format!("{:.1}% {vertical}", -100.0 * pointer.x / size.width.max(1.0))
+    };
+    move || {
+        let content = match shown.get()? {
+            Subject::Frame(glance) => about_frame(*glance, viewer.unit()).into_any(),
+            Subject::Counter { name, value } => {
+                view! { <strong>{name}</strong><span>{wording::value(value)}</span> }.into_any()
+            }
+        };
+        Some(view! {
+            <div
+                class="tooltip"
+                role="tooltip"
+                style:left=move || px(pointer().x)
+                style:top=move || px(pointer().y)
+                style:translate=translate
+            >
+                {content}
+            </div>
+        })
+    }
+}
+
+fn about_frame(glance: Glance, unit: Unit) -> impl IntoView {
+    let count = glance.calls();
+    let Glance {
+        function,
+        outcome,
+        unfinished,
+        reason,
+        input,
+        output,
+        start,
+        duration,
+        self_time,
+        movement,
+        ..
+    } = glance;
+    let length = duration
+        .map_or_else(|| format!("Instant at {}", unit.exact(start)), |ticks| unit.brief(ticks));
+    let own = self_time
+        .filter(|_| unit.is_measure() && self_time != duration)
+        .map(|ticks| format!(" · self {}", unit.brief(ticks)));
+    let calls = count.map(|count| format!(" · {}", counted(count, "call", "calls")));
+    let (length, own, calls) = movement.map_or((length, own, calls), |it| {
+        let [own, total, calls] = Measure::ALL.map(|measure| it.text(measure, unit));
+        (total, Some(format!(" · self {own}")), count.map(|_| format!(" · {calls} calls")))
+    });
+    view! {
+        <strong>{shown_name(&function.name).to_owned()}</strong>
+        <span><Badges outcome unfinished />{length}<span class="muted">{own}{calls}</span></span>
+        {reason.map(|reason| view! { <span>{reason}</span> })}
+        {input.map(|input| view! { <code>{input}</code> })}
+        {output.map(|output| view! { <code>"→ "{output}</code> })}
+    }
+}
