@@ -555,7 +555,7 @@ fn flags_and_a_link_choose_the_same_frames() {
         (&["--search", "^g", "--regex"], "search=%5Eg&regex=1", "gemm,sync,1,40000,"),
         (
             &["--only", "load", "--from", "0", "--to", "15us"],
-            "only=load&range=0,15000",
+            "only=load&range=0-15000",
             "load,sync,1,5000,",
         ),
     ];

@@ -1,6 +1,6 @@
 //! The bar at the top.
 
-use flamewalk_protocol::{Outcome, grouped};
+use flamewalk_protocol::{Outcome, Tab, grouped};
 use leptos::prelude::*;
 
 use super::help::Help;
@@ -10,7 +10,6 @@ use crate::files::sources::Purpose;
 use crate::viewer::Viewer;
 use crate::viewer::commands::Command;
 use crate::widgets::controls::Logo;
-use flamewalk_protocol::Tab;
 
 #[component]
 pub(crate) fn Masthead(session: Session, pick: Callback<Purpose>) -> impl IntoView {
@@ -57,7 +56,7 @@ pub(crate) fn Masthead(session: Session, pick: Callback<Purpose>) -> impl IntoVi
 fn Tabs(viewer: Viewer) -> impl IntoView {
     let listed_decisions = move || {
         let both = viewer.opened.read();
-        let opened = both.sides.get(viewer.comparing.side.get() as usize).unwrap_or(&both);
+        let opened = both.sides.get(viewer.side.get() as usize).unwrap_or(&both);
         let listed = [Outcome::Applied, Outcome::Declined, Outcome::Analysis];
         grouped(listed.map(|it| opened.decisions(it, viewer.shows_statistics())).iter().sum())
     };

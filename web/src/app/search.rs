@@ -1,6 +1,6 @@
 //! The search box.
 
-use flamewalk_protocol::Search;
+use flamewalk_protocol::{Search, Tab};
 use leptos::prelude::*;
 use leptos::{ev, html};
 use leptos_use_event_listener::use_event_listener;
@@ -10,7 +10,6 @@ use crate::browser::input::is_for_the_viewer;
 use crate::viewer::Viewer;
 use crate::viewer::commands::Command;
 use crate::wording;
-use flamewalk_protocol::Tab;
 
 #[component]
 pub(crate) fn SearchBox(viewer: Viewer) -> impl IntoView {

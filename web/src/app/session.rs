@@ -7,7 +7,7 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use flamewalk_protocol::{Open, Opened, Progress, Reply, Reshaped, View, WorkerRequest};
+use flamewalk_protocol::{Open, Opened, Progress, Reply, Reshaped, Tab, View, WorkerRequest};
 use leptos::prelude::*;
 use web_sys::Blob;
 
@@ -16,8 +16,8 @@ use crate::files::recents::Recents;
 use crate::files::sources::{Purpose, Sources};
 use crate::share::Upload;
 use crate::viewer::Viewer;
+use crate::views::new_view;
 use crate::wording;
-use flamewalk_protocol::Tab;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Session {
@@ -284,7 +284,7 @@ impl Session {
             Reply::Progress(progress) => {
                 self.loading.set(Some(Loading { name: load.name.clone(), progress }))
             }
-            Reply::Opened(opened, reshaped) => self.show(load, *opened, reshaped),
+            Reply::Opened(opened, reshaped) => self.show(load, opened, reshaped),
             Reply::Failed(message) if load.is_complete => {
                 // The next trace may be on its way, and goes on.
                 let lost = self.complete.write().take().as_ref().map(Rc::as_ptr);
@@ -298,16 +298,16 @@ impl Session {
         }
     }
 
-    fn show(self, load: &mut Load, opened: Opened, reshaped: Reshaped) {
+    fn show(self, load: &mut Load, opened: Box<Opened>, reshaped: Reshaped) {
         load.is_complete = !opened.is_preview;
         self.phase.set(Phase::Drawing);
         if let Some(viewer) = load.viewer {
-            viewer.grow(opened, reshaped);
+            viewer.hear(Reply::Opened(opened, reshaped));
         } else if let Some(worker) = self.loader.get_value() {
             let owner = Owner::new();
-            let viewer = *load
-                .viewer
-                .insert(owner.with(|| Viewer::new(load.name.clone(), worker, opened, reshaped)));
+            let viewer = *load.viewer.insert(
+                owner.with(|| Viewer::new(load.name.clone(), worker, *opened, reshaped, new_view)),
+            );
             self.shown.set(Some(Rc::new(OpenTrace {
                 viewer,
                 sources: load.sources.clone(),

@@ -1,24 +1,16 @@
 //! The bar at the bottom: totals, warnings and the window.
 
-use flamewalk_protocol::{ChartId, Warning, counted};
+use flamewalk_protocol::{ChartId, Warning};
 use leptos::prelude::*;
 
 use crate::viewer::Viewer;
 use crate::wording;
-use flamewalk_protocol::Tab;
 
 #[component]
 pub(crate) fn StatusBar(viewer: Viewer) -> impl IntoView {
     let totals = move || {
-        if viewer.tab.get() == Tab::Compare {
-            let compared = viewer.compared().unwrap_or_default();
-            let unchanged = (viewer.opened.read().summary.decisions.total() > 0)
-                .then(|| counted(compared.unchanged, "decision unchanged", "decisions unchanged"));
-            return unchanged
-                .into_iter()
-                .chain([viewer.frames_of_runs() + " frames"])
-                .collect::<Vec<_>>()
-                .join(" · ");
+        if let Some(own) = viewer.shown().status() {
+            return own;
         }
         wording::totals(
             &viewer.contents(),

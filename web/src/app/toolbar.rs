@@ -1,6 +1,6 @@
 //! The filters and options of the view in hand, and the key to the colours.
 
-use flamewalk_protocol::{Alignment, Kind, ListAction, Role, grouped};
+use flamewalk_protocol::{Alignment, Kind, Role, Side, Tab, grouped};
 use leptos::prelude::*;
 
 use super::session::Session;
@@ -8,12 +8,9 @@ use crate::paint::Colouring;
 use crate::viewer::Viewer;
 use crate::viewer::commands::Command;
 use crate::viewer::drawing::Screen;
-use crate::views::compare::content;
-use crate::views::decisions::groups;
-use crate::views::functions::state::CsvUse;
+use crate::viewer::tab_view::TabView;
 use crate::widgets::controls::{Choice, Picker, Switch};
 use crate::wording;
-use flamewalk_protocol::Tab;
 
 #[component]
 pub(crate) fn Toolbar(session: Session, viewer: Viewer, screen: Screen) -> impl IntoView {
@@ -24,12 +21,14 @@ pub(crate) fn Toolbar(session: Session, viewer: Viewer, screen: Screen) -> impl 
     };
     let is_compare = Signal::derive(move || tab.get() == Tab::Compare);
     let has_tracks = move || layout.read().tracks.len() > opened.read().sides.len().max(1);
-    let action = move |label: &'static str, command: Command, is_shown: Signal<bool>| {
-        view! { <button class="button" hidden=move || !is_shown.get() on:click=move |_| viewer.run(command.clone())>{label}</button> }
+    let chosen_tab = Memo::new(move |_| tab.get());
+    let own = move |part: fn(&dyn TabView) -> AnyView| {
+        move || {
+            let view = viewer.view_of(chosen_tab.get());
+            untrack(|| part(&*view))
+        }
     };
-    let is_table = Signal::derive(move || tab.get() == Tab::Functions);
     let is_list = Signal::derive(move || tab.get().is_list());
-    let is_decisions = Signal::derive(move || tab.get() == Tab::Decisions);
     // In a file of remarks or a plan, width says nothing.
     let has_widths = move || match is_compare.get() {
         true => viewer.filters.read().min_duration > 0,
@@ -37,10 +36,8 @@ pub(crate) fn Toolbar(session: Session, viewer: Viewer, screen: Screen) -> impl 
     };
     view! {
         <section class="toolbar" aria-label="Filters and options">
-            {shown_if(is_compare, compare::counts)}
-            {shown_if(Signal::derive(move || !is_compare.get() && !opened.read().sides.is_empty()), compare::side)}
-            {shown_if(Signal::derive(move || tab.get() == Tab::Merged), direction)}
-            {shown_if(is_decisions, decisions::options)}
+            {shown_if(Signal::derive(move || !is_compare.get() && !opened.read().sides.is_empty()), side)}
+            {own(|view| view.options())}
             {shown_if(Signal::derive(move || tab.get() != Tab::Timeline && !is_compare.get() && has_tracks()), thread)}
             {shown_if(Signal::derive(move || opened.read().has_attempts), resolution)}
             {shown_if(Signal::derive(move || layout.read().alignment.is_some()), alignment)}
@@ -52,13 +49,8 @@ pub(crate) fn Toolbar(session: Session, viewer: Viewer, screen: Screen) -> impl 
             <Chips viewer />
             <Legend viewer screen />
             <div class="exports">
-                {action("Copy CSV", Command::Csv(CsvUse::Copy), is_table)}
-                {action("Save CSV", Command::Csv(CsvUse::Download), is_table)}
                 <button class="button" title="Make the earlier run the later" hidden=move || !is_compare.get() on:click=move |_| session.swap()>"Swap"</button>
-                {action("Copy as Markdown", Command::CopyMarkdown, is_compare)}
-                {action("Save PNG", Command::SavePicture, Signal::derive(move || !is_list.get() && !is_compare.get() && (!is_table.get() || viewer.functions.chosen.read().is_some())))}
-                {action("Expand all", Command::List(ListAction::SetAllOpen(true)), is_list)}
-                {action("Collapse all", Command::List(ListAction::SetAllOpen(false)), is_list)}
+                {own(|view| view.actions())}
             </div>
         </section>
     }
@@ -72,12 +64,13 @@ fn sample_type(session: Session, viewer: Viewer) -> AnyView {
         .into_any()
 }
 
-fn direction(viewer: Viewer) -> AnyView {
-    let choices = [
-        ("Top-down", "Callers above what they call"),
-        ("Bottom-up", "Self time by name, above the callers"),
-    ];
-    view! { <Switch label="Direction" choices is_second=viewer.is_bottom_up.into() choose=Callback::new(move |it| viewer.is_bottom_up.set(it)) /> }.into_any()
+fn side(viewer: Viewer) -> AnyView {
+    let choices = [("Before", "Show the earlier run"), ("After", "Show the later run")];
+    let is_second = Signal::derive(move || viewer.side.get() == Side::After);
+    let choose = Callback::new(move |after| {
+        viewer.run(Command::ShowSide(if after { Side::After } else { Side::Before }))
+    });
+    view! { <Switch label="Run" choices is_second choose /> }.into_any()
 }
 
 fn resolution(viewer: Viewer) -> AnyView {
@@ -157,7 +150,7 @@ fn thread(viewer: Viewer) -> AnyView {
         let tracks = (0..).zip(&layout.tracks).filter(|(_, it)| {
             matches!(it.role, Role::Thread | Role::Sampled | Role::Async)
                 && it.frames > 0
-                && it.side.is_none_or(|side| side == viewer.comparing.side.get())
+                && it.side.is_none_or(|side| side == viewer.side.get())
         });
         let each = tracks.map(|(index, track)| Choice {
             value: track.id.clone(),

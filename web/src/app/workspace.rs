@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use flamewalk_protocol::ChartId;
+use flamewalk_protocol::Tab;
 use leptos::ev;
 use leptos::prelude::*;
 use leptos_use_event_listener::use_event_listener;
@@ -17,15 +17,9 @@ use crate::share::dialog::Share;
 use crate::viewer::Subject;
 use crate::viewer::commands::Command;
 use crate::viewer::drawing::Screen;
-use crate::views::compare::content::CompareView;
-use crate::views::decisions::groups::DecisionsView;
-use crate::views::functions::table::FunctionsView;
-use crate::views::outline::OutlineView;
-use crate::widgets::flame_chart::FlameChart;
 use crate::widgets::menu::ContextMenu;
 use crate::widgets::overview::Overview;
 use crate::wording;
-use flamewalk_protocol::Tab;
 
 #[component]
 pub(crate) fn Workspace(session: Session, screen: Screen, trace: Rc<OpenTrace>) -> impl IntoView {
@@ -47,6 +41,10 @@ pub(crate) fn Workspace(session: Session, screen: Screen, trace: Rc<OpenTrace>) 
         _ => String::new(),
     };
     let tab = Memo::new(move |_| viewer.tab.get());
+    let content = move || {
+        let view = viewer.view_of(tab.get());
+        untrack(|| view.content(screen))
+    };
     view! {
         <Toolbar session viewer screen />
         <main class="workspace">
@@ -54,12 +52,7 @@ pub(crate) fn Workspace(session: Session, screen: Screen, trace: Rc<OpenTrace>) 
                 <Show when=move || tab.get() != Tab::Compare && (!tab.get().is_list() || viewer.opened.read().first_view.is_chart())>
                     <Overview viewer screen />
                 </Show>
-                <Show when=move || tab.get() == Tab::Timeline><FlameChart viewer id=ChartId::Timeline screen /></Show>
-                <Show when=move || tab.get() == Tab::Merged><FlameChart viewer id=ChartId::Merged screen /></Show>
-                <Show when=move || tab.get() == Tab::Functions><FunctionsView viewer screen /></Show>
-                <Show when=move || tab.get() == Tab::Outline><OutlineView viewer screen /></Show>
-                <Show when=move || tab.get() == Tab::Decisions><DecisionsView viewer screen /></Show>
-                <Show when=move || tab.get() == Tab::Compare><CompareView viewer screen /></Show>
+                {content}
             </div>
             <Panel viewer screen />
             <p class="spoken" id="announcement" aria-live="polite" aria-atomic="true">{announcement}</p>

@@ -1,6 +1,6 @@
 //! One long question, asked again whenever it, the filters, the range or the tracks change.
 
-use flamewalk_protocol::{Answer, Question, Scope};
+use flamewalk_protocol::{Answer, Question, Reply, Scope};
 use leptos::prelude::*;
 
 use super::line::Line;
@@ -12,6 +12,7 @@ pub(crate) struct Inquiry {
     wanted: Memo<Option<Asking>>,
     sent: RwSignal<Option<Asking>>,
     owed: RwSignal<Option<u32>>,
+    on_answer: StoredValue<Option<Callback<()>>>,
 }
 
 /// The number is the line's epoch.
@@ -22,17 +23,19 @@ impl Inquiry {
     pub(crate) fn new(
         line: Line,
         scope: Memo<Scope>,
-        question: Signal<Option<Question>>,
+        question: impl Fn() -> Option<Question> + Send + Sync + 'static,
     ) -> Inquiry {
         let wanted = Memo::new(move |_| {
-            question.get().map(|question| (line.epoch.get(), scope.get(), question))
+            question().map(|question| (line.epoch.get(), scope.get(), question))
         });
         let inquiry = Inquiry {
             last: RwSignal::new(None),
             wanted,
             sent: RwSignal::new(None),
             owed: RwSignal::new(None),
+            on_answer: StoredValue::new(None),
         };
+        line.listen(move |reply| inquiry.hear(reply));
         Effect::new(move || {
             let Some(asking) = wanted.get().filter(|_| line.is_clear() && !inquiry.is_sent())
             else {
@@ -61,20 +64,25 @@ impl Inquiry {
         self.sent.set(None);
     }
 
-    /// The worker has dropped the study, and the answer's spots are void.
-    pub(crate) fn forget(self) {
-        self.owed.set(None);
-        self.last.set(None);
+    /// `react` is called after each answer has been stored in [`Self::last`].
+    pub(crate) fn on_answer(self, react: impl Fn() + Send + Sync + 'static) {
+        self.on_answer.set_value(Some(Callback::new(move |()| react())));
     }
 
-    /// Returns whether the answer was the one that this waits for.
-    pub(crate) fn hear(self, ticket: u32, answer: &Answer) -> bool {
-        let is_owed = self.owed.get() == Some(ticket);
-        if is_owed {
-            self.owed.set(None);
-            self.last.set(self.sent.get().map(|(.., question)| (question, answer.clone())));
+    fn hear(self, reply: &Reply) {
+        match reply {
+            Reply::Studied(ticket, answer) if self.owed.get() == Some(*ticket) => {
+                self.owed.set(None);
+                self.last.set(self.sent.get().map(|(.., question)| (question, answer.clone())));
+                self.on_answer.get_value().inspect(|react| react.run(()));
+            }
+            // The worker has dropped the study, and the frames in the last answer are void.
+            Reply::Opened(..) | Reply::Filtered(Ok(_)) => {
+                self.owed.set(None);
+                self.last.set(None);
+            }
+            _ => {}
         }
-        is_owed
     }
 
     fn is_sent(self) -> bool {

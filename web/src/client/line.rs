@@ -2,10 +2,12 @@
 
 use std::rc::Rc;
 
-use flamewalk_protocol::{Query, Question, Request, Scope, Study, WorkerRequest};
+use flamewalk_protocol::{Query, Question, Reply, Request, Scope, Study, WorkerRequest};
 use leptos::prelude::*;
 
 use super::worker::Worker;
+
+type Listener = Rc<dyn Fn(&Reply)>;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Line {
@@ -15,6 +17,7 @@ pub(crate) struct Line {
     /// Counts the layouts. With each, the worker drops its studies.
     pub(crate) epoch: RwSignal<u32>,
     tickets: StoredValue<u32>,
+    listeners: StoredValue<Vec<Listener>, LocalStorage>,
 }
 
 impl Line {
@@ -24,7 +27,17 @@ impl Line {
             layouts_owed: RwSignal::new(0),
             epoch: RwSignal::new(0),
             tickets: StoredValue::new(0),
+            listeners: StoredValue::new_local(Vec::new()),
         }
+    }
+
+    /// The listener sees every reply, for as long as the trace is open.
+    pub(crate) fn listen(self, listener: impl Fn(&Reply) + 'static) {
+        self.listeners.write_value().push(Rc::new(listener));
+    }
+
+    pub(crate) fn notify(self, reply: &Reply) {
+        self.listeners.get_value().iter().for_each(|listener| listener(reply));
     }
 
     pub(crate) fn is_clear(self) -> bool {

@@ -3,9 +3,10 @@
 mod arguments;
 mod calls;
 mod digest;
-mod selection;
+pub(crate) mod movement;
+pub(crate) mod selection;
 
-use flamewalk_protocol::{ChartId, shown_name};
+use flamewalk_protocol::{ChartId, Tab, shown_name};
 use leptos::prelude::*;
 
 use self::calls::SameName;
@@ -15,24 +16,16 @@ use crate::browser::input::below_target;
 use crate::viewer::commands::{Command, MenuSubject};
 use crate::viewer::drawing::Screen;
 use crate::viewer::{Subject, Viewer};
-use crate::views::decisions::panel::AboutGroup;
-use crate::views::functions::panel::AboutFunction;
 use crate::widgets::controls::Name;
-use flamewalk_protocol::Tab;
 
 #[component]
 pub(crate) fn Panel(viewer: Viewer, screen: Screen) -> impl IntoView {
     let subject = viewer.subject;
     let is_trace = Memo::new(move |_| *subject.read() == Subject::Trace);
     let is_compare = Memo::new(move |_| viewer.tab.get() == Tab::Compare);
+    let own_tab = Memo::new(move |_| viewer.tab.get());
     let about = move || match subject.get() {
-        Subject::Trace if is_compare.get() => view! { <contrast::AboutRuns viewer /> }.into_any(),
-        Subject::Selection(_, details)
-            if is_compare.get()
-                && let Some(contrast) = details.contrast.clone() =>
-        {
-            view! { <contrast::AboutContrast viewer details=*details contrast /> }.into_any()
-        }
+        subject if let Some(own) = viewer.view_of(own_tab.get()).panel(&subject) => own,
         Subject::Trace => view! { <AboutTrace viewer screen /> }.into_any(),
         Subject::Selection(ChartId::Timeline, details) => {
             view! { <AboutFrame viewer details=*details /> }.into_any()
@@ -40,8 +33,7 @@ pub(crate) fn Panel(viewer: Viewer, screen: Screen) -> impl IntoView {
         Subject::Selection(id, details) => {
             view! { <AboutNode viewer id details=*details /> }.into_any()
         }
-        Subject::Function(function) => view! { <AboutFunction viewer function /> }.into_any(),
-        Subject::Group(group) => view! { <AboutGroup viewer group=*group /> }.into_any(),
+        Subject::Function(_) | Subject::Group(_) => ().into_any(),
     };
     view! {
         <aside

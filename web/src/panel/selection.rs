@@ -1,12 +1,12 @@
 //! A frame of the timeline, or a node of a merged graph.
 
 use flamewalk_protocol::{
-    Ancestor, ChartId, Details, FlowEnd, Glance, Kind, Origin, Role, Unit, counted, grouped,
-    shown_name,
+    Ancestor, ChartId, Details, FlowEnd, Glance, Kind, Role, Unit, counted, grouped, shown_name,
 };
 use leptos::prelude::*;
 
 use super::arguments::Arguments;
+use super::movement::movement_facts;
 use super::{Fact, Facts, Lead, Leads, Title};
 use crate::viewer::Viewer;
 use crate::viewer::chart::Framing;
@@ -97,7 +97,7 @@ pub(crate) fn AboutNode(viewer: Viewer, id: ChartId, details: Details) -> impl I
         <p class="byline muted"><Badges outcome=glance.outcome unfinished=glance.unfinished /></p>
         <h3>"This stack"</h3>
         {match glance.movement {
-            Some(movement) => crate::views::compare::panel::movement_facts(movement, glance.function.origin, unit).into_any(),
+            Some(movement) => movement_facts(movement, glance.function.origin, unit).into_any(),
             None => view! { <Facts facts=facts.into_iter().flatten().collect() /> }.into_any(),
         }}
         {explanation.map(|it| view! { <p class="note">{it}</p> })}

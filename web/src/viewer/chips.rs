@@ -2,13 +2,12 @@
 
 use std::slice::from_ref;
 
-use flamewalk_protocol::{Reshaping, counted, shown_name};
+use flamewalk_protocol::{Reshaping, Tab, counted, shown_name};
 use leptos::prelude::*;
 
 use super::Viewer;
 use crate::chart::shelf::Shelf;
 use crate::wording;
-use flamewalk_protocol::Tab;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Chip {

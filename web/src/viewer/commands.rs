@@ -1,8 +1,6 @@
 //! What the user can ask for, whether by key, menu or button.
 
-use flamewalk_protocol::{
-    ChartId, Function, Goal, ListAction, ListId, Query, Reshaping, Search, Side, Spot,
-};
+use flamewalk_protocol::{ChartId, Function, Goal, ListAction, Reshaping, Search, Side, Spot, Tab};
 use leptos::prelude::*;
 
 use super::chart::Framing;
@@ -10,12 +8,9 @@ use super::{Subject, Viewer};
 use crate::browser::export;
 use crate::chart::arrangement::Section;
 use crate::chart::gestures::Gesture;
-use crate::chart::list::ListWindow;
 use crate::chart::shelf::Shelving;
 use crate::chart::{Point, gestures};
-use crate::views::functions::state::CsvUse;
 use crate::wording;
-use flamewalk_protocol::Tab;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Command {
@@ -68,6 +63,12 @@ pub(crate) enum MenuSubject {
     Section(Section),
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum CsvUse {
+    Copy,
+    Download,
+}
+
 impl Command {
     /// `key` is as in `KeyboardEvent.key`.
     pub(crate) fn for_key(key: &str, shift: bool) -> Option<Command> {
@@ -86,14 +87,10 @@ impl Command {
         })
     }
 
-    /// The keys that mean something else while a list has the focus.
-    pub(crate) fn for_list_key(id: ListId, key: &str, window: ListWindow) -> Option<Command> {
-        let is_tree = matches!(id, ListId::Outline | ListId::Decisions);
+    /// What a key does in a list whose rows fold.
+    pub(crate) fn for_tree_key(key: &str) -> Option<Command> {
         Some(match key {
-            _ if let Some(by) = window.rows_moved_by(key) => Command::List(ListAction::MoveBy(by)),
-            "Enter" if is_tree => Command::ShowSelection,
-            "Enter" => Command::Gesture(Gesture::FitSelection),
-            _ if !is_tree => return None,
+            "Enter" => Command::ShowSelection,
             "ArrowRight" => Command::List(ListAction::Inwards),
             "ArrowLeft" => Command::List(ListAction::Outwards),
             " " => Command::List(ListAction::Toggle(None)),
@@ -131,13 +128,14 @@ impl Viewer {
     fn must_wait(self, command: &Command) -> bool {
         let is_selecting = self.chart_in_use().unwrap_or(self.timeline()).is_selecting()
             || self.list_in_use().is_some_and(|list| list.is_pending());
-        let is_choosing = self.tab.get() == Tab::Functions && self.functions.is_pending();
+        let is_choosing = self.shown().is_busy();
         match command {
             Command::OtherMatch { .. } => {
                 self.searching.is_pending() || self.graphing(ChartId::Merged).is_pending()
             }
-            Command::CopyMarkdown => self.comparison.is_pending(),
-            Command::LeaveSearch | Command::Csv(_) => self.searching.is_pending() || is_choosing,
+            Command::CopyMarkdown | Command::LeaveSearch | Command::Csv(_) => {
+                self.searching.is_pending() || is_choosing
+            }
             Command::SlowestCall => {
                 is_selecting
                     || is_choosing
@@ -160,6 +158,7 @@ impl Viewer {
 
     fn run_now(self, command: Command) {
         let timeline = self.timeline();
+        self.views.all.get_value().iter().for_each(|view| view.on_command(&command));
         match command {
             Command::Gesture(gesture) => {
                 self.chart_in_use().into_iter().for_each(|chart| chart.apply(gesture));
@@ -170,18 +169,13 @@ impl Viewer {
             }
             Command::Show(tab) => self.show(tab),
             Command::ShowSide(side) => self.show_side(side),
-            Command::CopyMarkdown => self.line.ask(Query::Markdown),
+            Command::CopyMarkdown | Command::Csv(_) | Command::ShowFunction(_) => {}
             Command::Reveal(id, spot, framing) => {
                 let is_here = id != ChartId::Timeline
                     || self.tab.get() == Tab::Outline && framing == Framing::Reveal
                     || self.chart_in_use().is_some_and(|chart| chart.id == id);
                 self.show(if is_here { self.tab.get() } else { Tab::Timeline });
                 self.chart(id).select(Goal::Spot(spot), framing);
-            }
-            Command::ShowFunction(function) => {
-                self.graph_in_use.set(None);
-                self.show(Tab::Functions);
-                self.functions.choose(Some(function));
             }
             Command::List(action) => {
                 self.list_in_use().into_iter().for_each(|list| list.act(action.clone()))
@@ -202,14 +196,8 @@ impl Viewer {
             Command::SlowestCall => self.calls().into_iter().for_each(|calls| {
                 self.run_now(Command::Reveal(ChartId::Timeline, calls.slowest, Framing::Fit))
             }),
-            Command::OtherCall { forwards }
-                if !matches!(self.tab.get(), Tab::Merged | Tab::Functions) =>
-            {
-                timeline.select(
-                    Goal::Call { forwards, scope: self.scope.get().into() },
-                    Framing::Present,
-                )
-            }
+            Command::OtherCall { forwards } if !self.shown().shows_totals() => timeline
+                .select(Goal::Call { forwards, scope: self.scope.get().into() }, Framing::Present),
             Command::OtherMatch { forwards } if self.found().is_some_and(|it| it.count > 0) => {
                 if self.tab.get() == Tab::Functions {
                     self.tab.set(Tab::Timeline);
@@ -219,17 +207,13 @@ impl Viewer {
                     .select(Goal::Match { forwards }, Framing::Present);
             }
             Command::OtherCall { .. } | Command::OtherMatch { .. } => {}
-            Command::LeaveSearch => {
-                self.graph_in_use.set(None);
-                self.wants_focus.set(true);
-                if self.tab.get() == Tab::Functions {
-                    self.functions.move_cursor(i64::MIN);
-                }
-            }
+            Command::LeaveSearch => self.wants_focus.set(true),
             Command::FollowFlow { to_cause } => self.follow_flow(to_cause),
             Command::MarkRange => self.mark_range(),
             Command::Deselect => self.deselect(),
-            Command::Clear if self.subject.get() != Subject::Trace => self.deselect(),
+            Command::Clear if self.subject.get() != Subject::Trace => {
+                self.run_now(Command::Deselect)
+            }
             Command::Clear if !self.search.read().text.is_empty() => {
                 self.search.update(|it| *it = Search { text: String::new(), ..*it })
             }
@@ -246,7 +230,6 @@ impl Viewer {
             Command::OpenMenu(subject, at) => self.menu.set(self.menu_for(subject, at)),
             Command::Copy(text) => self.copy(&text),
             Command::Share => self.is_sharing.set(true),
-            Command::Csv(csv_use) => self.functions.ask_for_csv(csv_use),
             Command::SavePicture => {
                 let chart = self.chart_in_use().unwrap_or(self.chart(ChartId::Callers));
                 chart.picture_name.set(Some(self.file_name(
@@ -265,17 +248,7 @@ impl Viewer {
         }
     }
 
-    pub(crate) fn deliver_csv(self, text: &str) {
-        match self.functions.csv_use.get_value() {
-            CsvUse::Copy => self.copy(text),
-            CsvUse::Download => {
-                _ = export::text_blob(text)
-                    .inspect(|csv| export::download(&self.file_name("functions.csv"), csv))
-            }
-        }
-    }
-
-    fn show(self, tab: Tab) {
+    pub(crate) fn show(self, tab: Tab) {
         if tab.is_offered(&self.opened.read()) {
             if self.tab.get() == Tab::Compare && tab != Tab::Compare {
                 self.show_side_of_selection();
@@ -288,12 +261,8 @@ impl Viewer {
     fn deselect(self) {
         match self.subject.get() {
             Subject::Selection(id, _) => self.chart(id).select(Goal::Nothing, Framing::Stay),
-            Subject::Function(_) => {
-                self.graph_in_use.set(None);
-                self.functions.choose(None);
-            }
             Subject::Group(_) => self.run_now(Command::List(ListAction::Leave)),
-            Subject::Trace => {}
+            Subject::Function(_) | Subject::Trace => {}
         }
         self.wants_focus.set(true);
     }
@@ -322,11 +291,6 @@ impl Viewer {
         if matches!(reshaping, Reshaping::FocusOnFrame { .. }) {
             self.timeline().apply(Gesture::FitSelection);
         }
-        if matches!((&reshaping, &*self.functions.chosen.read()), (Reshaping::Hide(name), Some(it)) if it.name == *name)
-        {
-            self.graph_in_use.set(None);
-            self.functions.choose_successor();
-        }
         if !self.filters.read().reshapings.contains(&reshaping) {
             self.filter(|filters| filters.reshapings.push(reshaping));
         }
@@ -343,7 +307,7 @@ impl Viewer {
         });
     }
 
-    fn file_name(self, ending: &str) -> String {
+    pub(crate) fn file_name(self, ending: &str) -> String {
         wording::file_name(&self.name.read_value(), ending)
     }
 }

@@ -1,6 +1,6 @@
 //! What a chart shows of the viewer's state: its painting, or why there is none.
 
-use flamewalk_protocol::{ChartId, GraphKind, Question, Role};
+use flamewalk_protocol::{ChartId, GraphKind, Question, Role, Tab};
 use leptos::prelude::*;
 
 use super::Viewer;
@@ -8,7 +8,6 @@ use super::chart::Chart;
 use crate::browser::canvas::Canvas;
 use crate::paint::{ChartPainting, Colouring, Highlight, Palette};
 use crate::wording;
-use flamewalk_protocol::Tab;
 
 /// What a canvas must know of the screen that it is on.
 #[derive(Clone, Copy)]
@@ -87,9 +86,7 @@ impl Viewer {
                 "No frame with any length is in the range and tracks that are shown."
             }
             _ if self.has_no_calls() => wording::NO_CALLS,
-            _ if self.functions.total.read().as_ref().is_some_and(|it| it.self_time.is_none()) => {
-                "Its frames are on an overflow track, outside the tree of calls. Select the range of one to see what ran in it."
-            }
+            _ if let Some(words) = self.shown().why_graphs_are_empty() => words,
             _ => "Its frames have no length.",
         };
         Some(

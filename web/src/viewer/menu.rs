@@ -1,6 +1,6 @@
 //! What the context menu offers for a frame, a function or a track.
 
-use flamewalk_protocol::{ChartId, Details, Function, Reshaping, Role, shown_name};
+use flamewalk_protocol::{ChartId, Details, Function, GraphKind, Reshaping, Role, Tab, shown_name};
 use leptos::prelude::*;
 
 use super::commands::{Command, MenuSubject};
@@ -10,7 +10,6 @@ use crate::chart::arrangement::Section;
 use crate::chart::gestures::Gesture;
 use crate::chart::shelf::Shelving;
 use crate::wording;
-use flamewalk_protocol::Tab;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Menu {
@@ -94,7 +93,8 @@ impl Viewer {
                 self.timeline().layout.read().tracks.get(glance.spot.track as usize)?.id.clone();
             return Some(Reshaping::FocusOnFrame { track, path: path.clone()?, name });
         }
-        let is_top_down = id == ChartId::Merged && !self.is_bottom_up.get();
+        let is_top_down =
+            id == ChartId::Merged && self.shown().graph(id) != Some(GraphKind::BottomUp);
         details.stack().filter(|_| is_top_down).map(Reshaping::FocusOnStack)
     }
 

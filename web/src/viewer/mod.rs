@@ -9,14 +9,14 @@ pub(crate) mod menu;
 pub(crate) mod replies;
 pub(crate) mod restoring;
 pub(crate) mod runs;
+pub(crate) mod tab_view;
 
 use std::collections::VecDeque;
 use std::rc::Rc;
 
 use flamewalk_protocol::{
-    Activity, Answer, Calls, ChartId, DecisionGroup, DecisionQuery, Decisions, Details, Digest,
-    Filters, Found, Function, GraphKind, Layout, ListId, ListKind, Opened, Query, Question,
-    Reshaped, RowContent, Scope, Search, Side, Unit, View,
+    Activity, Answer, Calls, ChartId, DecisionGroup, Details, Digest, Filters, Found, Function,
+    Layout, ListId, Opened, Query, Question, Reshaped, Scope, Search, Side, Tab, Unit, View,
 };
 use leptos::prelude::*;
 
@@ -25,13 +25,11 @@ use self::commands::Command;
 use self::list::List;
 use self::menu::Menu;
 use self::restoring::Stage;
-use self::runs::{Comparing, compared};
+use self::tab_view::TabView;
 use crate::client::inquiry::Inquiry;
 use crate::client::line::Line;
 use crate::client::worker::Worker;
 use crate::paint::Colouring;
-use crate::views::functions::state::Functions;
-use flamewalk_protocol::Tab;
 
 /// What the side panel is about.
 #[derive(Clone, Debug, PartialEq)]
@@ -63,46 +61,60 @@ impl Subject {
 pub(crate) struct Viewer {
     pub(crate) name: StoredValue<String>,
     pub(crate) opened: RwSignal<Opened>,
+    pub(crate) line: Line,
     pub(crate) tab: RwSignal<Tab>,
+    views: Views,
+
     pub(crate) filters: RwSignal<Filters>,
-    pub(crate) colouring: RwSignal<Colouring>,
+    /// The filters of the last layout.
+    accepted: StoredValue<Filters>,
     pub(crate) range: RwSignal<Option<(i64, i64)>>,
-    pub(crate) scope: Memo<Scope>,
-    pub(crate) is_bottom_up: RwSignal<bool>,
+    /// Which of two runs the views other than Compare show.
+    pub(crate) side: RwSignal<Side>,
     pub(crate) search: RwSignal<Search>,
+    /// The filters, range and tracks, with no search, and then with it.
+    pub(crate) scope: Memo<Scope>,
+    pub(crate) searched_scope: Memo<Scope>,
     pub(crate) searching: Inquiry,
-    pub(crate) functions: Functions,
-    pub(crate) decision_query: RwSignal<DecisionQuery>,
-    /// Which of the two graphs under the table has the keys, if the table has not.
-    pub(crate) graph_in_use: RwSignal<Option<ChartId>>,
-    pub(crate) comparing: Comparing,
-    pub(crate) comparison: Inquiry,
-    /// Those that keys go to.
-    chart_in_use: Memo<Option<ChartId>>,
-    list_in_use: Memo<Option<ListId>>,
+
+    pub(crate) colouring: RwSignal<Colouring>,
+    /// These two are by [`ChartId`]. The timeline asks for no graph.
+    charts: [Chart; 4],
+    graphing: [Inquiry; 4],
+    /// By [`ListId`].
+    lists: [List; ListId::ALL.len()],
+    /// The overview, while some tracks are hidden.
+    overviewing: Inquiry,
+
+    /// What the side panel is about, and the two queries that it makes.
     pub(crate) subject: Memo<Subject>,
     pub(crate) digesting: Inquiry,
-    /// The overview, while some tracks are hidden.
-    pub(crate) overviewing: Inquiry,
     pub(crate) counting_calls: Inquiry,
+
     pub(crate) menu: RwSignal<Option<Menu>>,
     /// A few words on what just happened, or could not.
     pub(crate) notice: RwSignal<Option<String>>,
+    pub(crate) is_sharing: RwSignal<bool>,
     /// The chart or table of the tab is to take the focus.
     pub(crate) wants_focus: RwSignal<bool>,
     /// Commands that wait for an answer, and those behind them.
-    pub(crate) deferred: StoredValue<VecDeque<Command>>,
+    deferred: StoredValue<VecDeque<Command>>,
     /// A link's view, while it is being brought about.
     pub(crate) restoring: RwSignal<Option<(View, Stage)>>,
-    pub(crate) is_sharing: RwSignal<bool>,
-    pub(crate) line: Line,
-    /// Both by [`ChartId`]. The timeline asks nothing.
-    pub(crate) charts: [Chart; 4],
-    pub(crate) graphing: [Inquiry; 4],
-    /// By [`ListId`].
-    pub(crate) lists: [List; ListId::ALL.len()],
-    /// The filters of the last layout.
-    pub(crate) accepted: StoredValue<Filters>,
+}
+
+/// The views are made after the viewer that they refer to, but before anything reads them.
+#[derive(Clone, Copy)]
+struct Views {
+    /// By [`Tab`].
+    all: StoredValue<Vec<Rc<dyn TabView>>, LocalStorage>,
+    tab: RwSignal<Tab>,
+}
+
+impl Views {
+    fn shown(self) -> Rc<dyn TabView> {
+        self.all.read_value()[self.tab.get() as usize].clone()
+    }
 }
 
 const CHARTS: [ChartId; 4] =
@@ -114,138 +126,77 @@ impl Viewer {
         worker: Rc<Worker>,
         opened: Opened,
         Reshaped { layout, filters, .. }: Reshaped,
+        new_view: fn(Tab, Viewer) -> Rc<dyn TabView>,
     ) -> Viewer {
         let (line, colouring) = (Line::new(worker), Colouring::suited_to(&opened));
-        let decision_query = RwSignal::new(DecisionQuery::first(&opened));
         let (tab, opened) = (RwSignal::new(Tab::first(&opened)), RwSignal::new(opened));
-        let (range, search) = (RwSignal::new(None), RwSignal::new(Search::default()));
-        let (is_bottom_up, sort, graph_in_use) =
-            (RwSignal::new(false), RwSignal::default(), RwSignal::new(None));
-        let comparing = Comparing::default();
-        let side =
-            Signal::derive(move || (tab.get() != Tab::Compare).then(|| comparing.side.get()));
-        let timeline = Chart::new(ChartId::Timeline, line, layout, side, false.into());
-        let filters = RwSignal::new(filters);
+        let views = Views { all: StoredValue::new_local(Vec::new()), tab };
+        let (filters, range) = (RwSignal::new(filters), RwSignal::new(None));
+        let (side, search) = (RwSignal::<Side>::default(), RwSignal::<Search>::default());
+        let shown_side = Signal::derive(move || (tab.get() != Tab::Compare).then(|| side.get()));
+        let timeline = Chart::new(ChartId::Timeline, line, layout, shown_side, false.into());
+
         let scope = Memo::new(move |_| Scope {
             filters: filters.get(),
             range: range.get(),
-            tracks: timeline.shelf.read().filter(side.get()),
+            tracks: timeline.shelf.read().filter(shown_side.get()),
             search: Search::default(),
         });
-        let searched = Memo::new(move |_| Scope {
-            search: Some(search.get()).filter(|it| !it.is_empty()).unwrap_or_default(),
-            ..scope.get()
+        let searched_scope = Memo::new(move |_| match search.get() {
+            search if search.is_empty() => scope.get(),
+            search => Scope { search, ..scope.get() },
         });
-        let inquire = |question: Signal<Option<Question>>| Inquiry::new(line, scope, question);
-
-        let searching = Inquiry::new(line, searched, Signal::stored(Some(Question::Search)));
-        let counted = Memo::new(move |_| match &*searching.last.read() {
+        let searching = Inquiry::new(line, searched_scope, || Some(Question::Search));
+        // A search by name only highlights a graph, which need not be made again for that.
+        let totals_scope = Memo::new(move |_| match &*searching.last.read() {
             Some((_, Answer::Search(Some(found))))
-                if found.is_selective && matches!(tab.get(), Tab::Merged | Tab::Functions) =>
+                if found.is_selective && views.shown().shows_totals() =>
             {
-                searched.get()
+                searched_scope.get()
             }
             _ => scope.get(),
         });
-        let comparison = inquire(Signal::derive(move || {
-            (tab.get() == Tab::Compare).then_some(Question::Compare)
-        }));
-        let chart_in_use = Memo::new(move |_| match tab.get() {
-            Tab::Compare if comparing.is_differential.get() => Some(ChartId::Merged),
-            Tab::Timeline | Tab::Compare => Some(ChartId::Timeline),
-            Tab::Merged => Some(ChartId::Merged),
-            Tab::Functions => graph_in_use.get(),
-            Tab::Outline | Tab::Decisions => None,
-        });
-        let suits_names = move || {
-            opened.read().summary.decisions.total() == 0
-                || compared(&comparison.last.read())
-                    .is_some_and(|it| it.changes == [0; 6] && it.times.is_some())
-        };
-        let list_in_use = Memo::new(move |_| match tab.get() {
-            Tab::Outline => Some(ListId::Outline),
-            Tab::Decisions => Some(ListId::Decisions),
-            Tab::Compare if comparing.lists_names.get().unwrap_or_else(suits_names) => {
-                Some(ListId::Names)
-            }
-            Tab::Compare => Some(ListId::Changes),
-            Tab::Timeline | Tab::Merged | Tab::Functions => None,
-        });
-        let wants_table = move || tab.get() == Tab::Functions && !searching.is_pending();
-        let functions = Functions::new(
-            line,
-            sort,
-            Inquiry::new(
-                line,
-                searched,
-                Signal::derive(move || wants_table().then(|| Question::Table(sort.get()))),
-            ),
-        );
-        let graph_kind = move |id: ChartId| match (id, tab.get()) {
-            // Its matches may narrow the graph.
-            _ if searching.is_pending() && tab.get() != Tab::Compare => None,
-            (ChartId::Merged, Tab::Merged) if is_bottom_up.get() => Some(GraphKind::BottomUp),
-            (ChartId::Merged, Tab::Merged) => Some(GraphKind::TopDown),
-            (ChartId::Merged, Tab::Compare) => {
-                comparing.is_differential.get().then_some(GraphKind::Differential)
-            }
-            (ChartId::Callers, Tab::Functions) => functions.chosen.get().map(GraphKind::Callers),
-            (ChartId::Callees, Tab::Functions) => functions.chosen.get().map(GraphKind::Callees),
-            _ => None,
-        };
+        let can_total = move || !(views.shown().shows_totals() && searching.is_pending());
+
         let graphing = CHARTS.map(|id| {
-            Inquiry::new(line, counted, Signal::derive(move || graph_kind(id).map(Question::Graph)))
+            Inquiry::new(line, totals_scope, move || {
+                views.shown().graph(id).filter(|_| can_total()).map(Question::Graph)
+            })
         });
         let charts = CHARTS.map(|id| match id {
             ChartId::Timeline => timeline,
-            _ => Chart::new(
-                id,
-                line,
-                Layout::default(),
-                Signal::stored(Some(Side::After)),
-                Signal::derive(move || graphing[id as usize].is_pending()),
-            ),
+            _ => {
+                let is_replaced = Signal::derive(move || graphing[id as usize].is_pending());
+                Chart::new(
+                    id,
+                    line,
+                    Layout::default(),
+                    Signal::stored(Some(Side::After)),
+                    is_replaced,
+                )
+            }
         });
-
-        let list_kind = move |id: ListId| match id {
-            _ if list_in_use.get() != Some(id) => None,
-            ListId::Outline => Some(ListKind::Outline),
-            _ if searching.is_pending() || comparison.is_pending() => None,
-            ListId::Decisions => Some(ListKind::Decisions(decision_query.get())),
-            ListId::Changes => Some(ListKind::Changes(comparing.only.get())),
-            ListId::Names => Some(ListKind::Names(comparing.order.get())),
-        };
         let lists = ListId::ALL.map(|id| {
+            // A search only highlights the outline, and narrows the other lists.
+            let is_narrowed = id != ListId::Outline;
+            let question = move || {
+                let kind = views.shown().list().filter(|kind| kind.id() == id)?;
+                let must_wait = is_narrowed && searching.is_pending() || views.shown().is_busy();
+                (!must_wait).then_some(Question::List(kind))
+            };
             List::new(
                 id,
                 line,
-                Inquiry::new(
-                    line,
-                    if id == ListId::Outline { scope } else { searched },
-                    Signal::derive(move || list_kind(id).map(Question::List)),
-                ),
+                Inquiry::new(line, if is_narrowed { searched_scope } else { scope }, question),
             )
         });
 
         let subject = Memo::new(move |_| {
-            let mut ids =
-                chart_in_use.get().into_iter().chain(list_in_use.get().map(|_| ChartId::Timeline));
-            let group = || match &lists[list_in_use.get()? as usize].page.read().as_ref()?.cursor {
-                Some((_, row)) if let RowContent::Group(group) = &row.content => {
-                    Some(Subject::Group(group.clone()))
-                }
-                _ => None,
-            };
+            let view = views.shown();
+            let mut ids = view.chart().into_iter().chain(view.list().map(|_| ChartId::Timeline));
             let selection = ids
                 .find_map(|id| Some(Subject::Selection(id, charts[id as usize].selected.get()?)));
-            let chosen = || {
-                functions
-                    .chosen
-                    .get()
-                    .filter(|_| tab.get() == Tab::Functions)
-                    .map(Subject::Function)
-            };
-            selection.or_else(chosen).or_else(group).unwrap_or(Subject::Trace)
+            selection.or_else(|| view.subject()).unwrap_or(Subject::Trace)
         });
         // Neither a load nor the first chart should have to share the processor with a digest.
         let has_drawn = Memo::new(move |before| {
@@ -257,62 +208,58 @@ impl Viewer {
                 && has_drawn.get()
                 && tab.get() != Tab::Compare
         };
-        let tracks = Memo::new(move |_| Scope { range: None, ..scope.get() });
+        let whole_axis = Memo::new(move |_| Scope { range: None, ..scope.get() });
         let wants_overview =
             move || tab.get() != Tab::Compare && !timeline.order.read().hidden.is_empty();
+        let calls = move || subject.read().function().filter(|_| can_total()).map(Question::Calls);
+
         let viewer = Viewer {
-            overviewing: Inquiry::new(
-                line,
-                tracks,
-                Signal::derive(move || wants_overview().then_some(Question::Overview)),
-            ),
             name: StoredValue::new(name),
-            restoring: RwSignal::default(),
-            is_sharing: RwSignal::default(),
             opened,
+            line,
             tab,
+            views,
             filters,
-            comparing,
-            comparison,
-            chart_in_use,
-            list_in_use,
-            colouring: RwSignal::new(colouring),
+            accepted: StoredValue::new(filters.get_untracked()),
             range,
-            scope,
-            is_bottom_up,
+            side,
             search,
+            scope,
+            searched_scope,
             searching,
-            functions,
-            decision_query,
+            colouring: RwSignal::new(colouring),
+            charts,
+            graphing,
             lists,
-            graph_in_use,
+            overviewing: Inquiry::new(line, whole_axis, move || {
+                wants_overview().then_some(Question::Overview)
+            }),
             subject,
-            digesting: inquire(Signal::derive(move || wants_digest().then_some(Question::Digest))),
-            counting_calls: Inquiry::new(
-                line,
-                counted,
-                Signal::derive(move || {
-                    let function = subject.read().function()?;
-                    match tab.get() {
-                        Tab::Merged | Tab::Functions => {
-                            (!searching.is_pending()).then_some(Question::Calls(function))
-                        }
-                        _ => Some(Question::Calls(function)),
-                    }
-                }),
-            ),
+            digesting: Inquiry::new(line, scope, move || {
+                wants_digest().then_some(Question::Digest)
+            }),
+            counting_calls: Inquiry::new(line, totals_scope, calls),
             menu: RwSignal::default(),
             notice: RwSignal::default(),
+            is_sharing: RwSignal::default(),
             // A list gets no keys until it has the focus.
             wants_focus: RwSignal::new(tab.get_untracked() != Tab::Timeline),
             deferred: StoredValue::default(),
-            line,
-            charts,
-            graphing,
-            accepted: StoredValue::new(filters.get_untracked()),
+            restoring: RwSignal::default(),
         };
+        views.all.set_value(Tab::ALL.map(|tab| new_view(tab, viewer)).into());
+        viewer.follow_answers();
         viewer.keep_restoring();
         viewer
+    }
+
+    pub(crate) fn view_of(self, tab: Tab) -> Rc<dyn TabView> {
+        self.views.all.read_value()[tab as usize].clone()
+    }
+
+    /// The view whose tab is chosen.
+    pub(crate) fn shown(self) -> Rc<dyn TabView> {
+        self.views.shown()
     }
 
     pub(crate) fn unit(self) -> Unit {
@@ -341,32 +288,25 @@ impl Viewer {
     }
 
     pub(crate) fn list_in_use(self) -> Option<List> {
-        self.list_in_use.get().map(|id| self.list(id))
+        self.shown().list().map(|kind| self.list(kind.id()))
     }
 
     pub(crate) fn chart_in_use(self) -> Option<Chart> {
-        self.chart_in_use.get().map(|id| self.chart(id))
+        self.shown().chart().map(|id| self.chart(id))
     }
 
     /// Whether the tab shows all that it is going to. The side panel may still be counting.
     pub(crate) fn is_settled(self) -> bool {
         let is_painted = |id| self.chart(id).is_painted.get();
         let is_listed = |list: List| !list.is_pending() && list.sought_row.read().is_none();
-        let is_shown = match self.tab.get() {
-            Tab::Functions => {
-                !self.functions.is_pending()
-                    && (self.functions.chosen.read().is_none()
-                        || is_painted(ChartId::Callers) && is_painted(ChartId::Callees))
-            }
-            _ => {
-                self.chart_in_use.get().is_none_or(is_painted)
-                    && self.list_in_use().is_none_or(is_listed)
-            }
-        };
-        is_shown
+        let view = self.shown();
+        let mut on_screen =
+            CHARTS.into_iter().filter(|&id| view.chart() == Some(id) || view.graph(id).is_some());
+        on_screen.all(is_painted)
+            && self.list_in_use().is_none_or(is_listed)
+            && !view.is_busy()
             && self.line.is_clear()
             && !self.searching.is_pending()
-            && !self.comparison.is_pending()
             && !self.overviewing.is_pending()
             && self.restoring.read().is_none()
     }
@@ -380,16 +320,7 @@ impl Viewer {
 
     /// Whether the figures of the tab are only of the frames that match the search.
     pub(crate) fn counts_only_matches(self) -> bool {
-        matches!(self.tab.get(), Tab::Merged | Tab::Functions)
-            && self.found().is_some_and(|it| it.is_selective)
-    }
-
-    /// Those in the range and tracks that match the search, whatever their outcome.
-    pub(crate) fn decisions(self) -> Option<Decisions> {
-        match &*self.list(ListId::Decisions).inquiry.last.read() {
-            Some((_, Answer::List(counts))) => Some(*counts),
-            _ => None,
-        }
+        self.shown().shows_totals() && self.found().is_some_and(|it| it.is_selective)
     }
 
     /// Of the tracks that are shown.

@@ -10,12 +10,11 @@ use super::Viewer;
 use super::chart::{Chart, Framing};
 use crate::chart::arrangement::carried_folds;
 use crate::chart::viewport::Viewport;
-use crate::client::inquiry::Inquiry;
 use crate::wording;
 
 impl Viewer {
     /// Replaces a preview with more of the same trace, keeping the user's place in it.
-    pub(crate) fn grow(self, opened: Opened, reshaped: Reshaped) {
+    fn grow(self, opened: Opened, reshaped: Reshaped) {
         let (timeline, earlier) =
             (self.timeline(), self.opened.read().summary.start - opened.summary.start);
         timeline
@@ -37,13 +36,13 @@ impl Viewer {
     }
 
     pub(crate) fn hear(self, reply: Reply) {
+        self.line.notify(&reply);
         match reply {
+            Reply::Opened(opened, reshaped) => self.grow(*opened, reshaped),
             Reply::Scene(scene) => self.chart(scene.request.chart).hear_scene(scene),
             Reply::Glance(id, glance) => self.chart(id).glance.set(glance),
             Reply::Selected(id, details) => self.chart(id).hear_selected(details),
             Reply::Filtered(result) => self.hear_filtered(result),
-            Reply::TableRows(first, rows) => self.functions.hear_rows(first, rows),
-            Reply::Located(row) => self.functions.hear_located(row),
             Reply::List(id, mut page) => {
                 let selected = page.selected.take();
                 self.list(id).hear(page);
@@ -54,14 +53,8 @@ impl Viewer {
                     graph.inspect(|graph| graph.select(Goal::Nothing, Framing::Stay));
                 }
             }
-            Reply::Csv(text) => self.deliver_csv(&text),
-            Reply::Markdown(text) => self.copy(&text),
-            Reply::Studied(ticket, answer) => self.hear_answer(ticket, &answer),
-            Reply::Progress(_)
-            | Reply::Opened(..)
-            | Reply::Failed(_)
-            | Reply::InputRead(_)
-            | Reply::Exported(_) => {}
+            // The others are for the listeners.
+            _ => {}
         }
         self.run_deferred();
     }
@@ -72,8 +65,6 @@ impl Viewer {
             Ok(reshaped) => reshaped,
             Err(cause) => {
                 self.filters.set(self.accepted.get_value());
-                // It may be waiting for the new table that this would have brought.
-                self.functions.inquiry.expire();
                 return self.notice.set(Some(wording::sentence(&cause)));
             }
         };
@@ -94,46 +85,31 @@ impl Viewer {
         }
         self.accepted.set_value(filters);
         *self.line.epoch.write() += 1;
-        let others = [
-            self.searching,
-            self.functions.inquiry,
-            self.digesting,
-            self.overviewing,
-            self.counting_calls,
-            self.comparison,
-        ];
-        let lists = self.lists.map(|list| list.inquiry);
-        self.graphing.into_iter().chain(lists).chain(others).for_each(Inquiry::forget);
         self.menu.set(None);
         self.timeline().reshape(layout, selected);
     }
 
-    fn hear_answer(self, ticket: u32, answer: &Answer) {
-        let was_searched = self.found().is_some();
-        if self.searching.hear(ticket, answer) && (was_searched || self.found().is_some()) {
-            self.charts.into_iter().for_each(Chart::expire_scene);
-            self.list_in_use().into_iter().for_each(|list| list.act(ListAction::Look));
-            // Its place among the matches has changed.
-            self.timeline().select(Goal::Same, Framing::Stay);
+    /// Has the charts and lists follow the answers that they show.
+    pub(super) fn follow_answers(self) {
+        let was_searched = StoredValue::new(false);
+        self.searching.on_answer(move || {
+            let is_searched = self.found().is_some();
+            if std::mem::replace(&mut *was_searched.write_value(), is_searched) || is_searched {
+                self.charts.into_iter().for_each(Chart::expire_scene);
+                self.list_in_use().into_iter().for_each(|list| list.act(ListAction::Look));
+                // Its place among the matches has changed.
+                self.timeline().select(Goal::Same, Framing::Stay);
+            }
+        });
+        for chart in self.charts {
+            self.graphing(chart.id).on_answer(move || {
+                chart.reshape(self.graph_layout(chart.id), None);
+                chart.start_over();
+            });
         }
-        if self.comparison.hear(ticket, answer) {
-            self.timeline().expire_scene();
-            self.timeline().select(Goal::Same, Framing::Stay);
+        for list in self.lists {
+            list.inquiry.on_answer(move || list.act(ListAction::FollowSelection));
         }
-        if self.functions.inquiry.hear(ticket, answer) {
-            self.functions.hear_table();
-        }
-        for chart in self.charts.into_iter().filter(|it| self.graphing(it.id).hear(ticket, answer))
-        {
-            chart.reshape(self.graph_layout(chart.id), None);
-            chart.start_over();
-        }
-        for list in self.lists.into_iter().filter(|list| list.inquiry.hear(ticket, answer)) {
-            list.act(ListAction::FollowSelection);
-        }
-        self.digesting.hear(ticket, answer);
-        self.overviewing.hear(ticket, answer);
-        self.counting_calls.hear(ticket, answer);
     }
 
     fn graph_layout(self, id: ChartId) -> Layout {

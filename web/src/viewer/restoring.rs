@@ -1,13 +1,11 @@
 //! A viewer's state as a link holds it, and the way back from that.
 
-use flamewalk_protocol::{
-    ChartId, Chosen, DecisionQuery, Edge, Goal, ListAction, Outcome, Side, Sort, Tab, Tracks, View,
-};
+use flamewalk_protocol::{ChartId, Chosen, Edge, Goal, ListAction, Side, Tab, Tracks, View};
 use leptos::prelude::*;
 
+use super::Viewer;
 use super::chart::{Chart, Framing};
 use super::list::List;
-use super::{Subject, Viewer};
 use crate::chart::shelf::Shelf;
 use crate::chart::viewport::Viewport;
 use crate::paint::Colouring;
@@ -23,8 +21,7 @@ pub(crate) enum Stage {
 impl Viewer {
     /// What is as the trace would open anyway is left out.
     pub(crate) fn view(self) -> View {
-        let (mut view, opened, comparing) = (View::default(), self.opened.read(), self.comparing);
-        let (query, sort) = (self.decision_query.get(), self.functions.sort.get());
+        let (mut view, opened) = (View::default(), self.opened.read());
         let graph = self.chart_in_use().filter(|chart| chart.id == ChartId::Merged);
         view.tab = Some(self.tab.get()).filter(|&tab| tab != Tab::first(&opened));
         (view.window, view.graph_window) = (window_of(self.timeline()), graph.and_then(window_of));
@@ -33,24 +30,11 @@ impl Viewer {
         // Or going back to this entry would leave the files as they were aligned later.
         view.filters.alignment = view.filters.alignment.or(self.timeline().layout.read().alignment);
         (view.chosen, view.tracks) = (self.chosen(graph), self.tracks());
-        view.is_bottom_up = self.is_bottom_up.get();
         view.colours_by_kind = Some(self.colouring.get())
             .filter(|&it| it != Colouring::suited_to(&opened))
             .map(|it| it == Colouring::Kind);
-        (view.sort, view.is_sort_reversed) =
-            (Some(sort.column).filter(|&it| it != Sort::default().column), sort.reversed);
-        view.grouping =
-            Some(query.grouping).filter(|&it| it != DecisionQuery::first(&opened).grouping);
-        view.group_order = Some(query.order).filter(|&it| it != DecisionQuery::default().order);
-        view.outcomes = (query.listed != DecisionQuery::default().listed)
-            .then(|| Outcome::ALL.into_iter().filter(|&it| query.listed[it as usize]).collect());
-        view.side = Some(comparing.side.get()).filter(|&side| side == Side::Before);
-        (view.is_differential, view.lists_names) =
-            (comparing.is_differential.get(), comparing.lists_names.get());
-        (view.class, view.measure) = (
-            comparing.only.get(),
-            Some(comparing.order.get()).filter(|&it| it != Default::default()),
-        );
+        view.side = Some(self.side.get()).filter(|&side| side == Side::Before);
+        self.views.all.get_value().iter().for_each(|tab| tab.save(&mut view));
         view
     }
 
@@ -64,13 +48,8 @@ impl Viewer {
                 details.path.is_none().then_some((glance.function.name, glance.start)).unzip();
             chosen.frame = details.path;
         }
-        if let Subject::Group(group) = &*self.subject.read() {
-            chosen.group = Some(group.name.clone());
-        }
         let node = graph.and_then(|graph| graph.selected.get());
         chosen.node = node.and_then(|it| it.stack());
-        chosen
-            .set_function(self.functions.chosen.get().filter(|_| self.tab.get() == Tab::Functions));
         chosen
     }
 
@@ -93,34 +72,15 @@ impl Viewer {
     }
 
     pub(crate) fn restore(self, view: View) {
-        let (opened, comparing, timeline) =
-            (self.opened.get_untracked(), self.comparing, self.timeline());
+        let (opened, timeline) = (self.opened.get_untracked(), self.timeline());
         self.tab.set(view.tab.filter(|tab| tab.is_offered(&opened)).unwrap_or(Tab::first(&opened)));
         self.search.set(view.search.clone());
-        self.is_bottom_up.set(view.is_bottom_up);
-        self.graph_in_use.set(None);
         let colouring = view
             .colours_by_kind
             .map(|by_kind| if by_kind { Colouring::Kind } else { Colouring::Module });
         self.colouring.set(colouring.unwrap_or(Colouring::suited_to(&opened)));
-        self.functions.sort.set(Sort {
-            column: view.sort.unwrap_or(Sort::default().column),
-            reversed: view.is_sort_reversed,
-        });
-        let first = DecisionQuery::first(&opened);
-        self.decision_query.set(DecisionQuery {
-            grouping: view.grouping.unwrap_or(first.grouping),
-            listed: view
-                .outcomes
-                .as_ref()
-                .map_or(first.listed, |listed| Outcome::ALL.map(|it| listed.contains(&it))),
-            order: view.group_order.unwrap_or(first.order),
-        });
-        comparing.side.set(view.side.filter(|_| !opened.sides.is_empty()).unwrap_or_default());
-        comparing.is_differential.set(view.is_differential);
-        comparing.lists_names.set(view.lists_names);
-        comparing.only.set(view.class);
-        comparing.order.set(view.measure.unwrap_or_default());
+        self.side.set(view.side.filter(|_| !opened.sides.is_empty()).unwrap_or_default());
+        self.views.all.get_value().iter().for_each(|tab| tab.restore(&view));
         let Tracks { only, named, hidden, pinned, order, is_busiest_first } = view.tracks.clone();
         timeline.shelf.set(Shelf {
             name_filter: named,
@@ -148,7 +108,7 @@ impl Viewer {
                 _ => {
                     is_busy(self.timeline())
                         || graph.is_some_and(is_busy)
-                        || self.comparison.is_pending()
+                        || self.shown().is_busy()
                         || graph.is_some() && self.searching.is_pending()
                         || self.list_in_use().is_some_and(List::is_pending)
                 }
@@ -168,7 +128,7 @@ impl Viewer {
         match stage {
             Stage::Range => {
                 self.range.set(view.range);
-                self.functions.choose(view.chosen.function());
+                self.views.all.get_value().iter().for_each(|tab| tab.restore_selection(view));
                 Some(Stage::Selection)
             }
             Stage::Selection => {

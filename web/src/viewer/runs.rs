@@ -1,38 +1,16 @@
-//! What the user has chosen to see of two runs.
+//! Which of two runs the viewer shows.
 
-use flamewalk_protocol::{Answer, Change, ChartId, Compared, Goal, Measure, Opened, Side};
+use flamewalk_protocol::{ChartId, Goal, Opened, Side, Tab};
 use leptos::prelude::*;
 
 use super::Viewer;
 use super::chart::Framing;
-use flamewalk_protocol::Tab;
-
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Comparing {
-    /// The run that the other views show.
-    pub(crate) side: RwSignal<Side>,
-    pub(crate) is_differential: RwSignal<bool>,
-    /// The table of names, not the changes. With `None`, whichever has more to say.
-    pub(crate) lists_names: RwSignal<Option<bool>>,
-    pub(crate) only: RwSignal<Option<Change>>,
-    pub(crate) order: RwSignal<Measure>,
-}
-
-pub(crate) fn compared(
-    answer: &Option<(flamewalk_protocol::Question, Answer)>,
-) -> Option<Compared> {
-    if let Some((_, Answer::Compared(compared))) = answer { Some(compared.clone()) } else { None }
-}
 
 impl Viewer {
-    pub(crate) fn compared(self) -> Option<Compared> {
-        compared(&self.comparison.last.read())
-    }
-
     /// Of the one run that the view in hand shows, if it shows one of two.
     pub(crate) fn contents(self) -> Opened {
         let opened = self.opened.read();
-        let side = opened.sides.get(self.comparing.side.get() as usize);
+        let side = opened.sides.get(self.side.get() as usize);
         side.filter(|_| self.tab.get() != Tab::Compare).unwrap_or(&opened).clone()
     }
 
@@ -49,7 +27,7 @@ impl Viewer {
     pub(crate) fn show_side(self, side: Side) {
         let timeline = self.timeline();
         let partner = timeline.selected.get().and_then(|it| it.contrast?.frames[side as usize]);
-        self.comparing.side.set(side);
+        self.side.set(side);
         timeline.shelf.maybe_update(|shelf| shelf.only.take().is_some());
         timeline.select(partner.map_or(Goal::Nothing, |it| Goal::Spot(it.spot)), Framing::Reveal);
     }
@@ -61,6 +39,6 @@ impl Viewer {
             .selected
             .get()
             .and_then(|it| layout.tracks.get(it.glance.spot.track as usize)?.side);
-        side.into_iter().for_each(|side| self.comparing.side.set(side));
+        side.into_iter().for_each(|side| self.side.set(side));
     }
 }

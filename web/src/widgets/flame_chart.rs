@@ -23,7 +23,12 @@ use crate::viewer::commands::{Command, MenuSubject};
 use crate::viewer::drawing::{Medium, Screen};
 
 #[component]
-pub(crate) fn FlameChart(viewer: Viewer, id: ChartId, screen: Screen) -> impl IntoView {
+pub(crate) fn FlameChart(
+    viewer: Viewer,
+    id: ChartId,
+    screen: Screen,
+    #[prop(optional)] on_focus: Option<Callback<()>>,
+) -> impl IntoView {
     let (chart, is_timeline) = (viewer.chart(id), id == ChartId::Timeline);
     let has_range = is_timeline && !untrack(|| chart.shows_both());
     let (stage, canvas) = (NodeRef::<html::Div>::new(), NodeRef::<html::Canvas>::new());
@@ -89,7 +94,6 @@ pub(crate) fn FlameChart(viewer: Viewer, id: ChartId, screen: Screen) -> impl In
             Point { x: bounds.left() + at.x, y: bounds.top() + at.y },
         ));
     };
-    let is_beside_table = matches!(id, ChartId::Callers | ChartId::Callees);
     let (element_id, label) = [
         ("chart", "Timeline"),
         ("chart", "Merged graph"),
@@ -108,7 +112,7 @@ pub(crate) fn FlameChart(viewer: Viewer, id: ChartId, screen: Screen) -> impl In
             aria-busy=move || chart.is_blocked.get().to_string()
             on:contextmenu=open_menu
             on:keydown=open_menu_by_key
-            on:focus=move |_| _ = is_beside_table.then(|| viewer.graph_in_use.set(Some(id)))
+            on:focus=move |_| _ = on_focus.map(|it| it.run(()))
         >
             <canvas id=element_id node_ref=canvas aria-hidden="true"></canvas>
             {has_range.then(|| view! { <RangeBand viewer /> })}

@@ -10,14 +10,12 @@ use super::controls::px;
 use super::focus::use_focus_request;
 use super::scrolling::{DRAWN_MARGIN, LOADED_MARGIN, Scrolling, menu_point, use_scrolling};
 use crate::browser::input::{asks_for_menu, client, is_within};
-use crate::chart::gestures::Gesture;
 use crate::chart::list::{LIST_ROW_HEIGHT, ListWindow};
 use crate::viewer::Viewer;
 use crate::viewer::commands::{Command, MenuSubject};
 use crate::viewer::drawing::Screen;
 use crate::viewer::list::List;
 use crate::wording;
-use flamewalk_protocol::Tab;
 
 /// The first cell of a row starts with the `twisty` that it is given.
 pub(crate) type Cells = fn(Viewer, Screen, ListRow, twisty: AnyView) -> AnyView;
@@ -64,8 +62,8 @@ pub(crate) fn FoldingList(
                 menu_point(&event, window, untrack(|| list.cursor())),
             )
         };
-        let Some(command) = Command::for_list_key(id, &event.key(), window)
-            .or_else(|| asks_for_menu(&event).then(menu))
+        let Some(command) =
+            command_for(viewer, &event.key(), window).or_else(|| asks_for_menu(&event).then(menu))
         else {
             return;
         };
@@ -117,10 +115,7 @@ fn Row(
     let content = Memo::new(move |_| list.row(row));
     let click = move |event: MouseEvent| match event.detail() {
         _ if is_within(&event, ".twisty.folds") => list.act(ListAction::Toggle(Some(row))),
-        2 if viewer.tab.get_untracked() == Tab::Compare => {
-            viewer.run(Command::Gesture(Gesture::FitSelection))
-        }
-        2 => viewer.run(Command::ShowSelection),
+        2 => _ = untrack(|| viewer.shown()).list_key("Enter").map(|command| viewer.run(command)),
         _ => list.act(ListAction::Choose(row)),
     };
     let open_menu = move |event: MouseEvent| {
@@ -153,4 +148,9 @@ fn Row(
 
 fn row_id(list: List, row: u32) -> String {
     format!("row-{}-{row}", list.id as u8)
+}
+
+fn command_for(viewer: Viewer, key: &str, window: ListWindow) -> Option<Command> {
+    let movement = window.rows_moved_by(key).map(|by| Command::List(ListAction::MoveBy(by)));
+    movement.or_else(|| untrack(|| viewer.shown()).list_key(key))
 }

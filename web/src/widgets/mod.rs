@@ -1,5 +1,6 @@
 //! The parts that several views are built from.
 
+pub(crate) mod actions;
 pub(crate) mod controls;
 pub(crate) mod flame_chart;
 pub(crate) mod focus;

@@ -1,6 +1,7 @@
 //! The strip that shows the whole trace. Its brush is the timeline's window or, in the views that
 //! have no time axis, the range.
 
+use flamewalk_protocol::Tab;
 use leptos::html;
 use leptos::prelude::*;
 use web_sys::{PointerEvent, WheelEvent};
@@ -14,7 +15,6 @@ use crate::chart::viewport::Viewport;
 use crate::paint::{Overlay, paint_overview};
 use crate::viewer::Viewer;
 use crate::viewer::drawing::Screen;
-use flamewalk_protocol::Tab;
 
 #[component]
 pub(crate) fn Overview(viewer: Viewer, screen: Screen) -> impl IntoView {

@@ -1,14 +1,15 @@
-//! The Compare view: both timelines or their differential graph, above the changes or the names.
+//! The charts and lists of the Compare view, and its counts in the toolbar.
 
 use flamewalk_protocol::{
-    Change, ChangeLine, ChartId, ListId, ListRow, Measure, NameChange, RowContent, Side, Tint,
-    Unit, grouped, shown_name,
+    Change, ChangeLine, ChartId, ListId, ListRow, Measure, NameChange, RowContent, Tint, Unit,
+    grouped, shown_name,
 };
 use leptos::prelude::*;
 
-use super::marks::{change_pills, tint_class};
+use super::marks::change_pills;
+use super::state::Comparing;
+use crate::panel::movement::tint_class;
 use crate::viewer::Viewer;
-use crate::viewer::commands::Command;
 use crate::viewer::drawing::Screen;
 use crate::widgets::controls::{Name, Switch};
 use crate::widgets::flame_chart::FlameChart;
@@ -16,8 +17,7 @@ use crate::widgets::list::FoldingList;
 use crate::wording;
 
 #[component]
-pub(crate) fn CompareView(viewer: Viewer, screen: Screen) -> impl IntoView {
-    let comparing = viewer.comparing;
+pub(crate) fn Content(viewer: Viewer, comparing: Comparing, screen: Screen) -> impl IntoView {
     let lists_names =
         Memo::new(move |_| viewer.list_in_use().is_some_and(|list| list.id == ListId::Names));
     let charts = [
@@ -56,12 +56,12 @@ pub(crate) fn CompareView(viewer: Viewer, screen: Screen) -> impl IntoView {
         .map(swatch)
     };
     let notes = move || {
-        let notes = viewer
+        let notes = comparing
             .compared()
             .map(|it| it.notes)
             .unwrap_or_default()
             .into_iter()
-            .chain(viewer.comparison.refusal());
+            .chain(comparing.inquiry.refusal());
         notes.map(|note| view! { <p class="caveat">{wording::sentence(&note)}</p> }).collect_view()
     };
     view! {
@@ -79,15 +79,15 @@ pub(crate) fn CompareView(viewer: Viewer, screen: Screen) -> impl IntoView {
             <Switch label="Chart" choices=charts is_second=comparing.is_differential.into() choose=Callback::new(move |it| comparing.is_differential.set(it)) />
             <ul class="legend" aria-label="Colours of changes">{legend}</ul>
         </div>
-        {move || if lists_names.get() { names(viewer, screen) } else { changes(viewer, screen) }}
+        {move || if lists_names.get() { names(viewer, comparing, screen) } else { changes(viewer, comparing, screen) }}
     }
 }
 
-fn changes(viewer: Viewer, screen: Screen) -> AnyView {
+fn changes(viewer: Viewer, comparing: Comparing, screen: Screen) -> AnyView {
     let headings = ["Change", "Decision", "Where", "What"]
         .map(|it| view! { <div role="columnheader">{it}</div> })
         .into_any();
-    let emptiness = Signal::derive(move || match viewer.compared() {
+    let emptiness = Signal::derive(move || match comparing.compared() {
         None => "Working…",
         Some(compared) if compared.changes == [0; 6] => "No decision changed.",
         Some(_) if viewer.found().is_some() => "No change here matches the search.",
@@ -96,8 +96,8 @@ fn changes(viewer: Viewer, screen: Screen) -> AnyView {
     view! { <FoldingList viewer screen id=ListId::Changes label="Changes" cells emptiness headings /> }.into_any()
 }
 
-fn names(viewer: Viewer, screen: Screen) -> AnyView {
-    let order = viewer.comparing.order;
+fn names(viewer: Viewer, comparing: Comparing, screen: Screen) -> AnyView {
+    let order = comparing.order;
     let heading = move |measure: Measure| {
         view! {
             <div role="columnheader" aria-sort=move || (order.get() == measure).then_some("descending")>
@@ -107,7 +107,11 @@ fn names(viewer: Viewer, screen: Screen) -> AnyView {
     };
     let headings = view! { <div role="columnheader">"Name"</div>{Measure::ALL.map(heading)}<div role="columnheader">"Why"</div> }.into_any();
     let emptiness = Signal::derive(move || {
-        if viewer.compared().is_some() { "No name here matches the search." } else { "Working…" }
+        if comparing.compared().is_some() {
+            "No name here matches the search."
+        } else {
+            "Working…"
+        }
     });
     view! { <FoldingList viewer screen id=ListId::Names label="Names" cells emptiness headings /> }
         .into_any()
@@ -154,11 +158,9 @@ fn name_cells(viewer: Viewer, row: NameChange) -> AnyView {
 }
 
 /// For the toolbar: the number of changes of each class, and the total time.
-pub(crate) fn counts(viewer: Viewer) -> AnyView {
-    let (comparing, compared) = (
-        viewer.comparing,
-        Memo::new(move |last| viewer.compared().or(last.cloned()).unwrap_or_default()),
-    );
+pub(crate) fn counts(viewer: Viewer, comparing: Comparing) -> AnyView {
+    let compared =
+        Memo::new(move |last| comparing.compared().or(last.cloned()).unwrap_or_default());
     let toggle = move |class: Change| {
         let count = move || compared.read().changes[class as usize];
         let is_chosen = move || comparing.only.get() == Some(class);
@@ -186,14 +188,4 @@ pub(crate) fn counts(viewer: Viewer) -> AnyView {
         <span>{move || compared.read().times.map(|times| format!("{} {}", times.title(), times.text()))}</span>
     }
     .into_any()
-}
-
-/// For the toolbar of the other views.
-pub(crate) fn side(viewer: Viewer) -> AnyView {
-    let choices = [("Before", "Show the earlier run"), ("After", "Show the later run")];
-    let is_second = Signal::derive(move || viewer.comparing.side.get() == Side::After);
-    let choose = Callback::new(move |after| {
-        viewer.run(Command::ShowSide(if after { Side::After } else { Side::Before }))
-    });
-    view! { <Switch label="Run" choices is_second choose /> }.into_any()
 }

@@ -1,6 +1,6 @@
 //! How a change between two runs is marked, in the lists and in the side panel.
 
-use flamewalk_protocol::{Change, ChangeLine, Tint};
+use flamewalk_protocol::{Change, ChangeLine};
 use leptos::prelude::*;
 
 pub(crate) fn change_pills(
@@ -13,8 +13,4 @@ pub(crate) fn change_pills(
     };
     let pill = |word: &'static str| view! { <span class=format!("pill {word}")>{word}</span> };
     [change.word()].into_iter().chain(remark).map(pill).collect_view().into_any()
-}
-
-pub(crate) fn tint_class(sides: [i64; 2]) -> &'static str {
-    ["muted", "worse", "worse", "better", "better", "muted"][Tint::between(sides) as usize]
 }

@@ -1,5 +1,136 @@
-//! x
+//! The Compare view: both timelines or their differential graph, above the changes or the names.
 
-pub(crate) mod content;
-pub(crate) mod marks;
-pub(crate) mod panel;
+mod content;
+mod marks;
+mod panel;
+mod state;
+
+use flamewalk_protocol::{ChartId, Goal, GraphKind, ListKind, Query, Reply, View, counted};
+use leptos::prelude::*;
+
+use self::content::Content;
+use self::panel::{AboutContrast, AboutRuns};
+use self::state::Comparing;
+use crate::chart::gestures::Gesture;
+use crate::viewer::chart::Framing;
+use crate::viewer::commands::Command;
+use crate::viewer::drawing::Screen;
+use crate::viewer::tab_view::TabView;
+use crate::viewer::{Subject, Viewer};
+use crate::widgets::actions::action;
+
+pub(super) struct Compare {
+    viewer: Viewer,
+    comparing: Comparing,
+}
+
+impl Compare {
+    pub(super) fn new(viewer: Viewer) -> Compare {
+        let comparing = Comparing::new(viewer);
+        // From now on, the bars have colours and the selected frame has a partner.
+        comparing.inquiry.on_answer(move || {
+            viewer.timeline().expire_scene();
+            viewer.timeline().select(Goal::Same, Framing::Stay);
+        });
+        viewer.line.listen(move |reply| {
+            if let Reply::Markdown(text) = reply {
+                viewer.copy(text);
+            }
+        });
+        Compare { viewer, comparing }
+    }
+
+    fn has_decisions(&self) -> bool {
+        self.viewer.opened.read().summary.decisions.total() > 0
+    }
+
+    fn suits_names(&self) -> bool {
+        !self.has_decisions()
+            || self
+                .comparing
+                .compared()
+                .is_some_and(|it| it.changes == [0; 6] && it.times.is_some())
+    }
+}
+
+impl TabView for Compare {
+    fn content(&self, screen: Screen) -> AnyView {
+        view! { <Content viewer=self.viewer comparing=self.comparing screen /> }.into_any()
+    }
+
+    fn options(&self) -> AnyView {
+        content::counts(self.viewer, self.comparing)
+    }
+
+    fn actions(&self) -> AnyView {
+        action(self.viewer, "Copy as Markdown", Command::CopyMarkdown)
+    }
+
+    fn save(&self, link: &mut View) {
+        link.is_differential = self.comparing.is_differential.get();
+        link.lists_names = self.comparing.lists_names.get();
+        link.class = self.comparing.only.get();
+        link.measure = Some(self.comparing.order.get()).filter(|&it| it != Default::default());
+    }
+
+    fn restore(&self, link: &View) {
+        self.comparing.is_differential.set(link.is_differential);
+        self.comparing.lists_names.set(link.lists_names);
+        self.comparing.only.set(link.class);
+        self.comparing.order.set(link.measure.unwrap_or_default());
+    }
+
+    fn chart(&self) -> Option<ChartId> {
+        Some(if self.comparing.is_differential.get() { ChartId::Merged } else { ChartId::Timeline })
+    }
+
+    fn graph(&self, chart: ChartId) -> Option<GraphKind> {
+        (chart == ChartId::Merged && self.comparing.is_differential.get())
+            .then_some(GraphKind::Differential)
+    }
+
+    fn list(&self) -> Option<ListKind> {
+        Some(match self.comparing.lists_names.get().unwrap_or_else(|| self.suits_names()) {
+            true => ListKind::Names(self.comparing.order.get()),
+            false => ListKind::Changes(self.comparing.only.get()),
+        })
+    }
+
+    fn is_busy(&self) -> bool {
+        self.comparing.inquiry.is_pending()
+    }
+
+    fn list_key(&self, key: &str) -> Option<Command> {
+        (key == "Enter").then_some(Command::Gesture(Gesture::FitSelection))
+    }
+
+    fn on_command(&self, command: &Command) {
+        if *command == Command::CopyMarkdown {
+            self.viewer.line.ask(Query::Markdown);
+        }
+    }
+
+    fn panel(&self, subject: &Subject) -> Option<AnyView> {
+        let Compare { viewer, comparing } = *self;
+        match subject.clone() {
+            Subject::Trace => Some(view! { <AboutRuns viewer comparing /> }.into_any()),
+            Subject::Selection(_, details) => {
+                let contrast = details.contrast.clone()?;
+                Some(view! { <AboutContrast viewer details=*details contrast /> }.into_any())
+            }
+            Subject::Function(_) | Subject::Group(_) => None,
+        }
+    }
+
+    fn status(&self) -> Option<String> {
+        let (frames, unchanged) =
+            (self.viewer.frames_of_runs(), self.comparing.compared().unwrap_or_default().unchanged);
+        Some(match self.has_decisions() {
+            true => format!(
+                "{} · {frames} frames",
+                counted(unchanged, "decision unchanged", "decisions unchanged")
+            ),
+            false => format!("{frames} frames"),
+        })
+    }
+}

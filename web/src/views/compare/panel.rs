@@ -1,12 +1,13 @@
 //! In the Compare view: a frame beside its partner, a stack in both runs, or the two runs.
 
 use flamewalk_protocol::{
-    Contrast, Details, Measure, Movement, Opened, Origin, Outcome, Unit, grouped, percent_change,
-    shown_name,
+    Contrast, Details, Opened, Outcome, Unit, grouped, percent_change, shown_name,
 };
 use leptos::prelude::*;
 
-use super::marks::{change_pills, tint_class};
+use super::marks::change_pills;
+use super::state::Comparing;
+use crate::panel::movement::{movement_facts, tint_class};
 use crate::panel::selection::breakable;
 use crate::panel::{Facts, Title};
 use crate::viewer::Viewer;
@@ -70,24 +71,10 @@ fn moves(rows: Vec<(String, [i64; 2])>, unit: Unit) -> impl IntoView {
     view! { <dl class="facts moves">{rows.into_iter().map(row).collect_view()}</dl> }
 }
 
-pub(crate) fn movement_facts(movement: Movement, origin: Origin, unit: Unit) -> impl IntoView {
-    let fact = |measure| {
-        (
-            wording::measure(measure),
-            movement.text(measure, unit),
-            percent_change(movement.of(measure)),
-        )
-    };
-    view! {
-        <Facts facts=Measure::ALL.into_iter().filter(|it| it.suits(origin)).map(fact).collect() />
-        {movement.cause(origin, unit).map(|cause| view! { <p class="note">{wording::sentence(&cause)}</p> })}
-    }
-}
-
 #[component]
-pub(crate) fn AboutRuns(viewer: Viewer) -> impl IntoView {
+pub(crate) fn AboutRuns(viewer: Viewer, comparing: Comparing) -> impl IntoView {
     let facts = move || {
-        let (compared, opened) = (viewer.compared()?, viewer.opened.read());
+        let (compared, opened) = (comparing.compared()?, viewer.opened.read());
         let counts = |count: &dyn Fn(&Opened) -> u64| {
             opened.sides.iter().map(|side| grouped(count(side))).collect::<Vec<_>>().join(" → ")
         };

@@ -1,7 +1,8 @@
-//! The Decisions view: counts for each rule, pass or file and, under each, its frames.
+//! The list of groups of decisions, and its controls.
 
 use flamewalk_protocol::{
-    DecisionGroup, GroupOrder, Grouping, ListId, ListRow, Outcome, RowContent, grouped,
+    Answer, DecisionGroup, DecisionQuery, Decisions, GroupOrder, Grouping, ListId, ListRow,
+    Outcome, RowContent, grouped,
 };
 use leptos::prelude::*;
 
@@ -13,8 +14,11 @@ use crate::widgets::list::FoldingList;
 use crate::wording;
 
 #[component]
-pub(crate) fn DecisionsView(viewer: Viewer, screen: Screen) -> impl IntoView {
-    let query = viewer.decision_query;
+pub(crate) fn Groups(
+    viewer: Viewer,
+    query: RwSignal<DecisionQuery>,
+    screen: Screen,
+) -> impl IntoView {
     let heading = move |order: GroupOrder| {
         let sorted = if order == GroupOrder::Name { "ascending" } else { "descending" };
         let words = move || wording::group_column(order, query.get().grouping);
@@ -29,7 +33,7 @@ pub(crate) fn DecisionsView(viewer: Viewer, screen: Screen) -> impl IntoView {
         {move || figures(viewer).map(heading).collect_view()}
         {move || has_reasons(viewer).then(|| view! { <div role="columnheader" class="reasons">"Commonest reasons"</div> })}
     };
-    let emptiness = Signal::derive(move || match viewer.decisions() {
+    let emptiness = Signal::derive(move || match counts(viewer) {
         Some(counts) if counts.total() > 0 => "No decision here has the outcomes that are chosen.",
         _ if viewer.found().is_some() => {
             "No decision here matches the search. It looks at names, unless you include arguments."
@@ -37,6 +41,14 @@ pub(crate) fn DecisionsView(viewer: Viewer, screen: Screen) -> impl IntoView {
         _ => "There are no decisions in this range and these tracks.",
     });
     view! { <FoldingList viewer screen id=ListId::Decisions label="Decisions" cells emptiness headings=headings.into_any() /> }
+}
+
+/// The decisions of the scope, whatever their outcome.
+fn counts(viewer: Viewer) -> Option<Decisions> {
+    match &*viewer.list(ListId::Decisions).inquiry.last.read() {
+        Some((_, Answer::List(counts))) => Some(*counts),
+        _ => None,
+    }
 }
 
 /// Applied and declined always have columns, and the others if the trace has any.
@@ -79,8 +91,7 @@ fn cells(viewer: Viewer, screen: Screen, row: ListRow, twisty: AnyView) -> AnyVi
 }
 
 /// For the toolbar.
-pub(crate) fn options(viewer: Viewer) -> AnyView {
-    let query = viewer.decision_query;
+pub(crate) fn options(viewer: Viewer, query: RwSignal<DecisionQuery>) -> AnyView {
     let choices = Signal::stored(Grouping::ALL.map(|it| Choice::plain(it.word())).to_vec());
     let chosen = Signal::derive(move || query.get().grouping.word().to_owned());
     let choose = Callback::new(move |word: String| {
@@ -88,7 +99,7 @@ pub(crate) fn options(viewer: Viewer) -> AnyView {
             Grouping::ALL.into_iter().find(|it| it.word() == word).unwrap_or_default()
     });
     // The last counts stay while the next are worked out.
-    let counts = Memo::new(move |last| viewer.decisions().or(last.copied()).unwrap_or_default());
+    let counts = Memo::new(move |last| counts(viewer).or(last.copied()).unwrap_or_default());
     let toggle = move |outcome: Outcome| {
         view! {
             <button

@@ -1,4 +1,101 @@
-//! x
+//! The Decisions view: counts for each rule, pass or file and, under each, its frames.
 
-pub(crate) mod groups;
-pub(crate) mod panel;
+mod groups;
+mod panel;
+
+use flamewalk_protocol::{
+    ChartId, DecisionQuery, GraphKind, ListId, ListKind, Outcome, RowContent, View,
+};
+use leptos::prelude::*;
+
+use self::groups::Groups;
+use self::panel::AboutGroup;
+use crate::viewer::commands::Command;
+use crate::viewer::drawing::Screen;
+use crate::viewer::tab_view::TabView;
+use crate::viewer::{Subject, Viewer};
+use crate::widgets::actions::expand_and_collapse;
+
+pub(super) struct Decisions {
+    viewer: Viewer,
+    query: RwSignal<DecisionQuery>,
+}
+
+impl Decisions {
+    pub(super) fn new(viewer: Viewer) -> Decisions {
+        Decisions {
+            viewer,
+            query: RwSignal::new(DecisionQuery::first(&viewer.opened.read_untracked())),
+        }
+    }
+
+    fn first_query(&self) -> DecisionQuery {
+        DecisionQuery::first(&self.viewer.opened.read_untracked())
+    }
+}
+
+impl TabView for Decisions {
+    fn content(&self, screen: Screen) -> AnyView {
+        view! { <Groups viewer=self.viewer query=self.query screen /> }.into_any()
+    }
+
+    fn options(&self) -> AnyView {
+        groups::options(self.viewer, self.query)
+    }
+
+    fn actions(&self) -> AnyView {
+        expand_and_collapse(self.viewer)
+    }
+
+    fn save(&self, link: &mut View) {
+        let (query, first) = (self.query.get(), self.first_query());
+        link.grouping = Some(query.grouping).filter(|&it| it != first.grouping);
+        link.group_order = Some(query.order).filter(|&it| it != first.order);
+        link.outcomes = (query.listed != first.listed)
+            .then(|| Outcome::ALL.into_iter().filter(|&it| query.listed[it as usize]).collect());
+        if let Subject::Group(group) = &*self.viewer.subject.read() {
+            link.chosen.group = Some(group.name.clone());
+        }
+    }
+
+    fn restore(&self, link: &View) {
+        let (first, outcomes) = (self.first_query(), link.outcomes.as_ref());
+        self.query.set(DecisionQuery {
+            grouping: link.grouping.unwrap_or(first.grouping),
+            listed: outcomes
+                .map_or(first.listed, |listed| Outcome::ALL.map(|it| listed.contains(&it))),
+            order: link.group_order.unwrap_or(first.order),
+        });
+    }
+
+    fn chart(&self) -> Option<ChartId> {
+        None
+    }
+
+    fn graph(&self, _: ChartId) -> Option<GraphKind> {
+        None
+    }
+
+    fn list(&self) -> Option<ListKind> {
+        Some(ListKind::Decisions(self.query.get()))
+    }
+
+    fn list_key(&self, key: &str) -> Option<Command> {
+        Command::for_tree_key(key)
+    }
+
+    fn subject(&self) -> Option<Subject> {
+        match &self.viewer.list(ListId::Decisions).page.read().as_ref()?.cursor {
+            Some((_, row)) if let RowContent::Group(group) = &row.content => {
+                Some(Subject::Group(group.clone()))
+            }
+            _ => None,
+        }
+    }
+
+    fn panel(&self, subject: &Subject) -> Option<AnyView> {
+        let Subject::Group(group) = subject else { return None };
+        let (group, grouping) = (*group.clone(), self.query.get_untracked().grouping);
+        Some(view! { <AboutGroup viewer=self.viewer group grouping /> }.into_any())
+    }
+}

@@ -1,6 +1,6 @@
 //! A group of decisions: one rule, pass or file.
 
-use flamewalk_protocol::{DecisionGroup, Outcome, grouped};
+use flamewalk_protocol::{DecisionGroup, Grouping, Outcome, grouped};
 use leptos::prelude::*;
 
 use crate::panel::{Facts, Title};
@@ -8,7 +8,11 @@ use crate::viewer::Viewer;
 use crate::wording;
 
 #[component]
-pub(crate) fn AboutGroup(viewer: Viewer, group: DecisionGroup) -> impl IntoView {
+pub(crate) fn AboutGroup(
+    viewer: Viewer,
+    group: DecisionGroup,
+    grouping: Grouping,
+) -> impl IntoView {
     let DecisionGroup { name, counts, wasted, reasons } = group;
     let count = |outcome: Outcome| {
         let share = wording::share(counts.of(outcome) as i64, counts.total() as i64);
@@ -30,7 +34,7 @@ pub(crate) fn AboutGroup(viewer: Viewer, group: DecisionGroup) -> impl IntoView 
     };
     view! {
         <Title viewer name />
-        <p class="byline muted">{viewer.decision_query.get_untracked().grouping.word()}</p>
+        <p class="byline muted">{grouping.word()}</p>
         <h3>"Decisions"</h3>
         <Facts facts />
         {reasons}

@@ -8,8 +8,12 @@ use crate::viewer::Viewer;
 use crate::wording;
 
 #[component]
-pub(crate) fn AboutFunction(viewer: Viewer, function: Function) -> impl IntoView {
-    let (total, unit) = (viewer.functions.total, viewer.unit());
+pub(crate) fn AboutFunction(
+    viewer: Viewer,
+    function: Function,
+    total: RwSignal<Option<Total>>,
+) -> impl IntoView {
+    let unit = viewer.unit();
     let figures = move || {
         let Total { total, self_time, unfinished, .. } = total.get()?;
         let marked = |ticks| wording::marked(unit.exact(ticks), unfinished);

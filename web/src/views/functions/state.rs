@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use flamewalk_protocol::{Answer, Column, Function, Query, Sort, Table, TableRow, Total};
+use flamewalk_protocol::{Answer, Column, Function, Query, Reply, Sort, Table, TableRow, Total};
 use leptos::prelude::*;
 
 use crate::client::inquiry::Inquiry;
 use crate::client::line::Line;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Functions {
+pub(crate) struct FunctionTable {
     pub(crate) sort: RwSignal<Sort>,
     pub(crate) inquiry: Inquiry,
     pub(crate) table: Memo<Option<Table>>,
@@ -28,7 +28,6 @@ pub(crate) struct Functions {
     /// Replies about rows that the worker owes.
     owed: RwSignal<u32>,
     errand: RwSignal<Errand>,
-    pub(crate) csv_use: StoredValue<CsvUse>,
     line: Line,
 }
 
@@ -41,19 +40,13 @@ enum Errand {
     ScrollToChosen,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum CsvUse {
-    Copy,
-    Download,
-}
-
-impl Functions {
-    pub(crate) fn new(line: Line, sort: RwSignal<Sort>, inquiry: Inquiry) -> Functions {
+impl FunctionTable {
+    pub(crate) fn new(line: Line, sort: RwSignal<Sort>, inquiry: Inquiry) -> FunctionTable {
         let table = Memo::new(move |_| match &*inquiry.last.read() {
             Some((_, Answer::Table(table))) => Some(table.clone()),
             _ => None,
         });
-        Functions {
+        let state = FunctionTable {
             sort,
             inquiry,
             table,
@@ -65,9 +58,17 @@ impl Functions {
             are_rows_stale: RwSignal::default(),
             owed: RwSignal::default(),
             errand: RwSignal::default(),
-            csv_use: StoredValue::new(CsvUse::Copy),
             line,
-        }
+        };
+        inquiry.on_answer(move || state.hear_table());
+        line.listen(move |reply| match reply {
+            Reply::TableRows(first, rows) => state.hear_rows(*first, rows.clone()),
+            Reply::Located(row) => state.hear_located(row.clone()),
+            // It may be waiting for the new table that these filters would have brought.
+            Reply::Filtered(Err(_)) => inquiry.expire(),
+            _ => {}
+        });
+        state
     }
 
     pub(crate) fn is_pending(self) -> bool {
@@ -139,13 +140,8 @@ impl Functions {
         }
     }
 
-    pub(crate) fn ask_for_csv(self, csv_use: CsvUse) {
-        self.csv_use.set_value(csv_use);
-        self.line.ask(Query::Csv);
-    }
-
     /// The rows have changed. A row that was about to be chosen is taken from the new ones.
-    pub(crate) fn hear_table(self) {
+    fn hear_table(self) {
         self.are_rows_stale.set(true);
         if self.errand.get() == Errand::ChooseCursor {
             self.sought_row.set(self.cursor.get());
@@ -158,7 +154,7 @@ impl Functions {
         self.chosen.get().into_iter().for_each(|function| self.ask(Query::Locate(function)));
     }
 
-    pub(crate) fn hear_located(self, found: Option<(u32, Total)>) {
+    fn hear_located(self, found: Option<(u32, Total)>) {
         *self.owed.write() -= 1;
         let (row, total) = found.unzip();
         let is_outdated =
@@ -174,7 +170,7 @@ impl Functions {
         }
     }
 
-    pub(crate) fn hear_rows(self, first: u32, rows: Vec<TableRow>) {
+    fn hear_rows(self, first: u32, rows: Vec<TableRow>) {
         *self.owed.write() -= 1;
         self.loaded.set((first, rows));
         self.are_rows_stale.set(false);

@@ -1,18 +1,17 @@
-//! The Functions view: the table and, for the chosen row, its callers and callees.
+//! The table of functions, of which only the rows on screen are drawn.
 
-use flamewalk_protocol::{ChartId, Column, TableRow, Unit, grouped, shown_name};
+use flamewalk_protocol::{Column, TableRow, Unit, grouped, shown_name};
 use leptos::html;
 use leptos::prelude::*;
 use web_sys::{KeyboardEvent, MouseEvent};
 
-use super::state::Functions;
+use super::state::FunctionTable;
 use crate::browser::input::{asks_for_menu, client, is_within};
 use crate::chart::list::{LIST_ROW_HEIGHT, ListWindow};
 use crate::viewer::Viewer;
 use crate::viewer::commands::{Command, MenuSubject};
 use crate::viewer::drawing::Screen;
 use crate::widgets::controls::{Name, px};
-use crate::widgets::flame_chart::FlameChart;
 use crate::widgets::focus::use_focus_request;
 use crate::widgets::scrolling::{
     DRAWN_MARGIN, LOADED_MARGIN, Scrolling, menu_point, use_scrolling,
@@ -20,22 +19,13 @@ use crate::widgets::scrolling::{
 use crate::wording;
 
 #[component]
-pub(crate) fn FunctionsView(viewer: Viewer, screen: Screen) -> impl IntoView {
-    let has_choice = Memo::new(move |_| viewer.functions.chosen.read().is_some());
-    view! {
-        <Table viewer screen />
-        <Show when=move || has_choice.get()>
-            <div class="neighbours">
-                <FlameChart viewer id=ChartId::Callers screen />
-                <FlameChart viewer id=ChartId::Callees screen />
-            </div>
-        </Show>
-    }
-}
-
-#[component]
-fn Table(viewer: Viewer, screen: Screen) -> impl IntoView {
-    let (functions, grid) = (viewer.functions, NodeRef::<html::Div>::new());
+pub(crate) fn Table(
+    viewer: Viewer,
+    functions: FunctionTable,
+    screen: Screen,
+    on_focus: Callback<()>,
+) -> impl IntoView {
+    let grid = NodeRef::<html::Div>::new();
     let window = use_scrolling(Scrolling {
         element: grid,
         has_headings: true,
@@ -91,14 +81,14 @@ fn Table(viewer: Viewer, screen: Screen) -> impl IntoView {
                 aria-rowcount=move || functions.len() + 1
                 aria-activedescendant=active
                 aria-busy=move || functions.inquiry.is_pending().to_string()
-                on:focusin=move |_| viewer.graph_in_use.set(None)
+                on:focusin=move |_| on_focus.run(())
                 on:keydown=press_key
             >
                 <div class="row headings" role="row" aria-rowindex="1" style:height=px(LIST_ROW_HEIGHT)>
                     {move || [Column::Name].into_iter().chain(columns(viewer)).map(|column| view! { <Heading functions column unit=viewer.unit() /> }).collect_view()}
                 </div>
                 <div class="rows" role="rowgroup" style:height=move || px(window.get().height())>
-                    <For each=move || drawn.get() key=|&row| row children=move |row| view! { <Row viewer screen row window /> } />
+                    <For each=move || drawn.get() key=|&row| row children=move |row| view! { <Row viewer functions screen row window /> } />
                 </div>
             </div>
             {move || emptiness().map(|words| view! { <p class="nothing muted">{words}</p> })}
@@ -107,7 +97,7 @@ fn Table(viewer: Viewer, screen: Screen) -> impl IntoView {
 }
 
 #[component]
-fn Heading(functions: Functions, column: Column, unit: Unit) -> impl IntoView {
+fn Heading(functions: FunctionTable, column: Column, unit: Unit) -> impl IntoView {
     let direction = move || {
         let sort = Some(functions.sort.get()).filter(|sort| sort.column == column)?;
         Some(if sort.reversed == (column == Column::Name) { "descending" } else { "ascending" })
@@ -123,8 +113,13 @@ fn Heading(functions: Functions, column: Column, unit: Unit) -> impl IntoView {
 }
 
 #[component]
-fn Row(viewer: Viewer, screen: Screen, row: u32, window: Memo<ListWindow>) -> impl IntoView {
-    let functions = viewer.functions;
+fn Row(
+    viewer: Viewer,
+    functions: FunctionTable,
+    screen: Screen,
+    row: u32,
+    window: Memo<ListWindow>,
+) -> impl IntoView {
     let content = Memo::new(move |_| functions.row(row));
     let choose = move || untrack(|| functions.choose_row(row));
     let open_menu = move |event: MouseEvent| {
@@ -145,16 +140,19 @@ fn Row(viewer: Viewer, screen: Screen, row: u32, window: Memo<ListWindow>) -> im
             on:dblclick=move |_| viewer.run(Command::SlowestCall)
             on:contextmenu=open_menu
         >
-            {move || content.get().map(|content| cells(viewer, screen, &content))}
+            {move || content.get().map(|content| cells(viewer, functions, screen, &content))}
         </div>
     }
 }
 
-fn cells(viewer: Viewer, screen: Screen, row: &TableRow) -> impl IntoView + use<> {
-    let (total, peaks) = (
-        &row.total,
-        viewer.functions.table.read().as_ref().map(|table| table.peaks).unwrap_or_default(),
-    );
+fn cells(
+    viewer: Viewer,
+    functions: FunctionTable,
+    screen: Screen,
+    row: &TableRow,
+) -> impl IntoView + use<> {
+    let (total, peaks) =
+        (&row.total, functions.table.read().as_ref().map(|table| table.peaks).unwrap_or_default());
     let colour = screen.palette.get().fill(total.look, viewer.colouring.get()).css();
     let figure = |column: Column| {
         let share =

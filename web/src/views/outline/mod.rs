@@ -1,18 +1,62 @@
 //! The Outline view: the tree of frames, as a list.
 
-use flamewalk_protocol::{FrameLine, ListId, ListRow, RowContent, counted};
+use flamewalk_protocol::{
+    ChartId, FrameLine, GraphKind, ListId, ListKind, ListRow, RowContent, View, counted,
+};
 use leptos::prelude::*;
 
 use crate::viewer::Viewer;
+use crate::viewer::commands::Command;
 use crate::viewer::drawing::Screen;
+use crate::viewer::tab_view::TabView;
+use crate::widgets::actions::expand_and_collapse;
 use crate::widgets::frame_line::frame_line;
 use crate::widgets::list::FoldingList;
 use crate::wording;
 
-#[component]
-pub(crate) fn OutlineView(viewer: Viewer, screen: Screen) -> impl IntoView {
-    let emptiness = Signal::stored("There are no frames in this range and these tracks.");
-    view! { <FoldingList viewer screen id=ListId::Outline label="Outline" cells emptiness /> }
+pub(super) struct Outline {
+    viewer: Viewer,
+}
+
+impl Outline {
+    pub(super) fn new(viewer: Viewer) -> Outline {
+        Outline { viewer }
+    }
+}
+
+impl TabView for Outline {
+    fn content(&self, screen: Screen) -> AnyView {
+        let emptiness = Signal::stored("There are no frames in this range and these tracks.");
+        view! { <FoldingList viewer=self.viewer screen id=ListId::Outline label="Outline" cells emptiness /> }.into_any()
+    }
+
+    fn options(&self) -> AnyView {
+        ().into_any()
+    }
+
+    fn actions(&self) -> AnyView {
+        expand_and_collapse(self.viewer)
+    }
+
+    fn save(&self, _: &mut View) {}
+
+    fn restore(&self, _: &View) {}
+
+    fn chart(&self) -> Option<ChartId> {
+        None
+    }
+
+    fn graph(&self, _: ChartId) -> Option<GraphKind> {
+        None
+    }
+
+    fn list(&self) -> Option<ListKind> {
+        Some(ListKind::Outline)
+    }
+
+    fn list_key(&self, key: &str) -> Option<Command> {
+        Command::for_tree_key(key)
+    }
 }
 
 fn cells(viewer: Viewer, screen: Screen, row: ListRow, twisty: AnyView) -> AnyView {

@@ -1,0 +1,68 @@
+//! The Merged view: all calls of a stack added up, top-down or bottom-up.
+
+use flamewalk_protocol::{ChartId, GraphKind, ListKind, View};
+use leptos::prelude::*;
+
+use crate::viewer::Viewer;
+use crate::viewer::drawing::Screen;
+use crate::viewer::tab_view::TabView;
+use crate::widgets::actions::save_picture;
+use crate::widgets::controls::Switch;
+use crate::widgets::flame_chart::FlameChart;
+
+pub(super) struct Merged {
+    viewer: Viewer,
+    is_bottom_up: RwSignal<bool>,
+}
+
+impl Merged {
+    pub(super) fn new(viewer: Viewer) -> Merged {
+        Merged { viewer, is_bottom_up: RwSignal::new(false) }
+    }
+}
+
+impl TabView for Merged {
+    fn content(&self, screen: Screen) -> AnyView {
+        view! { <FlameChart viewer=self.viewer id=ChartId::Merged screen /> }.into_any()
+    }
+
+    fn options(&self) -> AnyView {
+        let choices = [
+            ("Top-down", "Callers above what they call"),
+            ("Bottom-up", "Self time by name, above the callers"),
+        ];
+        let is_bottom_up = self.is_bottom_up;
+        let choose = Callback::new(move |it| is_bottom_up.set(it));
+        view! { <Switch label="Direction" choices is_second=is_bottom_up.into() choose /> }
+            .into_any()
+    }
+
+    fn actions(&self) -> AnyView {
+        save_picture(self.viewer)
+    }
+
+    fn save(&self, link: &mut View) {
+        link.is_bottom_up = self.is_bottom_up.get();
+    }
+
+    fn restore(&self, link: &View) {
+        self.is_bottom_up.set(link.is_bottom_up);
+    }
+
+    fn chart(&self) -> Option<ChartId> {
+        Some(ChartId::Merged)
+    }
+
+    fn graph(&self, chart: ChartId) -> Option<GraphKind> {
+        let kind = if self.is_bottom_up.get() { GraphKind::BottomUp } else { GraphKind::TopDown };
+        (chart == ChartId::Merged).then_some(kind)
+    }
+
+    fn list(&self) -> Option<ListKind> {
+        None
+    }
+
+    fn shows_totals(&self) -> bool {
+        true
+    }
+}
