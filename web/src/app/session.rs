@@ -294,6 +294,9 @@ impl Session {
                 self.report(format!("Could not go on showing {}", load.name), &message);
             }
             Reply::Failed(message) => self.fail(format!("Could not open {}", load.name), &message),
+            Reply::Exported(result) => {
+                _ = load.viewer.map(|it| it.line.hear_exported(result, attachment))
+            }
             answer => _ = load.viewer.map(|viewer| viewer.hear(answer)),
         }
     }

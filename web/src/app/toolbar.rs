@@ -5,6 +5,7 @@ use leptos::prelude::*;
 
 use super::session::Session;
 use crate::paint::Colouring;
+use crate::share::export::Export;
 use crate::viewer::Viewer;
 use crate::viewer::commands::Command;
 use crate::viewer::drawing::Screen;
@@ -28,6 +29,7 @@ pub(crate) fn Toolbar(session: Session, viewer: Viewer, screen: Screen) -> impl 
             untrack(|| part(&*view))
         }
     };
+    let is_exporting = RwSignal::new(false);
     let is_list = Signal::derive(move || tab.get().is_list());
     // In a file of remarks or a plan, width says nothing.
     let has_widths = move || match is_compare.get() {
@@ -51,8 +53,17 @@ pub(crate) fn Toolbar(session: Session, viewer: Viewer, screen: Screen) -> impl 
             <div class="exports">
                 <button class="button" title="Make the earlier run the later" hidden=move || !is_compare.get() on:click=move |_| session.swap()>"Swap"</button>
                 {own(|view| view.actions())}
+                <button
+                    class="button"
+                    title="Save the frames that the filters keep as a file"
+                    hidden=move || is_compare.get() || opened.read().is_preview
+                    on:click=move |_| is_exporting.set(true)
+                >
+                    "Export…"
+                </button>
             </div>
         </section>
+        <Export viewer is_open=is_exporting />
     }
 }
 

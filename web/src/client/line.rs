@@ -1,13 +1,21 @@
 //! The way to the worker that holds a trace.
 
+use std::collections::VecDeque;
 use std::rc::Rc;
 
-use flamewalk_protocol::{Query, Question, Reply, Request, Scope, Study, WorkerRequest};
+use flamewalk_protocol::{
+    ExportFormat, Query, Question, Reply, Request, Scope, Study, WorkerRequest,
+};
 use leptos::prelude::*;
+use web_sys::Blob;
 
 use super::worker::Worker;
 
 type Listener = Rc<dyn Fn(&Reply)>;
+
+/// A file with what its format could not hold, or why there is no file.
+pub(crate) type Exported = Result<(Blob, Vec<String>), String>;
+type OnExported = Box<dyn FnOnce(Exported)>;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Line {
@@ -17,6 +25,8 @@ pub(crate) struct Line {
     /// Counts the layouts. With each, the worker drops its studies.
     pub(crate) epoch: RwSignal<u32>,
     tickets: StoredValue<u32>,
+    /// What to do with each export that is on its way, oldest first.
+    exports: StoredValue<VecDeque<OnExported>, LocalStorage>,
     listeners: StoredValue<Vec<Listener>, LocalStorage>,
 }
 
@@ -27,6 +37,7 @@ impl Line {
             layouts_owed: RwSignal::new(0),
             epoch: RwSignal::new(0),
             tickets: StoredValue::new(0),
+            exports: StoredValue::new_local(VecDeque::new()),
             listeners: StoredValue::new_local(Vec::new()),
         }
     }
@@ -46,6 +57,25 @@ impl Line {
 
     pub(crate) fn ask(self, query: Query) {
         self.send(Request::Query(query));
+    }
+
+    pub(crate) fn export(
+        self,
+        format: ExportFormat,
+        scope: Scope,
+        then: impl FnOnce(Exported) + 'static,
+    ) {
+        self.exports.write_value().push_back(Box::new(then));
+        self.send(Request::Export(format, scope));
+    }
+
+    pub(crate) fn hear_exported(self, result: Result<Vec<String>, String>, file: Option<Blob>) {
+        let then = self.exports.write_value().pop_front();
+        let exported =
+            result.and_then(|left_out| Ok((file.ok_or("there is nothing to export")?, left_out)));
+        if let Some(then) = then {
+            then(exported);
+        }
     }
 
     fn send(self, request: Request) {

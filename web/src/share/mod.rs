@@ -1,6 +1,7 @@
 //! The ways of giving someone else what is on screen. Nothing is sent until one is chosen.
 
 pub(crate) mod dialog;
+pub(crate) mod export;
 mod lifetime;
 mod packing;
 mod upload;
@@ -13,8 +14,9 @@ use web_sys::{AbortController, AbortSignal, Url};
 use self::lifetime::ServerLimit;
 use self::packing::{by_name_only, for_anywhere, inside, save_html};
 pub(crate) use self::upload::Upload;
+use crate::browser::export::copy;
 use crate::browser::host::text_of;
-use crate::browser::{address, export, host};
+use crate::browser::{address, host};
 use crate::files::sources::Sources;
 use crate::wording;
 
@@ -234,7 +236,7 @@ impl Sharing {
     }
 
     pub(crate) fn copy(self, text: &str) {
-        export::copy(text, move |has_worked| {
+        copy(text, move |has_worked| {
             self.made.try_update(|made| {
                 if let Some(Made::Link { is_copied, .. }) = made {
                     *is_copied = has_worked;

@@ -68,9 +68,23 @@ pub(super) async fn inside(sources: &Sources, signal: &AbortSignal) -> Result<Ve
     Ok(inline)
 }
 
-/// Returns what to tell the user.
+/// Saves the files that are on screen. Returns what to tell the user.
 pub(super) async fn save_html(
     sources: &Sources,
+    link: impl Fn(Vec<Source>) -> Link,
+    signal: &AbortSignal,
+) -> Result<String, String> {
+    let mut traces = Vec::new();
+    for file in &sources.files {
+        traces.push((moved(file, Place::File, String::new()), packed(file, signal).await?));
+    }
+    save_page(&sources.name_of(Side::After), traces, link, signal).await
+}
+
+/// Saves the viewer with these compressed traces inside. It gives each of them its id.
+pub(super) async fn save_page(
+    title: &str,
+    traces: Vec<(Source, Blob)>,
     link: impl Fn(Vec<Source>) -> Link,
     signal: &AbortSignal,
 ) -> Result<String, String> {
@@ -79,11 +93,10 @@ pub(super) async fn save_html(
     for name in bundle::site_files(&index) {
         files.push((name.to_owned(), host::packed(&host::site_file(name).await?, signal).await?.0));
     }
-    for (number, file) in sources.files.iter().enumerate() {
-        let content = packed(file, signal).await?;
+    for (number, (source, content)) in traces.into_iter().enumerate() {
         let id = bundle::trace_id(number, content.size() as u64);
         files.push((bundle::trace_file(&id), content));
-        listed.push(moved(file, Place::File, id));
+        listed.push(Source { value: id, ..source });
     }
     if files.iter().map(|(_, content)| content.size() as u64).sum::<u64>()
         > bundle::MAX_PACKED_BYTES
@@ -104,7 +117,7 @@ pub(super) async fn save_html(
     parts.push(&bundle::tail(&host::text(&host::site_file(bundle::BOOT).await?).await?).into());
     let page =
         Blob::new_with_blob_sequence(&parts).map_err(|_| "the browser has no room for the file")?;
-    let name = wording::file_name(&sources.name_of(Side::After), "flamewalk.html");
+    let name = wording::file_name(title, "flamewalk.html");
     if signal.aborted() {
         return Err("it was cancelled".to_owned());
     }

@@ -20,6 +20,13 @@ pub(crate) enum Chip {
     Reordered,
 }
 
+impl Chip {
+    /// The others only change the order of the tracks.
+    pub(crate) fn narrows_scope(&self) -> bool {
+        !matches!(self, Chip::BusiestFirst | Chip::Reordered)
+    }
+}
+
 impl Viewer {
     /// Each with what it does and to what.
     pub(crate) fn chips(self) -> Vec<(Chip, &'static str, String)> {
