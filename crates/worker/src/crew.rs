@@ -1,7 +1,6 @@
 //! Helper workers, one for each core, that parse slices of a file. They share no memory.
 //!
-//! A job is `[slice, format]` and its answer `[slice, piece]`. The slice's buffer is transferred
-//! there and back, and used again. A helper that fails answers with no piece, and the loader then
+//! A slice's buffer is transferred there and back, and used again. A helper that fails answers with no piece, and the loader then
 //! reads that slice itself.
 
 use std::cell::RefCell;
@@ -11,6 +10,8 @@ use std::rc::Rc;
 use flamewalk_engine::{Crew, Format, MAX_HELPERS, Piece};
 use flamewalk_protocol::{decode, encode};
 use js_sys::{Array, Function, Promise, Uint8Array};
+use serde::{Deserialize, Serialize};
+use serde_wasm_bindgen::{from_value, preserve, to_value};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Event, MessageEvent, Worker};
@@ -20,6 +21,23 @@ extern "C" {
     /// From `boot.js`.
     #[wasm_bindgen(js_name = flamewalkStartWorker, catch)]
     fn start_worker() -> Result<Worker, JsValue>;
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct ParseRequest {
+    #[serde(with = "preserve")]
+    slice: Uint8Array,
+    /// The id of the format.
+    format: String,
+}
+
+#[derive(Serialize, Deserialize)]
+struct ParseReply {
+    #[serde(with = "preserve")]
+    slice: Uint8Array,
+    /// An encoded `Option<Piece>`.
+    #[serde(with = "preserve")]
+    parsed: Uint8Array,
 }
 
 #[derive(Default)]
@@ -35,7 +53,7 @@ pub(crate) struct Helpers {
 struct Helper {
     /// `None` if it did not start, or has failed.
     worker: RefCell<Option<Worker>>,
-    answers: RefCell<VecDeque<Array>>,
+    answers: RefCell<VecDeque<ParseReply>>,
     /// Called when it next answers or fails.
     wake: RefCell<Option<Function>>,
 }
@@ -85,12 +103,10 @@ impl Crew for HelperCrew {
                 .pop()
                 .unwrap_or_else(|| Uint8Array::new_with_length(slice.len() as u32));
             copy.copy_from(&slice);
-            worker
-                .post_message_with_transfer(
-                    &Array::of2(&copy, &format.id.into()),
-                    &Array::of1(&copy.buffer()),
-                )
+            let transfer = Array::of1(&copy.buffer());
+            let request = to_value(&ParseRequest { slice: copy, format: format.id.to_owned() })
                 .unwrap_throw();
+            worker.post_message_with_transfer(&request, &transfer).unwrap_throw();
         }
         self.0.jobs.borrow_mut().push_back((helpers[0].clone(), slice));
         helpers.rotate_left(1);
@@ -102,8 +118,8 @@ impl Crew for HelperCrew {
         };
         let (helper, slice) = self.0.jobs.borrow_mut().pop_front_if(is_done)?;
         let piece = helper.answers.borrow_mut().pop_front().and_then(|answer| {
-            self.0.spare_buffers.borrow_mut().push(answer.get(0).unchecked_into());
-            decode(&answer.get(1).unchecked_into::<Uint8Array>().to_vec())?
+            self.0.spare_buffers.borrow_mut().push(answer.slice);
+            decode(&answer.parsed.to_vec())?
         });
         Some((slice, piece))
     }
@@ -127,7 +143,7 @@ impl Helper {
     fn hear(&self, event: &Event) {
         // Or an error would go on to the page, as if this worker had died.
         event.prevent_default();
-        match event.dyn_ref::<MessageEvent>().and_then(|event| event.data().dyn_into().ok()) {
+        match event.dyn_ref::<MessageEvent>().and_then(|event| from_value(event.data()).ok()) {
             Some(answer) => self.answers.borrow_mut().push_back(answer),
             None => self.stop(),
         }
@@ -139,18 +155,11 @@ impl Helper {
     }
 }
 
-pub(crate) fn is_job(message: &Array) -> bool {
-    message.get(1).is_string()
-}
-
 /// Runs in the helper.
-pub(crate) fn do_job(message: &Array) {
-    let slice: Uint8Array = message.get(0).unchecked_into();
-    let format = message.get(1).as_string().and_then(|id| Format::find(&id));
-    let piece = format.and_then(|format| format.scan(&slice.to_vec()));
-    let piece = Uint8Array::new_from_slice(&encode(&piece));
-    let transfer = Array::of2(&slice.buffer(), &piece.buffer());
-    crate::page::scope()
-        .post_message_with_transfer(&Array::of2(&slice, &piece), &transfer)
-        .unwrap_throw();
+pub(crate) fn parse(ParseRequest { slice, format }: ParseRequest) {
+    let piece = Format::find(&format).and_then(|format| format.scan(&slice.to_vec()));
+    let parsed = Uint8Array::new_from_slice(&encode(&piece));
+    let transfer = Array::of2(&slice.buffer(), &parsed.buffer());
+    let reply = to_value(&ParseReply { slice, parsed }).unwrap_throw();
+    crate::page::scope().post_message_with_transfer(&reply, &transfer).unwrap_throw();
 }

@@ -7,7 +7,8 @@ use std::io::{self, ErrorKind};
 
 use flamewalk_engine::load::ByteSource;
 use flamewalk_protocol::{Checksum, ChecksumBuilder};
-use js_sys::{Array, Object, Promise, Reflect, Uint8Array};
+use js_sys::{Array, Promise, Uint8Array};
+use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
@@ -26,7 +27,13 @@ extern "C" {
     type ReusingReader;
 
     #[wasm_bindgen(method)]
-    fn read(this: &ReusingReader, view: &Uint8Array, options: &Object) -> Promise;
+    fn read(this: &ReusingReader, view: &Uint8Array, options: &JsValue) -> Promise;
+}
+
+#[derive(Serialize)]
+struct ReadOptions {
+    /// How many bytes to wait for.
+    min: u32,
 }
 
 /// Reading it gives [`ErrorKind::WouldBlock`] when [`Inflow::refill`] is due.
@@ -127,9 +134,9 @@ impl ByteSource for Inflow {
     async fn refill(&self) -> Result<(), String> {
         let read = match &self.reader {
             Reader::Reusing(reader) => {
-                let (view, options) =
-                    (Uint8Array::new(&self.unread.borrow().buffer()), Object::new());
-                Reflect::set(&options, &"min".into(), &view.length().into()).unwrap_throw();
+                let view = Uint8Array::new(&self.unread.borrow().buffer());
+                let options = serde_wasm_bindgen::to_value(&ReadOptions { min: view.length() })
+                    .unwrap_throw();
                 reader.read(&view, &options)
             }
             Reader::Plain(reader) => reader.read(),

@@ -33,15 +33,16 @@ fn start() {
         )));
     }));
     let listener = Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| {
-        receive(&event.data().unchecked_into())
+        match event.data().dyn_into() {
+            Ok(message) => receive(&message),
+            Err(other) => crew::parse(serde_wasm_bindgen::from_value(other).unwrap_throw()),
+        }
     });
     scope().set_onmessage(Some(listener.into_js_value().unchecked_ref()));
 }
 
+/// The page sends an array. Only a helper is sent anything else.
 fn receive(message: &Array) {
-    if crew::is_job(message) {
-        return crew::do_job(message);
-    }
     match decode(&message.get(0).unchecked_into::<Uint8Array>().to_vec()) {
         Some(WorkerRequest::Open(open)) => {
             let blobs = message.iter().skip(1).map(|blob| blob.dyn_into().ok()).collect();

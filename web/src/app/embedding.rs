@@ -2,19 +2,55 @@
 //! they opened. No message may be renamed or removed.
 
 use flamewalk_protocol::{Link, View};
-use js_sys::{Array, ArrayBuffer, Object, Reflect};
+use js_sys::{Array, ArrayBuffer};
 use leptos::ev;
 use leptos::prelude::*;
 use leptos_use_event_listener::use_event_listener;
+use serde::{Deserialize, Serialize};
+use serde_wasm_bindgen::{from_value, preserve, to_value};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Blob, Window};
 
 use super::session::{Activity, Session};
-use crate::browser::host::{member, text_of};
 use crate::files::sources::{Purpose, Sources};
 
 const VERSION: u32 = 1;
 const GIVEN_UP: &str = "The load was cancelled, or another took its place.";
+
+/// The fields that tell what kind of message an object is.
+#[derive(Default, Deserialize)]
+struct Envelope {
+    flamewalk: Option<String>,
+    perfetto: Option<PerfettoMessage>,
+}
+
+/// What a page posts to Perfetto's viewer.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct PerfettoMessage {
+    #[serde(default, with = "preserve")]
+    buffer: JsValue,
+    title: Option<String>,
+    file_name: Option<String>,
+}
+
+/// `before` is an earlier run, with the same fields, or any false value.
+#[derive(Deserialize)]
+struct OpenMessage {
+    #[serde(default, with = "preserve")]
+    data: JsValue,
+    name: Option<String>,
+    #[serde(default, with = "preserve")]
+    before: JsValue,
+    view: Option<String>,
+}
+
+#[derive(Serialize)]
+struct ReplyMessage<'a> {
+    flamewalk: &'a str,
+    version: u32,
+    message: Option<&'a str>,
+}
 
 /// A page that is waiting to hear how the load of `sources` went.
 #[derive(Clone)]
@@ -36,11 +72,11 @@ pub(crate) fn use_embedding(session: Session) {
             return;
         };
         let (data, origin) = (event.data(), event.origin());
-        let perfetto = member(&data, "perfetto");
-        match (data.as_string().as_deref(), text_of(&data, "flamewalk").as_deref()) {
+        let Envelope { flamewalk, perfetto } = from_value(data.clone()).unwrap_or_default();
+        match (data.as_string().as_deref(), flamewalk.as_deref()) {
             (Some("PING"), _) => post(&host, &"PONG".into(), &origin),
             (_, Some("ping")) => tell(&host, "ready", None, &origin),
-            (_, Some("open")) => match request(&data) {
+            (_, Some("open")) => match request(data) {
                 Ok((sources, view)) => {
                     session.open_at(sources.clone(), view);
                     let earlier = asker.write().replace(Asker { host, origin, sources });
@@ -52,10 +88,8 @@ pub(crate) fn use_embedding(session: Session) {
                 _ = file(&data, None).map(|it| session.open(it))
             }
             _ => {
-                let title = text_of(&perfetto, "title").or(text_of(&perfetto, "fileName"));
-                file(&member(&perfetto, "buffer"), title)
-                    .into_iter()
-                    .for_each(|it| session.open(it));
+                let sources = perfetto.and_then(|it| file(&it.buffer, it.title.or(it.file_name)));
+                sources.into_iter().for_each(|it| session.open(it));
             }
         }
     });
@@ -74,17 +108,21 @@ pub(crate) fn use_embedding(session: Session) {
     hosts().for_each(|host| tell(&host, "ready", None, "*"));
 }
 
-fn request(message: &JsValue) -> Result<(Sources, View), String> {
-    let run = |it: &JsValue| {
-        file(&member(it, "data"), text_of(it, "name"))
+fn request(message: JsValue) -> Result<(Sources, View), String> {
+    let parse = |value| {
+        from_value::<OpenMessage>(value)
+            .map_err(|_| "`name` and `view` must be strings, and `before` an object")
+    };
+    let run = |it: &OpenMessage| {
+        file(&it.data, it.name.clone())
             .ok_or("`data` must be an ArrayBuffer, a typed array, a Blob or a string")
     };
-    let (mut sources, before) = (run(message)?, member(message, "before"));
-    if before.is_truthy() {
-        sources = run(&before)?.with(Purpose::Compare, sources);
+    let message = parse(message)?;
+    let mut sources = run(&message)?;
+    if message.before.is_truthy() {
+        sources = run(&parse(message.before)?)?.with(Purpose::Compare, sources);
     }
-    let link = Link::parse(&text_of(message, "view").unwrap_or_default())
-        .map_err(|error| error.to_string())?;
+    let link = Link::parse(&message.view.unwrap_or_default()).map_err(|error| error.to_string())?;
     sources.reading = link.reading;
     Ok((sources, link.view))
 }
@@ -99,15 +137,8 @@ fn file(data: &JsValue, name: Option<String>) -> Option<Sources> {
 }
 
 fn tell(host: &JsValue, word: &str, message: Option<&str>, origin: &str) {
-    let reply = Object::new();
-    for (name, value) in [
-        ("flamewalk", word.into()),
-        ("version", VERSION.into()),
-        ("message", JsValue::from(message)),
-    ] {
-        let _ = Reflect::set(&reply, &name.into(), &value);
-    }
-    post(host, &reply, origin);
+    let reply = ReplyMessage { flamewalk: word, version: VERSION, message };
+    to_value(&reply).iter().for_each(|reply| post(host, reply, origin));
 }
 
 fn post(host: &JsValue, message: &JsValue, origin: &str) {

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use js_sys::{Object, Reflect};
 use leptos::html;
 use leptos::prelude::*;
+use serde::Serialize;
 use wasm_bindgen::{Clamped, JsCast};
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, HtmlElement, ImageData};
 
@@ -25,8 +25,11 @@ pub(crate) struct Canvas {
 impl Canvas {
     fn new(element: HtmlCanvasElement) -> Option<Canvas> {
         // An opaque canvas is copied to the screen, not blended into it.
-        let options = Object::new();
-        Reflect::set(&options, &"alpha".into(), &false.into()).ok()?;
+        #[derive(Serialize)]
+        struct Options {
+            alpha: bool,
+        }
+        let options = serde_wasm_bindgen::to_value(&Options { alpha: false }).ok()?;
         let context =
             element.get_context_with_context_options("2d", &options).ok()??.unchecked_into();
         let font_family =

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use js_sys::{Array, Promise, Reflect};
+use js_sys::{Array, Promise};
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use wasm_bindgen::prelude::Closure;
@@ -37,12 +37,11 @@ pub(crate) fn download_png(file_name: String, canvas: &HtmlCanvasElement) {
 
 /// `then` hears whether it worked. A page that is served without HTTPS has no clipboard.
 pub(crate) fn copy(text: &str, then: impl FnOnce(bool) + 'static) {
-    let navigator = window().navigator();
-    let has_clipboard = Reflect::has(&navigator, &"clipboard".into()) == Ok(true);
-    let written = if has_clipboard {
-        navigator.clipboard().write_text(text)
-    } else {
+    let clipboard = window().navigator().clipboard();
+    let written = if clipboard.is_undefined() {
         Promise::reject(&"".into())
+    } else {
+        clipboard.write_text(text)
     };
     wasm_bindgen_futures::spawn_local(async move { then(written.await.is_ok()) });
 }

@@ -4,7 +4,10 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use flamewalk_protocol::{Checksum, ChecksumBuilder, Compression, explain_refusal};
-use js_sys::{Array, JsString, Promise, Reflect, Uint8Array};
+use js_sys::{Array, JsString, Promise, Uint8Array};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_wasm_bindgen::{from_value, preserve};
 use wasm_bindgen::prelude::*;
 use web_sys::{AbortSignal, Blob};
 
@@ -48,18 +51,18 @@ extern "C" {
 }
 
 async fn outcome(promise: Promise) -> Result<JsValue, String> {
-    promise
-        .await
-        .map_err(|error| text_of(&error, "message").unwrap_or("the browser refused".to_owned()))
+    #[derive(Deserialize)]
+    struct Error {
+        message: String,
+    }
+    promise.await.map_err(|error| {
+        from_value(error).map_or("the browser refused".to_owned(), |it: Error| it.message)
+    })
 }
 
-/// `undefined` if there is none, or if it is no object.
-pub(crate) fn member(object: &JsValue, name: &str) -> JsValue {
-    Reflect::get(object, &name.into()).unwrap_or_default()
-}
-
-pub(crate) fn text_of(object: &JsValue, name: &str) -> Option<String> {
-    member(object, name).as_string()
+/// The browser parses it, which keeps a JSON parser out of the page's download.
+pub(crate) fn parse_json<T: DeserializeOwned>(text: &str) -> Option<T> {
+    from_value(js_sys::JSON::parse(text).ok()?).ok()
 }
 
 pub(crate) async fn site_file(name: &str) -> Result<Blob, String> {
@@ -109,10 +112,13 @@ pub(crate) async fn base64(blob: &Blob) -> Result<JsString, String> {
     outcome(base64_promise(blob)).await.map(JsCast::unchecked_into)
 }
 
+#[derive(Deserialize)]
 pub(crate) struct Response {
     pub(crate) status: u16,
     /// Where the answer came from, if that is not where the request went.
+    #[serde(rename = "url")]
     pub(crate) redirected_to: Option<String>,
+    #[serde(with = "preserve")]
     pub(crate) body: Blob,
 }
 
@@ -138,21 +144,21 @@ pub(crate) async fn request(
 ) -> Result<Response, String> {
     let on_sent = Closure::new(on_sent);
     let response = outcome(request_promise(method, url, bearer, body, &on_sent, signal)).await?;
-    match member(&response, "status").as_f64().unwrap_or(0.0) as u16 {
-        0 => Err(format!(
+    match from_value(response) {
+        Ok(Response { status: status @ 1.., redirected_to, body }) => {
+            Ok(Response { status, redirected_to: redirected_to.filter(|last| last != url), body })
+        }
+        _ => Err(format!(
             "{url} did not answer, or does not let this page use it. Check the address"
         )),
-        status => Ok(Response {
-            status,
-            redirected_to: text_of(&response, "url").filter(|last| last != url),
-            body: member(&response, "body").unchecked_into(),
-        }),
     }
 }
 
-/// Each is `{id, name, blob, used}`. A browser that keeps nothing has none.
-pub(crate) async fn recent_files() -> Array {
-    outcome(recent_files_promise()).await.map(JsCast::unchecked_into).unwrap_or_default()
+/// The records that [`keep_file`] has stored. A browser that keeps nothing has none.
+pub(crate) async fn recent_files<T: DeserializeOwned>() -> Vec<T> {
+    let records: Array =
+        outcome(recent_files_promise()).await.map(JsCast::unchecked_into).unwrap_or_default();
+    records.iter().filter_map(|record| from_value(record).ok()).collect()
 }
 
 /// Whether this page was exported, and so has no site around it.

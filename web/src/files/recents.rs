@@ -4,13 +4,12 @@ use std::cmp::Reverse;
 
 use flamewalk_protocol::{MAX_COPY_BYTES, bundle};
 use leptos::prelude::*;
-use wasm_bindgen::JsCast;
+use serde::Deserialize;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::Blob;
 
 use super::source_file::SourceFile;
 use crate::browser::host;
-use crate::browser::host::{member, text_of};
 
 pub(crate) const MAX_RECENT_BYTES: u64 = MAX_COPY_BYTES;
 const MAX_RECENT_FILES: usize = 12;
@@ -103,14 +102,16 @@ fn is_embedded(id: &str) -> bool {
 }
 
 async fn stored() -> Vec<Recent> {
-    let mut records = host::recent_files().await.to_vec();
-    records.sort_by_key(|record| Reverse(member(record, "used").as_f64().unwrap_or(0.0) as u64));
-    let recent = |record| {
-        Some(Recent {
-            id: text_of(record, "id")?,
-            name: text_of(record, "name")?,
-            blob: member(record, "blob").dyn_into().ok()?,
-        })
-    };
-    records.iter().filter_map(recent).collect()
+    #[derive(Deserialize)]
+    struct Record {
+        id: String,
+        name: String,
+        #[serde(with = "serde_wasm_bindgen::preserve")]
+        blob: Blob,
+        /// In milliseconds since 1970.
+        used: u64,
+    }
+    let mut records: Vec<Record> = host::recent_files().await;
+    records.sort_by_key(|record| Reverse(record.used));
+    records.into_iter().map(|Record { id, name, blob, .. }| Recent { id, name, blob }).collect()
 }

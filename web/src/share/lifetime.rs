@@ -1,11 +1,10 @@
 //! The choices for how long an upload is kept. None may promise more than the server gives.
 
 use flamewalk_protocol::counted;
-use wasm_bindgen::JsValue;
 use web_sys::Url;
 
+use super::config::Config;
 use crate::browser::address;
-use crate::browser::host::{member, text_of};
 
 const DAY: u64 = 86_400;
 const CHOICES: [(u64, &str); 3] =
@@ -20,10 +19,9 @@ pub(super) struct ServerLimit {
 
 impl ServerLimit {
     /// A static host's file names a server, but does not speak for it.
-    pub(super) fn of_config(config: &JsValue) -> Option<ServerLimit> {
-        let max_age = Some(member(config, "max_age")).filter(|it| !it.is_undefined())?;
-        let server = address::resolve(&text_of(config, "server")?).ok()?.href();
-        Some(ServerLimit { server, max_age: max_age.as_f64().map(|seconds| seconds as u64) })
+    pub(super) fn of_config(config: &Config) -> Option<ServerLimit> {
+        let server = address::resolve(config.server.as_ref()?).ok()?.href();
+        Some(ServerLimit { server, max_age: config.max_age? })
     }
 
     pub(super) fn is_of(&self, server: Option<&Url>) -> bool {

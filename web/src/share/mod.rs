@@ -1,5 +1,6 @@
 //! The ways of giving someone else what is on screen. Nothing is sent until one is chosen.
 
+mod config;
 pub(crate) mod dialog;
 pub(crate) mod export;
 mod lifetime;
@@ -11,12 +12,12 @@ use leptos::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{AbortController, AbortSignal, Url};
 
+use self::config::Config;
 use self::lifetime::ServerLimit;
 use self::packing::{by_name_only, for_anywhere, inside, save_html};
 pub(crate) use self::upload::Upload;
+use crate::browser::address;
 use crate::browser::export::copy;
-use crate::browser::host::text_of;
-use crate::browser::{address, host};
 use crate::files::sources::Sources;
 use crate::wording;
 
@@ -75,16 +76,15 @@ impl Sharing {
         };
         on_cleanup(move || sharing.cancel());
         spawn_local(async move {
-            let text = host::config().await;
-            let config =
-                text.ok().and_then(|text| js_sys::JSON::parse(&text).ok()).unwrap_or_default();
+            let config = Config::fetch().await;
             sharing.limit.try_set(ServerLimit::of_config(&config));
-            for (name, setting) in sharing.settings() {
+            for ((name, setting), configured) in
+                sharing.settings().into_iter().zip([config.viewer, config.server])
+            {
                 let saved = storage()
                     .and_then(|storage| storage.get_item(&format!("flamewalk.{name}")).ok()?);
-                let configured = text_of(&config, name)
-                    .and_then(|it| address::resolve(&it).ok())
-                    .map(|it| it.href());
+                let configured =
+                    configured.and_then(|it| address::resolve(&it).ok()).map(|it| it.href());
                 saved.or(configured).into_iter().for_each(|value| _ = setting.try_set(value));
             }
         });

@@ -2,11 +2,11 @@
 
 use flamewalk_protocol::{NO_SUCH_SHARE, Place, SHARES, Source};
 use js_sys::Date;
+use serde::Deserialize;
 use wasm_bindgen::JsValue;
 use web_sys::{AbortSignal, Url};
 
 use super::packing::{moved, packed};
-use crate::browser::host::{member, text_of};
 use crate::browser::{address, host};
 use crate::files::sources::Sources;
 use crate::wording;
@@ -24,7 +24,7 @@ pub(crate) struct Upload {
     files: Vec<Receipt>,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Deserialize)]
 struct Receipt {
     id: String,
     secret: String,
@@ -94,7 +94,8 @@ impl Upload {
             on_sent(0.0);
             let response =
                 host::request(("POST", &url), token, Some(&body), on_sent, signal).await?;
-            let Some(receipt) = Receipt::parse(&host::text(&response.body).await?) else {
+            let Some(receipt) = host::parse_json::<Receipt>(&host::text(&response.body).await?)
+            else {
                 return Err(response.explain().await);
             };
             shares.push(moved(file, Place::Share, receipt.id.clone()));
@@ -117,15 +118,6 @@ impl Upload {
 }
 
 impl Receipt {
-    fn parse(text: &str) -> Option<Receipt> {
-        let fields = js_sys::JSON::parse(text).ok()?;
-        Some(Receipt {
-            id: text_of(&fields, "id")?,
-            secret: text_of(&fields, "secret")?,
-            expires: member(&fields, "expires").as_f64(),
-        })
-    }
-
     /// Only the server's own word counts: that it has deleted the file, or that it is gone already.
     async fn delete(&self, server: &str) -> Result<(), String> {
         let url = format!("{server}{SHARES}/{}", self.id);
