@@ -5,52 +5,42 @@
 //! ([`Addresses`]) or reduced to what fits a screen ([`Forest::bars`]). A [`View`] is the trace at
 //! one [`Resolution`], perhaps reshaped, and all figures are of a [`Portion`] of a view. Nothing
 //! here recurses on the depth of its input.
+//!
+//! Each module imports only from those before it in this list: `store`, `model`, `build`, `transform`,
+//! `query`, `analysis`.
 
-mod address;
 mod analysis;
-mod axis;
-mod bars;
 mod build;
-mod census;
-mod forest;
-mod graft;
-mod join;
-mod label;
-mod overview;
-mod reshaping;
-mod series;
+mod model;
+mod query;
 pub mod slices;
-mod spans;
-mod stems;
 mod store;
 #[cfg(test)]
 mod testing;
-mod time;
-mod trace;
-mod view;
-mod walk;
-mod warning;
+mod transform;
 
-pub use address::{Address, Addresses};
-pub use analysis::{
+pub use self::analysis::{
     Bin, CallTree, Graph, GraphBar, Matches, Node, NodeFigures, NodeId, Partners, Portion, Spread,
     Total, Totals, histogram, pair_tracks,
 };
-pub use bars::{Bar, Detail};
-pub use build::{
+pub use self::build::spans::spans_nest;
+pub use self::build::{
     Binding, FlowPoint, FlowRole, Fragment, GroupId, OutlineNode, TraceBuilder, TrackId,
 };
-pub use census::Census;
-pub use forest::{Forest, Frame, FrameId};
-pub use join::Alignment;
-pub use label::{Flags, Kind, LabelId, Labels, NameId, Outcome, Traits};
-pub use overview::{Activity, overview};
-pub use reshaping::Reshaping;
-pub use series::{Level, Series};
-pub use spans::spans_nest;
-pub use store::{EventId, MAX_EVENTS, NoteReader, same_bytes};
-pub use time::{Time, Unit, Window};
-pub use trace::{Flow, Group, Layer, Origin, Role, Source, Spot, Trace, Track};
-pub use view::{Resolution, View};
-pub use walk::{Visit, Walk};
-pub use warning::{Place, Warning, WarningKind};
+pub use self::model::forest::{Forest, Frame, FrameId};
+pub use self::model::label::{Flags, Kind, LabelId, Labels, NameId, Outcome, Traits};
+pub use self::model::resolution::Resolution;
+pub use self::model::series::{Level, Series};
+pub use self::model::time::{Time, Unit, Window};
+pub use self::model::trace::{
+    Alignment, Flow, Group, Layer, Origin, Role, Source, Spot, Trace, Track,
+};
+pub use self::model::walk::{Visit, Walk};
+pub use self::model::warning::{Place, Warning, WarningKind};
+pub use self::query::address::{Address, Addresses};
+pub use self::query::bars::{Bar, Detail};
+pub use self::query::census::Census;
+pub use self::query::overview::{Activity, overview};
+pub use self::store::{EventId, MAX_EVENTS, NoteReader, same_bytes};
+pub use self::transform::reshaping::Reshaping;
+pub use self::transform::view::View;

@@ -119,7 +119,7 @@ pub(crate) fn random_portion(rng: &mut Rng) -> Portion {
 }
 
 pub(crate) fn random_matches(portion: &Portion, rng: &mut Rng) -> Arc<Matches> {
-    Arc::new(slices::finish(Matches::of(portion, &[Layer::Frames], |_| rng.u8(..4) == 0)))
+    Arc::new(slices::finish(portion.find(&[Layer::Frames], |_| rng.u8(..4) == 0)))
 }
 
 pub(crate) struct NaiveCall {

@@ -7,10 +7,10 @@
 
 use super::portion::Portion;
 use super::sweep::Call;
-use crate::forest::FrameId;
-use crate::label::{Flags, Labels, NameId, Traits};
+use crate::model::forest::FrameId;
+use crate::model::label::{Flags, Labels, NameId, Traits};
+use crate::model::trace::Origin;
 use crate::store::Blocks;
-use crate::trace::Origin;
 
 /// The table of recent stacks has two to the power of this places.
 const RECENT_BITS: u32 = if cfg!(test) { 2 } else { 14 };

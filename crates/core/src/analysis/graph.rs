@@ -7,14 +7,14 @@
 use std::ops::{Index, Range};
 use std::sync::Arc;
 
+use super::NodeFigures;
 use super::call_tree::CallTree;
 use super::nodes::{Below, Brood, Node, NodeId};
 use super::portion::Portion;
 use super::strands::{Skein, Strand};
-use crate::NodeFigures;
+use crate::model::trace::Origin;
 use crate::slices::{SLICE, pause};
 use crate::store::Blocks;
-use crate::trace::Origin;
 
 /// Each level of callers costs a pass over the stacks, so a graph of them stops here.
 const MAX_CALLER_LEVELS: u32 = 1000;
@@ -322,7 +322,7 @@ mod tests {
     use foldhash::HashMap;
 
     use super::*;
-    use crate::NameId;
+    use crate::model::label::NameId;
     use crate::slices::finish;
     use crate::testing::{NaiveCall, for_seeds, naive_calls, random_portion, thread, whole};
 

@@ -3,12 +3,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::portion::Portion;
-use crate::forest::{Frame, FrameId};
+use crate::model::forest::FrameId;
+use crate::model::time::Time;
+use crate::model::trace::{Layer, Spot};
 use crate::store::Blocks;
-use crate::time::Time;
-use crate::trace::{Layer, Spot};
-use crate::view::View;
+use crate::transform::view::View;
 
 #[derive(Debug)]
 pub struct Matches {
@@ -26,31 +25,8 @@ struct MatchedRow {
 }
 
 impl Matches {
-    /// Instants are tried too if `layers` has them. They have no duration to fall short of.
-    pub async fn of(
-        portion: &Portion,
-        layers: &[Layer],
-        mut test: impl FnMut(&Frame) -> bool,
-    ) -> Matches {
-        let mut matches =
-            Matches { view: portion.view.clone(), rows: Vec::new(), indexes: Blocks::default() };
-        for &track in &portion.tracks {
-            for layer in [Layer::Frames, Layer::Marks].into_iter().filter(|it| layers.contains(it))
-            {
-                let shortest = if layer == Layer::Frames { portion.min_duration } else { 0 };
-                let take = |first: FrameId, run: &[Frame]| {
-                    for (index, frame) in (first.index..).zip(run) {
-                        let counts = layer == Layer::Marks
-                            || portion.counts(track, FrameId { index, ..first });
-                        if frame.duration() >= shortest && counts && test(frame) {
-                            matches.push((track, layer, first.row), index);
-                        }
-                    }
-                };
-                portion.scan(portion.view.layer(track, layer), take).await;
-            }
-        }
-        matches
+    pub(super) fn empty(view: Arc<View>) -> Matches {
+        Matches { view, rows: Vec::new(), indexes: Blocks::default() }
     }
 
     pub fn len(&self) -> usize {
@@ -128,7 +104,7 @@ impl Matches {
     }
 
     #[inline]
-    fn push(&mut self, key: (u32, Layer, u32), index: u32) {
+    pub(super) fn push(&mut self, key: (u32, Layer, u32), index: u32) {
         let hit = self.indexes.len();
         self.indexes.push(index);
         match self.rows.last_mut().filter(|row| row.key == key) {
@@ -163,6 +139,7 @@ impl MatchedRow {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Frame;
     use crate::slices::finish;
     use crate::testing::{for_seeds, naive_calls, random_portion};
 
@@ -171,7 +148,7 @@ mod tests {
         for_seeds(300, |rng| {
             let portion = random_portion(rng);
             let is_sought = |frame: &Frame| portion.labels().name(frame.label) == "a";
-            let matches = finish(Matches::of(&portion, &[Layer::Frames], is_sought));
+            let matches = finish(portion.find(&[Layer::Frames], is_sought));
             let mut all: Vec<Spot> = naive_calls(&portion).iter().map(|call| call.spot).collect();
             all.sort_by_key(|&spot| (portion.view[spot].start, spot));
             let sought = |spots: &[Spot]| -> Vec<Spot> {

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::call_tree::CallTree;
 use super::strands::{Share, Skein, Strand};
-use crate::label::{NameId, Traits};
+use crate::model::label::{NameId, Traits};
 use crate::store::Blocks;
 
 /// Meaningful only for the graph that issued it.

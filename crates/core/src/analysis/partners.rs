@@ -10,9 +10,11 @@ use foldhash::HashSet;
 use foldhash::fast::FixedState;
 
 use super::Portion;
+use crate::model::forest::{Forest, FrameId};
+use crate::model::label::{Flags, LabelId, NameId};
+use crate::model::trace::{Layer, Spot, Track};
 use crate::slices::{SLICE, pause};
-use crate::stems::stem;
-use crate::{Flags, Forest, FrameId, LabelId, Layer, NameId, Spot, Track};
+use crate::transform::stems::stem;
 
 /// How many inserted siblings in a row are recognised. Beyond it they pair in order.
 const LOOKAHEAD: usize = 64;
@@ -236,9 +238,10 @@ fn pair_namesakes<T: Copy>(
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::label::Traits;
+    use crate::model::trace::{Role, Trace};
     use crate::slices::finish;
     use crate::testing::{builder_with_track, for_seeds, random_trace, thread, whole, window};
-    use crate::{Role, Trace, Traits};
 
     /// The starts of each frame of the first run and of its partner, from the start of each run.
     fn pairs(before: Trace, after: Trace) -> Vec<(i64, Option<i64>)> {

@@ -4,16 +4,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::matches::Matches;
-use super::sweep::Call;
-use crate::forest::{Forest, Frame, FrameId, Row};
-use crate::label::Labels;
-use crate::slices::pause;
-use crate::{LabelId, NameId};
-
-use crate::time::Window;
-use crate::trace::{Layer, Origin, Spot, Track};
-use crate::view::View;
-use crate::walk::Walk;
+use crate::model::forest::{Forest, Frame, FrameId, Row};
+use crate::model::label::{LabelId, Labels, NameId};
+use crate::model::time::Window;
+use crate::model::trace::{Layer, Origin, Spot, Track};
+use crate::model::walk::Walk;
+use crate::transform::view::View;
 
 /// The frames that a [`Walk`](crate::Walk) would visit on some tracks, clipped to its window. But a
 /// frame that only borders on the window is left out with its subtree: it is no call of no length.
@@ -144,29 +140,6 @@ impl Portion {
             sum > frames
         };
         by_depth.iter().position(overflows).map_or(u32::MAX, |levels| levels as u32)
-    }
-
-    /// Gives each frame that has an outcome, track by track and parents first.
-    pub async fn decisions(&self, mut take: impl FnMut(Spot)) {
-        /// Whoever takes them reads their notes, which is slow.
-        const AT_ONCE: usize = 256;
-        let labels = self.labels();
-        if labels.iter().all(|label| labels.traits(label).outcome.is_none()) {
-            return;
-        }
-        for &track in &self.tracks {
-            let mut found = Vec::new();
-            let is_decision =
-                |call: &&Call| !call.is_left_out && labels.traits(call.label).outcome.is_some();
-            self.sweep(track, |calls| {
-                found.extend(calls.iter().filter(is_decision).map(|it| it.frame))
-            })
-            .await;
-            for frames in found.chunks(AT_ONCE) {
-                frames.iter().for_each(|&frame| take(Spot { track, layer: Layer::Frames, frame }));
-                pause().await;
-            }
-        }
     }
 
     /// The part of some siblings that is in the window.

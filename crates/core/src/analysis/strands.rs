@@ -8,8 +8,8 @@ use foldhash::HashMap;
 use super::call_tree::CallTree;
 use super::portion::Portion;
 use super::sweep::Call;
-use crate::forest::FrameId;
-use crate::label::{Flags, NameId, Traits};
+use crate::model::forest::FrameId;
+use crate::model::label::{Flags, NameId, Traits};
 
 /// Something that passes through a node.
 #[derive(Clone, Copy, Debug)]

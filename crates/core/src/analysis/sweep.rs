@@ -5,9 +5,11 @@
 
 use std::ops::Range;
 
+use super::matches::Matches;
 use super::portion::Portion;
-use crate::forest::{Forest, Frame, FrameId, Row};
-use crate::label::LabelId;
+use crate::model::forest::{Forest, Frame, FrameId, Row};
+use crate::model::label::LabelId;
+use crate::model::trace::{Layer, Spot};
 use crate::slices::pause;
 
 /// Few enough calls to stay in the first-level cache.
@@ -29,6 +31,51 @@ pub(super) struct Call {
 }
 
 impl Portion {
+    /// Gives each frame that has an outcome, track by track and parents first.
+    pub async fn decisions(&self, mut take: impl FnMut(Spot)) {
+        /// Whoever takes them reads their notes, which is slow.
+        const AT_ONCE: usize = 256;
+        let labels = self.labels();
+        if labels.iter().all(|label| labels.traits(label).outcome.is_none()) {
+            return;
+        }
+        for &track in &self.tracks {
+            let mut found = Vec::new();
+            let is_decision =
+                |call: &&Call| !call.is_left_out && labels.traits(call.label).outcome.is_some();
+            self.sweep(track, |calls| {
+                found.extend(calls.iter().filter(is_decision).map(|it| it.frame))
+            })
+            .await;
+            for frames in found.chunks(AT_ONCE) {
+                frames.iter().for_each(|&frame| take(Spot { track, layer: Layer::Frames, frame }));
+                pause().await;
+            }
+        }
+    }
+
+    /// The frames that pass the test. Instants are tried too if `layers` has them. They have no duration to fall short of.
+    pub async fn find(&self, layers: &[Layer], mut test: impl FnMut(&Frame) -> bool) -> Matches {
+        let mut matches = Matches::empty(self.view.clone());
+        for &track in &self.tracks {
+            for layer in [Layer::Frames, Layer::Marks].into_iter().filter(|it| layers.contains(it))
+            {
+                let shortest = if layer == Layer::Frames { self.min_duration } else { 0 };
+                let take = |first: FrameId, run: &[Frame]| {
+                    for (index, frame) in (first.index..).zip(run) {
+                        let counts =
+                            layer == Layer::Marks || self.counts(track, FrameId { index, ..first });
+                        if frame.duration() >= shortest && counts && test(frame) {
+                            matches.push((track, layer, first.row), index);
+                        }
+                    }
+                };
+                self.scan(self.view.layer(track, layer), take).await;
+            }
+        }
+        matches
+    }
+
     /// Depth first, parents first.
     pub(super) async fn sweep(&self, track: u32, mut take: impl FnMut(&[Call])) {
         let forest = self.view.frames(track);

@@ -3,10 +3,10 @@
 use super::portion::Portion;
 use super::spread::Spread;
 use super::sweep::Call;
-use crate::forest::{Frame, FrameId};
-use crate::label::{Flags, NameId};
+use crate::model::forest::{Frame, FrameId};
+use crate::model::label::{Flags, NameId};
+use crate::model::trace::{Layer, Origin, Spot, Track};
 use crate::slices::{SLICE, pause};
-use crate::trace::{Layer, Origin, Spot, Track};
 
 /// How many of the longest frames are kept.
 const LONGEST: usize = 6;
@@ -232,9 +232,14 @@ mod tests {
     use std::collections::BTreeSet;
 
     use super::*;
+    use crate::analysis::{CallTree, Graph};
+    use crate::model::label::Traits;
+    use crate::model::resolution::Resolution;
+    use crate::model::trace::Role;
     use crate::slices::finish;
     use crate::testing::*;
-    use crate::{CallTree, Graph, Reshaping, Resolution, Role, Traits, View};
+    use crate::transform::reshaping::Reshaping;
+    use crate::transform::view::View;
 
     #[test]
     fn agrees_with_asking_each_frame_about_its_ancestors() {

@@ -4,8 +4,9 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::Portion;
+use crate::model::forest::Frame;
+use crate::model::time::Time;
 use crate::slices::{SLICE, pause};
-use crate::{Frame, Time};
 
 impl Portion {
     /// The time during which any track that follows the clock has a frame.

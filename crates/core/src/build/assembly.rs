@@ -2,18 +2,18 @@
 
 use std::mem::take;
 
-use super::families::{self, Member};
+use super::families::Member;
 use super::nesting::{Span, Stack, interleave, may_nest};
 use super::ordering::display_order;
 use super::packing::Packer;
 use super::pairing::Pairing;
-use super::{TraceBuilder, TrackDraft, TrackId, flows};
-use crate::forest::{Forest, Lane};
-use crate::label::Labels;
-use crate::series::Series;
+use super::{TraceBuilder, TrackDraft, TrackId, families, flows};
+use crate::model::forest::{Forest, Lane};
+use crate::model::label::Labels;
+use crate::model::series::Series;
+use crate::model::time::{Time, Window};
+use crate::model::trace::{Group, Role, Source, Trace, Track};
 use crate::store::Runs;
-use crate::time::{Time, Window};
-use crate::trace::{Group, Role, Source, Trace, Track};
 
 impl TraceBuilder {
     pub fn finish(self) -> Trace {

@@ -4,9 +4,9 @@ use super::TrackId;
 use super::nesting::Span;
 use super::packing::Packer;
 use super::pairing::{AsyncEdge, Pairing};
-use crate::forest::Forest;
+use crate::model::forest::Forest;
+use crate::model::time::Time;
 use crate::store::{EventId, Keyed, Runs};
-use crate::time::Time;
 
 #[derive(Clone, Copy)]
 pub(super) struct Member {

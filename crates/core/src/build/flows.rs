@@ -6,11 +6,11 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::TrackId;
-use crate::forest::{Forest, FrameId};
+use crate::model::forest::{Forest, FrameId};
+use crate::model::time::Time;
+use crate::model::trace::{Flow, Layer, Spot, Track};
+use crate::model::warning::{WarningKind, Warnings};
 use crate::store::{EventId, Keyed, Runs};
-use crate::time::Time;
-use crate::trace::{Flow, Layer, Spot, Track};
-use crate::warning::{WarningKind, Warnings};
 
 static DANGLING: WarningKind = WarningKind {
     id: "dangling-flow",

@@ -8,11 +8,11 @@ use serde::{Deserialize, Serialize};
 use super::nesting::Timed;
 use super::pairing::AsyncEdge;
 use super::{FlowPoint, GroupId, Heading, TraceBuilder, TrackDraft, TrackId};
-use crate::label::LabelList;
+use crate::model::label::LabelList;
+use crate::model::resolution::Resolution;
+use crate::model::time::{Unit, Window};
+use crate::model::warning::Warning;
 use crate::store::{Notes, Runs, Strings};
-use crate::time::{Unit, Window};
-use crate::view::Resolution;
-use crate::warning::Warning;
 
 /// Its serialized form is only for passing between the workers of one build.
 #[derive(Debug, Serialize, Deserialize)]

@@ -18,28 +18,28 @@ mod nesting;
 mod ordering;
 mod packing;
 mod pairing;
+pub(crate) mod spans;
 mod steps;
 #[cfg(test)]
 mod tests;
 
-pub use flows::{Binding, FlowPoint, FlowRole};
-pub use fragment::Fragment;
-pub use steps::OutlineNode;
-pub(crate) use steps::StepLane;
+pub use self::flows::{Binding, FlowPoint, FlowRole};
+pub use self::fragment::Fragment;
+pub use self::steps::OutlineNode;
+pub(crate) use self::steps::StepLane;
 
 use serde::{Deserialize, Serialize};
 
 use self::nesting::Timed;
 use self::pairing::{AsyncEdge, Edge};
-use crate::census::Tally;
-use crate::forest::Forest;
-use crate::label::{LabelId, Labels, Traits};
-use crate::series::Sample;
+use crate::model::forest::Forest;
+use crate::model::label::{LabelId, Labels, Tally, Traits};
+use crate::model::resolution::Resolution;
+use crate::model::series::Sample;
+use crate::model::time::{Time, Unit, Window};
+use crate::model::trace::Role;
+use crate::model::warning::{Place, Warning, WarningKind, Warnings};
 use crate::store::{EventId, Interner, NoteWriter, Runs};
-use crate::time::{Time, Unit, Window};
-use crate::trace::Role;
-use crate::view::Resolution;
-use crate::warning::{Place, Warning, WarningKind, Warnings};
 
 /// Meaningful only for the builder that issued it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -5,10 +5,10 @@ use std::collections::{BinaryHeap, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
-use crate::forest::{Frame, Lane};
-use crate::label::{LabelId, Labels};
+use crate::model::forest::{Frame, Lane};
+use crate::model::label::{LabelId, Labels};
+use crate::model::time::Time;
 use crate::store::{EventId, Keyed};
-use crate::time::Time;
 
 /// A frame known only by its times.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

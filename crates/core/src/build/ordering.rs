@@ -1,7 +1,7 @@
 //! The order in which groups and tracks are shown.
 
 use super::{Heading, TrackDraft};
-use crate::Role;
+use crate::model::trace::Role;
 
 /// A track or group is quiet if the busiest track has this many times its frames.
 const QUIET: usize = 25;

@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
 use super::nesting::{Span, Stack};
-use crate::forest::Forest;
-use crate::time::Time;
+use crate::model::forest::Forest;
+use crate::model::time::Time;
 
 /// Spans must come in order of start, parents first.
 #[derive(Default)]

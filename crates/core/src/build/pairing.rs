@@ -4,11 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use super::TrackId;
 use super::nesting::Span;
-use crate::forest::Frame;
-use crate::label::{Flags, LabelId, Labels, NameId};
+use crate::model::forest::Frame;
+use crate::model::label::{Flags, LabelId, Labels, NameId};
+use crate::model::time::Time;
+use crate::model::warning::{WarningKind, Warnings};
 use crate::store::{Blocks, EventId, Keyed};
-use crate::time::Time;
-use crate::warning::{WarningKind, Warnings};
 
 const UNFINISHED: WarningKind = WarningKind {
     id: "unfinished",

@@ -1,9 +1,9 @@
 //! Widths for frames that have no time: each is one step wide, plus its children.
 
-use crate::forest::{Forest, Frame, Lane};
-use crate::label::LabelId;
+use crate::model::forest::{Forest, Frame, Lane};
+use crate::model::label::LabelId;
+use crate::model::time::Time;
 use crate::store::EventId;
-use crate::time::Time;
 
 #[derive(Clone, Copy, Debug)]
 pub struct OutlineNode {

@@ -196,7 +196,7 @@ fn depth_overflows_no_stack() {
     let spans: Vec<_> = (0..DEPTH).map(|at| ("f", at, 2 * DEPTH - at)).collect();
     let trace = thread(&spans);
     let forest = &trace.tracks()[0].frames;
-    assert_eq!(Walk::new(forest, crate::Window::ALL, 0).count() as i64, 2 * DEPTH);
+    assert_eq!(Walk::new(forest, crate::model::time::Window::ALL, 0).count() as i64, 2 * DEPTH);
     let mut addresses = Addresses::new(forest, trace.labels());
     assert_eq!(
         addresses.of(FrameId { row: DEPTH as u32 - 1, index: 0 }).path.len() as i64,

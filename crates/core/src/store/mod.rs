@@ -7,10 +7,10 @@ mod notes;
 mod peaks;
 mod runs;
 
-pub(crate) use blocks::Blocks;
-pub use bytes::same_bytes;
-pub(crate) use interner::{Interner, Strings};
-pub use notes::{EventId, MAX_EVENTS, NoteReader};
-pub(crate) use notes::{NoteWriter, Notes};
-pub(crate) use peaks::Peaks;
-pub(crate) use runs::{Keyed, Runs};
+pub(crate) use self::blocks::Blocks;
+pub use self::bytes::same_bytes;
+pub(crate) use self::interner::{Interner, Strings};
+pub use self::notes::{EventId, MAX_EVENTS, NoteReader};
+pub(crate) use self::notes::{NoteWriter, Notes};
+pub(crate) use self::peaks::Peaks;
+pub(crate) use self::runs::{Keyed, Runs};

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use flamewalk_core::{Flags, Layer, Matches, Outcome, Portion, Spot};
+use flamewalk_core::{Flags, Layer, Outcome, Portion, Spot};
 use flamewalk_formats::{Describer, Description, Format};
 use flamewalk_protocol::{Change, ChangeLine, grouped};
 use serde::Serialize;
@@ -65,7 +65,7 @@ pub(super) async fn waivers(portion: &Portion, formats: &[&'static Format]) -> V
     if !labels.iter().any(is_waiver) {
         return Vec::new();
     }
-    let frames = Matches::of(portion, &[Layer::Frames], |frame| is_waiver(frame.label())).await;
+    let frames = portion.find(&[Layer::Frames], |frame| is_waiver(frame.label())).await;
     let mut seen = HashSet::new();
     let described = frames.spots().map(|spot| describer.frame(&portion.view[spot]));
     described

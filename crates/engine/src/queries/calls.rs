@@ -25,7 +25,7 @@ pub(crate) async fn find_calls(portion: &Portion, function: &Function) -> Matche
     let is_call = |label| {
         Some(labels.name_id(label)) == name && origin.of_track().of_frame(labels, label) == origin
     };
-    Matches::of(&own, &[Layer::Frames], |frame| is_call(frame.label())).await
+    own.find(&[Layer::Frames], |frame| is_call(frame.label())).await
 }
 
 pub(crate) async fn describe_calls(portion: &Portion, calls: &Matches) -> Option<Calls> {

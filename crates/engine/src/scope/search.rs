@@ -73,7 +73,7 @@ pub(crate) async fn run(
         names[name] |= is_match;
         is_match
     };
-    let matches = Matches::of(portion, &[Layer::Frames, Layer::Marks], test).await;
+    let matches = portion.find(&[Layer::Frames, Layer::Marks], test).await;
     let is_selective =
         names.iter().zip(&by_name).any(|(&has_match, &by_name)| has_match && !by_name);
     let columns = columns(portion, &matches).await;

@@ -7,8 +7,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
-use crate::forest::{Forest, FrameId};
-use crate::time::{Time, Window};
+use super::forest::{Forest, FrameId};
+use super::time::{Time, Window};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Visit {

@@ -2,10 +2,10 @@
 
 use foldhash::HashMap;
 
-use crate::forest::{Forest, Frame, FrameId, Lane};
-use crate::trace::{Layer, Source, Spot, Trace};
-use crate::walk::Walk;
-use crate::warning::Warning;
+use crate::model::forest::{Forest, Frame, FrameId, Lane};
+use crate::model::trace::{Layer, Source, Spot, Trace};
+use crate::model::walk::Walk;
+use crate::model::warning::Warning;
 
 impl Trace {
     /// Adds `scion`, a trace of one file, as a source with no tracks. Each graft names one of its

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use crate::time::{Time, Window};
+use crate::model::time::{Time, Window};
 
 /// True unless two of the spans partly overlap. Spans that only touch do not overlap.
 pub fn spans_nest(spans: impl IntoIterator<Item = Window>) -> bool {

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::forest::{Forest, FrameId, Row};
-use crate::time::{Time, Window};
+use crate::model::forest::{Forest, FrameId, Row};
+use crate::model::time::{Time, Window};
 
 /// What part of the axis to show, and how finely.
 #[derive(Clone, Copy, Debug)]

@@ -1,10 +1,10 @@
 //! The whole trace in one strip: how much is going on in each column, and of what kind.
 
-use crate::forest::Frame;
-use crate::label::Kind;
-use crate::time::{Time, Window};
-use crate::trace::Role;
-use crate::view::View;
+use crate::model::forest::Frame;
+use crate::model::label::Kind;
+use crate::model::time::{Time, Window};
+use crate::model::trace::Role;
+use crate::transform::view::View;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Activity {
@@ -90,7 +90,7 @@ mod tests {
     use std::sync::Arc;
 
     use super::*;
-    use crate::Resolution;
+    use crate::model::resolution::Resolution;
     use crate::testing::{for_seeds, random_trace};
 
     #[test]

@@ -278,3 +278,20 @@ impl Labels {
         id
     }
 }
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Tally {
+    pub(crate) outcomes: [u64; 4],
+    /// By outcome too.
+    pub(crate) statistics: [u64; 4],
+}
+
+impl Tally {
+    #[inline]
+    pub(crate) fn count(&mut self, traits: Traits) {
+        if let Some(outcome) = traits.outcome {
+            self.outcomes[outcome as usize] += 1;
+            self.statistics[outcome as usize] += u64::from(traits.flags.contains(Flags::STATISTIC));
+        }
+    }
+}

@@ -1,16 +1,9 @@
 //! Several files on one axis, each as a group; or two runs, to be compared.
 
-use crate::time::{Time, Window};
-use crate::trace::{Flow, Group, Source, Spot, Trace, Track};
-use crate::{LabelId, TraceBuilder, Unit};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Alignment {
-    /// At the times that the files give, from the clock's zero where they state one.
-    Clock,
-    /// So that they all start together.
-    Start,
-}
+use crate::build::TraceBuilder;
+use crate::model::label::LabelId;
+use crate::model::time::{Time, Unit, Window};
+use crate::model::trace::{Alignment, Flow, Group, Source, Spot, Trace, Track};
 
 impl Trace {
     /// Takes traces that were not joined before, with their names. They must have one unit, and no more than
@@ -48,7 +41,7 @@ impl Trace {
             both.extent.end = both.extent.end.max(run.extent.end + by);
             both.append(&title.to_lowercase(), title, name, run)
         });
-        both.stems = crate::stems::choose(&mut both.labels, &labels);
+        both.stems = super::stems::choose(&mut both.labels, &labels);
         both
     }
 
@@ -153,8 +146,9 @@ impl Source {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::label::Traits;
+    use crate::model::trace::Role;
     use crate::testing::{builder_with_track, sketch, window};
-    use crate::{Role, Traits};
 
     fn file(name: &str, clock: Option<i64>, start: i64) -> (String, Trace) {
         let (mut builder, track) = builder_with_track(Role::Thread);

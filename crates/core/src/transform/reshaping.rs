@@ -1,9 +1,9 @@
 //! Changes to the shape of the tree that a user asks for. None of them moves a frame in time.
 
-use crate::forest::FrameId;
-use crate::label::{LabelId, Labels, NameId};
-use crate::trace::{Layer, Spot, Trace};
-use crate::view::Fate;
+use crate::model::forest::FrameId;
+use crate::model::label::{LabelId, Labels, NameId};
+use crate::model::resolution::Fate;
+use crate::model::trace::{Layer, Spot, Trace};
 
 /// Each works on what those before it have left. A frame that goes leaves its children and its self
 /// time to its parent. Names are [stems](Trace::stem).
@@ -98,8 +98,9 @@ mod tests {
     use std::sync::Arc;
 
     use super::*;
+    use crate::model::resolution::Resolution;
     use crate::testing::{NAMES, for_seeds, random_trace, sketch, thread};
-    use crate::{Resolution, View};
+    use crate::transform::view::View;
 
     /// Each frame is the list of its ancestors and itself, and each reshaping rewrites the lists.
     fn naive(view: &View, track: u32, reshapings: &[Reshaping]) -> Vec<Vec<Spot>> {

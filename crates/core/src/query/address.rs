@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use foldhash::HashMap;
 
-use crate::forest::{Forest, FrameId};
-use crate::label::{Flags, Labels, NameId};
+use crate::model::forest::{Forest, FrameId};
+use crate::model::label::{Flags, Labels, NameId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Address<'a> {

@@ -3,51 +3,14 @@
 use std::ops::Index;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
+use super::reshaping::{Reshaping, Sieve};
 use crate::build::StepLane;
-use crate::forest::{Forest, Frame, FrameId, Lane};
-use crate::label::{Flags, Kind, Outcome, Traits};
-use crate::reshaping::{Reshaping, Sieve};
+use crate::model::forest::{Forest, Frame, FrameId, Lane};
+use crate::model::resolution::{Fate, Resolution};
+use crate::model::time::{Time, Unit, Window};
+use crate::model::trace::{Layer, Origin, Spot, Trace};
+use crate::model::walk::{Visit, Walk};
 use crate::store::Blocks;
-use crate::time::{Time, Unit, Window};
-use crate::trace::{Layer, Origin, Spot, Trace};
-use crate::walk::{Visit, Walk};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Resolution {
-    /// Every frame.
-    WithStatistics,
-    /// All but [statistics](Flags::STATISTIC).
-    #[default]
-    WithAttempts,
-    /// Without declined and unmatched attempts, bookkeeping, and passes that changed nothing.
-    ExecutedOnly,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Fate {
-    Stays,
-    /// What ran inside it did run, so its children move up.
-    Goes,
-    GoesWithSubtree,
-}
-
-impl Resolution {
-    pub(crate) fn fate(self, Traits { kind, outcome, flags }: Traits) -> Fate {
-        let led_nowhere = matches!(outcome, Some(Outcome::Declined | Outcome::NoMatch));
-        match self {
-            Resolution::WithStatistics => Fate::Stays,
-            _ if flags.contains(Flags::STATISTIC) => Fate::GoesWithSubtree,
-            Resolution::WithAttempts => Fate::Stays,
-            _ if kind == Kind::Optimize && flags.contains(Flags::UNCHANGED) => {
-                Fate::GoesWithSubtree
-            }
-            _ if led_nowhere || flags.contains(Flags::BOOKKEEPING) => Fate::Goes,
-            Resolution::ExecutedOnly => Fate::Stays,
-        }
-    }
-}
 
 /// Its forests hold only the frames that show, so scenes and walks need not know what is hidden.
 /// A [`Spot`] in a view is not the same as in the trace: see [`View::original`].
@@ -276,8 +239,10 @@ fn sift(
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::build::{OutlineNode, TraceBuilder};
+    use crate::model::label::{Flags, Kind, Outcome, Traits};
+    use crate::model::trace::Role;
     use crate::testing::{all_frames, for_seeds, random_trace, sketch, window};
-    use crate::{OutlineNode, Role, TraceBuilder};
 
     #[test]
     fn agrees_with_asking_each_frame_about_its_ancestors() {

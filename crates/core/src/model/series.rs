@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::bars::Detail;
+use super::time::{Time, Window};
+use crate::query::bars::Detail;
 use crate::store::{Blocks, Keyed, Peaks};
-use crate::time::{Time, Window};
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Sample {

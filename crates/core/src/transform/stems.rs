@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashMapExt};
 
-use crate::{LabelId, Labels, NameId};
+use crate::model::label::{LabelId, Labels, NameId};
 
 /// With a star for each number that stands apart from the words around it, and for each address.
 pub(crate) fn stem(name: &str) -> String {

@@ -4,16 +4,13 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::census::Tally;
-use crate::forest::{Forest, Frame, FrameId};
-use crate::join::Alignment;
-use crate::label::{Flags, Labels};
-use crate::series::Series;
+use super::forest::{Forest, Frame, FrameId};
+use super::label::{Flags, LabelId, Labels, NameId, Tally};
+use super::resolution::Resolution;
+use super::series::Series;
+use super::time::{Unit, Window};
+use super::warning::Warning;
 use crate::store::{EventId, NoteReader, Notes};
-use crate::time::{Unit, Window};
-use crate::view::Resolution;
-use crate::warning::Warning;
-use crate::{LabelId, NameId};
 
 #[derive(Clone, Debug)]
 pub struct Trace {
@@ -249,4 +246,12 @@ pub struct Flow {
     /// How long after the start of `from` it leaves, and after that of `to` it arrives.
     pub leaves_after: i64,
     pub arrives_after: i64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Alignment {
+    /// At the times that the files give, from the clock's zero where they state one.
+    Clock,
+    /// So that they all start together.
+    Start,
 }

@@ -12,9 +12,9 @@
 
 use std::ops::{Index, Range};
 
-use crate::label::LabelId;
+use super::label::LabelId;
+use super::time::{Time, Window};
 use crate::store::{Blocks, EventId, Peaks};
-use crate::time::{Time, Window};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Frame {

@@ -1,8 +1,8 @@
 //! How much of each thing a trace holds.
 
-use crate::label::{Flags, Kind, Outcome, Traits};
-use crate::trace::{Role, Trace};
-use crate::view::{Fate, Resolution};
+use crate::model::label::{Flags, Kind, Outcome, Tally};
+use crate::model::resolution::{Fate, Resolution};
+use crate::model::trace::{Role, Trace};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -18,23 +18,6 @@ pub struct Census {
 
     kinds: [u64; Kind::ALL.len()],
     decisions: Tally,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Tally {
-    outcomes: [u64; 4],
-    /// By outcome too.
-    statistics: [u64; 4],
-}
-
-impl Tally {
-    #[inline]
-    pub(crate) fn count(&mut self, traits: Traits) {
-        if let Some(outcome) = traits.outcome {
-            self.outcomes[outcome as usize] += 1;
-            self.statistics[outcome as usize] += u64::from(traits.flags.contains(Flags::STATISTIC));
-        }
-    }
 }
 
 impl Census {

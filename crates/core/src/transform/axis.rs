@@ -1,6 +1,6 @@
 //! The axis that files would share if they were joined, for when they are too many to hold at once.
 
-use crate::trace::Trace;
+use crate::model::trace::Trace;
 
 impl Trace {
     /// A trace that holds only the times of this one's files. It is joined and aligned as this would be.

@@ -1,0 +1,10 @@
+//! A finished trace: its tracks, their frames, and the labels and times that frames have.
+
+pub(crate) mod forest;
+pub(crate) mod label;
+pub(crate) mod resolution;
+pub(crate) mod series;
+pub(crate) mod time;
+pub(crate) mod trace;
+pub(crate) mod walk;
+pub(crate) mod warning;
