@@ -3,7 +3,7 @@
 //! It is [`head`]; then each file as [`file_start`], its gzipped bytes in base64, and [`FILE_END`];
 //! then [`tail`]. The viewer reads those in place of its own site.
 
-use crate::Link;
+use crate::link::Link;
 
 /// A string in a browser holds twice this, and base64 adds a third.
 pub const MAX_PACKED_BYTES: u64 = 250_000_000;

@@ -7,8 +7,6 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Side;
-
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Scope {
     pub filters: Filters,
@@ -96,5 +94,20 @@ pub struct Search {
 impl Search {
     pub fn is_empty(&self) -> bool {
         self.text.trim().is_empty()
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Side {
+    Before,
+    #[default]
+    After,
+}
+
+impl Side {
+    pub const ALL: [Side; 2] = [Side::Before, Side::After];
+
+    pub fn word(self) -> &'static str {
+        ["before", "after"][self as usize]
     }
 }

@@ -1,8 +1,12 @@
 //! How each kind of value is written in a link.
 
-use crate::{
-    Alignment, Change, Column, Edge, GroupOrder, Grouping, Measure, Origin, Outcome, Side, Tab,
-};
+use super::Edge;
+use super::tab::Tab;
+use crate::frame::{Origin, Outcome};
+use crate::rpc::compare::{Change, Measure};
+use crate::rpc::decisions::{GroupOrder, Grouping};
+use crate::rpc::study::Column;
+use crate::scope::{Alignment, Side};
 
 /// It is left out of a link while it has its default.
 pub(super) trait Field {

@@ -4,12 +4,16 @@
 //! tool has cut short is known for one. A link that is written by hand needs none.
 
 mod fields;
+pub(crate) mod tab;
 mod view;
 
 use std::fmt;
 
 pub use self::view::{Chosen, Edge, Tracks, View};
-use crate::{Alignment, Checksum, Reading, SHARES, Side};
+use crate::checksum::Checksum;
+use crate::rpc::message::Reading;
+use crate::scope::{Alignment, Side};
+use crate::shares::SHARES;
 
 /// Links outlive releases: a new version may add to this one, but must go on reading it.
 const VERSION: u32 = 1;
@@ -208,8 +212,9 @@ impl fmt::Display for Link {
 
 #[cfg(test)]
 mod tests {
+    use super::tab::Tab;
     use super::*;
-    use crate::{Reshaping, Tab};
+    use crate::scope::Reshaping;
 
     fn url(address: &str) -> Link {
         Link::new(vec![Source::new(Place::Url, address, None)], Reading::default(), View::default())

@@ -2,10 +2,12 @@
 //! or indexes. No key may be renamed or removed.
 
 use super::fields::{Field, join, split};
-use crate::{
-    Change, Column, Filters, Function, GroupOrder, Grouping, Measure, Origin, Outcome, Reshaping,
-    Scope, Search, Side, Tab, TrackFilter,
-};
+use super::tab::Tab;
+use crate::frame::{Function, Origin, Outcome};
+use crate::rpc::compare::{Change, Measure};
+use crate::rpc::decisions::{GroupOrder, Grouping};
+use crate::rpc::study::Column;
+use crate::scope::{Filters, Reshaping, Scope, Search, Side, TrackFilter};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]

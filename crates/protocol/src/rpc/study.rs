@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::compare::Compared;
+use super::layout::Activity;
+use super::list::ListKind;
+use super::scene::{ChartId, Look};
+use super::summary::Decisions;
 use crate::frame::{Function, Origin, Spot};
-use crate::list::ListKind;
-use crate::quantity::{Unit, grouped};
-use crate::scene::{ChartId, Look};
 use crate::scope::Scope;
-use crate::summary::Decisions;
-use crate::{Activity, Compared};
+use crate::text::quantity::{Unit, grouped};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Study {

@@ -1,6 +1,6 @@
 //! The views of a trace.
 
-use crate::{FirstView, Opened};
+use crate::rpc::info::{FirstView, Opened};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tab {

@@ -5,16 +5,16 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Side;
-use crate::decisions::Grouping;
-use crate::frame::{Details, Function, Glance, Kind, Spot};
-use crate::layout::Layout;
-use crate::list::{ListAction, ListId, ListPage};
-use crate::scene::{ChartId, Scene, SceneRequest};
-use crate::scope::{Alignment, Filters, Scope};
-use crate::study::{Answer, Study, TableRow, Total};
-use crate::summary::Summary;
-use crate::{Decisions, ExportFormat, InputRead, Outcome};
+use super::details::{Details, Glance};
+use super::export::ExportFormat;
+use super::info::Opened;
+use super::layout::Layout;
+use super::list::{ListAction, ListId, ListPage};
+use super::scene::{ChartId, Scene, SceneRequest};
+use super::study::{Answer, Study, TableRow, Total};
+use crate::checksum::InputRead;
+use crate::frame::{Function, Spot};
+use crate::scope::{Alignment, Filters, Scope, Side};
 
 /// The bytes that a message crosses as. They are only for passing between the parts of one build.
 pub fn encode(message: &impl Serialize) -> Vec<u8> {
@@ -66,7 +66,7 @@ pub struct Input {
     /// If any input is of the run before, the two are compared.
     pub side: Side,
     /// What it was when it was first read, or when its link was made. Other bytes are refused.
-    pub checksum: Option<crate::Checksum>,
+    pub checksum: Option<crate::checksum::Checksum>,
     /// Whether it can change, so that the worker is to copy it if it is small enough.
     pub needs_copy: bool,
 }
@@ -187,55 +187,6 @@ pub struct Progress {
     pub done: u64,
     pub total: Option<u64>,
     pub seconds_left: Option<u32>,
-}
-
-/// What stays true of a trace whatever is filtered.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Opened {
-    pub summary: Summary,
-    pub format_name: String,
-    pub files: u64,
-    /// The number of frames of each kind that occurs.
-    pub kinds: Vec<(Kind, u64)>,
-    /// Whether executed-only hides anything.
-    pub has_attempts: bool,
-    /// How many decisions are hidden until [`Filters::statistics`] is set.
-    pub statistics: Decisions,
-    pub first_view: FirstView,
-    /// It is only what has been read so far.
-    pub is_preview: bool,
-    /// If two runs are compared, each of them alone.
-    pub sides: Vec<Opened>,
-}
-
-impl Opened {
-    /// How many decisions have this outcome, leaving out the statistics unless they are shown.
-    pub fn decisions(&self, outcome: Outcome, shows_statistics: bool) -> u64 {
-        self.summary.decisions.of(outcome)
-            - if shows_statistics { 0 } else { self.statistics.of(outcome) }
-    }
-
-    /// A sampled frame is a run of samples, not a call, so it has no count or length worth showing.
-    pub fn is_all_sampled(&self) -> bool {
-        self.summary.frames.sampled > 0
-            && self.summary.frames.sampled == self.summary.frames.total()
-    }
-}
-
-/// The view that suits a file best.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum FirstView {
-    Timeline,
-    Merged,
-    Outline,
-    Decisions(Grouping),
-}
-
-impl FirstView {
-    /// In a file of remarks or a plan, the tree says more than the widths.
-    pub fn is_chart(self) -> bool {
-        matches!(self, FirstView::Timeline | FirstView::Merged)
-    }
 }
 
 /// What to do about a trace that is too large for the browser.

@@ -2,22 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Function, Origin, Outcome, Spot, Unit, grouped};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Side {
-    Before,
-    #[default]
-    After,
-}
-
-impl Side {
-    pub const ALL: [Side; 2] = [Side::Before, Side::After];
-
-    pub fn word(self) -> &'static str {
-        ["before", "after"][self as usize]
-    }
-}
+use crate::frame::{Function, Origin, Outcome, Spot};
+use crate::text::quantity::{Unit, grouped};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

@@ -3,9 +3,8 @@
 use serde::{Deserialize, Serialize};
 use wildmatch::WildMatchPattern;
 
-use crate::Side;
 use crate::frame::Kind;
-use crate::scope::{Alignment, TrackFilter};
+use crate::scope::{Alignment, Side, TrackFilter};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Layout {

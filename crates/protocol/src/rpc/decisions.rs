@@ -2,9 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::summary::Decisions;
 use crate::frame::Outcome;
-use crate::summary::Decisions;
-use crate::{FirstView, Opened};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Grouping {
@@ -58,18 +57,6 @@ pub struct DecisionQuery {
     /// By outcome. The others are still counted, but a group that has only those is left out.
     pub listed: [bool; 4],
     pub order: GroupOrder,
-}
-
-impl DecisionQuery {
-    /// As this trace opens.
-    pub fn first(opened: &Opened) -> DecisionQuery {
-        match opened.first_view {
-            FirstView::Decisions(grouping) => {
-                DecisionQuery { grouping, ..DecisionQuery::default() }
-            }
-            _ => DecisionQuery::default(),
-        }
-    }
 }
 
 impl Default for DecisionQuery {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
-use crate::Tint;
+use super::compare::Tint;
 use crate::frame::{Kind, Outcome};
 
 /// The timeline, or one of the merged graphs.
@@ -48,9 +48,9 @@ pub struct Scene {
     pub is_partial: bool,
     /// Sorted by track and row.
     pub strips: Vec<Strip>,
-    #[serde(with = "crate::bulk")]
+    #[serde(with = "super::bulk")]
     pub bars: Vec<Bar>,
-    #[serde(with = "crate::bulk")]
+    #[serde(with = "super::bulk")]
     pub levels: Vec<Level>,
     /// The first is empty, for bars that are too narrow to write on.
     pub texts: Vec<String>,

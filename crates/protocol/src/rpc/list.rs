@@ -3,10 +3,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::decisions::{DecisionGroup, DecisionQuery};
-use crate::frame::{Details, Outcome};
-use crate::scene::Look;
-use crate::{Change, ChangeLine, Measure, NameChange};
+use super::compare::{Change, ChangeLine, Measure, NameChange};
+use super::decisions::{DecisionGroup, DecisionQuery};
+use super::details::Details;
+use super::scene::Look;
+use crate::frame::Outcome;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ListId {

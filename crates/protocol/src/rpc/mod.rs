@@ -1,0 +1,14 @@
+//! The requests that a client sends to a session, and the replies that it gets.
+
+pub(crate) mod bulk;
+pub(crate) mod compare;
+pub(crate) mod decisions;
+pub(crate) mod details;
+pub(crate) mod export;
+pub(crate) mod info;
+pub(crate) mod layout;
+pub(crate) mod list;
+pub(crate) mod message;
+pub(crate) mod scene;
+pub(crate) mod study;
+pub(crate) mod summary;
