@@ -3,11 +3,10 @@
 use std::error::Error;
 use std::fmt;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::thread;
-use std::time::{Duration, Instant};
 
-use crate::recorder::{Recorder, install, is_capturing, with_recorder};
+use crate::recorder::{Recorder, Shared, install, is_capturing, with_recorder};
 use crate::trace::{Frame, Stint};
 use crate::{Kind, Trace};
 
@@ -26,7 +25,7 @@ pub fn capture_catching<T>(
     if is_capturing() {
         return Err(NestedCapture);
     }
-    let shared = Arc::new(Shared { began: Instant::now(), stints: Mutex::default() });
+    let shared = Arc::new(Shared::new());
     let value = shared.record("main".to_owned(), work);
     let stints = std::mem::take(&mut *shared.stints());
     Ok((value, Trace { stints, is_executed_only: false }))
@@ -71,18 +70,7 @@ impl Handle {
     }
 }
 
-#[derive(Debug)]
-pub(crate) struct Shared {
-    began: Instant,
-    /// Emptied when the capture ends.
-    stints: Mutex<Vec<Stint>>,
-}
-
 impl Shared {
-    pub(crate) fn now(&self) -> Duration {
-        self.began.elapsed()
-    }
-
     /// A capture that the thread is in waits meanwhile: a pool may have lent the thread out.
     fn record<T>(self: &Arc<Self>, name: String, work: impl FnOnce() -> T) -> thread::Result<T> {
         let recorder = Recorder::new(self.clone(), name);
@@ -107,9 +95,5 @@ impl Shared {
             *stint = recorder.stint;
         }
         value
-    }
-
-    fn stints(&self) -> MutexGuard<'_, Vec<Stint>> {
-        self.stints.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

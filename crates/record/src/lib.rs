@@ -38,6 +38,6 @@ pub use capture::{Handle, NestedCapture, capture, capture_catching};
 #[cfg(feature = "tracing")]
 pub use layer::RecordLayer;
 pub use recorder::is_capturing;
-pub use scope::{Kind, Scope, counter};
-pub use trace::Trace;
+pub use scope::{Scope, counter};
+pub use trace::{Kind, Trace};
 pub use value::Value;

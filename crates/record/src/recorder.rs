@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
 use std::num::NonZeroU64;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
-use crate::capture::Shared;
 use crate::trace::{Frame, Stint};
 use crate::{Kind, Value};
 
@@ -94,5 +94,27 @@ impl Recorder {
 
     pub(crate) fn sample(&mut self, name: &'static str, value: f64) {
         self.stint.samples.push((self.shared.now(), name, value));
+    }
+}
+
+/// What the threads of one capture have in common.
+#[derive(Debug)]
+pub(crate) struct Shared {
+    began: Instant,
+    /// Emptied when the capture ends.
+    stints: Mutex<Vec<Stint>>,
+}
+
+impl Shared {
+    pub(crate) fn new() -> Shared {
+        Shared { began: Instant::now(), stints: Mutex::default() }
+    }
+
+    pub(crate) fn now(&self) -> Duration {
+        self.began.elapsed()
+    }
+
+    pub(crate) fn stints(&self) -> MutexGuard<'_, Vec<Stint>> {
+        self.stints.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::marker::PhantomData;
 
-use crate::Value;
 use crate::recorder::{FrameId, is_capturing, with_recorder};
+use crate::{Kind, Value};
 
 /// Opens a [`Scope`] with a [`Kind`], a name and any arguments. Outside a capture, neither the name
 /// nor the arguments are evaluated.
@@ -28,24 +28,6 @@ macro_rules! scope {
             $crate::Scope::IDLE
         }
     };
-}
-
-/// The part that a frame plays, which gives it its colour.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Kind {
-    Optimize,
-    Rule,
-    Execute,
-    Kernel,
-    Builder,
-    Other,
-}
-
-impl Kind {
-    pub(crate) fn word(self) -> &'static str {
-        ["optimize", "rule", "execute", "kernel", "builder", "other"][self as usize]
-    }
 }
 
 /// A frame that ends when this is dropped. With an outcome, it is a decision.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use std::time::Duration;
 
-use crate::{Kind, Value};
+use crate::Value;
 
 /// The frames and counters of one capture, with all its attempts unless it came from
 /// [`Trace::executed_only`]. Save it with [`Trace::write_json`]. Its `Display` is a text with no
@@ -90,5 +90,23 @@ impl Frame {
 
     fn arg(&self, key: &str) -> Option<&Value> {
         self.args.iter().find(|(other, _)| *other == key).map(|(_, value)| value)
+    }
+}
+
+/// The part that a frame plays, which gives it its colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Kind {
+    Optimize,
+    Rule,
+    Execute,
+    Kernel,
+    Builder,
+    Other,
+}
+
+impl Kind {
+    pub(crate) fn word(self) -> &'static str {
+        ["optimize", "rule", "execute", "kernel", "builder", "other"][self as usize]
     }
 }
