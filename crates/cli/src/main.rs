@@ -1,35 +1,21 @@
 //! The `flamewalk` command. Results go to standard output; warnings and errors to standard error.
 
-mod decisions;
-mod diff;
-mod draft;
-mod export;
-mod frames;
-mod html;
-mod input;
-mod link;
-mod narrowing;
-mod open;
-mod outline;
-mod output;
-mod packing;
-mod parquet;
+mod args;
+mod commands;
 mod secrets;
-mod serve;
-mod server;
-mod share;
-mod share_client;
 mod signals;
-mod site;
-mod snapshots;
-mod summary;
 mod terminal;
-mod top;
+mod viewer;
 
 use std::io::{self, ErrorKind};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+
+use self::commands::{
+    decisions, diff, export, frames, link, open, outline, serve, share, summary, top,
+};
+use self::viewer::site;
 
 /// A timeline viewer for optimizer and executor traces.
 ///

@@ -5,7 +5,8 @@ use std::io::{self, Write};
 use anyhow::Result;
 use flamewalk_protocol::{Decisions, Inert, Opened, grouped};
 
-use crate::input::{self, Inputs};
+use crate::args::input;
+use crate::args::input::Inputs;
 
 #[derive(clap::Args)]
 #[group(skip)]

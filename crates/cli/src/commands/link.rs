@@ -8,7 +8,7 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use flamewalk_protocol::{Link, Place, grouped, is_loopback};
 use url::Url;
 
-use crate::packing::{Packed, Runs, sources};
+use crate::args::packing::{Packed, Runs, sources};
 use crate::terminal;
 
 pub(crate) const VIEWER: &str = "FLAMEWALK_VIEWER";

@@ -1,5 +1,10 @@
 //! `flamewalk export`
 
+pub(crate) mod draft;
+pub(crate) mod html;
+pub(crate) mod output;
+pub(crate) mod parquet;
+
 use std::io::{self, BufReader, BufWriter, Seek, Write};
 use std::path::PathBuf;
 use std::sync::LazyLock;
@@ -9,10 +14,10 @@ use clap::builder::PossibleValue;
 use flamewalk_engine::{ScopedTrace, export};
 use flamewalk_protocol::{ExportFormat, Side};
 
-use crate::narrowing::Narrowing;
-use crate::output::{deliver, refuse_inputs};
-use crate::packing::{Packed, Runs};
-use crate::{html, parquet, terminal};
+use self::output::{deliver, refuse_inputs};
+use crate::args::narrowing::Narrowing;
+use crate::args::packing::{Packed, Runs};
+use crate::terminal;
 
 #[derive(clap::Args)]
 #[group(skip)]

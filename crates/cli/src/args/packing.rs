@@ -9,7 +9,8 @@ use flamewalk_engine::{Database, ReadError, Wishes, read_with};
 use flamewalk_protocol::{Compression, Place, Side, Source};
 use flate2::bufread::GzEncoder;
 
-use crate::input::{self, Inputs, Reading, display_name};
+use super::input;
+use super::input::{Inputs, Reading, display_name};
 
 /// A file no longer than this is read whole before it is sent. Of others only the format is checked.
 const CHECKED_BYTES: u64 = 4 << 20;

@@ -7,8 +7,8 @@ use flamewalk_engine::ScopedTrace;
 use flamewalk_engine::queries::{Listed, list_frames};
 use flamewalk_protocol::{Inert, Unit, shown_name};
 
-use crate::input::Inputs;
-use crate::narrowing::Narrowing;
+use crate::args::input::Inputs;
+use crate::args::narrowing::Narrowing;
 use crate::terminal::{Indent, track_title, write_json};
 
 #[derive(clap::Args)]

@@ -13,8 +13,8 @@ use tokio::sync::Notify;
 use tokio_util::io::ReaderStream;
 use url::Url;
 
-use crate::packing::Packed;
-use crate::serve::{Receipt, ShareId, choose_cryptography};
+use crate::args::packing::Packed;
+use crate::commands::serve::{Receipt, ShareId, choose_cryptography};
 
 pub(crate) struct ShareClient {
     client: Client,

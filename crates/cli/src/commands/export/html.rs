@@ -7,9 +7,9 @@ use base64::write::EncoderWriter;
 use flamewalk_protocol::{Place, bundle, grouped};
 use flate2::read::GzEncoder;
 
-use crate::input::Reading;
-use crate::packing::{Packed, sources};
-use crate::site;
+use crate::args::input::Reading;
+use crate::args::packing::{Packed, sources};
+use crate::viewer::site;
 
 /// `reading` is how the files are to be read, if they are the user's own.
 pub(crate) fn write(

@@ -10,7 +10,8 @@ use flamewalk_protocol::Change;
 use walkdir::WalkDir;
 
 use super::Options;
-use crate::input::{self, Reading, display_name};
+use crate::args::input;
+use crate::args::input::{Reading, display_name};
 
 pub(super) fn compare(
     options: &Options,

@@ -1,15 +1,18 @@
 //! `flamewalk share` and `flamewalk unshare`
 
+pub(crate) mod client;
+
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, bail};
 use flamewalk_protocol::Place;
 use url::Url;
 
-use crate::link::{self, web_address};
-use crate::packing::{Runs, sources};
-use crate::serve::{Receipt, TOKEN, duration};
-use crate::share_client::ShareClient;
+use self::client::ShareClient;
+use super::link;
+use super::link::web_address;
+use super::serve::{Receipt, TOKEN, duration};
+use crate::args::packing::{Runs, sources};
 use crate::{signals, terminal};
 
 pub(crate) const SERVER: &str = "FLAMEWALK_SERVER";

@@ -7,8 +7,8 @@ use flamewalk_engine::Aside;
 use flamewalk_engine::queries::list_frames;
 use flamewalk_protocol::{FrameLine, Inert, Unit, shown_name};
 
-use crate::input::Inputs;
-use crate::narrowing::Narrowing;
+use crate::args::input::Inputs;
+use crate::args::narrowing::Narrowing;
 use crate::terminal::{Indent, track_title};
 
 #[derive(clap::Args)]

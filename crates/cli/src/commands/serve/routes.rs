@@ -22,7 +22,7 @@ use super::log::log;
 use super::refusal::Refusal;
 use super::service::Service;
 use super::upload::upload;
-use crate::site;
+use crate::viewer::site;
 
 pub(super) fn router(service: Arc<Service>, base: &str) -> Router {
     let shares = Router::new()

@@ -8,8 +8,8 @@ use anyhow::{Result, bail};
 use flamewalk_protocol::Inert;
 use same_file::Handle;
 
-use crate::draft::Draft;
-use crate::input::{display_name, is_stdin};
+use super::draft::Draft;
+use crate::args::input::{display_name, is_stdin};
 
 type Output<'a> = &'a mut (dyn Write + Send);
 

@@ -8,9 +8,11 @@ use anyhow::{Context, Result};
 use flamewalk_protocol::{Place, Side, Source};
 use tokio::net::TcpListener;
 
-use crate::server::{ServedFile, Viewer};
-use crate::snapshots::Snapshots;
-use crate::{input, terminal};
+use super::{link, share};
+use crate::args::input;
+use crate::terminal;
+use crate::viewer::server::{ServedFile, Viewer};
+use crate::viewer::snapshots::Snapshots;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -74,7 +76,7 @@ pub(crate) async fn run(options: &Options) -> Result<()> {
         });
     }
     tokio::select! {
-        served = axum::serve(listener, viewer.router()) => Ok(served?),
+        served = axum::serve(listener, viewer.router(config())) => Ok(served?),
         interrupted = tokio::signal::ctrl_c() => Ok(interrupted?),
     }
 }
@@ -90,4 +92,10 @@ fn prepare(path: &Path, all: &[PathBuf]) -> Result<ServedFile> {
         _ => given,
     };
     Ok(ServedFile { name, content })
+}
+
+/// Where the Share dialog's links open, and where it uploads to.
+fn config() -> serde_json::Value {
+    let setting = |name| std::env::var(name).ok();
+    serde_json::json!({"viewer": setting(link::VIEWER), "server": setting(share::SERVER)})
 }

@@ -10,9 +10,9 @@ use flamewalk_protocol::{
 };
 use serde_json::json;
 
-use crate::input::{Inputs, one_of};
-use crate::narrowing::Narrowing;
-use crate::outline::spell;
+use super::outline::spell;
+use crate::args::input::{Inputs, one_of};
+use crate::args::narrowing::Narrowing;
 use crate::terminal::write_json;
 
 #[derive(clap::Args)]

@@ -4,7 +4,8 @@ use anyhow::{Context, Result, anyhow, ensure};
 use flamewalk_engine::{Database, ScopedTrace};
 use flamewalk_protocol::{Amount, Link, Reshaping, Scope, Side, Unit};
 
-use crate::input::{self, Inputs, Reading};
+use super::input;
+use super::input::{Inputs, Reading};
 use crate::terminal;
 
 /// The options that also make sense for a comparison of two runs.

@@ -13,8 +13,8 @@ use anyhow::Result;
 use flamewalk_engine::diff::{Report, compare};
 use flamewalk_engine::{FORMATS, Format};
 
-use crate::input::one_of;
-use crate::narrowing::FilterArgs;
+use crate::args::input::one_of;
+use crate::args::narrowing::FilterArgs;
 use crate::terminal;
 
 /// With no limit given: the rows of each table for a person, and the stacks in JSON.

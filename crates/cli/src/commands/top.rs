@@ -8,8 +8,8 @@ use flamewalk_engine::queries::{table, write_csv};
 use flamewalk_protocol::{Column, Inert, Sort, TableRow, Unit, counted, shown_name};
 use serde_json::json;
 
-use crate::input::{Inputs, one_of};
-use crate::narrowing::Narrowing;
+use crate::args::input::{Inputs, one_of};
+use crate::args::narrowing::Narrowing;
 
 /// With no limit given, what a person gets: the heaviest names should not scroll away.
 const SCREENFUL: usize = 30;

@@ -7,8 +7,9 @@ use anyhow::Result;
 use flamewalk_engine::export::ParquetWriter;
 use flamewalk_engine::{Bounds, SharedAxes};
 
-use crate::input::{self, Inputs, Reading, display_name};
-use crate::narrowing::Narrowing;
+use crate::args::input;
+use crate::args::input::{Inputs, Reading, display_name};
+use crate::args::narrowing::Narrowing;
 
 /// The files are read twice: for the axis that they share, and then for their rows. So only one is
 /// in memory at a time, and they need not have one unit.

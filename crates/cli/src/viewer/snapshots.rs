@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result};
 
-use crate::input;
+use crate::args::input;
 
 /// The most that one file's copies take together. The oldest make room.
 const MAX_COPIED_BYTES: u64 = 4_000_000_000;

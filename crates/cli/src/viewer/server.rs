@@ -18,11 +18,12 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::Value;
 use tokio::task::spawn_blocking;
 
-use crate::snapshots::Snapshots;
-use crate::{link, secrets, share, site};
+use super::site;
+use super::snapshots::Snapshots;
+use crate::secrets;
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
 
@@ -55,17 +56,14 @@ impl Viewer {
         })
     }
 
-    pub(crate) fn router(self) -> Router {
+    /// `config` is served as `config.json`.
+    pub(crate) fn router(self, config: Value) -> Router {
         let base = self.base();
-        let setting = |name| std::env::var(name).ok();
-        site::routes(
-            &base,
-            json!({"viewer": setting(link::VIEWER), "server": setting(share::SERVER)}),
-        )
-        .route(&format!("{base}/files/{{number}}/{{name}}"), get(trace))
-        .layer(middleware::from_fn(site::guard))
-        .layer(middleware::from_fn(guard))
-        .with_state(Arc::new(self))
+        site::routes(&base, config)
+            .route(&format!("{base}/files/{{number}}/{{name}}"), get(trace))
+            .layer(middleware::from_fn(site::guard))
+            .layer(middleware::from_fn(guard))
+            .with_state(Arc::new(self))
     }
 }
 

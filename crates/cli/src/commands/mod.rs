@@ -1,0 +1,13 @@
+//! One module for each command.
+
+pub(crate) mod decisions;
+pub(crate) mod diff;
+pub(crate) mod export;
+pub(crate) mod frames;
+pub(crate) mod link;
+pub(crate) mod open;
+pub(crate) mod outline;
+pub(crate) mod serve;
+pub(crate) mod share;
+pub(crate) mod summary;
+pub(crate) mod top;
