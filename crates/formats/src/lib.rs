@@ -1,48 +1,24 @@
 //! Bytes in, [`Trace`](flamewalk_core::Trace) out. A format is one module and one row in [`FORMATS`].
+//!
+//! Each module imports only from those before it in this list: `api`, `io`, `common`, `read`, `write`,
+//! `load`.
 
-mod archive;
-mod crew;
-mod decoding;
-mod description;
-mod error;
-mod feeder;
-mod firefox;
-mod folded;
-mod foreign;
-mod format;
-mod head;
-mod jay;
-mod json;
-mod llvm;
-mod loader;
-mod megengine;
-mod perf_script;
-mod perfetto;
-mod plans;
-mod pprof;
-mod protobuf;
-mod remarks;
-mod repertoire;
-mod spans;
-mod speedscope;
-mod stacks;
-mod symbols;
-mod text;
-mod trace_event;
-mod v8;
-mod vize;
-mod vortex;
-mod warnings;
-mod whole;
-mod zstd;
+mod api;
+mod common;
+mod io;
+mod load;
+mod read;
+mod write;
 
-pub use archive::{Archive, Member};
-pub use crew::{Crew, MAX_HELPERS, Piece, Threads};
-pub use description::{Aside, Describer, Description, Location};
-pub use error::ReadError;
-pub use format::{FirstView, Format, Matching, Pins};
-pub use loader::{Loader, Step, Wishes, read, read_with};
-pub use repertoire::FORMATS;
-pub use speedscope::write_speedscope;
-pub use trace_event::write_trace_event;
-pub use vortex::write_vortex;
+pub use self::api::description::{Aside, Description, Location};
+pub use self::api::error::ReadError;
+pub use self::api::format::{Describer, FirstView, Format, Matching, Pins};
+pub use self::api::piece::Piece;
+pub use self::io::archive::{Archive, Member};
+pub use self::load::crew::{Crew, MAX_HELPERS, Threads};
+pub use self::load::feeder::Wishes;
+pub use self::load::loader::{Loader, Step, read, read_with};
+pub use self::load::repertoire::FORMATS;
+pub use self::write::speedscope::write_speedscope;
+pub use self::write::trace_event::write_trace_event;
+pub use self::write::vortex::write_vortex;

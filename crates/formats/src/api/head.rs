@@ -1,0 +1,145 @@
+//! The start of a file, as formats look at it to see whether it is theirs.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use super::limits::LINES_BEFORE_A_TRACE;
+
+/// How much of a file is looked at, except for the keys of JSON.
+pub(crate) const HEAD_BYTES: usize = 64 << 10;
+
+/// How many objects deep keys are noted.
+const MAX_DEPTH: usize = 4;
+/// How many paths are noted under one top-level key, and in all. A map by id has any number.
+const MAX_PATHS_UNDER_A_KEY: usize = 1000;
+const MAX_PATHS: usize = 100_000;
+
+/// Why a file seems to be of a format. The format with the greatest evidence reads it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Evidence {
+    /// One of the first lines is of the format. An earlier line counts for more.
+    Line(Reverse<usize>),
+    /// The text or bytes are laid out as in the format.
+    Layout,
+    /// The JSON has the format's own keys in their places.
+    Keys,
+    /// It has those, and the marks of one producer.
+    Dialect,
+}
+
+pub(crate) struct Head<'a> {
+    /// At most [`HEAD_BYTES`].
+    pub(crate) bytes: &'a [u8],
+    /// Where its JSON starts, if it has any. A prompt may come first.
+    pub(crate) json_start: Option<usize>,
+    /// Its first JSON object goes on, so the keys that tell its format may be still to come.
+    pub(crate) is_in_first_object: bool,
+    /// The keys from the top of the JSON down to each key, joined by dots. Lists add nothing.
+    paths: HashSet<Vec<u8>>,
+}
+
+impl<'a> Head<'a> {
+    pub(crate) fn new(text: &'a [u8]) -> Head<'a> {
+        let bytes = &text[..text.len().min(HEAD_BYTES)];
+        let mut head = Head {
+            bytes,
+            json_start: json_start(bytes),
+            is_in_first_object: false,
+            paths: HashSet::new(),
+        };
+        if let Some(start) = head.json_start {
+            head.note_paths(&text[start..]);
+        }
+        head
+    }
+
+    /// For example, `meta.version` is in `{"meta": {"version": 1}}`.
+    pub(crate) fn has(&self, path: &str) -> bool {
+        self.paths.contains(path.as_bytes())
+    }
+
+    /// Whether one of these paths is at the top of the JSON, or under one of the keys in `wrappers`.
+    pub(crate) fn keys(&self, wrappers: &[&str], paths: &[&str]) -> Option<Evidence> {
+        let is_there = |path: &&str| {
+            self.has(path) || wrappers.iter().any(|it| self.has(&format!("{it}.{path}")))
+        };
+        paths.iter().any(is_there).then_some(Evidence::Keys)
+    }
+
+    /// Whether one of the first lines that are not blank passes the test. It gets them trimmed.
+    pub(crate) fn line(&self, test: impl Fn(&str) -> bool) -> Option<Evidence> {
+        let text = String::from_utf8_lossy(self.bytes);
+        let lines = text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
+        lines.take(LINES_BEFORE_A_TRACE).position(test).map(|index| Evidence::Line(Reverse(index)))
+    }
+
+    /// It takes any text, since a head is cut anywhere and the reader is the one to report damage.
+    fn note_paths(&mut self, json: &[u8]) {
+        // The last key of each open object.
+        let (mut keys, mut depth): ([&[u8]; MAX_DEPTH], usize) = (Default::default(), 0);
+        let (mut at, mut last_string, mut room, mut has_closed_one) = (0, &json[..0], 0, false);
+        while let Some(&byte) = json.get(at) {
+            match byte {
+                b'{' => depth += 1,
+                b'}' => {
+                    depth = depth.saturating_sub(1);
+                    has_closed_one |= depth == 0;
+                }
+                b'"' => {
+                    last_string = string_at(&json[at + 1..]);
+                    at += last_string.len() + 1;
+                }
+                b':' if (1..=MAX_DEPTH).contains(&depth) => {
+                    keys[depth - 1] = last_string;
+                    room = if depth == 1 { MAX_PATHS_UNDER_A_KEY } else { room };
+                    let is_short = keys[..depth].iter().all(|key| key.len() < 64);
+                    if is_short && room > 0 && self.paths.len() < MAX_PATHS {
+                        room -= usize::from(self.paths.insert(keys[..depth].join(&b'.')));
+                    }
+                }
+                _ => {}
+            }
+            at += 1;
+        }
+        self.is_in_first_object = depth > 0 && !has_closed_one;
+    }
+}
+
+/// The text up to the closing quote, or all of it.
+fn string_at(text: &[u8]) -> &[u8] {
+    let mut end = 0;
+    while let Some(plain) = text.get(end..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
+        end += plain;
+        if text[end] == b'"' {
+            return &text[..end];
+        }
+        end += 2;
+    }
+    text
+}
+
+/// The start of the first line that opens an object, or a list of objects. Text with a key in it
+/// is no prompt: it is the rest of some JSON whose start was lost.
+fn json_start(text: &[u8]) -> Option<usize> {
+    let starts = [0].into_iter().chain(memchr::memchr_iter(b'\n', text).map(|at| at + 1));
+    let first =
+        starts.take(LINES_BEFORE_A_TRACE).find(|&start| match text[start..].trim_ascii_start() {
+            [b'{', ..] => true,
+            [b'[', rest @ ..] => matches!(rest.trim_ascii_start(), [b'{' | b']', ..]),
+            _ => false,
+        });
+    first.filter(|&start| memchr::memmem::find(&text[..start], b"\":").is_none())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_counts_only_in_its_place() {
+        let head = Head::new(br#"[{"a": [{"b": "\"ph\": {", "c": {"ph": 1}}], "d": {"e": tr"#);
+        let paths = ["a", "a.b", "a.c.ph", "d.e", "ph", "b", "a.d"];
+        assert_eq!(paths.map(|path| head.has(path)), [true, true, true, true, false, false, false]);
+        assert!(head.is_in_first_object && !Head::new(b"[{}, {").is_in_first_object);
+    }
+}

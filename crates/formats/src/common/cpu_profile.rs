@@ -1,0 +1,179 @@
+//! V8's sampled profiles: a `.cpuprofile`, or the same in pieces inside a trace.
+
+use std::collections::HashMap;
+
+use flamewalk_core::{Time, TraceBuilder, TrackId};
+use serde::Deserialize;
+
+use super::stacks::{AnonymousNames, Definition, Pace, Sample, Stack, Stacks, bad_sample, time_of};
+use crate::api::error::ReadError;
+
+const GARBAGE_COLLECTOR: &str = "(garbage collector)";
+
+/// Times are in microseconds.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Profile {
+    pub(crate) start_time: Option<f64>,
+    pub(crate) end_time: Option<f64>,
+    pub(crate) nodes: Vec<Node>,
+    /// Each is a node's id.
+    pub(crate) samples: Vec<i64>,
+    /// Each from the sample before. Some are negative.
+    pub(crate) time_deltas: Vec<f64>,
+    /// Before Node.js 10 there were these two instead.
+    head: Option<OldNode>,
+    timestamps: Vec<f64>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Node {
+    id: i64,
+    #[serde(default)]
+    call_frame: CallFrame,
+    parent: Option<i64>,
+    #[serde(default)]
+    children: Vec<i64>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct CallFrame {
+    function_name: String,
+    url: String,
+    /// Both count from 0.
+    line_number: Option<i64>,
+    column_number: Option<i64>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct OldNode {
+    id: i64,
+    function_name: String,
+    url: String,
+    /// From 1.
+    line_number: i64,
+    children: Vec<OldNode>,
+}
+
+/// In two parts, since a float has no room for the nanoseconds of an epoch time.
+fn time_of_microseconds(time: f64) -> Option<Time> {
+    time_of(time.fract() * 1e3)?.checked_add((time as i64).checked_mul(1000)?)
+}
+
+impl Node {
+    fn function(&self) -> Definition<'_> {
+        let CallFrame { function_name, url, line_number, column_number } = &self.call_frame;
+        let [line, column] = [line_number, column_number].map(|it| Some((*it)?.saturating_add(1)));
+        Definition { name: function_name, file: url, line, column }
+    }
+}
+
+impl Profile {
+    /// With `nodes` and `time_deltas`, whichever layout the file has.
+    pub(crate) fn upgraded(mut self) -> Profile {
+        let mut pending = Vec::from_iter(self.head.take().map(|head| (None, head)));
+        // The old layout has its start and end in seconds, and its timestamps in microseconds.
+        let is_after_start = |&first: &f64| first >= self.start_time.unwrap_or(0.0) * 1e6;
+        if !pending.is_empty() && self.timestamps.first().is_none_or(is_after_start) {
+            [self.start_time, self.end_time] =
+                [self.start_time, self.end_time].map(|it| Some(it? * 1e6));
+        }
+        while let Some((parent, OldNode { id, function_name, url, line_number, children })) =
+            pending.pop()
+        {
+            let line_number = line_number.checked_sub(1);
+            let call_frame = CallFrame { function_name, url, line_number, column_number: None };
+            self.nodes.push(Node { id, call_frame, parent, children: Vec::new() });
+            pending.extend(children.into_iter().map(|child| (Some(id), child)));
+        }
+        if let Some(&first) = self.timestamps.first() {
+            let delta = |last: &mut f64, &time: &f64| Some(time - std::mem::replace(last, time));
+            self.time_deltas = self.timestamps.iter().scan(first, delta).collect();
+            self.start_time = Some(first);
+            self.end_time = self.timestamps.get(self.samples.len()).copied().or(self.end_time);
+        } else if let ([], Some(start), Some(end)) =
+            (&self.time_deltas[..], self.start_time, self.end_time)
+        {
+            // Samples with no times are spread evenly, as DevTools does.
+            let interval = (end - start) / self.samples.len() as f64;
+            let delta = |at| if at == 0 { 0.0 } else { interval };
+            self.time_deltas = (0..self.samples.len()).map(delta).collect();
+        }
+        self
+    }
+
+    pub(crate) fn functions(&self) -> impl Iterator<Item = Definition<'_>> {
+        self.nodes.iter().map(Node::function)
+    }
+
+    pub(crate) fn draw<'a>(
+        &'a self,
+        track: TrackId,
+        is_counted: bool,
+        names: &AnonymousNames<'a>,
+        stacks: &mut Stacks,
+        out: &mut TraceBuilder,
+    ) -> Result<(), ReadError> {
+        let of_node = self.stacks_by_node(names, stacks, out);
+        let (mut now, mut samples) = (self.start_time.unwrap_or(0.0), Vec::new());
+        for (number, id) in self.samples.iter().enumerate() {
+            let time = self.time_deltas.get(number).and_then(|delta| {
+                now += delta;
+                time_of_microseconds(now)
+            });
+            match time.zip(of_node.get(id)) {
+                Some((time, &stack)) => samples.push(Sample { time, stack, weight: 1.0 }),
+                None => bad_sample("a V8 profile", number, out),
+            }
+        }
+        if self.functions().any(|function| function.name == GARBAGE_COLLECTOR) {
+            put_collections_on_stacks(&mut samples, stacks, out);
+        }
+        let end = self.end_time.and_then(time_of_microseconds);
+        let pace = if is_counted { Pace::Counted } else { Pace::Continuous { end } };
+        stacks.draw(track, samples, pace, out)
+    }
+
+    fn stacks_by_node<'a>(
+        &'a self,
+        names: &AnonymousNames<'a>,
+        stacks: &mut Stacks,
+        out: &mut TraceBuilder,
+    ) -> HashMap<i64, Stack> {
+        let parents: HashMap<i64, i64> = self
+            .nodes
+            .iter()
+            .flat_map(|node| node.children.iter().map(|&child| (child, node.id)))
+            .collect();
+        let mut tree = HashMap::new();
+        for node in &self.nodes {
+            let definition @ Definition { name, file, line, .. } = node.function();
+            let function = (name != "(root)")
+                .then(|| stacks.function(&names.name(definition), file, line, out));
+            tree.insert(node.id, (node.parent.or(parents.get(&node.id).copied()), function));
+        }
+        for lost in self.nodes.iter().filter_map(|node| node.parent) {
+            tree.entry(lost)
+                .or_insert_with(|| (None, Some(stacks.function("(lost callers)", "", None, out))));
+        }
+        stacks.of_tree(&tree)
+    }
+}
+
+/// V8 cannot walk the stack while it collects garbage, so such a sample has no callers. The code
+/// that was interrupted is that of the sample before.
+fn put_collections_on_stacks(samples: &mut [Sample], stacks: &mut Stacks, out: &mut TraceBuilder) {
+    let collector = stacks.function(GARBAGE_COLLECTOR, "", None, out);
+    let (alone, mut interrupted) = (stacks.stack([collector]), Stack::EMPTY);
+    samples.sort_by_key(|sample| sample.time);
+    for sample in samples {
+        if sample.stack == alone {
+            sample.stack = stacks.call(interrupted, collector);
+        } else {
+            interrupted = sample.stack;
+        }
+    }
+}

@@ -1,0 +1,25 @@
+//! JSON as tracers really write it: with `NaN`, stray backslashes, raw bytes and trailing commas.
+//!
+//! This is the hot loop of opening a trace. It borrows from its input and allocates nothing for
+//! well-formed text. On valid JSON it agrees with `serde_json`, which the tests check.
+
+mod decimal;
+mod runs;
+mod scanner;
+mod skipper;
+mod text;
+mod value;
+
+pub(crate) use self::decimal::thousandths;
+pub(crate) use self::scanner::{Flaws, Scanner, Stop, Token, TokenKind};
+pub(crate) use self::skipper::Skipper;
+pub(crate) use self::value::parse;
+
+/// Whether the text starts as a JSON object, or as a list of objects.
+pub(crate) fn may_start(head: &[u8]) -> bool {
+    match head.trim_ascii_start() {
+        [b'{', ..] => true,
+        [b'[', rest @ ..] => matches!(rest.trim_ascii_start(), [b'{' | b']', ..]),
+        _ => false,
+    }
+}

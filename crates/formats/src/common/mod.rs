@@ -1,0 +1,14 @@
+//! The parsers and helpers that several readers share.
+
+pub(crate) mod cpu_profile;
+pub(crate) mod json;
+pub(crate) mod json_args;
+pub(crate) mod protobuf;
+pub(crate) mod remarks;
+pub(crate) mod stacks;
+pub(crate) mod symbols;
+pub(crate) mod text;
+pub(crate) mod track_ids;
+pub(crate) mod vocabulary;
+pub(crate) mod warnings;
+pub(crate) mod whole;

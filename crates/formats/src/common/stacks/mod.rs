@@ -1,0 +1,306 @@
+//! What the formats that hold samples of a stack have in common. A frame lasts for as long as one
+//! sample after another has it.
+
+mod anonymous;
+mod pace;
+
+use std::collections::{HashMap, HashSet};
+
+use flamewalk_core::{
+    EventId, LabelId, Place, Role, Time, TraceBuilder, TrackId, Traits, Unit, WarningKind,
+};
+use serde_json::json;
+
+pub(crate) use self::anonymous::{AnonymousNames, Definition};
+use self::pace::Changes;
+pub(crate) use self::pace::{DEFAULT_INTERVAL, Pace, median};
+use super::track_ids::{compose, process};
+use crate::api::error::ReadError;
+
+/// A few bytes can name a deep stack many times over. This many frames take 3 GB.
+pub(crate) const MAX_FRAMES: u64 = 60_000_000;
+
+/// The sample type that counts each sample as one.
+pub(crate) const SAMPLES: &str = "samples";
+
+/// The sample type of a profile's clock.
+pub(crate) const TIME: &str = "time";
+
+/// The function of a sample that was recorded with none, so that it still counts in the total.
+pub(crate) const NO_STACK: &str = "[no stack]";
+
+pub(crate) static BAD_SAMPLE: WarningKind = WarningKind {
+    id: "bad-sample",
+    is_data_loss: true,
+    one: "sample could not be read",
+    many: "samples could not be read",
+    explanation: "A sample is left out if it names a stack that the file lacks, or has no usable time or weight. \
+        The recording may have lost some of its data.",
+};
+
+pub(crate) static OTHER_TYPE: WarningKind = WarningKind {
+    id: "other-sample-type",
+    is_data_loss: false,
+    one: "sample or profile is of another type",
+    many: "samples or profiles are of other types",
+    explanation: "They cannot share an axis with those that are shown. Choose their type in the toolbar, or with `--sample-type`.",
+};
+
+static TOO_LIGHT: WarningKind = WarningKind {
+    id: "too-light",
+    is_data_loss: false,
+    one: "sample is too light to have a width",
+    many: "samples are too light to have a width",
+    explanation: "The axis counts whole units, so a fraction of one is carried over to the next sample. \
+        Write the weights in a smaller unit.",
+};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Function(u32);
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Stack(u32);
+
+impl Stack {
+    pub(crate) const EMPTY: Stack = Stack(0);
+}
+
+/// Each node's parent and function, by its id. A node with no function is passed over.
+pub(crate) type Tree = HashMap<i64, (Option<i64>, Option<Function>)>;
+
+pub(crate) struct Stacks {
+    /// Each with its note, which is JSON.
+    functions: Vec<(LabelId, String)>,
+    function_ids: HashMap<(usize, String), Function>,
+    /// Each stack's parent, top and depth.
+    stacks: Vec<(Stack, Function, u32)>,
+    stack_ids: HashMap<(Stack, Function), Stack>,
+    frames: u64,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Sample {
+    pub(crate) time: Time,
+    pub(crate) stack: Stack,
+    /// What this means depends on the [`Pace`]. It is never negative.
+    pub(crate) weight: f64,
+}
+
+impl Default for Stacks {
+    fn default() -> Stacks {
+        let stacks = vec![(Stack::EMPTY, Function(0), 0)];
+        Stacks {
+            functions: Vec::new(),
+            function_ids: HashMap::new(),
+            stacks,
+            stack_ids: HashMap::new(),
+            frames: 0,
+        }
+    }
+}
+
+impl Stacks {
+    pub(crate) fn function(
+        &mut self,
+        name: &str,
+        file: &str,
+        line: Option<i64>,
+        out: &mut TraceBuilder,
+    ) -> Function {
+        let label = out.label(name.as_bytes(), b"", Traits::default());
+        let note = match line.filter(|&line| line > 0) {
+            _ if file.is_empty() => String::new(),
+            Some(line) => json!({"file": file, "line": line}).to_string(),
+            None => json!({"file": file}).to_string(),
+        };
+        *self.function_ids.entry((label.index(), note)).or_insert_with_key(|(_, note)| {
+            self.functions.push((label, note.clone()));
+            Function(self.functions.len() as u32 - 1)
+        })
+    }
+
+    pub(crate) fn call(&mut self, caller: Stack, function: Function) -> Stack {
+        *self.stack_ids.entry((caller, function)).or_insert_with(|| {
+            self.stacks.push((caller, function, self.stacks[caller.0 as usize].2 + 1));
+            Stack(self.stacks.len() as u32 - 1)
+        })
+    }
+
+    /// Outermost first.
+    pub(crate) fn stack(&mut self, functions: impl IntoIterator<Item = Function>) -> Stack {
+        functions.into_iter().fold(Stack::EMPTY, |caller, function| self.call(caller, function))
+    }
+
+    /// The stack of each node. One is left out if its ancestors are missing or go round in a circle.
+    pub(crate) fn of_tree(&mut self, nodes: &Tree) -> HashMap<i64, Stack> {
+        let mut children: HashMap<Option<i64>, Vec<i64>> = HashMap::new();
+        nodes.iter().for_each(|(&id, &(parent, _))| children.entry(parent).or_default().push(id));
+        let (mut stacks, mut pending) = (HashMap::new(), vec![(None, Stack::EMPTY)]);
+        while let Some((parent, caller)) = pending.pop() {
+            for id in children.remove(&parent).unwrap_or_default() {
+                let stack = nodes[&id].1.map_or(caller, |function| self.call(caller, function));
+                stacks.insert(id, stack);
+                pending.push((Some(id), stack));
+            }
+        }
+        stacks
+    }
+
+    /// A frame of the function, for a format that states its frames itself.
+    pub(crate) fn frame(&self, function: Function, out: &mut TraceBuilder) -> (LabelId, EventId) {
+        let (label, note) = &self.functions[function.0 as usize];
+        (*label, out.event(note.as_bytes()))
+    }
+
+    /// In bytes.
+    pub(crate) fn footprint(&self) -> u64 {
+        200 * self.functions.len() as u64 + 50 * self.stacks.len() as u64
+    }
+
+    pub(crate) fn draw(
+        &mut self,
+        track: TrackId,
+        mut samples: Vec<Sample>,
+        pace: Pace,
+        out: &mut TraceBuilder,
+    ) -> Result<(), ReadError> {
+        samples.retain(|sample| sample.weight > 0.0);
+        samples.sort_by_key(|sample| sample.time);
+        let changes = match pace {
+            Pace::Continuous { end } => pace::continuous(&samples, end),
+            Pace::Every(interval) => pace::every(&samples, interval.max(1)),
+            Pace::Measured { jitter } => pace::measured(&samples, jitter),
+            Pace::Counted => {
+                let weighed = samples.iter().map(|it| (it.stack, it.weight));
+                return self.draw_summed(track, weighed, out);
+            }
+        };
+        self.draw_changes(track, changes, out)
+    }
+
+    /// One after another from zero, each as wide as its weight.
+    pub(crate) fn draw_summed(
+        &mut self,
+        track: TrackId,
+        weighed: impl Iterator<Item = (Stack, f64)>,
+        out: &mut TraceBuilder,
+    ) -> Result<(), ReadError> {
+        let (mut sum, mut changes) = (0.0_f64, Vec::new());
+        for (number, (stack, weight)) in (1..).zip(weighed.chain([(Stack::EMPTY, 0.0)])) {
+            let start = Time::default() + sum.round() as i64;
+            changes.push((start, stack));
+            sum += weight.max(0.0);
+            if weight > 0.0 && Time::default() + sum.round() as i64 == start {
+                out.warn(&TOO_LIGHT, || Place::Part(format!("sample {number}")));
+            }
+        }
+        out.mark_as_summed(track);
+        self.draw_changes(track, changes, out)
+    }
+
+    fn draw_changes(
+        &mut self,
+        track: TrackId,
+        changes: Changes,
+        out: &mut TraceBuilder,
+    ) -> Result<(), ReadError> {
+        let (mut entered, mut before) = (Vec::new(), Stack::EMPTY);
+        for &(_, stack) in &changes {
+            self.part(std::mem::replace(&mut before, stack), stack, &mut entered);
+            self.frames += entered.len() as u64;
+            if self.frames > MAX_FRAMES {
+                return Err(ReadError::TooManyFrames(MAX_FRAMES));
+            }
+        }
+        let mut open = Vec::new();
+        for (time, stack) in changes {
+            let shared = self.part(std::mem::replace(&mut before, stack), stack, &mut entered);
+            open.drain(shared..)
+                .rev()
+                .for_each(|(label, event)| out.end(track, time, label, event));
+            for &function in entered.iter().rev() {
+                let (label, event) = *open.push_mut(self.frame(function, out));
+                out.begin(track, time, label, event);
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns how many frames two stacks share, and gives the others of `new`, innermost first.
+    fn part(&self, mut old: Stack, mut new: Stack, entered: &mut Vec<Function>) -> usize {
+        entered.clear();
+        loop {
+            let ((old_parent, _, old_depth), (new_parent, function, depth)) =
+                (self.stacks[old.0 as usize], self.stacks[new.0 as usize]);
+            if old == new {
+                return depth as usize;
+            } else if old_depth > depth {
+                old = old_parent;
+            } else {
+                entered.push(function);
+                new = new_parent;
+            }
+        }
+    }
+}
+
+/// `PID:TID/samples`, in the group of that process.
+pub(crate) fn sampled_track(pid: &str, tid: &str, name: &str, out: &mut TraceBuilder) -> TrackId {
+    let (mut id, group) = (Vec::new(), process(out, pid.as_bytes()));
+    compose(&mut id, pid.as_bytes(), "", &[tid.as_bytes()]);
+    id.extend_from_slice(b"/samples");
+    out.track(&id, group, Role::Sampled, name.to_owned(), tid.parse().unwrap_or(u64::MAX))
+}
+
+/// Keeps threads apart whose ids are missing or repeated.
+#[derive(Default)]
+pub(crate) struct ThreadIds(HashSet<(String, String)>);
+
+impl ThreadIds {
+    /// Returns `tid`, with `suffix` after it if an earlier thread has taken it.
+    pub(crate) fn unique(&mut self, pid: &str, tid: &str, suffix: &str) -> String {
+        let last_resort = format!("{tid} {suffix} {}", self.0.len());
+        [tid.to_owned(), format!("{tid} {suffix}")]
+            .into_iter()
+            .find(|id| self.0.insert((pid.to_owned(), id.clone())))
+            .unwrap_or_else(|| {
+                self.0.insert((pid.to_owned(), last_resort.clone()));
+                last_resort
+            })
+    }
+}
+
+/// Returns which of the names it is to be: the one that is wanted, or else the usual one.
+pub(crate) fn choose_type(
+    names: &[impl AsRef<str>],
+    usual: usize,
+    wanted: Option<&str>,
+    out: &mut TraceBuilder,
+) -> usize {
+    let chosen = names.iter().position(|name| Some(name.as_ref()) == wanted).unwrap_or(usual);
+    let mut names: Vec<String> = names.iter().map(|name| name.as_ref().to_owned()).collect();
+    names.get_mut(..=chosen).into_iter().for_each(|names| names.rotate_right(1));
+    out.set_sample_types(names);
+    chosen
+}
+
+/// `None` if it is no number, or is beyond the axis.
+pub(crate) fn time_of(nanoseconds: f64) -> Option<Time> {
+    Time::new(nanoseconds.round() as i64).filter(|_| nanoseconds.is_finite())
+}
+
+pub(crate) fn bad_sample(of: &str, number: usize, out: &mut TraceBuilder) {
+    out.warn(&BAD_SAMPLE, || Place::Part(format!("sample {} of {of}", number + 1)));
+}
+
+/// With how many of it one of the file's is.
+pub(crate) fn unit(word: &str) -> (Unit, f64) {
+    match word {
+        "nanoseconds" | "ns" => (Unit::Nanoseconds, 1.0),
+        "microseconds" | "us" => (Unit::Nanoseconds, 1e3),
+        "milliseconds" | "ms" => (Unit::Nanoseconds, 1e6),
+        "seconds" | "s" => (Unit::Nanoseconds, 1e9),
+        "bytes" => (Unit::Bytes, 1.0),
+        _ => (Unit::Samples, 1.0),
+    }
+}

@@ -1,0 +1,149 @@
+//! What the formats that are made of lines have in common.
+
+use std::borrow::Cow;
+
+use flamewalk_core::{Place, Role, Trace, TraceBuilder, TrackId, Unit, WarningKind};
+
+use crate::api::error::ReadError;
+use crate::api::format::Reader;
+use crate::api::limits::MAX_RECORD_MIB;
+
+static BAD_TEXT: WarningKind = WarningKind {
+    id: "bad-text",
+    is_data_loss: false,
+    one: "line is not UTF-8",
+    many: "lines are not UTF-8",
+    explanation: "The invalid bytes are shown as U+FFFD. Save the trace as UTF-8 to keep them.",
+};
+
+/// Whether trimmed text is a shell's prompt, alone or with a command after a plain `$`.
+pub(crate) fn is_prompt(text: &str) -> bool {
+    text.starts_with("$ ") || text.ends_with(['$', '#', '%', '❯']) && !text.contains(';')
+}
+
+/// Copying from a web page turns spaces into no-break spaces.
+pub(crate) fn plain_spaces(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() { text.into() } else { text.replace('\u{a0}', " ").into() }
+}
+
+/// A format that is read a line at a time, onto an axis of steps unless it sets another.
+pub(crate) trait LineFormat: Default {
+    /// The id and the name of its one track.
+    const TRACK: (&str, &str);
+    /// Whether it keeps the whole text until the end, which limits its size.
+    const KEEPS_TEXT: bool = false;
+
+    /// `text` has no line ending.
+    fn line(&mut self, text: &str, number: u64, out: &mut TraceBuilder) -> Result<(), ReadError>;
+
+    /// What follows the last line ending. It is empty unless the file was cut or trimmed.
+    fn last_line(
+        &mut self,
+        text: &str,
+        number: u64,
+        out: &mut TraceBuilder,
+    ) -> Result<(), ReadError> {
+        self.line(text, number, out)
+    }
+
+    fn finish(self, track: TrackId, out: &mut TraceBuilder) -> Result<(), ReadError>;
+
+    /// In bytes, beside what it has given to the builder.
+    fn footprint(&self) -> u64;
+
+    /// As [`Reader::want_sample_type`].
+    fn want_sample_type(&mut self, _name: &str) {}
+
+    /// Something to finish for a preview.
+    fn snapshot(&self) -> Option<Self> {
+        None
+    }
+}
+
+pub(crate) struct Lines<F> {
+    format: F,
+    builder: TraceBuilder,
+    lines_read: u64,
+    bytes_read: u64,
+}
+
+impl<F: LineFormat + 'static> Lines<F> {
+    pub(crate) fn reader() -> Box<dyn Reader> {
+        let builder = TraceBuilder::new(Unit::Steps);
+        Box::new(Lines { format: F::default(), builder, lines_read: 0, bytes_read: 0 })
+    }
+}
+
+impl<F: LineFormat> Lines<F> {
+    fn read_line(&mut self, bytes: &[u8], is_last: bool) -> Result<(), ReadError> {
+        self.lines_read += 1;
+        self.bytes_read += bytes.len() as u64 + 1;
+        if F::KEEPS_TEXT && self.bytes_read > (MAX_RECORD_MIB as u64) << 20 {
+            return Err(ReadError::FileTooLarge { mib: MAX_RECORD_MIB });
+        }
+        let text = String::from_utf8_lossy(bytes);
+        if matches!(text, Cow::Owned(_)) {
+            self.builder.warn(&BAD_TEXT, || Place::Line(self.lines_read));
+        }
+        let read = if is_last { F::last_line } else { F::line };
+        read(&mut self.format, text.trim_end_matches('\r'), self.lines_read, &mut self.builder)
+    }
+
+    fn assemble(format: F, mut builder: TraceBuilder) -> Result<Trace, ReadError> {
+        let (group, (id, name)) = (builder.group(b"", String::new(), 0), F::TRACK);
+        let track = builder.track(id.as_bytes(), group, Role::Thread, name.to_owned(), 0);
+        format.finish(track, &mut builder)?;
+        Ok(builder.finish())
+    }
+}
+
+impl<F: LineFormat> Reader for Lines<F> {
+    fn feed(&mut self, text: &[u8]) -> Result<usize, ReadError> {
+        let mut start = 0;
+        for end in memchr::memchr2_iter(b'\n', b'\r', text) {
+            // A carriage return ends a line only if no line feed follows.
+            if text[end] == b'\r' && matches!(text.get(end + 1), None | Some(b'\n')) {
+                continue;
+            }
+            self.read_line(&text[start..end], false)?;
+            start = end + 1;
+        }
+        Ok(start)
+    }
+
+    fn finish(mut self: Box<Self>, rest: &[u8]) -> Result<Trace, ReadError> {
+        self.read_line(rest, true)?;
+        Self::assemble(self.format, self.builder)
+    }
+
+    fn want_sample_type(&mut self, name: &str) {
+        self.format.want_sample_type(name);
+    }
+
+    fn preview(&self) -> Option<Trace> {
+        Self::assemble(self.format.snapshot()?, self.builder.clone()).ok()
+    }
+
+    fn footprint(&self) -> u64 {
+        self.builder.footprint() + self.format.footprint()
+    }
+
+    fn builder(&mut self) -> &mut TraceBuilder {
+        &mut self.builder
+    }
+
+    fn line(&self) -> u64 {
+        self.lines_read + 1
+    }
+}
+
+/// The width of a line's indent, in characters.
+pub(crate) fn indent(line: &str) -> usize {
+    line.chars().take_while(|character| character.is_whitespace()).count()
+}
+
+/// The line less the indent that a paste has given to all, or as much of it as the line has.
+pub(crate) fn dedent(line: &str, common: usize) -> &str {
+    let cut = line.char_indices().nth(indent(line).min(common));
+    cut.map_or("", |(at, _)| &line[at..])
+}

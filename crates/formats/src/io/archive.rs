@@ -1,0 +1,142 @@
+//! The files in a zip. Its index is at its end, so it cannot be streamed as the other inputs are.
+
+use std::cell::RefCell;
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
+
+use flate2::bufread::DeflateDecoder;
+use rawzip::{CompressionMethod, ReaderAt, ZipArchive, ZipArchiveEntryWayfinder, ZipLocator};
+
+use super::decoding::{expands_too_much, room_for};
+use crate::api::error::ReadError;
+
+/// In a browser each read has a fixed cost, so they are large.
+const READ_BYTES: usize = 1 << 20;
+
+pub struct Archive<'a> {
+    zip: ZipArchive<Box<dyn ReaderAt + 'a>>,
+    members: Vec<Member>,
+}
+
+#[derive(Debug)]
+pub struct Member {
+    /// Its path in the archive. It is only ever shown.
+    pub name: String,
+    /// Unpacked, in bytes.
+    pub size: u64,
+    /// Its share of what the whole archive may expand to, since it may be compressed itself.
+    pub room: u64,
+    place: ZipArchiveEntryWayfinder,
+    method: CompressionMethod,
+    is_encrypted: bool,
+}
+
+impl<'a> Archive<'a> {
+    /// With `archive_name`, that goes before the name of each member.
+    pub fn open(
+        mut file: impl Read + Seek + 'a,
+        archive_name: Option<&str>,
+    ) -> Result<Self, ReadError> {
+        let mut buffer = vec![0; rawzip::RECOMMENDED_BUFFER_SIZE];
+        let length = file.seek(SeekFrom::End(0))?;
+        let reader: Box<dyn ReaderAt> = Box::new(Seeking(RefCell::new(file)));
+        let zip = ZipLocator::new()
+            .locate_in_reader(reader, &mut buffer, length)
+            .map_err(|(_, error)| error)?;
+        let (mut entries, mut members) = (zip.entries(&mut buffer), Vec::new());
+        while let Some(entry) = entries.next_entry()? {
+            let name = String::from_utf8_lossy(entry.file_path().as_ref()).replace('\\', "/");
+            if !(entry.is_dir() || is_clutter(&name)) {
+                members.push(Member {
+                    name: archive_name.map_or(name.clone(), |it| format!("{it}/{name}")),
+                    size: entry.uncompressed_size_hint(),
+                    room: 0,
+                    place: entry.wayfinder(),
+                    method: entry.compression_method(),
+                    is_encrypted: entry.flags().is_encrypted(),
+                });
+            }
+        }
+        // No member is read past the size that it claims.
+        let size = members.iter().fold(0, |size: u64, member| size.saturating_add(member.size));
+        if expands_too_much(length, size) {
+            return Err(ReadError::ExpandsTooMuch);
+        }
+        let packed = |member: &Member| member.place.compressed_size_hint() as f64;
+        let room_per_byte = room_for(length) as f64 / members.iter().map(packed).sum::<f64>();
+        for member in &mut members {
+            member.room = member.size.max((packed(member) * room_per_byte) as u64);
+        }
+        members.sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
+        Ok(Archive { zip, members })
+    }
+
+    /// By name, with `rank2` before `rank10`.
+    pub fn members(&self) -> &[Member] {
+        &self.members
+    }
+
+    pub fn read(&self, member: &Member) -> Result<impl Read + '_, ReadError> {
+        let entry = self.zip.get_entry(member.place)?;
+        let stored = BufReader::with_capacity(READ_BYTES, entry.reader());
+        let unpacked: Box<dyn Read> = match member.method {
+            _ if member.is_encrypted => {
+                return Err(ReadError::UnsupportedZip("a password".to_owned()));
+            }
+            CompressionMethod::STORE => Box::new(stored),
+            CompressionMethod::DEFLATE => Box::new(DeflateDecoder::new(stored)),
+            other => return Err(ReadError::UnsupportedZip(format!("compression method {other}"))),
+        };
+        Ok(entry.verifying_reader(unpacked))
+    }
+}
+
+struct Seeking<R>(RefCell<R>);
+
+impl<R: Read + Seek> ReaderAt for Seeking<R> {
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+        let mut file = self.0.borrow_mut();
+        file.seek(SeekFrom::Start(offset))?;
+        file.read(buffer)
+    }
+}
+
+/// What macOS adds to every archive that it makes.
+fn is_clutter(name: &str) -> bool {
+    name.starts_with("__MACOSX/") || name.rsplit('/').next() == Some(".DS_Store")
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{Cursor, Write};
+
+    use flate2::write::GzEncoder;
+
+    use super::*;
+    use crate::load::feeder::Wishes;
+    use crate::load::loader::read_with;
+
+    #[test]
+    fn compressed_members_share_one_limit() {
+        let mut member = GzEncoder::new(Vec::new(), Default::default());
+        member.write_all(br#"[{"ph":"X","ts":0,"dur":1}"#).unwrap();
+        member.write_all(&[b' '; 1 << 20]).unwrap();
+        let member = member.finish().unwrap();
+        let read_first_of = |copies| {
+            let mut zip = rawzip::ZipArchiveWriter::new(Vec::new());
+            for copy in 0..copies {
+                let name = format!("{copy}.gz");
+                let (mut entry, config) = zip.new_file(&name).start().unwrap();
+                let mut content = config.wrap(&mut entry);
+                content.write_all(&member).unwrap();
+                let (_, descriptor) = content.finish().unwrap();
+                entry.finish(descriptor).unwrap();
+            }
+            let archive = Archive::open(Cursor::new(zip.finish().unwrap()), None).unwrap();
+            let first = &archive.members()[0];
+            let wishes = Wishes { room: Some(first.room), ..Wishes::default() };
+            read_with(archive.read(first).unwrap(), wishes).map(drop)
+        };
+        assert!(read_first_of(250).is_ok());
+        assert!(matches!(read_first_of(260), Err(ReadError::ExpandsTooMuch)));
+    }
+}

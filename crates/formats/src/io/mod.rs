@@ -1,0 +1,5 @@
+//! From the bytes of a file to its text: archives, compression and encodings.
+
+pub(crate) mod archive;
+pub(crate) mod decoding;
+pub(crate) mod zstd;

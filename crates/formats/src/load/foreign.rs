@@ -1,0 +1,140 @@
+//! Files of a known kind that flamewalk does not read, and the way to get one that it does.
+
+use crate::api::error::ReadError;
+use crate::api::head::Head;
+
+const INSTRUMENTS: ReadError = ReadError::Foreign {
+    kind: "an Instruments recording",
+    advice: "Record with `samply record` instead, or open it in speedscope and export it from there",
+};
+
+impl ReadError {
+    /// For a recording that is a folder: the folder itself, or the file in it that gives it away.
+    pub fn of_name(path: &str) -> Option<ReadError> {
+        (path.ends_with(".trace/") || path.ends_with(".trace/form.template")).then_some(INSTRUMENTS)
+    }
+}
+
+pub(crate) fn recognise(start: &Head) -> Option<ReadError> {
+    let head = start.bytes;
+    let has = |text: &str| memchr::memmem::find(head, text.as_bytes()).is_some();
+    let (kind, advice) = match head {
+        _ if head.starts_with(b"PERFILE2") => {
+            ("a `perf.data` recording", "Run `perf script > run.perf`, and open that")
+        }
+        _ if head.starts_with(b"FLR\0") => (
+            "a Java Flight Recorder file",
+            "Turn it into folded stacks with async-profiler's `jfrconv -o collapsed run.jfr run.folded`",
+        ),
+        _ if head.starts_with(b"\xdc\xdfJSLB") => (
+            "a Firefox profile in its binary form",
+            "Save it as JSON: `samply record -o profile.json.gz`",
+        ),
+        _ if is_legacy_pprof(start) => (
+            "a pprof profile in a legacy form",
+            "Convert it with `pprof -proto PROGRAM PROFILE > profile.pb.gz`, or fetch it from Go without `debug=1`",
+        ),
+        _ if start.has("snapshot.meta.node_fields") => (
+            "a V8 heap snapshot",
+            "Open it in the Memory panel of Chrome's DevTools. For a CPU profile, run `node --cpu-prof`",
+        ),
+        _ if head.starts_with(b"SIMPLEPERF") => (
+            "simpleperf's protobuf report",
+            "Run simpleperf's `report_sample.py > run.perf` on the recording, and open that",
+        ),
+        _ if head.starts_with(b"RMRK") => (
+            "LLVM's remarks as a bitstream",
+            "Run `llvm-remarkutil bitstream2yaml`, or compile with `-fsave-optimization-record=yaml`",
+        ),
+        _ if has("Self Weight\t") && has("Symbol Name")
+            || head.starts_with(b"bplist") && has("com.apple.xray")
+            || has("<trace-query-result") =>
+        {
+            return Some(INSTRUMENTS);
+        }
+        _ if start.line(is_remark).is_some() => (
+            "a compiler's remarks as it prints them",
+            "Compile with `-fsave-optimization-record` (clang) or `-Zremark-dir=DIR` (rustc), and open the YAML file that it writes",
+        ),
+        _ if start.has("generator.pkgversion") && start.has("format") => (
+            "GCC's optimization record",
+            "Compile with clang's `-fsave-optimization-record` instead",
+        ),
+        _ if head.starts_with(b"# ninja log v") => {
+            ("Ninja's log", "Turn it into Trace Event JSON with `ninjatracing`, and open that")
+        }
+        _ if has("| plan_type ") => (
+            "a DataFusion plan as a table",
+            "Run `EXPLAIN ANALYZE FORMAT PGJSON`, and save the JSON that it gives",
+        ),
+        _ if has("shape: (") && has("┆") => (
+            "a table that Polars printed",
+            "Write each row's node, start and end as a Trace Event, such as {\"ph\": \"X\", \"name\": \"sort\", \"ts\": 0, \"dur\": 5}",
+        ),
+        _ if has("  (cost=")
+            || has(" (actual time=")
+            || has(" (actual rows=")
+            || has("Node Type: \"")
+            || has("<Node-Type>") =>
+        {
+            (
+                "a PostgreSQL plan as text, YAML or XML",
+                "Run `EXPLAIN (ANALYZE, FORMAT JSON)`, and save what that prints",
+            )
+        }
+        _ if start.line(leads_to_another_box).is_some()
+            || has("Query Profiling Information")
+            || has("Physical Plan") && has("┌───") =>
+        {
+            (
+                "a DuckDB plan as text",
+                "Run `SET enable_profiling = 'json'`, or `EXPLAIN (ANALYZE, FORMAT JSON)`",
+            )
+        }
+        [0xfd, b'7', b'z', b'X', b'Z', ..]
+        | [b'B', b'Z', b'h', b'1'..=b'9', b'1', ..]
+        | [b'7', b'z', 0xbc, 0xaf, ..] => ("packed with xz, bzip2 or 7-Zip", "Unpack it first"),
+        _ if head.get(257..262) == Some(b"ustar") => {
+            ("a tar archive", "Unpack it first, or pack the files with zip")
+        }
+        _ if has("<meta name=\"flamewalk-link\"") => {
+            ("a viewer with a trace inside", "Open the file itself in a browser")
+        }
+        _ => return None,
+    };
+    Some(ReadError::Foreign { kind, advice })
+}
+
+/// The text forms of Go, gperftools and jemalloc, and gperftools' binary CPU profile.
+fn is_legacy_pprof(start: &Head) -> bool {
+    const STARTS: [&str; 7] = [
+        "heap profile: ",
+        "heap_v2/",
+        "--- heapz ",
+        "--- threadz ",
+        "--- contentionz ",
+        "--- contention:",
+        "--- mutex:",
+    ];
+    let is_heading = |line: &str| {
+        let count = line.split_once(" profile: total ").map(|(_, count)| count.parse::<u64>());
+        STARTS.iter().any(|start| line.starts_with(start)) || matches!(count, Some(Ok(_)))
+    };
+    let head = start.bytes;
+    // The binary form starts with the machine words 0, 3 and 0.
+    head.starts_with([0_u64, 3, 0].map(u64::to_le_bytes).as_flattened())
+        || head.starts_with([0_u32, 3, 0].map(u32::to_le_bytes).as_flattened())
+        || start.line(is_heading).is_some()
+}
+
+/// As clang, rustc and GCC print one.
+fn is_remark(line: &str) -> bool {
+    [": remark: ", " (success): ", " (missed): ", " (analysis): ", ": optimized: ", ": missed: "]
+        .iter()
+        .any(|mark| line.contains(mark))
+}
+
+/// The bottom of a box in a tree. That of a table has no line going down from it.
+fn leads_to_another_box(line: &str) -> bool {
+    line.starts_with(['└', '╰']) && line.contains('┬')
+}

@@ -1,0 +1,153 @@
+//! Drives one file from bytes to trace, a step at a time, sharing the parsing with a crew.
+
+use std::io::Read;
+
+use flamewalk_core::{Place, Trace};
+
+use super::crew::{Crew, Threads};
+use super::feeder::{Feeder, Reading, Wishes};
+use crate::api::error::ReadError;
+use crate::api::format::Format;
+use crate::io::decoding::{Arrival, Text};
+
+/// One read. It fits a processor's second-level cache, and takes about a millisecond to parse.
+const CHUNK: usize = 256 << 10;
+
+/// Reads a whole trace, on all cores. `format` overrides detection.
+pub fn read(
+    source: impl Read,
+    format: Option<&'static Format>,
+) -> Result<(Trace, &'static Format), ReadError> {
+    read_with(source, Wishes { format, ..Wishes::default() })
+}
+
+pub fn read_with(source: impl Read, wishes: Wishes) -> Result<(Trace, &'static Format), ReadError> {
+    let mut loader = Loader::new(source, wishes, Threads::one_for_each_core())?;
+    while loader.step()? != Step::Ended {}
+    loader.finish()
+}
+
+/// The caller can show progress, answer queries or stop between any two steps.
+pub struct Loader<'a> {
+    text: Text<'a>,
+    has_ended: bool,
+    feeder: Feeder,
+    crew: Box<dyn Crew + 'a>,
+    /// How many slices the crew has.
+    submitted: usize,
+    /// The text that is being gathered is `buffer[..filled]`.
+    buffer: Vec<u8>,
+    filled: usize,
+    spare_buffers: Vec<Vec<u8>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    Advanced,
+    /// The source answered [`std::io::ErrorKind::WouldBlock`]. Step again when it has more.
+    Starved,
+    /// Step again when the crew has finished a slice.
+    Waiting,
+    /// Call [`Loader::finish`].
+    Ended,
+}
+
+impl<'a> Loader<'a> {
+    /// The source must be able to give its first bytes without `WouldBlock`.
+    pub fn new(
+        source: impl Read + 'a,
+        wishes: Wishes,
+        crew: impl Crew + 'a,
+    ) -> Result<Self, ReadError> {
+        Ok(Loader {
+            text: Text::new(source, wishes.room)?,
+            has_ended: false,
+            feeder: Feeder::new(wishes),
+            crew: Box::new(crew),
+            submitted: 0,
+            buffer: Vec::new(),
+            filled: 0,
+            spare_buffers: Vec::new(),
+        })
+    }
+
+    pub fn step(&mut self) -> Result<Step, ReadError> {
+        if self.submitted > 0 {
+            let must_wait = self.has_ended || self.submitted == self.crew.capacity();
+            if let Some((slice, piece)) = self.crew.collect(must_wait) {
+                self.submitted -= 1;
+                self.feeder.push_scanned(&slice, piece)?;
+                self.spare_buffers.push(slice);
+                return Ok(Step::Advanced);
+            } else if must_wait {
+                return Ok(Step::Waiting);
+            }
+        }
+        if self.has_ended { Ok(Step::Ended) } else { self.read() }
+    }
+
+    /// Of the file as it is stored.
+    pub fn bytes_read(&self) -> u64 {
+        self.text.bytes_in()
+    }
+
+    /// About the most bytes of memory that what has been read will take.
+    pub fn footprint(&self) -> u64 {
+        self.feeder.reading.as_ref().map_or(0, |reading| reading.reader.footprint())
+    }
+
+    /// The trace so far. It takes as much memory again, and as long as finishing would.
+    pub fn preview(&self) -> Option<(Trace, &'static Format)> {
+        let reading = self.feeder.reading.as_ref()?;
+        Some((reading.reader.preview()?, reading.format))
+    }
+
+    pub fn finish(mut self) -> Result<(Trace, &'static Format), ReadError> {
+        drop((self.crew, self.spare_buffers));
+        self.feeder.push(&self.buffer[..self.filled])?;
+        let offset = self.text.bytes_out;
+        if let Some(flaw) = self.text.flaw.filter(|_| self.feeder.detect().is_err()) {
+            return Err(ReadError::DamagedArchive { offset, cause: format!("the {}", flaw.one) });
+        }
+        let wanted = self.feeder.sample_type.clone();
+        let (Reading { format, mut reader }, rest) = self.feeder.finish()?;
+        if let Some(flaw) = self.text.flaw {
+            let line = reader.line();
+            reader.builder().warn(flaw, || Place::Byte { line, offset });
+        }
+        let trace = reader.finish(&rest)?;
+        let offered = &trace.sources()[0].sample_types;
+        match wanted.filter(|wanted| offered.first() != Some(wanted)) {
+            Some(wanted) => {
+                Err(ReadError::NoSuchSampleType { wanted, offered: offered.join(", ") })
+            }
+            None => Ok((trace, format)),
+        }
+    }
+
+    fn read(&mut self) -> Result<Step, ReadError> {
+        // A file of one slice is read before a helper could start.
+        let slice_bytes = self.crew.slice_bytes();
+        let is_worth_sharing =
+            self.crew.capacity() > 0 && self.text.bytes_out >= slice_bytes as u64;
+        let format = self.feeder.reading.as_ref().map(|reading| reading.format);
+        let shared = format.filter(|format| is_worth_sharing && format.scan_slice.is_some());
+
+        self.buffer.resize(if shared.is_some() { slice_bytes } else { CHUNK.min(slice_bytes) }, 0);
+        match self.text.read(&mut self.buffer[self.filled..])? {
+            Arrival::Bytes(count) => self.filled += count,
+            Arrival::NotYet => return Ok(Step::Starved),
+            Arrival::End => self.has_ended = true,
+        }
+        match shared {
+            None => self.feeder.push(&self.buffer[..std::mem::take(&mut self.filled)])?,
+            Some(format) if self.filled == slice_bytes => {
+                let next = self.spare_buffers.pop().unwrap_or_default();
+                self.crew.submit(format, std::mem::replace(&mut self.buffer, next));
+                (self.submitted, self.filled) = (self.submitted + 1, 0);
+            }
+            Some(_) => {}
+        }
+        Ok(Step::Advanced)
+    }
+}

@@ -1,0 +1,74 @@
+//! The table of formats, and how a file is matched to one of them.
+
+use std::cmp::Reverse;
+
+use super::foreign;
+use crate::api::error::ReadError;
+use crate::api::format::Format;
+use crate::api::head::{Evidence, Head};
+use crate::read::{
+    firefox, folded, jay, llvm, megengine, perf_script, perfetto, plans, pprof, spans, speedscope,
+    trace_event, v8, vize, vortex,
+};
+
+/// Of two with equal evidence, the earlier reads the file.
+pub static FORMATS: &[&Format] = &[
+    &megengine::FORMAT,
+    &trace_event::FORMAT,
+    &vize::FORMAT,
+    &llvm::FORMAT,
+    &jay::FORMAT,
+    &vortex::FORMAT,
+    &perfetto::FORMAT,
+    &pprof::FORMAT,
+    &speedscope::FORMAT,
+    &firefox::FORMAT,
+    &v8::FORMAT,
+    &spans::otlp::FORMAT,
+    &spans::jaeger::FORMAT,
+    &plans::postgres::FORMAT,
+    &plans::datafusion::FORMAT,
+    &plans::duckdb::FORMAT,
+    &perf_script::FORMAT,
+    &folded::FORMAT,
+];
+
+/// One producer can write any of the formats in such a group.
+const RELATED: [&[&str]; 3] = [
+    &["trace-event", "megengine", "perfetto"],
+    &["otlp", "jaeger"],
+    &["folded", "speedscope", "pprof"],
+];
+
+impl Format {
+    /// The format with this id.
+    pub fn find(id: &str) -> Option<&'static Format> {
+        FORMATS.iter().copied().find(|format| format.id == id)
+    }
+
+    /// Whether two files of these formats can be runs of one producer.
+    pub fn is_related_to(&self, other: &Format) -> bool {
+        self.id == other.id
+            || RELATED.iter().any(|group| group.contains(&self.id) && group.contains(&other.id))
+    }
+}
+
+/// The format with the greatest evidence.
+pub(crate) fn best_match(head: &Head) -> Option<(Evidence, &'static Format)> {
+    let matches = FORMATS.iter().filter_map(|&format| Some(((format.detect)(head)?, format)));
+    matches.min_by_key(|&(evidence, _)| Reverse(evidence))
+}
+
+/// For a file that no format has evidence for. The error names a kind of file that is not read.
+pub(crate) fn guess(head: &Head) -> Result<Option<&'static Format>, ReadError> {
+    match foreign::recognise(head) {
+        Some(error) => Err(error),
+        None if folded::may_be(head.bytes) => Ok(Some(&folded::FORMAT)),
+        // Its reader says best what is wrong with JSON that is no trace.
+        None => Ok(crate::common::json::may_start(head.bytes).then_some(&trace_event::FORMAT)),
+    }
+}
+
+pub(crate) fn names() -> String {
+    FORMATS.iter().map(|format| format.name).collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,169 @@
+//! Folded stacks: `main;parse;read 12`, a line for each.
+
+use flamewalk_core::{Place, TraceBuilder, TrackId, Unit, WarningKind};
+
+use crate::api::error::{ReadError, excerpt};
+use crate::api::format::{FirstView, Format};
+use crate::common::json::may_start;
+use crate::common::json_args;
+use crate::common::stacks::{NO_STACK, Stack, Stacks, sampled_track};
+use crate::common::text::{LineFormat, Lines, is_prompt};
+use crate::common::warnings::OTHER_OUTPUT;
+
+pub(crate) static FORMAT: Format = Format {
+    first_view: FirstView::Merged,
+    // Too much else ends in a number.,
+    ..json_args::format("folded", "folded stacks", |_| None, Lines::<Folded>::reader)
+};
+
+static UNKNOWN_LINE: WarningKind = WarningKind {
+    id: "unknown-line",
+    is_data_loss: true,
+    one: "line was not understood",
+    many: "lines were not understood",
+    explanation: "A line that does not end in a count is left out. Folded stacks look like `main;draw 12`.",
+};
+
+static TWO_COUNTS: WarningKind = WarningKind {
+    id: "two-counts",
+    is_data_loss: false,
+    one: "file ends every line in two numbers",
+    many: "files end every line in two numbers",
+    explanation: "The last is read as the count, and the other as part of a name. If they are the counts \
+        of two runs, as `difffolded` writes them, compare those runs' own files instead.",
+};
+
+/// How much a line looks like a folded stack.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Evidence {
+    NoCount,
+    /// It ends in a number, as a sentence can.
+    Count,
+    /// The name of one function, and a count.
+    Function,
+    /// Names with `;` between them, and a count.
+    Calls,
+}
+
+/// For text that is of no other format.
+pub(crate) fn may_be(head: &[u8]) -> bool {
+    /// Text of this length with no line ending may be the part of a line that fits in the head.
+    const LONG: usize = 4096;
+    let head = String::from_utf8_lossy(head);
+    let end = head.rfind(['\n', '\r']).map_or(0, |at| at + 1);
+    let (whole, part) = if head.len() > LONG { head.split_at(end) } else { (&*head, "") };
+    let lines = whole.split(['\n', '\r']).map(str::trim);
+    let lines = lines.filter(|line| !is_ignored(line) && !is_prompt(line)).take(200);
+    let mut lines: Vec<Evidence> = lines.map(evidence).collect();
+    // JSON is often one long line, and its strings can hold anything.
+    if part.len() > LONG && has_calls(part) && !(may_start(part.as_bytes()) && part.contains("\":"))
+    {
+        lines.push(Evidence::Calls);
+    }
+    let at_least = |least| lines.iter().filter(|&&line| line >= least).count();
+    let (all_have_counts, stacks) =
+        (at_least(Evidence::Count) == lines.len(), at_least(Evidence::Function));
+    !head.contains('\0')
+        && match at_least(Evidence::Calls) {
+            0 => all_have_counts && 2 * stacks > lines.len(),
+            _ => all_have_counts || 2 * stacks >= lines.len(),
+        }
+}
+
+fn evidence(line: &str) -> Evidence {
+    match split(line) {
+        // A terminal's colour codes have `;` in them.
+        Some(_) if line.contains('\x1b') => Evidence::NoCount,
+        Some((stack, _)) if has_calls(stack) => Evidence::Calls,
+        Some((name, _)) if is_function(name) => Evidence::Function,
+        Some(_) => Evidence::Count,
+        None => Evidence::NoCount,
+    }
+}
+
+/// Prose and source code put a space after `;`. A stack that does so has nothing but names.
+fn has_calls(stack: &str) -> bool {
+    let mut callees = stack.split(';').skip(1).peekable();
+    callees.peek().is_some()
+        && (callees.any(|name| name.starts_with(|first: char| !first.is_whitespace()))
+            || stack.split_terminator(';').all(|name| is_function(name.trim())))
+}
+
+/// One word, or several with the punctuation of code, as in `run (app.py:12)` or `<T as U>::next`.
+/// A word such as `error:` or `=` belongs to a message or a setting.
+fn is_function(name: &str) -> bool {
+    let is_code =
+        name.contains("::") || name.ends_with([')', ']', '>']) || name.ends_with(") const");
+    name.contains(char::is_alphabetic)
+        && !name.ends_with(',')
+        && !name.split_whitespace().any(|word| word.ends_with(':') || word == "=")
+        && (is_code || !name.contains(char::is_whitespace))
+}
+
+fn is_ignored(line: &str) -> bool {
+    line.is_empty() || line == "#" || line.starts_with("# ") || line.starts_with("// ")
+}
+
+fn split(line: &str) -> Option<(&str, f64)> {
+    let (stack, count) = line.rsplit_once(char::is_whitespace)?;
+    let is_count = count.bytes().all(|it| it.is_ascii_digit() || it == b'.');
+    Some((stack.trim_end(), count.parse().ok().filter(|_| is_count)?))
+}
+
+#[derive(Default)]
+struct Folded {
+    stacks: Stacks,
+    lines: Vec<(Stack, f64)>,
+    first_unknown: Option<(u64, String)>,
+    has_single_count: bool,
+}
+
+impl LineFormat for Folded {
+    const TRACK: (&str, &str) = ("folded", "");
+
+    fn line(&mut self, text: &str, number: u64, out: &mut TraceBuilder) -> Result<(), ReadError> {
+        let line = text.trim();
+        // A sample with no frames is written as a space and its count.
+        match split(line).or_else(|| split(text.trim_end())) {
+            _ if is_ignored(line) => {}
+            Some((names, count)) if !is_prompt(line) || names.contains(';') => {
+                self.has_single_count |= split(names).is_none();
+                let mut names: Vec<&str> =
+                    names.split(';').map(str::trim).filter(|name| !name.is_empty()).collect();
+                names.extend(names.is_empty().then_some(NO_STACK));
+                let functions: Vec<_> =
+                    names.iter().map(|name| self.stacks.function(name, "", None, out)).collect();
+                self.lines.push((self.stacks.stack(functions), count));
+            }
+            _ => {
+                let is_other = is_prompt(line) || self.lines.is_empty() && !has_calls(line);
+                out.warn(if is_other { &OTHER_OUTPUT } else { &UNKNOWN_LINE }, || {
+                    Place::Line(number)
+                });
+                self.first_unknown.get_or_insert_with(|| (number, excerpt(text.as_bytes())));
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(mut self, _: TrackId, out: &mut TraceBuilder) -> Result<(), ReadError> {
+        if self.lines.is_empty() {
+            return Err(self.first_unknown.map_or(ReadError::Empty, |(line, found)| {
+                ReadError::Malformed {
+                    place: Place::Line(line),
+                    problem: format!("{found:?} does not end in a count, nor does any other line"),
+                    advice: "Folded stacks look like `main;draw 12`",
+                }
+            }));
+        }
+        if !self.has_single_count {
+            out.warn(&TWO_COUNTS, || Place::Line(1));
+        }
+        out.set_unit(Unit::Samples);
+        self.stacks.draw_summed(sampled_track("0", "0", "Stacks", out), self.lines.into_iter(), out)
+    }
+
+    fn footprint(&self) -> u64 {
+        self.stacks.footprint() + 400 * self.lines.len() as u64
+    }
+}

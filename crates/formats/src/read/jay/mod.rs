@@ -1,0 +1,150 @@
+//! The text of libjay's `explain`, for J and APL. It holds no times, so the axis counts steps.
+//!
+//! A file may hold several programs. `sections` cuts one up, `line` reads one line of a tree,
+//! `tree` makes the frames, and `truncation` notices a program whose end is missing.
+
+mod line;
+mod sections;
+mod tree;
+mod truncation;
+
+use flamewalk_core::{Place, TraceBuilder, TrackId, WarningKind};
+use serde_json::{Map, Value, json};
+
+use crate::api::description::{Aside, Description, object};
+use crate::api::error::ReadError;
+use crate::api::format::{FirstView, Format, Matching};
+use crate::common::text::{LineFormat, Lines, dedent, indent, plain_spaces};
+use crate::common::warnings::OTHER_OUTPUT;
+
+pub(crate) static FORMAT: Format = Format {
+    id: "jay",
+    name: "libjay explain text",
+    first_view: FirstView::Outline,
+    matching: Matching::Aligned { location: &[], has_analyses: true },
+    pin: None,
+    detect: |head| {
+        // Other text may come first, but then a YAML file with this key must not pass.
+        head.line(|line| line == FIRST_LINE).filter(|_| {
+            head.bytes.trim_ascii_start().starts_with(FIRST_LINE.as_bytes())
+                || memchr::memmem::find(head.bytes, b"sentence 1").is_some()
+        })
+    },
+    new_reader: Lines::<Jay>::reader,
+    scan_slice: None,
+    read_note,
+    is_literal: |_| false,
+};
+
+const FIRST_LINE: &str = "source:";
+
+/// The arguments that are shown under their frame in an outline.
+const VERB: &str = "verb";
+const FALLBACK: &str = "falls back to";
+const REWRITTEN: &str = "it was";
+const ERROR: &str = "error";
+const ASIDES: [&str; 4] = [VERB, FALLBACK, REWRITTEN, ERROR];
+
+static UNKNOWN_LINE: WarningKind = WarningKind {
+    id: "unknown-line",
+    is_data_loss: true,
+    one: "line was not understood",
+    many: "lines were not understood",
+    explanation: "A line that has no place in libjay's explain text is left out. It may be other \
+        output in the same file, or a line that was wrapped.",
+};
+
+/// A line and its number, from 1.
+type Numbered = (u64, String);
+
+/// Where a tree starts can only be told from the end of its section, so the text is kept.
+#[derive(Default)]
+struct Jay {
+    /// From `source:` on, less the indent of that line.
+    lines: Vec<Numbered>,
+    indent: Option<usize>,
+    bytes: u64,
+}
+
+impl LineFormat for Jay {
+    const TRACK: (&str, &str) = ("jay", "libjay");
+    const KEEPS_TEXT: bool = true;
+
+    fn line(&mut self, text: &str, number: u64, out: &mut TraceBuilder) -> Result<(), ReadError> {
+        if text.trim() == FIRST_LINE {
+            self.indent.get_or_insert(indent(text));
+        }
+        match self.indent {
+            Some(common) => {
+                let text = plain_spaces(dedent(text, common).trim_end()).into_owned();
+                self.bytes += text.len() as u64;
+                self.lines.push((number, text));
+            }
+            None if text.trim().is_empty() => {}
+            // The start of a program is missing.
+            None if text.contains("fused kernel (") => {
+                out.warn(&UNKNOWN_LINE, || Place::Line(number))
+            }
+            None => out.warn(&OTHER_OUTPUT, || Place::Line(number)),
+        }
+        Ok(())
+    }
+
+    fn finish(self, track: TrackId, out: &mut TraceBuilder) -> Result<(), ReadError> {
+        if self.lines.is_empty() {
+            return Err(ReadError::Malformed {
+                place: Place::Line(1),
+                problem: format!(
+                    "no line reads `{FIRST_LINE}`, which starts libjay's explain text"
+                ),
+                advice: "A program that does not parse gives no such text",
+            });
+        }
+        let mut tree = tree::Tree::default();
+        for lines in sections::programs(&self.lines) {
+            let program = sections::cut(lines, out);
+            if truncation::is_cut_short(&program) {
+                out.warn(&sections::CUT_SHORT, || Place::Line(lines[lines.len() - 1].0));
+            }
+            tree.add_program(&program, out);
+        }
+        tree.finish(track, out);
+        Ok(())
+    }
+
+    fn footprint(&self) -> u64 {
+        3 * self.bytes + 500 * self.lines.len() as u64
+    }
+}
+
+/// A note is the JSON of a line's number and the frame's arguments.
+fn read_note(note: &[u8], into: &mut Description) {
+    let Ok((line, args)) = serde_json::from_slice::<(u64, Map<String, Value>)>(note) else {
+        return;
+    };
+    (into.line, into.args) = (Some(line), args);
+    (into.role, into.status) = (into.text("role"), into.text("status"));
+    (into.input, into.output) = (into.text("text"), into.text("result"));
+    into.reason = into.text("reason");
+    into.asides = asides(&into.args).collect();
+    if let Some(kernel) = into.args.shift_remove("kernel") {
+        into.owner = into.text("sentence").filter(|sentence| !sentence.is_empty());
+        into.key =
+            object(json!({"sentence": into.args.shift_remove("sentence"), "kernel": kernel}));
+        // Shapes and types follow the data.
+        let state = ["reason", "text"].map(|name| into.args.get_key_value(name));
+        into.state = Some(
+            state.into_iter().flatten().map(|(name, it)| (name.clone(), it.clone())).collect(),
+        );
+        into.pass = Some("fusion".to_owned());
+    }
+}
+
+/// A primitive's structure is one line that repeats its name, which is not worth a row.
+fn asides(args: &Map<String, Value>) -> impl Iterator<Item = Aside> {
+    ASIDES.into_iter().filter_map(|title| {
+        let text = args.get(title)?.as_str().filter(|text| title != VERB || text.contains('\n'))?;
+        let is_taken = title == ERROR || title == FALLBACK && args.contains_key("reason");
+        Some(Aside { title, text: text.to_owned(), is_taken })
+    })
+}

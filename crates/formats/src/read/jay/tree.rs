@@ -1,0 +1,282 @@
+//! The frames: each program, its sentences and their steps.
+//!
+//! A label becomes the role of the steps under it. A verb's structure and a kernel's fallback are
+//! kept as text on their step, so they add no width.
+
+use flamewalk_core::{
+    Flags, Kind, Outcome, OutlineNode, Place, TraceBuilder, TrackId, Traits, WarningKind,
+};
+use serde_json::{Map, Value, json};
+
+use super::line::{Line, Step};
+use super::sections::{Explanation, STOP, Section, joined};
+use super::{ERROR, FALLBACK, Numbered, REWRITTEN, UNKNOWN_LINE, VERB};
+use crate::common::text::indent;
+
+static STOPPED: WarningKind = WarningKind {
+    id: "stopped",
+    is_data_loss: true,
+    one: "run stopped with an error",
+    many: "runs stopped with an error",
+    explanation: "The error is under the sentence that raised it. Later steps were not reached.",
+};
+
+/// Every kernel's key holds the text of its sentence, up to this many characters.
+const KEY_CHARS: usize = 2000;
+const OF_A_RESULT: [&str; 4] = ["result", "shape", "type", "elements"];
+
+struct Node {
+    parent: Option<u32>,
+    name: String,
+    traits: Traits,
+    line: u64,
+    args: Map<String, Value>,
+    /// It would have a result if it had run to its end.
+    yields: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Tree {
+    nodes: Vec<Node>,
+    /// The node of the program that is being added.
+    program: usize,
+}
+
+/// A line that later, deeper lines may belong to.
+struct Open<'a> {
+    indent: usize,
+    node: usize,
+    /// If the line is a label.
+    role: Option<&'a str>,
+}
+
+/// It is the first whose root has no result. But a control structure never has one, and a kernel
+/// whose fallback failed shows a false one: for those, only the line that the error quotes tells.
+fn failed_sentence(text: &Explanation) -> Option<usize> {
+    let (_, error) = text.stop.split_first()?;
+    let quoted = error.iter().find(|(_, line)| indent(line) > 0).map(|(_, line)| line.trim());
+    let roots = text.sections.iter().enumerate().filter_map(|(at, section)| {
+        match Line::parse(section.tree?.first()?.1.trim_start()) {
+            Line::Step(root) => Some((at, root, &*section.text)),
+            _ => None,
+        }
+    });
+    let mut suspect = None;
+    for (at, root, sentence) in roots {
+        let is_quoted = quoted.is_some_and(|quoted| {
+            sentence.lines().map(str::trim).any(|it| !it.is_empty() && quoted.contains(it))
+        });
+        let is_declined = root.tag.is_some_and(|tag| tag.starts_with("kernel declined"));
+        if root.yields() && root.result.is_none() && !is_declined {
+            return suspect.filter(|_| !is_quoted).or(Some(at));
+        }
+        // A sentence that did give a result clears those before it.
+        if is_declined || root.is_control() {
+            suspect = if is_quoted { Some(at) } else { suspect };
+        } else if root.result.is_some() {
+            suspect = None;
+        }
+    }
+    suspect
+}
+
+impl Tree {
+    pub(super) fn add_program(&mut self, text: &Explanation, out: &mut TraceBuilder) {
+        let heading = |name: &str| text.headings.iter().find(|it| it.0 == name).map(|it| it.1);
+        let program = self.push(None, "program", Kind::Other, text.line);
+        self.program = program;
+        self.set(program, "source", &*text.source);
+        text.headings.iter().for_each(|&(name, value)| self.set(program, name, value));
+        let has_run = heading("values").is_none();
+        if !has_run {
+            self.set(program, "status", "structure only");
+        }
+        let failed = failed_sentence(text);
+        for (at, section) in text.sections.iter().enumerate() {
+            let Some(lines) = section.tree else {
+                self.rewrite(section, heading("inlined into kernels"));
+                continue;
+            };
+            let sentence = self.sentence(section, lines, out);
+            if has_run {
+                self.mark_unfinished(sentence, failed == Some(at));
+            }
+            if failed == Some(at) {
+                self.set(sentence, "status", "failed");
+                self.stop(sentence, text.stop, out);
+            }
+        }
+        if failed.is_none() {
+            self.stop(program, text.stop, out);
+        }
+    }
+
+    pub(super) fn finish(self, track: TrackId, out: &mut TraceBuilder) {
+        let nodes: Vec<_> = self.nodes.into_iter().map(|node| node.finish(out)).collect();
+        out.outline(track, nodes);
+    }
+
+    fn push(&mut self, parent: Option<usize>, name: &str, kind: Kind, line: u64) -> usize {
+        self.nodes.push(Node {
+            parent: parent.map(|parent| parent as u32),
+            name: name.to_owned(),
+            traits: Traits { kind, outcome: None, flags: Flags::CAPTIONED },
+            line,
+            args: Map::new(),
+            yields: false,
+        });
+        self.nodes.len() - 1
+    }
+
+    fn set(&mut self, node: usize, name: &str, value: impl Into<Value>) {
+        self.nodes[node].args.insert(name.to_owned(), value.into());
+    }
+
+    fn append(&mut self, node: usize, name: &str, text: &str) {
+        match self.nodes[node].args.get_mut(name) {
+            Some(Value::String(earlier)) => earlier.extend(["\n", text]),
+            _ => self.set(node, name, text),
+        }
+    }
+
+    fn decide(&mut self, node: usize, key: (&str, &str), outcome: Outcome, reason: Option<&str>) {
+        self.nodes[node].traits.outcome = Some(outcome);
+        self.set(node, "sentence", format!("{:.KEY_CHARS$}", key.0));
+        self.set(node, "kernel", key.1);
+        reason.into_iter().for_each(|reason| self.set(node, "reason", reason));
+    }
+
+    fn rewrite(&mut self, section: &Section, inlined: Option<&str>) {
+        const NAME: &str = "fusion pass";
+        let node = self.push(Some(self.program), NAME, Kind::Optimize, section.line);
+        self.decide(node, ("", NAME), Outcome::Applied, None);
+        inlined.into_iter().for_each(|names| self.set(node, "text", format!("inlined {names}")));
+        self.set(node, REWRITTEN, &*section.text);
+    }
+
+    fn stop(&mut self, parent: usize, lines: &[Numbered], out: &mut TraceBuilder) {
+        let Some(((line, _), error)) = lines.split_first() else { return };
+        out.warn(&STOPPED, || Place::Line(*line));
+        let (node, error) = (self.push(Some(parent), STOP, Kind::Other, *line), joined(error, 0));
+        self.set(node, "text", error.lines().next());
+        self.set(node, ERROR, error);
+    }
+
+    fn sentence(
+        &mut self,
+        section: &Section,
+        mut lines: &[Numbered],
+        out: &mut TraceBuilder,
+    ) -> usize {
+        let name = format!("sentence {}", section.number);
+        let sentence = self.push(Some(self.program), &name, Kind::Other, section.line);
+        self.set(sentence, "text", &*section.text);
+        let mut open = vec![Open { indent: 0, node: sentence, role: None }];
+        while let [(line, text), rest @ ..] = lines {
+            let (own, previous) = (indent(text), std::mem::replace(&mut lines, rest));
+            if own < 2 {
+                if !text.is_empty() {
+                    out.warn(&UNKNOWN_LINE, || Place::Line(*line));
+                }
+                continue;
+            }
+            while open.pop_if(|it| it.indent >= own).is_some() {}
+            let Some(&Open { node: parent, role, .. }) = open.last() else { break };
+            let is_under = |(_, text): &&Numbered| text.is_empty() || indent(text) > own;
+            let under = || rest.iter().take_while(is_under).count();
+            match Line::parse(text.trim_start()) {
+                Line::Verb => {
+                    self.append(parent, VERB, &joined(&previous[..=under()], own));
+                    lines = &rest[under()..];
+                }
+                Line::Label(FALLBACK) => {
+                    self.append(parent, FALLBACK, &joined(&rest[..under()], own + 2));
+                    lines = &rest[under()..];
+                }
+                Line::Label(label) => match rest.iter().find(|(_, text)| !text.is_empty()) {
+                    Some(next) if is_under(&next) => {
+                        open.push(Open { indent: own, node: parent, role: Some(label) })
+                    }
+                    _ => self.append(parent, "empty", label),
+                },
+                Line::Step(step) => {
+                    let node = self.step(parent, role, &step, *line);
+                    self.read_tag(node, &step, &section.text);
+                    open.push(Open { indent: own, node, role: None });
+                }
+            }
+        }
+        sentence
+    }
+
+    fn step(&mut self, parent: usize, role: Option<&str>, step: &Step, line: u64) -> usize {
+        let kind = if step.is_kernel() { Kind::Kernel } else { Kind::Execute };
+        let node = self.push(Some(parent), step.head, kind, line);
+        self.nodes[node].yields = step.yields();
+        role.into_iter().for_each(|role| self.set(node, "role", role));
+        if let Some(array) = &step.result {
+            let elements = array.shape.iter().try_fold(1_u64, |all, &it| all.checked_mul(it));
+            let values =
+                [json!(array.text), json!(array.shape), json!(array.element_type), json!(elements)];
+            OF_A_RESULT.into_iter().zip(values).for_each(|(name, it)| self.set(node, name, it));
+        }
+        node
+    }
+
+    fn read_tag(&mut self, node: usize, step: &Step, sentence: &str) {
+        let Some(tag) = step.tag else { return };
+        let (verdict, device) =
+            tag.split_once("; device: ").map_or((tag, None), |it| (it.0, Some(it.1)));
+        match verdict.strip_prefix("kernel declined: ") {
+            None if verdict != "kernel ran" => return self.set(node, "note", tag),
+            None => self.decide(node, (sentence, step.head), Outcome::Applied, None),
+            reason => self.decide(node, (sentence, step.head), Outcome::Declined, reason),
+        }
+        // Where it ran is a second decision.
+        if let Some(device) = device {
+            let why = device.strip_suffix(')').and_then(|it| it.split_once(" (")).map(|it| it.1);
+            let outcome =
+                if device.starts_with("cpu") { Outcome::Declined } else { Outcome::Applied };
+            let placement =
+                self.push(Some(node), "device placement", Kind::Rule, self.nodes[node].line);
+            self.decide(placement, (sentence, &format!("device of {}", step.head)), outcome, why);
+            self.set(placement, "text", device.split(' ').next());
+        }
+    }
+
+    /// Says why steps of the last sentence have no result.
+    fn mark_unfinished(&mut self, sentence: usize, has_failed: bool) {
+        // Whether a step, or any under it, is known to have begun.
+        let mut has_begun = vec![false; self.nodes.len() - sentence];
+        for node in (sentence + 1..self.nodes.len()).rev() {
+            let Node { parent, traits, yields, .. } = self.nodes[node];
+            let parent = parent.unwrap_or(0) as usize;
+            let has_result = |node: usize| self.nodes[node].args.contains_key("result");
+            let is_false = has_failed
+                && traits.outcome == Some(Outcome::Declined)
+                && (parent == sentence || self.nodes[parent].yields && !has_result(parent));
+            let is_done = has_result(node) && !is_false;
+            has_begun[node - sentence] |= is_done || is_false || has_failed && parent == sentence;
+            has_begun[parent - sentence] |= has_begun[node - sentence];
+            if yields && !is_done {
+                self.nodes[node].args.retain(|name, _| !OF_A_RESULT.contains(&&**name));
+                let was_cut_off = has_failed && has_begun[node - sentence];
+                self.set(node, "status", if was_cut_off { "failed" } else { "not reached" });
+            }
+        }
+    }
+}
+
+impl Node {
+    fn finish(mut self, out: &mut TraceBuilder) -> OutlineNode {
+        if super::asides(&self.args).next().is_some() {
+            self.traits.flags |= Flags::HAS_ASIDES;
+        }
+        OutlineNode {
+            parent: self.parent,
+            label: out.label(self.name.as_bytes(), b"", self.traits),
+            event: out.event(json!([self.line, self.args]).to_string().as_bytes()),
+            second_event: None,
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! LLVM's optimization record, `*.opt.yaml`: one YAML document for each remark.
+//!
+//! The file is cut into documents here, so that it is never held whole and one that is damaged
+//! costs only itself. `yaml` parses a document, `remark` says what it means, and `pinning` places
+//! remarks in the same compile's `-ftime-trace`.
+
+mod pinning;
+mod remark;
+mod yaml;
+
+use std::collections::HashMap;
+use std::hash::{BuildHasher, RandomState};
+
+use flamewalk_core::{
+    EventId, Flags, Kind, Outcome, Place, TraceBuilder, TrackId, Traits, WarningKind,
+};
+
+use self::remark::{Note, Remark};
+use crate::api::error::{ReadError, excerpt};
+use crate::api::format::{FirstView, Format, Matching};
+use crate::api::limits::MAX_RECORD_MIB;
+use crate::common::remarks::{Entry, Remarks};
+use crate::common::symbols::demangled;
+use crate::common::text::{LineFormat, Lines, dedent, indent};
+use crate::common::warnings::OTHER_OUTPUT;
+
+pub(crate) static FORMAT: Format = Format {
+    id: "llvm",
+    name: "LLVM remarks",
+    first_view: FirstView::DecisionsByPass,
+    matching: Matching::Aligned { location: &[], has_analyses: false },
+    pin: Some(pinning::pin),
+    detect: |head| head.line(|line| line.strip_prefix("--- !").and_then(remark::outcome).is_some()),
+    new_reader: Lines::<Llvm>::reader,
+    scan_slice: None,
+    read_note: remark::read_note,
+    is_literal: |_| false,
+};
+
+static DAMAGED: WarningKind = WarningKind {
+    id: "damaged",
+    is_data_loss: true,
+    one: "remark could not be read",
+    many: "remarks could not be read",
+    explanation: "A document that is not YAML, or lacks a known tag, `Pass`, `Name` or `Function`, \
+        is left out. Two compiles may have written to one file at once.",
+};
+
+static CUT_SHORT: WarningKind = WarningKind {
+    id: "cut-short",
+    is_data_loss: true,
+    one: "remark has no end",
+    many: "remarks have no end",
+    explanation: "LLVM ends every remark with `...`, so this one may lack some of its arguments, \
+        and others may be missing after it. Check that the compiler finished.",
+};
+
+#[derive(Default)]
+struct Llvm {
+    document: Option<Document>,
+    /// The analyses just read, which may turn out to explain the next remark.
+    analyses: Vec<Remark>,
+    /// By a hash of all that it says: the events of a remark and of its explanations.
+    seen: HashMap<[u64; 2], Vec<EventId>>,
+    hashers: [RandomState; 2],
+    /// By the index of an event.
+    repeats: HashMap<usize, u64>,
+    remarks: Remarks,
+    /// The line and the cause, for the error if nothing turns out to be readable.
+    first_fault: Option<(u64, String)>,
+}
+
+struct Document {
+    line: u64,
+    /// What a paste has put before every line.
+    indent: usize,
+    text: String,
+}
+
+impl LineFormat for Llvm {
+    const TRACK: (&str, &str) = ("llvm", "LLVM");
+
+    fn line(&mut self, text: &str, number: u64, out: &mut TraceBuilder) -> Result<(), ReadError> {
+        let is_marker = self.document.as_ref().is_none_or(|it| indent(text) <= it.indent);
+        match (text.trim(), &mut self.document) {
+            (start, _) if is_marker && start.starts_with("---") => {
+                self.cut_short(out);
+                let (indent, text) = (indent(text), format!("{start}\n"));
+                self.document = Some(Document { line: number, indent, text });
+            }
+            // The start of this remark is missing.
+            ("...", None) => out.warn(&DAMAGED, || Place::Line(number)),
+            ("...", _) if is_marker => self.end_document(out),
+            (_, Some(document)) if document.text.len() > MAX_RECORD_MIB << 20 => {
+                return Err(ReadError::RecordTooLarge { line: document.line });
+            }
+            ("", _) => {}
+            (_, Some(document)) => document.text.extend([dedent(text, document.indent), "\n"]),
+            (comment, None) if comment.starts_with('#') => {}
+            (other, None) => {
+                let cause = || format!("expected `--- !`, found {:?}", excerpt(other.as_bytes()));
+                self.first_fault.get_or_insert_with(|| (number, cause()));
+                out.warn(&OTHER_OUTPUT, || Place::Line(number));
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(mut self, track: TrackId, out: &mut TraceBuilder) -> Result<(), ReadError> {
+        self.cut_short(out);
+        self.add_lone_analyses(out);
+        if let Some((line, cause)) = self.first_fault.filter(|_| self.remarks.is_empty()) {
+            return Err(ReadError::Malformed {
+                place: Place::Line(line),
+                problem: format!("{cause}, and no remark can be read"),
+                advice: "Compile again with `-fsave-optimization-record=yaml`",
+            });
+        }
+        let mut counts: Vec<_> = self.repeats.into_iter().collect();
+        counts.sort_unstable();
+        let tally = |(first, count)| (first, out.event(&Note::Repeats(count).to_bytes()));
+        let tallies: HashMap<usize, EventId> = counts.into_iter().map(tally).collect();
+        let name = |function: &str| Some(demangled(function));
+        self.remarks.finish(track, out, name, |event| tallies.get(&event.index()).copied());
+        Ok(())
+    }
+
+    fn footprint(&self) -> u64 {
+        self.remarks.footprint() + 100 * self.seen.len() as u64
+    }
+}
+
+impl Llvm {
+    fn cut_short(&mut self, out: &mut TraceBuilder) {
+        if let Some(document) = &self.document {
+            out.warn(&CUT_SHORT, || Place::Line(document.line));
+            self.end_document(out);
+        }
+    }
+
+    fn end_document(&mut self, out: &mut TraceBuilder) {
+        let Some(Document { line, text, .. }) = self.document.take() else { return };
+        match yaml::parse(&text).and_then(|(tag, fields)| Remark::new(tag, &fields, line)) {
+            Ok(remark) => self.take(remark, out),
+            Err(cause) => {
+                out.warn(&DAMAGED, || Place::Line(line));
+                self.first_fault.get_or_insert((line, cause));
+            }
+        }
+    }
+
+    fn take(&mut self, mut remark: Remark, out: &mut TraceBuilder) {
+        if remark.outcome == Outcome::Analysis && !remark.is_statistic() {
+            return self.analyses.push(remark);
+        }
+        let explaining = self.analyses.iter().rev().take_while(|it| it.explains(&remark)).count();
+        let explanations = self.analyses.split_off(self.analyses.len() - explaining);
+        self.add_lone_analyses(out);
+        remark.explanations = explanations.iter().map(Remark::message).collect();
+        self.add(&[&[remark], &*explanations].concat(), out);
+    }
+
+    fn add_lone_analyses(&mut self, out: &mut TraceBuilder) {
+        std::mem::take(&mut self.analyses).into_iter().for_each(|it| self.add(&[it], out));
+    }
+
+    /// Takes a remark, then its explanations.
+    fn add(&mut self, remarks: &[Remark], out: &mut TraceBuilder) {
+        let first = &remarks[0];
+        let hidden = if first.is_statistic() { Flags::STATISTIC } else { Flags::NONE };
+        let traits = |remark: &Remark| Traits {
+            kind: Kind::Rule,
+            outcome: Some(remark.outcome),
+            flags: hidden | Flags::CAPTIONED | Flags::UNSCOPED,
+        };
+        let content: Vec<_> = remarks.iter().map(Remark::content).collect();
+        let hash = self.hashers.each_ref().map(|hasher| hasher.hash_one(&content));
+        if let Some(events) = self.seen.get(&hash) {
+            events.iter().for_each(|event| *self.repeats.entry(event.index()).or_default() += 1);
+            return remarks.iter().for_each(|remark| out.count_repeat(traits(remark)));
+        }
+        let events = self.seen.entry(hash).or_default();
+        for (at, remark) in remarks.iter().enumerate() {
+            let label = out.label(remark.name.as_bytes(), remark.pass.as_bytes(), traits(remark));
+            let event =
+                *events.push_mut(out.event(&Note::Remark(remark.clone().into()).to_bytes()));
+            let entry = Entry { label, event, is_explanation: at > 0 };
+            self.remarks.add(&first.function, (&first.pass, hidden), entry);
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! Finds, for each remark, the frame of its pass and function in clang's `-ftime-trace`.
+
+use std::collections::HashMap;
+
+use flamewalk_core::{Layer, Place, Role, Spot, Trace, Warning, WarningKind};
+
+use super::remark::{Note, Remark};
+use crate::api::format::{Describer, Pins};
+
+static UNPINNED: WarningKind = WarningKind {
+    id: "unpinned",
+    is_data_loss: false,
+    one: "remark has no frame of its pass",
+    many: "remarks have no frame of their pass",
+    explanation: "Such a remark is put under a pass manager of its function, or else under the \
+        whole compile. clang leaves out short passes unless it is given `-ftime-trace-granularity=0`, \
+        and clang 14 does not say which function the inliner ran on.",
+};
+
+/// The passes whose frames are not simply named after them. A remark's name decides among several.
+const ALIASES: [(&str, &str, &str); 5] = [
+    ("inline", "", "InlinerPass"),
+    ("inline", "AlwaysInline", "AlwaysInlinerPass"),
+    ("loop-unroll", "FullyUnrolled", "LoopFullUnrollPass"),
+    ("transform-warning", "", "WarnMissedTransformationsPass"),
+    ("loop-idiom", "", "LoopIdiomRecognizePass"),
+];
+
+/// Stand for the frames that hold a function's passes, in the middle and the back end.
+const MANAGER: &str = "PassManager<";
+const BACK_END: &str = "OptFunction";
+
+pub(super) fn pin(remarks: &Trace, timed: &Trace, of_timed: &mut Describer) -> Pins {
+    let (hosts, mut notes) = (Hosts::of(timed, of_timed), remarks.notes());
+    let mut pins = Pins { grafts: Vec::new(), evidence: 0, warning: None };
+    for forest in remarks.tracks().iter().map(|track| &track.frames) {
+        // Above them are functions and passes, and below them their explanations.
+        for frame in forest.ids().filter(|&id| forest.depth(id) == 2) {
+            let note = forest[frame].events().next().and_then(|it| Note::parse(notes.get(it)));
+            let Some(Note::Remark(remark)) = note else { continue };
+            let own = hosts.of_pass(&remark);
+            let near = own.or_else(|| hosts.find(&remark.function, MANAGER));
+            if own.is_none() && !remark.is_statistic() {
+                let first = Place::Line(remark.line);
+                pins.warning.get_or_insert(Warning { kind: &UNPINNED, count: 0, first }).count += 1;
+            }
+            pins.evidence += usize::from(near.is_some());
+            let spot = Spot { track: 0, layer: Layer::Frames, frame };
+            pins.grafts
+                .extend(near.or(hosts.whole.map(|(_, whole)| whole)).map(|host| (spot, host)));
+        }
+    }
+    pins
+}
+
+/// A pass runs on a function several times, and a remark does not say in which run it was made.
+/// The longest stands for them all.
+#[derive(Default)]
+struct Hosts {
+    /// By function and by [`simplified`] name.
+    longest: HashMap<(String, String), (i64, Spot)>,
+    whole: Option<(i64, Spot)>,
+}
+
+impl Hosts {
+    fn of(timed: &Trace, describer: &mut Describer) -> Hosts {
+        let mut hosts = Hosts::default();
+        for (track, source) in (0..).zip(timed.tracks()).filter(|(_, it)| it.role == Role::Thread) {
+            for id in source.frames.ids() {
+                let frame = &source.frames[id];
+                let host = (frame.duration(), Spot { track, layer: Layer::Frames, frame: id });
+                hosts.whole = hosts.whole.filter(|whole| whole.0 >= host.0).or(Some(host));
+                let name = timed.labels().name(frame.label());
+                let name = simplified(if name.starts_with(MANAGER) { MANAGER } else { name });
+                let detail = describer.frame(frame).text("detail").unwrap_or_default();
+                for function in functions(&detail) {
+                    let key = (function.to_owned(), name.clone());
+                    let longest = hosts.longest.entry(key).or_insert(host);
+                    *longest = host.max(*longest);
+                }
+            }
+        }
+        hosts
+    }
+
+    fn of_pass(&self, remark: &Remark) -> Option<Spot> {
+        let aliases = ALIASES.into_iter().rev().filter(|&(pass, name, _)| {
+            pass == remark.pass && (name.is_empty() || name == remark.name)
+        });
+        let own = if remark.is_statistic() { BACK_END } else { &remark.pass };
+        let mut names = aliases.map(|(.., alias)| alias).chain([own]);
+        names.find_map(|name| self.find(&remark.function, name))
+    }
+
+    fn find(&self, function: &str, pass: &str) -> Option<Spot> {
+        self.longest.get(&(function.to_owned(), simplified(pass))).map(|&(_, spot)| spot)
+    }
+}
+
+/// `loop-vectorize` and `LoopVectorizePass` alike give `loopvectorize`.
+fn simplified(pass: &str) -> String {
+    pass.strip_suffix("Pass").unwrap_or(pass).replace('-', "").to_lowercase()
+}
+
+/// A detail is `f`, `(f, g)` for functions that call each other, or `loop %l in function f`.
+fn functions(detail: &str) -> impl Iterator<Item = &str> {
+    let list = detail.rsplit(" in function ").next().unwrap_or(detail);
+    list.trim_matches(['(', ')']).split(", ").filter(|function| !function.is_empty())
+}

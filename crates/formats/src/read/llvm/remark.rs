@@ -1,0 +1,229 @@
+//! One remark, and what it means.
+
+use std::hash::Hash;
+
+use flamewalk_core::Outcome;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use crate::api::description::{Description, Location, object};
+use crate::common::symbols::demangled;
+
+/// Passes of the back end that report figures. Some do it as `!Missed`, though nothing was.
+const STATISTICS: [&str; 5] =
+    ["asm-printer", "prologepilog", "regalloc", "size-info", "stack-frame-layout"];
+/// Passes that tag advice, warnings and figures as `!Passed`, though they optimize nothing.
+const ADVISERS: [&str; 7] = [
+    "TTI",
+    "atomic-expand",
+    "kernel-info",
+    "lower-matrix-intrinsics",
+    "misexpect",
+    "pgo-instrumentation",
+    "stack-protector",
+];
+/// What the loop vectorizer passes when it has only interleaved a loop, and left it scalar.
+const FALLBACK: &str = "Interleaved";
+/// Arguments that hold a symbol.
+const SYMBOLS: [&str; 3] = ["Callee", "Caller", "Function"];
+/// Arguments that give a call site, and so change when code moves.
+const POSITIONS: [&str; 3] = ["Line", "Column", "Disc"];
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Note {
+    Remark(Box<Remark>),
+    /// How many more times it came.
+    Repeats(u64),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Remark {
+    pub(super) line: u64,
+    tag: String,
+    pub(super) outcome: Outcome,
+    pub(super) pass: String,
+    pub(super) name: String,
+    /// Mangled.
+    pub(super) function: String,
+    place: Option<DebugLoc>,
+    hotness: Option<String>,
+    args: Vec<(String, String, Option<DebugLoc>)>,
+    /// The messages of the analyses that say why it was missed.
+    pub(super) explanations: Vec<String>,
+}
+
+/// A file, a line and a column.
+#[derive(Clone, Hash, Serialize, Deserialize)]
+struct DebugLoc(String, u32, u32);
+
+pub(super) fn outcome(tag: &str) -> Option<Outcome> {
+    match tag {
+        "Passed" => Some(Outcome::Applied),
+        "Missed" | "Failure" => Some(Outcome::Declined),
+        "Analysis" | "AnalysisFPCommute" | "AnalysisAliasing" => Some(Outcome::Analysis),
+        _ => None,
+    }
+}
+
+impl Note {
+    pub(super) fn to_bytes(&self) -> Vec<u8> {
+        serde_json::to_vec(self).unwrap_or_default()
+    }
+
+    pub(super) fn parse(bytes: &[u8]) -> Option<Note> {
+        serde_json::from_slice(bytes).ok()
+    }
+}
+
+impl DebugLoc {
+    /// Line 0 means that it is unknown.
+    fn of(owner: &Value) -> Option<DebugLoc> {
+        let field = |name| owner["DebugLoc"][name].as_str();
+        let line = field("Line")?.parse().ok().filter(|&line| line > 0)?;
+        Some(DebugLoc(field("File")?.to_owned(), line, field("Column")?.parse().ok()?))
+    }
+
+    fn text(&self) -> String {
+        match self {
+            DebugLoc(file, line, 0) => format!("{file}:{line}"),
+            DebugLoc(file, line, column) => format!("{file}:{line}:{column}"),
+        }
+    }
+}
+
+impl Remark {
+    pub(super) fn new(tag: String, fields: &Value, line: u64) -> Result<Remark, String> {
+        let text = |name: &str| fields[name].as_str().map(str::to_owned);
+        let required = |name| text(name).ok_or_else(|| format!("this remark has no `{name}`"));
+        let argument = |item: &Value| {
+            let (key, value) = item.as_object()?.iter().find(|(key, _)| *key != "DebugLoc")?;
+            Some((key.clone(), value.as_str()?.to_owned(), DebugLoc::of(item)))
+        };
+        let args = fields["Args"].as_array().into_iter().flatten().map(argument);
+        let outcome = outcome(&tag).ok_or_else(|| format!("`!{tag:.40}` is no tag of a remark"))?;
+        let pass = required("Pass")?;
+        let is_advice = outcome == Outcome::Applied && ADVISERS.contains(&&*pass);
+        Ok(Remark {
+            line,
+            outcome: if is_advice { Outcome::Analysis } else { outcome },
+            tag,
+            pass,
+            name: required("Name")?,
+            function: required("Function")?,
+            place: DebugLoc::of(fields),
+            hotness: text("Hotness"),
+            args: args.collect::<Option<_>>().ok_or("an argument is not a key and a value")?,
+            explanations: Vec::new(),
+        })
+    }
+
+    /// All that it says, wherever in the file it is.
+    pub(super) fn content(&self) -> impl Hash {
+        let Remark { tag, pass, name, function, place, hotness, args, .. } = self;
+        (tag, pass, name, function, place, hotness, args)
+    }
+
+    pub(super) fn is_statistic(&self) -> bool {
+        STATISTICS.contains(&&*self.pass)
+    }
+
+    /// For an analysis that comes just before `other`. Under a pragma it names no pass.
+    pub(super) fn explains(&self, other: &Remark) -> bool {
+        other.outcome == Outcome::Declined
+            && !other.is_statistic()
+            && self.function == other.function
+            && (self.pass == other.pass || self.pass.is_empty())
+    }
+
+    pub(super) fn message(&self) -> String {
+        // Inlined call sites are listed by their bare symbols.
+        let piece = |(key, value, _): &(String, String, _)| match &**key {
+            "String" => demangled(value),
+            key => shown(key, value),
+        };
+        self.args.iter().map(piece).collect::<String>().trim().to_owned()
+    }
+
+    /// Without the names and costs that would make each one unlike all others.
+    fn reason(&self) -> String {
+        let cause = |message: &str| {
+            let after = |mark| message.split_once(mark).map(|(_, cause)| cause);
+            let cause = after(" because ").or(after(" not vectorized: ")).unwrap_or(message);
+            let cost = cause.split_once(" (cost=");
+            let around = cost.and_then(|(before, rest)| Some([before, rest.split_once(')')?.1]));
+            around.map_or(cause.to_owned(), |parts| parts.concat())
+        };
+        let explained = self.explanations.iter().map(|message| cause(message));
+        explained.reduce(|all, next| all + "; " + &next).unwrap_or_else(|| cause(&self.message()))
+    }
+
+    /// A key that comes again gets a list.
+    fn named_args(&self) -> Map<String, Value> {
+        let mut named = Map::new();
+        for (key, value, place) in self.args.iter().filter(|(key, ..)| key != "String") {
+            let place = place.as_ref().map(|place| (format!("{key} at"), place.text()));
+            for (key, value) in [(key.clone(), shown(key, value))].into_iter().chain(place) {
+                match named.entry(key).or_insert(Value::Null) {
+                    first @ Value::Null => *first = value.into(),
+                    Value::Array(values) => values.push(value.into()),
+                    first => *first = json!([first.take(), value]),
+                }
+            }
+        }
+        named
+    }
+
+    fn describe(self, into: &mut Description) {
+        let callee =
+            self.args.iter().find(|(key, ..)| key == "Callee").map(|(_, symbol, _)| symbol);
+        let (message, named) = (self.message(), self.named_args());
+        let is_declined = self.outcome == Outcome::Declined && !self.is_statistic();
+        into.input = callee.map(|it| demangled(it)).or((!is_declined).then(|| message.clone()));
+        into.is_fallback = self.outcome == Outcome::Applied && self.name == FALLBACK;
+        into.reason = is_declined.then(|| self.reason());
+        into.key = object(json!({"function": self.function, "pass": self.pass, "callee": callee}));
+
+        let is_state =
+            |(key, _): &(String, _)| !POSITIONS.contains(&&**key) && !key.ends_with(" at");
+        let mut state = object(json!({"tag": self.tag, "name": self.name}));
+        state.extend(named.clone().into_iter().filter(is_state));
+        let words = self
+            .args
+            .iter()
+            .map(|(key, text, _)| if key == "String" { demangled(text) } else { "…".to_owned() });
+        state.insert("wording".to_owned(), words.collect::<String>().into());
+        into.state = Some(state);
+
+        let function = demangled(&self.function);
+        into.args = object(json!({"function": function, "tag": self.tag, "message": message}));
+        into.owner = Some(function);
+        into.args.extend(self.hotness.map(|it| ("hotness".to_owned(), it.into())));
+        into.args.extend(named);
+        into.landmarks = match &self.place {
+            Some(DebugLoc(file, _, column)) => vec![file.clone(), format!("column {column}")],
+            None => Vec::new(),
+        };
+        into.location = self.place.map(|place| Location {
+            text: place.text(),
+            file: Some(place.0),
+            start: place.1.into(),
+            within: place.2.into(),
+        });
+        (into.line, into.pass) = (Some(self.line), Some(self.pass).filter(|it| !it.is_empty()));
+    }
+}
+
+fn shown(key: &str, value: &str) -> String {
+    if SYMBOLS.contains(&key) { demangled(value) } else { value.to_owned() }
+}
+
+pub(super) fn read_note(note: &[u8], into: &mut Description) {
+    match Note::parse(note) {
+        Some(Note::Remark(remark)) => remark.describe(into),
+        Some(Note::Repeats(count)) => {
+            into.repeats = count;
+            into.args.insert("times".to_owned(), (count + 1).into());
+        }
+        None => {}
+    }
+}

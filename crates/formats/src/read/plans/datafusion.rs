@@ -1,0 +1,128 @@
+//! DataFusion's `EXPLAIN FORMAT PGJSON`, with or without `ANALYZE`. It has PostgreSQL's keys, but a
+//! node's time, in milliseconds, leaves out its children and is summed over its partitions.
+
+use flamewalk_core::{Kind, TraceBuilder, Unit};
+use serde_json::Value;
+
+use super::explain::Producer;
+use super::scan::source_of_path;
+use super::{
+    Choice, MATCHING, Note, Scan, Step, draw_track, explain, read_note, rows, scaled, without,
+};
+use crate::api::error::ReadError;
+use crate::api::format::{FirstView, Format};
+use crate::common::whole::Whole;
+
+pub(crate) static FORMAT: Format = Format {
+    id: "datafusion",
+    name: "DataFusion plan",
+    first_view: FirstView::Outline,
+    matching: MATCHING,
+    pin: None,
+    detect: |head| explain::detect(head, Producer::DataFusion),
+    new_reader: || Whole::reader(read),
+    scan_slice: None,
+    read_note,
+    is_literal: |_| false,
+};
+
+const MILLISECOND: f64 = 1e6;
+
+fn read(bytes: &[u8], _: Option<&str>, out: &mut TraceBuilder) -> Result<(), ReadError> {
+    let mut roots: Vec<Step> =
+        explain::statements(bytes)?.iter().map(|it| step(&it["Plan"])).collect();
+    let has_times = roots.iter().any(|root| root.width > 0);
+    if !has_times {
+        out.set_unit(Unit::Steps);
+        roots.iter_mut().for_each(Step::count_steps);
+    }
+    let name = if has_times { "Operators, summed over partitions" } else { "Operators" };
+    draw_track(("plan", name), roots, out);
+    Ok(())
+}
+
+fn step(node: &Value) -> Step {
+    let text = |key: &str| node[key].as_str().filter(|it| !it.is_empty());
+    let kind = text("Node Type").unwrap_or_default();
+    let name = text("Relation Name").map_or(kind.to_owned(), |table| format!("{kind} on {table}"));
+    let own = scaled(&node["Actual Total Time"], MILLISECOND);
+    let mut step =
+        Step::new(&name, Kind::Execute, own, explain::children(node).map(step).collect());
+    step.width = own.saturating_add(step.children_width());
+
+    // A physical operator is described as `FilterExec: a@0 > 5, projection=[a@0]`.
+    let details = text("Details").and_then(|it| it.split_once(": ")).map(|it| it.1);
+    let condition =
+        ["Condition", "Join Keys", "Full Filters", "Partial Filters"].into_iter().find_map(text);
+    step.note = Note {
+        input: details.or(condition).map(str::to_owned),
+        output: rows(node.get("Actual Rows"), None),
+        args: without(node, &["Plans"]),
+        ..Note::default()
+    };
+    step.choice = match scanned(node, details.unwrap_or_default()) {
+        Some((mut scan, filters)) => {
+            let (dynamic, pushed): (Vec<_>, Vec<_>) =
+                filters.into_iter().partition(|it| it.starts_with("DynamicFilter"));
+            scan.is_optimized = !pushed.is_empty();
+            let further = pushed.iter().skip(1);
+            step.children
+                .extend(further.map(|it| scan.optimization("Additional filter", Some(it))));
+            step.children.extend(dynamic.iter().map(|it| scan.dynamic_filter(it)));
+            let condition = scan.is_optimized.then(|| pushed.join(" AND "));
+            if let Some(source) = &scan.source {
+                let filtered = condition.as_ref().map(|it| format!("{source} where {it}"));
+                step.note.input = filtered.or(Some(source.clone()));
+            }
+            step.note.state.extend(condition.map(|it| ("Filters".to_owned(), it.into())));
+            Some(Choice::Scan(scan))
+        }
+        None if kind.contains("Join") => Some(Choice::Join),
+        None => matches!(kind, "Filter" | "FilterExec").then_some(Choice::Filter),
+    };
+    step
+}
+
+/// If the node is a scan: what it reads, and the filters that were pushed down into it.
+fn scanned<'a>(node: &'a Value, details: &'a str) -> Option<(Scan, Vec<&'a str>)> {
+    if node["Node Type"] == "TableScan" {
+        let relation = node["Relation Name"].as_str().unwrap_or_default().to_owned();
+        let lists =
+            ["Full Filters", "Partial Filters"].into_iter().filter_map(|key| node[key].as_str());
+        let filters = lists.flat_map(|list| split_outside_brackets(list, ", ")).collect();
+        return Some((Scan { relation, ..Scan::default() }, filters));
+    } else if node["Node Type"] != "DataSourceExec" {
+        return None;
+    }
+    let settings = split_outside_brackets(details, ", ");
+    let setting = |prefix: &str| settings.iter().find_map(|it| it.strip_prefix(prefix));
+    // As in `{2 groups: [[data/a.parquet:0..910], [data/a.parquet:910..1820]]}`.
+    let groups = setting("file_groups=").and_then(|it| it.split_once("[["));
+    let path = groups.and_then(|it| it.1.split([':', ',', ']']).next());
+    let scan = Scan {
+        relation: setting("file_type=").unwrap_or("memory").to_owned(),
+        source: path.map(source_of_path),
+        ..Scan::default()
+    };
+    let filters = setting("predicate=").map(|it| split_outside_brackets(it, " AND "));
+    Some((scan, filters.unwrap_or_default()))
+}
+
+/// The parts that are not empty.
+fn split_outside_brackets<'a>(text: &'a str, separator: &str) -> Vec<&'a str> {
+    let (mut parts, mut start, mut depth) = (Vec::new(), 0, 0_usize);
+    for (at, character) in text.char_indices() {
+        match character {
+            '(' | '[' | '{' => depth += 1,
+            ')' | ']' | '}' => depth = depth.saturating_sub(1),
+            _ if depth == 0 && at >= start && text[at..].starts_with(separator) => {
+                parts.push(&text[start..at]);
+                start = at + separator.len();
+            }
+            _ => {}
+        }
+    }
+    parts.push(&text[start..]);
+    parts.retain(|part| !part.is_empty());
+    parts
+}

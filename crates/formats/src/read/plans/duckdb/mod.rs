@@ -1,0 +1,126 @@
+//! DuckDB's JSON profiles, of 1.x and 2.x. Times are seconds. An operator's is its own, summed over
+//! threads, so the operators get a track apart from the query's wall time.
+
+mod operator;
+
+use flamewalk_core::{Flags, Kind, TraceBuilder, Unit};
+use serde_json::{Map, Value};
+
+use super::{MATCHING, Step, draw_track, read_note, scaled};
+use crate::api::error::ReadError;
+use crate::api::format::{FirstView, Format};
+use crate::common::whole;
+use crate::common::whole::{Whole, malformed};
+
+pub(crate) static FORMAT: Format = Format {
+    id: "duckdb",
+    name: "DuckDB profile",
+    first_view: FirstView::Outline,
+    matching: MATCHING,
+    pin: None,
+    detect: |head| {
+        let of_an_operator = ["extra_info", "operator_type", "intermediate_rows"];
+        head.keys(&["children", "operator"], &of_an_operator)
+            .or(head.keys(&[], &["query_name", "query.sql"]))
+    },
+    new_reader: || Whole::reader(read),
+    scan_slice: None,
+    read_note,
+    is_literal: |_| false,
+};
+
+const SECOND: f64 = 1e9;
+
+fn read(bytes: &[u8], _: Option<&str>, out: &mut TraceBuilder) -> Result<(), ReadError> {
+    let (profiles, mut queries, mut operators) =
+        (whole::values::<Value>(bytes)?, Vec::new(), Vec::new());
+    for profile in &profiles {
+        let roots = [&profile["operator"], &profile["children"], profile]
+            .into_iter()
+            .find_map(Value::as_array);
+        operators.extend(
+            roots
+                .ok_or_else(|| malformed("the profile", "it has no `operator` and no `children`"))?
+                .iter()
+                .map(operator::read),
+        );
+        queries.extend(
+            profile
+                .as_object()
+                .map(|fields| query(profile, fields))
+                .filter(|query| query.width > 0),
+        );
+    }
+    let has_times = !queries.is_empty() || operators.iter().any(|root| root.width > 0);
+    if !has_times {
+        out.set_unit(Unit::Steps);
+        operators.iter_mut().for_each(Step::count_steps);
+    }
+    draw_track(
+        ("operators", if has_times { "Operators, summed over threads" } else { "Operators" }),
+        operators,
+        out,
+    );
+    draw_track(("query", "Query, in wall time"), queries, out);
+    Ok(())
+}
+
+fn query(profile: &Value, fields: &Map<String, Value>) -> Step {
+    let is_new = profile["query"].is_object();
+    let phase = |name: &str, old_total: &str, skipped: &[&str]| {
+        let (total, parts) = if is_new {
+            (&profile[name]["total_time"], profile[name].as_object())
+        } else {
+            (&profile[old_total], Some(fields))
+        };
+        let part = |(key, seconds): (&String, &Value)| {
+            let own = if is_new { Some(&**key) } else { key.strip_prefix(name)?.strip_prefix('_') }
+                .filter(|it| !skipped.contains(it))?;
+            // Zero does not show that a pass was off, nor that it ran.
+            Some(Step::new(
+                own.trim_end_matches("_time"),
+                Kind::Optimize,
+                scaled(seconds, SECOND),
+                Vec::new(),
+            ))
+            .filter(|it| it.width > 0)
+        };
+        let mut parts: Vec<Step> = parts.into_iter().flatten().filter_map(part).collect();
+        // The order of the keys is not that of the passes either.
+        parts.sort_by(|a, b| a.name.cmp(&b.name));
+        let mut step = Step::new(name, Kind::Optimize, scaled(total, SECOND), parts);
+        step.width = if total.is_null() { step.children_width() } else { step.width };
+        step
+    };
+    let phases = [
+        ("planner", "planner"),
+        ("optimizer", "all_optimizers"),
+        ("physical_planner", "physical_planner"),
+    ];
+    let phases = phases
+        .into_iter()
+        .map(|(name, old_total)| phase(name, old_total, &["total_time"]))
+        .filter(|it| it.width > 0);
+    let (wall, sql) = if is_new {
+        (&profile["query"]["total_time"], &profile["query"]["sql"])
+    } else {
+        (&profile["latency"], &profile["query_name"])
+    };
+    let mut query = Step::new("query", Kind::Other, scaled(wall, SECOND), phases.collect());
+    let rest = query.width - query.children_width();
+    query.width = query.width.max(query.children_width());
+    // Both lie over the work of the operators, which has a track of its own.
+    let execution =
+        Step { flags: Flags::NOT_WORK, ..Step::new("execution", Kind::Execute, rest, Vec::new()) };
+    query.children.extend((rest > 0).then_some(execution));
+    query.flags = Flags::NOT_WORK;
+    query.note.input = sql.as_str().map(|sql| sql.split_whitespace().collect::<Vec<_>>().join(" "));
+    query.note.args = fields
+        .iter()
+        .filter(|(key, _)| {
+            !["operator", "children"].contains(&&***key) && !key.starts_with("optimizer")
+        })
+        .map(|(key, it)| (key.clone(), it.clone()))
+        .collect();
+    query
+}

@@ -1,0 +1,187 @@
+//! Query plans. They are trees of totals with no timestamps, so children simply go from the left.
+//!
+//! A plan does not say what was rejected. So that two can be compared, each scan, join and filter is
+//! a decision whose key is the relations that it reads: `applied` if it uses an index or a
+//! pushed-down filter, and otherwise an `analysis`.
+
+mod client_output;
+pub(crate) mod datafusion;
+pub(crate) mod duckdb;
+mod explain;
+pub(crate) mod postgres;
+mod scan;
+
+use std::collections::BTreeSet;
+
+use flamewalk_core::{Flags, Kind, Outcome, Role, Time, TraceBuilder, Traits};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use self::scan::Scan;
+use crate::api::description::{Description, object};
+use crate::api::format::Matching;
+
+/// The names of the files that a query reads often differ between two runs of it.
+const MATCHING: Matching = Matching::Aligned { location: &["source"], has_analyses: true };
+
+/// The status of a step whose width is not the figure in the file.
+const APPROXIMATE: &str = "approximate";
+
+#[derive(Default)]
+struct Step {
+    name: String,
+    kind: Kind,
+    flags: Flags,
+    /// With its children.
+    width: i64,
+    children: Vec<Step>,
+    choice: Option<Choice>,
+    note: Note,
+}
+
+enum Choice {
+    Scan(Scan),
+    /// One more optimization of the scan above it. Its key is already in its note.
+    ScanOptimization,
+    Join,
+    Filter,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Note {
+    args: Map<String, Value>,
+    input: Option<String>,
+    output: Option<String>,
+    status: Option<String>,
+    reason: Option<String>,
+    key: Map<String, Value>,
+    state: Map<String, Value>,
+    landmarks: Vec<String>,
+}
+
+impl Step {
+    fn new(name: &str, kind: Kind, width: i64, children: Vec<Step>) -> Step {
+        Step { name: name.to_owned(), kind, width, children, ..Step::default() }
+    }
+
+    fn children_width(&self) -> i64 {
+        self.children.iter().fold(0, |sum, child| child.width.saturating_add(sum))
+    }
+
+    /// For a plan with no figures: one step, plus its children.
+    fn count_steps(&mut self) {
+        self.children.iter_mut().for_each(Step::count_steps);
+        self.width = 1 + self.children_width();
+    }
+
+    /// Returns the relations that it reads.
+    fn draw(
+        mut self,
+        track: flamewalk_core::TrackId,
+        start: Time,
+        out: &mut TraceBuilder,
+    ) -> BTreeSet<String> {
+        let (end, needed, mut relations) =
+            (start + self.width, self.children_width(), BTreeSet::new());
+        let outcome = self.choice.as_ref().map(|choice| match choice {
+            Choice::Scan(Scan { is_optimized: true, .. }) | Choice::ScanOptimization => {
+                Outcome::Applied
+            }
+            _ => Outcome::Analysis,
+        });
+        let traits = Traits { kind: self.kind, outcome, flags: self.flags };
+        let label = out.label(self.name.as_bytes(), b"", traits);
+        // Its key is known only once its children are drawn, and so comes with its end.
+        let first = out.event(b"");
+        out.begin(track, start, label, first);
+        // Each child's width may have been rounded up by one.
+        let is_overfull = needed - self.width > self.children.len() as i64;
+        let mut at = start;
+        for mut child in self.children {
+            if needed > self.width {
+                child.width =
+                    (i128::from(child.width) * i128::from(self.width) / i128::from(needed)) as i64;
+            }
+            if is_overfull && !matches!(child.choice, Some(Choice::ScanOptimization)) {
+                child.note.status.get_or_insert(APPROXIMATE.to_owned());
+            }
+            let own = at;
+            at = at + child.width;
+            relations.extend(child.draw(track, own, out));
+        }
+        let key = |step: &str, relations: &BTreeSet<String>| {
+            let names = Vec::from_iter(relations.iter().cloned());
+            object(json!({"step": step, "relations": names.join(", ")}))
+        };
+        match self.choice {
+            Some(Choice::Scan(scan)) => {
+                scan.describe(&mut self.note);
+                relations.insert(scan.relation);
+            }
+            Some(Choice::Join) => self.note.key = key("join", &relations),
+            Some(Choice::Filter) => self.note.key = key("filter", &relations),
+            Some(Choice::ScanOptimization) | None => {}
+        }
+        if outcome.is_some() {
+            self.note.state.insert("method".to_owned(), self.name.into());
+        }
+        let event = out.event(&serde_json::to_vec(&self.note).unwrap_or_default());
+        out.end(track, end, label, event);
+        relations
+    }
+}
+
+/// One after another, on a track of this id and name.
+fn draw_track((id, name): (&str, &str), roots: Vec<Step>, out: &mut TraceBuilder) {
+    let group = out.group(b"", String::new(), 0);
+    let (track, mut at) = (
+        out.track(format!("0:{id}").as_bytes(), group, Role::Thread, name.to_owned(), 0),
+        Time::default(),
+    );
+    out.mark_as_summed(track);
+    // A plan does not say what was rejected.
+    out.set_resolution(flamewalk_core::Resolution::ExecutedOnly);
+    for root in roots {
+        let start = at;
+        at = at + root.width;
+        root.draw(track, start, out);
+    }
+}
+
+/// Rounded, and never below zero. It is 0 for what is no number.
+fn scaled(value: &Value, by: f64) -> i64 {
+    (value.as_f64().unwrap_or(0.0) * by).round().clamp(0.0, Time::MAX.ticks() as f64) as i64
+}
+
+/// `40 rows, 39 estimated`
+fn rows(actual: Option<&Value>, estimated: Option<&Value>) -> Option<String> {
+    let text = |value: &Value| {
+        value.as_str().map_or_else(|| value.as_f64().unwrap_or(0.0).to_string(), str::to_owned)
+    };
+    let counted = |value: &Value| text(value) + if text(value) == "1" { " row" } else { " rows" };
+    match (actual, estimated) {
+        (Some(actual), Some(estimated)) => {
+            Some(format!("{}, {} estimated", counted(actual), text(estimated)))
+        }
+        (actual, estimated) => {
+            actual.map(counted).or(estimated.map(|it| counted(it) + " estimated"))
+        }
+    }
+}
+
+/// The members of an object, except those with these keys.
+fn without(object: &Value, keys: &[&str]) -> Map<String, Value> {
+    let kept =
+        object.as_object().into_iter().flatten().filter(|(key, _)| !keys.contains(&key.as_str()));
+    kept.map(|(key, value)| (key.clone(), value.clone())).collect()
+}
+
+fn read_note(note: &[u8], into: &mut Description) {
+    if let Ok(Note { args, input, output, status, reason, key, state, landmarks }) =
+        serde_json::from_slice(note)
+    {
+        (into.args, into.input, into.output, into.status) = (args, input, output, status);
+        (into.state, into.key, into.reason) = ((!key.is_empty()).then_some(state), key, reason);
+        into.landmarks = landmarks;
+    }
+}

@@ -1,0 +1,79 @@
+//! PostgreSQL's `EXPLAIN (FORMAT JSON)`. A node's time is in milliseconds, includes its children,
+//! and is an average over its loops.
+//!
+//! `tree` lists the nodes as the file does. `subplans` and `triggers` then put each under the node
+//! whose time includes it, `widths` makes children fit their parents, and `step` describes them.
+
+mod early_stop;
+mod step;
+mod subplans;
+mod tree;
+mod triggers;
+mod widths;
+
+use flamewalk_core::{Kind, TraceBuilder, Unit};
+use serde_json::Value;
+
+use self::step::step;
+use self::tree::{EXECUTION, ROOT};
+use super::explain::Producer;
+use super::{MATCHING, Note, Step, draw_track, explain, read_note, scaled, without};
+use crate::api::error::ReadError;
+use crate::api::format::{FirstView, Format};
+use crate::common::whole::Whole;
+
+pub(crate) static FORMAT: Format = Format {
+    id: "postgres",
+    name: "PostgreSQL plan",
+    first_view: FirstView::Outline,
+    matching: MATCHING,
+    pin: None,
+    detect: |head| explain::detect(head, Producer::Postgres),
+    new_reader: || Whole::reader(read),
+    scan_slice: None,
+    read_note,
+    is_literal: |_| false,
+};
+
+const MILLISECOND: f64 = 1e6;
+
+fn read(bytes: &[u8], _: Option<&str>, out: &mut TraceBuilder) -> Result<(), ReadError> {
+    let statements = explain::statements(bytes)?;
+    let all_have = |key: &str| statements.iter().all(|it| it["Plan"][key].is_number());
+    let unit = [("Actual Total Time", Unit::Nanoseconds), ("Total Cost", Unit::Cost)]
+        .into_iter()
+        .find(|(key, _)| all_have(key));
+    let unit = unit.map_or(Unit::Steps, |it| it.1);
+    out.set_unit(unit);
+    let root = |it| if unit == Unit::Nanoseconds { timed(it) } else { untimed(it, unit) };
+    draw_track(("plan", "Plan"), statements.iter().map(root).collect(), out);
+    Ok(())
+}
+
+fn untimed(statement: &Value, unit: Unit) -> Step {
+    let mut root = step(ROOT, &tree::list(statement, unit), true);
+    root.note.args.extend(without(statement, &["Plan", "Triggers"]));
+    if unit == Unit::Steps {
+        root.count_steps();
+    }
+    root
+}
+
+fn timed(statement: &Value) -> Step {
+    let mut nodes = tree::list(statement, Unit::Nanoseconds);
+    subplans::move_to_users(&mut nodes);
+    triggers::add(&statement["Triggers"], &mut nodes);
+    widths::settle(&mut nodes);
+    let planning = statement
+        .get("Planning Time")
+        .map(|time| Step::new("planning", Kind::Optimize, scaled(time, MILLISECOND), Vec::new()));
+    let phases = planning.into_iter().chain([step(EXECUTION, &nodes, true)]);
+    let mut query = Step::new("query", Kind::Other, 0, phases.collect());
+    query.width = query.children_width();
+    query.note = Note {
+        input: statement["Query Text"].as_str().map(str::to_owned),
+        args: without(statement, &["Plan", "Triggers"]),
+        ..Note::default()
+    };
+    query
+}

@@ -1,0 +1,330 @@
+//! What each phase of event means.
+
+use std::borrow::Cow;
+
+use flamewalk_core::{
+    Binding, EventId, Flags, FlowPoint, FlowRole, LabelId, Place, Time, Trace, TraceBuilder,
+    TrackId, Traits, Unit, WarningKind, Window,
+};
+
+use super::fields::Fields;
+use super::ids::identifier;
+use super::kineto;
+use super::samples::Samples;
+use super::tracks::{Tracks, trace_instants};
+use super::warnings::{
+    BAD_COUNTER, BAD_DURATION, BAD_TEXT, BAD_TIME, CLANG_TOTAL, NON_FINITE, SAMPLES, UNKNOWN_PHASE,
+};
+use crate::api::error::ReadError;
+use crate::common::json::{Flaws, Scanner, thousandths};
+use crate::common::track_ids::compose;
+use crate::common::vocabulary::kind;
+
+/// What a frame is called, and what it is.
+pub(crate) struct Naming<'a> {
+    pub(crate) name: Cow<'a, [u8]>,
+    pub(crate) category: Cow<'a, [u8]>,
+    pub(crate) traits: Traits,
+}
+
+/// Corrects it for one producer, given the JSON of the event's arguments.
+pub(crate) type Dialect = for<'a> fn(&mut Naming<'a>, args: &'a [u8]);
+
+pub(crate) struct Events {
+    dialect: Option<Dialect>,
+    pub(crate) builder: TraceBuilder,
+    pub(super) samples: Samples,
+    tracks: Tracks,
+    /// Scratch space for the key of an async family or a flow.
+    key: Vec<u8>,
+    pub(super) any_timed: bool,
+    pub(super) any_metadata: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Keyed {
+    Span,
+    LegacySpan,
+    Flow,
+}
+
+/// An event that has a time and a number.
+struct Event<'a> {
+    fields: &'a Fields<'a>,
+    time: Time,
+    id: EventId,
+}
+
+impl Events {
+    pub(crate) fn new(dialect: Option<Dialect>) -> Self {
+        Events {
+            dialect,
+            builder: TraceBuilder::new(Unit::Nanoseconds),
+            tracks: Tracks::default(),
+            samples: Samples::default(),
+
+            key: Vec::new(),
+            any_timed: false,
+            any_metadata: false,
+        }
+    }
+
+    /// For another format that can hold events of this one.
+    pub(crate) fn add_json(&mut self, event: &[u8], place: impl Fn() -> Place) {
+        let (mut scanner, mut fields) = (Scanner::new(event, 0), Fields::default());
+        match fields.scan(&mut scanner) {
+            Ok(()) => _ = self.add(&fields, scanner.flaws, place),
+            Err(_) => self.builder.warn(&UNKNOWN_PHASE, place),
+        }
+    }
+
+    pub(crate) fn finish(mut self) -> Result<Trace, ReadError> {
+        self.samples.draw(&mut self.builder)?;
+        Ok(self.builder.finish())
+    }
+
+    pub(crate) fn footprint(&self) -> u64 {
+        self.builder.footprint() + self.samples.footprint()
+    }
+
+    /// `flaws` are those that the scanner met in it. An error says why it was left out.
+    #[inline]
+    pub(super) fn add(
+        &mut self,
+        fields: &Fields,
+        flaws: Flaws,
+        place: impl Fn() -> Place,
+    ) -> Result<(), &'static WarningKind> {
+        if flaws.non_finite {
+            self.builder.warn(&NON_FINITE, &place);
+        }
+        if flaws.bad_text {
+            self.builder.warn(&BAD_TEXT, &place);
+        }
+        self.interpret(fields, &place).inspect_err(|kind| self.builder.warn(kind, place))
+    }
+
+    #[inline]
+    fn interpret(
+        &mut self,
+        fields: &Fields,
+        place: impl Fn() -> Place,
+    ) -> Result<(), &'static WarningKind> {
+        let phase = if let [phase] = *fields.phase.raw { phase } else { 0 };
+        // Every event gets a number, so that a warning's "event 17" is the 17th in the file.
+        let id =
+            self.builder.event(if matches!(phase, b'M' | b'C' | b'P') { b"" } else { fields.args });
+        match (phase, thousandths(fields.time.raw).and_then(Time::new)) {
+            (b'M', _) => {
+                self.tracks.describe(&mut self.builder, fields);
+                self.any_metadata = true;
+                return Ok(());
+            }
+            _ if !fields.has_members => return Ok(()),
+            (0, None) => return Err(&UNKNOWN_PHASE),
+            (_, None) => return Err(&BAD_TIME),
+            (_, Some(time)) => self.add_timed(phase, &Event { fields, time, id }, place)?,
+        }
+        self.any_timed = true;
+        Ok(())
+    }
+
+    #[inline]
+    fn add_timed(
+        &mut self,
+        phase: u8,
+        event: &Event,
+        place: impl Fn() -> Place,
+    ) -> Result<(), &'static WarningKind> {
+        match phase {
+            b'X' if is_clang_total(event) => self.builder.warn(&CLANG_TOTAL, place),
+            b'X' | b'B' | b'E' => self.frame(phase, event, place),
+            b'b' | b'e' | b'S' | b'F' => self.async_edge(phase, event),
+            b'n' if event.fields.outcome.is_some() => {
+                [b'b', b'e'].into_iter().for_each(|edge| self.async_edge(edge, event))
+            }
+            b'i' | b'I' | b'R' | b'n' => {
+                if event.fields.name.raw == b"CpuProfile" {
+                    self.samples.take(event.fields, event.time);
+                }
+                self.mark(phase, event, Flags::NONE)
+            }
+            // Steps of legacy async spans, and the births, snapshots and deaths of objects.
+            b'T' | b'p' | b'N' | b'O' | b'D' => self.mark(phase, event, Flags::AUXILIARY),
+            b'C' => self.counter(event, place),
+            b's' | b't' | b'f' => self.flow(phase, event),
+            _ => {
+                self.builder.cover(event.time);
+                if phase != b'P' {
+                    return Err(&UNKNOWN_PHASE);
+                } else if !self.samples.take(event.fields, event.time) {
+                    self.builder.warn(&SAMPLES, place);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn frame(&mut self, phase: u8, event: &Event, place: impl Fn() -> Place) {
+        let &Event { fields, time, id } = event;
+        let (track, label) =
+            (self.tracks.thread(&mut self.builder, fields), self.label(fields, Flags::NONE));
+        match phase {
+            b'B' => self.builder.begin(track, time, label, id),
+            b'E' => self.builder.end(track, time, label, id),
+            _ => {
+                let duration = thousandths(fields.duration.raw).filter(|&duration| duration >= 0);
+                let end = duration.and_then(|duration| time.checked_add(duration));
+                if end.is_none() {
+                    self.builder.warn(&BAD_DURATION, place);
+                }
+                self.builder.complete(
+                    track,
+                    Window { start: time, end: end.unwrap_or(time) },
+                    label,
+                    id,
+                );
+            }
+        }
+        self.own_flow(track, event);
+    }
+
+    fn async_edge(&mut self, phase: u8, event: &Event) {
+        let &Event { fields, time, id } = event;
+        let family = self
+            .key(if phase.is_ascii_uppercase() { Keyed::LegacySpan } else { Keyed::Span }, fields);
+        let track = self.tracks.async_category(&mut self.builder, fields);
+        let label = self.label(fields, Flags::NONE);
+        match phase {
+            b'b' | b'S' => {
+                self.builder.begin_async(track, family, time, label, id);
+                self.own_flow(track, event);
+            }
+            _ => self.builder.end_async(track, family, time, label, id),
+        }
+    }
+
+    fn mark(&mut self, phase: u8, event: &Event, flags: Flags) {
+        let &Event { fields, time, id } = event;
+        let label = self.label(fields, flags);
+        let (builder, tracks) = (&mut self.builder, &mut self.tracks);
+        let is_async = matches!(phase, b'n' | b'T' | b'p');
+        // A decision is a frame, with a path and a parent, even when it took no time.
+        let is_decision = fields.outcome.is_some() && matches!(phase, b'i' | b'I' | b'R');
+        let track = match fields.instant_scope.raw {
+            _ if is_async => tracks.async_category(builder, fields),
+            b"g" if !is_decision => trace_instants(builder),
+            b"p" if !is_decision => tracks.process_instants(builder, fields),
+            _ => tracks.thread(builder, fields),
+        };
+        if is_decision {
+            builder.complete(track, Window { start: time, end: time }, label, id);
+        } else {
+            builder.mark(track, time, label, id);
+        }
+        self.own_flow(track, event);
+    }
+
+    fn counter(&mut self, &Event { fields, time, .. }: &Event, place: impl Fn() -> Place) {
+        self.builder.cover(time);
+        if !fields.args.starts_with(b"{") {
+            return self.builder.warn(&BAD_COUNTER, place);
+        }
+        let scanned = Scanner::new(fields.args, 0).members(|scanner, key| {
+            let text = str::from_utf8(scanner.value()?.raw).unwrap_or_default();
+            match text.trim().parse::<f64>() {
+                Ok(value) if value.is_finite() => {
+                    let track = self.tracks.counter(&mut self.builder, fields, &key.text());
+                    self.builder.sample(track, time, value);
+                }
+                // A bare `NaN` has a warning of its own.
+                _ if std::mem::take(&mut scanner.flaws.non_finite) => {}
+                _ => self.builder.warn(&BAD_COUNTER, &place),
+            }
+            Ok(())
+        });
+        debug_assert!(scanned.is_ok(), "these arguments were scanned before");
+    }
+
+    fn flow(&mut self, phase: u8, &Event { fields, time, id }: &Event) {
+        let (role, binding) = match phase {
+            b's' => (FlowRole::Start, Binding::Enclosing),
+            b't' => (FlowRole::Step, Binding::Enclosing),
+            _ if fields.binds_to_enclosing => (FlowRole::Finish, Binding::Enclosing),
+            _ => (FlowRole::Finish, Binding::Next),
+        };
+        let (flow, track) =
+            (self.key(Keyed::Flow, fields), self.tracks.thread(&mut self.builder, fields));
+        let binding = fields.bind_event.map_or(binding, Binding::Event);
+        let is_correlation =
+            fields.bind_event.is_some() || kineto::has_correlation_ids(fields.category.raw);
+        self.builder.flow(FlowPoint {
+            flow,
+            time,
+            track,
+            event: id,
+            role,
+            binding,
+            is_correlation,
+        });
+    }
+
+    /// The second form of flow: `bind_id` on the frame itself.
+    #[inline]
+    fn own_flow(&mut self, track: TrackId, &Event { fields, time, id }: &Event) {
+        let role = match (fields.flow_in, fields.flow_out) {
+            (false, false) => return,
+            (false, true) => FlowRole::Start,
+            (true, true) => FlowRole::Step,
+            (true, false) => FlowRole::Finish,
+        };
+        compose(&mut self.key, b"", "/bound", &[&fields.bind_id.text()]);
+        let flow = self.builder.key(&self.key);
+        let (binding, is_correlation) = (Binding::Own, false);
+        self.builder.flow(FlowPoint {
+            flow,
+            time,
+            track,
+            event: id,
+            role,
+            binding,
+            is_correlation,
+        });
+    }
+
+    /// The number of an async family or flow. Only in nestable async spans is the name no part of it.
+    fn key(&mut self, what: Keyed, fields: &Fields) -> u32 {
+        let process = if fields.id_is_local { identifier(fields.pid) } else { Default::default() };
+        let name = if what == Keyed::Span { Default::default() } else { fields.name.text() };
+        // The spans of one tree may differ in category if their track is stated.
+        let category = if fields.stated_track().is_some() {
+            Default::default()
+        } else {
+            fields.category.text()
+        };
+        let parts: [&[u8]; 4] = [&category, &fields.id_scope.text(), &name, &fields.id.text()];
+        compose(&mut self.key, &process, ["/span", "/legacy", "/flow"][what as usize], &parts);
+        self.builder.key(&self.key)
+    }
+
+    #[inline]
+    fn label(&mut self, fields: &Fields, flags: Flags) -> LabelId {
+        let category = fields.category.text();
+        let flags = fields.flags | flags | kineto::flags(&category, fields.name.raw);
+        let traits = Traits { kind: kind(&category), outcome: fields.outcome, flags };
+        let Some(dialect) = self.dialect else {
+            return self.builder.label(&fields.name.text(), &category, traits);
+        };
+        let mut naming = Naming { name: fields.name.text(), category, traits };
+        dialect(&mut naming, fields.args);
+        self.builder.label(&naming.name, &naming.category, naming.traits)
+    }
+}
+
+#[inline]
+fn is_clang_total(Event { fields, time, .. }: &Event) -> bool {
+    time.ticks() == 0
+        && fields.name.raw.starts_with(b"Total ")
+        && memchr::memmem::find(fields.args, b"\"avg ms\"").is_some()
+}

@@ -1,0 +1,32 @@
+//! Trace Event JSON, as Chromium, PyTorch, clang, VizTracer and many others write it.
+//!
+//! `document` finds the events in the file, `fields` takes one apart, and `events` gives it meaning.
+//! `slice` reads the middle of a file on its own, so that threads can share the work.
+
+mod clock;
+mod document;
+mod events;
+mod fields;
+mod ids;
+pub(crate) mod kineto;
+pub(crate) mod metadata;
+mod samples;
+mod slice;
+mod tracks;
+mod warnings;
+
+pub(crate) use self::document::Document;
+pub(crate) use self::events::{Events, Naming};
+pub(crate) use self::slice::scan;
+use crate::api::format::Format;
+use crate::common::json_args;
+
+pub(crate) static FORMAT: Format = Format {
+    scan_slice: Some(|slice| scan(slice, None)),
+    ..json_args::format(
+        "trace-event",
+        "Trace Event JSON",
+        |head| head.keys(&[], &["traceEvents", "ph", "stackFrames"]),
+        || Box::new(Document::new(None)),
+    )
+};

@@ -1,0 +1,54 @@
+//! Reads the whole events in a slice from the middle of a file, knowing nothing of the rest.
+
+use super::document::Origin;
+use super::events::{Dialect, Events};
+use super::fields::Fields;
+use crate::api::piece::Piece;
+use crate::common::json::{Scanner, Stop};
+
+/// It stops before anything but a whole event, which is left to the reader that has the context.
+pub(crate) fn scan(slice: &[u8], dialect: Option<Dialect>) -> Option<Piece> {
+    let start = guess_first_event(slice)?;
+    let (text, mut events, mut end) = (&slice[start..], Events::new(dialect), 0);
+    loop {
+        let (mut scanner, mut fields) = (Scanner::new(text, end), Fields::default());
+        while scanner.peek() == Ok(b',') {
+            scanner.at += 1;
+        }
+        let before = &text[..scanner.at];
+        if text.get(scanner.at) != Some(&b'{') || fields.scan(&mut scanner).is_err() {
+            break;
+        }
+        // An event that is left out has been counted as a warning.
+        let _ = events.add(&fields, scanner.flaws, || Origin::default().place(before));
+        end = scanner.at;
+    }
+    let (fragment, warnings) = events.builder.into_fragment();
+    Some(Piece {
+        range: start..start + end,
+        newlines: Origin::default().after(&text[..end]).line,
+        fragment,
+        extra: postcard::to_stdvec(&events.samples).ok()?,
+        warnings: warnings
+            .into_iter()
+            .map(|warning| (warning.kind.id.to_owned(), warning.count, warning.first))
+            .collect(),
+    })
+}
+
+/// Only a guess: it may be inside a string, or in the arguments of an event that began earlier.
+pub(super) fn guess_first_event(slice: &[u8]) -> Option<usize> {
+    // An object that does not end may still hold events, but each costs a pass over the slice.
+    let (mut from, mut unended_left) = (0, 4_u32);
+    loop {
+        let start = from + memchr::memchr(b'{', &slice[from..])?;
+        let (mut scanner, mut fields) = (Scanner::new(slice, start), Fields::default());
+        match fields.scan(&mut scanner) {
+            Ok(()) if fields.look_like_an_event() => return Some(start),
+            Err(Stop::Incomplete) => {
+                (from, unended_left) = (start + 1, unended_left.checked_sub(1)?)
+            }
+            _ => from = scanner.at,
+        }
+    }
+}

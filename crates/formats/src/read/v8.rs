@@ -1,0 +1,42 @@
+//! V8's `.cpuprofile` files.
+
+use flamewalk_core::{TraceBuilder, Unit};
+
+use crate::api::error::ReadError;
+use crate::api::format::Format;
+use crate::api::head::Head;
+use crate::common::cpu_profile::Profile;
+use crate::common::stacks::{AnonymousNames, SAMPLES, Stacks, TIME, choose_type, sampled_track};
+use crate::common::whole::{Whole, malformed};
+use crate::common::{json_args, whole};
+
+pub(crate) static FORMAT: Format = json_args::format(
+    "cpuprofile",
+    "V8 CPU profile",
+    |head| {
+        head.keys(&[], &["nodes.callFrame", "head.functionName", "head.callFrame", "timeDeltas"])
+    },
+    || Whole::reader(read),
+);
+
+const HEAP_PROFILE: ReadError = ReadError::Foreign {
+    kind: "a V8 heap profile",
+    advice: "Open it in the Memory panel of Chrome's DevTools. For a CPU profile, run `node --cpu-prof`",
+};
+
+fn read(bytes: &[u8], wanted: Option<&str>, out: &mut TraceBuilder) -> Result<(), ReadError> {
+    let profile = whole::value(bytes).map(Profile::upgraded).and_then(|profile| {
+        match profile.nodes.is_empty() || profile.samples.is_empty() {
+            true => Err(malformed("the profile", "it has no `nodes` or no `samples`")),
+            false => Ok(profile),
+        }
+    });
+    let profile = profile.map_err(|error| {
+        if Head::new(bytes).has("head.selfSize") { HEAP_PROFILE } else { error }
+    })?;
+    let is_counted = choose_type(&[TIME, SAMPLES], 0, wanted, out) == 1;
+    out.set_unit(if is_counted { Unit::Samples } else { Unit::Nanoseconds });
+    let names = AnonymousNames::new(profile.functions());
+    let track = sampled_track("0", "0", "JavaScript", out);
+    profile.draw(track, is_counted, &names, &mut Stacks::default(), out)
+}

@@ -1,0 +1,86 @@
+//! A frame's note is its own line, then the lines that are facts about it, each after its number.
+
+use std::fmt::Write;
+
+use serde_json::{Value, json};
+
+use super::grammar::{Line, Verb, split_array};
+use super::naming::keyword;
+use super::template::Shape;
+use crate::api::description::{Description, object};
+
+pub(crate) fn append(note: &mut String, line: &Line, number: u64) {
+    let _ = writeln!(note, "{number} {}", line.text);
+}
+
+pub(crate) fn lines(note: &str) -> impl Iterator<Item = (u64, Line<'_>)> {
+    note.lines().filter_map(|entry| {
+        let (number, text) = entry.split_once(' ')?;
+        Some((number.parse().ok()?, Line::parse(text)?))
+    })
+}
+
+pub(crate) fn read(note: &[u8], into: &mut Description) {
+    let note = String::from_utf8_lossy(note);
+    let mut lines = lines(&note);
+    let Some((number, own)) = lines.next() else { return };
+    into.line = Some(number);
+    let inputs = ["root", "input", "array", "current", "parent", "child"];
+    let input = match own.verb {
+        Verb::ExecuteSlot | Verb::AppendChild => own.get("child"),
+        _ => inputs.into_iter().find_map(|field| own.get(field)),
+    };
+    into.input = input.map(str::to_owned);
+    if matches!(own.verb, Verb::Reduce | Verb::ReduceParent) {
+        into.args.insert("phase".to_owned(), keyword(&own).into());
+    }
+    add_fields(&own, |name| name != "outcome", into);
+
+    for (_, fact) in lines {
+        match fact.verb {
+            Verb::Optimized
+            | Verb::Return
+            | Verb::PopFrame
+            | Verb::Executed
+            | Verb::StepApplied => {
+                add_fields(&fact, |name| matches!(name, "output" | "changed" | "phase"), into);
+            }
+            _ => {
+                if let Value::Array(facts) =
+                    into.args.entry("facts").or_insert(Value::Array(Vec::new()))
+                {
+                    facts.push(fact.text.into());
+                }
+            }
+        }
+    }
+    into.output = into.text("output");
+    if own.outcome().is_some() {
+        identify(&own, into);
+    }
+}
+
+/// The three phases that run kernels run the same ones, and lengths shift with the data.
+fn identify(line: &Line, into: &mut Description) {
+    let phase = if line.verb == Verb::Kernel { "execute_parent" } else { keyword(line) };
+    let encoding = |field| line.get(field).map(|array| split_array(array).0);
+    into.pass = Some(phase.to_owned());
+    into.key = object(json!({
+        "phase": phase,
+        "source": line.get("source").unwrap_or("static"),
+        "label": line.get("rule").or(line.get("kernel")),
+        "array": encoding("array").or(encoding("parent")),
+        "child": encoding("child"),
+    }));
+}
+
+fn add_fields(line: &Line, wanted: impl Fn(&str) -> bool, into: &mut Description) {
+    for (hole, text) in line.fields().filter(|(hole, _)| wanted(hole.name)) {
+        let value = match hole.shape {
+            Shape::Number => text.parse::<u64>().map_or(text.into(), Value::from),
+            Shape::Boolean => (text == "true").into(),
+            Shape::Array | Shape::Label | Shape::Word => text.into(),
+        };
+        into.args.insert(hole.name.to_owned(), value);
+    }
+}

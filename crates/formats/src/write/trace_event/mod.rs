@@ -1,0 +1,294 @@
+//! Writes a trace, or a part of it, as Trace Event JSON that any viewer opens.
+
+mod pairs;
+mod target;
+
+use std::collections::HashMap;
+use std::fmt;
+use std::io::{self, Write};
+
+use flamewalk_core::{
+    Flags, Frame, Layer, Portion, Resolution, Role, Spot, Time, Trace, View, Visit, Window,
+};
+use serde_json::{Value, json};
+
+use self::target::Target;
+use crate::api::format::{Describer, Format};
+use crate::common::vocabulary::{kind_word, outcome_word, resolution_word, unit_word};
+use crate::read::trace_event::{kineto, metadata};
+
+/// Of the `flamewalk` metadata event. Exports outlive releases, so this version must always be read.
+const VERSION: u32 = 1;
+
+/// Writes the frames and instants of the portion, the flows between them, and the counter samples
+/// in its window. `formats` are those of the trace's sources.
+pub fn write_trace_event(
+    portion: &Portion,
+    formats: &[&'static Format],
+    mut out: impl Write,
+) -> io::Result<()> {
+    let (view, trace, resolution) =
+        (&*portion.view, portion.view.trace(), portion.view.resolution());
+    out.write_all(b"{")?;
+    for (key, value) in metadata::for_export(trace.sources(), portion.is_whole()) {
+        write!(out, "{}:{value},", json!(key))?;
+    }
+    let mut about = json!({"ph": "M", "name": "flamewalk", "pid": 0, "tid": 0, "args": {"version": VERSION, "unit": unit_word(trace.unit())}});
+    let recorded = trace.sources().iter().find_map(|source| source.resolution);
+    if let Some(it) = Some(resolution).filter(|&it| it == Resolution::ExecutedOnly).or(recorded) {
+        about["args"]["resolution"] = resolution_word(it).into();
+    }
+    write!(out, "\"traceEvents\":[\n{about}")?;
+    let mut writer = Writer {
+        out,
+        view,
+        trace,
+        describer: Describer::new(trace, formats),
+        events: 1,
+        process: None,
+        next_async_id: 0,
+        flow_ends: trace.flows().iter().flat_map(|it| [(it.from, None), (it.to, None)]).collect(),
+    };
+    let targets: Vec<Target> = (0..)
+        .zip(trace.tracks())
+        .map(|(index, it)| Target::of(index, it, trace.labels()))
+        .collect();
+    for &track in &portion.tracks {
+        writer.track(track, &targets[track as usize], portion)?;
+    }
+    writer.flows(&targets)?;
+    writer.out.write_all(b"\n]}\n")
+}
+
+struct Writer<'a, W> {
+    out: W,
+    view: &'a View,
+    trace: &'a Trace,
+    describer: Describer<'a>,
+    /// How many have been written.
+    events: u32,
+    /// The last that was named.
+    process: Option<String>,
+    next_async_id: u64,
+    /// For each end of a flow that has been written: the index of its event, and its times.
+    flow_ends: HashMap<Spot, Option<(u32, Window)>>,
+}
+
+impl<'a, W: Write> Writer<'a, W> {
+    fn track(&mut self, track: u32, target: &Target, portion: &Portion) -> io::Result<()> {
+        self.names(track, target)?;
+        let (frames, marks) = (self.view.frames(track), self.view.layer(track, Layer::Marks));
+        let pairs = match target.role {
+            Role::Thread | Role::Sampled => {
+                pairs::needed(frames, portion.walk(track, Layer::Frames))
+            }
+            _ => Default::default(),
+        };
+        for visit in portion.walk(track, Layer::Frames) {
+            match visit {
+                Visit::Enter { frame, depth } => {
+                    self.note_flow_end(Spot { track, layer: Layer::Frames, frame });
+                    self.enter(&frames[frame], depth, pairs.contains(&frame), target)?;
+                }
+                Visit::Exit { frame } => {
+                    self.exit(&frames[frame], pairs.contains(&frame), target)?
+                }
+            }
+        }
+        for (frame, _) in portion.walk(track, Layer::Marks).entered() {
+            self.note_flow_end(Spot { track, layer: Layer::Marks, frame });
+            self.mark(&marks[frame], target)?;
+        }
+        let mut samples = self.trace.tracks()[track as usize].samples.within(portion.window);
+        samples.try_for_each(|(time, value)| self.sample(time, value, target))
+    }
+
+    /// The sort indexes keep the order of the whole trace in a part that has other busy tracks.
+    fn names(&mut self, index: u32, target: &Target) -> io::Result<()> {
+        let (trace, track) = (self.trace, &self.trace.tracks()[index as usize]);
+        let is_new_process = !target.is_whole_trace
+            && self.process.replace(target.pid.clone()).as_ref() != Some(&target.pid);
+        let mut describe = |name: &str, scope: &str, args: Value| {
+            self.write(format_args!(
+                r#""ph":"M","name":"{name}",{}{scope},"args":{args}"#,
+                target.ids
+            ))
+        };
+        if is_new_process {
+            describe("process_name", "", json!({"name": trace.groups()[track.group].name}))?;
+            describe("process_sort_index", "", json!({"sort_index": track.group}))?;
+        }
+        let mut args = json!({"name": track.name});
+        if track.is_summed {
+            args["summed"] = true.into();
+        }
+        if track.role == Role::Sampled {
+            args["sampled_id"] = track.id.clone().into();
+        }
+        if matches!(track.role, Role::Thread | Role::Sampled) {
+            describe("thread_name", "", args)?;
+            describe("thread_sort_index", "", json!({"sort_index": index}))?;
+        } else if !target.scope.is_empty() {
+            args["sort_index"] = index.into();
+            args["counter"] = (track.role == Role::Counter).into();
+            describe("track_name", &target.scope, args)?;
+        }
+        Ok(())
+    }
+
+    fn enter(
+        &mut self,
+        frame: &Frame,
+        depth: u32,
+        is_pair: bool,
+        target: &Target,
+    ) -> io::Result<()> {
+        if target.role == Role::Async {
+            self.next_async_id += u64::from(depth == 0);
+            let id = self.next_async_id;
+            self.event(frame, target, format_args!(r#""ph":"b","id":{id}"#))
+        } else if is_pair || self.has(frame, Flags::UNFINISHED) {
+            self.event(frame, target, format_args!(r#""ph":"B""#))
+        } else {
+            self.event(
+                frame,
+                target,
+                format_args!(r#""ph":"X","dur":{}"#, Micros(frame.duration())),
+            )
+        }
+    }
+
+    fn exit(&mut self, frame: &Frame, is_pair: bool, target: &Target) -> io::Result<()> {
+        let phase = match target.role {
+            _ if self.has(frame, Flags::UNFINISHED) => return Ok(()),
+            Role::Async => format!(r#""ph":"e","id":{}"#, self.next_async_id),
+            _ if is_pair => r#""ph":"E""#.to_owned(),
+            _ => return Ok(()),
+        };
+        let common = self.common_members(frame, frame.window().end, target);
+        self.write(format_args!("{phase},{common}"))
+    }
+
+    fn mark(&mut self, frame: &Frame, target: &Target) -> io::Result<()> {
+        let phase = match (target.role, self.has(frame, Flags::AUXILIARY)) {
+            (Role::Async, false) => r#""ph":"n","id":0"#,
+            (Role::Async, true) => r#""ph":"T","id":0"#,
+            (Role::Marks, _) if target.is_whole_trace => r#""ph":"i","s":"g""#,
+            (Role::Marks, _) => r#""ph":"i","s":"p""#,
+            (_, false) => r#""ph":"i","s":"t""#,
+            (_, true) => r#""ph":"O","id":0"#,
+        };
+        self.event(frame, target, format_args!("{phase}"))
+    }
+
+    fn sample(&mut self, time: Time, value: f64, target: &Target) -> io::Result<()> {
+        let part = |at: usize| target.parts.get(at).map_or("", String::as_str);
+        let (name, args, time, ids) =
+            (json!(part(0)), json!({part(2): value}), Micros(time.ticks()), &target.ids);
+        let id =
+            if part(1).is_empty() { String::new() } else { format!(",\"id\":{}", json!(part(1))) };
+        self.write(format_args!(r#""ph":"C","name":{name}{id},"ts":{time},{ids},"args":{args}"#))
+    }
+
+    /// For the frame or instant that is written next.
+    fn note_flow_end(&mut self, spot: Spot) {
+        if let Some(end) = self.flow_ends.get_mut(&self.view.original(spot)) {
+            *end = Some((self.events, self.view[spot].window()));
+        }
+    }
+
+    /// Other viewers bind a flow by its thread and time. `bind_event` says exactly which frame is
+    /// meant, also among several that start together, and on an async track.
+    fn flows(&mut self, targets: &[Target]) -> io::Result<()> {
+        for (id, flow) in self.trace.flows().iter().enumerate() {
+            let (Some(from), Some(to)) = (self.flow_ends[&flow.from], self.flow_ends[&flow.to])
+            else {
+                continue;
+            };
+            for (phase, spot, (event, window), after) in [
+                (r#""ph":"s""#, flow.from, from, flow.leaves_after),
+                (r#""ph":"f","bp":"e""#, flow.to, to, flow.arrives_after),
+            ] {
+                let time = Micros((window.start + after.min(window.duration())).ticks());
+                let ids = &targets[spot.track as usize].ids;
+                self.write(format_args!(
+                    r#"{phase},"id":{id},"name":"flow","cat":"flow","ts":{time},{ids},"bind_event":{event}"#
+                ))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn event(&mut self, frame: &Frame, target: &Target, phase: fmt::Arguments) -> io::Result<()> {
+        let common = self.common_members(frame, frame.window().start, target);
+        match self.args(frame) {
+            Some(args) => self.write(format_args!(r#"{phase},{common},"args":{args}"#)),
+            None => self.write(format_args!("{phase},{common}")),
+        }
+    }
+
+    fn common_members<'b>(
+        &self,
+        frame: &Frame,
+        time: Time,
+        target: &'b Target,
+    ) -> impl fmt::Display + use<'b, W> {
+        let labels = self.trace.labels();
+        // This format has no kinds but by category.
+        let category = match labels.category(frame.label()) {
+            "" => kind_word(labels.traits(frame.label()).kind),
+            category => category,
+        };
+        let (name, category) = (json!(labels.name(frame.label())), json!(category));
+        let (time, Target { ids, scope, .. }) = (Micros(time.ticks()), target);
+        fmt::from_fn(move |f| {
+            write!(f, r#""name":{name},"cat":{category},"ts":{time},{ids}{scope}"#)
+        })
+    }
+
+    /// Takes the members of one event.
+    fn write(&mut self, members: fmt::Arguments) -> io::Result<()> {
+        self.events += 1;
+        write!(self.out, ",\n{{{members}}}")
+    }
+
+    /// With whatever this format says in arguments and the source said some other way.
+    fn args(&mut self, frame: &Frame) -> Option<Value> {
+        let (description, labels) = (self.describer.frame(frame), self.trace.labels());
+        let (outcome, mut args) = (labels.traits(frame.label()).outcome, description.args);
+        let is_keyed = outcome.is_some() && !description.key.contains_key("key");
+        let (category, name) = (labels.category(frame.label()), labels.name(frame.label()));
+        let lacks_work = self.has(frame, Flags::NOT_WORK)
+            && kineto::flags(category.as_bytes(), name.as_bytes()) == Flags::NONE;
+        for (key, value) in [
+            ("is_work", lacks_work.then_some(json!(false))),
+            ("outcome", outcome.map(|outcome| json!(outcome_word(outcome)))),
+            ("bookkeeping", self.has(frame, Flags::BOOKKEEPING).then_some(json!(true))),
+            ("input", description.input.map(Value::String)),
+            ("output", description.output.map(Value::String)),
+            ("pass", description.pass.map(Value::String)),
+            ("reason", description.reason.map(Value::String)),
+            ("key", is_keyed.then_some(Value::Object(description.key))),
+        ] {
+            args.extend(value.map(|value| (key.to_owned(), value)));
+        }
+        (!args.is_empty()).then_some(Value::Object(args))
+    }
+
+    fn has(&self, frame: &Frame, flags: Flags) -> bool {
+        self.trace.labels().traits(frame.label()).flags.contains(flags)
+    }
+}
+
+/// Nanoseconds written as microseconds, digit for digit.
+struct Micros(i64);
+
+impl fmt::Display for Micros {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (sign, size) = (if self.0 < 0 { "-" } else { "" }, self.0.unsigned_abs());
+        match size % 1000 {
+            0 => write!(f, "{sign}{}", size / 1000),
+            fraction => write!(f, "{sign}{}.{fraction:03}", size / 1000),
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Writes a Vortex trace as Vortex would have, from the lines that its frames keep.
+
+use std::io::{self, Write};
+
+use flamewalk_core::{Layer, Portion, Resolution};
+
+use crate::api::format::Format;
+use crate::read::vortex::grammar::{Line, Verb};
+use crate::read::vortex::note;
+
+/// Writes the lines of the portion's frames. `formats` are those of the trace's sources.
+pub fn write_vortex(portion: &Portion, formats: &[&Format], mut out: impl Write) -> io::Result<()> {
+    if !matches!(formats, [only] if only.id == crate::read::vortex::FORMAT.id) {
+        return Err(io::Error::other(
+            "only a single Vortex trace can be written as one. Try `--as trace-event`",
+        ));
+    }
+    let (mut scopes, mut separator) = (Scopes::default(), "");
+    for (_, owner, text) in lines(portion) {
+        let Some(line) = Line::parse(&text) else { continue };
+        let spelling = match portion.view.resolution() {
+            Resolution::ExecutedOnly => line.as_executed(),
+            _ => Some(text.clone()),
+        };
+        if let Some(spelling) = spelling {
+            write!(out, "{separator}{}{spelling}", "  ".repeat(scopes.indent(&line, owner)))?;
+            separator = "\n";
+        }
+    }
+    Ok(())
+}
+
+/// In order: each line's number, the verb of the frame that it belongs to, and its text.
+fn lines(portion: &Portion) -> Vec<(u64, Verb, String)> {
+    let (mut notes, mut lines) = (portion.view.trace().notes(), Vec::new());
+    for &track in &portion.tracks {
+        let forest = portion.view.frames(track);
+        for (frame, _) in portion.walk(track, Layer::Frames).entered() {
+            for event in forest[frame].events() {
+                let (note, mut owner) = (String::from_utf8_lossy(notes.get(event)), None);
+                lines.extend(note::lines(&note).map(|(number, line)| {
+                    (number, *owner.get_or_insert(line.verb), line.text.to_owned())
+                }));
+            }
+        }
+    }
+    lines.sort_unstable_by_key(|&(number, ..)| number);
+    lines
+}
+
+/// Only `optimize` and `loop` add to the indent of what follows them.
+#[derive(Default)]
+struct Scopes {
+    /// For each open `optimize`, whether it has a `loop` open.
+    optimizes: Vec<bool>,
+    loops: usize,
+}
+
+impl Scopes {
+    /// In pairs of spaces. The lines must come in order.
+    fn indent(&mut self, line: &Line, owner: Verb) -> usize {
+        if matches!(line.verb, Verb::Loop | Verb::Optimized) {
+            self.set_loop(false);
+        }
+        let open = self.optimizes.len() + self.loops;
+        match line.verb {
+            Verb::Optimize => self.optimizes.push(false),
+            Verb::Loop => self.set_loop(true),
+            Verb::Optimized => drop(self.optimizes.pop()),
+            _ => {}
+        }
+        open + match line.verb {
+            Verb::Reduce | Verb::ReduceParent if open > 0 => 0,
+            Verb::Nothing if owner == Verb::Loop => 0,
+            Verb::Optimize
+            | Verb::Loop
+            | Verb::Optimized
+            | Verb::OptimizeRecursive
+            | Verb::ExecuteUntil
+            | Verb::ExecuteStep => 0,
+            Verb::Nothing if line.get("array").is_some() => 1,
+            Verb::ChildChanged | Verb::Return | Verb::Iter | Verb::StepApplied => 1,
+            _ => 2,
+        }
+    }
+
+    fn set_loop(&mut self, is_open: bool) {
+        if let Some(has_loop) = self.optimizes.last_mut() {
+            self.loops = self.loops - usize::from(std::mem::replace(has_loop, is_open))
+                + usize::from(is_open);
+        }
+    }
+}
