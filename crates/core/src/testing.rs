@@ -61,7 +61,7 @@ pub(crate) fn random_trace(rng: &mut Rng) -> Trace {
                 .choice([None, None, Some(Outcome::Applied), Some(Outcome::Declined)])
                 .unwrap(),
             flags: rng
-                .choice([Flags::NONE, Flags::NONE, Flags::BOOKKEEPING, Flags::UNCHANGED])
+                .choice([Flags::empty(), Flags::empty(), Flags::BOOKKEEPING, Flags::UNCHANGED])
                 .unwrap(),
         };
         let label = builder.label(NAMES[rng.usize(..4)].as_bytes(), b"", traits);

@@ -284,7 +284,7 @@ mod tests {
         let run = |names: &[&str]| {
             let (mut builder, track) = builder_with_track(Role::Thread);
             for (depth, name) in (0..).zip(names) {
-                let flags = if *name == "scan" { Flags::NONE } else { Flags::WRAPPER };
+                let flags = if *name == "scan" { Flags::empty() } else { Flags::WRAPPER };
                 let label =
                     builder.label(name.as_bytes(), b"", Traits { flags, ..Traits::default() });
                 let event = builder.event(b"");

@@ -299,7 +299,7 @@ mod tests {
             let (mut builder, track) = builder_with_track(Role::Thread);
             for span in random_spans(rng) {
                 let name = rng.choice(NAMES).unwrap();
-                let flags = if name == "d" { Flags::NOT_WORK } else { Flags::NONE };
+                let flags = if name == "d" { Flags::NOT_WORK } else { Flags::empty() };
                 let label =
                     builder.label(name.as_bytes(), b"", Traits { flags, ..Traits::default() });
                 let event = builder.event(b"");

@@ -1,7 +1,5 @@
 //! What a frame is, apart from when it ran. Frames that agree on all of it share one label.
 
-use std::ops::{BitOr, BitOrAssign};
-
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
@@ -35,58 +33,38 @@ pub enum Outcome {
     Analysis,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Flags(u16);
-
-impl Flags {
-    pub const NONE: Flags = Flags(0);
-    /// It began and never ended, so it runs to the end of the trace.
-    pub const UNFINISHED: Flags = Flags(1);
-    /// Structure that did no work of its own, such as one turn of a fixpoint loop.
-    pub const BOOKKEEPING: Flags = Flags(1 << 1);
-    /// It reported that it changed nothing.
-    pub const UNCHANGED: Flags = Flags(1 << 2);
-    /// Its note names an input or an output, which is worth writing on the frame.
-    pub const CAPTIONED: Flags = Flags(1 << 3);
-    /// A mark that is no instant of its own, such as a step of an async span.
-    pub const AUXILIARY: Flags = Flags(1 << 4);
-    /// Its producer does not count it as a scope, so it is no earlier sibling in a scope path.
-    pub const UNSCOPED: Flags = Flags(1 << 5);
-    /// A figure that a compiler reports as if it were a decision. It is hidden until asked for.
-    pub const STATISTIC: Flags = Flags(1 << 6);
-    /// Its note has lines that belong under it in an outline, but are no frames.
-    pub const HAS_ASIDES: Flags = Flags(1 << 7);
-    /// No decision, but a statement that the regression of one is accepted.
-    pub const WAIVER: Flags = Flags(1 << 8);
-    /// On an end: it ends the innermost frame, whose real name was not known until now.
-    pub const RENAMES: Flags = Flags(1 << 9);
-
-    /// A root that only some runs have around the same work. It is passed over when they are paired.
-    pub const WRAPPER: Flags = Flags(1 << 10);
-    /// It only marks out time, as a profiler's own span does. It has no self time, takes none from
-    /// its parent, and stays out of merged graphs and rankings.
-    pub const NOT_WORK: Flags = Flags(1 << 11);
-    /// A copy of a range from another track. See [`Origin::Annotation`](crate::Origin::Annotation).
-    pub const ANNOTATION: Flags = Flags(1 << 12);
-    /// On a node of a graph: it holds one of the frames that the graph is [only](crate::Portion::only) of.
-    pub const SOUGHT: Flags = Flags(1 << 13);
-
-    pub fn contains(self, flags: Flags) -> bool {
-        self.0 & flags.0 == flags.0
-    }
-}
-
-impl BitOr for Flags {
-    type Output = Flags;
-
-    fn bitor(self, other: Flags) -> Flags {
-        Flags(self.0 | other.0)
-    }
-}
-
-impl BitOrAssign for Flags {
-    fn bitor_assign(&mut self, other: Flags) {
-        self.0 |= other.0;
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+    pub struct Flags: u16 {
+        /// It began and never ended, so it runs to the end of the trace.
+        const UNFINISHED = 1;
+        /// Structure that did no work of its own, such as one turn of a fixpoint loop.
+        const BOOKKEEPING = 1 << 1;
+        /// It reported that it changed nothing.
+        const UNCHANGED = 1 << 2;
+        /// Its note names an input or an output, which is worth writing on the frame.
+        const CAPTIONED = 1 << 3;
+        /// A mark that is no instant of its own, such as a step of an async span.
+        const AUXILIARY = 1 << 4;
+        /// Its producer does not count it as a scope, so it is no earlier sibling in a scope path.
+        const UNSCOPED = 1 << 5;
+        /// A figure that a compiler reports as if it were a decision. It is hidden until asked for.
+        const STATISTIC = 1 << 6;
+        /// Its note has lines that belong under it in an outline, but are no frames.
+        const HAS_ASIDES = 1 << 7;
+        /// No decision, but a statement that the regression of one is accepted.
+        const WAIVER = 1 << 8;
+        /// On an end: it ends the innermost frame, whose real name was not known until now.
+        const RENAMES = 1 << 9;
+        /// A root that only some runs have around the same work. It is passed over when they are paired.
+        const WRAPPER = 1 << 10;
+        /// It only marks out time, as a profiler's own span does. It has no self time, takes none from
+        /// its parent, and stays out of merged graphs and rankings.
+        const NOT_WORK = 1 << 11;
+        /// A copy of a range from another track. See [`Origin::Annotation`](crate::Origin::Annotation).
+        const ANNOTATION = 1 << 12;
+        /// On a node of a graph: it holds one of the frames that the graph is [only](crate::Portion::only) of.
+        const SOUGHT = 1 << 13;
     }
 }
 

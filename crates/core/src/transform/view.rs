@@ -277,11 +277,11 @@ mod tests {
         let track = builder.track(b"t", group, Role::Thread, "t".into(), 0);
         let pass = |flags| Traits { kind: Kind::Optimize, outcome: None, flags };
         let rule =
-            |outcome| Traits { kind: Kind::Rule, outcome: Some(outcome), flags: Flags::NONE };
+            |outcome| Traits { kind: Kind::Rule, outcome: Some(outcome), flags: Flags::empty() };
         let nodes = [
             ("idle", None, pass(Flags::UNCHANGED)),
             ("inner", Some(0), rule(Outcome::Applied)),
-            ("pass", None, pass(Flags::NONE)),
+            ("pass", None, pass(Flags::empty())),
             ("loop", Some(2), pass(Flags::BOOKKEEPING)),
             ("no", Some(3), rule(Outcome::Declined)),
             ("yes", Some(3), rule(Outcome::Applied)),

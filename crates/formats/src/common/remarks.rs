@@ -84,7 +84,7 @@ impl Remarks {
         for Unit { key, passes } in self.units {
             let has_only_statistics = !passes.is_empty()
                 && passes.iter().all(|pass| pass.flags.contains(Flags::STATISTIC));
-            let flags = if has_only_statistics { Flags::STATISTIC } else { Flags::NONE };
+            let flags = if has_only_statistics { Flags::STATISTIC } else { Flags::empty() };
             let unit = name(&key).map(|name| heading(&name, Kind::Other, flags));
             let unit = unit.and_then(|(label, event)| push(None, label, event));
             for Pass { name, flags, entries } in passes {

@@ -167,7 +167,7 @@ impl Llvm {
     /// Takes a remark, then its explanations.
     fn add(&mut self, remarks: &[Remark], out: &mut TraceBuilder) {
         let first = &remarks[0];
-        let hidden = if first.is_statistic() { Flags::STATISTIC } else { Flags::NONE };
+        let hidden = if first.is_statistic() { Flags::STATISTIC } else { Flags::empty() };
         let traits = |remark: &Remark| Traits {
             kind: Kind::Rule,
             outcome: Some(remark.outcome),

@@ -147,7 +147,7 @@ impl Events {
                 if event.fields.name.raw == b"CpuProfile" {
                     self.samples.take(event.fields, event.time);
                 }
-                self.mark(phase, event, Flags::NONE)
+                self.mark(phase, event, Flags::empty())
             }
             // Steps of legacy async spans, and the births, snapshots and deaths of objects.
             b'T' | b'p' | b'N' | b'O' | b'D' => self.mark(phase, event, Flags::AUXILIARY),
@@ -169,7 +169,7 @@ impl Events {
     fn frame(&mut self, phase: u8, event: &Event, place: impl Fn() -> Place) {
         let &Event { fields, time, id } = event;
         let (track, label) =
-            (self.tracks.thread(&mut self.builder, fields), self.label(fields, Flags::NONE));
+            (self.tracks.thread(&mut self.builder, fields), self.label(fields, Flags::empty()));
         match phase {
             b'B' => self.builder.begin(track, time, label, id),
             b'E' => self.builder.end(track, time, label, id),
@@ -195,7 +195,7 @@ impl Events {
         let family = self
             .key(if phase.is_ascii_uppercase() { Keyed::LegacySpan } else { Keyed::Span }, fields);
         let track = self.tracks.async_category(&mut self.builder, fields);
-        let label = self.label(fields, Flags::NONE);
+        let label = self.label(fields, Flags::empty());
         match phase {
             b'b' | b'S' => {
                 self.builder.begin_async(track, family, time, label, id);

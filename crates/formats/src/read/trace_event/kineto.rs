@@ -12,7 +12,7 @@ pub(crate) fn flags(category: &[u8], name: &[u8]) -> Flags {
         b"cuda_sync" => Flags::NOT_WORK,
         // The extent of the recording.
         b"Trace" if name.starts_with(b"PyTorch Profiler") => Flags::NOT_WORK,
-        _ => Flags::NONE,
+        _ => Flags::empty(),
     }
 }
 

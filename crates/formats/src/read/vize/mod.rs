@@ -147,7 +147,11 @@ impl Vize {
             event: out.event(&serde_json::to_vec(remark).unwrap_or_default()),
             is_explanation: false,
         };
-        self.remarks.add(remark.path.as_deref().unwrap_or_default(), (heading, Flags::NONE), entry);
+        self.remarks.add(
+            remark.path.as_deref().unwrap_or_default(),
+            (heading, Flags::empty()),
+            entry,
+        );
     }
 }
 

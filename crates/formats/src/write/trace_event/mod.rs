@@ -259,7 +259,7 @@ impl<'a, W: Write> Writer<'a, W> {
         let is_keyed = outcome.is_some() && !description.key.contains_key("key");
         let (category, name) = (labels.category(frame.label()), labels.name(frame.label()));
         let lacks_work = self.has(frame, Flags::NOT_WORK)
-            && kineto::flags(category.as_bytes(), name.as_bytes()) == Flags::NONE;
+            && kineto::flags(category.as_bytes(), name.as_bytes()) == Flags::empty();
         for (key, value) in [
             ("is_work", lacks_work.then_some(json!(false))),
             ("outcome", outcome.map(|outcome| json!(outcome_word(outcome)))),
