@@ -1,6 +1,7 @@
 //! The words that every message uses for a frame: its place, kind, outcome and origin.
 
 use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
 
 /// A frame or mark under the current filters. Meaningless under others, so never put it in a link.
 /// A merged graph is a chart of one track, in which `index` alone tells a node.
@@ -11,8 +12,11 @@ pub struct Spot {
     pub index: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, VariantArray, IntoStaticStr,
+)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Kind {
     Optimize,
     Rule,
@@ -22,17 +26,13 @@ pub enum Kind {
     Other,
 }
 
-impl Kind {
-    pub const ALL: [Kind; 6] =
-        [Kind::Optimize, Kind::Rule, Kind::Execute, Kind::Kernel, Kind::Builder, Kind::Other];
+variants!(Kind, word);
 
-    pub fn word(self) -> &'static str {
-        ["optimize", "rule", "execute", "kernel", "builder", "other"][self as usize]
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, VariantArray, IntoStaticStr,
+)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Outcome {
     Applied,
     Declined,
@@ -40,18 +40,25 @@ pub enum Outcome {
     Analysis,
 }
 
-impl Outcome {
-    pub const ALL: [Outcome; 4] =
-        [Outcome::Applied, Outcome::Declined, Outcome::NoMatch, Outcome::Analysis];
-
-    pub fn word(self) -> &'static str {
-        ["applied", "declined", "no-match", "analysis"][self as usize]
-    }
-}
+variants!(Outcome, word);
 
 /// Frames of different origins are never totalled together.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    VariantArray,
+    IntoStaticStr,
+)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Origin {
     Sync,
     Async,
@@ -60,16 +67,12 @@ pub enum Origin {
     Annotation,
 }
 
-impl Origin {
-    pub const ALL: [Origin; 4] = [Origin::Sync, Origin::Async, Origin::Sampled, Origin::Annotation];
+variants!(Origin, word);
 
+impl Origin {
     /// A sampled frame is a run of samples, which may be many calls or a part of one.
     pub fn has_calls(self) -> bool {
         self != Origin::Sampled
-    }
-
-    pub fn word(self) -> &'static str {
-        ["sync", "async", "sampled", "annotation"][self as usize]
     }
 }
 

@@ -2,6 +2,9 @@
 //!
 //! Times here are offsets from the start of the trace, in its [`Unit`].
 
+#[macro_use]
+mod variants;
+
 pub mod bundle;
 mod checksum;
 mod frame;

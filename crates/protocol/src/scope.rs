@@ -6,6 +6,7 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Scope {
@@ -55,19 +56,16 @@ pub enum Reshaping {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, VariantArray, IntoStaticStr,
+)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Alignment {
     Clock,
     Start,
 }
 
-impl Alignment {
-    pub const ALL: [Alignment; 2] = [Alignment::Clock, Alignment::Start];
-
-    pub fn word(self) -> &'static str {
-        ["clock", "start"][self as usize]
-    }
-}
+variants!(Alignment, word);
 
 /// Which tracks count. [`Layout::shown_tracks`](crate::Layout::shown_tracks) applies it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -97,17 +95,14 @@ impl Search {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, VariantArray, IntoStaticStr,
+)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Side {
     Before,
     #[default]
     After,
 }
 
-impl Side {
-    pub const ALL: [Side; 2] = [Side::Before, Side::After];
-
-    pub fn word(self) -> &'static str {
-        ["before", "after"][self as usize]
-    }
-}
+variants!(Side, word);

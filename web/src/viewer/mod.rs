@@ -14,6 +14,7 @@ pub(crate) mod tab_view;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+use enum_map::EnumMap;
 use flamewalk_protocol::{
     Activity, Answer, Calls, ChartId, DecisionGroup, Details, Digest, Filters, Found, Function,
     Layout, ListId, Opened, Query, Question, Reshaped, Scope, Search, Side, Tab, Unit, View,
@@ -78,11 +79,10 @@ pub(crate) struct Viewer {
     pub(crate) searching: Inquiry,
 
     pub(crate) colouring: RwSignal<Colouring>,
-    /// These two are by [`ChartId`]. The timeline asks for no graph.
-    charts: [Chart; 4],
-    graphing: [Inquiry; 4],
-    /// By [`ListId`].
-    lists: [List; ListId::ALL.len()],
+    charts: EnumMap<ChartId, Chart>,
+    /// The query behind each graph. The timeline asks for none.
+    graphing: EnumMap<ChartId, Inquiry>,
+    lists: EnumMap<ListId, List>,
     /// The overview, while some tracks are hidden.
     overviewing: Inquiry,
 
@@ -116,9 +116,6 @@ impl Views {
         self.all.read_value()[self.tab.get() as usize].clone()
     }
 }
-
-const CHARTS: [ChartId; 4] =
-    [ChartId::Timeline, ChartId::Merged, ChartId::Callers, ChartId::Callees];
 
 impl Viewer {
     pub(crate) fn new(
@@ -158,15 +155,15 @@ impl Viewer {
         });
         let can_total = move || !(views.shown().shows_totals() && searching.is_pending());
 
-        let graphing = CHARTS.map(|id| {
+        let graphing = EnumMap::from_fn(|id| {
             Inquiry::new(line, totals_scope, move || {
                 views.shown().graph(id).filter(|_| can_total()).map(Question::Graph)
             })
         });
-        let charts = CHARTS.map(|id| match id {
+        let charts = EnumMap::from_fn(|id| match id {
             ChartId::Timeline => timeline,
             _ => {
-                let is_replaced = Signal::derive(move || graphing[id as usize].is_pending());
+                let is_replaced = Signal::derive(move || graphing[id].is_pending());
                 Chart::new(
                     id,
                     line,
@@ -176,7 +173,7 @@ impl Viewer {
                 )
             }
         });
-        let lists = ListId::ALL.map(|id| {
+        let lists = EnumMap::from_fn(|id| {
             // A search only highlights the outline, and narrows the other lists.
             let is_narrowed = id != ListId::Outline;
             let question = move || {
@@ -194,8 +191,8 @@ impl Viewer {
         let subject = Memo::new(move |_| {
             let view = views.shown();
             let mut ids = view.chart().into_iter().chain(view.list().map(|_| ChartId::Timeline));
-            let selection = ids
-                .find_map(|id| Some(Subject::Selection(id, charts[id as usize].selected.get()?)));
+            let selection =
+                ids.find_map(|id| Some(Subject::Selection(id, charts[id].selected.get()?)));
             selection.or_else(|| view.subject()).unwrap_or(Subject::Trace)
         });
         // Neither a load nor the first chart should have to share the processor with a digest.
@@ -272,7 +269,7 @@ impl Viewer {
     }
 
     pub(crate) fn chart(self, id: ChartId) -> Chart {
-        self.charts[id as usize]
+        self.charts[id]
     }
 
     pub(crate) fn timeline(self) -> Chart {
@@ -280,11 +277,11 @@ impl Viewer {
     }
 
     pub(crate) fn graphing(self, id: ChartId) -> Inquiry {
-        self.graphing[id as usize]
+        self.graphing[id]
     }
 
     pub(crate) fn list(self, id: ListId) -> List {
-        self.lists[id as usize]
+        self.lists[id]
     }
 
     pub(crate) fn list_in_use(self) -> Option<List> {
@@ -300,8 +297,9 @@ impl Viewer {
         let is_painted = |id| self.chart(id).is_painted.get();
         let is_listed = |list: List| !list.is_pending() && list.sought_row.read().is_none();
         let view = self.shown();
-        let mut on_screen =
-            CHARTS.into_iter().filter(|&id| view.chart() == Some(id) || view.graph(id).is_some());
+        let mut on_screen = ChartId::ALL
+            .into_iter()
+            .filter(|&id| view.chart() == Some(id) || view.graph(id).is_some());
         on_screen.all(is_painted)
             && self.list_in_use().is_none_or(is_listed)
             && !view.is_busy()

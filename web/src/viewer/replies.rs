@@ -95,19 +95,19 @@ impl Viewer {
         self.searching.on_answer(move || {
             let is_searched = self.found().is_some();
             if std::mem::replace(&mut *was_searched.write_value(), is_searched) || is_searched {
-                self.charts.into_iter().for_each(Chart::expire_scene);
+                self.charts.into_values().for_each(Chart::expire_scene);
                 self.list_in_use().into_iter().for_each(|list| list.act(ListAction::Look));
                 // Its place among the matches has changed.
                 self.timeline().select(Goal::Same, Framing::Stay);
             }
         });
-        for chart in self.charts {
+        for chart in self.charts.into_values() {
             self.graphing(chart.id).on_answer(move || {
                 chart.reshape(self.graph_layout(chart.id), None);
                 chart.start_over();
             });
         }
-        for list in self.lists {
+        for list in self.lists.into_values() {
             list.inquiry.on_answer(move || list.act(ListAction::FollowSelection));
         }
     }

@@ -9,6 +9,7 @@ use std::cell::OnceCell;
 use std::io::Write;
 use std::sync::Arc;
 
+use enum_map::EnumMap;
 use flamewalk_core::{Layer, Spot};
 use flamewalk_protocol::{
     Activity, ChartId, Details, ExportFormat, Filters, ListId, ListPage, Query, Reply, Request,
@@ -34,8 +35,7 @@ pub struct Session {
     selected: Option<Spot>,
     studies: Studies,
     results: Results,
-    /// By [`ListId`].
-    folds: [Folds; ListId::ALL.len()],
+    folds: EnumMap<ListId, Folds>,
 }
 
 impl Session {
@@ -101,7 +101,7 @@ impl Session {
         match query {
             Query::Filter { filters, spans } => Reply::Filtered(self.filter(&filters, &spans)),
             Query::Scene(request) => {
-                Reply::Scene(match (request.chart, &mut graphs[request.chart as usize]) {
+                Reply::Scene(match (request.chart, &mut graphs[request.chart]) {
                     (ChartId::Timeline, _) => {
                         render::timeline_scene(filtered, &request, search, comparison)
                     }
@@ -115,7 +115,7 @@ impl Session {
             ),
             Query::Glance(chart, spot) => Reply::Glance(
                 chart,
-                graphs[chart as usize].as_mut().and_then(|graph| graph.glance(spot, labels)),
+                graphs[chart].as_mut().and_then(|graph| graph.glance(spot, labels)),
             ),
             Query::Select(chart @ ChartId::Timeline, goal) => {
                 self.selected = self.find(goal);
@@ -123,9 +123,7 @@ impl Session {
             }
             Query::Select(chart, goal) => Reply::Selected(
                 chart,
-                graphs[chart as usize]
-                    .as_mut()
-                    .and_then(|graph| graph.select(goal, labels, search)),
+                graphs[chart].as_mut().and_then(|graph| graph.select(goal, labels, search)),
             ),
             Query::TableRows(range) => {
                 let rows = table.iter().take(range.end as usize).skip(range.start as usize);
@@ -136,11 +134,11 @@ impl Session {
                 Reply::Located(row.map(|(number, row)| (number, row.total.clone())))
             }
             Query::List(id, action, rows) => {
-                let Some(list) = &mut lists[id as usize] else {
+                let Some(list) = &mut lists[id] else {
                     return Reply::List(id, ListPage::default());
                 };
                 let has_chosen =
-                    list.act(action, &mut self.folds[id as usize], &mut self.selected, database);
+                    list.act(action, &mut self.folds[id], &mut self.selected, database);
                 let page = list.page(rows, search, database);
                 Reply::List(
                     id,

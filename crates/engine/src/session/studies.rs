@@ -4,11 +4,12 @@ use std::pin::Pin;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use enum_map::EnumMap;
 use flamewalk_core::Matches;
 use flamewalk_core::slices::advance;
 use flamewalk_protocol::{
-    Answer, Compared, Decisions, Function, ListId, ListKind, Question, Reply, Scope, Study,
-    TableRow, TrackFilter, grouped,
+    Answer, ChartId, Compared, Decisions, Function, ListId, ListKind, Question, Reply, Scope,
+    Study, TableRow, TrackFilter, grouped,
 };
 
 use super::list::List;
@@ -30,10 +31,8 @@ pub(super) struct Results {
     pub(super) calls: Option<(Function, Scope, Matches)>,
     pub(super) table: Vec<TableRow>,
     pub(super) comparison: Option<Arc<Comparison>>,
-    /// By [`ChartId`](flamewalk_protocol::ChartId).
-    pub(super) graphs: [Option<Merged>; 4],
-    /// By [`ListId`].
-    pub(super) lists: [Option<List>; ListId::ALL.len()],
+    pub(super) graphs: EnumMap<ChartId, Option<Merged>>,
+    pub(super) lists: EnumMap<ListId, Option<List>>,
 }
 
 #[derive(Default)]
@@ -128,7 +127,7 @@ async fn run(
         Question::Graph(kind) => {
             let graph = render::graph(&scoped, &kind).await;
             let answer = Answer::Graph(graph.as_ref().map(Merged::size).unwrap_or_default());
-            storing(answer, move |results| results.graphs[kind.chart() as usize] = graph)
+            storing(answer, move |results| results.graphs[kind.chart()] = graph)
         }
         Question::Compare => {
             let comparison = compare().await?;
@@ -157,7 +156,7 @@ async fn run(
                     List::new(Listing::names(compare().await?, order, search))
                 }
             };
-            storing(Answer::List(counts), move |results| results.lists[id as usize] = Some(list))
+            storing(Answer::List(counts), move |results| results.lists[id] = Some(list))
         }
     })
 }

@@ -1,8 +1,12 @@
 //! The views of a trace.
 
+use strum::{IntoStaticStr, VariantArray};
+
 use crate::rpc::info::{FirstView, Opened};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// They are in the order of their keys, from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray, IntoStaticStr, enum_map::Enum)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Tab {
     Timeline,
     Merged,
@@ -12,17 +16,18 @@ pub enum Tab {
     Compare,
 }
 
+variants!(Tab, word);
+
 impl Tab {
-    /// In the order of their keys, from 1.
-    pub const ALL: [Tab; 6] =
-        [Tab::Timeline, Tab::Merged, Tab::Functions, Tab::Outline, Tab::Decisions, Tab::Compare];
-
-    pub fn word(self) -> &'static str {
-        ["timeline", "merged", "functions", "outline", "decisions", "compare"][self as usize]
-    }
-
     pub fn title(self) -> &'static str {
-        ["Timeline", "Merged", "Functions", "Outline", "Decisions", "Compare"][self as usize]
+        match self {
+            Tab::Timeline => "Timeline",
+            Tab::Merged => "Merged",
+            Tab::Functions => "Functions",
+            Tab::Outline => "Outline",
+            Tab::Decisions => "Decisions",
+            Tab::Compare => "Compare",
+        }
     }
 
     /// A tab is there only when it has something to show.

@@ -1,12 +1,26 @@
 //! What changed from one run to another. Each pair here is before, then after.
 
 use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
 
 use crate::frame::{Function, Origin, Outcome, Spot};
 use crate::text::quantity::{Unit, grouped};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    VariantArray,
+    IntoStaticStr,
+)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Change {
     /// From applied to declined.
     Regressed,
@@ -19,20 +33,7 @@ pub enum Change {
     Removed,
 }
 
-impl Change {
-    pub const ALL: [Change; 6] = [
-        Change::Regressed,
-        Change::Improved,
-        Change::Rekinded,
-        Change::Reargued,
-        Change::Added,
-        Change::Removed,
-    ];
-
-    pub fn word(self) -> &'static str {
-        ["regressed", "improved", "rekinded", "reargued", "added", "removed"][self as usize]
-    }
-}
+variants!(Change, word);
 
 /// A comparison in brief.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -94,24 +95,24 @@ pub struct Figures {
     pub self_time: Option<i64>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, VariantArray, IntoStaticStr,
+)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Measure {
     #[default]
+    #[strum(serialize = "self")]
     SelfTime,
     Total,
     Count,
 }
 
-impl Measure {
-    pub const ALL: [Measure; 3] = [Measure::SelfTime, Measure::Total, Measure::Count];
+variants!(Measure, word);
 
+impl Measure {
     /// Whether it says anything about frames of this origin.
     pub fn suits(self, origin: Origin) -> bool {
         self != Measure::Count || origin.has_calls()
-    }
-
-    pub fn word(self) -> &'static str {
-        ["self", "total", "count"][self as usize]
     }
 }
 
@@ -195,7 +196,7 @@ impl NameChange {
 }
 
 /// The colour of a change.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
 pub enum Tint {
     Same,
     Worse,
@@ -206,10 +207,9 @@ pub enum Tint {
     Other,
 }
 
-impl Tint {
-    pub const ALL: [Tint; 6] =
-        [Tint::Same, Tint::Worse, Tint::MuchWorse, Tint::Better, Tint::MuchBetter, Tint::Other];
+variants!(Tint);
 
+impl Tint {
     /// Two lengths differ if one is a tenth longer, and much if it is longer by half.
     pub fn between([before, after]: [i64; 2]) -> Tint {
         let ratio = before.max(after) as f64 / before.min(after) as f64;

@@ -1,11 +1,15 @@
 //! Decisions, counted by rule, pass or file.
 
 use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
 
 use super::summary::Decisions;
 use crate::frame::Outcome;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, VariantArray, IntoStaticStr,
+)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Grouping {
     #[default]
     Rule,
@@ -13,13 +17,7 @@ pub enum Grouping {
     File,
 }
 
-impl Grouping {
-    pub const ALL: [Grouping; 3] = [Grouping::Rule, Grouping::Pass, Grouping::File];
-
-    pub fn word(self) -> &'static str {
-        ["rule", "pass", "file"][self as usize]
-    }
-}
+variants!(Grouping, word);
 
 /// Names go from A to Z, and figures from high to low.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

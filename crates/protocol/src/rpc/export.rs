@@ -1,10 +1,11 @@
 //! The formats that a scope can be written in.
 
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 
 use super::summary::Summary;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, VariantArray)]
 pub enum ExportFormat {
     TraceEvent,
     Vortex,
@@ -12,6 +13,8 @@ pub enum ExportFormat {
     Speedscope,
     Parquet,
 }
+
+variants!(ExportFormat);
 
 /// How an export format is named to users.
 pub struct ExportNames {
@@ -23,9 +26,6 @@ pub struct ExportNames {
 }
 
 impl ExportFormat {
-    pub const ALL: [ExportFormat; 5] =
-        [Self::TraceEvent, Self::Vortex, Self::Folded, Self::Speedscope, Self::Parquet];
-
     pub fn names(self) -> ExportNames {
         let (id, title, extension, purpose) = match self {
             Self::TraceEvent => (

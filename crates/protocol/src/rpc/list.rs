@@ -2,6 +2,7 @@
 //! rows on screen.
 
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 
 use super::compare::{Change, ChangeLine, Measure, NameChange};
 use super::decisions::{DecisionGroup, DecisionQuery};
@@ -9,7 +10,9 @@ use super::details::Details;
 use super::scene::Look;
 use crate::frame::Outcome;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, VariantArray, enum_map::Enum,
+)]
 pub enum ListId {
     Outline,
     Decisions,
@@ -17,10 +20,7 @@ pub enum ListId {
     Names,
 }
 
-impl ListId {
-    pub const ALL: [ListId; 4] =
-        [ListId::Outline, ListId::Decisions, ListId::Changes, ListId::Names];
-}
+variants!(ListId);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ListKind {

@@ -4,12 +4,15 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 
 use super::compare::Tint;
 use crate::frame::{Kind, Outcome};
 
 /// The timeline, or one of the merged graphs.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, VariantArray, enum_map::Enum,
+)]
 pub enum ChartId {
     #[default]
     Timeline,
@@ -17,6 +20,8 @@ pub enum ChartId {
     Callers,
     Callees,
 }
+
+variants!(ChartId);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SceneRequest {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
 
 use super::compare::Compared;
 use super::layout::Activity;
@@ -163,28 +164,25 @@ pub struct Found {
     pub is_selective: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, VariantArray, IntoStaticStr,
+)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Column {
     Name,
     Count,
     Total,
+    #[strum(serialize = "self")]
     SelfTime,
     Median,
+    #[strum(serialize = "p95")]
     P95,
     Max,
 }
 
-impl Column {
-    pub const ALL: [Column; 7] = [
-        Column::Name,
-        Column::Count,
-        Column::Total,
-        Column::SelfTime,
-        Column::Median,
-        Column::P95,
-        Column::Max,
-    ];
+variants!(Column, word);
 
+impl Column {
     pub const FIGURES: [Column; 6] =
         [Column::Count, Column::Total, Column::SelfTime, Column::Median, Column::P95, Column::Max];
 
@@ -195,11 +193,6 @@ impl Column {
 
     fn is_about_calls(self) -> bool {
         matches!(self, Column::Count | Column::Median | Column::P95 | Column::Max)
-    }
-
-    /// As in JSON and CSV.
-    pub fn word(self) -> &'static str {
-        ["name", "count", "total", "self", "median", "p95", "max"][self as usize]
     }
 }
 
