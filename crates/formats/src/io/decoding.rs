@@ -7,8 +7,8 @@ use std::rc::Rc;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flamewalk_compression::Compression;
 use flamewalk_core::WarningKind;
-use flate2::read::MultiGzDecoder;
 
+use super::gzip::{self, TrailingBytes};
 use crate::api::error::ReadError;
 use crate::api::limits::MAX_EXPANSION;
 
@@ -65,7 +65,7 @@ impl<'a> Text<'a> {
         let compression = Compression::detect(&magic);
         let source = Cursor::new(magic).chain(source);
         let (bytes, compressed): (Box<dyn Read>, _) = match compression {
-            Some(Compression::Gzip) => (Box::new(MultiGzDecoder::new(source)), true),
+            Some(Compression::Gzip) => (Box::new(gzip::Decoder::new(source)), true),
             Some(Compression::Zstd) => (Box::new(super::zstd::Decoder::new(source)), true),
             // A zip cannot be streamed, and is opened as an `Archive` instead.
             Some(Compression::Zip) | None => (Box::new(source), false),
@@ -108,10 +108,7 @@ impl<'a> Text<'a> {
                 self.flaw = Some(&CUT_ARCHIVE);
                 Ok(Arrival::End)
             }
-            // flate2 tells this from damage only by its words.
-            ErrorKind::InvalidInput
-                if self.bytes_out > 0 && error.to_string() == "invalid gzip header" =>
-            {
+            _ if error.get_ref().is_some_and(|cause| cause.is::<TrailingBytes>()) => {
                 self.flaw = Some(&TRAILING_BYTES);
                 Ok(Arrival::End)
             }

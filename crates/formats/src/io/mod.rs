@@ -2,4 +2,5 @@
 
 pub(crate) mod archive;
 pub(crate) mod decoding;
+mod gzip;
 pub(crate) mod zstd;
