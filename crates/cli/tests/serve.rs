@@ -188,6 +188,7 @@ fn a_signal_lets_an_upload_finish() {
 }
 
 #[test]
+#[ignore = "needs SeaweedFS's `weed` on PATH"]
 fn replicas_share_one_s3_bucket() {
     let listeners = [(); 8].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
     let ports = listeners.map(|listener| listener.local_addr().unwrap().port());

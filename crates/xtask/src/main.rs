@@ -91,7 +91,7 @@ fn test(shell: &Shell) -> Result<()> {
     if setup::optional(shell, "actionlint", "actionlint") {
         cmd!(shell, "actionlint").run()?;
     }
-    setup::optional(shell, "weed", "seaweedfs");
+    let has_weed = setup::optional(shell, "weed", "seaweedfs");
     setup::firefox(shell);
 
     let strictly = ["--locked", "--all-targets", "--", "--deny=warnings"];
@@ -117,6 +117,15 @@ fn test(shell: &Shell) -> Result<()> {
     cmd!(shell, "cargo test --workspace --locked --no-fail-fast")
         .env_remove("FLAMEWALK_SITE")
         .run()?;
+    // These tests are marked as ignored, so that they never pass without what they need.
+    for (tests, can_run) in [("engine", shell.path_exists("../shared/corpus")), ("serve", has_weed)]
+    {
+        if can_run {
+            cmd!(shell, "cargo test --workspace --locked --test {tests} -- --ignored")
+                .env_remove("FLAMEWALK_SITE")
+                .run()?;
+        }
+    }
     write_site(shell, "debug")?;
     setup::npm(shell, &["test"])
 }

@@ -23,26 +23,27 @@ fn vortex_fixtures() {
 }
 
 #[test]
+#[ignore = "needs ../shared/corpus"]
 fn reported_corpus() {
-    corpus("reported").inspect(|folder| check_frames(folder));
+    check_frames(&corpus("reported"));
 }
 
 #[test]
+#[ignore = "needs ../shared/corpus"]
 fn trace_event_corpus() {
-    corpus("trace-event").inspect(|folder| check_totals(folder));
+    check_totals(&corpus("trace-event"));
 }
 
 #[test]
+#[ignore = "needs ../shared/corpus"]
 fn public_corpus() {
-    corpus("public").inspect(|folder| check_totals(folder));
+    check_totals(&corpus("public"));
 }
 
 #[test]
+#[ignore = "needs ../shared/corpus"]
 fn vortex_corpus() {
-    ["vortex/0.84", "vortex/0.90"]
-        .into_iter()
-        .filter_map(corpus)
-        .for_each(|folder| check_trees(&folder));
+    ["vortex/0.84", "vortex/0.90"].into_iter().map(corpus).for_each(|folder| check_trees(&folder));
 }
 
 fn cases(folder: &Path, answers: &str) -> impl Iterator<Item = (String, Value)> + use<> {

@@ -8,7 +8,7 @@ use flamewalk_engine::FORMATS;
 use serde_json::{Value, json};
 
 use crate::support::{
-    Client, Scope, columns, corpus, files_in, fixture, fixtures, open, read_json,
+    Client, Scope, columns, corpus, corpus_if_present, files_in, fixture, fixtures, open, read_json,
 };
 
 fn diff_with(before: Client, after: Client, is_exact: bool) -> Value {
@@ -41,7 +41,7 @@ fn stem(path: &Path) -> &str {
 
 #[test]
 fn exactly_what_vize_gives_in_its_order() {
-    for folder in [fixtures().join("vize")].into_iter().chain(corpus("vize")) {
+    for folder in [fixtures().join("vize")].into_iter().chain(corpus_if_present("vize")) {
         for expected in files_in(&folder, ".expected.json") {
             let [before, after] = ["before", "after"]
                 .map(|side| open(read(&folder, &format!("{}.{side}.folio", stem(&expected)))));
@@ -84,6 +84,7 @@ fn moved_code_is_no_change() {
 }
 
 #[test]
+#[ignore = "needs ../shared/corpus"]
 fn llvm_reports_the_real_changes_wherever_the_code_is() {
     let found = diff_with(
         fixture("llvm/before.opt.yaml.gz"),
@@ -98,7 +99,7 @@ fn llvm_reports_the_real_changes_wherever_the_code_is() {
         columns(&passes, &["change", "pass"]),
         "regressed loop-vectorize, regressed inline, removed loop-unroll, added inline, removed loop-vectorize"
     );
-    for folder in ["llvm/clang14", "llvm/clang19"].into_iter().filter_map(corpus) {
+    for folder in ["llvm/clang14", "llvm/clang19"].map(corpus) {
         for expected in files_in(&folder, ".expected.json").iter().filter(|it| stem(it) != "counts")
         {
             let after = stem(expected).trim_start_matches("before-vs-");
@@ -138,6 +139,7 @@ fn llvm_reports_the_real_changes_wherever_the_code_is() {
 }
 
 #[test]
+#[ignore = "needs ../shared/corpus"]
 fn vortex_compares_counts() {
     let found = diff_with(
         fixture("vortex/diff-kernel.before.attempts.txt"),
@@ -150,7 +152,7 @@ fn vortex_compares_counts() {
     );
     assert_eq!(found["decisions"][0]["key"]["child"], "vortex.runend");
 
-    for folder in ["vortex/0.84", "vortex/0.90"].into_iter().filter_map(corpus) {
+    for folder in ["vortex/0.84", "vortex/0.90"].map(corpus) {
         for expected in files_in(&folder, ".expected.json").iter().filter(|it| stem(it) != "trees")
         {
             let [before, after] = ["before", "after"]
@@ -193,7 +195,7 @@ fn different_resolutions_are_compared_at_executed_only() {
 
 #[test]
 fn a_libjay_kernel_regresses_with_its_reason() {
-    let folders = ["jay/0.2.1", "jay/0.4.99"].into_iter().filter_map(corpus);
+    let folders = ["jay/0.2.1", "jay/0.4.99"].into_iter().filter_map(corpus_if_present);
     for folder in folders.chain([fixtures().join("jay")]) {
         let found = diff(
             read(&folder, "pair-overflow.before.txt"),

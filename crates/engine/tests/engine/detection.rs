@@ -12,13 +12,9 @@ fn zstd(bytes: &[u8]) -> Vec<u8> {
 }
 
 #[test]
-fn no_sample_is_taken_for_another_format() {
-    let folders = ["other", "public", "duckdb", "postgres"]
-        .into_iter()
-        .filter_map(corpus)
-        .chain([fixtures()]);
+fn no_fixture_is_taken_for_another_format() {
     let mut seen = Vec::new();
-    for (path, format) in folders.flat_map(|folder| samples_in(&folder)) {
+    for (path, format) in samples_in(&fixtures()) {
         let found = format_of(&fs::read(&path).unwrap()).map(|it| it.id);
         assert_eq!(
             found,

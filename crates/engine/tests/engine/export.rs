@@ -53,7 +53,9 @@ fn whole_traces_round_trip() {
         "profiles/py-spy-pipeline.folded.gz",
     ]
     .map(|file| fixtures().join(file));
-    let corpus = corpus("trace-event").into_iter().flat_map(|folder| fs::read_dir(folder).unwrap());
+    let corpus = corpus_if_present("trace-event")
+        .into_iter()
+        .flat_map(|folder| fs::read_dir(folder).unwrap());
     for path in corpus.map(|entry| entry.unwrap().path()).chain(fixtures) {
         if !path.ends_with("README.md") && !path.ends_with("expected.json") {
             assert_round_trips(&fs::read(&path).unwrap(), &path.to_string_lossy());

@@ -34,7 +34,8 @@ fn stacks_of_any_shape_are_recognised() {
 fn other_text_that_ends_in_numbers_is_refused() {
     let remark =
         "note: k.rs:1:2 size-info (analysis): IR instruction count changed from 7 to 8; Delta: 1\n";
-    let files = corpus("llvm/text").map(|folder| files_in(&folder, ".txt")).unwrap_or_default();
+    let files =
+        corpus_if_present("llvm/text").map(|folder| files_in(&folder, ".txt")).unwrap_or_default();
     let files = files.iter().map(|path| fs::read_to_string(path).unwrap());
     let texts = [
         "error: 404",

@@ -117,8 +117,9 @@ fn lost_or_foreign_lines_are_counted() {
 }
 
 #[test]
+#[ignore = "needs ../shared/corpus"]
 fn corpus_kernels_agree_with_their_tags() {
-    let Some(corpus) = corpus("jay") else { return };
+    let corpus = corpus("jay");
     for path in ["0.2.1", "0.4.99"].iter().flat_map(|it| files_in(&corpus.join(it), ".txt")) {
         let text = fs::read_to_string(&path).unwrap();
         let (engine, count) = (open(&text), |words| text.matches(words).count() as u64);

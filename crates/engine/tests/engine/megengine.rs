@@ -48,8 +48,9 @@ fn any_trace_is_searched_by_path_and_by_scope() {
 }
 
 #[test]
+#[ignore = "needs ../shared/corpus"]
 fn every_tensor_name_in_the_corpus_finds_a_frame() {
-    let Some(corpus) = corpus("megengine") else { return };
+    let corpus = corpus("megengine");
     for path in files_in(&corpus, ".gz") {
         let mut engine = open(fs::read(&path).unwrap());
         let frames = frames(&engine);

@@ -58,8 +58,9 @@ fn a_long_trace_has_every_slice_and_a_cut_one_says_so() {
 }
 
 #[test]
+#[ignore = "needs ../shared/corpus"]
 fn real_traces_agree_with_perfetto() {
-    let Some(folder) = corpus("other") else { return };
+    let folder = corpus("other");
     for path in files_in(&folder, ".pftrace.gz") {
         let expected =
             &read_json(&folder.join("expected.json"))[path.file_name().unwrap().to_str().unwrap()];

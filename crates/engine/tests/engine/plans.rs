@@ -74,8 +74,10 @@ fn duckdb_keeps_thread_time_apart_from_wall_time() {
 
 #[test]
 fn self_time_is_never_negative() {
-    let folders =
-        ["duckdb", "postgres"].into_iter().filter_map(corpus).chain([fixtures().join("plans")]);
+    let folders = ["duckdb", "postgres"]
+        .into_iter()
+        .filter_map(corpus_if_present)
+        .chain([fixtures().join("plans")]);
     for (path, _) in folders.flat_map(|folder| samples_in(&folder)) {
         let engine = open(unpacked(&path));
         // These two only lie over DuckDB's operators, and have no self time.

@@ -33,8 +33,9 @@ pub(crate) fn self_totals(engine: &Client) -> String {
 }
 
 #[test]
+#[ignore = "needs ../shared/corpus"]
 fn inputs_modelled_on_public_reports_give_their_stated_answers() {
-    let Some(folder) = corpus("misread") else { return };
+    let folder = corpus("misread");
     let kinds = ["perf-", "firefox-weight", "gecko-", "v8-", "pprof-", "speedscope-", "folded-"];
     let expected = read_json(&folder.join("expected.json"));
     let cases = expected.as_object().unwrap().iter();
@@ -82,8 +83,9 @@ fn as_in_the_file(mut frames: Vec<Value>) -> Vec<Value> {
 }
 
 #[test]
+#[ignore = "needs ../shared/corpus"]
 fn samples_by_name_are_as_counted_from_the_files() {
-    let Some(folder) = corpus("other") else { return };
+    let folder = corpus("other");
     for (file, sample_type) in [
         ("node-http.cpuprofile.gz", Some("samples")),
         ("pprof-node-fib.pb.gz", Some("sample")),

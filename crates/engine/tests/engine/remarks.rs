@@ -151,8 +151,9 @@ fn remarks_opened_with_a_time_trace_become_empty_frames_of_their_pass_and_functi
 }
 
 #[test]
+#[ignore = "needs ../shared/corpus"]
 fn corpus_remarks_have_the_expected_counts() {
-    let (Some(llvm), Some(vize)) = (corpus("llvm"), corpus("vize")) else { return };
+    let (llvm, vize) = (corpus("llvm"), corpus("vize"));
     for folder in ["clang14", "clang19"].map(|it| llvm.join(it)) {
         for (name, tags) in read_json(&folder.join("counts.expected.json")).as_object().unwrap() {
             let (remarks, times) = (

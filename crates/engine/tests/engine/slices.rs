@@ -141,9 +141,9 @@ fn every_shape_plain_and_gzipped() {
 }
 
 #[test]
+#[ignore = "needs ../shared/corpus"]
 fn real_traces() {
-    for entry in corpus("trace-event").into_iter().flat_map(|folder| fs::read_dir(folder).unwrap())
-    {
+    for entry in fs::read_dir(corpus("trace-event")).unwrap() {
         let path = entry.unwrap().path();
         assert_slices_do_not_matter(&fs::read(&path).unwrap(), &[20_011], &path.to_string_lossy());
     }

@@ -16,13 +16,15 @@ pub(crate) fn fixtures() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures")
 }
 
-/// A folder of the shared corpus, which is not part of the repository.
-pub(crate) fn corpus(folder: &str) -> Option<PathBuf> {
+/// A folder of the shared corpus, which is not part of the repository. A test that calls this must
+/// be marked `#[ignore]`, and `cargo xtask test` runs it when the corpus is there.
+pub(crate) fn corpus(folder: &str) -> PathBuf {
+    corpus_if_present(folder).unwrap_or_else(|| panic!("there is no ../shared/corpus/{folder}"))
+}
+
+/// For a test that checks fixtures in any case, and more files if it can.
+pub(crate) fn corpus_if_present(folder: &str) -> Option<PathBuf> {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/corpus").join(folder);
-    if !path.exists() {
-        // Written past the test harness, which would hide it.
-        let _ = writeln!(io::stderr(), "skipped: there is no corpus at ../shared/corpus/{folder}");
-    }
     path.exists().then_some(path)
 }
 
@@ -191,7 +193,7 @@ pub(crate) fn unpacked(path: &Path) -> Vec<u8> {
         .map_or(bytes.clone(), |_| content)
 }
 
-/// Every trace at any depth, with the format that its path says it is of.
+/// Every trace among the fixtures, with its format. Fixtures are named so that their path tells it.
 pub(crate) fn samples_in(folder: &Path) -> Vec<(PathBuf, &'static str)> {
     const NO_TRACES: [&str; 9] = [
         "README",
