@@ -2,13 +2,17 @@
 
 use std::fs;
 
+use flamewalk_engine::Format;
+
 use crate::support::*;
 
 #[test]
 fn cut_and_corrupted_fixtures_read_the_same_in_any_chunks() {
     let mut rng = fastrand::Rng::with_seed(7);
-    for (path, _) in samples_in(&fixtures()) {
-        let original = unpacked(&path);
+    let (mut opened, mut refused) = (0, 0);
+    for (path, format) in samples_in(&fixtures()) {
+        // Detection would gather a small file into one chunk, so the format is named.
+        let (original, format) = (unpacked(&path), Format::find(format));
         for _ in 0..if original.len() < 30_000 { 25 } else { 4 } {
             let mut bytes = original.clone();
             for _ in 0..rng.usize(1..4) {
@@ -21,16 +25,19 @@ fn cut_and_corrupted_fixtures_read_the_same_in_any_chunks() {
                     _ => bytes.extend_from_within(from..to),
                 }
             }
-            let trickled = in_chunks(&bytes, rng.usize(1..60));
+            let trickle = Trickle { bytes: &bytes, chunk: rng.usize(1..60) };
             // An error quotes the text that had arrived, which depends on the chunks.
-            assert!(
-                trickled.ok() == everything(&*bytes).ok(),
-                "{}: {}",
-                path.display(),
-                String::from_utf8_lossy(&bytes)
-            );
+            let unquoted = |error: String| error.split('"').next().map(str::to_owned);
+            let whole = everything_as(&*bytes, format).map_err(unquoted);
+            let trickled = everything_as(trickle, format).map_err(unquoted);
+            assert_eq!(trickled.as_ref().err(), whole.as_ref().err(), "{}", path.display());
+            assert!(trickled == whole, "{}: {}", path.display(), String::from_utf8_lossy(&bytes));
+            *if whole.is_ok() { &mut opened } else { &mut refused } += 1;
+            // Detection must survive the damage too.
+            format_of(&bytes);
         }
     }
+    assert!(opened > refused / 2 && refused > 0, "{opened} opened, and {refused} were refused");
 }
 
 #[test]

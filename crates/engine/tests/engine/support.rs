@@ -110,7 +110,7 @@ pub(crate) fn in_chunks(bytes: &[u8], chunk: usize) -> Result<(Value, Vec<Value>
     everything_as(Trickle { bytes, chunk }, format_of(bytes))
 }
 
-fn everything_as(
+pub(crate) fn everything_as(
     source: impl Read,
     format: Option<&'static Format>,
 ) -> Result<(Value, Vec<Value>), String> {
