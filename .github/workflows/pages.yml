@@ -16,6 +16,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: rustup update stable
+      - run: cargo xtask test
       - run: cargo xtask dist
       - uses: actions/upload-pages-artifact@v3
         with:
