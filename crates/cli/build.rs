@@ -1,7 +1,8 @@
 //! Puts the viewer in `OUT_DIR/site`, for the binary to embed.
 //!
 //! This needs only Rust and the wasm target, so that `cargo install` works. `FLAMEWALK_SITE` names
-//! a site that is already built, to be used instead.
+//! a site that is already built, to be used instead. `FLAMEWALK_WASM_DIR` names the folder to compile
+//! the modules in, so that the work can be shared with Trunk.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -12,7 +13,6 @@ use wasm_bindgen_cli_support::Bindgen;
 
 const TARGET: &str = "wasm32-unknown-unknown";
 const PROFILE: &str = "viewer";
-const MODULES: [&str; 2] = ["flamewalk-web", "flamewalk-worker"];
 /// Everything that the viewer is built from, relative to the workspace.
 const SOURCES: [&str; 12] = [
     ".cargo/config.toml",
@@ -54,17 +54,29 @@ fn main() -> Result<()> {
     }
     copy_folder(&workspace.join("web/static"), &site.join("static"))?;
     fs::copy(workspace.join("index.html"), site.join("index.html"))?;
-    let built = build_modules(&workspace, &out.join("wasm"))?;
-    for module in MODULES {
+    let target_dir = env::var_os("FLAMEWALK_WASM_DIR").map_or(out.join("wasm"), PathBuf::from);
+    for module in modules(&workspace)? {
         let mut bindgen = Bindgen::new();
-        bindgen.input_path(built.join(module.replace('-', "_")).with_extension("wasm"));
-        bindgen.out_name(module).no_modules(true)?.remove_name_section(true).generate(&site)?;
+        bindgen.input_path(build_module(&workspace, &module, &target_dir)?);
+        bindgen.out_name(&module).no_modules(true)?.remove_name_section(true).generate(&site)?;
     }
     Ok(())
 }
 
-/// Returns the folder that they are in.
-fn build_modules(workspace: &Path, target_dir: &Path) -> Result<PathBuf> {
+/// The packages that `index.html` tells Trunk to build. That is the one list of the wasm modules.
+fn modules(workspace: &Path) -> Result<Vec<String>> {
+    let index = fs::read_to_string(workspace.join("index.html"))?;
+    let manifests = index.split('"').filter(|value| value.ends_with("Cargo.toml"));
+    let package = |manifest| {
+        let text = fs::read_to_string(workspace.join(manifest))?;
+        let name = text.lines().find_map(|line| line.strip_prefix("name = "));
+        Ok(name.context("a module has no name")?.trim().trim_matches('"').to_owned())
+    };
+    manifests.map(package).collect()
+}
+
+/// Returns the path of the wasm file.
+fn build_module(workspace: &Path, module: &str, target_dir: &Path) -> Result<PathBuf> {
     let libraries = Command::new(env::var("RUSTC")?)
         .args(["--print", "target-libdir", "--target", TARGET])
         .output()?;
@@ -74,7 +86,7 @@ fn build_modules(workspace: &Path, target_dir: &Path) -> Result<PathBuf> {
     );
     let status = Command::new(env::var("CARGO")?)
         .args(["build", "--locked", "--target", TARGET, "--profile", PROFILE])
-        .args(MODULES.map(|module| format!("--package={module}")))
+        .args(["--package", module])
         // The outer build holds the lock on its own folders.
         .arg("--target-dir")
         .arg(target_dir)
@@ -86,7 +98,7 @@ fn build_modules(workspace: &Path, target_dir: &Path) -> Result<PathBuf> {
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
         .status()?;
     ensure!(status.success(), "the viewer did not build");
-    Ok(target_dir.join(TARGET).join(PROFILE))
+    Ok(target_dir.join(TARGET).join(PROFILE).join(module.replace('-', "_") + ".wasm"))
 }
 
 fn copy_folder(from: &Path, to: &Path) -> Result<()> {

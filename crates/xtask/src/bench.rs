@@ -11,7 +11,7 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use xshell::{Shell, cmd};
 
-use crate::{build_site, setup, workspace};
+use crate::{build_release, setup, workspace};
 
 const PARTS: [&str; 8] =
     ["native", "record", "peers", "protobuf", "views", "compare", "shapes", "huge"];
@@ -56,7 +56,7 @@ pub(crate) fn run(shell: &Shell, parts: &[OsString]) -> Result<()> {
 
 fn report(shell: &Shell, mode: &str, traces: &[PathBuf]) -> Result<()> {
     setup::browser_tests(shell)?;
-    build_site(shell)?;
+    build_release(shell)?;
     Ok(cmd!(shell, "node bench/report.mjs {mode} dist {traces...}").run()?)
 }
 

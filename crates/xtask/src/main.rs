@@ -64,22 +64,24 @@ fn target_folder(shell: &Shell) -> PathBuf {
     workspace().join(shell.var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
 }
 
-/// Builds the binary, returns its path, and has it write its viewer to `dist/`.
-fn build_site(shell: &Shell) -> Result<PathBuf> {
-    setup::wasm_target(shell)?;
-    cmd!(shell, "cargo build --release --locked --package flamewalk")
-        .env_remove("FLAMEWALK_SITE")
-        .run()?;
-    write_site(shell, "release")
+/// Has Trunk build the site into `dist/`.
+fn build_site(shell: &Shell) -> Result<()> {
+    setup::trunk(shell)?;
+    let command = cmd!(shell, "trunk build --release --locked --skip-version-check --dist dist");
+    Ok(command.env("CARGO_TARGET_DIR", wasm_folder(shell)).run()?)
 }
 
-fn write_site(shell: &Shell, profile_folder: &str) -> Result<PathBuf> {
-    let binary = target_folder(shell)
-        .join(profile_folder)
-        .join(format!("flamewalk{}", env::consts::EXE_SUFFIX));
-    shell.remove_path("dist")?;
-    cmd!(shell, "{binary} site dist").run()?;
-    Ok(binary)
+fn wasm_folder(shell: &Shell) -> PathBuf {
+    target_folder(shell).join("wasm")
+}
+
+/// Builds the site, and then the binary with that site inside. Returns the path of the binary.
+fn build_release(shell: &Shell) -> Result<PathBuf> {
+    build_site(shell)?;
+    cmd!(shell, "cargo build --release --locked --package flamewalk")
+        .env("FLAMEWALK_SITE", workspace().join("dist"))
+        .run()?;
+    Ok(target_folder(shell).join(format!("release/flamewalk{}", env::consts::EXE_SUFFIX)))
 }
 
 fn test(shell: &Shell) -> Result<()> {
@@ -113,7 +115,10 @@ fn test(shell: &Shell) -> Result<()> {
         cmd!(shell, "cargo test {recorder...} --locked").run()?;
     }
 
-    // Here the binary builds its own viewer, as under `cargo install`, for the browser tests to try.
+    // The browser tests open Trunk's site. They also try the one that the binary builds for itself,
+    // as it does under `cargo install`.
+    build_site(shell)?;
+    shell.set_var("FLAMEWALK_WASM_DIR", wasm_folder(shell));
     cmd!(shell, "cargo test --workspace --locked --no-fail-fast")
         .env_remove("FLAMEWALK_SITE")
         .run()?;
@@ -126,6 +131,5 @@ fn test(shell: &Shell) -> Result<()> {
                 .run()?;
         }
     }
-    write_site(shell, "debug")?;
     setup::npm(shell, &["test"])
 }

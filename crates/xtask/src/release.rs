@@ -8,10 +8,10 @@ use anyhow::Result;
 use flate2::write::GzEncoder;
 use xshell::{Shell, cmd};
 
-use crate::{build_site, target_folder, workspace};
+use crate::{build_release, target_folder, workspace};
 
 pub(crate) fn dist(shell: &Shell) -> Result<()> {
-    let binary = build_site(shell)?;
+    let binary = build_release(shell)?;
     let packaged_viewer = workspace().join("crates/cli/viewer");
     shell.remove_path(&packaged_viewer)?;
     cmd!(shell, "{binary} site {packaged_viewer}").run()?;
