@@ -27,6 +27,7 @@ pub use self::build::spans::spans_nest;
 pub use self::build::{
     Binding, FlowPoint, FlowRole, Fragment, GroupId, OutlineNode, TraceBuilder, TrackId,
 };
+pub use self::model::detail::Detail;
 pub use self::model::forest::{Forest, Frame, FrameId};
 pub use self::model::label::{Flags, Kind, LabelId, Labels, NameId, Outcome, Traits};
 pub use self::model::resolution::Resolution;
@@ -38,7 +39,7 @@ pub use self::model::trace::{
 pub use self::model::walk::{Visit, Walk};
 pub use self::model::warning::{Place, Warning, WarningKind};
 pub use self::query::address::{Address, Addresses};
-pub use self::query::bars::{Bar, Detail};
+pub use self::query::bars::Bar;
 pub use self::query::census::Census;
 pub use self::query::overview::{Activity, overview};
 pub use self::store::{EventId, MAX_EVENTS, NoteReader, same_bytes};

@@ -1,5 +1,6 @@
 //! A finished trace: its tracks, their frames, and the labels and times that frames have.
 
+pub(crate) mod detail;
 pub(crate) mod forest;
 pub(crate) mod label;
 pub(crate) mod resolution;

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::detail::Detail;
 use super::time::{Time, Window};
-use crate::query::bars::Detail;
 use crate::store::{Blocks, Keyed, Peaks};
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

@@ -1,33 +1,10 @@
 //! Level of detail: a row of any length as a number of bars that depends only on the screen.
 
+use crate::model::detail::Detail;
 use std::ops::Range;
 
 use crate::model::forest::{Forest, FrameId, Row};
-use crate::model::time::{Time, Window};
-
-/// What part of the axis to show, and how finely.
-#[derive(Clone, Copy, Debug)]
-pub struct Detail {
-    pub(crate) window: Window,
-    /// Frames shorter than this merge with others that start in the same grain of the axis.
-    pub(crate) grain: i64,
-    pub(crate) min_duration: i64,
-}
-
-impl Detail {
-    /// `window` across `pixels`, leaving out frames shorter than `min_duration`.
-    ///
-    /// The grain is the power of two between half a pixel and one. Grains are counted from the
-    /// axis's zero, not from the window, so bars keep their shape while the view pans.
-    pub fn new(window: Window, pixels: u32, min_duration: i64) -> Detail {
-        let per_pixel = (window.duration() / i64::from(pixels.max(1))).max(1);
-        Detail { window, grain: 1 << per_pixel.ilog2(), min_duration }
-    }
-
-    pub(crate) fn last_of_grain(&self, time: Time) -> Time {
-        time + (!time.ticks() & (self.grain - 1))
-    }
-}
+use crate::model::time::Window;
 
 /// One frame, or several that are too thin to tell apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

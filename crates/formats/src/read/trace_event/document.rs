@@ -6,6 +6,7 @@ use super::clock::clock_reader;
 use super::events::{Dialect, Events};
 use super::fields::Fields;
 use super::metadata;
+use super::position::TextPosition;
 use super::slice::guess_first_event;
 use super::warnings::{
     BAD_CLOCK, BAD_TIME, CUT_SHORT, DAMAGED, OF_EVENTS, SYSTEM_TRACE, UNKNOWN_PHASE,
@@ -51,7 +52,7 @@ pub(crate) struct Document {
     events: Events,
     metadata: metadata::Collector,
     /// Where the text that is being fed starts.
-    origin: Origin,
+    origin: TextPosition,
     /// The error to give if nothing turns out to be readable.
     first_fault: Option<ReadError>,
     rescans_left: u32,
@@ -59,24 +60,6 @@ pub(crate) struct Document {
     has_list: bool,
     /// No text will follow that which is being read.
     is_last: bool,
-}
-
-#[derive(Clone, Copy, Default)]
-pub(super) struct Origin {
-    pub(super) line: u64,
-    offset: u64,
-}
-
-impl Origin {
-    pub(super) fn after(self, text: &[u8]) -> Origin {
-        let newlines = memchr::memchr_iter(b'\n', text).count();
-        Origin { line: self.line + newlines as u64, offset: self.offset + text.len() as u64 }
-    }
-
-    pub(super) fn place(self, before: &[u8]) -> Place {
-        let Origin { line, offset } = self.after(before);
-        Place::Byte { line, offset }
-    }
 }
 
 impl Reader for Document {
@@ -161,7 +144,7 @@ impl Reader for Document {
                 builder.add_warning(Warning { kind, count, first });
             }
         }
-        self.origin = Origin {
+        self.origin = TextPosition {
             line: origin.line + piece.newlines,
             offset: origin.offset + piece.range.len() as u64,
         };
@@ -187,7 +170,7 @@ impl Reader for Document {
 
 impl Document {
     pub(crate) fn new(dialect: Option<Dialect>) -> Self {
-        let origin = Origin { line: 1, offset: 0 };
+        let origin = TextPosition { line: 1, offset: 0 };
         Document {
             state: State::Outside,
             events: Events::new(dialect),

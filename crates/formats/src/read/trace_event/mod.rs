@@ -10,6 +10,7 @@ mod fields;
 mod ids;
 pub(crate) mod kineto;
 pub(crate) mod metadata;
+mod position;
 mod samples;
 mod slice;
 mod tracks;

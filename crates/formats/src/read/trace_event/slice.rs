@@ -1,8 +1,8 @@
 //! Reads the whole events in a slice from the middle of a file, knowing nothing of the rest.
 
-use super::document::Origin;
 use super::events::{Dialect, Events};
 use super::fields::Fields;
+use super::position::TextPosition;
 use crate::api::piece::Piece;
 use crate::common::json::{Scanner, Stop};
 
@@ -20,13 +20,13 @@ pub(crate) fn scan(slice: &[u8], dialect: Option<Dialect>) -> Option<Piece> {
             break;
         }
         // An event that is left out has been counted as a warning.
-        let _ = events.add(&fields, scanner.flaws, || Origin::default().place(before));
+        let _ = events.add(&fields, scanner.flaws, || TextPosition::default().place(before));
         end = scanner.at;
     }
     let (fragment, warnings) = events.builder.into_fragment();
     Some(Piece {
         range: start..start + end,
-        newlines: Origin::default().after(&text[..end]).line,
+        newlines: TextPosition::default().after(&text[..end]).line,
         fragment,
         extra: postcard::to_stdvec(&events.samples).ok()?,
         warnings: warnings
