@@ -7,7 +7,7 @@
 use std::io::sink;
 use std::sync::LazyLock;
 
-use flamewalk_engine::{Database, Format, ScopedTrace, Session, diff, export, finish, queries, read};
+use flamewalk_engine::{Database, Format, ScopedTrace, Session, diff, export, block_on, queries, read};
 use flamewalk_protocol::{ChartId, Direction, ExportFormat, Goal, Query, Request, Rows, SceneRequest, Scope, Sort};
 
 static FORMAT: LazyLock<Option<&Format>> = LazyLock::new(|| {
@@ -22,7 +22,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         drop(frame.record());
         Ok::<_, ()>(())
     }).unwrap();
-    finish(queries::table(&scoped, Sort::default()));
+    block_on(queries::table(&scoped, Sort::default()));
     for format in ExportFormat::ALL.into_iter().filter(|it| it.suits(&opened.summary, opened.files)) {
         export::write(&scoped, format, sink()).unwrap();
     }

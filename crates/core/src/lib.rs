@@ -2,8 +2,8 @@
 //!
 //! A reader describes what it finds to a [`TraceBuilder`], which yields an immutable [`Trace`].
 //! Each track of a trace holds a [`Forest`] of frames, to be walked ([`Walk`]), addressed
-//! ([`Addresses`]) or reduced to what fits a screen ([`Forest::bars`]). A [`View`] is the trace at
-//! one [`Resolution`], perhaps reshaped, and all figures are of a [`Portion`] of a view. Nothing
+//! ([`Addresses`]) or reduced to what fits a screen ([`Forest::bars`]). A [`FilteredTrace`] is the trace at
+//! one [`Resolution`], perhaps transformed, and all figures are of a [`ResolvedScope`] of a filtered trace. Nothing
 //! here recurses on the depth of its input.
 //!
 //! Each module imports only from those before it in this list: `store`, `model`, `build`, `transform`,
@@ -11,37 +11,37 @@
 
 mod analysis;
 mod build;
+pub mod coop;
 mod model;
 mod query;
-pub mod slices;
 mod store;
 #[cfg(test)]
 mod testing;
 mod transform;
 
 pub use self::analysis::{
-    Bin, CallTree, Graph, GraphBar, Matches, Node, NodeFigures, NodeId, Partners, Portion, Spread,
-    Total, Totals, histogram, pair_tracks,
+    Bin, CallTree, FrameMatching, Graph, GraphBar, Matches, Node, NodeFigures, NodeId, Percentiles,
+    ResolvedScope, Total, Totals, histogram, pair_tracks,
 };
 pub use self::build::spans::spans_nest;
 pub use self::build::{
-    Binding, FlowPoint, FlowRole, Fragment, GroupId, OutlineNode, TraceBuilder, TrackId,
+    Binding, FlowPoint, FlowRole, GroupId, OutlineNode, PartialTrace, TraceBuilder, TrackId,
 };
 pub use self::model::detail::Detail;
 pub use self::model::forest::{Forest, Frame, FrameId};
-pub use self::model::label::{Flags, Kind, LabelId, Labels, NameId, Outcome, Traits};
+pub use self::model::label::{Flags, Kind, LabelAttrs, LabelId, Labels, NameId, Outcome};
 pub use self::model::resolution::Resolution;
 pub use self::model::series::{Level, Series};
 pub use self::model::time::{Time, Unit, Window};
 pub use self::model::trace::{
-    Alignment, Flow, Group, Layer, Origin, Role, Source, Spot, Trace, Track,
+    Alignment, Flow, FrameRef, Group, Layer, Origin, Role, Source, Trace, Track,
 };
 pub use self::model::walk::{Visit, Walk};
 pub use self::model::warning::{Place, Warning, WarningKind};
 pub use self::query::address::{Address, Addresses};
 pub use self::query::bars::Bar;
-pub use self::query::census::Census;
+pub use self::query::counts::TraceCounts;
 pub use self::query::overview::{Activity, overview};
-pub use self::store::{EventId, MAX_EVENTS, NoteReader, same_bytes};
-pub use self::transform::reshaping::Reshaping;
-pub use self::transform::view::View;
+pub use self::store::{EventId, MAX_EVENTS, RawArgsReader, same_bytes};
+pub use self::transform::filtered::FilteredTrace;
+pub use self::transform::transforms::Transform;

@@ -36,7 +36,7 @@ pub(crate) fn thread(spans: &[(&str, i64, i64)]) -> Trace {
     let (mut builder, track) = builder_with_track(Role::Thread);
     for &(name, start, end) in spans {
         let (label, event) =
-            (builder.label(name.as_bytes(), b"", Traits::default()), builder.event(b""));
+            (builder.label(name.as_bytes(), b"", LabelAttrs::default()), builder.event(b""));
         builder.complete(track, window(start, end), label, event);
     }
     builder.finish()
@@ -55,7 +55,7 @@ pub(crate) fn random_spans(rng: &mut Rng) -> Vec<Window> {
 pub(crate) fn random_trace(rng: &mut Rng) -> Trace {
     let (mut builder, track) = builder_with_track(Role::Thread);
     for span in random_spans(rng) {
-        let traits = Traits {
+        let attrs = LabelAttrs {
             kind: rng.choice([Kind::Optimize, Kind::Rule]).unwrap(),
             outcome: rng
                 .choice([None, None, Some(Outcome::Applied), Some(Outcome::Declined)])
@@ -64,7 +64,7 @@ pub(crate) fn random_trace(rng: &mut Rng) -> Trace {
                 .choice([Flags::empty(), Flags::empty(), Flags::BOOKKEEPING, Flags::UNCHANGED])
                 .unwrap(),
         };
-        let label = builder.label(NAMES[rng.usize(..4)].as_bytes(), b"", traits);
+        let label = builder.label(NAMES[rng.usize(..4)].as_bytes(), b"", attrs);
         let event = builder.event(b"");
         builder.complete(track, span, label, event);
     }
@@ -107,23 +107,23 @@ pub(crate) fn sketch(forest: &Forest, labels: &Labels) -> String {
     words.join(" ")
 }
 
-pub(crate) fn whole(trace: Trace) -> Portion {
-    Portion::whole(Arc::new(View::new(Arc::new(trace), Resolution::WithAttempts)))
+pub(crate) fn whole(trace: Trace) -> ResolvedScope {
+    ResolvedScope::whole(Arc::new(FilteredTrace::new(Arc::new(trace), Resolution::WithAttempts)))
 }
 
-pub(crate) fn random_portion(rng: &mut Rng) -> Portion {
-    let (mut portion, detail) = (whole(random_trace(rng)), random_detail(rng));
-    portion.tracks.retain(|_| rng.u8(..8) > 0);
+pub(crate) fn random_scope(rng: &mut Rng) -> ResolvedScope {
+    let (mut scope, detail) = (whole(random_trace(rng)), random_detail(rng));
+    scope.tracks.retain(|_| rng.u8(..8) > 0);
     let window = if rng.bool() { detail.window } else { Window::ALL };
-    Portion { window, min_duration: detail.min_duration, ..portion }
+    ResolvedScope { window, min_duration: detail.min_duration, ..scope }
 }
 
-pub(crate) fn random_matches(portion: &Portion, rng: &mut Rng) -> Arc<Matches> {
-    Arc::new(slices::finish(portion.find(&[Layer::Frames], |_| rng.u8(..4) == 0)))
+pub(crate) fn random_matches(scope: &ResolvedScope, rng: &mut Rng) -> Arc<Matches> {
+    Arc::new(coop::block_on(scope.find(&[Layer::Frames], |_| rng.u8(..4) == 0)))
 }
 
 pub(crate) struct NaiveCall {
-    pub(crate) spot: Spot,
+    pub(crate) frame_ref: FrameRef,
     /// From its root to itself.
     pub(crate) stack: Vec<NameId>,
     pub(crate) is_work: bool,
@@ -137,39 +137,39 @@ impl NaiveCall {
     }
 }
 
-/// The frames of a portion, with their times counted tick by tick.
-pub(crate) fn naive_calls(portion: &Portion) -> Vec<NaiveCall> {
+/// The frames of a scope, with their times counted tick by tick.
+pub(crate) fn naive_calls(scope: &ResolvedScope) -> Vec<NaiveCall> {
     let mut calls = Vec::new();
-    for (track, source) in portion.tracks() {
-        let forest = portion.view.frames(track);
+    for (track, source) in scope.tracks() {
+        let forest = scope.filtered.frames(track);
         let covers = |span: Window, tick: i64| span.start <= time(tick) && time(tick) < span.end;
         for frame in forest.ids() {
             let span = forest[frame].window();
             let borders = |id: FrameId| {
-                let (span, window) = (forest[id].window(), portion.window);
+                let (span, window) = (forest[id].window(), scope.window);
                 span.duration() > 0
                     && window.duration() > 0
                     && (span.end == window.start || span.start == window.end)
             };
             let upwards = std::iter::successors(Some(frame), |&id| forest.parent(id));
-            if !span.touches(portion.window)
+            if !span.touches(scope.window)
                 || upwards.clone().any(borders)
-                || span.duration() < portion.min_duration
+                || span.duration() < scope.min_duration
             {
                 continue;
             }
             let ticks =
-                (span.start.ticks()..span.end.ticks()).filter(|&tick| covers(portion.window, tick));
+                (span.start.ticks()..span.end.ticks()).filter(|&tick| covers(scope.window, tick));
             let own = ticks.clone().filter(|&tick| {
                 !forest.children(frame).any(|child| covers(forest[child].window(), tick))
             });
             let mut stack: Vec<_> =
-                upwards.map(|id| portion.labels().name_id(forest[id].label)).collect();
+                upwards.map(|id| scope.labels().name_id(forest[id].label)).collect();
             stack.reverse();
             calls.push(NaiveCall {
-                spot: Spot { track, layer: Layer::Frames, frame },
+                frame_ref: FrameRef { track, layer: Layer::Frames, frame },
                 stack,
-                is_work: portion.labels().is_work(forest[frame].label),
+                is_work: scope.labels().is_work(forest[frame].label),
                 duration: ticks.count() as i64,
                 self_time: source.has_self_time().then(|| own.count() as i64),
             });

@@ -18,7 +18,7 @@ mod session;
 mod vocabulary;
 
 pub use database::{Bounds, CompareError, Database, Files, FilesError, SharedAxes};
-pub use flamewalk_core::slices::finish;
+pub use flamewalk_core::coop::block_on;
 pub use flamewalk_formats::{
     Aside, Crew, FORMATS, Format, Loader, MAX_HELPERS, Piece, ReadError, Step, Threads, Wishes,
     read, read_with,

@@ -12,7 +12,7 @@ mod write;
 
 pub use self::api::description::{Aside, Description, Location};
 pub use self::api::error::ReadError;
-pub use self::api::format::{Describer, FirstView, Format, Matching, Pins};
+pub use self::api::format::{Describer, FirstView, Format, Matching, RemarkAnchors};
 pub use self::api::piece::Piece;
 pub use self::io::archive::{Archive, Member};
 pub use self::load::crew::{Crew, MAX_HELPERS, Threads};

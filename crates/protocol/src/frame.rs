@@ -6,7 +6,7 @@ use strum::{IntoStaticStr, VariantArray};
 /// A frame or mark under the current filters. Meaningless under others, so never put it in a link.
 /// A merged graph is a chart of one track, in which `index` alone tells a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Spot {
+pub struct FrameHandle {
     pub track: u32,
     pub row: u32,
     pub index: u32,

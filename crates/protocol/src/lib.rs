@@ -15,9 +15,11 @@ mod shares;
 mod text;
 
 pub use self::checksum::{Checksum, ChecksumBuilder, FILE_CHANGED, InputRead, MAX_COPY_BYTES};
-pub use self::frame::{Function, Kind, Origin, Outcome, Spot, shown_name};
+pub use self::frame::{FrameHandle, Function, Kind, Origin, Outcome, shown_name};
 pub use self::link::tab::Tab;
-pub use self::link::{Chosen, Edge, Link, LinkError, Place, Source, Tracks, View, is_loopback};
+pub use self::link::{
+    Chosen, Edge, Link, LinkError, Place, Source, Tracks, ViewState, is_loopback,
+};
 pub use self::rpc::compare::{
     Change, ChangeLine, Compared, Contrast, Counterpart, Figures, Measure, Movement, NameChange,
     RunTimes, Tint, percent_change,
@@ -29,7 +31,7 @@ pub use self::rpc::info::{FirstView, Opened};
 pub use self::rpc::layout::{Activity, CounterRange, Layout, Role, Track};
 pub use self::rpc::list::{FrameLine, ListAction, ListId, ListKind, ListPage, ListRow, RowContent};
 pub use self::rpc::message::{
-    Direction, Goal, Input, Open, Progress, Query, Reading, Reply, Request, Reshaped, WAY_OUT,
+    Direction, FilterResult, Goal, Input, Open, Progress, Query, Reading, Reply, Request, WAY_OUT,
     WorkerRequest, decode, encode,
 };
 pub use self::rpc::scene::{Bar, ChartId, Level, Look, Rows, Scene, SceneRequest, Strip};
@@ -38,7 +40,7 @@ pub use self::rpc::study::{
     Study, Table, TableRow, Total,
 };
 pub use self::rpc::summary::{Decisions, FrameCounts, Summary, Warning};
-pub use self::scope::{Alignment, Filters, Reshaping, Scope, Search, Side, TrackFilter};
+pub use self::scope::{Alignment, Filters, Scope, Search, Side, TrackFilter, Transform};
 pub use self::shares::{NO_SUCH_SHARE, SHARES, explain_refusal};
 pub use self::text::inert::Inert;
 pub use self::text::quantity::{Amount, AmountError, Unit, counted, grouped};

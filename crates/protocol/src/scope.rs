@@ -32,13 +32,13 @@ pub struct Filters {
     /// Shorter frames are left out.
     pub min_duration: i64,
     /// Each works on what those before it have left.
-    pub reshapings: Vec<Reshaping>,
+    pub transforms: Vec<Transform>,
     /// Of several files. With `None`, they stay as they are.
     pub alignment: Option<Alignment>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Reshaping {
+pub enum Transform {
     Hide(String),
     /// Hides every other name.
     OnlyNames(Vec<String>),

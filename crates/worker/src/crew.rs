@@ -60,7 +60,7 @@ struct Helper {
 
 impl Helpers {
     fn size() -> usize {
-        let cores = crate::page::scope().navigator().hardware_concurrency() as usize;
+        let cores = crate::page::global().navigator().hardware_concurrency() as usize;
         if cores > 1 { cores.min(MAX_HELPERS) } else { 0 }
     }
 
@@ -161,5 +161,5 @@ pub(crate) fn parse(ParseRequest { slice, format }: ParseRequest) {
     let parsed = Uint8Array::new_from_slice(&encode(&piece));
     let transfer = Array::of2(&slice.buffer(), &parsed.buffer());
     let reply = to_value(&ParseReply { slice, parsed }).unwrap_throw();
-    crate::page::scope().post_message_with_transfer(&reply, &transfer).unwrap_throw();
+    crate::page::global().post_message_with_transfer(&reply, &transfer).unwrap_throw();
 }

@@ -6,7 +6,7 @@ use wasm_bindgen_futures::JsFuture;
 use web_sys::{RequestInit, RequestMode, Response};
 
 pub(crate) async fn get(url: &str) -> Result<Response, String> {
-    let Ok(response) = JsFuture::from(crate::page::scope().fetch_with_str(url)).await else {
+    let Ok(response) = JsFuture::from(crate::page::global().fetch_with_str(url)).await else {
         return Err(why_not(url).await.to_owned());
     };
     let response: Response = response.unchecked_into();
@@ -34,7 +34,7 @@ async fn why_not(url: &str) -> &'static str {
     let blind = RequestInit::new();
     blind.set_method("HEAD");
     blind.set_mode(RequestMode::NoCors);
-    match JsFuture::from(crate::page::scope().fetch_with_str_and_init(url, &blind)).await {
+    match JsFuture::from(crate::page::global().fetch_with_str_and_init(url, &blind)).await {
         Ok(_) => {
             "its server does not let other sites read it (CORS). Have that send `Access-Control-Allow-Origin: *`, \
             or download the file and drop it here"

@@ -19,7 +19,7 @@ use wasm_bindgen_futures::spawn_local;
 use web_sys::MessageEvent;
 
 use self::load::with_session;
-use self::page::scope;
+use self::page::global;
 
 thread_local! {
     static IS_STUDYING: Cell<bool> = const { Cell::new(false) };
@@ -38,7 +38,7 @@ fn start() {
             Err(other) => crew::parse(serde_wasm_bindgen::from_value(other).unwrap_throw()),
         }
     });
-    scope().set_onmessage(Some(listener.into_js_value().unchecked_ref()));
+    global().set_onmessage(Some(listener.into_js_value().unchecked_ref()));
 }
 
 /// The page sends an array. Only a helper is sent anything else.

@@ -6,7 +6,7 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, DedicatedWorkerGlobalScope, MessageChannel};
 
-pub(crate) fn scope() -> DedicatedWorkerGlobalScope {
+pub(crate) fn global() -> DedicatedWorkerGlobalScope {
     js_sys::global().unchecked_into()
 }
 
@@ -18,7 +18,7 @@ pub(crate) fn post(reply: &Reply) {
 pub(crate) fn post_with(reply: &Reply, attachment: Option<Blob>) {
     let bytes = Uint8Array::new_from_slice(&encode(reply));
     let message = Array::of2(&bytes, &attachment.into());
-    scope().post_message_with_transfer(&message, &Array::of1(&bytes.buffer())).unwrap_throw();
+    global().post_message_with_transfer(&message, &Array::of1(&bytes.buffer())).unwrap_throw();
 }
 
 /// Leaves the processor to the page while it builds and paints its first chart. With every core
@@ -26,7 +26,7 @@ pub(crate) fn post_with(reply: &Reply, attachment: Option<Blob>) {
 pub(crate) async fn stand_back() {
     const PAUSE_MS: i32 = 160;
     let mut wait = |resolve, _| {
-        _ = scope().set_timeout_with_callback_and_timeout_and_arguments_0(&resolve, PAUSE_MS)
+        _ = global().set_timeout_with_callback_and_timeout_and_arguments_0(&resolve, PAUSE_MS)
     };
     let _ = JsFuture::from(Promise::new(&mut wait)).await;
 }

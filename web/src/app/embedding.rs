@@ -1,7 +1,7 @@
 //! Takes traces from a page that has opened or framed this one. Nothing is sent back but whether
 //! they opened. No message may be renamed or removed.
 
-use flamewalk_protocol::{Link, View};
+use flamewalk_protocol::{Link, ViewState};
 use js_sys::{Array, ArrayBuffer};
 use leptos::ev;
 use leptos::prelude::*;
@@ -108,7 +108,7 @@ pub(crate) fn use_embedding(session: Session) {
     hosts().for_each(|host| tell(&host, "ready", None, "*"));
 }
 
-fn request(message: JsValue) -> Result<(Sources, View), String> {
+fn request(message: JsValue) -> Result<(Sources, ViewState), String> {
     let parse = |value| {
         from_value::<OpenMessage>(value)
             .map_err(|_| "`name` and `view` must be strings, and `before` an object")

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use flamewalk_protocol::{Link, LinkError, View};
+use flamewalk_protocol::{Link, LinkError, ViewState};
 use leptos::ev;
 use leptos::prelude::*;
 use leptos_use_event_listener::use_event_listener;
@@ -93,7 +93,7 @@ impl Session {
         });
     }
 
-    pub(crate) fn open_when_whole(self, sources: Sources, view: View) {
+    pub(crate) fn open_when_whole(self, sources: Sources, view: ViewState) {
         if sources.missing().is_empty() {
             self.open_at(sources, view);
         } else {

@@ -7,7 +7,9 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use flamewalk_protocol::{Open, Opened, Progress, Reply, Reshaped, Tab, View, WorkerRequest};
+use flamewalk_protocol::{
+    FilterResult, Open, Opened, Progress, Reply, Tab, ViewState, WorkerRequest,
+};
 use leptos::prelude::*;
 use web_sys::Blob;
 
@@ -28,7 +30,7 @@ pub(crate) struct Session {
     /// Files that were dropped on an open trace, until the user says what for.
     pub(crate) offered: RwSignal<Option<Sources>, LocalStorage>,
     /// A link that names files which this browser lacks, until the user finds them.
-    pub(crate) wanted: RwSignal<Option<(Sources, View)>, LocalStorage>,
+    pub(crate) wanted: RwSignal<Option<(Sources, ViewState)>, LocalStorage>,
     pub(crate) recents: Recents,
     pub(crate) was_cancelled: RwSignal<bool>,
     /// Counts the loads, so that what was awaited for an earlier one is dropped.
@@ -96,7 +98,7 @@ enum Phase {
 struct Load {
     name: String,
     sources: Sources,
-    view: View,
+    view: ViewState,
     viewer: Option<Viewer>,
     is_complete: bool,
 }
@@ -162,7 +164,7 @@ impl Session {
     }
 
     /// Takes `found` for the files that a link's `sources` lack.
-    fn supply(self, mut sources: Sources, found: Sources, view: View) {
+    fn supply(self, mut sources: Sources, found: Sources, view: ViewState) {
         let name = found.name();
         let turn = self.begin_loading(name.clone(), None);
         wasm_bindgen_futures::spawn_local(async move {
@@ -181,7 +183,7 @@ impl Session {
 
     /// Reads the files again. Only the tab is kept, since the axis is another.
     pub(crate) fn weigh_by(self, sample_type: String, tab: Tab) {
-        let (mut sources, mut view) = (untrack(|| self.sources()), View::default());
+        let (mut sources, mut view) = (untrack(|| self.sources()), ViewState::default());
         (sources.reading.sample_type, view.tab) = (Some(sample_type), Some(tab));
         self.open_at(sources, view);
     }
@@ -259,10 +261,10 @@ impl Session {
     }
 
     pub(crate) fn open(self, sources: Sources) {
-        self.open_at(sources, View::default());
+        self.open_at(sources, ViewState::default());
     }
 
-    pub(crate) fn open_at(self, sources: Sources, view: View) {
+    pub(crate) fn open_at(self, sources: Sources, view: ViewState) {
         let (open, blobs) =
             (Open { alignment: view.filters.alignment, ..sources.request() }, sources.blobs());
         self.begin_loading(
@@ -284,7 +286,7 @@ impl Session {
             Reply::Progress(progress) => {
                 self.loading.set(Some(Loading { name: load.name.clone(), progress }))
             }
-            Reply::Opened(opened, reshaped) => self.show(load, opened, reshaped),
+            Reply::Opened(opened, result) => self.show(load, opened, result),
             Reply::Failed(message) if load.is_complete => {
                 // The next trace may be on its way, and goes on.
                 let lost = self.complete.write().take().as_ref().map(Rc::as_ptr);
@@ -301,16 +303,19 @@ impl Session {
         }
     }
 
-    fn show(self, load: &mut Load, opened: Box<Opened>, reshaped: Reshaped) {
+    fn show(self, load: &mut Load, opened: Box<Opened>, result: FilterResult) {
         load.is_complete = !opened.is_preview;
         self.phase.set(Phase::Drawing);
         if let Some(viewer) = load.viewer {
-            viewer.hear(Reply::Opened(opened, reshaped));
+            viewer.hear(Reply::Opened(opened, result));
         } else if let Some(worker) = self.loader.get_value() {
             let owner = Owner::new();
-            let viewer = *load.viewer.insert(
-                owner.with(|| Viewer::new(load.name.clone(), worker, *opened, reshaped, new_view)),
-            );
+            let viewer =
+                *load
+                    .viewer
+                    .insert(owner.with(|| {
+                        Viewer::new(load.name.clone(), worker, *opened, result, new_view)
+                    }));
             self.shown.set(Some(Rc::new(OpenTrace {
                 viewer,
                 sources: load.sources.clone(),
@@ -318,7 +323,7 @@ impl Session {
             })));
         }
         if let Some(viewer) = load.viewer.filter(|_| load.is_complete) {
-            if load.view != View::default() {
+            if load.view != ViewState::default() {
                 viewer.restore(load.view.clone());
             }
             if let Some(notice) = load.sources.stand_in_notice() {

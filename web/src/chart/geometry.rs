@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use flamewalk_protocol::{Bar, Rows, Scene, SceneRequest, Spot};
+use flamewalk_protocol::{Bar, FrameHandle, Rows, Scene, SceneRequest};
 
 use super::arrangement::{Arrangement, Band, Body, HEADER_HEIGHT, ROW_HEIGHT, Section};
 use super::viewport::Viewport;
@@ -27,7 +27,7 @@ pub(crate) struct Geometry<'a> {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Target {
-    Frame(Spot),
+    Frame(FrameHandle),
     Counter { track: u32, value: f64 },
 }
 
@@ -90,13 +90,13 @@ impl<'a> Geometry<'a> {
             .map_or(0.0, |(_, height)| (y - self.top) / (self.room() - height) * self.max_scroll())
     }
 
-    /// The nearest scroll at which the spot's row shows, clear of its header.
-    pub(crate) fn scroll_revealing(&self, spot: Spot) -> f64 {
-        let band = self.arrangement.band(Section::Track(spot.track));
+    /// The nearest scroll at which the handle's row shows, clear of its header.
+    pub(crate) fn scroll_revealing(&self, handle: FrameHandle) -> f64 {
+        let band = self.arrangement.band(Section::Track(handle.track));
         let Some(band) = band.filter(|band| band.is_open()) else {
             return self.scroll;
         };
-        let top = band.row_top(spot.row);
+        let top = band.row_top(handle.row);
         self.scroll.max(top + ROW_HEIGHT - self.room()).min(top - HEADER_HEIGHT)
     }
 
@@ -152,7 +152,7 @@ impl<'a> Geometry<'a> {
         match band.body {
             Body::Rows(_) => {
                 let bar = nearest(scene.bars_in(track, row), projection, point.x)?;
-                Some(Target::Frame(Spot { track, row, index: bar.index }))
+                Some(Target::Frame(FrameHandle { track, row, index: bar.index }))
             }
             Body::Counter => {
                 let level = scene
@@ -166,7 +166,7 @@ impl<'a> Geometry<'a> {
     }
 
     /// Where the arrow keys start: the leftmost frame of the topmost row that has one on screen.
-    pub(crate) fn first_frame(&self, scene: &Scene) -> Option<Spot> {
+    pub(crate) fn first_frame(&self, scene: &Scene) -> Option<FrameHandle> {
         let projection = self.projection(scene);
         let open = self.bands().iter().filter(|band| band.is_open());
         let mut rows = open.filter_map(|band| band.rows_within(&self.heights()));
@@ -174,7 +174,7 @@ impl<'a> Geometry<'a> {
             range.find_map(|row| {
                 let bar =
                     scene.bars_in(track, row).iter().find(|bar| projection.x(bar.end) >= 0.0)?;
-                (projection.x(bar.start) <= self.size.width).then_some(Spot {
+                (projection.x(bar.start) <= self.size.width).then_some(FrameHandle {
                     track,
                     row,
                     index: bar.index,
@@ -248,7 +248,7 @@ mod tests {
             geometry
                 .target(&scene, Point { x, y: geometry.y(geometry.bands()[0].row_top(row)) + 5.0 })
         };
-        assert_eq!(at(490.0, 6), Some(Target::Frame(Spot { track: 0, row: 6, index: 7 })));
+        assert_eq!(at(490.0, 6), Some(Target::Frame(FrameHandle { track: 0, row: 6, index: 7 })));
         assert_eq!(at(510.0, 6), None);
         assert_eq!(at(490.0, 4), None, "under the header that sticks to the top");
     }

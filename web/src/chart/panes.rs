@@ -1,6 +1,6 @@
 //! The chart's two panes: the pinned tracks, which stay in view, and the rest below them.
 
-use flamewalk_protocol::{ChartId, Scene, SceneRequest, Spot};
+use flamewalk_protocol::{ChartId, FrameHandle, Scene, SceneRequest};
 
 use super::arrangement::{Arrangement, HEADER_HEIGHT, ROW_HEIGHT, Section};
 use super::geometry::{Geometry, RULER_HEIGHT, Target};
@@ -76,18 +76,18 @@ impl<'a> Panes<'a> {
         self.0.iter().find(|geometry| point.y < geometry.size.height)?.target(scene, point)
     }
 
-    pub(crate) fn first_frame(&self, scene: &Scene) -> Option<Spot> {
+    pub(crate) fn first_frame(&self, scene: &Scene) -> Option<FrameHandle> {
         self.0.iter().find_map(|geometry| geometry.first_frame(scene))
     }
 
-    /// The middle of a spot's row, or of the header that it is folded under. If that is out of view
+    /// The middle of a handle's row, or of the header that it is folded under. If that is out of view
     /// it is the edge of its pane on that side.
-    pub(crate) fn y_of(&self, spot: Spot, group: u32) -> Option<f64> {
-        let geometry = self.get(self.holding(Section::Track(spot.track)));
-        let sections = [Section::Track(spot.track), Section::Group(group)];
+    pub(crate) fn y_of(&self, handle: FrameHandle, group: u32) -> Option<f64> {
+        let geometry = self.get(self.holding(Section::Track(handle.track)));
+        let sections = [Section::Track(handle.track), Section::Group(group)];
         let band = sections.into_iter().find_map(|section| geometry.arrangement.band(section))?;
         let middle = if band.is_open() {
-            band.row_top(spot.row) + ROW_HEIGHT / 2.0
+            band.row_top(handle.row) + ROW_HEIGHT / 2.0
         } else {
             band.top + HEADER_HEIGHT / 2.0
         };

@@ -20,7 +20,7 @@ type OnExported = Box<dyn FnOnce(Exported)>;
 #[derive(Clone, Copy)]
 pub(crate) struct Line {
     worker: StoredValue<Rc<Worker>, LocalStorage>,
-    /// While any is owed, the page's rows and spots are not the worker's, so it must send none.
+    /// While any is owed, the page's rows and handles are not the worker's, so it must send none.
     pub(crate) layouts_owed: RwSignal<u32>,
     /// Counts the layouts. With each, the worker drops its studies.
     pub(crate) epoch: RwSignal<u32>,

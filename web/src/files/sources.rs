@@ -1,6 +1,6 @@
 //! The files that a trace is read from. Adding to it, comparing it and swapping read them all anew.
 
-use flamewalk_protocol::{Checksum, Input, InputRead, Link, Open, Reading, Side, View};
+use flamewalk_protocol::{Checksum, Input, InputRead, Link, Open, Reading, Side, ViewState};
 use web_sys::{Blob, FileList};
 
 use super::recents::Recents;
@@ -164,7 +164,7 @@ impl Sources {
         self.files.iter().map(SourceFile::content).collect()
     }
 
-    pub(crate) fn link(&self, view: View) -> Link {
+    pub(crate) fn link(&self, view: ViewState) -> Link {
         Link::new(
             self.files.iter().map(SourceFile::link_source).collect(),
             self.reading.clone(),

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use flamewalk_protocol::{Details, Glance, Layout, Role, Scene, Spot, Unit};
+use flamewalk_protocol::{Details, FrameHandle, Glance, Layout, Role, Scene, Unit};
 
 use super::flows::{Arrow, arrows};
 use super::labels::{Label, Measure, fit};
@@ -17,7 +17,7 @@ use crate::wording;
 /// A frame to outline. It has its own times, so it shows even where it is merged into a bar.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Highlight {
-    pub(crate) spot: Spot,
+    pub(crate) handle: FrameHandle,
     pub(crate) start: i64,
     /// `None` for an instant.
     pub(crate) duration: Option<i64>,
@@ -25,7 +25,7 @@ pub(crate) struct Highlight {
 
 impl From<&Glance> for Highlight {
     fn from(glance: &Glance) -> Highlight {
-        Highlight { spot: glance.spot, start: glance.start, duration: glance.duration }
+        Highlight { handle: glance.handle, start: glance.start, duration: glance.duration }
     }
 }
 
@@ -117,7 +117,7 @@ impl ChartPainting<'_> {
             painter.legible = (header + HEADER_HEIGHT).max(top)..bottom;
             self.paint_band(painter, geometry, band);
             for (highlight, thickness) in &self.highlights {
-                if band.is_open() && band.section == Section::Track(highlight.spot.track) {
+                if band.is_open() && band.section == Section::Track(highlight.handle.track) {
                     painter.outline(geometry, band, highlight, *thickness);
                 }
             }
@@ -176,7 +176,7 @@ impl Painter<'_> {
         &mut self,
         geometry: &Geometry,
         band: &Band,
-        &Highlight { spot, start, duration }: &Highlight,
+        &Highlight { handle, start, duration }: &Highlight,
         thickness: i32,
     ) {
         let ink = self.palette.ink;
@@ -185,7 +185,7 @@ impl Painter<'_> {
         let least = self.surface.snap(if duration.is_some() { 7.0 } else { 15.0 });
         let padding = (least - (x.end - x.start)).max(0) / 2;
         x = x.start - padding..x.end + padding;
-        let rect = Rect { x, y: self.bar_rows(geometry.y(band.row_top(spot.row))) };
+        let rect = Rect { x, y: self.bar_rows(geometry.y(band.row_top(handle.row))) };
         self.surface.border(&rect, thickness * self.surface.hairline(), |_, _, _| ink);
     }
 

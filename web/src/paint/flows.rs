@@ -1,6 +1,6 @@
 //! The arrows into and out of the selected frame.
 
-use flamewalk_protocol::{Details, Layout, Spot};
+use flamewalk_protocol::{Details, FrameHandle, Layout};
 
 use crate::chart::Point;
 use crate::chart::panes::{Pane, Panes};
@@ -25,12 +25,13 @@ impl Arrow {
 pub(super) fn arrows(panes: &Panes, layout: &Layout, selected: &Details) -> Vec<Arrow> {
     const NEAR: f64 = 150.0;
     let geometry = panes.get(Pane::Rest);
-    let point = |spot: Spot, offset: i64| {
-        let y = panes.y_of(spot, layout.tracks.get(spot.track as usize)?.group)?;
+    let point = |handle: FrameHandle, offset: i64| {
+        let y = panes.y_of(handle, layout.tracks.get(handle.track as usize)?.group)?;
         Some(Point { x: geometry.x(offset).clamp(-NEAR, geometry.size.width + NEAR), y })
     };
     let arrows = selected.flows.iter().filter_map(|end| {
-        let (here, there) = (point(selected.glance.spot, end.here)?, point(end.spot, end.there)?);
+        let (here, there) =
+            (point(selected.glance.handle, end.here)?, point(end.handle, end.there)?);
         Some(if end.is_cause {
             Arrow { from: there, to: here }
         } else {

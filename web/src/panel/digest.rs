@@ -76,11 +76,11 @@ fn leaders(
             command: Command::ShowFunction(function),
         }
     };
-    let long = |LongFrame { spot, name, look, duration }| Lead {
+    let long = |LongFrame { handle, name, look, duration }| Lead {
         name,
         figure: figure(duration, look.is_unfinished()),
         bar: bar(look, duration, max),
-        command: Command::Reveal(ChartId::Timeline, spot, Framing::Fit),
+        command: Command::Reveal(ChartId::Timeline, handle, Framing::Fit),
     };
     let (heaviest, longest): (_, Vec<Lead>) =
         (heaviest.into_iter().map(heavy).collect(), longest.into_iter().map(long).collect());

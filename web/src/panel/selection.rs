@@ -30,8 +30,8 @@ pub(crate) fn AboutFrame(viewer: Viewer, details: Details) -> impl IntoView {
         ..
     } = details;
     let lacks_self_time = glance.duration.is_some() && glance.self_time.is_none();
-    let Glance { function, kind, outcome, unfinished, reason, spot, .. } = glance;
-    let track = viewer.timeline().layout.read_untracked().tracks[spot.track as usize].clone();
+    let Glance { function, kind, outcome, unfinished, reason, handle, .. } = glance;
+    let track = viewer.timeline().layout.read_untracked().tracks[handle.track as usize].clone();
     let what = if kind == Kind::Other { category } else { kind.word().to_owned() };
     let byline = if what.is_empty() || what == track.name {
         track.name
@@ -117,11 +117,11 @@ fn Ancestors(
 ) -> impl IntoView {
     const NEAR: usize = 4;
     let unlisted = ancestors.first()?.depth;
-    let lead = |Ancestor { spot, name, duration, .. }| Lead {
+    let lead = |Ancestor { handle, name, duration, .. }| Lead {
         name,
         figure: if has_widths { viewer.unit().brief(duration) } else { String::new() },
         bar: None,
-        command: Command::Reveal(id, spot, Framing::Reveal),
+        command: Command::Reveal(id, handle, Framing::Reveal),
     };
     let mut near: Vec<Lead> = ancestors.into_iter().rev().map(lead).collect();
     let far = near.split_off(if near.len() > NEAR + 1 { NEAR } else { near.len() });
@@ -138,11 +138,11 @@ fn Ancestors(
 #[component]
 fn Flows(viewer: Viewer, flows: Vec<FlowEnd>, unlisted: u64) -> impl IntoView {
     let layout = viewer.timeline().layout.read_untracked();
-    let lead = |FlowEnd { is_cause, spot, name, .. }| Lead {
+    let lead = |FlowEnd { is_cause, handle, name, .. }| Lead {
         name: format!("{} {}", if is_cause { "From" } else { "To" }, shown_name(&name)),
-        figure: layout.tracks[spot.track as usize].name.clone(),
+        figure: layout.tracks[handle.track as usize].name.clone(),
         bar: None,
-        command: Command::Reveal(ChartId::Timeline, spot, Framing::Present),
+        command: Command::Reveal(ChartId::Timeline, handle, Framing::Present),
     };
     let leads: Vec<Lead> = flows.into_iter().map(lead).collect();
     let rest = (unlisted > 0).then(|| {

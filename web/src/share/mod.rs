@@ -7,7 +7,7 @@ mod lifetime;
 mod packing;
 mod upload;
 
-use flamewalk_protocol::{Link, Place, Source, View};
+use flamewalk_protocol::{Link, Place, Source, ViewState};
 use leptos::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{AbortController, AbortSignal, Url};
@@ -58,11 +58,15 @@ pub(crate) struct Sharing {
     limit: RwSignal<Option<ServerLimit>>,
     /// Stops what is being made.
     controller: StoredValue<Option<AbortController>, LocalStorage>,
-    what: StoredValue<(Sources, View), LocalStorage>,
+    what: StoredValue<(Sources, ViewState), LocalStorage>,
 }
 
 impl Sharing {
-    pub(crate) fn new(sources: Sources, view: View, uploads: RwSignal<Vec<Upload>>) -> Sharing {
+    pub(crate) fn new(
+        sources: Sources,
+        view: ViewState,
+        uploads: RwSignal<Vec<Upload>>,
+    ) -> Sharing {
         let sharing = Sharing {
             viewer: RwSignal::new(address::page()),
             server: RwSignal::default(),

@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use flamewalk_protocol::{
-    ChartId, Counterpart, Details, Glance, Goal, Layout, Query, Scene, SceneRequest, Side, Spot,
+    ChartId, Counterpart, Details, FrameHandle, Glance, Goal, Layout, Query, Scene, SceneRequest,
+    Side,
 };
 use leptos::prelude::*;
 
@@ -36,7 +37,7 @@ pub(crate) struct Chart {
     pub(crate) is_painted: RwSignal<bool>,
     /// The next painting is to be saved under this name.
     pub(crate) picture_name: RwSignal<Option<String>>,
-    /// The worker is about to replace what this chart's spots refer to.
+    /// The worker is about to replace what this chart's handles refer to.
     pub(crate) is_blocked: Signal<bool>,
     /// Which of two runs it shows. With `None` it shows both, the first in the pinned pane.
     side: Signal<Option<Side>>,
@@ -128,12 +129,12 @@ impl Chart {
     }
 
     /// Where on the axis a time of this frame's run is drawn.
-    pub(crate) fn drawn_at(self, spot: Spot, offset: i64) -> i64 {
+    pub(crate) fn drawn_at(self, handle: FrameHandle, offset: i64) -> i64 {
         let is_before = self
             .layout
             .read()
             .tracks
-            .get(spot.track as usize)
+            .get(handle.track as usize)
             .is_some_and(|it| it.side == Some(Side::Before));
         offset + self.lag().filter(|_| is_before).unwrap_or(0)
     }
@@ -170,8 +171,8 @@ impl Chart {
     pub(crate) fn use_hover(self) -> Memo<Option<Target>> {
         let hover = Memo::new(move |_| self.target(self.pointer.get()?));
         Effect::new(move || match hover.get() {
-            Some(Target::Frame(spot)) if !self.is_blocked.get_untracked() => {
-                self.line.ask(Query::Glance(self.id, spot))
+            Some(Target::Frame(handle)) if !self.is_blocked.get_untracked() => {
+                self.line.ask(Query::Glance(self.id, handle))
             }
             _ => self.glance.set(None),
         });
@@ -192,7 +193,7 @@ impl Chart {
                 self.scroll_to(pane, |geometry| geometry.scroll + dy);
             }
             Gesture::Select(point) => match self.target(point) {
-                Some(Target::Frame(spot)) => self.select(Goal::Spot(spot), Framing::Reveal),
+                Some(Target::Frame(handle)) => self.select(Goal::Handle(handle), Framing::Reveal),
                 _ => self.select(Goal::Nothing, Framing::Stay),
             },
             Gesture::FitSelection if self.is_selecting() => {
@@ -220,12 +221,12 @@ impl Chart {
 
     /// Just under the selected frame, where it is on screen.
     pub(crate) fn selection_point(self) -> Option<Point> {
-        let Glance { spot, start, .. } = self.selected.read().as_ref()?.glance;
-        let group = self.layout.read().tracks.get(spot.track as usize)?.group;
+        let Glance { handle, start, .. } = self.selected.read().as_ref()?.glance;
+        let group = self.layout.read().tracks.get(handle.track as usize)?.group;
         self.with_panes(|panes| {
             Some(Point {
-                x: panes.get(Pane::Rest).x(self.drawn_at(spot, start)).max(0.0),
-                y: panes.y_of(spot, group)? + ROW_HEIGHT / 2.0,
+                x: panes.get(Pane::Rest).x(self.drawn_at(handle, start)).max(0.0),
+                y: panes.y_of(handle, group)? + ROW_HEIGHT / 2.0,
             })
         })
     }
@@ -255,8 +256,8 @@ impl Chart {
         });
     }
 
-    /// Every row and spot from before is void.
-    pub(crate) fn reshape(self, layout: Layout, selected: Option<Box<Details>>) {
+    /// Every row and handle from before is void.
+    pub(crate) fn set_layout(self, layout: Layout, selected: Option<Box<Details>>) {
         self.layout.set(layout);
         self.selected.set(selected);
         self.scene.set(None);
@@ -282,8 +283,8 @@ impl Chart {
     pub(crate) fn hear_selected(self, details: Option<Box<Details>>) {
         let framing = self.awaited.write().selections.pop_front().unwrap_or(Framing::Stay);
         details.as_ref().filter(|_| framing != Framing::Stay).inspect(|it| {
-            self.partners(it).into_iter().flatten().for_each(|frame| self.uncover(frame.spot));
-            self.uncover(it.glance.spot);
+            self.partners(it).into_iter().flatten().for_each(|frame| self.uncover(frame.handle));
+            self.uncover(it.glance.handle);
         });
         self.selected.set(details);
         self.frame_selection(framing);
@@ -320,30 +321,31 @@ impl Chart {
         }
     }
 
-    fn uncover(self, spot: Spot) {
+    fn uncover(self, handle: FrameHandle) {
         let layout = self.layout.read();
-        let Some(track) = layout.tracks.get(spot.track as usize) else { return };
-        self.shelf.maybe_update(|shelf| shelf.reveal(&layout, spot.track));
+        let Some(track) = layout.tracks.get(handle.track as usize) else { return };
+        self.shelf.maybe_update(|shelf| shelf.reveal(&layout, handle.track));
         self.folds.maybe_update(|folds| {
-            folds.remove(&Section::Track(spot.track)) | folds.remove(&Section::Group(track.group))
+            folds.remove(&Section::Track(handle.track)) | folds.remove(&Section::Group(track.group))
         });
-        self.scroll_to_spot(spot);
+        self.scroll_to_handle(handle);
     }
 
     /// On a narrow screen the panel takes height from the chart just as something is selected.
     fn keep_selection_in_view(self) {
         let height = Memo::new(move |_| self.size.get().height);
         Effect::new(move || {
-            let spot = self.selected.read_untracked().as_ref().map(|details| details.glance.spot);
+            let handle =
+                self.selected.read_untracked().as_ref().map(|details| details.glance.handle);
             let has_room = height.get() > 0.0;
-            spot.filter(|_| has_room).inspect(|&spot| self.scroll_to_spot(spot));
+            handle.filter(|_| has_room).inspect(|&handle| self.scroll_to_handle(handle));
         });
     }
 
-    fn scroll_to_spot(self, spot: Spot) {
+    fn scroll_to_handle(self, handle: FrameHandle) {
         if self.size.get_untracked().height > 0.0 {
-            self.scroll_to(self.pane_of(Section::Track(spot.track)), |geometry| {
-                geometry.scroll_revealing(spot)
+            self.scroll_to(self.pane_of(Section::Track(handle.track)), |geometry| {
+                geometry.scroll_revealing(handle)
             });
         }
     }
@@ -358,7 +360,7 @@ impl Chart {
         let Some(details) = self.selected.get() else { return };
         let (glance, pair) = (&details.glance, self.partners(&details));
         let (mut start, mut duration) = (glance.start, glance.duration.unwrap_or(0));
-        let drawn = self.drawn_at(glance.spot, start);
+        let drawn = self.drawn_at(glance.handle, start);
         if let [Some(before), Some(after)] = pair {
             (start, duration) = (after.start, before.duration.max(after.duration));
         }

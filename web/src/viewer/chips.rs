@@ -2,7 +2,7 @@
 
 use std::slice::from_ref;
 
-use flamewalk_protocol::{Reshaping, Tab, counted, shown_name};
+use flamewalk_protocol::{Tab, Transform, counted, shown_name};
 use leptos::prelude::*;
 
 use super::Viewer;
@@ -12,7 +12,7 @@ use crate::wording;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Chip {
     Range,
-    Reshaping(Reshaping),
+    Transform(Transform),
     OnlyTrack,
     TrackName,
     HiddenTracks,
@@ -38,18 +38,18 @@ impl Viewer {
             .filter(|_| is_one_run)
             .map(|range| (Chip::Range, "Range", wording::span(range, self.unit())));
         let mut chips: Vec<_> = range.into_iter().collect();
-        for reshaping in &self.filters.read().reshapings {
-            let (verb, names) = match reshaping {
-                Reshaping::Hide(name) => ("Hiding", from_ref(name)),
-                Reshaping::OnlyNames(names) => ("Only", &names[..]),
-                Reshaping::OnlyCategories(names) => ("Category", &names[..]),
-                Reshaping::FoldRecursion(name) => ("Folding", from_ref(name)),
-                Reshaping::FocusOnName(name) => ("Every call of", from_ref(name)),
-                Reshaping::FocusOnFrame { name, .. } => ("Subtree of", from_ref(name)),
-                Reshaping::FocusOnStack(names) => ("Subtree of", &names[names.len() - 1..]),
+        for transform in &self.filters.read().transforms {
+            let (verb, names) = match transform {
+                Transform::Hide(name) => ("Hiding", from_ref(name)),
+                Transform::OnlyNames(names) => ("Only", &names[..]),
+                Transform::OnlyCategories(names) => ("Category", &names[..]),
+                Transform::FoldRecursion(name) => ("Folding", from_ref(name)),
+                Transform::FocusOnName(name) => ("Every call of", from_ref(name)),
+                Transform::FocusOnFrame { name, .. } => ("Subtree of", from_ref(name)),
+                Transform::FocusOnStack(names) => ("Subtree of", &names[names.len() - 1..]),
             };
             let names: Vec<_> = names.iter().map(|name| shown_name(name)).collect();
-            chips.push((Chip::Reshaping(reshaping.clone()), verb, names.join(", ")));
+            chips.push((Chip::Transform(transform.clone()), verb, names.join(", ")));
         }
         let only = layout.tracks.iter().find(|track| Some(&track.id) == shelf.only.as_ref());
         let (hidden, is_timeline) = (shelf.hidden.len() as u64, self.tab.get() == Tab::Timeline);
@@ -72,8 +72,8 @@ impl Viewer {
         let shelve = |change: fn(&mut Shelf)| self.timeline().shelf.update(change);
         match chip {
             Chip::Range => self.range.set(None),
-            Chip::Reshaping(reshaping) => {
-                self.filter(|filters| filters.reshapings.retain(|it| it != reshaping))
+            Chip::Transform(transform) => {
+                self.filter(|filters| filters.transforms.retain(|it| it != transform))
             }
             Chip::OnlyTrack => shelve(|shelf| shelf.only = None),
             Chip::TrackName => shelve(|shelf| shelf.name_filter.clear()),

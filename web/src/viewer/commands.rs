@@ -1,6 +1,8 @@
 //! What the user can ask for, whether by key, menu or button.
 
-use flamewalk_protocol::{ChartId, Function, Goal, ListAction, Reshaping, Search, Side, Spot, Tab};
+use flamewalk_protocol::{
+    ChartId, FrameHandle, Function, Goal, ListAction, Search, Side, Tab, Transform,
+};
 use leptos::prelude::*;
 
 use super::chart::Framing;
@@ -19,8 +21,8 @@ pub(crate) enum Command {
     Show(Tab),
     /// Which of two runs the views other than Compare are of.
     ShowSide(Side),
-    /// Selects a spot of a chart, and goes to that chart.
-    Reveal(ChartId, Spot, Framing),
+    /// Selects a handle of a chart, and goes to that chart.
+    Reveal(ChartId, FrameHandle, Framing),
     ShowFunction(Function),
     /// For the list in use.
     List(ListAction),
@@ -45,7 +47,7 @@ pub(crate) enum Command {
     Deselect,
     /// One thing at a time: the selection, the search, the range.
     Clear,
-    Reshape(Reshaping),
+    Transform(Transform),
     Shelve(Section, Shelving),
     /// At a point of the window.
     OpenMenu(MenuSubject, Point),
@@ -170,12 +172,12 @@ impl Viewer {
             Command::Show(tab) => self.show(tab),
             Command::ShowSide(side) => self.show_side(side),
             Command::CopyMarkdown | Command::Csv(_) | Command::ShowFunction(_) => {}
-            Command::Reveal(id, spot, framing) => {
+            Command::Reveal(id, handle, framing) => {
                 let is_here = id != ChartId::Timeline
                     || self.tab.get() == Tab::Outline && framing == Framing::Reveal
                     || self.chart_in_use().is_some_and(|chart| chart.id == id);
                 self.show(if is_here { self.tab.get() } else { Tab::Timeline });
-                self.chart(id).select(Goal::Spot(spot), framing);
+                self.chart(id).select(Goal::Handle(handle), framing);
             }
             Command::List(action) => {
                 self.list_in_use().into_iter().for_each(|list| list.act(action.clone()))
@@ -218,7 +220,7 @@ impl Viewer {
                 self.search.update(|it| *it = Search { text: String::new(), ..*it })
             }
             Command::Clear => self.range.set(None),
-            Command::Reshape(reshaping) => self.add_reshaping(reshaping),
+            Command::Transform(transform) => self.add_transform(transform),
             Command::Shelve(section, shelving) => {
                 timeline
                     .shelf
@@ -270,7 +272,7 @@ impl Viewer {
     fn follow_flow(self, to_cause: bool) {
         let Subject::Selection(id, details) = self.subject.get() else { return };
         match details.flows.iter().find(|end| end.is_cause == to_cause) {
-            Some(end) => self.run_now(Command::Reveal(id, end.spot, Framing::Present)),
+            Some(end) => self.run_now(Command::Reveal(id, end.handle, Framing::Present)),
             None => self.notice.set(Some(format!(
                 "No flow leads {} this frame.",
                 if to_cause { "into" } else { "out of" }
@@ -287,12 +289,12 @@ impl Viewer {
         }
     }
 
-    fn add_reshaping(self, reshaping: Reshaping) {
-        if matches!(reshaping, Reshaping::FocusOnFrame { .. }) {
+    fn add_transform(self, transform: Transform) {
+        if matches!(transform, Transform::FocusOnFrame { .. }) {
             self.timeline().apply(Gesture::FitSelection);
         }
-        if !self.filters.read().reshapings.contains(&reshaping) {
-            self.filter(|filters| filters.reshapings.push(reshaping));
+        if !self.filters.read().transforms.contains(&transform) {
+            self.filter(|filters| filters.transforms.push(transform));
         }
     }
 

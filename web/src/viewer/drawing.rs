@@ -30,7 +30,7 @@ impl Viewer {
             selected.iter().filter(|_| chart.shows_both()).filter_map(|it| it.contrast.as_ref());
         let partners = partners.flat_map(|it| it.frames).flatten();
         let partners = partners.map(|it| Highlight {
-            spot: it.spot,
+            handle: it.handle,
             start: it.start,
             duration: Some(it.duration),
         });
@@ -38,7 +38,7 @@ impl Viewer {
             selected.iter().map(|it| Highlight::from(&it.glance)).chain(partners).map(|it| (it, 2));
         let highlights = hovered.map(|it| (it, 1)).into_iter().chain(chosen);
         let highlights = highlights.map(|(it, width)| {
-            (Highlight { start: chart.drawn_at(it.spot, it.start), ..it }, width)
+            (Highlight { start: chart.drawn_at(it.handle, it.start), ..it }, width)
         });
         let is_differential = matches!(
             *self.graphing(chart.id).last.read(),

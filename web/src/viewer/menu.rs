@@ -1,6 +1,6 @@
 //! What the context menu offers for a frame, a function or a track.
 
-use flamewalk_protocol::{ChartId, Details, Function, GraphKind, Reshaping, Role, Tab, shown_name};
+use flamewalk_protocol::{ChartId, Details, Function, GraphKind, Role, Tab, Transform, shown_name};
 use leptos::prelude::*;
 
 use super::commands::{Command, MenuSubject};
@@ -60,19 +60,20 @@ impl Viewer {
             items.extend(slowest(&details.glance.function));
             items.extend(
                 self.subtree(id, details)
-                    .map(|it| ("Focus on this subtree", "", Command::Reshape(it))),
+                    .map(|it| ("Focus on this subtree", "", Command::Transform(it))),
             );
         }
         if !details.category.is_empty() {
-            let only = Reshaping::OnlyCategories(vec![details.category.clone()]);
-            items.push(("Show only its category", "", Command::Reshape(only)));
+            let only = Transform::OnlyCategories(vec![details.category.clone()]);
+            items.push(("Show only its category", "", Command::Transform(only)));
         }
         items.extend((!self.opened.read().is_preview).then_some((
             "Share a link to it",
             "",
             Command::Share,
         )));
-        let addresses = [("Copy the path", &details.path), ("Copy the scope path", &details.scope)];
+        let addresses =
+            [("Copy the path", &details.path), ("Copy the scope path", &details.scope_path)];
         items.extend(
             addresses
                 .into_iter()
@@ -86,16 +87,16 @@ impl Viewer {
         self,
         id: ChartId,
         details @ Details { glance, path, .. }: &Details,
-    ) -> Option<Reshaping> {
+    ) -> Option<Transform> {
         if id == ChartId::Timeline {
             let name = glance.function.name.clone();
             let track =
-                self.timeline().layout.read().tracks.get(glance.spot.track as usize)?.id.clone();
-            return Some(Reshaping::FocusOnFrame { track, path: path.clone()?, name });
+                self.timeline().layout.read().tracks.get(glance.handle.track as usize)?.id.clone();
+            return Some(Transform::FocusOnFrame { track, path: path.clone()?, name });
         }
         let is_top_down =
             id == ChartId::Merged && self.shown().graph(id) != Some(GraphKind::BottomUp);
-        details.stack().filter(|_| is_top_down).map(Reshaping::FocusOnStack)
+        details.stack().filter(|_| is_top_down).map(Transform::FocusOnStack)
     }
 
     fn section_items(self, section: Section) -> Vec<Item> {
@@ -131,12 +132,12 @@ fn slowest(function: &Function) -> Option<Item> {
 }
 
 fn name_items(Function { name, .. }: &Function) -> Vec<Item> {
-    let reshape = |reshaping: fn(String) -> Reshaping| Command::Reshape(reshaping(name.clone()));
+    let command = |transform: fn(String) -> Transform| Command::Transform(transform(name.clone()));
     vec![
-        ("Focus on every call", "", reshape(Reshaping::FocusOnName)),
-        ("Fold its recursion", "", reshape(Reshaping::FoldRecursion)),
-        ("Hide this name", "", reshape(Reshaping::Hide)),
-        ("Show only this name", "", reshape(|name| Reshaping::OnlyNames(vec![name]))),
+        ("Focus on every call", "", command(Transform::FocusOnName)),
+        ("Fold its recursion", "", command(Transform::FoldRecursion)),
+        ("Hide this name", "", command(Transform::Hide)),
+        ("Show only this name", "", command(|name| Transform::OnlyNames(vec![name]))),
         ("Copy the name", "", Command::Copy(name.clone())),
     ]
 }

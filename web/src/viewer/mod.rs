@@ -16,8 +16,8 @@ use std::rc::Rc;
 
 use enum_map::EnumMap;
 use flamewalk_protocol::{
-    Activity, Answer, Calls, ChartId, DecisionGroup, Details, Digest, Filters, Found, Function,
-    Layout, ListId, Opened, Query, Question, Reshaped, Scope, Search, Side, Tab, Unit, View,
+    Activity, Answer, Calls, ChartId, DecisionGroup, Details, Digest, FilterResult, Filters, Found,
+    Function, Layout, ListId, Opened, Query, Question, Scope, Search, Side, Tab, Unit, ViewState,
 };
 use leptos::prelude::*;
 
@@ -100,7 +100,7 @@ pub(crate) struct Viewer {
     /// Commands that wait for an answer, and those behind them.
     deferred: StoredValue<VecDeque<Command>>,
     /// A link's view, while it is being brought about.
-    pub(crate) restoring: RwSignal<Option<(View, Stage)>>,
+    pub(crate) restoring: RwSignal<Option<(ViewState, Stage)>>,
 }
 
 /// The views are made after the viewer that they refer to, but before anything reads them.
@@ -122,7 +122,7 @@ impl Viewer {
         name: String,
         worker: Rc<Worker>,
         opened: Opened,
-        Reshaped { layout, filters, .. }: Reshaped,
+        FilterResult { layout, filters, .. }: FilterResult,
         new_view: fn(Tab, Viewer) -> Rc<dyn TabView>,
     ) -> Viewer {
         let (line, colouring) = (Line::new(worker), Colouring::suited_to(&opened));

@@ -1,8 +1,8 @@
 //! What the worker's replies do to a viewer.
 
 use flamewalk_protocol::{
-    Answer, ChartId, Goal, GraphSize, Layout, ListAction, Opened, Question, Reply, Reshaped, Role,
-    Track,
+    Answer, ChartId, FilterResult, Goal, GraphSize, Layout, ListAction, Opened, Question, Reply,
+    Role, Track,
 };
 use leptos::prelude::*;
 
@@ -14,31 +14,31 @@ use crate::wording;
 
 impl Viewer {
     /// Replaces a preview with more of the same trace, keeping the user's place in it.
-    fn grow(self, opened: Opened, reshaped: Reshaped) {
+    fn grow(self, opened: Opened, result: FilterResult) {
         let (timeline, earlier) =
             (self.timeline(), self.opened.read().summary.start - opened.summary.start);
         timeline
             .viewport
-            .update(|viewport| *viewport = viewport.extended(earlier, reshaped.layout.duration));
-        timeline.folds.update(|folds| {
-            *folds = carried_folds(folds, &timeline.layout.read(), &reshaped.layout)
-        });
-        timeline.shelf.update(|shelf| shelf.carry(&timeline.layout.read(), &reshaped.layout));
+            .update(|viewport| *viewport = viewport.extended(earlier, result.layout.duration));
+        timeline
+            .folds
+            .update(|folds| *folds = carried_folds(folds, &timeline.layout.read(), &result.layout));
+        timeline.shelf.update(|shelf| shelf.carry(&timeline.layout.read(), &result.layout));
         self.range
             .update(|range| *range = range.map(|(start, end)| (start + earlier, end + earlier)));
         self.opened.set(opened);
-        if reshaped.filters != self.accepted.get_value() {
+        if result.filters != self.accepted.get_value() {
             self.notice.set(Some(
                 "The whole trace is too large for those filters, so they are off.".to_owned(),
             ));
         }
-        self.reshape(reshaped);
+        self.set_layout(result);
     }
 
     pub(crate) fn hear(self, reply: Reply) {
         self.line.notify(&reply);
         match reply {
-            Reply::Opened(opened, reshaped) => self.grow(*opened, reshaped),
+            Reply::Opened(opened, result) => self.grow(*opened, result),
             Reply::Scene(scene) => self.chart(scene.request.chart).hear_scene(scene),
             Reply::Glance(id, glance) => self.chart(id).glance.set(glance),
             Reply::Selected(id, details) => self.chart(id).hear_selected(details),
@@ -59,34 +59,34 @@ impl Viewer {
         self.run_deferred();
     }
 
-    fn hear_filtered(self, result: Result<Reshaped, String>) {
+    fn hear_filtered(self, result: Result<FilterResult, String>) {
         *self.line.layouts_owed.write() -= 1;
-        let reshaped = match result {
-            Ok(reshaped) => reshaped,
+        let result = match result {
+            Ok(result) => result,
             Err(cause) => {
                 self.filters.set(self.accepted.get_value());
                 return self.notice.set(Some(wording::sentence(&cause)));
             }
         };
-        let (timeline, whole) = (self.timeline(), Viewport::whole(reshaped.layout.duration));
-        if let Some([(start, end), range @ ..]) = reshaped.spans.as_deref() {
+        let (timeline, whole) = (self.timeline(), Viewport::whole(result.layout.duration));
+        if let Some([(start, end), range @ ..]) = result.spans.as_deref() {
             timeline.viewport.set(whole.between(*start, *end));
             self.range.set(range.first().copied());
-        } else if reshaped.layout.alignment != timeline.layout.read().alignment {
+        } else if result.layout.alignment != timeline.layout.read().alignment {
             timeline.viewport.set(whole);
             self.range.set(None);
         }
-        self.reshape(reshaped);
+        self.set_layout(result);
     }
 
-    fn reshape(self, Reshaped { filters, layout, selected, .. }: Reshaped) {
+    fn set_layout(self, FilterResult { filters, layout, selected, .. }: FilterResult) {
         if self.line.is_clear() {
             self.filters.set(filters.clone());
         }
         self.accepted.set_value(filters);
         *self.line.epoch.write() += 1;
         self.menu.set(None);
-        self.timeline().reshape(layout, selected);
+        self.timeline().set_layout(layout, selected);
     }
 
     /// Has the charts and lists follow the answers that they show.
@@ -103,7 +103,7 @@ impl Viewer {
         });
         for chart in self.charts.into_values() {
             self.graphing(chart.id).on_answer(move || {
-                chart.reshape(self.graph_layout(chart.id), None);
+                chart.set_layout(self.graph_layout(chart.id), None);
                 chart.start_over();
             });
         }

@@ -1,6 +1,6 @@
 //! A viewer's state as a link holds it, and the way back from that.
 
-use flamewalk_protocol::{ChartId, Chosen, Edge, Goal, ListAction, Side, Tab, Tracks, View};
+use flamewalk_protocol::{ChartId, Chosen, Edge, Goal, ListAction, Side, Tab, Tracks, ViewState};
 use leptos::prelude::*;
 
 use super::Viewer;
@@ -20,8 +20,8 @@ pub(crate) enum Stage {
 
 impl Viewer {
     /// What is as the trace would open anyway is left out.
-    pub(crate) fn view(self) -> View {
-        let (mut view, opened) = (View::default(), self.opened.read());
+    pub(crate) fn view(self) -> ViewState {
+        let (mut view, opened) = (ViewState::default(), self.opened.read());
         let graph = self.chart_in_use().filter(|chart| chart.id == ChartId::Merged);
         view.tab = Some(self.tab.get()).filter(|&tab| tab != Tab::first(&opened));
         (view.window, view.graph_window) = (window_of(self.timeline()), graph.and_then(window_of));
@@ -43,7 +43,7 @@ impl Viewer {
         if let Some(details) = self.timeline().selected.get() {
             let (glance, layout) = (details.glance, self.timeline().layout.read());
             chosen.track =
-                layout.tracks.get(glance.spot.track as usize).map(|track| track.id.clone());
+                layout.tracks.get(glance.handle.track as usize).map(|track| track.id.clone());
             (chosen.instant, chosen.at) =
                 details.path.is_none().then_some((glance.function.name, glance.start)).unzip();
             chosen.frame = details.path;
@@ -71,7 +71,7 @@ impl Viewer {
         }
     }
 
-    pub(crate) fn restore(self, view: View) {
+    pub(crate) fn restore(self, view: ViewState) {
         let (opened, timeline) = (self.opened.get_untracked(), self.timeline());
         self.tab.set(view.tab.filter(|tab| tab.is_offered(&opened)).unwrap_or(Tab::first(&opened)));
         self.search.set(view.search.clone());
@@ -121,7 +121,7 @@ impl Viewer {
     }
 
     /// Returns the next stage, if there is one.
-    fn advance(self, view: &View, stage: Stage, graph: Option<Chart>) -> Option<Stage> {
+    fn advance(self, view: &ViewState, stage: Stage, graph: Option<Chart>) -> Option<Stage> {
         let (timeline, Chosen { track, frame, instant, at, node, .. }) =
             (self.timeline(), view.chosen.clone());
         set_window(timeline, view.window);

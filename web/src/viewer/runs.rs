@@ -29,7 +29,8 @@ impl Viewer {
         let partner = timeline.selected.get().and_then(|it| it.contrast?.frames[side as usize]);
         self.side.set(side);
         timeline.shelf.maybe_update(|shelf| shelf.only.take().is_some());
-        timeline.select(partner.map_or(Goal::Nothing, |it| Goal::Spot(it.spot)), Framing::Reveal);
+        timeline
+            .select(partner.map_or(Goal::Nothing, |it| Goal::Handle(it.handle)), Framing::Reveal);
     }
 
     /// For leaving the view that shows both.
@@ -38,7 +39,7 @@ impl Viewer {
         let side = timeline
             .selected
             .get()
-            .and_then(|it| layout.tracks.get(it.glance.spot.track as usize)?.side);
+            .and_then(|it| layout.tracks.get(it.glance.handle.track as usize)?.side);
         side.into_iter().for_each(|side| self.side.set(side));
     }
 }

@@ -1,6 +1,6 @@
 //! What the view behind each tab must provide.
 
-use flamewalk_protocol::{ChartId, GraphKind, ListKind, View};
+use flamewalk_protocol::{ChartId, GraphKind, ListKind, ViewState};
 use leptos::prelude::*;
 
 use super::Subject;
@@ -18,10 +18,10 @@ pub(crate) trait TabView {
     fn actions(&self) -> AnyView;
 
     /// Writes the view's link keys. What is as the trace would open anyway is left out.
-    fn save(&self, link: &mut View);
+    fn save(&self, link: &mut ViewState);
 
     /// Reads them. A key that the link lacks goes back to its default.
-    fn restore(&self, link: &View);
+    fn restore(&self, link: &ViewState);
 
     /// The chart that keys go to.
     fn chart(&self) -> Option<ChartId>;
@@ -51,7 +51,7 @@ pub(crate) trait TabView {
     fn on_command(&self, _command: &Command) {}
 
     /// Restores what the link has selected in the view, once its filters are in force.
-    fn restore_selection(&self, _link: &View) {}
+    fn restore_selection(&self, _link: &ViewState) {}
 
     /// What the side panel is about while no chart has a selection.
     fn subject(&self) -> Option<Subject> {

@@ -44,7 +44,7 @@ pub(crate) fn FoldingList(
     list.use_rows(Memo::new(move |_| window.get().around(LOADED_MARGIN)));
     use_focus_request(viewer, element, || true);
     let selected =
-        Memo::new(move |_| viewer.timeline().selected.read().as_ref().map(|it| it.glance.spot));
+        Memo::new(move |_| viewer.timeline().selected.read().as_ref().map(|it| it.glance.handle));
     Effect::new(move || {
         // A memo that is tracked and never read is never worked out.
         let _ = selected.get();

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use flamewalk_engine::load::{ByteSource, Host, LoadError};
-use flamewalk_engine::{Crew, Database, FORMATS, Format, ReadError, Threads, finish};
+use flamewalk_engine::{Crew, Database, FORMATS, Format, ReadError, Threads, block_on};
 use flamewalk_protocol::{Alignment, Input, Link, Open, Source};
 
 use crate::terminal;
@@ -89,11 +89,12 @@ pub(crate) fn read(paths: &[PathBuf], reading: &Reading) -> Result<Database> {
     let inputs = paths.iter().map(|path| Input { name: display_name(path), ..Input::default() });
     let open =
         Open { inputs: inputs.collect(), reading: reading.settings(), alignment: reading.align };
-    finish(flamewalk_engine::load::load(&mut FileSystem(paths), &open)).map_err(|error| match error
-    {
-        LoadError::Open(_, cause) => anyhow!(cause),
-        LoadError::Read(index, cause) => anyhow!("{}: {cause}", open.inputs[index].name),
-        other => anyhow!("{}{other}", subject(paths)),
+    block_on(flamewalk_engine::load::load(&mut FileSystem(paths), &open)).map_err(|error| {
+        match error {
+            LoadError::Open(_, cause) => anyhow!(cause),
+            LoadError::Read(index, cause) => anyhow!("{}: {cause}", open.inputs[index].name),
+            other => anyhow!("{}{other}", subject(paths)),
+        }
     })
 }
 

@@ -1,5 +1,5 @@
 //! The options that several commands have in common: the input files, and which of their frames count.
 
 pub(crate) mod input;
-pub(crate) mod narrowing;
 pub(crate) mod packing;
+pub(crate) mod scope;

@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, Write};
 
 use anyhow::Result;
-use flamewalk_engine::finish;
+use flamewalk_engine::block_on;
 use flamewalk_engine::queries::{decision_groups, list_frames};
 use flamewalk_protocol::{
     DecisionGroup, DecisionQuery, FrameLine, Grouping, Inert, Outcome, Unit, grouped, shown_name,
@@ -12,7 +12,7 @@ use serde_json::json;
 
 use super::outline::spell;
 use crate::args::input::{Inputs, one_of};
-use crate::args::narrowing::Narrowing;
+use crate::args::scope::ScopeArgs;
 use crate::terminal::write_json;
 
 #[derive(clap::Args)]
@@ -21,7 +21,7 @@ pub(crate) struct Options {
     #[command(flatten)]
     inputs: Inputs,
     #[command(flatten)]
-    narrowing: Narrowing,
+    scope: ScopeArgs,
     /// List only decisions with this outcome. May be repeated
     #[arg(long, value_parser = one_of(&Outcome::ALL, Outcome::word))]
     outcome: Vec<Outcome>,
@@ -34,11 +34,11 @@ pub(crate) struct Options {
 }
 
 pub(crate) fn run(options: &Options) -> Result<()> {
-    let scoped = options.narrowing.load(&options.inputs)?;
+    let scoped = options.scope.load(&options.inputs)?;
     let (unit, mut out) = (scoped.database().unit(), BufWriter::new(io::stdout().lock()));
     let listed = Outcome::ALL.map(|it| options.outcome.is_empty() || options.outcome.contains(&it));
     if let Some(grouping) = options.by {
-        let groups = finish(decision_groups(
+        let groups = block_on(decision_groups(
             &scoped,
             DecisionQuery { grouping, listed, ..DecisionQuery::default() },
         ));

@@ -8,7 +8,7 @@ use flamewalk_engine::queries::{Listed, list_frames};
 use flamewalk_protocol::{Inert, Unit, shown_name};
 
 use crate::args::input::Inputs;
-use crate::args::narrowing::Narrowing;
+use crate::args::scope::ScopeArgs;
 use crate::terminal::{Indent, track_title, write_json};
 
 #[derive(clap::Args)]
@@ -18,7 +18,7 @@ pub(crate) struct Options {
     inputs: Inputs,
 
     #[command(flatten)]
-    narrowing: Narrowing,
+    scope: ScopeArgs,
 
     /// Print one JSON object for each frame, with its path and arguments
     #[arg(long)]
@@ -27,7 +27,7 @@ pub(crate) struct Options {
 
 pub(crate) fn run(options: &Options) -> Result<()> {
     let mut out = BufWriter::new(io::stdout().lock());
-    let scoped = options.narrowing.load(&options.inputs)?;
+    let scoped = options.scope.load(&options.inputs)?;
     if options.json {
         list_frames(&scoped, |mut frame| write_json(&mut out, &frame.record()))?;
     } else {

@@ -8,7 +8,7 @@ use flamewalk_engine::queries::list_frames;
 use flamewalk_protocol::{FrameLine, Inert, Unit, shown_name};
 
 use crate::args::input::Inputs;
-use crate::args::narrowing::Narrowing;
+use crate::args::scope::ScopeArgs;
 use crate::terminal::{Indent, track_title};
 
 #[derive(clap::Args)]
@@ -17,14 +17,14 @@ pub(crate) struct Options {
     #[command(flatten)]
     inputs: Inputs,
     #[command(flatten)]
-    narrowing: Narrowing,
+    scope: ScopeArgs,
     /// Leave out durations, so that two runs that do the same print the same
     #[arg(long)]
     no_times: bool,
 }
 
 pub(crate) fn run(options: &Options) -> Result<()> {
-    let scoped = options.narrowing.load(&options.inputs)?.matches_and_ancestors();
+    let scoped = options.scope.load(&options.inputs)?.matches_and_ancestors();
     let (unit, mut out) = (scoped.database().unit(), BufWriter::new(io::stdout().lock()));
     let has_headings = scoped.database().opened().summary.tracks > 1;
     // The asides of the open frames, which come after their children.

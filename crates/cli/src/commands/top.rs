@@ -3,13 +3,13 @@
 use std::io::{self, BufWriter, IsTerminal, Write};
 
 use anyhow::Result;
-use flamewalk_engine::finish;
+use flamewalk_engine::block_on;
 use flamewalk_engine::queries::{table, write_csv};
 use flamewalk_protocol::{Column, Inert, Sort, TableRow, Unit, counted, shown_name};
 use serde_json::json;
 
 use crate::args::input::{Inputs, one_of};
-use crate::args::narrowing::Narrowing;
+use crate::args::scope::ScopeArgs;
 
 /// With no limit given, what a person gets: the heaviest names should not scroll away.
 const SCREENFUL: usize = 30;
@@ -20,7 +20,7 @@ pub(crate) struct Options {
     #[command(flatten)]
     inputs: Inputs,
     #[command(flatten)]
-    narrowing: Narrowing,
+    scope: ScopeArgs,
     /// Print only the first N names
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
@@ -36,9 +36,9 @@ pub(crate) struct Options {
 }
 
 pub(crate) fn run(options: &Options) -> Result<()> {
-    let scoped = options.narrowing.load(&options.inputs)?;
+    let scoped = options.scope.load(&options.inputs)?;
     let unit = scoped.database().unit();
-    let all = finish(table(&scoped, Sort { column: options.sort, reversed: false }));
+    let all = block_on(table(&scoped, Sort { column: options.sort, reversed: false }));
     let is_for_a_person = !options.json && !options.csv && io::stdout().is_terminal();
     let limit = options.limit.or(is_for_a_person.then_some(SCREENFUL)).unwrap_or(usize::MAX);
     let (rows, rest) = all.split_at(limit.min(all.len()));

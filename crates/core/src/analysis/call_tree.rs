@@ -1,14 +1,14 @@
-//! The calls of a portion, summed by their stacks of names, for the graphs that go towards callers.
+//! The calls of a scope, summed by their stacks of names, for the graphs that go towards callers.
 //! Those must follow each stack all the way up, and there are usually far fewer stacks than calls.
 //!
 //! A stack is looked for only in a small table of those seen lately, since looking among millions
 //! would miss the processor's cache every time. So a rare stack may be in the tree more than once.
 //! That costs a graph a little time, and changes none of its figures.
 
-use super::portion::Portion;
+use super::scope::ResolvedScope;
 use super::sweep::Call;
 use crate::model::forest::FrameId;
-use crate::model::label::{Flags, Labels, NameId, Traits};
+use crate::model::label::{Flags, LabelAttrs, Labels, NameId};
 use crate::model::trace::Origin;
 use crate::store::Blocks;
 
@@ -16,12 +16,12 @@ use crate::store::Blocks;
 const RECENT_BITS: u32 = if cfg!(test) { 2 } else { 14 };
 
 /// The parent of a root.
-const GROUND: u32 = u32::MAX;
+const NO_PARENT: u32 = u32::MAX;
 
 #[derive(Debug)]
 pub(super) struct Stack {
     pub(super) name: NameId,
-    pub(super) traits: Traits,
+    pub(super) attrs: LabelAttrs,
     parent: u32,
     pub(super) count: u32,
     /// Self time or, in a tree about one name, total time.
@@ -41,32 +41,32 @@ pub struct CallTree {
 impl CallTree {
     /// With `about`, only the outermost calls of that name count. The stacks above them have a
     /// name and no figures, and there are none below.
-    pub async fn of(portion: &Portion, origin: Origin, about: Option<NameId>) -> CallTree {
-        let mut grower = Grower {
+    pub async fn of(scope: &ResolvedScope, origin: Origin, about: Option<NameId>) -> CallTree {
+        let mut builder = CallTreeBuilder {
             tree: CallTree::default(),
-            portion,
-            labels: portion.labels(),
+            scope,
+            labels: scope.labels(),
             counted: Vec::new(),
-            recent: vec![(GROUND, NameId::NONE, GROUND); 1 << RECENT_BITS],
+            recent: vec![(NO_PARENT, NameId::NONE, NO_PARENT); 1 << RECENT_BITS],
             steps: Vec::new(),
             trail: Vec::new(),
             inside: None,
         };
         let about = about.map(|name| (name, origin));
-        for track in portion.merged_tracks(origin.of_track()) {
-            portion.sweep(track, |calls| grower.take(track, calls, about)).await;
+        for track in scope.merged_tracks(origin.of_track()) {
+            scope.sweep(track, |calls| builder.take(track, calls, about)).await;
         }
-        grower.tree
+        builder.tree
     }
 
     pub(super) fn parent(&self, stack: u32) -> Option<u32> {
-        Some(self.stacks[stack as usize].parent).filter(|&parent| parent != GROUND)
+        Some(self.stacks[stack as usize].parent).filter(|&parent| parent != NO_PARENT)
     }
 }
 
-struct Grower<'a> {
+struct CallTreeBuilder<'a> {
     tree: CallTree,
-    portion: &'a Portion,
+    scope: &'a ResolvedScope,
     labels: &'a Labels,
     /// A parent and a name, and the stack that they last led to.
     recent: Vec<(u32, NameId, u32)>,
@@ -76,11 +76,11 @@ struct Grower<'a> {
     counted: Vec<bool>,
     /// In a tree about one name: the way down to the call in hand, and the depth of the call of
     /// that name that it is in, if any.
-    steps: Vec<(NameId, Traits)>,
+    steps: Vec<(NameId, LabelAttrs)>,
     inside: Option<u32>,
 }
 
-impl Grower<'_> {
+impl CallTreeBuilder<'_> {
     #[inline(never)]
     fn take(&mut self, track: u32, calls: &[Call], about: Option<(NameId, Origin)>) {
         match about {
@@ -102,10 +102,10 @@ impl Grower<'_> {
         if call.is_left_out {
             return;
         }
-        if *self.counted.push_mut(self.portion.counts(track, call.frame)) {
+        if *self.counted.push_mut(self.scope.counts(track, call.frame)) {
             self.count(call);
         } else {
-            self.descend((self.labels.name_id(call.label), self.labels.traits(call.label)));
+            self.descend((self.labels.name_id(call.label), self.labels.attrs(call.label)));
         }
     }
 
@@ -120,9 +120,9 @@ impl Grower<'_> {
             self.steps.truncate(depth);
             if name != sought
                 || origin.of_track().of_frame(self.labels, call.label) != origin
-                || !self.portion.counts(track, call.frame)
+                || !self.scope.counts(track, call.frame)
             {
-                return self.steps.push((name, self.labels.traits(call.label)));
+                return self.steps.push((name, self.labels.attrs(call.label)));
             }
             (self.trail.len()..depth).for_each(|above| _ = self.descend(self.steps[above]));
             self.count(call);
@@ -134,28 +134,28 @@ impl Grower<'_> {
 
     #[inline(always)]
     fn count(&mut self, call: &Call) {
-        let mut traits = self.labels.traits(call.label);
-        if self.portion.only.is_some() {
-            traits.flags |= Flags::SOUGHT;
+        let mut attrs = self.labels.attrs(call.label);
+        if self.scope.only.is_some() {
+            attrs.flags |= Flags::SOUGHT;
         }
         self.tree.levels = self.tree.levels.max(self.trail.len() as u32 + 1);
-        let stack = self.descend((self.labels.name_id(call.label), traits));
+        let stack = self.descend((self.labels.name_id(call.label), attrs));
         stack.count += 1;
-        stack.traits = stack.traits.merged(traits);
+        stack.attrs = stack.attrs.merged(attrs);
         stack.weight = stack.weight.saturating_add(call.duration);
     }
 
     /// Lengthens the trail by one stack, and returns that.
     #[inline(always)]
-    fn descend(&mut self, (name, traits): (NameId, Traits)) -> &mut Stack {
+    fn descend(&mut self, (name, attrs): (NameId, LabelAttrs)) -> &mut Stack {
         const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
         let (parent, stacks) =
-            (self.trail.last().copied().unwrap_or(GROUND), &mut self.tree.stacks);
+            (self.trail.last().copied().unwrap_or(NO_PARENT), &mut self.tree.stacks);
         let hash = (u64::from(parent) << 32 | name.index() as u64).wrapping_mul(GOLDEN_RATIO);
         let recent = &mut self.recent[(hash >> (64 - RECENT_BITS)) as usize];
         if (recent.0, recent.1) != (parent, name) {
             *recent = (parent, name, stacks.len() as u32);
-            stacks.push(Stack { name, traits, parent, count: 0, weight: 0 });
+            stacks.push(Stack { name, attrs, parent, count: 0, weight: 0 });
         }
         &mut stacks[*self.trail.push_mut(recent.2) as usize]
     }

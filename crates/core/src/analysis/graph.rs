@@ -1,7 +1,7 @@
 //! A merged flame graph, heaviest first, that is worked out only as far as someone looks.
 //!
 //! Millions of frames can make tens of millions of nodes, nearly all far thinner than a pixel. So a
-//! node keeps the strands that pass through it, and sorts them into children when it is first wide
+//! node keeps the members that pass through it, and sorts them into children when it is first wide
 //! enough to matter. Its own place never changes.
 
 use std::ops::{Index, Range};
@@ -9,18 +9,18 @@ use std::sync::Arc;
 
 use super::NodeFigures;
 use super::call_tree::CallTree;
-use super::nodes::{Below, Brood, Node, NodeId};
-use super::portion::Portion;
-use super::strands::{Skein, Strand};
+use super::members::{MemberSource, NodeMember};
+use super::nodes::{ChildrenBuilder, Expansion, Node, NodeId};
+use super::scope::ResolvedScope;
+use crate::coop::{STEP_SIZE, pause};
 use crate::model::trace::Origin;
-use crate::slices::{SLICE, pause};
 use crate::store::Blocks;
 
 /// Each level of callers costs a pass over the stacks, so a graph of them stops here.
 const MAX_CALLER_LEVELS: u32 = 1000;
 
 /// A few frames of the display's worth of work.
-const STRANDS_AT_ONCE: usize = if cfg!(test) { 1 } else { 1 << 19 };
+const MEMBERS_AT_ONCE: usize = if cfg!(test) { 1 } else { 1 << 19 };
 
 /// For [`Graph::beside`].
 const MAX_DETOUR: usize = 10_000;
@@ -41,7 +41,7 @@ pub struct GraphBar {
 
 #[derive(Debug)]
 pub struct Graph {
-    skein: Skein,
+    source: MemberSource,
     goes_down: bool,
     rows: u32,
     is_cheap: bool,
@@ -52,63 +52,64 @@ pub struct Graph {
 
 impl Graph {
     /// From the roots of the tracks to what they call.
-    pub async fn top_down(portion: &Portion, origin: Origin) -> Graph {
-        let mut skein = Skein::new(portion, Arc::default());
-        let (mut brood, mut rows) = (Brood::default(), 0);
-        for track in portion.merged_tracks(origin) {
-            let forest = portion.view.frames(track);
-            rows = rows.max(portion.levels(forest));
-            if portion.only.is_some() {
-                skein.find_ancestors(track).await;
+    pub async fn top_down(scope: &ResolvedScope, origin: Origin) -> Graph {
+        let mut source = MemberSource::new(scope, Arc::default());
+        let (mut builder, mut rows) = (ChildrenBuilder::default(), 0);
+        for track in scope.merged_tracks(origin) {
+            let forest = scope.filtered.frames(track);
+            rows = rows.max(scope.levels(forest));
+            if scope.only.is_some() {
+                source.find_ancestors(track).await;
             }
             for (number, row) in forest.root_rows().map(|number| (number, forest.row(number))) {
-                for slice in slices(portion.inside(row, row.all())) {
-                    brood.add_frames(&skein, track, number, slice);
+                for slice in slices(scope.inside(row, row.all())) {
+                    builder.add_frames(&source, track, number, slice);
                     pause().await;
                 }
             }
         }
-        Graph::new(skein, brood, true, rows)
+        Graph::new(source, builder, true, rows)
     }
 
     /// From the calls that the tree is about to what they call.
-    pub async fn callees(portion: &Portion, tree: Arc<CallTree>) -> Graph {
-        let (skein, mut brood) = (Skein::new(portion, tree.clone()), Brood::default());
+    pub async fn callees(scope: &ResolvedScope, tree: Arc<CallTree>) -> Graph {
+        let (source, mut builder) =
+            (MemberSource::new(scope, tree.clone()), ChildrenBuilder::default());
         for slice in slices(0..tree.calls.len()) {
             slice
                 .map(|at| tree.calls[at])
-                .for_each(|(track, id)| brood.add(&skein, Strand::Frame(track, id)));
+                .for_each(|(track, id)| builder.add(&source, NodeMember::Frame(track, id)));
             pause().await;
         }
-        Graph::new(skein, brood, true, tree.levels_below)
+        Graph::new(source, builder, true, tree.levels_below)
     }
 
     /// From the stacks that count in the tree to what calls them: the callers of one name, or the
     /// bottom-up graph of all.
-    pub async fn callers(portion: &Portion, tree: Arc<CallTree>) -> Graph {
-        let mut brood = Brood::default();
+    pub async fn callers(scope: &ResolvedScope, tree: Arc<CallTree>) -> Graph {
+        let mut builder = ChildrenBuilder::default();
         for slice in slices(0..tree.stacks.len()) {
-            brood.weigh_stacks(&tree, slice);
+            builder.weigh_stacks(&tree, slice);
             pause().await;
         }
         let rows = tree.levels.min(MAX_CALLER_LEVELS);
-        Graph::new(Skein::new(portion, tree), brood, false, rows)
+        Graph::new(MemberSource::new(scope, tree), builder, false, rows)
     }
 
-    fn new(skein: Skein, brood: Brood, goes_down: bool, rows: u32) -> Graph {
-        let is_cheap = skein.portion.frame_count() <= FEW_FRAMES;
+    fn new(source: MemberSource, builder: ChildrenBuilder, goes_down: bool, rows: u32) -> Graph {
+        let is_cheap = source.scope.frame_count() <= FEW_FRAMES;
         let mut nodes = Blocks::default();
-        let roots = brood.settle(None, &mut nodes);
-        Graph { skein, goes_down, rows, is_cheap, nodes, roots }
+        let roots = builder.settle(None, &mut nodes);
+        Graph { source, goes_down, rows, is_cheap, nodes, roots }
     }
 
     pub fn width(&self) -> i64 {
         self.roots.clone().last().map_or(0, |last| self[NodeId(last)].end())
     }
 
-    /// See [`Portion::only`].
+    /// See [`ResolvedScope::only`].
     pub fn is_of_some_frames(&self) -> bool {
-        self.skein.portion.only.is_some()
+        self.source.scope.only.is_some()
     }
 
     pub fn row_count(&self) -> u32 {
@@ -156,7 +157,7 @@ impl Graph {
             if is_fresh && self[at].depth == depth {
                 return Some(at);
             }
-            if is_fresh && matches!(self[at].below, Below::Ungathered) {
+            if is_fresh && matches!(self[at].below, Expansion::Ungathered) {
                 // The next roots may well be needed too, and one pass serves them all.
                 let near =
                     at.0.saturating_sub(ROOTS_AT_ONCE)..self.roots.end.min(at.0 + ROOTS_AT_ONCE);
@@ -198,10 +199,13 @@ impl Graph {
             level.retain(|&id| self.is_broken_down(id, &window, pixels));
             self.gather(&level);
             for &id in &level {
-                work +=
-                    if let Below::Strands(strands) = &self[id].below { strands.len() } else { 0 };
+                work += if let Expansion::Members(members) = &self[id].below {
+                    members.len()
+                } else {
+                    0
+                };
                 self.expand(id);
-                if work > STRANDS_AT_ONCE {
+                if work > MEMBERS_AT_ONCE {
                     return false;
                 }
             }
@@ -262,41 +266,44 @@ impl Graph {
     fn expand(&mut self, id: NodeId) -> (Range<u32>, i64) {
         self.gather(&[id]);
         let (children, left_out) =
-            match std::mem::replace(&mut self.nodes[id.0 as usize].below, Below::Ungathered) {
-                Below::Children(children, left_out) => (children, left_out),
-                Below::Strands(strands) if self.goes_down || self[id].depth + 1 < self.rows => {
-                    let (skein, mut brood) = (&self.skein, Brood::default());
-                    let left_out = strands
+            match std::mem::replace(&mut self.nodes[id.0 as usize].below, Expansion::Ungathered) {
+                Expansion::Children(children, left_out) => (children, left_out),
+                Expansion::Members(members) if self.goes_down || self[id].depth + 1 < self.rows => {
+                    let (source, mut builder) = (&self.source, ChildrenBuilder::default());
+                    let left_out = members
                         .drain()
-                        .map(|strand| skein.follow(strand, |next| brood.add(skein, next)));
+                        .map(|member| source.follow(member, |next| builder.add(source, next)));
                     let left_out = left_out.fold(0, i64::saturating_add);
-                    (brood.settle(Some(id), &mut self.nodes), left_out)
+                    (builder.settle(Some(id), &mut self.nodes), left_out)
                 }
-                Below::Strands(_) | Below::Ungathered => (0..0, 0),
+                Expansion::Members(_) | Expansion::Ungathered => (0..0, 0),
             };
-        self.nodes[id.0 as usize].below = Below::Children(children.clone(), left_out);
+        self.nodes[id.0 as usize].below = Expansion::Children(children.clone(), left_out);
         (children, left_out)
     }
 
-    /// One pass over the tree finds the strands of all these that lack them.
+    /// One pass over the tree finds the members of all these that lack them.
     fn gather(&mut self, ids: &[NodeId]) {
-        let lacking: Vec<NodeId> =
-            ids.iter().copied().filter(|&id| matches!(self[id].below, Below::Ungathered)).collect();
+        let lacking: Vec<NodeId> = ids
+            .iter()
+            .copied()
+            .filter(|&id| matches!(self[id].below, Expansion::Ungathered))
+            .collect();
         if lacking.is_empty() {
             return;
         }
-        let mut places = vec![u32::MAX; self.skein.portion.labels().name_count()];
+        let mut places = vec![u32::MAX; self.source.scope.labels().name_count()];
         (0..).zip(&lacking).for_each(|(place, &id)| places[self[id].name.index()] = place);
         let mut found = vec![Blocks::default(); lacking.len()];
-        for (number, stack) in (0..).zip(self.skein.tree.stacks.iter()) {
-            if let Some(strands) =
+        for (number, stack) in (0..).zip(self.source.tree.stacks.iter()) {
+            if let Some(members) =
                 found.get_mut(places[stack.name.index()] as usize).filter(|_| stack.count > 0)
             {
-                strands.push(Strand::Stack { from: number, at: number });
+                members.push(NodeMember::Stack { from: number, at: number });
             }
         }
-        for (id, strands) in lacking.into_iter().zip(found) {
-            self.nodes[id.0 as usize].below = Below::Strands(strands);
+        for (id, members) in lacking.into_iter().zip(found) {
+            self.nodes[id.0 as usize].below = Expansion::Members(members);
         }
     }
 }
@@ -314,7 +321,7 @@ fn pixel(window: &Range<i64>, pixels: u32) -> i64 {
 }
 
 fn slices(all: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    all.clone().step_by(SLICE).map(move |first| first..all.end.min(first + SLICE))
+    all.clone().step_by(STEP_SIZE).map(move |first| first..all.end.min(first + STEP_SIZE))
 }
 
 #[cfg(test)]
@@ -322,9 +329,9 @@ mod tests {
     use foldhash::HashMap;
 
     use super::*;
+    use crate::coop::block_on;
     use crate::model::label::NameId;
-    use crate::slices::finish;
-    use crate::testing::{NaiveCall, for_seeds, naive_calls, random_portion, thread, whole};
+    use crate::testing::{NaiveCall, for_seeds, naive_calls, random_scope, thread, whole};
 
     #[derive(Clone, Copy, Debug, PartialEq)]
     enum Growth {
@@ -333,12 +340,12 @@ mod tests {
         BottomUp,
     }
 
-    fn graph(portion: &Portion, growth: Growth, about: Option<NameId>) -> Graph {
-        let tree = Arc::new(finish(CallTree::of(portion, Origin::Sync, about)));
+    fn graph(scope: &ResolvedScope, growth: Growth, about: Option<NameId>) -> Graph {
+        let tree = Arc::new(block_on(CallTree::of(scope, Origin::Sync, about)));
         match (growth, about) {
-            (Growth::Callees, None) => finish(Graph::top_down(portion, Origin::Sync)),
-            (Growth::Callees, Some(_)) => finish(Graph::callees(portion, tree)),
-            _ => finish(Graph::callers(portion, tree)),
+            (Growth::Callees, None) => block_on(Graph::top_down(scope, Origin::Sync)),
+            (Growth::Callees, Some(_)) => block_on(Graph::callees(scope, tree)),
+            _ => block_on(Graph::callers(scope, tree)),
         }
     }
 
@@ -378,8 +385,8 @@ mod tests {
     #[test]
     fn agrees_with_listing_every_stack() {
         for_seeds(300, |rng| {
-            let portion = random_portion(rng);
-            let (calls, name) = (naive_calls(&portion), portion.labels().find_name("a"));
+            let scope = random_scope(rng);
+            let (calls, name) = (naive_calls(&scope), scope.labels().find_name("a"));
             for (growth, about) in [
                 (Growth::Callees, None),
                 (Growth::BottomUp, None),
@@ -389,7 +396,7 @@ mod tests {
             .into_iter()
             .take(if name.is_some() { 4 } else { 2 })
             {
-                let (mut graph, mut found) = (graph(&portion, growth, about), HashMap::default());
+                let (mut graph, mut found) = (graph(&scope, growth, about), HashMap::default());
                 let mut pending = vec![(None, Vec::new())];
                 while let Some((parent, path)) = pending.pop() {
                     let (mut start, mut room) =
@@ -425,9 +432,9 @@ mod tests {
 
     #[test]
     fn thin_nodes_share_a_bar_that_shows_a_match() {
-        let portion =
+        let scope =
             whole(thread(&[("a", 0, 64), ("b", 0, 3), ("c", 3, 5), ("d", 5, 6), ("e", 70, 71)]));
-        let (mut graph, labels) = (graph(&portion, Growth::Callees, None), portion.labels());
+        let (mut graph, labels) = (graph(&scope, Growth::Callees, None), scope.labels());
         let mut sketch = |rows: Range<u32>, window: Range<i64>, sought| {
             while !graph.prepare(rows.end, window.clone(), 4) {}
             let bars =

@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use crate::model::forest::FrameId;
 use crate::model::time::Time;
-use crate::model::trace::{Layer, Spot};
+use crate::model::trace::{FrameRef, Layer};
 use crate::store::Blocks;
-use crate::transform::view::View;
+use crate::transform::filtered::FilteredTrace;
 
 #[derive(Debug)]
 pub struct Matches {
-    view: Arc<View>,
+    filtered: Arc<FilteredTrace>,
     /// The rows that have any, in order.
     rows: Vec<MatchedRow>,
     /// Each match's place in its row.
@@ -25,8 +25,8 @@ struct MatchedRow {
 }
 
 impl Matches {
-    pub(super) fn empty(view: Arc<View>) -> Matches {
-        Matches { view, rows: Vec::new(), indexes: Blocks::default() }
+    pub(super) fn empty(filtered: Arc<FilteredTrace>) -> Matches {
+        Matches { filtered, rows: Vec::new(), indexes: Blocks::default() }
     }
 
     pub fn len(&self) -> usize {
@@ -38,8 +38,8 @@ impl Matches {
     }
 
     /// Row by row.
-    pub fn spots(&self) -> impl Iterator<Item = Spot> {
-        self.rows.iter().flat_map(|row| row.hits.clone().map(|hit| self.spot(row, hit)))
+    pub fn frame_refs(&self) -> impl Iterator<Item = FrameRef> {
+        self.rows.iter().flat_map(|row| row.hits.clone().map(|hit| self.frame_ref(row, hit)))
     }
 
     /// The first among some neighbours in a row.
@@ -57,13 +57,16 @@ impl Matches {
             .then(|| FrameId { row, index: self.indexes[hit] })
     }
 
-    pub fn contains(&self, Spot { track, layer, frame: FrameId { row, index } }: Spot) -> bool {
+    pub fn contains(
+        &self,
+        FrameRef { track, layer, frame: FrameId { row, index } }: FrameRef,
+    ) -> bool {
         self.first_among(track, layer, row, index..index + 1).is_some()
     }
 
     /// How many come before this one, if it is a match. They are in order of their starts.
-    pub fn rank(&self, spot: Spot) -> Option<usize> {
-        let order = self.contains(spot).then(|| self.order(spot))?;
+    pub fn rank(&self, frame_ref: FrameRef) -> Option<usize> {
+        let order = self.contains(frame_ref).then(|| self.order(frame_ref))?;
         Some(
             self.rows
                 .iter()
@@ -72,24 +75,25 @@ impl Matches {
         )
     }
 
-    /// The one after or before `spot`, which need not be a match. From nothing, or past the end, it
+    /// The one after or before `frame_ref`, which need not be a match. From nothing, or past the end, it
     /// starts over.
-    pub fn step(&self, spot: Option<Spot>, forwards: bool) -> Option<Spot> {
-        if forwards { self.next(spot) } else { self.previous(spot) }
+    pub fn step(&self, frame_ref: Option<FrameRef>, forwards: bool) -> Option<FrameRef> {
+        if forwards { self.next(frame_ref) } else { self.previous(frame_ref) }
     }
 
-    fn next(&self, spot: Option<Spot>) -> Option<Spot> {
+    fn next(&self, frame_ref: Option<FrameRef>) -> Option<FrameRef> {
         let after = |order: Option<Order>| {
             let hits =
                 self.rows.iter().map(|row| (row, self.split(row, |other| Some(other) <= order)));
-            let later =
-                hits.filter(|&(row, hit)| hit < row.hits.end).map(|(row, hit)| self.spot(row, hit));
-            later.min_by_key(|&spot| self.order(spot))
+            let later = hits
+                .filter(|&(row, hit)| hit < row.hits.end)
+                .map(|(row, hit)| self.frame_ref(row, hit));
+            later.min_by_key(|&frame_ref| self.order(frame_ref))
         };
-        after(spot.map(|spot| self.order(spot))).or_else(|| after(None))
+        after(frame_ref.map(|frame_ref| self.order(frame_ref))).or_else(|| after(None))
     }
 
-    fn previous(&self, spot: Option<Spot>) -> Option<Spot> {
+    fn previous(&self, frame_ref: Option<FrameRef>) -> Option<FrameRef> {
         let before = |order: Option<Order>| {
             let hits = self
                 .rows
@@ -97,10 +101,10 @@ impl Matches {
                 .map(|row| (row, self.split(row, |other| order.is_none_or(|order| other < order))));
             let earlier = hits
                 .filter(|&(row, hit)| hit > row.hits.start)
-                .map(|(row, hit)| self.spot(row, hit - 1));
-            earlier.max_by_key(|&spot| self.order(spot))
+                .map(|(row, hit)| self.frame_ref(row, hit - 1));
+            earlier.max_by_key(|&frame_ref| self.order(frame_ref))
         };
-        before(spot.map(|spot| self.order(spot))).or_else(|| before(None))
+        before(frame_ref.map(|frame_ref| self.order(frame_ref))).or_else(|| before(None))
     }
 
     #[inline]
@@ -113,26 +117,27 @@ impl Matches {
         }
     }
 
-    fn spot(&self, row: &MatchedRow, hit: usize) -> Spot {
-        row.spot(self.indexes[hit])
+    fn frame_ref(&self, row: &MatchedRow, hit: usize) -> FrameRef {
+        row.frame_ref(self.indexes[hit])
     }
 
-    fn order(&self, spot: Spot) -> Order {
-        (self.view[spot].start, spot)
+    fn order(&self, frame_ref: FrameRef) -> Order {
+        (self.filtered[frame_ref].start, frame_ref)
     }
 
     /// The first hit of the row that is not `before`.
     fn split(&self, row: &MatchedRow, before: impl Fn(Order) -> bool) -> usize {
-        self.indexes.partition_point(row.hits.clone(), |&index| before(self.order(row.spot(index))))
+        self.indexes
+            .partition_point(row.hits.clone(), |&index| before(self.order(row.frame_ref(index))))
     }
 }
 
-type Order = (Time, Spot);
+type Order = (Time, FrameRef);
 
 impl MatchedRow {
-    fn spot(&self, index: u32) -> Spot {
+    fn frame_ref(&self, index: u32) -> FrameRef {
         let (track, layer, row) = self.key;
-        Spot { track, layer, frame: FrameId { row, index } }
+        FrameRef { track, layer, frame: FrameId { row, index } }
     }
 }
 
@@ -140,33 +145,41 @@ impl MatchedRow {
 mod tests {
     use super::*;
     use crate::Frame;
-    use crate::slices::finish;
-    use crate::testing::{for_seeds, naive_calls, random_portion};
+    use crate::coop::block_on;
+    use crate::testing::{for_seeds, naive_calls, random_scope};
 
     #[test]
     fn agrees_with_a_sorted_list() {
         for_seeds(300, |rng| {
-            let portion = random_portion(rng);
-            let is_sought = |frame: &Frame| portion.labels().name(frame.label) == "a";
-            let matches = finish(portion.find(&[Layer::Frames], is_sought));
-            let mut all: Vec<Spot> = naive_calls(&portion).iter().map(|call| call.spot).collect();
-            all.sort_by_key(|&spot| (portion.view[spot].start, spot));
-            let sought = |spots: &[Spot]| -> Vec<Spot> {
-                spots.iter().copied().filter(|&spot| is_sought(&portion.view[spot])).collect()
+            let scope = random_scope(rng);
+            let is_sought = |frame: &Frame| scope.labels().name(frame.label) == "a";
+            let matches = block_on(scope.find(&[Layer::Frames], is_sought));
+            let mut all: Vec<FrameRef> =
+                naive_calls(&scope).iter().map(|call| call.frame_ref).collect();
+            all.sort_by_key(|&frame_ref| (scope.filtered[frame_ref].start, frame_ref));
+            let sought = |frame_refs: &[FrameRef]| -> Vec<FrameRef> {
+                frame_refs
+                    .iter()
+                    .copied()
+                    .filter(|&frame_ref| is_sought(&scope.filtered[frame_ref]))
+                    .collect()
             };
             let hits = sought(&all);
-            assert_eq!((matches.len(), matches.spots().count()), (hits.len(), hits.len()));
+            assert_eq!((matches.len(), matches.frame_refs().count()), (hits.len(), hits.len()));
             assert_eq!(
                 (matches.next(None), matches.previous(None)),
                 (hits.first().copied(), hits.last().copied())
             );
-            for (at, &spot) in all.iter().enumerate() {
+            for (at, &frame_ref) in all.iter().enumerate() {
                 let (earlier, later) = (sought(&all[..at]), sought(&all[at + 1..]));
-                assert_eq!(matches.rank(spot), hits.iter().position(|&hit| hit == spot));
-                assert_eq!(matches.next(Some(spot)), later.first().or(hits.first()).copied());
-                assert_eq!(matches.previous(Some(spot)), earlier.last().or(hits.last()).copied());
+                assert_eq!(matches.rank(frame_ref), hits.iter().position(|&hit| hit == frame_ref));
+                assert_eq!(matches.next(Some(frame_ref)), later.first().or(hits.first()).copied());
+                assert_eq!(
+                    matches.previous(Some(frame_ref)),
+                    earlier.last().or(hits.last()).copied()
+                );
 
-                let (FrameId { row, index }, track) = (spot.frame, spot.track);
+                let (FrameId { row, index }, track) = (frame_ref.frame, frame_ref.track);
                 let near = hits.iter().filter(|hit| (hit.track, hit.frame.row) == (track, row));
                 let first =
                     near.map(|hit| hit.frame).find(|id| (index..index + 3).contains(&id.index));

@@ -1,4 +1,4 @@
-//! The nodes of a merged graph, and how strands are sorted into a set of siblings.
+//! The nodes of a merged graph, and how members are sorted into a set of siblings.
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -6,8 +6,8 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::call_tree::CallTree;
-use super::strands::{Share, Skein, Strand};
-use crate::model::label::{NameId, Traits};
+use super::members::{Contribution, MemberSource, NodeMember};
+use crate::model::label::{LabelAttrs, NameId};
 use crate::store::Blocks;
 
 /// Meaningful only for the graph that issued it.
@@ -17,7 +17,7 @@ pub struct NodeId(pub u32);
 #[derive(Debug)]
 pub struct Node {
     pub name: NameId,
-    pub traits: Traits,
+    pub attrs: LabelAttrs,
     pub parent: Option<NodeId>,
     pub depth: u32,
     pub start: i64,
@@ -27,7 +27,7 @@ pub struct Node {
     /// In a top-down graph of two runs, the parts of the width and count that are the first's.
     width_before: i64,
     count_before: u32,
-    pub(super) below: Below,
+    pub(super) below: Expansion,
 }
 
 /// What a node stands for in one of two runs.
@@ -39,10 +39,10 @@ pub struct NodeFigures {
 }
 
 #[derive(Debug)]
-pub(super) enum Below {
-    /// A root of a graph of callers, whose strands are the tree's stacks of its name.
+pub(super) enum Expansion {
+    /// A root of a graph of callers, whose members are the tree's stacks of its name.
     Ungathered,
-    Strands(Blocks<Strand>),
+    Members(Blocks<NodeMember>),
     /// With the time in children that the minimum duration leaves out.
     Children(Range<u32>, i64),
 }
@@ -58,7 +58,7 @@ impl Node {
     }
 
     pub(super) fn known_children(&self) -> Range<u32> {
-        if let Below::Children(children, _) = &self.below { children.clone() } else { 0..0 }
+        if let Expansion::Children(children, _) = &self.below { children.clone() } else { 0..0 }
     }
 
     pub(super) fn shows_in(&self, window: &Range<i64>) -> bool {
@@ -72,38 +72,44 @@ impl Node {
 
 /// The children of one node, as they are gathered by name.
 #[derive(Default)]
-pub(super) struct Brood {
+pub(super) struct ChildrenBuilder {
     nodes: Vec<Node>,
     places: HashMap<NameId, usize>,
 }
 
-impl Brood {
-    pub(super) fn add(&mut self, skein: &Skein, strand: Strand) {
-        match &mut self.weigh(skein.share(strand)).below {
-            Below::Strands(strands) => strands.push(strand),
+impl ChildrenBuilder {
+    pub(super) fn add(&mut self, source: &MemberSource, member: NodeMember) {
+        match &mut self.weigh(source.contribution(member)).below {
+            Expansion::Members(members) => members.push(member),
             below => {
-                let mut strands = Blocks::default();
-                strands.push(strand);
-                *below = Below::Strands(strands);
+                let mut members = Blocks::default();
+                members.push(member);
+                *below = Expansion::Members(members);
             }
         }
     }
 
-    pub(super) fn add_frames(&mut self, skein: &Skein, track: u32, row: u32, range: Range<usize>) {
-        skein.frames(track, row, range, |root| {
-            if skein.leads_to_any(root) {
-                self.add(skein, root);
+    pub(super) fn add_frames(
+        &mut self,
+        source: &MemberSource,
+        track: u32,
+        row: u32,
+        range: Range<usize>,
+    ) {
+        source.frames(track, row, range, |root| {
+            if source.leads_to_any(root) {
+                self.add(source, root);
             }
         });
     }
 
-    /// Most roots are too thin ever to need their strands, so those are not kept.
+    /// Most roots are too thin ever to need their members, so those are not kept.
     #[inline(never)]
     pub(super) fn weigh_stacks(&mut self, tree: &CallTree, stacks: Range<usize>) {
         for stack in stacks.map(|at| &tree.stacks[at]).filter(|stack| stack.count > 0) {
-            self.weigh(Share {
+            self.weigh(Contribution {
                 name: stack.name,
-                traits: stack.traits,
+                attrs: stack.attrs,
                 count: stack.count,
                 width: stack.weight,
                 is_before: false,
@@ -112,10 +118,13 @@ impl Brood {
     }
 
     #[inline(always)]
-    fn weigh(&mut self, Share { name, traits, count, width, is_before }: Share) -> &mut Node {
+    fn weigh(
+        &mut self,
+        Contribution { name, attrs, count, width, is_before }: Contribution,
+    ) -> &mut Node {
         let place = match self.places.get(&name) {
             Some(&place) => place,
-            None => self.adopt(name, traits),
+            None => self.adopt(name, attrs),
         };
         let node = &mut self.nodes[place];
         node.width = node.width.saturating_add(width);
@@ -124,15 +133,15 @@ impl Brood {
             node.width_before = node.width_before.saturating_add(width);
             node.count_before += count;
         }
-        node.traits = node.traits.merged(traits);
+        node.attrs = node.attrs.merged(attrs);
         node
     }
 
-    fn adopt(&mut self, name: NameId, traits: Traits) -> usize {
+    fn adopt(&mut self, name: NameId, attrs: LabelAttrs) -> usize {
         self.places.insert(name, self.nodes.len());
         self.nodes.push(Node {
             name,
-            traits,
+            attrs,
             parent: None,
             depth: 0,
             start: 0,
@@ -140,7 +149,7 @@ impl Brood {
             count: 0,
             width_before: 0,
             count_before: 0,
-            below: Below::Ungathered,
+            below: Expansion::Ungathered,
         });
         self.nodes.len() - 1
     }

@@ -1,4 +1,4 @@
-//! The two ways of going through the frames of a portion.
+//! The two ways of going through the frames of a scope.
 //!
 //! Both hand over a batch at a time. So the loops that take the time are plain functions of this
 //! crate, and are built for speed even if the crate that awaits them is built for size.
@@ -6,15 +6,15 @@
 use std::ops::Range;
 
 use super::matches::Matches;
-use super::portion::Portion;
+use super::scope::ResolvedScope;
+use crate::coop::pause;
 use crate::model::forest::{Forest, Frame, FrameId, Row};
 use crate::model::label::LabelId;
-use crate::model::trace::{Layer, Spot};
-use crate::slices::pause;
+use crate::model::trace::{FrameRef, Layer};
 
 /// Few enough calls to stay in the first-level cache.
 const BATCH: usize = if cfg!(test) { 5 } else { 512 };
-const BATCHES_IN_A_SLICE: usize = if cfg!(test) { 2 } else { 64 };
+const BATCHES_IN_A_STEP: usize = if cfg!(test) { 2 } else { 64 };
 
 /// A frame, with its duration clipped.
 #[derive(Clone, Copy)]
@@ -30,25 +30,27 @@ pub(super) struct Call {
     pub(super) is_left_out: bool,
 }
 
-impl Portion {
+impl ResolvedScope {
     /// Gives each frame that has an outcome, track by track and parents first.
-    pub async fn decisions(&self, mut take: impl FnMut(Spot)) {
+    pub async fn decisions(&self, mut take: impl FnMut(FrameRef)) {
         /// Whoever takes them reads their notes, which is slow.
         const AT_ONCE: usize = 256;
         let labels = self.labels();
-        if labels.iter().all(|label| labels.traits(label).outcome.is_none()) {
+        if labels.iter().all(|label| labels.attrs(label).outcome.is_none()) {
             return;
         }
         for &track in &self.tracks {
             let mut found = Vec::new();
             let is_decision =
-                |call: &&Call| !call.is_left_out && labels.traits(call.label).outcome.is_some();
+                |call: &&Call| !call.is_left_out && labels.attrs(call.label).outcome.is_some();
             self.sweep(track, |calls| {
                 found.extend(calls.iter().filter(is_decision).map(|it| it.frame))
             })
             .await;
             for frames in found.chunks(AT_ONCE) {
-                frames.iter().for_each(|&frame| take(Spot { track, layer: Layer::Frames, frame }));
+                frames
+                    .iter()
+                    .for_each(|&frame| take(FrameRef { track, layer: Layer::Frames, frame }));
                 pause().await;
             }
         }
@@ -56,7 +58,7 @@ impl Portion {
 
     /// The frames that pass the test. Instants are tried too if `layers` has them. They have no duration to fall short of.
     pub async fn find(&self, layers: &[Layer], mut test: impl FnMut(&Frame) -> bool) -> Matches {
-        let mut matches = Matches::empty(self.view.clone());
+        let mut matches = Matches::empty(self.filtered.clone());
         for &track in &self.tracks {
             for layer in [Layer::Frames, Layer::Marks].into_iter().filter(|it| layers.contains(it))
             {
@@ -70,7 +72,7 @@ impl Portion {
                         }
                     }
                 };
-                self.scan(self.view.layer(track, layer), take).await;
+                self.scan(self.filtered.layer(track, layer), take).await;
             }
         }
         matches
@@ -78,13 +80,13 @@ impl Portion {
 
     /// Depth first, parents first.
     pub(super) async fn sweep(&self, track: u32, mut take: impl FnMut(&[Call])) {
-        let forest = self.view.frames(track);
+        let forest = self.filtered.frames(track);
         let (mut sweep, mut calls) =
-            (Sweep { portion: self, forest, next_row: 0, levels: Vec::new() }, Vec::new());
+            (Sweep { scope: self, forest, next_row: 0, levels: Vec::new() }, Vec::new());
         for batch in 1.. {
             sweep.fill(&mut calls);
             take(&calls);
-            if batch % BATCHES_IN_A_SLICE == 0 || calls.len() < BATCH {
+            if batch % BATCHES_IN_A_STEP == 0 || calls.len() < BATCH {
                 pause().await;
             }
             if calls.len() < BATCH {
@@ -103,7 +105,7 @@ impl Portion {
                 let run = row.frames.run(left.clone());
                 take(FrameId::at(number, left.start), run);
                 (left.start, since_pause) = (left.start + run.len(), since_pause + run.len());
-                if since_pause >= BATCH * BATCHES_IN_A_SLICE {
+                if since_pause >= BATCH * BATCHES_IN_A_STEP {
                     since_pause = 0;
                     pause().await;
                 }
@@ -114,7 +116,7 @@ impl Portion {
 }
 
 struct Sweep<'a> {
-    portion: &'a Portion,
+    scope: &'a ResolvedScope,
     forest: &'a Forest,
     /// Where to look for the next lane.
     next_row: u32,
@@ -134,8 +136,8 @@ impl Sweep<'_> {
     /// Only the last batch is short.
     #[inline(never)]
     fn fill(&mut self, calls: &mut Vec<Call>) {
-        let Sweep { portion, forest, .. } = *self;
-        let labels = portion.labels();
+        let Sweep { scope, forest, .. } = *self;
+        let labels = scope.labels();
         calls.clear();
         while calls.len() < BATCH {
             let depth = self.levels.len().saturating_sub(1) as u32;
@@ -147,7 +149,7 @@ impl Sweep<'_> {
                 };
                 let row = forest.row(number);
                 self.next_row = number + 1;
-                let left = portion.inside(row, row.all());
+                let left = scope.inside(row, row.all());
                 self.levels.push(Level { number, row, left, work_depth: 0 });
                 continue;
             };
@@ -157,7 +159,7 @@ impl Sweep<'_> {
             };
             let (id, frame) = (FrameId::at(level.number, index), &level.row.frames[index]);
             let (duration, is_left_out) =
-                (portion.clip(frame), frame.duration() < portion.min_duration);
+                (scope.clip(frame), frame.duration() < scope.min_duration);
             let (label, work_depth) = (frame.label, level.work_depth);
             let is_work = labels.is_work(label);
             calls.push(Call {
@@ -173,7 +175,7 @@ impl Sweep<'_> {
             if !children.is_empty() && !is_left_out {
                 let row = forest.row(id.row + 1);
                 let left = if duration < frame.duration() {
-                    portion.inside(row, children)
+                    scope.inside(row, children)
                 } else {
                     children
                 };

@@ -1,12 +1,12 @@
 //! Count, total and self time by name.
 
-use super::portion::Portion;
-use super::spread::Spread;
+use super::percentiles::Percentiles;
+use super::scope::ResolvedScope;
 use super::sweep::Call;
+use crate::coop::{STEP_SIZE, pause};
 use crate::model::forest::{Frame, FrameId};
 use crate::model::label::{Flags, NameId};
-use crate::model::trace::{Layer, Origin, Spot, Track};
-use crate::slices::{SLICE, pause};
+use crate::model::trace::{FrameRef, Layer, Origin, Track};
 
 /// How many of the longest frames are kept.
 const LONGEST: usize = 6;
@@ -25,7 +25,7 @@ pub struct Total {
     pub unfinished: bool,
     pub max: i64,
     /// The first that is as long as `max`.
-    pub slowest: Spot,
+    pub slowest: FrameRef,
 }
 
 #[derive(Debug)]
@@ -33,7 +33,7 @@ pub struct Totals {
     totals: Vec<Total>,
     /// For each name and origin, its place in `totals`.
     places: Vec<u32>,
-    longest: Vec<(i64, Spot)>,
+    longest: Vec<(i64, FrameRef)>,
 }
 
 const UNSEEN: u32 = u32::MAX;
@@ -43,14 +43,14 @@ fn key(name: NameId, origin: Origin) -> usize {
 }
 
 impl Totals {
-    pub async fn of(portion: &Portion) -> Totals {
-        let labels = portion.labels();
+    pub async fn of(scope: &ResolvedScope) -> Totals {
+        let labels = scope.labels();
         let places = vec![UNSEEN; labels.name_count() * Origin::COUNT];
         let mut totals = Totals { totals: Vec::new(), places, longest: Vec::new() };
         let mut recursion = Recursion::default();
-        for (index, track) in portion.tracks() {
-            portion
-                .sweep(index, |calls| totals.take(calls, portion, (index, track), &mut recursion))
+        for (index, track) in scope.tracks() {
+            scope
+                .sweep(index, |calls| totals.take(calls, scope, (index, track), &mut recursion))
                 .await;
         }
         totals
@@ -62,13 +62,13 @@ impl Totals {
     }
 
     /// The few longest frames of work with their clipped durations, longest first.
-    pub fn longest(&self) -> &[(i64, Spot)] {
+    pub fn longest(&self) -> &[(i64, FrameRef)] {
         &self.longest
     }
 
-    /// For each of [`Self::all`]. It takes eight bytes a frame while it runs, and `portion` must be
+    /// For each of [`Self::all`]. It takes eight bytes a frame while it runs, and `scope` must be
     /// the one that these totals are of.
-    pub async fn spreads(&self, portion: &Portion) -> Vec<Spread> {
+    pub async fn percentiles(&self, scope: &ResolvedScope) -> Vec<Percentiles> {
         let mut frames = 0;
         let mut next = Vec::with_capacity(self.totals.len());
         for total in &self.totals {
@@ -76,21 +76,21 @@ impl Totals {
             frames += total.count as usize;
         }
         let mut durations = vec![0; frames];
-        for (index, track) in portion.tracks() {
+        for (index, track) in scope.tracks() {
             let file = |first, run: &[Frame]| {
-                self.file((index, first), run, portion, track.origin(), &mut next, &mut durations)
+                self.file((index, first), run, scope, track.origin(), &mut next, &mut durations)
             };
-            portion.scan(portion.view.frames(index), file).await;
+            scope.scan(scope.filtered.frames(index), file).await;
         }
-        let (mut spreads, mut paused_at) = (Vec::with_capacity(next.len()), 0);
+        let (mut percentiles, mut paused_at) = (Vec::with_capacity(next.len()), 0);
         for (total, end) in self.totals.iter().zip(next) {
-            spreads.extend(Spread::of(&mut durations[end - total.count as usize..end]));
-            if end - paused_at >= SLICE {
+            percentiles.extend(Percentiles::of(&mut durations[end - total.count as usize..end]));
+            if end - paused_at >= STEP_SIZE {
                 paused_at = end;
                 pause().await;
             }
         }
-        spreads
+        percentiles
     }
 
     /// Puts each frame's duration where `next` says that the next of its total goes.
@@ -99,20 +99,20 @@ impl Totals {
         &self,
         (track, first): (u32, FrameId),
         run: &[Frame],
-        portion: &Portion,
+        scope: &ResolvedScope,
         origin: Origin,
         next: &mut [usize],
         durations: &mut [i64],
     ) {
         for (index, frame) in (first.index..).zip(run) {
-            if frame.duration() < portion.min_duration
-                || !portion.counts(track, FrameId { index, ..first })
+            if frame.duration() < scope.min_duration
+                || !scope.counts(track, FrameId { index, ..first })
             {
                 continue;
             }
-            let origin = origin.of_frame(portion.labels(), frame.label);
-            let at = &mut next[self.places[key(portion.name(frame.label), origin)] as usize];
-            durations[*at] = portion.clip(frame);
+            let origin = origin.of_frame(scope.labels(), frame.label);
+            let at = &mut next[self.places[key(scope.name(frame.label), origin)] as usize];
+            durations[*at] = scope.clip(frame);
             *at += 1;
         }
     }
@@ -121,7 +121,7 @@ impl Totals {
     fn take(
         &mut self,
         calls: &[Call],
-        portion: &Portion,
+        scope: &ResolvedScope,
         (index, track): (u32, &Track),
         recursion: &mut Recursion,
     ) {
@@ -140,14 +140,14 @@ impl Totals {
             if call.is_left_out {
                 continue;
             }
-            if !portion.counts(index, call.frame) {
+            if !scope.counts(index, call.frame) {
                 recursion.pass_over(depth);
                 recursion.callers.extend(has_self_time.then_some(None));
                 continue;
             }
-            let spot = Spot { track: index, layer: Layer::Frames, frame: call.frame };
+            let frame_ref = FrameRef { track: index, layer: Layer::Frames, frame: call.frame };
             let place =
-                self.count(portion, origin.of_frame(portion.labels(), call.label), call, spot);
+                self.count(scope, origin.of_frame(scope.labels(), call.label), call, frame_ref);
             let total = &mut self.totals[place];
             if recursion.is_outermost(place, depth) {
                 total.total = total.total.saturating_add(duration);
@@ -161,8 +161,14 @@ impl Totals {
 
     /// Notes all but the sums, and returns the place of the call's total.
     #[inline]
-    fn count(&mut self, portion: &Portion, origin: Origin, call: Call, spot: Spot) -> usize {
-        let (labels, name, duration) = (portion.labels(), portion.name(call.label), call.duration);
+    fn count(
+        &mut self,
+        scope: &ResolvedScope,
+        origin: Origin,
+        call: Call,
+        frame_ref: FrameRef,
+    ) -> usize {
+        let (labels, name, duration) = (scope.labels(), scope.name(call.label), call.duration);
         let place = &mut self.places[key(name, origin)];
         if *place == UNSEEN {
             *place = self.totals.len() as u32;
@@ -174,19 +180,19 @@ impl Totals {
                 self_time: None,
                 unfinished: false,
                 max: duration,
-                slowest: spot,
+                slowest: frame_ref,
             });
         }
         let total = &mut self.totals[*place as usize];
         total.count += 1;
-        total.unfinished |= labels.traits(call.label).flags.contains(Flags::UNFINISHED);
+        total.unfinished |= labels.attrs(call.label).flags.contains(Flags::UNFINISHED);
         if duration > total.max {
-            (total.max, total.slowest) = (duration, spot);
+            (total.max, total.slowest) = (duration, frame_ref);
         }
         if call.is_work && self.longest.get(LONGEST - 1).is_none_or(|&(least, _)| duration > least)
         {
             let rank = self.longest.partition_point(|&(other, _)| other >= duration);
-            self.longest.insert(rank, (duration, spot));
+            self.longest.insert(rank, (duration, frame_ref));
             self.longest.truncate(LONGEST);
         }
         *place as usize
@@ -233,25 +239,25 @@ mod tests {
 
     use super::*;
     use crate::analysis::{CallTree, Graph};
-    use crate::model::label::Traits;
+    use crate::coop::block_on;
+    use crate::model::label::LabelAttrs;
     use crate::model::resolution::Resolution;
     use crate::model::trace::Role;
-    use crate::slices::finish;
     use crate::testing::*;
-    use crate::transform::reshaping::Reshaping;
-    use crate::transform::view::View;
+    use crate::transform::filtered::FilteredTrace;
+    use crate::transform::transforms::Transform;
 
     #[test]
     fn agrees_with_asking_each_frame_about_its_ancestors() {
         for_seeds(400, |rng| {
-            let portion = random_portion(rng);
-            let (totals, calls) = (finish(Totals::of(&portion)), naive_calls(&portion));
-            let spreads = finish(totals.spreads(&portion));
+            let scope = random_scope(rng);
+            let (totals, calls) = (block_on(Totals::of(&scope)), naive_calls(&scope));
+            let percentiles = block_on(totals.percentiles(&scope));
             assert_eq!(
                 totals.all().iter().map(|total| total.count as usize).sum::<usize>(),
                 calls.len()
             );
-            for (total, spread) in totals.all().iter().zip(spreads) {
+            for (total, percentiles) in totals.all().iter().zip(percentiles) {
                 let own = || calls.iter().filter(|call| call.stack.last() == Some(&total.name));
                 let outermost = own().filter(|call| !call.is_recursive());
                 assert_eq!(total.total, outermost.map(|call| call.duration).sum::<i64>());
@@ -263,10 +269,12 @@ mod tests {
                 sorted.sort();
                 let rank = |share: f64| sorted[(share * sorted.len() as f64).ceil() as usize - 1];
                 assert_eq!(
-                    (spread.median, spread.p95, total.max),
+                    (percentiles.median, percentiles.p95, total.max),
                     (rank(0.5), rank(0.95), rank(1.0))
                 );
-                assert!(own().any(|call| (call.spot, call.duration) == (total.slowest, total.max)));
+                assert!(
+                    own().any(|call| (call.frame_ref, call.duration) == (total.slowest, total.max))
+                );
             }
             let work = calls.iter().filter(|call| call.is_work);
             let mut longest: Vec<i64> = work.map(|call| call.duration).collect();
@@ -279,12 +287,12 @@ mod tests {
     #[test]
     fn with_only_some_frames_the_others_add_nothing() {
         for_seeds(200, |rng| {
-            let mut portion = random_portion(rng);
-            let mut calls = naive_calls(&portion);
-            portion.only = Some(random_matches(&portion, rng));
-            calls.retain(|call| portion.counts(call.spot.track, call.spot.frame));
-            let totals = finish(Totals::of(&portion));
-            assert_eq!(finish(totals.spreads(&portion)).len(), totals.all().len());
+            let mut scope = random_scope(rng);
+            let mut calls = naive_calls(&scope);
+            scope.only = Some(random_matches(&scope, rng));
+            calls.retain(|call| scope.counts(call.frame_ref.track, call.frame_ref.frame));
+            let totals = block_on(Totals::of(&scope));
+            assert_eq!(block_on(totals.percentiles(&scope)).len(), totals.all().len());
             assert_eq!(totals.all().iter().map(|it| it.count as usize).sum::<usize>(), calls.len());
             for total in totals.all() {
                 let own = calls.iter().filter(|call| call.stack.last() == Some(&total.name));
@@ -300,23 +308,27 @@ mod tests {
             for span in random_spans(rng) {
                 let name = rng.choice(NAMES).unwrap();
                 let flags = if name == "d" { Flags::NOT_WORK } else { Flags::empty() };
-                let label =
-                    builder.label(name.as_bytes(), b"", Traits { flags, ..Traits::default() });
+                let label = builder.label(
+                    name.as_bytes(),
+                    b"",
+                    LabelAttrs { flags, ..LabelAttrs::default() },
+                );
                 let event = builder.event(b"");
                 builder.complete(track, span, label, event);
             }
             let all = whole(builder.finish());
-            let hide = Reshaping::keep(all.labels(), |label| all.labels().name(label) != "d");
-            let view =
-                View::new(all.view.trace().clone(), Resolution::WithAttempts).reshaped(&[hide]);
-            let [with, without] = [all, Portion::whole(view.into())].map(|portion| {
-                let totals = finish(Totals::of(&portion));
+            let hide = Transform::keep(all.labels(), |label| all.labels().name(label) != "d");
+            let filtered =
+                FilteredTrace::new(all.filtered.trace().clone(), Resolution::WithAttempts)
+                    .transformed(&[hide]);
+            let [with, without] = [all, ResolvedScope::whole(filtered.into())].map(|scope| {
+                let totals = block_on(Totals::of(&scope));
                 let own =
                     totals.all().iter().filter_map(|it| Some((it.name.index(), it.self_time?)));
-                let tree = finish(CallTree::of(&portion, Origin::Sync, None));
+                let tree = block_on(CallTree::of(&scope, Origin::Sync, None));
                 let graphs = [
-                    finish(Graph::top_down(&portion, Origin::Sync)),
-                    finish(Graph::callers(&portion, tree.into())),
+                    block_on(Graph::top_down(&scope, Origin::Sync)),
+                    block_on(Graph::callers(&scope, tree.into())),
                 ];
                 (BTreeSet::from_iter(own), graphs.map(|graph| graph.width()))
             });
@@ -332,7 +344,7 @@ mod tests {
             ("step", 20, 30),
             ("empty", 20, 20),
         ]));
-        let totals = finish(Totals::of(&Portion { window: window(10, 20), ..steps }));
+        let totals = block_on(Totals::of(&ResolvedScope { window: window(10, 20), ..steps }));
         assert_eq!(
             totals.all().iter().map(|it| (it.count, it.total)).collect::<Vec<_>>(),
             [(1, 10)]
@@ -341,8 +353,8 @@ mod tests {
 
     #[test]
     fn recursion_counts_once_and_self_times_add_up_to_the_roots() {
-        let portion = whole(thread(&[("a", 0, 10), ("b", 1, 9), ("a", 2, 5), ("b", 20, 22)]));
-        let totals = finish(Totals::of(&portion));
+        let scope = whole(thread(&[("a", 0, 10), ("b", 1, 9), ("a", 2, 5), ("b", 20, 22)]));
+        let totals = block_on(Totals::of(&scope));
         let figures = totals.all().iter().map(|total| (total.count, total.total, total.self_time));
         assert_eq!(figures.collect::<Vec<_>>(), [(2, 10, Some(5)), (2, 10, Some(7))]);
     }

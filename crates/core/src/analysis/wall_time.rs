@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::Portion;
+use super::ResolvedScope;
+use crate::coop::{STEP_SIZE, pause};
 use crate::model::forest::Frame;
 use crate::model::time::Time;
-use crate::slices::{SLICE, pause};
 
-impl Portion {
+impl ResolvedScope {
     /// The time during which any track that follows the clock has a frame.
     ///
     /// If no track does, it is the summed width of the roots. Roots that are no work, such as the
@@ -17,7 +17,7 @@ impl Portion {
         let lanes = |is_summed: bool| {
             let tracks = self.tracks().filter(move |(_, track)| track.is_summed == is_summed);
             tracks.flat_map(|(track, _)| {
-                let forest = self.view.frames(track);
+                let forest = self.filtered.frames(track);
                 forest.root_rows().map(move |number| {
                     let row = forest.row(number);
                     self.inside(row, row.all()).map(move |index| &row.frames[index])
@@ -47,7 +47,7 @@ impl Portion {
             length += end - start.max(covered_until);
             covered_until = end;
             heads.extend(head(&mut lanes, lane));
-            if count % SLICE == 0 {
+            if count % STEP_SIZE == 0 {
                 pause().await;
             }
         }
@@ -58,21 +58,21 @@ impl Portion {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::slices::finish;
-    use crate::testing::{for_seeds, random_portion, time};
+    use crate::coop::block_on;
+    use crate::testing::{for_seeds, random_scope, time};
 
     #[test]
     fn agrees_with_asking_each_tick_whether_anything_runs() {
         for_seeds(300, |rng| {
-            let portion = Portion { min_duration: 0, ..random_portion(rng) };
+            let scope = ResolvedScope { min_duration: 0, ..random_scope(rng) };
             let is_busy = |&tick: &i64| {
                 let covers = |start, end| start <= time(tick) && time(tick) < end;
                 let mut frames =
-                    portion.tracks.iter().flat_map(|&it| portion.view.frames(it).frames());
-                covers(portion.window.start, portion.window.end)
+                    scope.tracks.iter().flat_map(|&it| scope.filtered.frames(it).frames());
+                covers(scope.window.start, scope.window.end)
                     && frames.any(|frame| covers(frame.start, frame.end))
             };
-            assert_eq!(finish(portion.wall_time()), (-100..600).filter(is_busy).count() as i64);
+            assert_eq!(block_on(scope.wall_time()), (-100..600).filter(is_busy).count() as i64);
         });
     }
 }

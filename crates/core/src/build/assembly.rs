@@ -13,7 +13,7 @@ use crate::model::label::Labels;
 use crate::model::series::Series;
 use crate::model::time::{Time, Window};
 use crate::model::trace::{Group, Role, Source, Trace, Track};
-use crate::store::Runs;
+use crate::store::BlockSorter;
 
 impl TraceBuilder {
     pub fn finish(self) -> Trace {
@@ -60,7 +60,7 @@ impl TraceBuilder {
             repeats: self.repeats,
             sample_types: self.sample_types,
             has_tracks: !tracks.is_empty(),
-            events: 0..self.notes.events(),
+            events: 0..self.raw_args.events(),
         };
         Trace {
             unit,
@@ -68,12 +68,12 @@ impl TraceBuilder {
             sources: vec![source],
             alignment: None,
             tracks_before: None,
-            stems: Vec::new(),
+            normalized_names: Vec::new(),
             groups,
             tracks,
             flows,
             labels,
-            notes: self.notes.finish(),
+            raw_args: self.raw_args.finish(),
         }
     }
 }
@@ -82,7 +82,7 @@ impl TraceBuilder {
 fn assemble(
     id: &str,
     draft: &mut TrackDraft,
-    members: Runs<Member>,
+    members: BlockSorter<Member>,
     pairing: &mut Pairing,
 ) -> impl Iterator<Item = Track> + use<> {
     let (frames, misfits) = match draft.outline.take() {

@@ -6,7 +6,7 @@ use super::packing::Packer;
 use super::pairing::{AsyncEdge, Pairing};
 use crate::model::forest::Forest;
 use crate::model::time::Time;
-use crate::store::{EventId, Keyed, Runs};
+use crate::store::{BlockSorter, EventId, Keyed};
 
 #[derive(Clone, Copy)]
 pub(super) struct Member {
@@ -27,11 +27,11 @@ impl Keyed for Member {
 
 /// The spans of each track. A family may cross tracks; a tree is on the track of its root.
 pub(super) fn pair(
-    edges: Runs<AsyncEdge>,
+    edges: BlockSorter<AsyncEdge>,
     tracks: usize,
     pairing: &mut Pairing,
-) -> Vec<Runs<Member>> {
-    let mut by_track = vec![Runs::default(); tracks];
+) -> Vec<BlockSorter<Member>> {
+    let mut by_track = vec![BlockSorter::default(); tracks];
     let mut edges = edges.into_sorted().peekable();
     let (mut begun_on, mut open) = (Vec::new(), Vec::<(Member, TrackId)>::new());
     while let Some(family) = edges.peek().map(|edge| edge.family) {
@@ -60,7 +60,7 @@ pub(super) fn pair(
     by_track
 }
 
-pub(super) fn pack(members: Runs<Member>) -> Forest {
+pub(super) fn pack(members: BlockSorter<Member>) -> Forest {
     let (mut packer, mut lane) = (Packer::default(), 0);
     for Member { span, depth, .. } in members.into_sorted() {
         match depth {

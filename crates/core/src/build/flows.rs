@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::TrackId;
 use crate::model::forest::{Forest, FrameId};
 use crate::model::time::Time;
-use crate::model::trace::{Flow, Layer, Spot, Track};
+use crate::model::trace::{Flow, FrameRef, Layer, Track};
 use crate::model::warning::{WarningKind, Warnings};
-use crate::store::{EventId, Keyed, Runs};
+use crate::store::{BlockSorter, EventId, Keyed};
 
 static DANGLING: WarningKind = WarningKind {
     id: "dangling-flow",
@@ -70,14 +70,14 @@ impl Keyed for FlowPoint {
 /// The point that the next arrow of a flow will leave from.
 struct Source {
     point: FlowPoint,
-    spot: Spot,
+    frame_ref: FrameRef,
     connected: bool,
     has_finished: bool,
 }
 
 /// `position` says where a builder's track went in `tracks`.
 pub(super) fn connect(
-    points: Runs<FlowPoint>,
+    points: BlockSorter<FlowPoint>,
     tracks: &[Track],
     position: impl Fn(TrackId) -> Option<u32>,
     warnings: &mut Warnings,
@@ -104,41 +104,41 @@ pub(super) fn connect(
             put_off = Some(std::mem::replace(&mut point, start));
         }
         let named = if let Binding::Event(event) = point.binding { by_event[&event] } else { None };
-        let is_at_its_time = |&Spot { track, layer, frame }: &Spot| {
+        let is_at_its_time = |&FrameRef { track, layer, frame }: &FrameRef| {
             let frame = &tracks[track as usize].layer(layer)[frame];
             (frame.start..=frame.end).contains(&point.time)
         };
-        let spot = named.filter(is_at_its_time).or_else(|| {
+        let frame_ref = named.filter(is_at_its_time).or_else(|| {
             let track = position(point.track)?;
             let (layer, frame) = binders[track as usize].bind(&point)?;
-            Some(Spot { track, layer, frame })
+            Some(FrameRef { track, layer, frame })
         });
         let is_other =
             |from: &mut Source| from.point.flow != point.flow || point.role == FlowRole::Start;
         if let Some(from) = source.take_if(is_other).filter(|from| !from.connected) {
             dangle(from.point);
         }
-        let Some(spot) = spot else {
+        let Some(frame_ref) = frame_ref else {
             dangle(point);
             continue;
         };
         let connected = source.is_some();
         if let Some(from) = &mut source {
-            let after = |Spot { track, layer, frame }: Spot, time: Time| {
+            let after = |FrameRef { track, layer, frame }: FrameRef, time: Time| {
                 let frame = &tracks[track as usize].layer(layer)[frame];
                 (time - frame.start).clamp(0, frame.duration())
             };
             flows.push(Flow {
-                from: from.spot,
-                to: spot,
-                leaves_after: after(from.spot, from.point.time),
-                arrives_after: after(spot, point.time),
+                from: from.frame_ref,
+                to: frame_ref,
+                leaves_after: after(from.frame_ref, from.point.time),
+                arrives_after: after(frame_ref, point.time),
             });
             (from.connected, from.has_finished) = (true, point.role == FlowRole::Finish);
         }
         match point.role {
             FlowRole::Start | FlowRole::Step => {
-                source = Some(Source { point, spot, connected, has_finished: false })
+                source = Some(Source { point, frame_ref, connected, has_finished: false })
             }
             FlowRole::Finish if !connected => dangle(point),
             FlowRole::Finish => {}
@@ -151,21 +151,28 @@ pub(super) fn connect(
 }
 
 /// Where each event that a point is bound to has gone.
-fn find_events(points: &Runs<FlowPoint>, tracks: &[Track]) -> HashMap<u32, Option<Spot>> {
+fn find_events(
+    points: &BlockSorter<FlowPoint>,
+    tracks: &[Track],
+) -> HashMap<u32, Option<FrameRef>> {
     let named = points.iter().filter_map(|point| match point.binding {
         Binding::Event(event) => Some((event, None)),
         _ => None,
     });
-    let mut spots: HashMap<u32, Option<Spot>> = named.collect();
-    for (track, source) in (0..).zip(tracks).take(if spots.is_empty() { 0 } else { usize::MAX }) {
+    let mut frame_refs: HashMap<u32, Option<FrameRef>> = named.collect();
+    for (track, source) in
+        (0..).zip(tracks).take(if frame_refs.is_empty() { 0 } else { usize::MAX })
+    {
         for layer in [Layer::Frames, Layer::Marks] {
             for frame in source.layer(layer).ids() {
                 let event = source.layer(layer)[frame].event;
-                spots.entry(event.0).and_modify(|spot| *spot = Some(Spot { track, layer, frame }));
+                frame_refs
+                    .entry(event.0)
+                    .and_modify(|frame_ref| *frame_ref = Some(FrameRef { track, layer, frame }));
             }
         }
     }
-    spots
+    frame_refs
 }
 
 struct Binder<'a> {

@@ -13,18 +13,18 @@
 mod assembly;
 mod families;
 mod flows;
-mod fragment;
 mod nesting;
 mod ordering;
 mod packing;
 mod pairing;
+mod partial;
 pub(crate) mod spans;
 mod steps;
 #[cfg(test)]
 mod tests;
 
 pub use self::flows::{Binding, FlowPoint, FlowRole};
-pub use self::fragment::Fragment;
+pub use self::partial::PartialTrace;
 pub use self::steps::OutlineNode;
 pub(crate) use self::steps::StepLane;
 
@@ -33,13 +33,13 @@ use serde::{Deserialize, Serialize};
 use self::nesting::Timed;
 use self::pairing::{AsyncEdge, Edge};
 use crate::model::forest::Forest;
-use crate::model::label::{LabelId, Labels, Tally, Traits};
+use crate::model::label::{LabelAttrs, LabelId, Labels, OutcomeCounts};
 use crate::model::resolution::Resolution;
 use crate::model::series::Sample;
 use crate::model::time::{Time, Unit, Window};
 use crate::model::trace::Role;
 use crate::model::warning::{Place, Warning, WarningKind, Warnings};
-use crate::store::{EventId, Interner, NoteWriter, Runs};
+use crate::store::{BlockSorter, EventId, Interner, RawArgsWriter};
 
 /// Meaningful only for the builder that issued it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,7 +58,7 @@ pub struct TraceBuilder {
     lacks_ending: bool,
     resolution: Option<Resolution>,
     metadata: Vec<(String, Vec<u8>)>,
-    repeats: Tally,
+    repeats: OutcomeCounts,
     sample_types: Vec<String>,
     groups: Vec<Heading>,
     group_keys: Interner,
@@ -66,10 +66,10 @@ pub struct TraceBuilder {
     track_ids: Interner,
     /// Of async families and flows.
     keys: Interner,
-    async_edges: Runs<AsyncEdge>,
-    flow_points: Runs<FlowPoint>,
+    async_edges: BlockSorter<AsyncEdge>,
+    flow_points: BlockSorter<FlowPoint>,
     labels: Labels,
-    notes: NoteWriter,
+    raw_args: RawArgsWriter,
     warnings: Warnings,
 }
 
@@ -113,10 +113,10 @@ struct TrackDraft {
     heading: Heading,
     group: GroupId,
     role: Role,
-    timed: Runs<Timed>,
-    edges: Runs<Edge>,
-    marks: Runs<Timed>,
-    samples: Runs<Sample>,
+    timed: BlockSorter<Timed>,
+    edges: BlockSorter<Edge>,
+    marks: BlockSorter<Timed>,
+    samples: BlockSorter<Sample>,
     #[serde(skip)]
     outline: Option<Forest>,
 }
@@ -130,17 +130,17 @@ impl TraceBuilder {
             lacks_ending: false,
             resolution: None,
             metadata: Vec::new(),
-            repeats: Tally::default(),
+            repeats: OutcomeCounts::default(),
             sample_types: Vec::new(),
             groups: Vec::new(),
             group_keys: Interner::default(),
             tracks: Vec::new(),
             track_ids: Interner::default(),
             keys: Interner::default(),
-            async_edges: Runs::default(),
-            flow_points: Runs::default(),
+            async_edges: BlockSorter::default(),
+            flow_points: BlockSorter::default(),
             labels: Labels::default(),
-            notes: NoteWriter::default(),
+            raw_args: RawArgsWriter::default(),
             warnings: Warnings::default(),
         }
     }
@@ -177,8 +177,8 @@ impl TraceBuilder {
     }
 
     /// Counts a decision that has no frame of its own, being just like one that has.
-    pub fn count_repeat(&mut self, traits: Traits) {
-        self.repeats.count(traits);
+    pub fn count_repeat(&mut self, attrs: LabelAttrs) {
+        self.repeats.count(attrs);
     }
 
     /// The group with this key. `name` and `rank` are used only if it is new.
@@ -207,10 +207,10 @@ impl TraceBuilder {
                 heading: Heading::new(name, rank),
                 group,
                 role,
-                timed: Runs::default(),
-                edges: Runs::default(),
-                marks: Runs::default(),
-                samples: Runs::default(),
+                timed: BlockSorter::default(),
+                edges: BlockSorter::default(),
+                marks: BlockSorter::default(),
+                samples: BlockSorter::default(),
                 outline: None,
             });
         }
@@ -275,22 +275,22 @@ impl TraceBuilder {
             + loose
             + self.keys.footprint()
             + self.labels.footprint()
-            + self.notes.footprint()
+            + self.raw_args.footprint()
     }
 
     #[inline]
-    pub fn label(&mut self, name: &[u8], category: &[u8], traits: Traits) -> LabelId {
-        self.labels.intern(name, category, traits)
+    pub fn label(&mut self, name: &[u8], category: &[u8], attrs: LabelAttrs) -> LabelId {
+        self.labels.intern(name, category, attrs)
     }
 
-    /// Numbers the next event and keeps its note. The caller stops at [`MAX_EVENTS`](crate::MAX_EVENTS).
+    /// Numbers the next event and keeps its raw arguments. The caller stops at [`MAX_EVENTS`](crate::MAX_EVENTS).
     #[inline]
-    pub fn event(&mut self, note: &[u8]) -> EventId {
-        self.notes.push(note)
+    pub fn event(&mut self, raw_args: &[u8]) -> EventId {
+        self.raw_args.push(raw_args)
     }
 
     pub fn event_count(&self) -> u32 {
-        self.notes.events()
+        self.raw_args.events()
     }
 
     /// Counts an anomaly. `place` is called for the first of its kind only.
@@ -298,7 +298,7 @@ impl TraceBuilder {
         self.warnings.add(kind, 1, place);
     }
 
-    /// Counts anomalies that were found in a [`Fragment`].
+    /// Counts anomalies that were found in a [`PartialTrace`].
     pub fn add_warning(&mut self, Warning { kind, count, first }: Warning) {
         self.warnings.add(kind, count, || first);
     }

@@ -179,7 +179,7 @@ impl<'a> Pairing<'a> {
     /// False if nothing that is open matches.
     fn end(&mut self, edge: Edge, spans: &mut Blocks<Span>) -> bool {
         let name = self.labels.name_id(edge.label);
-        let renames = self.labels.traits(edge.label).flags.contains(Flags::RENAMES);
+        let renames = self.labels.attrs(edge.label).flags.contains(Flags::RENAMES);
         let open = if renames || Some(name) == self.empty_name {
             self.stack.last_mut()
         } else {
@@ -194,8 +194,8 @@ impl<'a> Pairing<'a> {
         if renames {
             frame.label = edge.label;
         } else if edge.label != frame.label {
-            let traits = self.labels.traits(edge.label);
-            frame.label = self.labels.amend(frame.label, traits.outcome, traits.flags);
+            let attrs = self.labels.attrs(edge.label);
+            frame.label = self.labels.amend(frame.label, attrs.outcome, attrs.flags);
         }
         while self.stack.pop_if(|open| open.ended).is_some() {}
         true

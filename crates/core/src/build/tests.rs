@@ -12,7 +12,7 @@ fn build(role: Role, script: &str) -> Trace {
         let (start, end) = times.split_once("..").unwrap_or((times, times));
         let span = window(start.parse().unwrap(), end.parse().unwrap());
         let (label, event) =
-            (builder.label(name.as_bytes(), b"", Traits::default()), builder.event(b""));
+            (builder.label(name.as_bytes(), b"", LabelAttrs::default()), builder.event(b""));
         let family = family.parse().unwrap();
         match (&word[..1], role) {
             ("+", Role::Async) => builder.begin_async(track, family, span.start, label, event),

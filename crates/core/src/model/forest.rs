@@ -14,7 +14,7 @@ use std::ops::{Index, Range};
 
 use super::label::LabelId;
 use super::time::{Time, Window};
-use crate::store::{Blocks, EventId, Peaks};
+use crate::store::{Blocks, EventId, RangeMaxTree};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Frame {
@@ -47,7 +47,7 @@ impl Frame {
         self.label
     }
 
-    /// The one or two events whose notes describe this frame.
+    /// The one or two events whose raw arguments describe this frame.
     pub fn events(&self) -> impl Iterator<Item = EventId> + use<> {
         [self.event].into_iter().chain((self.end_event != self.event).then_some(self.end_event))
     }
@@ -69,16 +69,16 @@ impl FrameId {
 #[derive(Clone, Debug)]
 pub(crate) struct Row {
     pub(crate) frames: Blocks<Frame>,
-    durations: Peaks<i64>,
-    /// The start of every [`MILESTONE`]th frame after the first.
-    milestones: Box<[Time]>,
-    /// For each milestone, the summed duration of the frames before it.
+    durations: RangeMaxTree<i64>,
+    /// The start of every [`INDEX_STRIDE`]th frame after the first.
+    start_index: Box<[Time]>,
+    /// For each indexed start, the summed duration of the frames before it.
     sums: Box<[i64]>,
     depth: u32,
 }
 
-/// A search among milestones touches a few cache lines, where one among frames touches dozens.
-const MILESTONE: usize = if cfg!(test) { 2 } else { 16 };
+/// A search among indexed starts touches a few cache lines, where one among frames touches dozens.
+const INDEX_STRIDE: usize = if cfg!(test) { 2 } else { 16 };
 
 impl Row {
     pub(crate) fn all(&self) -> Range<usize> {
@@ -100,11 +100,11 @@ impl Row {
     /// if that is near the beginning.
     pub(crate) fn first_after(&self, range: Range<usize>, time: Time) -> usize {
         const NEAR: usize = if cfg!(test) { 2 } else { 64 };
-        let later = &self.milestones[(range.start / MILESTONE).min(self.milestones.len())..];
+        let later = &self.start_index[(range.start / INDEX_STRIDE).min(self.start_index.len())..];
         let near = later.iter().take(NEAR).position(|&start| start > time);
-        let passed = range.start / MILESTONE
+        let passed = range.start / INDEX_STRIDE
             + near.unwrap_or_else(|| later.partition_point(|&start| start <= time));
-        let mut candidates = (passed * MILESTONE).max(range.start)..range.end;
+        let mut candidates = (passed * INDEX_STRIDE).max(range.start)..range.end;
         candidates.find(|&at| self.frames[at].start > time).unwrap_or(range.end)
     }
 
@@ -115,8 +115,8 @@ impl Row {
     /// The summed duration of some neighbours, in O(1).
     pub(crate) fn covered(&self, range: Range<usize>) -> i64 {
         let before = |index: usize| {
-            let passed = (index / MILESTONE).min(self.sums.len());
-            let rest = (passed * MILESTONE..index).map(|at| self.frames[at].duration());
+            let passed = (index / INDEX_STRIDE).min(self.sums.len());
+            let rest = (passed * INDEX_STRIDE..index).map(|at| self.frames[at].duration());
             passed.checked_sub(1).map_or(0, |last| self.sums[last]) + rest.sum::<i64>()
         };
         before(range.end) - before(range.start)
@@ -140,24 +140,26 @@ impl Forest {
         let mut forest = Forest::default();
         for (depth, mut frames) in lanes.into_iter().flat_map(|lane| (0..).zip(lane.rows)) {
             frames.shrink_to_fit();
-            let durations = Peaks::new(frames.len(), |at| frames[at].duration());
+            let durations = RangeMaxTree::new(frames.len(), |at| frames[at].duration());
             forest.len += frames.len();
-            let milestones =
-                (MILESTONE..frames.len()).step_by(MILESTONE).map(|at| frames[at].start).collect();
+            let start_index = (INDEX_STRIDE..frames.len())
+                .step_by(INDEX_STRIDE)
+                .map(|at| frames[at].start)
+                .collect();
             let mut sum = 0;
-            let sums = (MILESTONE..frames.len()).step_by(MILESTONE).map(|end| {
-                sum += frames.run(end - MILESTONE..end).iter().map(Frame::duration).sum::<i64>();
+            let sums = (INDEX_STRIDE..frames.len()).step_by(INDEX_STRIDE).map(|end| {
+                sum += frames.run(end - INDEX_STRIDE..end).iter().map(Frame::duration).sum::<i64>();
                 sum
             });
             let sums = sums.collect();
-            forest.rows.push(Row { frames, durations, milestones, sums, depth });
+            forest.rows.push(Row { frames, durations, start_index, sums, depth });
         }
         forest
     }
 
     pub(crate) fn shift(&mut self, by: i64) {
         for row in &mut self.rows {
-            row.milestones.iter_mut().for_each(|start| *start = *start + by);
+            row.start_index.iter_mut().for_each(|start| *start = *start + by);
             for frame in row.frames.iter_mut() {
                 (frame.start, frame.end) = (frame.start + by, frame.end + by);
             }

@@ -42,7 +42,7 @@ bitflags::bitflags! {
         const BOOKKEEPING = 1 << 1;
         /// It reported that it changed nothing.
         const UNCHANGED = 1 << 2;
-        /// Its note names an input or an output, which is worth writing on the frame.
+        /// Its raw arguments name an input or an output, which is worth writing on the frame.
         const CAPTIONED = 1 << 3;
         /// A mark that is no instant of its own, such as a step of an async span.
         const AUXILIARY = 1 << 4;
@@ -50,7 +50,7 @@ bitflags::bitflags! {
         const UNSCOPED = 1 << 5;
         /// A figure that a compiler reports as if it were a decision. It is hidden until asked for.
         const STATISTIC = 1 << 6;
-        /// Its note has lines that belong under it in an outline, but are no frames.
+        /// Its raw arguments have lines that belong under it in an outline, but are no frames.
         const HAS_ASIDES = 1 << 7;
         /// No decision, but a statement that the regression of one is accepted.
         const WAIVER = 1 << 8;
@@ -63,24 +63,24 @@ bitflags::bitflags! {
         const NOT_WORK = 1 << 11;
         /// A copy of a range from another track. See [`Origin::Annotation`](crate::Origin::Annotation).
         const ANNOTATION = 1 << 12;
-        /// On a node of a graph: it holds one of the frames that the graph is [only](crate::Portion::only) of.
+        /// On a node of a graph: it holds one of the frames that the graph is [only](crate::ResolvedScope::only) of.
         const SOUGHT = 1 << 13;
     }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Traits {
+pub struct LabelAttrs {
     pub kind: Kind,
     pub outcome: Option<Outcome>,
     pub flags: Flags,
 }
 
-impl Traits {
+impl LabelAttrs {
     /// For frames that are drawn as one: it has an outcome only if they all share it.
     #[inline]
-    pub(crate) fn merged(self, other: Traits) -> Traits {
+    pub(crate) fn merged(self, other: LabelAttrs) -> LabelAttrs {
         let outcome = self.outcome.filter(|_| self.outcome == other.outcome);
-        Traits { kind: self.kind, outcome, flags: self.flags | other.flags }
+        LabelAttrs { kind: self.kind, outcome, flags: self.flags | other.flags }
     }
 }
 
@@ -98,7 +98,7 @@ impl NameId {
     }
 }
 
-/// A name, a category and [`Traits`]. Meaningful only for the trace that issued it.
+/// A name, a category and [`LabelAttrs`]. Meaningful only for the trace that issued it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LabelId(u32);
 
@@ -113,7 +113,7 @@ impl LabelId {
 struct Label {
     name: NameId,
     category: u32,
-    traits: Traits,
+    attrs: LabelAttrs,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -159,8 +159,8 @@ impl Labels {
     }
 
     #[inline]
-    pub fn traits(&self, label: LabelId) -> Traits {
-        self.labels[label.index()].traits
+    pub fn attrs(&self, label: LabelId) -> LabelAttrs {
+        self.labels[label.index()].attrs
     }
 
     /// See [`Flags::NOT_WORK`].
@@ -172,7 +172,7 @@ impl Labels {
     /// It costs no lookup in a trace where no label has the flag.
     #[inline]
     pub(crate) fn has(&self, label: LabelId, flag: Flags) -> bool {
-        self.any_has(flag) && self.traits(label).flags.contains(flag)
+        self.any_has(flag) && self.attrs(label).flags.contains(flag)
     }
 
     #[inline]
@@ -193,16 +193,16 @@ impl Labels {
     }
 
     #[inline]
-    pub(crate) fn intern(&mut self, name: &[u8], category: &[u8], traits: Traits) -> LabelId {
+    pub(crate) fn intern(&mut self, name: &[u8], category: &[u8], attrs: LabelAttrs) -> LabelId {
         let name = NameId(self.names.intern(name));
         if let Some(&first) = self.first_of_name.get(name.index()) {
             let known = self.labels[first.index()];
-            if known.traits == traits && self.categories.matches(known.category, category) {
+            if known.attrs == attrs && self.categories.matches(known.category, category) {
                 return first;
             }
         }
         let category = self.categories.intern(category);
-        self.insert(Label { name, category, traits })
+        self.insert(Label { name, category, attrs })
     }
 
     /// In bytes.
@@ -228,7 +228,7 @@ impl Labels {
                 self.intern(
                     names[label.name.index()],
                     categories[label.category as usize],
-                    label.traits,
+                    label.attrs,
                 )
             })
             .collect()
@@ -237,8 +237,8 @@ impl Labels {
     /// The same label, with an outcome and flags that came to light later.
     pub(crate) fn amend(&mut self, id: LabelId, outcome: Option<Outcome>, flags: Flags) -> LabelId {
         let mut label = self.labels[id.index()];
-        label.traits.outcome = outcome.or(label.traits.outcome);
-        label.traits.flags |= flags;
+        label.attrs.outcome = outcome.or(label.attrs.outcome);
+        label.attrs.flags |= flags;
         self.insert(label)
     }
 
@@ -251,25 +251,25 @@ impl Labels {
         };
         if id == fresh {
             self.labels.push(label);
-            self.flags_in_use |= label.traits.flags;
+            self.flags_in_use |= label.attrs.flags;
         }
         id
     }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Tally {
+pub(crate) struct OutcomeCounts {
     pub(crate) outcomes: [u64; 4],
     /// By outcome too.
     pub(crate) statistics: [u64; 4],
 }
 
-impl Tally {
+impl OutcomeCounts {
     #[inline]
-    pub(crate) fn count(&mut self, traits: Traits) {
-        if let Some(outcome) = traits.outcome {
+    pub(crate) fn count(&mut self, attrs: LabelAttrs) {
+        if let Some(outcome) = attrs.outcome {
             self.outcomes[outcome as usize] += 1;
-            self.statistics[outcome as usize] += u64::from(traits.flags.contains(Flags::STATISTIC));
+            self.statistics[outcome as usize] += u64::from(attrs.flags.contains(Flags::STATISTIC));
         }
     }
 }

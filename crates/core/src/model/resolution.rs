@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::label::{Flags, Kind, Outcome, Traits};
+use super::label::{Flags, Kind, LabelAttrs, Outcome};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Resolution {
@@ -16,25 +16,25 @@ pub enum Resolution {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Fate {
-    Stays,
+pub(crate) enum FrameAction {
+    Keep,
     /// What ran inside it did run, so its children move up.
-    Goes,
-    GoesWithSubtree,
+    Skip,
+    SkipSubtree,
 }
 
 impl Resolution {
-    pub(crate) fn fate(self, Traits { kind, outcome, flags }: Traits) -> Fate {
+    pub(crate) fn action(self, LabelAttrs { kind, outcome, flags }: LabelAttrs) -> FrameAction {
         let led_nowhere = matches!(outcome, Some(Outcome::Declined | Outcome::NoMatch));
         match self {
-            Resolution::WithStatistics => Fate::Stays,
-            _ if flags.contains(Flags::STATISTIC) => Fate::GoesWithSubtree,
-            Resolution::WithAttempts => Fate::Stays,
+            Resolution::WithStatistics => FrameAction::Keep,
+            _ if flags.contains(Flags::STATISTIC) => FrameAction::SkipSubtree,
+            Resolution::WithAttempts => FrameAction::Keep,
             _ if kind == Kind::Optimize && flags.contains(Flags::UNCHANGED) => {
-                Fate::GoesWithSubtree
+                FrameAction::SkipSubtree
             }
-            _ if led_nowhere || flags.contains(Flags::BOOKKEEPING) => Fate::Goes,
-            Resolution::ExecutedOnly => Fate::Stays,
+            _ if led_nowhere || flags.contains(Flags::BOOKKEEPING) => FrameAction::Skip,
+            Resolution::ExecutedOnly => FrameAction::Keep,
         }
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::detail::Detail;
 use super::time::{Time, Window};
-use crate::store::{Blocks, Keyed, Peaks};
+use crate::store::{Blocks, Keyed, RangeMaxTree};
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Sample {
@@ -25,9 +25,9 @@ impl Keyed for Sample {
 #[derive(Clone, Debug, Default)]
 pub struct Series {
     samples: Blocks<Sample>,
-    highs: Peaks<f64>,
+    highs: RangeMaxTree<f64>,
     /// Over the negated values.
-    lows: Peaks<f64>,
+    lows: RangeMaxTree<f64>,
 }
 
 /// The samples that fall in one grain.
@@ -45,8 +45,8 @@ impl Series {
     pub(crate) fn from_sorted(sorted: impl Iterator<Item = Sample>) -> Series {
         let mut samples = Blocks::default();
         sorted.for_each(|sample| samples.push(sample));
-        let highs = Peaks::new(samples.len(), |at| samples[at].value);
-        let lows = Peaks::new(samples.len(), |at| -samples[at].value);
+        let highs = RangeMaxTree::new(samples.len(), |at| samples[at].value);
+        let lows = RangeMaxTree::new(samples.len(), |at| -samples[at].value);
         Series { samples, highs, lows }
     }
 

@@ -5,12 +5,12 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::forest::{Forest, Frame, FrameId};
-use super::label::{Flags, LabelId, Labels, NameId, Tally};
+use super::label::{Flags, LabelId, Labels, NameId, OutcomeCounts};
 use super::resolution::Resolution;
 use super::series::Series;
 use super::time::{Unit, Window};
 use super::warning::Warning;
-use crate::store::{EventId, NoteReader, Notes};
+use crate::store::{EventId, RawArgs, RawArgsReader};
 
 #[derive(Clone, Debug)]
 pub struct Trace {
@@ -21,12 +21,12 @@ pub struct Trace {
     /// Of two runs [side by side](Trace::beside): how many of the tracks are the first's.
     pub(crate) tracks_before: Option<u32>,
     /// Of two runs: by name, the one that it is compared by.
-    pub(crate) stems: Vec<NameId>,
+    pub(crate) normalized_names: Vec<NameId>,
     pub(crate) groups: Vec<Group>,
     pub(crate) tracks: Vec<Track>,
     pub(crate) flows: Vec<Flow>,
     pub(crate) labels: Labels,
-    pub(crate) notes: Notes,
+    pub(crate) raw_args: RawArgs,
 }
 
 impl Trace {
@@ -62,18 +62,18 @@ impl Trace {
 
     /// A label's name or, if two runs differ by a counter in that, the name without it.
     #[inline]
-    pub fn stem(&self, label: LabelId) -> NameId {
-        self.stem_of_name(self.labels.name_id(label))
+    pub fn normalized_name(&self, label: LabelId) -> NameId {
+        self.normalize(self.labels.name_id(label))
     }
 
     #[inline]
-    fn stem_of_name(&self, name: NameId) -> NameId {
-        self.stems.get(name.index()).copied().unwrap_or(name)
+    fn normalize(&self, name: NameId) -> NameId {
+        self.normalized_names.get(name.index()).copied().unwrap_or(name)
     }
 
-    /// What a filter on this name is about: its stem, so that it applies to both of two runs.
-    pub fn find_stem(&self, name: &str) -> Option<NameId> {
-        self.labels.find_name(name).map(|name| self.stem_of_name(name))
+    /// What a filter on this name is about: its normalized name, so that it applies to both of two runs.
+    pub fn find_normalized_name(&self, name: &str) -> Option<NameId> {
+        self.labels.find_name(name).map(|name| self.normalize(name))
     }
 
     pub fn flows(&self) -> &[Flow] {
@@ -84,8 +84,8 @@ impl Trace {
         &self.labels
     }
 
-    pub fn notes(&self) -> NoteReader<'_> {
-        NoteReader::new(&self.notes)
+    pub fn raw_args(&self) -> RawArgsReader<'_> {
+        RawArgsReader::new(&self.raw_args)
     }
 
     /// The files that it was read from: one, unless it was [joined](Trace::join).
@@ -93,13 +93,13 @@ impl Trace {
         &self.sources
     }
 
-    /// Which of them describes the frame. For a [grafted](Trace::graft) one it is not its track's.
+    /// Which of them describes the frame. For a [attached](Trace::attach_remarks) one it is not its track's.
     pub fn source_of(&self, frame: &Frame) -> usize {
         self.sources.partition_point(|source| source.events.end <= frame.event.0)
     }
 
     pub fn event_count(&self) -> u32 {
-        self.notes.events()
+        self.raw_args.events()
     }
 }
 
@@ -122,7 +122,7 @@ pub struct Source {
     /// What else its samples could have been weighed by. The first is the one that they are.
     pub sample_types: Vec<String>,
     /// The decisions that were folded into the frame of an identical one.
-    pub(crate) repeats: Tally,
+    pub(crate) repeats: OutcomeCounts,
     pub(crate) has_tracks: bool,
     pub(crate) events: Range<u32>,
 }
@@ -231,7 +231,7 @@ pub enum Layer {
 
 /// One frame or instant of a trace.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Spot {
+pub struct FrameRef {
     /// An index into [`Trace::tracks`].
     pub track: u32,
     pub layer: Layer,
@@ -241,8 +241,8 @@ pub struct Spot {
 /// An arrow from a cause to its effect.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Flow {
-    pub from: Spot,
-    pub to: Spot,
+    pub from: FrameRef,
+    pub to: FrameRef,
     /// How long after the start of `from` it leaves, and after that of `to` it arrives.
     pub leaves_after: i64,
     pub arrives_after: i64,

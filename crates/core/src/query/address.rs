@@ -14,7 +14,7 @@ pub struct Address<'a> {
     pub path: &'a str,
     /// `scan[2].optimize[1].loop`, MegEngine's spelling: `[n]` counts the children that this
     /// ancestor has finished, whatever their names. Nothing is escaped, and it need not be unique.
-    pub scope: &'a str,
+    pub scope_path: &'a str,
 }
 
 /// Works out addresses, and remembers enough that a whole walk counts each sibling once.
@@ -26,19 +26,19 @@ pub struct Addresses<'a> {
     /// The last frame asked for, and its ancestors, outermost first.
     levels: Vec<Level>,
     path: String,
-    scope: String,
+    scope_path: String,
 }
 
 struct Level {
     frame: FrameId,
-    tally: Tally,
+    counts: SiblingCounts,
     path_len: usize,
-    scope_len: usize,
+    scope_path_len: usize,
 }
 
 /// The names among the first `counted` siblings.
 #[derive(Default)]
-struct Tally {
+struct SiblingCounts {
     counted: usize,
     /// How many of them are scopes.
     scopes: usize,
@@ -54,8 +54,8 @@ impl<'a> Addresses<'a> {
             }
             forest.sort_by_start(&mut merged_roots);
         }
-        let (path, scope) = (String::new(), String::new());
-        Addresses { forest, labels, merged_roots, levels: Vec::new(), path, scope }
+        let (path, scope_path) = (String::new(), String::new());
+        Addresses { forest, labels, merged_roots, levels: Vec::new(), path, scope_path }
     }
 
     pub fn of(&mut self, frame: FrameId) -> Address<'_> {
@@ -67,13 +67,13 @@ impl<'a> Addresses<'a> {
         let kept = self.forest.depth(frame) as usize + 1 - unknown.len();
 
         // The first level that differs has the same parent as before, so its tally still holds.
-        let mut tally = self.levels.drain(kept..).next().map(|level| level.tally);
+        let mut counts = self.levels.drain(kept..).next().map(|level| level.counts);
         self.path.truncate(self.levels.last().map_or(0, |level| level.path_len));
-        self.scope.truncate(self.levels.last().map_or(0, |level| level.scope_len));
+        self.scope_path.truncate(self.levels.last().map_or(0, |level| level.scope_path_len));
         for id in unknown.into_iter().rev() {
-            self.descend(id, tally.take().unwrap_or_default());
+            self.descend(id, counts.take().unwrap_or_default());
         }
-        Address { path: &self.path, scope: &self.scope }
+        Address { path: &self.path, scope_path: &self.scope_path }
     }
 
     /// The frame with this path.
@@ -95,7 +95,7 @@ impl<'a> Addresses<'a> {
 
     /// The frames that a scope path can mean. Names may hold `.` and `[`, so it is matched against
     /// the tree, not parsed. A last counter, and the `:K` of a tensor, say nothing of the frame.
-    pub fn find_scope(&self, scope: &str) -> Vec<FrameId> {
+    pub fn find_scope_path(&self, scope_path: &str) -> Vec<FrameId> {
         let roots = self
             .forest
             .root_rows()
@@ -103,7 +103,7 @@ impl<'a> Addresses<'a> {
         let after_name = |id: FrameId, text| -> Option<(FrameId, &str)> {
             Some((id, str::strip_prefix(text, self.labels.name(self.forest[id].label))?))
         };
-        let mut pending: Vec<_> = roots.filter_map(|root| after_name(root, scope)).collect();
+        let mut pending: Vec<_> = roots.filter_map(|root| after_name(root, scope_path)).collect();
         let mut found = Vec::new();
         while let Some((frame, rest)) = pending.pop() {
             let (finished, rest) = split_counter(rest);
@@ -126,43 +126,43 @@ impl<'a> Addresses<'a> {
     }
 
     fn is_scope(&self, frame: FrameId) -> bool {
-        !self.labels.traits(self.forest[frame].label).flags.contains(Flags::UNSCOPED)
+        !self.labels.attrs(self.forest[frame].label).flags.contains(Flags::UNSCOPED)
     }
 
-    fn descend(&mut self, frame: FrameId, mut tally: Tally) {
+    fn descend(&mut self, frame: FrameId, mut counts: SiblingCounts) {
         let parent = self.levels.last().map(|level| level.frame);
         let position = self.position(frame, parent);
-        if tally.counted > position {
-            tally = Tally::default();
+        if counts.counted > position {
+            counts = SiblingCounts::default();
         }
         let name_of = |id: FrameId| self.labels.name_id(self.forest[id].label);
-        for earlier in tally.counted..position {
+        for earlier in counts.counted..position {
             let sibling = match parent {
                 None if !self.merged_roots.is_empty() => self.merged_roots[earlier],
                 _ => FrameId::at(frame.row, frame.index as usize - position + earlier),
             };
-            *tally.names.entry(name_of(sibling)).or_default() += 1;
-            tally.scopes += usize::from(self.is_scope(sibling));
+            *counts.names.entry(name_of(sibling)).or_default() += 1;
+            counts.scopes += usize::from(self.is_scope(sibling));
         }
-        tally.counted = position;
+        counts.counted = position;
 
         let name = self.labels.name(self.forest[frame].label);
         if parent.is_some() {
             self.path.push('/');
-            push_count(&mut self.scope, tally.scopes);
-            self.scope.push('.');
+            push_count(&mut self.scope_path, counts.scopes);
+            self.scope_path.push('.');
         }
         for character in name.chars() {
             self.path.extend(matches!(character, '/' | '[' | '\\').then_some('\\'));
             self.path.push(character);
         }
-        push_count(&mut self.path, tally.names.get(&name_of(frame)).map_or(0, |&n| n as usize));
-        self.scope.push_str(name);
+        push_count(&mut self.path, counts.names.get(&name_of(frame)).map_or(0, |&n| n as usize));
+        self.scope_path.push_str(name);
         self.levels.push(Level {
             frame,
-            tally,
+            counts,
             path_len: self.path.len(),
-            scope_len: self.scope.len(),
+            scope_path_len: self.scope_path.len(),
         });
     }
 
@@ -222,12 +222,12 @@ mod tests {
             for forest in trace.tracks().iter().map(|track| &track.frames) {
                 let mut addresses = Addresses::new(forest, trace.labels());
                 let scopes: Vec<_> =
-                    forest.ids().map(|id| (id, addresses.of(id).scope.to_owned())).collect();
-                for (_, scope) in &scopes {
-                    let same = scopes.iter().filter(|it| it.1 == *scope).map(|it| it.0);
-                    let mut found = addresses.find_scope(&format!("{scope}[2]:0"));
+                    forest.ids().map(|id| (id, addresses.of(id).scope_path.to_owned())).collect();
+                for (_, scope_path) in &scopes {
+                    let same = scopes.iter().filter(|it| it.1 == *scope_path).map(|it| it.0);
+                    let mut found = addresses.find_scope_path(&format!("{scope_path}[2]:0"));
                     found.sort();
-                    assert_eq!(found, same.collect::<Vec<_>>(), "{scope}");
+                    assert_eq!(found, same.collect::<Vec<_>>(), "{scope_path}");
                 }
             }
         });
@@ -274,13 +274,16 @@ mod tests {
         let trace = thread(&[("a", 0, 9), ("b", 0, 1), ("c", 1, 2), ("b", 2, 8), ("x/[\\]", 3, 4)]);
         let mut addresses = Addresses::new(&trace.tracks()[0].frames, trace.labels());
         let address = addresses.of(FrameId { row: 2, index: 0 });
-        assert_eq!(address, Address { path: r"a/b[1]/x\/\[\\]", scope: r"a[2].b.x/[\]" });
+        assert_eq!(address, Address { path: r"a/b[1]/x\/\[\\]", scope_path: r"a[2].b.x/[\]" });
         assert_eq!(addresses.find(r"a/b[1]/x\/\[\\]"), Some(FrameId { row: 2, index: 0 }));
         assert_eq!(["a/b[2]", "a/b[x]", "b", "a\\"].map(|path| addresses.find(path)), [None; 4]);
         assert_eq!(
             addresses.of(FrameId { row: 1, index: 1 }),
-            Address { path: "a/c", scope: "a[1].c" }
+            Address { path: "a/c", scope_path: "a[1].c" }
         );
-        assert_eq!(addresses.of(FrameId { row: 0, index: 0 }), Address { path: "a", scope: "a" });
+        assert_eq!(
+            addresses.of(FrameId { row: 0, index: 0 }),
+            Address { path: "a", scope_path: "a" }
+        );
     }
 }

@@ -2,5 +2,5 @@
 
 pub(crate) mod address;
 pub(crate) mod bars;
-pub(crate) mod census;
+pub(crate) mod counts;
 pub(crate) mod overview;

@@ -4,7 +4,7 @@ use crate::model::forest::Frame;
 use crate::model::label::Kind;
 use crate::model::time::{Time, Window};
 use crate::model::trace::Role;
-use crate::transform::view::View;
+use crate::transform::filtered::FilteredTrace;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Activity {
@@ -15,20 +15,21 @@ pub struct Activity {
 }
 
 /// Counts the work on these tracks: their thread frames or, failing those, sampled frames or async spans.
-pub fn overview(view: &View, tracks: &[u32], columns: usize) -> Vec<Activity> {
-    let (trace, extent) = (view.trace(), view.extent());
+pub fn overview(filtered: &FilteredTrace, tracks: &[u32], columns: usize) -> Vec<Activity> {
+    let (trace, extent) = (filtered.trace(), filtered.extent());
     let role_of = |track: u32| trace.tracks()[track as usize].role;
-    let occurs =
-        |role: &Role| tracks.iter().any(|&it| role_of(it) == *role && !view.frames(it).is_empty());
+    let occurs = |role: &Role| {
+        tracks.iter().any(|&it| role_of(it) == *role && !filtered.frames(it).is_empty())
+    };
     let role = [Role::Thread, Role::Sampled].into_iter().find(occurs).unwrap_or(Role::Async);
 
     let mut open = Coverage::new(extent, columns);
     let mut innermost = Kind::ALL.map(|_| Coverage::new(extent, columns));
-    let kind_of = |frame: &Frame| trace.labels().traits(frame.label).kind;
+    let kind_of = |frame: &Frame| trace.labels().attrs(frame.label).kind;
     let has_kinds =
-        trace.labels().iter().any(|label| trace.labels().traits(label).kind != Kind::Other);
+        trace.labels().iter().any(|label| trace.labels().attrs(label).kind != Kind::Other);
     for &index in tracks.iter().filter(|&&it| role_of(it) == role) {
-        let forest = view.frames(index);
+        let forest = filtered.frames(index);
         let is_work = |frame: &Frame| trace.labels().is_work(frame.label);
         forest.frames().filter(|frame| is_work(frame)).for_each(|frame| open.add(frame, 1.0));
         for id in forest.ids().take_while(|_| has_kinds).filter(|&id| is_work(&forest[id])) {
@@ -96,12 +97,13 @@ mod tests {
     #[test]
     fn agrees_with_clipping_every_frame_to_every_column() {
         for_seeds(100, |rng| {
-            let view = View::new(Arc::new(random_trace(rng)), Resolution::WithAttempts);
-            let (extent, columns) = (view.extent(), rng.usize(1..40));
+            let filtered =
+                FilteredTrace::new(Arc::new(random_trace(rng)), Resolution::WithAttempts);
+            let (extent, columns) = (filtered.extent(), rng.usize(1..40));
             let width = extent.duration() as f64 / columns as f64;
-            for (column, activity) in overview(&view, &[0], columns).into_iter().enumerate() {
+            for (column, activity) in overview(&filtered, &[0], columns).into_iter().enumerate() {
                 let (left, right) = (column as f64 * width, (column + 1) as f64 * width);
-                let covered = view.frames(0).frames().map(|frame| {
+                let covered = filtered.frames(0).frames().map(|frame| {
                     let (start, end) = (frame.start - extent.start, frame.end - extent.start);
                     (right.min(end as f64) - left.max(start as f64)).max(0.0)
                 });

@@ -1,16 +1,16 @@
 //! Containers that hold tens of millions of records inside a 4 GiB heap.
 
+mod block_sorter;
 mod blocks;
 mod bytes;
 mod interner;
-mod notes;
-mod peaks;
-mod runs;
+mod range_max;
+mod raw_args;
 
+pub(crate) use self::block_sorter::{BlockSorter, Keyed};
 pub(crate) use self::blocks::Blocks;
 pub use self::bytes::same_bytes;
 pub(crate) use self::interner::{Interner, Strings};
-pub use self::notes::{EventId, MAX_EVENTS, NoteReader};
-pub(crate) use self::notes::{NoteWriter, Notes};
-pub(crate) use self::peaks::Peaks;
-pub(crate) use self::runs::{Keyed, Runs};
+pub(crate) use self::range_max::RangeMaxTree;
+pub use self::raw_args::{EventId, MAX_EVENTS, RawArgsReader};
+pub(crate) use self::raw_args::{RawArgs, RawArgsWriter};

@@ -3,7 +3,7 @@
 use crate::build::TraceBuilder;
 use crate::model::label::LabelId;
 use crate::model::time::{Time, Unit, Window};
-use crate::model::trace::{Alignment, Flow, Group, Source, Spot, Trace, Track};
+use crate::model::trace::{Alignment, Flow, FrameRef, Group, Source, Trace, Track};
 
 impl Trace {
     /// Takes traces that were not joined before, with their names. They must have one unit, and no more than
@@ -41,7 +41,7 @@ impl Trace {
             both.extent.end = both.extent.end.max(run.extent.end + by);
             both.append(&title.to_lowercase(), title, name, run)
         });
-        both.stems = super::stems::choose(&mut both.labels, &labels);
+        both.normalized_names = super::normalized_names::choose(&mut both.labels, &labels);
         both
     }
 
@@ -61,7 +61,7 @@ impl Trace {
         covered < LEAST_SHARE * self.extent.duration() as f64
     }
 
-    /// Moves each file along the axis. Every frame keeps its [`Spot`].
+    /// Moves each file along the axis. Every frame keeps its [`FrameRef`].
     pub fn align(&mut self, alignment: Alignment) {
         let (2.., Some(earliest)) =
             (self.sources.len(), self.timed_sources().map(|it| it.extent.start).min())
@@ -96,7 +96,7 @@ impl Trace {
     fn append(&mut self, prefix: &str, title: &str, name: String, file: Trace) -> Vec<LabelId> {
         let (source, first_track) = (self.sources.len(), self.tracks.len() as u32);
         let labels = self.labels.absorb(&file.labels.into_list());
-        let earlier = self.notes.append(file.notes);
+        let earlier = self.raw_args.append(file.raw_args);
 
         for mut track in file.tracks {
             [&mut track.frames, &mut track.marks]
@@ -114,7 +114,8 @@ impl Trace {
             });
         }
         self.groups.extend((!file.groups.is_empty()).then(|| Group { name: title.to_owned() }));
-        let moved = |spot: Spot| Spot { track: first_track + spot.track, ..spot };
+        let moved =
+            |frame_ref: FrameRef| FrameRef { track: first_track + frame_ref.track, ..frame_ref };
         self.flows.extend(file.flows.iter().map(|flow| Flow {
             from: moved(flow.from),
             to: moved(flow.to),
@@ -146,7 +147,7 @@ impl Source {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::label::Traits;
+    use crate::model::label::LabelAttrs;
     use crate::model::trace::Role;
     use crate::testing::{builder_with_track, sketch, window};
 
@@ -154,7 +155,7 @@ mod tests {
         let (mut builder, track) = builder_with_track(Role::Thread);
         clock.into_iter().for_each(|clock| builder.set_clock(clock));
         for (name, end) in [("run", 10), (name, 4)] {
-            let label = builder.label(name.as_bytes(), b"", Traits::default());
+            let label = builder.label(name.as_bytes(), b"", LabelAttrs::default());
             let event = builder.event(name.as_bytes());
             builder.complete(track, window(start, start + end), label, event);
         }
@@ -166,7 +167,7 @@ mod tests {
     }
 
     #[test]
-    fn files_keep_their_names_and_notes_and_can_be_aligned_either_way() {
+    fn files_keep_their_names_and_raw_args_and_can_be_aligned_either_way() {
         let mut trace =
             Trace::join(vec![file("a", Some(1000), 5), file("b", Some(2000), 7)]).unwrap();
         assert_eq!(
@@ -185,8 +186,9 @@ mod tests {
 
         let track = &trace.tracks()[1];
         assert_eq!((&*track.id, &*trace.groups()[track.group].name), ("1#1:1", "b"));
-        let notes = track.frames.frames().map(|frame| trace.notes().get(frame.event).to_vec());
-        assert_eq!(notes.collect::<Vec<_>>(), [&b"run"[..], b"b"]);
+        let raw_args =
+            track.frames.frames().map(|frame| trace.raw_args().get(frame.event).to_vec());
+        assert_eq!(raw_args.collect::<Vec<_>>(), [&b"run"[..], b"b"]);
     }
 
     #[test]

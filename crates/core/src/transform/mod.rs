@@ -1,8 +1,8 @@
 //! Changes to a finished trace: filtering it, joining several, and attaching remarks.
 
+pub(crate) mod attach_remarks;
 pub(crate) mod axis;
-pub(crate) mod graft;
+pub(crate) mod filtered;
 pub(crate) mod join;
-pub(crate) mod reshaping;
-pub(crate) mod stems;
-pub(crate) mod view;
+pub(crate) mod normalized_names;
+pub(crate) mod transforms;

@@ -1,7 +1,7 @@
 //! The files that go on one timeline, gathered as they are read.
 
 use flamewalk_core::{MAX_EVENTS, Trace};
-use flamewalk_formats::{Describer, Format, Pins, ReadError};
+use flamewalk_formats::{Describer, Format, ReadError, RemarkAnchors};
 
 use super::{Database, Skipped};
 use crate::vocabulary;
@@ -103,10 +103,11 @@ fn with_remarks_pinned(files: Vec<File>) -> Result<Vec<File>, FilesError> {
         let likeness =
             |host: &File| host.name.bytes().zip(name.bytes()).take_while(|(a, b)| a == b).count();
         let best = pinned.max_by_key(|(pins, host)| (pins.evidence, likeness(host)));
-        let is_related = |(pins, _): &(Pins, _)| pins.evidence > 0 || trace.tracks().is_empty();
+        let is_related =
+            |(pins, _): &(RemarkAnchors, _)| pins.evidence > 0 || trace.tracks().is_empty();
         let (pins, host) =
             best.filter(is_related).ok_or_else(|| FilesError::Unrelated(name.clone()))?;
-        host.trace.graft(name, trace, &pins.grafts, pins.warning);
+        host.trace.attach_remarks(name, trace, &pins.anchors, pins.warning);
         host.formats.extend(formats);
     }
     Ok(hosts)

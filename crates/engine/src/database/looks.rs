@@ -1,18 +1,18 @@
 //! What decides a frame's colour and pattern, worked out once for each label.
 
-use flamewalk_core::{Flags, Labels, Traits};
+use flamewalk_core::{Flags, LabelAttrs, Labels};
 use flamewalk_protocol::Look;
 
 use crate::vocabulary;
 
 pub(crate) fn of(labels: &Labels) -> Vec<Look> {
-    labels.iter().map(|label| look(labels.name(label), labels.traits(label))).collect()
+    labels.iter().map(|label| look(labels.name(label), labels.attrs(label))).collect()
 }
 
-pub(crate) fn look(name: &str, traits: Traits) -> Look {
-    let (kind, outcome) = (vocabulary::kind(traits.kind), traits.outcome.map(vocabulary::outcome));
-    Look::new(kind, outcome, hue(name), traits.flags.contains(Flags::UNFINISHED))
-        .with_work(!traits.flags.contains(Flags::NOT_WORK))
+pub(crate) fn look(name: &str, attrs: LabelAttrs) -> Look {
+    let (kind, outcome) = (vocabulary::kind(attrs.kind), attrs.outcome.map(vocabulary::outcome));
+    Look::new(kind, outcome, hue(name), attrs.flags.contains(Flags::UNFINISHED))
+        .with_work(!attrs.flags.contains(Flags::NOT_WORK))
 }
 
 /// FNV-1a, spelled out because a colour must stay the same from one release to the next.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use flamewalk_core::{MAX_EVENTS, Portion, Resolution, Trace, View, pair_tracks};
+use flamewalk_core::{FilteredTrace, MAX_EVENTS, Resolution, ResolvedScope, Trace, pair_tracks};
 use flamewalk_formats::Format;
 use flamewalk_protocol::{Opened, Unit};
 
@@ -77,8 +77,11 @@ impl Database {
         matches!(self.unit(), Unit::Events | Unit::Bytes).then_some(name)
     }
 
-    pub(crate) fn unfiltered(&self) -> Portion {
-        Portion::whole(Arc::new(View::new(self.trace.clone(), Resolution::WithStatistics)))
+    pub(crate) fn unfiltered(&self) -> ResolvedScope {
+        ResolvedScope::whole(Arc::new(FilteredTrace::new(
+            self.trace.clone(),
+            Resolution::WithStatistics,
+        )))
     }
 
     /// What a reader of the comparison must know about how it was made.

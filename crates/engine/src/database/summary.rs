@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use flamewalk_core::{self as core, Census, Outcome, Role, WarningKind};
+use flamewalk_core::{self as core, Outcome, Role, TraceCounts, WarningKind};
 use flamewalk_formats::Format;
 use flamewalk_protocol::{Decisions, FrameCounts, Opened, Summary, Warning, counted};
 
@@ -19,7 +19,7 @@ pub(super) struct Skipped {
 
 impl Database {
     pub fn opened(&self) -> Opened {
-        let (trace, census) = (&self.trace, Census::of(&self.trace));
+        let (trace, counts) = (&self.trace, TraceCounts::of(&self.trace));
         let count = |role| trace.tracks().iter().filter(|track| track.role == role).count() as u64;
         let summary = Summary {
             format: self.format_words(|format| format.id, "+"),
@@ -29,26 +29,26 @@ impl Database {
             tracks: trace.tracks().len() as u64,
             threads: count(Role::Thread).max(count(Role::Sampled)),
             frames: FrameCounts {
-                sync: census.sync_frames,
-                r#async: census.async_frames,
-                sampled: census.sampled_frames,
+                sync: counts.sync_frames,
+                r#async: counts.async_frames,
+                sampled: counts.sampled_frames,
             },
-            instants: census.instants,
-            counter_samples: census.counter_samples,
+            instants: counts.instants,
+            counter_samples: counts.counter_samples,
             flows: trace.flows().len() as u64,
-            decisions: by_outcome(|outcome| census.decisions(outcome)),
+            decisions: by_outcome(|outcome| counts.decisions(outcome)),
             warnings: self.warnings(),
             sample_types: trace.sources()[0].sample_types.clone(),
         };
-        let kinds = core::Kind::ALL.map(|kind| (vocabulary::kind(kind), census.frames_of(kind)));
+        let kinds = core::Kind::ALL.map(|kind| (vocabulary::kind(kind), counts.frames_of(kind)));
         Opened {
             summary,
             format_name: self.format_words(|format| format.name, ", "),
             files: trace.sources().len() as u64,
             kinds: kinds.into_iter().filter(|&(_, frames)| frames > 0).collect(),
-            has_attempts: census.has_attempts && !self.is_executed_only(),
+            has_attempts: counts.has_attempts && !self.is_executed_only(),
             sides: self.runs.as_ref().map(|runs| runs.opened.clone()).unwrap_or_default(),
-            statistics: by_outcome(|outcome| census.statistics(outcome)),
+            statistics: by_outcome(|outcome| counts.statistics(outcome)),
             first_view: vocabulary::first_view(self.formats[0].first_view),
             is_preview: self.is_preview,
         }

@@ -5,8 +5,8 @@ use std::cmp::Ordering;
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
-use flamewalk_core::slices::pause;
-use flamewalk_core::{Flags, Outcome, Portion, Spot};
+use flamewalk_core::coop::pause;
+use flamewalk_core::{Flags, FrameRef, Outcome, ResolvedScope};
 use flamewalk_formats::{Describer, Description, Format, Matching};
 use flamewalk_protocol::Change;
 use serde_json::Value;
@@ -17,13 +17,13 @@ use super::matching::{self, Traces};
 
 struct Member {
     traces: Traces,
-    spot: Spot,
+    frame_ref: FrameRef,
     outcome: Outcome,
     is_fallback: bool,
 }
 
 pub(super) async fn compare(
-    portion: &Portion,
+    resolved: &ResolvedScope,
     formats: &[&'static Format],
     is_exact: bool,
     out: &mut Decisions,
@@ -31,9 +31,9 @@ pub(super) async fn compare(
     if !is_exact && formats.iter().all(|format| format.matching == Matching::Counted) {
         return;
     }
-    let mut describer = Describer::new(portion.view.trace(), formats);
+    let mut describer = Describer::new(resolved.filtered.trace(), formats);
     for (count, mut sides) in
-        gather(portion, &mut describer, is_exact).await.into_iter().enumerate()
+        gather(resolved, &mut describer, is_exact).await.into_iter().enumerate()
     {
         out.in_baseline += sides[0].len() as u64;
         let pairs = if is_exact {
@@ -51,17 +51,17 @@ pub(super) async fn compare(
         let members =
             |pair: &[Option<usize>; 2]| [0, 1].map(|it| pair[it].map(|at| &sides[it][at]));
         let paired = pairs.iter().filter(|pair| !pair.contains(&None)).flat_map(members);
-        let mut seen: HashSet<Spot> = paired.flatten().map(|it| it.spot).collect();
+        let mut seen: HashSet<FrameRef> = paired.flatten().map(|it| it.frame_ref).collect();
         for members in pairs.iter().map(members) {
             // A pass that runs once more repeats its refusals, and that is no change.
             if let [Some(alone), None] | [None, Some(alone)] = members
                 && alone.outcome != Outcome::Applied
                 && alone.traces.place.is_some()
-                && !seen.insert(alone.spot)
+                && !seen.insert(alone.frame_ref)
             {
                 continue;
             }
-            judge(members, out, |spot| describer.frame(&portion.view[spot]).key);
+            judge(members, out, |frame_ref| describer.frame(&resolved.filtered[frame_ref]).key);
         }
         if count % 256 == 0 {
             pause().await;
@@ -73,14 +73,15 @@ pub(super) async fn compare(
 
 /// The members of each key on each side, in the order of the keys.
 async fn gather(
-    portion: &Portion,
+    resolved: &ResolvedScope,
     describer: &mut Describer<'_>,
     is_exact: bool,
 ) -> Vec<[Vec<Member>; 2]> {
     let (mut groups, mut places) = (Vec::<(Value, [Vec<Member>; 2])>::new(), HashMap::new());
-    let take = |spot: Spot| {
-        let (frame, side) = (&portion.view[spot], portion.view.trace().side(spot.track));
-        let traits = portion.labels().traits(frame.label());
+    let take = |frame_ref: FrameRef| {
+        let (frame, side) =
+            (&resolved.filtered[frame_ref], resolved.filtered.trace().side(frame_ref.track));
+        let attrs = resolved.labels().attrs(frame.label());
         let (location, has_analyses) = match describer.format(frame).matching {
             Matching::Aligned { location, has_analyses } => (location, has_analyses),
             Matching::Counted if is_exact => (&[][..], true),
@@ -89,9 +90,9 @@ async fn gather(
         let is_compared = |&outcome: &Outcome| {
             outcome != Outcome::NoMatch
                 && (has_analyses || outcome != Outcome::Analysis)
-                && !traits.flags.contains(Flags::STATISTIC)
+                && !attrs.flags.contains(Flags::STATISTIC)
         };
-        let Some(outcome) = traits.outcome.filter(is_compared) else { return };
+        let Some(outcome) = attrs.outcome.filter(is_compared) else { return };
         let description = describer.frame(frame);
         let traces = traces(&description, outcome);
         // Loops that were inlined from one helper share a location, so each repeat counts.
@@ -102,12 +103,12 @@ async fn gather(
         groups.extend((place == groups.len()).then(|| (key.into(), Default::default())));
         groups[place].1[side].extend((0..copies).map(|_| Member {
             traces,
-            spot,
+            frame_ref,
             outcome,
             is_fallback,
         }));
     };
-    portion.decisions(take).await;
+    resolved.decisions(take).await;
     groups.sort_by(|a, b| order(&a.0, &b.0));
     groups.into_iter().map(|(_, sides)| sides).collect()
 }
@@ -126,11 +127,13 @@ fn hash(value: impl Hash) -> u64 {
     BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
 }
 
-fn judge(members: [Option<&Member>; 2], out: &mut Decisions, key: impl FnMut(Spot) -> Key) {
-    let spots = members.map(|member| member.map(|it| it.spot));
-    for (spot, partner) in [0, 1].into_iter().filter_map(|it| Some((spots[it]?, spots[1 - it]))) {
+fn judge(members: [Option<&Member>; 2], out: &mut Decisions, key: impl FnMut(FrameRef) -> Key) {
+    let frame_refs = members.map(|member| member.map(|it| it.frame_ref));
+    for (frame_ref, partner) in
+        [0, 1].into_iter().filter_map(|it| Some((frame_refs[it]?, frame_refs[1 - it])))
+    {
         // A frame that stands for several repeats keeps the first partner that any of them has.
-        let known = out.partners.entry(spot).or_default();
+        let known = out.partners.entry(frame_ref).or_default();
         *known = known.or(partner);
     }
     let change = match members {
@@ -149,12 +152,12 @@ fn judge(members: [Option<&Member>; 2], out: &mut Decisions, key: impl FnMut(Spo
     };
     let [was_applied, is_applied] =
         members.map(|it| it.is_some_and(|it| it.outcome == Outcome::Applied));
-    let keys = spots.into_iter().flatten().map(key).collect();
+    let keys = frame_refs.into_iter().flatten().map(key).collect();
     out.differences.push(Difference {
         change,
         is_lost: was_applied && !is_applied || change == Change::Regressed,
         keys,
-        spots,
+        frame_refs,
         tallies: None,
         accepted: None,
     });

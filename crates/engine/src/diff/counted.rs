@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use flamewalk_core::{Outcome, Partners, Portion, Spot};
+use flamewalk_core::{FrameMatching, FrameRef, Outcome, ResolvedScope};
 use flamewalk_formats::{Describer, Format, Matching};
 use flamewalk_protocol::Change;
 
@@ -13,22 +13,22 @@ use super::difference::{Difference, Key, Tally, text};
 #[derive(Default)]
 struct Attempts {
     key: Key,
-    applied: [Vec<Spot>; 2],
-    declined: [Vec<Spot>; 2],
+    applied: [Vec<FrameRef>; 2],
+    declined: [Vec<FrameRef>; 2],
 }
 
 pub(super) async fn compare(
-    portion: &Portion,
+    resolved: &ResolvedScope,
     formats: &[&'static Format],
-    partners: &Partners,
+    partners: &FrameMatching,
     out: &mut Decisions,
 ) {
-    let (trace, mut all) = (portion.view.trace(), Vec::<Attempts>::new());
+    let (trace, mut all) = (resolved.filtered.trace(), Vec::<Attempts>::new());
     let mut describer = Describer::new(trace, formats);
     let (mut by_key, mut by_label) = (BTreeMap::new(), vec![None; trace.labels().iter().len()]);
-    let take = |spot: Spot| {
-        let (frame, side) = (&portion.view[spot], trace.side(spot.track));
-        let outcome = portion.labels().traits(frame.label()).outcome;
+    let take = |frame_ref: FrameRef| {
+        let (frame, side) = (&resolved.filtered[frame_ref], trace.side(frame_ref.track));
+        let outcome = resolved.labels().attrs(frame.label()).outcome;
         if !matches!(outcome, Some(Outcome::Applied | Outcome::Declined))
             || describer.format(frame).matching != Matching::Counted
         {
@@ -38,9 +38,9 @@ pub(super) async fn compare(
         let mut look_up = || {
             let mut key = describer.frame(frame).key;
             if !may_have_key
-                || key.get("key").is_some_and(|it| it == portion.labels().name(frame.label()))
+                || key.get("key").is_some_and(|it| it == resolved.labels().name(frame.label()))
             {
-                key["key"] = portion.labels().text(trace.stem(frame.label())).into();
+                key["key"] = resolved.labels().text(trace.normalized_name(frame.label())).into();
             }
             // A producer may write the fields of a key in any order.
             let mut sorted = key.clone();
@@ -56,9 +56,9 @@ pub(super) async fn compare(
             *by_label[frame.label().index()].get_or_insert_with(look_up)
         };
         let Attempts { applied, declined, .. } = &mut all[place];
-        (if outcome == Some(Outcome::Applied) { applied } else { declined })[side].push(spot);
+        (if outcome == Some(Outcome::Applied) { applied } else { declined })[side].push(frame_ref);
     };
-    portion.decisions(take).await;
+    resolved.decisions(take).await;
     for attempts in by_key.into_values().map(|place| &all[place]) {
         out.in_baseline += (attempts.applied[0].len() + attempts.declined[0].len()) as u64;
         match attempts.difference(partners) {
@@ -69,7 +69,7 @@ pub(super) async fn compare(
 }
 
 impl Attempts {
-    fn difference(&self, partners: &Partners) -> Option<Difference> {
+    fn difference(&self, partners: &FrameMatching) -> Option<Difference> {
         let tallies = [0, 1].map(|side| Tally {
             applied: self.applied[side].len() as u64,
             declined: self.declined[side].len() as u64,
@@ -84,13 +84,13 @@ impl Attempts {
             (false, true) => Change::Improved,
             (false, false) => Change::Added,
         };
-        let mut spots = [None; 2];
-        (spots[more], spots[fewer]) = self.example(more, partners, is_declined_instead);
+        let mut frame_refs = [None; 2];
+        (frame_refs[more], frame_refs[fewer]) = self.example(more, partners, is_declined_instead);
         Some(Difference {
             change,
             is_lost,
             keys: vec![self.key.clone()],
-            spots,
+            frame_refs,
             tallies: Some(tallies),
             accepted: None,
         })
@@ -101,22 +101,24 @@ impl Attempts {
     fn example(
         &self,
         more: usize,
-        partners: &Partners,
+        partners: &FrameMatching,
         is_declined_instead: bool,
-    ) -> (Option<Spot>, Option<Spot>) {
-        let set = |spots: &[Spot]| spots.iter().copied().collect::<HashSet<_>>();
+    ) -> (Option<FrameRef>, Option<FrameRef>) {
+        let set = |frame_refs: &[FrameRef]| frame_refs.iter().copied().collect::<HashSet<_>>();
         let (kept, refused) = (set(&self.applied[1 - more]), set(&self.declined[1 - more]));
-        let has_partner_in = |spot: &Spot, set: &HashSet<Spot>| {
-            partners.get(*spot).is_some_and(|it| set.contains(&it))
+        let has_partner_in = |frame_ref: &FrameRef, set: &HashSet<FrameRef>| {
+            partners.get(*frame_ref).is_some_and(|it| set.contains(&it))
         };
         let mut applied = self.applied[more].iter().copied();
-        if let Some(turned) = applied.clone().find(|spot| has_partner_in(spot, &refused)) {
+        if let Some(turned) = applied.clone().find(|frame_ref| has_partner_in(frame_ref, &refused))
+        {
             return (Some(turned), partners.get(turned));
         }
         let routine = set(&self.declined[more]);
-        let declined = self.declined[1 - more].iter().find(|spot| !has_partner_in(spot, &routine));
+        let declined =
+            self.declined[1 - more].iter().find(|frame_ref| !has_partner_in(frame_ref, &routine));
         (
-            applied.find(|spot| !has_partner_in(spot, &kept)),
+            applied.find(|frame_ref| !has_partner_in(frame_ref, &kept)),
             declined.copied().filter(|_| is_declined_instead),
         )
     }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use flamewalk_core::{Flags, Layer, Outcome, Portion, Spot};
+use flamewalk_core::{Flags, FrameRef, Layer, Outcome, ResolvedScope};
 use flamewalk_formats::{Describer, Description, Format};
 use flamewalk_protocol::{Change, ChangeLine, grouped};
 use serde::Serialize;
@@ -20,7 +20,7 @@ pub(super) struct Difference {
     /// On each side that has it. They differ if its code has moved.
     pub(super) keys: Vec<Key>,
     /// Its frames or, if it is matched by count, some that show the change.
-    pub(super) spots: [Option<Spot>; 2],
+    pub(super) frame_refs: [Option<FrameRef>; 2],
     pub(super) tallies: Option<[Tally; 2]>,
     pub(super) accepted: Option<String>,
 }
@@ -59,15 +59,20 @@ fn is_part_of(part: &Value, whole: &Value) -> bool {
 }
 
 /// Each once, though both runs may have it.
-pub(super) async fn waivers(portion: &Portion, formats: &[&'static Format]) -> Vec<Acceptance> {
-    let (labels, mut describer) = (portion.labels(), Describer::new(portion.view.trace(), formats));
-    let is_waiver = |label| labels.traits(label).flags.contains(Flags::WAIVER);
+pub(super) async fn waivers(
+    resolved: &ResolvedScope,
+    formats: &[&'static Format],
+) -> Vec<Acceptance> {
+    let (labels, mut describer) =
+        (resolved.labels(), Describer::new(resolved.filtered.trace(), formats));
+    let is_waiver = |label| labels.attrs(label).flags.contains(Flags::WAIVER);
     if !labels.iter().any(is_waiver) {
         return Vec::new();
     }
-    let frames = portion.find(&[Layer::Frames], |frame| is_waiver(frame.label())).await;
+    let frames = resolved.find(&[Layer::Frames], |frame| is_waiver(frame.label())).await;
     let mut seen = HashSet::new();
-    let described = frames.spots().map(|spot| describer.frame(&portion.view[spot]));
+    let described =
+        frames.frame_refs().map(|frame_ref| describer.frame(&resolved.filtered[frame_ref]));
     described
         .filter(|it| seen.insert(text(&it.key)))
         .map(|it| Acceptance { key: it.key, reason: it.reason.unwrap_or_default() })
@@ -113,38 +118,38 @@ impl Difference {
     }
 
     /// The frame to show for it.
-    pub(super) fn spot(&self) -> Spot {
-        self.spots[1].or(self.spots[0]).expect("a decision is on one side at least")
+    pub(super) fn frame_ref(&self) -> FrameRef {
+        self.frame_refs[1].or(self.frame_refs[0]).expect("a decision is on one side at least")
     }
 
-    /// `path` gives that of [`Self::spot`].
+    /// `path` gives that of [`Self::frame_ref`].
     pub(super) fn line(
         &self,
-        portion: &Portion,
+        resolved: &ResolvedScope,
         describer: &mut Describer,
         path: impl FnOnce() -> String,
     ) -> ChangeLine {
-        let label = |spot: Spot| portion.view[spot].label();
+        let label = |frame_ref: FrameRef| resolved.filtered[frame_ref].label();
         let (own, name) = (
-            describer.frame(&portion.view[self.spot()]),
-            portion.labels().name(label(self.spot())),
+            describer.frame(&resolved.filtered[self.frame_ref()]),
+            resolved.labels().name(label(self.frame_ref())),
         );
-        let outcomes = self.spots.map(|spot| {
-            Some(vocabulary::outcome(portion.labels().traits(label(spot?)).outcome?).word())
+        let outcomes = self.frame_refs.map(|frame_ref| {
+            Some(vocabulary::outcome(resolved.labels().attrs(label(frame_ref?)).outcome?).word())
         });
-        let mut what = match (self.tallies, outcomes, self.spots[0]) {
+        let mut what = match (self.tallies, outcomes, self.frame_refs[0]) {
             (Some(tallies), ..) => spell_tallies(tallies),
             // One step of a plan, or a fallback, has taken the place of another.
             (_, [_, Some(_)], Some(before))
                 if (own.pass.is_none()
                     || outcomes[0] == outcomes[1] && self.change != Change::Reargued)
-                    && portion.labels().name(label(before)) != name =>
+                    && resolved.labels().name(label(before)) != name =>
             {
-                format!("{} → {name}", portion.labels().name(label(before)))
+                format!("{} → {name}", resolved.labels().name(label(before)))
             }
             (_, _, Some(before)) if self.change == Change::Reargued => {
                 let arguments =
-                    differing_arguments([&describer.frame(&portion.view[before]), &own]);
+                    differing_arguments([&describer.frame(&resolved.filtered[before]), &own]);
                 let names: Vec<String> = arguments.into_iter().map(|(name, _)| name).collect();
                 format!(
                     "{} changed",
@@ -157,7 +162,7 @@ impl Difference {
             }
             (_, outcomes, _) => outcomes.map(|word| word.unwrap_or("absent")).join(" → "),
         };
-        if let Some(reason) = own.reason.as_ref().filter(|_| self.spots[1].is_some()) {
+        if let Some(reason) = own.reason.as_ref().filter(|_| self.frame_refs[1].is_some()) {
             what.extend([": ", reason]);
         }
         let (name, subject) = match &own.pass {

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use flamewalk_core::Spot;
+use flamewalk_core::FrameRef;
 use flamewalk_formats::Describer;
 use flamewalk_protocol::{Change, ChangeLine, Measure, RowContent};
 
@@ -29,8 +29,12 @@ impl Listing {
     ) -> Listing {
         let mut is_found = |difference: &Difference, search: &Searched| {
             let ChangeLine { name, subject, place, what, .. } =
-                difference.line(&comparison.portion, describer, String::new);
-            difference.spots.iter().flatten().any(|&spot| search.matches.contains(spot))
+                difference.line(&comparison.resolved, describer, String::new);
+            difference
+                .frame_refs
+                .iter()
+                .flatten()
+                .any(|&frame_ref| search.matches.contains(frame_ref))
                 || [name, place, what].iter().chain(&subject).any(|text| search.is_in(text))
         };
         let listed = (0..).zip(&comparison.decisions.differences).filter(|(_, it)| {
@@ -45,9 +49,9 @@ impl Listing {
         order: Measure,
         search: Option<&Searched>,
     ) -> Listing {
-        let Comparison { portion, names, .. } = &*comparison;
+        let Comparison { resolved, names, .. } = &*comparison;
         let name = |place: u32| {
-            portion.labels().name_id(portion.view[names[place as usize].example].label())
+            resolved.labels().name_id(resolved.filtered[names[place as usize].example].label())
         };
         let mut items: Vec<u32> = (0..names.len() as u32).collect();
         items.retain(|&place| search.is_none_or(|it| it.has_name(name(place))));
@@ -65,23 +69,27 @@ impl Tree for Listing {
         false
     }
 
-    fn trail(&self, spot: Spot) -> Vec<Node> {
-        let Comparison { portion, names, decisions, .. } = &*self.comparison;
-        let trace = portion.view.trace();
-        let own =
-            (trace.stem(portion.view[spot].label()), vocabulary::origin(portion.view.origin(spot)));
+    fn trail(&self, frame_ref: FrameRef) -> Vec<Node> {
+        let Comparison { resolved, names, decisions, .. } = &*self.comparison;
+        let trace = resolved.filtered.trace();
+        let own = (
+            trace.normalized_name(resolved.filtered[frame_ref].label()),
+            vocabulary::origin(resolved.filtered.origin(frame_ref)),
+        );
         let place = match self.is_of_names {
-            true => names.iter().position(|row| (row.stem, row.change.function.origin) == own),
-            false => decisions.changed.get(&spot).copied(),
+            true => names
+                .iter()
+                .position(|row| (row.normalized_name, row.change.function.origin) == own),
+            false => decisions.changed.get(&frame_ref).copied(),
         };
         place.map(|place| Node::Item(place as u32)).into_iter().collect()
     }
 
-    fn frame(&self, node: Node) -> Option<Spot> {
+    fn frame(&self, node: Node) -> Option<FrameRef> {
         let Node::Item(place) = node else { return None };
         Some(match self.is_of_names {
             true => self.comparison.names[place as usize].example,
-            false => self.comparison.decisions.differences[place as usize].spot(),
+            false => self.comparison.decisions.differences[place as usize].frame_ref(),
         })
     }
 

@@ -17,7 +17,7 @@ mod report;
 
 use std::collections::{HashMap, HashSet};
 
-use flamewalk_core::{Partners, Portion, Role, Spot, Window};
+use flamewalk_core::{FrameMatching, FrameRef, ResolvedScope, Role, Window};
 use flamewalk_formats::Format;
 use flamewalk_protocol::{Compared, RunTimes, Unit};
 
@@ -31,8 +31,8 @@ pub use self::report::{Entry, Report, compare};
 use crate::vocabulary;
 
 pub(crate) struct Comparison {
-    portion: Portion,
-    partners: Partners,
+    resolved: ResolvedScope,
+    partners: FrameMatching,
     decisions: Decisions,
     /// The greatest change of self time comes first.
     names: Vec<NameRow>,
@@ -46,36 +46,42 @@ struct Decisions {
     /// How many of the first run were compared.
     in_baseline: u64,
     /// For those that are paired one by one. It overrides what their places in the tree suggest.
-    partners: HashMap<Spot, Option<Spot>>,
+    partners: HashMap<FrameRef, Option<FrameRef>>,
     /// The place in `differences` of each frame that stands for one.
-    changed: HashMap<Spot, usize>,
+    changed: HashMap<FrameRef, usize>,
     /// The frames around those that were lost.
-    around_losses: HashSet<Spot>,
+    around_losses: HashSet<FrameRef>,
     /// Those in the runs themselves.
     waivers: Vec<Acceptance>,
 }
 
 /// Two runs pass through a range at different times, and a frame is short in one and not in the
 /// other, so either limit would invent changes.
-pub(crate) fn comparable(portion: &Portion) -> Portion {
-    Portion { window: Window::ALL, min_duration: 0, by_stem: true, only: None, ..portion.clone() }
+pub(crate) fn comparable(resolved: &ResolvedScope) -> ResolvedScope {
+    ResolvedScope {
+        window: Window::ALL,
+        min_duration: 0,
+        by_normalized_name: true,
+        only: None,
+        ..resolved.clone()
+    }
 }
 
 impl Comparison {
     /// With `is_exact`, every decision is paired by its whole key and its occurrence.
     pub(crate) async fn of(
-        portion: &Portion,
+        resolved: &ResolvedScope,
         formats: &[&'static Format],
         is_exact: bool,
     ) -> Comparison {
-        let portion = comparable(portion);
-        let partners = Partners::of(&portion).await;
+        let resolved = comparable(resolved);
+        let partners = FrameMatching::of(&resolved).await;
         let mut decisions = Decisions::default();
         if !is_exact {
-            counted::compare(&portion, formats, &partners, &mut decisions).await;
+            counted::compare(&resolved, formats, &partners, &mut decisions).await;
         }
-        aligned::compare(&portion, formats, is_exact, &mut decisions).await;
-        decisions.waivers = difference::waivers(&portion, formats).await;
+        aligned::compare(&resolved, formats, is_exact, &mut decisions).await;
+        decisions.waivers = difference::waivers(&resolved, formats).await;
         for difference in &mut decisions.differences {
             let waiver = decisions.waivers.iter().find(|it| it.covers(difference, None));
             difference.accepted = waiver.map(|it| it.reason.clone());
@@ -84,25 +90,28 @@ impl Comparison {
             decisions.differences.sort_by_key(Difference::rank);
         }
         for (place, difference) in decisions.differences.iter().enumerate() {
-            decisions
-                .changed
-                .extend(difference.spots.into_iter().flatten().map(|spot| (spot, place)));
-            for spot in difference.spots.into_iter().flatten().filter(|_| difference.is_lost) {
-                let forest = portion.view.frames(spot.track);
+            decisions.changed.extend(
+                difference.frame_refs.into_iter().flatten().map(|frame_ref| (frame_ref, place)),
+            );
+            for frame_ref in
+                difference.frame_refs.into_iter().flatten().filter(|_| difference.is_lost)
+            {
+                let forest = resolved.filtered.frames(frame_ref.track);
                 let mut upwards =
-                    std::iter::successors(forest.parent(spot.frame), |&id| forest.parent(id));
-                upwards.all(|frame| decisions.around_losses.insert(Spot { frame, ..spot }));
+                    std::iter::successors(forest.parent(frame_ref.frame), |&id| forest.parent(id));
+                upwards
+                    .all(|frame| decisions.around_losses.insert(FrameRef { frame, ..frame_ref }));
             }
         }
-        let names = names::compare(&portion).await;
-        let wall_times = [portion.side(0).wall_time().await, portion.side(1).wall_time().await];
-        Comparison { portion, partners, decisions, names, wall_times }
+        let names = names::compare(&resolved).await;
+        let wall_times = [resolved.side(0).wall_time().await, resolved.side(1).wall_time().await];
+        Comparison { resolved, partners, decisions, names, wall_times }
     }
 
     pub(crate) fn brief(&self) -> Compared {
-        let unit = vocabulary::unit(self.portion.view.trace().unit());
+        let unit = vocabulary::unit(self.resolved.filtered.trace().unit());
         let is_weight =
-            self.portion.tracks().any(|(_, it)| it.is_summed && it.role == Role::Sampled);
+            self.resolved.tracks().any(|(_, it)| it.is_summed && it.role == Role::Sampled);
         // Steps and a planner's costs were never measured.
         let times = (!matches!(unit, Unit::Steps | Unit::Cost)).then_some(RunTimes {
             sides: self.wall_times,
@@ -118,17 +127,21 @@ impl Comparison {
         brief
     }
 
-    fn partner(&self, spot: Spot) -> Option<Spot> {
-        self.decisions.partners.get(&spot).copied().unwrap_or_else(|| self.partners.get(spot))
+    fn partner(&self, frame_ref: FrameRef) -> Option<FrameRef> {
+        self.decisions
+            .partners
+            .get(&frame_ref)
+            .copied()
+            .unwrap_or_else(|| self.partners.get(frame_ref))
     }
 
-    fn side(&self, spot: Spot) -> usize {
-        self.portion.view.trace().side(spot.track)
+    fn side(&self, frame_ref: FrameRef) -> usize {
+        self.resolved.filtered.trace().side(frame_ref.track)
     }
 
     /// The frame and its partner.
-    fn pair(&self, spot: Spot) -> [Option<Spot>; 2] {
-        let pair = [Some(spot), self.partner(spot)];
-        if self.side(spot) == 0 { pair } else { [pair[1], pair[0]] }
+    fn pair(&self, frame_ref: FrameRef) -> [Option<FrameRef>; 2] {
+        let pair = [Some(frame_ref), self.partner(frame_ref)];
+        if self.side(frame_ref) == 0 { pair } else { [pair[1], pair[0]] }
     }
 }

@@ -3,29 +3,29 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 
-use flamewalk_core::slices::finish;
-use flamewalk_core::{Graph, NameId, NodeFigures, NodeId, Portion, Spot, Totals};
+use flamewalk_core::coop::block_on;
+use flamewalk_core::{FrameRef, Graph, NameId, NodeFigures, NodeId, ResolvedScope, Totals};
 use flamewalk_protocol::{Figures, Function, Measure, Movement, NameChange, Origin};
 
 use crate::vocabulary;
 
 pub(super) struct NameRow {
-    pub(super) stem: NameId,
+    pub(super) normalized_name: NameId,
     pub(super) change: NameChange,
     /// Its slowest frame, in the second run if that has any.
-    pub(super) example: Spot,
+    pub(super) example: FrameRef,
 }
 
-pub(super) async fn compare(portion: &Portion) -> Vec<NameRow> {
+pub(super) async fn compare(resolved: &ResolvedScope) -> Vec<NameRow> {
     let (mut rows, mut places) = (Vec::<NameRow>::new(), HashMap::new());
     for side in [0, 1] {
-        for total in Totals::of(&portion.side(side)).await.all() {
+        for total in Totals::of(&resolved.side(side)).await.all() {
             let place = *places.entry((total.name, total.origin as u8)).or_insert(rows.len());
             if place == rows.len() {
-                let name = portion.labels().text(total.name).to_owned();
+                let name = resolved.labels().text(total.name).to_owned();
                 let function = Function { name, origin: vocabulary::origin(total.origin) };
                 let change = NameChange { function, movement: Movement([None; 2]) };
-                rows.push(NameRow { stem: total.name, change, example: total.slowest });
+                rows.push(NameRow { normalized_name: total.name, change, example: total.slowest });
             }
             let figures = Figures {
                 count: total.count.into(),
@@ -57,8 +57,8 @@ pub(super) struct StackChange {
 }
 
 /// The stacks whose self time moved most, and how many others moved.
-pub(super) fn stacks(portion: &Portion, most: usize) -> (Vec<StackChange>, u64) {
-    let mut graph = finish(Graph::top_down(portion, portion.main_origin()));
+pub(super) fn stacks(resolved: &ResolvedScope, most: usize) -> (Vec<StackChange>, u64) {
+    let mut graph = block_on(Graph::top_down(resolved, resolved.main_origin()));
     let (mut pending, mut greatest, mut moved) =
         (graph.children(None).collect::<Vec<_>>(), BinaryHeap::new(), 0);
     while let Some(node) = pending.pop() {
@@ -72,12 +72,12 @@ pub(super) fn stacks(portion: &Portion, most: usize) -> (Vec<StackChange>, u64) 
         }
         pending.extend(graph.children(Some(node)));
     }
-    let origin = vocabulary::origin(portion.main_origin());
+    let origin = vocabulary::origin(resolved.main_origin());
     let omitted = moved - greatest.len() as u64;
     let stack = |(_, node): (_, u32)| {
         let upwards = std::iter::successors(Some(NodeId(node)), |&id| graph[id].parent);
         let mut names: Vec<String> =
-            upwards.map(|id| portion.labels().text(graph[id].name).to_owned()).collect();
+            upwards.map(|id| resolved.labels().text(graph[id].name).to_owned()).collect();
         names.reverse();
         StackChange { names, origin, movement: movement(graph.sides(NodeId(node))) }
     };

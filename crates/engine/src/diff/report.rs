@@ -3,8 +3,8 @@
 
 use std::collections::HashMap;
 
-use flamewalk_core::slices::finish;
-use flamewalk_core::{Addresses, Spot};
+use flamewalk_core::coop::block_on;
+use flamewalk_core::{Addresses, FrameRef};
 use flamewalk_protocol::{
     Change, ChangeLine, Compared, Measure, Movement, NameChange, Origin, Unit, counted, grouped,
 };
@@ -48,7 +48,7 @@ pub struct Entry<T> {
 /// [`Report::to_json`], and has at most that many of them.
 pub fn compare(scoped: &ScopedTrace, is_exact: bool, stacks: Option<usize>) -> Report {
     let (database, runs) = (scoped.database(), scoped.database().runs.as_ref());
-    let comparison = finish(Comparison::of(&scoped.portion, &database.formats, is_exact));
+    let comparison = block_on(Comparison::of(&scoped.resolved, &database.formats, is_exact));
     let mut report = comparison.report(database);
     report.evidence = Evidence {
         data_loss: database.data_loss(),
@@ -58,7 +58,7 @@ pub fn compare(scoped: &ScopedTrace, is_exact: bool, stacks: Option<usize>) -> R
             && runs.is_some_and(|it| !it.after_lacks_attempts),
     };
     if let Some(most) = stacks {
-        let (stacks, omitted) = names::stacks(&comparison.portion, most);
+        let (stacks, omitted) = names::stacks(&comparison.resolved, most);
         report.stacks = stacks.into_iter().map(|it| entry(database, it)).collect();
         report.omitted_stacks = omitted;
         comparison.add_records(database, &mut report);
@@ -74,11 +74,14 @@ impl Comparison {
     pub(crate) fn report(&self, database: &Database) -> Report {
         let (differences, mut describer) = (&self.decisions.differences, database.describer());
         let mut paths = HashMap::new();
-        self.address(differences.iter().map(Difference::spot), |spot, address| {
-            paths.insert(spot, address.path.to_owned());
+        self.address(differences.iter().map(Difference::frame_ref), |frame_ref, address| {
+            paths.insert(frame_ref, address.path.to_owned());
         });
         let line = |it: &Difference| {
-            entry(database, it.line(&self.portion, &mut describer, || paths[&it.spot()].clone()))
+            entry(
+                database,
+                it.line(&self.resolved, &mut describer, || paths[&it.frame_ref()].clone()),
+            )
         };
         let mut notes = database.comparison_notes();
         notes.extend(
@@ -97,27 +100,33 @@ impl Comparison {
     }
 
     fn add_records(&self, database: &Database, report: &mut Report) {
-        let (view, mut describer, mut records) =
-            (&self.portion.view, database.describer(), HashMap::new());
-        let spots = report.differences.iter().flat_map(|(it, _)| it.spots).flatten();
-        self.address(spots, |spot, address| {
-            let forest = view.frames(spot.track);
-            let self_time = view.self_time(spot);
-            let standing = Standing { depth: forest.depth(spot.frame), self_time };
+        let (filtered, mut describer, mut records) =
+            (&self.resolved.filtered, database.describer(), HashMap::new());
+        let frame_refs = report.differences.iter().flat_map(|(it, _)| it.frame_refs).flatten();
+        self.address(frame_refs, |frame_ref, address| {
+            let forest = filtered.frames(frame_ref.track);
+            let self_time = filtered.self_time(frame_ref);
+            let standing = Standing { depth: forest.depth(frame_ref.frame), self_time };
             records.insert(
-                spot,
+                frame_ref,
                 json!(
-                    Record::new(view, spot, standing, address, describer.frame(&view[spot]))
-                        .of_its_run()
+                    Record::new(
+                        filtered,
+                        frame_ref,
+                        standing,
+                        address,
+                        describer.frame(&filtered[frame_ref])
+                    )
+                    .of_its_run()
                 ),
             );
         });
         for (difference, sides) in &mut report.differences {
             *sides = match difference.tallies {
                 Some(tallies) => tallies.map(|tally| json!(tally)),
-                None => {
-                    difference.spots.map(|spot| spot.map_or(Value::Null, |it| records[&it].clone()))
-                }
+                None => difference
+                    .frame_refs
+                    .map(|frame_ref| frame_ref.map_or(Value::Null, |it| records[&it].clone())),
             };
         }
     }
@@ -125,15 +134,19 @@ impl Comparison {
     /// In the order of the trace, in which each sibling is counted only once.
     fn address(
         &self,
-        spots: impl Iterator<Item = Spot>,
-        mut take: impl FnMut(Spot, flamewalk_core::Address),
+        frame_refs: impl Iterator<Item = FrameRef>,
+        mut take: impl FnMut(FrameRef, flamewalk_core::Address),
     ) {
-        let (view, mut spots) = (&self.portion.view, spots.collect::<Vec<_>>());
-        spots.sort_unstable_by_key(|&spot| (spot.track, view[spot].window().start, spot));
-        for of_track in spots.chunk_by(|a, b| a.track == b.track) {
-            let frames = &view.trace().tracks()[of_track[0].track as usize].frames;
-            let mut addresses = Addresses::new(frames, view.trace().labels());
-            of_track.iter().for_each(|&spot| take(spot, addresses.of(view.original(spot).frame)));
+        let (filtered, mut frame_refs) = (&self.resolved.filtered, frame_refs.collect::<Vec<_>>());
+        frame_refs.sort_unstable_by_key(|&frame_ref| {
+            (frame_ref.track, filtered[frame_ref].window().start, frame_ref)
+        });
+        for of_track in frame_refs.chunk_by(|a, b| a.track == b.track) {
+            let frames = &filtered.trace().tracks()[of_track[0].track as usize].frames;
+            let mut addresses = Addresses::new(frames, filtered.trace().labels());
+            of_track.iter().for_each(|&frame_ref| {
+                take(frame_ref, addresses.of(filtered.original(frame_ref).frame))
+            });
         }
     }
 }

@@ -13,7 +13,7 @@ use crate::ScopedTrace;
 
 /// Frames keep their true times, so one that crosses an end of the range is written whole.
 pub fn write(scoped: &ScopedTrace, format: ExportFormat, out: impl Write + Send) -> io::Result<()> {
-    let (formats, frames) = (&scoped.database().formats, || scoped.only_matches().portion);
+    let (formats, frames) = (&scoped.database().formats, || scoped.only_matches().resolved);
     match format {
         ExportFormat::TraceEvent => write_trace_event(&frames(), formats, out),
         ExportFormat::Vortex => write_vortex(&frames(), formats, out),

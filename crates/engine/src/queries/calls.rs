@@ -2,11 +2,11 @@
 
 use std::cmp::Reverse;
 
-use flamewalk_core::slices::pause;
-use flamewalk_core::{self as core, Flags, Layer, Matches, Portion, Spread, histogram};
+use flamewalk_core::coop::pause;
+use flamewalk_core::{self as core, Flags, Layer, Matches, Percentiles, ResolvedScope, histogram};
 use flamewalk_protocol::{Bin, Calls, Decisions, Function};
 
-use crate::scope::spots;
+use crate::scope::handles;
 use crate::vocabulary;
 
 const BINS: u32 = 14;
@@ -14,34 +14,37 @@ const BINS: u32 = 14;
 /// How many calls are read between two pauses.
 const CALLS_AT_ONCE: usize = 1 << 16;
 
-pub(crate) async fn find_calls(portion: &Portion, function: &Function) -> Matches {
-    let (labels, origin) = (portion.labels(), vocabulary::core_origin(function.origin));
-    let tracks = portion
+pub(crate) async fn find_calls(resolved: &ResolvedScope, function: &Function) -> Matches {
+    let (labels, origin) = (resolved.labels(), vocabulary::core_origin(function.origin));
+    let tracks = resolved
         .tracks()
         .filter(|(_, track)| track.origin() == origin.of_track())
         .map(|(index, _)| index);
-    let (own, name) =
-        (Portion { tracks: tracks.collect(), ..portion.clone() }, labels.find_name(&function.name));
+    let (own, name) = (
+        ResolvedScope { tracks: tracks.collect(), ..resolved.clone() },
+        labels.find_name(&function.name),
+    );
     let is_call = |label| {
         Some(labels.name_id(label)) == name && origin.of_track().of_frame(labels, label) == origin
     };
     own.find(&[Layer::Frames], |frame| is_call(frame.label())).await
 }
 
-pub(crate) async fn describe_calls(portion: &Portion, calls: &Matches) -> Option<Calls> {
+pub(crate) async fn describe_calls(resolved: &ResolvedScope, calls: &Matches) -> Option<Calls> {
     let (mut durations, mut decisions) = (Vec::with_capacity(calls.len()), Decisions::default());
     let (mut slowest, mut unfinished, mut is_by_self_time) = (None, false, false);
-    for spot in calls.spots() {
-        let frame = &portion.view[spot];
-        let (duration, traits) = (portion.clip(frame), portion.labels().traits(frame.label()));
+    for frame_ref in calls.frame_refs() {
+        let frame = &resolved.filtered[frame_ref];
+        let (duration, attrs) = (resolved.clip(frame), resolved.labels().attrs(frame.label()));
         // A node of a plan is to blame for its own time, not for that of its inputs.
-        let is_summed = portion.view.trace().tracks()[spot.track as usize].is_summed;
-        let own = is_summed.then(|| portion.view.self_time(spot)).flatten();
+        let is_summed = resolved.filtered.trace().tracks()[frame_ref.track as usize].is_summed;
+        let own = is_summed.then(|| resolved.filtered.self_time(frame_ref)).flatten();
         is_by_self_time |= own.is_some();
         let weight = own.map_or(duration, |own| own.min(duration));
-        slowest = slowest.max(Some((weight, Reverse((spot.track, frame.window().start, spot)))));
-        unfinished |= traits.flags.contains(Flags::UNFINISHED);
-        traits
+        slowest = slowest
+            .max(Some((weight, Reverse((frame_ref.track, frame.window().start, frame_ref)))));
+        unfinished |= attrs.flags.contains(Flags::UNFINISHED);
+        attrs
             .outcome
             .into_iter()
             .for_each(|outcome| decisions.add(vocabulary::outcome(outcome), 1));
@@ -56,9 +59,9 @@ pub(crate) async fn describe_calls(portion: &Portion, calls: &Matches) -> Option
     };
     let histogram = histogram(&durations, BINS).into_iter().map(bin).collect();
     pause().await;
-    let (Spread { median, p95 }, (max, Reverse((.., slowest)))) =
-        (Spread::of(&mut durations)?, slowest?);
-    let slowest = spots::for_page(&portion.view, slowest);
+    let (Percentiles { median, p95 }, (max, Reverse((.., slowest)))) =
+        (Percentiles::of(&mut durations)?, slowest?);
+    let slowest = handles::handle_of(&resolved.filtered, slowest);
     Some(Calls {
         count: calls.len() as u64,
         decisions,

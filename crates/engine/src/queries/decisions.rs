@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use flamewalk_core::{Flags, Portion, Spot, Time};
+use flamewalk_core::{Flags, FrameRef, ResolvedScope, Time};
 use flamewalk_formats::{Describer, Description};
 use flamewalk_protocol::{
     DecisionGroup, DecisionQuery, Decisions, GroupOrder, Grouping, Outcome, RowContent,
@@ -21,7 +21,7 @@ const FEW_DECISIONS: usize = 30;
 
 pub(crate) struct Groups {
     scoped: ScopedTrace,
-    groups: Vec<(DecisionGroup, Vec<Spot>)>,
+    groups: Vec<(DecisionGroup, Vec<FrameRef>)>,
     /// Of all groups, listed or not.
     pub(crate) counts: Decisions,
     are_open: bool,
@@ -32,7 +32,7 @@ struct Draft {
     group: DecisionGroup,
     reasons: HashMap<String, u64>,
     /// In ascending order of track, then start.
-    members: Vec<Spot>,
+    members: Vec<FrameRef>,
     /// The track and end of the last attempt that counted as wasted. One inside it adds nothing.
     counted_until: Option<(u32, Time)>,
 }
@@ -44,38 +44,40 @@ pub async fn decision_groups(scoped: &ScopedTrace, query: DecisionQuery) -> Vec<
 
 impl Groups {
     pub(crate) async fn of(scoped: &ScopedTrace, query: DecisionQuery) -> Groups {
-        let (portion, view, labels) =
-            (&scoped.portion, &scoped.portion.view, scoped.portion.labels());
+        let (resolved, filtered, labels) =
+            (&scoped.resolved, &scoped.resolved.filtered, scoped.resolved.labels());
         let (mut describer, mut counts) = (scoped.database().describer(), Decisions::default());
         let mut drafts: HashMap<String, Draft> = HashMap::new();
-        let take = |spot: Spot| {
-            let frame = &view[spot];
-            let outcome = labels.traits(frame.label()).outcome.filter(|_| scoped.matches(spot));
+        let take = |frame_ref: FrameRef| {
+            let frame = &filtered[frame_ref];
+            let outcome = labels.attrs(frame.label()).outcome.filter(|_| scoped.matches(frame_ref));
             let Some(outcome) = outcome.map(vocabulary::outcome) else { return };
             // Most attempts do not match, and their notes are not needed to count them by rule.
             let is_plain = outcome == Outcome::NoMatch && query.grouping == Grouping::Rule;
             let description =
                 if is_plain { Description::default() } else { describer.frame(frame) };
-            let (name, times) =
-                (group_name(portion, spot, &description, query.grouping), description.repeats + 1);
+            let (name, times) = (
+                group_name(resolved, frame_ref, &description, query.grouping),
+                description.repeats + 1,
+            );
             if !drafts.contains_key(name) {
                 drafts.insert(name.to_owned(), Draft::default());
             }
             let Some(draft) = drafts.get_mut(name) else { return };
             counts.add(outcome, times);
             draft.group.counts.add(outcome, times);
-            draft.members.extend(query.listed[outcome as usize].then_some(spot));
-            let end = Some((spot.track, frame.window().end));
+            draft.members.extend(query.listed[outcome as usize].then_some(frame_ref));
+            let end = Some((frame_ref.track, frame.window().end));
             if matches!(outcome, Outcome::Declined | Outcome::NoMatch) && end > draft.counted_until
             {
-                draft.group.wasted = draft.group.wasted.saturating_add(portion.clip(frame));
+                draft.group.wasted = draft.group.wasted.saturating_add(resolved.clip(frame));
                 draft.counted_until = end;
             }
             if let Some(reason) = description.reason.filter(|_| outcome == Outcome::Declined) {
                 *draft.reasons.entry(reason).or_default() += times;
             }
         };
-        portion.decisions(take).await;
+        resolved.decisions(take).await;
         let listed = drafts.into_iter().filter(|(_, draft)| !draft.members.is_empty());
         let mut groups: Vec<_> = listed.map(|(name, draft)| draft.finish(name)).collect();
         groups.sort_unstable_by(|(a, _), (b, _)| {
@@ -86,7 +88,7 @@ impl Groups {
 }
 
 impl Draft {
-    fn finish(self, name: String) -> (DecisionGroup, Vec<Spot>) {
+    fn finish(self, name: String) -> (DecisionGroup, Vec<FrameRef>) {
         let mut reasons: Vec<_> =
             self.reasons.into_iter().map(|(reason, count)| (Reverse(count), reason)).collect();
         reasons.sort_unstable();
@@ -108,15 +110,15 @@ fn weight(group: &DecisionGroup, order: GroupOrder) -> (u64, u64) {
 
 /// Where the file names no pass or source file, the enclosing frame and the trace's own file serve.
 fn group_name<'a>(
-    portion: &'a Portion,
-    spot: Spot,
+    resolved: &'a ResolvedScope,
+    frame_ref: FrameRef,
     description: &'a Description,
     grouping: Grouping,
 ) -> &'a str {
-    let (trace, frame) = (portion.view.trace(), &portion.view[spot]);
+    let (trace, frame) = (resolved.filtered.trace(), &resolved.filtered[frame_ref]);
     let name = match grouping {
         Grouping::Rule => return trace.labels().name(frame.label()),
-        Grouping::Pass => description.pass.as_deref().or_else(|| enclosing(portion, spot)),
+        Grouping::Pass => description.pass.as_deref().or_else(|| enclosing(resolved, frame_ref)),
         Grouping::File => {
             description.location.as_ref().and_then(|location| location.file.as_deref())
         }
@@ -129,13 +131,13 @@ fn group_name<'a>(
 }
 
 /// The name of the nearest frame around a decision that is neither a decision nor a loop.
-fn enclosing(portion: &Portion, spot: Spot) -> Option<&str> {
+fn enclosing(resolved: &ResolvedScope, frame_ref: FrameRef) -> Option<&str> {
     const NEAR: usize = 64;
-    let (forest, labels) = (portion.view.frames(spot.track), portion.labels());
-    let upwards = std::iter::successors(forest.parent(spot.frame), |&id| forest.parent(id));
+    let (forest, labels) = (resolved.filtered.frames(frame_ref.track), resolved.labels());
+    let upwards = std::iter::successors(forest.parent(frame_ref.frame), |&id| forest.parent(id));
     let is_work = |&label: &_| {
-        labels.traits(label).outcome.is_none()
-            && !labels.traits(label).flags.contains(Flags::BOOKKEEPING)
+        labels.attrs(label).outcome.is_none()
+            && !labels.attrs(label).flags.contains(Flags::BOOKKEEPING)
     };
     upwards.take(NEAR).map(|id| forest[id].label()).find(is_work).map(|label| labels.name(label))
 }
@@ -172,23 +174,22 @@ impl Tree for Groups {
         self.are_open = members <= rows.unwrap_or(FEW_DECISIONS);
     }
 
-    fn trail(&self, spot: Spot) -> Vec<Node> {
-        let group = self.groups.iter().position(|(_, members)| members.contains(&spot));
-        group.map_or(Vec::new(), |group| vec![Node::Item(group as u32), Node::Frame(spot)])
+    fn trail(&self, frame_ref: FrameRef) -> Vec<Node> {
+        let group = self.groups.iter().position(|(_, members)| members.contains(&frame_ref));
+        group.map_or(Vec::new(), |group| vec![Node::Item(group as u32), Node::Frame(frame_ref)])
     }
 
     fn content(&self, node: Node, _: Option<&Searched>, describer: &mut Describer) -> RowContent {
         match node {
             Node::Item(group) => RowContent::Group(self.groups[group as usize].0.clone().into()),
-            Node::Frame(spot) | Node::Aside(spot, ..) => {
-                let frame = &self.scoped.portion.view[spot];
+            Node::Frame(frame_ref) | Node::Aside(frame_ref, ..) => {
+                let frame = &self.scoped.resolved.filtered[frame_ref];
                 let mut line = frame_line(&self.scoped, frame, describer.frame(frame));
                 if line.owner.is_none() && line.location.is_none() {
-                    let start =
-                        self.scoped.database().unit().position(
-                            frame.window().start - self.scoped.portion.view.extent().start,
-                        );
-                    line.owner = enclosing(&self.scoped.portion, spot)
+                    let start = self.scoped.database().unit().position(
+                        frame.window().start - self.scoped.resolved.filtered.extent().start,
+                    );
+                    line.owner = enclosing(&self.scoped.resolved, frame_ref)
                         .map(|name| format!("{name}, at {start}"));
                 }
                 RowContent::Frame(line.into())

@@ -1,65 +1,70 @@
 //! Everything about one frame.
 
-use flamewalk_core::{Addresses, Flags, Layer, Spot};
+use flamewalk_core::{Addresses, Flags, FrameRef, Layer};
 use flamewalk_formats::Description;
 use flamewalk_protocol::{Ancestor, Details, FlowEnd, Function, Glance};
 
 use super::args;
-use crate::scope::{FilteredDatabase, spots};
+use crate::scope::{FilteredDatabase, handles};
 use crate::vocabulary;
 
 /// More than anyone reads, and few enough to put on a page.
 pub(crate) const MAX_ANCESTORS: usize = 1000;
 const MAX_FLOWS: usize = 100;
 
-pub(crate) fn function(filtered: &FilteredDatabase, spot: Spot) -> Function {
-    Function { name: name(filtered, spot), origin: vocabulary::origin(filtered.view.origin(spot)) }
+pub(crate) fn function(filtered: &FilteredDatabase, frame_ref: FrameRef) -> Function {
+    Function {
+        name: name(filtered, frame_ref),
+        origin: vocabulary::origin(filtered.filtered_trace.origin(frame_ref)),
+    }
 }
 
 /// With the rest of what was parsed for it.
-pub(crate) fn glance(filtered: &FilteredDatabase, spot: Spot) -> (Glance, Description) {
-    let (trace, frame) = (&filtered.database.trace, &filtered.view[spot]);
-    let traits = trace.labels().traits(frame.label());
+pub(crate) fn glance(filtered: &FilteredDatabase, frame_ref: FrameRef) -> (Glance, Description) {
+    let (trace, frame) = (&filtered.database.trace, &filtered.filtered_trace[frame_ref]);
+    let attrs = trace.labels().attrs(frame.label());
     let mut description = filtered.database.describer().frame(frame);
-    let is_frame = spot.layer == Layer::Frames;
+    let is_frame = frame_ref.layer == Layer::Frames;
     let glance = Glance {
-        spot: spots::for_page(&filtered.view, spot),
-        function: function(filtered, spot),
+        handle: handles::handle_of(&filtered.filtered_trace, frame_ref),
+        function: function(filtered, frame_ref),
         count: None,
-        kind: vocabulary::kind(traits.kind),
-        outcome: traits.outcome.map(vocabulary::outcome),
+        kind: vocabulary::kind(attrs.kind),
+        outcome: attrs.outcome.map(vocabulary::outcome),
         reason: description.reason.take(),
         input: description.input.take(),
         output: description.output.take(),
-        start: offset(filtered, spot),
+        start: offset(filtered, frame_ref),
         duration: is_frame.then(|| frame.duration()),
-        self_time: filtered.view.self_time(spot),
+        self_time: filtered.filtered_trace.self_time(frame_ref),
         is_towards_callers: false,
-        unfinished: traits.flags.contains(Flags::UNFINISHED),
+        unfinished: attrs.flags.contains(Flags::UNFINISHED),
         movement: None,
     };
     (glance, description)
 }
 
 /// The session adds what its search and its comparison say about the frame.
-pub(crate) fn details(filtered: &FilteredDatabase, spot: Spot) -> Box<Details> {
+pub(crate) fn details(filtered: &FilteredDatabase, frame_ref: FrameRef) -> Box<Details> {
     let (labels, (glance, description)) =
-        (filtered.database.trace.labels(), glance(filtered, spot));
-    let address = (spot.layer == Layer::Frames).then(|| {
-        let mut addresses =
-            Addresses::new(&filtered.database.trace.tracks()[spot.track as usize].frames, labels);
-        let address = addresses.of(filtered.view.original(spot).frame);
-        (address.path.to_owned(), address.scope.to_owned())
+        (filtered.database.trace.labels(), glance(filtered, frame_ref));
+    let address = (frame_ref.layer == Layer::Frames).then(|| {
+        let mut addresses = Addresses::new(
+            &filtered.database.trace.tracks()[frame_ref.track as usize].frames,
+            labels,
+        );
+        let address = addresses.of(filtered.filtered_trace.original(frame_ref).frame);
+        (address.path.to_owned(), address.scope_path.to_owned())
     });
-    let (path, scope) = address.unzip();
-    let (flows, unlisted_flows) = flow_ends(filtered, spot);
+    let (path, scope_path) = address.unzip();
+    let (flows, unlisted_flows) = flow_ends(filtered, frame_ref);
     Box::new(Details {
         glance,
         path,
-        category: labels.category(filtered.view[spot].label()).to_owned(),
-        ancestors: ancestors(filtered, spot),
+        category: labels.category(filtered.filtered_trace[frame_ref].label()).to_owned(),
+        ancestors: ancestors(filtered, frame_ref),
         line: description.line,
-        scope,
+        scope_path,
         status: description.status,
         location: description.location.map(|location| location.text),
         args: args::tree(description.args),
@@ -70,13 +75,13 @@ pub(crate) fn details(filtered: &FilteredDatabase, spot: Spot) -> Box<Details> {
     })
 }
 
-fn ancestors(filtered: &FilteredDatabase, spot: Spot) -> Vec<Ancestor> {
-    let forest = filtered.view.layer(spot.track, spot.layer);
-    let upwards = std::iter::successors(forest.parent(spot.frame), |&id| forest.parent(id));
+fn ancestors(filtered: &FilteredDatabase, frame_ref: FrameRef) -> Vec<Ancestor> {
+    let forest = filtered.filtered_trace.layer(frame_ref.track, frame_ref.layer);
+    let upwards = std::iter::successors(forest.parent(frame_ref.frame), |&id| forest.parent(id));
     let ancestor = |frame| Ancestor {
-        spot: spots::for_page(&filtered.view, Spot { frame, ..spot }),
+        handle: handles::handle_of(&filtered.filtered_trace, FrameRef { frame, ..frame_ref }),
         depth: forest.depth(frame),
-        name: name(filtered, Spot { frame, ..spot }),
+        name: name(filtered, FrameRef { frame, ..frame_ref }),
         duration: forest[frame].duration(),
     };
     let mut ancestors: Vec<Ancestor> = upwards.take(MAX_ANCESTORS).map(ancestor).collect();
@@ -85,8 +90,9 @@ fn ancestors(filtered: &FilteredDatabase, spot: Spot) -> Vec<Ancestor> {
 }
 
 /// Causes first, each kind in order of time; and how many more there are.
-fn flow_ends(filtered: &FilteredDatabase, spot: Spot) -> (Vec<FlowEnd>, u64) {
-    let (original, flows) = (filtered.view.original(spot), filtered.database.trace.flows());
+fn flow_ends(filtered: &FilteredDatabase, frame_ref: FrameRef) -> (Vec<FlowEnd>, u64) {
+    let (original, flows) =
+        (filtered.filtered_trace.original(frame_ref), filtered.database.trace.flows());
     let causes = flows
         .iter()
         .filter(|flow| flow.to == original)
@@ -100,10 +106,11 @@ fn flow_ends(filtered: &FilteredDatabase, spot: Spot) -> (Vec<FlowEnd>, u64) {
         let other = filtered.find(other)?;
         Some(FlowEnd {
             is_cause,
-            spot: spots::for_page(&filtered.view, other),
+            handle: handles::handle_of(&filtered.filtered_trace, other),
             name: name(filtered, other),
-            there: offset(filtered, other) + there.min(filtered.view[other].duration()),
-            here: offset(filtered, spot) + here.min(filtered.view[spot].duration()),
+            there: offset(filtered, other) + there.min(filtered.filtered_trace[other].duration()),
+            here: offset(filtered, frame_ref)
+                + here.min(filtered.filtered_trace[frame_ref].duration()),
         })
     });
     let mut listed: Vec<FlowEnd> = shown.take(MAX_FLOWS).collect();
@@ -112,10 +119,10 @@ fn flow_ends(filtered: &FilteredDatabase, spot: Spot) -> (Vec<FlowEnd>, u64) {
     (listed, unlisted as u64)
 }
 
-fn name(filtered: &FilteredDatabase, spot: Spot) -> String {
-    filtered.database.trace.labels().name(filtered.view[spot].label()).to_owned()
+fn name(filtered: &FilteredDatabase, frame_ref: FrameRef) -> String {
+    filtered.database.trace.labels().name(filtered.filtered_trace[frame_ref].label()).to_owned()
 }
 
-fn offset(filtered: &FilteredDatabase, spot: Spot) -> i64 {
-    filtered.view[spot].window().start - filtered.view.extent().start
+fn offset(filtered: &FilteredDatabase, frame_ref: FrameRef) -> i64 {
+    filtered.filtered_trace[frame_ref].window().start - filtered.filtered_trace.extent().start
 }

@@ -2,19 +2,19 @@
 
 use std::cmp::Reverse;
 
-use flamewalk_core::{self as core, Origin, Spot};
+use flamewalk_core::{self as core, FrameRef, Origin};
 use flamewalk_protocol::{Digest, LongFrame};
 
 use super::totals::{total, totals};
 use crate::ScopedTrace;
 use crate::database::looks;
-use crate::scope::spots;
+use crate::scope::handles;
 
 const HEAVIEST: usize = 8;
 
 pub(crate) async fn digest(scoped: &ScopedTrace) -> Digest {
-    let (portion, totals) = (&scoped.portion, totals(scoped).await);
-    let origin = portion.main_origin();
+    let (resolved, totals) = (&scoped.resolved, totals(scoped).await);
+    let origin = resolved.main_origin();
     let mut timed: Vec<(i64, &core::Total)> = totals
         .all()
         .iter()
@@ -23,18 +23,18 @@ pub(crate) async fn digest(scoped: &ScopedTrace) -> Digest {
         .collect();
     let busy = timed.iter().fold(0, |busy: i64, (self_time, _)| busy.saturating_add(*self_time));
     let weight = |&(self_time, total): &(i64, &core::Total)| {
-        (Reverse(self_time), portion.labels().text(total.name))
+        (Reverse(self_time), resolved.labels().text(total.name))
     };
     let take_heaviest = || {
         let place = (0..timed.len()).min_by_key(|&place| weight(&timed[place]))?;
-        Some(total(portion, timed.swap_remove(place).1))
+        Some(total(resolved, timed.swap_remove(place).1))
     };
     let heaviest = std::iter::from_fn(take_heaviest).take(HEAVIEST).collect();
-    let long = |&(duration, spot): &(i64, Spot)| {
-        let (label, labels) = (portion.view[spot].label(), portion.labels());
-        let look = looks::look(labels.name(label), labels.traits(label));
+    let long = |&(duration, frame_ref): &(i64, FrameRef)| {
+        let (label, labels) = (resolved.filtered[frame_ref].label(), resolved.labels());
+        let look = looks::look(labels.name(label), labels.attrs(label));
         LongFrame {
-            spot: spots::for_page(&portion.view, spot),
+            handle: handles::handle_of(&resolved.filtered, frame_ref),
             name: labels.name(label).to_owned(),
             look,
             duration,
@@ -47,7 +47,7 @@ pub(crate) async fn digest(scoped: &ScopedTrace) -> Digest {
         longest: totals
             .longest()
             .iter()
-            .filter(|(_, spot)| portion.view.origin(*spot) != Origin::Sampled)
+            .filter(|(_, frame_ref)| resolved.filtered.origin(*frame_ref) != Origin::Sampled)
             .map(long)
             .collect(),
     }

@@ -21,7 +21,7 @@ pub(super) fn frame_line(
         look,
         caption: description.caption(),
         role: description.role,
-        duration: is_timed.then(|| frame.window().overlap(scoped.portion.window)),
+        duration: is_timed.then(|| frame.window().overlap(scoped.resolved.window)),
         status: description.status,
         reason: description.reason,
         location: description.location.map(|location| location.text),

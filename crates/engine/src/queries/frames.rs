@@ -1,6 +1,6 @@
 //! Every frame of a scope, parents first, track by track.
 
-use flamewalk_core::{Addresses, Flags, Layer, Spot, Track};
+use flamewalk_core::{Addresses, Flags, FrameRef, Layer, Track};
 use flamewalk_formats::{Aside, Describer};
 use flamewalk_protocol::{FrameLine, Outcome};
 
@@ -21,7 +21,7 @@ pub struct Listed<'a, 'b> {
     pub unfinished: bool,
     scoped: &'a ScopedTrace,
     track: &'a Track,
-    spot: Spot,
+    frame_ref: FrameRef,
     addresses: &'b mut Addresses<'a>,
     describer: &'b mut Describer<'a>,
 }
@@ -36,25 +36,26 @@ impl<'a, 'b> Listed<'a, 'b> {
     }
 
     pub fn path(&mut self) -> &str {
-        self.addresses.of(self.scoped.portion.view.original(self.spot).frame).path
+        self.addresses.of(self.scoped.resolved.filtered.original(self.frame_ref).frame).path
     }
 
     /// The frame with its address and arguments.
     pub fn record(&mut self) -> Record<'b> {
         let standing = Standing { depth: self.depth, self_time: self.self_time };
-        let address = self.addresses.of(self.scoped.portion.view.original(self.spot).frame);
+        let address =
+            self.addresses.of(self.scoped.resolved.filtered.original(self.frame_ref).frame);
         Record::new(
-            &self.scoped.portion.view,
-            self.spot,
+            &self.scoped.resolved.filtered,
+            self.frame_ref,
             standing,
             address,
-            self.describer.frame(&self.scoped.portion.view[self.spot]),
+            self.describer.frame(&self.scoped.resolved.filtered[self.frame_ref]),
         )
     }
 
     /// As an outline has it, with what goes under it after its children.
     pub fn line(&mut self) -> (FrameLine, Vec<Aside>) {
-        let frame = &self.scoped.portion.view[self.spot];
+        let frame = &self.scoped.resolved.filtered[self.frame_ref];
         let mut description = self.describer.frame(frame);
         let asides = std::mem::take(&mut description.asides);
         (frame_line(self.scoped, frame, description), asides)
@@ -66,27 +67,27 @@ pub fn list_frames<E>(
     scoped: &ScopedTrace,
     mut each: impl FnMut(Listed) -> Result<(), E>,
 ) -> Result<(), E> {
-    let (view, labels, mut describer) =
-        (&scoped.portion.view, scoped.portion.labels(), scoped.database().describer());
-    for (index, track) in scoped.portion.tracks() {
+    let (filtered, labels, mut describer) =
+        (&scoped.resolved.filtered, scoped.resolved.labels(), scoped.database().describer());
+    for (index, track) in scoped.resolved.tracks() {
         let mut addresses = Addresses::new(&track.frames, labels);
-        let entered = scoped.portion.walk(index, Layer::Frames).entered();
-        let spots = entered
-            .map(|(frame, depth)| (Spot { track: index, layer: Layer::Frames, frame }, depth));
-        for (spot, depth) in spots.filter(|&(spot, _)| scoped.matches(spot)) {
-            let (frame, traits) = (view[spot], labels.traits(view[spot].label()));
+        let entered = scoped.resolved.walk(index, Layer::Frames).entered();
+        let frame_refs = entered
+            .map(|(frame, depth)| (FrameRef { track: index, layer: Layer::Frames, frame }, depth));
+        for (frame_ref, depth) in frame_refs.filter(|&(frame_ref, _)| scoped.matches(frame_ref)) {
+            let (frame, attrs) = (filtered[frame_ref], labels.attrs(filtered[frame_ref].label()));
             each(Listed {
-                group_name: &view.trace().groups()[track.group].name,
+                group_name: &filtered.trace().groups()[track.group].name,
                 name: labels.name(frame.label()),
                 depth,
-                offset: frame.window().start - view.extent().start,
+                offset: frame.window().start - filtered.extent().start,
                 duration: frame.duration(),
-                self_time: view.self_time(spot),
-                outcome: traits.outcome.map(vocabulary::outcome),
-                unfinished: traits.flags.contains(Flags::UNFINISHED),
+                self_time: filtered.self_time(frame_ref),
+                outcome: attrs.outcome.map(vocabulary::outcome),
+                unfinished: attrs.flags.contains(Flags::UNFINISHED),
                 scoped,
                 track,
-                spot,
+                frame_ref,
                 addresses: &mut addresses,
                 describer: &mut describer,
             })?;

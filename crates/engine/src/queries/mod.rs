@@ -1,7 +1,7 @@
 //! The figures and lists of a scope, with one file for each query.
 //!
 //! A query that looks at every frame is `async`, so that a session can pause or cancel it. To wait
-//! for its result instead, pass it to [`finish`](crate::finish).
+//! for its result instead, pass it to [`block_on`](crate::block_on).
 
 pub(crate) mod args;
 pub(crate) mod calls;

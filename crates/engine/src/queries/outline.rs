@@ -1,6 +1,6 @@
 //! The frames as a tree: each under its parent and, if there are several, its track.
 
-use flamewalk_core::{Flags, Layer, Spot};
+use flamewalk_core::{Flags, FrameRef, Layer};
 use flamewalk_formats::{Aside, Describer};
 use flamewalk_protocol::RowContent;
 
@@ -23,37 +23,38 @@ pub(crate) struct Outline {
 
 impl Outline {
     pub(crate) fn new(scoped: ScopedTrace) -> Outline {
-        let portion = &scoped.portion;
-        let tracks = portion.tracks.iter().copied().filter(|&it| portion.frames_on(it) > 0);
+        let resolved = &scoped.resolved;
+        let tracks = resolved.tracks.iter().copied().filter(|&it| resolved.frames_on(it) > 0);
         Outline { tracks: tracks.collect(), scoped, levels: 0, opens_asides: false }
     }
 
-    fn frames(&self, track: u32, parent: Option<Spot>) -> impl Iterator<Item = Node> {
-        let children = self.scoped.portion.children(track, parent.map(|spot| spot.frame));
+    fn frames(&self, track: u32, parent: Option<FrameRef>) -> impl Iterator<Item = Node> {
+        let children =
+            self.scoped.resolved.children(track, parent.map(|frame_ref| frame_ref.frame));
         children
             .into_iter()
-            .map(move |frame| Node::Frame(Spot { track, layer: Layer::Frames, frame }))
+            .map(move |frame| Node::Frame(FrameRef { track, layer: Layer::Frames, frame }))
     }
 
-    fn has_asides(&self, spot: Spot) -> bool {
+    fn has_asides(&self, frame_ref: FrameRef) -> bool {
         self.scoped
-            .portion
+            .resolved
             .labels()
-            .traits(self.scoped.portion.view[spot].label())
+            .attrs(self.scoped.resolved.filtered[frame_ref].label())
             .flags
             .contains(Flags::HAS_ASIDES)
     }
 
-    fn asides(&self, spot: Spot, describer: &mut Describer) -> Vec<Aside> {
-        if self.has_asides(spot) {
-            describer.frame(&self.scoped.portion.view[spot]).asides
+    fn asides(&self, frame_ref: FrameRef, describer: &mut Describer) -> Vec<Aside> {
+        if self.has_asides(frame_ref) {
+            describer.frame(&self.scoped.resolved.filtered[frame_ref]).asides
         } else {
             Vec::new()
         }
     }
 
-    fn aside(&self, spot: Spot, aside: u8, describer: &mut Describer) -> Aside {
-        self.asides(spot, describer).swap_remove(aside.into())
+    fn aside(&self, frame_ref: FrameRef, aside: u8, describer: &mut Describer) -> Aside {
+        self.asides(frame_ref, describer).swap_remove(aside.into())
     }
 }
 
@@ -62,14 +63,14 @@ impl Tree for Outline {
         match (parent, &self.tracks[..]) {
             (Some(Node::Item(track)), _) | (None, &[track]) => self.frames(track, None).collect(),
             (None, tracks) => tracks.iter().copied().map(Node::Item).collect(),
-            (Some(Node::Frame(spot)), _) => {
-                let asides = (0..self.asides(spot, describer).len() as u8)
-                    .map(|it| Node::Aside(spot, it, None));
-                self.frames(spot.track, Some(spot)).chain(asides).collect()
+            (Some(Node::Frame(frame_ref)), _) => {
+                let asides = (0..self.asides(frame_ref, describer).len() as u8)
+                    .map(|it| Node::Aside(frame_ref, it, None));
+                self.frames(frame_ref.track, Some(frame_ref)).chain(asides).collect()
             }
-            (Some(Node::Aside(spot, aside, _)), _) => {
-                let lines = self.aside(spot, aside, describer).text.lines().count() as u32;
-                (0..lines).map(|line| Node::Aside(spot, aside, Some(line))).collect()
+            (Some(Node::Aside(frame_ref, aside, _)), _) => {
+                let lines = self.aside(frame_ref, aside, describer).text.lines().count() as u32;
+                (0..lines).map(|line| Node::Aside(frame_ref, aside, Some(line))).collect()
             }
         }
     }
@@ -77,47 +78,54 @@ impl Tree for Outline {
     fn has_children(&self, node: Node) -> bool {
         match node {
             Node::Item(_) => true,
-            Node::Frame(spot) => self.has_asides(spot) || self.scoped.portion.has_children(spot),
+            Node::Frame(frame_ref) => {
+                self.has_asides(frame_ref) || self.scoped.resolved.has_children(frame_ref)
+            }
             Node::Aside(.., line) => line.is_none(),
         }
     }
 
     fn key(&self, node: Node) -> u64 {
-        let event =
-            |spot| self.scoped.portion.view[spot].events().next().map_or(0, |it| it.index() as u64);
+        let event = |frame_ref| {
+            self.scoped.resolved.filtered[frame_ref]
+                .events()
+                .next()
+                .map_or(0, |it| it.index() as u64)
+        };
         match node {
             Node::Item(track) => u64::from(track),
-            Node::Frame(spot) => 1 << 32 | event(spot),
-            Node::Aside(spot, aside, _) => (2 + u64::from(aside)) << 32 | event(spot),
+            Node::Frame(frame_ref) => 1 << 32 | event(frame_ref),
+            Node::Aside(frame_ref, aside, _) => (2 + u64::from(aside)) << 32 | event(frame_ref),
         }
     }
 
     fn starts_open(&self, node: Node, describer: &mut Describer) -> bool {
         match node {
             Node::Item(_) => self.levels > 0,
-            Node::Frame(spot) => {
-                self.scoped.portion.view.frames(spot.track).depth(spot.frame) + 1 < self.levels
+            Node::Frame(frame_ref) => {
+                self.scoped.resolved.filtered.frames(frame_ref.track).depth(frame_ref.frame) + 1
+                    < self.levels
             }
-            Node::Aside(spot, aside, _) => {
-                self.opens_asides || self.aside(spot, aside, describer).is_taken
+            Node::Aside(frame_ref, aside, _) => {
+                self.opens_asides || self.aside(frame_ref, aside, describer).is_taken
             }
         }
     }
 
     fn open_up_to(&mut self, rows: Option<usize>) {
         // Roots are worth more rows than is comfortable, or a flat trace would show nothing.
-        let roots = self.scoped.portion.levels_within(rows.unwrap_or(MAX_OPEN_ROWS)).min(1);
+        let roots = self.scoped.resolved.levels_within(rows.unwrap_or(MAX_OPEN_ROWS)).min(1);
         self.levels =
-            self.scoped.portion.levels_within(rows.unwrap_or(COMFORTABLE_ROWS)).max(roots);
+            self.scoped.resolved.levels_within(rows.unwrap_or(COMFORTABLE_ROWS)).max(roots);
         self.opens_asides = rows.is_some_and(|rows| rows > 0);
     }
 
-    fn trail(&self, spot: Spot) -> Vec<Node> {
-        let forest = self.scoped.portion.view.layer(spot.track, spot.layer);
-        let upwards = std::iter::successors(Some(spot.frame), |&id| forest.parent(id));
+    fn trail(&self, frame_ref: FrameRef) -> Vec<Node> {
+        let forest = self.scoped.resolved.filtered.layer(frame_ref.track, frame_ref.layer);
+        let upwards = std::iter::successors(Some(frame_ref.frame), |&id| forest.parent(id));
         let mut trail: Vec<Node> =
-            upwards.map(|frame| Node::Frame(Spot { frame, ..spot })).collect();
-        trail.extend((self.tracks.len() > 1).then_some(Node::Item(spot.track)));
+            upwards.map(|frame| Node::Frame(FrameRef { frame, ..frame_ref })).collect();
+        trail.extend((self.tracks.len() > 1).then_some(Node::Item(frame_ref.track)));
         trail.reverse();
         trail
     }
@@ -130,16 +138,17 @@ impl Tree for Outline {
     ) -> RowContent {
         match node {
             Node::Item(track) => {
-                RowContent::Track { track, frames: self.scoped.portion.frames_on(track) as u64 }
+                RowContent::Track { track, frames: self.scoped.resolved.frames_on(track) as u64 }
             }
-            Node::Frame(spot) => {
-                let frame = &self.scoped.portion.view[spot];
+            Node::Frame(frame_ref) => {
+                let frame = &self.scoped.resolved.filtered[frame_ref];
                 let mut line = frame_line(&self.scoped, frame, describer.frame(frame));
-                line.look = line.look.matching(search.is_some_and(|it| it.matches.contains(spot)));
+                line.look =
+                    line.look.matching(search.is_some_and(|it| it.matches.contains(frame_ref)));
                 RowContent::Frame(line.into())
             }
-            Node::Aside(spot, aside, line) => {
-                let Aside { title, text, is_taken, .. } = self.aside(spot, aside, describer);
+            Node::Aside(frame_ref, aside, line) => {
+                let Aside { title, text, is_taken, .. } = self.aside(frame_ref, aside, describer);
                 let text = line.and_then(|line| text.lines().nth(line as usize)).unwrap_or(title);
                 RowContent::Aside { text: text.to_owned(), is_title: line.is_none(), is_taken }
             }

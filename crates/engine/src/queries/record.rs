@@ -1,6 +1,6 @@
 //! A frame as `flamewalk frames --json` prints it. No field may be renamed or removed.
 
-use flamewalk_core::{Address, Flags, Spot, View};
+use flamewalk_core::{Address, FilteredTrace, Flags, FrameRef};
 use flamewalk_formats::Description;
 use flamewalk_protocol::{Kind, Origin, Outcome};
 use serde::Serialize;
@@ -15,7 +15,8 @@ pub struct Record<'a> {
     pub(crate) origin: Origin,
     pub(crate) name: &'a str,
     pub(crate) path: String,
-    pub(crate) scope: String,
+    #[serde(rename = "scope")]
+    pub(crate) scope_path: String,
     pub(crate) depth: u32,
     pub(crate) start: i64,
     pub(crate) offset: i64,
@@ -54,35 +55,35 @@ impl<'a> Record<'a> {
         Record { track: self.track.split_once('#').map_or(self.track, |(_, own)| own), ..self }
     }
     pub(crate) fn new(
-        view: &'a View,
-        spot: Spot,
+        filtered: &'a FilteredTrace,
+        frame_ref: FrameRef,
         Standing { depth, self_time }: Standing,
         address: Address,
         description: Description,
     ) -> Self {
-        let (trace, frame) = (view.trace(), &view[spot]);
-        let (track, labels) = (&trace.tracks()[spot.track as usize], trace.labels());
-        let (source, traits) = (&trace.sources()[track.source], labels.traits(frame.label()));
+        let (trace, frame) = (filtered.trace(), &filtered[frame_ref]);
+        let (track, labels) = (&trace.tracks()[frame_ref.track as usize], trace.labels());
+        let (source, attrs) = (&trace.sources()[track.source], labels.attrs(frame.label()));
         Record {
             file: Some(&*source.name).filter(|name| !name.is_empty()),
             track: &track.id,
-            origin: vocabulary::origin(view.origin(spot)),
+            origin: vocabulary::origin(filtered.origin(frame_ref)),
             name: labels.name(frame.label()),
             path: address.path.to_owned(),
-            scope: address.scope.to_owned(),
+            scope_path: address.scope_path.to_owned(),
             depth,
             start: frame.window().start.ticks() - source.shift,
-            offset: frame.window().start - view.extent().start,
+            offset: frame.window().start - filtered.extent().start,
             duration: frame.duration(),
             self_time,
-            kind: vocabulary::kind(traits.kind),
-            outcome: traits.outcome.map(vocabulary::outcome),
+            kind: vocabulary::kind(attrs.kind),
+            outcome: attrs.outcome.map(vocabulary::outcome),
             reason: description.reason,
             line: description.line,
-            unfinished: traits.flags.contains(Flags::UNFINISHED),
+            unfinished: attrs.flags.contains(Flags::UNFINISHED),
             category: Some(labels.category(frame.label())).filter(|category| !category.is_empty()),
             args: Some(description.args).filter(|args| !args.is_empty()),
-            decision: traits.outcome.map(|_| Decision {
+            decision: attrs.outcome.map(|_| Decision {
                 key: description.key,
                 pass: description.pass,
                 location: description.location.map(|location| location.text),

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use flamewalk_core::Spread;
+use flamewalk_core::Percentiles;
 use flamewalk_protocol::{Column, Function, Inert, Sort, Table, TableRow, Unit};
 
 use super::totals::{total, totals};
@@ -10,13 +10,14 @@ use crate::ScopedTrace;
 
 /// A row for each function that has a frame in the scope. Frames are clipped to its range.
 pub async fn table(scoped: &ScopedTrace, sort: Sort) -> Vec<TableRow> {
-    let (portion, totals) = (&scoped.counted(), totals(scoped).await);
-    let spreads = scoped.cache.spreads.get(scoped.counted_scope(), totals.spreads(portion)).await;
+    let (resolved, totals) = (&scoped.counted(), totals(scoped).await);
+    let percentiles =
+        scoped.cache.percentiles.get(scoped.counted_scope(), totals.percentiles(resolved)).await;
     let is_listed = |name| scoped.search.as_ref().is_none_or(|search| search.has_name(name));
-    let listed = totals.all().iter().zip(&*spreads).filter(|(total, _)| is_listed(total.name));
+    let listed = totals.all().iter().zip(&*percentiles).filter(|(total, _)| is_listed(total.name));
     let mut rows: Vec<TableRow> = listed
-        .map(|(sums, &Spread { median, p95 })| TableRow {
-            total: total(portion, sums),
+        .map(|(sums, &Percentiles { median, p95 })| TableRow {
+            total: total(resolved, sums),
             median,
             p95,
         })
@@ -34,7 +35,7 @@ pub async fn table(scoped: &ScopedTrace, sort: Sort) -> Vec<TableRow> {
 pub(crate) fn describe(rows: &[TableRow]) -> Table {
     Table {
         rows: rows.len() as u32,
-        peaks: Column::ALL.map(|column| {
+        maxima: Column::ALL.map(|column| {
             rows.iter().filter_map(|row| row.shown_figure(column)).max().unwrap_or(0)
         }),
     }

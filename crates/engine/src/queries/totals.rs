@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use flamewalk_core::{self as core, Portion, Totals, Traits};
+use flamewalk_core::{self as core, LabelAttrs, ResolvedScope, Totals};
 use flamewalk_protocol::{Function, Total};
 
 use crate::database::looks;
@@ -12,12 +12,12 @@ pub(super) async fn totals(scoped: &ScopedTrace) -> Arc<Totals> {
     scoped.cache.totals.get(scoped.counted_scope(), Totals::of(&scoped.counted())).await
 }
 
-pub(super) fn total(portion: &Portion, total: &core::Total) -> Total {
-    let name = portion.labels().text(total.name);
-    let kind = portion.labels().traits(portion.view[total.slowest].label()).kind;
+pub(super) fn total(resolved: &ResolvedScope, total: &core::Total) -> Total {
+    let name = resolved.labels().text(total.name);
+    let kind = resolved.labels().attrs(resolved.filtered[total.slowest].label()).kind;
     Total {
         function: Function { name: name.to_owned(), origin: vocabulary::origin(total.origin) },
-        look: looks::look(name, Traits { kind, ..Traits::default() }),
+        look: looks::look(name, LabelAttrs { kind, ..LabelAttrs::default() }),
         count: total.count.into(),
         total: total.total,
         self_time: total.self_time,

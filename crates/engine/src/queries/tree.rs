@@ -1,6 +1,6 @@
 //! What a query must provide to be shown as a list with rows that fold.
 
-use flamewalk_core::Spot;
+use flamewalk_core::FrameRef;
 use flamewalk_formats::Describer;
 use flamewalk_protocol::RowContent;
 
@@ -13,9 +13,9 @@ pub(crate) const MAX_OPEN_ROWS: usize = 2_000_000;
 pub(crate) enum Node {
     /// One of the tree's own, such as a track or a group of decisions.
     Item(u32),
-    Frame(Spot),
+    Frame(FrameRef),
     /// One of a frame's asides, and one of its lines or, with none, its title.
-    Aside(Spot, u8, Option<u32>),
+    Aside(FrameRef, u8, Option<u32>),
 }
 
 pub(crate) trait Tree {
@@ -43,10 +43,14 @@ pub(crate) trait Tree {
     fn open_up_to(&mut self, _rows: Option<usize>) {}
 
     /// The nodes from the top down to that of a frame. Empty if it has none.
-    fn trail(&self, frame: Spot) -> Vec<Node>;
+    fn trail(&self, frame: FrameRef) -> Vec<Node>;
 
-    fn frame(&self, node: Node) -> Option<Spot> {
-        if let Node::Frame(spot) | Node::Aside(spot, ..) = node { Some(spot) } else { None }
+    fn frame(&self, node: Node) -> Option<FrameRef> {
+        if let Node::Frame(frame_ref) | Node::Aside(frame_ref, ..) = node {
+            Some(frame_ref)
+        } else {
+            None
+        }
     }
 
     /// `search` is the one whose matches are to be highlighted.

@@ -11,25 +11,25 @@ use crate::{ScopedTrace, vocabulary};
 
 /// It is `None` for the callers or callees of a function that the trace does not have.
 pub(crate) async fn graph(scoped: &ScopedTrace, kind: &GraphKind) -> Option<Merged> {
-    let (portion, origin) = (&scoped.counted(), scoped.portion.main_origin());
+    let (resolved, origin) = (&scoped.counted(), scoped.resolved.main_origin());
     Some(match kind {
-        GraphKind::TopDown => Merged::new(Graph::top_down(portion, origin).await, origin),
+        GraphKind::TopDown => Merged::new(Graph::top_down(resolved, origin).await, origin),
         GraphKind::Differential => {
-            Merged::differential(Graph::top_down(&comparable(portion), origin).await, origin)
+            Merged::differential(Graph::top_down(&comparable(resolved), origin).await, origin)
         }
         GraphKind::BottomUp => {
-            let tree = Arc::new(CallTree::of(portion, origin, None).await);
-            Merged::new(Graph::callers(portion, tree).await, origin)
+            let tree = Arc::new(CallTree::of(resolved, origin, None).await);
+            Merged::new(Graph::callers(resolved, tree).await, origin)
         }
         GraphKind::Callers(function) | GraphKind::Callees(function) => {
-            let name = portion.labels().find_name(&function.name)?;
+            let name = resolved.labels().find_name(&function.name)?;
             let origin = vocabulary::core_origin(function.origin);
             let key = (scoped.counted_scope(), function.clone());
             let tree =
-                scoped.cache.call_tree.get(key, CallTree::of(portion, origin, Some(name))).await;
+                scoped.cache.call_tree.get(key, CallTree::of(resolved, origin, Some(name))).await;
             match kind {
-                GraphKind::Callees(_) => Merged::new(Graph::callees(portion, tree).await, origin),
-                _ => Merged::new(Graph::callers(portion, tree).await, origin),
+                GraphKind::Callees(_) => Merged::new(Graph::callees(resolved, tree).await, origin),
+                _ => Merged::new(Graph::callers(resolved, tree).await, origin),
             }
         }
     })

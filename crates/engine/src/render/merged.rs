@@ -2,8 +2,8 @@
 
 use flamewalk_core::{self as core, Flags, Graph, Labels, Node, NodeId};
 use flamewalk_protocol::{
-    Ancestor, ChartId, Details, Direction, Function, Glance, Goal, GraphSize, Origin, Scene,
-    SceneRequest, Spot, Tint, Unit,
+    Ancestor, ChartId, Details, Direction, FrameHandle, Function, Glance, Goal, GraphSize, Origin,
+    Scene, SceneRequest, Tint, Unit,
 };
 
 use super::composer::Composer;
@@ -24,7 +24,7 @@ pub(crate) struct Merged {
 
 fn is_match(search: &Searched, node: &Node, is_of_matches: bool) -> bool {
     if is_of_matches {
-        node.traits.flags.contains(Flags::SOUGHT)
+        node.attrs.flags.contains(Flags::SOUGHT)
     } else {
         search.has_name(node.name)
     }
@@ -79,7 +79,7 @@ impl Merged {
                 for bar in bars {
                     let node = &self.graph[bar.node];
                     let look =
-                        looks::look(labels.text(node.name), node.traits).matching(is_match(node));
+                        looks::look(labels.text(node.name), node.attrs).matching(is_match(node));
                     let tint = if node.counts().contains(&0) {
                         Tint::Other
                     } else {
@@ -107,27 +107,27 @@ impl Merged {
         Scene { is_partial, ..composer.finish() }
     }
 
-    pub(crate) fn glance(&mut self, spot: Spot, labels: &Labels) -> Option<Glance> {
-        let id = self.resolve(spot)?;
+    pub(crate) fn glance(&mut self, frame_ref: FrameHandle, labels: &Labels) -> Option<Glance> {
+        let id = self.resolve(frame_ref)?;
         let movement = self.is_differential.then(|| crate::diff::movement(self.graph.sides(id)));
         let (self_time, node) = (self.graph.self_time(id), &self.graph[id]);
-        let is_annotation = node.traits.flags.contains(Flags::ANNOTATION);
+        let is_annotation = node.attrs.flags.contains(Flags::ANNOTATION);
         let origin = if is_annotation { Origin::Annotation } else { self.origin };
         Some(Glance {
-            spot: self.spot(id),
+            handle: self.handle(id),
             function: Function { name: labels.text(node.name).to_owned(), origin },
             count: Some(node.count.into()),
-            kind: vocabulary::kind(node.traits.kind),
-            outcome: node.traits.outcome.map(vocabulary::outcome),
+            kind: vocabulary::kind(node.attrs.kind),
+            outcome: node.attrs.outcome.map(vocabulary::outcome),
             reason: None,
             input: None,
             output: None,
             start: node.start,
             duration: Some(node.width),
-            self_time: self_time.filter(|_| !node.traits.flags.contains(Flags::NOT_WORK)),
+            self_time: self_time.filter(|_| !node.attrs.flags.contains(Flags::NOT_WORK)),
             is_towards_callers: self_time.is_none(),
             movement,
-            unfinished: node.traits.flags.contains(Flags::UNFINISHED),
+            unfinished: node.attrs.flags.contains(Flags::UNFINISHED),
         })
     }
 
@@ -139,7 +139,7 @@ impl Merged {
     ) -> Option<Box<Details>> {
         self.selected = match (goal, self.selected) {
             (Goal::Nothing, _) => None,
-            (Goal::Spot(spot), _) => self.resolve(spot),
+            (Goal::Handle(frame_ref), _) => self.resolve(frame_ref),
             (Goal::Neighbour { start, .. }, None) => start.and_then(|it| self.resolve(it)),
             (Goal::Neighbour { direction, .. }, Some(node)) => {
                 self.neighbour(node, direction).or(Some(node))
@@ -168,7 +168,7 @@ impl Merged {
         let ancestor = |id: NodeId| {
             let node = &self.graph[id];
             Ancestor {
-                spot: self.spot(id),
+                handle: self.handle(id),
                 depth: node.depth,
                 name: labels.text(node.name).to_owned(),
                 duration: node.width,
@@ -176,7 +176,7 @@ impl Merged {
         };
         let mut ancestors: Vec<Ancestor> = upwards.take(MAX_ANCESTORS).map(ancestor).collect();
         ancestors.reverse();
-        Some(Box::new(Details::of_node(self.glance(self.spot(node), labels)?, ancestors)))
+        Some(Box::new(Details::of_node(self.glance(self.handle(node), labels)?, ancestors)))
     }
 
     fn neighbour(&mut self, node: NodeId, direction: Direction) -> Option<NodeId> {
@@ -188,11 +188,11 @@ impl Merged {
         }
     }
 
-    fn resolve(&self, spot: Spot) -> Option<NodeId> {
-        self.graph.get(NodeId(spot.index)).map(|_| NodeId(spot.index))
+    fn resolve(&self, frame_ref: FrameHandle) -> Option<NodeId> {
+        self.graph.get(NodeId(frame_ref.index)).map(|_| NodeId(frame_ref.index))
     }
 
-    fn spot(&self, node: NodeId) -> Spot {
-        Spot { track: 0, row: self.graph[node].depth, index: node.0 }
+    fn handle(&self, node: NodeId) -> FrameHandle {
+        FrameHandle { track: 0, row: self.graph[node].depth, index: node.0 }
     }
 }

@@ -7,7 +7,7 @@ use flamewalk_protocol::{Level, Rows, Scene, SceneRequest, Tint};
 use super::composer::Composer;
 use crate::Database;
 use crate::diff::Comparison;
-use crate::scope::{FilteredDatabase, Searched, spots};
+use crate::scope::{FilteredDatabase, Searched, handles};
 
 /// The bars are highlighted by `search`, and coloured by `comparison` if the request shows both runs.
 pub(crate) fn timeline_scene(
@@ -23,7 +23,7 @@ pub(crate) fn timeline_scene(
     for &Rows { track, ref range } in &request.rows {
         let Some(source) = trace.tracks().get(track as usize) else { continue };
         let lag = request.lag.filter(|_| trace.side(track) == 0).unwrap_or(0);
-        let origin = filtered.view.extent().start + lag.saturating_neg();
+        let origin = filtered.filtered_trace.extent().start + lag.saturating_neg();
         let window = Window { start: origin + request.start, end: origin + request.end };
         if !source.samples.is_empty() {
             let level = |core::Level { start, low, high, last }| {
@@ -36,11 +36,13 @@ pub(crate) fn timeline_scene(
             continue;
         }
         for row in range.clone() {
-            let Some((layer, layer_row)) = spots::resolve_row(&filtered.view, track, row) else {
+            let Some((layer, layer_row)) =
+                handles::resolve_row(&filtered.filtered_trace, track, row)
+            else {
                 break;
             };
             let (forest, detail) = (
-                filtered.view.layer(track, layer),
+                filtered.filtered_trace.layer(track, layer),
                 Detail::new(window, request.pixels, filtered.min_duration(layer)),
             );
             for bar in forest.bars(layer_row, detail) {
@@ -51,9 +53,10 @@ pub(crate) fn timeline_scene(
                 let (label, span) =
                     (forest[id].label(), bar.window.start - origin..bar.window.end - origin);
                 let look = database.looks[label.index()].matching(matched.is_some());
-                let spot = core::Spot { track, layer, frame: id };
-                let change =
-                    request.lag.map(|_| comparison.map_or((Tint::Same, None), |it| it.tint(spot)));
+                let frame_ref = core::FrameRef { track, layer, frame: id };
+                let change = request
+                    .lag
+                    .map(|_| comparison.map_or((Tint::Same, None), |it| it.tint(frame_ref)));
                 let look = change.map_or(look, |(tint, _)| look.tinted(tint));
                 composer.bar(
                     span,
@@ -79,7 +82,7 @@ pub(crate) fn timeline_scene(
 
 /// What the frame worked on and produced or, if the file does not say, how long it took.
 fn caption(database: &Database, frame: &Frame, describer: &mut Describer) -> String {
-    let flags = database.trace.labels().traits(frame.label()).flags;
+    let flags = database.trace.labels().attrs(frame.label()).flags;
     let description = flags.contains(Flags::CAPTIONED).then(|| describer.frame(frame));
     match description.and_then(|it| it.caption().or(it.status).or(it.reason)) {
         Some(caption) => caption,

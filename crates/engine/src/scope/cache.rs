@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use flamewalk_core::{CallTree, Spread, Totals};
+use flamewalk_core::{CallTree, Percentiles, Totals};
 use flamewalk_protocol::{Function, Scope};
 
 use super::search::Searched;
@@ -12,7 +12,7 @@ use super::search::Searched;
 pub(crate) struct Cache {
     pub(crate) search: Latest<Scope, Result<Arc<Searched>, String>>,
     pub(crate) totals: Latest<Scope, Totals>,
-    pub(crate) spreads: Latest<Scope, Vec<Spread>>,
+    pub(crate) percentiles: Latest<Scope, Vec<Percentiles>>,
     /// The callers and the callees of a function are both made from this tree.
     pub(crate) call_tree: Latest<(Scope, Function), CallTree>,
 }

@@ -3,31 +3,32 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use flamewalk_core::slices::finish;
+use flamewalk_core::coop::block_on;
 use flamewalk_core::{
-    self as core, Addresses, LabelId, Layer, Partners, Portion, Resolution, Spot, View, Window,
+    self as core, Addresses, FilteredTrace, FrameMatching, FrameRef, LabelId, Layer, Resolution,
+    ResolvedScope, Window,
 };
 use flamewalk_protocol::{
-    CounterRange, Filters, Layout, Reshaping, Role, Scope, Side, Track, TrackFilter,
+    CounterRange, Filters, Layout, Role, Scope, Side, Track, TrackFilter, Transform,
 };
 
 use super::cache::Cache;
-use super::spots;
+use super::handles;
 use crate::{Database, vocabulary};
 
 #[derive(Clone)]
 pub(crate) struct FilteredDatabase {
     pub(crate) database: Arc<Database>,
     pub(crate) filters: Filters,
-    pub(crate) view: Arc<View>,
+    pub(crate) filtered_trace: Arc<FilteredTrace>,
     pub(super) cache: Rc<Cache>,
 }
 
 impl FilteredDatabase {
     pub(crate) fn new(mut database: Arc<Database>, filters: &Filters) -> FilteredDatabase {
         let filters = in_force(&database, filters);
-        let view = apply(&mut database, &filters);
-        FilteredDatabase { database, filters, view, cache: Rc::default() }
+        let filtered_trace = apply(&mut database, &filters);
+        FilteredDatabase { database, filters, filtered_trace, cache: Rc::default() }
     }
 
     /// Returns whether the tree of frames was made anew.
@@ -40,23 +41,24 @@ impl FilteredDatabase {
             Filters { min_duration: self.filters.min_duration, ..old } != self.filters;
         if changes_tree {
             // The old tree goes first, so that the new one can have its memory.
-            self.view = self.database.blank().unfiltered().view;
-            self.view = apply(&mut self.database, &self.filters);
+            self.filtered_trace = self.database.blank().unfiltered().filtered;
+            self.filtered_trace = apply(&mut self.database, &self.filters);
         }
         changes_tree
     }
 
-    pub(super) fn portion(&self, Scope { range, tracks, .. }: &Scope) -> Portion {
-        let (origin, mut portion) = (self.view.extent().start, Portion::whole(self.view.clone()));
-        portion.min_duration = self.filters.min_duration;
+    pub(super) fn resolved(&self, Scope { range, tracks, .. }: &Scope) -> ResolvedScope {
+        let (origin, mut resolved) =
+            (self.filtered_trace.extent().start, ResolvedScope::whole(self.filtered_trace.clone()));
+        resolved.min_duration = self.filters.min_duration;
         if let &Some((start, end)) = range {
-            portion.window = Window { start: origin + start, end: origin + end.max(start) };
+            resolved.window = Window { start: origin + start, end: origin + end.max(start) };
         }
         if *tracks != TrackFilter::default() {
             let shown = self.layout().shown_tracks(tracks);
-            portion.tracks.retain(|&track| shown[track as usize]);
+            resolved.tracks.retain(|&track| shown[track as usize]);
         }
-        portion
+        resolved
     }
 
     /// Instants have no duration to fall short of.
@@ -65,10 +67,10 @@ impl FilteredDatabase {
     }
 
     /// Where a frame of the unfiltered trace is, if the filters show it.
-    pub(crate) fn find(&self, original: Spot) -> Option<Spot> {
-        self.view
-            .find(original)
-            .filter(|&spot| self.view[spot].duration() >= self.min_duration(spot.layer))
+    pub(crate) fn find(&self, original: FrameRef) -> Option<FrameRef> {
+        self.filtered_trace.find(original).filter(|&frame_ref| {
+            self.filtered_trace[frame_ref].duration() >= self.min_duration(frame_ref.layer)
+        })
     }
 
     /// The tracks, without the overview.
@@ -81,7 +83,7 @@ impl FilteredDatabase {
             tracks[after as usize].partner = Some(before);
         }
         Layout {
-            duration: self.view.extent().duration(),
+            duration: self.filtered_trace.extent().duration(),
             alignment: trace.alignment().map(vocabulary::alignment),
             groups: trace.groups().iter().map(|group| group.name.clone()).collect(),
             tracks,
@@ -90,7 +92,7 @@ impl FilteredDatabase {
     }
 
     fn track(&self, index: u32, track: &core::Track) -> Track {
-        let frames = self.view.frames(index);
+        let frames = self.filtered_trace.frames(index);
         let role = match (track.samples.overall(), track.role) {
             (Some(core::Level { low, high, .. }), _) => Role::Counter(CounterRange { low, high }),
             (_, core::Role::Thread) => Role::Thread,
@@ -112,11 +114,11 @@ impl FilteredDatabase {
             partner: None,
             role,
             frames: frames.len() as u64,
-            marks: self.view.layer(index, Layer::Marks).len() as u64,
+            marks: self.filtered_trace.layer(index, Layer::Marks).len() as u64,
             rows: match role {
                 Role::Counter(_) => 1,
                 _ => {
-                    spots::mark_rows(&self.view, index)
+                    handles::mark_rows(&self.filtered_trace, index)
                         + frames.rows_needed(self.filters.min_duration)
                 }
             },
@@ -131,7 +133,7 @@ fn in_force(database: &Database, filters: &Filters) -> Filters {
     }
 }
 
-fn apply(database: &mut Arc<Database>, filters: &Filters) -> Arc<View> {
+fn apply(database: &mut Arc<Database>, filters: &Filters) -> Arc<FilteredTrace> {
     if let Some(alignment) = filters.alignment.filter(|&it| database.would_move(it)) {
         Arc::make_mut(database).align(alignment);
     }
@@ -140,52 +142,55 @@ fn apply(database: &mut Arc<Database>, filters: &Filters) -> Arc<View> {
         (false, false) => Resolution::WithAttempts,
         (false, true) => Resolution::WithStatistics,
     };
-    let reshapings: Vec<_> =
-        filters.reshapings.iter().filter_map(|it| resolve(it, database)).collect();
-    Arc::new(View::new(database.trace.clone(), resolution).reshaped(&reshapings))
+    let transforms: Vec<_> =
+        filters.transforms.iter().filter_map(|it| resolve(it, database)).collect();
+    Arc::new(FilteredTrace::new(database.trace.clone(), resolution).transformed(&transforms))
 }
 
 /// It is `None` if it can change nothing. A focus on what the trace does not have leaves nothing.
 /// In a trace of two runs it applies to both, or the comparison would show what it left out of one.
-fn resolve(reshaping: &Reshaping, database: &Database) -> Option<core::Reshaping> {
+fn resolve(transform: &Transform, database: &Database) -> Option<core::Transform> {
     let (trace, labels) = (&database.trace, database.trace.labels());
-    let keep = |test: &dyn Fn(LabelId) -> bool| Some(core::Reshaping::keep(labels, test));
-    let focus = match reshaping {
-        Reshaping::Hide(name) => {
-            let hidden = trace.find_stem(name);
-            keep(&|label| Some(trace.stem(label)) != hidden)
+    let keep = |test: &dyn Fn(LabelId) -> bool| Some(core::Transform::keep(labels, test));
+    let focus = match transform {
+        Transform::Hide(name) => {
+            let hidden = trace.find_normalized_name(name);
+            keep(&|label| Some(trace.normalized_name(label)) != hidden)
         }
-        Reshaping::OnlyNames(names) => {
-            let kept: Vec<_> = names.iter().filter_map(|name| trace.find_stem(name)).collect();
-            keep(&|label| kept.contains(&trace.stem(label)))
+        Transform::OnlyNames(names) => {
+            let kept: Vec<_> =
+                names.iter().filter_map(|name| trace.find_normalized_name(name)).collect();
+            keep(&|label| kept.contains(&trace.normalized_name(label)))
         }
         // A Trace Event's `cat` is a list with commas.
-        Reshaping::OnlyCategories(names) => keep(&|label| {
+        Transform::OnlyCategories(names) => keep(&|label| {
             let all = labels.category(label);
             names.iter().any(|name| all == name || all.split(',').any(|one| one.trim() == name))
         }),
-        Reshaping::FoldRecursion(name) => {
-            return trace.find_stem(name).map(core::Reshaping::FoldRecursion);
+        Transform::FoldRecursion(name) => {
+            return trace.find_normalized_name(name).map(core::Transform::FoldRecursion);
         }
-        Reshaping::FocusOnName(name) => trace.find_stem(name).map(core::Reshaping::FocusOnName),
-        Reshaping::FocusOnStack(names) => names
+        Transform::FocusOnName(name) => {
+            trace.find_normalized_name(name).map(core::Transform::FocusOnName)
+        }
+        Transform::FocusOnStack(names) => names
             .iter()
-            .map(|name| trace.find_stem(name))
+            .map(|name| trace.find_normalized_name(name))
             .collect::<Option<_>>()
-            .map(core::Reshaping::FocusOnStack),
-        Reshaping::FocusOnFrame { track, path, .. } => {
+            .map(core::Transform::FocusOnStack),
+        Transform::FocusOnFrame { track, path, .. } => {
             trace.find_track(track).and_then(|(track, source)| {
                 let frame = Addresses::new(&source.frames, labels).find(path)?;
-                let spot = Spot { track, layer: Layer::Frames, frame };
+                let frame_ref = FrameRef { track, layer: Layer::Frames, frame };
                 let partner = database
                     .runs
                     .is_some()
-                    .then(|| finish(Partners::of(&database.unfiltered())).get(spot));
-                Some(core::Reshaping::FocusOnFrames(
-                    [spot].into_iter().chain(partner.flatten()).collect(),
+                    .then(|| block_on(FrameMatching::of(&database.unfiltered())).get(frame_ref));
+                Some(core::Transform::FocusOnFrames(
+                    [frame_ref].into_iter().chain(partner.flatten()).collect(),
                 ))
             })
         }
     };
-    focus.or(Some(core::Reshaping::FocusOnFrames(Vec::new())))
+    focus.or(Some(core::Transform::FocusOnFrames(Vec::new())))
 }

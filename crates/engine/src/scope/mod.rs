@@ -2,16 +2,16 @@
 
 mod cache;
 mod filtered;
+pub(crate) mod handles;
 mod search;
-pub(crate) mod spots;
 
 use std::collections::HashSet;
 use std::iter::successors;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use flamewalk_core::slices::finish;
-use flamewalk_core::{Portion, Spot};
+use flamewalk_core::coop::block_on;
+use flamewalk_core::{FrameRef, ResolvedScope};
 use flamewalk_protocol::Scope;
 
 use self::cache::Cache;
@@ -27,7 +27,7 @@ pub struct ScopedTrace {
     /// Its filters are those in force, which a pair of runs may have added to.
     pub(crate) scope: Scope,
     /// The frames of the scope, whether or not they match its search.
-    pub(crate) portion: Portion,
+    pub(crate) resolved: ResolvedScope,
     pub(crate) search: Option<Arc<Searched>>,
     pub(crate) cache: Rc<Cache>,
 }
@@ -44,7 +44,7 @@ impl ScopedTrace {
         let mut filtered = filtered.clone();
         filtered.set_filters(&scope.filters);
         ScopedTrace {
-            portion: filtered.portion(scope),
+            resolved: filtered.resolved(scope),
             scope: Scope { filters: filtered.filters, ..scope.clone() },
             search: None,
             cache: filtered.cache,
@@ -55,7 +55,7 @@ impl ScopedTrace {
     pub(crate) async fn run_search(&mut self) -> Result<(), String> {
         if !self.scope.search.is_empty() {
             let run = async {
-                search::run(&self.scope.search, &self.portion, &self.database.formats)
+                search::run(&self.scope.search, &self.resolved, &self.database.formats)
                     .await
                     .map(Arc::new)
             };
@@ -65,7 +65,7 @@ impl ScopedTrace {
     }
 
     pub(crate) fn searched_now(mut self) -> Result<ScopedTrace, String> {
-        finish(self.run_search()).map(|()| self)
+        block_on(self.run_search()).map(|()| self)
     }
 
     pub fn database(&self) -> &Database {
@@ -73,19 +73,19 @@ impl ScopedTrace {
     }
 
     pub fn has_tracks(&self) -> bool {
-        !self.portion.tracks.is_empty()
+        !self.resolved.tracks.is_empty()
     }
 
     /// Whether the frame matches the search. Without a search, every frame does.
-    pub(crate) fn matches(&self, spot: Spot) -> bool {
-        self.search.as_ref().is_none_or(|search| search.matches.contains(spot))
+    pub(crate) fn matches(&self, frame_ref: FrameRef) -> bool {
+        self.search.as_ref().is_none_or(|search| search.matches.contains(frame_ref))
     }
 
     /// The frames that totals and graphs count. A search narrows them only if it tells frames of
     /// one name apart; a search by name picks rows and highlights nodes instead.
-    pub(crate) fn counted(&self) -> Portion {
+    pub(crate) fn counted(&self) -> ResolvedScope {
         let selective = self.search.as_ref().filter(|search| search.found.is_selective);
-        Portion { only: selective.map(|it| it.matches.clone()), ..self.portion.clone() }
+        ResolvedScope { only: selective.map(|it| it.matches.clone()), ..self.resolved.clone() }
     }
 
     /// The key under which a result about [`Self::counted`] is cached.
@@ -95,25 +95,25 @@ impl ScopedTrace {
 
     /// The same scope, as if every frame that does not match were hidden.
     pub(crate) fn only_matches(&self) -> ScopedTrace {
-        self.retain(|spot| self.matches(spot))
+        self.retain(|frame_ref| self.matches(frame_ref))
     }
 
     /// The same, but the frames around a match stay, to show where it is.
     pub fn matches_and_ancestors(&self) -> ScopedTrace {
         let mut kept = HashSet::new();
-        for spot in self.search.iter().flat_map(|search| search.matches.spots()) {
-            let forest = self.portion.view.layer(spot.track, spot.layer);
-            successors(Some(spot.frame), |&id| forest.parent(id))
-                .all(|frame| kept.insert(Spot { frame, ..spot }));
+        for frame_ref in self.search.iter().flat_map(|search| search.matches.frame_refs()) {
+            let forest = self.resolved.filtered.layer(frame_ref.track, frame_ref.layer);
+            successors(Some(frame_ref.frame), |&id| forest.parent(id))
+                .all(|frame| kept.insert(FrameRef { frame, ..frame_ref }));
         }
-        self.retain(|spot| kept.contains(&spot))
+        self.retain(|frame_ref| kept.contains(&frame_ref))
     }
 
-    fn retain(&self, test: impl Fn(Spot) -> bool) -> ScopedTrace {
+    fn retain(&self, test: impl Fn(FrameRef) -> bool) -> ScopedTrace {
         let mut retained = self.clone();
         if retained.search.take().is_some() {
-            (retained.portion.view, retained.cache) =
-                (Arc::new(self.portion.view.retain(test)), Rc::default());
+            (retained.resolved.filtered, retained.cache) =
+                (Arc::new(self.resolved.filtered.retain(test)), Rc::default());
         }
         retained
     }

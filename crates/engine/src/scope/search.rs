@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use flamewalk_core::slices::pause;
-use flamewalk_core::{Addresses, Frame, Layer, Matches, NameId, Portion, Trace};
+use flamewalk_core::coop::pause;
+use flamewalk_core::{Addresses, Frame, Layer, Matches, NameId, ResolvedScope, Trace};
 use flamewalk_formats::{Describer, Format};
 use flamewalk_protocol::{Found, Search};
 use regex_lite::{Regex, RegexBuilder};
@@ -39,10 +39,10 @@ impl Searched {
 /// The error is for a regular expression that is none.
 pub(crate) async fn run(
     search: &Search,
-    portion: &Portion,
+    resolved: &ResolvedScope,
     formats: &[&'static Format],
 ) -> Result<Searched, String> {
-    let (trace, labels) = (portion.view.trace(), portion.labels());
+    let (trace, labels) = (resolved.filtered.trace(), resolved.labels());
     let keyed = splits(&search.text).filter_map(|(key, value)| {
         Some((key.to_lowercase(), Needle::new(value, search.is_regex).ok()?))
     });
@@ -62,7 +62,7 @@ pub(crate) async fn run(
     let wanted = Arguments { keyed, anywhere: search.in_arguments.then_some(&needle) };
     let by_event = wanted.events(trace, formats).await;
 
-    let addressed = addressed(search.text.trim(), portion).await;
+    let addressed = addressed(search.text.trim(), resolved).await;
     let mut names = vec![false; by_name.len()];
     let test = |frame: &Frame| {
         let name = labels.name_id(frame.label()).index();
@@ -73,21 +73,21 @@ pub(crate) async fn run(
         names[name] |= is_match;
         is_match
     };
-    let matches = portion.find(&[Layer::Frames, Layer::Marks], test).await;
+    let matches = resolved.find(&[Layer::Frames, Layer::Marks], test).await;
     let is_selective =
         names.iter().zip(&by_name).any(|(&has_match, &by_name)| has_match && !by_name);
-    let columns = columns(portion, &matches).await;
+    let columns = columns(resolved, &matches).await;
     let found = Found { count: matches.len() as u64, columns, is_selective };
     Ok(Searched { matches: Arc::new(matches), found, names, needle })
 }
 
 /// The events of the frames that have this path, or that this scope path can mean.
-async fn addressed(text: &str, portion: &Portion) -> HashSet<usize> {
+async fn addressed(text: &str, resolved: &ResolvedScope) -> HashSet<usize> {
     let mut events = HashSet::new();
     // A bare name finds its frames anyway.
-    for (_, track) in portion.tracks().filter(|_| text.contains(['.', '/', '[', ':'])) {
-        let addresses = Addresses::new(&track.frames, portion.labels());
-        let frames = addresses.find_scope(text).into_iter().chain(addresses.find(text));
+    for (_, track) in resolved.tracks().filter(|_| text.contains(['.', '/', '[', ':'])) {
+        let addresses = Addresses::new(&track.frames, resolved.labels());
+        let frames = addresses.find_scope_path(text).into_iter().chain(addresses.find(text));
         events.extend(frames.flat_map(|id| track.frames[id].events()).map(|event| event.index()));
         pause().await;
     }
@@ -223,14 +223,14 @@ impl Arguments<'_> {
 }
 
 /// Which columns of the overview a match reaches into.
-async fn columns(portion: &Portion, matches: &Matches) -> Vec<bool> {
-    let extent = portion.view.extent();
+async fn columns(resolved: &ResolvedScope, matches: &Matches) -> Vec<bool> {
+    let extent = resolved.filtered.extent();
     let scale = OVERVIEW_COLUMNS as f64 / extent.duration().max(1) as f64;
     let column = |time| (((time - extent.start) as f64 * scale) as usize).min(OVERVIEW_COLUMNS - 1);
     // For each column, one past the last that a match from there reaches.
     let mut reaches = vec![0; OVERVIEW_COLUMNS];
-    for (count, spot) in (1..).zip(matches.spots()) {
-        let window = portion.view[spot].window();
+    for (count, frame_ref) in (1..).zip(matches.frame_refs()) {
+        let window = resolved.filtered[frame_ref].window();
         let reach = &mut reaches[column(window.start)];
         *reach = (column(window.end) + 1).max(*reach);
         if count % MATCHES_AT_ONCE == 0 {

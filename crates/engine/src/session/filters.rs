@@ -1,13 +1,13 @@
 //! Keeps the user's place when the filters change, or when more of a file arrives.
 
-use flamewalk_core::{Frame, Layer, Spot, Unit};
-use flamewalk_protocol::{Filters, Layout, Reply, Reshaped, WAY_OUT, grouped};
+use flamewalk_core::{Frame, FrameRef, Layer, Unit};
+use flamewalk_protocol::{FilterResult, Filters, Layout, Reply, WAY_OUT, grouped};
 
 use super::Session;
 use crate::queries::overview::activity;
 
-/// A reshaped trace is a second copy of the frames, which must fit in a browser beside the first.
-const MAX_RESHAPED_FRAMES: u64 = 40_000_000;
+/// A transformed trace is a second copy of the frames, which must fit in a browser beside the first.
+const MAX_TRANSFORMED_FRAMES: u64 = 40_000_000;
 
 /// What the user had set in a preview, in terms that hold for the database that replaces it.
 #[derive(Default)]
@@ -19,8 +19,8 @@ pub struct Bookmark {
 
 impl Session {
     pub fn into_bookmark(self) -> Bookmark {
-        let selected = self.selected.map(|spot| {
-            let Spot { track, layer, frame } = self.filtered.view.original(spot);
+        let selected = self.selected.map(|frame_ref| {
+            let FrameRef { track, layer, frame } = self.filtered.filtered_trace.original(frame_ref);
             let track = &self.database().trace.tracks()[track as usize];
             (track.id.clone(), layer, track.layer(layer)[frame])
         });
@@ -34,9 +34,9 @@ impl Session {
         }
         self.select_original(selected.and_then(|(id, layer, frame)| {
             let (track, source) = self.database().trace.find_track(&id)?;
-            Some(Spot { track, layer, frame: source.layer(layer).find(&frame)? })
+            Some(FrameRef { track, layer, frame: source.layer(layer).find(&frame)? })
         }));
-        Reply::Opened(Box::new(self.database().opened()), self.reshaped(None))
+        Reply::Opened(Box::new(self.database().opened()), self.filter_result(None))
     }
 
     /// On an axis of steps, hidden frames give up their width, so the reply says where `spans` went.
@@ -44,40 +44,42 @@ impl Session {
         &mut self,
         filters: &Filters,
         spans: &[(i64, i64)],
-    ) -> Result<Reshaped, String> {
+    ) -> Result<FilterResult, String> {
         self.can_afford(filters)?;
-        let (view, old) = (&self.filtered.view, &self.filtered.filters);
-        let recounts = view.trace().unit() == Unit::Steps
+        let (filtered_trace, old) = (&self.filtered.filtered_trace, &self.filtered.filters);
+        let recounts = filtered_trace.trace().unit() == Unit::Steps
             && (old.executed_only, old.statistics) != (filters.executed_only, filters.statistics);
-        let to_trace = |offset| view.original_time(view.extent().start + offset);
+        let to_trace =
+            |offset| filtered_trace.original_time(filtered_trace.extent().start + offset);
         let originals: Option<Vec<_>> = recounts
             .then(|| spans.iter().map(|span| (to_trace(span.0), to_trace(span.1))).collect());
         self.set_filters(filters);
-        let view = &self.filtered.view;
-        let to_view = |time| view.shown_time(time) - view.extent().start;
+        let filtered_trace = &self.filtered.filtered_trace;
+        let to_view = |time| filtered_trace.shown_time(time) - filtered_trace.extent().start;
         let moved = originals.map(|spans| {
             spans.into_iter().map(|span| (to_view(span.0), to_view(span.1))).collect()
         });
-        Ok(self.reshaped(moved))
+        Ok(self.filter_result(moved))
     }
 
     pub(super) fn can_afford(&self, filters: &Filters) -> Result<(), String> {
         let frames: u64 =
             self.database().trace.tracks().iter().map(|track| track.frames.len() as u64).sum();
-        let needs_copy = filters.executed_only || !filters.reshapings.is_empty();
-        if frames <= MAX_RESHAPED_FRAMES || !needs_copy || *filters == self.filtered.filters {
+        let needs_copy = filters.executed_only || !filters.transforms.is_empty();
+        if frames <= MAX_TRANSFORMED_FRAMES || !needs_copy || *filters == self.filtered.filters {
             return Ok(());
         }
         Err(format!(
             "that takes a second copy of the frames, for which a browser has room up to {}, and this trace has {}. {WAY_OUT}",
-            grouped(MAX_RESHAPED_FRAMES),
+            grouped(MAX_TRANSFORMED_FRAMES),
             grouped(frames)
         ))
     }
 
     fn set_filters(&mut self, filters: &Filters) {
         (self.studies, self.results) = Default::default();
-        let selected = self.selected.map(|spot| self.filtered.view.original(spot));
+        let selected =
+            self.selected.map(|frame_ref| self.filtered.filtered_trace.original(frame_ref));
         if self.filtered.set_filters(filters) {
             self.overview.take();
         }
@@ -85,17 +87,17 @@ impl Session {
     }
 
     /// Takes a frame of the unfiltered trace, and selects it if the filters show it.
-    fn select_original(&mut self, spot: Option<Spot>) {
-        self.selected = spot.and_then(|spot| self.filtered.find(spot));
+    fn select_original(&mut self, frame_ref: Option<FrameRef>) {
+        self.selected = frame_ref.and_then(|frame_ref| self.filtered.find(frame_ref));
     }
 
-    fn reshaped(&self, spans: Option<Vec<(i64, i64)>>) -> Reshaped {
-        let (view, trace) = (&self.filtered.view, &self.database().trace);
+    fn filter_result(&self, spans: Option<Vec<(i64, i64)>>) -> FilterResult {
+        let (filtered_trace, trace) = (&self.filtered.filtered_trace, &self.database().trace);
         let tracks = (0..trace.tracks().len() as u32).filter(|&it| trace.side(it) == 1);
         let overview =
-            self.overview.get_or_init(|| activity(view, &Vec::from_iter(tracks))).clone();
+            self.overview.get_or_init(|| activity(filtered_trace, &Vec::from_iter(tracks))).clone();
         let layout = Layout { overview, ..self.filtered.layout() };
-        Reshaped {
+        FilterResult {
             filters: self.filtered.filters.clone(),
             layout,
             selected: self.selected_details(),

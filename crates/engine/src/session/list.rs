@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use flamewalk_core::Spot;
+use flamewalk_core::FrameRef;
 use flamewalk_formats::Describer;
 use flamewalk_protocol::{ListAction, ListPage, ListRow};
 
@@ -52,7 +52,7 @@ impl List {
         &mut self,
         action: ListAction,
         folds: &mut Folds,
-        selected: &mut Option<Spot>,
+        selected: &mut Option<FrameRef>,
         database: &Database,
     ) -> bool {
         let is_new = self.rows.is_none();
@@ -103,7 +103,7 @@ impl List {
 
 impl Editor<'_, '_> {
     /// Returns whether the cursor has chosen a row.
-    fn act(&mut self, action: ListAction, selected: Option<Spot>) -> bool {
+    fn act(&mut self, action: ListAction, selected: Option<FrameRef>) -> bool {
         let (before, Some(last)) = (self.current(), self.rows.len().checked_sub(1)) else {
             return false;
         };
@@ -156,9 +156,9 @@ impl Editor<'_, '_> {
         self.cursor.map(|at| self.rows[at].node)
     }
 
-    fn follow(&mut self, selected: Option<Spot>) {
+    fn follow(&mut self, selected: Option<FrameRef>) {
         if self.current().and_then(|node| self.tree.frame(node)) != selected {
-            let trail = selected.map(|spot| self.tree.trail(spot)).unwrap_or_default();
+            let trail = selected.map(|frame_ref| self.tree.trail(frame_ref)).unwrap_or_default();
             *self.cursor = self.descend(trail.iter().copied(), true);
             self.cursor.take_if(|at| Some(&self.rows[*at].node) != trail.last());
         }

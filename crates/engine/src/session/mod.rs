@@ -10,7 +10,7 @@ use std::io::Write;
 use std::sync::Arc;
 
 use enum_map::EnumMap;
-use flamewalk_core::{Layer, Spot};
+use flamewalk_core::{FrameRef, Layer};
 use flamewalk_protocol::{
     Activity, ChartId, Details, ExportFormat, Filters, ListId, ListPage, Query, Reply, Request,
     Scene, Scope,
@@ -20,7 +20,7 @@ pub use self::filters::Bookmark;
 use self::list::Folds;
 use self::studies::{Results, Studies};
 use crate::queries::{details, table};
-use crate::scope::{FilteredDatabase, spots};
+use crate::scope::{FilteredDatabase, handles};
 use crate::{Database, ScopedTrace, export, render};
 
 /// How many rows each table of the Markdown report has.
@@ -32,7 +32,7 @@ pub struct Session {
     /// The overview of all tracks, under the filters.
     overview: OnceCell<Vec<Activity>>,
     /// The frame that is selected on the timeline.
-    selected: Option<Spot>,
+    selected: Option<FrameRef>,
     studies: Studies,
     results: Results,
     folds: EnumMap<ListId, Folds>,
@@ -109,13 +109,14 @@ impl Session {
                     (_, None) => Scene { request, ..Scene::default() },
                 })
             }
-            Query::Glance(chart @ ChartId::Timeline, spot) => Reply::Glance(
+            Query::Glance(chart @ ChartId::Timeline, frame_ref) => Reply::Glance(
                 chart,
-                spots::resolve(&filtered.view, spot).map(|spot| details::glance(filtered, spot).0),
+                handles::resolve(&filtered.filtered_trace, frame_ref)
+                    .map(|frame_ref| details::glance(filtered, frame_ref).0),
             ),
-            Query::Glance(chart, spot) => Reply::Glance(
+            Query::Glance(chart, frame_ref) => Reply::Glance(
                 chart,
-                graphs[chart].as_mut().and_then(|graph| graph.glance(spot, labels)),
+                graphs[chart].as_mut().and_then(|graph| graph.glance(frame_ref, labels)),
             ),
             Query::Select(chart @ ChartId::Timeline, goal) => {
                 self.selected = self.find(goal);
@@ -155,12 +156,13 @@ impl Session {
     }
 
     fn selected_details(&self) -> Option<Box<Details>> {
-        let (spot, Results { search, comparison, .. }) = (self.selected?, &self.results);
-        let mut details = details::details(&self.filtered, spot);
-        let comparison = comparison.as_ref().filter(|_| spot.layer == Layer::Frames);
-        details.contrast = comparison.map(|it| it.contrast(spot, &mut self.database().describer()));
+        let (frame_ref, Results { search, comparison, .. }) = (self.selected?, &self.results);
+        let mut details = details::details(&self.filtered, frame_ref);
+        let comparison = comparison.as_ref().filter(|_| frame_ref.layer == Layer::Frames);
+        details.contrast =
+            comparison.map(|it| it.contrast(frame_ref, &mut self.database().describer()));
         details.match_rank =
-            search.as_ref().and_then(|it| it.matches.rank(spot)).map(|rank| rank as u64);
+            search.as_ref().and_then(|it| it.matches.rank(frame_ref)).map(|rank| rank as u64);
         Some(details)
     }
 }

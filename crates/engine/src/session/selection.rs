@@ -1,22 +1,22 @@
 //! The frame that is selected on the timeline, and the ways from it to another.
 
-use flamewalk_core::slices::finish;
-use flamewalk_core::{Addresses, Layer, Spot};
+use flamewalk_core::coop::block_on;
+use flamewalk_core::{Addresses, FrameRef, Layer};
 use flamewalk_protocol::{self as protocol, Direction, Goal, Scope};
 
 use super::Session;
 use crate::queries::{calls, details};
-use crate::scope::spots;
+use crate::scope::handles;
 
 impl Session {
     /// The frame that is to be selected next.
-    pub(super) fn find(&self, goal: Goal) -> Option<Spot> {
+    pub(super) fn find(&self, goal: Goal) -> Option<FrameRef> {
         match goal {
             Goal::Nothing => None,
             Goal::Same | Goal::Stack(_) => self.selected,
             Goal::Frame { track, path } => self.find_frame(&track, &path),
             Goal::Instant { track, name, at } => self.find_instant(&track, &name, at),
-            Goal::Spot(spot) => spots::resolve(&self.filtered.view, spot),
+            Goal::Handle(frame_ref) => handles::resolve(&self.filtered.filtered_trace, frame_ref),
             Goal::Neighbour { direction, start } => self.step(direction, start),
             Goal::Match { forwards } => {
                 let search = self.results.search.as_ref();
@@ -26,69 +26,71 @@ impl Session {
         }
     }
 
-    fn find_frame(&self, track: &str, path: &str) -> Option<Spot> {
+    fn find_frame(&self, track: &str, path: &str) -> Option<FrameRef> {
         let (track, source) = self.database().trace.find_track(track)?;
         let frame = Addresses::new(&source.frames, self.database().trace.labels()).find(path)?;
-        self.filtered.find(Spot { track, layer: Layer::Frames, frame })
+        self.filtered.find(FrameRef { track, layer: Layer::Frames, frame })
     }
 
-    fn find_instant(&self, track: &str, name: &str, at: i64) -> Option<Spot> {
-        let (track, time) =
-            (self.database().trace.find_track(track)?.0, self.filtered.view.extent().start + at);
-        let marks = self.filtered.view.layer(track, Layer::Marks);
+    fn find_instant(&self, track: &str, name: &str, at: i64) -> Option<FrameRef> {
+        let (track, time) = (
+            self.database().trace.find_track(track)?.0,
+            self.filtered.filtered_trace.extent().start + at,
+        );
+        let marks = self.filtered.filtered_trace.layer(track, Layer::Marks);
         let later =
             std::iter::successors(marks.root_from(time, 0), |&mark| marks.next_in_row(mark, 0));
         let mut tied = later.take_while(|&mark| marks[mark].window().start == time);
         let frame =
             tied.find(|&mark| self.database().trace.labels().name(marks[mark].label()) == name)?;
-        Some(Spot { track, layer: Layer::Marks, frame })
+        Some(FrameRef { track, layer: Layer::Marks, frame })
     }
 
     /// The panel's study has usually listed the calls already.
-    fn other_call(&self, forwards: bool, scope: &Scope) -> Option<Spot> {
+    fn other_call(&self, forwards: bool, scope: &Scope) -> Option<FrameRef> {
         let function = details::function(&self.filtered, self.selected?);
         match &self.results.calls {
             Some((of, within, calls)) if (of, within) == (&function, scope) => {
                 calls.step(self.selected, forwards)
             }
-            _ => finish(calls::find_calls(&self.scoped(scope).ok()?.portion, &function))
+            _ => block_on(calls::find_calls(&self.scoped(scope).ok()?.resolved, &function))
                 .step(self.selected, forwards),
         }
     }
 
     /// Where an arrow key leads.
-    fn step(&self, direction: Direction, start: Option<protocol::Spot>) -> Option<Spot> {
-        let (spot, direction) = match self.selected {
-            Some(spot) => (spot, direction),
-            None => match spots::resolve(&self.filtered.view, start?)? {
-                mark @ Spot { layer: Layer::Marks, .. } => (mark, Direction::FirstChild),
+    fn step(&self, direction: Direction, start: Option<protocol::FrameHandle>) -> Option<FrameRef> {
+        let (frame_ref, direction) = match self.selected {
+            Some(frame_ref) => (frame_ref, direction),
+            None => match handles::resolve(&self.filtered.filtered_trace, start?)? {
+                mark @ FrameRef { layer: Layer::Marks, .. } => (mark, Direction::FirstChild),
                 frame => return Some(frame),
             },
         };
-        self.neighbour(spot, direction).or(Some(spot))
+        self.neighbour(frame_ref, direction).or(Some(frame_ref))
     }
 
     /// Among the frames that show. Below an instant is the first root that has not ended by then.
-    fn neighbour(&self, spot: Spot, direction: Direction) -> Option<Spot> {
+    fn neighbour(&self, frame_ref: FrameRef, direction: Direction) -> Option<FrameRef> {
         let (forest, shortest) = (
-            self.filtered.view.layer(spot.track, spot.layer),
-            self.filtered.min_duration(spot.layer),
+            self.filtered.filtered_trace.layer(frame_ref.track, frame_ref.layer),
+            self.filtered.min_duration(frame_ref.layer),
         );
         let frame = match direction {
-            Direction::FirstChild if spot.layer == Layer::Marks => {
-                let root = self.filtered.view.frames(spot.track).root_from(
-                    forest[spot.frame].window().start,
+            Direction::FirstChild if frame_ref.layer == Layer::Marks => {
+                let root = self.filtered.filtered_trace.frames(frame_ref.track).root_from(
+                    forest[frame_ref.frame].window().start,
                     self.filtered.filters.min_duration,
                 )?;
-                return Some(Spot { layer: Layer::Frames, frame: root, ..spot });
+                return Some(FrameRef { layer: Layer::Frames, frame: root, ..frame_ref });
             }
             Direction::FirstChild => {
-                forest.children(spot.frame).find(|&child| forest[child].duration() >= shortest)
+                forest.children(frame_ref.frame).find(|&child| forest[child].duration() >= shortest)
             }
-            Direction::Parent => forest.parent(spot.frame),
-            Direction::Previous => forest.previous_in_row(spot.frame, shortest),
-            Direction::Next => forest.next_in_row(spot.frame, shortest),
+            Direction::Parent => forest.parent(frame_ref.frame),
+            Direction::Previous => forest.previous_in_row(frame_ref.frame, shortest),
+            Direction::Next => forest.next_in_row(frame_ref.frame, shortest),
         };
-        frame.map(|frame| Spot { frame, ..spot })
+        frame.map(|frame| FrameRef { frame, ..frame_ref })
     }
 }

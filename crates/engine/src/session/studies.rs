@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use enum_map::EnumMap;
 use flamewalk_core::Matches;
-use flamewalk_core::slices::advance;
+use flamewalk_core::coop::advance;
 use flamewalk_protocol::{
     Answer, ChartId, Compared, Decisions, Function, ListId, ListKind, Question, Reply, Scope,
     Study, TableRow, TrackFilter, grouped,
@@ -92,10 +92,10 @@ async fn run(
 ) -> Result<Finish, String> {
     // While a regular expression is half typed, only the search itself is refused.
     let searched = scoped.run_search().await;
-    let (portion, database, search) = (&scoped.portion, scoped.database(), scoped.search.clone());
+    let (resolved, database, search) = (&scoped.resolved, scoped.database(), scoped.search.clone());
     let compare = async || {
         database.runs.as_ref().ok_or("only one run is open")?;
-        let comparison = Comparison::of(portion, &database.formats, false);
+        let comparison = Comparison::of(resolved, &database.formats, false);
         Ok::<_, String>(comparisons.get(scoped.scope.tracks.clone(), comparison).await)
     };
     Ok(match question {
@@ -106,15 +106,15 @@ async fn run(
         }
         Question::Digest => just(Answer::Digest(digest::digest(&scoped).await)),
         Question::Overview => {
-            just(Answer::Overview(overview::activity(&portion.view, &portion.tracks)))
+            just(Answer::Overview(overview::activity(&resolved.filtered, &resolved.tracks)))
         }
         Question::Calls(function) => {
-            let (portion, scope) = (scoped.counted(), scoped.scope.clone());
-            let calls = calls::find_calls(&portion, &function).await;
-            let answer = Answer::Calls(calls::describe_calls(&portion, &calls).await);
+            let (resolved, scope) = (scoped.counted(), scoped.scope.clone());
+            let calls = calls::find_calls(&resolved, &function).await;
+            let answer = Answer::Calls(calls::describe_calls(&resolved, &calls).await);
             storing(answer, |results| results.calls = Some((function, scope, calls)))
         }
-        _ if portion.frame_count() > MAX_STUDIED_FRAMES => {
+        _ if resolved.frame_count() > MAX_STUDIED_FRAMES => {
             let most = grouped(MAX_STUDIED_FRAMES as u64);
             return Err(format!(
                 "this view has room for {most} frames. Select a range or one thread, or use `flamewalk top`"

@@ -94,7 +94,7 @@ fn the_slowest_node_of_a_plan_is_the_one_with_most_self_time() {
     else {
         panic!()
     };
-    let slowest = select(&mut engine, Goal::Spot(calls.slowest)).unwrap();
+    let slowest = select(&mut engine, Goal::Handle(calls.slowest)).unwrap();
     assert_eq!(
         (calls.max, slowest.path.as_deref()),
         (8_000_000, Some("query/execution/Sort/Sort"))
@@ -113,16 +113,16 @@ fn a_filter_applies_to_both_runs() {
         };
         (String::new(), open(format!("[{},{}]", step(0), step(1))))
     };
-    let focus = Reshaping::FocusOnFrame {
+    let focus = Transform::FocusOnFrame {
         track: "after#0:0".into(),
         path: "Step#8".into(),
         name: String::new(),
     };
-    for (reshaping, time) in [
-        (Reshaping::Hide("Step#7".into()), 40_000),
-        (Reshaping::Hide("Step#*".into()), 40_000),
-        (Reshaping::FocusOnName("Step#1".into()), 100_000),
-        (Reshaping::FocusOnStack(vec!["Step#8".into(), "fuse".into()]), 40_000),
+    for (transform, time) in [
+        (Transform::Hide("Step#7".into()), 40_000),
+        (Transform::Hide("Step#*".into()), 40_000),
+        (Transform::FocusOnName("Step#1".into()), 100_000),
+        (Transform::FocusOnStack(vec!["Step#8".into(), "fuse".into()]), 40_000),
         (focus, 50_000),
     ] {
         let mut both = Client::beside([run(1), run(7)]).unwrap();
@@ -130,7 +130,7 @@ fn a_filter_applies_to_both_runs() {
             Vec::from_iter(both.layout().tracks.iter().map(|it| it.partner)),
             [Some(1), Some(0)]
         );
-        let filters = Filters { reshapings: vec![reshaping.clone()], ..Filters::default() };
+        let filters = Filters { transforms: vec![transform.clone()], ..Filters::default() };
         both.answer(Query::Filter { filters, spans: Vec::new() });
         let Answer::Compared(compared) = study(&mut both, Scope::default(), Question::Compare)
         else {
@@ -139,7 +139,7 @@ fn a_filter_applies_to_both_runs() {
         assert_eq!(
             (compared.changes, compared.times.unwrap().sides),
             ([0; 6], [time; 2]),
-            "{reshaping:?}"
+            "{transform:?}"
         );
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use flamewalk_engine::diff::{self, Report};
 use flamewalk_engine::{
-    CompareError, Database, Format, ReadError, ScopedTrace, Session, export, finish, queries,
+    CompareError, Database, Format, ReadError, ScopedTrace, Session, block_on, export, queries,
 };
 use flamewalk_protocol::*;
 
@@ -89,7 +89,7 @@ impl Client {
     }
 
     pub(crate) fn top(&self, scope: &Scope, sort: Sort) -> Vec<TableRow> {
-        finish(queries::table(&self.scoped(scope), sort))
+        block_on(queries::table(&self.scoped(scope), sort))
     }
 
     pub(crate) fn export(
@@ -114,8 +114,8 @@ pub(crate) fn study(client: &mut Client, scope: Scope, question: Question) -> An
     }
 }
 
-pub(crate) fn hiding(name: &str) -> Vec<Reshaping> {
-    vec![Reshaping::Hide(name.to_owned())]
+pub(crate) fn hiding(name: &str) -> Vec<Transform> {
+    vec![Transform::Hide(name.to_owned())]
 }
 
 pub(crate) fn hiding_track(client: &Client, index: usize) -> TrackFilter {

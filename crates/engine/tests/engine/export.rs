@@ -196,7 +196,7 @@ fn async_tracks_and_flows_come_back_as_they_were() {
 #[test]
 fn a_part_keeps_the_flows_within_it() {
     let part = exported(&fixture("kineto/graph-launch.json"), |query| {
-        query.filters.reshapings = hiding("relu")
+        query.filters.transforms = hiding("relu")
     });
     assert_eq!((part.opened().summary.flows, warnings(&part)), (2, String::new()));
 }

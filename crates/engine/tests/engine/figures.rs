@@ -61,8 +61,8 @@ fn search(engine: &mut Client, text: &str, is_regex: bool, in_arguments: bool) -
     engine.search(Search { text: text.into(), is_regex, in_arguments })
 }
 
-fn reshape(engine: &mut Client, reshapings: Vec<Reshaping>) {
-    let filters = Filters { reshapings, ..Filters::default() };
+fn set_transforms(engine: &mut Client, transforms: Vec<Transform>) {
+    let filters = Filters { transforms, ..Filters::default() };
     assert!(matches!(
         engine.answer(Query::Filter { filters, spans: Vec::new() }),
         Reply::Filtered(Ok(_))
@@ -119,34 +119,34 @@ fn graphs_go_down_up_and_both_ways_from_a_function() {
 }
 
 #[test]
-fn reshapings_change_every_figure_and_come_off_again() {
+fn transforms_change_every_figure_and_come_off_again() {
     let mut engine = open(PROGRAM);
-    let frame = Reshaping::FocusOnFrame {
+    let frame = Transform::FocusOnFrame {
         track: "0:0".into(),
         path: "main/eval/eval".into(),
         name: String::new(),
     };
-    for (reshapings, expected) in [
-        (vec![Reshaping::Hide("eval".into())], "main:100 std::parse:30 / parse:15"),
+    for (transforms, expected) in [
+        (vec![Transform::Hide("eval".into())], "main:100 std::parse:30 / parse:15"),
         (
-            vec![Reshaping::FoldRecursion("eval".into())],
+            vec![Transform::FoldRecursion("eval".into())],
             "main:100 std::parse:30 / eval:60 parse:10 / parse:5",
         ),
-        (vec![Reshaping::FocusOnName("parse".into())], "parse:15"),
+        (vec![Transform::FocusOnName("parse".into())], "parse:15"),
         (
-            vec![Reshaping::Hide("main".into()), Reshaping::FocusOnStack(vec!["parse".into()])],
+            vec![Transform::Hide("main".into()), Transform::FocusOnStack(vec!["parse".into()])],
             "parse:10",
         ),
         (vec![frame], "eval:40 / parse:5"),
-        (vec![Reshaping::FocusOnName("absent".into())], ""),
+        (vec![Transform::FocusOnName("absent".into())], ""),
         (vec![], "main:100 std::parse:30 / eval:60 parse:10 / eval:40 / parse:5"),
     ] {
-        reshape(&mut engine, reshapings);
+        set_transforms(&mut engine, transforms);
         assert_eq!(sketch_graph(&mut engine, GraphKind::TopDown), expected);
     }
-    reshape(&mut engine, vec![Reshaping::Hide("eval".into())]);
+    set_transforms(&mut engine, vec![Transform::Hide("eval".into())]);
     let mut query = Scope::default();
-    query.filters.reshapings = hiding("eval");
+    query.filters.transforms = hiding("eval");
     let rows = table(&mut engine, Scope::default());
     assert_eq!(sketch_rows(&rows), "main 1 100 85, std::parse 1 30 30, parse 2 15 15");
     assert_eq!(engine.top(&query, Sort::default()), rows);
@@ -217,7 +217,7 @@ fn the_panel_leads_to_calls_ancestors_and_flows() {
         panic!()
     };
     assert_eq!((calls.count, calls.median, calls.p95, calls.max), (2, 5000, 10_000, 10_000));
-    let first = select(&mut engine, Goal::Spot(calls.slowest)).unwrap();
+    let first = select(&mut engine, Goal::Handle(calls.slowest)).unwrap();
     let [flow] = &first.flows[..] else { panic!() };
     assert_eq!(
         (flow.is_cause, &*flow.name, flow.here, flow.there),
@@ -229,8 +229,8 @@ fn the_panel_leads_to_calls_ancestors_and_flows() {
         next.ancestors.iter().map(|it| &*it.name).collect::<Vec<_>>(),
         ["main", "eval", "eval"]
     );
-    assert!(select(&mut engine, Goal::Spot(flow.spot)).unwrap().flows[0].is_cause);
-    reshape(&mut engine, vec![Reshaping::Hide("parse".into())]);
+    assert!(select(&mut engine, Goal::Handle(flow.handle)).unwrap().flows[0].is_cause);
+    set_transforms(&mut engine, vec![Transform::Hide("parse".into())]);
     let orphan = select(&mut engine, Goal::Same).unwrap();
     assert_eq!((orphan.flows.len(), orphan.unlisted_flows), (0, 1));
 
@@ -251,7 +251,8 @@ fn a_study_gives_way_to_queries_and_is_cancelled_by_its_successor_or_a_filter() 
     begin(&mut engine, 1, Question::Graph(GraphKind::TopDown));
     assert!(
         engine.session.poll().is_none()
-            && select(&mut engine, Goal::Spot(Spot { track: 0, row: 0, index: 0 })).is_some()
+            && select(&mut engine, Goal::Handle(FrameHandle { track: 0, row: 0, index: 0 }))
+                .is_some()
     );
     begin(&mut engine, 2, Question::Digest);
     begin(&mut engine, 3, Question::Graph(GraphKind::BottomUp));
@@ -263,7 +264,7 @@ fn a_study_gives_way_to_queries_and_is_cancelled_by_its_successor_or_a_filter() 
     }
     assert_eq!(tickets, [3, 2]);
     begin(&mut engine, 4, Question::Digest);
-    reshape(&mut engine, vec![Reshaping::Hide("main".into())]);
+    set_transforms(&mut engine, vec![Transform::Hide("main".into())]);
     assert!(!engine.session.is_busy());
 }
 

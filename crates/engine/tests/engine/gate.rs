@@ -66,8 +66,8 @@ fn a_loop_that_is_only_interleaved_is_no_longer_vectorized() {
 fn each_program_in_a_libjay_file_is_compared() {
     let [before, after] = ["jay/two-programs.before.txt", "jay/two-programs.after.txt"];
     let roots = frames_with(&fixture(before), |query| {
-        query.filters.reshapings =
-            vec![flamewalk_protocol::Reshaping::OnlyNames(vec!["program".into()])]
+        query.filters.transforms =
+            vec![flamewalk_protocol::Transform::OnlyNames(vec!["program".into()])]
     });
     assert_eq!(columns(&roots, &["path", "line"]), "program 1, program[1] 29");
     assert_eq!(warnings(&fixture(before)), "");

@@ -47,7 +47,7 @@ fn list(engine: &mut Client, kind: ListKind) -> String {
 fn groups_count_wasted_time_once_and_fold_what_never_matched() {
     let mut engine = open(PLAN);
     let groups = |grouping| {
-        flamewalk_engine::finish(flamewalk_engine::queries::decision_groups(
+        flamewalk_engine::block_on(flamewalk_engine::queries::decision_groups(
             &engine.scoped(&Scope::default()),
             DecisionQuery { grouping, ..Default::default() },
         ))

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::io::{self, Cursor, ErrorKind, Read};
 
 use flamewalk_engine::load::{ByteSource, Host, LoadError, load};
-use flamewalk_engine::{Crew, Database, Threads, finish};
+use flamewalk_engine::{Crew, Database, Threads, block_on};
 use flamewalk_protocol::{Alignment, Input, Open, Progress, Side};
 
 use crate::support::*;
@@ -97,7 +97,7 @@ fn load_files(files: &[(Side, &[u8])]) -> (SlowHost, Result<Client, LoadError>) 
         ..Input::default()
     };
     let open = Open { inputs: files.iter().enumerate().map(input).collect(), ..Open::default() };
-    let loaded = finish(load(&mut host, &open)).map(Client::new);
+    let loaded = block_on(load(&mut host, &open)).map(Client::new);
     (host, loaded)
 }
 

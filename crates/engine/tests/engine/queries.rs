@@ -3,7 +3,7 @@
 use std::fs;
 
 use flamewalk_protocol::{
-    Direction, Filters, Goal, Query, Reply, Reshaped, Rows, Scene, SceneRequest, Spot,
+    Direction, FilterResult, Filters, FrameHandle, Goal, Query, Reply, Rows, Scene, SceneRequest,
 };
 
 use crate::support::*;
@@ -22,10 +22,10 @@ fn scene(engine: &mut Client, start: i64, end: i64, rows: &[(u32, u32)]) -> Scen
     }
 }
 
-fn filter(engine: &mut Client, executed_only: bool, min_duration: i64) -> Reshaped {
+fn filter(engine: &mut Client, executed_only: bool, min_duration: i64) -> FilterResult {
     let filters = Filters { executed_only, min_duration, ..Filters::default() };
     match engine.answer(Query::Filter { filters, spans: vec![(2, 8)] }) {
-        Reply::Filtered(Ok(reshaped)) => reshaped,
+        Reply::Filtered(Ok(result)) => result,
         other => panic!("{other:?}"),
     }
 }
@@ -61,13 +61,14 @@ fn marks_take_the_first_row_and_counters_give_levels() {
         [(0.0, 3.0), (0.5, -1.0)]
     );
 
-    let mark = select(&mut engine, Goal::Spot(Spot { track: 0, row: 0, index: 0 })).unwrap();
+    let mark =
+        select(&mut engine, Goal::Handle(FrameHandle { track: 0, row: 0, index: 0 })).unwrap();
     assert_eq!(
         (&*mark.glance.function.name, mark.glance.duration, mark.path.as_ref()),
         ("tick", None, None)
     );
-    assert_eq!(select(&mut engine, Goal::Spot(Spot { track: 0, row: 1, index: 1 })), None);
-    let first_key = Goal::Neighbour { direction: Direction::Next, start: Some(mark.glance.spot) };
+    assert_eq!(select(&mut engine, Goal::Handle(FrameHandle { track: 0, row: 1, index: 1 })), None);
+    let first_key = Goal::Neighbour { direction: Direction::Next, start: Some(mark.glance.handle) };
     assert_eq!(select(&mut engine, first_key).unwrap().glance.function.name, "run");
 }
 
@@ -76,26 +77,29 @@ fn a_selection_keeps_its_path_through_filters_that_show_it() {
     let mut engine = fixture("vortex/odd-rule-labels.attempts.txt");
 
     let (declined, applied) =
-        (Spot { track: 0, row: 2, index: 0 }, Spot { track: 0, row: 2, index: 6 });
+        (FrameHandle { track: 0, row: 2, index: 0 }, FrameHandle { track: 0, row: 2, index: 6 });
 
-    select(&mut engine, Goal::Spot(applied));
-    let Reshaped { selected: Some(moved), spans, .. } = filter(&mut engine, true, 0) else {
+    select(&mut engine, Goal::Handle(applied));
+    let FilterResult { selected: Some(moved), spans, .. } = filter(&mut engine, true, 0) else {
         panic!()
     };
     assert_eq!(moved.path.as_deref(), Some("optimize/loop/filter over primitive"));
-    assert_eq!((moved.glance.spot, moved.glance.start), (Spot { track: 0, row: 1, index: 2 }, 3));
+    assert_eq!(
+        (moved.glance.handle, moved.glance.start),
+        (FrameHandle { track: 0, row: 1, index: 2 }, 3)
+    );
     assert_eq!(spans, Some(vec![(1, 3)]), "the two applied rules that were on screen");
-    assert_eq!(filter(&mut engine, false, 0).selected.unwrap().glance.spot, applied);
+    assert_eq!(filter(&mut engine, false, 0).selected.unwrap().glance.handle, applied);
     assert_eq!(filter(&mut engine, false, 2).selected, None);
     assert_eq!(engine.layout().tracks[0].rows, 2);
-    select(&mut engine, Goal::Spot(declined));
+    select(&mut engine, Goal::Handle(declined));
     assert_eq!(filter(&mut engine, true, 0).selected, None);
 }
 
 #[test]
 fn arrows_move_through_the_tree_and_stop_at_its_edges() {
     let mut engine = fixture("reported/begin-end-ties.json");
-    let start = Some(Spot { track: 0, row: 0, index: 0 });
+    let start = Some(FrameHandle { track: 0, row: 0, index: 0 });
     for (direction, path) in [
         (Direction::Next, "query"),
         (Direction::Parent, "query"),
@@ -114,7 +118,7 @@ fn arrows_move_through_the_tree_and_stop_at_its_edges() {
 #[test]
 fn listing_narrows_and_never_changes_a_path() {
     let engine = fixture("reported/begin-end-ties.json");
-    let hidden = frames_with(&engine, |query| query.filters.reshapings = hiding("scan"));
+    let hidden = frames_with(&engine, |query| query.filters.transforms = hiding("scan"));
     let expected = "query 0 5000, query/scan/decode 1 12000, query/scan[1]/filter 1 9000";
     assert_eq!(columns(&hidden, &["path", "depth", "self"]), expected);
     let late = frames_with(&engine, |query| {

@@ -6,7 +6,7 @@ use std::fs;
 
 use fastrand::Rng;
 use flamewalk_engine::{Crew, Database, Format, Loader, Piece, Step};
-use flamewalk_protocol::{Goal, Reply, Spot};
+use flamewalk_protocol::{FrameHandle, Goal, Reply};
 use flamewalk_shapes::SHAPES;
 use serde_json::{Value, json};
 
@@ -171,15 +171,16 @@ fn a_preview_leaves_the_load_as_it_was_and_hands_on_its_selection() {
     assert!(
         preview.opened().is_preview && (1000..4000).contains(&preview.opened().summary.frames.sync)
     );
-    let early = select(&mut preview, Goal::Spot(Spot { track: 0, row: 1, index: 3 })).unwrap();
+    let early =
+        select(&mut preview, Goal::Handle(FrameHandle { track: 0, row: 1, index: 3 })).unwrap();
 
     while loader.step().unwrap() != Step::Ended {}
     let mut whole = Client::new(Database::of_file(loader.finish().unwrap()));
     assert_eq!(frames(&whole), frames(&open(&text)));
-    let Reply::Opened(_, reshaped) = whole.session.announce(preview.session.into_bookmark()) else {
+    let Reply::Opened(_, result) = whole.session.announce(preview.session.into_bookmark()) else {
         panic!()
     };
-    let late = reshaped.selected.unwrap();
+    let late = result.selected.unwrap();
     assert_eq!(
         (late.glance.function, late.glance.duration, late.args),
         (early.glance.function, early.glance.duration, early.args)

@@ -217,10 +217,10 @@ fn flows_bind_to_frames_and_instants() {
          {'ph':'X','name':'in1','ts':50,'dur':1,'tid':2,'bind_id':'0x1','flow_in':true},
          {'ph':'B','name':'in2','ts':60,'tid':2,'bind_id':'0x1','flow_in':true}, {'ph':'E','ts':61,'tid':2}]";
     let (trace, _) = flamewalk_formats::read(text.replace('\'', "\"").as_bytes(), None).unwrap();
-    let name = |spot: flamewalk_core::Spot| {
+    let name = |handle: flamewalk_core::FrameRef| {
         trace
             .labels()
-            .name(trace.tracks()[spot.track as usize].layer(spot.layer)[spot.frame].label())
+            .name(trace.tracks()[handle.track as usize].layer(handle.layer)[handle.frame].label())
     };
     let arrows: Vec<_> =
         trace.flows().iter().map(|flow| (name(flow.from), name(flow.to))).collect();

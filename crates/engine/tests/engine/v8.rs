@@ -37,7 +37,7 @@ fn the_last_sample_lasts_to_the_end_or_for_the_average_interval() {
 }
 
 #[test]
-fn samples_with_no_times_are_spread_evenly() {
+fn samples_with_no_times_are_percentiles_evenly() {
     let profile =
         json!({"nodes": named(&["a", "b"]), "startTime": 0, "endTime": 9, "samples": [2, 2, 3]});
     assert_eq!(sketch(profile.to_string()), "a 0 6000, b 6000 3000");

@@ -1,6 +1,6 @@
 //! What each format must provide, and the decoder that calls the right format for each frame.
 
-use flamewalk_core::{EventId, Frame, NoteReader, Spot, Trace, TraceBuilder, Warning};
+use flamewalk_core::{EventId, Frame, FrameRef, RawArgsReader, Trace, TraceBuilder, Warning};
 use serde_json::{Map, Value};
 
 use super::description::Description;
@@ -9,7 +9,7 @@ use super::head::{Evidence, Head};
 use super::piece::Piece;
 
 type ScanSlice = fn(slice: &[u8]) -> Option<Piece>;
-type Pin = fn(own: &Trace, timed: &Trace, of_timed: &mut Describer) -> Pins;
+type Pin = fn(own: &Trace, timed: &Trace, of_timed: &mut Describer) -> RemarkAnchors;
 
 #[derive(Debug)]
 pub struct Format {
@@ -25,10 +25,10 @@ pub struct Format {
     pub(crate) new_reader: fn() -> Box<dyn Reader>,
     /// For a format whose records can be read without what comes before them.
     pub(crate) scan_slice: Option<ScanSlice>,
-    /// Adds what one of the reader's own notes says.
-    pub(crate) read_note: fn(note: &[u8], into: &mut Description),
+    /// Adds what one of the reader's own raw arguments says.
+    pub(crate) decode_args: fn(raw_args: &[u8], into: &mut Description),
     /// Whether a note spells out every key and value of its arguments, letter for letter.
-    pub(crate) is_literal: fn(note: &[u8]) -> bool,
+    pub(crate) is_literal: fn(raw_args: &[u8]) -> bool,
 }
 
 /// The view that suits a file best.
@@ -58,9 +58,9 @@ pub enum Matching {
 /// Where decisions go in a timed trace.
 #[derive(Debug)]
 #[non_exhaustive]
-pub struct Pins {
-    /// As [`Trace::graft`] takes them.
-    pub grafts: Vec<(Spot, Spot)>,
+pub struct RemarkAnchors {
+    /// As [`Trace::attach_remarks`] takes them.
+    pub anchors: Vec<(FrameRef, FrameRef)>,
     /// How many of them show that the two files are of one run.
     pub evidence: usize,
     pub warning: Option<Warning>,
@@ -104,17 +104,17 @@ pub(crate) trait Reader {
     fn line(&self) -> u64;
 }
 
-/// Reads the notes of one trace, each by the format of its file.
+/// Reads the raw arguments of one trace, each by the format of its file.
 pub struct Describer<'a> {
     trace: &'a Trace,
     formats: &'a [&'static Format],
-    notes: NoteReader<'a>,
+    raw_args: RawArgsReader<'a>,
 }
 
 impl<'a> Describer<'a> {
     /// `formats` are those of the trace's sources.
     pub fn new(trace: &'a Trace, formats: &'a [&'static Format]) -> Self {
-        Describer { trace, formats, notes: trace.notes() }
+        Describer { trace, formats, raw_args: trace.raw_args() }
     }
 
     pub fn format(&self, frame: &Frame) -> &'static Format {
@@ -124,9 +124,9 @@ impl<'a> Describer<'a> {
     /// Later events win where they disagree.
     pub fn frame(&mut self, frame: &Frame) -> Description {
         let (format, mut description) = (self.format(frame), Description::default());
-        frame.events().for_each(|it| (format.read_note)(self.notes.get(it), &mut description));
+        frame.events().for_each(|it| (format.decode_args)(self.raw_args.get(it), &mut description));
         let labels = self.trace.labels();
-        if description.key.is_empty() && labels.traits(frame.label()).outcome.is_some() {
+        if description.key.is_empty() && labels.attrs(frame.label()).outcome.is_some() {
             description.key.insert("key".to_owned(), labels.name(frame.label()).into());
         }
         description
@@ -136,9 +136,10 @@ impl<'a> Describer<'a> {
     pub fn may_have_key(&mut self, frame: &Frame) -> bool {
         let format = self.format(frame);
         frame.events().any(|event| {
-            let note = self.notes.get(event);
-            !note.is_empty()
-                && (!(format.is_literal)(note) || note.windows(5).any(|it| it == b"\"key\""))
+            let raw_args = self.raw_args.get(event);
+            !raw_args.is_empty()
+                && (!(format.is_literal)(raw_args)
+                    || raw_args.windows(5).any(|it| it == b"\"key\""))
         })
     }
 
@@ -149,15 +150,15 @@ impl<'a> Describer<'a> {
         (source, event): (usize, EventId),
         wanted: impl FnOnce(&dyn Fn(&str) -> bool) -> bool,
     ) -> Option<Map<String, Value>> {
-        let (format, note) = (self.formats[source], self.notes.get(event));
+        let (format, raw_args) = (self.formats[source], self.raw_args.get(event));
         let may_mention = |word: &str| {
-            !(note.is_ascii() && (format.is_literal)(note))
+            !(raw_args.is_ascii() && (format.is_literal)(raw_args))
                 || word.is_empty()
-                || note.windows(word.len()).any(|it| it.eq_ignore_ascii_case(word.as_bytes()))
+                || raw_args.windows(word.len()).any(|it| it.eq_ignore_ascii_case(word.as_bytes()))
         };
-        (!note.is_empty() && wanted(&may_mention)).then(|| {
+        (!raw_args.is_empty() && wanted(&may_mention)).then(|| {
             let mut description = Description::default();
-            (format.read_note)(note, &mut description);
+            (format.decode_args)(raw_args, &mut description);
             description.args
         })
     }

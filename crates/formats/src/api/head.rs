@@ -48,7 +48,7 @@ impl<'a> Head<'a> {
             paths: HashSet::new(),
         };
         if let Some(start) = head.json_start {
-            head.note_paths(&text[start..]);
+            head.collect_paths(&text[start..]);
         }
         head
     }
@@ -74,7 +74,7 @@ impl<'a> Head<'a> {
     }
 
     /// It takes any text, since a head is cut anywhere and the reader is the one to report damage.
-    fn note_paths(&mut self, json: &[u8]) {
+    fn collect_paths(&mut self, json: &[u8]) {
         // The last key of each open object.
         let (mut keys, mut depth): ([&[u8]; MAX_DEPTH], usize) = (Default::default(), 0);
         let (mut at, mut last_string, mut room, mut has_closed_one) = (0, &json[..0], 0, false);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use flamewalk_core::{Fragment, Place};
+use flamewalk_core::{PartialTrace, Place};
 use serde::{Deserialize, Serialize};
 
 /// What [`Format::scan`](crate::Format::scan) made of a slice. It can be serialized, to pass between workers.
@@ -11,7 +11,7 @@ pub struct Piece {
     /// The part of the slice that it stands for: whole records only.
     pub(crate) range: Range<usize>,
     pub(crate) newlines: u64,
-    pub(crate) fragment: Fragment,
+    pub(crate) partial: PartialTrace,
     /// What the format keeps beside the trace, in an encoding of its own.
     #[serde(with = "serde_bytes")]
     pub(crate) extra: Vec<u8>,

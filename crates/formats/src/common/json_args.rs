@@ -23,17 +23,17 @@ pub(crate) const fn format(
         matching: Matching::Counted,
         pin: None,
         scan_slice: None,
-        read_note,
-        is_literal: |note| note.starts_with(b"{") && !note.contains(&b'\\'),
+        decode_args,
+        is_literal: |raw_args| raw_args.starts_with(b"{") && !raw_args.contains(&b'\\'),
     }
 }
 
-/// A note is the JSON of an event's `args`.
-fn read_note(note: &[u8], into: &mut Description) {
-    if note.is_empty() {
+/// The raw arguments are the JSON of an event's `args`.
+fn decode_args(raw_args: &[u8], into: &mut Description) {
+    if raw_args.is_empty() {
         return;
     }
-    match json::parse(note) {
+    match json::parse(raw_args) {
         Value::Object(members) => into.args.extend(members),
         Value::Null => {}
         other => into.args.extend([("value".to_owned(), other)]),

@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use flamewalk_core::{EventId, Flags, Kind, LabelId, OutlineNode, TraceBuilder, TrackId, Traits};
+use flamewalk_core::{
+    EventId, Flags, Kind, LabelAttrs, LabelId, OutlineNode, TraceBuilder, TrackId,
+};
 
 #[derive(Clone, Default)]
 pub(crate) struct Remarks {
@@ -79,7 +81,10 @@ impl Remarks {
             Some(nodes.len() as u32 - 1)
         };
         let mut heading = |name: &str, kind, flags| {
-            (out.label(name.as_bytes(), b"", Traits { kind, outcome: None, flags }), out.event(b""))
+            (
+                out.label(name.as_bytes(), b"", LabelAttrs { kind, outcome: None, flags }),
+                out.event(b""),
+            )
         };
         for Unit { key, passes } in self.units {
             let has_only_statistics = !passes.is_empty()

@@ -22,7 +22,7 @@ pub(crate) static FORMAT: Format = Format {
     },
     new_reader: || Box::new(Document::new(Some(rename))),
     scan_slice: Some(|slice| trace_event::scan(slice, Some(rename))),
-    read_note,
+    decode_args,
     ..trace_event::FORMAT
 };
 
@@ -37,22 +37,22 @@ fn rename<'a>(naming: &mut Naming<'a>, args: &'a [u8]) {
         naming.name = word.as_bytes().into();
     }
     if *naming.category == *b"Kernel" {
-        naming.traits.kind = Kind::Kernel;
+        naming.attrs.kind = Kind::Kernel;
     }
     if *naming.name == *b"OpDispatch"
         && let Some(operator) = member(args, b"__name__")
     {
         naming.category = std::mem::replace(&mut naming.name, operator);
-        naming.traits.flags |= Flags::RENAMES;
+        naming.attrs.flags |= Flags::RENAMES;
     }
     // Only a tensor that the program itself put has `Put` in its path.
     let is_implied_put = *naming.name == *b"Put"
         && member(args, b"name").is_some_and(|path| innermost_scope(&path) != b"Put");
     if is_implied_put || NO_SCOPES.iter().any(|word| *naming.name == *word.as_bytes()) {
-        naming.traits.flags |= Flags::UNSCOPED;
+        naming.attrs.flags |= Flags::UNSCOPED;
     }
     if member(args, b"shape").is_some() {
-        naming.traits.flags |= Flags::CAPTIONED;
+        naming.attrs.flags |= Flags::CAPTIONED;
     }
 }
 
@@ -80,8 +80,8 @@ fn member<'a>(args: &'a [u8], name: &[u8]) -> Option<Cow<'a, [u8]>> {
     scanned.ok().and(found).map(|value| value.text())
 }
 
-fn read_note(note: &[u8], into: &mut Description) {
-    (trace_event::FORMAT.read_note)(note, into);
+fn decode_args(raw_args: &[u8], into: &mut Description) {
+    (trace_event::FORMAT.decode_args)(raw_args, into);
     if let (Some(shape), Some(dtype)) = (into.text("shape"), into.text("dtype")) {
         into.input = Some(format!("{dtype} {shape}"));
     }

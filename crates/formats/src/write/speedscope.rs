@@ -3,16 +3,16 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use flamewalk_core::{Layer, Portion, Unit, Visit};
+use flamewalk_core::{Layer, ResolvedScope, Unit, Visit};
 use serde_json::json;
 
 const SCHEMA: &str = "https://www.speedscope.app/file-format-schema.json";
 
 /// Each lane of each track is a profile. Times count from the start of the trace, since readers
 /// of this format hold them as floats.
-pub fn write_speedscope(portion: &Portion, mut out: impl Write) -> io::Result<()> {
-    let view = &portion.view;
-    let (trace, labels, extent) = (view.trace(), view.trace().labels(), view.extent());
+pub fn write_speedscope(scope: &ResolvedScope, mut out: impl Write) -> io::Result<()> {
+    let filtered = &scope.filtered;
+    let (trace, labels, extent) = (filtered.trace(), filtered.trace().labels(), filtered.extent());
     let unit = match trace.unit() {
         Unit::Nanoseconds => "nanoseconds",
         Unit::Bytes => "bytes",
@@ -21,9 +21,9 @@ pub fn write_speedscope(portion: &Portion, mut out: impl Write) -> io::Result<()
     write!(out, r#"{{"$schema":"{SCHEMA}","exporter":"flamewalk","shared":{{"frames":["#)?;
     // A name that the user has left out must not be given away by the table of names.
     let (mut numbers, mut count) = (vec![None; labels.names().len()], 0);
-    for &track in &portion.tracks {
-        for (frame, _) in portion.walk(track, Layer::Frames).entered() {
-            let name = labels.name_id(view.frames(track)[frame].label());
+    for &track in &scope.tracks {
+        for (frame, _) in scope.walk(track, Layer::Frames).entered() {
+            let name = labels.name_id(filtered.frames(track)[frame].label());
             if numbers[name.index()].is_none() {
                 write!(
                     out,
@@ -37,10 +37,10 @@ pub fn write_speedscope(portion: &Portion, mut out: impl Write) -> io::Result<()
     }
     out.write_all(br#"]},"profiles":["#)?;
     let mut separator = "";
-    for (index, track) in portion.tracks() {
-        let (forest, mut lanes) = (view.frames(index), BTreeMap::<u32, Vec<Visit>>::new());
+    for (index, track) in scope.tracks() {
+        let (forest, mut lanes) = (filtered.frames(index), BTreeMap::<u32, Vec<Visit>>::new());
         for visit @ (Visit::Enter { frame, .. } | Visit::Exit { frame }) in
-            portion.walk(index, Layer::Frames)
+            scope.walk(index, Layer::Frames)
         {
             lanes.entry(frame.row - forest.depth(frame)).or_default().push(visit);
         }

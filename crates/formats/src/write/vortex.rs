@@ -2,23 +2,27 @@
 
 use std::io::{self, Write};
 
-use flamewalk_core::{Layer, Portion, Resolution};
+use flamewalk_core::{Layer, Resolution, ResolvedScope};
 
 use crate::api::format::Format;
 use crate::read::vortex::grammar::{Line, Verb};
-use crate::read::vortex::note;
+use crate::read::vortex::raw_args;
 
-/// Writes the lines of the portion's frames. `formats` are those of the trace's sources.
-pub fn write_vortex(portion: &Portion, formats: &[&Format], mut out: impl Write) -> io::Result<()> {
+/// Writes the lines of the scope's frames. `formats` are those of the trace's sources.
+pub fn write_vortex(
+    scope: &ResolvedScope,
+    formats: &[&Format],
+    mut out: impl Write,
+) -> io::Result<()> {
     if !matches!(formats, [only] if only.id == crate::read::vortex::FORMAT.id) {
         return Err(io::Error::other(
             "only a single Vortex trace can be written as one. Try `--as trace-event`",
         ));
     }
     let (mut scopes, mut separator) = (Scopes::default(), "");
-    for (_, owner, text) in lines(portion) {
+    for (_, owner, text) in lines(scope) {
         let Some(line) = Line::parse(&text) else { continue };
-        let spelling = match portion.view.resolution() {
+        let spelling = match scope.filtered.resolution() {
             Resolution::ExecutedOnly => line.as_executed(),
             _ => Some(text.clone()),
         };
@@ -31,14 +35,14 @@ pub fn write_vortex(portion: &Portion, formats: &[&Format], mut out: impl Write)
 }
 
 /// In order: each line's number, the verb of the frame that it belongs to, and its text.
-fn lines(portion: &Portion) -> Vec<(u64, Verb, String)> {
-    let (mut notes, mut lines) = (portion.view.trace().notes(), Vec::new());
-    for &track in &portion.tracks {
-        let forest = portion.view.frames(track);
-        for (frame, _) in portion.walk(track, Layer::Frames).entered() {
+fn lines(scope: &ResolvedScope) -> Vec<(u64, Verb, String)> {
+    let (mut raw_args, mut lines) = (scope.filtered.trace().raw_args(), Vec::new());
+    for &track in &scope.tracks {
+        let forest = scope.filtered.frames(track);
+        for (frame, _) in scope.walk(track, Layer::Frames).entered() {
             for event in forest[frame].events() {
-                let (note, mut owner) = (String::from_utf8_lossy(notes.get(event)), None);
-                lines.extend(note::lines(&note).map(|(number, line)| {
+                let (raw_args, mut owner) = (String::from_utf8_lossy(raw_args.get(event)), None);
+                lines.extend(raw_args::lines(&raw_args).map(|(number, line)| {
                     (number, *owner.get_or_insert(line.verb), line.text.to_owned())
                 }));
             }

@@ -9,7 +9,7 @@ mod view;
 
 use std::fmt;
 
-pub use self::view::{Chosen, Edge, Tracks, View};
+pub use self::view::{Chosen, Edge, Tracks, ViewState};
 use crate::checksum::Checksum;
 use crate::rpc::message::Reading;
 use crate::scope::{Alignment, Side};
@@ -24,7 +24,7 @@ pub struct Link {
     pub sources: Vec<Source>,
     pub reading: Reading,
     /// With nothing set, the trace opens as it would by itself.
-    pub view: View,
+    pub view: ViewState,
 }
 
 /// One file of a trace.
@@ -103,7 +103,7 @@ impl Link {
     /// Firefox opens no address that is much longer.
     pub const MAX_CHARS: usize = 1_000_000;
 
-    pub fn new(sources: Vec<Source>, reading: Reading, view: View) -> Link {
+    pub fn new(sources: Vec<Source>, reading: Reading, view: ViewState) -> Link {
         Link { sources, reading, view }
     }
 
@@ -214,10 +214,14 @@ impl fmt::Display for Link {
 mod tests {
     use super::tab::Tab;
     use super::*;
-    use crate::scope::Reshaping;
+    use crate::scope::Transform;
 
     fn url(address: &str) -> Link {
-        Link::new(vec![Source::new(Place::Url, address, None)], Reading::default(), View::default())
+        Link::new(
+            vec![Source::new(Place::Url, address, None)],
+            Reading::default(),
+            ViewState::default(),
+        )
     }
 
     /// Links like these have been sent, and must always open.
@@ -236,8 +240,8 @@ mod tests {
             [9_007_199_254_740_993, 9_007_199_254_740_999]
         );
         assert_eq!(
-            link.view.filters.reshapings[3],
-            Reshaping::FocusOnStack(vec!["a|b".into(), "c\\".into()])
+            link.view.filters.transforms[3],
+            Transform::FocusOnStack(vec!["a|b".into(), "c\\".into()])
         );
         assert_eq!(link.sources[1].side, Side::Before);
     }
@@ -257,7 +261,7 @@ mod tests {
         let mut link = Link::new(
             vec![Source::new(Place::Data, "H4sIAAAA", Some("a.json"))],
             Reading::default(),
-            View::default(),
+            ViewState::default(),
         );
         link.view.search.text = "größe 10".to_owned();
         let text = link.to_string();

@@ -7,11 +7,11 @@ use crate::frame::{Function, Origin, Outcome};
 use crate::rpc::compare::{Change, Measure};
 use crate::rpc::decisions::{GroupOrder, Grouping};
 use crate::rpc::study::Column;
-use crate::scope::{Filters, Reshaping, Scope, Search, Side, TrackFilter};
+use crate::scope::{Filters, Scope, Search, Side, TrackFilter, Transform};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
-pub struct View {
+pub struct ViewState {
     pub tab: Option<Tab>,
     /// Of the timeline. With `None` it shows everything.
     pub window: Option<[Edge; 2]>,
@@ -83,7 +83,7 @@ pub struct Tracks {
     pub is_busiest_first: Option<bool>,
 }
 
-impl View {
+impl ViewState {
     /// What the figures are about, in a view of one run.
     pub fn scope(&self) -> Scope {
         let Tracks { only, named, hidden, .. } = self.tracks.clone();
@@ -102,7 +102,7 @@ impl View {
     }
 
     fn fields(&mut self) -> [(&'static str, &mut dyn Field); 37] {
-        let View { chosen, search, filters, tracks, .. } = self;
+        let ViewState { chosen, search, filters, tracks, .. } = self;
         [
             ("view", &mut self.tab),
             ("window", &mut self.window),
@@ -146,16 +146,16 @@ impl View {
 
     /// `None` if the key is known and the value is not fit for it.
     pub(super) fn read(&mut self, key: &str, value: &str) -> Option<()> {
-        let reshaping = match key {
-            "hide" => Reshaping::Hide(value.to_owned()),
-            "only" => Reshaping::OnlyNames(split(value)),
-            "category" => Reshaping::OnlyCategories(split(value)),
-            "fold" => Reshaping::FoldRecursion(value.to_owned()),
-            "focus" => Reshaping::FocusOnName(value.to_owned()),
-            "stack" => Reshaping::FocusOnStack(split(value)),
+        let transform = match key {
+            "hide" => Transform::Hide(value.to_owned()),
+            "only" => Transform::OnlyNames(split(value)),
+            "category" => Transform::OnlyCategories(split(value)),
+            "fold" => Transform::FoldRecursion(value.to_owned()),
+            "focus" => Transform::FocusOnName(value.to_owned()),
+            "stack" => Transform::FocusOnStack(split(value)),
             "subtree" => {
                 let [track, path, name] = split(value).try_into().ok()?;
-                Reshaping::FocusOnFrame { track, path, name }
+                Transform::FocusOnFrame { track, path, name }
             }
             _ => {
                 let value = match (key, value) {
@@ -171,19 +171,19 @@ impl View {
                     .map_or(Some(()), |(_, field)| field.read(value));
             }
         };
-        self.filters.reshapings.push(reshaping);
+        self.filters.transforms.push(transform);
         Some(())
     }
 
     pub(super) fn write(&self) -> Vec<(&'static str, String)> {
-        let reshapings = self.filters.reshapings.iter().map(|reshaping| match reshaping {
-            Reshaping::Hide(name) => ("hide", name.clone()),
-            Reshaping::OnlyNames(names) => ("only", join(names)),
-            Reshaping::OnlyCategories(names) => ("category", join(names)),
-            Reshaping::FoldRecursion(name) => ("fold", name.clone()),
-            Reshaping::FocusOnName(name) => ("focus", name.clone()),
-            Reshaping::FocusOnStack(names) => ("stack", join(names)),
-            Reshaping::FocusOnFrame { track, path, name } => {
+        let transforms = self.filters.transforms.iter().map(|transform| match transform {
+            Transform::Hide(name) => ("hide", name.clone()),
+            Transform::OnlyNames(names) => ("only", join(names)),
+            Transform::OnlyCategories(names) => ("category", join(names)),
+            Transform::FoldRecursion(name) => ("fold", name.clone()),
+            Transform::FocusOnName(name) => ("focus", name.clone()),
+            Transform::FocusOnStack(names) => ("stack", join(names)),
+            Transform::FocusOnFrame { track, path, name } => {
                 ("subtree", join(&[track, path, name].map(String::clone)))
             }
         });
@@ -191,7 +191,7 @@ impl View {
         copy.fields()
             .into_iter()
             .filter_map(|(key, field)| Some((key, field.write()?)))
-            .chain(reshapings)
+            .chain(transforms)
             .collect()
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantArray};
 
-use crate::frame::{Function, Origin, Outcome, Spot};
+use crate::frame::{FrameHandle, Function, Origin, Outcome};
 use crate::text::quantity::{Unit, grouped};
 
 #[derive(
@@ -241,7 +241,7 @@ pub struct Contrast {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Counterpart {
-    pub spot: Spot,
+    pub handle: FrameHandle,
     pub start: i64,
     pub duration: i64,
     pub self_time: i64,

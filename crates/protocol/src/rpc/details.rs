@@ -3,12 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::compare::{Contrast, Movement};
-use crate::frame::{Function, Kind, Outcome, Spot};
+use crate::frame::{FrameHandle, Function, Kind, Outcome};
 
 /// What is quick to find out about a frame, or about a node of a merged graph.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Glance {
-    pub spot: Spot,
+    pub handle: FrameHandle,
     pub function: Function,
     /// For a node: how many frames it stands for.
     pub count: Option<u64>,
@@ -52,7 +52,7 @@ pub struct Details {
     /// Outermost first. Of a great many, only the nearest.
     pub ancestors: Vec<Ancestor>,
     pub line: Option<u64>,
-    pub scope: Option<String>,
+    pub scope_path: Option<String>,
     pub status: Option<String>,
     /// Of a decision, in the program that was optimized.
     pub location: Option<String>,
@@ -82,7 +82,7 @@ impl Details {
             category: String::new(),
             ancestors,
             line: None,
-            scope: None,
+            scope_path: None,
             status: None,
             location: None,
             args: Vec::new(),
@@ -96,7 +96,7 @@ impl Details {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Ancestor {
-    pub spot: Spot,
+    pub handle: FrameHandle,
     pub depth: u32,
     pub name: String,
     pub duration: i64,
@@ -106,7 +106,7 @@ pub struct Ancestor {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FlowEnd {
     pub is_cause: bool,
-    pub spot: Spot,
+    pub handle: FrameHandle,
     pub name: String,
     /// Where the arrow meets that frame, and where it meets this one.
     pub there: i64,

@@ -13,7 +13,7 @@ use super::list::{ListAction, ListId, ListPage};
 use super::scene::{ChartId, Scene, SceneRequest};
 use super::study::{Answer, Study, TableRow, Total};
 use crate::checksum::InputRead;
-use crate::frame::{Function, Spot};
+use crate::frame::{FrameHandle, Function};
 use crate::scope::{Alignment, Filters, Scope, Side};
 
 /// The bytes that a message crosses as. They are only for passing between the parts of one build.
@@ -91,7 +91,7 @@ pub enum Query {
         spans: Vec<(i64, i64)>,
     },
     Scene(SceneRequest),
-    Glance(ChartId, Spot),
+    Glance(ChartId, FrameHandle),
     Select(ChartId, Goal),
     TableRows(Range<u32>),
     /// Which row of the table this is.
@@ -109,7 +109,7 @@ pub enum Goal {
     Nothing,
     /// What is selected already, for fresh details.
     Same,
-    Spot(Spot),
+    Handle(FrameHandle),
     /// These three are as a link gives them. A track is given by its id.
     Frame {
         track: String,
@@ -125,7 +125,7 @@ pub enum Goal {
     /// With nothing selected, it is `start`.
     Neighbour {
         direction: Direction,
-        start: Option<Spot>,
+        start: Option<FrameHandle>,
     },
     /// These two go from left to right, and round from the last to the first. A graph has no calls.
     Match {
@@ -155,9 +155,9 @@ pub enum Reply {
     /// The cause, the place and what to try. The worker is of no further use.
     Failed(String),
     /// During a long load there are previews first, each replacing the one before.
-    Opened(Box<Opened>, Reshaped),
+    Opened(Box<Opened>, FilterResult),
     /// If it is refused, with the reason, nothing has changed.
-    Filtered(Result<Reshaped, String>),
+    Filtered(Result<FilterResult, String>),
     Scene(Scene),
     Glance(ChartId, Option<Glance>),
     Selected(ChartId, Option<Box<Details>>),
@@ -171,9 +171,9 @@ pub enum Reply {
     Studied(u32, Answer),
 }
 
-/// Every row and spot from before this is void, and every study is dropped.
+/// Every row and handle from before this is void, and every study is dropped.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Reshaped {
+pub struct FilterResult {
     pub filters: Filters,
     pub layout: Layout,
     pub selected: Option<Box<Details>>,

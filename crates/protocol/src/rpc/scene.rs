@@ -96,7 +96,7 @@ pub struct Bar {
     pub end: f32,
     /// The share of its width that its frames fill, from 0 to 1.
     pub density: f32,
-    /// For a [`Spot`](crate::Spot).
+    /// For a [`FrameHandle`](crate::FrameHandle).
     pub index: u32,
     /// Indexes into [`Scene::texts`].
     pub name: u32,

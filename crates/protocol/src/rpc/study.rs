@@ -10,7 +10,7 @@ use super::layout::Activity;
 use super::list::ListKind;
 use super::scene::{ChartId, Look};
 use super::summary::Decisions;
-use crate::frame::{Function, Origin, Spot};
+use crate::frame::{FrameHandle, Function, Origin};
 use crate::scope::Scope;
 use crate::text::quantity::{Unit, grouped};
 
@@ -127,7 +127,7 @@ pub struct Digest {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LongFrame {
-    pub spot: Spot,
+    pub handle: FrameHandle,
     pub name: String,
     pub look: Look,
     pub duration: i64,
@@ -141,7 +141,7 @@ pub struct Calls {
     pub median: i64,
     pub p95: i64,
     pub max: i64,
-    pub slowest: Spot,
+    pub slowest: FrameHandle,
     /// They are nodes of a plan, so `slowest` and `max` go by self time.
     pub is_by_self_time: bool,
     pub unfinished: bool,
@@ -214,7 +214,7 @@ impl Default for Sort {
 pub struct Table {
     pub rows: u32,
     /// The greatest figure of each column, in the order of [`Column::ALL`].
-    pub peaks: [i64; 7],
+    pub maxima: [i64; 7],
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

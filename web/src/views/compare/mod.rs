@@ -5,7 +5,7 @@ mod marks;
 mod panel;
 mod state;
 
-use flamewalk_protocol::{ChartId, Goal, GraphKind, ListKind, Query, Reply, View, counted};
+use flamewalk_protocol::{ChartId, Goal, GraphKind, ListKind, Query, Reply, ViewState, counted};
 use leptos::prelude::*;
 
 use self::content::Content;
@@ -66,14 +66,14 @@ impl TabView for Compare {
         action(self.viewer, "Copy as Markdown", Command::CopyMarkdown)
     }
 
-    fn save(&self, link: &mut View) {
+    fn save(&self, link: &mut ViewState) {
         link.is_differential = self.comparing.is_differential.get();
         link.lists_names = self.comparing.lists_names.get();
         link.class = self.comparing.only.get();
         link.measure = Some(self.comparing.order.get()).filter(|&it| it != Default::default());
     }
 
-    fn restore(&self, link: &View) {
+    fn restore(&self, link: &ViewState) {
         self.comparing.is_differential.set(link.is_differential);
         self.comparing.lists_names.set(link.lists_names);
         self.comparing.only.set(link.class);

@@ -4,7 +4,7 @@ mod groups;
 mod panel;
 
 use flamewalk_protocol::{
-    ChartId, DecisionQuery, GraphKind, ListId, ListKind, Outcome, RowContent, View,
+    ChartId, DecisionQuery, GraphKind, ListId, ListKind, Outcome, RowContent, ViewState,
 };
 use leptos::prelude::*;
 
@@ -47,7 +47,7 @@ impl TabView for Decisions {
         expand_and_collapse(self.viewer)
     }
 
-    fn save(&self, link: &mut View) {
+    fn save(&self, link: &mut ViewState) {
         let (query, first) = (self.query.get(), self.first_query());
         link.grouping = Some(query.grouping).filter(|&it| it != first.grouping);
         link.group_order = Some(query.order).filter(|&it| it != first.order);
@@ -58,7 +58,7 @@ impl TabView for Decisions {
         }
     }
 
-    fn restore(&self, link: &View) {
+    fn restore(&self, link: &ViewState) {
         let (first, outcomes) = (self.first_query(), link.outcomes.as_ref());
         self.query.set(DecisionQuery {
             grouping: link.grouping.unwrap_or(first.grouping),

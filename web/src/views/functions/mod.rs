@@ -5,7 +5,7 @@ mod state;
 mod table;
 
 use flamewalk_protocol::{
-    ChartId, GraphKind, ListKind, Query, Question, Reply, Reshaping, Sort, Tab, View,
+    ChartId, GraphKind, ListKind, Query, Question, Reply, Sort, Tab, Transform, ViewState,
 };
 use leptos::prelude::*;
 
@@ -89,20 +89,20 @@ impl TabView for Functions {
         (csv("Copy CSV", CsvUse::Copy), csv("Save CSV", CsvUse::Download), picture).into_any()
     }
 
-    fn save(&self, link: &mut View) {
+    fn save(&self, link: &mut ViewState) {
         let Sort { column, reversed } = self.table.sort.get();
         link.sort = Some(column).filter(|&it| it != Sort::default().column);
         link.is_sort_reversed = reversed;
         link.chosen.set_function(self.table.chosen.get().filter(|_| self.is_shown()));
     }
 
-    fn restore(&self, link: &View) {
+    fn restore(&self, link: &ViewState) {
         self.graph_in_use.set(None);
         let column = link.sort.unwrap_or(Sort::default().column);
         self.table.sort.set(Sort { column, reversed: link.is_sort_reversed });
     }
 
-    fn restore_selection(&self, link: &View) {
+    fn restore_selection(&self, link: &ViewState) {
         self.table.choose(link.chosen.function());
     }
 
@@ -145,7 +145,7 @@ impl TabView for Functions {
             Command::Deselect if matches!(viewer.subject.get(), Subject::Function(_)) => {
                 table.choose(None)
             }
-            Command::Reshape(Reshaping::Hide(name))
+            Command::Transform(Transform::Hide(name))
                 if table.chosen.get().is_some_and(|it| it.name == *name) =>
             {
                 table.choose_successor()

@@ -151,12 +151,12 @@ fn cells(
     screen: Screen,
     row: &TableRow,
 ) -> impl IntoView + use<> {
-    let (total, peaks) =
-        (&row.total, functions.table.read().as_ref().map(|table| table.peaks).unwrap_or_default());
+    let (total, maxima) =
+        (&row.total, functions.table.read().as_ref().map(|table| table.maxima).unwrap_or_default());
     let colour = screen.palette.get().fill(total.look, viewer.colouring.get()).css();
     let figure = |column: Column| {
         let share =
-            row.shown_figure(column).unwrap_or(0) as f64 / peaks[column as usize].max(1) as f64;
+            row.shown_figure(column).unwrap_or(0) as f64 / maxima[column as usize].max(1) as f64;
         let is_guess =
             total.unfinished && matches!(column, Column::Total | Column::SelfTime | Column::Max);
         let exact = row

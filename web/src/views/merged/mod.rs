@@ -1,6 +1,6 @@
 //! The Merged view: all calls of a stack added up, top-down or bottom-up.
 
-use flamewalk_protocol::{ChartId, GraphKind, ListKind, View};
+use flamewalk_protocol::{ChartId, GraphKind, ListKind, ViewState};
 use leptos::prelude::*;
 
 use crate::viewer::Viewer;
@@ -41,11 +41,11 @@ impl TabView for Merged {
         save_picture(self.viewer)
     }
 
-    fn save(&self, link: &mut View) {
+    fn save(&self, link: &mut ViewState) {
         link.is_bottom_up = self.is_bottom_up.get();
     }
 
-    fn restore(&self, link: &View) {
+    fn restore(&self, link: &ViewState) {
         self.is_bottom_up.set(link.is_bottom_up);
     }
 

@@ -1,7 +1,7 @@
 //! The Outline view: the tree of frames, as a list.
 
 use flamewalk_protocol::{
-    ChartId, FrameLine, GraphKind, ListId, ListKind, ListRow, RowContent, View, counted,
+    ChartId, FrameLine, GraphKind, ListId, ListKind, ListRow, RowContent, ViewState, counted,
 };
 use leptos::prelude::*;
 
@@ -38,9 +38,9 @@ impl TabView for Outline {
         expand_and_collapse(self.viewer)
     }
 
-    fn save(&self, _: &mut View) {}
+    fn save(&self, _: &mut ViewState) {}
 
-    fn restore(&self, _: &View) {}
+    fn restore(&self, _: &ViewState) {}
 
     fn chart(&self) -> Option<ChartId> {
         None

@@ -1,7 +1,7 @@
 //! The Timeline view: the flame chart of every track. The other views share its selection and its
 //! tracks, so the viewer holds those, with their link keys.
 
-use flamewalk_protocol::{ChartId, GraphKind, ListKind, View};
+use flamewalk_protocol::{ChartId, GraphKind, ListKind, ViewState};
 use leptos::prelude::*;
 
 use crate::viewer::Viewer;
@@ -33,9 +33,9 @@ impl TabView for Timeline {
         save_picture(self.viewer)
     }
 
-    fn save(&self, _: &mut View) {}
+    fn save(&self, _: &mut ViewState) {}
 
-    fn restore(&self, _: &View) {}
+    fn restore(&self, _: &ViewState) {}
 
     fn chart(&self) -> Option<ChartId> {
         Some(ChartId::Timeline)

@@ -14,7 +14,7 @@ use flamewalk_engine::diff::{Report, compare};
 use flamewalk_engine::{FORMATS, Format};
 
 use crate::args::input::one_of;
-use crate::args::narrowing::FilterArgs;
+use crate::args::scope::FilterArgs;
 use crate::terminal;
 
 /// With no limit given: the rows of each table for a person, and the stacks in JSON.

@@ -15,8 +15,8 @@ use flamewalk_engine::{ScopedTrace, export};
 use flamewalk_protocol::{ExportFormat, Side};
 
 use self::output::{deliver, refuse_inputs};
-use crate::args::narrowing::Narrowing;
 use crate::args::packing::{Packed, Runs};
+use crate::args::scope::ScopeArgs;
 use crate::terminal;
 
 #[derive(clap::Args)]
@@ -34,7 +34,7 @@ pub(crate) struct Options {
     output: Option<PathBuf>,
 
     #[command(flatten)]
-    narrowing: Narrowing,
+    scope: ScopeArgs,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -63,9 +63,9 @@ impl clap::ValueEnum for Target {
 }
 
 pub(crate) fn run(options: &Options) -> Result<()> {
-    let (Options { runs, target, narrowing, .. }, output) = (options, options.output.as_deref());
+    let (Options { runs, target, scope, .. }, output) = (options, options.output.as_deref());
     refuse_inputs(output, runs.inputs.files.iter().chain(&runs.before))?;
-    if *target == Target::Html && narrowing.is_empty() {
+    if *target == Target::Html && scope.is_empty() {
         // The files themselves go in, so that nothing is lost.
         let packed = runs.pack()?;
         return deliver(output, |out| Ok(html::write(Some(&runs.inputs.reading), &packed, out)?));
@@ -76,17 +76,17 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     );
     match *target {
         Target::File(ExportFormat::Parquet) => {
-            deliver(output, |out| parquet::export(&runs.inputs, narrowing, out))
+            deliver(output, |out| parquet::export(&runs.inputs, scope, out))
         }
         Target::File(format) => {
-            let scoped = narrowing.load(&runs.inputs)?;
+            let scoped = scope.load(&runs.inputs)?;
             for words in export::left_out(&scoped.database().opened().summary, format) {
                 terminal::tell("warning", &words);
             }
             deliver(output, |out| Ok(export::write(&scoped, format, out)?))
         }
         Target::Html => {
-            let piece = [pack_piece(runs, &narrowing.load(&runs.inputs)?)?];
+            let piece = [pack_piece(runs, &scope.load(&runs.inputs)?)?];
             deliver(output, |out| Ok(html::write(None, &piece, out)?))
         }
     }

@@ -9,12 +9,12 @@ use flamewalk_engine::{Bounds, SharedAxes};
 
 use crate::args::input;
 use crate::args::input::{Inputs, Reading, display_name};
-use crate::args::narrowing::Narrowing;
+use crate::args::scope::ScopeArgs;
 
 /// The files are read twice: for the axis that they share, and then for their rows. So only one is
 /// in memory at a time, and they need not have one unit.
-pub(crate) fn export(inputs: &Inputs, narrowing: &Narrowing, out: impl Write + Send) -> Result<()> {
-    let (paths, reading) = (&inputs.files, narrowing.reading(inputs)?);
+pub(crate) fn export(inputs: &Inputs, scope: &ScopeArgs, out: impl Write + Send) -> Result<()> {
+    let (paths, reading) = (&inputs.files, scope.reading(inputs)?);
     // Each file is aligned only once the axis is known.
     let unaligned = Reading { align: None, ..reading.clone() };
     let (mut bounds, mut kept) = (Vec::new(), Vec::new());
@@ -32,7 +32,7 @@ pub(crate) fn export(inputs: &Inputs, narrowing: &Narrowing, out: impl Write + S
         && let Ok(database) = input::load(paths, &reading)
     {
         let file = |name: Option<&str>| name.map_or(display_name(&paths[timed]), str::to_owned);
-        table.add(&narrowing.open(database)?, |name| Some(file(name)))?;
+        table.add(&scope.open(database)?, |name| Some(file(name)))?;
         return Ok(table.finish()?);
     }
     let axes = SharedAxes::new(bounds, reading.align);
@@ -42,7 +42,7 @@ pub(crate) fn export(inputs: &Inputs, narrowing: &Narrowing, out: impl Write + S
         input::tell_warnings(path, &database);
         let database = axes.place(index, database);
         let file = |member: Option<&str>| member.map_or(name.clone(), |it| format!("{name}/{it}"));
-        table.add(&narrowing.open(database)?, |name| Some(file(name)))?;
+        table.add(&scope.open(database)?, |name| Some(file(name)))?;
     }
     Ok(table.finish()?)
 }

@@ -7,7 +7,7 @@ mod pace;
 use std::collections::{HashMap, HashSet};
 
 use flamewalk_core::{
-    EventId, LabelId, Place, Role, Time, TraceBuilder, TrackId, Traits, Unit, WarningKind,
+    EventId, LabelAttrs, LabelId, Place, Role, Time, TraceBuilder, TrackId, Unit, WarningKind,
 };
 use serde_json::json;
 
@@ -69,7 +69,7 @@ impl Stack {
 pub(crate) type Tree = HashMap<i64, (Option<i64>, Option<Function>)>;
 
 pub(crate) struct Stacks {
-    /// Each with its note, which is JSON.
+    /// Each with its raw arguments, which is JSON.
     functions: Vec<(LabelId, String)>,
     function_ids: HashMap<(usize, String), Function>,
     /// Each stack's parent, top and depth.
@@ -107,14 +107,14 @@ impl Stacks {
         line: Option<i64>,
         out: &mut TraceBuilder,
     ) -> Function {
-        let label = out.label(name.as_bytes(), b"", Traits::default());
-        let note = match line.filter(|&line| line > 0) {
+        let label = out.label(name.as_bytes(), b"", LabelAttrs::default());
+        let raw_args = match line.filter(|&line| line > 0) {
             _ if file.is_empty() => String::new(),
             Some(line) => json!({"file": file, "line": line}).to_string(),
             None => json!({"file": file}).to_string(),
         };
-        *self.function_ids.entry((label.index(), note)).or_insert_with_key(|(_, note)| {
-            self.functions.push((label, note.clone()));
+        *self.function_ids.entry((label.index(), raw_args)).or_insert_with_key(|(_, raw_args)| {
+            self.functions.push((label, raw_args.clone()));
             Function(self.functions.len() as u32 - 1)
         })
     }
@@ -148,8 +148,8 @@ impl Stacks {
 
     /// A frame of the function, for a format that states its frames itself.
     pub(crate) fn frame(&self, function: Function, out: &mut TraceBuilder) -> (LabelId, EventId) {
-        let (label, note) = &self.functions[function.0 as usize];
-        (*label, out.event(note.as_bytes()))
+        let (label, raw_args) = &self.functions[function.0 as usize];
+        (*label, out.event(raw_args.as_bytes()))
     }
 
     /// In bytes.

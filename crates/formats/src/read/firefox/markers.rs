@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use flamewalk_core::{Place, Role, TraceBuilder, Traits};
+use flamewalk_core::{LabelAttrs, Place, Role, TraceBuilder};
 use serde_json::Value;
 
 use super::{Thread, UNDRAWN};
@@ -60,9 +60,9 @@ pub(super) fn add(thread: &Thread, is_time: bool, out: &mut TraceBuilder) {
     let rank = tid.parse().unwrap_or(u64::MAX);
     let track = out.track(&id, group, Role::Async, format!("{name} · markers"), rank);
     for (number, marker) in markers.iter().enumerate() {
-        let label = out.label(marker.name.as_bytes(), b"", Traits::default());
-        let note = marker.data.as_object().map(|_| marker.data.to_string()).unwrap_or_default();
-        let event = out.event(note.as_bytes());
+        let label = out.label(marker.name.as_bytes(), b"", LabelAttrs::default());
+        let raw_args = marker.data.as_object().map(|_| marker.data.to_string()).unwrap_or_default();
+        let event = out.event(raw_args.as_bytes());
         let mut family = |own: &str| out.key(format!("{pid}\0{tid}\0{own}").as_bytes());
         let [whole, by_name] = [family(&format!("#{number}")), family(&marker.name)];
         let [start, end] = [marker.start, marker.end].map(|it| time_of(it? * 1e6));

@@ -32,7 +32,7 @@ pub(crate) static FORMAT: Format = Format {
     },
     new_reader: Lines::<Jay>::reader,
     scan_slice: None,
-    read_note,
+    decode_args,
     is_literal: |_| false,
 };
 
@@ -117,9 +117,9 @@ impl LineFormat for Jay {
     }
 }
 
-/// A note is the JSON of a line's number and the frame's arguments.
-fn read_note(note: &[u8], into: &mut Description) {
-    let Ok((line, args)) = serde_json::from_slice::<(u64, Map<String, Value>)>(note) else {
+/// The raw arguments are the JSON of a line's number and the frame's arguments.
+fn decode_args(raw_args: &[u8], into: &mut Description) {
+    let Ok((line, args)) = serde_json::from_slice::<(u64, Map<String, Value>)>(raw_args) else {
         return;
     };
     (into.line, into.args) = (Some(line), args);

@@ -4,7 +4,7 @@
 //! kept as text on their step, so they add no width.
 
 use flamewalk_core::{
-    Flags, Kind, Outcome, OutlineNode, Place, TraceBuilder, TrackId, Traits, WarningKind,
+    Flags, Kind, LabelAttrs, Outcome, OutlineNode, Place, TraceBuilder, TrackId, WarningKind,
 };
 use serde_json::{Map, Value, json};
 
@@ -28,7 +28,7 @@ const OF_A_RESULT: [&str; 4] = ["result", "shape", "type", "elements"];
 struct Node {
     parent: Option<u32>,
     name: String,
-    traits: Traits,
+    attrs: LabelAttrs,
     line: u64,
     args: Map<String, Value>,
     /// It would have a result if it had run to its end.
@@ -120,7 +120,7 @@ impl Tree {
         self.nodes.push(Node {
             parent: parent.map(|parent| parent as u32),
             name: name.to_owned(),
-            traits: Traits { kind, outcome: None, flags: Flags::CAPTIONED },
+            attrs: LabelAttrs { kind, outcome: None, flags: Flags::CAPTIONED },
             line,
             args: Map::new(),
             yields: false,
@@ -140,7 +140,7 @@ impl Tree {
     }
 
     fn decide(&mut self, node: usize, key: (&str, &str), outcome: Outcome, reason: Option<&str>) {
-        self.nodes[node].traits.outcome = Some(outcome);
+        self.nodes[node].attrs.outcome = Some(outcome);
         self.set(node, "sentence", format!("{:.KEY_CHARS$}", key.0));
         self.set(node, "kernel", key.1);
         reason.into_iter().for_each(|reason| self.set(node, "reason", reason));
@@ -249,11 +249,11 @@ impl Tree {
         // Whether a step, or any under it, is known to have begun.
         let mut has_begun = vec![false; self.nodes.len() - sentence];
         for node in (sentence + 1..self.nodes.len()).rev() {
-            let Node { parent, traits, yields, .. } = self.nodes[node];
+            let Node { parent, attrs, yields, .. } = self.nodes[node];
             let parent = parent.unwrap_or(0) as usize;
             let has_result = |node: usize| self.nodes[node].args.contains_key("result");
             let is_false = has_failed
-                && traits.outcome == Some(Outcome::Declined)
+                && attrs.outcome == Some(Outcome::Declined)
                 && (parent == sentence || self.nodes[parent].yields && !has_result(parent));
             let is_done = has_result(node) && !is_false;
             has_begun[node - sentence] |= is_done || is_false || has_failed && parent == sentence;
@@ -270,11 +270,11 @@ impl Tree {
 impl Node {
     fn finish(mut self, out: &mut TraceBuilder) -> OutlineNode {
         if super::asides(&self.args).next().is_some() {
-            self.traits.flags |= Flags::HAS_ASIDES;
+            self.attrs.flags |= Flags::HAS_ASIDES;
         }
         OutlineNode {
             parent: self.parent,
-            label: out.label(self.name.as_bytes(), b"", self.traits),
+            label: out.label(self.name.as_bytes(), b"", self.attrs),
             event: out.event(json!([self.line, self.args]).to_string().as_bytes()),
             second_event: None,
         }

@@ -12,10 +12,10 @@ use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
 
 use flamewalk_core::{
-    EventId, Flags, Kind, Outcome, Place, TraceBuilder, TrackId, Traits, WarningKind,
+    EventId, Flags, Kind, LabelAttrs, Outcome, Place, TraceBuilder, TrackId, WarningKind,
 };
 
-use self::remark::{Note, Remark};
+use self::remark::{Remark, StoredArgs};
 use crate::api::error::{ReadError, excerpt};
 use crate::api::format::{FirstView, Format, Matching};
 use crate::api::limits::MAX_RECORD_MIB;
@@ -33,7 +33,7 @@ pub(crate) static FORMAT: Format = Format {
     detect: |head| head.line(|line| line.strip_prefix("--- !").and_then(remark::outcome).is_some()),
     new_reader: Lines::<Llvm>::reader,
     scan_slice: None,
-    read_note: remark::read_note,
+    decode_args: remark::decode_args,
     is_literal: |_| false,
 };
 
@@ -118,7 +118,7 @@ impl LineFormat for Llvm {
         }
         let mut counts: Vec<_> = self.repeats.into_iter().collect();
         counts.sort_unstable();
-        let tally = |(first, count)| (first, out.event(&Note::Repeats(count).to_bytes()));
+        let tally = |(first, count)| (first, out.event(&StoredArgs::Repeats(count).to_bytes()));
         let tallies: HashMap<usize, EventId> = counts.into_iter().map(tally).collect();
         let name = |function: &str| Some(demangled(function));
         self.remarks.finish(track, out, name, |event| tallies.get(&event.index()).copied());
@@ -168,7 +168,7 @@ impl Llvm {
     fn add(&mut self, remarks: &[Remark], out: &mut TraceBuilder) {
         let first = &remarks[0];
         let hidden = if first.is_statistic() { Flags::STATISTIC } else { Flags::empty() };
-        let traits = |remark: &Remark| Traits {
+        let attrs = |remark: &Remark| LabelAttrs {
             kind: Kind::Rule,
             outcome: Some(remark.outcome),
             flags: hidden | Flags::CAPTIONED | Flags::UNSCOPED,
@@ -177,13 +177,13 @@ impl Llvm {
         let hash = self.hashers.each_ref().map(|hasher| hasher.hash_one(&content));
         if let Some(events) = self.seen.get(&hash) {
             events.iter().for_each(|event| *self.repeats.entry(event.index()).or_default() += 1);
-            return remarks.iter().for_each(|remark| out.count_repeat(traits(remark)));
+            return remarks.iter().for_each(|remark| out.count_repeat(attrs(remark)));
         }
         let events = self.seen.entry(hash).or_default();
         for (at, remark) in remarks.iter().enumerate() {
-            let label = out.label(remark.name.as_bytes(), remark.pass.as_bytes(), traits(remark));
+            let label = out.label(remark.name.as_bytes(), remark.pass.as_bytes(), attrs(remark));
             let event =
-                *events.push_mut(out.event(&Note::Remark(remark.clone().into()).to_bytes()));
+                *events.push_mut(out.event(&StoredArgs::Remark(remark.clone().into()).to_bytes()));
             let entry = Entry { label, event, is_explanation: at > 0 };
             self.remarks.add(&first.function, (&first.pass, hidden), entry);
         }

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use flamewalk_core::{Layer, Place, Role, Spot, Trace, Warning, WarningKind};
+use flamewalk_core::{FrameRef, Layer, Place, Role, Trace, Warning, WarningKind};
 
-use super::remark::{Note, Remark};
-use crate::api::format::{Describer, Pins};
+use super::remark::{Remark, StoredArgs};
+use crate::api::format::{Describer, RemarkAnchors};
 
 static UNPINNED: WarningKind = WarningKind {
     id: "unpinned",
@@ -30,14 +30,15 @@ const ALIASES: [(&str, &str, &str); 5] = [
 const MANAGER: &str = "PassManager<";
 const BACK_END: &str = "OptFunction";
 
-pub(super) fn pin(remarks: &Trace, timed: &Trace, of_timed: &mut Describer) -> Pins {
-    let (hosts, mut notes) = (Hosts::of(timed, of_timed), remarks.notes());
-    let mut pins = Pins { grafts: Vec::new(), evidence: 0, warning: None };
+pub(super) fn pin(remarks: &Trace, timed: &Trace, of_timed: &mut Describer) -> RemarkAnchors {
+    let (hosts, mut raw_args) = (Hosts::of(timed, of_timed), remarks.raw_args());
+    let mut pins = RemarkAnchors { anchors: Vec::new(), evidence: 0, warning: None };
     for forest in remarks.tracks().iter().map(|track| &track.frames) {
         // Above them are functions and passes, and below them their explanations.
         for frame in forest.ids().filter(|&id| forest.depth(id) == 2) {
-            let note = forest[frame].events().next().and_then(|it| Note::parse(notes.get(it)));
-            let Some(Note::Remark(remark)) = note else { continue };
+            let raw_args =
+                forest[frame].events().next().and_then(|it| StoredArgs::parse(raw_args.get(it)));
+            let Some(StoredArgs::Remark(remark)) = raw_args else { continue };
             let own = hosts.of_pass(&remark);
             let near = own.or_else(|| hosts.find(&remark.function, MANAGER));
             if own.is_none() && !remark.is_statistic() {
@@ -45,9 +46,9 @@ pub(super) fn pin(remarks: &Trace, timed: &Trace, of_timed: &mut Describer) -> P
                 pins.warning.get_or_insert(Warning { kind: &UNPINNED, count: 0, first }).count += 1;
             }
             pins.evidence += usize::from(near.is_some());
-            let spot = Spot { track: 0, layer: Layer::Frames, frame };
-            pins.grafts
-                .extend(near.or(hosts.whole.map(|(_, whole)| whole)).map(|host| (spot, host)));
+            let frame_ref = FrameRef { track: 0, layer: Layer::Frames, frame };
+            pins.anchors
+                .extend(near.or(hosts.whole.map(|(_, whole)| whole)).map(|host| (frame_ref, host)));
         }
     }
     pins
@@ -58,8 +59,8 @@ pub(super) fn pin(remarks: &Trace, timed: &Trace, of_timed: &mut Describer) -> P
 #[derive(Default)]
 struct Hosts {
     /// By function and by [`simplified`] name.
-    longest: HashMap<(String, String), (i64, Spot)>,
-    whole: Option<(i64, Spot)>,
+    longest: HashMap<(String, String), (i64, FrameRef)>,
+    whole: Option<(i64, FrameRef)>,
 }
 
 impl Hosts {
@@ -68,7 +69,7 @@ impl Hosts {
         for (track, source) in (0..).zip(timed.tracks()).filter(|(_, it)| it.role == Role::Thread) {
             for id in source.frames.ids() {
                 let frame = &source.frames[id];
-                let host = (frame.duration(), Spot { track, layer: Layer::Frames, frame: id });
+                let host = (frame.duration(), FrameRef { track, layer: Layer::Frames, frame: id });
                 hosts.whole = hosts.whole.filter(|whole| whole.0 >= host.0).or(Some(host));
                 let name = timed.labels().name(frame.label());
                 let name = simplified(if name.starts_with(MANAGER) { MANAGER } else { name });
@@ -83,7 +84,7 @@ impl Hosts {
         hosts
     }
 
-    fn of_pass(&self, remark: &Remark) -> Option<Spot> {
+    fn of_pass(&self, remark: &Remark) -> Option<FrameRef> {
         let aliases = ALIASES.into_iter().rev().filter(|&(pass, name, _)| {
             pass == remark.pass && (name.is_empty() || name == remark.name)
         });
@@ -92,8 +93,8 @@ impl Hosts {
         names.find_map(|name| self.find(&remark.function, name))
     }
 
-    fn find(&self, function: &str, pass: &str) -> Option<Spot> {
-        self.longest.get(&(function.to_owned(), simplified(pass))).map(|&(_, spot)| spot)
+    fn find(&self, function: &str, pass: &str) -> Option<FrameRef> {
+        self.longest.get(&(function.to_owned(), simplified(pass))).map(|&(_, frame_ref)| frame_ref)
     }
 }
 

@@ -30,7 +30,7 @@ const SYMBOLS: [&str; 3] = ["Callee", "Caller", "Function"];
 const POSITIONS: [&str; 3] = ["Line", "Column", "Disc"];
 
 #[derive(Serialize, Deserialize)]
-pub(super) enum Note {
+pub(super) enum StoredArgs {
     Remark(Box<Remark>),
     /// How many more times it came.
     Repeats(u64),
@@ -65,12 +65,12 @@ pub(super) fn outcome(tag: &str) -> Option<Outcome> {
     }
 }
 
-impl Note {
+impl StoredArgs {
     pub(super) fn to_bytes(&self) -> Vec<u8> {
         serde_json::to_vec(self).unwrap_or_default()
     }
 
-    pub(super) fn parse(bytes: &[u8]) -> Option<Note> {
+    pub(super) fn parse(bytes: &[u8]) -> Option<StoredArgs> {
         serde_json::from_slice(bytes).ok()
     }
 }
@@ -217,10 +217,10 @@ fn shown(key: &str, value: &str) -> String {
     if SYMBOLS.contains(&key) { demangled(value) } else { value.to_owned() }
 }
 
-pub(super) fn read_note(note: &[u8], into: &mut Description) {
-    match Note::parse(note) {
-        Some(Note::Remark(remark)) => remark.describe(into),
-        Some(Note::Repeats(count)) => {
+pub(super) fn decode_args(raw_args: &[u8], into: &mut Description) {
+    match StoredArgs::parse(raw_args) {
+        Some(StoredArgs::Remark(remark)) => remark.describe(into),
+        Some(StoredArgs::Repeats(count)) => {
             into.repeats = count;
             into.args.insert("times".to_owned(), (count + 1).into());
         }

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use flamewalk_core::Traits;
+use flamewalk_core::LabelAttrs;
 
 use super::sequence::Sequence;
 use crate::common::protobuf::{Value, field, fields};
@@ -19,13 +19,13 @@ pub(super) struct Args<'a> {
 
 impl<'a> Args<'a> {
     /// It says of the frame what the same argument would in Trace Event JSON.
-    pub(super) fn annotation(&mut self, annotation: &'a [u8], traits: &mut Traits) {
+    pub(super) fn annotation(&mut self, annotation: &'a [u8], attrs: &mut LabelAttrs) {
         let name = self.name(annotation);
         self.key(name);
         let start = self.json.len();
         self.value(annotation, 0);
         let ([b'"', value @ .., b'"'] | value) = &self.json[start..];
-        heed(name, value, &mut traits.outcome, &mut traits.flags);
+        heed(name, value, &mut attrs.outcome, &mut attrs.flags);
     }
 
     pub(super) fn location(&mut self, key: &[u8], location: &[u8]) {

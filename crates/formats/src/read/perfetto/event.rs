@@ -1,6 +1,6 @@
 //! Decodes one track event, with what its sequence has interned.
 
-use flamewalk_core::{FlowRole, Place, Time, Traits, WarningKind};
+use flamewalk_core::{FlowRole, LabelAttrs, Place, Time, WarningKind};
 
 use super::annotations::Args;
 use super::clocks::Timestamp;
@@ -43,7 +43,7 @@ struct Event<'a> {
     name: &'a [u8],
     track: Option<u64>,
     value: f64,
-    traits: Traits,
+    attrs: LabelAttrs,
     /// Its own time, in microseconds, and whether that counts from the last.
     microseconds: Option<(i64, bool)>,
     legacy: Option<&'a [u8]>,
@@ -117,7 +117,7 @@ impl Decoder {
         let phase = match event.kind {
             BEGIN => Phase::Begin,
             END => Phase::End,
-            INSTANT if event.traits.outcome.is_some() => Phase::Decision,
+            INSTANT if event.attrs.outcome.is_some() => Phase::Decision,
             INSTANT => Phase::Instant,
             0 => {
                 let texts = [event.name, &self.categories, &self.args];
@@ -132,9 +132,9 @@ impl Decoder {
             _ => return None,
         };
         self.flows.extend(event.legacy.and_then(legacy::bound_flow));
-        let (builder, traits) =
-            (&mut out.events.builder, Traits { kind: kind(&self.categories), ..event.traits });
-        let label = builder.label(event.name, &self.categories, traits);
+        let (builder, attrs) =
+            (&mut out.events.builder, LabelAttrs { kind: kind(&self.categories), ..event.attrs });
+        let label = builder.label(event.name, &self.categories, attrs);
         Some(Content::Slice(phase, label, builder.event(&self.args)))
     }
 
@@ -201,7 +201,7 @@ impl Decoder {
                     sequence.categories.get(&id).into_iter().for_each(|name| category(name))
                 }),
                 22 => category(value.bytes()),
-                4 => args.annotation(value.bytes(), &mut event.traits),
+                4 => args.annotation(value.bytes(), &mut event.attrs),
                 33 => args.location(b"source", value.bytes()),
                 34 => args.location(b"source", location(value.number())),
                 5 => args.location(

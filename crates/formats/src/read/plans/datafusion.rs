@@ -7,7 +7,8 @@ use serde_json::Value;
 use super::explain::Producer;
 use super::scan::source_of_path;
 use super::{
-    Choice, MATCHING, Note, Scan, Step, draw_track, explain, read_note, rows, scaled, without,
+    Choice, MATCHING, Scan, Step, StoredArgs, decode_args, draw_track, explain, rows, scaled,
+    without,
 };
 use crate::api::error::ReadError;
 use crate::api::format::{FirstView, Format};
@@ -22,7 +23,7 @@ pub(crate) static FORMAT: Format = Format {
     detect: |head| explain::detect(head, Producer::DataFusion),
     new_reader: || Whole::reader(read),
     scan_slice: None,
-    read_note,
+    decode_args,
     is_literal: |_| false,
 };
 
@@ -54,11 +55,11 @@ fn step(node: &Value) -> Step {
     let details = text("Details").and_then(|it| it.split_once(": ")).map(|it| it.1);
     let condition =
         ["Condition", "Join Keys", "Full Filters", "Partial Filters"].into_iter().find_map(text);
-    step.note = Note {
+    step.raw_args = StoredArgs {
         input: details.or(condition).map(str::to_owned),
         output: rows(node.get("Actual Rows"), None),
         args: without(node, &["Plans"]),
-        ..Note::default()
+        ..StoredArgs::default()
     };
     step.choice = match scanned(node, details.unwrap_or_default()) {
         Some((mut scan, filters)) => {
@@ -72,9 +73,9 @@ fn step(node: &Value) -> Step {
             let condition = scan.is_optimized.then(|| pushed.join(" AND "));
             if let Some(source) = &scan.source {
                 let filtered = condition.as_ref().map(|it| format!("{source} where {it}"));
-                step.note.input = filtered.or(Some(source.clone()));
+                step.raw_args.input = filtered.or(Some(source.clone()));
             }
-            step.note.state.extend(condition.map(|it| ("Filters".to_owned(), it.into())));
+            step.raw_args.state.extend(condition.map(|it| ("Filters".to_owned(), it.into())));
             Some(Choice::Scan(scan))
         }
         None if kind.contains("Join") => Some(Choice::Join),

@@ -13,7 +13,7 @@ mod scan;
 
 use std::collections::BTreeSet;
 
-use flamewalk_core::{Flags, Kind, Outcome, Role, Time, TraceBuilder, Traits};
+use flamewalk_core::{Flags, Kind, LabelAttrs, Outcome, Role, Time, TraceBuilder};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -36,19 +36,19 @@ struct Step {
     width: i64,
     children: Vec<Step>,
     choice: Option<Choice>,
-    note: Note,
+    raw_args: StoredArgs,
 }
 
 enum Choice {
     Scan(Scan),
-    /// One more optimization of the scan above it. Its key is already in its note.
+    /// One more optimization of the scan above it. Its key is already in its raw arguments.
     ScanOptimization,
     Join,
     Filter,
 }
 
 #[derive(Default, Serialize, Deserialize)]
-struct Note {
+struct StoredArgs {
     args: Map<String, Value>,
     input: Option<String>,
     output: Option<String>,
@@ -89,8 +89,8 @@ impl Step {
             }
             _ => Outcome::Analysis,
         });
-        let traits = Traits { kind: self.kind, outcome, flags: self.flags };
-        let label = out.label(self.name.as_bytes(), b"", traits);
+        let attrs = LabelAttrs { kind: self.kind, outcome, flags: self.flags };
+        let label = out.label(self.name.as_bytes(), b"", attrs);
         // Its key is known only once its children are drawn, and so comes with its end.
         let first = out.event(b"");
         out.begin(track, start, label, first);
@@ -103,7 +103,7 @@ impl Step {
                     (i128::from(child.width) * i128::from(self.width) / i128::from(needed)) as i64;
             }
             if is_overfull && !matches!(child.choice, Some(Choice::ScanOptimization)) {
-                child.note.status.get_or_insert(APPROXIMATE.to_owned());
+                child.raw_args.status.get_or_insert(APPROXIMATE.to_owned());
             }
             let own = at;
             at = at + child.width;
@@ -115,17 +115,17 @@ impl Step {
         };
         match self.choice {
             Some(Choice::Scan(scan)) => {
-                scan.describe(&mut self.note);
+                scan.describe(&mut self.raw_args);
                 relations.insert(scan.relation);
             }
-            Some(Choice::Join) => self.note.key = key("join", &relations),
-            Some(Choice::Filter) => self.note.key = key("filter", &relations),
+            Some(Choice::Join) => self.raw_args.key = key("join", &relations),
+            Some(Choice::Filter) => self.raw_args.key = key("filter", &relations),
             Some(Choice::ScanOptimization) | None => {}
         }
         if outcome.is_some() {
-            self.note.state.insert("method".to_owned(), self.name.into());
+            self.raw_args.state.insert("method".to_owned(), self.name.into());
         }
-        let event = out.event(&serde_json::to_vec(&self.note).unwrap_or_default());
+        let event = out.event(&serde_json::to_vec(&self.raw_args).unwrap_or_default());
         out.end(track, end, label, event);
         relations
     }
@@ -176,9 +176,9 @@ fn without(object: &Value, keys: &[&str]) -> Map<String, Value> {
     kept.map(|(key, value)| (key.clone(), value.clone())).collect()
 }
 
-fn read_note(note: &[u8], into: &mut Description) {
-    if let Ok(Note { args, input, output, status, reason, key, state, landmarks }) =
-        serde_json::from_slice(note)
+fn decode_args(raw_args: &[u8], into: &mut Description) {
+    if let Ok(StoredArgs { args, input, output, status, reason, key, state, landmarks }) =
+        serde_json::from_slice(raw_args)
     {
         (into.args, into.input, into.output, into.status) = (args, input, output, status);
         (into.state, into.key, into.reason) = ((!key.is_empty()).then_some(state), key, reason);

@@ -6,7 +6,7 @@
 use flamewalk_core::Kind;
 use serde_json::{Map, Value, json};
 
-use super::{Choice, Note, Step};
+use super::{Choice, Step, StoredArgs};
 use crate::api::description::object;
 
 #[derive(Default)]
@@ -24,14 +24,16 @@ pub(super) struct Scan {
 }
 
 impl Scan {
-    pub(super) fn describe(&self, note: &mut Note) {
-        note.key = self.key();
-        note.reason = self.reads_every_row.then(|| "reads every row".to_owned());
-        note.state.extend(self.source.clone().map(|source| ("source".to_owned(), source.into())));
+    pub(super) fn describe(&self, raw_args: &mut StoredArgs) {
+        raw_args.key = self.key();
+        raw_args.reason = self.reads_every_row.then(|| "reads every row".to_owned());
+        raw_args
+            .state
+            .extend(self.source.clone().map(|source| ("source".to_owned(), source.into())));
         // One condition is printed with other spaces and brackets once it is pushed down.
         let words = |text: &String| text.chars().filter(|it| it.is_alphanumeric()).collect();
-        note.landmarks = [self.subject().to_owned()].into();
-        note.landmarks.extend(self.condition.as_ref().map(words));
+        raw_args.landmarks = [self.subject().to_owned()].into();
+        raw_args.landmarks.extend(self.condition.as_ref().map(words));
     }
 
     /// A frame for an optimization that the scan has besides its first pushed-down filter.
@@ -49,15 +51,15 @@ impl Scan {
     }
 
     fn frame(&self, name: &str, condition: Option<&str>, key: Map<String, Value>) -> Step {
-        let note = Note {
+        let raw_args = StoredArgs {
             key,
             input: condition.map(str::to_owned),
             state: object(json!({"source": self.subject()})),
             landmarks: vec![self.subject().to_owned()],
-            ..Note::default()
+            ..StoredArgs::default()
         };
         let choice = Some(Choice::ScanOptimization);
-        Step { choice, note, ..Step::new(name, Kind::Rule, 0, Vec::new()) }
+        Step { choice, raw_args, ..Step::new(name, Kind::Rule, 0, Vec::new()) }
     }
 
     fn key(&self) -> Map<String, Value> {

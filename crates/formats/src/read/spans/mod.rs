@@ -7,7 +7,7 @@ mod nesting;
 pub(crate) mod otlp;
 
 use flamewalk_core::{
-    EventId, LabelId, Place, Role, Time, TraceBuilder, TrackId, Traits, WarningKind,
+    EventId, LabelAttrs, LabelId, Place, Role, Time, TraceBuilder, TrackId, WarningKind,
 };
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
@@ -121,18 +121,18 @@ impl Spans<'_> {
         scope: &str,
         args: Map<String, Value>,
     ) -> (LabelId, EventId) {
-        let mut traits = Traits::default();
+        let mut attrs = LabelAttrs::default();
         for (key, value) in &args {
             let word =
                 value.as_str().or(value.as_bool().map(|it| if it { "true" } else { "false" }));
             heed(
                 key.as_bytes(),
                 word.unwrap_or_default().as_bytes(),
-                &mut traits.outcome,
-                &mut traits.flags,
+                &mut attrs.outcome,
+                &mut attrs.flags,
             );
         }
-        let label = self.out.label(name.as_bytes(), scope.as_bytes(), traits);
+        let label = self.out.label(name.as_bytes(), scope.as_bytes(), attrs);
         (label, self.out.event(Value::Object(args).to_string().as_bytes()))
     }
 }

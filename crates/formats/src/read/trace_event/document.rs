@@ -133,7 +133,7 @@ impl Reader for Document {
             return false;
         }
         let (origin, builder) = (self.origin, &mut self.events.builder);
-        builder.append(piece.fragment);
+        builder.append(piece.partial);
         self.events.samples.append(postcard::from_bytes(&piece.extra).expect("`scan` wrote it"));
         for (id, count, first) in piece.warnings {
             if let (Some(kind), Place::Byte { line, offset }) =

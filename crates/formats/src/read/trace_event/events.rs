@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use flamewalk_core::{
-    Binding, EventId, Flags, FlowPoint, FlowRole, LabelId, Place, Time, Trace, TraceBuilder,
-    TrackId, Traits, Unit, WarningKind, Window,
+    Binding, EventId, Flags, FlowPoint, FlowRole, LabelAttrs, LabelId, Place, Time, Trace,
+    TraceBuilder, TrackId, Unit, WarningKind, Window,
 };
 
 use super::fields::Fields;
@@ -24,7 +24,7 @@ use crate::common::vocabulary::kind;
 pub(crate) struct Naming<'a> {
     pub(crate) name: Cow<'a, [u8]>,
     pub(crate) category: Cow<'a, [u8]>,
-    pub(crate) traits: Traits,
+    pub(crate) attrs: LabelAttrs,
 }
 
 /// Corrects it for one producer, given the JSON of the event's arguments.
@@ -312,13 +312,13 @@ impl Events {
     fn label(&mut self, fields: &Fields, flags: Flags) -> LabelId {
         let category = fields.category.text();
         let flags = fields.flags | flags | kineto::flags(&category, fields.name.raw);
-        let traits = Traits { kind: kind(&category), outcome: fields.outcome, flags };
+        let attrs = LabelAttrs { kind: kind(&category), outcome: fields.outcome, flags };
         let Some(dialect) = self.dialect else {
-            return self.builder.label(&fields.name.text(), &category, traits);
+            return self.builder.label(&fields.name.text(), &category, attrs);
         };
-        let mut naming = Naming { name: fields.name.text(), category, traits };
+        let mut naming = Naming { name: fields.name.text(), category, attrs };
         dialect(&mut naming, fields.args);
-        self.builder.label(&naming.name, &naming.category, naming.traits)
+        self.builder.label(&naming.name, &naming.category, naming.attrs)
     }
 }
 

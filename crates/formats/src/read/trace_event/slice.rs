@@ -23,11 +23,11 @@ pub(crate) fn scan(slice: &[u8], dialect: Option<Dialect>) -> Option<Piece> {
         let _ = events.add(&fields, scanner.flaws, || TextPosition::default().place(before));
         end = scanner.at;
     }
-    let (fragment, warnings) = events.builder.into_fragment();
+    let (partial, warnings) = events.builder.into_partial();
     Some(Piece {
         range: start..start + end,
         newlines: TextPosition::default().after(&text[..end]).line,
-        fragment,
+        partial,
         extra: postcard::to_stdvec(&events.samples).ok()?,
         warnings: warnings
             .into_iter()

@@ -5,7 +5,7 @@
 mod entry;
 mod json;
 
-use flamewalk_core::{Flags, Kind, Outcome, Place, TraceBuilder, TrackId, Traits};
+use flamewalk_core::{Flags, Kind, LabelAttrs, Outcome, Place, TraceBuilder, TrackId};
 use serde_json::{Map, Value, json};
 
 use self::entry::{Cursor, Remark};
@@ -30,7 +30,7 @@ pub(crate) static FORMAT: Format = Format {
     },
     new_reader: Lines::<Vize>::reader,
     scan_slice: None,
-    read_note,
+    decode_args,
     is_literal: |_| false,
 };
 
@@ -135,15 +135,18 @@ impl Vize {
 
     fn add(&mut self, remark: &Remark, out: &mut TraceBuilder) {
         let pass = remark.stage_and_pass();
-        let (heading, traits) = match remark.is_waiver {
-            true => ("explained regressions", Traits { flags: Flags::WAIVER, ..Traits::default() }),
+        let (heading, attrs) = match remark.is_waiver {
+            true => (
+                "explained regressions",
+                LabelAttrs { flags: Flags::WAIVER, ..LabelAttrs::default() },
+            ),
             false => {
                 let outcome = Some(remark.outcome);
-                (&*pass, Traits { kind: Kind::Rule, outcome, flags: Flags::CAPTIONED })
+                (&*pass, LabelAttrs { kind: Kind::Rule, outcome, flags: Flags::CAPTIONED })
             }
         };
         let entry = Entry {
-            label: out.label(remark.name.as_bytes(), pass.as_bytes(), traits),
+            label: out.label(remark.name.as_bytes(), pass.as_bytes(), attrs),
             event: out.event(&serde_json::to_vec(remark).unwrap_or_default()),
             is_explanation: false,
         };
@@ -155,9 +158,9 @@ impl Vize {
     }
 }
 
-/// A note is a [`Remark`] as JSON.
-fn read_note(note: &[u8], into: &mut Description) {
-    let Ok(remark) = serde_json::from_slice::<Remark>(note) else { return };
+/// The raw arguments are a [`Remark`] as JSON.
+fn decode_args(raw_args: &[u8], into: &mut Description) {
+    let Ok(remark) = serde_json::from_slice::<Remark>(raw_args) else { return };
     let Remark { path, stage, pass, name, span, args, .. } = &remark;
     let (subject, rest) = split_subject(args);
     if remark.is_waiver {

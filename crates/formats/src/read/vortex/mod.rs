@@ -1,11 +1,11 @@
 //! The optimizer and executor traces of `vortex-array`'s test harness, at either resolution.
 //!
 //! They hold no times, so the axis counts steps. `grammar` reads a line, `tree` decides where it
-//! goes, `naming` says what its frame is called, and `note` keeps the lines for when someone looks.
+//! goes, `naming` says what its frame is called, and `raw_args` keeps the lines for when someone looks.
 
 pub(crate) mod grammar;
 mod naming;
-pub(crate) mod note;
+pub(crate) mod raw_args;
 mod template;
 mod tree;
 
@@ -27,7 +27,7 @@ pub(crate) static FORMAT: Format = Format {
     detect: |head| head.line(|line| Line::parse(&plain_spaces(line)).is_some()),
     new_reader: Lines::<Vortex>::reader,
     scan_slice: None,
-    read_note: note::read,
+    decode_args: raw_args::read,
     is_literal: |_| false,
 };
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use flamewalk_core::{Flags, Kind, Traits};
+use flamewalk_core::{Flags, Kind, LabelAttrs};
 
 use super::grammar::{Line, Verb, split_array};
 
@@ -31,7 +31,7 @@ pub(super) fn keyword<'a>(line: &Line<'a>) -> &'a str {
     &line.text[..end.map_or(line.text.len(), |(at, _)| at)]
 }
 
-pub(super) fn traits(line: &Line) -> Traits {
+pub(super) fn attrs(line: &Line) -> LabelAttrs {
     let kind = match line.verb {
         Verb::Optimize
         | Verb::Loop
@@ -51,5 +51,5 @@ pub(super) fn traits(line: &Line) -> Traits {
     } else {
         Flags::CAPTIONED
     };
-    Traits { kind, outcome: line.outcome(), flags }
+    LabelAttrs { kind, outcome: line.outcome(), flags }
 }

@@ -6,12 +6,12 @@
 use std::collections::BTreeSet;
 
 use flamewalk_core::{
-    EventId, Flags, LabelId, Outcome, OutlineNode, Place, TraceBuilder, TrackId, Traits,
+    EventId, Flags, LabelAttrs, LabelId, Outcome, OutlineNode, Place, TraceBuilder, TrackId,
     WarningKind,
 };
 
 use super::grammar::{Line, Verb, split_array};
-use super::{naming, note};
+use super::{naming, raw_args};
 
 static UNFINISHED: WarningKind = WarningKind {
     id: "unfinished",
@@ -47,8 +47,8 @@ struct Open {
     verb: Verb,
     line: u64,
     name: String,
-    traits: Traits,
-    note: String,
+    attrs: LabelAttrs,
+    raw_args: String,
     scope: Scope,
 }
 
@@ -114,7 +114,7 @@ impl Tree {
         };
         // A fact with no frame to belong to becomes one, so that it is not lost.
         match owner {
-            Some(owner) => note::append(&mut self.stack[owner].note, line, number),
+            Some(owner) => raw_args::append(&mut self.stack[owner].raw_args, line, number),
             None => self.open(line, number, builder),
         }
         self.follow_up(line, owner, builder);
@@ -124,7 +124,7 @@ impl Tree {
         self.leave_recursive(None, builder);
         self.settle_doubt(None, builder);
         for open in &mut self.stack {
-            open.traits.flags |= Flags::UNFINISHED;
+            open.attrs.flags |= Flags::UNFINISHED;
             builder.warn(&UNFINISHED, || Place::Line(open.line));
         }
         self.close_down_to(0, builder);
@@ -155,10 +155,10 @@ impl Tree {
             },
             _ => Scope::Plain,
         };
-        let (name, traits, mut note) =
-            (naming::name(line).into_owned(), naming::traits(line), String::new());
-        note::append(&mut note, line, number);
-        self.stack.push(Open { node, verb: line.verb, line: number, name, traits, note, scope });
+        let (name, attrs, mut raw_args) =
+            (naming::name(line).into_owned(), naming::attrs(line), String::new());
+        raw_args::append(&mut raw_args, line, number);
+        self.stack.push(Open { node, verb: line.verb, line: number, name, attrs, raw_args, scope });
         match line.verb {
             Verb::Optimize => self.optimizes.push(position),
             Verb::ExecuteUntil => {
@@ -176,7 +176,7 @@ impl Tree {
         match (line.verb, owner, self.top_scope()) {
             (Verb::Optimized | Verb::Return, Some(owner), _) => {
                 if line.get("changed") == Some("false") {
-                    self.stack[owner].traits.flags |= Flags::UNCHANGED;
+                    self.stack[owner].attrs.flags |= Flags::UNCHANGED;
                 }
                 self.close_down_to(owner, builder);
             }
@@ -234,7 +234,7 @@ impl Tree {
         };
         let is_childless = top.node as usize + 1 == self.nodes.len();
         let is_its_own = |next: &Line| {
-            let root = top.note.trim_end().split_once(" root=").map(|(_, root)| root);
+            let root = top.raw_args.trim_end().split_once(" root=").map(|(_, root)| root);
             next.verb == Verb::Optimize
                 && next.get("session") == Some("true")
                 && next.get("root") == root
@@ -286,8 +286,9 @@ impl Tree {
         if let Some(slots) = self.slots() {
             slots.pop_if(|at| *at == position);
         }
-        let label = builder.label(open.name.as_bytes(), b"", open.traits);
-        self.nodes[open.node as usize].closed = Some((label, builder.event(open.note.as_bytes())));
+        let label = builder.label(open.name.as_bytes(), b"", open.attrs);
+        self.nodes[open.node as usize].closed =
+            Some((label, builder.event(open.raw_args.as_bytes())));
     }
 }
 

@@ -8,7 +8,8 @@ use std::fmt;
 use std::io::{self, Write};
 
 use flamewalk_core::{
-    Flags, Frame, Layer, Portion, Resolution, Role, Spot, Time, Trace, View, Visit, Window,
+    FilteredTrace, Flags, Frame, FrameRef, Layer, Resolution, ResolvedScope, Role, Time, Trace,
+    Visit, Window,
 };
 use serde_json::{Value, json};
 
@@ -20,17 +21,17 @@ use crate::read::trace_event::{kineto, metadata};
 /// Of the `flamewalk` metadata event. Exports outlive releases, so this version must always be read.
 const VERSION: u32 = 1;
 
-/// Writes the frames and instants of the portion, the flows between them, and the counter samples
+/// Writes the frames and instants of the scope, the flows between them, and the counter samples
 /// in its window. `formats` are those of the trace's sources.
 pub fn write_trace_event(
-    portion: &Portion,
+    scope: &ResolvedScope,
     formats: &[&'static Format],
     mut out: impl Write,
 ) -> io::Result<()> {
-    let (view, trace, resolution) =
-        (&*portion.view, portion.view.trace(), portion.view.resolution());
+    let (filtered, trace, resolution) =
+        (&*scope.filtered, scope.filtered.trace(), scope.filtered.resolution());
     out.write_all(b"{")?;
-    for (key, value) in metadata::for_export(trace.sources(), portion.is_whole()) {
+    for (key, value) in metadata::for_export(trace.sources(), scope.is_whole()) {
         write!(out, "{}:{value},", json!(key))?;
     }
     let mut about = json!({"ph": "M", "name": "flamewalk", "pid": 0, "tid": 0, "args": {"version": VERSION, "unit": unit_word(trace.unit())}});
@@ -41,7 +42,7 @@ pub fn write_trace_event(
     write!(out, "\"traceEvents\":[\n{about}")?;
     let mut writer = Writer {
         out,
-        view,
+        filtered,
         trace,
         describer: Describer::new(trace, formats),
         events: 1,
@@ -53,8 +54,8 @@ pub fn write_trace_event(
         .zip(trace.tracks())
         .map(|(index, it)| Target::of(index, it, trace.labels()))
         .collect();
-    for &track in &portion.tracks {
-        writer.track(track, &targets[track as usize], portion)?;
+    for &track in &scope.tracks {
+        writer.track(track, &targets[track as usize], scope)?;
     }
     writer.flows(&targets)?;
     writer.out.write_all(b"\n]}\n")
@@ -62,7 +63,7 @@ pub fn write_trace_event(
 
 struct Writer<'a, W> {
     out: W,
-    view: &'a View,
+    filtered: &'a FilteredTrace,
     trace: &'a Trace,
     describer: Describer<'a>,
     /// How many have been written.
@@ -71,23 +72,22 @@ struct Writer<'a, W> {
     process: Option<String>,
     next_async_id: u64,
     /// For each end of a flow that has been written: the index of its event, and its times.
-    flow_ends: HashMap<Spot, Option<(u32, Window)>>,
+    flow_ends: HashMap<FrameRef, Option<(u32, Window)>>,
 }
 
 impl<'a, W: Write> Writer<'a, W> {
-    fn track(&mut self, track: u32, target: &Target, portion: &Portion) -> io::Result<()> {
+    fn track(&mut self, track: u32, target: &Target, scope: &ResolvedScope) -> io::Result<()> {
         self.names(track, target)?;
-        let (frames, marks) = (self.view.frames(track), self.view.layer(track, Layer::Marks));
+        let (frames, marks) =
+            (self.filtered.frames(track), self.filtered.layer(track, Layer::Marks));
         let pairs = match target.role {
-            Role::Thread | Role::Sampled => {
-                pairs::needed(frames, portion.walk(track, Layer::Frames))
-            }
+            Role::Thread | Role::Sampled => pairs::needed(frames, scope.walk(track, Layer::Frames)),
             _ => Default::default(),
         };
-        for visit in portion.walk(track, Layer::Frames) {
+        for visit in scope.walk(track, Layer::Frames) {
             match visit {
                 Visit::Enter { frame, depth } => {
-                    self.note_flow_end(Spot { track, layer: Layer::Frames, frame });
+                    self.record_flow_end(FrameRef { track, layer: Layer::Frames, frame });
                     self.enter(&frames[frame], depth, pairs.contains(&frame), target)?;
                 }
                 Visit::Exit { frame } => {
@@ -95,11 +95,11 @@ impl<'a, W: Write> Writer<'a, W> {
                 }
             }
         }
-        for (frame, _) in portion.walk(track, Layer::Marks).entered() {
-            self.note_flow_end(Spot { track, layer: Layer::Marks, frame });
+        for (frame, _) in scope.walk(track, Layer::Marks).entered() {
+            self.record_flow_end(FrameRef { track, layer: Layer::Marks, frame });
             self.mark(&marks[frame], target)?;
         }
-        let mut samples = self.trace.tracks()[track as usize].samples.within(portion.window);
+        let mut samples = self.trace.tracks()[track as usize].samples.within(scope.window);
         samples.try_for_each(|(time, value)| self.sample(time, value, target))
     }
 
@@ -191,9 +191,9 @@ impl<'a, W: Write> Writer<'a, W> {
     }
 
     /// For the frame or instant that is written next.
-    fn note_flow_end(&mut self, spot: Spot) {
-        if let Some(end) = self.flow_ends.get_mut(&self.view.original(spot)) {
-            *end = Some((self.events, self.view[spot].window()));
+    fn record_flow_end(&mut self, frame_ref: FrameRef) {
+        if let Some(end) = self.flow_ends.get_mut(&self.filtered.original(frame_ref)) {
+            *end = Some((self.events, self.filtered[frame_ref].window()));
         }
     }
 
@@ -205,12 +205,12 @@ impl<'a, W: Write> Writer<'a, W> {
             else {
                 continue;
             };
-            for (phase, spot, (event, window), after) in [
+            for (phase, frame_ref, (event, window), after) in [
                 (r#""ph":"s""#, flow.from, from, flow.leaves_after),
                 (r#""ph":"f","bp":"e""#, flow.to, to, flow.arrives_after),
             ] {
                 let time = Micros((window.start + after.min(window.duration())).ticks());
-                let ids = &targets[spot.track as usize].ids;
+                let ids = &targets[frame_ref.track as usize].ids;
                 self.write(format_args!(
                     r#"{phase},"id":{id},"name":"flow","cat":"flow","ts":{time},{ids},"bind_event":{event}"#
                 ))?;
@@ -236,7 +236,7 @@ impl<'a, W: Write> Writer<'a, W> {
         let labels = self.trace.labels();
         // This format has no kinds but by category.
         let category = match labels.category(frame.label()) {
-            "" => kind_word(labels.traits(frame.label()).kind),
+            "" => kind_word(labels.attrs(frame.label()).kind),
             category => category,
         };
         let (name, category) = (json!(labels.name(frame.label())), json!(category));
@@ -255,7 +255,7 @@ impl<'a, W: Write> Writer<'a, W> {
     /// With whatever this format says in arguments and the source said some other way.
     fn args(&mut self, frame: &Frame) -> Option<Value> {
         let (description, labels) = (self.describer.frame(frame), self.trace.labels());
-        let (outcome, mut args) = (labels.traits(frame.label()).outcome, description.args);
+        let (outcome, mut args) = (labels.attrs(frame.label()).outcome, description.args);
         let is_keyed = outcome.is_some() && !description.key.contains_key("key");
         let (category, name) = (labels.category(frame.label()), labels.name(frame.label()));
         let lacks_work = self.has(frame, Flags::NOT_WORK)
@@ -276,7 +276,7 @@ impl<'a, W: Write> Writer<'a, W> {
     }
 
     fn has(&self, frame: &Frame, flags: Flags) -> bool {
-        self.trace.labels().traits(frame.label()).flags.contains(flags)
+        self.trace.labels().attrs(frame.label()).flags.contains(flags)
     }
 }
 

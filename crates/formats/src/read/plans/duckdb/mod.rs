@@ -6,7 +6,7 @@ mod operator;
 use flamewalk_core::{Flags, Kind, TraceBuilder, Unit};
 use serde_json::{Map, Value};
 
-use super::{MATCHING, Step, draw_track, read_note, scaled};
+use super::{MATCHING, Step, decode_args, draw_track, scaled};
 use crate::api::error::ReadError;
 use crate::api::format::{FirstView, Format};
 use crate::common::whole;
@@ -25,7 +25,7 @@ pub(crate) static FORMAT: Format = Format {
     },
     new_reader: || Whole::reader(read),
     scan_slice: None,
-    read_note,
+    decode_args,
     is_literal: |_| false,
 };
 
@@ -114,8 +114,9 @@ fn query(profile: &Value, fields: &Map<String, Value>) -> Step {
         Step { flags: Flags::NOT_WORK, ..Step::new("execution", Kind::Execute, rest, Vec::new()) };
     query.children.extend((rest > 0).then_some(execution));
     query.flags = Flags::NOT_WORK;
-    query.note.input = sql.as_str().map(|sql| sql.split_whitespace().collect::<Vec<_>>().join(" "));
-    query.note.args = fields
+    query.raw_args.input =
+        sql.as_str().map(|sql| sql.split_whitespace().collect::<Vec<_>>().join(" "));
+    query.raw_args.args = fields
         .iter()
         .filter(|(key, _)| {
             !["operator", "children"].contains(&&***key) && !key.starts_with("optimizer")

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::SECOND;
 use crate::read::plans::scan::source_of_path;
-use crate::read::plans::{Choice, Note, Scan, Step, rows, scaled, without};
+use crate::read::plans::{Choice, Scan, Step, StoredArgs, rows, scaled, without};
 
 /// What an operator's parent does with its rows.
 #[derive(Clone, Copy)]
@@ -44,7 +44,7 @@ impl<'a> Operator<'a> {
         let subject = scan.as_ref().and_then(|scan| scan.source.clone()).or(self.table());
         let mut args = without(extra, &[]);
         args.extend(without(self.0, &["children", "extra_info"]));
-        step.note = Note {
+        step.raw_args = StoredArgs {
             input: subject
                 .into_iter()
                 .chain(condition.clone().map(|it| it.1))
@@ -52,14 +52,14 @@ impl<'a> Operator<'a> {
             output: rows(self.row_count(), extra.get("Estimated Cardinality")),
             state: condition.into_iter().map(|(key, text)| (key.to_owned(), text.into())).collect(),
             args,
-            ..Note::default()
+            ..StoredArgs::default()
         };
         step.choice = match scan {
             Some(scan) => {
                 step.children.extend(self.optimizations(&scan));
                 // Without it, two scans of one table that have no pushed-down filter look alike.
                 let above = consumer.filter.filter(|_| !scan.is_optimized);
-                step.note.state.extend(above.map(|it| ("Filter above".to_owned(), it.into())));
+                step.raw_args.state.extend(above.map(|it| ("Filter above".to_owned(), it.into())));
                 Some(Choice::Scan(scan))
             }
             None if name == "FILTER" => Some(Choice::Filter),

@@ -17,7 +17,7 @@ use serde_json::Value;
 use self::step::step;
 use self::tree::{EXECUTION, ROOT};
 use super::explain::Producer;
-use super::{MATCHING, Note, Step, draw_track, explain, read_note, scaled, without};
+use super::{MATCHING, Step, StoredArgs, decode_args, draw_track, explain, scaled, without};
 use crate::api::error::ReadError;
 use crate::api::format::{FirstView, Format};
 use crate::common::whole::Whole;
@@ -31,7 +31,7 @@ pub(crate) static FORMAT: Format = Format {
     detect: |head| explain::detect(head, Producer::Postgres),
     new_reader: || Whole::reader(read),
     scan_slice: None,
-    read_note,
+    decode_args,
     is_literal: |_| false,
 };
 
@@ -52,7 +52,7 @@ fn read(bytes: &[u8], _: Option<&str>, out: &mut TraceBuilder) -> Result<(), Rea
 
 fn untimed(statement: &Value, unit: Unit) -> Step {
     let mut root = step(ROOT, &tree::list(statement, unit), true);
-    root.note.args.extend(without(statement, &["Plan", "Triggers"]));
+    root.raw_args.args.extend(without(statement, &["Plan", "Triggers"]));
     if unit == Unit::Steps {
         root.count_steps();
     }
@@ -70,10 +70,10 @@ fn timed(statement: &Value) -> Step {
     let phases = planning.into_iter().chain([step(EXECUTION, &nodes, true)]);
     let mut query = Step::new("query", Kind::Other, 0, phases.collect());
     query.width = query.children_width();
-    query.note = Note {
+    query.raw_args = StoredArgs {
         input: statement["Query Text"].as_str().map(str::to_owned),
         args: without(statement, &["Plan", "Triggers"]),
-        ..Note::default()
+        ..StoredArgs::default()
     };
     query
 }

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::early_stop::reads_child_to_end;
 use super::tree::{Node, Source};
-use crate::read::plans::{APPROXIMATE, Choice, Note, Scan, Step, rows, without};
+use crate::read::plans::{APPROXIMATE, Choice, Scan, Step, StoredArgs, rows, without};
 
 /// The first of these that a node has is written on its frame.
 const CONDITIONS: [&str; 8] = [
@@ -33,7 +33,7 @@ pub(super) fn step(at: usize, nodes: &[Node], is_read_to_end: bool) -> Step {
     (step.kind, step.width) = (Kind::Execute, node.rounded_width());
     step.children = node.children.iter().map(child).collect();
     if node.is_approximate() {
-        step.note.status.get_or_insert(APPROXIMATE.to_owned());
+        step.raw_args.status.get_or_insert(APPROXIMATE.to_owned());
     }
     step
 }
@@ -41,15 +41,17 @@ pub(super) fn step(at: usize, nodes: &[Node], is_read_to_end: bool) -> Step {
 fn execution(statement: &Value) -> Step {
     // JIT gets no frame, because its time is inside the nodes' times already.
     let jit = statement["JIT"]["Timing"]["Total"].as_f64();
-    let note =
-        Note { input: jit.map(|total| format!("with {total} ms of JIT")), ..Note::default() };
-    Step { name: "execution".to_owned(), note, ..Step::default() }
+    let raw_args = StoredArgs {
+        input: jit.map(|total| format!("with {total} ms of JIT")),
+        ..StoredArgs::default()
+    };
+    Step { name: "execution".to_owned(), raw_args, ..Step::default() }
 }
 
 fn trigger(fields: &Value) -> Step {
     let name = fields["Constraint Name"].as_str().or(fields["Trigger Name"].as_str());
-    let note = Note { args: without(fields, &[]), ..Note::default() };
-    Step { name: format!("Trigger {}", name.unwrap_or_default()), note, ..Step::default() }
+    let raw_args = StoredArgs { args: without(fields, &[]), ..StoredArgs::default() };
+    Step { name: format!("Trigger {}", name.unwrap_or_default()), raw_args, ..Step::default() }
 }
 
 fn plan_node(fields: &Value, is_read_to_end: bool) -> Step {
@@ -66,7 +68,7 @@ fn plan_node(fields: &Value, is_read_to_end: bool) -> Step {
         _ => text("Join Type").map(|_| Choice::Join),
     };
     let output = rows(fields.get("Actual Rows").filter(|_| has_run), fields.get("Plan Rows"));
-    let note = Note {
+    let raw_args = StoredArgs {
         input: CONDITIONS.into_iter().find_map(text).map(str::to_owned),
         output: output.map(|rows| match loops {
             Some(loops) if loops > 1.0 => format!("{rows}, in each of {loops} loops"),
@@ -74,9 +76,9 @@ fn plan_node(fields: &Value, is_read_to_end: bool) -> Step {
         }),
         status: (!has_run).then(|| "never executed".to_owned()),
         args: without(fields, &["Plans"]),
-        ..Note::default()
+        ..StoredArgs::default()
     };
-    Step { name: name(fields), choice, note, ..Step::default() }
+    Step { name: name(fields), choice, raw_args, ..Step::default() }
 }
 
 /// As the text form of a plan has it.

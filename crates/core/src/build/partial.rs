@@ -1,6 +1,6 @@
 //! Part of a file, read by another thread or worker into a builder of its own.
 //!
-//! Builders only append, so adding a fragment is renumbering its labels, tracks and events. The
+//! Builders only append, so adding a partial trace is renumbering its labels, tracks and events. The
 //! result is exactly what one builder would have made of the whole text.
 
 use serde::{Deserialize, Serialize};
@@ -12,11 +12,11 @@ use crate::model::label::LabelList;
 use crate::model::resolution::Resolution;
 use crate::model::time::{Unit, Window};
 use crate::model::warning::Warning;
-use crate::store::{Notes, Runs, Strings};
+use crate::store::{BlockSorter, RawArgs, Strings};
 
 /// Its serialized form is only for passing between the workers of one build.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Fragment {
+pub struct PartialTrace {
     unit: Unit,
     resolution: Option<Resolution>,
     extent: Window,
@@ -25,19 +25,19 @@ pub struct Fragment {
     tracks: Vec<TrackDraft>,
     track_ids: Strings,
     keys: Strings,
-    async_edges: Runs<AsyncEdge>,
-    flow_points: Runs<FlowPoint>,
+    async_edges: BlockSorter<AsyncEdge>,
+    flow_points: BlockSorter<FlowPoint>,
     labels: LabelList,
-    notes: Notes,
+    raw_args: RawArgs,
 }
 
 impl TraceBuilder {
     /// The warnings come apart, since only the reader can say where in the file their places are.
-    pub fn into_fragment(mut self) -> (Fragment, Vec<Warning>) {
+    pub fn into_partial(mut self) -> (PartialTrace, Vec<Warning>) {
         for track in &mut self.tracks {
             track.timed.sort_blocks();
         }
-        let fragment = Fragment {
+        let partial = PartialTrace {
             unit: self.unit,
             resolution: self.resolution,
             extent: self.extent,
@@ -50,34 +50,34 @@ impl TraceBuilder {
             flow_points: self.flow_points,
             labels: self.labels.into_list(),
 
-            notes: self.notes.finish(),
+            raw_args: self.raw_args.finish(),
         };
-        (fragment, self.warnings.0)
+        (partial, self.warnings.0)
     }
 
     /// Adds the events that come next in the file.
-    pub fn append(&mut self, fragment: Fragment) {
-        let Fragment { unit, extent, .. } = fragment;
+    pub fn append(&mut self, partial: PartialTrace) {
+        let PartialTrace { unit, extent, .. } = partial;
         if unit != Unit::Nanoseconds {
             self.unit = unit;
         }
-        self.resolution = fragment.resolution.or(self.resolution);
+        self.resolution = partial.resolution.or(self.resolution);
         self.extent = Window {
             start: self.extent.start.min(extent.start),
             end: self.extent.end.max(extent.end),
         };
-        let earlier = self.notes.append(fragment.notes);
-        let labels = self.labels.absorb(&fragment.labels);
-        let keys: Vec<u32> = fragment.keys.iter().map(|key| self.keys.intern(key)).collect();
+        let earlier = self.raw_args.append(partial.raw_args);
+        let labels = self.labels.absorb(&partial.labels);
+        let keys: Vec<u32> = partial.keys.iter().map(|key| self.keys.intern(key)).collect();
 
         let mut groups: Vec<GroupId> = Vec::new();
-        for (key, heading) in fragment.group_keys.iter().zip(fragment.groups) {
+        for (key, heading) in partial.group_keys.iter().zip(partial.groups) {
             let group =
                 *groups.push_mut(self.group(key, heading.default_name.clone(), heading.rank));
             self.groups[group.0 as usize].update(heading);
         }
         let mut tracks: Vec<TrackId> = Vec::new();
-        for (id, later) in fragment.track_ids.iter().zip(fragment.tracks) {
+        for (id, later) in partial.track_ids.iter().zip(partial.tracks) {
             let (name, rank) = (later.heading.default_name.clone(), later.heading.rank);
             let track = *tracks.push_mut(self.track(
                 id,
@@ -98,14 +98,14 @@ impl TraceBuilder {
             draft.edges.append(later.edges, |edge| edge.renumbered(&labels, earlier));
             draft.samples.append(later.samples, |sample| sample);
         }
-        self.async_edges.append(fragment.async_edges, |AsyncEdge { edge, family, track }| {
+        self.async_edges.append(partial.async_edges, |AsyncEdge { edge, family, track }| {
             AsyncEdge {
                 edge: edge.renumbered(&labels, earlier),
                 family: keys[family as usize],
                 track: tracks[track.0 as usize],
             }
         });
-        self.flow_points.append(fragment.flow_points, |point| FlowPoint {
+        self.flow_points.append(partial.flow_points, |point| FlowPoint {
             flow: keys[point.flow as usize],
             track: tracks[point.track.0 as usize],
             event: point.event.after(earlier),

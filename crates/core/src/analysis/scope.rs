@@ -7,45 +7,52 @@ use super::matches::Matches;
 use crate::model::forest::{Forest, Frame, FrameId, Row};
 use crate::model::label::{LabelId, Labels, NameId};
 use crate::model::time::Window;
-use crate::model::trace::{Layer, Origin, Spot, Track};
+use crate::model::trace::{FrameRef, Layer, Origin, Track};
 use crate::model::walk::Walk;
-use crate::transform::view::View;
+use crate::transform::filtered::FilteredTrace;
 
 /// The frames that a [`Walk`](crate::Walk) would visit on some tracks, clipped to its window. But a
 /// frame that only borders on the window is left out with its subtree: it is no call of no length.
 #[derive(Clone, Debug)]
-pub struct Portion {
-    pub view: Arc<View>,
+pub struct ResolvedScope {
+    pub filtered: Arc<FilteredTrace>,
     pub window: Window,
     /// Compared with a frame's whole duration. What it leaves out is nobody's self time.
     pub min_duration: i64,
     /// In ascending order.
     pub tracks: Vec<u32>,
-    /// Totals and top-down graphs go by [stem](crate::Trace::stem), not by name.
-    pub by_stem: bool,
+    /// Totals and top-down graphs go by [normalized name](crate::Trace::normalized_name), not by name.
+    pub by_normalized_name: bool,
     /// Totals and graphs are only of these frames.
     pub only: Option<Arc<Matches>>,
 }
 
-impl Portion {
+impl ResolvedScope {
     /// All of the view.
-    pub fn whole(view: Arc<View>) -> Portion {
-        let tracks = (0..view.trace().tracks().len() as u32).collect();
-        Portion { view, window: Window::ALL, min_duration: 0, tracks, by_stem: false, only: None }
+    pub fn whole(filtered: Arc<FilteredTrace>) -> ResolvedScope {
+        let tracks = (0..filtered.trace().tracks().len() as u32).collect();
+        ResolvedScope {
+            filtered,
+            window: Window::ALL,
+            min_duration: 0,
+            tracks,
+            by_normalized_name: false,
+            only: None,
+        }
     }
 
-    /// Whether it is all of the trace, at the resolution of its view.
+    /// Whether it is all of the trace, at the resolution of its filtered trace.
     pub fn is_whole(&self) -> bool {
         self.window == Window::ALL
             && self.min_duration <= 0
-            && self.tracks.len() == self.view.trace().tracks().len()
-            && !self.view.is_reshaped()
+            && self.tracks.len() == self.filtered.trace().tracks().len()
+            && !self.filtered.is_transformed()
     }
 
     /// Walks one layer of a track. Instants have no duration to fall short of.
     pub fn walk(&self, track: u32, layer: Layer) -> Walk<'_> {
         let min_duration = if layer == Layer::Frames { self.min_duration } else { 0 };
-        Walk::new(self.view.layer(track, layer), self.window, min_duration)
+        Walk::new(self.filtered.layer(track, layer), self.window, min_duration)
     }
 
     /// False if [`Self::only`] leaves the frame out.
@@ -53,33 +60,38 @@ impl Portion {
     pub fn counts(&self, track: u32, frame: FrameId) -> bool {
         self.only
             .as_ref()
-            .is_none_or(|only| only.contains(Spot { track, layer: Layer::Frames, frame }))
+            .is_none_or(|only| only.contains(FrameRef { track, layer: Layer::Frames, frame }))
     }
 
     pub fn labels(&self) -> &Labels {
-        self.view.trace().labels()
+        self.filtered.trace().labels()
     }
 
     #[inline]
     pub(super) fn name(&self, label: LabelId) -> NameId {
-        if self.by_stem { self.view.trace().stem(label) } else { self.labels().name_id(label) }
+        if self.by_normalized_name {
+            self.filtered.trace().normalized_name(label)
+        } else {
+            self.labels().name_id(label)
+        }
     }
 
     /// The part that is of one [side](crate::Trace::side).
-    pub fn side(&self, side: usize) -> Portion {
-        let tracks = self.tracks.iter().copied().filter(|&it| self.view.trace().side(it) == side);
-        Portion { tracks: tracks.collect(), ..self.clone() }
+    pub fn side(&self, side: usize) -> ResolvedScope {
+        let tracks =
+            self.tracks.iter().copied().filter(|&it| self.filtered.trace().side(it) == side);
+        ResolvedScope { tracks: tracks.collect(), ..self.clone() }
     }
 
     pub fn tracks(&self) -> impl Iterator<Item = (u32, &Track)> {
-        self.tracks.iter().map(|&index| (index, &self.view.trace().tracks()[index as usize]))
+        self.tracks.iter().map(|&index| (index, &self.filtered.trace().tracks()[index as usize]))
     }
 
     /// Samples and async spans lie over the threads' work, so they stand for the whole only if there is none.
     pub fn main_origin(&self) -> Origin {
         let occurs = |origin: &Origin| {
             self.tracks().any(|(index, track)| {
-                track.origin() == *origin && !self.view.frames(index).is_empty()
+                track.origin() == *origin && !self.filtered.frames(index).is_empty()
             })
         };
         [Origin::Sync, Origin::Sampled].into_iter().find(occurs).unwrap_or(Origin::Async)
@@ -92,12 +104,12 @@ impl Portion {
 
     /// The same, for one track.
     pub fn frames_on(&self, track: u32) -> usize {
-        self.rows(self.view.frames(track)).map(|(_, frames)| frames.len()).sum()
+        self.rows(self.filtered.frames(track)).map(|(_, frames)| frames.len()).sum()
     }
 
     /// The children of a frame or, with none, the roots of the track, in order of time.
     pub fn children(&self, track: u32, parent: Option<FrameId>) -> Vec<FrameId> {
-        let forest = self.view.frames(track);
+        let forest = self.filtered.frames(track);
         let shown = |number: u32, siblings: Range<usize>| {
             let ids =
                 self.inside(forest.row(number), siblings).map(move |at| FrameId::at(number, at));
@@ -115,9 +127,9 @@ impl Portion {
         }
     }
 
-    pub fn has_children(&self, Spot { track, frame, .. }: Spot) -> bool {
+    pub fn has_children(&self, FrameRef { track, frame, .. }: FrameRef) -> bool {
         let (forest, siblings) =
-            (self.view.frames(track), self.view.frames(track).child_range(frame));
+            (self.filtered.frames(track), self.filtered.frames(track).child_range(frame));
         !siblings.is_empty() && {
             let row = forest.row(frame.row + 1);
             row.first_at_least(self.inside(row, siblings), self.min_duration).is_some()
@@ -127,7 +139,7 @@ impl Portion {
     /// How many levels from the roots have no more than this many frames together.
     pub fn levels_within(&self, frames: usize) -> u32 {
         let mut by_depth = Vec::new();
-        for forest in self.tracks.iter().map(|&track| self.view.frames(track)) {
+        for forest in self.tracks.iter().map(|&track| self.filtered.frames(track)) {
             for (row, inside) in self.rows(forest) {
                 let depth = forest.depth(FrameId::at(row, 0)) as usize;
                 by_depth.resize(by_depth.len().max(depth + 1), 0);

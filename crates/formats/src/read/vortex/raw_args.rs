@@ -9,20 +9,20 @@ use super::naming::keyword;
 use super::template::Shape;
 use crate::api::description::{Description, object};
 
-pub(crate) fn append(note: &mut String, line: &Line, number: u64) {
-    let _ = writeln!(note, "{number} {}", line.text);
+pub(crate) fn append(raw_args: &mut String, line: &Line, number: u64) {
+    let _ = writeln!(raw_args, "{number} {}", line.text);
 }
 
-pub(crate) fn lines(note: &str) -> impl Iterator<Item = (u64, Line<'_>)> {
-    note.lines().filter_map(|entry| {
+pub(crate) fn lines(raw_args: &str) -> impl Iterator<Item = (u64, Line<'_>)> {
+    raw_args.lines().filter_map(|entry| {
         let (number, text) = entry.split_once(' ')?;
         Some((number.parse().ok()?, Line::parse(text)?))
     })
 }
 
-pub(crate) fn read(note: &[u8], into: &mut Description) {
-    let note = String::from_utf8_lossy(note);
-    let mut lines = lines(&note);
+pub(crate) fn read(raw_args: &[u8], into: &mut Description) {
+    let raw_args = String::from_utf8_lossy(raw_args);
+    let mut lines = lines(&raw_args);
     let Some((number, own)) = lines.next() else { return };
     into.line = Some(number);
     let inputs = ["root", "input", "array", "current", "parent", "child"];

@@ -1,7 +1,7 @@
 //! Which frame of one run is which of the other.
 //!
 //! Tracks pair by name, and then frames from the roots down: among the children of two partners,
-//! those of one stem pair in order. Where one side has more of them, the shapes of their subtrees
+//! those of one normalized name pair in order. Where one side has more of them, the shapes of their subtrees
 //! tell which were inserted. Swapping the runs gives the same pairs.
 
 use std::hash::BuildHasher;
@@ -9,18 +9,18 @@ use std::hash::BuildHasher;
 use foldhash::HashSet;
 use foldhash::fast::FixedState;
 
-use super::Portion;
+use super::ResolvedScope;
+use crate::coop::{STEP_SIZE, pause};
 use crate::model::forest::{Forest, FrameId};
 use crate::model::label::{Flags, LabelId, NameId};
-use crate::model::trace::{Layer, Spot, Track};
-use crate::slices::{SLICE, pause};
-use crate::transform::stems::stem;
+use crate::model::trace::{FrameRef, Layer, Track};
+use crate::transform::normalized_names::normalized_name;
 
 /// How many inserted siblings in a row are recognised. Beyond it they pair in order.
 const LOOKAHEAD: usize = 64;
 const ALONE: FrameId = FrameId { row: u32::MAX, index: 0 };
 
-pub struct Partners {
+pub struct FrameMatching {
     /// By track: its partner, and those of its frames.
     tracks: Vec<Option<(u32, Table<FrameId>)>>,
 }
@@ -29,51 +29,53 @@ pub struct Partners {
 type Table<T> = Vec<Vec<T>>;
 
 struct Sibling<T> {
-    stem: u64,
+    normalized_name: u64,
     shape: u32,
     id: T,
 }
 
-impl Partners {
-    /// `portion` is of two runs [side by side](crate::Trace::beside).
-    pub async fn of(portion: &Portion) -> Partners {
-        let mut tracks = vec![None; portion.view.trace().tracks().len()];
-        for [before, after] in pair_tracks(portion) {
-            let [of_before, of_after] = pair_frames(portion, [before, after]).await;
+impl FrameMatching {
+    /// `scope` is of two runs [side by side](crate::Trace::beside).
+    pub async fn of(scope: &ResolvedScope) -> FrameMatching {
+        let mut tracks = vec![None; scope.filtered.trace().tracks().len()];
+        for [before, after] in pair_tracks(scope) {
+            let [of_before, of_after] = pair_frames(scope, [before, after]).await;
             tracks[before as usize] = Some((after, of_before));
             tracks[after as usize] = Some((before, of_after));
         }
-        Partners { tracks }
+        FrameMatching { tracks }
     }
 
     /// Instants have none.
-    pub fn get(&self, Spot { track, layer, frame }: Spot) -> Option<Spot> {
+    pub fn get(&self, FrameRef { track, layer, frame }: FrameRef) -> Option<FrameRef> {
         let (track, frames) =
             self.tracks[track as usize].as_ref().filter(|_| layer == Layer::Frames)?;
         let frame = frames[frame.row as usize][frame.index as usize];
-        (frame != ALONE).then_some(Spot { track: *track, layer, frame })
+        (frame != ALONE).then_some(FrameRef { track: *track, layer, frame })
     }
 }
 
 /// By process and name, then by name alone, then whatever is left. Ids in names do not count.
-pub fn pair_tracks(portion: &Portion) -> Vec<[u32; 2]> {
+pub fn pair_tracks(scope: &ResolvedScope) -> Vec<[u32; 2]> {
     let hasher = FixedState::default();
     let parts: [fn(&str) -> &str; 3] =
         [|name| name, |name| name.rsplit(" › ").next().unwrap_or(name), |_| ""];
     let mut left = [0, 1].map(|side| {
-        let mut tracks: Vec<(u32, &Track)> = portion.tracks().collect();
+        let mut tracks: Vec<(u32, &Track)> = scope.tracks().collect();
         tracks.retain(|&(index, it)| {
-            portion.view.trace().side(index) == side && !it.frames.is_empty()
+            scope.filtered.trace().side(index) == side && !it.frames.is_empty()
         });
         // The threads of a pool may share a name, and get their ids in any order.
         let start = |track: &Track| track.frames[FrameId::at(0, 0)].window().start;
         tracks.sort_by_key(|(_, track)| (track.name.len(), &track.name, start(track)));
         tracks
     });
-    let (mut pairs, mut is_paired) = (Vec::new(), vec![false; portion.view.trace().tracks().len()]);
+    let (mut pairs, mut is_paired) =
+        (Vec::new(), vec![false; scope.filtered.trace().tracks().len()]);
     for part in parts {
         let sibling = |&(id, track): &(u32, &Track)| Sibling {
-            stem: hasher.hash_one((track.role as u8, stem(part(&track.name)))),
+            normalized_name: hasher
+                .hash_one((track.role as u8, normalized_name(part(&track.name)))),
             shape: hasher.hash_one(part(&track.name)) as u32,
             id,
         };
@@ -89,37 +91,36 @@ pub fn pair_tracks(portion: &Portion) -> Vec<[u32; 2]> {
     pairs
 }
 
-async fn pair_frames(portion: &Portion, tracks: [u32; 2]) -> [Table<FrameId>; 2] {
-    let forests = tracks.map(|track| portion.view.frames(track));
-    let shapes = [shapes(portion, forests[0]).await, shapes(portion, forests[1]).await];
+async fn pair_frames(scope: &ResolvedScope, tracks: [u32; 2]) -> [Table<FrameId>; 2] {
+    let forests = tracks.map(|track| scope.filtered.frames(track));
+    let shapes = [shapes(scope, forests[0]).await, shapes(scope, forests[1]).await];
     let mut pass = Pass {
-        portion,
+        scope,
         forests,
         partners: shapes
             .each_ref()
             .map(|rows| rows.iter().map(|row| vec![ALONE; row.len()]).collect()),
         shapes,
-        lone_wrappers: lone_wrappers(portion, tracks),
+        lone_wrappers: lone_wrappers(scope, tracks),
         siblings: Default::default(),
         pending: Vec::new(),
     };
-    pass.pair(tracks.map(|track| portion.children(track, None).into_iter()));
+    pass.pair(tracks.map(|track| scope.children(track, None).into_iter()));
     while pass.advance() {
         pause().await;
     }
     pass.partners
 }
 
-/// For each side, the stems of the wrappers that the other side lacks.
-fn lone_wrappers(portion: &Portion, tracks: [u32; 2]) -> [HashSet<NameId>; 2] {
-    let is_wrapper =
-        |&label: &LabelId| portion.labels().traits(label).flags.contains(Flags::WRAPPER);
+/// For each side, the normalized names of the wrappers that the other side lacks.
+fn lone_wrappers(scope: &ResolvedScope, tracks: [u32; 2]) -> [HashSet<NameId>; 2] {
+    let is_wrapper = |&label: &LabelId| scope.labels().attrs(label).flags.contains(Flags::WRAPPER);
     let [before, after] = tracks.map(|track| {
-        let forest = portion.view.frames(track);
-        let wrappers = portion.children(track, None).into_iter().flat_map(|root| {
+        let forest = scope.filtered.frames(track);
+        let wrappers = scope.children(track, None).into_iter().flat_map(|root| {
             inwards(forest, root).map(|id| forest[id].label).take_while(is_wrapper)
         });
-        wrappers.map(|label| portion.view.trace().stem(label)).collect::<HashSet<_>>()
+        wrappers.map(|label| scope.filtered.trace().normalized_name(label)).collect::<HashSet<_>>()
     });
     [&before - &after, &after - &before]
 }
@@ -130,7 +131,7 @@ fn inwards(forest: &Forest, from: FrameId) -> impl Iterator<Item = FrameId> {
 }
 
 struct Pass<'a> {
-    portion: &'a Portion,
+    scope: &'a ResolvedScope,
     forests: [&'a Forest; 2],
     shapes: [Table<u32>; 2],
     partners: [Table<FrameId>; 2],
@@ -146,7 +147,7 @@ impl Pass<'_> {
     /// Returns whether there is more to do.
     #[inline(never)]
     fn advance(&mut self) -> bool {
-        for _ in 0..SLICE {
+        for _ in 0..STEP_SIZE {
             let Some(pair) = self.pending.pop() else { return false };
             self.pair([0, 1].map(|side| self.forests[side].children(pair[side])));
         }
@@ -156,14 +157,17 @@ impl Pass<'_> {
     fn pair(&mut self, frames: [impl Iterator<Item = FrameId>; 2]) {
         for (side, frames) in frames.into_iter().enumerate() {
             let (forest, lone) = (self.forests[side], &self.lone_wrappers[side]);
-            let stem = |id: FrameId| self.portion.view.trace().stem(forest[id].label);
+            let normalized_name =
+                |id: FrameId| self.scope.filtered.trace().normalized_name(forest[id].label);
             let unwrapped = |id| match lone.is_empty() {
                 true => id,
-                false => inwards(forest, id).find(|&it| !lone.contains(&stem(it))).unwrap_or(id),
+                false => inwards(forest, id)
+                    .find(|&it| !lone.contains(&normalized_name(it)))
+                    .unwrap_or(id),
             };
             self.siblings[side].clear();
             self.siblings[side].extend(frames.map(unwrapped).map(|id| Sibling {
-                stem: stem(id).index() as u64,
+                normalized_name: normalized_name(id).index() as u64,
                 shape: self.shapes[side][id.row as usize][id.index as usize],
                 id,
             }));
@@ -177,12 +181,12 @@ impl Pass<'_> {
     }
 }
 
-/// A hash of the stems in each frame's subtree.
-async fn shapes(portion: &Portion, forest: &Forest) -> Table<u32> {
+/// A hash of the normalized names in each frame's subtree.
+async fn shapes(scope: &ResolvedScope, forest: &Forest) -> Table<u32> {
     let mut rows: Table<u32> = vec![Vec::new(); forest.row_count() as usize];
     for row in (0..forest.row_count()).rev() {
-        rows[row as usize] = shapes_in_row(portion, forest, row, rows.get(row as usize + 1));
-        if rows[row as usize].len() >= SLICE {
+        rows[row as usize] = shapes_in_row(scope, forest, row, rows.get(row as usize + 1));
+        if rows[row as usize].len() >= STEP_SIZE {
             pause().await;
         }
     }
@@ -191,7 +195,7 @@ async fn shapes(portion: &Portion, forest: &Forest) -> Table<u32> {
 
 #[inline(never)]
 fn shapes_in_row(
-    portion: &Portion,
+    scope: &ResolvedScope,
     forest: &Forest,
     row: u32,
     below: Option<&Vec<u32>>,
@@ -199,24 +203,26 @@ fn shapes_in_row(
     let mix = |hash: u32, part: &u32| (hash.rotate_left(13) ^ part).wrapping_mul(0x9e37_79b1);
     let shape = |index: usize| {
         let id = FrameId::at(row, index);
-        let own = mix(1, &(portion.view.trace().stem(forest[id].label).index() as u32));
+        let own =
+            mix(1, &(scope.filtered.trace().normalized_name(forest[id].label).index() as u32));
         below.map_or(own, |below| below[forest.child_range(id)].iter().fold(own, mix))
     };
     forest.row(row).all().map(shape).collect()
 }
 
 fn pair_siblings<T: Copy>(sides: &mut [Vec<Sibling<T>>; 2], mut pair: impl FnMut([T; 2])) {
-    sides.iter_mut().for_each(|side| side.sort_by_key(|sibling| sibling.stem));
-    let [mut before, mut after] =
-        sides.each_ref().map(|side| side.chunk_by(|a, b| a.stem == b.stem).peekable());
+    sides.iter_mut().for_each(|side| side.sort_by_key(|sibling| sibling.normalized_name));
+    let [mut before, mut after] = sides
+        .each_ref()
+        .map(|side| side.chunk_by(|a, b| a.normalized_name == b.normalized_name).peekable());
     while let Some((&one, &other)) = before.peek().zip(after.peek()) {
-        if one[0].stem == other[0].stem && one.len() <= other.len() {
+        if one[0].normalized_name == other[0].normalized_name && one.len() <= other.len() {
             pair_namesakes(one, other, |a, b| pair([a, b]));
-        } else if one[0].stem == other[0].stem {
+        } else if one[0].normalized_name == other[0].normalized_name {
             pair_namesakes(other, one, |b, a| pair([a, b]));
         }
-        before.next_if(|_| one[0].stem <= other[0].stem);
-        after.next_if(|_| other[0].stem <= one[0].stem);
+        before.next_if(|_| one[0].normalized_name <= other[0].normalized_name);
+        after.next_if(|_| other[0].normalized_name <= one[0].normalized_name);
     }
 }
 
@@ -238,21 +244,23 @@ fn pair_namesakes<T: Copy>(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::label::Traits;
+    use crate::coop::block_on;
+    use crate::model::label::LabelAttrs;
     use crate::model::trace::{Role, Trace};
-    use crate::slices::finish;
     use crate::testing::{builder_with_track, for_seeds, random_trace, thread, whole, window};
 
     /// The starts of each frame of the first run and of its partner, from the start of each run.
     fn pairs(before: Trace, after: Trace) -> Vec<(i64, Option<i64>)> {
-        let portion = whole(Trace::beside([before, after].map(|run| (String::new(), run))));
-        let (partners, mut pairs) = (finish(Partners::of(&portion)), Vec::new());
-        let start = |spot: Spot| portion.view[spot].start.ticks();
-        for track in portion.side(0).tracks {
-            for frame in portion.view.frames(track).ids() {
-                let spot = Spot { track, layer: Layer::Frames, frame };
-                assert!(partners.get(spot).is_none_or(|it| partners.get(it) == Some(spot)));
-                pairs.push((start(spot), partners.get(spot).map(start)));
+        let scope = whole(Trace::beside([before, after].map(|run| (String::new(), run))));
+        let (partners, mut pairs) = (block_on(FrameMatching::of(&scope)), Vec::new());
+        let start = |frame_ref: FrameRef| scope.filtered[frame_ref].start.ticks();
+        for track in scope.side(0).tracks {
+            for frame in scope.filtered.frames(track).ids() {
+                let frame_ref = FrameRef { track, layer: Layer::Frames, frame };
+                assert!(
+                    partners.get(frame_ref).is_none_or(|it| partners.get(it) == Some(frame_ref))
+                );
+                pairs.push((start(frame_ref), partners.get(frame_ref).map(start)));
             }
         }
         pairs.sort_unstable();
@@ -285,8 +293,11 @@ mod tests {
             let (mut builder, track) = builder_with_track(Role::Thread);
             for (depth, name) in (0..).zip(names) {
                 let flags = if *name == "scan" { Flags::empty() } else { Flags::WRAPPER };
-                let label =
-                    builder.label(name.as_bytes(), b"", Traits { flags, ..Traits::default() });
+                let label = builder.label(
+                    name.as_bytes(),
+                    b"",
+                    LabelAttrs { flags, ..LabelAttrs::default() },
+                );
                 let event = builder.event(b"");
                 builder.complete(track, window(depth, 9), label, event);
             }

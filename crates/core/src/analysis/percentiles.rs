@@ -2,20 +2,20 @@
 
 /// Percentiles are by nearest rank, so each is a duration that really occurred.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Spread {
+pub struct Percentiles {
     pub median: i64,
     pub p95: i64,
 }
 
-impl Spread {
+impl Percentiles {
     /// Reorders the durations, in O(n). `None` if there are none.
-    pub fn of(durations: &mut [i64]) -> Option<Spread> {
+    pub fn of(durations: &mut [i64]) -> Option<Percentiles> {
         let count = durations.len() as u64;
         let rank = |percent: u64| ((count * percent).div_ceil(100) as usize).checked_sub(1);
         let (middle, high) = (rank(50)?, rank(95)?);
         let median = *durations.select_nth_unstable(middle).1;
         let p95 = *durations[middle..].select_nth_unstable(high - middle).1;
-        Some(Spread { median, p95 })
+        Some(Percentiles { median, p95 })
     }
 }
 

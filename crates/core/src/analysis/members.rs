@@ -6,47 +6,47 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::call_tree::CallTree;
-use super::portion::Portion;
+use super::scope::ResolvedScope;
 use super::sweep::Call;
 use crate::model::forest::FrameId;
-use crate::model::label::{Flags, NameId, Traits};
+use crate::model::label::{Flags, LabelAttrs, NameId};
 
 /// Something that passes through a node.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Strand {
+pub(super) enum NodeMember {
     /// On the way down: a frame of a track.
     Frame(u32, FrameId),
     /// On the way up: the stack whose figures it carries, and the one whose name it has reached.
     Stack { from: u32, at: u32 },
 }
 
-/// What a strand adds to its node.
+/// What a member adds to its node.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Share {
+pub(super) struct Contribution {
     pub(super) name: NameId,
-    pub(super) traits: Traits,
+    pub(super) attrs: LabelAttrs,
     pub(super) count: u32,
     pub(super) width: i64,
     pub(super) is_before: bool,
 }
 
-/// Where strands come from.
+/// Where members come from.
 #[derive(Debug)]
-pub(super) struct Skein {
-    pub(super) portion: Portion,
+pub(super) struct MemberSource {
+    pub(super) scope: ResolvedScope,
     pub(super) tree: Arc<CallTree>,
     /// In a top-down graph of only some frames: each of their ancestors, and their time in it.
     ancestors: HashMap<(u32, FrameId), i64>,
 }
 
-impl Skein {
-    pub(super) fn new(portion: &Portion, tree: Arc<CallTree>) -> Skein {
-        Skein { portion: portion.clone(), tree, ancestors: HashMap::default() }
+impl MemberSource {
+    pub(super) fn new(scope: &ResolvedScope, tree: Arc<CallTree>) -> MemberSource {
+        MemberSource { scope: scope.clone(), tree, ancestors: HashMap::default() }
     }
 
     /// A top-down graph must know of these before it can leave the other frames out.
     pub(super) async fn find_ancestors(&mut self, track: u32) {
-        let Skein { portion, ancestors, .. } = self;
+        let MemberSource { scope, ancestors, .. } = self;
         // Each open frame that does not count, with the time of those in it that do, if any.
         let mut open: Vec<(FrameId, Option<i64>)> = Vec::new();
         let mut close_down_to = |open: &mut Vec<(FrameId, Option<i64>)>, depth: usize| {
@@ -62,50 +62,50 @@ impl Skein {
                 let is_inside_one_that_counts = open.len() < call.work_depth as usize;
                 match open.last_mut() {
                     _ if is_inside_one_that_counts => {}
-                    _ if !portion.counts(track, call.frame) => open.push((call.frame, None)),
+                    _ if !scope.counts(track, call.frame) => open.push((call.frame, None)),
                     Some((_, sum)) => *sum.get_or_insert(0) += call.duration,
                     None => {}
                 }
             }
         };
-        portion.sweep(track, take).await;
+        scope.sweep(track, take).await;
         close_down_to(&mut open, 0);
     }
 
     /// Whether a frame that is not inside one that counts has a place in the graph.
-    pub(super) fn leads_to_any(&self, strand: Strand) -> bool {
-        let Strand::Frame(track, id) = strand else { return true };
-        self.portion.counts(track, id) || self.ancestors.contains_key(&(track, id))
+    pub(super) fn leads_to_any(&self, member: NodeMember) -> bool {
+        let NodeMember::Frame(track, id) = member else { return true };
+        self.scope.counts(track, id) || self.ancestors.contains_key(&(track, id))
     }
 
     #[inline]
-    pub(super) fn share(&self, strand: Strand) -> Share {
-        match strand {
-            Strand::Frame(track, id) => {
-                let (frame, labels) = (&self.portion.view.frames(track)[id], self.portion.labels());
-                let mut share = Share {
-                    name: self.portion.name(frame.label),
-                    is_before: self.portion.view.trace().side(track) == 0,
-                    traits: labels.traits(frame.label),
+    pub(super) fn contribution(&self, member: NodeMember) -> Contribution {
+        match member {
+            NodeMember::Frame(track, id) => {
+                let (frame, labels) = (&self.scope.filtered.frames(track)[id], self.scope.labels());
+                let mut contribution = Contribution {
+                    name: self.scope.name(frame.label),
+                    is_before: self.scope.filtered.trace().side(track) == 0,
+                    attrs: labels.attrs(frame.label),
                     count: 1,
-                    width: self.portion.clip(frame),
+                    width: self.scope.clip(frame),
                 };
-                if self.portion.only.is_some() {
+                if self.scope.only.is_some() {
                     match self.ancestors.get(&(track, id)) {
-                        Some(&time) => share.width = time,
-                        None if self.portion.counts(track, id) => {
-                            share.traits.flags |= Flags::SOUGHT
+                        Some(&time) => contribution.width = time,
+                        None if self.scope.counts(track, id) => {
+                            contribution.attrs.flags |= Flags::SOUGHT
                         }
                         None => {}
                     }
                 }
-                share
+                contribution
             }
-            Strand::Stack { from, at } => {
+            NodeMember::Stack { from, at } => {
                 let (from, at) = (&self.tree.stacks[from as usize], &self.tree.stacks[at as usize]);
-                Share {
+                Contribution {
                     name: at.name,
-                    traits: at.traits,
+                    attrs: at.attrs,
                     count: from.count,
                     width: from.weight,
                     is_before: false,
@@ -114,16 +114,16 @@ impl Skein {
         }
     }
 
-    /// Gives the strands that this one leads to. Returns how much of a frame's time is in children
+    /// Gives the members that this one leads to. Returns how much of a frame's time is in children
     /// that are under the minimum duration, and so give none.
     #[inline]
-    pub(super) fn follow(&self, strand: Strand, mut next: impl FnMut(Strand)) -> i64 {
-        match strand {
-            Strand::Frame(track, id) => {
-                let children = self.portion.view.frames(track).child_range(id);
+    pub(super) fn follow(&self, member: NodeMember, mut next: impl FnMut(NodeMember)) -> i64 {
+        match member {
+            NodeMember::Frame(track, id) => {
+                let children = self.scope.filtered.frames(track).child_range(id);
                 if children.is_empty() {
                     0
-                } else if self.portion.only.is_some() && self.ancestors.contains_key(&(track, id)) {
+                } else if self.scope.only.is_some() && self.ancestors.contains_key(&(track, id)) {
                     self.frames(track, id.row + 1, children, |child| {
                         if self.leads_to_any(child) {
                             next(child);
@@ -134,8 +134,11 @@ impl Skein {
                     self.frames(track, id.row + 1, children, next)
                 }
             }
-            Strand::Stack { from, at } => {
-                self.tree.parent(at).into_iter().for_each(|at| next(Strand::Stack { from, at }));
+            NodeMember::Stack { from, at } => {
+                self.tree
+                    .parent(at)
+                    .into_iter()
+                    .for_each(|at| next(NodeMember::Stack { from, at }));
                 0
             }
         }
@@ -148,19 +151,19 @@ impl Skein {
         track: u32,
         number: u32,
         range: Range<usize>,
-        mut next: impl FnMut(Strand),
+        mut next: impl FnMut(NodeMember),
     ) -> i64 {
-        let (forest, labels) = (self.portion.view.frames(track), self.portion.labels());
+        let (forest, labels) = (self.scope.filtered.frames(track), self.scope.labels());
         // The children of a frame that is no work take its place.
         let (mut left_out, mut siblings, mut pending) = (0, Some((number, range)), Vec::new());
         while let Some((number, range)) = siblings {
             let row = forest.row(number);
-            for index in self.portion.inside(row, range) {
+            for index in self.scope.inside(row, range) {
                 let (id, frame) = (FrameId::at(number, index), &row.frames[index]);
-                let is_shown = frame.duration() >= self.portion.min_duration;
+                let is_shown = frame.duration() >= self.scope.min_duration;
                 match (labels.is_work(frame.label), is_shown) {
-                    (true, true) => next(Strand::Frame(track, id)),
-                    (true, false) => left_out += self.portion.clip(frame),
+                    (true, true) => next(NodeMember::Frame(track, id)),
+                    (true, false) => left_out += self.scope.clip(frame),
                     (false, true) => pending.push((number + 1, forest.child_range(id))),
                     (false, false) => {}
                 }

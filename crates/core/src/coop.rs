@@ -8,7 +8,7 @@ use std::pin::{Pin, pin};
 use std::task::{Context, Poll, Waker};
 
 /// How many frames or nodes one slice takes on. Tests pause often.
-pub(crate) const SLICE: usize = if cfg!(test) { 5 } else { 1 << 15 };
+pub(crate) const STEP_SIZE: usize = if cfg!(test) { 5 } else { 1 << 15 };
 
 /// Ends a slice.
 pub async fn pause() {
@@ -28,7 +28,7 @@ pub fn advance<T>(work: Pin<&mut (impl Future<Output = T> + ?Sized)>) -> Option<
 }
 
 /// Runs all the slices.
-pub fn finish<T>(work: impl Future<Output = T>) -> T {
+pub fn block_on<T>(work: impl Future<Output = T>) -> T {
     let mut work = pin!(work);
     loop {
         if let Some(result) = advance(work.as_mut()) {

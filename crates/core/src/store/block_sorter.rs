@@ -18,15 +18,15 @@ pub(crate) trait Keyed: Copy {
 
 /// Records in the order they came, to be taken out sorted.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Runs<T>(Blocks<T>);
+pub(crate) struct BlockSorter<T>(Blocks<T>);
 
-impl<T> Default for Runs<T> {
+impl<T> Default for BlockSorter<T> {
     fn default() -> Self {
-        Runs(Blocks::default())
+        BlockSorter(Blocks::default())
     }
 }
 
-impl<T: Keyed> Runs<T> {
+impl<T: Keyed> BlockSorter<T> {
     pub(crate) fn len(&self) -> usize {
         self.0.len()
     }
@@ -47,7 +47,7 @@ impl<T: Keyed> Runs<T> {
     }
 
     /// Adds the records of `later`, each through `change`.
-    pub(crate) fn append(&mut self, later: Runs<T>, change: impl Fn(T) -> T) {
+    pub(crate) fn append(&mut self, later: BlockSorter<T>, change: impl Fn(T) -> T) {
         later.0.drain().for_each(|record| self.push(change(record)));
     }
 
@@ -105,7 +105,7 @@ mod tests {
     fn merging_is_a_stable_sort() {
         for_seeds(200, |rng| {
             let mut plain: Vec<_> = (0..rng.usize(0..90)).map(|at| (rng.u8(..12), at)).collect();
-            let mut runs = Runs::default();
+            let mut runs = BlockSorter::default();
             plain.iter().for_each(|&record| runs.push(record));
             plain.sort_by_key(|record| record.0);
             assert_eq!(runs.into_sorted().collect::<Vec<_>>(), plain);

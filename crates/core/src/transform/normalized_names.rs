@@ -1,36 +1,37 @@
-//! Names that differ only by a counter, such as `Step#12` and `Step#40`, share a stem: `Step#*`.
+//! Names that differ only by a counter, such as `Step#12` and `Step#40`, share a normalized name: `Step#*`.
 
 use foldhash::{HashMap, HashMapExt};
 
 use crate::model::label::{LabelId, Labels, NameId};
 
 /// With a star for each number that stands apart from the words around it, and for each address.
-pub(crate) fn stem(name: &str) -> String {
+pub(crate) fn normalized_name(name: &str) -> String {
     let is_counter = |word: &str| match word.strip_prefix("0x") {
         Some(digits) => !digits.is_empty() && digits.bytes().all(|it| it.is_ascii_hexdigit()),
         None => !word.is_empty() && word.bytes().all(|it| it.is_ascii_digit()),
     };
     let is_separator = |character: char| !character.is_alphanumeric();
-    let mut stem = String::with_capacity(name.len());
+    let mut normalized_name = String::with_capacity(name.len());
     for piece in name.split_inclusive(is_separator) {
         let (word, separator) = piece.split_at(piece.trim_end_matches(is_separator).len());
-        stem.extend([if is_counter(word) && word != name { "*" } else { word }, separator]);
+        normalized_name
+            .extend([if is_counter(word) && word != name { "*" } else { word }, separator]);
     }
-    stem
+    normalized_name
 }
 
 /// For each name, the one to compare it by. `sides` are the labels of each run. Where both runs
-/// have the very same names of a stem, the numbers mean something, and each name stays itself.
+/// have the very same names of a normalized name, the numbers mean something, and each name stays itself.
 pub(crate) fn choose(labels: &mut Labels, sides: &[Vec<LabelId>; 2]) -> Vec<NameId> {
     const IN_BOTH: u8 = 0b11;
     let mut presence = vec![0; labels.name_count()];
     for (side, used) in sides.iter().enumerate() {
         used.iter().for_each(|&label| presence[labels.name_id(label).index()] |= 1 << side);
     }
-    let mut stems: Vec<NameId> = labels.names().collect();
+    let mut normalized_names: Vec<NameId> = labels.names().collect();
     let mut namesakes: HashMap<String, Vec<NameId>> = HashMap::new();
     for name in labels.names().filter(|&it| labels.text(it).contains(char::is_numeric)) {
-        namesakes.entry(stem(labels.text(name))).or_default().push(name);
+        namesakes.entry(normalized_name(labels.text(name))).or_default().push(name);
     }
     let mut merged: Vec<_> = namesakes.into_iter().collect();
     merged.retain(|(_, names)| {
@@ -40,9 +41,9 @@ pub(crate) fn choose(labels: &mut Labels, sides: &[Vec<LabelId>; 2]) -> Vec<Name
     merged.sort_unstable_by_key(|(_, names)| names[0].index());
     for (text, names) in merged {
         let label = labels.intern(text.as_bytes(), b"", Default::default());
-        names.iter().for_each(|name| stems[name.index()] = labels.name_id(label));
+        names.iter().for_each(|name| normalized_names[name.index()] = labels.name_id(label));
     }
-    stems
+    normalized_names
 }
 
 #[cfg(test)]
@@ -59,7 +60,7 @@ mod tests {
             ("conv2d<f32>", "conv2d<f32>"),
             ("404", "404"),
         ] {
-            assert_eq!(stem(name), expected);
+            assert_eq!(normalized_name(name), expected);
         }
     }
 }

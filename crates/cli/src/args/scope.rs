@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, anyhow, ensure};
 use flamewalk_engine::{Database, ScopedTrace};
-use flamewalk_protocol::{Amount, Link, Reshaping, Scope, Side, Unit};
+use flamewalk_protocol::{Amount, Link, Scope, Side, Transform, Unit};
 
 use super::input;
 use super::input::{Inputs, Reading};
@@ -37,7 +37,7 @@ pub(crate) struct FilterArgs {
 #[group(skip)]
 #[command(after_help = "A TIME is a number with ns, us, ms or s, from the start of the trace. \
     A bare number is in the trace's own unit.")]
-pub(crate) struct Narrowing {
+pub(crate) struct ScopeArgs {
     #[command(flatten)]
     filters: FilterArgs,
 
@@ -95,10 +95,10 @@ impl FilterArgs {
     }
 
     fn add_to(&self, mut scope: Scope) -> Scope {
-        let reshapings = &mut scope.filters.reshapings;
-        reshapings.extend(self.hide.iter().cloned().map(Reshaping::Hide));
-        reshapings.extend(
-            (!self.category.is_empty()).then(|| Reshaping::OnlyCategories(self.category.clone())),
+        let transforms = &mut scope.filters.transforms;
+        transforms.extend(self.hide.iter().cloned().map(Transform::Hide));
+        transforms.extend(
+            (!self.category.is_empty()).then(|| Transform::OnlyCategories(self.category.clone())),
         );
         scope.filters.executed_only |= self.executed_only;
         // The files were aligned when they were read.
@@ -110,10 +110,10 @@ impl FilterArgs {
     }
 }
 
-impl Narrowing {
+impl ScopeArgs {
     /// Whether it leaves out nothing that the viewer would show.
     pub(crate) fn is_empty(&self) -> bool {
-        *self == Narrowing { statistics: self.statistics, ..Narrowing::default() }
+        *self == ScopeArgs { statistics: self.statistics, ..ScopeArgs::default() }
     }
 
     pub(crate) fn reading(&self, inputs: &Inputs) -> Result<Reading> {
@@ -148,8 +148,8 @@ impl Narrowing {
             ticks(self.min_duration, "--min-duration")?.unwrap_or(filters.min_duration);
         filters.statistics |= self.statistics;
         filters
-            .reshapings
-            .extend((!self.only.is_empty()).then(|| Reshaping::OnlyNames(self.only.clone())));
+            .transforms
+            .extend((!self.only.is_empty()).then(|| Transform::OnlyNames(self.only.clone())));
         if let Some(text) = self.search.clone() {
             scope.search = flamewalk_protocol::Search {
                 text,
@@ -161,15 +161,15 @@ impl Narrowing {
     }
 }
 
-/// In a link to two runs, each track's id starts with the number of its run, as in `1#7:7`.
+/// In a link to two runs, each track's id starts with its run, as in `after#7:7`.
 fn scope_of_one_run(link: &Link) -> Scope {
     let mut scope = link.view.scope();
     if link.sources.iter().any(|source| source.side == Side::Before) {
         let own = |id: &String| id.split_once('#').map_or(&**id, |(_, own)| own).to_owned();
         scope.tracks.only = scope.tracks.only.as_ref().map(own);
         scope.tracks.hidden = scope.tracks.hidden.iter().map(own).collect();
-        for reshaping in &mut scope.filters.reshapings {
-            if let Reshaping::FocusOnFrame { track, .. } = reshaping {
+        for transform in &mut scope.filters.transforms {
+            if let Transform::FocusOnFrame { track, .. } = transform {
                 *track = own(track);
             }
         }

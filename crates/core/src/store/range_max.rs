@@ -14,21 +14,23 @@ const FAN_OUT: usize = 1 << SHIFT;
 
 /// Every method takes `column`, which must give the values that this was built from.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Peaks<K> {
+pub(crate) struct RangeMaxTree<K> {
     levels: Vec<Vec<K>>,
 }
 
-impl<K: Copy + PartialOrd> Peaks<K> {
+impl<K: Copy + PartialOrd> RangeMaxTree<K> {
     pub(crate) fn new(mut len: usize, column: impl Fn(usize) -> K) -> Self {
-        let mut peaks = Peaks { levels: Vec::new() };
+        let mut range_max = RangeMaxTree { levels: Vec::new() };
         while len > FAN_OUT {
             let groups = (0..len).step_by(FAN_OUT).map(|first| first..len.min(first + FAN_OUT));
             let mut level = Vec::with_capacity(groups.len());
-            level.extend(groups.filter_map(|group| peaks.scan(peaks.levels.len(), group, &column)));
+            level.extend(
+                groups.filter_map(|group| range_max.scan(range_max.levels.len(), group, &column)),
+            );
             len = level.len();
-            peaks.levels.push(level);
+            range_max.levels.push(level);
         }
-        peaks
+        range_max
     }
 
     pub(crate) fn max(&self, mut range: Range<usize>, column: impl Fn(usize) -> K) -> Option<K> {
@@ -91,14 +93,14 @@ mod tests {
     fn queries_agree_with_a_scan() {
         for_seeds(1000, |rng| {
             let column: Vec<u8> = (0..rng.usize(0..100)).map(|_| rng.u8(..)).collect();
-            let peaks = Peaks::new(column.len(), |at| column[at]);
+            let range_max = RangeMaxTree::new(column.len(), |at| column[at]);
             let (start, floor) = (rng.usize(..=column.len()), rng.u8(150..));
             let range = start..rng.usize(start..=column.len());
 
             let max = column[range.clone()].iter().copied().max();
-            assert_eq!(peaks.max(range.clone(), |at| column[at]), max);
+            assert_eq!(range_max.max(range.clone(), |at| column[at]), max);
             let first = range.clone().find(|&at| column[at] >= floor);
-            assert_eq!(peaks.first_at_least(range, floor, |at| column[at]), first);
+            assert_eq!(range_max.first_at_least(range, floor, |at| column[at]), first);
         });
     }
 }

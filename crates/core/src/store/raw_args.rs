@@ -44,20 +44,20 @@ struct Block {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Notes {
+pub(crate) struct RawArgs {
     blocks: Vec<Block>,
     /// How many notes the blocks hold.
     events: u32,
     compressed_bytes: u64,
 }
 
-impl Notes {
+impl RawArgs {
     pub(crate) fn events(&self) -> u32 {
         self.events
     }
 
-    /// Adds the notes of later events, still compressed. Returns how many came before them.
-    pub(crate) fn append(&mut self, later: Notes) -> u32 {
+    /// Adds the raw arguments of later events, still compressed. Returns how many came before them.
+    pub(crate) fn append(&mut self, later: RawArgs) -> u32 {
         let earlier = self.events;
         let renumber = |block: Block| Block { first_event: earlier + block.first_event, ..block };
         self.blocks.extend(later.blocks.into_iter().map(renumber));
@@ -68,27 +68,27 @@ impl Notes {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct NoteWriter {
-    notes: Notes,
+pub(crate) struct RawArgsWriter {
+    raw_args: RawArgs,
     pending: Vec<u8>,
     /// Those pending included.
     events: u32,
 }
 
-impl NoteWriter {
+impl RawArgsWriter {
     pub(crate) fn events(&self) -> u32 {
         self.events
     }
 
     #[inline]
-    pub(crate) fn push(&mut self, note: &[u8]) -> EventId {
-        let mut len = note.len();
+    pub(crate) fn push(&mut self, raw_args: &[u8]) -> EventId {
+        let mut len = raw_args.len();
         while len >= 0x80 {
             self.pending.push(len as u8 | 0x80);
             len >>= 7;
         }
         self.pending.push(len as u8);
-        self.pending.extend_from_slice(note);
+        self.pending.extend_from_slice(raw_args);
         self.events += 1;
         if self.pending.len() >= BLOCK_BYTES {
             self.seal();
@@ -97,19 +97,19 @@ impl NoteWriter {
     }
 
     pub(crate) fn footprint(&self) -> u64 {
-        self.notes.compressed_bytes
+        self.raw_args.compressed_bytes
     }
 
-    /// As [`Notes::append`].
-    pub(crate) fn append(&mut self, later: Notes) -> u32 {
+    /// As [`RawArgs::append`].
+    pub(crate) fn append(&mut self, later: RawArgs) -> u32 {
         self.seal();
         self.events += later.events;
-        self.notes.append(later)
+        self.raw_args.append(later)
     }
 
-    pub(crate) fn finish(mut self) -> Notes {
+    pub(crate) fn finish(mut self) -> RawArgs {
         self.seal();
-        self.notes
+        self.raw_args
     }
 
     fn seal(&mut self) {
@@ -119,16 +119,16 @@ impl NoteWriter {
         // Copied, not shrunk in place, which would leave a hole behind every block.
         let compressed: Box<[u8]> =
             lz4_flex::compress_prepend_size(&self.pending).as_slice().into();
-        self.notes.compressed_bytes += compressed.len() as u64;
-        self.notes.blocks.push(Block { first_event: self.notes.events, compressed });
-        self.notes.events = self.events;
+        self.raw_args.compressed_bytes += compressed.len() as u64;
+        self.raw_args.blocks.push(Block { first_event: self.raw_args.events, compressed });
+        self.raw_args.events = self.events;
         self.pending.clear();
     }
 }
 
 /// Reads notes, keeping the last few blocks open.
-pub struct NoteReader<'a> {
-    notes: &'a Notes,
+pub struct RawArgsReader<'a> {
+    raw_args: &'a RawArgs,
     /// The most recently used comes last.
     open: Vec<OpenBlock>,
 }
@@ -136,16 +136,16 @@ pub struct NoteReader<'a> {
 struct OpenBlock {
     index: usize,
     bytes: Vec<u8>,
-    notes: Vec<Range<usize>>,
+    raw_args: Vec<Range<usize>>,
 }
 
-impl<'a> NoteReader<'a> {
-    pub(crate) fn new(notes: &'a Notes) -> Self {
-        NoteReader { notes, open: Vec::new() }
+impl<'a> RawArgsReader<'a> {
+    pub(crate) fn new(raw_args: &'a RawArgs) -> Self {
+        RawArgsReader { raw_args, open: Vec::new() }
     }
 
     pub fn get(&mut self, event: EventId) -> &[u8] {
-        let blocks = &self.notes.blocks;
+        let blocks = &self.raw_args.blocks;
         let index = blocks.partition_point(|block| block.first_event <= event.0) - 1;
         let block = match self.open.iter().rposition(|block| block.index == index) {
             Some(at) => self.open.remove(at),
@@ -155,7 +155,7 @@ impl<'a> NoteReader<'a> {
             self.open.remove(0);
         }
         let block = self.open.push_mut(block);
-        &block.bytes[block.notes[(event.0 - blocks[index].first_event) as usize].clone()]
+        &block.bytes[block.raw_args[(event.0 - blocks[index].first_event) as usize].clone()]
     }
 }
 
@@ -163,7 +163,7 @@ impl OpenBlock {
     fn new(index: usize, block: &Block) -> Self {
         let bytes = lz4_flex::decompress_size_prepended(&block.compressed)
             .expect("a block holds what `seal` compressed");
-        let (mut notes, mut at) = (Vec::new(), 0);
+        let (mut raw_args, mut at) = (Vec::new(), 0);
         while at < bytes.len() {
             let mut len = 0;
             for (group, &byte) in bytes[at..].iter().enumerate() {
@@ -173,10 +173,10 @@ impl OpenBlock {
                     break;
                 }
             }
-            notes.push(at..at + len);
+            raw_args.push(at..at + len);
             at += len;
         }
-        OpenBlock { index, bytes, notes }
+        OpenBlock { index, bytes, raw_args }
     }
 }
 
@@ -186,20 +186,20 @@ mod tests {
     use crate::testing::for_seeds;
 
     #[test]
-    fn notes_come_back_in_any_order() {
+    fn raw_args_come_back_in_any_order() {
         for_seeds(50, |rng| {
-            let mut writer = NoteWriter::default();
+            let mut writer = RawArgsWriter::default();
             let mut written = Vec::new();
             for _ in 0..60 {
                 let len = rng.choice([0, 0, 5, 127, 128, 20_000]).unwrap();
-                let note = vec![rng.u8(..); len];
-                written.push((writer.push(&note), note));
+                let raw_args = vec![rng.u8(..); len];
+                written.push((writer.push(&raw_args), raw_args));
             }
-            let notes = writer.finish();
-            let mut reader = NoteReader::new(&notes);
+            let raw_args = writer.finish();
+            let mut reader = RawArgsReader::new(&raw_args);
             rng.shuffle(&mut written);
-            for (event, note) in written {
-                assert_eq!(reader.get(event), note);
+            for (event, raw_args) in written {
+                assert_eq!(reader.get(event), raw_args);
             }
         });
     }

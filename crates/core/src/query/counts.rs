@@ -1,0 +1,72 @@
+//! How much of each thing a trace holds.
+
+use crate::model::label::{Flags, Kind, Outcome, OutcomeCounts};
+use crate::model::resolution::{FrameAction, Resolution};
+use crate::model::trace::{Role, Trace};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TraceCounts {
+    /// Frames on threads, their overflow lanes included.
+    pub sync_frames: u64,
+    pub async_frames: u64,
+    pub sampled_frames: u64,
+    pub instants: u64,
+    pub counter_samples: u64,
+    /// Whether executed-only hides anything.
+    pub has_attempts: bool,
+
+    kinds: [u64; Kind::ALL.len()],
+    decisions: OutcomeCounts,
+}
+
+impl TraceCounts {
+    pub fn of(trace: &Trace) -> TraceCounts {
+        let mut counts = TraceCounts::default();
+        for OutcomeCounts { outcomes, statistics } in
+            trace.sources().iter().map(|source| source.repeats)
+        {
+            counts.decisions.outcomes.iter_mut().zip(outcomes).for_each(|(sum, more)| *sum += more);
+            counts
+                .decisions
+                .statistics
+                .iter_mut()
+                .zip(statistics)
+                .for_each(|(sum, more)| *sum += more);
+        }
+        for track in trace.tracks() {
+            match track.role {
+                Role::Async => counts.async_frames += track.frames.len() as u64,
+                Role::Sampled => counts.sampled_frames += track.frames.len() as u64,
+                _ => counts.sync_frames += track.frames.len() as u64,
+            }
+            counts.counter_samples += track.samples.len() as u64;
+            for mark in track.marks.frames() {
+                let auxiliary = trace.labels.attrs(mark.label).flags.contains(Flags::AUXILIARY);
+                counts.instants += u64::from(!auxiliary);
+            }
+            for frame in track.frames.frames() {
+                let attrs = trace.labels.attrs(frame.label);
+                counts.kinds[attrs.kind as usize] += 1;
+                let is_statistic = attrs.flags.contains(Flags::STATISTIC);
+                counts.has_attempts |=
+                    !is_statistic && Resolution::ExecutedOnly.action(attrs) != FrameAction::Keep;
+                counts.decisions.count(attrs);
+            }
+        }
+        counts
+    }
+
+    pub fn frames_of(&self, kind: Kind) -> u64 {
+        self.kinds[kind as usize]
+    }
+
+    pub fn decisions(&self, outcome: Outcome) -> u64 {
+        self.decisions.outcomes[outcome as usize]
+    }
+
+    /// Those of [`Self::decisions`] that are hidden until asked for.
+    pub fn statistics(&self, outcome: Outcome) -> u64 {
+        self.decisions.statistics[outcome as usize]
+    }
+}

@@ -1,0 +1,331 @@
+//! A trace at one resolution, and perhaps transformed.
+
+use std::ops::Index;
+use std::sync::Arc;
+
+use super::transforms::{Transform, TransformPass};
+use crate::build::StepLane;
+use crate::model::forest::{Forest, Frame, FrameId, Lane};
+use crate::model::resolution::{FrameAction, Resolution};
+use crate::model::time::{Time, Unit, Window};
+use crate::model::trace::{FrameRef, Layer, Origin, Trace};
+use crate::model::walk::{Visit, Walk};
+use crate::store::Blocks;
+
+/// Its forests hold only the frames that show, so scenes and walks need not know what is hidden.
+/// A [`FrameRef`] in a filtered trace is not the same as in the trace: see [`FilteredTrace::original`].
+#[derive(Debug)]
+pub struct FilteredTrace {
+    trace: Arc<Trace>,
+    /// By track and layer. `None` where the trace's own forest serves.
+    forests: Vec<[Option<FilteredForest>; 2]>,
+    extent: Window,
+    resolution: Resolution,
+    is_transformed: bool,
+}
+
+#[derive(Debug)]
+struct FilteredForest {
+    forest: Forest,
+    /// Where each frame came from, in rows like the forest's.
+    originals: Vec<Blocks<FrameId>>,
+}
+
+impl FilteredTrace {
+    pub fn new(trace: Arc<Trace>, resolution: Resolution) -> FilteredTrace {
+        let (labels, restep) = (&trace.labels, trace.unit == Unit::Steps);
+        let may_hide =
+            labels.iter().any(|it| resolution.action(labels.attrs(it)) != FrameAction::Keep);
+        let resolved = |forest: &Forest| {
+            let action_of = |frame: &Frame| resolution.action(labels.attrs(frame.label));
+            (may_hide && forest.frames().any(|frame| action_of(frame) != FrameAction::Keep))
+                .then(|| filter_forest(forest, restep, |id| (action_of(&forest[id]), id)))
+        };
+        let forests = trace.tracks.iter().map(|track| [resolved(&track.frames), None]).collect();
+        let mut filtered = FilteredTrace {
+            extent: trace.extent,
+            trace,
+            forests,
+            resolution,
+            is_transformed: false,
+        };
+        if restep && filtered.forests.iter().flatten().any(Option::is_some) {
+            let frames = (0..filtered.trace.tracks.len() as u32)
+                .flat_map(|track| filtered.frames(track).frames());
+            let end = frames.map(|frame| frame.end).max().unwrap_or_default();
+            filtered.extent =
+                Window { start: Time::default().min(filtered.extent.start).min(end), end };
+        }
+        filtered
+    }
+
+    /// It takes 40 bytes for each frame that stays in a forest that changes.
+    pub fn transformed(mut self, transforms: &[Transform]) -> FilteredTrace {
+        self.is_transformed |= !transforms.is_empty();
+        let is_concerned =
+            |frame: &Frame| transforms.iter().any(|it| it.concerns(&self.trace, frame.label));
+        for track in (0..self.forests.len() as u32).filter(|_| !transforms.is_empty()) {
+            for layer in [Layer::Frames, Layer::Marks] {
+                let (forest, mut pass) = (
+                    self.layer(track, layer),
+                    TransformPass::new(transforms, &self.trace, track, layer),
+                );
+                if forest.frames().any(is_concerned) {
+                    let filtered = filter_forest(forest, false, |frame| {
+                        let original = self.original(FrameRef { track, layer, frame }).frame;
+                        (pass.action(forest[frame].label, forest.depth(frame), original), original)
+                    });
+                    self.forests[track as usize][layer as usize] = Some(filtered);
+                }
+            }
+        }
+        self
+    }
+
+    /// A copy with only the frames and instants that pass the test. The children of the others move up.
+    pub fn retain(&self, test: impl Fn(FrameRef) -> bool) -> FilteredTrace {
+        let retained = |track, layer| {
+            Some(filter_forest(self.layer(track, layer), false, |frame| {
+                let frame_ref = FrameRef { track, layer, frame };
+                (
+                    if test(frame_ref) { FrameAction::Keep } else { FrameAction::Skip },
+                    self.original(frame_ref).frame,
+                )
+            }))
+        };
+        let tracks = 0..self.forests.len() as u32;
+        let forests =
+            tracks.map(|track| [Layer::Frames, Layer::Marks].map(|it| retained(track, it)));
+        FilteredTrace {
+            trace: self.trace.clone(),
+            forests: forests.collect(),
+            is_transformed: true,
+            ..*self
+        }
+    }
+
+    pub fn resolution(&self) -> Resolution {
+        self.resolution
+    }
+
+    /// Whether anything but the resolution may have left frames out.
+    pub(crate) fn is_transformed(&self) -> bool {
+        self.is_transformed
+    }
+
+    pub fn trace(&self) -> &Arc<Trace> {
+        &self.trace
+    }
+
+    /// The trace's, except on a step axis, where hidden frames give up their width.
+    pub fn extent(&self) -> Window {
+        self.extent
+    }
+
+    pub fn frames(&self, track: u32) -> &Forest {
+        self.layer(track, Layer::Frames)
+    }
+
+    pub fn layer(&self, track: u32, layer: Layer) -> &Forest {
+        match self.filtered_forest(track, layer) {
+            Some(filtered) => &filtered.forest,
+            None => self.trace.tracks[track as usize].layer(layer),
+        }
+    }
+
+    pub fn origin(&self, frame_ref: FrameRef) -> Origin {
+        self.trace.tracks[frame_ref.track as usize]
+            .origin()
+            .of_frame(&self.trace.labels, self[frame_ref].label)
+    }
+
+    /// The frame's duration, less that of the work under it. It is `None` for an instant, on an
+    /// overflow track, and for a frame that is no work.
+    pub fn self_time(&self, frame_ref: FrameRef) -> Option<i64> {
+        let (labels, forest) = (&self.trace.labels, self.frames(frame_ref.track));
+        let has_any = frame_ref.layer == Layer::Frames
+            && self.trace.tracks[frame_ref.track as usize].has_self_time()
+            && labels.is_work(self[frame_ref].label);
+        let (mut total, mut pending) = (0, vec![has_any.then_some(frame_ref.frame)?]);
+        while let Some(frame) = pending.pop() {
+            total += forest.self_time(frame);
+            pending.extend(forest.children(frame).filter(|&it| !labels.is_work(forest[it].label)));
+        }
+        Some(total)
+    }
+
+    /// Where a frame of this filtered trace is in the trace.
+    pub fn original(&self, frame_ref: FrameRef) -> FrameRef {
+        let FrameId { row, index } = frame_ref.frame;
+        match self.filtered_forest(frame_ref.track, frame_ref.layer) {
+            Some(filtered) => {
+                FrameRef { frame: filtered.originals[row as usize][index as usize], ..frame_ref }
+            }
+            None => frame_ref,
+        }
+    }
+
+    /// Where a frame of the trace is in this filtered trace, if it shows.
+    pub fn find(&self, original: FrameRef) -> Option<FrameRef> {
+        let Some(filtered) = self.filtered_forest(original.track, original.layer) else {
+            return Some(original);
+        };
+        let source = self.trace.tracks[original.track as usize].layer(original.layer);
+        let start = source[original.frame].start;
+        (0..).zip(&filtered.originals).find_map(|(row, originals)| {
+            let first =
+                originals.partition_point(0..originals.len(), |&id| source[id].start < start);
+            let mut tied =
+                (first..originals.len()).take_while(|&at| source[originals[at]].start == start);
+            let index = tied.find(|&at| originals[at] == original.frame)?;
+            Some(FrameRef { frame: FrameId::at(row, index), ..original })
+        })
+    }
+
+    /// On a step axis: where in the trace the first frame from `time` on starts.
+    pub fn original_time(&self, time: Time) -> Time {
+        let later = self.starts().filter(|&(shown, _)| shown >= time);
+        later.map(|(_, original)| original).min().unwrap_or(Time::MAX)
+    }
+
+    /// The reverse of [`Self::original_time`].
+    pub fn shown_time(&self, time: Time) -> Time {
+        let later = self.starts().filter(|&(_, original)| original >= time);
+        later.map(|(shown, _)| shown).min().unwrap_or(self.extent.end)
+    }
+
+    /// Where each frame starts in this filtered trace, and in the trace.
+    fn starts(&self) -> impl Iterator<Item = (Time, Time)> {
+        (0..).zip(&self.trace.tracks).flat_map(move |(track, source)| {
+            let original =
+                move |frame| self.original(FrameRef { track, layer: Layer::Frames, frame }).frame;
+            self.frames(track)
+                .ids()
+                .map(move |id| (self.frames(track)[id].start, source.frames[original(id)].start))
+        })
+    }
+
+    fn filtered_forest(&self, track: u32, layer: Layer) -> Option<&FilteredForest> {
+        self.forests[track as usize][layer as usize].as_ref()
+    }
+}
+
+impl Index<FrameRef> for FilteredTrace {
+    type Output = Frame;
+
+    fn index(&self, frame_ref: FrameRef) -> &Frame {
+        &self.layer(frame_ref.track, frame_ref.layer)[frame_ref.frame]
+    }
+}
+
+/// `judge` gets the frames parents first, and gives each one's action and its place in the trace.
+/// With `restep`, frames that go give up their width.
+fn filter_forest(
+    forest: &Forest,
+    restep: bool,
+    mut judge: impl FnMut(FrameId) -> (FrameAction, FrameId),
+) -> FilteredForest {
+    let mut originals = Vec::<Blocks<FrameId>>::new();
+    let lanes = forest.root_rows().map(|root_row| {
+        let mut walk = Walk::subtrees(forest, root_row, forest.row(root_row).all());
+        let (mut timed, mut stepped) = (Lane::default(), StepLane::default());
+        // The rows of the open frames that stay.
+        let (first_row, mut kept) = (originals.len(), Vec::new());
+        while let Some(visit) = walk.next() {
+            let Visit::Enter { frame, .. } = visit else { continue };
+            while kept.pop_if(|row| *row >= frame.row).is_some() {}
+            match judge(frame) {
+                (FrameAction::Keep, original) => {
+                    let depth = kept.len();
+                    if restep {
+                        stepped.push(depth, forest[frame])
+                    } else {
+                        timed.push(depth, forest[frame])
+                    }
+                    originals
+                        .resize_with(originals.len().max(first_row + depth + 1), Blocks::default);
+                    originals[first_row + depth].push(original);
+                    kept.push(frame.row);
+                }
+                (FrameAction::Skip, _) => {}
+                (FrameAction::SkipSubtree, _) => walk.skip_children(),
+            }
+        }
+        if restep { stepped.finish() } else { timed }
+    });
+    FilteredForest { forest: Forest::from_lanes(lanes), originals }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::build::{OutlineNode, TraceBuilder};
+    use crate::model::label::{Flags, Kind, LabelAttrs, Outcome};
+    use crate::model::trace::Role;
+    use crate::testing::{all_frames, for_seeds, random_trace, sketch, window};
+
+    #[test]
+    fn agrees_with_asking_each_frame_about_its_ancestors() {
+        for_seeds(300, |rng| {
+            let filtered =
+                FilteredTrace::new(Arc::new(random_trace(rng)), Resolution::ExecutedOnly);
+            for (track, source) in (0..).zip(filtered.trace().tracks()) {
+                let (forest, shown) = (&source.frames, filtered.frames(track));
+                let action_of = |id: FrameId| {
+                    Resolution::ExecutedOnly
+                        .action(filtered.trace().labels().attrs(forest[id].label))
+                };
+                let frame_ref = |frame| FrameRef { track, layer: Layer::Frames, frame };
+                for id in all_frames(forest) {
+                    let ancestors =
+                        || std::iter::successors(forest.parent(id), |&id| forest.parent(id));
+                    let stays = action_of(id) == FrameAction::Keep
+                        && ancestors().all(|id| action_of(id) != FrameAction::SkipSubtree);
+                    let found = filtered.find(frame_ref(id));
+                    assert_eq!(found.is_some(), stays);
+                    let Some(found) = found else { continue };
+                    assert_eq!(shown[found.frame].window(), forest[id].window());
+                    let parent =
+                        shown.parent(found.frame).map(|id| filtered.original(frame_ref(id)).frame);
+                    assert_eq!(parent, ancestors().find(|&id| action_of(id) == FrameAction::Keep));
+                }
+            }
+        });
+    }
+
+    #[test]
+    fn hidden_frames_give_up_their_steps() {
+        let mut builder = TraceBuilder::new(Unit::Steps);
+        let group = builder.group(b"", String::new(), 0);
+        let track = builder.track(b"t", group, Role::Thread, "t".into(), 0);
+        let pass = |flags| LabelAttrs { kind: Kind::Optimize, outcome: None, flags };
+        let rule = |outcome| LabelAttrs {
+            kind: Kind::Rule,
+            outcome: Some(outcome),
+            flags: Flags::empty(),
+        };
+        let nodes = [
+            ("idle", None, pass(Flags::UNCHANGED)),
+            ("inner", Some(0), rule(Outcome::Applied)),
+            ("pass", None, pass(Flags::empty())),
+            ("loop", Some(2), pass(Flags::BOOKKEEPING)),
+            ("no", Some(3), rule(Outcome::Declined)),
+            ("yes", Some(3), rule(Outcome::Applied)),
+        ]
+        .map(|(name, parent, attrs)| OutlineNode {
+            second_event: None,
+            parent,
+            label: builder.label(name.as_bytes(), b"", attrs),
+            event: builder.event(b""),
+        });
+        builder.outline(track, nodes);
+        let trace = Arc::new(builder.finish());
+
+        let all = FilteredTrace::new(trace.clone(), Resolution::WithAttempts);
+        let rows = "idle[0,2) pass[2,6) / inner[1,2) loop[3,6) / no[4,5) yes[5,6)";
+        assert_eq!(sketch(all.frames(0), trace.labels()), rows);
+        let executed = FilteredTrace::new(trace.clone(), Resolution::ExecutedOnly);
+        assert_eq!(sketch(executed.frames(0), trace.labels()), "pass[0,2) / yes[1,2)");
+        assert_eq!((all.extent(), executed.extent()), (window(0, 6), window(0, 2)));
+    }
+}

@@ -1,0 +1,211 @@
+//! Changes to the shape of the tree that a user asks for. None of them moves a frame in time.
+
+use crate::model::forest::FrameId;
+use crate::model::label::{LabelId, Labels, NameId};
+use crate::model::resolution::FrameAction;
+use crate::model::trace::{FrameRef, Layer, Trace};
+
+/// Each works on what those before it have left. A frame that goes leaves its children and its self
+/// time to its parent. Names are [normalized names](Trace::normalized_name).
+#[derive(Clone, Debug)]
+pub enum Transform {
+    /// For each label, whether its frames stay. See [`Transform::keep`].
+    KeepLabels(Vec<bool>),
+    /// A frame of this name goes if it is inside another.
+    FoldRecursion(NameId),
+    /// Only the outermost frames of this name stay, with what is inside them.
+    FocusOnName(NameId),
+    /// Likewise the frames that are reached from a root by these names.
+    FocusOnStack(Vec<NameId>),
+    /// Likewise some frames of the trace. With none, nothing stays.
+    FocusOnFrames(Vec<FrameRef>),
+}
+
+impl Transform {
+    /// Keeps only the frames whose label passes the test.
+    pub fn keep(labels: &Labels, test: impl Fn(LabelId) -> bool) -> Transform {
+        Transform::KeepLabels(labels.iter().map(test).collect())
+    }
+
+    /// Whether a forest can change for having a frame with this label.
+    pub(crate) fn concerns(&self, trace: &Trace, label: LabelId) -> bool {
+        match self {
+            Transform::KeepLabels(kept) => !kept[label.index()],
+            Transform::FoldRecursion(name) => trace.normalized_name(label) == *name,
+            _ => true,
+        }
+    }
+}
+
+/// Decides the action of each frame of one forest, parents first.
+pub(crate) struct TransformPass<'a> {
+    trace: &'a Trace,
+    place: (u32, Layer),
+    /// Each transform, with the depths of the open frames that it has taken note of.
+    stages: Vec<(&'a Transform, Vec<u32>)>,
+}
+
+impl<'a> TransformPass<'a> {
+    pub(crate) fn new(
+        transforms: &'a [Transform],
+        trace: &'a Trace,
+        track: u32,
+        layer: Layer,
+    ) -> Self {
+        let stages = transforms.iter().map(|transform| (transform, Vec::new())).collect();
+        TransformPass { trace, place: (track, layer), stages }
+    }
+
+    /// `depth` is in the forest that is being filtered, and `original` in the trace's own.
+    pub(crate) fn action(&mut self, label: LabelId, depth: u32, original: FrameId) -> FrameAction {
+        let (name, (track, layer)) = (self.trace.normalized_name(label), self.place);
+        let mut action = FrameAction::Keep;
+        for (transform, open_depths) in &mut self.stages {
+            while open_depths.pop_if(|open| *open >= depth).is_some() {}
+            if action != FrameAction::Keep {
+                continue;
+            }
+            let stays_if = |stays: bool| if stays { FrameAction::Keep } else { FrameAction::Skip };
+            let is_notable;
+            (action, is_notable) = match transform {
+                Transform::KeepLabels(kept) => (stays_if(kept[label.index()]), false),
+                Transform::FoldRecursion(folded) => {
+                    (stays_if(name != *folded || open_depths.is_empty()), name == *folded)
+                }
+                Transform::FocusOnName(focus) => {
+                    (stays_if(name == *focus || !open_depths.is_empty()), name == *focus)
+                }
+                Transform::FocusOnFrames(focus) => {
+                    let is_it = focus.contains(&FrameRef { track, layer, frame: original });
+                    (stays_if(is_it || !open_depths.is_empty()), is_it)
+                }
+                Transform::FocusOnStack(stack) => match stack.get(open_depths.len()) {
+                    None => (FrameAction::Keep, false),
+                    Some(&next) if next == name => {
+                        (stays_if(open_depths.len() + 1 == stack.len()), true)
+                    }
+                    // The stacks of a merged graph leave such frames out.
+                    Some(_) if !self.trace.labels().is_work(label) => (FrameAction::Skip, false),
+                    Some(_) => (FrameAction::SkipSubtree, false),
+                },
+            };
+            open_depths.extend(is_notable.then_some(depth));
+        }
+        action
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::model::resolution::Resolution;
+    use crate::testing::{NAMES, for_seeds, random_trace, sketch, thread};
+    use crate::transform::filtered::FilteredTrace;
+
+    /// Each frame is the list of its ancestors and itself, and each transform rewrites the lists.
+    fn naive(filtered: &FilteredTrace, track: u32, transforms: &[Transform]) -> Vec<Vec<FrameRef>> {
+        let (forest, labels) = (filtered.frames(track), filtered.trace().labels());
+        let label = |frame_ref: &FrameRef| {
+            filtered.trace().tracks()[track as usize].frames[frame_ref.frame].label
+        };
+        let name = |frame_ref: &FrameRef| labels.name_id(label(frame_ref));
+        let line = |id| {
+            let upwards = std::iter::successors(Some(id), |&id| forest.parent(id));
+            let mut line: Vec<FrameRef> = upwards
+                .map(|frame| filtered.original(FrameRef { track, layer: Layer::Frames, frame }))
+                .collect();
+            line.reverse();
+            line
+        };
+        let rewrite = |line: Vec<FrameRef>, transform: &Transform| {
+            let first =
+                |sought: NameId| line.iter().position(|frame_ref| name(frame_ref) == sought);
+            let stays = |at: usize| match transform {
+                Transform::KeepLabels(kept) => kept[label(&line[at]).index()],
+                Transform::FoldRecursion(it) => name(&line[at]) != *it || first(*it) == Some(at),
+                Transform::FocusOnName(it) => first(*it).is_some_and(|first| first <= at),
+                Transform::FocusOnFrames(it) => {
+                    line[..=at].iter().any(|frame_ref| it.contains(frame_ref))
+                }
+                Transform::FocusOnStack(it) => {
+                    at + 1 >= it.len()
+                        && line.iter().map(name).take(it.len()).eq(it.iter().copied())
+                }
+            };
+            stays(line.len() - 1)
+                .then(|| (0..line.len()).filter(|&at| stays(at)).map(|at| line[at]).collect())
+        };
+        let mut lines: Vec<_> =
+            forest.ids().filter_map(|id| transforms.iter().try_fold(line(id), rewrite)).collect();
+        lines.sort();
+        lines
+    }
+
+    #[test]
+    fn agrees_with_rewriting_every_stack() {
+        for_seeds(1000, |rng| {
+            let trace = Arc::new(random_trace(rng));
+            let labels = trace.labels();
+            let names: Vec<NameId> =
+                NAMES.iter().filter_map(|name| labels.find_name(name)).collect();
+            let frames: Vec<FrameId> = trace.tracks()[0].frames.ids().collect();
+            let transforms: Vec<Transform> =
+                (0..rng.usize(1..4))
+                    .map(|_| {
+                        let [name, other] = [0; 2].map(|_| *rng.choice(&names).unwrap());
+                        match rng.u8(..7) {
+                            0 | 1 => Transform::keep(labels, |label| labels.name_id(label) != name),
+                            2 | 3 => Transform::FoldRecursion(name),
+                            4 => Transform::FocusOnName(name),
+                            5 => Transform::FocusOnStack([name, other][..rng.usize(1..3)].to_vec()),
+                            _ => {
+                                Transform::FocusOnFrames(Vec::from_iter(rng.choice(&frames).map(
+                                    |&frame| FrameRef { track: 0, layer: Layer::Frames, frame },
+                                )))
+                            }
+                        }
+                    })
+                    .collect();
+            let resolution =
+                rng.choice([Resolution::WithAttempts, Resolution::ExecutedOnly]).unwrap();
+            let plain = FilteredTrace::new(trace.clone(), resolution);
+            let transformed =
+                FilteredTrace::new(trace.clone(), resolution).transformed(&transforms);
+            for track in 0..trace.tracks().len() as u32 {
+                assert_eq!(
+                    naive(&transformed, track, &[]),
+                    naive(&plain, track, &transforms),
+                    "{transforms:?}"
+                );
+            }
+        });
+    }
+
+    #[test]
+    fn self_times_add_up_to_the_roots_whatever_is_hidden() {
+        for_seeds(300, |rng| {
+            let trace = Arc::new(random_trace(rng));
+            let kept = Transform::KeepLabels(trace.labels().iter().map(|_| rng.bool()).collect());
+            let filtered =
+                FilteredTrace::new(trace.clone(), Resolution::WithAttempts).transformed(&[kept]);
+            for track in 0..trace.tracks().len() as u32 {
+                let forest = filtered.frames(track);
+                let self_times: i64 = forest.ids().map(|id| forest.self_time(id)).sum();
+                let roots = forest.ids().filter(|&id| forest.parent(id).is_none());
+                assert_eq!(self_times, roots.map(|id| forest[id].duration()).sum::<i64>());
+            }
+        });
+    }
+
+    #[test]
+    fn folding_keeps_the_outermost_call() {
+        let trace =
+            Arc::new(thread(&[("a", 0, 9), ("a", 1, 8), ("b", 2, 7), ("a", 3, 6), ("c", 4, 5)]));
+        let fold = Transform::FoldRecursion(trace.labels().find_name("a").unwrap());
+        let filtered =
+            FilteredTrace::new(trace.clone(), Resolution::WithAttempts).transformed(&[fold]);
+        assert_eq!(sketch(filtered.frames(0), trace.labels()), "a[0,9) / b[2,7) / c[4,5)");
+    }
+}
