@@ -110,15 +110,15 @@ fn parts_that_a_crash_left_are_deleted_and_those_of_a_live_upload_are_not() {
     let store = tempfile::tempdir().unwrap();
     let folder = store.path().join("v1/kept");
     fs::create_dir_all(&folder).unwrap();
-    let [stale, live, foreign] =
+    let [stale, live, unsupported] =
         [format!("{:032}#1", 1), format!("{:032}#1", 2), "notes#1".to_owned()]
             .map(|it| folder.join(it));
-    for (path, age) in [(&stale, DAY), (&live, Duration::ZERO), (&foreign, DAY)] {
+    for (path, age) in [(&stale, DAY), (&live, Duration::ZERO), (&unsupported, DAY)] {
         backdate(path, age);
     }
     let _server = serve(&store, &[], &[]);
     wait_until(|| !stale.exists());
-    assert!(live.exists() && foreign.exists());
+    assert!(live.exists() && unsupported.exists());
 }
 
 #[test]

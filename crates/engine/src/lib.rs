@@ -20,8 +20,8 @@ mod vocabulary;
 pub use database::{Bounds, CompareError, Database, Files, FilesError, SharedAxes};
 pub use flamewalk_core::coop::block_on;
 pub use flamewalk_formats::{
-    Aside, Crew, FORMATS, Format, Loader, MAX_HELPERS, Piece, ReadError, Step, Threads, Wishes,
-    read, read_with,
+    AttachedText, FORMATS, Format, Loader, MAX_HELPERS, ParsedChunk, ParserPool, ReadError,
+    ReadOptions, Step, Threads, read, read_with,
 };
 pub use scope::ScopedTrace;
 pub use session::{Bookmark, Session};

@@ -2,12 +2,12 @@
 //! The same module serves as the helpers that it starts for a large file.
 
 mod attachment;
-mod crew;
+mod blob_reader;
 mod fetching;
-mod inflow;
 mod load;
 mod page;
-mod seekable;
+mod pool;
+mod stream;
 
 use std::cell::Cell;
 
@@ -35,7 +35,7 @@ fn start() {
     let listener = Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| {
         match event.data().dyn_into() {
             Ok(message) => receive(&message),
-            Err(other) => crew::parse(serde_wasm_bindgen::from_value(other).unwrap_throw()),
+            Err(other) => pool::parse(serde_wasm_bindgen::from_value(other).unwrap_throw()),
         }
     });
     global().set_onmessage(Some(listener.into_js_value().unchecked_ref()));

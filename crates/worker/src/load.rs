@@ -5,13 +5,13 @@ use std::mem::take;
 use std::rc::Rc;
 
 use flamewalk_engine::load::{Host, LoadError};
-use flamewalk_engine::{Bookmark, Crew, Database, Session};
+use flamewalk_engine::{Bookmark, Database, ParserPool, Session};
 use flamewalk_protocol::{FILE_CHANGED, Input, InputRead, MAX_COPY_BYTES, Open, Progress, Reply};
 use web_sys::Blob;
 
-use crate::crew::{HelperCrew, Helpers};
-use crate::inflow::Inflow;
-use crate::seekable::Seekable;
+use crate::blob_reader::Seekable;
+use crate::pool::{HelperPool, Helpers};
+use crate::stream::Inflow;
 use crate::{fetching, page};
 
 /// The most that one load copies, of all its files together.
@@ -133,12 +133,12 @@ impl Host for Browser {
         Ok(Seekable::new(copy.or(self.blobs[index].clone()).ok_or(NO_ROOM)?))
     }
 
-    fn new_crew(&mut self) -> impl Crew + use<> {
+    fn new_pool(&mut self) -> impl ParserPool + use<> {
         self.helpers = Rc::default();
-        HelperCrew(self.helpers.clone())
+        HelperPool(self.helpers.clone())
     }
 
-    async fn wait_for_crew(&self) {
+    async fn wait_for_pool(&self) {
         self.helpers.wait().await
     }
 

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use flamewalk_engine::load::{ByteSource, Host, LoadError};
-use flamewalk_engine::{Crew, Database, FORMATS, Format, ReadError, Threads, block_on};
+use flamewalk_engine::{Database, FORMATS, Format, ParserPool, ReadError, Threads, block_on};
 use flamewalk_protocol::{Alignment, Input, Link, Open, Source};
 
 use crate::terminal;
@@ -146,7 +146,7 @@ impl<'a> Host for FileSystem<'a> {
             .map_err(|error| format!("cannot keep a copy of it: {error}"))
     }
 
-    fn new_crew(&mut self) -> impl Crew + use<'a> {
+    fn new_pool(&mut self) -> impl ParserPool + use<'a> {
         Threads::one_for_each_core()
     }
 }
@@ -166,7 +166,7 @@ pub(crate) fn open(path: &Path) -> Result<Box<dyn Read>> {
     }
     if path.is_dir() {
         match ReadError::of_name(&format!("{}/", path.file_name().unwrap_or_default().display())) {
-            Some(foreign) => bail!("{}: {foreign}", path.display()),
+            Some(unsupported) => bail!("{}: {unsupported}", path.display()),
             None => bail!("{} is a folder; name the trace files in it", path.display()),
         }
     }

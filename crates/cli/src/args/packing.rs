@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use flamewalk_engine::{Database, ReadError, Wishes, read_with};
+use flamewalk_engine::{Database, ReadError, ReadOptions, read_with};
 use flamewalk_protocol::{Compression, Place, Side, Source};
 use flate2::bufread::GzEncoder;
 
@@ -76,20 +76,23 @@ pub(crate) fn sources(packed: &[Packed], place: Place, values: Vec<String>) -> V
 }
 
 fn pack(path: &Path, side: Side, reading: &Reading) -> Result<Packed> {
-    let wishes =
-        Wishes { format: reading.format, sample_type: reading.sample_type.clone(), room: None };
+    let read_options = ReadOptions {
+        format: reading.format,
+        sample_type: reading.sample_type.clone(),
+        room: None,
+    };
     let (mut source, mut head) = (input::open(path)?, Vec::new());
     source.by_ref().take(CHECKED_BYTES).read_to_end(&mut head)?;
     let is_whole = (head.len() as u64) < CHECKED_BYTES;
     let is_archive = Compression::detect(&head) == Some(Compression::Zip);
-    match (!is_archive).then(|| read_with(&*head, wishes)) {
+    match (!is_archive).then(|| read_with(&*head, read_options)) {
         Some(Err(error))
             if is_whole
                 || matches!(
                     error,
                     ReadError::UnknownFormat { .. }
                         | ReadError::Binary { .. }
-                        | ReadError::Foreign { .. }
+                        | ReadError::Unsupported { .. }
                 ) =>
         {
             return Err(error.into());

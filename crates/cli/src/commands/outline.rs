@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, Write};
 
 use anyhow::Result;
-use flamewalk_engine::Aside;
+use flamewalk_engine::AttachedText;
 use flamewalk_engine::queries::list_frames;
 use flamewalk_protocol::{FrameLine, Inert, Unit, shown_name};
 
@@ -27,11 +27,11 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     let scoped = options.scope.load(&options.inputs)?.matches_and_ancestors();
     let (unit, mut out) = (scoped.database().unit(), BufWriter::new(io::stdout().lock()));
     let has_headings = scoped.database().opened().summary.tracks > 1;
-    // The asides of the open frames, which come after their children.
+    // The attached texts of the open frames, which come after their children.
     let (mut track, mut pending) = (None, Vec::new());
     list_frames(&scoped, |mut frame| {
         let depth = frame.depth + u32::from(has_headings);
-        write_asides(&mut out, &mut pending, depth)?;
+        write_attached_texts(&mut out, &mut pending, depth)?;
         if has_headings && track.as_deref() != Some(frame.track_id()) {
             track = Some(frame.track_id().to_owned());
             // The names of processes, and of threads that have none of their own, hold ids.
@@ -39,12 +39,12 @@ pub(crate) fn run(options: &Options) -> Result<()> {
                 if options.no_times { without_id(frame.track_name()) } else { track_title(&frame) };
             writeln!(out, "# {}", Inert(&title))?;
         }
-        let (line, asides) = frame.line();
-        pending.push((depth, asides));
+        let (line, attached_texts) = frame.line();
+        pending.push((depth, attached_texts));
         let line = FrameLine { duration: line.duration.filter(|_| !options.no_times), ..line };
         writeln!(out, "{}{}", Indent(depth), Inert(&spell(&line, unit)))
     })?;
-    write_asides(&mut out, &mut pending, 0)?;
+    write_attached_texts(&mut out, &mut pending, 0)?;
     Ok(out.flush()?)
 }
 
@@ -71,13 +71,13 @@ pub(crate) fn spell(line: &FrameLine, unit: Unit) -> String {
 }
 
 /// Of the frames that one at this depth closes. A bar sets their lines off from frames.
-fn write_asides(
+fn write_attached_texts(
     out: &mut impl Write,
-    pending: &mut Vec<(u32, Vec<Aside>)>,
+    pending: &mut Vec<(u32, Vec<AttachedText>)>,
     depth: u32,
 ) -> io::Result<()> {
-    while let Some((own, asides)) = pending.pop_if(|(own, _)| *own >= depth) {
-        for Aside { title, text, .. } in asides {
+    while let Some((own, attached_texts)) = pending.pop_if(|(own, _)| *own >= depth) {
+        for AttachedText { title, text, .. } in attached_texts {
             writeln!(out, "{}| {title}:", Indent(own + 1))?;
             for line in text.lines() {
                 writeln!(out, "{}{}", Indent(own + 1), Inert(format!("|   {line}").trim_end()))?;

@@ -56,7 +56,7 @@ impl TraceBuilder {
             extent,
             clock: self.clock.filter(fits),
             resolution: self.resolution,
-            metadata: self.metadata,
+            file_metadata: self.file_metadata,
             repeats: self.repeats,
             sample_types: self.sample_types,
             has_tracks: !tracks.is_empty(),

@@ -57,7 +57,7 @@ pub struct TraceBuilder {
     clock: Option<i64>,
     lacks_ending: bool,
     resolution: Option<Resolution>,
-    metadata: Vec<(String, Vec<u8>)>,
+    file_metadata: Vec<(String, Vec<u8>)>,
     repeats: OutcomeCounts,
     sample_types: Vec<String>,
     groups: Vec<Heading>,
@@ -129,7 +129,7 @@ impl TraceBuilder {
             clock: None,
             lacks_ending: false,
             resolution: None,
-            metadata: Vec::new(),
+            file_metadata: Vec::new(),
             repeats: OutcomeCounts::default(),
             sample_types: Vec::new(),
             groups: Vec::new(),
@@ -166,9 +166,9 @@ impl TraceBuilder {
         self.resolution = Some(resolution);
     }
 
-    /// See [`Source::metadata`](crate::Source::metadata).
-    pub fn add_metadata(&mut self, key: String, value: Vec<u8>) {
-        self.metadata.push((key, value));
+    /// See [`Source::file_metadata`](crate::Source::file_metadata).
+    pub fn add_file_metadata(&mut self, key: String, value: Vec<u8>) {
+        self.file_metadata.push((key, value));
     }
 
     /// See [`Source::sample_types`](crate::Source::sample_types).

@@ -51,7 +51,7 @@ bitflags::bitflags! {
         /// A figure that a compiler reports as if it were a decision. It is hidden until asked for.
         const STATISTIC = 1 << 6;
         /// Its raw arguments have lines that belong under it in an outline, but are no frames.
-        const HAS_ASIDES = 1 << 7;
+        const HAS_ATTACHED_TEXT = 1 << 7;
         /// No decision, but a statement that the regression of one is accepted.
         const WAIVER = 1 << 8;
         /// On an end: it ends the innermost frame, whose real name was not known until now.

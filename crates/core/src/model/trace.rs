@@ -118,7 +118,7 @@ pub struct Source {
     /// What its producer was asked to record, if the file shows.
     pub resolution: Option<Resolution>,
     /// What the file says of the whole run, as keys and their raw values, for an export to pass on.
-    pub metadata: Vec<(String, Vec<u8>)>,
+    pub file_metadata: Vec<(String, Vec<u8>)>,
     /// What else its samples could have been weighed by. The first is the one that they are.
     pub sample_types: Vec<String>,
     /// The decisions that were folded into the frame of an identical one.

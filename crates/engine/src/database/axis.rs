@@ -16,7 +16,10 @@ pub struct Bounds {
 
 impl Bounds {
     pub fn of(database: &Database) -> Bounds {
-        Bounds { trace: database.trace.bounds(), has_remarks: database.formats[0].pin.is_some() }
+        Bounds {
+            trace: database.trace.bounds(),
+            has_remarks: database.formats[0].find_anchors.is_some(),
+        }
     }
 
     pub fn has_times(&self) -> bool {

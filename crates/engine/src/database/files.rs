@@ -1,7 +1,7 @@
 //! The files that go on one timeline, gathered as they are read.
 
 use flamewalk_core::{MAX_EVENTS, Trace};
-use flamewalk_formats::{Describer, Format, ReadError, RemarkAnchors};
+use flamewalk_formats::{ArgsDecoder, Format, ReadError, RemarkAnchors};
 
 use super::{Database, Skipped};
 use crate::vocabulary;
@@ -64,13 +64,13 @@ impl Files {
         let first = || Skipped { count: 0, first: name.to_owned(), cause };
         let skipped = self.skipped.get_or_insert_with(first);
         skipped.count += 1;
-        if let Some(foreign) = ReadError::of_name(name) {
-            (skipped.first, skipped.cause) = (name.to_owned(), foreign.to_string());
+        if let Some(unsupported) = ReadError::of_name(name) {
+            (skipped.first, skipped.cause) = (name.to_owned(), unsupported.to_string());
         }
     }
 
     pub fn open(self) -> Result<Database, FilesError> {
-        let files = with_remarks_pinned(self.files)?;
+        let files = with_remarks_attached(self.files)?;
         if let Some(other) = files.iter().find(|it| it.trace.unit() != files[0].trace.unit()) {
             let [first_unit, other_unit] =
                 [&files[0], other].map(|it| vocabulary::unit(it.trace.unit()).noun());
@@ -90,24 +90,24 @@ impl Files {
 }
 
 /// If any file has times, each file of remarks goes into the one that has most of its functions.
-fn with_remarks_pinned(files: Vec<File>) -> Result<Vec<File>, FilesError> {
+fn with_remarks_attached(files: Vec<File>) -> Result<Vec<File>, FilesError> {
     let has_times = files.iter().any(|it| vocabulary::unit(it.trace.unit()).is_time());
     let (remarks, mut hosts): (Vec<_>, Vec<_>) =
-        files.into_iter().partition(|file| has_times && file.formats[0].pin.is_some());
+        files.into_iter().partition(|file| has_times && file.formats[0].find_anchors.is_some());
     for File { name, trace, formats } in remarks {
-        let pinned = hosts.iter_mut().filter_map(|host| {
-            let mut describer = Describer::new(&host.trace, &host.formats);
-            Some((formats[0].pin?(&trace, &host.trace, &mut describer), host))
+        let anchored = hosts.iter_mut().filter_map(|host| {
+            let mut decoder = ArgsDecoder::new(&host.trace, &host.formats);
+            Some((formats[0].find_anchors?(&trace, &host.trace, &mut decoder), host))
         });
         // Among equals, as when two builds have the same functions, a shared start of the name decides.
         let likeness =
             |host: &File| host.name.bytes().zip(name.bytes()).take_while(|(a, b)| a == b).count();
-        let best = pinned.max_by_key(|(pins, host)| (pins.evidence, likeness(host)));
+        let best = anchored.max_by_key(|(anchored, host)| (anchored.evidence, likeness(host)));
         let is_related =
-            |(pins, _): &(RemarkAnchors, _)| pins.evidence > 0 || trace.tracks().is_empty();
-        let (pins, host) =
+            |(anchored, _): &(RemarkAnchors, _)| anchored.evidence > 0 || trace.tracks().is_empty();
+        let (anchored, host) =
             best.filter(is_related).ok_or_else(|| FilesError::Unrelated(name.clone()))?;
-        host.trace.attach_remarks(name, trace, &pins.anchors, pins.warning);
+        host.trace.attach_remarks(name, trace, &anchored.anchors, anchored.warning);
         host.formats.extend(formats);
     }
     Ok(hosts)

@@ -9,7 +9,7 @@ mod summary;
 use std::sync::Arc;
 
 use flamewalk_core::{Trace, TraceBuilder};
-use flamewalk_formats::{Describer, Format};
+use flamewalk_formats::{ArgsDecoder, Format};
 use flamewalk_protocol::{Alignment, Look, Unit};
 
 pub use self::axis::{Bounds, SharedAxes};
@@ -81,7 +81,7 @@ impl Database {
         self.trace.alignment().is_some_and(|now| vocabulary::alignment(now) != alignment)
     }
 
-    pub(crate) fn describer(&self) -> Describer<'_> {
-        Describer::new(&self.trace, &self.formats)
+    pub(crate) fn decoder(&self) -> ArgsDecoder<'_> {
+        ArgsDecoder::new(&self.trace, &self.formats)
     }
 }

@@ -7,7 +7,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 use flamewalk_core::coop::pause;
 use flamewalk_core::{Flags, FrameRef, Outcome, ResolvedScope};
-use flamewalk_formats::{Describer, Description, Format, Matching};
+use flamewalk_formats::{ArgsDecoder, Format, FrameMetadata, Matching};
 use flamewalk_protocol::Change;
 use serde_json::Value;
 
@@ -31,9 +31,8 @@ pub(super) async fn compare(
     if !is_exact && formats.iter().all(|format| format.matching == Matching::Counted) {
         return;
     }
-    let mut describer = Describer::new(resolved.filtered.trace(), formats);
-    for (count, mut sides) in
-        gather(resolved, &mut describer, is_exact).await.into_iter().enumerate()
+    let mut decoder = ArgsDecoder::new(resolved.filtered.trace(), formats);
+    for (count, mut sides) in gather(resolved, &mut decoder, is_exact).await.into_iter().enumerate()
     {
         out.in_baseline += sides[0].len() as u64;
         let pairs = if is_exact {
@@ -61,7 +60,7 @@ pub(super) async fn compare(
             {
                 continue;
             }
-            judge(members, out, |frame_ref| describer.frame(&resolved.filtered[frame_ref]).key);
+            judge(members, out, |frame_ref| decoder.frame(&resolved.filtered[frame_ref]).key);
         }
         if count % 256 == 0 {
             pause().await;
@@ -74,7 +73,7 @@ pub(super) async fn compare(
 /// The members of each key on each side, in the order of the keys.
 async fn gather(
     resolved: &ResolvedScope,
-    describer: &mut Describer<'_>,
+    decoder: &mut ArgsDecoder<'_>,
     is_exact: bool,
 ) -> Vec<[Vec<Member>; 2]> {
     let (mut groups, mut places) = (Vec::<(Value, [Vec<Member>; 2])>::new(), HashMap::new());
@@ -82,7 +81,7 @@ async fn gather(
         let (frame, side) =
             (&resolved.filtered[frame_ref], resolved.filtered.trace().side(frame_ref.track));
         let attrs = resolved.labels().attrs(frame.label());
-        let (location, has_analyses) = match describer.format(frame).matching {
+        let (location, has_analyses) = match decoder.format(frame).matching {
             Matching::Aligned { location, has_analyses } => (location, has_analyses),
             Matching::Counted if is_exact => (&[][..], true),
             Matching::Counted => return,
@@ -93,11 +92,11 @@ async fn gather(
                 && !attrs.flags.contains(Flags::STATISTIC)
         };
         let Some(outcome) = attrs.outcome.filter(is_compared) else { return };
-        let description = describer.frame(frame);
-        let traces = traces(&description, outcome);
+        let metadata = decoder.frame(frame);
+        let traces = traces(&metadata, outcome);
         // Loops that were inlined from one helper share a location, so each repeat counts.
-        let copies = description.repeats + 1;
-        let (mut key, is_fallback) = (description.key, description.is_fallback);
+        let copies = metadata.repeats + 1;
+        let (mut key, is_fallback) = (metadata.key, metadata.is_fallback);
         key.retain(|name, _| is_exact || !location.contains(&&**name));
         let place = *places.entry(text(&key)).or_insert(groups.len());
         groups.extend((place == groups.len()).then(|| (key.into(), Default::default())));
@@ -113,8 +112,8 @@ async fn gather(
     groups.into_iter().map(|(_, sides)| sides).collect()
 }
 
-fn traces(description: &Description, outcome: Outcome) -> Traces {
-    let Description { location, landmarks, state, args, .. } = description;
+fn traces(metadata: &FrameMetadata, outcome: Outcome) -> Traces {
+    let FrameMetadata { location, landmarks, state, args, .. } = metadata;
     Traces {
         place: location.as_ref().map(|it| (hash(&it.file), it.start, it.within)),
         landmarks: [0, 1].map(|at| landmarks.get(at).map(hash)),

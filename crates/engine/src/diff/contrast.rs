@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use flamewalk_core::{Addresses, FrameRef, Layer, NameId};
-use flamewalk_formats::Describer;
+use flamewalk_formats::ArgsDecoder;
 use flamewalk_protocol::{Change, ChangeLine, Contrast, Counterpart, Measure, Tint};
 
 use super::Comparison;
@@ -50,14 +50,14 @@ impl Comparison {
         }
     }
 
-    pub(crate) fn contrast(&self, frame_ref: FrameRef, describer: &mut Describer) -> Contrast {
+    pub(crate) fn contrast(&self, frame_ref: FrameRef, decoder: &mut ArgsDecoder) -> Contrast {
         let filtered = &self.resolved.filtered;
         let difference =
             self.decisions.changed.get(&frame_ref).map(|&at| &self.decisions.differences[at]);
         let pair =
             difference.map_or_else(|| self.pair(frame_ref), |difference| difference.frame_refs);
         let mut arguments =
-            match pair.map(|frame_ref| frame_ref.map(|it| describer.frame(&filtered[it]))) {
+            match pair.map(|frame_ref| frame_ref.map(|it| decoder.frame(&filtered[it]))) {
                 [Some(before), Some(after)] => differing_arguments([&before, &after]),
                 _ => Vec::new(),
             };
@@ -83,7 +83,7 @@ impl Comparison {
         });
         Contrast {
             frames: pair.map(|frame_ref| frame_ref.map(|it| self.counterpart(it))),
-            change: difference.map(|difference| self.line(difference, describer)),
+            change: difference.map(|difference| self.line(difference, decoder)),
             arguments,
             around: shown.rev().map(lengths).collect(),
             largest: self.largest_change(&paired),
@@ -93,10 +93,10 @@ impl Comparison {
         }
     }
 
-    pub(super) fn line(&self, difference: &Difference, describer: &mut Describer) -> ChangeLine {
+    pub(super) fn line(&self, difference: &Difference, decoder: &mut ArgsDecoder) -> ChangeLine {
         let FrameRef { track, frame, .. } = self.resolved.filtered.original(difference.frame_ref());
         let frames = &self.resolved.filtered.trace().tracks()[track as usize].frames;
-        difference.line(&self.resolved, describer, || {
+        difference.line(&self.resolved, decoder, || {
             Addresses::new(frames, self.resolved.labels()).of(frame).path.to_owned()
         })
     }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use flamewalk_core::{FrameMatching, FrameRef, Outcome, ResolvedScope};
-use flamewalk_formats::{Describer, Format, Matching};
+use flamewalk_formats::{ArgsDecoder, Format, Matching};
 use flamewalk_protocol::Change;
 
 use super::Decisions;
@@ -24,19 +24,19 @@ pub(super) async fn compare(
     out: &mut Decisions,
 ) {
     let (trace, mut all) = (resolved.filtered.trace(), Vec::<Attempts>::new());
-    let mut describer = Describer::new(trace, formats);
+    let mut decoder = ArgsDecoder::new(trace, formats);
     let (mut by_key, mut by_label) = (BTreeMap::new(), vec![None; trace.labels().iter().len()]);
     let take = |frame_ref: FrameRef| {
         let (frame, side) = (&resolved.filtered[frame_ref], trace.side(frame_ref.track));
         let outcome = resolved.labels().attrs(frame.label()).outcome;
         if !matches!(outcome, Some(Outcome::Applied | Outcome::Declined))
-            || describer.format(frame).matching != Matching::Counted
+            || decoder.format(frame).matching != Matching::Counted
         {
             return;
         }
-        let may_have_key = describer.may_have_key(frame);
+        let may_have_key = decoder.may_have_key(frame);
         let mut look_up = || {
-            let mut key = describer.frame(frame).key;
+            let mut key = decoder.frame(frame).key;
             if !may_have_key
                 || key.get("key").is_some_and(|it| it == resolved.labels().name(frame.label()))
             {

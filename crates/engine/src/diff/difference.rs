@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use flamewalk_core::{Flags, FrameRef, Layer, Outcome, ResolvedScope};
-use flamewalk_formats::{Describer, Description, Format};
+use flamewalk_formats::{ArgsDecoder, Format, FrameMetadata};
 use flamewalk_protocol::{Change, ChangeLine, grouped};
 use serde::Serialize;
 use serde_json::{Map, Value};
@@ -63,8 +63,8 @@ pub(super) async fn waivers(
     resolved: &ResolvedScope,
     formats: &[&'static Format],
 ) -> Vec<Acceptance> {
-    let (labels, mut describer) =
-        (resolved.labels(), Describer::new(resolved.filtered.trace(), formats));
+    let (labels, mut decoder) =
+        (resolved.labels(), ArgsDecoder::new(resolved.filtered.trace(), formats));
     let is_waiver = |label| labels.attrs(label).flags.contains(Flags::WAIVER);
     if !labels.iter().any(is_waiver) {
         return Vec::new();
@@ -72,7 +72,7 @@ pub(super) async fn waivers(
     let frames = resolved.find(&[Layer::Frames], |frame| is_waiver(frame.label())).await;
     let mut seen = HashSet::new();
     let described =
-        frames.frame_refs().map(|frame_ref| describer.frame(&resolved.filtered[frame_ref]));
+        frames.frame_refs().map(|frame_ref| decoder.frame(&resolved.filtered[frame_ref]));
     described
         .filter(|it| seen.insert(text(&it.key)))
         .map(|it| Acceptance { key: it.key, reason: it.reason.unwrap_or_default() })
@@ -94,7 +94,9 @@ pub(super) fn change_of_outcome(before: Outcome, after: Outcome) -> Option<Chang
 }
 
 /// What differs between two frames' arguments, or their states if their format gives those.
-pub(super) fn differing_arguments(sides: [&Description; 2]) -> Vec<(String, [Option<String>; 2])> {
+pub(super) fn differing_arguments(
+    sides: [&FrameMetadata; 2],
+) -> Vec<(String, [Option<String>; 2])> {
     let [before, after] = sides.map(|it| it.state.as_ref().unwrap_or(&it.args));
     let names = before.keys().chain(after.keys().filter(|name| !before.contains_key(*name)));
     let differing = names.filter(|&name| name != "outcome" && before.get(name) != after.get(name));
@@ -126,12 +128,12 @@ impl Difference {
     pub(super) fn line(
         &self,
         resolved: &ResolvedScope,
-        describer: &mut Describer,
+        decoder: &mut ArgsDecoder,
         path: impl FnOnce() -> String,
     ) -> ChangeLine {
         let label = |frame_ref: FrameRef| resolved.filtered[frame_ref].label();
         let (own, name) = (
-            describer.frame(&resolved.filtered[self.frame_ref()]),
+            decoder.frame(&resolved.filtered[self.frame_ref()]),
             resolved.labels().name(label(self.frame_ref())),
         );
         let outcomes = self.frame_refs.map(|frame_ref| {
@@ -149,7 +151,7 @@ impl Difference {
             }
             (_, _, Some(before)) if self.change == Change::Reargued => {
                 let arguments =
-                    differing_arguments([&describer.frame(&resolved.filtered[before]), &own]);
+                    differing_arguments([&decoder.frame(&resolved.filtered[before]), &own]);
                 let names: Vec<String> = arguments.into_iter().map(|(name, _)| name).collect();
                 format!(
                     "{} changed",

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use flamewalk_core::FrameRef;
-use flamewalk_formats::Describer;
+use flamewalk_formats::ArgsDecoder;
 use flamewalk_protocol::{Change, ChangeLine, Measure, RowContent};
 
 use super::Comparison;
@@ -25,11 +25,11 @@ impl Listing {
         comparison: Arc<Comparison>,
         only: Option<Change>,
         search: Option<&Searched>,
-        describer: &mut Describer,
+        decoder: &mut ArgsDecoder,
     ) -> Listing {
         let mut is_found = |difference: &Difference, search: &Searched| {
             let ChangeLine { name, subject, place, what, .. } =
-                difference.line(&comparison.resolved, describer, String::new);
+                difference.line(&comparison.resolved, decoder, String::new);
             difference
                 .frame_refs
                 .iter()
@@ -61,7 +61,7 @@ impl Listing {
 }
 
 impl Tree for Listing {
-    fn children(&self, _: Option<Node>, _: &mut Describer) -> Vec<Node> {
+    fn children(&self, _: Option<Node>, _: &mut ArgsDecoder) -> Vec<Node> {
         self.items.iter().copied().map(Node::Item).collect()
     }
 
@@ -93,13 +93,13 @@ impl Tree for Listing {
         })
     }
 
-    fn content(&self, node: Node, _: Option<&Searched>, describer: &mut Describer) -> RowContent {
+    fn content(&self, node: Node, _: Option<&Searched>, decoder: &mut ArgsDecoder) -> RowContent {
         let (comparison, place) =
             (&self.comparison, if let Node::Item(place) = node { place as usize } else { 0 });
         match self.is_of_names {
             true => RowContent::Name(comparison.names[place].change.clone().into()),
             false => RowContent::Change(
-                comparison.line(&comparison.decisions.differences[place], describer).into(),
+                comparison.line(&comparison.decisions.differences[place], decoder).into(),
             ),
         }
     }

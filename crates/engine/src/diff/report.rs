@@ -72,7 +72,7 @@ fn entry<T>(database: &Database, it: T) -> Entry<T> {
 
 impl Comparison {
     pub(crate) fn report(&self, database: &Database) -> Report {
-        let (differences, mut describer) = (&self.decisions.differences, database.describer());
+        let (differences, mut decoder) = (&self.decisions.differences, database.decoder());
         let mut paths = HashMap::new();
         self.address(differences.iter().map(Difference::frame_ref), |frame_ref, address| {
             paths.insert(frame_ref, address.path.to_owned());
@@ -80,7 +80,7 @@ impl Comparison {
         let line = |it: &Difference| {
             entry(
                 database,
-                it.line(&self.resolved, &mut describer, || paths[&it.frame_ref()].clone()),
+                it.line(&self.resolved, &mut decoder, || paths[&it.frame_ref()].clone()),
             )
         };
         let mut notes = database.comparison_notes();
@@ -100,8 +100,8 @@ impl Comparison {
     }
 
     fn add_records(&self, database: &Database, report: &mut Report) {
-        let (filtered, mut describer, mut records) =
-            (&self.resolved.filtered, database.describer(), HashMap::new());
+        let (filtered, mut decoder, mut records) =
+            (&self.resolved.filtered, database.decoder(), HashMap::new());
         let frame_refs = report.differences.iter().flat_map(|(it, _)| it.frame_refs).flatten();
         self.address(frame_refs, |frame_ref, address| {
             let forest = filtered.frames(frame_ref.track);
@@ -115,7 +115,7 @@ impl Comparison {
                         frame_ref,
                         standing,
                         address,
-                        describer.frame(&filtered[frame_ref])
+                        decoder.frame(&filtered[frame_ref])
                     )
                     .of_its_run()
                 ),

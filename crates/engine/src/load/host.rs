@@ -2,7 +2,7 @@
 
 use std::io::{self, Read, Seek};
 
-use flamewalk_formats::Crew;
+use flamewalk_formats::ParserPool;
 use flamewalk_protocol::Progress;
 
 use crate::Database;
@@ -64,10 +64,10 @@ pub trait Host {
     ) -> impl Future<Output = Result<Self::Archive, String>>;
 
     /// Makes the helpers that parse one file.
-    fn new_crew(&mut self) -> impl Crew + use<Self>;
+    fn new_pool(&mut self) -> impl ParserPool + use<Self>;
 
     /// Waits until the helpers have finished their oldest slice, if they cannot block instead.
-    fn wait_for_crew(&self) -> impl Future<Output = ()> {
+    fn wait_for_pool(&self) -> impl Future<Output = ()> {
         async {}
     }
 

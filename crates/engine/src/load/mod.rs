@@ -5,7 +5,7 @@ mod pace;
 
 use std::io::{self, Cursor, ErrorKind, Read, Seek, SeekFrom};
 
-use flamewalk_formats::{Archive, Format, Loader, ReadError, Step, Wishes};
+use flamewalk_formats::{Archive, Format, Loader, ReadError, ReadOptions, Step};
 use flamewalk_protocol::{Alignment, Compression, Input, Open, Progress, Side};
 
 pub use self::host::{ByteSource, Host};
@@ -40,12 +40,13 @@ pub enum LoadError {
 pub async fn load<H: Host>(host: &mut H, open: &Open) -> Result<Database, LoadError> {
     let find = |id: &String| Format::find(id).ok_or_else(|| LoadError::UnknownFormat(id.clone()));
     let format = open.reading.format.as_ref().map(find).transpose()?;
-    let wishes = Wishes { format, sample_type: open.reading.sample_type.clone(), room: None };
+    let read_options =
+        ReadOptions { format, sample_type: open.reading.sample_type.clone(), room: None };
     let (now, pacer) = (host.now(), Pacer::new(host.total_size()));
     let mut load = Load {
         host,
         open,
-        wishes,
+        read_options,
         files: Files::default(),
         pacer,
         input: 0,
@@ -66,7 +67,7 @@ pub async fn load<H: Host>(host: &mut H, open: &Open) -> Result<Database, LoadEr
 struct Load<'a, H> {
     host: &'a mut H,
     open: &'a Open,
-    wishes: Wishes,
+    read_options: ReadOptions,
     files: Files,
     pacer: Pacer,
     /// The index of the input that is being read.
@@ -168,18 +169,18 @@ impl<H: Host> Load<'_, H> {
     ) -> Result<(), LoadError> {
         let index = self.input;
         let failed = |error: ReadError| LoadError::Read(index, error.to_string());
-        let wishes = Wishes { room, ..self.wishes.clone() };
-        let mut loader = Loader::new(bytes, wishes, self.host.new_crew()).map_err(failed)?;
+        let read_options = ReadOptions { room, ..self.read_options.clone() };
+        let mut loader = Loader::new(bytes, read_options, self.host.new_pool()).map_err(failed)?;
         // One file of several makes no preview, because that would pass for the whole trace.
         let (earlier, is_whole_trace) = (self.bytes, self.is_alone() && source.is_some());
         loop {
             match (loader.step().map_err(failed)?, source) {
                 (Step::Ended, _) => break,
-                (Step::Waiting, _) => self.host.wait_for_crew().await,
-                (Step::Starved, Some(source)) => {
+                (Step::Waiting, _) => self.host.wait_for_pool().await,
+                (Step::NeedsInput, Some(source)) => {
                     source.refill().await.map_err(|cause| LoadError::Read(index, cause))?
                 }
-                (Step::Starved | Step::Advanced, _) => {}
+                (Step::NeedsInput | Step::Advanced, _) => {}
             }
             self.bytes = earlier + (loader.bytes_read() as f64 * scale) as u64;
             if H::IS_INTERACTIVE {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use flamewalk_core::{Flags, FrameRef, ResolvedScope, Time};
-use flamewalk_formats::{Describer, Description};
+use flamewalk_formats::{ArgsDecoder, FrameMetadata};
 use flamewalk_protocol::{
     DecisionGroup, DecisionQuery, Decisions, GroupOrder, Grouping, Outcome, RowContent,
 };
@@ -46,7 +46,7 @@ impl Groups {
     pub(crate) async fn of(scoped: &ScopedTrace, query: DecisionQuery) -> Groups {
         let (resolved, filtered, labels) =
             (&scoped.resolved, &scoped.resolved.filtered, scoped.resolved.labels());
-        let (mut describer, mut counts) = (scoped.database().describer(), Decisions::default());
+        let (mut decoder, mut counts) = (scoped.database().decoder(), Decisions::default());
         let mut drafts: HashMap<String, Draft> = HashMap::new();
         let take = |frame_ref: FrameRef| {
             let frame = &filtered[frame_ref];
@@ -54,12 +54,9 @@ impl Groups {
             let Some(outcome) = outcome.map(vocabulary::outcome) else { return };
             // Most attempts do not match, and their notes are not needed to count them by rule.
             let is_plain = outcome == Outcome::NoMatch && query.grouping == Grouping::Rule;
-            let description =
-                if is_plain { Description::default() } else { describer.frame(frame) };
-            let (name, times) = (
-                group_name(resolved, frame_ref, &description, query.grouping),
-                description.repeats + 1,
-            );
+            let metadata = if is_plain { FrameMetadata::default() } else { decoder.frame(frame) };
+            let (name, times) =
+                (group_name(resolved, frame_ref, &metadata, query.grouping), metadata.repeats + 1);
             if !drafts.contains_key(name) {
                 drafts.insert(name.to_owned(), Draft::default());
             }
@@ -73,7 +70,7 @@ impl Groups {
                 draft.group.wasted = draft.group.wasted.saturating_add(resolved.clip(frame));
                 draft.counted_until = end;
             }
-            if let Some(reason) = description.reason.filter(|_| outcome == Outcome::Declined) {
+            if let Some(reason) = metadata.reason.filter(|_| outcome == Outcome::Declined) {
                 *draft.reasons.entry(reason).or_default() += times;
             }
         };
@@ -112,16 +109,14 @@ fn weight(group: &DecisionGroup, order: GroupOrder) -> (u64, u64) {
 fn group_name<'a>(
     resolved: &'a ResolvedScope,
     frame_ref: FrameRef,
-    description: &'a Description,
+    metadata: &'a FrameMetadata,
     grouping: Grouping,
 ) -> &'a str {
     let (trace, frame) = (resolved.filtered.trace(), &resolved.filtered[frame_ref]);
     let name = match grouping {
         Grouping::Rule => return trace.labels().name(frame.label()),
-        Grouping::Pass => description.pass.as_deref().or_else(|| enclosing(resolved, frame_ref)),
-        Grouping::File => {
-            description.location.as_ref().and_then(|location| location.file.as_deref())
-        }
+        Grouping::Pass => metadata.pass.as_deref().or_else(|| enclosing(resolved, frame_ref)),
+        Grouping::File => metadata.location.as_ref().and_then(|location| location.file.as_deref()),
     };
     name.or(
         Some(&*trace.sources()[trace.source_of(frame)].name).filter(|_| grouping == Grouping::File)
@@ -143,7 +138,7 @@ fn enclosing(resolved: &ResolvedScope, frame_ref: FrameRef) -> Option<&str> {
 }
 
 impl Tree for Groups {
-    fn children(&self, parent: Option<Node>, _: &mut Describer) -> Vec<Node> {
+    fn children(&self, parent: Option<Node>, _: &mut ArgsDecoder) -> Vec<Node> {
         match parent {
             Some(Node::Item(group)) => {
                 self.groups[group as usize].1.iter().copied().map(Node::Frame).collect()
@@ -165,7 +160,7 @@ impl Tree for Groups {
         self.groups.iter().position(|(group, _)| group.name == name).map(|at| Node::Item(at as u32))
     }
 
-    fn starts_open(&self, _: Node, _: &mut Describer) -> bool {
+    fn starts_open(&self, _: Node, _: &mut ArgsDecoder) -> bool {
         self.are_open
     }
 
@@ -179,12 +174,12 @@ impl Tree for Groups {
         group.map_or(Vec::new(), |group| vec![Node::Item(group as u32), Node::Frame(frame_ref)])
     }
 
-    fn content(&self, node: Node, _: Option<&Searched>, describer: &mut Describer) -> RowContent {
+    fn content(&self, node: Node, _: Option<&Searched>, decoder: &mut ArgsDecoder) -> RowContent {
         match node {
             Node::Item(group) => RowContent::Group(self.groups[group as usize].0.clone().into()),
-            Node::Frame(frame_ref) | Node::Aside(frame_ref, ..) => {
+            Node::Frame(frame_ref) | Node::AttachedText(frame_ref, ..) => {
                 let frame = &self.scoped.resolved.filtered[frame_ref];
-                let mut line = frame_line(&self.scoped, frame, describer.frame(frame));
+                let mut line = frame_line(&self.scoped, frame, decoder.frame(frame));
                 if line.owner.is_none() && line.location.is_none() {
                     let start = self.scoped.database().unit().position(
                         frame.window().start - self.scoped.resolved.filtered.extent().start,

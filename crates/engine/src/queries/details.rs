@@ -1,7 +1,7 @@
 //! Everything about one frame.
 
 use flamewalk_core::{Addresses, Flags, FrameRef, Layer};
-use flamewalk_formats::Description;
+use flamewalk_formats::FrameMetadata;
 use flamewalk_protocol::{Ancestor, Details, FlowEnd, Function, Glance};
 
 use super::args;
@@ -20,10 +20,10 @@ pub(crate) fn function(filtered: &FilteredDatabase, frame_ref: FrameRef) -> Func
 }
 
 /// With the rest of what was parsed for it.
-pub(crate) fn glance(filtered: &FilteredDatabase, frame_ref: FrameRef) -> (Glance, Description) {
+pub(crate) fn glance(filtered: &FilteredDatabase, frame_ref: FrameRef) -> (Glance, FrameMetadata) {
     let (trace, frame) = (&filtered.database.trace, &filtered.filtered_trace[frame_ref]);
     let attrs = trace.labels().attrs(frame.label());
-    let mut description = filtered.database.describer().frame(frame);
+    let mut metadata = filtered.database.decoder().frame(frame);
     let is_frame = frame_ref.layer == Layer::Frames;
     let glance = Glance {
         handle: handles::handle_of(&filtered.filtered_trace, frame_ref),
@@ -31,9 +31,9 @@ pub(crate) fn glance(filtered: &FilteredDatabase, frame_ref: FrameRef) -> (Glanc
         count: None,
         kind: vocabulary::kind(attrs.kind),
         outcome: attrs.outcome.map(vocabulary::outcome),
-        reason: description.reason.take(),
-        input: description.input.take(),
-        output: description.output.take(),
+        reason: metadata.reason.take(),
+        input: metadata.input.take(),
+        output: metadata.output.take(),
         start: offset(filtered, frame_ref),
         duration: is_frame.then(|| frame.duration()),
         self_time: filtered.filtered_trace.self_time(frame_ref),
@@ -41,12 +41,12 @@ pub(crate) fn glance(filtered: &FilteredDatabase, frame_ref: FrameRef) -> (Glanc
         unfinished: attrs.flags.contains(Flags::UNFINISHED),
         movement: None,
     };
-    (glance, description)
+    (glance, metadata)
 }
 
 /// The session adds what its search and its comparison say about the frame.
 pub(crate) fn details(filtered: &FilteredDatabase, frame_ref: FrameRef) -> Box<Details> {
-    let (labels, (glance, description)) =
+    let (labels, (glance, metadata)) =
         (filtered.database.trace.labels(), glance(filtered, frame_ref));
     let address = (frame_ref.layer == Layer::Frames).then(|| {
         let mut addresses = Addresses::new(
@@ -63,11 +63,11 @@ pub(crate) fn details(filtered: &FilteredDatabase, frame_ref: FrameRef) -> Box<D
         path,
         category: labels.category(filtered.filtered_trace[frame_ref].label()).to_owned(),
         ancestors: ancestors(filtered, frame_ref),
-        line: description.line,
+        line: metadata.line,
         scope_path,
-        status: description.status,
-        location: description.location.map(|location| location.text),
-        args: args::tree(description.args),
+        status: metadata.status,
+        location: metadata.location.map(|location| location.text),
+        args: args::tree(metadata.args),
         flows,
         unlisted_flows,
         contrast: None,

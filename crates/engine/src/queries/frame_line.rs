@@ -1,7 +1,7 @@
 //! A frame as one line of an outline or of a list of decisions.
 
 use flamewalk_core::Frame;
-use flamewalk_formats::Description;
+use flamewalk_formats::FrameMetadata;
 use flamewalk_protocol::FrameLine;
 
 use crate::ScopedTrace;
@@ -10,7 +10,7 @@ use crate::ScopedTrace;
 pub(super) fn frame_line(
     scoped: &ScopedTrace,
     frame: &Frame,
-    description: Description,
+    metadata: FrameMetadata,
 ) -> FrameLine {
     let database = scoped.database();
     let look = database.looks[frame.label().index()];
@@ -19,13 +19,13 @@ pub(super) fn frame_line(
     FrameLine {
         name: database.trace.labels().name(frame.label()).to_owned(),
         look,
-        caption: description.caption(),
-        role: description.role,
+        caption: metadata.caption(),
+        role: metadata.role,
         duration: is_timed.then(|| frame.window().overlap(scoped.resolved.window)),
-        status: description.status,
-        reason: description.reason,
-        location: description.location.map(|location| location.text),
-        times: description.repeats + 1,
-        owner: description.owner,
+        status: metadata.status,
+        reason: metadata.reason,
+        location: metadata.location.map(|location| location.text),
+        times: metadata.repeats + 1,
+        owner: metadata.owner,
     }
 }

@@ -1,7 +1,7 @@
 //! Every frame of a scope, parents first, track by track.
 
 use flamewalk_core::{Addresses, Flags, FrameRef, Layer, Track};
-use flamewalk_formats::{Aside, Describer};
+use flamewalk_formats::{ArgsDecoder, AttachedText};
 use flamewalk_protocol::{FrameLine, Outcome};
 
 use super::frame_line::frame_line;
@@ -23,7 +23,7 @@ pub struct Listed<'a, 'b> {
     track: &'a Track,
     frame_ref: FrameRef,
     addresses: &'b mut Addresses<'a>,
-    describer: &'b mut Describer<'a>,
+    decoder: &'b mut ArgsDecoder<'a>,
 }
 
 impl<'a, 'b> Listed<'a, 'b> {
@@ -49,16 +49,16 @@ impl<'a, 'b> Listed<'a, 'b> {
             self.frame_ref,
             standing,
             address,
-            self.describer.frame(&self.scoped.resolved.filtered[self.frame_ref]),
+            self.decoder.frame(&self.scoped.resolved.filtered[self.frame_ref]),
         )
     }
 
     /// As an outline has it, with what goes under it after its children.
-    pub fn line(&mut self) -> (FrameLine, Vec<Aside>) {
+    pub fn line(&mut self) -> (FrameLine, Vec<AttachedText>) {
         let frame = &self.scoped.resolved.filtered[self.frame_ref];
-        let mut description = self.describer.frame(frame);
-        let asides = std::mem::take(&mut description.asides);
-        (frame_line(self.scoped, frame, description), asides)
+        let mut metadata = self.decoder.frame(frame);
+        let attached_texts = std::mem::take(&mut metadata.attached_texts);
+        (frame_line(self.scoped, frame, metadata), attached_texts)
     }
 }
 
@@ -67,8 +67,8 @@ pub fn list_frames<E>(
     scoped: &ScopedTrace,
     mut each: impl FnMut(Listed) -> Result<(), E>,
 ) -> Result<(), E> {
-    let (filtered, labels, mut describer) =
-        (&scoped.resolved.filtered, scoped.resolved.labels(), scoped.database().describer());
+    let (filtered, labels, mut decoder) =
+        (&scoped.resolved.filtered, scoped.resolved.labels(), scoped.database().decoder());
     for (index, track) in scoped.resolved.tracks() {
         let mut addresses = Addresses::new(&track.frames, labels);
         let entered = scoped.resolved.walk(index, Layer::Frames).entered();
@@ -89,7 +89,7 @@ pub fn list_frames<E>(
                 track,
                 frame_ref,
                 addresses: &mut addresses,
-                describer: &mut describer,
+                decoder: &mut decoder,
             })?;
         }
     }

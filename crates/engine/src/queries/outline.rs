@@ -1,7 +1,7 @@
 //! The frames as a tree: each under its parent and, if there are several, its track.
 
 use flamewalk_core::{Flags, FrameRef, Layer};
-use flamewalk_formats::{Aside, Describer};
+use flamewalk_formats::{ArgsDecoder, AttachedText};
 use flamewalk_protocol::RowContent;
 
 use super::frame_line::frame_line;
@@ -18,14 +18,14 @@ pub(crate) struct Outline {
     tracks: Vec<u32>,
     /// How many levels of frames show at first. With none, not even the tracks are open.
     levels: u32,
-    opens_asides: bool,
+    opens_attached_texts: bool,
 }
 
 impl Outline {
     pub(crate) fn new(scoped: ScopedTrace) -> Outline {
         let resolved = &scoped.resolved;
         let tracks = resolved.tracks.iter().copied().filter(|&it| resolved.frames_on(it) > 0);
-        Outline { tracks: tracks.collect(), scoped, levels: 0, opens_asides: false }
+        Outline { tracks: tracks.collect(), scoped, levels: 0, opens_attached_texts: false }
     }
 
     fn frames(&self, track: u32, parent: Option<FrameRef>) -> impl Iterator<Item = Node> {
@@ -36,41 +36,50 @@ impl Outline {
             .map(move |frame| Node::Frame(FrameRef { track, layer: Layer::Frames, frame }))
     }
 
-    fn has_asides(&self, frame_ref: FrameRef) -> bool {
+    fn has_attached_texts(&self, frame_ref: FrameRef) -> bool {
         self.scoped
             .resolved
             .labels()
             .attrs(self.scoped.resolved.filtered[frame_ref].label())
             .flags
-            .contains(Flags::HAS_ASIDES)
+            .contains(Flags::HAS_ATTACHED_TEXT)
     }
 
-    fn asides(&self, frame_ref: FrameRef, describer: &mut Describer) -> Vec<Aside> {
-        if self.has_asides(frame_ref) {
-            describer.frame(&self.scoped.resolved.filtered[frame_ref]).asides
+    fn attached_texts(&self, frame_ref: FrameRef, decoder: &mut ArgsDecoder) -> Vec<AttachedText> {
+        if self.has_attached_texts(frame_ref) {
+            decoder.frame(&self.scoped.resolved.filtered[frame_ref]).attached_texts
         } else {
             Vec::new()
         }
     }
 
-    fn aside(&self, frame_ref: FrameRef, aside: u8, describer: &mut Describer) -> Aside {
-        self.asides(frame_ref, describer).swap_remove(aside.into())
+    fn attached_text(
+        &self,
+        frame_ref: FrameRef,
+        attached_text: u8,
+        decoder: &mut ArgsDecoder,
+    ) -> AttachedText {
+        self.attached_texts(frame_ref, decoder).swap_remove(attached_text.into())
     }
 }
 
 impl Tree for Outline {
-    fn children(&self, parent: Option<Node>, describer: &mut Describer) -> Vec<Node> {
+    fn children(&self, parent: Option<Node>, decoder: &mut ArgsDecoder) -> Vec<Node> {
         match (parent, &self.tracks[..]) {
             (Some(Node::Item(track)), _) | (None, &[track]) => self.frames(track, None).collect(),
             (None, tracks) => tracks.iter().copied().map(Node::Item).collect(),
             (Some(Node::Frame(frame_ref)), _) => {
-                let asides = (0..self.asides(frame_ref, describer).len() as u8)
-                    .map(|it| Node::Aside(frame_ref, it, None));
-                self.frames(frame_ref.track, Some(frame_ref)).chain(asides).collect()
+                let attached_texts = (0..self.attached_texts(frame_ref, decoder).len() as u8)
+                    .map(|it| Node::AttachedText(frame_ref, it, None));
+                self.frames(frame_ref.track, Some(frame_ref)).chain(attached_texts).collect()
             }
-            (Some(Node::Aside(frame_ref, aside, _)), _) => {
-                let lines = self.aside(frame_ref, aside, describer).text.lines().count() as u32;
-                (0..lines).map(|line| Node::Aside(frame_ref, aside, Some(line))).collect()
+            (Some(Node::AttachedText(frame_ref, attached_text, _)), _) => {
+                let lines =
+                    self.attached_text(frame_ref, attached_text, decoder).text.lines().count()
+                        as u32;
+                (0..lines)
+                    .map(|line| Node::AttachedText(frame_ref, attached_text, Some(line)))
+                    .collect()
             }
         }
     }
@@ -79,9 +88,9 @@ impl Tree for Outline {
         match node {
             Node::Item(_) => true,
             Node::Frame(frame_ref) => {
-                self.has_asides(frame_ref) || self.scoped.resolved.has_children(frame_ref)
+                self.has_attached_texts(frame_ref) || self.scoped.resolved.has_children(frame_ref)
             }
-            Node::Aside(.., line) => line.is_none(),
+            Node::AttachedText(.., line) => line.is_none(),
         }
     }
 
@@ -95,19 +104,22 @@ impl Tree for Outline {
         match node {
             Node::Item(track) => u64::from(track),
             Node::Frame(frame_ref) => 1 << 32 | event(frame_ref),
-            Node::Aside(frame_ref, aside, _) => (2 + u64::from(aside)) << 32 | event(frame_ref),
+            Node::AttachedText(frame_ref, attached_text, _) => {
+                (2 + u64::from(attached_text)) << 32 | event(frame_ref)
+            }
         }
     }
 
-    fn starts_open(&self, node: Node, describer: &mut Describer) -> bool {
+    fn starts_open(&self, node: Node, decoder: &mut ArgsDecoder) -> bool {
         match node {
             Node::Item(_) => self.levels > 0,
             Node::Frame(frame_ref) => {
                 self.scoped.resolved.filtered.frames(frame_ref.track).depth(frame_ref.frame) + 1
                     < self.levels
             }
-            Node::Aside(frame_ref, aside, _) => {
-                self.opens_asides || self.aside(frame_ref, aside, describer).is_taken
+            Node::AttachedText(frame_ref, attached_text, _) => {
+                self.opens_attached_texts
+                    || self.attached_text(frame_ref, attached_text, decoder).is_taken
             }
         }
     }
@@ -117,7 +129,7 @@ impl Tree for Outline {
         let roots = self.scoped.resolved.levels_within(rows.unwrap_or(MAX_OPEN_ROWS)).min(1);
         self.levels =
             self.scoped.resolved.levels_within(rows.unwrap_or(COMFORTABLE_ROWS)).max(roots);
-        self.opens_asides = rows.is_some_and(|rows| rows > 0);
+        self.opens_attached_texts = rows.is_some_and(|rows| rows > 0);
     }
 
     fn trail(&self, frame_ref: FrameRef) -> Vec<Node> {
@@ -134,7 +146,7 @@ impl Tree for Outline {
         &self,
         node: Node,
         search: Option<&Searched>,
-        describer: &mut Describer,
+        decoder: &mut ArgsDecoder,
     ) -> RowContent {
         match node {
             Node::Item(track) => {
@@ -142,15 +154,20 @@ impl Tree for Outline {
             }
             Node::Frame(frame_ref) => {
                 let frame = &self.scoped.resolved.filtered[frame_ref];
-                let mut line = frame_line(&self.scoped, frame, describer.frame(frame));
+                let mut line = frame_line(&self.scoped, frame, decoder.frame(frame));
                 line.look =
                     line.look.matching(search.is_some_and(|it| it.matches.contains(frame_ref)));
                 RowContent::Frame(line.into())
             }
-            Node::Aside(frame_ref, aside, line) => {
-                let Aside { title, text, is_taken, .. } = self.aside(frame_ref, aside, describer);
+            Node::AttachedText(frame_ref, attached_text, line) => {
+                let AttachedText { title, text, is_taken, .. } =
+                    self.attached_text(frame_ref, attached_text, decoder);
                 let text = line.and_then(|line| text.lines().nth(line as usize)).unwrap_or(title);
-                RowContent::Aside { text: text.to_owned(), is_title: line.is_none(), is_taken }
+                RowContent::AttachedText {
+                    text: text.to_owned(),
+                    is_title: line.is_none(),
+                    is_taken,
+                }
             }
         }
     }

@@ -1,7 +1,7 @@
 //! A frame as `flamewalk frames --json` prints it. No field may be renamed or removed.
 
 use flamewalk_core::{Address, FilteredTrace, Flags, FrameRef};
-use flamewalk_formats::Description;
+use flamewalk_formats::FrameMetadata;
 use flamewalk_protocol::{Kind, Origin, Outcome};
 use serde::Serialize;
 use serde_json::{Map, Value};
@@ -59,7 +59,7 @@ impl<'a> Record<'a> {
         frame_ref: FrameRef,
         Standing { depth, self_time }: Standing,
         address: Address,
-        description: Description,
+        metadata: FrameMetadata,
     ) -> Self {
         let (trace, frame) = (filtered.trace(), &filtered[frame_ref]);
         let (track, labels) = (&trace.tracks()[frame_ref.track as usize], trace.labels());
@@ -78,16 +78,16 @@ impl<'a> Record<'a> {
             self_time,
             kind: vocabulary::kind(attrs.kind),
             outcome: attrs.outcome.map(vocabulary::outcome),
-            reason: description.reason,
-            line: description.line,
+            reason: metadata.reason,
+            line: metadata.line,
             unfinished: attrs.flags.contains(Flags::UNFINISHED),
             category: Some(labels.category(frame.label())).filter(|category| !category.is_empty()),
-            args: Some(description.args).filter(|args| !args.is_empty()),
+            args: Some(metadata.args).filter(|args| !args.is_empty()),
             decision: attrs.outcome.map(|_| Decision {
-                key: description.key,
-                pass: description.pass,
-                location: description.location.map(|location| location.text),
-                times: description.repeats + 1,
+                key: metadata.key,
+                pass: metadata.pass,
+                location: metadata.location.map(|location| location.text),
+                times: metadata.repeats + 1,
             }),
         }
     }

@@ -1,7 +1,7 @@
 //! What a query must provide to be shown as a list with rows that fold.
 
 use flamewalk_core::FrameRef;
-use flamewalk_formats::Describer;
+use flamewalk_formats::ArgsDecoder;
 use flamewalk_protocol::RowContent;
 
 use crate::scope::Searched;
@@ -14,13 +14,13 @@ pub(crate) enum Node {
     /// One of the tree's own, such as a track or a group of decisions.
     Item(u32),
     Frame(FrameRef),
-    /// One of a frame's asides, and one of its lines or, with none, its title.
-    Aside(FrameRef, u8, Option<u32>),
+    /// One of a frame's attached texts, and one of its lines or, with none, its title.
+    AttachedText(FrameRef, u8, Option<u32>),
 }
 
 pub(crate) trait Tree {
     /// With no parent, the rows at the top.
-    fn children(&self, parent: Option<Node>, describer: &mut Describer) -> Vec<Node>;
+    fn children(&self, parent: Option<Node>, decoder: &mut ArgsDecoder) -> Vec<Node>;
 
     /// It may be wrong for a node whose children are all filtered out.
     fn has_children(&self, node: Node) -> bool;
@@ -35,7 +35,7 @@ pub(crate) trait Tree {
     }
 
     /// Whether a node is open unless the user has said otherwise.
-    fn starts_open(&self, _: Node, _: &mut Describer) -> bool {
+    fn starts_open(&self, _: Node, _: &mut ArgsDecoder) -> bool {
         false
     }
 
@@ -46,7 +46,7 @@ pub(crate) trait Tree {
     fn trail(&self, frame: FrameRef) -> Vec<Node>;
 
     fn frame(&self, node: Node) -> Option<FrameRef> {
-        if let Node::Frame(frame_ref) | Node::Aside(frame_ref, ..) = node {
+        if let Node::Frame(frame_ref) | Node::AttachedText(frame_ref, ..) = node {
             Some(frame_ref)
         } else {
             None
@@ -58,6 +58,6 @@ pub(crate) trait Tree {
         &self,
         node: Node,
         search: Option<&Searched>,
-        describer: &mut Describer,
+        decoder: &mut ArgsDecoder,
     ) -> RowContent;
 }

@@ -1,7 +1,7 @@
 //! The bars and counter levels of one window of the timeline.
 
 use flamewalk_core::{self as core, Detail, Flags, Frame, Window};
-use flamewalk_formats::Describer;
+use flamewalk_formats::ArgsDecoder;
 use flamewalk_protocol::{Level, Rows, Scene, SceneRequest, Tint};
 
 use super::composer::Composer;
@@ -18,8 +18,8 @@ pub(crate) fn timeline_scene(
 ) -> Scene {
     let (database, trace) = (&filtered.database, &filtered.database.trace);
     let matches = search.map(|search| &search.matches);
-    let (mut composer, mut describer) =
-        (Composer::new(request, trace.labels(), matches.is_some()), database.describer());
+    let (mut composer, mut decoder) =
+        (Composer::new(request, trace.labels(), matches.is_some()), database.decoder());
     for &Rows { track, ref range } in &request.rows {
         let Some(source) = trace.tracks().get(track as usize) else { continue };
         let lag = request.lag.filter(|_| trace.side(track) == 0).unwrap_or(0);
@@ -70,7 +70,7 @@ pub(crate) fn timeline_scene(
                             database.unit().brief(forest[id].duration()),
                             database.unit().signed(by)
                         ),
-                        _ => caption(database, &forest[id], &mut describer),
+                        _ => caption(database, &forest[id], &mut decoder),
                     },
                 );
             }
@@ -81,10 +81,10 @@ pub(crate) fn timeline_scene(
 }
 
 /// What the frame worked on and produced or, if the file does not say, how long it took.
-fn caption(database: &Database, frame: &Frame, describer: &mut Describer) -> String {
+fn caption(database: &Database, frame: &Frame, decoder: &mut ArgsDecoder) -> String {
     let flags = database.trace.labels().attrs(frame.label()).flags;
-    let description = flags.contains(Flags::CAPTIONED).then(|| describer.frame(frame));
-    match description.and_then(|it| it.caption().or(it.status).or(it.reason)) {
+    let metadata = flags.contains(Flags::CAPTIONED).then(|| decoder.frame(frame));
+    match metadata.and_then(|it| it.caption().or(it.status).or(it.reason)) {
         Some(caption) => caption,
         None if flags.contains(Flags::UNFINISHED) => "unfinished".to_owned(),
         None => database.unit().brief(frame.duration()),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use flamewalk_core::coop::pause;
 use flamewalk_core::{Addresses, Frame, Layer, Matches, NameId, ResolvedScope, Trace};
-use flamewalk_formats::{Describer, Format};
+use flamewalk_formats::{ArgsDecoder, Format};
 use flamewalk_protocol::{Found, Search};
 use regex_lite::{Regex, RegexBuilder};
 use serde_json::{Map, Value};
@@ -170,12 +170,12 @@ impl Arguments<'_> {
         if self.keyed.is_empty() && self.anywhere.is_none() {
             return None;
         }
-        let mut describer = Describer::new(trace, formats);
+        let mut decoder = ArgsDecoder::new(trace, formats);
         let mut found = Vec::with_capacity(trace.event_count() as usize);
         for (number, source) in trace.sources().iter().enumerate() {
             for event in source.events() {
                 let args =
-                    describer.args_if((number, event), |may_mention| self.may_be_in(may_mention));
+                    decoder.args_if((number, event), |may_mention| self.may_be_in(may_mention));
                 found.push(args.is_some_and(|args| self.are_in(&args)));
                 if found.len() % TEXTS_AT_ONCE == 0 {
                     pause().await;

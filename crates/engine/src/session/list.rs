@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use flamewalk_core::FrameRef;
-use flamewalk_formats::Describer;
+use flamewalk_formats::ArgsDecoder;
 use flamewalk_protocol::{ListAction, ListPage, ListRow};
 
 use crate::Database;
@@ -39,7 +39,7 @@ struct Editor<'a, 'b> {
     rows: &'a mut Vec<Row>,
     cursor: &'a mut Option<usize>,
     folds: &'a mut Folds,
-    describer: Describer<'b>,
+    decoder: ArgsDecoder<'b>,
 }
 
 impl List {
@@ -61,7 +61,7 @@ impl List {
             rows: self.rows.get_or_insert_default(),
             cursor: &mut self.cursor,
             folds,
-            describer: database.describer(),
+            decoder: database.decoder(),
         };
         if is_new {
             editor.lay_out();
@@ -79,12 +79,11 @@ impl List {
         search: Option<&Searched>,
         database: &Database,
     ) -> ListPage {
-        let (rows, mut describer) =
-            (self.rows.as_deref().unwrap_or_default(), database.describer());
+        let (rows, mut decoder) = (self.rows.as_deref().unwrap_or_default(), database.decoder());
         let mut show = |&Row { node, depth, is_open }: &Row| ListRow {
             depth,
             is_open: self.tree.has_children(node).then_some(is_open),
-            content: self.tree.content(node, search, &mut describer),
+            content: self.tree.content(node, search, &mut decoder),
         };
         ListPage {
             len: rows.len() as u32,
@@ -204,7 +203,7 @@ impl Editor<'_, '_> {
     fn rows_under(&mut self, parent: Option<Row>) -> Vec<Row> {
         let (top, mut rows) = (parent.map_or(0, |row| row.depth + 1), Vec::new());
         let mut levels =
-            vec![self.tree.children(parent.map(|it| it.node), &mut self.describer).into_iter()];
+            vec![self.tree.children(parent.map(|it| it.node), &mut self.decoder).into_iter()];
         while let Some(siblings) = levels.last_mut() {
             let Some(node) = siblings.next() else {
                 levels.pop();
@@ -212,10 +211,10 @@ impl Editor<'_, '_> {
             };
             let is_open = self.tree.has_children(node)
                 && (self.folds.is_open.get(&self.tree.key(node)).copied())
-                    .unwrap_or_else(|| self.tree.starts_open(node, &mut self.describer));
+                    .unwrap_or_else(|| self.tree.starts_open(node, &mut self.decoder));
             rows.push(Row { node, depth: top + levels.len() as u32 - 1, is_open });
             if is_open {
-                levels.push(self.tree.children(Some(node), &mut self.describer).into_iter());
+                levels.push(self.tree.children(Some(node), &mut self.decoder).into_iter());
             }
         }
         rows

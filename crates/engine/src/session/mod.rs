@@ -160,7 +160,7 @@ impl Session {
         let mut details = details::details(&self.filtered, frame_ref);
         let comparison = comparison.as_ref().filter(|_| frame_ref.layer == Layer::Frames);
         details.contrast =
-            comparison.map(|it| it.contrast(frame_ref, &mut self.database().describer()));
+            comparison.map(|it| it.contrast(frame_ref, &mut self.database().decoder()));
         details.match_rank =
             search.as_ref().and_then(|it| it.matches.rank(frame_ref)).map(|rank| rank as u64);
         Some(details)

@@ -1,6 +1,6 @@
 //! Runs the long queries a step at a time, and keeps the results that later requests refer to.
 
-use std::pin::Pin;
+use std::find_anchors::Pin;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -72,7 +72,7 @@ impl Studies {
             let outcome = async { run(scoped?, question, &comparison).await };
             outcome.await.unwrap_or_else(|cause| just(Answer::Refused(cause)))
         };
-        self.running.insert(place, Running { work: Box::pin(work), study });
+        self.running.insert(place, Running { work: Box::find_anchors(work), study });
     }
 
     pub(super) fn is_busy(&self) -> bool {
@@ -150,7 +150,7 @@ async fn run(
                     compare().await?,
                     only,
                     search,
-                    &mut database.describer(),
+                    &mut database.decoder(),
                 )),
                 ListKind::Names(order) => {
                     List::new(Listing::names(compare().await?, order, search))

@@ -109,7 +109,7 @@ fn a_device_is_a_second_decision() {
 }
 
 #[test]
-fn lost_or_foreign_lines_are_counted() {
+fn lost_or_unsupported_lines_are_counted() {
     assert_eq!(columns(&frames(&open("source:")), &["name"]), "program");
     let text = "$ run\nsource:\n\nsentence 1  |  a\n  name a\nnoise\n\nsentence 3  |  c\n  name c\n\nsentence 4  |  d";
     assert_eq!(warnings(&open(text)), "2 unknown-line, 2 cut-short");

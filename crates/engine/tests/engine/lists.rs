@@ -29,7 +29,7 @@ fn sketch(page: &ListPage) -> String {
         let text = match &row.content {
             RowContent::Frame(line) => line.name.clone(),
             RowContent::Group(group) => format!("<{}>", group.name),
-            RowContent::Aside { text, .. } => format!("|{text}"),
+            RowContent::AttachedText { text, .. } => format!("|{text}"),
             other => format!("{other:?}"),
         };
         let star = if page.cursor.as_ref().is_some_and(|it| it.0 == at) { "*" } else { "" };

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::io::{self, Cursor, ErrorKind, Read};
 
 use flamewalk_engine::load::{ByteSource, Host, LoadError, load};
-use flamewalk_engine::{Crew, Database, Threads, block_on};
+use flamewalk_engine::{Database, ParserPool, Threads, block_on};
 use flamewalk_protocol::{Alignment, Input, Open, Progress, Side};
 
 use crate::support::*;
@@ -63,7 +63,7 @@ impl Host for SlowHost {
         Ok(Cursor::new(self.files[index].clone()))
     }
 
-    fn new_crew(&mut self) -> impl Crew + use<> {
+    fn new_pool(&mut self) -> impl ParserPool + use<> {
         Threads::new(0)
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 
-use flamewalk_engine::{Files, Wishes};
+use flamewalk_engine::{Files, ReadOptions};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -15,9 +15,10 @@ pub(crate) fn sketch(text: impl AsRef<[u8]>) -> String {
 }
 
 pub(crate) fn open_weighed(text: impl AsRef<[u8]>, sample_type: &str) -> Client {
-    let wishes = Wishes { sample_type: Some(sample_type.to_owned()), ..Wishes::default() };
+    let read_options =
+        ReadOptions { sample_type: Some(sample_type.to_owned()), ..ReadOptions::default() };
     let mut files = Files::default();
-    files.add("", flamewalk_engine::read_with(text.as_ref(), wishes).unwrap()).unwrap();
+    files.add("", flamewalk_engine::read_with(text.as_ref(), read_options).unwrap()).unwrap();
     Client::new(files.open().unwrap())
 }
 

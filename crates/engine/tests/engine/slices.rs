@@ -1,11 +1,11 @@
-//! However a file is cut into slices for a crew, the trace is the one that a lone reader makes.
+//! However a file is cut into slices for a parser pool, the trace is the one that a lone reader makes.
 
 use std::cell::Cell;
 use std::collections::VecDeque;
 use std::fs;
 
 use fastrand::Rng;
-use flamewalk_engine::{Crew, Database, Format, Loader, Piece, Step};
+use flamewalk_engine::{Database, Format, Loader, ParsedChunk, ParserPool, Step};
 use flamewalk_protocol::{FrameHandle, Goal, Reply};
 use flamewalk_shapes::SHAPES;
 use serde_json::{Value, json};
@@ -16,11 +16,11 @@ use crate::support::*;
 struct TestCrew<'a> {
     capacity: usize,
     slice_bytes: usize,
-    done: VecDeque<(Vec<u8>, Option<Piece>)>,
+    done: VecDeque<(Vec<u8>, Option<ParsedChunk>)>,
     pieces: &'a Cell<u32>,
 }
 
-impl Crew for TestCrew<'_> {
+impl ParserPool for TestCrew<'_> {
     fn capacity(&self) -> usize {
         self.capacity
     }
@@ -30,13 +30,13 @@ impl Crew for TestCrew<'_> {
     }
 
     fn submit(&mut self, format: &'static Format, slice: Vec<u8>) {
-        let piece: Option<Piece> =
+        let chunk: Option<ParsedChunk> =
             postcard::from_bytes(&postcard::to_stdvec(&format.scan(&slice)).unwrap()).unwrap();
-        self.pieces.update(|count| count + u32::from(piece.is_some()));
-        self.done.push_back((slice, piece));
+        self.pieces.update(|count| count + u32::from(chunk.is_some()));
+        self.done.push_back((slice, chunk));
     }
 
-    fn collect(&mut self, must_wait: bool) -> Option<(Vec<u8>, Option<Piece>)> {
+    fn collect(&mut self, must_wait: bool) -> Option<(Vec<u8>, Option<ParsedChunk>)> {
         self.done.pop_front_if(|_| must_wait)
     }
 }
@@ -49,7 +49,7 @@ fn loader<'a>(
 ) -> Loader<'a> {
     Loader::new(
         bytes,
-        flamewalk_engine::Wishes { format: format_of(bytes), ..Default::default() },
+        flamewalk_engine::ReadOptions { format: format_of(bytes), ..Default::default() },
         TestCrew { capacity, slice_bytes, done: VecDeque::new(), pieces },
     )
     .unwrap()
@@ -70,7 +70,7 @@ fn read(mut loader: Loader) -> Result<Value, String> {
     Ok(json!([engine.opened(), engine.layout(), String::from_utf8(export).unwrap()]))
 }
 
-/// Returns how many pieces the crew found.
+/// Returns how many pieces the parser pool found.
 fn assert_slices_do_not_matter(bytes: &[u8], slice_sizes: &[usize], why: &str) -> u32 {
     let pieces = Cell::new(0);
     let alone = read(loader(bytes, 0, 1 << 20, &pieces));

@@ -257,8 +257,8 @@ pub(crate) fn totals(frames: &[Value], name: &str) -> [i64; 3] {
 }
 
 pub(crate) fn open_by(path: &Path, sample_type: &str) -> Result<Client, String> {
-    let (wishes, mut files) = (
-        flamewalk_engine::Wishes {
+    let (read_options, mut files) = (
+        flamewalk_engine::ReadOptions {
             sample_type: Some(sample_type.to_owned()),
             ..Default::default()
         },
@@ -267,7 +267,7 @@ pub(crate) fn open_by(path: &Path, sample_type: &str) -> Result<Client, String> 
     files
         .add(
             "",
-            flamewalk_engine::read_with(fs::File::open(path).unwrap(), wishes)
+            flamewalk_engine::read_with(fs::File::open(path).unwrap(), read_options)
                 .map_err(|it| it.to_string())?,
         )
         .unwrap();

@@ -51,7 +51,7 @@ pub enum ReadError {
     Binary { known: String },
 
     #[error("this is {kind}, which flamewalk does not read. {advice}")]
-    Foreign { kind: &'static str, advice: &'static str },
+    Unsupported { kind: &'static str, advice: &'static str },
     #[error("the file has no sample type {wanted:?}. It has {}", if offered.is_empty() { "none to choose from" } else { offered })]
     NoSuchSampleType { wanted: String, offered: String },
     #[error("the samples make over {0} frames, which is the limit. Record fewer of them")]

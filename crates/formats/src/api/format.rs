@@ -3,13 +3,13 @@
 use flamewalk_core::{EventId, Frame, FrameRef, RawArgsReader, Trace, TraceBuilder, Warning};
 use serde_json::{Map, Value};
 
-use super::description::Description;
+use super::chunk::ParsedChunk;
 use super::error::ReadError;
 use super::head::{Evidence, Head};
-use super::piece::Piece;
+use super::metadata::FrameMetadata;
 
-type ScanSlice = fn(slice: &[u8]) -> Option<Piece>;
-type Pin = fn(own: &Trace, timed: &Trace, of_timed: &mut Describer) -> RemarkAnchors;
+type ScanSlice = fn(slice: &[u8]) -> Option<ParsedChunk>;
+type FindAnchors = fn(own: &Trace, timed: &Trace, of_timed: &mut ArgsDecoder) -> RemarkAnchors;
 
 #[derive(Debug)]
 pub struct Format {
@@ -19,14 +19,14 @@ pub struct Format {
     pub first_view: FirstView,
     pub matching: Matching,
     /// For a format without times whose decisions can be placed in a timed trace of the same run.
-    pub pin: Option<Pin>,
+    pub find_anchors: Option<FindAnchors>,
     /// The evidence that a file is of this format, if there is any.
     pub(crate) detect: fn(&Head) -> Option<Evidence>,
     pub(crate) new_reader: fn() -> Box<dyn Reader>,
     /// For a format whose records can be read without what comes before them.
     pub(crate) scan_slice: Option<ScanSlice>,
     /// Adds what one of the reader's own raw arguments says.
-    pub(crate) decode_args: fn(raw_args: &[u8], into: &mut Description),
+    pub(crate) decode_args: fn(raw_args: &[u8], into: &mut FrameMetadata),
     /// Whether a note spells out every key and value of its arguments, letter for letter.
     pub(crate) is_literal: fn(raw_args: &[u8]) -> bool,
 }
@@ -67,8 +67,8 @@ pub struct RemarkAnchors {
 }
 
 impl Format {
-    /// Reads what it can of a slice from anywhere in a file: the job of a [`Crew`](crate::Crew).
-    pub fn scan(&self, slice: &[u8]) -> Option<Piece> {
+    /// Reads what it can of a slice from anywhere in a file: the job of a [`ParserPool`](crate::ParserPool).
+    pub fn scan(&self, slice: &[u8]) -> Option<ParsedChunk> {
         self.scan_slice?(slice)
     }
 }
@@ -81,9 +81,9 @@ pub(crate) trait Reader {
     /// `rest` is what the last [`Reader::feed`] left.
     fn finish(self: Box<Self>, rest: &[u8]) -> Result<Trace, ReadError>;
 
-    /// Takes a piece in place of the text that it was read from, if that gives the same result.
+    /// Takes a parsed chunk in place of the text that it was read from, if that gives the same result.
     /// It is only offered when all the text before it has been taken.
-    fn adopt(&mut self, _piece: Piece) -> bool {
+    fn adopt(&mut self, _chunk: ParsedChunk) -> bool {
         false
     }
 
@@ -105,16 +105,16 @@ pub(crate) trait Reader {
 }
 
 /// Reads the raw arguments of one trace, each by the format of its file.
-pub struct Describer<'a> {
+pub struct ArgsDecoder<'a> {
     trace: &'a Trace,
     formats: &'a [&'static Format],
     raw_args: RawArgsReader<'a>,
 }
 
-impl<'a> Describer<'a> {
+impl<'a> ArgsDecoder<'a> {
     /// `formats` are those of the trace's sources.
     pub fn new(trace: &'a Trace, formats: &'a [&'static Format]) -> Self {
-        Describer { trace, formats, raw_args: trace.raw_args() }
+        ArgsDecoder { trace, formats, raw_args: trace.raw_args() }
     }
 
     pub fn format(&self, frame: &Frame) -> &'static Format {
@@ -122,14 +122,14 @@ impl<'a> Describer<'a> {
     }
 
     /// Later events win where they disagree.
-    pub fn frame(&mut self, frame: &Frame) -> Description {
-        let (format, mut description) = (self.format(frame), Description::default());
-        frame.events().for_each(|it| (format.decode_args)(self.raw_args.get(it), &mut description));
+    pub fn frame(&mut self, frame: &Frame) -> FrameMetadata {
+        let (format, mut metadata) = (self.format(frame), FrameMetadata::default());
+        frame.events().for_each(|it| (format.decode_args)(self.raw_args.get(it), &mut metadata));
         let labels = self.trace.labels();
-        if description.key.is_empty() && labels.attrs(frame.label()).outcome.is_some() {
-            description.key.insert("key".to_owned(), labels.name(frame.label()).into());
+        if metadata.key.is_empty() && labels.attrs(frame.label()).outcome.is_some() {
+            metadata.key.insert("key".to_owned(), labels.name(frame.label()).into());
         }
-        description
+        metadata
     }
 
     /// False only if a decision's key is sure to be its name. It is much quicker than the key.
@@ -157,9 +157,9 @@ impl<'a> Describer<'a> {
                 || raw_args.windows(word.len()).any(|it| it.eq_ignore_ascii_case(word.as_bytes()))
         };
         (!raw_args.is_empty() && wanted(&may_mention)).then(|| {
-            let mut description = Description::default();
-            (format.decode_args)(raw_args, &mut description);
-            description.args
+            let mut metadata = FrameMetadata::default();
+            (format.decode_args)(raw_args, &mut metadata);
+            metadata.args
         })
     }
 }

@@ -3,9 +3,9 @@
 use serde_json::{Map, Value};
 
 use super::{json, vocabulary};
-use crate::api::description::Description;
 use crate::api::format::{FirstView, Format, Matching, Reader};
 use crate::api::head::{Evidence, Head};
+use crate::api::metadata::FrameMetadata;
 
 /// A format that opens in the timeline, and whose decisions are compared by their counts.
 pub(crate) const fn format(
@@ -21,7 +21,7 @@ pub(crate) const fn format(
         new_reader,
         first_view: FirstView::Timeline,
         matching: Matching::Counted,
-        pin: None,
+        find_anchors: None,
         scan_slice: None,
         decode_args,
         is_literal: |raw_args| raw_args.starts_with(b"{") && !raw_args.contains(&b'\\'),
@@ -29,7 +29,7 @@ pub(crate) const fn format(
 }
 
 /// The raw arguments are the JSON of an event's `args`.
-fn decode_args(raw_args: &[u8], into: &mut Description) {
+fn decode_args(raw_args: &[u8], into: &mut FrameMetadata) {
     if raw_args.is_empty() {
         return;
     }

@@ -1,5 +1,6 @@
 //! The parsers and helpers that several readers share.
 
+pub(crate) mod buffering;
 pub(crate) mod cpu_profile;
 pub(crate) mod json;
 pub(crate) mod json_args;
@@ -11,4 +12,3 @@ pub(crate) mod text;
 pub(crate) mod track_ids;
 pub(crate) mod vocabulary;
 pub(crate) mod warnings;
-pub(crate) mod whole;

@@ -51,7 +51,12 @@ pub(crate) fn kind(categories: &[u8]) -> Kind {
 
 /// What an argument says of its frame. `value` has no quotes.
 #[inline(always)]
-pub(crate) fn heed(key: &[u8], value: &[u8], decided: &mut Option<Outcome>, flags: &mut Flags) {
+pub(crate) fn interpret_arg(
+    key: &[u8],
+    value: &[u8],
+    decided: &mut Option<Outcome>,
+    flags: &mut Flags,
+) {
     match (key, value) {
         (b"outcome", word) => *decided = outcome(word),
         (b"changed", b"false") => *flags |= Flags::UNCHANGED,

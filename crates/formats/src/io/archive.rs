@@ -112,8 +112,8 @@ mod tests {
     use flate2::write::GzEncoder;
 
     use super::*;
-    use crate::load::feeder::Wishes;
     use crate::load::loader::read_with;
+    use crate::load::parser::ReadOptions;
 
     #[test]
     fn compressed_members_share_one_limit() {
@@ -133,8 +133,8 @@ mod tests {
             }
             let archive = Archive::open(Cursor::new(zip.finish().unwrap()), None).unwrap();
             let first = &archive.members()[0];
-            let wishes = Wishes { room: Some(first.room), ..Wishes::default() };
-            read_with(archive.read(first).unwrap(), wishes).map(drop)
+            let read_options = ReadOptions { room: Some(first.room), ..ReadOptions::default() };
+            read_with(archive.read(first).unwrap(), read_options).map(drop)
         };
         assert!(read_first_of(250).is_ok());
         assert!(matches!(read_first_of(260), Err(ReadError::ExpandsTooMuch)));

@@ -48,10 +48,10 @@ pub(crate) struct Text<'a> {
     pub(crate) bytes_out: u64,
     room: Option<u64>,
     /// What was amiss at the end of the gzip data, if anything.
-    pub(crate) flaw: Option<&'static WarningKind>,
+    pub(crate) anomaly: Option<&'static WarningKind>,
 }
 
-pub(crate) enum Arrival {
+pub(crate) enum ReadStatus {
     Bytes(usize),
     NotYet,
     End,
@@ -78,7 +78,7 @@ impl<'a> Text<'a> {
             bytes_in,
             bytes_out: 0,
             room,
-            flaw: None,
+            anomaly: None,
         })
     }
 
@@ -87,9 +87,9 @@ impl<'a> Text<'a> {
         self.bytes_in.get()
     }
 
-    pub(crate) fn read(&mut self, buffer: &mut [u8]) -> Result<Arrival, ReadError> {
+    pub(crate) fn read(&mut self, buffer: &mut [u8]) -> Result<ReadStatus, ReadError> {
         let count = match self.decoded.read(buffer) {
-            Ok(0) => return Ok(Arrival::End),
+            Ok(0) => return Ok(ReadStatus::End),
             Ok(count) => count,
             Err(error) => return self.interpret(error),
         };
@@ -97,20 +97,20 @@ impl<'a> Text<'a> {
         if self.bytes_out > self.room.unwrap_or_else(|| room_for(self.bytes_in())) {
             return Err(ReadError::ExpandsTooMuch);
         }
-        Ok(Arrival::Bytes(count))
+        Ok(ReadStatus::Bytes(count))
     }
 
-    fn interpret(&mut self, error: io::Error) -> Result<Arrival, ReadError> {
+    fn interpret(&mut self, error: io::Error) -> Result<ReadStatus, ReadError> {
         match error.kind() {
-            ErrorKind::WouldBlock => Ok(Arrival::NotYet),
-            ErrorKind::Interrupted => Ok(Arrival::Bytes(0)),
+            ErrorKind::WouldBlock => Ok(ReadStatus::NotYet),
+            ErrorKind::Interrupted => Ok(ReadStatus::Bytes(0)),
             ErrorKind::UnexpectedEof if self.compressed => {
-                self.flaw = Some(&CUT_ARCHIVE);
-                Ok(Arrival::End)
+                self.anomaly = Some(&CUT_ARCHIVE);
+                Ok(ReadStatus::End)
             }
             _ if error.get_ref().is_some_and(|cause| cause.is::<TrailingBytes>()) => {
-                self.flaw = Some(&TRAILING_BYTES);
-                Ok(Arrival::End)
+                self.anomaly = Some(&TRAILING_BYTES);
+                Ok(ReadStatus::End)
             }
             ErrorKind::InvalidInput | ErrorKind::InvalidData if self.compressed => {
                 Err(ReadError::DamagedArchive { offset: self.bytes_out, cause: error.to_string() })

@@ -1,14 +1,14 @@
-//! Drives one file from bytes to trace, a step at a time, sharing the parsing with a crew.
+//! Drives one file from bytes to trace, a step at a time, sharing the parsing with a parser pool.
 
 use std::io::Read;
 
 use flamewalk_core::{Place, Trace};
 
-use super::crew::{Crew, Threads};
-use super::feeder::{Feeder, Reading, Wishes};
+use super::parser::{ActiveReader, ReadOptions, StreamParser};
+use super::pool::{ParserPool, Threads};
 use crate::api::error::ReadError;
 use crate::api::format::Format;
-use crate::io::decoding::{Arrival, Text};
+use crate::io::decoding::{ReadStatus, Text};
 
 /// One read. It fits a processor's second-level cache, and takes about a millisecond to parse.
 const CHUNK: usize = 256 << 10;
@@ -18,11 +18,14 @@ pub fn read(
     source: impl Read,
     format: Option<&'static Format>,
 ) -> Result<(Trace, &'static Format), ReadError> {
-    read_with(source, Wishes { format, ..Wishes::default() })
+    read_with(source, ReadOptions { format, ..ReadOptions::default() })
 }
 
-pub fn read_with(source: impl Read, wishes: Wishes) -> Result<(Trace, &'static Format), ReadError> {
-    let mut loader = Loader::new(source, wishes, Threads::one_for_each_core())?;
+pub fn read_with(
+    source: impl Read,
+    read_options: ReadOptions,
+) -> Result<(Trace, &'static Format), ReadError> {
+    let mut loader = Loader::new(source, read_options, Threads::one_for_each_core())?;
     while loader.step()? != Step::Ended {}
     loader.finish()
 }
@@ -31,9 +34,9 @@ pub fn read_with(source: impl Read, wishes: Wishes) -> Result<(Trace, &'static F
 pub struct Loader<'a> {
     text: Text<'a>,
     has_ended: bool,
-    feeder: Feeder,
-    crew: Box<dyn Crew + 'a>,
-    /// How many slices the crew has.
+    parser: StreamParser,
+    pool: Box<dyn ParserPool + 'a>,
+    /// How many slices the parser pool has.
     submitted: usize,
     /// The text that is being gathered is `buffer[..filled]`.
     buffer: Vec<u8>,
@@ -45,8 +48,8 @@ pub struct Loader<'a> {
 pub enum Step {
     Advanced,
     /// The source answered [`std::io::ErrorKind::WouldBlock`]. Step again when it has more.
-    Starved,
-    /// Step again when the crew has finished a slice.
+    NeedsInput,
+    /// Step again when the parser pool has finished a slice.
     Waiting,
     /// Call [`Loader::finish`].
     Ended,
@@ -56,14 +59,14 @@ impl<'a> Loader<'a> {
     /// The source must be able to give its first bytes without `WouldBlock`.
     pub fn new(
         source: impl Read + 'a,
-        wishes: Wishes,
-        crew: impl Crew + 'a,
+        read_options: ReadOptions,
+        pool: impl ParserPool + 'a,
     ) -> Result<Self, ReadError> {
         Ok(Loader {
-            text: Text::new(source, wishes.room)?,
+            text: Text::new(source, read_options.room)?,
             has_ended: false,
-            feeder: Feeder::new(wishes),
-            crew: Box::new(crew),
+            parser: StreamParser::new(read_options),
+            pool: Box::new(pool),
             submitted: 0,
             buffer: Vec::new(),
             filled: 0,
@@ -73,10 +76,10 @@ impl<'a> Loader<'a> {
 
     pub fn step(&mut self) -> Result<Step, ReadError> {
         if self.submitted > 0 {
-            let must_wait = self.has_ended || self.submitted == self.crew.capacity();
-            if let Some((slice, piece)) = self.crew.collect(must_wait) {
+            let must_wait = self.has_ended || self.submitted == self.pool.capacity();
+            if let Some((slice, chunk)) = self.pool.collect(must_wait) {
                 self.submitted -= 1;
-                self.feeder.push_scanned(&slice, piece)?;
+                self.parser.push_scanned(&slice, chunk)?;
                 self.spare_buffers.push(slice);
                 return Ok(Step::Advanced);
             } else if must_wait {
@@ -93,27 +96,30 @@ impl<'a> Loader<'a> {
 
     /// About the most bytes of memory that what has been read will take.
     pub fn footprint(&self) -> u64 {
-        self.feeder.reading.as_ref().map_or(0, |reading| reading.reader.footprint())
+        self.parser.active.as_ref().map_or(0, |active| active.reader.footprint())
     }
 
     /// The trace so far. It takes as much memory again, and as long as finishing would.
     pub fn preview(&self) -> Option<(Trace, &'static Format)> {
-        let reading = self.feeder.reading.as_ref()?;
-        Some((reading.reader.preview()?, reading.format))
+        let active = self.parser.active.as_ref()?;
+        Some((active.reader.preview()?, active.format))
     }
 
     pub fn finish(mut self) -> Result<(Trace, &'static Format), ReadError> {
-        drop((self.crew, self.spare_buffers));
-        self.feeder.push(&self.buffer[..self.filled])?;
+        drop((self.pool, self.spare_buffers));
+        self.parser.push(&self.buffer[..self.filled])?;
         let offset = self.text.bytes_out;
-        if let Some(flaw) = self.text.flaw.filter(|_| self.feeder.detect().is_err()) {
-            return Err(ReadError::DamagedArchive { offset, cause: format!("the {}", flaw.one) });
+        if let Some(anomaly) = self.text.anomaly.filter(|_| self.parser.detect().is_err()) {
+            return Err(ReadError::DamagedArchive {
+                offset,
+                cause: format!("the {}", anomaly.one),
+            });
         }
-        let wanted = self.feeder.sample_type.clone();
-        let (Reading { format, mut reader }, rest) = self.feeder.finish()?;
-        if let Some(flaw) = self.text.flaw {
+        let wanted = self.parser.sample_type.clone();
+        let (ActiveReader { format, mut reader }, rest) = self.parser.finish()?;
+        if let Some(anomaly) = self.text.anomaly {
             let line = reader.line();
-            reader.builder().warn(flaw, || Place::Byte { line, offset });
+            reader.builder().warn(anomaly, || Place::Byte { line, offset });
         }
         let trace = reader.finish(&rest)?;
         let offered = &trace.sources()[0].sample_types;
@@ -127,23 +133,23 @@ impl<'a> Loader<'a> {
 
     fn read(&mut self) -> Result<Step, ReadError> {
         // A file of one slice is read before a helper could start.
-        let slice_bytes = self.crew.slice_bytes();
+        let slice_bytes = self.pool.slice_bytes();
         let is_worth_sharing =
-            self.crew.capacity() > 0 && self.text.bytes_out >= slice_bytes as u64;
-        let format = self.feeder.reading.as_ref().map(|reading| reading.format);
+            self.pool.capacity() > 0 && self.text.bytes_out >= slice_bytes as u64;
+        let format = self.parser.active.as_ref().map(|active| active.format);
         let shared = format.filter(|format| is_worth_sharing && format.scan_slice.is_some());
 
         self.buffer.resize(if shared.is_some() { slice_bytes } else { CHUNK.min(slice_bytes) }, 0);
         match self.text.read(&mut self.buffer[self.filled..])? {
-            Arrival::Bytes(count) => self.filled += count,
-            Arrival::NotYet => return Ok(Step::Starved),
-            Arrival::End => self.has_ended = true,
+            ReadStatus::Bytes(count) => self.filled += count,
+            ReadStatus::NotYet => return Ok(Step::NeedsInput),
+            ReadStatus::End => self.has_ended = true,
         }
         match shared {
-            None => self.feeder.push(&self.buffer[..std::mem::take(&mut self.filled)])?,
+            None => self.parser.push(&self.buffer[..std::mem::take(&mut self.filled)])?,
             Some(format) if self.filled == slice_bytes => {
                 let next = self.spare_buffers.pop().unwrap_or_default();
-                self.crew.submit(format, std::mem::replace(&mut self.buffer, next));
+                self.pool.submit(format, std::mem::replace(&mut self.buffer, next));
                 (self.submitted, self.filled) = (self.submitted + 1, 0);
             }
             Some(_) => {}

@@ -7,9 +7,9 @@ use flamewalk_core::{Flags, Kind};
 
 use super::trace_event;
 use super::trace_event::{Document, Naming};
-use crate::api::description::Description;
 use crate::api::format::Format;
 use crate::api::head::Evidence;
+use crate::api::metadata::FrameMetadata;
 use crate::common::json::Scanner;
 
 pub(crate) static FORMAT: Format = Format {
@@ -80,7 +80,7 @@ fn member<'a>(args: &'a [u8], name: &[u8]) -> Option<Cow<'a, [u8]>> {
     scanned.ok().and(found).map(|value| value.text())
 }
 
-fn decode_args(raw_args: &[u8], into: &mut Description) {
+fn decode_args(raw_args: &[u8], into: &mut FrameMetadata) {
     (trace_event::FORMAT.decode_args)(raw_args, into);
     if let (Some(shape), Some(dtype)) = (into.text("shape"), into.text("dtype")) {
         into.input = Some(format!("{dtype} {shape}"));

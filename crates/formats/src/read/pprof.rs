@@ -8,6 +8,7 @@ use prost::Message;
 use crate::api::error::ReadError;
 use crate::api::format::{FirstView, Format};
 use crate::api::head::Evidence;
+use crate::common::buffering::{BufferingReader, malformed};
 use crate::common::json_args;
 use crate::common::protobuf::{Value, fields, is_binary};
 use crate::common::stacks::{
@@ -15,7 +16,6 @@ use crate::common::stacks::{
     sampled_track, unit,
 };
 use crate::common::symbols::demangled;
-use crate::common::whole::{Whole, malformed};
 
 pub(crate) static FORMAT: Format = Format {
     first_view: FirstView::Merged,
@@ -23,7 +23,7 @@ pub(crate) static FORMAT: Format = Format {
         "pprof",
         "pprof",
         |head| has_profile_fields(head.bytes).then_some(Evidence::Layout),
-        || Whole::reader(read),
+        || BufferingReader::reader(read),
     )
 };
 

@@ -6,19 +6,19 @@ use serde_json::Value;
 
 use crate::api::error::ReadError;
 use crate::api::format::Format;
+use crate::common::buffering::{BufferingReader, malformed};
 use crate::common::stacks::{
     AnonymousNames, Definition, Function, OTHER_TYPE, SAMPLES, Stacks, TIME, bad_sample,
     choose_type, sampled_track, time_of,
 };
 use crate::common::track_ids::process;
-use crate::common::whole::{Whole, malformed};
-use crate::common::{json_args, stacks, whole};
+use crate::common::{buffering, json_args, stacks};
 
 pub(crate) static FORMAT: Format = json_args::format(
     "speedscope",
     "speedscope JSON",
     |head| head.keys(&[], &["shared.frames", "profiles.unit"]),
-    || Whole::reader(read),
+    || BufferingReader::reader(read),
 );
 
 static OUT_OF_ORDER: WarningKind = WarningKind {
@@ -101,7 +101,7 @@ enum Turn {
 }
 
 fn read(bytes: &[u8], wanted: Option<&str>, out: &mut TraceBuilder) -> Result<(), ReadError> {
-    let (File { shared, profiles }, mut stacks) = (whole::value(bytes)?, Stacks::default());
+    let (File { shared, profiles }, mut stacks) = (buffering::value(bytes)?, Stacks::default());
     if profiles.is_empty() {
         return Err(malformed("the file", "it has no profiles"));
     }

@@ -5,10 +5,10 @@ use flamewalk_core::{TraceBuilder, Unit};
 use crate::api::error::ReadError;
 use crate::api::format::Format;
 use crate::api::head::Head;
+use crate::common::buffering::{BufferingReader, malformed};
 use crate::common::cpu_profile::Profile;
 use crate::common::stacks::{AnonymousNames, SAMPLES, Stacks, TIME, choose_type, sampled_track};
-use crate::common::whole::{Whole, malformed};
-use crate::common::{json_args, whole};
+use crate::common::{buffering, json_args};
 
 pub(crate) static FORMAT: Format = json_args::format(
     "cpuprofile",
@@ -16,16 +16,16 @@ pub(crate) static FORMAT: Format = json_args::format(
     |head| {
         head.keys(&[], &["nodes.callFrame", "head.functionName", "head.callFrame", "timeDeltas"])
     },
-    || Whole::reader(read),
+    || BufferingReader::reader(read),
 );
 
-const HEAP_PROFILE: ReadError = ReadError::Foreign {
+const HEAP_PROFILE: ReadError = ReadError::Unsupported {
     kind: "a V8 heap profile",
     advice: "Open it in the Memory panel of Chrome's DevTools. For a CPU profile, run `node --cpu-prof`",
 };
 
 fn read(bytes: &[u8], wanted: Option<&str>, out: &mut TraceBuilder) -> Result<(), ReadError> {
-    let profile = whole::value(bytes).map(Profile::upgraded).and_then(|profile| {
+    let profile = buffering::value(bytes).map(Profile::upgraded).and_then(|profile| {
         match profile.nodes.is_empty() || profile.samples.is_empty() {
             true => Err(malformed("the profile", "it has no `nodes` or no `samples`")),
             false => Ok(profile),

@@ -95,7 +95,7 @@ pub enum RowContent {
     },
     Frame(Box<FrameLine>),
     /// A line that belongs under a frame but is none, such as one of a kernel's fallback.
-    Aside {
+    AttachedText {
         text: String,
         is_title: bool,
         is_taken: bool,

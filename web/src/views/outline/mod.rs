@@ -76,10 +76,10 @@ fn cells(viewer: Viewer, screen: Screen, row: ListRow, twisty: AnyView) -> AnyVi
                 (viewer.timeline().layout.read(), counted(frames, "frame", "frames"));
             view! { <strong class="one-line">{wording::track_title(&layout, track)}</strong><span class="muted">{frames}</span> }.into_any()
         }
-        RowContent::Aside { text, is_title: true, is_taken } => {
+        RowContent::AttachedText { text, is_title: true, is_taken } => {
             view! { <em class:muted=!is_taken>{text}{is_taken.then_some(":")}</em> }.into_any()
         }
-        RowContent::Aside { text, is_taken, .. } => {
+        RowContent::AttachedText { text, is_taken, .. } => {
             view! { <code class="aside" class:muted=!is_taken>{text}</code> }.into_any()
         }
         _ => ().into_any(),

@@ -11,7 +11,7 @@ mod text;
 mod value;
 
 pub(crate) use self::decimal::thousandths;
-pub(crate) use self::scanner::{Flaws, Scanner, Stop, Token, TokenKind};
+pub(crate) use self::scanner::{Anomalies, Scanner, Stop, Token, TokenKind};
 pub(crate) use self::skipper::Skipper;
 pub(crate) use self::value::parse;
 

@@ -15,7 +15,7 @@ pub(crate) enum Stop {
 
 /// What was forgiven so far.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Flaws {
+pub(crate) struct Anomalies {
     pub(crate) non_finite: bool,
     /// A bad escape, a lone surrogate, a control character or invalid UTF-8.
     pub(crate) bad_text: bool,
@@ -65,12 +65,12 @@ impl<'a> Token<'a> {
 pub(crate) struct Scanner<'a> {
     text: &'a [u8],
     pub(crate) at: usize,
-    pub(crate) flaws: Flaws,
+    pub(crate) anomalies: Anomalies,
 }
 
 impl<'a> Scanner<'a> {
     pub(crate) fn new(text: &'a [u8], at: usize) -> Self {
-        Scanner { text, at, flaws: Flaws::default() }
+        Scanner { text, at, anomalies: Anomalies::default() }
     }
 
     /// Moves to the next byte that is not white space, and returns it.
@@ -211,16 +211,16 @@ impl<'a> Scanner<'a> {
                 b'"' => break,
                 b'\\' => {
                     let escape = Escape::read(&self.text[at..]);
-                    self.flaws.bad_text |= !escape.valid;
+                    self.anomalies.bad_text |= !escape.valid;
                     (kind, len) = (TokenKind::Escaped, escape.len);
                 }
                 0x80.. => ascii = false,
-                _ => self.flaws.bad_text = true,
+                _ => self.anomalies.bad_text = true,
             }
             at = runs::end_of_plain_text(self.text, at + len);
         }
         let raw = &self.text[start..at];
-        self.flaws.bad_text |= !ascii && str::from_utf8(raw).is_err();
+        self.anomalies.bad_text |= !ascii && str::from_utf8(raw).is_err();
         self.at = at + 1;
         Ok(Token { raw, kind })
     }
@@ -258,7 +258,7 @@ impl<'a> Scanner<'a> {
                 .iter()
                 .any(|word| unsigned.eq_ignore_ascii_case(word.as_bytes())) =>
             {
-                self.flaws.non_finite = true;
+                self.anomalies.non_finite = true;
                 token
             }
             _ => return Err(Stop::Expected("a value")),

@@ -50,7 +50,7 @@ mod tests {
 
     use super::*;
     use crate::common::json::Skipper;
-    use crate::common::json::scanner::Flaws;
+    use crate::common::json::scanner::Anomalies;
 
     fn random_value(rng: &mut Rng, depth: u32) -> Value {
         let text = |rng: &mut Rng| -> String {
@@ -87,7 +87,11 @@ mod tests {
             let followed = format!("{text},").into_bytes();
             let mut scanner = Scanner::new(&followed, 0);
             scanner.value().unwrap();
-            assert_eq!((scanner.at, scanner.flaws), (text.len(), Flaws::default()), "{text}");
+            assert_eq!(
+                (scanner.at, scanner.anomalies),
+                (text.len(), Anomalies::default()),
+                "{text}"
+            );
 
             let cut = rng.usize(..text.len());
             assert_eq!(
@@ -102,7 +106,7 @@ mod tests {
     }
 
     #[test]
-    fn flaws_are_forgiven_and_noted() {
+    fn anomalies_are_forgiven_and_noted() {
         let cases: [(&[u8], _, _, _); 7] = [
             (b"[NaN, -inf, Infinity]", json!(["NaN", "-inf", "Infinity"]), true, false),
             (br#""C:\dir\users""#, json!(r"C:\dir\users"), false, true),
@@ -115,7 +119,10 @@ mod tests {
         for (text, expected, non_finite, bad_text) in cases {
             let mut scanner = Scanner::new(text, 0);
             scanner.value().unwrap();
-            assert_eq!((parse(text), scanner.flaws), (expected, Flaws { non_finite, bad_text }));
+            assert_eq!(
+                (parse(text), scanner.anomalies),
+                (expected, Anomalies { non_finite, bad_text })
+            );
         }
     }
 

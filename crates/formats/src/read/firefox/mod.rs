@@ -12,13 +12,13 @@ use serde_json::Value;
 use self::markers::Marker;
 use crate::api::error::ReadError;
 use crate::api::format::Format;
+use crate::common::buffering::BufferingReader;
 use crate::common::stacks::{
     DEFAULT_INTERVAL, OTHER_TYPE, Pace, SAMPLES, Sample, Stacks, TIME, ThreadIds, bad_sample,
     choose_type, sampled_track, time_of,
 };
 use crate::common::track_ids::process;
-use crate::common::whole::Whole;
-use crate::common::{json_args, whole};
+use crate::common::{buffering, json_args};
 
 pub(crate) static FORMAT: Format = json_args::format(
     "firefox",
@@ -32,7 +32,7 @@ pub(crate) static FORMAT: Format = json_args::format(
         ];
         head.keys(&["profile"], &paths)
     },
-    || Whole::reader(read),
+    || BufferingReader::reader(read),
 );
 
 static UNDRAWN: WarningKind = WarningKind {
@@ -84,7 +84,7 @@ impl Source {
     }
 }
 
-struct Reading<'a> {
+struct Importer<'a> {
     out: &'a mut TraceBuilder,
     stacks: Stacks,
     thread_ids: ThreadIds,
@@ -107,7 +107,7 @@ struct Thread {
 }
 
 fn read(bytes: &[u8], wanted: Option<&str>, out: &mut TraceBuilder) -> Result<(), ReadError> {
-    let is_processed = whole::value::<Probe>(bytes)?
+    let is_processed = buffering::value::<Probe>(bytes)?
         .meta
         .is_some_and(|meta| meta.preprocessed_profile_version.is_some());
     if is_processed { processed::read(bytes, wanted, out) } else { raw::read(bytes, wanted, out) }
@@ -118,13 +118,13 @@ fn id(value: &Value) -> String {
     value.as_str().map_or_else(|| value.as_i64().unwrap_or(0).to_string(), str::to_owned)
 }
 
-impl<'a> Reading<'a> {
+impl<'a> Importer<'a> {
     /// `sources` are the file's tables that have any samples.
     fn new(
         sources: impl Iterator<Item = Source>,
         wanted: Option<&str>,
         out: &'a mut TraceBuilder,
-    ) -> Reading<'a> {
+    ) -> Importer<'a> {
         let mut types: Vec<&str> = sources.map(Source::sample_type).collect();
         types.sort_unstable_by_key(|&name| (name != TIME, name));
         types.dedup();
@@ -137,7 +137,7 @@ impl<'a> Reading<'a> {
             _ => Unit::Bytes,
         });
         let (stacks, thread_ids) = Default::default();
-        Reading { out, stacks, thread_ids, threads_read: 0, sample_type }
+        Importer { out, stacks, thread_ids, threads_read: 0, sample_type }
     }
 
     /// Whether the axis measures this table. If not, that is counted in a warning.

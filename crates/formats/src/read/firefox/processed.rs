@@ -8,12 +8,12 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::markers::{Marker, StringFields};
-use super::{Reading, Source, Thread, WeightType, id};
+use super::{Importer, Source, Thread, WeightType, id};
 use crate::api::error::ReadError;
+use crate::common::buffering;
+use crate::common::buffering::malformed;
 use crate::common::stacks::{TIME, time_of};
 use crate::common::track_ids::{compose, process};
-use crate::common::whole;
-use crate::common::whole::malformed;
 
 static UNSYMBOLICATED: WarningKind = WarningKind {
     id: "unsymbolicated",
@@ -163,13 +163,13 @@ pub(super) fn read(
     wanted: Option<&str>,
     out: &mut TraceBuilder,
 ) -> Result<(), ReadError> {
-    let Profile { meta, threads, shared, counters } = whole::value(bytes)?;
+    let Profile { meta, threads, shared, counters } = buffering::value(bytes)?;
     let sources = threads.iter().flat_map(Tables::sample_tables).map(|(source, _)| source);
-    let reading = &mut Reading::new(sources, wanted, out);
+    let importer = &mut Importer::new(sources, wanted, out);
     let (string_fields, no_samples) = (StringFields::new(&meta.marker_schema), Samples::default());
     for thread in &threads {
         let (mut source, mut samples) = (Source::Samples(WeightType::Samples), &no_samples);
-        for table in thread.sample_tables().filter(|it| reading.accepts(it.0, &thread.name)) {
+        for table in thread.sample_tables().filter(|it| importer.accepts(it.0, &thread.name)) {
             (source, samples) = table;
         }
         let strings =
@@ -197,10 +197,10 @@ pub(super) fn read(
             ));
         }
         let owner = if thread.stack_table.is_some() { thread } else { &shared };
-        let tree = tree(owner, strings, stack, reading).ok_or_else(|| {
+        let tree = tree(owner, strings, stack, importer).ok_or_else(|| {
             malformed(&*thread.name, "it has no table of stacks, frames or functions")
         })?;
-        reading.add(Thread {
+        importer.add(Thread {
             pid: id(&thread.pid),
             tid: id(&thread.tid),
             name: thread.name.clone(),
@@ -212,7 +212,10 @@ pub(super) fn read(
             markers: markers.name.iter().enumerate().map(marker).collect(),
         })?;
     }
-    counters.iter().enumerate().for_each(|(number, counter)| add_counter(number, counter, reading));
+    counters
+        .iter()
+        .enumerate()
+        .for_each(|(number, counter)| add_counter(number, counter, importer));
     Ok(())
 }
 
@@ -221,7 +224,7 @@ fn tree(
     tables: &Tables,
     strings: &[String],
     sampled: &[Option<i64>],
-    reading: &mut Reading,
+    importer: &mut Importer,
 ) -> Option<crate::common::stacks::Tree> {
     let (stacks, frames, funcs) =
         (tables.stack_table.as_ref()?, tables.frame_table.as_ref()?, tables.func_table.as_ref()?);
@@ -243,11 +246,11 @@ fn tree(
             .unwrap_or_default();
         let address =
             library.filter(|_| name.starts_with("0x")).map(|library| format!("{library}+{name}"));
-        address
-            .iter()
-            .for_each(|address| reading.out.warn(&UNSYMBOLICATED, || Place::Part(address.clone())));
+        address.iter().for_each(|address| {
+            importer.out.warn(&UNSYMBOLICATED, || Place::Part(address.clone()))
+        });
         let line = cell(&funcs.line_number, HAS_LINE);
-        Some(reading.stacks.function(address.as_deref().unwrap_or(name), file, line, reading.out))
+        Some(importer.stacks.function(address.as_deref().unwrap_or(name), file, line, importer.out))
     };
     let (mut tree, mut functions) = (HashMap::new(), HashMap::new());
     for &(mut next) in sampled {
@@ -268,9 +271,9 @@ fn tree(
     Some(tree)
 }
 
-fn add_counter(number: usize, Counter { name, pid, samples }: &Counter, reading: &mut Reading) {
-    let Some(samples) = samples.as_ref().filter(|_| reading.sample_type == TIME) else {
-        return reading.leave_out(name);
+fn add_counter(number: usize, Counter { name, pid, samples }: &Counter, importer: &mut Importer) {
+    let Some(samples) = samples.as_ref().filter(|_| importer.sample_type == TIME) else {
+        return importer.leave_out(name);
     };
     let (pid, mut track_id, mut sum) = (id(pid), Vec::new(), 0.0);
     compose(
@@ -279,13 +282,13 @@ fn add_counter(number: usize, Counter { name, pid, samples }: &Counter, reading:
         "/counter",
         &[name.as_bytes(), number.to_string().as_bytes(), b"value"],
     );
-    let group = process(reading.out, pid.as_bytes());
-    let track = reading.out.track(&track_id, group, Role::Counter, name.clone(), 0);
+    let group = process(importer.out, pid.as_bytes());
+    let track = importer.out.track(&track_id, group, Role::Counter, name.clone(), 0);
     for (time, change) in samples.times().zip(&samples.count) {
         sum += change;
         match time_of(time * 1e6).filter(|_| f64::is_finite(sum)) {
-            Some(time) => reading.out.sample(track, time, sum),
-            None => reading.leave_out(name),
+            Some(time) => importer.out.sample(track, time, sum),
+            None => importer.leave_out(name),
         }
     }
 }

@@ -8,10 +8,10 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::markers::{Marker, StringFields};
-use super::{Reading, Source, Thread, WeightType, id};
+use super::{Importer, Source, Thread, WeightType, id};
 use crate::api::error::ReadError;
-use crate::common::whole;
-use crate::common::whole::malformed;
+use crate::common::buffering;
+use crate::common::buffering::malformed;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -70,7 +70,7 @@ pub(super) fn read(
     wanted: Option<&str>,
     out: &mut TraceBuilder,
 ) -> Result<(), ReadError> {
-    let mut file: Process = whole::value(bytes)?;
+    let mut file: Process = buffering::value(bytes)?;
     let main = file.profile.take().map_or(file, |inner| *inner);
     if main.threads.is_empty() && main.processes.is_empty() {
         return Err(malformed("the profile", "it has no `threads`"));
@@ -81,7 +81,7 @@ pub(super) fn read(
         pending.extend(process.processes.iter().rev());
     }
     let string_fields = StringFields::new(processes.iter().flat_map(|it| &it.meta.marker_schema));
-    let mut reading = Reading::new(std::iter::empty(), wanted, out);
+    let mut importer = Importer::new(std::iter::empty(), wanted, out);
     for (number, Process { meta, threads, counters, .. }) in processes.into_iter().enumerate() {
         let context = Context {
             number,
@@ -89,8 +89,8 @@ pub(super) fn read(
             interval: meta.interval.or(main.meta.interval),
             string_fields: &string_fields,
         };
-        threads.iter().try_for_each(|thread| add(thread, &context, &mut reading))?;
-        counters.iter().for_each(|_| reading.leave_out("a counter"));
+        threads.iter().try_for_each(|thread| add(thread, &context, &mut importer))?;
+        counters.iter().for_each(|_| importer.leave_out("a counter"));
     }
     Ok(())
 }
@@ -105,7 +105,7 @@ struct Context<'a> {
     string_fields: &'a StringFields<'a>,
 }
 
-fn add(thread: &RawThread, process: &Context, reading: &mut Reading) -> Result<(), ReadError> {
+fn add(thread: &RawThread, process: &Context, importer: &mut Importer) -> Result<(), ReadError> {
     let text = |index: &Value| {
         index
             .as_u64()
@@ -115,7 +115,7 @@ fn add(thread: &RawThread, process: &Context, reading: &mut Reading) -> Result<(
     let time = |value: &Value| Some(value.as_f64()? + process.shift);
     let function = |[location]: [&Value; 1]| {
         let (name, file, line) = split_location(text(location));
-        reading.stacks.function(name, file, line, reading.out)
+        importer.stacks.function(name, file, line, importer.out)
     };
     let functions: Vec<_> = thread.frame_table.rows(["location"]).map(function).collect();
     let node = |(id, [prefix, frame]): (i64, [&Value; 2])| {
@@ -128,7 +128,7 @@ fn add(thread: &RawThread, process: &Context, reading: &mut Reading) -> Result<(
         end: time(end),
         data: process.string_fields.resolve(data, &thread.string_table),
     };
-    reading.add(Thread {
+    importer.add(Thread {
         pid: if thread.pid.is_null() { process.number.to_string() } else { id(&thread.pid) },
         tid: id(&thread.tid),
         name: thread.name.clone(),

@@ -11,9 +11,9 @@ mod truncation;
 use flamewalk_core::{Place, TraceBuilder, TrackId, WarningKind};
 use serde_json::{Map, Value, json};
 
-use crate::api::description::{Aside, Description, object};
 use crate::api::error::ReadError;
 use crate::api::format::{FirstView, Format, Matching};
+use crate::api::metadata::{AttachedText, FrameMetadata, object};
 use crate::common::text::{LineFormat, Lines, dedent, indent, plain_spaces};
 use crate::common::warnings::OTHER_OUTPUT;
 
@@ -22,7 +22,7 @@ pub(crate) static FORMAT: Format = Format {
     name: "libjay explain text",
     first_view: FirstView::Outline,
     matching: Matching::Aligned { location: &[], has_analyses: true },
-    pin: None,
+    find_anchors: None,
     detect: |head| {
         // Other text may come first, but then a YAML file with this key must not pass.
         head.line(|line| line == FIRST_LINE).filter(|_| {
@@ -43,7 +43,7 @@ const VERB: &str = "verb";
 const FALLBACK: &str = "falls back to";
 const REWRITTEN: &str = "it was";
 const ERROR: &str = "error";
-const ASIDES: [&str; 4] = [VERB, FALLBACK, REWRITTEN, ERROR];
+const ATTACHED_TEXTS: [&str; 4] = [VERB, FALLBACK, REWRITTEN, ERROR];
 
 static UNKNOWN_LINE: WarningKind = WarningKind {
     id: "unknown-line",
@@ -118,7 +118,7 @@ impl LineFormat for Jay {
 }
 
 /// The raw arguments are the JSON of a line's number and the frame's arguments.
-fn decode_args(raw_args: &[u8], into: &mut Description) {
+fn decode_args(raw_args: &[u8], into: &mut FrameMetadata) {
     let Ok((line, args)) = serde_json::from_slice::<(u64, Map<String, Value>)>(raw_args) else {
         return;
     };
@@ -126,7 +126,7 @@ fn decode_args(raw_args: &[u8], into: &mut Description) {
     (into.role, into.status) = (into.text("role"), into.text("status"));
     (into.input, into.output) = (into.text("text"), into.text("result"));
     into.reason = into.text("reason");
-    into.asides = asides(&into.args).collect();
+    into.attached_texts = attached_texts(&into.args).collect();
     if let Some(kernel) = into.args.shift_remove("kernel") {
         into.owner = into.text("sentence").filter(|sentence| !sentence.is_empty());
         into.key =
@@ -141,10 +141,10 @@ fn decode_args(raw_args: &[u8], into: &mut Description) {
 }
 
 /// A primitive's structure is one line that repeats its name, which is not worth a row.
-fn asides(args: &Map<String, Value>) -> impl Iterator<Item = Aside> {
-    ASIDES.into_iter().filter_map(|title| {
+fn attached_texts(args: &Map<String, Value>) -> impl Iterator<Item = AttachedText> {
+    ATTACHED_TEXTS.into_iter().filter_map(|title| {
         let text = args.get(title)?.as_str().filter(|text| title != VERB || text.contains('\n'))?;
         let is_taken = title == ERROR || title == FALLBACK && args.contains_key("reason");
-        Some(Aside { title, text: text.to_owned(), is_taken })
+        Some(AttachedText { title, text: text.to_owned(), is_taken })
     })
 }

@@ -269,8 +269,8 @@ impl Tree {
 
 impl Node {
     fn finish(mut self, out: &mut TraceBuilder) -> OutlineNode {
-        if super::asides(&self.args).next().is_some() {
-            self.attrs.flags |= Flags::HAS_ASIDES;
+        if super::attached_texts(&self.args).next().is_some() {
+            self.attrs.flags |= Flags::HAS_ATTACHED_TEXT;
         }
         OutlineNode {
             parent: self.parent,

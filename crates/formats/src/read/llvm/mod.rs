@@ -4,7 +4,7 @@
 //! costs only itself. `yaml` parses a document, `remark` says what it means, and `pinning` places
 //! remarks in the same compile's `-ftime-trace`.
 
-mod pinning;
+mod anchors;
 mod remark;
 mod yaml;
 
@@ -29,7 +29,7 @@ pub(crate) static FORMAT: Format = Format {
     name: "LLVM remarks",
     first_view: FirstView::DecisionsByPass,
     matching: Matching::Aligned { location: &[], has_analyses: false },
-    pin: Some(pinning::pin),
+    find_anchors: Some(anchors::find_anchors),
     detect: |head| head.line(|line| line.strip_prefix("--- !").and_then(remark::outcome).is_some()),
     new_reader: Lines::<Llvm>::reader,
     scan_slice: None,

@@ -6,7 +6,7 @@ use flamewalk_core::Outcome;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use crate::api::description::{Description, Location, object};
+use crate::api::metadata::{FrameMetadata, Location, object};
 use crate::common::symbols::demangled;
 
 /// Passes of the back end that report figures. Some do it as `!Missed`, though nothing was.
@@ -173,7 +173,7 @@ impl Remark {
         named
     }
 
-    fn describe(self, into: &mut Description) {
+    fn describe(self, into: &mut FrameMetadata) {
         let callee =
             self.args.iter().find(|(key, ..)| key == "Callee").map(|(_, symbol, _)| symbol);
         let (message, named) = (self.message(), self.named_args());
@@ -217,7 +217,7 @@ fn shown(key: &str, value: &str) -> String {
     if SYMBOLS.contains(&key) { demangled(value) } else { value.to_owned() }
 }
 
-pub(super) fn decode_args(raw_args: &[u8], into: &mut Description) {
+pub(super) fn decode_args(raw_args: &[u8], into: &mut FrameMetadata) {
     match StoredArgs::parse(raw_args) {
         Some(StoredArgs::Remark(remark)) => remark.describe(into),
         Some(StoredArgs::Repeats(count)) => {

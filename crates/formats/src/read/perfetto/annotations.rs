@@ -6,7 +6,7 @@ use flamewalk_core::LabelAttrs;
 
 use super::sequence::Sequence;
 use crate::common::protobuf::{Value, field, fields};
-use crate::common::vocabulary::heed;
+use crate::common::vocabulary::interpret_arg;
 
 /// What is deeper is left as `null`.
 const MAX_DEPTH: u32 = 32;
@@ -25,7 +25,7 @@ impl<'a> Args<'a> {
         let start = self.json.len();
         self.value(annotation, 0);
         let ([b'"', value @ .., b'"'] | value) = &self.json[start..];
-        heed(name, value, &mut attrs.outcome, &mut attrs.flags);
+        interpret_arg(name, value, &mut attrs.outcome, &mut attrs.flags);
     }
 
     pub(super) fn location(&mut self, key: &[u8], location: &[u8]) {

@@ -25,9 +25,9 @@ use crate::api::error::ReadError;
 use crate::api::format::{Format, Reader};
 use crate::api::head::Evidence;
 use crate::api::limits::MAX_RECORD_MIB;
+use crate::common::buffering::malformed;
 use crate::common::json_args;
 use crate::common::protobuf::{Value, fields, is_binary};
-use crate::common::whole::malformed;
 use crate::io::decoding::expands_too_much;
 use crate::io::zstd;
 

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use super::clocks::{Clocks, Timestamp};
 use super::flows::{FlowUse, Flows};
 use super::legacy::LegacyEvent;
-use super::tracks::{Home, Tracks};
+use super::tracks::{TrackTarget, Tracks};
 use super::{LOST, tracks};
 use crate::api::error::ReadError;
 use crate::read::trace_event::Events;
@@ -121,13 +121,13 @@ impl Placement {
     fn place(&mut self, event: Decoded, time: Time, flows: &[FlowUse], fallback: &[u8]) {
         match event.content {
             Content::Slice(phase, label, id) => {
-                let home = self.home(event.target, false, fallback);
-                self.slice(home, phase, time, label, id);
+                let target = self.target(event.target, false, fallback);
+                self.slice(target, phase, time, label, id);
                 let binding = if phase == Phase::End { Binding::Enclosing } else { Binding::Own };
-                self.flows.add(flows, time, home.track, id, binding);
+                self.flows.add(flows, time, target.track, id, binding);
             }
             Content::CounterValue(value) => {
-                let track = self.home(event.target, true, fallback).track;
+                let track = self.target(event.target, true, fallback).track;
                 self.events.builder.sample(track, time, value);
             }
             Content::Legacy(legacy) => {
@@ -148,12 +148,12 @@ impl Placement {
     }
 
     #[inline]
-    fn home(&mut self, target: Target, is_counter: bool, fallback: &[u8]) -> Home {
+    fn target(&mut self, target: Target, is_counter: bool, fallback: &[u8]) -> TrackTarget {
         let out = &mut self.events.builder;
         match target {
-            Target::Track(uuid) => self.tracks.home(uuid, is_counter, fallback, out),
+            Target::Track(uuid) => self.tracks.target(uuid, is_counter, fallback, out),
             Target::Thread(pid, tid) => {
-                Home { track: tracks::thread((pid, tid), out), family: None }
+                TrackTarget { track: tracks::thread((pid, tid), out), family: None }
             }
         }
     }
@@ -161,7 +161,7 @@ impl Placement {
     #[inline]
     fn slice(
         &mut self,
-        Home { track, family }: Home,
+        TrackTarget { track, family }: TrackTarget,
         phase: Phase,
         time: Time,
         label: LabelId,

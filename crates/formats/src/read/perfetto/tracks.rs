@@ -16,7 +16,7 @@ const MAX_ANCESTORS: usize = 32;
 pub(super) struct Tracks {
     descriptors: HashMap<u64, Descriptor>,
     /// Those that have had an event.
-    homes: HashMap<u64, Home>,
+    homes: HashMap<u64, TrackTarget>,
 }
 
 #[derive(Default)]
@@ -37,7 +37,7 @@ pub(super) struct Counter {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Home {
+pub(super) struct TrackTarget {
     pub(super) track: TrackId,
     /// If it holds async spans.
     pub(super) family: Option<u32>,
@@ -102,27 +102,33 @@ impl Tracks {
 
     /// `fallback` names a track that has no name, after its first event.
     #[inline]
-    pub(super) fn home(
+    pub(super) fn target(
         &mut self,
         uuid: u64,
         is_counter: bool,
         fallback: &[u8],
         out: &mut TraceBuilder,
-    ) -> Home {
+    ) -> TrackTarget {
         match self.homes.get(&uuid) {
-            Some(&home) => home,
+            Some(&target) => target,
             None => {
-                let home = self.settle(uuid, is_counter, fallback, out);
-                *self.homes.entry(uuid).or_insert(home)
+                let target = self.settle(uuid, is_counter, fallback, out);
+                *self.homes.entry(uuid).or_insert(target)
             }
         }
     }
 
     #[cold]
-    fn settle(&self, uuid: u64, is_counter: bool, fallback: &[u8], out: &mut TraceBuilder) -> Home {
+    fn settle(
+        &self,
+        uuid: u64,
+        is_counter: bool,
+        fallback: &[u8],
+        out: &mut TraceBuilder,
+    ) -> TrackTarget {
         let pid = self.owner(uuid).0.unwrap_or(0);
         if let Some(tid) = self.descriptors.get(&uuid).and_then(|it| it.tid) {
-            return Home { track: thread((pid, tid), out), family: None };
+            return TrackTarget { track: thread((pid, tid), out), family: None };
         }
         let mut names: Vec<&str> = self
             .ancestors(uuid)
@@ -151,7 +157,10 @@ impl Tracks {
         let (group, role) =
             (process(out, pid.as_bytes()), if is_counter { Role::Counter } else { Role::Async });
         let name = if name.is_empty() { "Async".to_owned() } else { name };
-        Home { track: out.track(&id, group, role, name, 0), family: Some(out.key(uuid.as_bytes())) }
+        TrackTarget {
+            track: out.track(&id, group, role, name, 0),
+            family: Some(out.key(uuid.as_bytes())),
+        }
     }
 
     fn ancestors(&self, uuid: u64) -> impl Iterator<Item = &Descriptor> {

@@ -12,16 +12,16 @@ use super::{
 };
 use crate::api::error::ReadError;
 use crate::api::format::{FirstView, Format};
-use crate::common::whole::Whole;
+use crate::common::buffering::BufferingReader;
 
 pub(crate) static FORMAT: Format = Format {
     id: "datafusion",
     name: "DataFusion plan",
     first_view: FirstView::Outline,
     matching: MATCHING,
-    pin: None,
+    find_anchors: None,
     detect: |head| explain::detect(head, Producer::DataFusion),
-    new_reader: || Whole::reader(read),
+    new_reader: || BufferingReader::reader(read),
     scan_slice: None,
     decode_args,
     is_literal: |_| false,

@@ -6,8 +6,8 @@ use serde_json::Value;
 use super::client_output::extract_json;
 use crate::api::error::ReadError;
 use crate::api::head::{Evidence, Head};
-use crate::common::whole;
-use crate::common::whole::malformed;
+use crate::common::buffering;
+use crate::common::buffering::malformed;
 
 #[derive(PartialEq)]
 pub(super) enum Producer {
@@ -34,7 +34,7 @@ pub(super) fn detect(head: &Head, producer: Producer) -> Option<Evidence> {
 /// Every object in the file that has a `Plan`.
 pub(super) fn statements(bytes: &[u8]) -> Result<Vec<Value>, ReadError> {
     let mut pending =
-        whole::values::<Value>(extract_json(&String::from_utf8_lossy(bytes)).as_bytes())?;
+        buffering::values::<Value>(extract_json(&String::from_utf8_lossy(bytes)).as_bytes())?;
     let mut statements = Vec::new();
     while let Some(value) = pending.pop() {
         match value {

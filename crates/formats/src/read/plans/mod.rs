@@ -18,8 +18,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use self::scan::Scan;
-use crate::api::description::{Description, object};
 use crate::api::format::Matching;
+use crate::api::metadata::{FrameMetadata, object};
 
 /// The names of the files that a query reads often differ between two runs of it.
 const MATCHING: Matching = Matching::Aligned { location: &["source"], has_analyses: true };
@@ -176,7 +176,7 @@ fn without(object: &Value, keys: &[&str]) -> Map<String, Value> {
     kept.map(|(key, value)| (key.clone(), value.clone())).collect()
 }
 
-fn decode_args(raw_args: &[u8], into: &mut Description) {
+fn decode_args(raw_args: &[u8], into: &mut FrameMetadata) {
     if let Ok(StoredArgs { args, input, output, status, reason, key, state, landmarks }) =
         serde_json::from_slice(raw_args)
     {

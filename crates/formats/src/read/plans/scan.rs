@@ -7,7 +7,7 @@ use flamewalk_core::Kind;
 use serde_json::{Map, Value, json};
 
 use super::{Choice, Step, StoredArgs};
-use crate::api::description::object;
+use crate::api::metadata::object;
 
 #[derive(Default)]
 pub(super) struct Scan {

@@ -10,15 +10,15 @@ use serde_json::{Map, Value, json};
 use super::{Event, List, Span, Spans, digits, documents};
 use crate::api::error::ReadError;
 use crate::api::format::Format;
+use crate::common::buffering::BufferingReader;
 use crate::common::json::thousandths;
 use crate::common::json_args;
-use crate::common::whole::Whole;
 
 pub(crate) static FORMAT: Format = json_args::format(
     "jaeger",
     "Jaeger JSON",
     |head| head.keys(&["data"], &["spans.spanID"]),
-    || Whole::reader(read),
+    || BufferingReader::reader(read),
 );
 
 /// A start and a duration are each cut to a microsecond, so an end may be one too early.

@@ -15,10 +15,10 @@ use serde_json::{Map, Value};
 
 use self::nesting::Frame;
 use crate::api::error::ReadError;
+use crate::common::buffering;
+use crate::common::buffering::malformed;
 use crate::common::track_ids::compose;
-use crate::common::vocabulary::heed;
-use crate::common::whole;
-use crate::common::whole::malformed;
+use crate::common::vocabulary::interpret_arg;
 
 static BAD_TIME: WarningKind = WarningKind {
     id: "bad-time",
@@ -125,7 +125,7 @@ impl Spans<'_> {
         for (key, value) in &args {
             let word =
                 value.as_str().or(value.as_bool().map(|it| if it { "true" } else { "false" }));
-            heed(
+            interpret_arg(
                 key.as_bytes(),
                 word.unwrap_or_default().as_bytes(),
                 &mut attrs.outcome,
@@ -150,9 +150,9 @@ fn digits(value: &Value) -> Option<&str> {
 /// The objects in a file that holds one, several in a row, or a list of them.
 fn documents<T: DeserializeOwned>(bytes: &[u8]) -> Result<Vec<T>, ReadError> {
     if bytes.trim_ascii_start().starts_with(b"[") {
-        Ok(whole::values::<List<T>>(bytes)?.into_iter().flat_map(|list| list.0).collect())
+        Ok(buffering::values::<List<T>>(bytes)?.into_iter().flat_map(|list| list.0).collect())
     } else {
-        whole::values(bytes)
+        buffering::values(bytes)
     }
 }
 

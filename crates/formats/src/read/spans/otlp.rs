@@ -12,15 +12,15 @@ use serde_json::{Map, Value};
 use super::{Event, List, Span, Spans, digits, documents};
 use crate::api::error::ReadError;
 use crate::api::format::Format;
+use crate::common::buffering::BufferingReader;
 use crate::common::json::thousandths;
 use crate::common::json_args;
-use crate::common::whole::Whole;
 
 pub(crate) static FORMAT: Format = json_args::format(
     "otlp",
     "OTLP JSON",
     |head| head.keys(&["result", "trace"], &PATHS),
-    || Whole::reader(read),
+    || BufferingReader::reader(read),
 );
 
 const PATHS: [&str; 6] = [

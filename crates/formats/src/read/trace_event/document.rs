@@ -5,15 +5,15 @@ use flamewalk_core::{Place, Trace, TraceBuilder, Warning, WarningKind};
 use super::clock::clock_reader;
 use super::events::{Dialect, Events};
 use super::fields::Fields;
-use super::metadata;
+use super::file_metadata;
 use super::position::TextPosition;
 use super::slice::guess_first_event;
 use super::warnings::{
     BAD_CLOCK, BAD_TIME, CUT_SHORT, DAMAGED, OF_EVENTS, SYSTEM_TRACE, UNKNOWN_PHASE,
 };
+use crate::api::chunk::ParsedChunk;
 use crate::api::error::{EXCERPT_BYTES, ReadError, excerpt};
 use crate::api::format::Reader;
-use crate::api::piece::Piece;
 use crate::common::json::{Scanner, Skipper, Stop};
 
 /// A fault in one event is often only met inside the next, or in the last if a `[` was left open.
@@ -50,7 +50,7 @@ enum Wrapper {
 pub(crate) struct Document {
     state: State,
     events: Events,
-    metadata: metadata::Collector,
+    file_metadata: file_metadata::Collector,
     /// Where the text that is being fed starts.
     origin: TextPosition,
     /// The error to give if nothing turns out to be readable.
@@ -127,15 +127,15 @@ impl Reader for Document {
         self.events.finish()
     }
 
-    fn adopt(&mut self, piece: Piece) -> bool {
+    fn adopt(&mut self, chunk: ParsedChunk) -> bool {
         // Until something is readable, a fault may become the file's error, which pieces do not keep.
         if !(matches!(self.state, State::Events(_)) && self.events.any_timed) {
             return false;
         }
         let (origin, builder) = (self.origin, &mut self.events.builder);
-        builder.append(piece.partial);
-        self.events.samples.append(postcard::from_bytes(&piece.extra).expect("`scan` wrote it"));
-        for (id, count, first) in piece.warnings {
+        builder.append(chunk.partial);
+        self.events.samples.append(postcard::from_bytes(&chunk.extra).expect("`scan` wrote it"));
+        for (id, count, first) in chunk.warnings {
             if let (Some(kind), Place::Byte { line, offset }) =
                 (OF_EVENTS.into_iter().find(|kind| kind.id == id), first)
             {
@@ -145,8 +145,8 @@ impl Reader for Document {
             }
         }
         self.origin = TextPosition {
-            line: origin.line + piece.newlines,
-            offset: origin.offset + piece.range.len() as u64,
+            line: origin.line + chunk.newlines,
+            offset: origin.offset + chunk.range.len() as u64,
         };
         true
     }
@@ -174,7 +174,7 @@ impl Document {
         Document {
             state: State::Outside,
             events: Events::new(dialect),
-            metadata: metadata::Collector::default(),
+            file_metadata: file_metadata::Collector::default(),
             origin,
             first_fault: None,
             rescans_left: LONG_RESCANS,
@@ -197,7 +197,7 @@ impl Document {
                     self.events.samples.members[usize::from(it)]
                         .extend_from_slice(&text[start..scanner.at])
                 });
-                self.metadata.extend(&text[start..scanner.at], done, &mut self.events.builder);
+                self.file_metadata.extend(&text[start..scanner.at], done, &mut self.events.builder);
                 self.state = if done { State::Members } else { State::Skipping(skipper, kept) };
                 return Ok(());
             }
@@ -290,7 +290,7 @@ impl Document {
             (b"samples", b'[') => Some(1),
             _ => None,
         };
-        self.metadata.begin(&key.text());
+        self.file_metadata.begin(&key.text());
         self.has_list |= kept == Some(1);
         self.state = State::Skipping(Skipper::default(), kept);
         Ok(())
@@ -314,7 +314,7 @@ impl Document {
             self.state = State::Events(wrapper);
         }
         let origin = self.origin;
-        if let Err(kind) = self.events.add(&fields, scanner.flaws, || origin.place(before)) {
+        if let Err(kind) = self.events.add(&fields, scanner.anomalies, || origin.place(before)) {
             let advice = if kind == &BAD_TIME {
                 kind.explanation.trim_end_matches('.')
             } else {

@@ -16,7 +16,7 @@ use super::warnings::{
     BAD_COUNTER, BAD_DURATION, BAD_TEXT, BAD_TIME, CLANG_TOTAL, NON_FINITE, SAMPLES, UNKNOWN_PHASE,
 };
 use crate::api::error::ReadError;
-use crate::common::json::{Flaws, Scanner, thousandths};
+use crate::common::json::{Anomalies, Scanner, thousandths};
 use crate::common::track_ids::compose;
 use crate::common::vocabulary::kind;
 
@@ -73,7 +73,7 @@ impl Events {
     pub(crate) fn add_json(&mut self, event: &[u8], place: impl Fn() -> Place) {
         let (mut scanner, mut fields) = (Scanner::new(event, 0), Fields::default());
         match fields.scan(&mut scanner) {
-            Ok(()) => _ = self.add(&fields, scanner.flaws, place),
+            Ok(()) => _ = self.add(&fields, scanner.anomalies, place),
             Err(_) => self.builder.warn(&UNKNOWN_PHASE, place),
         }
     }
@@ -87,18 +87,18 @@ impl Events {
         self.builder.footprint() + self.samples.footprint()
     }
 
-    /// `flaws` are those that the scanner met in it. An error says why it was left out.
+    /// `anomalies` are those that the scanner met in it. An error says why it was left out.
     #[inline]
     pub(super) fn add(
         &mut self,
         fields: &Fields,
-        flaws: Flaws,
+        anomalies: Anomalies,
         place: impl Fn() -> Place,
     ) -> Result<(), &'static WarningKind> {
-        if flaws.non_finite {
+        if anomalies.non_finite {
             self.builder.warn(&NON_FINITE, &place);
         }
-        if flaws.bad_text {
+        if anomalies.bad_text {
             self.builder.warn(&BAD_TEXT, &place);
         }
         self.interpret(fields, &place).inspect_err(|kind| self.builder.warn(kind, place))
@@ -239,7 +239,7 @@ impl Events {
                     self.builder.sample(track, time, value);
                 }
                 // A bare `NaN` has a warning of its own.
-                _ if std::mem::take(&mut scanner.flaws.non_finite) => {}
+                _ if std::mem::take(&mut scanner.anomalies.non_finite) => {}
                 _ => self.builder.warn(&BAD_COUNTER, &place),
             }
             Ok(())

@@ -3,7 +3,7 @@
 use flamewalk_core::{Flags, Outcome};
 
 use crate::common::json::{Scanner, Stop, Token, TokenKind};
-use crate::common::vocabulary::{TRACK_SCOPE, heed};
+use crate::common::vocabulary::{TRACK_SCOPE, interpret_arg};
 
 #[derive(Default)]
 pub(super) struct Fields<'a> {
@@ -112,7 +112,7 @@ impl<'a> Fields<'a> {
                 #[inline(always)]
                 |scanner, key| {
                     let value = scanner.value()?;
-                    heed(key.raw, value.raw, &mut self.outcome, &mut self.flags);
+                    interpret_arg(key.raw, value.raw, &mut self.outcome, &mut self.flags);
                     Ok(())
                 },
             )?;

@@ -1,4 +1,4 @@
-//! Where in the file a piece of text starts, for the places that messages name.
+//! Where in the file a parsed chunk of text starts, for the places that messages name.
 
 use flamewalk_core::Place;
 

@@ -9,12 +9,12 @@ use serde::{Deserialize, Serialize};
 use super::fields::Fields;
 use super::ids::identifier;
 use crate::api::error::ReadError;
+use crate::common::buffering;
 use crate::common::cpu_profile::Profile;
 use crate::common::json::{Scanner, Stop, Token, thousandths};
 use crate::common::stacks::{
     AnonymousNames, BAD_SAMPLE, Pace, Sample, Stacks, ThreadIds, bad_sample, sampled_track,
 };
-use crate::common::whole;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Samples {
@@ -127,7 +127,7 @@ fn join_parts(mut parts: Vec<Part>, out: &mut TraceBuilder) -> Vec<ThreadProfile
     parts.sort_by_key(|part| part.time);
     for Part { kind, pid, id, tid, time, args } in parts {
         let Ok(Args { data }) =
-            (if args.is_empty() { Ok(Args::default()) } else { whole::value(&args) })
+            (if args.is_empty() { Ok(Args::default()) } else { buffering::value(&args) })
         else {
             out.warn(&BAD_SAMPLE, || Place::Part(format!("a piece of the V8 profile {id}")));
             continue;

@@ -3,11 +3,11 @@
 use super::events::{Dialect, Events};
 use super::fields::Fields;
 use super::position::TextPosition;
-use crate::api::piece::Piece;
+use crate::api::chunk::ParsedChunk;
 use crate::common::json::{Scanner, Stop};
 
 /// It stops before anything but a whole event, which is left to the reader that has the context.
-pub(crate) fn scan(slice: &[u8], dialect: Option<Dialect>) -> Option<Piece> {
+pub(crate) fn scan(slice: &[u8], dialect: Option<Dialect>) -> Option<ParsedChunk> {
     let start = guess_first_event(slice)?;
     let (text, mut events, mut end) = (&slice[start..], Events::new(dialect), 0);
     loop {
@@ -20,11 +20,11 @@ pub(crate) fn scan(slice: &[u8], dialect: Option<Dialect>) -> Option<Piece> {
             break;
         }
         // An event that is left out has been counted as a warning.
-        let _ = events.add(&fields, scanner.flaws, || TextPosition::default().place(before));
+        let _ = events.add(&fields, scanner.anomalies, || TextPosition::default().place(before));
         end = scanner.at;
     }
     let (partial, warnings) = events.builder.into_partial();
-    Some(Piece {
+    Some(ParsedChunk {
         range: start..start + end,
         newlines: TextPosition::default().after(&text[..end]).line,
         partial,

@@ -9,9 +9,9 @@ use flamewalk_core::{Flags, Kind, LabelAttrs, Outcome, Place, TraceBuilder, Trac
 use serde_json::{Map, Value, json};
 
 use self::entry::{Cursor, Remark};
-use crate::api::description::{Description, Location, object};
 use crate::api::error::{ReadError, excerpt};
 use crate::api::format::{FirstView, Format, Matching};
+use crate::api::metadata::{FrameMetadata, Location, object};
 use crate::common::remarks::{Entry, Remarks};
 use crate::common::text::{LineFormat, Lines};
 
@@ -20,7 +20,7 @@ pub(crate) static FORMAT: Format = Format {
     name: "vize remarks",
     first_view: FirstView::DecisionsByRule,
     matching: Matching::Aligned { location: &["span"], has_analyses: true },
-    pin: None,
+    find_anchors: None,
     detect: |head| {
         let has_version = head.has("schema_version");
         let paths: &[&str] =
@@ -159,7 +159,7 @@ impl Vize {
 }
 
 /// The raw arguments are a [`Remark`] as JSON.
-fn decode_args(raw_args: &[u8], into: &mut Description) {
+fn decode_args(raw_args: &[u8], into: &mut FrameMetadata) {
     let Ok(remark) = serde_json::from_slice::<Remark>(raw_args) else { return };
     let Remark { path, stage, pass, name, span, args, .. } = &remark;
     let (subject, rest) = split_subject(args);

@@ -23,7 +23,7 @@ pub(crate) static FORMAT: Format = Format {
     name: "Vortex trace text",
     first_view: FirstView::Timeline,
     matching: Matching::Counted,
-    pin: None,
+    find_anchors: None,
     detect: |head| head.line(|line| Line::parse(&plain_spaces(line)).is_some()),
     new_reader: Lines::<Vortex>::reader,
     scan_slice: None,

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::grammar::{Line, Verb, split_array};
 use super::naming::keyword;
 use super::template::Shape;
-use crate::api::description::{Description, object};
+use crate::api::metadata::{FrameMetadata, object};
 
 pub(crate) fn append(raw_args: &mut String, line: &Line, number: u64) {
     let _ = writeln!(raw_args, "{number} {}", line.text);
@@ -20,7 +20,7 @@ pub(crate) fn lines(raw_args: &str) -> impl Iterator<Item = (u64, Line<'_>)> {
     })
 }
 
-pub(crate) fn read(raw_args: &[u8], into: &mut Description) {
+pub(crate) fn read(raw_args: &[u8], into: &mut FrameMetadata) {
     let raw_args = String::from_utf8_lossy(raw_args);
     let mut lines = lines(&raw_args);
     let Some((number, own)) = lines.next() else { return };
@@ -61,7 +61,7 @@ pub(crate) fn read(raw_args: &[u8], into: &mut Description) {
 }
 
 /// The three phases that run kernels run the same ones, and lengths shift with the data.
-fn identify(line: &Line, into: &mut Description) {
+fn identify(line: &Line, into: &mut FrameMetadata) {
     let phase = if line.verb == Verb::Kernel { "execute_parent" } else { keyword(line) };
     let encoding = |field| line.get(field).map(|array| split_array(array).0);
     into.pass = Some(phase.to_owned());
@@ -74,7 +74,7 @@ fn identify(line: &Line, into: &mut Description) {
     }));
 }
 
-fn add_fields(line: &Line, wanted: impl Fn(&str) -> bool, into: &mut Description) {
+fn add_fields(line: &Line, wanted: impl Fn(&str) -> bool, into: &mut FrameMetadata) {
     for (hole, text) in line.fields().filter(|(hole, _)| wanted(hole.name)) {
         let value = match hole.shape {
             Shape::Number => text.parse::<u64>().map_or(text.into(), Value::from),

@@ -14,9 +14,9 @@ use flamewalk_core::{
 use serde_json::{Value, json};
 
 use self::target::Target;
-use crate::api::format::{Describer, Format};
+use crate::api::format::{ArgsDecoder, Format};
 use crate::common::vocabulary::{kind_word, outcome_word, resolution_word, unit_word};
-use crate::read::trace_event::{kineto, metadata};
+use crate::read::trace_event::{file_metadata, kineto};
 
 /// Of the `flamewalk` metadata event. Exports outlive releases, so this version must always be read.
 const VERSION: u32 = 1;
@@ -31,7 +31,7 @@ pub fn write_trace_event(
     let (filtered, trace, resolution) =
         (&*scope.filtered, scope.filtered.trace(), scope.filtered.resolution());
     out.write_all(b"{")?;
-    for (key, value) in metadata::for_export(trace.sources(), scope.is_whole()) {
+    for (key, value) in file_metadata::for_export(trace.sources(), scope.is_whole()) {
         write!(out, "{}:{value},", json!(key))?;
     }
     let mut about = json!({"ph": "M", "name": "flamewalk", "pid": 0, "tid": 0, "args": {"version": VERSION, "unit": unit_word(trace.unit())}});
@@ -44,7 +44,7 @@ pub fn write_trace_event(
         out,
         filtered,
         trace,
-        describer: Describer::new(trace, formats),
+        decoder: ArgsDecoder::new(trace, formats),
         events: 1,
         process: None,
         next_async_id: 0,
@@ -65,7 +65,7 @@ struct Writer<'a, W> {
     out: W,
     filtered: &'a FilteredTrace,
     trace: &'a Trace,
-    describer: Describer<'a>,
+    decoder: ArgsDecoder<'a>,
     /// How many have been written.
     events: u32,
     /// The last that was named.
@@ -254,9 +254,9 @@ impl<'a, W: Write> Writer<'a, W> {
 
     /// With whatever this format says in arguments and the source said some other way.
     fn args(&mut self, frame: &Frame) -> Option<Value> {
-        let (description, labels) = (self.describer.frame(frame), self.trace.labels());
-        let (outcome, mut args) = (labels.attrs(frame.label()).outcome, description.args);
-        let is_keyed = outcome.is_some() && !description.key.contains_key("key");
+        let (metadata, labels) = (self.decoder.frame(frame), self.trace.labels());
+        let (outcome, mut args) = (labels.attrs(frame.label()).outcome, metadata.args);
+        let is_keyed = outcome.is_some() && !metadata.key.contains_key("key");
         let (category, name) = (labels.category(frame.label()), labels.name(frame.label()));
         let lacks_work = self.has(frame, Flags::NOT_WORK)
             && kineto::flags(category.as_bytes(), name.as_bytes()) == Flags::empty();
@@ -264,11 +264,11 @@ impl<'a, W: Write> Writer<'a, W> {
             ("is_work", lacks_work.then_some(json!(false))),
             ("outcome", outcome.map(|outcome| json!(outcome_word(outcome)))),
             ("bookkeeping", self.has(frame, Flags::BOOKKEEPING).then_some(json!(true))),
-            ("input", description.input.map(Value::String)),
-            ("output", description.output.map(Value::String)),
-            ("pass", description.pass.map(Value::String)),
-            ("reason", description.reason.map(Value::String)),
-            ("key", is_keyed.then_some(Value::Object(description.key))),
+            ("input", metadata.input.map(Value::String)),
+            ("output", metadata.output.map(Value::String)),
+            ("pass", metadata.pass.map(Value::String)),
+            ("reason", metadata.reason.map(Value::String)),
+            ("key", is_keyed.then_some(Value::Object(metadata.key))),
         ] {
             args.extend(value.map(|value| (key.to_owned(), value)));
         }

@@ -9,21 +9,21 @@ use serde_json::{Map, Value};
 use super::{MATCHING, Step, decode_args, draw_track, scaled};
 use crate::api::error::ReadError;
 use crate::api::format::{FirstView, Format};
-use crate::common::whole;
-use crate::common::whole::{Whole, malformed};
+use crate::common::buffering;
+use crate::common::buffering::{BufferingReader, malformed};
 
 pub(crate) static FORMAT: Format = Format {
     id: "duckdb",
     name: "DuckDB profile",
     first_view: FirstView::Outline,
     matching: MATCHING,
-    pin: None,
+    find_anchors: None,
     detect: |head| {
         let of_an_operator = ["extra_info", "operator_type", "intermediate_rows"];
         head.keys(&["children", "operator"], &of_an_operator)
             .or(head.keys(&[], &["query_name", "query.sql"]))
     },
-    new_reader: || Whole::reader(read),
+    new_reader: || BufferingReader::reader(read),
     scan_slice: None,
     decode_args,
     is_literal: |_| false,
@@ -33,7 +33,7 @@ const SECOND: f64 = 1e9;
 
 fn read(bytes: &[u8], _: Option<&str>, out: &mut TraceBuilder) -> Result<(), ReadError> {
     let (profiles, mut queries, mut operators) =
-        (whole::values::<Value>(bytes)?, Vec::new(), Vec::new());
+        (buffering::values::<Value>(bytes)?, Vec::new(), Vec::new());
     for profile in &profiles {
         let roots = [&profile["operator"], &profile["children"], profile]
             .into_iter()

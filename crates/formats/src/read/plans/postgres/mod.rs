@@ -20,16 +20,16 @@ use super::explain::Producer;
 use super::{MATCHING, Step, StoredArgs, decode_args, draw_track, explain, scaled, without};
 use crate::api::error::ReadError;
 use crate::api::format::{FirstView, Format};
-use crate::common::whole::Whole;
+use crate::common::buffering::BufferingReader;
 
 pub(crate) static FORMAT: Format = Format {
     id: "postgres",
     name: "PostgreSQL plan",
     first_view: FirstView::Outline,
     matching: MATCHING,
-    pin: None,
+    find_anchors: None,
     detect: |head| explain::detect(head, Producer::Postgres),
-    new_reader: || Whole::reader(read),
+    new_reader: || BufferingReader::reader(read),
     scan_slice: None,
     decode_args,
     is_literal: |_| false,

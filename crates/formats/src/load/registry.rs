@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::foreign;
+use super::unsupported;
 use crate::api::error::ReadError;
 use crate::api::format::Format;
 use crate::api::head::{Evidence, Head};
@@ -61,7 +61,7 @@ pub(crate) fn best_match(head: &Head) -> Option<(Evidence, &'static Format)> {
 
 /// For a file that no format has evidence for. The error names a kind of file that is not read.
 pub(crate) fn guess(head: &Head) -> Result<Option<&'static Format>, ReadError> {
-    match foreign::recognise(head) {
+    match unsupported::recognise(head) {
         Some(error) => Err(error),
         None if folded::may_be(head.bytes) => Ok(Some(&folded::FORMAT)),
         // Its reader says best what is wrong with JSON that is no trace.

@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
-pub struct Description {
+pub struct FrameMetadata {
     pub args: Map<String, Value>,
     /// What the frame worked on and what it produced, in a few words each.
     pub input: Option<String>,
@@ -15,7 +15,7 @@ pub struct Description {
     pub status: Option<String>,
     /// In a format that has a line for each frame. From 1.
     pub line: Option<u64>,
-    pub asides: Vec<Aside>,
+    pub attached_texts: Vec<AttachedText>,
 
     /// Why a decision went as it did.
     pub reason: Option<String>,
@@ -51,7 +51,7 @@ pub struct Location {
 /// Lines that belong under a frame, but are no work that was done there.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Aside {
+pub struct AttachedText {
     pub title: &'static str,
     /// Indented among themselves.
     pub text: String,
@@ -59,7 +59,7 @@ pub struct Aside {
     pub is_taken: bool,
 }
 
-impl Description {
+impl FrameMetadata {
     /// `input → output`, or as much of that as there is.
     pub fn caption(&self) -> Option<String> {
         match (&self.input, &self.output) {

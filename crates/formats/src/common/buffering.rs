@@ -14,16 +14,16 @@ const MAX_JSON_DEPTH: usize = 600;
 type Read =
     fn(bytes: &[u8], sample_type: Option<&str>, out: &mut TraceBuilder) -> Result<(), ReadError>;
 
-pub(crate) struct Whole {
+pub(crate) struct BufferingReader {
     read: Read,
     bytes: Vec<u8>,
     sample_type: Option<String>,
     builder: TraceBuilder,
 }
 
-impl Whole {
+impl BufferingReader {
     pub(crate) fn reader(read: Read) -> Box<dyn Reader> {
-        Box::new(Whole {
+        Box::new(BufferingReader {
             read,
             bytes: Vec::new(),
             sample_type: None,
@@ -32,7 +32,7 @@ impl Whole {
     }
 }
 
-impl Reader for Whole {
+impl Reader for BufferingReader {
     fn feed(&mut self, text: &[u8]) -> Result<usize, ReadError> {
         if self.bytes.len() + text.len() > MAX_MIB << 20 {
             return Err(ReadError::FileTooLarge { mib: MAX_MIB });

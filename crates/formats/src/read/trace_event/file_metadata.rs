@@ -48,7 +48,7 @@ impl Collector {
         value.extend_from_slice(text);
         if is_last {
             self.kept_bytes += bytes;
-            out.add_metadata(key, value);
+            out.add_file_metadata(key, value);
         } else {
             self.member = Some((key, value));
         }
@@ -58,8 +58,10 @@ impl Collector {
 /// The members for an export of these files. Those of several files are listed under `files`.
 pub(crate) fn for_export(sources: &[Source], is_whole: bool) -> Map<String, Value> {
     let of_file = |source: &Source| {
-        let kept =
-            source.metadata.iter().filter(|(key, _)| is_whole || KEPT_IN_A_PART.contains(&&**key));
+        let kept = source
+            .file_metadata
+            .iter()
+            .filter(|(key, _)| is_whole || KEPT_IN_A_PART.contains(&&**key));
         let clock = source.clock.map(|zero| ("baseTimeNanoseconds".to_owned(), zero.into()));
         kept.map(|(key, value)| (key.clone(), json::parse(value)))
             .chain(clock)

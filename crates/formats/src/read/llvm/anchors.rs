@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use flamewalk_core::{FrameRef, Layer, Place, Role, Trace, Warning, WarningKind};
 
 use super::remark::{Remark, StoredArgs};
-use crate::api::format::{Describer, RemarkAnchors};
+use crate::api::format::{ArgsDecoder, RemarkAnchors};
 
-static UNPINNED: WarningKind = WarningKind {
+static UNANCHORED: WarningKind = WarningKind {
     id: "unpinned",
     is_data_loss: false,
     one: "remark has no frame of its pass",
@@ -30,9 +30,13 @@ const ALIASES: [(&str, &str, &str); 5] = [
 const MANAGER: &str = "PassManager<";
 const BACK_END: &str = "OptFunction";
 
-pub(super) fn pin(remarks: &Trace, timed: &Trace, of_timed: &mut Describer) -> RemarkAnchors {
-    let (hosts, mut raw_args) = (Hosts::of(timed, of_timed), remarks.raw_args());
-    let mut pins = RemarkAnchors { anchors: Vec::new(), evidence: 0, warning: None };
+pub(super) fn find_anchors(
+    remarks: &Trace,
+    timed: &Trace,
+    of_timed: &mut ArgsDecoder,
+) -> RemarkAnchors {
+    let (hosts, mut raw_args) = (PassFrames::of(timed, of_timed), remarks.raw_args());
+    let mut anchored = RemarkAnchors { anchors: Vec::new(), evidence: 0, warning: None };
     for forest in remarks.tracks().iter().map(|track| &track.frames) {
         // Above them are functions and passes, and below them their explanations.
         for frame in forest.ids().filter(|&id| forest.depth(id) == 2) {
@@ -43,29 +47,33 @@ pub(super) fn pin(remarks: &Trace, timed: &Trace, of_timed: &mut Describer) -> R
             let near = own.or_else(|| hosts.find(&remark.function, MANAGER));
             if own.is_none() && !remark.is_statistic() {
                 let first = Place::Line(remark.line);
-                pins.warning.get_or_insert(Warning { kind: &UNPINNED, count: 0, first }).count += 1;
+                anchored
+                    .warning
+                    .get_or_insert(Warning { kind: &UNANCHORED, count: 0, first })
+                    .count += 1;
             }
-            pins.evidence += usize::from(near.is_some());
+            anchored.evidence += usize::from(near.is_some());
             let frame_ref = FrameRef { track: 0, layer: Layer::Frames, frame };
-            pins.anchors
+            anchored
+                .anchors
                 .extend(near.or(hosts.whole.map(|(_, whole)| whole)).map(|host| (frame_ref, host)));
         }
     }
-    pins
+    anchored
 }
 
 /// A pass runs on a function several times, and a remark does not say in which run it was made.
 /// The longest stands for them all.
 #[derive(Default)]
-struct Hosts {
+struct PassFrames {
     /// By function and by [`simplified`] name.
     longest: HashMap<(String, String), (i64, FrameRef)>,
     whole: Option<(i64, FrameRef)>,
 }
 
-impl Hosts {
-    fn of(timed: &Trace, describer: &mut Describer) -> Hosts {
-        let mut hosts = Hosts::default();
+impl PassFrames {
+    fn of(timed: &Trace, decoder: &mut ArgsDecoder) -> PassFrames {
+        let mut hosts = PassFrames::default();
         for (track, source) in (0..).zip(timed.tracks()).filter(|(_, it)| it.role == Role::Thread) {
             for id in source.frames.ids() {
                 let frame = &source.frames[id];
@@ -73,7 +81,7 @@ impl Hosts {
                 hosts.whole = hosts.whole.filter(|whole| whole.0 >= host.0).or(Some(host));
                 let name = timed.labels().name(frame.label());
                 let name = simplified(if name.starts_with(MANAGER) { MANAGER } else { name });
-                let detail = describer.frame(frame).text("detail").unwrap_or_default();
+                let detail = decoder.frame(frame).text("detail").unwrap_or_default();
                 for function in functions(&detail) {
                     let key = (function.to_owned(), name.clone());
                     let longest = hosts.longest.entry(key).or_insert(host);

@@ -1,13 +1,13 @@
 //! Helper workers, one for each core, that parse slices of a file. They share no memory.
 //!
-//! A slice's buffer is transferred there and back, and used again. A helper that fails answers with no piece, and the loader then
+//! A slice's buffer is transferred there and back, and used again. A helper that fails answers with no parsed chunk, and the loader then
 //! reads that slice itself.
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use flamewalk_engine::{Crew, Format, MAX_HELPERS, Piece};
+use flamewalk_engine::{Format, MAX_HELPERS, ParsedChunk, ParserPool};
 use flamewalk_protocol::{decode, encode};
 use js_sys::{Array, Function, Promise, Uint8Array};
 use serde::{Deserialize, Serialize};
@@ -35,7 +35,7 @@ pub(crate) struct ParseRequest {
 struct ParseReply {
     #[serde(with = "preserve")]
     slice: Uint8Array,
-    /// An encoded `Option<Piece>`.
+    /// An encoded `Option<ParsedChunk>`.
     #[serde(with = "preserve")]
     parsed: Uint8Array,
 }
@@ -77,15 +77,15 @@ impl Helpers {
 }
 
 /// The loader's handle on the helpers. They stop when it is dropped.
-pub(crate) struct HelperCrew(pub(crate) Rc<Helpers>);
+pub(crate) struct HelperPool(pub(crate) Rc<Helpers>);
 
-impl Drop for HelperCrew {
+impl Drop for HelperPool {
     fn drop(&mut self) {
         self.0.helpers.take().iter().for_each(|helper| helper.stop());
     }
 }
 
-impl Crew for HelperCrew {
+impl ParserPool for HelperPool {
     fn capacity(&self) -> usize {
         2 * Helpers::size()
     }
@@ -112,16 +112,16 @@ impl Crew for HelperCrew {
         helpers.rotate_left(1);
     }
 
-    fn collect(&mut self, _must_wait: bool) -> Option<(Vec<u8>, Option<Piece>)> {
+    fn collect(&mut self, _must_wait: bool) -> Option<(Vec<u8>, Option<ParsedChunk>)> {
         let is_done = |(helper, _): &mut (Rc<Helper>, _)| {
             !helper.answers.borrow().is_empty() || helper.worker.borrow().is_none()
         };
         let (helper, slice) = self.0.jobs.borrow_mut().pop_front_if(is_done)?;
-        let piece = helper.answers.borrow_mut().pop_front().and_then(|answer| {
+        let chunk = helper.answers.borrow_mut().pop_front().and_then(|answer| {
             self.0.spare_buffers.borrow_mut().push(answer.slice);
             decode(&answer.parsed.to_vec())?
         });
-        Some((slice, piece))
+        Some((slice, chunk))
     }
 }
 
@@ -157,8 +157,8 @@ impl Helper {
 
 /// Runs in the helper.
 pub(crate) fn parse(ParseRequest { slice, format }: ParseRequest) {
-    let piece = Format::find(&format).and_then(|format| format.scan(&slice.to_vec()));
-    let parsed = Uint8Array::new_from_slice(&encode(&piece));
+    let chunk = Format::find(&format).and_then(|format| format.scan(&slice.to_vec()));
+    let parsed = Uint8Array::new_from_slice(&encode(&chunk));
     let transfer = Array::of2(&slice.buffer(), &parsed.buffer());
     let reply = to_value(&ParseReply { slice, parsed }).unwrap_throw();
     crate::page::global().post_message_with_transfer(&reply, &transfer).unwrap_throw();

@@ -4,10 +4,10 @@ use std::collections::VecDeque;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread;
 
+use crate::api::chunk::ParsedChunk;
 use crate::api::format::Format;
-use crate::api::piece::Piece;
 
-pub trait Crew {
+pub trait ParserPool {
     /// How many slices it can usefully have at once. With 0 it is never used.
     fn capacity(&self) -> usize;
 
@@ -19,9 +19,9 @@ pub trait Crew {
     /// Starts [`Format::scan`] on the slice.
     fn submit(&mut self, format: &'static Format, slice: Vec<u8>);
 
-    /// The oldest slice with its piece, or `None` if that is not ready. A crew that can block
+    /// The oldest slice with its parsed chunk, or `None` if that is not ready. A parser pool that can block
     /// should do so if `must_wait`.
-    fn collect(&mut self, must_wait: bool) -> Option<(Vec<u8>, Option<Piece>)>;
+    fn collect(&mut self, must_wait: bool) -> Option<(Vec<u8>, Option<ParsedChunk>)>;
 }
 
 /// One thread reads the file and merges what the helpers find. It cannot keep up with more.
@@ -31,12 +31,12 @@ pub const MAX_HELPERS: usize = 12;
 pub struct Threads {
     size: usize,
     /// The one whose turn is next comes first.
-    helpers: VecDeque<Sender<Job>>,
+    helpers: VecDeque<Sender<ParseJob>>,
     results: VecDeque<Receiver<Scanned>>,
 }
 
-type Scanned = (Vec<u8>, Option<Piece>);
-type Job = (&'static Format, Vec<u8>, Sender<Scanned>);
+type Scanned = (Vec<u8>, Option<ParsedChunk>);
+type ParseJob = (&'static Format, Vec<u8>, Sender<Scanned>);
 
 impl Threads {
     /// With none, the caller's thread does all the work.
@@ -50,19 +50,19 @@ impl Threads {
     }
 }
 
-impl Crew for Threads {
+impl ParserPool for Threads {
     fn capacity(&self) -> usize {
         2 * self.size
     }
 
     fn submit(&mut self, format: &'static Format, slice: Vec<u8>) {
         if self.helpers.len() < self.size {
-            let (sender, jobs) = channel::<Job>();
+            let (sender, jobs) = channel::<ParseJob>();
             thread::spawn(move || {
                 for (format, slice, result) in jobs {
-                    let piece = format.scan(&slice);
+                    let chunk = format.scan(&slice);
                     // Nobody is waiting if the load has failed.
-                    let _ = result.send((slice, piece));
+                    let _ = result.send((slice, chunk));
                 }
             });
             self.helpers.push_front(sender);

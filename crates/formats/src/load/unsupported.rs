@@ -3,7 +3,7 @@
 use crate::api::error::ReadError;
 use crate::api::head::Head;
 
-const INSTRUMENTS: ReadError = ReadError::Foreign {
+const INSTRUMENTS: ReadError = ReadError::Unsupported {
     kind: "an Instruments recording",
     advice: "Record with `samply record` instead, or open it in speedscope and export it from there",
 };
@@ -102,7 +102,7 @@ pub(crate) fn recognise(start: &Head) -> Option<ReadError> {
         }
         _ => return None,
     };
-    Some(ReadError::Foreign { kind, advice })
+    Some(ReadError::Unsupported { kind, advice })
 }
 
 /// The text forms of Go, gperftools and jemalloc, and gperftools' binary CPU profile.

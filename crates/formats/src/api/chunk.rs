@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 /// What [`Format::scan`](crate::Format::scan) made of a slice. It can be serialized, to pass between workers.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Piece {
+pub struct ParsedChunk {
     /// The part of the slice that it stands for: whole records only.
     pub(crate) range: Range<usize>,
     pub(crate) newlines: u64,

@@ -2,29 +2,29 @@
 
 use flamewalk_core::{MAX_EVENTS, Place};
 
-use super::repertoire;
+use super::registry;
+use crate::api::chunk::ParsedChunk;
 use crate::api::error::{ReadError, excerpt};
 use crate::api::format::{Format, Reader};
 use crate::api::head::{Evidence, HEAD_BYTES, Head};
 use crate::api::limits::MAX_RECORD_MIB;
-use crate::api::piece::Piece;
 use crate::common::warnings::OTHER_OUTPUT;
 
-pub(crate) struct Reading {
+pub(crate) struct ActiveReader {
     pub(crate) format: &'static Format,
     pub(crate) reader: Box<dyn Reader>,
 }
 
-impl Reading {
-    fn new(format: &'static Format, sample_type: Option<&str>) -> Reading {
+impl ActiveReader {
+    fn new(format: &'static Format, sample_type: Option<&str>) -> ActiveReader {
         let mut reader = (format.new_reader)();
         sample_type.into_iter().for_each(|name| reader.want_sample_type(name));
-        Reading { format, reader }
+        ActiveReader { format, reader }
     }
 }
 
-pub(crate) struct Feeder {
-    pub(crate) reading: Option<Reading>,
+pub(crate) struct StreamParser {
+    pub(crate) active: Option<ActiveReader>,
     pub(crate) sample_type: Option<String>,
     /// The text that the reader has yet to take.
     rest: Vec<u8>,
@@ -34,15 +34,15 @@ pub(crate) struct Feeder {
     head_bytes: usize,
 }
 
-impl Feeder {
-    pub(crate) fn new(Wishes { format, sample_type, .. }: Wishes) -> Feeder {
-        let reading = format.map(|format| Reading::new(format, sample_type.as_deref()));
-        Feeder { reading, sample_type, rest: Vec::new(), retry_at: 0, head_bytes: HEAD_BYTES }
+impl StreamParser {
+    pub(crate) fn new(ReadOptions { format, sample_type, .. }: ReadOptions) -> StreamParser {
+        let active = format.map(|format| ActiveReader::new(format, sample_type.as_deref()));
+        StreamParser { active, sample_type, rest: Vec::new(), retry_at: 0, head_bytes: HEAD_BYTES }
     }
 
     pub(crate) fn push(&mut self, text: &[u8]) -> Result<(), ReadError> {
         self.rest.extend_from_slice(text);
-        while self.reading.is_none() && self.rest.len() >= self.head_bytes {
+        while self.active.is_none() && self.rest.len() >= self.head_bytes {
             self.examine_head()?;
         }
         if self.rest.len() >= self.retry_at { self.feed() } else { Ok(()) }
@@ -50,7 +50,7 @@ impl Feeder {
 
     /// Settles the format on the text that has come, unless it is known.
     pub(crate) fn detect(&mut self) -> Result<(), ReadError> {
-        while self.reading.is_none() {
+        while self.active.is_none() {
             self.examine_head()?;
         }
         Ok(())
@@ -61,7 +61,7 @@ impl Feeder {
         let head = Head::new(&self.rest[..self.rest.len().min(self.head_bytes)]);
         let may_go_on = (self.head_bytes..).contains(&self.rest.len())
             && self.head_bytes < MAX_RECORD_MIB << 20;
-        let (format, preamble) = match repertoire::best_match(&head) {
+        let (format, preamble) = match registry::best_match(&head) {
             Some((evidence, format)) => {
                 (format, head.json_start.filter(|_| evidence >= Evidence::Keys))
             }
@@ -69,50 +69,50 @@ impl Feeder {
                 self.head_bytes *= 4;
                 return Ok(());
             }
-            None => (repertoire::guess(&head)?.ok_or_else(|| self.unrecognised())?, None),
+            None => (registry::guess(&head)?.ok_or_else(|| self.unrecognised())?, None),
         };
-        let mut reading = Reading::new(format, self.sample_type.as_deref());
+        let mut active = ActiveReader::new(format, self.sample_type.as_deref());
         // Blanks keep the places that messages name.
         for (number, line) in
             (1..).zip(self.rest[..preamble.unwrap_or(0)].split_mut(|&it| it == b'\n'))
         {
             if !line.trim_ascii().is_empty() {
-                reading.reader.builder().warn(&OTHER_OUTPUT, || Place::Line(number));
+                active.reader.builder().warn(&OTHER_OUTPUT, || Place::Line(number));
                 line.fill(b' ');
             }
         }
-        self.reading = Some(reading);
+        self.active = Some(active);
         Ok(())
     }
 
-    /// The same as pushing `slice`. Whoever read `piece` had to guess where a record starts, and
+    /// The same as pushing `slice`. Whoever read `chunk` had to guess where a record starts, and
     /// may have been fooled by a string that looks like one. So it counts only if the reader,
     /// which has seen all that came before, stops at that very byte.
     pub(crate) fn push_scanned(
         &mut self,
         slice: &[u8],
-        piece: Option<Piece>,
+        chunk: Option<ParsedChunk>,
     ) -> Result<(), ReadError> {
-        let Some(piece) = piece else { return self.push(slice) };
-        let range = piece.range.clone();
+        let Some(chunk) = chunk else { return self.push(slice) };
+        let range = chunk.range.clone();
         self.push(&slice[..range.start])?;
-        let reading = self.reading.as_mut().filter(|_| self.rest.is_empty());
-        let adopted = reading.is_some_and(|reading| reading.reader.adopt(piece));
+        let active = self.active.as_mut().filter(|_| self.rest.is_empty());
+        let adopted = active.is_some_and(|active| active.reader.adopt(chunk));
         self.push(&slice[if adopted { range.end } else { range.start }..])
     }
 
     /// With the text that the reader has left.
-    pub(crate) fn finish(mut self) -> Result<(Reading, Vec<u8>), ReadError> {
+    pub(crate) fn finish(mut self) -> Result<(ActiveReader, Vec<u8>), ReadError> {
         self.detect()?;
         self.feed()?;
-        match self.reading {
-            Some(reading) => Ok((reading, self.rest)),
+        match self.active {
+            Some(active) => Ok((active, self.rest)),
             None => Err(self.unrecognised()),
         }
     }
 
     fn feed(&mut self) -> Result<(), ReadError> {
-        let Some(Reading { reader, .. }) = &mut self.reading else { return Ok(()) };
+        let Some(ActiveReader { reader, .. }) = &mut self.active else { return Ok(()) };
         let taken = reader.feed(&self.rest)?;
         self.rest.drain(..taken);
         let (left, limit) = (self.rest.len(), MAX_RECORD_MIB << 20);
@@ -129,7 +129,7 @@ impl Feeder {
 
     fn unrecognised(&self) -> ReadError {
         let mut lines = (1..).zip(self.rest.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii));
-        let known = repertoire::names();
+        let known = registry::names();
         match lines.find(|(_, text)| !text.is_empty()) {
             Some(_) if self.rest[..self.rest.len().min(HEAD_BYTES)].contains(&0) => {
                 ReadError::Binary { known }
@@ -142,7 +142,7 @@ impl Feeder {
 
 /// How a file is to be read.
 #[derive(Clone, Default)]
-pub struct Wishes {
+pub struct ReadOptions {
     /// Overrides detection.
     pub format: Option<&'static Format>,
     /// What a profile's samples are to be weighed by.
