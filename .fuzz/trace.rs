@@ -8,7 +8,7 @@ use std::io::sink;
 use std::sync::LazyLock;
 
 use flamewalk_engine::{Database, Format, ScopedTrace, Session, diff, export, block_on, queries, read};
-use flamewalk_protocol::{ChartId, Direction, ExportFormat, Goal, Query, Request, Rows, SceneRequest, Scope, Sort};
+use flamewalk_protocol::{ChartId, Direction, ExportFormat, SelectTarget, Query, Request, Rows, SceneRequest, Scope, Sort};
 
 static FORMAT: LazyLock<Option<&Format>> = LazyLock::new(|| {
     let id = std::env::var("FLAMEWALK_FORMAT").ok()?;
@@ -17,23 +17,23 @@ static FORMAT: LazyLock<Option<&Format>> = LazyLock::new(|| {
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(database) = read(bytes, *FORMAT).map(Database::of_file) else { return };
-    let (scoped, opened) = (whole(database.clone()), database.opened());
+    let (scoped, info) = (whole(database.clone()), database.info());
     queries::list_frames(&scoped, |mut frame| {
         drop(frame.record());
         Ok::<_, ()>(())
     }).unwrap();
     block_on(queries::table(&scoped, Sort::default()));
-    for format in ExportFormat::ALL.into_iter().filter(|it| it.suits(&opened.summary, opened.files)) {
+    for format in ExportFormat::ALL.into_iter().filter(|it| it.suits(&info.summary, info.files)) {
         export::write(&scoped, format, sink()).unwrap();
     }
 
     let mut session = Session::new(database.clone());
     let mut ask = |query| session.handle(Request::Query(query), sink());
     let rows = (0..8).map(|track| Rows { track, range: 0..8 }).collect();
-    let end = opened.summary.end - opened.summary.start;
+    let end = info.summary.end - info.summary.start;
     ask(Query::Scene(SceneRequest { end, pixels: 100, rows, ..Default::default() }));
     for direction in [Direction::FirstChild, Direction::FirstChild, Direction::Next] {
-        ask(Query::Select(ChartId::Timeline, Goal::Neighbour { direction, start: None }));
+        ask(Query::Select(ChartId::Timeline, SelectTarget::Neighbour { direction, start: None }));
     }
 
     let Ok(half) = read(&bytes[..bytes.len() / 2], *FORMAT).map(Database::of_file) else { return };

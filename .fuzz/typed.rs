@@ -5,7 +5,7 @@
 use std::io::sink;
 
 use flamewalk_engine::{Database, Session, read};
-use flamewalk_protocol::{Amount, ChartId, Goal, Query, Question, Request, Scope, Search, Study};
+use flamewalk_protocol::{Amount, ChartId, SelectTarget, Query, JobRequest, Request, Scope, Search, Job};
 
 const TRACE: &str = r#"[{"ph":"X","name":"a","ts":0,"dur":9}, {"ph":"X","name":"b/[","ts":1,"dur":2},
     {"ph":"X","name":"b/[","ts":4,"dur":2,"args":{"rows":[42]}}]"#;
@@ -13,13 +13,13 @@ const TRACE: &str = r#"[{"ph":"X","name":"a","ts":0,"dur":9}, {"ph":"X","name":"
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let _ = text.parse::<Amount>();
     let mut session = Session::new(Database::of_file(read(TRACE.as_bytes(), None).unwrap()));
-    let goal = Goal::Frame { track: "0:0".to_owned(), path: text.to_owned() };
-    session.handle(Request::Query(Query::Select(ChartId::Timeline, goal)), sink());
+    let target = SelectTarget::Frame { track: "0:0".to_owned(), path: text.to_owned() };
+    session.handle(Request::Query(Query::Select(ChartId::Timeline, target)), sink());
     for (is_regex, in_arguments) in [(false, false), (false, true), (true, true)] {
         let search = Search { text: text.to_owned(), is_regex, in_arguments };
         let scope = Scope { search, ..Scope::default() };
-        let study = Study { ticket: 0, scope, question: Question::Search };
-        session.handle(Request::Study(study), sink());
+        let job = Job { id: 0, scope, request: JobRequest::Search };
+        session.handle(Request::Job(job), sink());
         while session.is_busy() {
             session.poll();
         }

@@ -23,6 +23,6 @@ use wasm_bindgen::prelude::wasm_bindgen;
 
 #[wasm_bindgen(start)]
 fn start() {
-    browser::inert::keep_text_inert();
+    browser::escaped::keep_text_escaped();
     leptos::mount::mount_to_body(app::App);
 }

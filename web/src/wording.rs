@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use flamewalk_protocol::{
-    Column, Details, GraphKind, GroupOrder, Grouping, Layout, Measure, Opened, Origin, Outcome,
-    Progress, Role, Track, Unit, counted, grouped, shown_name,
+    Column, Details, GraphKind, GroupOrder, Grouping, Layout, Measure, Origin, Outcome, Progress,
+    Role, TraceInfo, Track, Unit, counted, grouped, shown_name,
 };
 
 use crate::chart::arrangement::Section;
@@ -22,7 +22,7 @@ pub(crate) fn marked(figure: String, unfinished: bool) -> String {
 
 /// `48,210 frames · 3 threads · 61.4 ms`
 pub(crate) fn totals(
-    Opened { summary, is_preview, files, .. }: &Opened,
+    TraceInfo { summary, is_preview, files, .. }: &TraceInfo,
     layout: &Layout,
     hidden: &[u32],
 ) -> String {
@@ -155,18 +155,18 @@ pub(crate) fn graph_title(kind: &GraphKind, unit: Unit) -> String {
 }
 
 /// The selection, for a screen reader.
-pub(crate) fn announcement(Details { glance, ancestors, .. }: &Details, unit: Unit) -> String {
+pub(crate) fn announcement(Details { hover_info, ancestors, .. }: &Details, unit: Unit) -> String {
     let parts = [
-        Some(shown_name(&glance.function.name).to_owned()),
-        glance.outcome.map(|outcome| outcome.word().to_owned()),
-        glance.unfinished.then(|| "unfinished".to_owned()),
-        Some(glance.duration.map_or("instant".to_owned(), |ticks| unit.brief(ticks))),
-        glance.count.is_none().then(|| format!("at {}", unit.brief(glance.start))),
-        glance.calls().map(|it| counted(it, "call", "calls")),
+        Some(shown_name(&hover_info.function.name).to_owned()),
+        hover_info.outcome.map(|outcome| outcome.word().to_owned()),
+        hover_info.unfinished.then(|| "unfinished".to_owned()),
+        Some(hover_info.duration.map_or("instant".to_owned(), |ticks| unit.brief(ticks))),
+        hover_info.count.is_none().then(|| format!("at {}", unit.brief(hover_info.start))),
+        hover_info.calls().map(|it| counted(it, "call", "calls")),
         ancestors.last().map(|parent| {
             format!(
                 "{} {}",
-                if glance.is_towards_callers { "calls" } else { "under" },
+                if hover_info.is_towards_callers { "calls" } else { "under" },
                 shown_name(&parent.name)
             )
         }),
@@ -175,7 +175,7 @@ pub(crate) fn announcement(Details { glance, ancestors, .. }: &Details, unit: Un
 }
 
 /// Where all frames are of one origin, saying so of each is only noise.
-pub(crate) fn marks_origin(origin: Origin, Opened { summary, .. }: &Opened) -> bool {
+pub(crate) fn marks_origin(origin: Origin, TraceInfo { summary, .. }: &TraceInfo) -> bool {
     origin != Origin::Sync && (origin != Origin::Sampled || summary.frames.sync > 0)
 }
 

@@ -73,7 +73,7 @@ fn main() -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            terminal::tell("error", &format!("{error:#}"));
+            terminal::report("error", &format!("{error:#}"));
             ExitCode::from(BAD_INPUT)
         }
     }

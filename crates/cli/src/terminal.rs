@@ -4,13 +4,13 @@ use std::fmt;
 use std::io::{self, Write};
 
 use flamewalk_engine::queries::Listed;
-use flamewalk_protocol::Inert;
+use flamewalk_protocol::Escaped;
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 
 /// Writes to standard error. If that is closed there is nobody left to tell.
-pub(crate) fn tell(severity: &str, message: &str) {
-    let _ = writeln!(io::stderr(), "{severity}: {}", Inert(message));
+pub(crate) fn report(severity: &str, message: &str) {
+    let _ = writeln!(io::stderr(), "{severity}: {}", Escaped(message));
 }
 
 /// One line of JSON, which reads back the same but cannot drive a terminal.
@@ -22,7 +22,7 @@ pub(crate) fn write_json(out: &mut impl Write, value: &impl Serialize) -> io::Re
             out: &mut W,
             mut text: &str,
         ) -> io::Result<()> {
-            while let Some((at, mark)) = text.char_indices().find(|it| Inert::escapes(it.1)) {
+            while let Some((at, mark)) = text.char_indices().find(|it| Escaped::escapes(it.1)) {
                 write!(out, "{}\\u{:04x}", &text[..at], u32::from(mark))?;
                 text = &text[at + mark.len_utf8()..];
             }

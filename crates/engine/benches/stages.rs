@@ -6,8 +6,8 @@ use divan::counter::{BytesCount, ItemsCount};
 use divan::{Bencher, black_box};
 use flamewalk_engine::{Database, Loader, Session, Step, Threads, read};
 use flamewalk_protocol::{
-    ChartId, GraphKind, Query, Question, Reply, Request, Rows, SceneRequest, Scope, Search, Sort,
-    Study,
+    ChartId, GraphKind, Job, JobRequest, Query, Reply, Request, Rows, SceneRequest, Scope, Search,
+    Sort,
 };
 use flamewalk_shapes::{SHAPES, Shape};
 
@@ -74,21 +74,21 @@ fn scene(bencher: Bencher, shape: &str) {
     });
 }
 
-/// Each from nothing: no earlier study has left it anything.
+/// Each from nothing: no earlier job has left it anything.
 #[divan::bench(args = ["top-down", "bottom-up", "table", "name search", "argument search"], sample_count = 3)]
-fn study(bencher: Bencher, name: &str) {
-    let (question, search) = match name {
-        "top-down" => (Question::Graph(GraphKind::TopDown), ""),
-        "bottom-up" => (Question::Graph(GraphKind::BottomUp), ""),
-        "table" => (Question::Table(Sort::default()), ""),
-        "name search" => (Question::Search, "probe"),
-        _ => (Question::Search, "rows:42"),
+fn job(bencher: Bencher, name: &str) {
+    let (request, search) = match name {
+        "top-down" => (JobRequest::Graph(GraphKind::TopDown), ""),
+        "bottom-up" => (JobRequest::Graph(GraphKind::BottomUp), ""),
+        "table" => (JobRequest::Table(Sort::default()), ""),
+        "name search" => (JobRequest::Search, "probe"),
+        _ => (JobRequest::Search, "rows:42"),
     };
     let scope =
         Scope { search: Search { text: search.into(), ..Search::default() }, ..Scope::default() };
-    let (text, study) = (text(SHAPES[0].name), Study { ticket: 0, scope, question });
+    let (text, job) = (text(SHAPES[0].name), Job { id: 0, scope, request });
     bencher.with_inputs(|| session(&text)).bench_local_refs(|session| {
-        session.handle(Request::Study(study.clone()), sink());
+        session.handle(Request::Job(job.clone()), sink());
         std::iter::repeat_with(|| session.poll()).flatten().next()
     });
 }

@@ -24,4 +24,4 @@ pub use flamewalk_formats::{
     ReadOptions, Step, Threads, read, read_with,
 };
 pub use scope::ScopedTrace;
-pub use session::{Bookmark, Session};
+pub use session::{Session, SessionSnapshot};

@@ -18,30 +18,30 @@ pub use self::checksum::{Checksum, ChecksumBuilder, FILE_CHANGED, InputRead, MAX
 pub use self::frame::{FrameHandle, Function, Kind, Origin, Outcome, shown_name};
 pub use self::link::tab::Tab;
 pub use self::link::{
-    Chosen, Edge, Link, LinkError, Place, Source, Tracks, ViewState, is_loopback,
+    Edge, Link, LinkError, Place, Selection, Source, Tracks, ViewState, is_loopback,
 };
 pub use self::rpc::compare::{
-    Change, ChangeLine, Compared, Contrast, Counterpart, Figures, Measure, Movement, NameChange,
-    RunTimes, Tint, percent_change,
+    Change, ChangeLine, Compared, DiffColor, DiffSide, FrameDiff, Measure, NameChange, RunTimes,
+    Stats, StatsDelta, percent_change,
 };
 pub use self::rpc::decisions::{DecisionGroup, DecisionQuery, GroupOrder, Grouping};
-pub use self::rpc::details::{Ancestor, Arg, ArgValue, Details, FlowEnd, Glance};
+pub use self::rpc::details::{Ancestor, Arg, ArgValue, Details, FlowEnd, HoverInfo};
 pub use self::rpc::export::{ExportFormat, ExportNames};
-pub use self::rpc::info::{FirstView, Opened};
+pub use self::rpc::info::{FirstView, TraceInfo};
+pub use self::rpc::job::{
+    Bin, Calls, Column, GraphKind, GraphSize, Job, JobRequest, JobResult, LongFrame, RangeSummary,
+    SearchResult, Sort, Table, TableRow, Total,
+};
 pub use self::rpc::layout::{Activity, CounterRange, Layout, Role, Track};
 pub use self::rpc::list::{FrameLine, ListAction, ListId, ListKind, ListPage, ListRow, RowContent};
 pub use self::rpc::message::{
-    Direction, FilterResult, Goal, Input, Open, Progress, Query, Reading, Reply, Request, WAY_OUT,
-    WorkerRequest, decode, encode,
+    Direction, FilterResult, Input, Open, Progress, Query, ReadSettings, Reply, Request,
+    SelectTarget, TOO_LARGE_ADVICE, WorkerRequest, decode, encode,
 };
-pub use self::rpc::scene::{Bar, ChartId, Level, Look, Rows, Scene, SceneRequest, Strip};
-pub use self::rpc::study::{
-    Answer, Bin, Calls, Column, Digest, Found, GraphKind, GraphSize, LongFrame, Question, Sort,
-    Study, Table, TableRow, Total,
-};
+pub use self::rpc::scene::{Bar, BarStyle, ChartId, Level, Rows, Scene, SceneRequest, SceneRow};
 pub use self::rpc::summary::{Decisions, FrameCounts, Summary, Warning};
 pub use self::scope::{Alignment, Filters, Scope, Search, Side, TrackFilter, Transform};
 pub use self::shares::{NO_SUCH_SHARE, SHARES, explain_refusal};
-pub use self::text::inert::Inert;
+pub use self::text::escaped::Escaped;
 pub use self::text::quantity::{Amount, AmountError, Unit, counted, grouped};
 pub use flamewalk_compression::Compression;

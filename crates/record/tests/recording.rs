@@ -105,10 +105,7 @@ mod on {
             [Database::of_file(read(&frozen[..], None).unwrap()), open(&capture(pass).unwrap().1)]
         {
             assert_eq!(frames(&database, false, &["path", "kind", "outcome", "reason"]), expected);
-            assert_eq!(
-                (database.warnings(), database.opened().summary.counter_samples),
-                (vec![], 1)
-            );
+            assert_eq!((database.warnings(), database.info().summary.counter_samples), (vec![], 1));
         }
     }
 

@@ -5,18 +5,18 @@ use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use js_sys::Uint8Array;
 use web_sys::{Blob, FileReaderSync};
 
-pub(crate) struct Seekable {
+pub(crate) struct BlobReader {
     blob: Blob,
     position: u64,
 }
 
-impl Seekable {
-    pub(crate) fn new(blob: Blob) -> Seekable {
-        Seekable { blob, position: 0 }
+impl BlobReader {
+    pub(crate) fn new(blob: Blob) -> BlobReader {
+        BlobReader { blob, position: 0 }
     }
 }
 
-impl Read for Seekable {
+impl Read for BlobReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let start = self.position as f64;
         let bytes = (self.blob.slice_with_f64_and_f64(start, start + buffer.len() as f64))
@@ -33,7 +33,7 @@ impl Read for Seekable {
     }
 }
 
-impl Seek for Seekable {
+impl Seek for BlobReader {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         let position = match to {
             SeekFrom::Start(position) => Some(position),

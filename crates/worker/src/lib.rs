@@ -22,7 +22,7 @@ use self::load::with_session;
 use self::page::global;
 
 thread_local! {
-    static IS_STUDYING: Cell<bool> = const { Cell::new(false) };
+    static IS_RUNNING_JOBS: Cell<bool> = const { Cell::new(false) };
 }
 
 #[wasm_bindgen(start)]
@@ -53,7 +53,7 @@ fn receive(message: &Array) {
                 attachment::collect(|out| with_session(|it| it.handle(request, out)));
             match reply.flatten() {
                 Some(reply) => page::post_with(&reply, file),
-                None if !IS_STUDYING.replace(true) => spawn_local(study_on()),
+                None if !IS_RUNNING_JOBS.replace(true) => spawn_local(run_jobs()),
                 None => {}
             }
         }
@@ -63,20 +63,20 @@ fn receive(message: &Array) {
     }
 }
 
-/// Until no study is left, with a break for queries twice in each frame of the display.
-async fn study_on() {
-    const STINT_MS: f64 = 8.0;
-    let stint = |session: &mut Session| {
-        let end = Date::now() + STINT_MS;
+/// Until no job is left, with a break for queries twice in each frame of the display.
+async fn run_jobs() {
+    const TIME_SLICE_MS: f64 = 8.0;
+    let run_time_slice = |session: &mut Session| {
+        let end = Date::now() + TIME_SLICE_MS;
         while session.is_busy() && Date::now() < end {
             session.poll().inspect(page::post);
         }
         session.is_busy()
     };
-    // The studies that the page sent together are all in by then, and the newest goes first.
-    page::let_speak().await;
-    while with_session(stint) == Some(true) {
-        page::let_speak().await;
+    // The jobs that the page sent together are all in by then, and the newest goes first.
+    page::yield_now().await;
+    while with_session(run_time_slice) == Some(true) {
+        page::yield_now().await;
     }
-    IS_STUDYING.set(false);
+    IS_RUNNING_JOBS.set(false);
 }

@@ -5,13 +5,13 @@ use std::mem::take;
 use std::rc::Rc;
 
 use flamewalk_engine::load::{Host, LoadError};
-use flamewalk_engine::{Bookmark, Database, ParserPool, Session};
+use flamewalk_engine::{Database, ParserPool, Session, SessionSnapshot};
 use flamewalk_protocol::{FILE_CHANGED, Input, InputRead, MAX_COPY_BYTES, Open, Progress, Reply};
 use web_sys::Blob;
 
-use crate::blob_reader::Seekable;
+use crate::blob_reader::BlobReader;
 use crate::pool::{HelperPool, Helpers};
-use crate::stream::Inflow;
+use crate::stream::StreamSource;
 use crate::{fetching, page};
 
 /// The most that one load copies, of all its files together.
@@ -51,7 +51,7 @@ struct Browser {
     inputs: Vec<Input>,
     blobs: Vec<Option<Blob>>,
     helpers: Rc<Helpers>,
-    bookmark: Bookmark,
+    snapshot: SessionSnapshot,
     has_shown_preview: bool,
     copied: u64,
 }
@@ -59,49 +59,51 @@ struct Browser {
 impl Browser {
     fn announce(&mut self, database: Database) {
         let mut session = Session::new(database);
-        page::post(&session.announce(take(&mut self.bookmark)));
+        page::post(&session.announce(take(&mut self.snapshot)));
         SESSION.set(Some(session));
     }
 
     /// Refuses other bytes than those expected, and tells the page what they were. Returns their copy.
-    async fn check(&mut self, index: usize, inflow: &Inflow) -> Result<Option<Blob>, String> {
-        let (checksum, copy) = inflow.finish().await?;
+    async fn check(&mut self, index: usize, stream: &StreamSource) -> Result<Option<Blob>, String> {
+        let (checksum, copy) = stream.finish().await?;
         if self.inputs[index].checksum.is_some_and(|expected| expected != checksum) {
             return Err(
                 if self.blobs[index].is_some() { FILE_CHANGED } else { ADDRESS_CHANGED }.to_owned()
             );
         }
         self.copied += if copy.is_some() { checksum.size } else { 0 };
-        let read = InputRead { index, checksum, location: inflow.location.clone() };
+        let read = InputRead { index, checksum, location: stream.location.clone() };
         page::post_with(&Reply::InputRead(read), copy.clone());
         Ok(copy)
     }
 }
 
 impl Host for Browser {
-    type Source = Inflow;
-    type Archive = Seekable;
+    type Source = StreamSource;
+    type Archive = BlobReader;
 
     const IS_INTERACTIVE: bool = true;
 
-    async fn open(&mut self, index: usize) -> Result<Inflow, String> {
+    async fn open(&mut self, index: usize) -> Result<StreamSource, String> {
         let input = &self.inputs[index];
         match &self.blobs[index] {
-            Some(blob) if input.checksum.is_some() => Ok(Inflow::from_blob(blob, FILE_CHANGED)),
-            Some(blob) => Ok(Inflow::from_blob(blob, UNREADABLE)),
-            None => Inflow::from_url(input.url.as_deref().unwrap_or_default()).await,
+            Some(blob) if input.checksum.is_some() => {
+                Ok(StreamSource::from_blob(blob, FILE_CHANGED))
+            }
+            Some(blob) => Ok(StreamSource::from_blob(blob, UNREADABLE)),
+            None => StreamSource::from_url(input.url.as_deref().unwrap_or_default()).await,
         }
     }
 
     fn inspect(
         &mut self,
         index: usize,
-        inflow: &Inflow,
+        stream: &StreamSource,
         head: &[u8],
         is_archive: bool,
     ) -> Result<(), String> {
         let is_download = self.blobs[index].is_none();
-        inflow.limit_copy(match self.inputs[index].needs_copy {
+        stream.limit_copy(match self.inputs[index].needs_copy {
             // A zip is read from its end, so a download must be kept whatever its size.
             _ if is_download && is_archive => u64::MAX,
             true => MAX_COPY_BYTES.min(MAX_COPIED_BYTES.saturating_sub(self.copied)),
@@ -114,11 +116,11 @@ impl Host for Browser {
     async fn close(
         &mut self,
         index: usize,
-        inflow: &Inflow,
+        stream: &StreamSource,
         is_parsed: bool,
     ) -> Result<(), String> {
         if is_parsed || self.inputs[index].checksum.is_some() {
-            self.check(index, inflow).await?;
+            self.check(index, stream).await?;
         }
         Ok(())
     }
@@ -126,11 +128,11 @@ impl Host for Browser {
     async fn open_archive(
         &mut self,
         index: usize,
-        inflow: Inflow,
+        stream: StreamSource,
         _: Vec<u8>,
-    ) -> Result<Seekable, String> {
-        let copy = self.check(index, &inflow).await?;
-        Ok(Seekable::new(copy.or(self.blobs[index].clone()).ok_or(NO_ROOM)?))
+    ) -> Result<BlobReader, String> {
+        let copy = self.check(index, &stream).await?;
+        Ok(BlobReader::new(copy.or(self.blobs[index].clone()).ok_or(NO_ROOM)?))
     }
 
     fn new_pool(&mut self) -> impl ParserPool + use<> {
@@ -157,17 +159,17 @@ impl Host for Browser {
     async fn show_preview(&mut self, preview: Database) {
         self.announce(preview);
         if !std::mem::replace(&mut self.has_shown_preview, true) {
-            page::stand_back().await;
+            page::pause_for_first_paint().await;
         }
     }
 
     fn drop_preview(&mut self) {
         if let Some(preview) = SESSION.take() {
-            self.bookmark = preview.into_bookmark();
+            self.snapshot = preview.into_snapshot();
         }
     }
 
     async fn yield_now(&mut self) {
-        page::let_speak().await
+        page::yield_now().await
     }
 }

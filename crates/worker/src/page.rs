@@ -23,7 +23,7 @@ pub(crate) fn post_with(reply: &Reply, attachment: Option<Blob>) {
 
 /// Leaves the processor to the page while it builds and paints its first chart. With every core
 /// parsing, that would take it three times as long, and be felt as a stall.
-pub(crate) async fn stand_back() {
+pub(crate) async fn pause_for_first_paint() {
     const PAUSE_MS: i32 = 160;
     let mut wait = |resolve, _| {
         _ = global().set_timeout_with_callback_and_timeout_and_arguments_0(&resolve, PAUSE_MS)
@@ -32,7 +32,7 @@ pub(crate) async fn stand_back() {
 }
 
 /// Lets the queries that are waiting be answered. A timer would do, but takes 4 ms at least.
-pub(crate) async fn let_speak() {
+pub(crate) async fn yield_now() {
     let channel = MessageChannel::new().unwrap_throw();
     let heard = Promise::new(&mut |resolve, _| channel.port1().set_onmessage(Some(&resolve)));
     channel.port2().post_message(&JsValue::NULL).unwrap_throw();

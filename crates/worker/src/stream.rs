@@ -36,14 +36,14 @@ struct ReadOptions {
     min: u32,
 }
 
-/// Reading it gives [`ErrorKind::WouldBlock`] when [`Inflow::refill`] is due.
-pub(crate) struct Inflow {
+/// Reading it gives [`ErrorKind::WouldBlock`] when [`StreamSource::refill`] is due.
+pub(crate) struct StreamSource {
     total: Option<u64>,
     /// The response's `Content-Location`.
     pub(crate) location: Option<String>,
     reader: Reader,
     /// What to say if reading fails.
-    excuse: &'static str,
+    read_error: &'static str,
     /// What has come and is not yet read. It stays outside wasm memory until it is.
     unread: RefCell<Uint8Array>,
     has_ended: Cell<bool>,
@@ -60,40 +60,44 @@ enum Reader {
     Plain(ReadableStreamDefaultReader),
 }
 
-impl Inflow {
-    pub(crate) fn from_blob(blob: &Blob, excuse: &'static str) -> Inflow {
-        Inflow::new(&blob.stream(), CHUNK_BYTES, Some(blob.size() as u64), excuse)
+impl StreamSource {
+    pub(crate) fn from_blob(blob: &Blob, read_error: &'static str) -> StreamSource {
+        StreamSource::new(&blob.stream(), CHUNK_BYTES, Some(blob.size() as u64), read_error)
     }
 
-    pub(crate) async fn from_url(url: &str) -> Result<Inflow, String> {
+    pub(crate) async fn from_url(url: &str) -> Result<StreamSource, String> {
         let response = crate::fetching::get(url).await?;
         let body = response.body().unwrap_or_else(|| Blob::new().unwrap_throw().stream());
         let header = |name| response.headers().get(name).ok().flatten();
         // With a content encoding, the length is not that of the bytes that arrive here.
         let length = header("content-length").filter(|_| header("content-encoding").is_none());
         let total = length.and_then(|length| length.parse().ok());
-        let inflow =
-            Inflow::new(&body, NETWORK_CHUNK_BYTES, total, "the download broke off. Try again");
+        let stream = StreamSource::new(
+            &body,
+            NETWORK_CHUNK_BYTES,
+            total,
+            "the download broke off. Try again",
+        );
         let location = header("content-location").filter(|_| !response.redirected());
-        Ok(Inflow { location, ..inflow })
+        Ok(StreamSource { location, ..stream })
     }
 
     fn new(
         stream: &ReadableStream,
         chunk_bytes: u32,
         total: Option<u64>,
-        excuse: &'static str,
-    ) -> Inflow {
+        read_error: &'static str,
+    ) -> StreamSource {
         let reader = ReadableStreamByobReader::new(stream).map_or_else(
             |_| Reader::Plain(stream.get_reader().unchecked_into()),
             |reader| Reader::Reusing(reader.unchecked_into()),
         );
         let unread = RefCell::new(Uint8Array::new_with_length(chunk_bytes).subarray(0, 0));
-        Inflow {
+        StreamSource {
             total,
             location: None,
             reader,
-            excuse,
+            read_error,
             unread,
             has_ended: Cell::new(false),
             checksum: RefCell::default(),
@@ -126,7 +130,7 @@ impl Inflow {
     }
 }
 
-impl ByteSource for Inflow {
+impl ByteSource for StreamSource {
     fn size(&self) -> Option<u64> {
         self.total
     }
@@ -142,7 +146,7 @@ impl ByteSource for Inflow {
             Reader::Plain(reader) => reader.read(),
         };
         let read: ReadableStreamReadResult =
-            JsFuture::from(read).await.map_err(|_| self.excuse)?.unchecked_into();
+            JsFuture::from(read).await.map_err(|_| self.read_error)?.unchecked_into();
         self.has_ended.set(read.get_done() == Some(true));
         let chunk: Uint8Array = read.get_value().dyn_into().unwrap_or_default();
         self.received.update(|received| received + u64::from(chunk.length()));

@@ -11,7 +11,7 @@ use serde_wasm_bindgen::{from_value, preserve, to_value};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Blob, Window};
 
-use super::session::{Activity, Session};
+use super::state::{Activity, AppState};
 use crate::files::sources::{Purpose, Sources};
 
 const VERSION: u32 = 1;
@@ -60,7 +60,7 @@ struct Asker {
     sources: Sources,
 }
 
-pub(crate) fn use_embedding(session: Session) {
+pub(crate) fn use_embedding(app: AppState) {
     let hosts = || {
         let all = [window().parent().ok().flatten().into(), window().opener().unwrap_or_default()];
         all.into_iter()
@@ -78,27 +78,27 @@ pub(crate) fn use_embedding(session: Session) {
             (_, Some("ping")) => tell(&host, "ready", None, &origin),
             (_, Some("open")) => match request(data) {
                 Ok((sources, view)) => {
-                    session.open_at(sources.clone(), view);
+                    app.open_at(sources.clone(), view);
                     let earlier = asker.write().replace(Asker { host, origin, sources });
                     earlier.inspect(|it| tell(&it.host, "failed", Some(GIVEN_UP), &it.origin));
                 }
                 Err(cause) => tell(&host, "failed", Some(&cause), &origin),
             },
             _ if data.is_instance_of::<ArrayBuffer>() => {
-                _ = file(&data, None).map(|it| session.open(it))
+                _ = file(&data, None).map(|it| app.open(it))
             }
             _ => {
                 let sources = perfetto.and_then(|it| file(&it.buffer, it.title.or(it.file_name)));
-                sources.into_iter().for_each(|it| session.open(it));
+                sources.into_iter().for_each(|it| app.open(it));
             }
         }
     });
     Effect::new(move || {
-        let is_busy = || matches!(session.activity(), Activity::Loading | Activity::Drawing);
+        let is_busy = || matches!(app.activity(), Activity::Loading | Activity::Drawing);
         let Some(Asker { host, origin, sources }) = asker.get().filter(|_| !is_busy()) else {
             return;
         };
-        match (untrack(|| session.sources()).is_same(&sources), session.problem.get_untracked()) {
+        match (untrack(|| app.sources()).is_same(&sources), app.problem.get_untracked()) {
             (true, _) => tell(&host, "opened", None, &origin),
             (_, Some(problem)) => tell(&host, "failed", Some(&problem.detail), &origin),
             (_, None) => tell(&host, "failed", Some(GIVEN_UP), &origin),

@@ -66,10 +66,10 @@ pub(crate) fn Help() -> impl IntoView {
             .filter(|_| event.key() == "?" && !is_typing(&event))
             .inspect(|button| button.click());
     });
-    let row = |&(action, ways): &Entry| {
+    let row = |&(action, methods): &Entry| {
         view! {
             <dt>{action}</dt>
-            <dd>{ways.iter().map(|&way| view! { <kbd>{way}</kbd> }).collect_view()}</dd>
+            <dd>{methods.iter().map(|&method| view! { <kbd>{method}</kbd> }).collect_view()}</dd>
         }
     };
     let section = |&(title, entries): &(&'static str, &[Entry])| view! { <h2>{title}</h2><dl>{entries.iter().map(row).collect_view()}</dl> };

@@ -7,11 +7,11 @@ use leptos::ev;
 use leptos::prelude::*;
 use leptos_use_event_listener::use_event_listener;
 
-use super::session::{Activity, Session};
+use super::state::{Activity, AppState};
 use crate::browser::address;
 use crate::files::sources::Sources;
 
-impl Session {
+impl AppState {
     /// The address opens what it names, and then follows every change.
     pub(crate) fn keep_address(self) {
         // What the address bar holds, and whether that came from outside and is yet to be shown.

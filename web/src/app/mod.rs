@@ -1,17 +1,17 @@
 //! The page around the views: start-up, the address, embedding, and the bars at the top and bottom.
 
 pub(crate) mod embedding;
+pub(crate) mod file_input;
+mod header;
 mod help;
 pub(crate) mod history;
-pub(crate) mod intake;
-mod masthead;
 mod notices;
 mod offer;
-mod rehearsal;
 mod search;
-pub(crate) mod session;
+pub(crate) mod state;
 mod status;
 mod toolbar;
+mod warmup;
 mod welcome;
 mod workspace;
 
@@ -21,10 +21,10 @@ use leptos_use_device_pixel_ratio::use_device_pixel_ratio;
 use leptos_use_preferences::use_preferred_dark;
 
 use self::embedding::use_embedding;
-use self::intake::use_intake;
-use self::masthead::Masthead;
+use self::file_input::use_file_input;
+use self::header::Header;
 use self::notices::{Alert, LoadingCard};
-use self::session::Session;
+use self::state::AppState;
 use self::welcome::Welcome;
 use self::workspace::Workspace;
 use crate::files::sources::{Purpose, Sources};
@@ -33,11 +33,11 @@ use crate::viewer::drawing::Screen;
 
 #[component]
 pub(crate) fn App() -> impl IntoView {
-    let session = Session::new();
-    session.keep_spare_worker();
-    session.keep_address();
-    use_embedding(session);
-    let is_dragged_over = use_intake(session);
+    let app = AppState::new();
+    app.keep_spare_worker();
+    app.keep_address();
+    use_embedding(app);
+    let is_dragged_over = use_file_input(app);
 
     let dark = use_preferred_dark();
     let screen = Screen {
@@ -47,14 +47,14 @@ pub(crate) fn App() -> impl IntoView {
     Effect::new(move |_| {
         document()
             .document_element()
-            .map(|html| html.set_attribute("data-state", session.activity().word()))
+            .map(|html| html.set_attribute("data-state", app.activity().word()))
     });
     Effect::new(move || {
         document()
-            .set_title(&session.name().map_or("flamewalk".to_owned(), |name| name + " · flamewalk"))
+            .set_title(&app.name().map_or("flamewalk".to_owned(), |name| name + " · flamewalk"))
     });
 
-    rehearsal::rehearse(session, screen);
+    warmup::warm_up(app, screen);
 
     let (picker, purpose) = (NodeRef::<html::Input>::new(), StoredValue::new(Purpose::Replace));
     let pick = Callback::new(move |chosen: Purpose| {
@@ -64,21 +64,21 @@ pub(crate) fn App() -> impl IntoView {
     let forget_purpose = move || std::mem::replace(&mut *purpose.write_value(), Purpose::Replace);
     let open_picked = move |_| {
         let Some(input) = picker.get_untracked() else { return };
-        input.files().inspect(|files| session.open_for(forget_purpose(), Sources::of_files(files)));
+        input.files().inspect(|files| app.open_for(forget_purpose(), Sources::of_files(files)));
         // Or choosing the same file again, after it has changed, would do nothing.
         input.set_value("");
     };
     view! {
         <input type="file" multiple hidden node_ref=picker on:change=open_picked on:cancel=move |_: web_sys::Event| _ = forget_purpose() />
-        <Masthead session pick />
-        {move || match session.shown.get() {
-            Some(trace) => view! { <Workspace session screen trace /> }.into_any(),
-            None => view! { <Welcome session pick /> }.into_any(),
+        <Header app pick />
+        {move || match app.shown.get() {
+            Some(trace) => view! { <Workspace app screen trace /> }.into_any(),
+            None => view! { <Welcome app pick /> }.into_any(),
         }}
-        <LoadingCard session />
-        <notices::Wanted session pick />
-        <Alert session />
-        <offer::Offer session />
+        <LoadingCard app />
+        <notices::Wanted app pick />
+        <Alert app />
+        <offer::Offer app />
         <Show when=move || is_dragged_over.get()>
             <div class="drop-veil">"Drop to open"</div>
         </Show>

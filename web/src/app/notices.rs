@@ -7,30 +7,30 @@ use leptos::ev;
 use leptos::prelude::*;
 use leptos_use_event_listener::use_event_listener;
 
-use super::session::Session;
+use super::state::AppState;
 use crate::files::sources::Purpose;
 use crate::viewer::Viewer;
 use crate::wording;
 
 #[component]
-pub(crate) fn LoadingCard(session: Session) -> impl IntoView {
-    let name = move || session.loading.read().as_ref().map(|loading| loading.name.clone());
+pub(crate) fn LoadingCard(app: AppState) -> impl IntoView {
+    let name = move || app.loading.read().as_ref().map(|loading| loading.name.clone());
     let progress =
-        move || session.loading.read().as_ref().map(|loading| loading.progress).unwrap_or_default();
+        move || app.loading.read().as_ref().map(|loading| loading.progress).unwrap_or_default();
     // With no value, the bar shows that the length is unknown.
     let share = move || {
         let Progress { done, total, .. } = progress();
         total.map(|total| done as f64 / total.max(1) as f64)
     };
     view! {
-        <Show when=move || session.loading.read().is_some()>
-            <section class="loading" class:aside=move || session.shown.read().is_some() aria-label="Loading">
+        <Show when=move || app.loading.read().is_some()>
+            <section class="loading" class:aside=move || app.shown.read().is_some() aria-label="Loading">
                 <div>
                     <strong class="one-line">"Opening " <bdi>{name}</bdi></strong>
                     <progress value=share aria-label="Share read"></progress>
                     <span class="muted">{move || wording::progress(progress())}</span>
                 </div>
-                <button class="button" on:click=move |_| session.cancel()>"Cancel"</button>
+                <button class="button" on:click=move |_| app.cancel()>"Cancel"</button>
             </section>
         </Show>
     }
@@ -38,12 +38,12 @@ pub(crate) fn LoadingCard(session: Session) -> impl IntoView {
 
 /// Asks for the files that a link names, and that are on its sender's disk.
 #[component]
-pub(crate) fn Wanted(session: Session, pick: Callback<Purpose>) -> impl IntoView {
+pub(crate) fn Wanted(app: AppState, pick: Callback<Purpose>) -> impl IntoView {
     let file = |(name, size): (String, Option<u64>)| {
         view! { <p><bdi>{name}</bdi>" "<span class="muted">{size.map(wording::bytes)}</span></p> }
     };
     move || {
-        let missing = session.wanted.read().as_ref()?.0.missing();
+        let missing = app.wanted.read().as_ref()?.0.missing();
         Some(view! {
             <section class="wanted" role="dialog" aria-label="The link's file">
                 <div>
@@ -52,26 +52,26 @@ pub(crate) fn Wanted(session: Session, pick: Callback<Purpose>) -> impl IntoView
                     <p class="muted">"Choose or drop your copy, and the view will be restored."</p>
                 </div>
                 <button class="button primary" on:click=move |_| pick.run(Purpose::Replace)>"Choose"</button>
-                <button class="dismiss" aria-label="Cancel" on:click=move |_| session.cancel()>"×"</button>
+                <button class="dismiss" aria-label="Cancel" on:click=move |_| app.cancel()>"×"</button>
             </section>
         })
     }
 }
 
 #[component]
-pub(crate) fn Alert(session: Session) -> impl IntoView {
+pub(crate) fn Alert(app: AppState) -> impl IntoView {
     let _ = use_event_listener(window(), ev::keyup, move |event| {
-        _ = (event.key() == "Escape").then(|| session.dismiss())
+        _ = (event.key() == "Escape").then(|| app.dismiss())
     });
     move || {
-        session.problem.get().map(|problem| {
+        app.problem.get().map(|problem| {
             view! {
                 <section class="alert" role="alert">
                     <div>
                         <strong>{problem.title}</strong>
                         <p>{problem.detail}</p>
                     </div>
-                    <button class="dismiss" aria-label="Dismiss" on:click=move |_| session.dismiss()>"×"</button>
+                    <button class="dismiss" aria-label="Dismiss" on:click=move |_| app.dismiss()>"×"</button>
                 </section>
             }
         })

@@ -3,19 +3,19 @@
 use flamewalk_protocol::Side;
 use leptos::prelude::*;
 
-use super::session::Session;
+use super::state::AppState;
 use crate::files::sources::Purpose;
 use crate::widgets::controls::Dialog;
 
 #[component]
-pub(crate) fn Offer(session: Session) -> impl IntoView {
+pub(crate) fn Offer(app: AppState) -> impl IntoView {
     move || {
-        let (name, open) = (session.offered.read().as_ref()?.name(), session.sources());
+        let (name, open) = (app.offered.read().as_ref()?.name(), app.sources());
         let earlier = open.name_of(if open.is_pair() { Side::Before } else { Side::After });
         let choice = move |purpose: Purpose, label: &'static str, explanation: String| {
             let choose = move |_| {
-                let offered = session.offered.write().take();
-                offered.into_iter().for_each(|sources| session.open_for(purpose, sources));
+                let offered = app.offered.write().take();
+                offered.into_iter().for_each(|sources| app.open_for(purpose, sources));
             };
             view! { <li><button on:click=choose><strong>{label}</strong>" "<bdi class="muted">{explanation}</bdi></button></li> }
         };
@@ -29,7 +29,7 @@ pub(crate) fn Offer(session: Session) -> impl IntoView {
             choice(Purpose::Compare, "Compare", format!("As a later run than {earlier}")),
         ];
         Some(view! {
-            <Dialog title=format!("Open {name}") close=Callback::new(move |()| session.offered.set(None))>
+            <Dialog title=format!("Open {name}") close=Callback::new(move |()| app.offered.set(None))>
                 <ul class="choices">{choices}</ul>
             </Dialog>
         })

@@ -46,7 +46,7 @@ pub(crate) fn SearchBox(viewer: Viewer) -> impl IntoView {
                 found.count,
                 rank.filter(|_| viewer.tab.get() == Tab::Timeline || viewer.tab.get().is_list()),
             ),
-            None if viewer.searching.is_pending() && !is_empty.get() => "…".to_owned(),
+            None if viewer.search_job.is_pending() && !is_empty.get() => "…".to_owned(),
             None => String::new(),
         }
     };
@@ -63,7 +63,7 @@ pub(crate) fn SearchBox(viewer: Viewer) -> impl IntoView {
         view! { <button title=title aria-label=title hidden=is_empty disabled=has_none on:click=run>{label}</button> }
     };
     view! {
-        <div class="search" role="search" class:used=move || !is_empty.get() aria-busy=move || viewer.searching.is_pending().to_string()>
+        <div class="search" role="search" class:used=move || !is_empty.get() aria-busy=move || viewer.search_job.is_pending().to_string()>
             <input
                 node_ref=input
                 type="search"
@@ -72,7 +72,7 @@ pub(crate) fn SearchBox(viewer: Viewer) -> impl IntoView {
                 title="A part of a name, key:value for an argument, or a whole path or scope path"
                 spellcheck="false"
                 autocomplete="off"
-                aria-invalid=move || viewer.searching.refusal().is_some().to_string()
+                aria-invalid=move || viewer.search_job.refusal().is_some().to_string()
                 prop:value=move || search.read().text.clone()
                 on:input=move |event| search.write().text = event_target_value(&event)
                 on:keydown=press_key
@@ -83,7 +83,7 @@ pub(crate) fn SearchBox(viewer: Viewer) -> impl IntoView {
             {option(".*", "Regular expression", |search| &mut search.is_regex)}
             {option("args", "Search the values of arguments too", |search| &mut search.in_arguments)}
             <span class="key muted" aria-hidden="true">"/"</span>
-            {move || viewer.searching.refusal().map(|cause| view! { <p class="problem" role="status">{wording::sentence(&cause)}</p> })}
+            {move || viewer.search_job.refusal().map(|cause| view! { <p class="problem" role="status">{wording::sentence(&cause)}</p> })}
         </div>
     }
 }

@@ -20,9 +20,9 @@ pub(crate) fn StatusBar(viewer: Viewer) -> impl IntoView {
     };
     // A preview's would be about frames whose ends are simply not read yet.
     let warnings = move || {
-        let opened = viewer.opened.read();
-        Some(opened.summary.warnings.clone())
-            .filter(|warnings| !warnings.is_empty() && !opened.is_preview)
+        let info = viewer.info.read();
+        Some(info.summary.warnings.clone())
+            .filter(|warnings| !warnings.is_empty() && !info.is_preview)
     };
     let showing = move || {
         let timeline = viewer.chart_in_use().filter(|chart| chart.id == ChartId::Timeline)?;

@@ -3,7 +3,7 @@
 use flamewalk_protocol::{Alignment, Kind, Role, Side, Tab, grouped};
 use leptos::prelude::*;
 
-use super::session::Session;
+use super::state::AppState;
 use crate::paint::Colouring;
 use crate::share::export::Export;
 use crate::viewer::Viewer;
@@ -14,14 +14,14 @@ use crate::widgets::controls::{Choice, Picker, Switch};
 use crate::wording;
 
 #[component]
-pub(crate) fn Toolbar(session: Session, viewer: Viewer, screen: Screen) -> impl IntoView {
-    let (opened, layout, tab) = (viewer.opened, viewer.timeline().layout, viewer.tab);
+pub(crate) fn Toolbar(app: AppState, viewer: Viewer, screen: Screen) -> impl IntoView {
+    let (info, layout, tab) = (viewer.info, viewer.timeline().layout, viewer.tab);
     let shown_if = |when: Signal<bool>, control: fn(Viewer) -> AnyView| {
         let is_shown = Memo::new(move |_| when.get());
         move || is_shown.get().then(|| untrack(|| control(viewer)))
     };
     let is_compare = Signal::derive(move || tab.get() == Tab::Compare);
-    let has_tracks = move || layout.read().tracks.len() > opened.read().sides.len().max(1);
+    let has_tracks = move || layout.read().tracks.len() > info.read().sides.len().max(1);
     let chosen_tab = Memo::new(move |_| tab.get());
     let own = move |part: fn(&dyn TabView) -> AnyView| {
         move || {
@@ -34,29 +34,29 @@ pub(crate) fn Toolbar(session: Session, viewer: Viewer, screen: Screen) -> impl 
     // In a file of remarks or a plan, width says nothing.
     let has_widths = move || match is_compare.get() {
         true => viewer.filters.read().min_duration > 0,
-        false => !is_list.get() || opened.read().first_view.is_chart(),
+        false => !is_list.get() || info.read().first_view.is_chart(),
     };
     view! {
         <section class="toolbar" aria-label="Filters and options">
-            {shown_if(Signal::derive(move || !is_compare.get() && !opened.read().sides.is_empty()), side)}
+            {shown_if(Signal::derive(move || !is_compare.get() && !info.read().sides.is_empty()), side)}
             {own(|view| view.options())}
             {shown_if(Signal::derive(move || tab.get() != Tab::Timeline && !is_compare.get() && has_tracks()), thread)}
-            {shown_if(Signal::derive(move || opened.read().has_attempts), resolution)}
+            {shown_if(Signal::derive(move || info.read().has_attempts), resolution)}
             {shown_if(Signal::derive(move || layout.read().alignment.is_some()), alignment)}
-            {shown_if(Signal::derive(move || opened.read().statistics.total() > 0 && !is_compare.get()), statistics)}
+            {shown_if(Signal::derive(move || info.read().statistics.total() > 0 && !is_compare.get()), statistics)}
             {shown_if(Signal::derive(has_widths), shortest_frame)}
-            {shown_if(Signal::derive(move || !is_list.get() && !is_compare.get() && opened.read().kinds.iter().any(|&(kind, _)| kind != Kind::Other)), colouring)}
+            {shown_if(Signal::derive(move || !is_list.get() && !is_compare.get() && info.read().kinds.iter().any(|&(kind, _)| kind != Kind::Other)), colouring)}
             {shown_if(Signal::derive(move || (tab.get() == Tab::Timeline || is_compare.get()) && has_tracks()), track_filter)}
-            {move || (opened.read().summary.sample_types.len() > 1).then(|| sample_type(session, viewer))}
+            {move || (info.read().summary.sample_types.len() > 1).then(|| sample_type(app, viewer))}
             <Chips viewer />
             <Legend viewer screen />
             <div class="exports">
-                <button class="button" title="Make the earlier run the later" hidden=move || !is_compare.get() on:click=move |_| session.swap()>"Swap"</button>
+                <button class="button" title="Make the earlier run the later" hidden=move || !is_compare.get() on:click=move |_| app.swap()>"Swap"</button>
                 {own(|view| view.actions())}
                 <button
                     class="button"
                     title="Save the frames that the filters keep as a file"
-                    hidden=move || is_compare.get() || opened.read().is_preview
+                    hidden=move || is_compare.get() || info.read().is_preview
                     on:click=move |_| is_exporting.set(true)
                 >
                     "Export…"
@@ -67,10 +67,10 @@ pub(crate) fn Toolbar(session: Session, viewer: Viewer, screen: Screen) -> impl 
     }
 }
 
-fn sample_type(session: Session, viewer: Viewer) -> AnyView {
-    let types = viewer.opened.read().summary.sample_types.clone();
+fn sample_type(app: AppState, viewer: Viewer) -> AnyView {
+    let types = viewer.info.read().summary.sample_types.clone();
     let choices = Signal::stored(types.iter().map(|it| Choice::plain(it)).collect());
-    let choose = Callback::new(move |name| session.weigh_by(name, viewer.tab.get_untracked()));
+    let choose = Callback::new(move |name| app.weigh_by(name, viewer.tab.get_untracked()));
     view! { <Picker label="Weigh by" choices chosen=Signal::stored(types[0].clone()) choose /> }
         .into_any()
 }
@@ -125,7 +125,7 @@ fn alignment(viewer: Viewer) -> AnyView {
 
 fn shortest_frame(viewer: Viewer) -> AnyView {
     let choices = Signal::derive(move || {
-        let summary = &viewer.opened.read().summary;
+        let summary = &viewer.info.read().summary;
         let lengths = wording::shortest_frame_choices(
             (summary.end - summary.start).max(viewer.timeline().layout.read().duration),
             viewer.filters.read().min_duration,
@@ -155,7 +155,7 @@ fn colouring(viewer: Viewer) -> AnyView {
 }
 
 fn thread(viewer: Viewer) -> AnyView {
-    let (layout, shelf) = (viewer.timeline().layout, viewer.timeline().shelf);
+    let (layout, track_prefs) = (viewer.timeline().layout, viewer.timeline().track_prefs);
     let choices = Signal::derive(move || {
         let layout = layout.read();
         let tracks = (0..).zip(&layout.tracks).filter(|(_, it)| {
@@ -169,23 +169,23 @@ fn thread(viewer: Viewer) -> AnyView {
         });
         [Choice { value: String::new(), label: "all".to_owned() }].into_iter().chain(each).collect()
     });
-    let chosen = Signal::derive(move || shelf.read().only.clone().unwrap_or_default());
+    let chosen = Signal::derive(move || track_prefs.read().only.clone().unwrap_or_default());
     let choose = Callback::new(move |id: String| {
-        shelf.update(|shelf| shelf.show_only(&layout.read_untracked(), &id))
+        track_prefs.update(|track_prefs| track_prefs.show_only(&layout.read_untracked(), &id))
     });
     view! { <Picker label="Thread" choices chosen choose /> }.into_any()
 }
 
 fn track_filter(viewer: Viewer) -> AnyView {
-    let shelf = viewer.timeline().shelf;
+    let track_prefs = viewer.timeline().track_prefs;
     view! {
         <input
             type="search"
             placeholder="Filter tracks"
             aria-label="Filter tracks"
             spellcheck="false"
-            prop:value=move || shelf.read().name_filter.clone()
-            on:input=move |event| shelf.write().name_filter = event_target_value(&event)
+            prop:value=move || track_prefs.read().name_filter.clone()
+            on:input=move |event| track_prefs.write().name_filter = event_target_value(&event)
         />
     }
     .into_any()
@@ -216,7 +216,7 @@ fn Legend(viewer: Viewer, screen: Screen) -> impl IntoView {
         };
         (viewer.colouring.get() == Colouring::Kind
             && !matches!(viewer.tab.get(), Tab::Decisions | Tab::Compare))
-        .then(|| viewer.opened.read().kinds.iter().map(swatch).collect_view())
+        .then(|| viewer.info.read().kinds.iter().map(swatch).collect_view())
     };
     let attempts = move || {
         let entry = |class: &'static str, word: &'static str| view! { <li><span class=class></span>{word}</li> };
@@ -224,7 +224,7 @@ fn Legend(viewer: Viewer, screen: Screen) -> impl IntoView {
             !viewer.filters.read().executed_only
                 && !viewer.tab.get().is_list()
                 && viewer.tab.get() != Tab::Compare,
-            viewer.opened.read().summary.decisions,
+            viewer.info.read().summary.decisions,
         );
         (
             (shown && decisions.declined > 0).then(|| entry("swatch hatched declined", "declined")),

@@ -3,7 +3,7 @@
 use flamewalk_protocol::{Link, Place, Source};
 use leptos::prelude::*;
 
-use super::session::Session;
+use super::state::AppState;
 use crate::browser::host;
 use crate::files::recents::{MAX_RECENT_BYTES, Recent};
 use crate::files::sources::Purpose;
@@ -31,9 +31,9 @@ const EXAMPLES: [(&str, &str, &str); 4] = [
 ];
 
 #[component]
-pub(crate) fn Welcome(session: Session, pick: Callback<Purpose>) -> impl IntoView {
+pub(crate) fn Welcome(app: AppState, pick: Callback<Purpose>) -> impl IntoView {
     let follow = move |source| {
-        session.follow(Ok(Link::new(vec![source], Default::default(), Default::default())))
+        app.follow(Ok(Link::new(vec![source], Default::default(), Default::default())))
     };
     let recent = move |Recent { id, name, blob }| {
         let source = Source::new(Place::File, id, Some(&name));
@@ -46,13 +46,13 @@ pub(crate) fn Welcome(session: Session, pick: Callback<Purpose>) -> impl IntoVie
         }
     };
     let recents = move || {
-        let kept = Some(session.recents.kept.get()).filter(|kept| !kept.is_empty())?;
+        let kept = Some(app.recents.kept.get()).filter(|kept| !kept.is_empty())?;
         Some(view! {
             <h2>"Recent"</h2>
             <ul class="leads recents">{kept.into_iter().map(recent).collect_view()}</ul>
             <p class="muted">
                 "Kept in this browser only, up to "{wording::bytes(MAX_RECENT_BYTES)}". "
-                <button class="inline" on:click=move |_| session.recents.clear()>"Clear them"</button>
+                <button class="inline" on:click=move |_| app.recents.clear()>"Clear them"</button>
             </p>
         })
     };

@@ -8,7 +8,7 @@ use leptos::prelude::*;
 use leptos_use_event_listener::use_event_listener;
 
 use super::notices::Notice;
-use super::session::{OpenTrace, Session};
+use super::state::{AppState, OpenTrace};
 use super::status::StatusBar;
 use super::toolbar::Toolbar;
 use crate::browser::input::is_for_the_viewer;
@@ -22,12 +22,12 @@ use crate::widgets::overview::Overview;
 use crate::wording;
 
 #[component]
-pub(crate) fn Workspace(session: Session, screen: Screen, trace: Rc<OpenTrace>) -> impl IntoView {
+pub(crate) fn Workspace(app: AppState, screen: Screen, trace: Rc<OpenTrace>) -> impl IntoView {
     let viewer = trace.viewer;
     let sources = StoredValue::new_local(trace.sources.clone());
     // Its signals must outlive this view.
     StoredValue::new_local(trace);
-    session.follow_drawing(viewer);
+    app.follow_drawing(viewer);
     let _ = use_event_listener(window(), ev::keydown, move |event| {
         if let Some(command) =
             Command::for_key(&event.key(), event.shift_key()).filter(|_| is_for_the_viewer(&event))
@@ -46,10 +46,10 @@ pub(crate) fn Workspace(session: Session, screen: Screen, trace: Rc<OpenTrace>) 
         untrack(|| view.content(screen))
     };
     view! {
-        <Toolbar session viewer screen />
+        <Toolbar app viewer screen />
         <main class="workspace">
             <div class="view" role="tabpanel" aria-label=move || tab.get().title()>
-                <Show when=move || tab.get() != Tab::Compare && (!tab.get().is_list() || viewer.opened.read().first_view.is_chart())>
+                <Show when=move || tab.get() != Tab::Compare && (!tab.get().is_list() || viewer.info.read().first_view.is_chart())>
                     <Overview viewer screen />
                 </Show>
                 {content}
@@ -58,7 +58,7 @@ pub(crate) fn Workspace(session: Session, screen: Screen, trace: Rc<OpenTrace>) 
             <p class="spoken" id="announcement" aria-live="polite" aria-atomic="true">{announcement}</p>
             <Notice viewer />
             <ContextMenu viewer />
-            <Share viewer sources uploads=session.uploads />
+            <Share viewer sources uploads=app.uploads />
         </main>
         <StatusBar viewer />
     }

@@ -2,8 +2,8 @@
 
 pub(crate) mod address;
 pub(crate) mod canvas;
+pub(crate) mod escaped;
 pub(crate) mod export;
 pub(crate) mod host;
-pub(crate) mod inert;
 pub(crate) mod input;
 pub(crate) mod size;

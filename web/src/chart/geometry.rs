@@ -198,7 +198,7 @@ fn nearest(bars: &[Bar], projection: Projection, x: f64) -> Option<&Bar> {
 
 #[cfg(test)]
 mod tests {
-    use flamewalk_protocol::{Role, Strip};
+    use flamewalk_protocol::{Role, SceneRow};
 
     use super::*;
     use crate::chart::arrangement::Folds;
@@ -240,7 +240,7 @@ mod tests {
         let bar = Bar { start: 0.5, end: 0.75, index: 7, ..Bar::default() };
         let scene = Scene {
             request: SceneRequest { start: 0, end: 1000, ..SceneRequest::default() },
-            strips: [4, 6].map(|row| Strip { track: 0, row, items: 0..1 }).into(),
+            scene_rows: [4, 6].map(|row| SceneRow { track: 0, row, items: 0..1 }).into(),
             bars: vec![bar],
             ..Scene::default()
         };

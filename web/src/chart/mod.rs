@@ -6,8 +6,8 @@ pub(crate) mod geometry;
 pub(crate) mod gestures;
 pub(crate) mod list;
 pub(crate) mod panes;
-pub(crate) mod shelf;
 pub(crate) mod ticks;
+pub(crate) mod track_prefs;
 pub(crate) mod viewport;
 
 /// From the top left corner of the chart.

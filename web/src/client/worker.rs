@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use flamewalk_protocol::{Reply, WAY_OUT, WorkerRequest, decode, encode};
+use flamewalk_protocol::{Reply, TOO_LARGE_ADVICE, WorkerRequest, decode, encode};
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, Event, MessageEvent};
@@ -52,7 +52,7 @@ impl Worker {
     /// Replaces the listener before it. If the worker dies, it hears [`Reply::Failed`].
     pub(crate) fn listen(&self, mut on_message: impl FnMut(Reply, Option<Blob>) + 'static) {
         let listener = Listener::new(move |event: Event| {
-            let stopped = || (Reply::Failed(format!("{STOPPED}. {WAY_OUT}")), None);
+            let stopped = || (Reply::Failed(format!("{STOPPED}. {TOO_LARGE_ADVICE}")), None);
             let (reply, attachment) = decode_message(&event).unwrap_or_else(stopped);
             on_message(reply, attachment);
         });

@@ -1,6 +1,6 @@
 //! The files that a trace is read from. Adding to it, comparing it and swapping read them all anew.
 
-use flamewalk_protocol::{Checksum, Input, InputRead, Link, Open, Reading, Side, ViewState};
+use flamewalk_protocol::{Checksum, Input, InputRead, Link, Open, ReadSettings, Side, ViewState};
 use web_sys::{Blob, FileList};
 
 use super::recents::Recents;
@@ -10,7 +10,7 @@ use crate::browser::host;
 #[derive(Clone, Default)]
 pub(crate) struct Sources {
     pub(crate) files: Vec<SourceFile>,
-    pub(crate) reading: Reading,
+    pub(crate) reading: ReadSettings,
 }
 
 /// What new files are to do to the trace that is open.
@@ -133,7 +133,7 @@ impl Sources {
     pub(crate) fn with(mut self, purpose: Purpose, new: Sources) -> Sources {
         match purpose {
             Purpose::Replace => return new,
-            Purpose::Add => self.reading = Reading::default(),
+            Purpose::Add => self.reading = ReadSettings::default(),
             Purpose::Compare if self.is_pair() => {
                 self.files.retain(|file| file.source.side == Side::Before)
             }

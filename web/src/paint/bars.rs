@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use flamewalk_protocol::{Bar, Outcome, Tint};
+use flamewalk_protocol::{Bar, DiffColor, Outcome};
 
 use super::chart::Painter;
 use super::density::Span;
@@ -68,7 +68,7 @@ impl Painter<'_> {
             let is_alone = right - left <= 2.0 * self.surface.ratio()
                 && spans[..index].last().is_none_or(|before| left - before.right > gap)
                 && spans.get(index + 1).is_none_or(|after| after.left - right > gap);
-            is_alone || spans[index].is_solid() || bars[index].look.outcome().is_some()
+            is_alone || spans[index].is_solid() || bars[index].style.outcome().is_some()
         };
         for index in (0..bars.len()).filter(|&index| !is_solid(index)) {
             for x in spans[index].columns(width).map(|x| x as usize) {
@@ -97,12 +97,12 @@ impl Painter<'_> {
                 centre
             };
             // Where they crowd, more would only be hidden under the ones that are drawn.
-            if centre < next_free && !bar.look.is_match() {
+            if centre < next_free && !bar.style.is_match() {
                 continue;
             }
             next_free = centre + radius / 2;
             let colour = match self.fill(bar) {
-                _ if bar.look.is_match() => self.palette.accent,
+                _ if bar.style.is_match() => self.palette.accent,
                 faint if self.is_dimmed(bar) => faint,
                 fill => self.palette.strong(fill),
             };
@@ -140,7 +140,7 @@ impl Painter<'_> {
 
     /// Over their neighbours, in the accent colour, and wide enough to catch the eye.
     fn thin_matches(&mut self, bars: &[Bar], rows: &Range<i32>) {
-        for bar in bars.iter().filter(|bar| bar.look.is_match()) {
+        for bar in bars.iter().filter(|bar| bar.style.is_match()) {
             let (x, least) = (self.stripe(bar).0, 2 * self.surface.hairline());
             if x.end - x.start < self.surface.snap(DECORATED_WIDTH) {
                 self.surface.fill(
@@ -152,24 +152,24 @@ impl Painter<'_> {
     }
 
     fn is_dimmed(&self, bar: &Bar) -> bool {
-        self.scene.is_searched && !bar.look.is_match()
+        self.scene.is_searched && !bar.style.is_match()
     }
 
-    fn is_tinted(&self, bar: &Bar) -> bool {
-        self.colouring == Colouring::Change && bar.look.hue != Tint::Same as u8
+    fn has_diff_color(&self, bar: &Bar) -> bool {
+        self.colouring == Colouring::Change && bar.style.hue != DiffColor::Same as u8
     }
 
     fn fill(&self, bar: &Bar) -> Colour {
         let fading = if self.is_dimmed(bar) {
             0.78
-        } else if led_nowhere(bar) && !self.is_tinted(bar) {
+        } else if led_nowhere(bar) && !self.has_diff_color(bar) {
             0.5
-        } else if !bar.look.is_work() {
+        } else if !bar.style.is_work() {
             0.65
         } else {
-            return self.palette.fill(bar.look, self.colouring);
+            return self.palette.fill(bar.style, self.colouring);
         };
-        self.palette.fill(bar.look, self.colouring).towards(self.palette.background, fading)
+        self.palette.fill(bar.style, self.colouring).towards(self.palette.background, fading)
     }
 
     /// An outcome is never told by colour alone.
@@ -177,16 +177,16 @@ impl Painter<'_> {
         let (palette, hairline) = (self.palette, self.surface.hairline());
         if led_nowhere(bar) {
             let (hatch, period) = (self.fill(bar), self.surface.snap(6.0).max(2));
-            let weight = if self.is_tinted(bar) { period / 2 } else { hairline };
+            let weight = if self.has_diff_color(bar) { period / 2 } else { hairline };
             self.surface.shade(rect, |x, y, _| {
                 if (x + y) % period < weight { hatch } else { palette.background }
             });
-            let is_declined = bar.look.outcome() == Some(Outcome::Declined);
+            let is_declined = bar.style.outcome() == Some(Outcome::Declined);
             let edge = if is_declined && !self.is_dimmed(bar) { palette.muted } else { hatch };
             let is_dash = |x: i32, y: i32| !is_declined || (x + y) % period < period / 2;
             self.surface.border(rect, hairline, |x, y, old| if is_dash(x, y) { edge } else { old });
         }
-        if bar.look.is_unfinished() {
+        if bar.style.is_unfinished() {
             let length = self.surface.snap(40.0).min((rect.x.end - rect.x.start) / 2);
             let tail = Rect { x: rect.x.end - length..rect.x.end, y: rect.y.clone() };
             let fade = |x, _, old: Colour| {
@@ -194,7 +194,7 @@ impl Painter<'_> {
             };
             self.surface.shade(&tail, fade);
         }
-        if bar.look.is_match() {
+        if bar.style.is_match() {
             self.surface.border(rect, hairline, |_, _, _| palette.accent);
         }
         self.surface.round_corners(rect, self.surface.snap(2.0), palette.background);
@@ -210,13 +210,13 @@ impl Painter<'_> {
         let (mut x, right) = (css(rect.x.start) + TEXT_INSET, css(rect.x.end) - TEXT_INSET / 2.0);
         let text =
             |index: u32| self.scene.texts.get(index as usize).filter(|text| !text.is_empty());
-        let colour = if self.is_dimmed(bar) || bar.look.outcome() == Some(Outcome::NoMatch) {
+        let colour = if self.is_dimmed(bar) || bar.style.outcome() == Some(Outcome::NoMatch) {
             self.palette.muted
         } else {
             self.palette.ink
         };
 
-        if bar.look.outcome() == Some(Outcome::Applied) {
+        if bar.style.outcome() == Some(Outcome::Applied) {
             let width = (self.measure)('✓');
             let centred = (css(rect.x.start) + css(rect.x.end) - width) / 2.0;
             self.labels.push(Label { text: "✓".to_owned(), x: x.min(centred), y, colour });
@@ -241,5 +241,5 @@ impl Painter<'_> {
 }
 
 fn led_nowhere(bar: &Bar) -> bool {
-    matches!(bar.look.outcome(), Some(Outcome::Declined | Outcome::NoMatch))
+    matches!(bar.style.outcome(), Some(Outcome::Declined | Outcome::NoMatch))
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use flamewalk_protocol::{Details, FrameHandle, Glance, Layout, Role, Scene, Unit};
+use flamewalk_protocol::{Details, FrameHandle, HoverInfo, Layout, Role, Scene, Unit};
 
 use super::flows::{Arrow, arrows};
 use super::labels::{Label, Measure, fit};
@@ -23,9 +23,13 @@ pub(crate) struct Highlight {
     pub(crate) duration: Option<i64>,
 }
 
-impl From<&Glance> for Highlight {
-    fn from(glance: &Glance) -> Highlight {
-        Highlight { handle: glance.handle, start: glance.start, duration: glance.duration }
+impl From<&HoverInfo> for Highlight {
+    fn from(hover_info: &HoverInfo) -> Highlight {
+        Highlight {
+            handle: hover_info.handle,
+            start: hover_info.start,
+            duration: hover_info.duration,
+        }
     }
 }
 
@@ -204,7 +208,7 @@ impl Painter<'_> {
 
 #[cfg(test)]
 mod tests {
-    use flamewalk_protocol::{Bar, Kind, Look, Outcome, SceneRequest, Strip};
+    use flamewalk_protocol::{Bar, BarStyle, Kind, Outcome, SceneRequest, SceneRow};
 
     use super::*;
     use crate::chart::Size;
@@ -227,11 +231,11 @@ mod tests {
             index: 0,
             name: 1,
             caption: 2,
-            look: Look::new(Kind::Rule, outcome, 0, false),
+            style: BarStyle::new(Kind::Rule, outcome, 0, false),
         };
         let scene = Scene {
             request: SceneRequest { start: 0, end: 1000, ..SceneRequest::default() },
-            strips: vec![Strip { track: 0, row: 0, items: 0..bars.len() as u32 }],
+            scene_rows: vec![SceneRow { track: 0, row: 0, items: 0..bars.len() as u32 }],
             bars: bars.iter().map(bar).collect(),
             texts: ["", "Fuse", "5 ms"].map(str::to_owned).into(),
             ..Scene::default()

@@ -31,7 +31,7 @@ pub(super) fn arrows(panes: &Panes, layout: &Layout, selected: &Details) -> Vec<
     };
     let arrows = selected.flows.iter().filter_map(|end| {
         let (here, there) =
-            (point(selected.glance.handle, end.here)?, point(end.handle, end.there)?);
+            (point(selected.hover_info.handle, end.here)?, point(end.handle, end.there)?);
         Some(if end.is_cause {
             Arrow { from: there, to: here }
         } else {

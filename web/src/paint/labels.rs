@@ -61,7 +61,7 @@ pub(super) fn fit_name(name: &str, room: f64, measure: &mut Measure) -> Option<F
 fn visible(character: char) -> char {
     match character {
         '\n' | '\r' | '\t' => ' ',
-        _ if flamewalk_protocol::Inert::escapes(character) => '\u{fffd}',
+        _ if flamewalk_protocol::Escaped::escapes(character) => '\u{fffd}',
         _ => character,
     }
 }

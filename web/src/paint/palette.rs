@@ -1,6 +1,6 @@
 //! The canvas's colours. Those of the rest of the page are in `style/base.css`.
 
-use flamewalk_protocol::{Kind, Look, Opened, Tint};
+use flamewalk_protocol::{BarStyle, DiffColor, Kind, TraceInfo};
 
 /// As `ImageData` holds a pixel: red, green, blue and alpha.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
@@ -36,7 +36,7 @@ pub(crate) enum Colouring {
 
 impl Colouring {
     /// A few GPU kernels are no reason to paint everything else grey.
-    pub(crate) fn suited_to(trace: &Opened) -> Colouring {
+    pub(crate) fn suited_to(trace: &TraceInfo) -> Colouring {
         let with_kind: u64 = trace
             .kinds
             .iter()
@@ -67,7 +67,7 @@ pub(crate) struct Palette {
     /// that they stay apart for eyes that lack one kind of cone.
     kinds: [Colour; 6],
     modules: [Colour; 8],
-    /// In the order of [`Tint::ALL`]. Better leans to blue, for eyes that confuse red and green.
+    /// In the order of [`DiffColor::ALL`]. Better leans to blue, for eyes that confuse red and green.
     tints: [Colour; 6],
 }
 
@@ -102,15 +102,15 @@ impl Palette {
         self.kinds[kind as usize]
     }
 
-    pub(crate) fn tint(&self, tint: Tint) -> Colour {
-        self.tints[tint as usize]
+    pub(crate) fn diff_color(&self, diff_color: DiffColor) -> Colour {
+        self.tints[diff_color as usize]
     }
 
-    pub(crate) fn fill(&self, look: Look, colouring: Colouring) -> Colour {
+    pub(crate) fn fill(&self, style: BarStyle, colouring: Colouring) -> Colour {
         match colouring {
-            Colouring::Kind => self.kind(look.kind()),
-            Colouring::Change => self.tints[usize::from(look.hue) % self.tints.len()],
-            Colouring::Module => self.modules[usize::from(look.hue) % self.modules.len()],
+            Colouring::Kind => self.kind(style.kind()),
+            Colouring::Change => self.tints[usize::from(style.hue) % self.tints.len()],
+            Colouring::Module => self.modules[usize::from(style.hue) % self.modules.len()],
         }
     }
 

@@ -56,7 +56,7 @@ fn Histogram(viewer: Viewer, bins: Vec<Bin>) -> impl IntoView {
     let (unit, tallest) = (viewer.unit(), bins.iter().map(|bin| bin.count).max().unwrap_or(1));
     let own = Memo::new(move |_| match &*viewer.subject.read() {
         Subject::Selection(ChartId::Timeline, details) => {
-            details.glance.length_within(viewer.range.get())
+            details.hover_info.length_within(viewer.range.get())
         }
         _ => None,
     });

@@ -2,15 +2,15 @@
 
 mod arguments;
 mod calls;
-mod digest;
-pub(crate) mod movement;
+pub(crate) mod delta;
+mod range_summary;
 pub(crate) mod selection;
 
 use flamewalk_protocol::{ChartId, Tab, shown_name};
 use leptos::prelude::*;
 
 use self::calls::SameName;
-use self::digest::AboutTrace;
+use self::range_summary::AboutTrace;
 use self::selection::{AboutFrame, AboutNode};
 use crate::browser::input::below_target;
 use crate::viewer::commands::{Command, MenuSubject};
@@ -40,7 +40,7 @@ pub(crate) fn Panel(viewer: Viewer, screen: Screen) -> impl IntoView {
             class="panel"
             class:unselected=move || is_trace.get() && viewer.range.read().is_none()
             aria-label="Details"
-            aria-busy=move || (viewer.digesting.is_pending() || viewer.counting_calls.is_pending()).to_string()
+            aria-busy=move || (viewer.range_summary_job.is_pending() || viewer.calls_job.is_pending()).to_string()
         >
             <div class="sheet" tabindex="0">{about}<Show when=move || !is_compare.get()><SameName viewer /></Show></div>
             <Show when=move || matches!(*subject.read(), Subject::Selection(..) | Subject::Function(_))><Actions viewer /></Show>
@@ -109,7 +109,7 @@ pub(crate) fn Facts(facts: Vec<Fact>) -> impl IntoView {
 }
 
 /// A row that leads somewhere.
-struct Lead {
+struct LinkRow {
     name: String,
     figure: String,
     /// The colour of a bar behind it, and its share of the row.
@@ -118,8 +118,8 @@ struct Lead {
 }
 
 #[component]
-fn Leads(viewer: Viewer, leads: Vec<Lead>) -> impl IntoView {
-    let row = move |Lead { name, figure, bar, command }| {
+fn LinkRows(viewer: Viewer, rows: Vec<LinkRow>) -> impl IntoView {
+    let row = move |LinkRow { name, figure, bar, command }| {
         let ((colour, share), spoken) =
             (bar.unwrap_or_default(), format!("{} {figure}", shown_name(&name)));
         view! {
@@ -130,5 +130,5 @@ fn Leads(viewer: Viewer, leads: Vec<Lead>) -> impl IntoView {
             </li>
         }
     };
-    view! { <ul class="leads">{leads.into_iter().map(row).collect_view()}</ul> }
+    view! { <ul class="leads">{rows.into_iter().map(row).collect_view()}</ul> }
 }

@@ -1,13 +1,13 @@
 //! A frame of the timeline, or a node of a merged graph.
 
 use flamewalk_protocol::{
-    Ancestor, ChartId, Details, FlowEnd, Glance, Kind, Role, Unit, counted, grouped, shown_name,
+    Ancestor, ChartId, Details, FlowEnd, HoverInfo, Kind, Role, Unit, counted, grouped, shown_name,
 };
 use leptos::prelude::*;
 
 use super::arguments::Arguments;
-use super::movement::movement_facts;
-use super::{Fact, Facts, Lead, Leads, Title};
+use super::delta::delta_facts;
+use super::{Fact, Facts, LinkRow, LinkRows, Title};
 use crate::viewer::Viewer;
 use crate::viewer::chart::Framing;
 use crate::viewer::commands::Command;
@@ -18,7 +18,7 @@ use crate::wording;
 pub(crate) fn AboutFrame(viewer: Viewer, details: Details) -> impl IntoView {
     let times = times(&details, viewer.unit(), viewer.range.get());
     let Details {
-        glance,
+        hover_info,
         path,
         status,
         location,
@@ -29,8 +29,8 @@ pub(crate) fn AboutFrame(viewer: Viewer, details: Details) -> impl IntoView {
         unlisted_flows,
         ..
     } = details;
-    let lacks_self_time = glance.duration.is_some() && glance.self_time.is_none();
-    let Glance { function, kind, outcome, unfinished, reason, handle, .. } = glance;
+    let lacks_self_time = hover_info.duration.is_some() && hover_info.self_time.is_none();
+    let HoverInfo { function, kind, outcome, unfinished, reason, handle, .. } = hover_info;
     let track = viewer.timeline().layout.read_untracked().tracks[handle.track as usize].clone();
     let what = if kind == Kind::Other { category } else { kind.word().to_owned() };
     let byline = if what.is_empty() || what == track.name {
@@ -70,11 +70,11 @@ pub(crate) fn AboutFrame(viewer: Viewer, details: Details) -> impl IntoView {
 
 #[component]
 pub(crate) fn AboutNode(viewer: Viewer, id: ChartId, details: Details) -> impl IntoView {
-    let (Details { glance, ancestors, .. }, unit) = (details, viewer.unit());
+    let (Details { hover_info, ancestors, .. }, unit) = (details, viewer.unit());
     let (width, whole) =
-        (glance.duration.unwrap_or(0), viewer.chart(id).layout.read_untracked().duration);
+        (hover_info.duration.unwrap_or(0), viewer.chart(id).layout.read_untracked().duration);
     // Towards callers, the figures are those of the name at the top, as reached this way.
-    let is_downward = !glance.is_towards_callers;
+    let is_downward = !hover_info.is_towards_callers;
     let top = ancestors
         .first()
         .filter(|it| !is_downward && it.depth == 0)
@@ -89,19 +89,19 @@ pub(crate) fn AboutNode(viewer: Viewer, id: ChartId, details: Details) -> impl I
             unit.exact(width),
             Some(format!("{} of the graph", wording::share(width, whole))),
         )),
-        glance.self_time.map(|ticks| ("Self", unit.exact(ticks), None)),
-        glance.calls().map(|count| ("Calls", grouped(count), None)),
+        hover_info.self_time.map(|ticks| ("Self", unit.exact(ticks), None)),
+        hover_info.calls().map(|count| ("Calls", grouped(count), None)),
     ];
     view! {
-        <Title viewer name=glance.function.name />
-        <p class="byline muted"><Badges outcome=glance.outcome unfinished=glance.unfinished /></p>
+        <Title viewer name=hover_info.function.name />
+        <p class="byline muted"><Badges outcome=hover_info.outcome unfinished=hover_info.unfinished /></p>
         <h3>"This stack"</h3>
-        {match glance.movement {
-            Some(movement) => movement_facts(movement, glance.function.origin, unit).into_any(),
+        {match hover_info.delta {
+            Some(delta) => delta_facts(delta, hover_info.function.origin, unit).into_any(),
             None => view! { <Facts facts=facts.into_iter().flatten().collect() /> }.into_any(),
         }}
         {explanation.map(|it| view! { <p class="note">{it}</p> })}
-        <Ancestors viewer id is_downward has_widths=is_downward && glance.movement.is_none() ancestors />
+        <Ancestors viewer id is_downward has_widths=is_downward && hover_info.delta.is_none() ancestors />
     }
 }
 
@@ -117,44 +117,44 @@ fn Ancestors(
 ) -> impl IntoView {
     const NEAR: usize = 4;
     let unlisted = ancestors.first()?.depth;
-    let lead = |Ancestor { handle, name, duration, .. }| Lead {
+    let link_row = |Ancestor { handle, name, duration, .. }| LinkRow {
         name,
         figure: if has_widths { viewer.unit().brief(duration) } else { String::new() },
         bar: None,
         command: Command::Reveal(id, handle, Framing::Reveal),
     };
-    let mut near: Vec<Lead> = ancestors.into_iter().rev().map(lead).collect();
+    let mut near: Vec<LinkRow> = ancestors.into_iter().rev().map(link_row).collect();
     let far = near.split_off(if near.len() > NEAR + 1 { NEAR } else { near.len() });
     let summary = format!("{} more", grouped(far.len() as u64 + u64::from(unlisted)));
     let rest = (unlisted > 0)
         .then(|| view! { <p class="note">"Select the last of these to go further up."</p> });
     Some(view! {
         <h3>{if is_downward { "Ancestors" } else { "By way of" }}</h3>
-        <Leads viewer leads=near />
-        {(!far.is_empty()).then(|| view! { <details class="further"><summary class="muted">{summary}</summary><Leads viewer leads=far />{rest}</details> })}
+        <LinkRows viewer rows=near />
+        {(!far.is_empty()).then(|| view! { <details class="further"><summary class="muted">{summary}</summary><LinkRows viewer rows=far />{rest}</details> })}
     })
 }
 
 #[component]
 fn Flows(viewer: Viewer, flows: Vec<FlowEnd>, unlisted: u64) -> impl IntoView {
     let layout = viewer.timeline().layout.read_untracked();
-    let lead = |FlowEnd { is_cause, handle, name, .. }| Lead {
+    let link_row = |FlowEnd { is_cause, handle, name, .. }| LinkRow {
         name: format!("{} {}", if is_cause { "From" } else { "To" }, shown_name(&name)),
         figure: layout.tracks[handle.track as usize].name.clone(),
         bar: None,
         command: Command::Reveal(ChartId::Timeline, handle, Framing::Present),
     };
-    let leads: Vec<Lead> = flows.into_iter().map(lead).collect();
+    let rows: Vec<LinkRow> = flows.into_iter().map(link_row).collect();
     let rest = (unlisted > 0).then(|| {
         format!(
             "{} hidden by filters, or too many to list.",
             counted(unlisted, "more is", "more are")
         )
     });
-    (!leads.is_empty() || unlisted > 0).then(|| {
+    (!rows.is_empty() || unlisted > 0).then(|| {
         view! {
             <h3>"Flows"</h3>
-            <Leads viewer leads />
+            <LinkRows viewer rows />
             {rest.map(|rest| view! { <p class="note">{rest}</p> })}
         }
     })
@@ -166,7 +166,7 @@ pub(crate) fn breakable(path: &str) -> impl IntoView + use<> {
 }
 
 fn times(
-    Details { glance, ancestors, line, .. }: &Details,
+    Details { hover_info, ancestors, line, .. }: &Details,
     unit: Unit,
     range: Option<(i64, i64)>,
 ) -> Vec<Fact> {
@@ -180,23 +180,23 @@ fn times(
         })
     };
     let start = if unit.is_measure() {
-        unit.exact(glance.start)
+        unit.exact(hover_info.start)
     } else {
-        format!("step {}", grouped(glance.start as u64))
+        format!("step {}", grouped(hover_info.start as u64))
     };
     let facts = [
-        glance.duration.map(|ticks| {
+        hover_info.duration.map(|ticks| {
             (if unit.is_time() { "Duration" } else { "Width" }, unit.exact(ticks), share(ticks))
         }),
-        glance
+        hover_info
             .length_within(range)
-            .filter(|&ticks| Some(ticks) != glance.duration)
+            .filter(|&ticks| Some(ticks) != hover_info.duration)
             .map(|ticks| ("In range", unit.exact(ticks), None)),
-        glance
+        hover_info
             .self_time
             .filter(|_| unit.is_measure())
             .map(|ticks| ("Self", unit.exact(ticks), None)),
-        Some((if glance.duration.is_some() { "Start" } else { "At" }, start, None)),
+        Some((if hover_info.duration.is_some() { "Start" } else { "At" }, start, None)),
         line.map(|line| ("Line", grouped(line), None)),
     ];
     facts.into_iter().flatten().collect()

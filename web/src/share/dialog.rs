@@ -3,7 +3,7 @@
 use flamewalk_protocol::{Link, grouped};
 use leptos::prelude::*;
 
-use super::{Made, Sharing, Upload, Way};
+use super::{ShareMethod, ShareResult, Sharing, Upload};
 use crate::files::sources::Sources;
 use crate::viewer::Viewer;
 use crate::widgets::controls::{Choice, Dialog, Picker};
@@ -24,26 +24,27 @@ pub(crate) fn Share(
             viewer.wants_focus.set(true);
         });
         Some(
-            view! { <Dialog title="Share this view".to_owned() close><Ways sharing /><Outcome sharing /></Dialog> },
+            view! { <Dialog title="Share this view".to_owned() close><Methods sharing /><Outcome sharing /></Dialog> },
         )
     }
 }
 
 #[component]
-fn Ways(sharing: Sharing) -> impl IntoView {
-    let is_working = move || matches!(*sharing.made.read(), Some(Made::Working(_)));
-    let way = move |way: Way,
-                    title: &'static str,
-                    explanation: &'static str,
-                    action: &'static str,
-                    more: Option<AnyView>| {
-        let is_disabled =
-            move || is_working() || way == Way::Upload && sharing.server.read().trim().is_empty();
-        sharing.fits(way).then(|| {
+fn Methods(sharing: Sharing) -> impl IntoView {
+    let is_working = move || matches!(*sharing.made.read(), Some(ShareResult::Working(_)));
+    let method = move |method: ShareMethod,
+                       title: &'static str,
+                       explanation: &'static str,
+                       action: &'static str,
+                       more: Option<AnyView>| {
+        let is_disabled = move || {
+            is_working() || method == ShareMethod::Upload && sharing.server.read().trim().is_empty()
+        };
+        sharing.fits(method).then(|| {
             view! {
                 <section aria-label=title>
                     <div><strong>{title}</strong><p class="muted">{explanation}</p></div>
-                    <button class="button" disabled=is_disabled on:click=move |_| sharing.make(way)>{action}</button>
+                    <button class="button" disabled=is_disabled on:click=move |_| sharing.make(method)>{action}</button>
                     {more}
                 </section>
             }
@@ -80,11 +81,11 @@ fn Ways(sharing: Sharing) -> impl IntoView {
     };
     view! {
         <div class="ways">
-            {way(Way::ByAddress, "Link to where the trace is", "Nothing is uploaded. It opens for whoever can reach that address.", "Copy link", None)}
-            {way(Way::Inside, "Link with the trace inside", "Nothing is uploaded: the link itself is the data. It suits small traces.", "Copy link", None)}
-            {way(Way::Upload, "Short link", "Sends the whole trace to this server, where anyone with the link can read it.", "Upload", Some(server.into_any()))}
-            {way(Way::Html, "One HTML file", "The viewer and the trace together, on your disk. It opens with no network.", "Save", None)}
-            {way(Way::ViewOnly, "Link without the trace", "For someone who has the file. It holds only its name, its checksum and this view.", "Copy link", None)}
+            {method(ShareMethod::ByAddress, "Link to where the trace is", "Nothing is uploaded. It opens for whoever can reach that address.", "Copy link", None)}
+            {method(ShareMethod::Inside, "Link with the trace inside", "Nothing is uploaded: the link itself is the data. It suits small traces.", "Copy link", None)}
+            {method(ShareMethod::Upload, "Short link", "Sends the whole trace to this server, where anyone with the link can read it.", "Upload", Some(server.into_any()))}
+            {method(ShareMethod::Html, "One HTML file", "The viewer and the trace together, on your disk. It opens with no network.", "Save", None)}
+            {method(ShareMethod::ViewOnly, "Link without the trace", "For someone who has the file. It holds only its name, its checksum and this view.", "Copy link", None)}
             <div class="fields">{field("Links open in", "url", "The address of a viewer", sharing.viewer)}</div>
         </div>
     }
@@ -93,14 +94,16 @@ fn Ways(sharing: Sharing) -> impl IntoView {
 #[component]
 fn Outcome(sharing: Sharing) -> impl IntoView {
     let caution = move |words: String| {
-        view! { <p class="caution">{words}" "<button class="inline" on:click=move |_| sharing.make(Way::Html)>"Save one HTML file instead"</button></p> }
+        view! { <p class="caution">{words}" "<button class="inline" on:click=move |_| sharing.make(ShareMethod::Html)>"Save one HTML file instead"</button></p> }
     };
     let made = move || match sharing.made.get()? {
         // It is drawn apart, so that progress does not replace its button under the pointer.
-        Made::Working(_) => None,
-        Made::Done(words) => Some(view! { <p><bdi>{words}</bdi></p> }.into_any()),
-        Made::Failed(words) => Some(view! { <p class="worse" role="alert">{words}</p> }.into_any()),
-        Made::Link { text, is_local, is_copied } => {
+        ShareResult::Working(_) => None,
+        ShareResult::Done(words) => Some(view! { <p><bdi>{words}</bdi></p> }.into_any()),
+        ShareResult::Failed(words) => {
+            Some(view! { <p class="worse" role="alert">{words}</p> }.into_any())
+        }
+        ShareResult::Link { text, is_local, is_copied } => {
             let select = |event: web_sys::FocusEvent| {
                 event_target::<web_sys::HtmlInputElement>(&event).select()
             };
@@ -117,7 +120,7 @@ fn Outcome(sharing: Sharing) -> impl IntoView {
         }
     };
     let progress = move || match sharing.made.get()? {
-        Made::Working(words) => Some(words),
+        ShareResult::Working(words) => Some(words),
         _ => None,
     };
     let upload = move |upload: Upload| {

@@ -43,9 +43,8 @@ fn Formats(viewer: Viewer) -> impl IntoView {
             </section>
         }
     };
-    let opened = viewer.opened.get_untracked();
-    let formats =
-        ExportFormat::ALL.into_iter().filter(|it| it.suits(&opened.summary, opened.files));
+    let info = viewer.info.get_untracked();
+    let formats = ExportFormat::ALL.into_iter().filter(|it| it.suits(&info.summary, info.files));
     let outcome = move || {
         status.get().map(|status| match status {
             Status::Working => view! { <p>"Working…"</p> }.into_any(),
@@ -67,8 +66,7 @@ fn describe_scope(viewer: Viewer) -> String {
     let scope = viewer.searched_scope.get();
     let chips = viewer.chips().into_iter().filter(|(chip, ..)| chip.narrows_scope());
     let limits = [
-        (viewer.opened.read().sides.len() == 2)
-            .then(|| format!("Run {}", viewer.side.get().word())),
+        (viewer.info.read().sides.len() == 2).then(|| format!("Run {}", viewer.side.get().word())),
         scope.filters.executed_only.then(|| "Executed only".to_owned()),
         (scope.filters.min_duration > 0)
             .then(|| format!("At least {}", viewer.unit().brief(scope.filters.min_duration))),
@@ -88,7 +86,7 @@ fn describe_scope(viewer: Viewer) -> String {
 fn save(viewer: Viewer, format: Option<ExportFormat>, status: RwSignal<Option<Status>>) {
     status.set(Some(Status::Working));
     let (name, scope) = (viewer.name.get_value(), viewer.searched_scope.get_untracked());
-    viewer.line.export(format.unwrap_or(ExportFormat::TraceEvent), scope, move |exported| {
+    viewer.client.export(format.unwrap_or(ExportFormat::TraceEvent), scope, move |exported| {
         spawn_local(async move {
             let saved = async {
                 let (file, left_out) = exported?;

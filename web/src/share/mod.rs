@@ -25,7 +25,7 @@ use crate::wording;
 const MAX_INLINE_BYTES: u64 = 40_000_000;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Way {
+pub(crate) enum ShareMethod {
     /// The files have addresses, which the link gives.
     ByAddress,
     Inside,
@@ -36,7 +36,7 @@ pub(crate) enum Way {
 }
 
 #[derive(Clone, PartialEq)]
-pub(crate) enum Made {
+pub(crate) enum ShareResult {
     Working(String),
     Link { text: String, is_local: bool, is_copied: bool },
     Done(String),
@@ -51,7 +51,7 @@ pub(crate) struct Sharing {
     pub(crate) token: RwSignal<String>,
     /// In seconds, or empty.
     pub(crate) lifetime: RwSignal<String>,
-    pub(crate) made: RwSignal<Option<Made>>,
+    pub(crate) made: RwSignal<Option<ShareResult>>,
     /// The newest first.
     pub(crate) uploads: RwSignal<Vec<Upload>>,
     /// Known only of the server that hosts this page.
@@ -112,16 +112,16 @@ impl Sharing {
         });
     }
 
-    pub(crate) fn fits(self, way: Way) -> bool {
+    pub(crate) fn fits(self, method: ShareMethod) -> bool {
         let files = &self.what.read_value().0.files;
-        match way {
-            Way::ByAddress => files.iter().all(|file| file.address().is_some()),
-            Way::Inside => {
+        match method {
+            ShareMethod::ByAddress => files.iter().all(|file| file.address().is_some()),
+            ShareMethod::Inside => {
                 files.iter().filter_map(|file| Some(file.checksum()?.size)).sum::<u64>()
                     <= MAX_INLINE_BYTES
             }
-            Way::Upload | Way::Html => true,
-            Way::ViewOnly => files.iter().any(|file| file.source.place == Place::File),
+            ShareMethod::Upload | ShareMethod::Html => true,
+            ShareMethod::ViewOnly => files.iter().any(|file| file.source.place == Place::File),
         }
     }
 
@@ -136,11 +136,11 @@ impl Sharing {
         self.controller.try_with_value(|it| it.iter().for_each(AbortController::abort));
     }
 
-    pub(crate) fn make(self, way: Way) {
+    pub(crate) fn make(self, method: ShareMethod) {
         let Ok(controller) = AbortController::new() else { return };
         let signal = controller.signal();
         self.controller.set_value(Some(controller));
-        self.made.set(Some(Made::Working("Preparing…".to_owned())));
+        self.made.set(Some(ShareResult::Working("Preparing…".to_owned())));
         let (sources, view) = self.what.get_value();
         let [viewer, server, token, lifetime] =
             [self.viewer, self.server, self.token, self.lifetime]
@@ -149,28 +149,32 @@ impl Sharing {
             let link = |files: Vec<Source>| Link::new(files, sources.reading.clone(), view.clone());
             let made = async {
                 let viewer = Url::new(&viewer).map_err(|_| "the viewer's address is no whole address, such as https://example.org/flamewalk/");
-                match way {
-                    Way::ViewOnly => {
+                match method {
+                    ShareMethod::ViewOnly => {
                         self.offer(&viewer?, link(sources.files.iter().map(by_name_only).collect()))
                     }
-                    Way::ByAddress => {
+                    ShareMethod::ByAddress => {
                         self.offer(&viewer?, link(sources.files.iter().map(for_anywhere).collect()))
                     }
-                    Way::Inside => self.offer(&viewer?, link(inside(&sources, &signal).await?)),
-                    Way::Upload => {
+                    ShareMethod::Inside => {
+                        self.offer(&viewer?, link(inside(&sources, &signal).await?))
+                    }
+                    ShareMethod::Upload => {
                         let server = upload::folder(&server)?;
                         self.offer(
                             &server,
                             link(self.upload(&sources, &server, &token, &lifetime, &signal).await?),
                         )
                     }
-                    Way::Html => save_html(&sources, link, &signal).await.map(Made::Done),
+                    ShareMethod::Html => {
+                        save_html(&sources, link, &signal).await.map(ShareResult::Done)
+                    }
                 }
             };
             self.made.try_set(Some(match made.await {
                 Ok(made) => made,
-                Err(_) if signal.aborted() => Made::Done("Cancelled.".to_owned()),
-                Err(cause) => Made::Failed(wording::sentence(&cause)),
+                Err(_) if signal.aborted() => ShareResult::Done("Cancelled.".to_owned()),
+                Err(cause) => ShareResult::Failed(wording::sentence(&cause)),
             }));
         });
     }
@@ -184,7 +188,7 @@ impl Sharing {
         lifetime: &str,
         signal: &AbortSignal,
     ) -> Result<Vec<Source>, String> {
-        let show = move |words| _ = self.made.try_set(Some(Made::Working(words)));
+        let show = move |words| _ = self.made.try_set(Some(ShareResult::Working(words)));
         let mut upload = Upload::new(sources.name(), server);
         let sent = upload.send(sources, token, lifetime, show, signal).await;
         if sent.is_err() {
@@ -199,9 +203,9 @@ impl Sharing {
 
     /// Whether the dialog is showing the link to this upload.
     pub(crate) fn shows(self, upload: &Upload) -> bool {
-        self.made
-            .try_with(|made| matches!(made, Some(Made::Link { text, .. }) if upload.is_in(text)))
-            == Some(true)
+        self.made.try_with(
+            |made| matches!(made, Some(ShareResult::Link { text, .. }) if upload.is_in(text)),
+        ) == Some(true)
     }
 
     pub(crate) fn delete(self, upload: Upload) {
@@ -213,36 +217,37 @@ impl Sharing {
                 uploads.retain(|it| !it.is_empty());
             });
             let shows_another = self.made.try_with_untracked(|made| match made {
-                Some(Made::Link { text, .. }) => !upload.is_in(text),
-                other => matches!(other, Some(Made::Working(_))),
+                Some(ShareResult::Link { text, .. }) => !upload.is_in(text),
+                other => matches!(other, Some(ShareResult::Working(_))),
             });
             let made = match outcome {
-                Err(cause) => Made::Failed(wording::sentence(&format!(
+                Err(cause) => ShareResult::Failed(wording::sentence(&format!(
                     "it may not have been deleted: {cause}"
                 ))),
                 Ok(()) if shows_another == Some(true) => return,
-                Ok(()) => {
-                    Made::Done(format!("Deleted. The link to {} works no longer.", upload.title()))
-                }
+                Ok(()) => ShareResult::Done(format!(
+                    "Deleted. The link to {} works no longer.",
+                    upload.title()
+                )),
             };
             self.made.try_set(Some(made));
         });
     }
 
-    fn offer(self, viewer: &Url, link: Link) -> Result<Made, String> {
+    fn offer(self, viewer: &Url, link: Link) -> Result<ShareResult, String> {
         viewer.set_hash("");
         let text = format!("{}{link}", viewer.href());
         let mut addresses =
             link.sources.iter().filter_map(|source| Url::new(&source.address()?).ok());
         let is_local = address::is_local(viewer) || addresses.any(|it| address::is_local(&it));
         self.copy(&text);
-        Ok(Made::Link { text, is_local, is_copied: false })
+        Ok(ShareResult::Link { text, is_local, is_copied: false })
     }
 
     pub(crate) fn copy(self, text: &str) {
         copy(text, move |has_worked| {
             self.made.try_update(|made| {
-                if let Some(Made::Link { is_copied, .. }) = made {
+                if let Some(ShareResult::Link { is_copied, .. }) = made {
                     *is_copied = has_worked;
                 }
             });

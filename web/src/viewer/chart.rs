@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use flamewalk_protocol::{
-    ChartId, Counterpart, Details, FrameHandle, Glance, Goal, Layout, Query, Scene, SceneRequest,
-    Side,
+    ChartId, Details, DiffSide, FrameHandle, HoverInfo, Layout, Query, Scene, SceneRequest,
+    SelectTarget, Side,
 };
 use leptos::prelude::*;
 
@@ -13,10 +13,10 @@ use crate::chart::arrangement::{Arrangement, Folds, ROW_HEIGHT, Section, opening
 use crate::chart::geometry::{Geometry, Target};
 use crate::chart::gestures::Gesture;
 use crate::chart::panes::{Pane, Panes};
-use crate::chart::shelf::{Order, Shelf};
+use crate::chart::track_prefs::{Order, TrackPrefs};
 use crate::chart::viewport::Viewport;
 use crate::chart::{Point, Size};
-use crate::client::line::Line;
+use crate::client::engine::EngineClient;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Chart {
@@ -26,12 +26,12 @@ pub(crate) struct Chart {
     /// Zero until it has been measured.
     pub(crate) size: RwSignal<Size>,
     pub(crate) folds: RwSignal<Folds>,
-    pub(crate) shelf: RwSignal<Shelf>,
+    pub(crate) track_prefs: RwSignal<TrackPrefs>,
     pub(crate) order: Memo<Order>,
     pub(crate) pointer: RwSignal<Option<Point>>,
     /// The latest, which may be of an earlier window. `None` until one fits the layout.
     pub(crate) scene: RwSignal<Option<Scene>>,
-    pub(crate) glance: RwSignal<Option<Glance>>,
+    pub(crate) hover_info: RwSignal<Option<HoverInfo>>,
     pub(crate) selected: RwSignal<Option<Box<Details>>>,
     /// The canvas shows a settled chart.
     pub(crate) is_painted: RwSignal<bool>,
@@ -46,8 +46,8 @@ pub(crate) struct Chart {
     /// As asked for, by pane.
     scrolls: RwSignal<[f64; 2]>,
     arrangements: Memo<[Arrangement; 2]>,
-    awaited: RwSignal<Awaited>,
-    line: Line,
+    pending: RwSignal<PendingReplies>,
+    client: EngineClient,
 }
 
 /// How the window follows a selection.
@@ -61,9 +61,9 @@ pub(crate) enum Framing {
     Stay,
 }
 
-/// The replies that the worker owes.
+/// The replies that the worker has yet to send.
 #[derive(Default)]
-struct Awaited {
+struct PendingReplies {
     /// At most one, so that a slow scene never has others queueing behind it.
     scene: bool,
     /// The scene in hand is partial, or from before the search changed.
@@ -75,15 +75,15 @@ struct Awaited {
 impl Chart {
     pub(crate) fn new(
         id: ChartId,
-        line: Line,
+        client: EngineClient,
         layout: Layout,
         side: Signal<Option<Side>>,
         is_replaced: Signal<bool>,
     ) -> Chart {
-        let (folds, shelf) =
-            (RwSignal::new(opening_folds(&layout)), RwSignal::new(Shelf::opening(&layout)));
+        let (folds, track_prefs) =
+            (RwSignal::new(opening_folds(&layout)), RwSignal::new(TrackPrefs::opening(&layout)));
         let (viewport, layout) = (Viewport::whole(layout.duration), RwSignal::new(layout));
-        let order = Memo::new(move |_| shelf.read().order(&layout.read(), side.get()));
+        let order = Memo::new(move |_| track_prefs.read().order(&layout.read(), side.get()));
         let arrangements = Memo::new(move |_| {
             let (layout, order, folds) = (layout.read(), order.read(), folds.read());
             let rest = if side.get().is_some() { Arrangement::new } else { Arrangement::ungrouped };
@@ -98,21 +98,21 @@ impl Chart {
             viewport: RwSignal::new(viewport),
             size: RwSignal::default(),
             folds,
-            shelf,
+            track_prefs,
             order,
             pointer: RwSignal::default(),
             scene: RwSignal::default(),
-            glance: RwSignal::default(),
+            hover_info: RwSignal::default(),
             selected: RwSignal::default(),
             is_painted: RwSignal::default(),
             picture_name: RwSignal::default(),
-            is_blocked: Memo::new(move |_| !line.is_clear() || is_replaced.get()).into(),
+            is_blocked: Memo::new(move |_| !client.is_clear() || is_replaced.get()).into(),
             scrolls: RwSignal::default(),
             side,
             lag: RwSignal::default(),
             arrangements,
-            awaited: RwSignal::default(),
-            line,
+            pending: RwSignal::default(),
+            client,
         };
         chart.keep_selection_in_view();
         chart
@@ -149,17 +149,17 @@ impl Chart {
     }
 
     /// Keeps the scene fresh for as long as the caller is on screen. Returns whether it is of the
-    /// current window, with no answer owed that would change the chart.
+    /// current window, with no answer pending that would change the chart.
     pub(crate) fn use_scene(self) -> Signal<bool> {
         let missing = Memo::new(move |_| {
             let wanted =
                 SceneRequest { lag: self.lag(), ..self.with_panes(|panes| panes.request(self.id)) };
             let is_fresh = self.scene.read().as_ref().is_some_and(|scene| scene.request == wanted);
-            (!is_fresh || self.awaited.read().has_stale_scene).then_some(wanted)
+            (!is_fresh || self.pending.read().has_stale_scene).then_some(wanted)
         });
         Effect::new(move || {
             let can_ask =
-                !self.awaited.read().scene && !self.is_blocked.get() && self.size.get().width > 0.0;
+                !self.pending.read().scene && !self.is_blocked.get() && self.size.get().width > 0.0;
             missing.get().into_iter().filter(|_| can_ask).for_each(|request| self.fetch(request));
         });
         Signal::derive(move || {
@@ -167,14 +167,14 @@ impl Chart {
         })
     }
 
-    /// What is under the pointer. It keeps [`Chart::glance`] about that.
+    /// What is under the pointer. It keeps [`Chart::hover_info`] about that.
     pub(crate) fn use_hover(self) -> Memo<Option<Target>> {
         let hover = Memo::new(move |_| self.target(self.pointer.get()?));
         Effect::new(move || match hover.get() {
             Some(Target::Frame(handle)) if !self.is_blocked.get_untracked() => {
-                self.line.ask(Query::Glance(self.id, handle))
+                self.client.ask(Query::HoverInfo(self.id, handle))
             }
-            _ => self.glance.set(None),
+            _ => self.hover_info.set(None),
         });
         hover
     }
@@ -193,35 +193,37 @@ impl Chart {
                 self.scroll_to(pane, |geometry| geometry.scroll + dy);
             }
             Gesture::Select(point) => match self.target(point) {
-                Some(Target::Frame(handle)) => self.select(Goal::Handle(handle), Framing::Reveal),
-                _ => self.select(Goal::Nothing, Framing::Stay),
+                Some(Target::Frame(handle)) => {
+                    self.select(SelectTarget::Handle(handle), Framing::Reveal)
+                }
+                _ => self.select(SelectTarget::Nothing, Framing::Stay),
             },
             Gesture::FitSelection if self.is_selecting() => {
-                _ = self.awaited.write().selections.back_mut().map(|it| *it = Framing::Fit)
+                _ = self.pending.write().selections.back_mut().map(|it| *it = Framing::Fit)
             }
             Gesture::FitSelection => self.frame_selection(Framing::Fit),
             Gesture::ShowAll => self.viewport.set(Viewport::whole(self.layout.read().duration)),
             Gesture::Move(direction) => {
                 let start = self.with_panes(|panes| panes.first_frame(self.scene.read().as_ref()?));
-                self.select(Goal::Neighbour { direction, start }, Framing::Reveal)
+                self.select(SelectTarget::Neighbour { direction, start }, Framing::Reveal)
             }
         });
     }
 
-    pub(crate) fn select(self, goal: Goal, framing: Framing) {
-        if !self.is_blocked.get_untracked() || goal == Goal::Nothing {
-            self.line.ask(Query::Select(self.id, goal));
-            self.awaited.write().selections.push_back(framing);
+    pub(crate) fn select(self, target: SelectTarget, framing: Framing) {
+        if !self.is_blocked.get_untracked() || target == SelectTarget::Nothing {
+            self.client.ask(Query::Select(self.id, target));
+            self.pending.write().selections.push_back(framing);
         }
     }
 
     pub(crate) fn is_selecting(self) -> bool {
-        !self.awaited.read().selections.is_empty()
+        !self.pending.read().selections.is_empty()
     }
 
     /// Just under the selected frame, where it is on screen.
     pub(crate) fn selection_point(self) -> Option<Point> {
-        let Glance { handle, start, .. } = self.selected.read().as_ref()?.glance;
+        let HoverInfo { handle, start, .. } = self.selected.read().as_ref()?.hover_info;
         let group = self.layout.read().tracks.get(handle.track as usize)?.group;
         self.with_panes(|panes| {
             Some(Point {
@@ -261,7 +263,7 @@ impl Chart {
         self.layout.set(layout);
         self.selected.set(selected);
         self.scene.set(None);
-        self.glance.set(None);
+        self.hover_info.set(None);
     }
 
     /// Back to the top, showing everything.
@@ -271,20 +273,20 @@ impl Chart {
     }
 
     pub(crate) fn expire_scene(self) {
-        self.awaited.write().has_stale_scene = true;
+        self.pending.write().has_stale_scene = true;
     }
 
-    pub(crate) fn hear_scene(self, scene: Scene) {
-        self.awaited
-            .update(|awaited| (awaited.scene, awaited.has_stale_scene) = (false, scene.is_partial));
+    pub(crate) fn on_scene(self, scene: Scene) {
+        self.pending
+            .update(|pending| (pending.scene, pending.has_stale_scene) = (false, scene.is_partial));
         self.scene.set(Some(scene));
     }
 
-    pub(crate) fn hear_selected(self, details: Option<Box<Details>>) {
-        let framing = self.awaited.write().selections.pop_front().unwrap_or(Framing::Stay);
+    pub(crate) fn on_selected(self, details: Option<Box<Details>>) {
+        let framing = self.pending.write().selections.pop_front().unwrap_or(Framing::Stay);
         details.as_ref().filter(|_| framing != Framing::Stay).inspect(|it| {
             self.partners(it).into_iter().flatten().for_each(|frame| self.uncover(frame.handle));
-            self.uncover(it.glance.handle);
+            self.uncover(it.hover_info.handle);
         });
         self.selected.set(details);
         self.frame_selection(framing);
@@ -292,8 +294,8 @@ impl Chart {
 
     /// Takes a selection that was made in another view, so that it shows when the user comes back.
     pub(crate) fn adopt_selection(self, details: Option<Box<Details>>) {
-        self.awaited.write().selections.push_front(Framing::Present);
-        self.hear_selected(details);
+        self.pending.write().selections.push_front(Framing::Present);
+        self.on_selected(details);
     }
 
     /// While a gesture goes on and the last scene still serves, a new one waits for a pause.
@@ -311,8 +313,8 @@ impl Chart {
                 })
             });
         let ask = move || {
-            self.line.ask(Query::Scene(request));
-            self.awaited.write().scene = true;
+            self.client.ask(Query::Scene(request));
+            self.pending.write().scene = true;
         };
         if !serves {
             ask();
@@ -324,7 +326,7 @@ impl Chart {
     fn uncover(self, handle: FrameHandle) {
         let layout = self.layout.read();
         let Some(track) = layout.tracks.get(handle.track as usize) else { return };
-        self.shelf.maybe_update(|shelf| shelf.reveal(&layout, handle.track));
+        self.track_prefs.maybe_update(|track_prefs| track_prefs.reveal(&layout, handle.track));
         self.folds.maybe_update(|folds| {
             folds.remove(&Section::Track(handle.track)) | folds.remove(&Section::Group(track.group))
         });
@@ -336,7 +338,7 @@ impl Chart {
         let height = Memo::new(move |_| self.size.get().height);
         Effect::new(move || {
             let handle =
-                self.selected.read_untracked().as_ref().map(|details| details.glance.handle);
+                self.selected.read_untracked().as_ref().map(|details| details.hover_info.handle);
             let has_room = height.get() > 0.0;
             handle.filter(|_| has_room).inspect(|&handle| self.scroll_to_handle(handle));
         });
@@ -358,9 +360,9 @@ impl Chart {
             Framing::Stay => return,
         };
         let Some(details) = self.selected.get() else { return };
-        let (glance, pair) = (&details.glance, self.partners(&details));
-        let (mut start, mut duration) = (glance.start, glance.duration.unwrap_or(0));
-        let drawn = self.drawn_at(glance.handle, start);
+        let (hover_info, pair) = (&details.hover_info, self.partners(&details));
+        let (mut start, mut duration) = (hover_info.start, hover_info.duration.unwrap_or(0));
+        let drawn = self.drawn_at(hover_info.handle, start);
         if let [Some(before), Some(after)] = pair {
             (start, duration) = (after.start, before.duration.max(after.duration));
         }
@@ -372,8 +374,8 @@ impl Chart {
         });
     }
 
-    fn partners(self, details: &Details) -> [Option<Counterpart>; 2] {
-        details.contrast.as_ref().filter(|_| self.shows_both()).map_or([None; 2], |it| it.frames)
+    fn partners(self, details: &Details) -> [Option<DiffSide>; 2] {
+        details.frame_diff.as_ref().filter(|_| self.shows_both()).map_or([None; 2], |it| it.frames)
     }
 
     fn pane_of(self, section: Section) -> Pane {

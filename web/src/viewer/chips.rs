@@ -6,7 +6,7 @@ use flamewalk_protocol::{Tab, Transform, counted, shown_name};
 use leptos::prelude::*;
 
 use super::Viewer;
-use crate::chart::shelf::Shelf;
+use crate::chart::track_prefs::TrackPrefs;
 use crate::wording;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -30,7 +30,8 @@ impl Chip {
 impl Viewer {
     /// Each with what it does and to what.
     pub(crate) fn chips(self) -> Vec<(Chip, &'static str, String)> {
-        let (shelf, layout) = (self.timeline().shelf.read(), self.timeline().layout.read());
+        let (track_prefs, layout) =
+            (self.timeline().track_prefs.read(), self.timeline().layout.read());
         let is_one_run = self.tab.get() != Tab::Compare;
         let range = self
             .range
@@ -51,17 +52,18 @@ impl Viewer {
             let names: Vec<_> = names.iter().map(|name| shown_name(name)).collect();
             chips.push((Chip::Transform(transform.clone()), verb, names.join(", ")));
         }
-        let only = layout.tracks.iter().find(|track| Some(&track.id) == shelf.only.as_ref());
-        let (hidden, is_timeline) = (shelf.hidden.len() as u64, self.tab.get() == Tab::Timeline);
+        let only = layout.tracks.iter().find(|track| Some(&track.id) == track_prefs.only.as_ref());
+        let (hidden, is_timeline) =
+            (track_prefs.hidden.len() as u64, self.tab.get() == Tab::Timeline);
         let of_tracks = [
             only.filter(|_| is_one_run).map(|track| (Chip::OnlyTrack, "Only", track.name.clone())),
-            (!shelf.name_filter.trim().is_empty())
-                .then(|| (Chip::TrackName, "Tracks named", shelf.name_filter.clone())),
+            (!track_prefs.name_filter.trim().is_empty())
+                .then(|| (Chip::TrackName, "Tracks named", track_prefs.name_filter.clone())),
             (hidden > 0)
                 .then(|| (Chip::HiddenTracks, "Hiding", counted(hidden, "track", "tracks"))),
-            (is_timeline && shelf.busiest_first)
+            (is_timeline && track_prefs.busiest_first)
                 .then(|| (Chip::BusiestFirst, "Order", "busiest first".to_owned())),
-            (is_timeline && !shelf.places.is_empty())
+            (is_timeline && !track_prefs.places.is_empty())
                 .then(|| (Chip::Reordered, "Order", "your own".to_owned())),
         ];
         chips.extend(of_tracks.into_iter().flatten());
@@ -69,17 +71,18 @@ impl Viewer {
     }
 
     pub(crate) fn remove_chip(self, chip: &Chip) {
-        let shelve = |change: fn(&mut Shelf)| self.timeline().shelf.update(change);
+        let change_tracks =
+            |change: fn(&mut TrackPrefs)| self.timeline().track_prefs.update(change);
         match chip {
             Chip::Range => self.range.set(None),
             Chip::Transform(transform) => {
                 self.filter(|filters| filters.transforms.retain(|it| it != transform))
             }
-            Chip::OnlyTrack => shelve(|shelf| shelf.only = None),
-            Chip::TrackName => shelve(|shelf| shelf.name_filter.clear()),
-            Chip::HiddenTracks => shelve(|shelf| shelf.hidden.clear()),
-            Chip::BusiestFirst => shelve(|shelf| shelf.busiest_first = false),
-            Chip::Reordered => shelve(|shelf| shelf.places.clear()),
+            Chip::OnlyTrack => change_tracks(|track_prefs| track_prefs.only = None),
+            Chip::TrackName => change_tracks(|track_prefs| track_prefs.name_filter.clear()),
+            Chip::HiddenTracks => change_tracks(|track_prefs| track_prefs.hidden.clear()),
+            Chip::BusiestFirst => change_tracks(|track_prefs| track_prefs.busiest_first = false),
+            Chip::Reordered => change_tracks(|track_prefs| track_prefs.places.clear()),
         }
         self.wants_focus.set(true);
     }

@@ -1,7 +1,7 @@
 //! What the user can ask for, whether by key, menu or button.
 
 use flamewalk_protocol::{
-    ChartId, FrameHandle, Function, Goal, ListAction, Search, Side, Tab, Transform,
+    ChartId, FrameHandle, Function, ListAction, Search, SelectTarget, Side, Tab, Transform,
 };
 use leptos::prelude::*;
 
@@ -10,7 +10,7 @@ use super::{Subject, Viewer};
 use crate::browser::export;
 use crate::chart::arrangement::Section;
 use crate::chart::gestures::Gesture;
-use crate::chart::shelf::Shelving;
+use crate::chart::track_prefs::TrackAction;
 use crate::chart::{Point, gestures};
 use crate::wording;
 
@@ -48,7 +48,7 @@ pub(crate) enum Command {
     /// One thing at a time: the selection, the search, the range.
     Clear,
     Transform(Transform),
-    Shelve(Section, Shelving),
+    ChangeTracks(Section, TrackAction),
     /// At a point of the window.
     OpenMenu(MenuSubject, Point),
     Copy(String),
@@ -133,16 +133,16 @@ impl Viewer {
         let is_choosing = self.shown().is_busy();
         match command {
             Command::OtherMatch { .. } => {
-                self.searching.is_pending() || self.graphing(ChartId::Merged).is_pending()
+                self.search_job.is_pending() || self.graph_job(ChartId::Merged).is_pending()
             }
             Command::CopyMarkdown | Command::LeaveSearch | Command::Csv(_) => {
-                self.searching.is_pending() || is_choosing
+                self.search_job.is_pending() || is_choosing
             }
             Command::SlowestCall => {
                 is_selecting
                     || is_choosing
-                    || self.searching.is_pending()
-                    || self.counting_calls.is_pending()
+                    || self.search_job.is_pending()
+                    || self.calls_job.is_pending()
             }
             Command::ShowCallers
             | Command::FollowFlow { .. }
@@ -151,7 +151,7 @@ impl Viewer {
             | Command::OpenMenu(..) => is_selecting || is_choosing,
             Command::Clear | Command::ShowSelection => is_selecting,
             Command::List(_) => {
-                self.searching.is_pending()
+                self.search_job.is_pending()
                     || self.list_in_use().is_some_and(|list| list.is_replaced())
             }
             _ => false,
@@ -177,7 +177,7 @@ impl Viewer {
                     || self.tab.get() == Tab::Outline && framing == Framing::Reveal
                     || self.chart_in_use().is_some_and(|chart| chart.id == id);
                 self.show(if is_here { self.tab.get() } else { Tab::Timeline });
-                self.chart(id).select(Goal::Handle(handle), framing);
+                self.chart(id).select(SelectTarget::Handle(handle), framing);
             }
             Command::List(action) => {
                 self.list_in_use().into_iter().for_each(|list| list.act(action.clone()))
@@ -198,15 +198,17 @@ impl Viewer {
             Command::SlowestCall => self.calls().into_iter().for_each(|calls| {
                 self.run_now(Command::Reveal(ChartId::Timeline, calls.slowest, Framing::Fit))
             }),
-            Command::OtherCall { forwards } if !self.shown().shows_totals() => timeline
-                .select(Goal::Call { forwards, scope: self.scope.get().into() }, Framing::Present),
+            Command::OtherCall { forwards } if !self.shown().shows_totals() => timeline.select(
+                SelectTarget::Call { forwards, scope: self.scope.get().into() },
+                Framing::Present,
+            ),
             Command::OtherMatch { forwards } if self.found().is_some_and(|it| it.count > 0) => {
                 if self.tab.get() == Tab::Functions {
                     self.tab.set(Tab::Timeline);
                 }
                 self.chart_in_use()
                     .unwrap_or(timeline)
-                    .select(Goal::Match { forwards }, Framing::Present);
+                    .select(SelectTarget::Match { forwards }, Framing::Present);
             }
             Command::OtherCall { .. } | Command::OtherMatch { .. } => {}
             Command::LeaveSearch => self.wants_focus.set(true),
@@ -221,13 +223,13 @@ impl Viewer {
             }
             Command::Clear => self.range.set(None),
             Command::Transform(transform) => self.add_transform(transform),
-            Command::Shelve(section, shelving) => {
-                timeline
-                    .shelf
-                    .update(|shelf| shelf.apply(&timeline.layout.read(), section, shelving));
+            Command::ChangeTracks(section, action) => {
+                timeline.track_prefs.update(|track_prefs| {
+                    track_prefs.apply(&timeline.layout.read(), section, action)
+                });
                 timeline.show_header(section);
                 // Only a header that was moved is still there to keep the focus.
-                self.wants_focus.set(!matches!(shelving, Shelving::Move { .. }));
+                self.wants_focus.set(!matches!(action, TrackAction::Move { .. }));
             }
             Command::OpenMenu(subject, at) => self.menu.set(self.menu_for(subject, at)),
             Command::Copy(text) => self.copy(&text),
@@ -246,12 +248,12 @@ impl Viewer {
         self.range.set((from != to).then(|| (from.min(to), from.max(to))));
         if untrack(|| self.tab.get() == Tab::Timeline && self.timeline().selected.read().is_some())
         {
-            self.timeline().select(Goal::Nothing, Framing::Stay);
+            self.timeline().select(SelectTarget::Nothing, Framing::Stay);
         }
     }
 
     pub(crate) fn show(self, tab: Tab) {
-        if tab.is_offered(&self.opened.read()) {
+        if tab.is_offered(&self.info.read()) {
             if self.tab.get() == Tab::Compare && tab != Tab::Compare {
                 self.show_side_of_selection();
             }
@@ -262,7 +264,9 @@ impl Viewer {
 
     fn deselect(self) {
         match self.subject.get() {
-            Subject::Selection(id, _) => self.chart(id).select(Goal::Nothing, Framing::Stay),
+            Subject::Selection(id, _) => {
+                self.chart(id).select(SelectTarget::Nothing, Framing::Stay)
+            }
             Subject::Group(_) => self.run_now(Command::List(ListAction::Leave)),
             Subject::Function(_) | Subject::Trace => {}
         }
@@ -283,8 +287,9 @@ impl Viewer {
     fn mark_range(self) {
         if self.tab.get() == Tab::Timeline {
             let selected = self.timeline().selected.get();
-            let frame = selected
-                .and_then(|it| Some((it.glance.start, it.glance.start + it.glance.duration?)));
+            let frame = selected.and_then(|it| {
+                Some((it.hover_info.start, it.hover_info.start + it.hover_info.duration?))
+            });
             self.set_range(frame.unwrap_or(self.timeline().viewport.get().bounds()));
         }
     }

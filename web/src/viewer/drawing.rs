@@ -1,6 +1,6 @@
 //! What a chart shows of the viewer's state: its painting, or why there is none.
 
-use flamewalk_protocol::{ChartId, GraphKind, Question, Role, Tab};
+use flamewalk_protocol::{ChartId, GraphKind, JobRequest, Role, Tab};
 use leptos::prelude::*;
 
 use super::Viewer;
@@ -16,33 +16,43 @@ pub(crate) struct Screen {
     pub(crate) ratio: Signal<f64>,
 }
 
-pub(crate) enum Medium {
+pub(crate) enum RenderTarget {
     Page { hovered: Option<Highlight> },
     Picture,
 }
 
 impl Viewer {
     /// With no scene the canvas keeps what it has, which is better than a blank frame.
-    pub(crate) fn draw(self, chart: Chart, canvas: &mut Canvas, screen: Screen, medium: Medium) {
+    pub(crate) fn draw(
+        self,
+        chart: Chart,
+        canvas: &mut Canvas,
+        screen: Screen,
+        render_target: RenderTarget,
+    ) {
         let (Some(scene), selected) = (&*chart.scene.read(), chart.selected.read()) else { return };
-        let hovered = if let Medium::Page { hovered } = medium { hovered } else { None };
+        let hovered =
+            if let RenderTarget::Page { hovered } = render_target { hovered } else { None };
         let partners =
-            selected.iter().filter(|_| chart.shows_both()).filter_map(|it| it.contrast.as_ref());
+            selected.iter().filter(|_| chart.shows_both()).filter_map(|it| it.frame_diff.as_ref());
         let partners = partners.flat_map(|it| it.frames).flatten();
         let partners = partners.map(|it| Highlight {
             handle: it.handle,
             start: it.start,
             duration: Some(it.duration),
         });
-        let chosen =
-            selected.iter().map(|it| Highlight::from(&it.glance)).chain(partners).map(|it| (it, 2));
+        let chosen = selected
+            .iter()
+            .map(|it| Highlight::from(&it.hover_info))
+            .chain(partners)
+            .map(|it| (it, 2));
         let highlights = hovered.map(|it| (it, 1)).into_iter().chain(chosen);
         let highlights = highlights.map(|(it, width)| {
             (Highlight { start: chart.drawn_at(it.handle, it.start), ..it }, width)
         });
         let is_differential = matches!(
-            *self.graphing(chart.id).last.read(),
-            Some((Question::Graph(GraphKind::Differential), _))
+            *self.graph_job(chart.id).last.read(),
+            Some((JobRequest::Graph(GraphKind::Differential), _))
         );
         chart.with_panes(|panes| {
             let painting = ChartPainting {
@@ -58,7 +68,7 @@ impl Viewer {
                 },
                 highlights: highlights.collect(),
                 selected: selected.as_deref().filter(|_| !chart.shows_both()),
-                is_picture: matches!(medium, Medium::Picture),
+                is_picture: matches!(render_target, RenderTarget::Picture),
                 range: self.range.get().filter(|_| self.tab.get() == Tab::Timeline),
             };
             canvas.draw(chart.size.get(), screen.ratio.get(), |surface, measure| {
@@ -90,7 +100,7 @@ impl Viewer {
             _ => "Its frames have no length.",
         };
         Some(
-            self.graphing(chart.id)
+            self.graph_job(chart.id)
                 .refusal()
                 .map_or(words.to_owned(), |cause| wording::sentence(&cause)),
         )

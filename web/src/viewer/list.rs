@@ -6,43 +6,43 @@ use std::ops::Range;
 use flamewalk_protocol::{ListAction, ListId, ListPage, ListRow, Query};
 use leptos::prelude::*;
 
-use crate::client::inquiry::Inquiry;
-use crate::client::line::Line;
+use crate::client::engine::EngineClient;
+use crate::client::resource::JobResource;
 
 #[derive(Clone, Copy)]
 pub(crate) struct List {
     pub(crate) id: ListId,
-    pub(crate) inquiry: Inquiry,
+    pub(crate) resource: JobResource,
     /// It stays on show while a newer list is worked out.
     pub(crate) page: RwSignal<Option<ListPage>>,
     /// A row to scroll to.
     pub(crate) sought_row: RwSignal<Option<u32>>,
     wanted: StoredValue<Range<u32>>,
-    /// For each reply that the worker owes, whether to scroll to the cursor.
-    owed: RwSignal<VecDeque<bool>>,
-    line: Line,
+    /// For each reply that the worker has yet to send, whether to scroll to the cursor.
+    pending: RwSignal<VecDeque<bool>>,
+    client: EngineClient,
 }
 
 impl List {
-    pub(crate) fn new(id: ListId, line: Line, inquiry: Inquiry) -> List {
+    pub(crate) fn new(id: ListId, client: EngineClient, resource: JobResource) -> List {
         List {
             id,
-            inquiry,
+            resource,
             page: RwSignal::default(),
             sought_row: RwSignal::default(),
             wanted: StoredValue::default(),
-            owed: RwSignal::default(),
-            line,
+            pending: RwSignal::default(),
+            client,
         }
     }
 
     pub(crate) fn is_pending(self) -> bool {
-        self.is_replaced() || !self.owed.read().is_empty()
+        self.is_replaced() || !self.pending.read().is_empty()
     }
 
     /// The numbers of the rows on show are about to mean others.
     pub(crate) fn is_replaced(self) -> bool {
-        self.inquiry.is_pending() || !self.line.is_clear()
+        self.resource.is_pending() || !self.client.is_clear()
     }
 
     pub(crate) fn len(self) -> u32 {
@@ -63,22 +63,22 @@ impl List {
     pub(crate) fn use_rows(self, wanted: Memo<Range<u32>>) {
         Effect::new(move || {
             self.wanted.set_value(wanted.get());
-            self.act(ListAction::Look);
+            self.act(ListAction::Refresh);
         });
     }
 
     /// It does nothing while the list is being replaced.
     pub(crate) fn act(self, action: ListAction) {
         if !untrack(|| self.is_replaced()) {
-            self.owed
+            self.pending
                 .write()
-                .push_back(!matches!(action, ListAction::Look | ListAction::Toggle(Some(_))));
-            self.line.ask(Query::List(self.id, action, self.wanted.get_value()));
+                .push_back(!matches!(action, ListAction::Refresh | ListAction::Toggle(Some(_))));
+            self.client.ask(Query::List(self.id, action, self.wanted.get_value()));
         }
     }
 
-    pub(crate) fn hear(self, page: ListPage) {
-        let follows_cursor = self.owed.write().pop_front() == Some(true);
+    pub(crate) fn on_reply(self, page: ListPage) {
+        let follows_cursor = self.pending.write().pop_front() == Some(true);
         self.page.set(Some(page));
         if follows_cursor {
             self.sought_row.set(self.cursor());

@@ -8,7 +8,7 @@ use super::{Subject, Viewer};
 use crate::chart::Point;
 use crate::chart::arrangement::Section;
 use crate::chart::gestures::Gesture;
-use crate::chart::shelf::Shelving;
+use crate::chart::track_prefs::TrackAction;
 use crate::wording;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -34,7 +34,7 @@ impl Viewer {
                 slowest(&function).into_iter().chain(name_items(&function)).collect(),
             ),
             (_, Subject::Selection(id, details)) => {
-                let function = &details.glance.function;
+                let function = &details.hover_info.function;
                 (
                     function.name.clone(),
                     [self.selection_items(id, &details), name_items(function)].concat(),
@@ -50,14 +50,14 @@ impl Viewer {
             true => ("Show on the timeline", "Enter", Command::ShowSelection),
             false => ("Zoom to it", "F", Command::Gesture(Gesture::FitSelection)),
         }];
-        if details.glance.duration.is_some() {
+        if details.hover_info.duration.is_some() {
             items.extend((self.tab.get() == Tab::Timeline).then_some((
                 "Select its range",
                 "R",
                 Command::MarkRange,
             )));
             items.push(("Callers and callees", "C", Command::ShowCallers));
-            items.extend(slowest(&details.glance.function));
+            items.extend(slowest(&details.hover_info.function));
             items.extend(
                 self.subtree(id, details)
                     .map(|it| ("Focus on this subtree", "", Command::Transform(it))),
@@ -67,7 +67,7 @@ impl Viewer {
             let only = Transform::OnlyCategories(vec![details.category.clone()]);
             items.push(("Show only its category", "", Command::Transform(only)));
         }
-        items.extend((!self.opened.read().is_preview).then_some((
+        items.extend((!self.info.read().is_preview).then_some((
             "Share a link to it",
             "",
             Command::Share,
@@ -86,12 +86,18 @@ impl Viewer {
     fn subtree(
         self,
         id: ChartId,
-        details @ Details { glance, path, .. }: &Details,
+        details @ Details { hover_info, path, .. }: &Details,
     ) -> Option<Transform> {
         if id == ChartId::Timeline {
-            let name = glance.function.name.clone();
-            let track =
-                self.timeline().layout.read().tracks.get(glance.handle.track as usize)?.id.clone();
+            let name = hover_info.function.name.clone();
+            let track = self
+                .timeline()
+                .layout
+                .read()
+                .tracks
+                .get(hover_info.handle.track as usize)?
+                .id
+                .clone();
             return Some(Transform::FocusOnFrame { track, path: path.clone()?, name });
         }
         let is_top_down =
@@ -100,15 +106,16 @@ impl Viewer {
     }
 
     fn section_items(self, section: Section) -> Vec<Item> {
-        let (timeline, shelve) = (self.timeline(), |shelving| Command::Shelve(section, shelving));
+        let (timeline, change_tracks) =
+            (self.timeline(), |action| Command::ChangeTracks(section, action));
         let mut items = vec![
-            ("Move up", "Alt ↑", shelve(Shelving::Move { up: true })),
-            ("Move down", "Alt ↓", shelve(Shelving::Move { up: false })),
-            ("Hide", "", shelve(Shelving::Hide)),
+            ("Move up", "Alt ↑", change_tracks(TrackAction::Move { up: true })),
+            ("Move down", "Alt ↓", change_tracks(TrackAction::Move { up: false })),
+            ("Hide", "", change_tracks(TrackAction::Hide)),
         ];
         if let Section::Track(track) = section {
             let layout = timeline.layout.read();
-            let pin = if timeline.shelf.read().is_pinned(&layout, track) {
+            let pin = if timeline.track_prefs.read().is_pinned(&layout, track) {
                 "Unpin"
             } else {
                 "Pin to the top"
@@ -116,11 +123,12 @@ impl Viewer {
             if timeline.shows_both() {
                 return items;
             }
-            items.insert(0, (pin, "", shelve(Shelving::TogglePin)));
+            items.insert(0, (pin, "", change_tracks(TrackAction::TogglePin)));
             let has_frames =
                 !matches!(layout.tracks[track as usize].role, Role::Counter(_) | Role::Marks);
             items.extend(
-                has_frames.then(|| ("Show only this track", "", shelve(Shelving::ShowOnly))),
+                has_frames
+                    .then(|| ("Show only this track", "", change_tracks(TrackAction::ShowOnly))),
             );
         }
         items

@@ -16,8 +16,9 @@ use std::rc::Rc;
 
 use enum_map::EnumMap;
 use flamewalk_protocol::{
-    Activity, Answer, Calls, ChartId, DecisionGroup, Details, Digest, FilterResult, Filters, Found,
-    Function, Layout, ListId, Opened, Query, Question, Scope, Search, Side, Tab, Unit, ViewState,
+    Activity, Calls, ChartId, DecisionGroup, Details, FilterResult, Filters, Function, JobRequest,
+    JobResult, Layout, ListId, Query, RangeSummary, Scope, Search, SearchResult, Side, Tab,
+    TraceInfo, Unit, ViewState,
 };
 use leptos::prelude::*;
 
@@ -27,8 +28,8 @@ use self::list::List;
 use self::menu::Menu;
 use self::restoring::Stage;
 use self::tab_view::TabView;
-use crate::client::inquiry::Inquiry;
-use crate::client::line::Line;
+use crate::client::engine::EngineClient;
+use crate::client::resource::JobResource;
 use crate::client::worker::Worker;
 use crate::paint::Colouring;
 
@@ -51,7 +52,7 @@ impl Subject {
         match self {
             Subject::Trace | Subject::Group(_) => None,
             Subject::Selection(_, details) => {
-                details.glance.duration.map(|_| details.glance.function.clone())
+                details.hover_info.duration.map(|_| details.hover_info.function.clone())
             }
             Subject::Function(function) => Some(function.clone()),
         }
@@ -61,8 +62,8 @@ impl Subject {
 #[derive(Clone, Copy)]
 pub(crate) struct Viewer {
     pub(crate) name: StoredValue<String>,
-    pub(crate) opened: RwSignal<Opened>,
-    pub(crate) line: Line,
+    pub(crate) info: RwSignal<TraceInfo>,
+    pub(crate) client: EngineClient,
     pub(crate) tab: RwSignal<Tab>,
     views: Views,
 
@@ -76,20 +77,20 @@ pub(crate) struct Viewer {
     /// The filters, range and tracks, with no search, and then with it.
     pub(crate) scope: Memo<Scope>,
     pub(crate) searched_scope: Memo<Scope>,
-    pub(crate) searching: Inquiry,
+    pub(crate) search_job: JobResource,
 
     pub(crate) colouring: RwSignal<Colouring>,
     charts: EnumMap<ChartId, Chart>,
     /// The query behind each graph. The timeline asks for none.
-    graphing: EnumMap<ChartId, Inquiry>,
+    graph_job: EnumMap<ChartId, JobResource>,
     lists: EnumMap<ListId, List>,
     /// The overview, while some tracks are hidden.
-    overviewing: Inquiry,
+    overview_job: JobResource,
 
     /// What the side panel is about, and the two queries that it makes.
     pub(crate) subject: Memo<Subject>,
-    pub(crate) digesting: Inquiry,
-    pub(crate) counting_calls: Inquiry,
+    pub(crate) range_summary_job: JobResource,
+    pub(crate) calls_job: JobResource,
 
     pub(crate) menu: RwSignal<Option<Menu>>,
     /// A few words on what just happened, or could not.
@@ -121,52 +122,52 @@ impl Viewer {
     pub(crate) fn new(
         name: String,
         worker: Rc<Worker>,
-        opened: Opened,
+        info: TraceInfo,
         FilterResult { layout, filters, .. }: FilterResult,
         new_view: fn(Tab, Viewer) -> Rc<dyn TabView>,
     ) -> Viewer {
-        let (line, colouring) = (Line::new(worker), Colouring::suited_to(&opened));
-        let (tab, opened) = (RwSignal::new(Tab::first(&opened)), RwSignal::new(opened));
+        let (client, colouring) = (EngineClient::new(worker), Colouring::suited_to(&info));
+        let (tab, info) = (RwSignal::new(Tab::first(&info)), RwSignal::new(info));
         let views = Views { all: StoredValue::new_local(Vec::new()), tab };
         let (filters, range) = (RwSignal::new(filters), RwSignal::new(None));
         let (side, search) = (RwSignal::<Side>::default(), RwSignal::<Search>::default());
         let shown_side = Signal::derive(move || (tab.get() != Tab::Compare).then(|| side.get()));
-        let timeline = Chart::new(ChartId::Timeline, line, layout, shown_side, false.into());
+        let timeline = Chart::new(ChartId::Timeline, client, layout, shown_side, false.into());
 
         let scope = Memo::new(move |_| Scope {
             filters: filters.get(),
             range: range.get(),
-            tracks: timeline.shelf.read().filter(shown_side.get()),
+            tracks: timeline.track_prefs.read().filter(shown_side.get()),
             search: Search::default(),
         });
         let searched_scope = Memo::new(move |_| match search.get() {
             search if search.is_empty() => scope.get(),
             search => Scope { search, ..scope.get() },
         });
-        let searching = Inquiry::new(line, searched_scope, || Some(Question::Search));
+        let search_job = JobResource::new(client, searched_scope, || Some(JobRequest::Search));
         // A search by name only highlights a graph, which need not be made again for that.
-        let totals_scope = Memo::new(move |_| match &*searching.last.read() {
-            Some((_, Answer::Search(Some(found))))
+        let totals_scope = Memo::new(move |_| match &*search_job.last.read() {
+            Some((_, JobResult::Search(Some(found))))
                 if found.is_selective && views.shown().shows_totals() =>
             {
                 searched_scope.get()
             }
             _ => scope.get(),
         });
-        let can_total = move || !(views.shown().shows_totals() && searching.is_pending());
+        let can_total = move || !(views.shown().shows_totals() && search_job.is_pending());
 
-        let graphing = EnumMap::from_fn(|id| {
-            Inquiry::new(line, totals_scope, move || {
-                views.shown().graph(id).filter(|_| can_total()).map(Question::Graph)
+        let graph_job = EnumMap::from_fn(|id| {
+            JobResource::new(client, totals_scope, move || {
+                views.shown().graph(id).filter(|_| can_total()).map(JobRequest::Graph)
             })
         });
         let charts = EnumMap::from_fn(|id| match id {
             ChartId::Timeline => timeline,
             _ => {
-                let is_replaced = Signal::derive(move || graphing[id].is_pending());
+                let is_replaced = Signal::derive(move || graph_job[id].is_pending());
                 Chart::new(
                     id,
-                    line,
+                    client,
                     Layout::default(),
                     Signal::stored(Some(Side::After)),
                     is_replaced,
@@ -176,15 +177,15 @@ impl Viewer {
         let lists = EnumMap::from_fn(|id| {
             // A search only highlights the outline, and narrows the other lists.
             let is_narrowed = id != ListId::Outline;
-            let question = move || {
+            let request = move || {
                 let kind = views.shown().list().filter(|kind| kind.id() == id)?;
-                let must_wait = is_narrowed && searching.is_pending() || views.shown().is_busy();
-                (!must_wait).then_some(Question::List(kind))
+                let must_wait = is_narrowed && search_job.is_pending() || views.shown().is_busy();
+                (!must_wait).then_some(JobRequest::List(kind))
             };
             List::new(
                 id,
-                line,
-                Inquiry::new(line, if is_narrowed { searched_scope } else { scope }, question),
+                client,
+                JobResource::new(client, if is_narrowed { searched_scope } else { scope }, request),
             )
         });
 
@@ -195,25 +196,26 @@ impl Viewer {
                 ids.find_map(|id| Some(Subject::Selection(id, charts[id].selected.get()?)));
             selection.or_else(|| view.subject()).unwrap_or(Subject::Trace)
         });
-        // Neither a load nor the first chart should have to share the processor with a digest.
+        // Neither a load nor the first chart should have to share the processor with a range summary.
         let has_drawn = Memo::new(move |before| {
             before == Some(&true) || timeline.is_painted.get() || tab.get() != Tab::Timeline
         });
-        let wants_digest = move || {
+        let wants_range_summary = move || {
             *subject.read() == Subject::Trace
-                && !opened.read().is_preview
+                && !info.read().is_preview
                 && has_drawn.get()
                 && tab.get() != Tab::Compare
         };
         let whole_axis = Memo::new(move |_| Scope { range: None, ..scope.get() });
         let wants_overview =
             move || tab.get() != Tab::Compare && !timeline.order.read().hidden.is_empty();
-        let calls = move || subject.read().function().filter(|_| can_total()).map(Question::Calls);
+        let calls =
+            move || subject.read().function().filter(|_| can_total()).map(JobRequest::Calls);
 
         let viewer = Viewer {
             name: StoredValue::new(name),
-            opened,
-            line,
+            info,
+            client,
             tab,
             views,
             filters,
@@ -223,19 +225,19 @@ impl Viewer {
             search,
             scope,
             searched_scope,
-            searching,
+            search_job,
             colouring: RwSignal::new(colouring),
             charts,
-            graphing,
+            graph_job,
             lists,
-            overviewing: Inquiry::new(line, whole_axis, move || {
-                wants_overview().then_some(Question::Overview)
+            overview_job: JobResource::new(client, whole_axis, move || {
+                wants_overview().then_some(JobRequest::Overview)
             }),
             subject,
-            digesting: Inquiry::new(line, scope, move || {
-                wants_digest().then_some(Question::Digest)
+            range_summary_job: JobResource::new(client, scope, move || {
+                wants_range_summary().then_some(JobRequest::RangeSummary)
             }),
-            counting_calls: Inquiry::new(line, totals_scope, calls),
+            calls_job: JobResource::new(client, totals_scope, calls),
             menu: RwSignal::default(),
             notice: RwSignal::default(),
             is_sharing: RwSignal::default(),
@@ -260,7 +262,7 @@ impl Viewer {
     }
 
     pub(crate) fn unit(self) -> Unit {
-        self.opened.read_untracked().summary.unit
+        self.info.read_untracked().summary.unit
     }
 
     pub(crate) fn shows_statistics(self) -> bool {
@@ -276,8 +278,8 @@ impl Viewer {
         self.chart(ChartId::Timeline)
     }
 
-    pub(crate) fn graphing(self, id: ChartId) -> Inquiry {
-        self.graphing[id]
+    pub(crate) fn graph_job(self, id: ChartId) -> JobResource {
+        self.graph_job[id]
     }
 
     pub(crate) fn list(self, id: ListId) -> List {
@@ -303,15 +305,15 @@ impl Viewer {
         on_screen.all(is_painted)
             && self.list_in_use().is_none_or(is_listed)
             && !view.is_busy()
-            && self.line.is_clear()
-            && !self.searching.is_pending()
-            && !self.overviewing.is_pending()
+            && self.client.is_clear()
+            && !self.search_job.is_pending()
+            && !self.overview_job.is_pending()
             && self.restoring.read().is_none()
     }
 
-    pub(crate) fn found(self) -> Option<Found> {
-        match &*self.searching.last.read() {
-            Some((_, Answer::Search(found))) => found.clone(),
+    pub(crate) fn found(self) -> Option<SearchResult> {
+        match &*self.search_job.last.read() {
+            Some((_, JobResult::Search(found))) => found.clone(),
             _ => None,
         }
     }
@@ -323,8 +325,8 @@ impl Viewer {
 
     /// Of the tracks that are shown.
     pub(crate) fn overview(self) -> Vec<Activity> {
-        match &*self.overviewing.last.read() {
-            Some((_, Answer::Overview(columns)))
+        match &*self.overview_job.last.read() {
+            Some((_, JobResult::Overview(columns)))
                 if !self.timeline().order.read().hidden.is_empty() =>
             {
                 columns.clone()
@@ -333,17 +335,17 @@ impl Viewer {
         }
     }
 
-    pub(crate) fn digest(self) -> Option<Digest> {
-        match &*self.digesting.last.read() {
-            Some((_, Answer::Digest(digest))) => Some(digest.clone()),
+    pub(crate) fn range_summary(self) -> Option<RangeSummary> {
+        match &*self.range_summary_job.last.read() {
+            Some((_, JobResult::RangeSummary(range_summary))) => Some(range_summary.clone()),
             _ => None,
         }
     }
 
     /// Of the panel's subject.
     pub(crate) fn calls(self) -> Option<Calls> {
-        match &*self.counting_calls.last.read() {
-            Some((Question::Calls(of), Answer::Calls(calls)))
+        match &*self.calls_job.last.read() {
+            Some((JobRequest::Calls(of), JobResult::Calls(calls)))
                 if self.subject.read().function().as_ref() == Some(of) =>
             {
                 calls.clone()
@@ -355,8 +357,8 @@ impl Viewer {
     /// The panel's subject is outside the range, or on a hidden track, as all its namesakes are.
     pub(crate) fn has_no_calls(self) -> bool {
         self.subject.read().function().is_some()
-            && !self.counting_calls.is_pending()
-            && !self.searching.is_pending()
+            && !self.calls_job.is_pending()
+            && !self.search_job.is_pending()
             && self.calls().is_none()
     }
 
@@ -365,8 +367,8 @@ impl Viewer {
         let spans = untrack(|| {
             [self.timeline().viewport.get().bounds()].into_iter().chain(self.range.get())
         });
-        self.line
+        self.client
             .ask(Query::Filter { filters: self.filters.get_untracked(), spans: spans.collect() });
-        *self.line.layouts_owed.write() += 1;
+        *self.client.layouts_pending.write() += 1;
     }
 }

@@ -1,8 +1,8 @@
 //! What the worker's replies do to a viewer.
 
 use flamewalk_protocol::{
-    Answer, ChartId, FilterResult, Goal, GraphSize, Layout, ListAction, Opened, Question, Reply,
-    Role, Track,
+    ChartId, FilterResult, GraphSize, JobRequest, JobResult, Layout, ListAction, Reply, Role,
+    SelectTarget, TraceInfo, Track,
 };
 use leptos::prelude::*;
 
@@ -14,19 +14,21 @@ use crate::wording;
 
 impl Viewer {
     /// Replaces a preview with more of the same trace, keeping the user's place in it.
-    fn grow(self, opened: Opened, result: FilterResult) {
+    fn grow(self, info: TraceInfo, result: FilterResult) {
         let (timeline, earlier) =
-            (self.timeline(), self.opened.read().summary.start - opened.summary.start);
+            (self.timeline(), self.info.read().summary.start - info.summary.start);
         timeline
             .viewport
             .update(|viewport| *viewport = viewport.extended(earlier, result.layout.duration));
         timeline
             .folds
             .update(|folds| *folds = carried_folds(folds, &timeline.layout.read(), &result.layout));
-        timeline.shelf.update(|shelf| shelf.carry(&timeline.layout.read(), &result.layout));
+        timeline
+            .track_prefs
+            .update(|track_prefs| track_prefs.carry(&timeline.layout.read(), &result.layout));
         self.range
             .update(|range| *range = range.map(|(start, end)| (start + earlier, end + earlier)));
-        self.opened.set(opened);
+        self.info.set(info);
         if result.filters != self.accepted.get_value() {
             self.notice.set(Some(
                 "The whole trace is too large for those filters, so they are off.".to_owned(),
@@ -35,22 +37,22 @@ impl Viewer {
         self.set_layout(result);
     }
 
-    pub(crate) fn hear(self, reply: Reply) {
-        self.line.notify(&reply);
+    pub(crate) fn on_reply(self, reply: Reply) {
+        self.client.notify(&reply);
         match reply {
-            Reply::Opened(opened, result) => self.grow(*opened, result),
-            Reply::Scene(scene) => self.chart(scene.request.chart).hear_scene(scene),
-            Reply::Glance(id, glance) => self.chart(id).glance.set(glance),
-            Reply::Selected(id, details) => self.chart(id).hear_selected(details),
-            Reply::Filtered(result) => self.hear_filtered(result),
+            Reply::Opened(info, result) => self.grow(*info, result),
+            Reply::Scene(scene) => self.chart(scene.request.chart).on_scene(scene),
+            Reply::HoverInfo(id, hover_info) => self.chart(id).hover_info.set(hover_info),
+            Reply::Selected(id, details) => self.chart(id).on_selected(details),
+            Reply::Filtered(result) => self.on_filtered(result),
             Reply::List(id, mut page) => {
                 let selected = page.selected.take();
-                self.list(id).hear(page);
+                self.list(id).on_reply(page);
                 if let Some(details) = selected {
                     self.timeline().adopt_selection(details);
                     // A node of the differential graph would go on hiding it in the panel.
                     let graph = self.chart_in_use().filter(|chart| chart.id != ChartId::Timeline);
-                    graph.inspect(|graph| graph.select(Goal::Nothing, Framing::Stay));
+                    graph.inspect(|graph| graph.select(SelectTarget::Nothing, Framing::Stay));
                 }
             }
             // The others are for the listeners.
@@ -59,8 +61,8 @@ impl Viewer {
         self.run_deferred();
     }
 
-    fn hear_filtered(self, result: Result<FilterResult, String>) {
-        *self.line.layouts_owed.write() -= 1;
+    fn on_filtered(self, result: Result<FilterResult, String>) {
+        *self.client.layouts_pending.write() -= 1;
         let result = match result {
             Ok(result) => result,
             Err(cause) => {
@@ -80,11 +82,11 @@ impl Viewer {
     }
 
     fn set_layout(self, FilterResult { filters, layout, selected, .. }: FilterResult) {
-        if self.line.is_clear() {
+        if self.client.is_clear() {
             self.filters.set(filters.clone());
         }
         self.accepted.set_value(filters);
-        *self.line.epoch.write() += 1;
+        *self.client.epoch.write() += 1;
         self.menu.set(None);
         self.timeline().set_layout(layout, selected);
     }
@@ -92,29 +94,29 @@ impl Viewer {
     /// Has the charts and lists follow the answers that they show.
     pub(super) fn follow_answers(self) {
         let was_searched = StoredValue::new(false);
-        self.searching.on_answer(move || {
+        self.search_job.on_answer(move || {
             let is_searched = self.found().is_some();
             if std::mem::replace(&mut *was_searched.write_value(), is_searched) || is_searched {
                 self.charts.into_values().for_each(Chart::expire_scene);
-                self.list_in_use().into_iter().for_each(|list| list.act(ListAction::Look));
+                self.list_in_use().into_iter().for_each(|list| list.act(ListAction::Refresh));
                 // Its place among the matches has changed.
-                self.timeline().select(Goal::Same, Framing::Stay);
+                self.timeline().select(SelectTarget::Same, Framing::Stay);
             }
         });
         for chart in self.charts.into_values() {
-            self.graphing(chart.id).on_answer(move || {
+            self.graph_job(chart.id).on_answer(move || {
                 chart.set_layout(self.graph_layout(chart.id), None);
                 chart.start_over();
             });
         }
         for list in self.lists.into_values() {
-            list.inquiry.on_answer(move || list.act(ListAction::FollowSelection));
+            list.resource.on_answer(move || list.act(ListAction::FollowSelection));
         }
     }
 
     fn graph_layout(self, id: ChartId) -> Layout {
-        let (name, GraphSize { width, rows, .. }) = match &*self.graphing(id).last.read() {
-            Some((Question::Graph(kind), Answer::Graph(size))) => {
+        let (name, GraphSize { width, rows, .. }) = match &*self.graph_job(id).last.read() {
+            Some((JobRequest::Graph(kind), JobResult::Graph(size))) => {
                 let only =
                     if size.is_of_matches { ". Only the calls that match the search" } else { "" };
                 (wording::graph_title(kind, self.unit()) + only, *size)

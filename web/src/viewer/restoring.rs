@@ -1,12 +1,14 @@
 //! A viewer's state as a link holds it, and the way back from that.
 
-use flamewalk_protocol::{ChartId, Chosen, Edge, Goal, ListAction, Side, Tab, Tracks, ViewState};
+use flamewalk_protocol::{
+    ChartId, Edge, ListAction, SelectTarget, Selection, Side, Tab, Tracks, ViewState,
+};
 use leptos::prelude::*;
 
 use super::Viewer;
 use super::chart::{Chart, Framing};
 use super::list::List;
-use crate::chart::shelf::Shelf;
+use crate::chart::track_prefs::TrackPrefs;
 use crate::chart::viewport::Viewport;
 use crate::paint::Colouring;
 
@@ -21,9 +23,9 @@ pub(crate) enum Stage {
 impl Viewer {
     /// What is as the trace would open anyway is left out.
     pub(crate) fn view(self) -> ViewState {
-        let (mut view, opened) = (ViewState::default(), self.opened.read());
+        let (mut view, info) = (ViewState::default(), self.info.read());
         let graph = self.chart_in_use().filter(|chart| chart.id == ChartId::Merged);
-        view.tab = Some(self.tab.get()).filter(|&tab| tab != Tab::first(&opened));
+        view.tab = Some(self.tab.get()).filter(|&tab| tab != Tab::first(&info));
         (view.window, view.graph_window) = (window_of(self.timeline()), graph.and_then(window_of));
         (view.range, view.search, view.filters) =
             (self.range.get(), self.search.get(), self.filters.get());
@@ -31,21 +33,24 @@ impl Viewer {
         view.filters.alignment = view.filters.alignment.or(self.timeline().layout.read().alignment);
         (view.chosen, view.tracks) = (self.chosen(graph), self.tracks());
         view.colours_by_kind = Some(self.colouring.get())
-            .filter(|&it| it != Colouring::suited_to(&opened))
+            .filter(|&it| it != Colouring::suited_to(&info))
             .map(|it| it == Colouring::Kind);
         view.side = Some(self.side.get()).filter(|&side| side == Side::Before);
         self.views.all.get_value().iter().for_each(|tab| tab.save(&mut view));
         view
     }
 
-    fn chosen(self, graph: Option<Chart>) -> Chosen {
-        let mut chosen = Chosen::default();
+    fn chosen(self, graph: Option<Chart>) -> Selection {
+        let mut chosen = Selection::default();
         if let Some(details) = self.timeline().selected.get() {
-            let (glance, layout) = (details.glance, self.timeline().layout.read());
+            let (hover_info, layout) = (details.hover_info, self.timeline().layout.read());
             chosen.track =
-                layout.tracks.get(glance.handle.track as usize).map(|track| track.id.clone());
-            (chosen.instant, chosen.at) =
-                details.path.is_none().then_some((glance.function.name, glance.start)).unzip();
+                layout.tracks.get(hover_info.handle.track as usize).map(|track| track.id.clone());
+            (chosen.instant, chosen.at) = details
+                .path
+                .is_none()
+                .then_some((hover_info.function.name, hover_info.start))
+                .unzip();
             chosen.frame = details.path;
         }
         let node = graph.and_then(|graph| graph.selected.get());
@@ -54,35 +59,36 @@ impl Viewer {
     }
 
     fn tracks(self) -> Tracks {
-        let (shelf, layout) = (self.timeline().shelf.read(), self.timeline().layout.read());
+        let (track_prefs, layout) =
+            (self.timeline().track_prefs.read(), self.timeline().layout.read());
         let list = |ids: Vec<String>| Some(ids).filter(|ids| !ids.is_empty());
         let ids = layout.tracks.iter().map(|track| track.id.clone());
         let mut order: Vec<String> =
-            ids.clone().filter(|id| shelf.places.contains_key(id)).collect();
-        order.sort_by_key(|id| shelf.places[id]);
+            ids.clone().filter(|id| track_prefs.places.contains_key(id)).collect();
+        order.sort_by_key(|id| track_prefs.places[id]);
         Tracks {
-            only: shelf.only.clone(),
-            named: shelf.name_filter.clone(),
-            hidden: list(ids.filter(|id| shelf.hidden.contains(id)).collect()),
-            pinned: list(shelf.pinned.clone()),
+            only: track_prefs.only.clone(),
+            named: track_prefs.name_filter.clone(),
+            hidden: list(ids.filter(|id| track_prefs.hidden.contains(id)).collect()),
+            pinned: list(track_prefs.pinned.clone()),
             order: list(order),
-            is_busiest_first: Some(shelf.busiest_first)
-                .filter(|&it| it != Shelf::opening(&layout).busiest_first),
+            is_busiest_first: Some(track_prefs.busiest_first)
+                .filter(|&it| it != TrackPrefs::opening(&layout).busiest_first),
         }
     }
 
     pub(crate) fn restore(self, view: ViewState) {
-        let (opened, timeline) = (self.opened.get_untracked(), self.timeline());
-        self.tab.set(view.tab.filter(|tab| tab.is_offered(&opened)).unwrap_or(Tab::first(&opened)));
+        let (info, timeline) = (self.info.get_untracked(), self.timeline());
+        self.tab.set(view.tab.filter(|tab| tab.is_offered(&info)).unwrap_or(Tab::first(&info)));
         self.search.set(view.search.clone());
         let colouring = view
             .colours_by_kind
             .map(|by_kind| if by_kind { Colouring::Kind } else { Colouring::Module });
-        self.colouring.set(colouring.unwrap_or(Colouring::suited_to(&opened)));
-        self.side.set(view.side.filter(|_| !opened.sides.is_empty()).unwrap_or_default());
+        self.colouring.set(colouring.unwrap_or(Colouring::suited_to(&info)));
+        self.side.set(view.side.filter(|_| !info.sides.is_empty()).unwrap_or_default());
         self.views.all.get_value().iter().for_each(|tab| tab.restore(&view));
         let Tracks { only, named, hidden, pinned, order, is_busiest_first } = view.tracks.clone();
-        timeline.shelf.set(Shelf {
+        timeline.track_prefs.set(TrackPrefs {
             name_filter: named,
             only: only
                 .filter(|id| timeline.layout.read_untracked().tracks.iter().any(|it| it.id == *id)),
@@ -90,7 +96,7 @@ impl Viewer {
             pinned: pinned.unwrap_or_default(),
             places: order.into_iter().flatten().zip(0..).collect(),
             busiest_first: is_busiest_first
-                .unwrap_or(Shelf::opening(&timeline.layout.read_untracked()).busiest_first),
+                .unwrap_or(TrackPrefs::opening(&timeline.layout.read_untracked()).busiest_first),
         });
         if view.filters != self.filters.get_untracked() {
             self.filter(|filters| *filters = view.filters.clone());
@@ -104,12 +110,12 @@ impl Viewer {
             let graph = self.chart_in_use().filter(|chart| chart.id == ChartId::Merged);
             let is_busy = |chart: Chart| chart.is_blocked.get() || chart.is_selecting();
             let is_waiting = match stage {
-                Stage::Range => !self.line.is_clear(),
+                Stage::Range => !self.client.is_clear(),
                 _ => {
                     is_busy(self.timeline())
                         || graph.is_some_and(is_busy)
                         || self.shown().is_busy()
-                        || graph.is_some() && self.searching.is_pending()
+                        || graph.is_some() && self.search_job.is_pending()
                         || self.list_in_use().is_some_and(List::is_pending)
                 }
             };
@@ -122,7 +128,7 @@ impl Viewer {
 
     /// Returns the next stage, if there is one.
     fn advance(self, view: &ViewState, stage: Stage, graph: Option<Chart>) -> Option<Stage> {
-        let (timeline, Chosen { track, frame, instant, at, node, .. }) =
+        let (timeline, Selection { track, frame, instant, at, node, .. }) =
             (self.timeline(), view.chosen.clone());
         set_window(timeline, view.window);
         match stage {
@@ -132,14 +138,17 @@ impl Viewer {
                 Some(Stage::Selection)
             }
             Stage::Selection => {
-                let goal = match (track, frame, instant.zip(at)) {
-                    (Some(track), Some(path), _) => Goal::Frame { track, path },
-                    (Some(track), _, Some((name, at))) => Goal::Instant { track, name, at },
-                    _ => Goal::Nothing,
+                let target = match (track, frame, instant.zip(at)) {
+                    (Some(track), Some(path), _) => SelectTarget::Frame { track, path },
+                    (Some(track), _, Some((name, at))) => SelectTarget::Instant { track, name, at },
+                    _ => SelectTarget::Nothing,
                 };
-                timeline.select(goal, Framing::Reveal);
+                timeline.select(target, Framing::Reveal);
                 graph.inspect(|graph| {
-                    graph.select(node.map_or(Goal::Nothing, Goal::Stack), Framing::Reveal)
+                    graph.select(
+                        node.map_or(SelectTarget::Nothing, SelectTarget::Stack),
+                        Framing::Reveal,
+                    )
                 });
                 Some(Stage::Window)
             }

@@ -1,6 +1,6 @@
 //! Which of two runs the viewer shows.
 
-use flamewalk_protocol::{ChartId, Goal, Opened, Side, Tab};
+use flamewalk_protocol::{ChartId, SelectTarget, Side, Tab, TraceInfo};
 use leptos::prelude::*;
 
 use super::Viewer;
@@ -8,10 +8,10 @@ use super::chart::Framing;
 
 impl Viewer {
     /// Of the one run that the view in hand shows, if it shows one of two.
-    pub(crate) fn contents(self) -> Opened {
-        let opened = self.opened.read();
-        let side = opened.sides.get(self.side.get() as usize);
-        side.filter(|_| self.tab.get() != Tab::Compare).unwrap_or(&opened).clone()
+    pub(crate) fn contents(self) -> TraceInfo {
+        let info = self.info.read();
+        let side = info.sides.get(self.side.get() as usize);
+        side.filter(|_| self.tab.get() != Tab::Compare).unwrap_or(&info).clone()
     }
 
     /// How many each has under the filters, as `39 → 41`.
@@ -26,11 +26,13 @@ impl Viewer {
     /// The selection goes over to its partner.
     pub(crate) fn show_side(self, side: Side) {
         let timeline = self.timeline();
-        let partner = timeline.selected.get().and_then(|it| it.contrast?.frames[side as usize]);
+        let partner = timeline.selected.get().and_then(|it| it.frame_diff?.frames[side as usize]);
         self.side.set(side);
-        timeline.shelf.maybe_update(|shelf| shelf.only.take().is_some());
-        timeline
-            .select(partner.map_or(Goal::Nothing, |it| Goal::Handle(it.handle)), Framing::Reveal);
+        timeline.track_prefs.maybe_update(|track_prefs| track_prefs.only.take().is_some());
+        timeline.select(
+            partner.map_or(SelectTarget::Nothing, |it| SelectTarget::Handle(it.handle)),
+            Framing::Reveal,
+        );
     }
 
     /// For leaving the view that shows both.
@@ -39,7 +41,7 @@ impl Viewer {
         let side = timeline
             .selected
             .get()
-            .and_then(|it| layout.tracks.get(it.glance.handle.track as usize)?.side);
+            .and_then(|it| layout.tracks.get(it.hover_info.handle.track as usize)?.side);
         side.into_iter().for_each(|side| self.side.set(side));
     }
 }

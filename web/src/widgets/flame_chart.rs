@@ -20,7 +20,7 @@ use crate::paint::Highlight;
 use crate::viewer::Viewer;
 use crate::viewer::chart::Chart;
 use crate::viewer::commands::{Command, MenuSubject};
-use crate::viewer::drawing::{Medium, Screen};
+use crate::viewer::drawing::{RenderTarget, Screen};
 
 #[component]
 pub(crate) fn FlameChart(
@@ -50,7 +50,7 @@ pub(crate) fn FlameChart(
     );
     let (is_settled, hover) = (chart.use_scene(), chart.use_hover());
     let hovered = Memo::new(move |_| {
-        chart.glance.read().as_ref().filter(|_| hover.get().is_some()).map(Highlight::from)
+        chart.hover_info.read().as_ref().filter(|_| hover.get().is_some()).map(Highlight::from)
     });
     let watch = move || {
         let _ = (hovered.get(), viewer.colouring.get(), screen.palette.get(), screen.ratio.get());
@@ -66,11 +66,11 @@ pub(crate) fn FlameChart(
     };
     use_canvas(canvas, watch, move |canvas| {
         if let Some(name) = chart.picture_name.get() {
-            viewer.draw(chart, canvas, screen, Medium::Picture);
+            viewer.draw(chart, canvas, screen, RenderTarget::Picture);
             export::download_png(name, canvas.element());
             chart.picture_name.set(None);
         }
-        viewer.draw(chart, canvas, screen, Medium::Page { hovered: hovered.get() });
+        viewer.draw(chart, canvas, screen, RenderTarget::Page { hovered: hovered.get() });
         if is_settled.get() {
             chart.is_painted.set(true);
         }

@@ -13,10 +13,10 @@ pub(crate) fn frame_line(
     is_dimmed: bool,
     twisty: AnyView,
 ) -> AnyView {
-    let colour = screen.palette.get().fill(line.look, viewer.colouring.get()).css();
+    let colour = screen.palette.get().fill(line.style, viewer.colouring.get()).css();
     let pill = |word: &str| view! { <span class=format!("pill {word}")>{word.to_owned()}</span> };
     let verdicts = line.verdicts().map(pill).collect_view();
-    let FrameLine { role, name, look, caption, duration, reason, location, times, owner, .. } =
+    let FrameLine { role, name, style, caption, duration, reason, location, times, owner, .. } =
         line;
     let part = |class: &'static str, text: Option<String>| {
         text.map(|text| {
@@ -24,7 +24,7 @@ pub(crate) fn frame_line(
         })
     };
     view! {
-        <div role="gridcell" class="line" class:dimmed=is_dimmed class:match=look.is_match()>
+        <div role="gridcell" class="line" class:dimmed=is_dimmed class:match=style.is_match()>
             {twisty}
             <span class="swatch" style:background=colour></span>
             {part("role", role)}

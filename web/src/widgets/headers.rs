@@ -9,7 +9,7 @@ use crate::browser::input::{asks_for_menu, below_target, client};
 use crate::chart::Point;
 use crate::chart::arrangement::{HEADER_HEIGHT, Section};
 use crate::chart::panes::Pane;
-use crate::chart::shelf::Shelving;
+use crate::chart::track_prefs::TrackAction;
 use crate::viewer::Viewer;
 use crate::viewer::chart::Chart;
 use crate::viewer::commands::{Command, MenuSubject};
@@ -77,7 +77,10 @@ fn TrackButtons(
             open_menu(&event, below_target(&event));
         } else if event.alt_key() && matches!(&*event.key(), "ArrowUp" | "ArrowDown") {
             event.prevent_default();
-            viewer.run(Command::Shelve(section, Shelving::Move { up: event.key() == "ArrowUp" }));
+            viewer.run(Command::ChangeTracks(
+                section,
+                TrackAction::Move { up: event.key() == "ArrowUp" },
+            ));
             // An element loses the focus when it is moved.
             let button = event_target::<HtmlElement>(&event);
             request_animation_frame(move || _ = button.focus());

@@ -43,8 +43,9 @@ pub(crate) fn FoldingList(
     });
     list.use_rows(Memo::new(move |_| window.get().around(LOADED_MARGIN)));
     use_focus_request(viewer, element, || true);
-    let selected =
-        Memo::new(move |_| viewer.timeline().selected.read().as_ref().map(|it| it.glance.handle));
+    let selected = Memo::new(move |_| {
+        viewer.timeline().selected.read().as_ref().map(|it| it.hover_info.handle)
+    });
     Effect::new(move || {
         // A memo that is tracked and never read is never worked out.
         let _ = selected.get();
@@ -73,7 +74,7 @@ pub(crate) fn FoldingList(
     let drawn = Memo::new(move |_| window.get().visible(DRAWN_MARGIN));
     let active =
         move || list.cursor().filter(|row| drawn.read().contains(row)).map(|row| row_id(list, row));
-    let nothing = move || match list.inquiry.refusal() {
+    let nothing = move || match list.resource.refusal() {
         Some(cause) => Some(wording::sentence(&cause)),
         None if list.len() > 0 => None,
         None => Some(if list.is_pending() { "Working…" } else { emptiness.get() }.to_owned()),
@@ -89,7 +90,7 @@ pub(crate) fn FoldingList(
                 aria-label=label
                 aria-rowcount=move || list.len() + u32::from(has_headings)
                 aria-activedescendant=active
-                aria-busy=move || list.inquiry.is_pending().to_string()
+                aria-busy=move || list.resource.is_pending().to_string()
                 on:keydown=press_key
             >
                 {headings.map(|it| view! { <div class="row headings" role="row" aria-rowindex="1" style:height=px(LIST_ROW_HEIGHT)>{it}</div> })}
@@ -151,6 +152,6 @@ fn row_id(list: List, row: u32) -> String {
 }
 
 fn command_for(viewer: Viewer, key: &str, window: ListWindow) -> Option<Command> {
-    let movement = window.rows_moved_by(key).map(|by| Command::List(ListAction::MoveBy(by)));
-    movement.or_else(|| untrack(|| viewer.shown()).list_key(key))
+    let delta = window.rows_moved_by(key).map(|by| Command::List(ListAction::MoveBy(by)));
+    delta.or_else(|| untrack(|| viewer.shown()).list_key(key))
 }

@@ -1,6 +1,6 @@
 //! What is under the pointer.
 
-use flamewalk_protocol::{Glance, Measure, Unit, counted, shown_name};
+use flamewalk_protocol::{HoverInfo, Measure, Unit, counted, shown_name};
 use leptos::prelude::*;
 
 use super::controls::{Badges, px};
@@ -11,7 +11,7 @@ use crate::wording;
 
 #[derive(Clone, PartialEq)]
 enum Subject {
-    Frame(Box<Glance>),
+    Frame(Box<HoverInfo>),
     Counter { name: String, value: f64 },
 }
 
@@ -19,7 +19,7 @@ enum Subject {
 pub(crate) fn Tooltip(viewer: Viewer, chart: Chart, hover: Memo<Option<Target>>) -> impl IntoView {
     // The last frame's words stay until the next one's have come, so that nothing flickers.
     let shown = Memo::new(move |_| match hover.get()? {
-        Target::Frame(_) => chart.glance.get().map(Box::new).map(Subject::Frame),
+        Target::Frame(_) => chart.hover_info.get().map(Box::new).map(Subject::Frame),
         Target::Counter { track, value } => Some(Subject::Counter {
             name: chart.layout.read().tracks[track as usize].name.clone(),
             value,
@@ -34,7 +34,7 @@ pub(crate) fn Tooltip(viewer: Viewer, chart: Chart, hover: Memo<Option<Target>>)
     };
     move || {
         let content = match shown.get()? {
-            Subject::Frame(glance) => about_frame(*glance, viewer.unit()).into_any(),
+            Subject::Frame(hover_info) => about_frame(*hover_info, viewer.unit()).into_any(),
             Subject::Counter { name, value } => {
                 view! { <strong>{name}</strong><span>{wording::value(value)}</span> }.into_any()
             }
@@ -53,9 +53,9 @@ pub(crate) fn Tooltip(viewer: Viewer, chart: Chart, hover: Memo<Option<Target>>)
     }
 }
 
-fn about_frame(glance: Glance, unit: Unit) -> impl IntoView {
-    let count = glance.calls();
-    let Glance {
+fn about_frame(hover_info: HoverInfo, unit: Unit) -> impl IntoView {
+    let count = hover_info.calls();
+    let HoverInfo {
         function,
         outcome,
         unfinished,
@@ -65,16 +65,16 @@ fn about_frame(glance: Glance, unit: Unit) -> impl IntoView {
         start,
         duration,
         self_time,
-        movement,
+        delta,
         ..
-    } = glance;
+    } = hover_info;
     let length = duration
         .map_or_else(|| format!("Instant at {}", unit.exact(start)), |ticks| unit.brief(ticks));
     let own = self_time
         .filter(|_| unit.is_measure() && self_time != duration)
         .map(|ticks| format!(" · self {}", unit.brief(ticks)));
     let calls = count.map(|count| format!(" · {}", counted(count, "call", "calls")));
-    let (length, own, calls) = movement.map_or((length, own, calls), |it| {
+    let (length, own, calls) = delta.map_or((length, own, calls), |it| {
         let [own, total, calls] = Measure::ALL.map(|measure| it.text(measure, unit));
         (total, Some(format!(" · self {own}")), count.map(|_| format!(" · {calls} calls")))
     });

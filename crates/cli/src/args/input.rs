@@ -19,11 +19,11 @@ pub(crate) struct Inputs {
     #[arg(required = true, value_name = "FILE")]
     pub(crate) files: Vec<PathBuf>,
     #[command(flatten)]
-    pub(crate) reading: Reading,
+    pub(crate) reading: ReadArgs,
 }
 
 #[derive(clap::Args, Clone, Default)]
-pub(crate) struct Reading {
+pub(crate) struct ReadArgs {
     /// Read the input as this format, rather than telling it from its content
     #[arg(long, value_parser = one_of(FORMATS, |format| format.id))]
     pub(crate) format: Option<&'static Format>,
@@ -35,20 +35,20 @@ pub(crate) struct Reading {
     pub(crate) align: Option<Alignment>,
 }
 
-impl Reading {
-    fn settings(&self) -> flamewalk_protocol::Reading {
-        flamewalk_protocol::Reading {
+impl ReadArgs {
+    fn settings(&self) -> flamewalk_protocol::ReadSettings {
+        flamewalk_protocol::ReadSettings {
             format: self.format.map(|format| format.id.to_owned()),
             sample_type: self.sample_type.clone(),
         }
     }
 
     /// Takes from the link whatever no flag has said.
-    pub(crate) fn or_link(&self, link: Option<&Link>) -> Result<Reading> {
+    pub(crate) fn or_link(&self, link: Option<&Link>) -> Result<ReadArgs> {
         let Some(Link { reading, view, .. }) = link else { return Ok(self.clone()) };
         let find =
             |id: &String| Format::find(id).ok_or_else(|| LoadError::UnknownFormat(id.clone()));
-        Ok(Reading {
+        Ok(ReadArgs {
             format: self.format.or(reading.format.as_ref().map(find).transpose()?),
             sample_type: self.sample_type.clone().or(reading.sample_type.clone()),
             align: self.align.or(view.filters.alignment),
@@ -81,11 +81,11 @@ impl Inputs {
 }
 
 /// Reads the files onto one timeline, and tells the user their warnings.
-pub(crate) fn load(paths: &[PathBuf], reading: &Reading) -> Result<Database> {
-    read(paths, reading).inspect(|database| tell_warnings(paths, database))
+pub(crate) fn load(paths: &[PathBuf], reading: &ReadArgs) -> Result<Database> {
+    read(paths, reading).inspect(|database| report_warnings(paths, database))
 }
 
-pub(crate) fn read(paths: &[PathBuf], reading: &Reading) -> Result<Database> {
+pub(crate) fn read(paths: &[PathBuf], reading: &ReadArgs) -> Result<Database> {
     let inputs = paths.iter().map(|path| Input { name: display_name(path), ..Input::default() });
     let open =
         Open { inputs: inputs.collect(), reading: reading.settings(), alignment: reading.align };
@@ -98,9 +98,9 @@ pub(crate) fn read(paths: &[PathBuf], reading: &Reading) -> Result<Database> {
     })
 }
 
-pub(crate) fn tell_warnings(paths: &[PathBuf], database: &Database) {
+pub(crate) fn report_warnings(paths: &[PathBuf], database: &Database) {
     for warning in database.warnings() {
-        terminal::tell("warning", &format!("{}{}", subject(paths), warning.message));
+        terminal::report("warning", &format!("{}{}", subject(paths), warning.message));
     }
 }
 

@@ -10,7 +10,7 @@ use flamewalk_protocol::{Compression, Place, Side, Source};
 use flate2::bufread::GzEncoder;
 
 use super::input;
-use super::input::{Inputs, Reading, display_name};
+use super::input::{Inputs, ReadArgs, display_name};
 
 /// A file no longer than this is read whole before it is sent. Of others only the format is checked.
 const CHECKED_BYTES: u64 = 4 << 20;
@@ -18,7 +18,7 @@ const CHECKED_BYTES: u64 = 4 << 20;
 /// What a link is to hold.
 #[derive(clap::Args)]
 #[group(skip)]
-pub(crate) struct Runs {
+pub(crate) struct RunArgs {
     #[command(flatten)]
     pub(crate) inputs: Inputs,
     /// Compare them with this earlier run. May be repeated
@@ -34,7 +34,7 @@ pub(crate) struct Packed {
     pub(crate) size: u64,
 }
 
-impl Runs {
+impl RunArgs {
     /// Better now than when someone follows the link. Large files and pipes are taken on trust.
     fn check_comparable(&self) -> Result<()> {
         let is_small = |path: &PathBuf| {
@@ -75,7 +75,7 @@ pub(crate) fn sources(packed: &[Packed], place: Place, values: Vec<String>) -> V
     packed.iter().zip(values).map(source).collect()
 }
 
-fn pack(path: &Path, side: Side, reading: &Reading) -> Result<Packed> {
+fn pack(path: &Path, side: Side, reading: &ReadArgs) -> Result<Packed> {
     let read_options = ReadOptions {
         format: reading.format,
         sample_type: reading.sample_type.clone(),

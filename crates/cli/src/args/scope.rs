@@ -5,7 +5,7 @@ use flamewalk_engine::{Database, ScopedTrace};
 use flamewalk_protocol::{Amount, Link, Scope, Side, Transform, Unit};
 
 use super::input;
-use super::input::{Inputs, Reading};
+use super::input::{Inputs, ReadArgs};
 use crate::terminal;
 
 /// The options that also make sense for a comparison of two runs.
@@ -83,7 +83,7 @@ fn parse_link(url: &str) -> Result<Box<Link>> {
 }
 
 impl FilterArgs {
-    pub(crate) fn reading(&self, flags: &Reading) -> Result<Reading> {
+    pub(crate) fn reading(&self, flags: &ReadArgs) -> Result<ReadArgs> {
         flags.or_link(self.link.as_deref())
     }
 
@@ -116,7 +116,7 @@ impl ScopeArgs {
         *self == ScopeArgs { statistics: self.statistics, ..ScopeArgs::default() }
     }
 
-    pub(crate) fn reading(&self, inputs: &Inputs) -> Result<Reading> {
+    pub(crate) fn reading(&self, inputs: &Inputs) -> Result<ReadArgs> {
         self.filters.reading(&inputs.reading)
     }
 
@@ -181,7 +181,7 @@ fn open(database: Database, scope: &Scope) -> Result<ScopedTrace> {
     let scoped =
         ScopedTrace::new(database, scope).map_err(|cause| anyhow!("the search is {cause}"))?;
     if !scoped.has_tracks() && !scope.tracks.patterns.is_empty() {
-        terminal::tell(
+        terminal::report(
             "warning",
             "no track matches. `flamewalk frames` prints the name and id of each",
         );

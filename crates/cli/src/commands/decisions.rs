@@ -6,11 +6,11 @@ use anyhow::Result;
 use flamewalk_engine::block_on;
 use flamewalk_engine::queries::{decision_groups, list_frames};
 use flamewalk_protocol::{
-    DecisionGroup, DecisionQuery, FrameLine, Grouping, Inert, Outcome, Unit, grouped, shown_name,
+    DecisionGroup, DecisionQuery, Escaped, FrameLine, Grouping, Outcome, Unit, grouped, shown_name,
 };
 use serde_json::json;
 
-use super::outline::spell;
+use super::outline::format_line;
 use crate::args::input::{Inputs, one_of};
 use crate::args::scope::ScopeArgs;
 use crate::terminal::write_json;
@@ -57,10 +57,10 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         let line = FrameLine {
             name: frame.path().to_owned(),
             role: None,
-            look: Default::default(),
+            style: Default::default(),
             ..frame.line().0
         };
-        writeln!(out, "{:<9} {}", outcome.word(), Inert(&spell(&line, unit)))
+        writeln!(out, "{:<9} {}", outcome.word(), Escaped(&format_line(&line, unit)))
     })?;
     Ok(out.flush()?)
 }
@@ -94,9 +94,16 @@ fn write_groups(
     for group in groups {
         let cells =
             figures(Outcome::ALL.map(|it| grouped(group.counts.of(it))), unit.brief(group.wasted));
-        writeln!(out, "{cells} {}", Inert(shown_name(&group.name)))?;
+        writeln!(out, "{cells} {}", Escaped(shown_name(&group.name)))?;
         for (reason, count) in group.reasons.iter().take(REASONS) {
-            writeln!(out, "{:1$}   {2} × {3}", "", headings.len(), grouped(*count), Inert(reason))?;
+            writeln!(
+                out,
+                "{:1$}   {2} × {3}",
+                "",
+                headings.len(),
+                grouped(*count),
+                Escaped(reason)
+            )?;
         }
     }
     Ok(())

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use anyhow::Result;
 use flamewalk_engine::ScopedTrace;
 use flamewalk_engine::queries::{Listed, list_frames};
-use flamewalk_protocol::{Inert, Unit, shown_name};
+use flamewalk_protocol::{Escaped, Unit, shown_name};
 
 use crate::args::input::Inputs;
 use crate::args::scope::ScopeArgs;
@@ -47,7 +47,7 @@ fn write_table(out: &mut impl Write, scoped: &ScopedTrace) -> io::Result<()> {
             writeln!(
                 out,
                 "{}\n{:>16} {:>12} {:>12}  name",
-                Inert(&title),
+                Escaped(&title),
                 "start",
                 "duration",
                 "self"
@@ -61,7 +61,7 @@ fn write_row(out: &mut impl Write, frame: &Listed, unit: Unit) -> io::Result<()>
     let start = if unit.is_time() { unit.exact(frame.offset) } else { frame.offset.to_string() };
     let self_time = frame.self_time.map_or("-".to_owned(), |ticks| unit.brief(ticks));
     write!(out, "{start:>16} {:>12} {self_time:>12}  ", unit.brief(frame.duration))?;
-    write!(out, "{}{}", Indent(frame.depth), Inert(shown_name(frame.name)))?;
+    write!(out, "{}{}", Indent(frame.depth), Escaped(shown_name(frame.name)))?;
     for remark in frame
         .outcome
         .map(|outcome| outcome.word())

@@ -8,7 +8,7 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use flamewalk_protocol::{Link, Place, grouped, is_loopback};
 use url::Url;
 
-use crate::args::packing::{Packed, Runs, sources};
+use crate::args::packing::{Packed, RunArgs, sources};
 use crate::terminal;
 
 pub(crate) const VIEWER: &str = "FLAMEWALK_VIEWER";
@@ -17,7 +17,7 @@ pub(crate) const VIEWER: &str = "FLAMEWALK_VIEWER";
 #[group(skip)]
 pub(crate) struct Options {
     #[command(flatten)]
-    runs: Runs,
+    runs: RunArgs,
     /// The address of a viewer that whoever gets the link can reach
     #[arg(long, value_name = "URL", env = VIEWER, value_parser = web_address)]
     viewer: Url,
@@ -47,7 +47,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     let length = print(&options.viewer, &link)?;
     if length > Link::CHAT_CHARS {
         let length = grouped(length as u64);
-        terminal::tell(
+        terminal::report(
             "warning",
             &format!(
                 "at {length} characters, the link is too long for most chat tools. {OTHER_WAYS}"
@@ -62,7 +62,7 @@ pub(crate) fn print(viewer: &Url, link: &Link) -> io::Result<usize> {
     let text = format!("{}{link}", &viewer[..url::Position::AfterQuery]);
     writeln!(io::stdout(), "{text}")?;
     if viewer.host_str().is_some_and(is_loopback) {
-        terminal::tell(
+        terminal::report(
             "warning",
             "this link works on this computer only. To send the trace, use `flamewalk export --as html`",
         );

@@ -25,7 +25,7 @@ pub(crate) struct Options {
     #[arg(long, value_name = "FILE", requires = "files")]
     before: Vec<PathBuf>,
     #[command(flatten)]
-    reading: input::Reading,
+    reading: input::ReadArgs,
 
     /// Listen on this port, rather than any free one
     #[arg(long)]
@@ -63,12 +63,12 @@ pub(crate) async fn run(options: &Options) -> Result<()> {
     let link = options.reading.link(viewer.file_urls().enumerate().map(source).collect());
     let url = if link.sources.is_empty() { base } else { format!("{base}{link}") };
     writeln!(io::stdout(), "{url}")?;
-    terminal::tell("flamewalk", "serving on this computer only; press Ctrl+C to stop");
+    terminal::report("flamewalk", "serving on this computer only; press Ctrl+C to stop");
     if !options.no_browser {
         // A text browser would block, and the server must be answering by then.
         std::thread::spawn(move || {
             if let Err(error) = webbrowser::open(&url) {
-                terminal::tell(
+                terminal::report(
                     "warning",
                     &format!("no browser started ({error}); open the address yourself"),
                 );

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use anyhow::Result;
 use flamewalk_engine::AttachedText;
 use flamewalk_engine::queries::list_frames;
-use flamewalk_protocol::{FrameLine, Inert, Unit, shown_name};
+use flamewalk_protocol::{Escaped, FrameLine, Unit, shown_name};
 
 use crate::args::input::Inputs;
 use crate::args::scope::ScopeArgs;
@@ -26,7 +26,7 @@ pub(crate) struct Options {
 pub(crate) fn run(options: &Options) -> Result<()> {
     let scoped = options.scope.load(&options.inputs)?.matches_and_ancestors();
     let (unit, mut out) = (scoped.database().unit(), BufWriter::new(io::stdout().lock()));
-    let has_headings = scoped.database().opened().summary.tracks > 1;
+    let has_headings = scoped.database().info().summary.tracks > 1;
     // The attached texts of the open frames, which come after their children.
     let (mut track, mut pending) = (None, Vec::new());
     list_frames(&scoped, |mut frame| {
@@ -37,12 +37,12 @@ pub(crate) fn run(options: &Options) -> Result<()> {
             // The names of processes, and of threads that have none of their own, hold ids.
             let title =
                 if options.no_times { without_id(frame.track_name()) } else { track_title(&frame) };
-            writeln!(out, "# {}", Inert(&title))?;
+            writeln!(out, "# {}", Escaped(&title))?;
         }
         let (line, attached_texts) = frame.line();
         pending.push((depth, attached_texts));
         let line = FrameLine { duration: line.duration.filter(|_| !options.no_times), ..line };
-        writeln!(out, "{}{}", Indent(depth), Inert(&spell(&line, unit)))
+        writeln!(out, "{}{}", Indent(depth), Escaped(&format_line(&line, unit)))
     })?;
     write_attached_texts(&mut out, &mut pending, 0)?;
     Ok(out.flush()?)
@@ -54,7 +54,7 @@ fn without_id(track_name: &str) -> String {
 }
 
 /// `in 0: name  input → output  1.2 ms  [declined: reason] ×2  file:3:5`
-pub(crate) fn spell(line: &FrameLine, unit: Unit) -> String {
+pub(crate) fn format_line(line: &FrameLine, unit: Unit) -> String {
     let role = line.role.as_ref().map_or(String::new(), |role| format!("{role}: "));
     let verdict = line.verdicts().collect::<Vec<_>>().join(", ");
     let reason = line.reason.as_ref().map_or(String::new(), |reason| format!(": {reason}"));
@@ -80,7 +80,7 @@ fn write_attached_texts(
         for AttachedText { title, text, .. } in attached_texts {
             writeln!(out, "{}| {title}:", Indent(own + 1))?;
             for line in text.lines() {
-                writeln!(out, "{}{}", Indent(own + 1), Inert(format!("|   {line}").trim_end()))?;
+                writeln!(out, "{}{}", Indent(own + 1), Escaped(format!("|   {line}").trim_end()))?;
             }
         }
     }

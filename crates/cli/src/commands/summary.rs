@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
-use flamewalk_protocol::{Decisions, Inert, Opened, grouped};
+use flamewalk_protocol::{Decisions, Escaped, TraceInfo, grouped};
 
 use crate::args::input;
 use crate::args::input::Inputs;
@@ -20,21 +20,21 @@ pub(crate) struct Options {
 }
 
 pub(crate) fn run(options: &Options) -> Result<()> {
-    let (opened, mut out) = (
-        input::load(&options.inputs.files, &options.inputs.reading)?.opened(),
-        io::stdout().lock(),
-    );
+    let (info, mut out) =
+        (input::load(&options.inputs.files, &options.inputs.reading)?.info(), io::stdout().lock());
     if options.json {
-        return Ok(crate::terminal::write_json(&mut out, &opened.summary)?);
+        return Ok(crate::terminal::write_json(&mut out, &info.summary)?);
     }
-    options.inputs.names().try_for_each(|name| writeln!(out, "{}", Inert(&name)))?;
-    for (heading, value) in rows(&opened) {
-        writeln!(out, "  {heading:<16} {}", Inert(&value))?;
+    options.inputs.names().try_for_each(|name| writeln!(out, "{}", Escaped(&name)))?;
+    for (heading, value) in rows(&info) {
+        writeln!(out, "  {heading:<16} {}", Escaped(&value))?;
     }
     Ok(())
 }
 
-fn rows(Opened { summary, format_name, statistics, .. }: &Opened) -> Vec<(&'static str, String)> {
+fn rows(
+    TraceInfo { summary, format_name, statistics, .. }: &TraceInfo,
+) -> Vec<(&'static str, String)> {
     let mut rows = vec![
         ("format", format_name.clone()),
         ("length", summary.unit.exact(summary.end - summary.start)),

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use anyhow::Result;
 use flamewalk_engine::block_on;
 use flamewalk_engine::queries::{table, write_csv};
-use flamewalk_protocol::{Column, Inert, Sort, TableRow, Unit, counted, shown_name};
+use flamewalk_protocol::{Column, Escaped, Sort, TableRow, Unit, counted, shown_name};
 use serde_json::json;
 
 use crate::args::input::{Inputs, one_of};
@@ -77,7 +77,7 @@ fn write_table(out: &mut impl Write, rows: &[TableRow], unit: Unit) -> io::Resul
     for row in rows {
         columns.clone().try_for_each(|column| write!(out, "{:>12} ", row.text(column, unit)))?;
 
-        write!(out, " {}", Inert(shown_name(&row.total.function.name)))?;
+        write!(out, " {}", Escaped(shown_name(&row.total.function.name)))?;
         for remark in row.total.remarks() {
             write!(out, "  [{remark}]")?;
         }

@@ -78,8 +78,8 @@ impl Files {
             return Err(FilesError::MixedUnits { first, first_unit, other, other_unit });
         }
         let formats = files.iter().flat_map(|file| file.formats.clone()).collect();
-        let traces = files.into_iter().map(|file| (file.name, file.trace)).collect();
-        match (Trace::join(traces), self.skipped) {
+        let features = files.into_iter().map(|file| (file.name, file.trace)).collect();
+        match (Trace::join(features), self.skipped) {
             (Some(trace), skipped) => Ok(Database { skipped, ..Database::new(trace, formats) }),
             (None, Some(Skipped { first, cause, .. })) => {
                 Err(FilesError::NothingReadable { first, cause })

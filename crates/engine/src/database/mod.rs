@@ -2,20 +2,20 @@
 
 mod axis;
 mod files;
-pub(crate) mod looks;
 mod pair;
+pub(crate) mod styles;
 mod summary;
 
 use std::sync::Arc;
 
 use flamewalk_core::{Trace, TraceBuilder};
 use flamewalk_formats::{ArgsDecoder, Format};
-use flamewalk_protocol::{Alignment, Look, Unit};
+use flamewalk_protocol::{Alignment, BarStyle, Unit};
 
 pub use self::axis::{Bounds, SharedAxes};
 pub use self::files::{Files, FilesError};
 pub use self::pair::CompareError;
-pub(crate) use self::pair::Runs;
+pub(crate) use self::pair::RunPair;
 use self::summary::Skipped;
 use crate::vocabulary;
 
@@ -26,9 +26,9 @@ pub struct Database {
     /// The format of each of the trace's sources.
     pub(crate) formats: Vec<&'static Format>,
     /// How each label is drawn.
-    pub(crate) looks: Vec<Look>,
+    pub(crate) styles: Vec<BarStyle>,
     /// It is there if the trace is two runs side by side.
-    pub(crate) runs: Option<Runs>,
+    pub(crate) runs: Option<RunPair>,
     skipped: Option<Skipped>,
     is_preview: bool,
 }
@@ -50,11 +50,11 @@ impl Database {
     }
 
     fn new(trace: Trace, formats: Vec<&'static Format>) -> Database {
-        let looks = looks::of(trace.labels());
+        let styles = styles::of(trace.labels());
         Database {
             trace: Arc::new(trace),
             formats,
-            looks,
+            styles,
             runs: None,
             skipped: None,
             is_preview: false,

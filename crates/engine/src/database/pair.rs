@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use flamewalk_core::{FilteredTrace, MAX_EVENTS, Resolution, ResolvedScope, Trace, pair_tracks};
 use flamewalk_formats::Format;
-use flamewalk_protocol::{Opened, Unit};
+use flamewalk_protocol::{TraceInfo, Unit};
 
 use super::Database;
 
@@ -19,9 +19,9 @@ pub enum CompareError {
 
 /// What is known of the two runs that a trace is made of.
 #[derive(Clone)]
-pub(crate) struct Runs {
+pub(crate) struct RunPair {
     pub(crate) names: [String; 2],
-    pub(crate) opened: Vec<Opened>,
+    pub(crate) info: Vec<TraceInfo>,
     /// The tracks that are compared with each other.
     pub(crate) partners: Vec<[u32; 2]>,
     /// Only one run was recorded with attempts, so attempts are hidden.
@@ -53,9 +53,9 @@ impl Database {
         let lacks_attempts = |run: &Database| {
             run.trace.sources().iter().any(|it| it.resolution == Some(Resolution::ExecutedOnly))
         };
-        let opened = vec![before.opened(), after.opened()];
-        let is_executed_only = lacks_attempts(before) && opened[1].has_attempts
-            || lacks_attempts(after) && opened[0].has_attempts;
+        let info = vec![before.info(), after.info()];
+        let is_executed_only = lacks_attempts(before) && info[1].has_attempts
+            || lacks_attempts(after) && info[0].has_attempts;
         let after_lacks_attempts = lacks_attempts(after);
         let names = runs.each_ref().map(|(name, _)| name.clone());
         let (mut formats, mut skipped) = (Vec::new(), None);
@@ -67,7 +67,7 @@ impl Database {
         let mut database = Database { skipped, ..Database::new(trace, formats) };
         let partners = pair_tracks(&database.unfiltered());
         database.runs =
-            Some(Runs { names, opened, partners, is_executed_only, after_lacks_attempts });
+            Some(RunPair { names, info, partners, is_executed_only, after_lacks_attempts });
         Ok(database)
     }
 

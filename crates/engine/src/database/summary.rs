@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use flamewalk_core::{self as core, Outcome, Role, TraceCounts, WarningKind};
 use flamewalk_formats::Format;
-use flamewalk_protocol::{Decisions, FrameCounts, Opened, Summary, Warning, counted};
+use flamewalk_protocol::{Decisions, FrameCounts, Summary, TraceInfo, Warning, counted};
 
 use super::Database;
 use crate::vocabulary;
@@ -18,7 +18,7 @@ pub(super) struct Skipped {
 }
 
 impl Database {
-    pub fn opened(&self) -> Opened {
+    pub fn info(&self) -> TraceInfo {
         let (trace, counts) = (&self.trace, TraceCounts::of(&self.trace));
         let count = |role| trace.tracks().iter().filter(|track| track.role == role).count() as u64;
         let summary = Summary {
@@ -41,13 +41,13 @@ impl Database {
             sample_types: trace.sources()[0].sample_types.clone(),
         };
         let kinds = core::Kind::ALL.map(|kind| (vocabulary::kind(kind), counts.frames_of(kind)));
-        Opened {
+        TraceInfo {
             summary,
             format_name: self.format_words(|format| format.name, ", "),
             files: trace.sources().len() as u64,
             kinds: kinds.into_iter().filter(|&(_, frames)| frames > 0).collect(),
             has_attempts: counts.has_attempts && !self.is_executed_only(),
-            sides: self.runs.as_ref().map(|runs| runs.opened.clone()).unwrap_or_default(),
+            sides: self.runs.as_ref().map(|runs| runs.info.clone()).unwrap_or_default(),
             statistics: by_outcome(|outcome| counts.statistics(outcome)),
             first_view: vocabulary::first_view(self.formats[0].first_view),
             is_preview: self.is_preview,

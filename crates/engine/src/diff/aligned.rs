@@ -13,10 +13,10 @@ use serde_json::Value;
 
 use super::Decisions;
 use super::difference::{Difference, Key, change_of_outcome, text};
-use super::matching::{self, Traces};
+use super::matching::{self, DecisionFeatures};
 
 struct Member {
-    traces: Traces,
+    features: DecisionFeatures,
     frame_ref: FrameRef,
     outcome: Outcome,
     is_fallback: bool,
@@ -44,8 +44,8 @@ pub(super) async fn compare(
             // Without a location, the order of the file is all that there is to go by.
             sides
                 .iter_mut()
-                .for_each(|side| side.sort_by_key(|it| it.traces.place.map(|_| it.traces)));
-            matching::pair(sides.each_ref().map(|side| side.iter().map(|it| it.traces).collect()))
+                .for_each(|side| side.sort_by_key(|it| it.features.place.map(|_| it.features)));
+            matching::pair(sides.each_ref().map(|side| side.iter().map(|it| it.features).collect()))
         };
         let members =
             |pair: &[Option<usize>; 2]| [0, 1].map(|it| pair[it].map(|at| &sides[it][at]));
@@ -55,7 +55,7 @@ pub(super) async fn compare(
             // A pass that runs once more repeats its refusals, and that is no change.
             if let [Some(alone), None] | [None, Some(alone)] = members
                 && alone.outcome != Outcome::Applied
-                && alone.traces.place.is_some()
+                && alone.features.place.is_some()
                 && !seen.insert(alone.frame_ref)
             {
                 continue;
@@ -93,7 +93,7 @@ async fn gather(
         };
         let Some(outcome) = attrs.outcome.filter(is_compared) else { return };
         let metadata = decoder.frame(frame);
-        let traces = traces(&metadata, outcome);
+        let features = features(&metadata, outcome);
         // Loops that were inlined from one helper share a location, so each repeat counts.
         let copies = metadata.repeats + 1;
         let (mut key, is_fallback) = (metadata.key, metadata.is_fallback);
@@ -101,7 +101,7 @@ async fn gather(
         let place = *places.entry(text(&key)).or_insert(groups.len());
         groups.extend((place == groups.len()).then(|| (key.into(), Default::default())));
         groups[place].1[side].extend((0..copies).map(|_| Member {
-            traces,
+            features,
             frame_ref,
             outcome,
             is_fallback,
@@ -112,9 +112,9 @@ async fn gather(
     groups.into_iter().map(|(_, sides)| sides).collect()
 }
 
-fn traces(metadata: &FrameMetadata, outcome: Outcome) -> Traces {
+fn features(metadata: &FrameMetadata, outcome: Outcome) -> DecisionFeatures {
     let FrameMetadata { location, landmarks, state, args, .. } = metadata;
-    Traces {
+    DecisionFeatures {
         place: location.as_ref().map(|it| (hash(&it.file), it.start, it.within)),
         landmarks: [0, 1].map(|at| landmarks.get(at).map(hash)),
         state: hash((outcome, text(state.as_ref().unwrap_or(args)))),
@@ -136,7 +136,7 @@ fn judge(members: [Option<&Member>; 2], out: &mut Decisions, key: impl FnMut(Fra
         *known = known.or(partner);
     }
     let change = match members {
-        [Some(before), Some(after)] if before.traces.state == after.traces.state => {
+        [Some(before), Some(after)] if before.features.state == after.features.state => {
             return out.unchanged += 1;
         }
         [Some(before), Some(after)] => change_of_outcome(before.outcome, after.outcome).unwrap_or(
@@ -157,7 +157,7 @@ fn judge(members: [Option<&Member>; 2], out: &mut Decisions, key: impl FnMut(Fra
         is_lost: was_applied && !is_applied || change == Change::Regressed,
         keys,
         frame_refs,
-        tallies: None,
+        counts: None,
         accepted: None,
     });
 }

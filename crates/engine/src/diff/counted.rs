@@ -7,7 +7,7 @@ use flamewalk_formats::{ArgsDecoder, Format, Matching};
 use flamewalk_protocol::Change;
 
 use super::Decisions;
-use super::difference::{Difference, Key, Tally, text};
+use super::difference::{AttemptCounts, Difference, Key, text};
 
 /// The attempts with one key, on each side.
 #[derive(Default)]
@@ -70,15 +70,15 @@ pub(super) async fn compare(
 
 impl Attempts {
     fn difference(&self, partners: &FrameMatching) -> Option<Difference> {
-        let tallies = [0, 1].map(|side| Tally {
+        let counts = [0, 1].map(|side| AttemptCounts {
             applied: self.applied[side].len() as u64,
             declined: self.declined[side].len() as u64,
         });
-        let is_lost = tallies[1].applied < tallies[0].applied;
+        let is_lost = counts[1].applied < counts[0].applied;
         let (more, fewer) = if is_lost { (0, 1) } else { (1, 0) };
-        let is_declined_instead = tallies[fewer].declined > tallies[more].declined;
+        let is_declined_instead = counts[fewer].declined > counts[more].declined;
         let change = match (is_lost, is_declined_instead) {
-            _ if tallies[0].applied == tallies[1].applied => return None,
+            _ if counts[0].applied == counts[1].applied => return None,
             (true, true) => Change::Regressed,
             (true, false) => Change::Removed,
             (false, true) => Change::Improved,
@@ -91,7 +91,7 @@ impl Attempts {
             is_lost,
             keys: vec![self.key.clone()],
             frame_refs,
-            tallies: Some(tallies),
+            counts: Some(counts),
             accepted: None,
         })
     }

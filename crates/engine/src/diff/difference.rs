@@ -21,12 +21,12 @@ pub(super) struct Difference {
     pub(super) keys: Vec<Key>,
     /// Its frames or, if it is matched by count, some that show the change.
     pub(super) frame_refs: [Option<FrameRef>; 2],
-    pub(super) tallies: Option<[Tally; 2]>,
+    pub(super) counts: Option<[AttemptCounts; 2]>,
     pub(super) accepted: Option<String>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize)]
-pub(super) struct Tally {
+pub(super) struct AttemptCounts {
     pub(super) applied: u64,
     pub(super) declined: u64,
 }
@@ -115,7 +115,7 @@ pub(super) fn differing_arguments(
 impl Difference {
     /// The worst is the least.
     pub(super) fn rank(&self) -> impl Ord + use<> {
-        let size = self.tallies.map_or(1, |[before, after]| before.applied.abs_diff(after.applied));
+        let size = self.counts.map_or(1, |[before, after]| before.applied.abs_diff(after.applied));
         (Reverse(self.is_lost && self.accepted.is_none()), self.change, Reverse(size))
     }
 
@@ -139,8 +139,8 @@ impl Difference {
         let outcomes = self.frame_refs.map(|frame_ref| {
             Some(vocabulary::outcome(resolved.labels().attrs(label(frame_ref?)).outcome?).word())
         });
-        let mut what = match (self.tallies, outcomes, self.frame_refs[0]) {
-            (Some(tallies), ..) => spell_tallies(tallies),
+        let mut what = match (self.counts, outcomes, self.frame_refs[0]) {
+            (Some(counts), ..) => format_counts(counts),
             // One step of a plan, or a fallback, has taken the place of another.
             (_, [_, Some(_)], Some(before))
                 if (own.pass.is_none()
@@ -168,8 +168,8 @@ impl Difference {
             what.extend([": ", reason]);
         }
         let (name, subject) = match &own.pass {
-            Some(pass) if self.tallies.is_none() => (format!("{pass}: {name}"), own.input),
-            _ => (name.to_owned(), spell_key(&own.key, name)),
+            Some(pass) if self.counts.is_none() => (format!("{pass}: {name}"), own.input),
+            _ => (name.to_owned(), format_key(&own.key, name)),
         };
         let place = match (own.location, own.owner) {
             (Some(location), Some(owner)) => format!("{owner}, {}", location.text),
@@ -187,7 +187,7 @@ impl Difference {
     }
 }
 
-fn spell_tallies([before, after]: [Tally; 2]) -> String {
+fn format_counts([before, after]: [AttemptCounts; 2]) -> String {
     let applied = format!("applied {} → {}", grouped(before.applied), grouped(after.applied));
     if before.declined == after.declined {
         return applied;
@@ -196,7 +196,7 @@ fn spell_tallies([before, after]: [Tally; 2]) -> String {
 }
 
 /// What a key says that the name does not.
-fn spell_key(key: &Key, name: &str) -> Option<String> {
+fn format_key(key: &Key, name: &str) -> Option<String> {
     let values = key.values().filter(|value| !value.is_null() && *value != name);
     let words = values.map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned));
     words.reduce(|all, next| all + " " + &next)

@@ -10,7 +10,7 @@ use flamewalk_protocol::{Change, ChangeLine, Measure, RowContent};
 use super::Comparison;
 use super::difference::Difference;
 use crate::queries::tree::{Node, Tree};
-use crate::scope::Searched;
+use crate::scope::SearchMatches;
 use crate::vocabulary;
 
 pub(crate) struct Listing {
@@ -24,10 +24,10 @@ impl Listing {
     pub(crate) fn changes(
         comparison: Arc<Comparison>,
         only: Option<Change>,
-        search: Option<&Searched>,
+        search: Option<&SearchMatches>,
         decoder: &mut ArgsDecoder,
     ) -> Listing {
-        let mut is_found = |difference: &Difference, search: &Searched| {
+        let mut is_found = |difference: &Difference, search: &SearchMatches| {
             let ChangeLine { name, subject, place, what, .. } =
                 difference.line(&comparison.resolved, decoder, String::new);
             difference
@@ -47,7 +47,7 @@ impl Listing {
     pub(crate) fn names(
         comparison: Arc<Comparison>,
         order: Measure,
-        search: Option<&Searched>,
+        search: Option<&SearchMatches>,
     ) -> Listing {
         let Comparison { resolved, names, .. } = &*comparison;
         let name = |place: u32| {
@@ -55,7 +55,7 @@ impl Listing {
         };
         let mut items: Vec<u32> = (0..names.len() as u32).collect();
         items.retain(|&place| search.is_none_or(|it| it.has_name(name(place))));
-        items.sort_by_key(|&place| Reverse(names[place as usize].change.movement.size(order)));
+        items.sort_by_key(|&place| Reverse(names[place as usize].change.delta.size(order)));
         Listing { comparison, is_of_names: true, items }
     }
 }
@@ -93,7 +93,12 @@ impl Tree for Listing {
         })
     }
 
-    fn content(&self, node: Node, _: Option<&Searched>, decoder: &mut ArgsDecoder) -> RowContent {
+    fn content(
+        &self,
+        node: Node,
+        _: Option<&SearchMatches>,
+        decoder: &mut ArgsDecoder,
+    ) -> RowContent {
         let (comparison, place) =
             (&self.comparison, if let Node::Item(place) = node { place as usize } else { 0 });
         match self.is_of_names {

@@ -1,7 +1,7 @@
 //! A report for a pull request. All that comes from a trace is in code spans, where it can be
 //! neither markup, nor a link, nor a mention.
 
-use flamewalk_protocol::{ChangeLine, Inert, Measure, NameChange, counted, shown_name};
+use flamewalk_protocol::{ChangeLine, Escaped, Measure, NameChange, counted, shown_name};
 
 use super::difference::text;
 use super::{Entry, Report};
@@ -75,10 +75,10 @@ fn change_row(entry: &Entry<ChangeLine>) -> String {
 }
 
 fn name_row(entry: &Entry<NameChange>) -> String {
-    let (NameChange { function, movement }, unit) = (&entry.it, entry.unit);
+    let (NameChange { function, delta }, unit) = (&entry.it, entry.unit);
     let [own, total, count] = Measure::ALL.map(|measure| entry.it.text(measure, unit));
     let (change, cause) =
-        (unit.signed(movement.change(Measure::SelfTime)), entry.it.cause(unit).unwrap_or_default());
+        (unit.signed(delta.change(Measure::SelfTime)), entry.it.cause(unit).unwrap_or_default());
     format!(
         "| {} | {own} | {change} | {total} | {count} | {cause} |",
         cell(&entry.in_file(shown_name(&function.name)))
@@ -87,7 +87,7 @@ fn name_row(entry: &Entry<NameChange>) -> String {
 
 fn code(text: &str) -> String {
     let ellipsis = if text.chars().nth(MAX_CELL_CHARS).is_some() { "…" } else { "" };
-    let text = Inert(&format!("{text:.MAX_CELL_CHARS$}{ellipsis}")).to_string();
+    let text = Escaped(&format!("{text:.MAX_CELL_CHARS$}{ellipsis}")).to_string();
     let longest_run = text.split(|it| it != '`').map(str::len).max().unwrap_or(0);
     let (fence, padding) =
         ("`".repeat(longest_run + 1), if longest_run > 0 || text.is_empty() { " " } else { "" });

@@ -9,7 +9,7 @@ use std::hash::Hash;
 
 /// What tells one decision from the others of its key. Texts are hashes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Traces {
+pub(super) struct DecisionFeatures {
     /// A file, a line or offset, and a place within that.
     pub(super) place: Option<(u64, i64, i64)>,
     pub(super) landmarks: [Option<u64>; 2],
@@ -31,7 +31,7 @@ const ANY_PAIR: u32 = CONTRARY_SHIFT + 1;
 const WINDOW: usize = if cfg!(test) { 16 } else { 128 };
 
 /// Each is in order of place. Gives every index of both, with its partner's if it has one.
-pub(super) fn pair(sides: [Vec<Traces>; 2]) -> Vec<[Option<usize>; 2]> {
+pub(super) fn pair(sides: [Vec<DecisionFeatures>; 2]) -> Vec<[Option<usize>; 2]> {
     // Ties must break alike whichever run is called the first.
     let is_swapped = sides[0] > sides[1];
     let [one, other] = if is_swapped { [&sides[1], &sides[0]] } else { [&sides[0], &sides[1]] };
@@ -45,11 +45,11 @@ pub(super) fn pair(sides: [Vec<Traces>; 2]) -> Vec<[Option<usize>; 2]> {
     pairs
 }
 
-fn shift(one: &Traces, other: &Traces) -> i64 {
+fn shift(one: &DecisionFeatures, other: &DecisionFeatures) -> i64 {
     one.place.zip(other.place).map_or(0, |(one, other)| other.1.wrapping_sub(one.1))
 }
 
-fn evidence(one: &Traces, other: &Traces, last_shift: i64) -> u32 {
+fn evidence(one: &DecisionFeatures, other: &DecisionFeatures, last_shift: i64) -> u32 {
     let landmarks =
         one.landmarks.iter().zip(&other.landmarks).filter(|(a, b)| a.is_some() && a == b);
     SAME_STATE * u32::from(one.state == other.state)
@@ -57,7 +57,7 @@ fn evidence(one: &Traces, other: &Traces, last_shift: i64) -> u32 {
         + SAME_SHIFT * u32::from(shift(one, other) == last_shift)
 }
 
-fn in_order(one: &[Traces], other: &[Traces]) -> Vec<[usize; 2]> {
+fn in_order(one: &[DecisionFeatures], other: &[DecisionFeatures]) -> Vec<[usize; 2]> {
     let (mut pairs, mut from) = (Vec::<[usize; 2]>::new(), [0, 0]);
     while from[0] < one.len() && from[1] < other.len() {
         let ends = [one.len().min(from[0] + WINDOW), other.len().min(from[1] + WINDOW)];
@@ -96,8 +96,8 @@ struct Chain {
 /// As for a longest common subsequence, with a weight for each pair. A shift counts only between
 /// neighbours, so a pair may follow the one just before it even if another chain scores more so far.
 fn best_pairs(
-    one: &[Traces],
-    other: &[Traces],
+    one: &[DecisionFeatures],
+    other: &[DecisionFeatures],
     last_shift: i64,
     growth: Ordering,
 ) -> Vec<[usize; 2]> {
@@ -136,7 +136,7 @@ fn best_pairs(
 }
 
 /// A pair that shares neither its state nor its landmarks holds only if nothing surer turns up.
-fn settle(sides: [&[Traces]; 2], in_order: Vec<[usize; 2]>) -> Vec<[Option<usize>; 2]> {
+fn settle(sides: [&[DecisionFeatures]; 2], in_order: Vec<[usize; 2]>) -> Vec<[Option<usize>; 2]> {
     let mut pairs =
         Pairs { sides, is_taken: sides.map(|side| vec![false; side.len()]), pairs: Vec::new() };
     let is_sure = |&&[a, b]: &&[usize; 2]| {
@@ -153,7 +153,7 @@ fn settle(sides: [&[Traces]; 2], in_order: Vec<[usize; 2]>) -> Vec<[Option<usize
 }
 
 struct Pairs<'a> {
-    sides: [&'a [Traces]; 2],
+    sides: [&'a [DecisionFeatures]; 2],
     is_taken: [Vec<bool>; 2],
     pairs: Vec<[Option<usize>; 2]>,
 }
@@ -170,7 +170,7 @@ impl Pairs<'_> {
         (0..self.sides[side].len()).filter(move |&at| !self.is_taken[side][at])
     }
 
-    fn match_by<K: Eq + Hash>(&mut self, key: impl Fn(&Traces) -> Option<K>) {
+    fn match_by<K: Eq + Hash>(&mut self, key: impl Fn(&DecisionFeatures) -> Option<K>) {
         let mut waiting: HashMap<K, VecDeque<usize>> = HashMap::new();
         for (key, at) in self.free(1).filter_map(|at| Some((key(&self.sides[1][at])?, at))) {
             waiting.entry(key).or_default().push_back(at);
@@ -190,9 +190,12 @@ mod tests {
     use super::*;
 
     /// Each is a line and a state. All have the same landmarks, as the loops of a function may.
-    fn loops(loops: &[(i64, u64)]) -> Vec<Traces> {
-        let one =
-            |&(line, state)| Traces { place: Some((0, line, 3)), landmarks: [Some(0); 2], state };
+    fn loops(loops: &[(i64, u64)]) -> Vec<DecisionFeatures> {
+        let one = |&(line, state)| DecisionFeatures {
+            place: Some((0, line, 3)),
+            landmarks: [Some(0); 2],
+            state,
+        };
         loops.iter().map(one).collect()
     }
 

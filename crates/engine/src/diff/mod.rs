@@ -1,14 +1,14 @@
 //! Two runs, and what changed between them.
 //!
 //! They are one trace, [side by side](crate::Database::beside), so that every view works on either. A
-//! [`Comparison`] is a study of that trace: `counted` and `aligned` pair its decisions, as their
+//! [`Comparison`] is a job of that trace: `counted` and `aligned` pair its decisions, as their
 //! format asks, and `names` its times.
 
 mod aligned;
-mod contrast;
 mod counted;
 mod difference;
 mod evidence;
+mod frame_diff;
 mod lists;
 mod markdown;
 mod matching;
@@ -26,7 +26,7 @@ use self::difference::Difference;
 pub use self::evidence::Evidence;
 pub(crate) use self::lists::Listing;
 use self::names::NameRow;
-pub(crate) use self::names::movement;
+pub(crate) use self::names::delta;
 pub use self::report::{Entry, Report, compare};
 use crate::vocabulary;
 

@@ -5,7 +5,7 @@ use std::collections::{BinaryHeap, HashMap};
 
 use flamewalk_core::coop::block_on;
 use flamewalk_core::{FrameRef, Graph, NameId, NodeFigures, NodeId, ResolvedScope, Totals};
-use flamewalk_protocol::{Figures, Function, Measure, Movement, NameChange, Origin};
+use flamewalk_protocol::{Function, Measure, NameChange, Origin, Stats, StatsDelta};
 
 use crate::vocabulary;
 
@@ -24,28 +24,25 @@ pub(super) async fn compare(resolved: &ResolvedScope) -> Vec<NameRow> {
             if place == rows.len() {
                 let name = resolved.labels().text(total.name).to_owned();
                 let function = Function { name, origin: vocabulary::origin(total.origin) };
-                let change = NameChange { function, movement: Movement([None; 2]) };
+                let change = NameChange { function, delta: StatsDelta([None; 2]) };
                 rows.push(NameRow { normalized_name: total.name, change, example: total.slowest });
             }
-            let figures = Figures {
-                count: total.count.into(),
-                total: total.total,
-                self_time: total.self_time,
-            };
-            (rows[place].change.movement.0[side], rows[place].example) =
+            let figures =
+                Stats { count: total.count.into(), total: total.total, self_time: total.self_time };
+            (rows[place].change.delta.0[side], rows[place].example) =
                 (Some(figures), total.slowest);
         }
     }
     rows.sort_unstable_by(|NameRow { change: a, .. }, NameRow { change: b, .. }| {
-        let size = |it: &NameChange| it.movement.size(Measure::SelfTime);
+        let size = |it: &NameChange| it.delta.size(Measure::SelfTime);
         size(b).cmp(&size(a)).then_with(|| a.function.cmp(&b.function))
     });
     rows
 }
 
-pub(crate) fn movement(sides: [NodeFigures; 2]) -> Movement {
-    Movement(sides.map(|NodeFigures { count, total, self_time }| {
-        (count > 0).then_some(Figures { count: count.into(), total, self_time: Some(self_time) })
+pub(crate) fn delta(sides: [NodeFigures; 2]) -> StatsDelta {
+    StatsDelta(sides.map(|NodeFigures { count, total, self_time }| {
+        (count > 0).then_some(Stats { count: count.into(), total, self_time: Some(self_time) })
     }))
 }
 
@@ -53,7 +50,7 @@ pub(super) struct StackChange {
     /// From its root down.
     pub(super) names: Vec<String>,
     pub(super) origin: Origin,
-    pub(super) movement: Movement,
+    pub(super) delta: StatsDelta,
 }
 
 /// The stacks whose self time moved most, and how many others moved.
@@ -62,9 +59,9 @@ pub(super) fn stacks(resolved: &ResolvedScope, most: usize) -> (Vec<StackChange>
     let (mut pending, mut greatest, mut moved) =
         (graph.children(None).collect::<Vec<_>>(), BinaryHeap::new(), 0);
     while let Some(node) = pending.pop() {
-        let movement = movement(graph.sides(node));
-        if movement.0[0] != movement.0[1] {
-            greatest.push((Reverse(movement.size(Measure::SelfTime)), node.0));
+        let delta = delta(graph.sides(node));
+        if delta.0[0] != delta.0[1] {
+            greatest.push((Reverse(delta.size(Measure::SelfTime)), node.0));
             moved += 1;
         }
         if greatest.len() > most {
@@ -79,7 +76,7 @@ pub(super) fn stacks(resolved: &ResolvedScope, most: usize) -> (Vec<StackChange>
         let mut names: Vec<String> =
             upwards.map(|id| resolved.labels().text(graph[id].name).to_owned()).collect();
         names.reverse();
-        StackChange { names, origin, movement: movement(graph.sides(NodeId(node))) }
+        StackChange { names, origin, delta: delta(graph.sides(NodeId(node))) }
     };
     (greatest.into_sorted_vec().into_iter().map(stack).collect(), omitted)
 }

@@ -6,14 +6,14 @@ use std::collections::HashMap;
 use flamewalk_core::coop::block_on;
 use flamewalk_core::{Addresses, FrameRef};
 use flamewalk_protocol::{
-    Change, ChangeLine, Compared, Measure, Movement, NameChange, Origin, Unit, counted, grouped,
+    Change, ChangeLine, Compared, Measure, NameChange, Origin, StatsDelta, Unit, counted, grouped,
 };
 use serde_json::{Value, json};
 
 use super::difference::{Acceptance, Difference};
 use super::names::StackChange;
 use super::{Comparison, Evidence, names};
-use crate::queries::record::{Record, Standing};
+use crate::queries::record::{Record, TreePosition};
 use crate::{Database, ScopedTrace};
 
 #[derive(Default)]
@@ -53,7 +53,7 @@ pub fn compare(scoped: &ScopedTrace, is_exact: bool, stacks: Option<usize>) -> R
     report.evidence = Evidence {
         data_loss: database.data_loss(),
         baseline_decisions: comparison.decisions.in_baseline,
-        has_baseline_frames: runs.is_some_and(|it| it.opened[0].summary.tracks > 0),
+        has_baseline_frames: runs.is_some_and(|it| it.info[0].summary.tracks > 0),
         shows_declined: !scoped.scope.filters.executed_only
             && runs.is_some_and(|it| !it.after_lacks_attempts),
     };
@@ -106,14 +106,14 @@ impl Comparison {
         self.address(frame_refs, |frame_ref, address| {
             let forest = filtered.frames(frame_ref.track);
             let self_time = filtered.self_time(frame_ref);
-            let standing = Standing { depth: forest.depth(frame_ref.frame), self_time };
+            let position = TreePosition { depth: forest.depth(frame_ref.frame), self_time };
             records.insert(
                 frame_ref,
                 json!(
                     Record::new(
                         filtered,
                         frame_ref,
-                        standing,
+                        position,
                         address,
                         decoder.frame(&filtered[frame_ref])
                     )
@@ -122,8 +122,8 @@ impl Comparison {
             );
         });
         for (difference, sides) in &mut report.differences {
-            *sides = match difference.tallies {
-                Some(tallies) => tallies.map(|tally| json!(tally)),
+            *sides = match difference.counts {
+                Some(counts) => counts.map(|count| json!(count)),
                 None => difference
                     .frame_refs
                     .map(|frame_ref| frame_ref.map_or(Value::Null, |it| records[&it].clone())),
@@ -233,10 +233,9 @@ impl Report {
     /// The names that moved, in anything but steps, the greatest change of self time first.
     pub fn moved_names(&self) -> Vec<&Entry<NameChange>> {
         let mut entries: Vec<_> = self.functions.iter().collect();
-        entries.retain(|Entry { unit, it, .. }| {
-            unit.is_measure() && it.movement.0[0] != it.movement.0[1]
-        });
-        entries.sort_by_key(|entry| std::cmp::Reverse(entry.it.movement.size(Measure::SelfTime)));
+        entries
+            .retain(|Entry { unit, it, .. }| unit.is_measure() && it.delta.0[0] != it.delta.0[1]);
+        entries.sort_by_key(|entry| std::cmp::Reverse(entry.it.delta.size(Measure::SelfTime)));
         entries
     }
 
@@ -253,12 +252,12 @@ impl Report {
         let name = |entry: &Entry<NameChange>| {
             entry.with_figures(
                 json!({"name": entry.it.function.name, "origin": entry.it.function.origin}),
-                entry.it.movement,
+                entry.it.delta,
                 entry.it.function.origin,
             )
         };
         let stack = |entry: &Entry<StackChange>| {
-            entry.with_figures(json!({"stack": entry.it.names}), entry.it.movement, entry.it.origin)
+            entry.with_figures(json!({"stack": entry.it.names}), entry.it.delta, entry.it.origin)
         };
         json!({
             "decisions": Value::from_iter(self.decisions.iter().zip(&self.differences).map(decision)),
@@ -276,12 +275,11 @@ impl Report {
 }
 
 impl<T> Entry<T> {
-    fn with_figures(&self, mut record: Value, movement: Movement, origin: Origin) -> Value {
-        (record["before"], record["after"]) = (json!(movement.0[0]), json!(movement.0[1]));
-        record["change"] =
-            Value::from_iter(Measure::ALL.map(|it| (it.word(), movement.change(it))));
+    fn with_figures(&self, mut record: Value, delta: StatsDelta, origin: Origin) -> Value {
+        (record["before"], record["after"]) = (json!(delta.0[0]), json!(delta.0[1]));
+        record["change"] = Value::from_iter(Measure::ALL.map(|it| (it.word(), delta.change(it))));
         (record["cause"], record["unit"]) =
-            (json!(movement.cause(origin, self.unit)), json!(self.unit));
+            (json!(delta.cause(origin, self.unit)), json!(self.unit));
         record["file"] = json!(self.file);
         record
     }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use flamewalk_core::coop::block_on;
 use flamewalk_core::{Graph, ResolvedScope};
-use flamewalk_protocol::{Inert, shown_name};
+use flamewalk_protocol::{Escaped, shown_name};
 
 use crate::ScopedTrace;
 
@@ -20,7 +20,7 @@ pub(super) fn write(scoped: &ScopedTrace, mut out: impl Write) -> io::Result<()>
         line.truncate(above);
         // The format has no way to escape its separator.
         let name = shown_name(resolved.labels().text(graph[node].name)).replace(';', ":");
-        line.extend([if above > 0 { ";" } else { "" }, &Inert(&name).to_string()]);
+        line.extend([if above > 0 { ";" } else { "" }, &Escaped(&name).to_string()]);
         if let Some(own) = graph.self_time(node).filter(|&own| own > 0) {
             writeln!(out, "{line} {own}")?;
         }

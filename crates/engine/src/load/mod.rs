@@ -1,7 +1,7 @@
 //! Reads files, zips and pairs of runs into a database, from any source of bytes.
 
 mod host;
-mod pace;
+mod monitor;
 
 use std::io::{self, Cursor, ErrorKind, Read, Seek, SeekFrom};
 
@@ -9,7 +9,7 @@ use flamewalk_formats::{Archive, Format, Loader, ReadError, ReadOptions, Step};
 use flamewalk_protocol::{Alignment, Compression, Input, Open, Progress, Side};
 
 pub use self::host::{ByteSource, Host};
-use self::pace::Pacer;
+use self::monitor::LoadMonitor;
 use crate::{CompareError, Database, Files, FilesError};
 
 const YIELD_EVERY_MS: f64 = 30.0;
@@ -42,13 +42,13 @@ pub async fn load<H: Host>(host: &mut H, open: &Open) -> Result<Database, LoadEr
     let format = open.reading.format.as_ref().map(find).transpose()?;
     let read_options =
         ReadOptions { format, sample_type: open.reading.sample_type.clone(), room: None };
-    let (now, pacer) = (host.now(), Pacer::new(host.total_size()));
+    let (now, monitor) = (host.now(), LoadMonitor::new(host.total_size()));
     let mut load = Load {
         host,
         open,
         read_options,
         files: Files::default(),
-        pacer,
+        monitor,
         input: 0,
         bytes: 0,
         footprint: 0,
@@ -69,7 +69,7 @@ struct Load<'a, H> {
     open: &'a Open,
     read_options: ReadOptions,
     files: Files,
-    pacer: Pacer,
+    monitor: LoadMonitor,
     /// The index of the input that is being read.
     input: usize,
     /// How many stored bytes have been read.
@@ -112,7 +112,7 @@ impl<H: Host> Load<'_, H> {
         let failed = |cause| LoadError::Read(index, cause);
         let source = self.host.open(index).await.map_err(|cause| LoadError::Open(index, cause))?;
         if self.is_alone() {
-            self.pacer = Pacer::new(source.size());
+            self.monitor = LoadMonitor::new(source.size());
         }
         while let Err(error) =
             SourceReader(&source).take(HEAD_BYTES - head.len() as u64).read_to_end(&mut head)
@@ -209,10 +209,10 @@ impl<H: Host> Load<'_, H> {
             self.reported = now;
             let (seconds, footprint) =
                 ((now - self.started) / 1000.0, self.footprint + loader.footprint());
-            let pace =
-                self.pacer.assess(seconds, self.bytes, footprint).map_err(LoadError::TooLarge)?;
-            self.host.show_progress(pace.progress);
-            if pace.preview_is_due && may_preview {
+            let status =
+                self.monitor.assess(seconds, self.bytes, footprint).map_err(LoadError::TooLarge)?;
+            self.host.show_progress(status.progress);
+            if status.preview_is_due && may_preview {
                 self.host.drop_preview();
                 if let Some(file) = loader.preview() {
                     self.host.show_preview(Database::preview(file)).await;

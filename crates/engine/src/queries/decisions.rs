@@ -12,7 +12,7 @@ use flamewalk_protocol::{
 
 use super::frame_line::frame_line;
 use super::tree::{Node, Tree};
-use crate::scope::Searched;
+use crate::scope::SearchMatches;
 use crate::{ScopedTrace, vocabulary};
 
 const COMMONEST_REASONS: usize = 10;
@@ -174,7 +174,12 @@ impl Tree for Groups {
         group.map_or(Vec::new(), |group| vec![Node::Item(group as u32), Node::Frame(frame_ref)])
     }
 
-    fn content(&self, node: Node, _: Option<&Searched>, decoder: &mut ArgsDecoder) -> RowContent {
+    fn content(
+        &self,
+        node: Node,
+        _: Option<&SearchMatches>,
+        decoder: &mut ArgsDecoder,
+    ) -> RowContent {
         match node {
             Node::Item(group) => RowContent::Group(self.groups[group as usize].0.clone().into()),
             Node::Frame(frame_ref) | Node::AttachedText(frame_ref, ..) => {

@@ -2,7 +2,7 @@
 
 use flamewalk_core::{Addresses, Flags, FrameRef, Layer};
 use flamewalk_formats::FrameMetadata;
-use flamewalk_protocol::{Ancestor, Details, FlowEnd, Function, Glance};
+use flamewalk_protocol::{Ancestor, Details, FlowEnd, Function, HoverInfo};
 
 use super::args;
 use crate::scope::{FilteredDatabase, handles};
@@ -20,12 +20,15 @@ pub(crate) fn function(filtered: &FilteredDatabase, frame_ref: FrameRef) -> Func
 }
 
 /// With the rest of what was parsed for it.
-pub(crate) fn glance(filtered: &FilteredDatabase, frame_ref: FrameRef) -> (Glance, FrameMetadata) {
+pub(crate) fn hover_info(
+    filtered: &FilteredDatabase,
+    frame_ref: FrameRef,
+) -> (HoverInfo, FrameMetadata) {
     let (trace, frame) = (&filtered.database.trace, &filtered.filtered_trace[frame_ref]);
     let attrs = trace.labels().attrs(frame.label());
     let mut metadata = filtered.database.decoder().frame(frame);
     let is_frame = frame_ref.layer == Layer::Frames;
-    let glance = Glance {
+    let hover_info = HoverInfo {
         handle: handles::handle_of(&filtered.filtered_trace, frame_ref),
         function: function(filtered, frame_ref),
         count: None,
@@ -39,15 +42,15 @@ pub(crate) fn glance(filtered: &FilteredDatabase, frame_ref: FrameRef) -> (Glanc
         self_time: filtered.filtered_trace.self_time(frame_ref),
         is_towards_callers: false,
         unfinished: attrs.flags.contains(Flags::UNFINISHED),
-        movement: None,
+        delta: None,
     };
-    (glance, metadata)
+    (hover_info, metadata)
 }
 
 /// The session adds what its search and its comparison say about the frame.
 pub(crate) fn details(filtered: &FilteredDatabase, frame_ref: FrameRef) -> Box<Details> {
-    let (labels, (glance, metadata)) =
-        (filtered.database.trace.labels(), glance(filtered, frame_ref));
+    let (labels, (hover_info, metadata)) =
+        (filtered.database.trace.labels(), hover_info(filtered, frame_ref));
     let address = (frame_ref.layer == Layer::Frames).then(|| {
         let mut addresses = Addresses::new(
             &filtered.database.trace.tracks()[frame_ref.track as usize].frames,
@@ -59,7 +62,7 @@ pub(crate) fn details(filtered: &FilteredDatabase, frame_ref: FrameRef) -> Box<D
     let (path, scope_path) = address.unzip();
     let (flows, unlisted_flows) = flow_ends(filtered, frame_ref);
     Box::new(Details {
-        glance,
+        hover_info,
         path,
         category: labels.category(filtered.filtered_trace[frame_ref].label()).to_owned(),
         ancestors: ancestors(filtered, frame_ref),
@@ -70,7 +73,7 @@ pub(crate) fn details(filtered: &FilteredDatabase, frame_ref: FrameRef) -> Box<D
         args: args::tree(metadata.args),
         flows,
         unlisted_flows,
-        contrast: None,
+        frame_diff: None,
         match_rank: None,
     })
 }

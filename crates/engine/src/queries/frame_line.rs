@@ -13,12 +13,12 @@ pub(super) fn frame_line(
     metadata: FrameMetadata,
 ) -> FrameLine {
     let database = scoped.database();
-    let look = database.looks[frame.label().index()];
+    let style = database.styles[frame.label().index()];
     let is_timed =
-        database.unit().is_measure() && (frame.duration() > 0 || look.outcome().is_none());
+        database.unit().is_measure() && (frame.duration() > 0 || style.outcome().is_none());
     FrameLine {
         name: database.trace.labels().name(frame.label()).to_owned(),
-        look,
+        style,
         caption: metadata.caption(),
         role: metadata.role,
         duration: is_timed.then(|| frame.window().overlap(scoped.resolved.window)),

@@ -5,7 +5,7 @@ use flamewalk_formats::{ArgsDecoder, AttachedText};
 use flamewalk_protocol::{FrameLine, Outcome};
 
 use super::frame_line::frame_line;
-use super::record::{Record, Standing};
+use super::record::{Record, TreePosition};
 use crate::{ScopedTrace, vocabulary};
 
 /// One frame of a listing. What is costly to work out waits for one of its methods.
@@ -41,13 +41,13 @@ impl<'a, 'b> Listed<'a, 'b> {
 
     /// The frame with its address and arguments.
     pub fn record(&mut self) -> Record<'b> {
-        let standing = Standing { depth: self.depth, self_time: self.self_time };
+        let position = TreePosition { depth: self.depth, self_time: self.self_time };
         let address =
             self.addresses.of(self.scoped.resolved.filtered.original(self.frame_ref).frame);
         Record::new(
             &self.scoped.resolved.filtered,
             self.frame_ref,
-            standing,
+            position,
             address,
             self.decoder.frame(&self.scoped.resolved.filtered[self.frame_ref]),
         )

@@ -7,7 +7,7 @@ use flamewalk_protocol::RowContent;
 use super::frame_line::frame_line;
 use super::tree::{MAX_OPEN_ROWS, Node, Tree};
 use crate::ScopedTrace;
-use crate::scope::Searched;
+use crate::scope::SearchMatches;
 
 /// A trace of up to this many frames opens whole.
 const COMFORTABLE_ROWS: usize = 2000;
@@ -145,7 +145,7 @@ impl Tree for Outline {
     fn content(
         &self,
         node: Node,
-        search: Option<&Searched>,
+        search: Option<&SearchMatches>,
         decoder: &mut ArgsDecoder,
     ) -> RowContent {
         match node {
@@ -155,8 +155,8 @@ impl Tree for Outline {
             Node::Frame(frame_ref) => {
                 let frame = &self.scoped.resolved.filtered[frame_ref];
                 let mut line = frame_line(&self.scoped, frame, decoder.frame(frame));
-                line.look =
-                    line.look.matching(search.is_some_and(|it| it.matches.contains(frame_ref)));
+                line.style =
+                    line.style.matching(search.is_some_and(|it| it.matches.contains(frame_ref)));
                 RowContent::Frame(line.into())
             }
             Node::AttachedText(frame_ref, attached_text, line) => {

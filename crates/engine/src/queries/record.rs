@@ -44,7 +44,7 @@ pub(crate) struct Decision {
 }
 
 /// What depends on the frames that are listed beside it.
-pub(crate) struct Standing {
+pub(crate) struct TreePosition {
     pub(crate) depth: u32,
     pub(crate) self_time: Option<i64>,
 }
@@ -57,7 +57,7 @@ impl<'a> Record<'a> {
     pub(crate) fn new(
         filtered: &'a FilteredTrace,
         frame_ref: FrameRef,
-        Standing { depth, self_time }: Standing,
+        TreePosition { depth, self_time }: TreePosition,
         address: Address,
         metadata: FrameMetadata,
     ) -> Self {

@@ -3,7 +3,7 @@
 use std::io;
 
 use flamewalk_core::Percentiles;
-use flamewalk_protocol::{Column, Function, Inert, Sort, Table, TableRow, Unit};
+use flamewalk_protocol::{Column, Escaped, Function, Sort, Table, TableRow, Unit};
 
 use super::totals::{total, totals};
 use crate::ScopedTrace;
@@ -56,7 +56,7 @@ pub fn write_csv(rows: &[TableRow], unit: Unit, out: impl io::Write) -> io::Resu
         let Function { name, origin } = &row.total.function;
         let cells = Column::FIGURES
             .map(|column| row.figure(column).map_or(String::new(), |it| it.to_string()));
-        let cells = [inert(name), origin.word().to_owned()].into_iter().chain(cells);
+        let cells = [escaped(name), origin.word().to_owned()].into_iter().chain(cells);
         csv.write_record(cells.chain([row.total.unfinished.to_string()])).map_err(io_error)?;
     }
     csv.flush()
@@ -77,7 +77,7 @@ fn io_error(error: csv::Error) -> io::Error {
 }
 
 /// A spreadsheet would run a cell that starts like a formula, and a terminal would obey an escape.
-fn inert(name: &str) -> String {
+fn escaped(name: &str) -> String {
     let guard = if name.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
-    format!("{guard}{}", Inert(name))
+    format!("{guard}{}", Escaped(name))
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use flamewalk_core::{self as core, LabelAttrs, ResolvedScope, Totals};
 use flamewalk_protocol::{Function, Total};
 
-use crate::database::looks;
+use crate::database::styles;
 use crate::{ScopedTrace, vocabulary};
 
 pub(super) async fn totals(scoped: &ScopedTrace) -> Arc<Totals> {
@@ -17,7 +17,7 @@ pub(super) fn total(resolved: &ResolvedScope, total: &core::Total) -> Total {
     let kind = resolved.labels().attrs(resolved.filtered[total.slowest].label()).kind;
     Total {
         function: Function { name: name.to_owned(), origin: vocabulary::origin(total.origin) },
-        look: looks::look(name, LabelAttrs { kind, ..LabelAttrs::default() }),
+        style: styles::style(name, LabelAttrs { kind, ..LabelAttrs::default() }),
         count: total.count.into(),
         total: total.total,
         self_time: total.self_time,

@@ -4,7 +4,7 @@ use flamewalk_core::FrameRef;
 use flamewalk_formats::ArgsDecoder;
 use flamewalk_protocol::RowContent;
 
-use crate::scope::Searched;
+use crate::scope::SearchMatches;
 
 /// Opening everything stops at about this many rows. Single ones can still be opened.
 pub(crate) const MAX_OPEN_ROWS: usize = 2_000_000;
@@ -57,7 +57,7 @@ pub(crate) trait Tree {
     fn content(
         &self,
         node: Node,
-        search: Option<&Searched>,
+        search: Option<&SearchMatches>,
         decoder: &mut ArgsDecoder,
     ) -> RowContent;
 }

@@ -2,14 +2,14 @@
 
 use flamewalk_core::{self as core, Flags, Graph, Labels, Node, NodeId};
 use flamewalk_protocol::{
-    Ancestor, ChartId, Details, Direction, FrameHandle, Function, Glance, Goal, GraphSize, Origin,
-    Scene, SceneRequest, Tint, Unit,
+    Ancestor, ChartId, Details, DiffColor, Direction, FrameHandle, Function, GraphSize, HoverInfo,
+    Origin, Scene, SceneRequest, SelectTarget, Unit,
 };
 
-use super::composer::Composer;
-use crate::database::looks;
+use super::builder::SceneBuilder;
+use crate::database::styles;
 use crate::queries::details::MAX_ANCESTORS;
-use crate::scope::Searched;
+use crate::scope::SearchMatches;
 use crate::vocabulary;
 
 pub(crate) struct Merged {
@@ -22,7 +22,7 @@ pub(crate) struct Merged {
     is_of_matches: bool,
 }
 
-fn is_match(search: &Searched, node: &Node, is_of_matches: bool) -> bool {
+fn is_match(search: &SearchMatches, node: &Node, is_of_matches: bool) -> bool {
     if is_of_matches {
         node.attrs.flags.contains(Flags::SOUGHT)
     } else {
@@ -58,40 +58,44 @@ impl Merged {
         request: SceneRequest,
         labels: &Labels,
         unit: Unit,
-        search: Option<&Searched>,
+        search: Option<&SearchMatches>,
     ) -> Scene {
         // The search has narrowed the table already, and would dim the very callers that are wanted.
         let search = search.filter(|_| request.chart == ChartId::Merged);
         let is_of_matches = self.is_of_matches;
         let is_match = |node: &Node| search.is_some_and(|it| is_match(it, node, is_of_matches));
-        let mut composer = Composer::new(&request, labels, search.is_some());
+        let mut builder = SceneBuilder::new(&request, labels, search.is_some());
         let mut is_partial = false;
         for rows in &request.rows {
             is_partial |=
                 !self.graph.prepare(rows.range.end, request.start..request.end, request.pixels);
-            let strips = self.graph.bars(
+            let scene_rows = self.graph.bars(
                 rows.range.clone(),
                 request.start..request.end,
                 request.pixels,
                 is_match,
             );
-            for (row, bars) in rows.range.clone().zip(strips) {
+            for (row, bars) in rows.range.clone().zip(scene_rows) {
                 for bar in bars {
                     let node = &self.graph[bar.node];
-                    let look =
-                        looks::look(labels.text(node.name), node.attrs).matching(is_match(node));
-                    let tint = if node.counts().contains(&0) {
-                        Tint::Other
+                    let style =
+                        styles::style(labels.text(node.name), node.attrs).matching(is_match(node));
+                    let diff_color = if node.counts().contains(&0) {
+                        DiffColor::Other
                     } else {
-                        Tint::between(node.widths())
+                        DiffColor::between(node.widths())
                     };
-                    let look = if self.is_differential { look.tinted(tint) } else { look };
-                    composer.bar(
+                    let style = if self.is_differential {
+                        style.with_diff_color(diff_color)
+                    } else {
+                        style
+                    };
+                    builder.bar(
                         bar.start..bar.end,
                         bar.end - bar.start,
                         bar.node.0,
                         node.name,
-                        look,
+                        style,
                         || {
                             if self.is_differential {
                                 unit.moved(node.widths())
@@ -101,19 +105,23 @@ impl Merged {
                         },
                     );
                 }
-                composer.end_bars(rows.track, row);
+                builder.end_bars(rows.track, row);
             }
         }
-        Scene { is_partial, ..composer.finish() }
+        Scene { is_partial, ..builder.finish() }
     }
 
-    pub(crate) fn glance(&mut self, frame_ref: FrameHandle, labels: &Labels) -> Option<Glance> {
+    pub(crate) fn hover_info(
+        &mut self,
+        frame_ref: FrameHandle,
+        labels: &Labels,
+    ) -> Option<HoverInfo> {
         let id = self.resolve(frame_ref)?;
-        let movement = self.is_differential.then(|| crate::diff::movement(self.graph.sides(id)));
+        let delta = self.is_differential.then(|| crate::diff::delta(self.graph.sides(id)));
         let (self_time, node) = (self.graph.self_time(id), &self.graph[id]);
         let is_annotation = node.attrs.flags.contains(Flags::ANNOTATION);
         let origin = if is_annotation { Origin::Annotation } else { self.origin };
-        Some(Glance {
+        Some(HoverInfo {
             handle: self.handle(id),
             function: Function { name: labels.text(node.name).to_owned(), origin },
             count: Some(node.count.into()),
@@ -126,30 +134,30 @@ impl Merged {
             duration: Some(node.width),
             self_time: self_time.filter(|_| !node.attrs.flags.contains(Flags::NOT_WORK)),
             is_towards_callers: self_time.is_none(),
-            movement,
+            delta,
             unfinished: node.attrs.flags.contains(Flags::UNFINISHED),
         })
     }
 
     pub(crate) fn select(
         &mut self,
-        goal: Goal,
+        target: SelectTarget,
         labels: &Labels,
-        search: Option<&Searched>,
+        search: Option<&SearchMatches>,
     ) -> Option<Box<Details>> {
-        self.selected = match (goal, self.selected) {
-            (Goal::Nothing, _) => None,
-            (Goal::Handle(frame_ref), _) => self.resolve(frame_ref),
-            (Goal::Neighbour { start, .. }, None) => start.and_then(|it| self.resolve(it)),
-            (Goal::Neighbour { direction, .. }, Some(node)) => {
+        self.selected = match (target, self.selected) {
+            (SelectTarget::Nothing, _) => None,
+            (SelectTarget::Handle(frame_ref), _) => self.resolve(frame_ref),
+            (SelectTarget::Neighbour { start, .. }, None) => start.and_then(|it| self.resolve(it)),
+            (SelectTarget::Neighbour { direction, .. }, Some(node)) => {
                 self.neighbour(node, direction).or(Some(node))
             }
-            (Goal::Match { forwards }, from) => search
+            (SelectTarget::Match { forwards }, from) => search
                 .and_then(|it| {
                     self.graph.step(from, forwards, |node| is_match(it, node, self.is_of_matches))
                 })
                 .or(from),
-            (Goal::Stack(names), _) => names
+            (SelectTarget::Stack(names), _) => names
                 .iter()
                 .try_fold(None, |parent, name| {
                     self.graph
@@ -159,7 +167,10 @@ impl Merged {
                 })
                 .flatten(),
             (
-                Goal::Same | Goal::Call { .. } | Goal::Frame { .. } | Goal::Instant { .. },
+                SelectTarget::Same
+                | SelectTarget::Call { .. }
+                | SelectTarget::Frame { .. }
+                | SelectTarget::Instant { .. },
                 selected,
             ) => selected,
         };
@@ -176,7 +187,7 @@ impl Merged {
         };
         let mut ancestors: Vec<Ancestor> = upwards.take(MAX_ANCESTORS).map(ancestor).collect();
         ancestors.reverse();
-        Some(Box::new(Details::of_node(self.glance(self.handle(node), labels)?, ancestors)))
+        Some(Box::new(Details::of_node(self.hover_info(self.handle(node), labels)?, ancestors)))
     }
 
     fn neighbour(&mut self, node: NodeId, direction: Direction) -> Option<NodeId> {

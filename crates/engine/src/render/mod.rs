@@ -1,6 +1,6 @@
 //! Turns frames and graphs into scenes, which hold no more bars than a screen has pixels.
 
-mod composer;
+mod builder;
 mod graphs;
 mod merged;
 mod timeline;

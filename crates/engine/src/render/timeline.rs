@@ -2,24 +2,24 @@
 
 use flamewalk_core::{self as core, Detail, Flags, Frame, Window};
 use flamewalk_formats::ArgsDecoder;
-use flamewalk_protocol::{Level, Rows, Scene, SceneRequest, Tint};
+use flamewalk_protocol::{DiffColor, Level, Rows, Scene, SceneRequest};
 
-use super::composer::Composer;
+use super::builder::SceneBuilder;
 use crate::Database;
 use crate::diff::Comparison;
-use crate::scope::{FilteredDatabase, Searched, handles};
+use crate::scope::{FilteredDatabase, SearchMatches, handles};
 
 /// The bars are highlighted by `search`, and coloured by `comparison` if the request shows both runs.
 pub(crate) fn timeline_scene(
     filtered: &FilteredDatabase,
     request: &SceneRequest,
-    search: Option<&Searched>,
+    search: Option<&SearchMatches>,
     comparison: Option<&Comparison>,
 ) -> Scene {
     let (database, trace) = (&filtered.database, &filtered.database.trace);
     let matches = search.map(|search| &search.matches);
-    let (mut composer, mut decoder) =
-        (Composer::new(request, trace.labels(), matches.is_some()), database.decoder());
+    let (mut builder, mut decoder) =
+        (SceneBuilder::new(request, trace.labels(), matches.is_some()), database.decoder());
     for &Rows { track, ref range } in &request.rows {
         let Some(source) = trace.tracks().get(track as usize) else { continue };
         let lag = request.lag.filter(|_| trace.side(track) == 0).unwrap_or(0);
@@ -29,7 +29,7 @@ pub(crate) fn timeline_scene(
             let level = |core::Level { start, low, high, last }| {
                 (start - origin, Level { start: 0.0, low, high, last })
             };
-            composer.counter(
+            builder.counter(
                 track,
                 source.samples.levels(Detail::new(window, request.pixels, 0)).map(level),
             );
@@ -52,18 +52,19 @@ pub(crate) fn timeline_scene(
                 let id = matched.unwrap_or(bar.frame);
                 let (label, span) =
                     (forest[id].label(), bar.window.start - origin..bar.window.end - origin);
-                let look = database.looks[label.index()].matching(matched.is_some());
+                let style = database.styles[label.index()].matching(matched.is_some());
                 let frame_ref = core::FrameRef { track, layer, frame: id };
-                let change = request
-                    .lag
-                    .map(|_| comparison.map_or((Tint::Same, None), |it| it.tint(frame_ref)));
-                let look = change.map_or(look, |(tint, _)| look.tinted(tint));
-                composer.bar(
+                let change = request.lag.map(|_| {
+                    comparison.map_or((DiffColor::Same, None), |it| it.diff_color(frame_ref))
+                });
+                let style =
+                    change.map_or(style, |(diff_color, _)| style.with_diff_color(diff_color));
+                builder.bar(
                     span,
                     bar.covered,
                     id.index,
                     trace.labels().name_id(label),
-                    look,
+                    style,
                     || match change {
                         Some((_, Some(by))) => format!(
                             "{}  {}",
@@ -74,10 +75,10 @@ pub(crate) fn timeline_scene(
                     },
                 );
             }
-            composer.end_bars(track, row);
+            builder.end_bars(track, row);
         }
     }
-    composer.finish()
+    builder.finish()
 }
 
 /// What the frame worked on and produced or, if the file does not say, how long it took.

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use flamewalk_core::{CallTree, Percentiles, Totals};
 use flamewalk_protocol::{Function, Scope};
 
-use super::search::Searched;
+use super::search::SearchMatches;
 
 #[derive(Default)]
 pub(crate) struct Cache {
-    pub(crate) search: Latest<Scope, Result<Arc<Searched>, String>>,
+    pub(crate) search: Latest<Scope, Result<Arc<SearchMatches>, String>>,
     pub(crate) totals: Latest<Scope, Totals>,
     pub(crate) percentiles: Latest<Scope, Vec<Percentiles>>,
     /// The callers and the callees of a function are both made from this tree.

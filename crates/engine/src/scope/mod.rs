@@ -17,7 +17,7 @@ use flamewalk_protocol::Scope;
 use self::cache::Cache;
 pub(crate) use self::cache::Latest;
 pub(crate) use self::filtered::FilteredDatabase;
-pub(crate) use self::search::{OVERVIEW_COLUMNS, Searched};
+pub(crate) use self::search::{OVERVIEW_COLUMNS, SearchMatches};
 use crate::Database;
 
 /// A database, narrowed to one scope.
@@ -28,7 +28,7 @@ pub struct ScopedTrace {
     pub(crate) scope: Scope,
     /// The frames of the scope, whether or not they match its search.
     pub(crate) resolved: ResolvedScope,
-    pub(crate) search: Option<Arc<Searched>>,
+    pub(crate) search: Option<Arc<SearchMatches>>,
     pub(crate) cache: Rc<Cache>,
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use flamewalk_core::coop::pause;
 use flamewalk_core::{Addresses, Frame, Layer, Matches, NameId, ResolvedScope, Trace};
 use flamewalk_formats::{ArgsDecoder, Format};
-use flamewalk_protocol::{Found, Search};
+use flamewalk_protocol::{Search, SearchResult};
 use regex_lite::{Regex, RegexBuilder};
 use serde_json::{Map, Value};
 
@@ -17,18 +17,18 @@ pub(crate) const OVERVIEW_COLUMNS: usize = 1024;
 const TEXTS_AT_ONCE: usize = 1 << 10;
 const MATCHES_AT_ONCE: usize = 1 << 16;
 
-pub(crate) struct Searched {
+pub(crate) struct SearchMatches {
     pub(crate) matches: Arc<Matches>,
-    pub(crate) found: Found,
+    pub(crate) found: SearchResult,
     /// By name: whether any match has it.
     names: Vec<bool>,
-    needle: Needle,
+    pattern: Pattern,
 }
 
-impl Searched {
+impl SearchMatches {
     /// For a text that belongs to no frame.
     pub(crate) fn is_in(&self, text: &str) -> bool {
-        self.needle.is_in(text)
+        self.pattern.is_in(text)
     }
 
     pub(crate) fn has_name(&self, name: NameId) -> bool {
@@ -41,25 +41,25 @@ pub(crate) async fn run(
     search: &Search,
     resolved: &ResolvedScope,
     formats: &[&'static Format],
-) -> Result<Searched, String> {
+) -> Result<SearchMatches, String> {
     let (trace, labels) = (resolved.filtered.trace(), resolved.labels());
     let keyed = splits(&search.text).filter_map(|(key, value)| {
-        Some((key.to_lowercase(), Needle::new(value, search.is_regex).ok()?))
+        Some((key.to_lowercase(), Pattern::new(value, search.is_regex).ok()?))
     });
     let keyed: Vec<_> = keyed.collect();
-    let needle = match Needle::new(&search.text, search.is_regex) {
+    let pattern = match Pattern::new(&search.text, search.is_regex) {
         // Only the value need be a regular expression.
-        Err(_) if !keyed.is_empty() => Needle::new(&search.text, false)?,
+        Err(_) if !keyed.is_empty() => Pattern::new(&search.text, false)?,
         whole => whole?,
     };
     let mut by_name = Vec::new();
     for name in labels.names() {
-        by_name.push(needle.is_in(labels.text(name)));
+        by_name.push(pattern.is_in(labels.text(name)));
         if by_name.len() % TEXTS_AT_ONCE == 0 {
             pause().await;
         }
     }
-    let wanted = Arguments { keyed, anywhere: search.in_arguments.then_some(&needle) };
+    let wanted = Arguments { keyed, anywhere: search.in_arguments.then_some(&pattern) };
     let by_event = wanted.events(trace, formats).await;
 
     let addressed = addressed(search.text.trim(), resolved).await;
@@ -77,8 +77,8 @@ pub(crate) async fn run(
     let is_selective =
         names.iter().zip(&by_name).any(|(&has_match, &by_name)| has_match && !by_name);
     let columns = columns(resolved, &matches).await;
-    let found = Found { count: matches.len() as u64, columns, is_selective };
-    Ok(Searched { matches: Arc::new(matches), found, names, needle })
+    let found = SearchResult { count: matches.len() as u64, columns, is_selective };
+    Ok(SearchMatches { matches: Arc::new(matches), found, names, pattern })
 }
 
 /// The events of the frames that have this path, or that this scope path can mean.
@@ -105,32 +105,32 @@ fn splits(text: &str) -> impl Iterator<Item = (&str, &str)> {
         .take(MOST)
 }
 
-enum Needle {
+enum Pattern {
     /// In lower case.
     Text(String),
     Regex(Regex),
 }
 
-impl Needle {
-    fn new(text: &str, is_regex: bool) -> Result<Needle, String> {
+impl Pattern {
+    fn new(text: &str, is_regex: bool) -> Result<Pattern, String> {
         if !is_regex {
-            return Ok(Needle::Text(text.trim().to_lowercase()));
+            return Ok(Pattern::Text(text.trim().to_lowercase()));
         }
         let regex = RegexBuilder::new(text).case_insensitive(true).build();
-        regex.map(Needle::Regex).map_err(|error| format!("not a regular expression: {error}"))
+        regex.map(Pattern::Regex).map_err(|error| format!("not a regular expression: {error}"))
     }
 
     fn is_in(&self, text: &str) -> bool {
         match self {
-            Needle::Text(needle) => text.to_lowercase().contains(needle),
-            Needle::Regex(regex) => regex.is_match(text),
+            Pattern::Text(pattern) => text.to_lowercase().contains(pattern),
+            Pattern::Regex(regex) => regex.is_match(text),
         }
     }
 
     /// Whoever asks for 42 does not mean 420.
     fn is_in_value(&self, value: &str) -> bool {
         match (self, number(value)) {
-            (Needle::Text(needle), Some(value)) if let Some(sought) = number(needle) => {
+            (Pattern::Text(pattern), Some(value)) if let Some(sought) = number(pattern) => {
                 sought == value
             }
             _ => self.is_in(value),
@@ -140,8 +140,8 @@ impl Needle {
     /// What any value that has it must have, letter for letter.
     fn word(&self) -> &str {
         match self {
-            Needle::Text(needle) => number(needle).unwrap_or(needle),
-            Needle::Regex(_) => "",
+            Pattern::Text(pattern) => number(pattern).unwrap_or(pattern),
+            Pattern::Regex(_) => "",
         }
     }
 }
@@ -160,8 +160,8 @@ fn number(text: &str) -> Option<&str> {
 /// What is sought in arguments: under one key, at any depth, and under any.
 struct Arguments<'a> {
     /// Keys are in lower case.
-    keyed: Vec<(String, Needle)>,
-    anywhere: Option<&'a Needle>,
+    keyed: Vec<(String, Pattern)>,
+    anywhere: Option<&'a Pattern>,
 }
 
 impl Arguments<'_> {
@@ -205,8 +205,8 @@ impl Arguments<'_> {
             args.iter().map(|(key, value)| (bits(key), value)).collect();
         while let Some((under, value)) = pending.pop() {
             let keyed = self.keyed.iter().enumerate().filter(|(bit, _)| under >> bit & 1 == 1);
-            let needles = keyed.map(|(_, (_, needle))| needle).chain(self.anywhere);
-            let has = |text: &str| needles.clone().any(|it| it.is_in_value(text));
+            let patterns = keyed.map(|(_, (_, pattern))| pattern).chain(self.anywhere);
+            let has = |text: &str| patterns.clone().any(|it| it.is_in_value(text));
             match value {
                 Value::Array(items) => pending.extend(items.iter().map(|item| (under, item))),
                 Value::Object(fields) => {

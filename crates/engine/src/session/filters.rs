@@ -1,7 +1,7 @@
 //! Keeps the user's place when the filters change, or when more of a file arrives.
 
 use flamewalk_core::{Frame, FrameRef, Layer, Unit};
-use flamewalk_protocol::{FilterResult, Filters, Layout, Reply, WAY_OUT, grouped};
+use flamewalk_protocol::{FilterResult, Filters, Layout, Reply, TOO_LARGE_ADVICE, grouped};
 
 use super::Session;
 use crate::queries::overview::activity;
@@ -11,24 +11,24 @@ const MAX_TRANSFORMED_FRAMES: u64 = 40_000_000;
 
 /// What the user had set in a preview, in terms that hold for the database that replaces it.
 #[derive(Default)]
-pub struct Bookmark {
+pub struct SessionSnapshot {
     filters: Filters,
     /// A track's id, and a frame of its unfiltered forest.
     selected: Option<(String, Layer, Frame)>,
 }
 
 impl Session {
-    pub fn into_bookmark(self) -> Bookmark {
+    pub fn into_snapshot(self) -> SessionSnapshot {
         let selected = self.selected.map(|frame_ref| {
             let FrameRef { track, layer, frame } = self.filtered.filtered_trace.original(frame_ref);
             let track = &self.database().trace.tracks()[track as usize];
             (track.id.clone(), layer, track.layer(layer)[frame])
         });
-        Bookmark { filters: self.filtered.filters, selected }
+        SessionSnapshot { filters: self.filtered.filters, selected }
     }
 
-    /// Carries on from the bookmark, and gives the reply that announces the trace.
-    pub fn announce(&mut self, Bookmark { filters, selected }: Bookmark) -> Reply {
+    /// Carries on from the snapshot, and gives the reply that announces the trace.
+    pub fn announce(&mut self, SessionSnapshot { filters, selected }: SessionSnapshot) -> Reply {
         if self.can_afford(&filters).is_ok() {
             self.set_filters(&filters);
         }
@@ -36,7 +36,7 @@ impl Session {
             let (track, source) = self.database().trace.find_track(&id)?;
             Some(FrameRef { track, layer, frame: source.layer(layer).find(&frame)? })
         }));
-        Reply::Opened(Box::new(self.database().opened()), self.filter_result(None))
+        Reply::Opened(Box::new(self.database().info()), self.filter_result(None))
     }
 
     /// On an axis of steps, hidden frames give up their width, so the reply says where `spans` went.
@@ -70,14 +70,14 @@ impl Session {
             return Ok(());
         }
         Err(format!(
-            "that takes a second copy of the frames, for which a browser has room up to {}, and this trace has {}. {WAY_OUT}",
+            "that takes a second copy of the frames, for which a browser has room up to {}, and this trace has {}. {TOO_LARGE_ADVICE}",
             grouped(MAX_TRANSFORMED_FRAMES),
             grouped(frames)
         ))
     }
 
     fn set_filters(&mut self, filters: &Filters) {
-        (self.studies, self.results) = Default::default();
+        (self.jobs, self.results) = Default::default();
         let selected =
             self.selected.map(|frame_ref| self.filtered.filtered_trace.original(frame_ref));
         if self.filtered.set_filters(filters) {

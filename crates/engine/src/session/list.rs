@@ -9,7 +9,7 @@ use flamewalk_protocol::{ListAction, ListPage, ListRow};
 
 use crate::Database;
 use crate::queries::tree::{MAX_OPEN_ROWS, Node, Tree};
-use crate::scope::Searched;
+use crate::scope::SearchMatches;
 
 /// What the user has opened and closed. It outlasts the list, which every filter replaces.
 #[derive(Default)]
@@ -76,7 +76,7 @@ impl List {
     pub(crate) fn page(
         &self,
         wanted: Range<u32>,
-        search: Option<&Searched>,
+        search: Option<&SearchMatches>,
         database: &Database,
     ) -> ListPage {
         let (rows, mut decoder) = (self.rows.as_deref().unwrap_or_default(), database.decoder());
@@ -107,7 +107,7 @@ impl Editor<'_, '_> {
             return false;
         };
         match (action, *self.cursor) {
-            (ListAction::Look, _) | (ListAction::Toggle(None), None) => {}
+            (ListAction::Refresh, _) | (ListAction::Toggle(None), None) => {}
             (ListAction::FollowSelection, _) => {
                 self.follow(selected);
                 return false;

@@ -1,9 +1,9 @@
-//! One interactive client of a database: its filters, its selection, its lists and its running studies.
+//! One interactive client of a database: its filters, its selection, its lists and its running jobs.
 
 mod filters;
+mod jobs;
 mod list;
 mod selection;
-mod studies;
 
 use std::cell::OnceCell;
 use std::io::Write;
@@ -16,9 +16,9 @@ use flamewalk_protocol::{
     Scene, Scope,
 };
 
-pub use self::filters::Bookmark;
+pub use self::filters::SessionSnapshot;
+use self::jobs::{JobQueue, Results};
 use self::list::Folds;
-use self::studies::{Results, Studies};
 use crate::queries::{details, table};
 use crate::scope::{FilteredDatabase, handles};
 use crate::{Database, ScopedTrace, export, render};
@@ -33,7 +33,7 @@ pub struct Session {
     overview: OnceCell<Vec<Activity>>,
     /// The frame that is selected on the timeline.
     selected: Option<FrameRef>,
-    studies: Studies,
+    jobs: JobQueue,
     results: Results,
     folds: EnumMap<ListId, Folds>,
 }
@@ -44,7 +44,7 @@ impl Session {
             filtered: FilteredDatabase::new(database.into(), &Filters::default()),
             overview: OnceCell::new(),
             selected: None,
-            studies: Studies::default(),
+            jobs: JobQueue::default(),
             results: Results::default(),
             folds: Default::default(),
         }
@@ -54,27 +54,27 @@ impl Session {
         &self.filtered.database
     }
 
-    /// A study has no reply yet: [`Session::poll`] gives it. An export is written to `attachment`.
+    /// A job has no reply yet: [`Session::poll`] gives it. An export is written to `attachment`.
     pub fn handle(&mut self, request: Request, attachment: impl Write + Send) -> Option<Reply> {
         match request {
             Request::Query(query) => Some(self.answer(query)),
             Request::Export(format, scope) => {
                 Some(Reply::Exported(self.export(format, &scope, attachment)))
             }
-            Request::Study(study) => {
-                self.studies.start(self.scoped(&study.scope), study);
+            Request::Job(job) => {
+                self.jobs.start(self.scoped(&job.scope), job);
                 None
             }
         }
     }
 
     pub fn is_busy(&self) -> bool {
-        self.studies.is_busy()
+        self.jobs.is_busy()
     }
 
-    /// Works for about a millisecond, and gives a reply if that finished a study.
+    /// Works for about a millisecond, and gives a reply if that finished a job.
     pub fn poll(&mut self) -> Option<Reply> {
-        self.studies.advance(&mut self.results)
+        self.jobs.advance(&mut self.results)
     }
 
     fn scoped(&self, scope: &Scope) -> Result<ScopedTrace, String> {
@@ -89,7 +89,7 @@ impl Session {
     ) -> Result<Vec<String>, String> {
         export::write(&self.scoped(scope)?.searched_now()?, format, out)
             .map_err(|error| error.to_string())?;
-        Ok(export::left_out(&self.database().opened().summary, format))
+        Ok(export::left_out(&self.database().info().summary, format))
     }
 
     /// A frame, row or graph that does not exist gets an empty answer, since the client may be a step behind.
@@ -109,22 +109,22 @@ impl Session {
                     (_, None) => Scene { request, ..Scene::default() },
                 })
             }
-            Query::Glance(chart @ ChartId::Timeline, frame_ref) => Reply::Glance(
+            Query::HoverInfo(chart @ ChartId::Timeline, frame_ref) => Reply::HoverInfo(
                 chart,
                 handles::resolve(&filtered.filtered_trace, frame_ref)
-                    .map(|frame_ref| details::glance(filtered, frame_ref).0),
+                    .map(|frame_ref| details::hover_info(filtered, frame_ref).0),
             ),
-            Query::Glance(chart, frame_ref) => Reply::Glance(
+            Query::HoverInfo(chart, frame_ref) => Reply::HoverInfo(
                 chart,
-                graphs[chart].as_mut().and_then(|graph| graph.glance(frame_ref, labels)),
+                graphs[chart].as_mut().and_then(|graph| graph.hover_info(frame_ref, labels)),
             ),
-            Query::Select(chart @ ChartId::Timeline, goal) => {
-                self.selected = self.find(goal);
+            Query::Select(chart @ ChartId::Timeline, target) => {
+                self.selected = self.find(target);
                 Reply::Selected(chart, self.selected_details())
             }
-            Query::Select(chart, goal) => Reply::Selected(
+            Query::Select(chart, target) => Reply::Selected(
                 chart,
-                graphs[chart].as_mut().and_then(|graph| graph.select(goal, labels, search)),
+                graphs[chart].as_mut().and_then(|graph| graph.select(target, labels, search)),
             ),
             Query::TableRows(range) => {
                 let rows = table.iter().take(range.end as usize).skip(range.start as usize);
@@ -159,8 +159,8 @@ impl Session {
         let (frame_ref, Results { search, comparison, .. }) = (self.selected?, &self.results);
         let mut details = details::details(&self.filtered, frame_ref);
         let comparison = comparison.as_ref().filter(|_| frame_ref.layer == Layer::Frames);
-        details.contrast =
-            comparison.map(|it| it.contrast(frame_ref, &mut self.database().decoder()));
+        details.frame_diff =
+            comparison.map(|it| it.frame_diff(frame_ref, &mut self.database().decoder()));
         details.match_rank =
             search.as_ref().and_then(|it| it.matches.rank(frame_ref)).map(|rank| rank as u64);
         Some(details)

@@ -2,7 +2,7 @@
 
 use flamewalk_core::coop::block_on;
 use flamewalk_core::{Addresses, FrameRef, Layer};
-use flamewalk_protocol::{self as protocol, Direction, Goal, Scope};
+use flamewalk_protocol::{self as protocol, Direction, Scope, SelectTarget};
 
 use super::Session;
 use crate::queries::{calls, details};
@@ -10,19 +10,23 @@ use crate::scope::handles;
 
 impl Session {
     /// The frame that is to be selected next.
-    pub(super) fn find(&self, goal: Goal) -> Option<FrameRef> {
-        match goal {
-            Goal::Nothing => None,
-            Goal::Same | Goal::Stack(_) => self.selected,
-            Goal::Frame { track, path } => self.find_frame(&track, &path),
-            Goal::Instant { track, name, at } => self.find_instant(&track, &name, at),
-            Goal::Handle(frame_ref) => handles::resolve(&self.filtered.filtered_trace, frame_ref),
-            Goal::Neighbour { direction, start } => self.step(direction, start),
-            Goal::Match { forwards } => {
+    pub(super) fn find(&self, target: SelectTarget) -> Option<FrameRef> {
+        match target {
+            SelectTarget::Nothing => None,
+            SelectTarget::Same | SelectTarget::Stack(_) => self.selected,
+            SelectTarget::Frame { track, path } => self.find_frame(&track, &path),
+            SelectTarget::Instant { track, name, at } => self.find_instant(&track, &name, at),
+            SelectTarget::Handle(frame_ref) => {
+                handles::resolve(&self.filtered.filtered_trace, frame_ref)
+            }
+            SelectTarget::Neighbour { direction, start } => self.step(direction, start),
+            SelectTarget::Match { forwards } => {
                 let search = self.results.search.as_ref();
                 search.and_then(|it| it.matches.step(self.selected, forwards)).or(self.selected)
             }
-            Goal::Call { forwards, scope } => self.other_call(forwards, &scope).or(self.selected),
+            SelectTarget::Call { forwards, scope } => {
+                self.other_call(forwards, &scope).or(self.selected)
+            }
         }
     }
 
@@ -46,7 +50,7 @@ impl Session {
         Some(FrameRef { track, layer: Layer::Marks, frame })
     }
 
-    /// The panel's study has usually listed the calls already.
+    /// The panel's job has usually listed the calls already.
     fn other_call(&self, forwards: bool, scope: &Scope) -> Option<FrameRef> {
         let function = details::function(&self.filtered, self.selected?);
         match &self.results.calls {

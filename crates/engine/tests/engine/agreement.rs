@@ -19,10 +19,10 @@ fn steps() -> Client {
 #[test]
 fn lists_clip_their_frames_to_the_range() {
     let durations = |kind: ListKind| {
-        let (mut engine, id) = (steps(), kind.id());
+        let (mut client, id) = (steps(), kind.id());
         let range = Scope { range: Some((50_000, 90_000)), ..Scope::default() };
-        study(&mut engine, range, Question::List(kind));
-        let Reply::List(_, page) = engine.answer(Query::List(id, ListAction::Look, 0..9)) else {
+        run_job(&mut client, range, JobRequest::List(kind));
+        let Reply::List(_, page) = client.answer(Query::List(id, ListAction::Refresh, 0..9)) else {
             panic!()
         };
         let lines = page.rows.into_iter().filter_map(|row| match row.content {
@@ -39,31 +39,31 @@ fn lists_clip_their_frames_to_the_range() {
 fn a_key_may_hold_any_character() {
     let counts = ["est. use (a/b) %:", "EST. use (a/b) %: 2", "use:"];
     assert_eq!(counts.map(|text| count_matches(&mut steps(), text)), [2, 1, 0]);
-    let mut engine = open(r#"[{"ph":"X","ts":0,"dur":1,"args":{"db:Größe":"10:30"}}]"#);
-    assert_eq!(count_matches(&mut engine, "DB:GRÖßE:10:3"), 1);
+    let mut client = open(r#"[{"ph":"X","ts":0,"dur":1,"args":{"db:Größe":"10:30"}}]"#);
+    assert_eq!(count_matches(&mut client, "DB:GRÖßE:10:3"), 1);
 }
 
 #[test]
 fn under_an_argument_search_only_the_calls_that_match_are_totalled() {
-    let mut engine = steps();
-    assert_eq!(count_matches(&mut engine, "est. use (a/b) %:1"), 1);
-    let mut ask = |question| study(&mut engine, Scope::default(), question);
+    let mut client = steps();
+    assert_eq!(count_matches(&mut client, "est. use (a/b) %:1"), 1);
+    let mut ask = |request| run_job(&mut client, Scope::default(), request);
     let load = || Function { name: "load".into(), origin: Origin::Sync };
-    let Answer::Calls(Some(calls)) = ask(Question::Calls(load())) else { panic!() };
+    let JobResult::Calls(Some(calls)) = ask(JobRequest::Calls(load())) else { panic!() };
     assert_eq!((calls.count, calls.max, calls.slowest.index), (1, 10_000, 0));
     let graphs = [GraphKind::BottomUp, GraphKind::Callers(load()), GraphKind::TopDown];
-    let widths = graphs.map(|kind| match ask(Question::Graph(kind)) {
-        Answer::Graph(size) => size.width,
+    let widths = graphs.map(|kind| match ask(JobRequest::Graph(kind)) {
+        JobResult::Graph(size) => size.width,
         other => panic!("{other:?}"),
     });
     assert_eq!(widths, [6000, 10_000, 10_000]);
-    ask(Question::Table(Sort::default()));
-    let Reply::TableRows(_, rows) = engine.answer(Query::TableRows(0..9)) else { panic!() };
+    ask(JobRequest::Table(Sort::default()));
+    let Reply::TableRows(_, rows) = client.answer(Query::TableRows(0..9)) else { panic!() };
     let figures = rows.iter().map(|row| (row.total.count, row.total.total, row.total.self_time));
     assert_eq!(Vec::from_iter(figures), [(1, 10_000, Some(6000))]);
     // A scene works out the nodes that Enter goes through.
     let rows = vec![Rows { track: 0, range: 0..3 }];
-    engine.answer(Query::Scene(SceneRequest {
+    client.answer(Query::Scene(SceneRequest {
         chart: ChartId::Merged,
         end: 10_000,
         pixels: 100,
@@ -71,10 +71,11 @@ fn under_an_argument_search_only_the_calls_that_match_are_totalled() {
         ..Default::default()
     }));
     for _ in 0..2 {
-        let next = engine.answer(Query::Select(ChartId::Merged, Goal::Match { forwards: true }));
+        let next =
+            client.answer(Query::Select(ChartId::Merged, SelectTarget::Match { forwards: true }));
         let Reply::Selected(_, Some(node)) = next else { panic!() };
         assert_eq!(
-            (node.stack().unwrap().join("/"), node.glance.count),
+            (node.stack().unwrap().join("/"), node.hover_info.count),
             ("step/load".into(), Some(1))
         );
     }
@@ -87,14 +88,15 @@ fn the_slowest_node_of_a_plan_is_the_one_with_most_self_time() {
             r#"{{"Node Type":"Sort","Actual Total Time":{time},"Actual Loops":1,"Plans":[{below}]}}"#
         )
     };
-    let mut engine =
+    let mut client =
         open(format!(r#"[{{"Plan":{},"Execution Time":10}}]"#, node(10, &node(8, ""))));
     let sort = Function { name: "Sort".into(), origin: Origin::Sync };
-    let Answer::Calls(Some(calls)) = study(&mut engine, Scope::default(), Question::Calls(sort))
+    let JobResult::Calls(Some(calls)) =
+        run_job(&mut client, Scope::default(), JobRequest::Calls(sort))
     else {
         panic!()
     };
-    let slowest = select(&mut engine, Goal::Handle(calls.slowest)).unwrap();
+    let slowest = select(&mut client, SelectTarget::Handle(calls.slowest)).unwrap();
     assert_eq!(
         (calls.max, slowest.path.as_deref()),
         (8_000_000, Some("query/execution/Sort/Sort"))
@@ -132,7 +134,8 @@ fn a_filter_applies_to_both_runs() {
         );
         let filters = Filters { transforms: vec![transform.clone()], ..Filters::default() };
         both.answer(Query::Filter { filters, spans: Vec::new() });
-        let Answer::Compared(compared) = study(&mut both, Scope::default(), Question::Compare)
+        let JobResult::Compared(compared) =
+            run_job(&mut both, Scope::default(), JobRequest::Compare)
         else {
             panic!()
         };

@@ -62,10 +62,10 @@ fn check_frames(folder: &Path) {
             assert!(refusal(&bytes).contains(words), "{file}");
             continue;
         }
-        let engine = open(&bytes);
-        assert_eq!(!engine.warnings().is_empty(), expected["warns"], "{file}");
-        let mut found = frames(&engine);
-        check_top(&engine, &found, &file);
+        let client = open(&bytes);
+        assert_eq!(!client.warnings().is_empty(), expected["warns"], "{file}");
+        let mut found = frames(&client);
+        check_top(&client, &found, &file);
         for frame in expected["frames"].as_array().unwrap() {
             let matches = |found: &Value| {
                 (&found["name"], &found["start"], &found["duration"])
@@ -120,7 +120,7 @@ fn check_totals(folder: &Path) {
 }
 
 /// The frames agree with the expected answers, and this holds every name's totals to the frames.
-fn check_top(engine: &Client, frames: &[Value], file: &str) {
+fn check_top(client: &Client, frames: &[Value], file: &str) {
     let (mut expected, mut stack) = (HashMap::new(), Vec::new());
     for frame in frames {
         let name = frame["name"].as_str().unwrap();
@@ -132,7 +132,7 @@ fn check_top(engine: &Client, frames: &[Value], file: &str) {
         *self_time = frame["self"].as_i64().into_iter().chain(*self_time).reduce(|a, b| a + b);
         stack.push(name);
     }
-    let found = engine.top(&Scope::default(), Sort::default()).into_iter().map(|row| row.total);
+    let found = client.top(&Scope::default(), Sort::default()).into_iter().map(|row| row.total);
     let found = found.map(|it| {
         ((it.function.name, it.function.origin == Origin::Sync), (it.count, it.total, it.self_time))
     });
@@ -152,10 +152,10 @@ fn open_vortex(text: &str) -> Client {
     Client::read(text.as_bytes(), Format::find("vortex").filter(|_| text.is_empty())).unwrap()
 }
 
-fn as_vortex(engine: &Client, executed_only: bool) -> String {
+fn as_vortex(client: &Client, executed_only: bool) -> String {
     let (mut query, mut text) = (Scope::default(), Vec::new());
     query.filters.executed_only = executed_only;
-    engine.export(ExportFormat::Vortex, &query, &mut text).unwrap();
+    client.export(ExportFormat::Vortex, &query, &mut text).unwrap();
     String::from_utf8(text).unwrap()
 }
 
@@ -163,14 +163,14 @@ fn check_trees(folder: &Path) {
     for (file, expected) in cases(folder, "trees.expected.json") {
         let text = vortex_text(folder, &file);
         assert_chunks_do_not_matter(text.as_bytes(), &file);
-        let engine = open_vortex(&text);
-        assert!(as_vortex(&engine, false) == text, "{file} is not written as it was read");
-        let decisions = serde_json::to_value(engine.opened().summary.decisions).unwrap();
+        let client = open_vortex(&text);
+        assert!(as_vortex(&client, false) == text, "{file} is not written as it was read");
+        let decisions = serde_json::to_value(client.info().summary.decisions).unwrap();
         for outcome in ["applied", "declined", "no_match"] {
             assert_eq!(decisions[outcome], expected[outcome], "{file}: {outcome}");
         }
 
-        let found = frames(&engine);
+        let found = frames(&client);
         let (mut ancestors, mut parents) = (Vec::new(), HashMap::new());
         for frame in &found {
             ancestors.truncate(frame["depth"].as_u64().unwrap() as usize);
@@ -190,16 +190,16 @@ fn check_trees(folder: &Path) {
             .filter(|frame| frame["unfinished"] == true)
             .map(|frame| frame["line"].clone());
         assert_eq!(unfinished.collect::<Value>(), expected["open_at_end"], "{file}");
-        assert!(engine.warnings().iter().all(|warning| warning.kind == "unfinished"), "{file}");
+        assert!(client.warnings().iter().all(|warning| warning.kind == "unfinished"), "{file}");
 
         if let Some(name) = file.strip_suffix(".attempts.txt") {
             let executed = vortex_text(folder, &format!("{name}.executed.txt"));
             assert!(
-                as_vortex(&engine, true) == executed,
+                as_vortex(&client, true) == executed,
                 "{file} is not written as {name}.executed.txt"
             );
             let printed = frames(&open_vortex(&executed));
-            let derived = frames_with(&engine, |query| query.filters.executed_only = true);
+            let derived = frames_with(&client, |query| query.filters.executed_only = true);
             let fields = ["name", "depth", "start", "duration", "outcome"];
             assert!(
                 columns(&derived, &fields) == columns(&printed, &fields),

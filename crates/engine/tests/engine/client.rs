@@ -11,7 +11,7 @@ use flamewalk_protocol::*;
 
 pub(crate) struct Client {
     pub(crate) session: Session,
-    /// The filters and the search that it has set, which the page sends with every study.
+    /// The filters and the search that it has set, which the page sends with every job.
     scope: Scope,
 }
 
@@ -36,8 +36,8 @@ impl Client {
         self.session.database()
     }
 
-    pub(crate) fn opened(&self) -> Opened {
-        self.database().opened()
+    pub(crate) fn info(&self) -> TraceInfo {
+        self.database().info()
     }
 
     pub(crate) fn warnings(&self) -> Vec<Warning> {
@@ -64,24 +64,22 @@ impl Client {
         reply
     }
 
-    /// The study has the range and tracks of `scope`.
+    /// The job has the range and tracks of `scope`.
     pub(crate) fn begin(
         &mut self,
-        ticket: u32,
+        id: u32,
         Scope { range, tracks, .. }: Scope,
-        question: Question,
+        request: JobRequest,
     ) {
         let scope = Scope { range, tracks, ..self.scope.clone() };
         assert!(
-            self.session
-                .handle(Request::Study(Study { ticket, scope, question }), io::sink())
-                .is_none()
+            self.session.handle(Request::Job(Job { id, scope, request }), io::sink()).is_none()
         );
     }
 
-    pub(crate) fn search(&mut self, search: Search) -> Answer {
+    pub(crate) fn search(&mut self, search: Search) -> JobResult {
         self.scope.search = search;
-        study(self, Scope::default(), Question::Search)
+        run_job(self, Scope::default(), JobRequest::Search)
     }
 
     pub(crate) fn scoped(&self, scope: &Scope) -> ScopedTrace {
@@ -106,10 +104,10 @@ impl Client {
     }
 }
 
-pub(crate) fn study(client: &mut Client, scope: Scope, question: Question) -> Answer {
-    client.begin(7, scope, question);
+pub(crate) fn run_job(client: &mut Client, scope: Scope, request: JobRequest) -> JobResult {
+    client.begin(7, scope, request);
     match std::iter::repeat_with(|| client.session.poll()).flatten().next() {
-        Some(Reply::Studied(7, answer)) => answer,
+        Some(Reply::JobDone(7, answer)) => answer,
         other => panic!("{other:?}"),
     }
 }

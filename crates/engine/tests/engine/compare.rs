@@ -333,13 +333,13 @@ fn threads_of_one_name_pair_by_their_starts_not_their_ids() {
         )
     };
     let mut both = Client::beside([run([1, 2]), run([9, 8])]).unwrap();
-    crate::support::study(&mut both, Default::default(), flamewalk_protocol::Question::Compare);
+    crate::support::run_job(&mut both, Default::default(), flamewalk_protocol::JobRequest::Compare);
     let track = both.layout().tracks[0].id.clone();
     let selected = crate::support::select(
         &mut both,
-        flamewalk_protocol::Goal::Frame { track, path: "a".into() },
+        flamewalk_protocol::SelectTarget::Frame { track, path: "a".into() },
     );
-    assert!(selected.unwrap().contrast.unwrap().frames.iter().all(Option::is_some));
+    assert!(selected.unwrap().frame_diff.unwrap().frames.iter().all(Option::is_some));
 }
 
 #[test]

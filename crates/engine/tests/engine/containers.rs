@@ -39,15 +39,15 @@ fn a_cut_archive_gives_what_it_has() {
     let events: String =
         (0..5000).map(|at| format!(r#"{{"ph":"X","name":"f","ts":{at},"dur":1}},"#)).collect();
     let archive = gzip(format!("[{events}]").as_bytes());
-    let engine = open(&archive[..archive.len() / 2]);
-    assert!((1500..3500).contains(&engine.opened().summary.frames.sync));
-    assert!(warnings(&engine).contains("1 cut-archive"));
+    let client = open(&archive[..archive.len() / 2]);
+    assert!((1500..3500).contains(&client.info().summary.frames.sync));
+    assert!(warnings(&client).contains("1 cut-archive"));
 }
 
 #[test]
 fn padding_after_an_archive_is_only_a_warning() {
-    let engine = open([gzip(samples()[0].as_bytes()), vec![0; 512]].concat());
-    assert_eq!((frames(&engine).len(), &*warnings(&engine)), (5, "1 trailing-bytes"));
+    let client = open([gzip(samples()[0].as_bytes()), vec![0; 512]].concat());
+    assert_eq!((frames(&client).len(), &*warnings(&client)), (5, "1 trailing-bytes"));
 }
 
 #[test]

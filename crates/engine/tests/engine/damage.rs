@@ -9,7 +9,7 @@ use crate::support::*;
 #[test]
 fn cut_and_corrupted_fixtures_read_the_same_in_any_chunks() {
     let mut rng = fastrand::Rng::with_seed(7);
-    let (mut opened, mut refused) = (0, 0);
+    let (mut info, mut refused) = (0, 0);
     for (path, format) in samples_in(&fixtures()) {
         // Detection would gather a small file into one chunk, so the format is named.
         let (original, format) = (unpacked(&path), Format::find(format));
@@ -32,12 +32,12 @@ fn cut_and_corrupted_fixtures_read_the_same_in_any_chunks() {
             let trickled = everything_as(trickle, format).map_err(unquoted);
             assert_eq!(trickled.as_ref().err(), whole.as_ref().err(), "{}", path.display());
             assert!(trickled == whole, "{}: {}", path.display(), String::from_utf8_lossy(&bytes));
-            *if whole.is_ok() { &mut opened } else { &mut refused } += 1;
+            *if whole.is_ok() { &mut info } else { &mut refused } += 1;
             // Detection must survive the damage too.
             format_of(&bytes);
         }
     }
-    assert!(opened > refused / 2 && refused > 0, "{opened} opened, and {refused} were refused");
+    assert!(info > refused / 2 && refused > 0, "{info} opened, and {refused} were refused");
 }
 
 #[test]
@@ -49,14 +49,14 @@ fn shuffled_vortex_lines_still_make_a_tree_with_every_decision() {
             fs::read_to_string(fixtures().join(format!("vortex/{name}.executed.txt"))).unwrap()
         })
         .join("\n");
-    let decisions = open(&text).opened().summary.decisions;
+    let decisions = open(&text).info().summary.decisions;
     let mut lines: Vec<&str> = text.lines().collect();
     for _ in 0..200 {
         rng.shuffle(&mut lines);
-        let engine = open(lines.join("\n"));
-        assert_eq!(engine.opened().summary.decisions, decisions);
+        let client = open(lines.join("\n"));
+        assert_eq!(client.info().summary.decisions, decisions);
         let numbers: Vec<u64> =
-            frames(&engine).iter().map(|frame| frame["line"].as_u64().unwrap()).collect();
+            frames(&client).iter().map(|frame| frame["line"].as_u64().unwrap()).collect();
         assert!(numbers.is_sorted());
     }
 }

@@ -3,16 +3,16 @@
 use std::fs;
 
 use fastrand::Rng;
-use flamewalk_protocol::Goal;
+use flamewalk_protocol::SelectTarget;
 use flamewalk_shapes::SHAPES;
 use serde_json::{Value, json};
 
 use crate::support::*;
 
-fn exported(engine: &Client, change: impl FnOnce(&mut Scope)) -> Client {
+fn exported(client: &Client, change: impl FnOnce(&mut Scope)) -> Client {
     let (mut query, mut text) = (Scope::default(), Vec::new());
     change(&mut query);
-    engine.export(ExportFormat::TraceEvent, &query, &mut text).unwrap();
+    client.export(ExportFormat::TraceEvent, &query, &mut text).unwrap();
     serde_json::from_slice::<serde_json::Value>(&text).expect("strict JSON");
     open(text)
 }
@@ -20,15 +20,15 @@ fn exported(engine: &Client, change: impl FnOnce(&mut Scope)) -> Client {
 fn assert_round_trips(bytes: &[u8], why: &str) {
     let original = open(bytes);
     let copy = exported(&original, |_| {});
-    let sorted = |engine: &Client| {
-        let mut finished = frames(engine);
+    let sorted = |client: &Client| {
+        let mut finished = frames(client);
         // These run to the end of the trace, which events that are not exported may have set.
         finished.retain(|frame| frame["unfinished"] == false);
         let fields = ["track", "origin", "path", "start", "duration", "self", "category", "args"];
         let mut rows: Vec<_> = finished.chunks(1).map(|frame| columns(frame, &fields)).collect();
         rows.sort();
-        let summary = engine.opened().summary;
-        let mut tracks: Vec<_> = engine
+        let summary = client.info().summary;
+        let mut tracks: Vec<_> = client
             .layout()
             .tracks
             .into_iter()
@@ -65,11 +65,11 @@ fn whole_traces_round_trip() {
 
 #[test]
 fn a_piece_has_just_the_frames_that_were_asked_for() {
-    let engine = open(SHAPES[0].to_vec(20_000));
+    let client = open(SHAPES[0].to_vec(20_000));
     let narrow = |query: &mut Scope| {
         (query.range, query.filters.min_duration) = (Some((2_000_000, 9_000_000)), 5000)
     };
-    let (piece, expected) = (frames(&exported(&engine, narrow)), frames_with(&engine, narrow));
+    let (piece, expected) = (frames(&exported(&client, narrow)), frames_with(&client, narrow));
     assert!((500..10_000).contains(&piece.len()), "{}", piece.len());
     let fields = ["track", "name", "depth", "start", "duration", "args"];
     assert!(columns(&piece, &fields) == columns(&expected, &fields));
@@ -83,16 +83,16 @@ fn steps_stay_steps_and_decisions_stay_decisions() {
     let fields = ["path", "start", "duration", "kind", "outcome"];
     for executed_only in [false, true] {
         let [copy, original] = [&copy, &original]
-            .map(|engine| frames_with(engine, |query| query.filters.executed_only = executed_only));
+            .map(|client| frames_with(client, |query| query.filters.executed_only = executed_only));
         assert_eq!(columns(&copy, &fields), columns(&original, &fields));
     }
 }
 
 #[test]
 fn the_frozen_version_1_export_opens() {
-    let engine = open(fs::read(fixtures().join("exports/trace-event-v1.json")).unwrap());
-    let frames = frames_with(&engine, |query| query.filters.executed_only = true);
-    assert!(!engine.unit().is_time());
+    let client = open(fs::read(fixtures().join("exports/trace-event-v1.json")).unwrap());
+    let frames = frames_with(&client, |query| query.filters.executed_only = true);
+    assert!(!client.unit().is_time());
     assert_eq!(
         columns(&frames[2..], &["kind", "outcome", "start"]),
         "rule applied 2, rule applied 3"
@@ -111,8 +111,8 @@ fn each_export_holds_every_total() {
         let (original, mut evented, mut folded) = (fixture(file), Vec::new(), Vec::new());
         original.export(ExportFormat::Speedscope, &Scope::default(), &mut evented).unwrap();
         original.export(ExportFormat::Folded, &Scope::default(), &mut folded).unwrap();
-        let sorted = |engine: &Client| {
-            let mut rows: Vec<_> = frames(engine)
+        let sorted = |client: &Client| {
+            let mut rows: Vec<_> = frames(client)
                 .chunks(1)
                 .map(|it| columns(it, &["name", "depth", "duration", "self"]))
                 .collect();
@@ -160,12 +160,13 @@ fn empty_frames_keep_their_place() {
 }
 
 /// Each frame's track, path and arrows.
-fn flows_by_frame(mut engine: Client) -> Vec<String> {
-    let all_frames = frames(&engine);
+fn flows_by_frame(mut client: Client) -> Vec<String> {
+    let all_frames = frames(&client);
     let about = |frame: &Value| {
         let [track, path] = ["track", "path"].map(|key| frame[key].as_str().unwrap().to_owned());
         let details =
-            select(&mut engine, Goal::Frame { track: track.clone(), path: path.clone() }).unwrap();
+            select(&mut client, SelectTarget::Frame { track: track.clone(), path: path.clone() })
+                .unwrap();
         let ends = details.flows.iter().map(|it| (it.is_cause, &it.name, it.here, it.there));
         format!("{track} {path} {:?}", Vec::from_iter(ends))
     };
@@ -182,10 +183,10 @@ fn async_tracks_and_flows_come_back_as_they_were() {
         let original = fixture(file);
         let copy = exported(&original, |_| {});
         let tracks =
-            |engine: &Client| Vec::from_iter(engine.layout().tracks.into_iter().map(|it| it.name));
+            |client: &Client| Vec::from_iter(client.layout().tracks.into_iter().map(|it| it.name));
         assert_eq!(tracks(&copy), tracks(&original), "{file}");
         assert!(
-            original.opened().summary.flows > 0
+            original.info().summary.flows > 0
                 && warnings(&copy).trim_end_matches("1 unfinished").is_empty(),
             "{file}"
         );
@@ -198,18 +199,18 @@ fn a_part_keeps_the_flows_within_it() {
     let part = exported(&fixture("kineto/graph-launch.json"), |query| {
         query.filters.transforms = hiding("relu")
     });
-    assert_eq!((part.opened().summary.flows, warnings(&part)), (2, String::new()));
+    assert_eq!((part.info().summary.flows, warnings(&part)), (2, String::new()));
 }
 
 #[test]
 fn a_whole_trace_keeps_its_metadata_and_a_part_only_what_analysis_needs() {
-    let engine = open(
+    let client = open(
         r#"{"distributedInfo": {"rank": 3}, "traceEvents": [{"ph":"X","ts":0,"dur":1}], "host_name": "lab"}"#,
     );
     let members = |from| {
         let (mut query, mut text) = (Scope::default(), Vec::new());
         query.range = Option::map(from, |from| (from, i64::MAX));
-        engine.export(ExportFormat::TraceEvent, &query, &mut text).unwrap();
+        client.export(ExportFormat::TraceEvent, &query, &mut text).unwrap();
         let export: Value = serde_json::from_slice(&text).unwrap();
         (export["distributedInfo"]["rank"].as_i64(), export["host_name"].clone())
     };

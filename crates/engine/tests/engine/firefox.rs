@@ -120,13 +120,13 @@ fn firefox_raw_counts_each_process_from_its_own_start() {
 
 #[test]
 fn firefox_processed_as_samply_writes_it() {
-    let engine = fixture("profiles/samply.json");
+    let client = fixture("profiles/samply.json");
     assert_eq!(
-        columns(&frames(&engine), &["path", "offset", "duration"]),
+        columns(&frames(&client), &["path", "offset", "duration"]),
         "main 0 4000000, main/plan 0 2000000, main/scan 2000000 2000000, main/scan/decode 2000000 1000000, \
          main[1] 47000000 3000000, spill 2000000 1500000"
     );
-    assert_eq!(engine.opened().summary.counter_samples, 2);
+    assert_eq!(client.info().summary.counter_samples, 2);
     let weighed = open_by(&fixtures().join("profiles/samply.json"), "samples").unwrap();
     assert_eq!(totals(&frames(&weighed), "main"), [1, 7, 3]);
 }

@@ -22,9 +22,9 @@ fn stacks_of_any_shape_are_recognised() {
         ("a;b 2\n 3\n", "[no stack] 3, b 2"),
         (&long, "leaf 3"),
     ] {
-        let engine = open(text);
+        let client = open(text);
         assert_eq!(
-            (self_totals(&engine), warnings(&engine)),
+            (self_totals(&client), warnings(&client)),
             (format!("samples: {expected}"), String::new())
         );
     }
@@ -61,9 +61,9 @@ fn a_prompt_is_no_loss_but_a_cut_line_is() {
 #[test]
 fn folded_stacks() {
     assert_eq!(sketch("a;b 2\na;c d 1\n"), "a 0 3, a/b 0 2, a/c d 2 1");
-    let engine = open("a;b 2\nno count here\na 1\na 1\n");
+    let client = open("a;b 2\nno count here\na 1\na 1\n");
     assert_eq!(
-        (&*columns(&frames(&engine), &["name", "self", "origin"]), &*warnings(&engine)),
+        (&*columns(&frames(&client), &["name", "self", "origin"]), &*warnings(&client)),
         ("a 2 sampled, b 2 sampled", "1 unknown-line")
     );
 }

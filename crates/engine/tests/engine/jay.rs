@@ -40,8 +40,8 @@ fn a_kernel_has_its_inputs_as_children_and_its_fallback_adds_no_width() {
 
 #[test]
 fn a_failed_run_says_where_it_stopped_and_drops_the_false_result() {
-    let engine = fixture("jay/run-error.txt");
-    let frames = frames(&engine);
+    let client = fixture("jay/run-error.txt");
+    let frames = frames(&client);
     assert_eq!(
         statuses(&frames),
         "38 failed, 39 failed, 40 failed, 61 not reached, 63 not reached, 65 not reached, 67 not reached, 69 not reached"
@@ -49,7 +49,7 @@ fn a_failed_run_says_where_it_stopped_and_drops_the_false_result() {
     let failed = under(&frames, "program/sentence 3");
     assert_eq!(failed[2]["args"]["result"], Value::Null);
     assert_eq!(failed.last().unwrap()["name"], "the run stopped here");
-    assert_eq!(warnings(&engine), "1 stopped");
+    assert_eq!(warnings(&client), "1 stopped");
 }
 
 #[test]
@@ -122,19 +122,19 @@ fn corpus_kernels_agree_with_their_tags() {
     let corpus = corpus("jay");
     for path in ["0.2.1", "0.4.99"].iter().flat_map(|it| files_in(&corpus.join(it), ".txt")) {
         let text = fs::read_to_string(&path).unwrap();
-        let (engine, count) = (open(&text), |words| text.matches(words).count() as u64);
-        let made = engine.opened().summary.decisions;
+        let (client, count) = (open(&text), |words| text.matches(words).count() as u64);
+        let made = client.info().summary.decisions;
         assert_eq!(
             (made.applied, made.declined),
             (count("[kernel ran]") + count("the fusion pass rewrote"), count("[kernel declined: ")),
             "{path:?}"
         );
         assert_eq!(
-            warnings(&engine),
+            warnings(&client),
             if count("the run stopped") > 0 { "1 stopped" } else { "" },
             "{path:?}"
         );
-        let results = frames(&engine).iter().filter(|it| it["args"]["result"].is_string()).count();
+        let results = frames(&client).iter().filter(|it| it["args"]["result"].is_string()).count();
         let stated = text
             .lines()
             .filter(|it| it.starts_with("  ") && it.contains("  → ") && !it.ends_with('\''));

@@ -1,13 +1,13 @@
 //! PyTorch's traces: only work counts as work, and every launch keeps its arrows.
 
-use flamewalk_protocol::{Answer, Digest, Goal, GraphKind, Question, Sort};
+use flamewalk_protocol::{GraphKind, JobRequest, JobResult, RangeSummary, SelectTarget, Sort};
 use serde_json::{Value, json};
 
 use crate::support::*;
 
 /// Each row as `name origin count total self`, in microseconds.
-fn top(engine: &Client) -> Vec<String> {
-    let rows = engine.top(&Scope::default(), Sort::default()).into_iter().map(|row| row.total);
+fn top(client: &Client) -> Vec<String> {
+    let rows = client.top(&Scope::default(), Sort::default()).into_iter().map(|row| row.total);
     rows.map(|it| {
         let own = it.self_time.map_or("-".to_owned(), |ticks| (ticks / 1000).to_string());
         format!(
@@ -21,16 +21,16 @@ fn top(engine: &Client) -> Vec<String> {
     .collect()
 }
 
-fn digest(engine: &mut Client) -> Digest {
-    match study(engine, Scope::default(), Question::Digest) {
-        Answer::Digest(digest) => digest,
+fn range_summary(client: &mut Client) -> RangeSummary {
+    match run_job(client, Scope::default(), JobRequest::RangeSummary) {
+        JobResult::RangeSummary(range_summary) => range_summary,
         other => panic!("{other:?}"),
     }
 }
 
-fn graph_width(engine: &mut Client, kind: GraphKind) -> i64 {
-    match study(engine, Scope::default(), Question::Graph(kind)) {
-        Answer::Graph(size) => size.width,
+fn graph_width(client: &mut Client, kind: GraphKind) -> i64 {
+    match run_job(client, Scope::default(), JobRequest::Graph(kind)) {
+        JobResult::Graph(size) => size.width,
         other => panic!("{other:?}"),
     }
 }
@@ -43,9 +43,9 @@ fn stream(frames: &[(&str, &str, i64, i64)]) -> Client {
 
 #[test]
 fn the_profilers_span_and_gpu_annotations_are_no_work() {
-    let mut engine = fixture("kineto/gpu-annotation.json");
+    let mut client = fixture("kineto/gpu-annotation.json");
     assert_eq!(
-        top(&engine),
+        top(&client),
         [
             "gemm sync 1 400 400",
             "forward sync 1 100 95",
@@ -54,35 +54,35 @@ fn the_profilers_span_and_gpu_annotations_are_no_work() {
             "forward annotation 1 400 -",
         ]
     );
-    let Digest { busy, longest, .. } = digest(&mut engine);
+    let RangeSummary { busy, longest, .. } = range_summary(&mut client);
     assert_eq!((busy, &*longest[0].name), (500_000, "gemm"));
     for kind in [GraphKind::TopDown, GraphKind::BottomUp] {
-        assert_eq!(graph_width(&mut engine, kind), 500_000);
+        assert_eq!(graph_width(&mut client, kind), 500_000);
     }
-    let mut gemm = frames(&engine);
+    let mut gemm = frames(&client);
     gemm.retain(|it| it["name"] == "gemm");
     assert_eq!(gemm[0]["path"], "forward/gemm", "links name it so");
 }
 
 #[test]
 fn a_wait_takes_no_time_from_the_kernels_that_it_overlaps() {
-    let engine = stream(&[
+    let client = stream(&[
         ("cuda_sync", "wait", 0, 15),
         ("kernel", "first", 10, 20),
         ("kernel", "second", 40, 20),
         ("cuda_sync", "wait", 45, 5),
     ]);
-    assert_eq!(top(&engine), ["first sync 1 20 20", "second sync 1 20 20", "wait sync 2 20 -"]);
-    let mut kernels = frames(&engine);
+    assert_eq!(top(&client), ["first sync 1 20 20", "second sync 1 20 20", "wait sync 2 20 -"]);
+    let mut kernels = frames(&client);
     kernels.retain(|it| it["category"] == "kernel");
     assert_eq!(columns(&kernels, &["track", "self"]), "0:0 20000, 0:0 20000");
 }
 
 #[test]
 fn a_graph_launch_has_an_arrow_to_each_kernel() {
-    let mut engine = fixture("kineto/graph-launch.json");
-    assert_eq!(effects(&mut engine, "100:100", "cudaGraphLaunch"), ["gemm", "relu", "softmax"]);
-    assert_eq!(warnings(&engine), "");
+    let mut client = fixture("kineto/graph-launch.json");
+    assert_eq!(effects(&mut client, "100:100", "cudaGraphLaunch"), ["gemm", "relu", "softmax"]);
+    assert_eq!(warnings(&client), "");
 }
 
 #[test]
@@ -107,17 +107,18 @@ fn a_call_that_launches_nothing_and_a_skewed_clock_are_no_anomalies() {
 
 #[test]
 fn bind_id_attaches_to_async_events() {
-    let mut engine = open(
+    let mut client = open(
         r#"[{"ph":"X","name":"post","ts":0,"dur":10,"bind_id":7,"flow_out":true},
             {"ph":"b","cat":"a","name":"job","id":1,"ts":20,"bind_id":7,"flow_in":true},
             {"ph":"n","cat":"a","name":"note","id":1,"ts":20,"bind_id":7,"flow_in":true},
             {"ph":"e","cat":"a","name":"job","id":1,"ts":30}]"#,
     );
-    assert_eq!(effects(&mut engine, "0:0", "post"), ["job", "note"]);
+    assert_eq!(effects(&mut client, "0:0", "post"), ["job", "note"]);
 }
 
-fn effects(engine: &mut Client, track: &str, path: &str) -> Vec<String> {
-    let details = select(engine, Goal::Frame { track: track.into(), path: path.into() }).unwrap();
+fn effects(client: &mut Client, track: &str, path: &str) -> Vec<String> {
+    let details =
+        select(client, SelectTarget::Frame { track: track.into(), path: path.into() }).unwrap();
     details.flows.into_iter().filter(|end| !end.is_cause).map(|end| end.name).collect()
 }
 
@@ -127,9 +128,10 @@ fn the_overview_shows_how_busy_the_shown_tracks_are() {
         .map(|at| json!({"ph": "X", "cat": "kernel", "tid": 7, "ts": at * 10, "dur": 3}));
     let whole = |cat, tid| json!({"ph": "X", "cat": cat, "tid": tid, "ts": 0, "dur": 102_400});
     let others = [whole("gpu_user_annotation", 7), whole("cpu_op", 9)];
-    let mut engine = open(Value::from_iter(kernels.chain(others)).to_string());
-    let stream_only = Scope { tracks: hiding_track(&engine, 1), ..Scope::default() };
-    let Answer::Overview(columns) = study(&mut engine, stream_only, Question::Overview) else {
+    let mut client = open(Value::from_iter(kernels.chain(others)).to_string());
+    let stream_only = Scope { tracks: hiding_track(&client, 1), ..Scope::default() };
+    let JobResult::Overview(columns) = run_job(&mut client, stream_only, JobRequest::Overview)
+    else {
         panic!()
     };
     assert!(columns.iter().all(|column| (column.level - 0.3).abs() < 0.001), "{columns:?}");

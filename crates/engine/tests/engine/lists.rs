@@ -16,8 +16,8 @@ const PLAN: &str = r#"[
     {"ph":"X","name":"Fuse","ts":50,"dur":9,"args":{"outcome":"applied"}},
     {"ph":"X","name":"Fuse","ts":60,"dur":1,"args":{"outcome":"declined","reason":"aliased"}}]"#;
 
-fn act(engine: &mut Client, id: ListId, action: ListAction) -> ListPage {
-    match engine.answer(Query::List(id, action, 0..9999)) {
+fn act(client: &mut Client, id: ListId, action: ListAction) -> ListPage {
+    match client.answer(Query::List(id, action, 0..9999)) {
         Reply::List(_, page) => page,
         other => panic!("{other:?}"),
     }
@@ -38,17 +38,17 @@ fn sketch(page: &ListPage) -> String {
     (0..).zip(&page.rows).map(row).collect::<Vec<_>>().join(" ")
 }
 
-fn list(engine: &mut Client, kind: ListKind) -> String {
-    study(engine, Scope::default(), Question::List(kind.clone()));
-    sketch(&act(engine, kind.id(), ListAction::FollowSelection))
+fn list(client: &mut Client, kind: ListKind) -> String {
+    run_job(client, Scope::default(), JobRequest::List(kind.clone()));
+    sketch(&act(client, kind.id(), ListAction::FollowSelection))
 }
 
 #[test]
 fn groups_count_wasted_time_once_and_fold_what_never_matched() {
-    let mut engine = open(PLAN);
+    let mut client = open(PLAN);
     let groups = |grouping| {
         flamewalk_engine::block_on(flamewalk_engine::queries::decision_groups(
-            &engine.scoped(&Scope::default()),
+            &client.scoped(&Scope::default()),
             DecisionQuery { grouping, ..Default::default() },
         ))
     };
@@ -68,35 +68,38 @@ fn groups_count_wasted_time_once_and_fold_what_never_matched() {
         ..Default::default()
     };
     assert_eq!(
-        list(&mut engine, ListKind::Decisions(only(Outcome::NoMatch))),
+        list(&mut client, ListKind::Decisions(only(Outcome::NoMatch))),
         "<Fuse> .Fuse <Fold> .Fold"
     );
-    count_matches(&mut engine, "reason:alias");
-    assert_eq!(list(&mut engine, ListKind::Decisions(only(Outcome::Declined))), "<Fuse> .Fuse");
+    count_matches(&mut client, "reason:alias");
+    assert_eq!(list(&mut client, ListKind::Decisions(only(Outcome::Declined))), "<Fuse> .Fuse");
 }
 
 #[test]
 fn the_outline_shares_its_selection_and_keeps_its_folds_under_filters() {
-    let mut engine = open(PLAN);
-    list(&mut engine, ListKind::Outline);
-    act(&mut engine, ListId::Outline, ListAction::Choose(2));
-    assert_eq!(select(&mut engine, Goal::Same).unwrap().path.unwrap(), "simplify/Fuse/Fuse");
+    let mut client = open(PLAN);
+    list(&mut client, ListKind::Outline);
+    act(&mut client, ListId::Outline, ListAction::Choose(2));
     assert_eq!(
-        sketch(&act(&mut engine, ListId::Outline, ListAction::SetAllOpen(false))),
+        select(&mut client, SelectTarget::Same).unwrap().path.unwrap(),
+        "simplify/Fuse/Fuse"
+    );
+    assert_eq!(
+        sketch(&act(&mut client, ListId::Outline, ListAction::SetAllOpen(false))),
         "simplify* lower"
     );
 
-    count_matches(&mut engine, "reason:alias");
-    select(&mut engine, Goal::Match { forwards: true });
+    count_matches(&mut client, "reason:alias");
+    select(&mut client, SelectTarget::Match { forwards: true });
     assert_eq!(
-        sketch(&act(&mut engine, ListId::Outline, ListAction::FollowSelection)),
+        sketch(&act(&mut client, ListId::Outline, ListAction::FollowSelection)),
         "simplify lower .Fuse .Fuse*"
     );
-    engine.answer(Query::Filter {
+    client.answer(Query::Filter {
         filters: Filters { executed_only: true, ..Filters::default() },
         spans: vec![],
     });
-    assert_eq!(list(&mut engine, ListKind::Outline), "simplify lower .Fuse");
+    assert_eq!(list(&mut client, ListKind::Outline), "simplify lower .Fuse");
 }
 
 #[test]
@@ -110,11 +113,11 @@ fn a_fallback_is_open_only_where_it_ran() {
 
 #[test]
 fn rows_are_the_frames_that_no_closed_row_hides() {
-    let mut engine = fixture("vortex/recursive.attempts.txt");
+    let mut client = fixture("vortex/recursive.attempts.txt");
     let (frames, mut closed, mut rng) =
-        (frames(&engine), HashSet::new(), fastrand::Rng::with_seed(5));
+        (frames(&client), HashSet::new(), fastrand::Rng::with_seed(5));
     let path = |at: usize| frames[at]["path"].as_str().unwrap();
-    list(&mut engine, ListKind::Outline);
+    list(&mut client, ListKind::Outline);
     for _ in 0..300 {
         let shown = |closed: &HashSet<String>| {
             (0..frames.len())
@@ -123,11 +126,11 @@ fn rows_are_the_frames_that_no_closed_row_hides() {
         };
         let row = rng.usize(..shown(&closed).len());
         let page = match rng.bool() {
-            true => act(&mut engine, ListId::Outline, ListAction::Choose(row as u32)),
+            true => act(&mut client, ListId::Outline, ListAction::Choose(row as u32)),
             false => {
                 let prefix = format!("{}/", path(shown(&closed)[row]));
                 _ = closed.remove(&prefix) || closed.insert(prefix);
-                act(&mut engine, ListId::Outline, ListAction::Toggle(Some(row as u32)))
+                act(&mut client, ListId::Outline, ListAction::Toggle(Some(row as u32)))
             }
         };
         let expected = shown(&closed).into_iter().map(|at| {
@@ -136,6 +139,6 @@ fn rows_are_the_frames_that_no_closed_row_hides() {
         });
         assert_eq!(sketch(&page).replace('*', ""), expected.collect::<Vec<_>>().join(" "));
         let at_cursor = page.cursor.map(|(row, _)| path(shown(&closed)[row as usize]).to_owned());
-        assert_eq!(select(&mut engine, Goal::Same).and_then(|it| it.path), at_cursor);
+        assert_eq!(select(&mut client, SelectTarget::Same).and_then(|it| it.path), at_cursor);
     }
 }

@@ -80,7 +80,7 @@ impl Host for SlowHost {
             !std::mem::replace(&mut self.has_preview, true),
             "the last preview was not dropped"
         );
-        self.previewed_frames.push(preview.opened().summary.frames.total());
+        self.previewed_frames.push(preview.info().summary.frames.total());
     }
 
     fn drop_preview(&mut self) {
@@ -108,16 +108,16 @@ fn a_slow_file_has_progress_and_previews_and_ends_as_a_fast_one() {
     let (loaded, whole) = (loaded.unwrap(), open(&text));
     assert_eq!(frames(&loaded), frames(&whole));
     assert!(host.progress.is_sorted() && host.progress.last() == Some(&(text.len() as u64)));
-    let total = whole.opened().summary.frames.total();
+    let total = whole.info().summary.frames.total();
     assert!(host.previewed_frames.iter().any(|&frames| 0 < frames && frames < total));
-    assert!(!host.has_preview && !loaded.opened().is_preview);
+    assert!(!host.has_preview && !loaded.info().is_preview);
 }
 
 #[test]
 fn two_runs_get_no_preview_and_a_failure_names_its_input() {
     let text = flamewalk_shapes::SHAPES[0].to_vec(12_000);
     let (host, pair) = load_files(&[(Side::After, &text), (Side::Before, &gzip(&text))]);
-    assert_eq!((pair.unwrap().opened().sides.len(), host.previewed_frames.len()), (2, 0));
+    assert_eq!((pair.unwrap().info().sides.len(), host.previewed_frames.len()), (2, 0));
     let (_, failed) = load_files(&[(Side::After, &text), (Side::After, b"no trace")]);
     assert!(matches!(failed, Err(LoadError::Read(1, cause)) if cause.contains("no format")));
 }
@@ -126,7 +126,7 @@ fn two_runs_get_no_preview_and_a_failure_names_its_input() {
 fn a_zip_opens_without_its_other_files() {
     let zip = std::fs::read(files_in(&fixtures().join("ranks"), ".zip").remove(0)).unwrap();
     let loaded = load_files(&[(Side::After, &zip)]).1.unwrap();
-    assert_eq!((loaded.opened().files, &*warnings(&loaded)), (2, "1 skipped-file"));
+    assert_eq!((loaded.info().files, &*warnings(&loaded)), (2, "1 skipped-file"));
 }
 
 #[test]

@@ -9,9 +9,9 @@ use crate::support::*;
 
 #[test]
 fn operators_have_the_scopes_that_megengine_gave_their_tensors() {
-    let mut engine = fixture("megengine/scope-paths.chrome_timeline.json.gz");
-    assert_eq!(engine.opened().summary.format, "megengine");
-    let frames = frames(&engine);
+    let mut client = fixture("megengine/scope-paths.chrome_timeline.json.gz");
+    assert_eq!(client.info().summary.format, "megengine");
+    let frames = frames(&client);
     let of = |name: &str| frames.iter().filter(move |it| it["name"] == name).collect::<Vec<_>>();
     let scopes: Vec<_> =
         of("NEGATE").iter().map(|it| format!("{}:0", it["scope"].as_str().unwrap())).collect();
@@ -24,7 +24,7 @@ fn operators_have_the_scopes_that_megengine_gave_their_tensors() {
     for (scope, matches) in
         [("a.NEGATE:0", 2), ("x.y.z[1].NEGATE:0", 1), ("a[1].b[1].c.NEGATE", 1), ("a[9].b", 0)]
     {
-        assert_eq!(count_matches(&mut engine, scope), matches, "{scope}");
+        assert_eq!(count_matches(&mut client, scope), matches, "{scope}");
     }
 }
 
@@ -39,11 +39,11 @@ fn any_trace_is_searched_by_path_and_by_scope() {
         frame("a", 10, 9),
         frame("b", 11, 1),
     ];
-    let mut engine = open(json!(events).to_string());
+    let mut client = open(json!(events).to_string());
     for (text, matches) in
         [("a.b", 2), (" a[1].b ", 1), ("a[2].c:3", 1), ("a.c", 0), ("a/b[1]", 1), ("a[1]/b", 1)]
     {
-        assert_eq!(count_matches(&mut engine, text), matches, "{text}");
+        assert_eq!(count_matches(&mut client, text), matches, "{text}");
     }
 }
 
@@ -52,14 +52,14 @@ fn any_trace_is_searched_by_path_and_by_scope() {
 fn every_tensor_name_in_the_corpus_finds_a_frame() {
     let corpus = corpus("megengine");
     for path in files_in(&corpus, ".gz") {
-        let mut engine = open(fs::read(&path).unwrap());
-        let frames = frames(&engine);
+        let mut client = open(fs::read(&path).unwrap());
+        let frames = frames(&client);
         assert!(!frames.iter().any(|it| it["name"] == "OpDispatch"));
         let tensors: BTreeSet<_> =
             frames.iter().filter_map(|it| it["args"]["name"].as_str()).collect();
         assert!(tensors.len() > 100);
         for tensor in tensors.into_iter().filter(|it| !it.is_empty()) {
-            assert!(count_matches(&mut engine, tensor) > 0, "{tensor}");
+            assert!(count_matches(&mut client, tensor) > 0, "{tensor}");
         }
     }
     let mut steps = open(fs::read(corpus.join("mlp-3-steps.chrome_timeline.json.gz")).unwrap());

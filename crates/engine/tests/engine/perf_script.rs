@@ -25,18 +25,18 @@ fn three_samples() -> String {
 const THREE_SAMPLES: &str = "ns: grind 2000000, sift 1000000";
 
 fn result(text: &str) -> (String, String) {
-    let engine = open(text);
-    (self_totals(&engine), warnings(&engine))
+    let client = open(text);
+    (self_totals(&client), warnings(&client))
 }
 
 #[test]
 fn a_gap_is_left_where_the_thread_slept() {
-    let engine = fixture("profiles/two-events.perf.txt");
+    let client = fixture("profiles/two-events.perf.txt");
     assert_eq!(
-        columns(&frames(&engine), &["path", "offset", "duration"]),
+        columns(&frames(&client), &["path", "offset", "duration"]),
         "main 0 2000000, main/engine::scan 0 1000000, main/\\[libc.so.6] 1000000 1000000, main[1] 99000000 1000000"
     );
-    assert_eq!(warnings(&engine), "1 other-sample-type");
+    assert_eq!(warnings(&client), "1 other-sample-type");
     let faults = open_weighed(fixture_text("profiles/two-events.perf.txt"), "page-faults");
     assert_eq!(self_totals(&faults), "events: main 1");
 }
@@ -75,7 +75,7 @@ fn cycles_are_time_or_cycles_on_every_kind_of_core() {
         script(&[(0, 10, small, "grind"), (1000, 200, big, "grind"), (2000, 3000, big, "sift")]);
     assert_eq!(result(&text), (THREE_SAMPLES.to_owned(), String::new()));
     assert_eq!(
-        open(&text).opened().summary.sample_types,
+        open(&text).info().summary.sample_types,
         ["time", "cycles:P", small, big, "samples"]
     );
     assert_eq!(self_totals(&open_weighed(&text, "cycles:P")), "events: grind 210, sift 3000");
@@ -123,9 +123,9 @@ fn each_processor_has_its_own_idle_task() {
     let idle = |at: u32| {
         sample(&format!("swapper 0 [00{}] 1.00{}000: 999 cycles: ", at % 2, at / 2), "halt")
     };
-    let engine = open((0..4).map(idle).collect::<String>());
-    assert_eq!(self_totals(&engine), "ns: halt 4000000");
-    assert_eq!(frames(&engine)[2]["track"], "0:0 cpu1/samples");
+    let client = open((0..4).map(idle).collect::<String>());
+    assert_eq!(self_totals(&client), "ns: halt 4000000");
+    assert_eq!(frames(&client)[2]["track"], "0:0 cpu1/samples");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::fs;
 use std::io::Write;
 
-use flamewalk_protocol::Goal;
+use flamewalk_protocol::SelectTarget;
 use flamewalk_shapes::PERFETTO;
 use flate2::write::ZlibEncoder;
 use serde_json::json;
@@ -16,8 +16,8 @@ fn features() -> Vec<u8> {
 
 #[test]
 fn clocks_interned_data_annotations_counters_and_flows() {
-    let engine = open(features());
-    let (frames, summary) = (frames(&engine), engine.opened().summary);
+    let client = open(features());
+    let (frames, summary) = (frames(&client), client.info().summary);
     assert_eq!(
         columns(&frames, &["track", "name", "start", "duration", "kind", "outcome", "reason"]),
         "10:11 plan 1001000 8000 optimize null null, 10:11 fold 1003000 0 other declined not constant, \
@@ -28,9 +28,9 @@ fn clocks_interned_data_annotations_counters_and_flows() {
         json!({"rows": -3, "node": "scan \"t\"", "shape": {"dims": [2, 0.5]}})
     );
     assert_eq!((summary.instants, summary.counter_samples, summary.flows), (1, 2, 1));
-    assert_eq!(warnings(&engine), "1 undrawn, 1 lost-state");
+    assert_eq!(warnings(&client), "1 undrawn, 1 lost-state");
     let mut exported = Vec::new();
-    engine.export(ExportFormat::TraceEvent, &Default::default(), &mut exported).unwrap();
+    client.export(ExportFormat::TraceEvent, &Default::default(), &mut exported).unwrap();
     assert!(
         String::from_utf8(exported).unwrap().contains(":5120"),
         "an incremental counter, in its unit"
@@ -53,7 +53,7 @@ fn compressed_packets_read_as_the_plain_ones() {
 fn a_long_trace_has_every_slice_and_a_cut_one_says_so() {
     let bytes = PERFETTO.to_vec(8000);
     let whole = open(&bytes);
-    assert_eq!((whole.opened().summary.frames.sync, &*warnings(&whole)), (8000, ""));
+    assert_eq!((whole.info().summary.frames.sync, &*warnings(&whole)), (8000, ""));
     assert!(warnings(&open(&bytes[..bytes.len() - 3])).contains("1 damaged"));
 }
 
@@ -64,8 +64,8 @@ fn real_traces_agree_with_perfetto() {
     for path in files_in(&folder, ".pftrace.gz") {
         let expected =
             &read_json(&folder.join("expected.json"))[path.file_name().unwrap().to_str().unwrap()];
-        let engine = open(fs::read(&path).unwrap());
-        let (frames, summary) = (frames(&engine), engine.opened().summary);
+        let client = open(fs::read(&path).unwrap());
+        let (frames, summary) = (frames(&client), client.info().summary);
         assert_eq!(summary.frames.sync + summary.frames.r#async, expected["slice_begins"]);
         assert_eq!(
             summary.frames.sync + summary.frames.r#async + summary.instants,
@@ -96,20 +96,21 @@ fn a_length_beyond_the_limit_ends_the_trace_there() {
 
 /// Of a trace whose `.textproto` source is beside it.
 fn sketch(name: &str) -> String {
-    let engine = fixture(&format!("perfetto/{name}.pftrace"));
-    columns(&frames(&engine), &["track", "path", "start", "duration"])
+    let client = fixture(&format!("perfetto/{name}.pftrace"));
+    columns(&frames(&client), &["track", "path", "start", "duration"])
 }
 
 fn arrows(name: &str) -> String {
-    let (mut engine, mut arrows) = (fixture(&format!("perfetto/{name}.pftrace")), Vec::new());
-    for frame in frames(&engine) {
+    let (mut client, mut arrows) = (fixture(&format!("perfetto/{name}.pftrace")), Vec::new());
+    for frame in frames(&client) {
         let [track, path] = ["track", "path"].map(|key| frame[key].as_str().unwrap().to_owned());
-        let flows = select(&mut engine, Goal::Frame { track, path: path.clone() }).unwrap().flows;
+        let flows =
+            select(&mut client, SelectTarget::Frame { track, path: path.clone() }).unwrap().flows;
         arrows.extend(
             flows.iter().filter(|it| !it.is_cause).map(|it| format!("{path} > {}", it.name)),
         );
     }
-    assert_eq!(warnings(&engine), "");
+    assert_eq!(warnings(&client), "");
     arrows.join(", ")
 }
 
@@ -123,7 +124,7 @@ fn a_timestamp_is_converted_by_the_last_snapshot_before_it() {
 #[test]
 fn a_descriptor_may_come_after_its_events() {
     assert_eq!(sketch("late-descriptor"), "1:1 a 100 100, 1:1 b 300 100");
-    assert_eq!(fixture("perfetto/late-descriptor.pftrace").opened().summary.counter_samples, 0);
+    assert_eq!(fixture("perfetto/late-descriptor.pftrace").info().summary.counter_samples, 0);
     assert_eq!(
         sketch("late-ancestors"),
         "7:8 old 5000 2000, 7/async:io read 1000 1000, 7/async:net send 3000 1000"

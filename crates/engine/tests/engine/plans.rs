@@ -79,20 +79,20 @@ fn self_time_is_never_negative() {
         .filter_map(corpus_if_present)
         .chain([fixtures().join("plans")]);
     for (path, _) in folders.flat_map(|folder| samples_in(&folder)) {
-        let engine = open(unpacked(&path));
+        let client = open(unpacked(&path));
         // These two only lie over DuckDB's operators, and have no self time.
         let is_work = |it: &&Value| {
             it["track"] != "0:query" || it["name"] != "query" && it["name"] != "execution"
         };
         assert!(
-            frames(&engine)
+            frames(&client)
                 .iter()
                 .filter(is_work)
                 .all(|it| it["self"].as_i64().is_some_and(|own| own >= 0)),
             "{}",
             path.display()
         );
-        assert_eq!(warnings(&engine), "");
+        assert_eq!(warnings(&client), "");
     }
 }
 

@@ -23,14 +23,14 @@ pub(crate) fn open_weighed(text: impl AsRef<[u8]>, sample_type: &str) -> Client 
 }
 
 /// The unit, and each name that has any self time, as `ns: a 5, b 2`.
-pub(crate) fn self_totals(engine: &Client) -> String {
-    let (frames, mut sums) = (frames(engine), BTreeMap::<_, i64>::new());
+pub(crate) fn self_totals(client: &Client) -> String {
+    let (frames, mut sums) = (frames(client), BTreeMap::<_, i64>::new());
     for frame in frames.iter().filter(|frame| frame["self"] != 0) {
         *sums.entry(frame["name"].as_str().unwrap()).or_default() +=
             frame["self"].as_i64().unwrap();
     }
     let rows = Vec::from_iter(sums.iter().map(|(name, sum)| format!("{name} {sum}")));
-    format!("{}: {}", engine.unit().symbol(), rows.join(", "))
+    format!("{}: {}", client.unit().symbol(), rows.join(", "))
 }
 
 #[test]
@@ -46,8 +46,8 @@ fn inputs_modelled_on_public_reports_give_their_stated_answers() {
             assert!(refusal(&bytes).contains(word), "{file}");
         }
         let Some(rows) = case["top"].as_object() else { continue };
-        let engine = open(bytes);
-        let frames = frames(&engine);
+        let client = open(bytes);
+        let frames = frames(&client);
         for (name, row) in rows {
             for (key, found) in ["count", "total", "self"].into_iter().zip(totals(&frames, name)) {
                 assert!(
@@ -58,7 +58,7 @@ fn inputs_modelled_on_public_reports_give_their_stated_answers() {
         }
         let is_listed = |frame: &Value| rows.contains_key(frame["name"].as_str().unwrap());
         assert!(case["others_allowed"] == true || frames.iter().all(is_listed), "{file}");
-        assert_eq!(warnings(&engine), "", "{file}");
+        assert_eq!(warnings(&client), "", "{file}");
     }
 }
 
@@ -118,7 +118,7 @@ fn samples_by_name_are_as_counted_from_the_files() {
 #[test]
 fn pprof_has_a_choice_of_sample_type() {
     let path = fixtures().join("profiles/pprof-node-fib.pb.gz");
-    let fib = |engine: &Client| (engine.unit().is_time(), totals(&frames(engine), "fib")[1]);
+    let fib = |client: &Client| (client.unit().is_time(), totals(&frames(client), "fib")[1]);
     assert_eq!(fib(&open(fs::read(&path).unwrap())), (true, 24_000_000));
     assert_eq!(fib(&open_by(&path, "sample").unwrap()), (false, 12));
     assert!(open_by(&path, "heap").err().unwrap().contains("It has wall, sample"));

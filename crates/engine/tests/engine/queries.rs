@@ -3,14 +3,15 @@
 use std::fs;
 
 use flamewalk_protocol::{
-    Direction, FilterResult, Filters, FrameHandle, Goal, Query, Reply, Rows, Scene, SceneRequest,
+    Direction, FilterResult, Filters, FrameHandle, Query, Reply, Rows, Scene, SceneRequest,
+    SelectTarget,
 };
 
 use crate::support::*;
 
-fn scene(engine: &mut Client, start: i64, end: i64, rows: &[(u32, u32)]) -> Scene {
+fn scene(client: &mut Client, start: i64, end: i64, rows: &[(u32, u32)]) -> Scene {
     let rows = rows.iter().map(|&(track, rows)| Rows { track, range: 0..rows }).collect();
-    match engine.answer(Query::Scene(SceneRequest {
+    match client.answer(Query::Scene(SceneRequest {
         start,
         end,
         pixels: 1000,
@@ -22,9 +23,9 @@ fn scene(engine: &mut Client, start: i64, end: i64, rows: &[(u32, u32)]) -> Scen
     }
 }
 
-fn filter(engine: &mut Client, executed_only: bool, min_duration: i64) -> FilterResult {
+fn filter(client: &mut Client, executed_only: bool, min_duration: i64) -> FilterResult {
     let filters = Filters { executed_only, min_duration, ..Filters::default() };
-    match engine.answer(Query::Filter { filters, spans: vec![(2, 8)] }) {
+    match client.answer(Query::Filter { filters, spans: vec![(2, 8)] }) {
         Reply::Filtered(Ok(result)) => result,
         other => panic!("{other:?}"),
     }
@@ -47,13 +48,13 @@ fn a_scene_is_exact_at_a_nanosecond_of_an_epoch_time() {
 
 #[test]
 fn marks_take_the_first_row_and_counters_give_levels() {
-    let mut engine = open(
+    let mut client = open(
         r#"[{"ph":"X","name":"run","ts":0,"dur":10}, {"ph":"i","name":"tick","ts":5},
             {"ph":"C","name":"n","ts":0,"args":{"value":3}}, {"ph":"C","name":"n","ts":5,"args":{"value":-1}}]"#,
     );
-    let scene = scene(&mut engine, 0, 10_000, &[(0, 99), (1, 1), (7, 1)]);
+    let scene = scene(&mut client, 0, 10_000, &[(0, 99), (1, 1), (7, 1)]);
     assert_eq!(
-        (scene.bars_in(0, 0)[0].start, scene.bars_in(0, 1)[0].end, scene.strips.len()),
+        (scene.bars_in(0, 0)[0].start, scene.bars_in(0, 1)[0].end, scene.scene_rows.len()),
         (0.5, 1.0, 3)
     );
     assert_eq!(
@@ -62,43 +63,48 @@ fn marks_take_the_first_row_and_counters_give_levels() {
     );
 
     let mark =
-        select(&mut engine, Goal::Handle(FrameHandle { track: 0, row: 0, index: 0 })).unwrap();
+        select(&mut client, SelectTarget::Handle(FrameHandle { track: 0, row: 0, index: 0 }))
+            .unwrap();
     assert_eq!(
-        (&*mark.glance.function.name, mark.glance.duration, mark.path.as_ref()),
+        (&*mark.hover_info.function.name, mark.hover_info.duration, mark.path.as_ref()),
         ("tick", None, None)
     );
-    assert_eq!(select(&mut engine, Goal::Handle(FrameHandle { track: 0, row: 1, index: 1 })), None);
-    let first_key = Goal::Neighbour { direction: Direction::Next, start: Some(mark.glance.handle) };
-    assert_eq!(select(&mut engine, first_key).unwrap().glance.function.name, "run");
+    assert_eq!(
+        select(&mut client, SelectTarget::Handle(FrameHandle { track: 0, row: 1, index: 1 })),
+        None
+    );
+    let first_key =
+        SelectTarget::Neighbour { direction: Direction::Next, start: Some(mark.hover_info.handle) };
+    assert_eq!(select(&mut client, first_key).unwrap().hover_info.function.name, "run");
 }
 
 #[test]
 fn a_selection_keeps_its_path_through_filters_that_show_it() {
-    let mut engine = fixture("vortex/odd-rule-labels.attempts.txt");
+    let mut client = fixture("vortex/odd-rule-labels.attempts.txt");
 
     let (declined, applied) =
         (FrameHandle { track: 0, row: 2, index: 0 }, FrameHandle { track: 0, row: 2, index: 6 });
 
-    select(&mut engine, Goal::Handle(applied));
-    let FilterResult { selected: Some(moved), spans, .. } = filter(&mut engine, true, 0) else {
+    select(&mut client, SelectTarget::Handle(applied));
+    let FilterResult { selected: Some(moved), spans, .. } = filter(&mut client, true, 0) else {
         panic!()
     };
     assert_eq!(moved.path.as_deref(), Some("optimize/loop/filter over primitive"));
     assert_eq!(
-        (moved.glance.handle, moved.glance.start),
+        (moved.hover_info.handle, moved.hover_info.start),
         (FrameHandle { track: 0, row: 1, index: 2 }, 3)
     );
     assert_eq!(spans, Some(vec![(1, 3)]), "the two applied rules that were on screen");
-    assert_eq!(filter(&mut engine, false, 0).selected.unwrap().glance.handle, applied);
-    assert_eq!(filter(&mut engine, false, 2).selected, None);
-    assert_eq!(engine.layout().tracks[0].rows, 2);
-    select(&mut engine, Goal::Handle(declined));
-    assert_eq!(filter(&mut engine, true, 0).selected, None);
+    assert_eq!(filter(&mut client, false, 0).selected.unwrap().hover_info.handle, applied);
+    assert_eq!(filter(&mut client, false, 2).selected, None);
+    assert_eq!(client.layout().tracks[0].rows, 2);
+    select(&mut client, SelectTarget::Handle(declined));
+    assert_eq!(filter(&mut client, true, 0).selected, None);
 }
 
 #[test]
 fn arrows_move_through_the_tree_and_stop_at_its_edges() {
-    let mut engine = fixture("reported/begin-end-ties.json");
+    let mut client = fixture("reported/begin-end-ties.json");
     let start = Some(FrameHandle { track: 0, row: 0, index: 0 });
     for (direction, path) in [
         (Direction::Next, "query"),
@@ -110,18 +116,18 @@ fn arrows_move_through_the_tree_and_stop_at_its_edges() {
         (Direction::Parent, "query/scan[1]"),
         (Direction::Previous, "query/scan"),
     ] {
-        let details = select(&mut engine, Goal::Neighbour { direction, start }).unwrap();
+        let details = select(&mut client, SelectTarget::Neighbour { direction, start }).unwrap();
         assert_eq!(details.path.as_deref(), Some(path));
     }
 }
 
 #[test]
 fn listing_narrows_and_never_changes_a_path() {
-    let engine = fixture("reported/begin-end-ties.json");
-    let hidden = frames_with(&engine, |query| query.filters.transforms = hiding("scan"));
+    let client = fixture("reported/begin-end-ties.json");
+    let hidden = frames_with(&client, |query| query.filters.transforms = hiding("scan"));
     let expected = "query 0 5000, query/scan/decode 1 12000, query/scan[1]/filter 1 9000";
     assert_eq!(columns(&hidden, &["path", "depth", "self"]), expected);
-    let late = frames_with(&engine, |query| {
+    let late = frames_with(&client, |query| {
         (query.range, query.filters.min_duration) = (Some((12_001, i64::MAX)), 10_000)
     });
     assert_eq!(

@@ -35,7 +35,7 @@ fn a_baseline_has_its_quiet_files_and_its_explained_regressions_which_are_no_dec
         frames(&fixture("vize/classes.before.folio")).iter().any(|it| it["path"] == "quiet.vue")
     );
     let after = fixture("vize/classes.after.folio");
-    assert_eq!(after.opened().summary.decisions.total(), 23);
+    assert_eq!(after.info().summary.decisions.total(), 23);
     let explained: Vec<_> =
         frames(&after).into_iter().filter(|it| it["args"]["reason"].is_string()).collect();
     assert_eq!(
@@ -75,8 +75,8 @@ fn vize_lines_are_refused_where_vize_refuses_them() {
 
 #[test]
 fn llvm_remarks_get_their_reasons_and_repeats_fold() {
-    let engine = fixture("llvm/edge.opt.yaml");
-    let remarks = decisions(&engine);
+    let client = fixture("llvm/edge.opt.yaml");
+    let remarks = decisions(&client);
     let named =
         |name: &str| remarks.iter().filter(|it| it["name"] == name).cloned().collect::<Vec<_>>();
     assert_eq!(
@@ -100,7 +100,7 @@ fn llvm_remarks_get_their_reasons_and_repeats_fold() {
 
     let is_statistic = |it: &Value| it["category"] == "regalloc";
     assert!(!remarks.iter().any(is_statistic));
-    assert!(frames_with(&engine, |query| query.filters.statistics = true).iter().any(is_statistic));
+    assert!(frames_with(&client, |query| query.filters.statistics = true).iter().any(is_statistic));
     assert_saving_does_not_matter(&fixture_text("llvm/edge.opt.yaml"));
 }
 
@@ -113,9 +113,9 @@ fn a_damaged_llvm_remark_costs_only_itself() {
         remark("'b"),
         remark("c")
     );
-    let engine = open(text);
-    assert_eq!(columns(&decisions(&engine), &["name", "line"]), "a 2, c 15");
-    assert_eq!(warnings(&engine), "1 unknown-line, 2 damaged, 1 cut-short");
+    let client = open(text);
+    assert_eq!(columns(&decisions(&client), &["name", "line"]), "a 2, c 15");
+    assert_eq!(warnings(&client), "1 unknown-line, 2 damaged, 1 cut-short");
     assert!(refusal("--- !Missed\nPass: p\n...").starts_with("line 1: this remark has no `Name`"));
     assert!(frames(&Client::read(&b""[..], Format::find("llvm")).unwrap()).is_empty());
 }
@@ -126,7 +126,7 @@ fn remarks_opened_with_a_time_trace_become_empty_frames_of_their_pass_and_functi
         .map(|it| fixtures().join("llvm").join(it));
     let both = open_together(&[remarks.clone(), times.clone()]).unwrap();
     let (all, alone) = (frames(&both), open_together(std::slice::from_ref(&remarks)).unwrap());
-    assert_eq!(both.opened().summary.decisions, alone.opened().summary.decisions);
+    assert_eq!(both.info().summary.decisions, alone.info().summary.decisions);
     assert_eq!(decisions(&both).len(), decisions(&alone).len());
 
     let vectorized = all.iter().filter(|it| it["name"] == "Vectorized" || it["name"] == "Inlined");
@@ -170,10 +170,10 @@ fn corpus_remarks_have_the_expected_counts() {
             for files in
                 [vec![remarks.clone()], vec![times, remarks]].iter().filter(|it| it[0].exists())
             {
-                let engine = open_together(files).unwrap();
-                let made = engine.opened().summary.decisions;
+                let client = open_together(files).unwrap();
+                let made = client.info().summary.decisions;
                 assert_eq!([made.applied, made.declined, made.analysis], expected, "{files:?}");
-                let listed = frames_with(&engine, |query| query.filters.statistics = true);
+                let listed = frames_with(&client, |query| query.filters.statistics = true);
                 assert_eq!(
                     listed.iter().filter_map(|it| it["times"].as_u64()).sum::<u64>(),
                     made.total()
@@ -184,7 +184,7 @@ fn corpus_remarks_have_the_expected_counts() {
     for path in files_in(&vize, ".folio") {
         let text = fs::read_to_string(&path).unwrap();
         let entries = text.split("explained]").next().unwrap();
-        let made = open(&text).opened().summary.decisions;
+        let made = open(&text).info().summary.decisions;
         let stated = [" applied ", " missed ", " analysis "]
             .map(|kind| entries.matches(kind).count() as u64);
         assert_eq!([made.applied, made.declined, made.analysis], stated, "{path:?}");

@@ -67,10 +67,10 @@ fn sessions_on_two_threads_share_one_database() {
         std::thread::spawn(move || {
             let mut session = flamewalk_engine::Session::new(database);
             let scope = Link::parse(keys).unwrap().view.scope();
-            let study = Study { ticket: 1, scope, question: Question::Table(Sort::default()) };
-            session.handle(Request::Study(study), std::io::sink());
+            let job = Job { id: 1, scope, request: JobRequest::Table(Sort::default()) };
+            session.handle(Request::Job(job), std::io::sink());
             match std::iter::repeat_with(|| session.poll()).flatten().next() {
-                Some(Reply::Studied(1, Answer::Table(table))) => table.rows,
+                Some(Reply::JobDone(1, JobResult::Table(table))) => table.rows,
                 other => panic!("{other:?}"),
             }
         })

@@ -23,29 +23,29 @@ const FIELDS: [&str; 5] = ["file", "track", "name", "start", "offset"];
 fn files_are_aligned_by_either_kind_of_clock_or_by_their_starts() {
     let pytorch = r#"{"baseTimeNanoseconds": 1790000000000000001, "traceEvents": [{"ph":"X","name":"step","ts":5,"dur":1}]}"#;
     let clang = r#"{"traceEvents": [{"ph":"X","name":"Parse","ts":2,"dur":1,"args":{"detail":"x"}}], "beginningOfTime": 1790000000000010}"#;
-    let engine = join(&[pytorch, clang]).unwrap();
-    assert_eq!(engine.layout().groups, ["a.json", "b.json"]);
+    let client = join(&[pytorch, clang]).unwrap();
+    assert_eq!(client.layout().groups, ["a.json", "b.json"]);
     assert_eq!(
-        columns(&frames(&engine), &FIELDS),
+        columns(&frames(&client), &FIELDS),
         "a.json 0#0:0 step 5000 0, b.json 1#0:0 Parse 2000 6999"
     );
-    assert_eq!(frames(&engine)[1]["args"]["detail"], "x");
+    assert_eq!(frames(&client)[1]["args"]["detail"], "x");
 
-    let export = |engine: &Client| {
+    let export = |client: &Client| {
         let mut export = Vec::new();
-        engine.export(ExportFormat::TraceEvent, &Scope::default(), &mut export).unwrap();
+        client.export(ExportFormat::TraceEvent, &Scope::default(), &mut export).unwrap();
         String::from_utf8(export).unwrap()
     };
     let pieces = join(&[&export(&open(pytorch)), &export(&open(clang))]).unwrap();
     assert_eq!(columns(&frames(&pieces), &["offset"]), "0, 6999", "an export keeps its clock");
     assert_eq!(
-        columns(&frames(&open(export(&engine))), &["track", "offset"]),
+        columns(&frames(&open(export(&client))), &["track", "offset"]),
         "0#0:0 0, 1#0:0 6999"
     );
 
-    let aligned = frames_with(&engine, |scope| scope.filters.alignment = Some(Alignment::Start));
+    let aligned = frames_with(&client, |scope| scope.filters.alignment = Some(Alignment::Start));
     assert_eq!(
-        columns(&frames(&engine), &["offset"]),
+        columns(&frames(&client), &["offset"]),
         "0, 6999",
         "the shared database stays as it was"
     );
@@ -66,9 +66,9 @@ fn a_clock_is_read_however_it_is_spelled_or_else_warned_of() {
         ("null", "0, 0", ""),
         ("NaN", "0, 0", "1 bad-clock"),
     ] {
-        let engine = join(&[&file("1790000000000000000"), &file(clock)]).unwrap();
+        let client = join(&[&file("1790000000000000000"), &file(clock)]).unwrap();
         assert_eq!(
-            (&*columns(&frames(&engine), &["offset"]), &*warnings(&engine)),
+            (&*columns(&frames(&client), &["offset"]), &*warnings(&client)),
             (offsets, warning)
         );
         assert_chunks_do_not_matter(file(clock).as_bytes(), clock);

@@ -6,7 +6,7 @@ use std::fs;
 
 use fastrand::Rng;
 use flamewalk_engine::{Database, Format, Loader, ParsedChunk, ParserPool, Step};
-use flamewalk_protocol::{FrameHandle, Goal, Reply};
+use flamewalk_protocol::{FrameHandle, Reply, SelectTarget};
 use flamewalk_shapes::SHAPES;
 use serde_json::{Value, json};
 
@@ -58,7 +58,7 @@ fn loader<'a>(
 /// Counts, warnings with their places, tracks, frames, instants and counters. Or the error.
 fn read(mut loader: Loader) -> Result<Value, String> {
     while loader.step().map_err(|error| error.to_string())? != Step::Ended {}
-    let (engine, mut export) = (
+    let (client, mut export) = (
         loader
             .finish()
             .map(Database::of_file)
@@ -66,8 +66,8 @@ fn read(mut loader: Loader) -> Result<Value, String> {
             .map_err(|error| error.to_string())?,
         Vec::new(),
     );
-    engine.export(ExportFormat::TraceEvent, &Default::default(), &mut export).unwrap();
-    Ok(json!([engine.opened(), engine.layout(), String::from_utf8(export).unwrap()]))
+    client.export(ExportFormat::TraceEvent, &Default::default(), &mut export).unwrap();
+    Ok(json!([client.info(), client.layout(), String::from_utf8(export).unwrap()]))
 }
 
 /// Returns how many pieces the parser pool found.
@@ -152,8 +152,8 @@ fn real_traces() {
 #[test]
 fn real_threads() {
     let text = SHAPES[0].to_vec(60_000);
-    let (mut threaded, engine) = (Vec::new(), open(&text));
-    engine.export(ExportFormat::TraceEvent, &Default::default(), &mut threaded).unwrap();
+    let (mut threaded, client) = (Vec::new(), open(&text));
+    client.export(ExportFormat::TraceEvent, &Default::default(), &mut threaded).unwrap();
     assert!(
         read(loader(&text, 0, 1 << 20, &Cell::new(0))).unwrap()[2]
             == String::from_utf8(threaded).unwrap()
@@ -169,20 +169,21 @@ fn a_preview_leaves_the_load_as_it_was_and_hands_on_its_selection() {
     }
     let mut preview = Client::new(Database::preview(loader.preview().unwrap()));
     assert!(
-        preview.opened().is_preview && (1000..4000).contains(&preview.opened().summary.frames.sync)
+        preview.info().is_preview && (1000..4000).contains(&preview.info().summary.frames.sync)
     );
     let early =
-        select(&mut preview, Goal::Handle(FrameHandle { track: 0, row: 1, index: 3 })).unwrap();
+        select(&mut preview, SelectTarget::Handle(FrameHandle { track: 0, row: 1, index: 3 }))
+            .unwrap();
 
     while loader.step().unwrap() != Step::Ended {}
     let mut whole = Client::new(Database::of_file(loader.finish().unwrap()));
     assert_eq!(frames(&whole), frames(&open(&text)));
-    let Reply::Opened(_, result) = whole.session.announce(preview.session.into_bookmark()) else {
+    let Reply::Opened(_, result) = whole.session.announce(preview.session.into_snapshot()) else {
         panic!()
     };
     let late = result.selected.unwrap();
     assert_eq!(
-        (late.glance.function, late.glance.duration, late.args),
-        (early.glance.function, early.glance.duration, early.args)
+        (late.hover_info.function, late.hover_info.duration, late.args),
+        (early.hover_info.function, early.hover_info.duration, early.args)
     );
 }

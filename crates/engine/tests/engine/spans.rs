@@ -149,14 +149,14 @@ fn spans_that_are_each_other_s_parents_are_all_kept() {
 
 #[test]
 fn jaeger_s_spans_nest_by_their_references() {
-    let engine = fixture("spans/jaeger-checkout.json");
-    let (frames, summary) = (frames(&engine), engine.opened().summary);
+    let client = fixture("spans/jaeger-checkout.json");
+    let (frames, summary) = (frames(&client), client.info().summary);
     assert_eq!(
         columns(&frames, &["track", "path", "offset", "duration", "self"]),
         "0/async:stock SELECT 5000000 4000000 4000000, 0/async:shop checkout 0 10000000 1000000, \
          0/async:shop checkout/price 1000000 3000000 3000000, 0/async:shop checkout/reserve 4000000 6000000 6000000"
     );
-    assert_eq!((summary.flows, summary.instants, &*warnings(&engine)), (1, 1, ""));
+    assert_eq!((summary.flows, summary.instants, &*warnings(&client)), (1, 1, ""));
     assert_eq!(frames[1]["category"], "http");
     assert_eq!(frames[0]["args"]["rows"], 9_007_199_254_740_993_i64);
     assert_eq!(frames[0]["args"]["parent_span_id"], "00000000000000a3");

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use flamewalk_engine::queries::list_frames;
 use flamewalk_engine::{Files, Format};
-use flamewalk_protocol::{Answer, ChartId, Details, Goal, Query, Reply, Search};
+use flamewalk_protocol::{ChartId, Details, JobResult, Query, Reply, Search, SelectTarget};
 pub(crate) use flamewalk_protocol::{ExportFormat, Scope};
 use flate2::Compression;
 use flate2::write::GzEncoder;
@@ -40,8 +40,8 @@ pub(crate) fn refusal(bytes: impl AsRef<[u8]>) -> String {
     Client::read(bytes.as_ref(), None).err().expect("an error").to_string()
 }
 
-pub(crate) fn select(engine: &mut Client, goal: Goal) -> Option<Box<Details>> {
-    match engine.answer(Query::Select(ChartId::Timeline, goal)) {
+pub(crate) fn select(client: &mut Client, target: SelectTarget) -> Option<Box<Details>> {
+    match client.answer(Query::Select(ChartId::Timeline, target)) {
         Reply::Selected(_, selected) => selected,
         other => panic!("{other:?}"),
     }
@@ -66,18 +66,18 @@ impl Read for Trickle<'_> {
     }
 }
 
-pub(crate) fn frames_with(engine: &Client, change: impl FnOnce(&mut Scope)) -> Vec<Value> {
+pub(crate) fn frames_with(client: &Client, change: impl FnOnce(&mut Scope)) -> Vec<Value> {
     let (mut query, mut frames) = (Scope::default(), Vec::new());
     change(&mut query);
-    let listed = list_frames(&engine.scoped(&query), |mut frame| {
+    let listed = list_frames(&client.scoped(&query), |mut frame| {
         serde_json::to_value(frame.record()).map(|it| frames.push(it))
     });
     listed.unwrap();
     frames
 }
 
-pub(crate) fn frames(engine: &Client) -> Vec<Value> {
-    frames_with(engine, |_| {})
+pub(crate) fn frames(client: &Client) -> Vec<Value> {
+    frames_with(client, |_| {})
 }
 
 /// Some fields of each frame, as `a 0 5, b 1 2`.
@@ -90,9 +90,9 @@ pub(crate) fn columns(frames: &[Value], fields: &[&str]) -> String {
 }
 
 /// As `2 unfinished, 1 cut-short`.
-pub(crate) fn warnings(engine: &Client) -> String {
+pub(crate) fn warnings(client: &Client) -> String {
     let warnings =
-        engine.warnings().into_iter().map(|warning| format!("{} {}", warning.count, warning.kind));
+        client.warnings().into_iter().map(|warning| format!("{} {}", warning.count, warning.kind));
     warnings.collect::<Vec<_>>().join(", ")
 }
 
@@ -114,8 +114,8 @@ pub(crate) fn everything_as(
     source: impl Read,
     format: Option<&'static Format>,
 ) -> Result<(Value, Vec<Value>), String> {
-    let engine = Client::read(source, format).map_err(|error| error.to_string())?;
-    Ok((serde_json::to_value(engine.opened().summary).unwrap(), frames(&engine)))
+    let client = Client::read(source, format).map_err(|error| error.to_string())?;
+    Ok((serde_json::to_value(client.info().summary).unwrap(), frames(&client)))
 }
 
 pub(crate) fn assert_chunks_do_not_matter(bytes: &[u8], why: &str) {
@@ -126,10 +126,10 @@ pub(crate) fn assert_chunks_do_not_matter(bytes: &[u8], why: &str) {
     }
 }
 
-pub(crate) fn count_matches(engine: &mut Client, text: &str) -> u64 {
+pub(crate) fn count_matches(client: &mut Client, text: &str) -> u64 {
     let search = Search { text: text.to_owned(), ..Search::default() };
-    match engine.search(search) {
-        Answer::Search(Some(found)) => found.count,
+    match client.search(search) {
+        JobResult::Search(Some(found)) => found.count,
         other => panic!("{other:?}"),
     }
 }
@@ -160,8 +160,8 @@ pub(crate) fn files_in(folder: &Path, ending: &str) -> Vec<PathBuf> {
     paths
 }
 
-pub(crate) fn decisions(engine: &Client) -> Vec<Value> {
-    frames(engine).into_iter().filter(|frame| !frame["outcome"].is_null()).collect()
+pub(crate) fn decisions(client: &Client) -> Vec<Value> {
+    frames(client).into_iter().filter(|frame| !frame["outcome"].is_null()).collect()
 }
 
 /// The ways in which a text is saved or pasted, none of which may change what it says.

@@ -11,8 +11,8 @@ fn events(list: &str) -> Client {
     open(text)
 }
 
-fn tracks(engine: &Client) -> Vec<String> {
-    let layout = engine.layout();
+fn tracks(client: &Client) -> Vec<String> {
+    let layout = client.layout();
     let tracks = layout.tracks.iter();
     tracks
         .map(|track| {
@@ -59,9 +59,9 @@ fn what_is_skipped_or_repaired_is_counted() {
         ("{'name':oops,'args':{'ph':'X','name':'inner','ts':2,'dur':1}}", "a", "1 damaged"),
         ("]\n[{'ph':'X','name':'b','ts':2,'dur':1}", "a, b", ""),
     ] {
-        let engine = events(&format!("{GOOD},\n{other}"));
+        let client = events(&format!("{GOOD},\n{other}"));
         assert_eq!(
-            (&*columns(&frames(&engine), &["name"]), &*warnings(&engine)),
+            (&*columns(&frames(&client), &["name"]), &*warnings(&client)),
             (names, expected),
             "{other}"
         );
@@ -80,10 +80,10 @@ fn events_with_no_list_around_them_open() {
 
 #[test]
 fn a_warning_gives_its_first_position() {
-    let engine = events(
+    let client = events(
         "{'ph':'M'},\n{'ph':'X','ts':1},\n{'ph':'X','ts':2},{'ph':'B','name':'open','ts':3}",
     );
-    let places: Vec<_> = engine
+    let places: Vec<_> = client
         .warnings()
         .into_iter()
         .map(|warning| format!("{} {}", warning.title, warning.first))
@@ -117,14 +117,14 @@ fn other_members_are_passed_over_and_those_with_data_reported() {
 #[test]
 fn an_event_larger_than_many_chunks_is_read_whole() {
     let image = "A".repeat(3 << 20);
-    let engine =
+    let client =
         open(json!([{"ph": "X", "ts": 1, "dur": 1, "args": {"image": image}}]).to_string());
-    assert!(frames(&engine)[0]["args"]["image"] == image);
+    assert!(frames(&client)[0]["args"]["image"] == image);
 }
 
 #[test]
 fn tracks_take_their_ids_from_the_file_and_their_names_and_order_from_metadata() {
-    let engine = events(
+    let client = events(
         "{'ph':'X','ts':5,'dur':1,'pid':7.0,'tid':10}, {'ph':'X','ts':5,'dur':1,'pid':'7','tid':9},
          {'ph':'X','ts':5,'dur':1,'pid':7,'tid':11}, {'ph':'X','ts':5.5,'dur':1,'pid':7,'tid':11},
          {'ph':'X','ts':5,'dur':1,'pid':'a:b','tid':''}, {'ph':'i','ts':6,'s':'g'}, {'ph':'i','ts':6,'s':'p','pid':7},
@@ -149,14 +149,14 @@ fn tracks_take_their_ids_from_the_file_and_their_names_and_order_from_metadata()
         "7/instants | db 7 · CPU | Process instants",
         "instants |  | Global instants",
     ];
-    assert_eq!(tracks(&engine), expected);
-    assert_eq!(engine.layout().tracks[2].role, Role::Overflow);
-    assert_eq!((engine.opened().summary.start, engine.opened().summary.end), (5000, 6500));
+    assert_eq!(tracks(&client), expected);
+    assert_eq!(client.layout().tracks[2].role, Role::Overflow);
+    assert_eq!((client.info().summary.start, client.info().summary.end), (5000, 6500));
 }
 
 #[test]
 fn async_spans_pair_by_category_scope_and_id() {
-    let engine = events(
+    let client = events(
         "{'ph':'b','cat':'io','id':'0xffffffffffffffff','name':'get','ts':0,'pid':1},
          {'ph':'b','cat':'io','id':'0xfffffffffffffffe','name':'get','ts':1,'pid':1},
          {'ph':'b','cat':'io','id':'0xffffffffffffffff','name':'dns','ts':2,'pid':1},
@@ -171,16 +171,16 @@ fn async_spans_pair_by_category_scope_and_id() {
     );
     let expected = "0/async:old a 4000, 0/async:old b 2000, 1/async:io get 5000, 1/async:io get/dns 2000, \
         1/async:io get[1] 5000, 1/async:io get[2] 4000";
-    assert_eq!(columns(&frames(&engine), &["track", "path", "duration"]), expected);
+    assert_eq!(columns(&frames(&client), &["track", "path", "duration"]), expected);
     assert_eq!(
-        (engine.opened().summary.instants, engine.layout().tracks[0].marks, &*warnings(&engine)),
+        (client.info().summary.instants, client.layout().tracks[0].marks, &*warnings(&client)),
         (0, 1, "")
     );
 }
 
 #[test]
 fn decisions_come_from_arguments_on_either_end_and_on_instants() {
-    let engine = events(
+    let client = events(
         "{'ph':'B','name':'pass','cat':'db,optimize','ts':0},
          {'ph':'X','name':'loop','ts':1,'dur':8,'args':{'bookkeeping':true}},
          {'ph':'B','name':'Fuse','cat':'rule','ts':2,'args':{'rows':1,'id':18446744073709551615}},
@@ -191,7 +191,7 @@ fn decisions_come_from_arguments_on_either_end_and_on_instants() {
          {'ph':'B','name':'idle','cat':'optimize','ts':10}, {'ph':'X','name':'inner','ts':11,'dur':1},
          {'ph':'E','ts':13,'args':{'changed':false}}",
     );
-    let all = frames(&engine);
+    let all = frames(&client);
     let expected = "Fuse rule declined too wide, Fold rule applied null, http other null null";
     assert_eq!(columns(&all[2..5], &["name", "kind", "outcome", "reason"]), expected);
     assert_eq!(
@@ -199,7 +199,7 @@ fn decisions_come_from_arguments_on_either_end_and_on_instants() {
         json!({"rows": 2, "id": u64::MAX, "outcome": "declined", "reason": "too wide"})
     );
 
-    let executed = frames_with(&engine, |query| query.filters.executed_only = true);
+    let executed = frames_with(&client, |query| query.filters.executed_only = true);
     let expected = "pass 0 9000, pass/loop/Fold 1 0, pass/loop/http 1 1000";
     assert_eq!(columns(&executed, &["path", "depth", "self"]), expected);
 }
@@ -240,12 +240,12 @@ fn flows_bind_to_frames_and_instants() {
 
 #[test]
 fn the_totals_that_clang_adds_are_no_frames() {
-    let engine = open(
+    let client = open(
         r#"[{"ph":"X","name":"Frontend","ts":3,"dur":9,"tid":1}, {"ph":"X","name":"Total cost","ts":0,"dur":1,"tid":1},
             {"ph":"X","name":"Total Frontend","ts":0,"dur":9,"tid":2,"args":{"count":1,"avg ms":0}}]"#,
     );
     assert_eq!(
-        (&*columns(&frames(&engine), &["name"]), &*warnings(&engine)),
+        (&*columns(&frames(&client), &["name"]), &*warnings(&client)),
         ("Total cost, Frontend", "1 clang-total")
     );
 }

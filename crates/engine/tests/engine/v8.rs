@@ -85,9 +85,9 @@ fn the_profiles_of_two_threads_stay_apart() {
     };
     let threads = [(1, "a"), (2, "b")];
     for events in [threads.map(whole), threads.map(in_chunks)] {
-        let engine = open(json!(events.concat()).to_string());
-        assert_eq!(columns(&frames(&engine), &["track", "name"]), "1:1/samples a, 1:2/samples b");
-        assert_eq!(self_totals(&engine), "ns: a 5000, b 5000");
+        let client = open(json!(events.concat()).to_string());
+        assert_eq!(columns(&frames(&client), &["track", "name"]), "1:1/samples a, 1:2/samples b");
+        assert_eq!(self_totals(&client), "ns: a 5000, b 5000");
     }
 }
 

@@ -70,18 +70,18 @@ fn pasted_tests_and_snapshots_read_like_the_trace() {
             5,
         ),
     ] {
-        let engine = open(&pasted);
-        assert_eq!(columns(&frames(&engine), &fields), columns(&frames(&open(&text)), &fields));
-        assert_eq!((&frames(&engine)[0]["line"], &*warnings(&engine)), (&json!(first_line), ""));
+        let client = open(&pasted);
+        assert_eq!(columns(&frames(&client), &fields), columns(&frames(&open(&text)), &fields));
+        assert_eq!((&frames(&client)[0]["line"], &*warnings(&client)), (&json!(first_line), ""));
     }
 }
 
 #[test]
 fn other_lines_are_reported() {
-    let engine =
+    let client =
         open(format!("running 1 test\n{}\n  spill bytes=3", fixture("recursive.executed")));
     assert_eq!(
-        (&*warnings(&engine), &*engine.warnings()[0].first),
+        (&*warnings(&client), &*client.warnings()[0].first),
         ("2 unknown-line", "first at line 1")
     );
 
@@ -97,6 +97,6 @@ fn other_lines_are_reported() {
 
 #[test]
 fn an_empty_text_is_a_run_that_changed_nothing_only_if_asked() {
-    let summary = Client::read(&b""[..], Format::find("vortex")).unwrap().opened().summary;
+    let summary = Client::read(&b""[..], Format::find("vortex")).unwrap().info().summary;
     assert_eq!((summary.frames.sync, summary.end, summary.warnings.len()), (0, 0, 0));
 }

@@ -5,7 +5,7 @@ use super::tab::Tab;
 use crate::frame::{Origin, Outcome};
 use crate::rpc::compare::{Change, Measure};
 use crate::rpc::decisions::{GroupOrder, Grouping};
-use crate::rpc::study::Column;
+use crate::rpc::job::Column;
 use crate::scope::{Alignment, Side};
 
 /// It is left out of a link while it has its default.

@@ -9,9 +9,9 @@ mod view;
 
 use std::fmt;
 
-pub use self::view::{Chosen, Edge, Tracks, ViewState};
+pub use self::view::{Edge, Selection, Tracks, ViewState};
 use crate::checksum::Checksum;
-use crate::rpc::message::Reading;
+use crate::rpc::message::ReadSettings;
 use crate::scope::{Alignment, Side};
 use crate::shares::SHARES;
 
@@ -22,7 +22,7 @@ const VERSION: u32 = 1;
 #[non_exhaustive]
 pub struct Link {
     pub sources: Vec<Source>,
-    pub reading: Reading,
+    pub reading: ReadSettings,
     /// With nothing set, the trace opens as it would by itself.
     pub view: ViewState,
 }
@@ -103,7 +103,7 @@ impl Link {
     /// Firefox opens no address that is much longer.
     pub const MAX_CHARS: usize = 1_000_000;
 
-    pub fn new(sources: Vec<Source>, reading: Reading, view: ViewState) -> Link {
+    pub fn new(sources: Vec<Source>, reading: ReadSettings, view: ViewState) -> Link {
         Link { sources, reading, view }
     }
 
@@ -219,7 +219,7 @@ mod tests {
     fn url(address: &str) -> Link {
         Link::new(
             vec![Source::new(Place::Url, address, None)],
-            Reading::default(),
+            ReadSettings::default(),
             ViewState::default(),
         )
     }
@@ -260,7 +260,7 @@ mod tests {
     fn a_link_that_is_cut_anywhere_after_its_version_says_so() {
         let mut link = Link::new(
             vec![Source::new(Place::Data, "H4sIAAAA", Some("a.json"))],
-            Reading::default(),
+            ReadSettings::default(),
             ViewState::default(),
         );
         link.view.search.text = "größe 10".to_owned();

@@ -2,7 +2,7 @@
 
 use strum::{IntoStaticStr, VariantArray};
 
-use crate::rpc::info::{FirstView, Opened};
+use crate::rpc::info::{FirstView, TraceInfo};
 
 /// They are in the order of their keys, from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray, IntoStaticStr, enum_map::Enum)]
@@ -31,17 +31,17 @@ impl Tab {
     }
 
     /// A tab is there only when it has something to show.
-    pub fn is_offered(self, opened: &Opened) -> bool {
+    pub fn is_offered(self, info: &TraceInfo) -> bool {
         match self {
             Tab::Timeline => true,
-            Tab::Compare => !opened.sides.is_empty(),
-            Tab::Decisions => opened.summary.decisions.total() > 0,
-            _ => opened.summary.frames.total() > 0,
+            Tab::Compare => !info.sides.is_empty(),
+            Tab::Decisions => info.summary.decisions.total() > 0,
+            _ => info.summary.frames.total() > 0,
         }
     }
 
-    pub fn first(opened: &Opened) -> Tab {
-        let suited = match opened.first_view {
+    pub fn first(info: &TraceInfo) -> Tab {
+        let suited = match info.first_view {
             FirstView::Timeline => Tab::Timeline,
             FirstView::Merged => Tab::Merged,
             FirstView::Outline => Tab::Outline,
@@ -49,7 +49,7 @@ impl Tab {
         };
         [Tab::Compare, suited, Tab::Outline]
             .into_iter()
-            .find(|tab| tab.is_offered(opened))
+            .find(|tab| tab.is_offered(info))
             .unwrap_or(Tab::Timeline)
     }
 

@@ -6,7 +6,7 @@ use super::tab::Tab;
 use crate::frame::{Function, Origin, Outcome};
 use crate::rpc::compare::{Change, Measure};
 use crate::rpc::decisions::{GroupOrder, Grouping};
-use crate::rpc::study::Column;
+use crate::rpc::job::Column;
 use crate::scope::{Filters, Scope, Search, Side, TrackFilter, Transform};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -16,7 +16,7 @@ pub struct ViewState {
     /// Of the timeline. With `None` it shows everything.
     pub window: Option<[Edge; 2]>,
     pub range: Option<(i64, i64)>,
-    pub chosen: Chosen,
+    pub chosen: Selection,
     pub search: Search,
     pub filters: Filters,
     pub tracks: Tracks,
@@ -45,7 +45,7 @@ pub struct Edge {
 
 /// What is selected.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Chosen {
+pub struct Selection {
     /// Its id, with a frame's path or with an instant's name and time.
     pub track: Option<String>,
     pub frame: Option<String>,
@@ -59,7 +59,7 @@ pub struct Chosen {
     origin: Option<Origin>,
 }
 
-impl Chosen {
+impl Selection {
     /// In the table.
     pub fn function(&self) -> Option<Function> {
         Some(Function { name: self.function.clone()?, origin: self.origin.unwrap_or(Origin::Sync) })

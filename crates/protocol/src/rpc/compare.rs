@@ -87,7 +87,7 @@ pub struct ChangeLine {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Figures {
+pub struct Stats {
     pub count: u64,
     pub total: i64,
     /// `None` on overflow tracks.
@@ -118,9 +118,9 @@ impl Measure {
 
 /// The figures of a name or stack in both runs. They are `None` where it does not occur.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Movement(pub [Option<Figures>; 2]);
+pub struct StatsDelta(pub [Option<Stats>; 2]);
 
-impl Movement {
+impl StatsDelta {
     pub fn of(self, measure: Measure) -> [i64; 2] {
         self.0.map(Option::unwrap_or_default).map(|figures| match measure {
             Measure::SelfTime => figures.self_time.unwrap_or(0),
@@ -162,13 +162,13 @@ impl Movement {
         } else {
             "called less often"
         });
-        let pace = match Tint::between([before, after].map(|it| it.total / it.count.max(1) as i64))
-        {
-            Tint::Worse | Tint::MuchWorse => Some("slower per call"),
-            Tint::Better | Tint::MuchBetter => Some("faster per call"),
-            Tint::Same | Tint::Other => None,
-        };
-        let words: Vec<&str> = calls.into_iter().chain(pace.filter(|_| unit.is_time())).collect();
+        let status =
+            match DiffColor::between([before, after].map(|it| it.total / it.count.max(1) as i64)) {
+                DiffColor::Worse | DiffColor::MuchWorse => Some("slower per call"),
+                DiffColor::Better | DiffColor::MuchBetter => Some("faster per call"),
+                DiffColor::Same | DiffColor::Other => None,
+            };
+        let words: Vec<&str> = calls.into_iter().chain(status.filter(|_| unit.is_time())).collect();
         (!words.is_empty()).then(|| words.join(", "))
     }
 }
@@ -177,27 +177,27 @@ impl Movement {
 pub struct NameChange {
     /// With a star for a counter that differs between the runs.
     pub function: Function,
-    pub movement: Movement,
+    pub delta: StatsDelta,
 }
 
 impl NameChange {
-    /// As [`Movement::text`], with a dash for a measure that does not suit it.
+    /// As [`StatsDelta::text`], with a dash for a measure that does not suit it.
     pub fn text(&self, measure: Measure, unit: Unit) -> String {
         if measure.suits(self.function.origin) {
-            self.movement.text(measure, unit)
+            self.delta.text(measure, unit)
         } else {
             "-".to_owned()
         }
     }
 
     pub fn cause(&self, unit: Unit) -> Option<String> {
-        self.movement.cause(self.function.origin, unit)
+        self.delta.cause(self.function.origin, unit)
     }
 }
 
 /// The colour of a change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
-pub enum Tint {
+pub enum DiffColor {
     Same,
     Worse,
     MuchWorse,
@@ -207,26 +207,26 @@ pub enum Tint {
     Other,
 }
 
-variants!(Tint);
+variants!(DiffColor);
 
-impl Tint {
+impl DiffColor {
     /// Two lengths differ if one is a tenth longer, and much if it is longer by half.
-    pub fn between([before, after]: [i64; 2]) -> Tint {
+    pub fn between([before, after]: [i64; 2]) -> DiffColor {
         let ratio = before.max(after) as f64 / before.min(after) as f64;
         match (ratio, after > before) {
-            (1.5.., true) => Tint::MuchWorse,
-            (1.1.., true) => Tint::Worse,
-            (1.5.., false) => Tint::MuchBetter,
-            (1.1.., false) => Tint::Better,
-            _ => Tint::Same,
+            (1.5.., true) => DiffColor::MuchWorse,
+            (1.1.., true) => DiffColor::Worse,
+            (1.5.., false) => DiffColor::MuchBetter,
+            (1.1.., false) => DiffColor::Better,
+            _ => DiffColor::Same,
         }
     }
 }
 
 /// A frame beside its partner in the other run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Contrast {
-    pub frames: [Option<Counterpart>; 2],
+pub struct FrameDiff {
+    pub frames: [Option<DiffSide>; 2],
     /// If it is one that the list of changes has.
     pub change: Option<ChangeLine>,
     /// The arguments that differ, each as it is on the sides that have it.
@@ -236,11 +236,11 @@ pub struct Contrast {
     /// A frame around it, the name whose self time moved most in there, and those times.
     pub largest: Option<(String, String, [i64; 2])>,
     /// Of all the frames of its name.
-    pub namesakes: Option<Movement>,
+    pub namesakes: Option<StatsDelta>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Counterpart {
+pub struct DiffSide {
     pub handle: FrameHandle,
     pub start: i64,
     pub duration: i64,

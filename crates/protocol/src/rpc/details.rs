@@ -2,12 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::compare::{Contrast, Movement};
+use super::compare::{FrameDiff, StatsDelta};
 use crate::frame::{FrameHandle, Function, Kind, Outcome};
 
 /// What is quick to find out about a frame, or about a node of a merged graph.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Glance {
+pub struct HoverInfo {
     pub handle: FrameHandle,
     pub function: Function,
     /// For a node: how many frames it stands for.
@@ -26,10 +26,10 @@ pub struct Glance {
     pub is_towards_callers: bool,
     pub unfinished: bool,
     /// For a node of a differential graph.
-    pub movement: Option<Movement>,
+    pub delta: Option<StatsDelta>,
 }
 
-impl Glance {
+impl HoverInfo {
     /// For a node whose frames are calls: how many.
     pub fn calls(&self) -> Option<u64> {
         self.count.filter(|_| self.function.origin.has_calls())
@@ -45,7 +45,7 @@ impl Glance {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Details {
-    pub glance: Glance,
+    pub hover_info: HoverInfo,
     /// `None` for an instant.
     pub path: Option<String>,
     pub category: String,
@@ -63,7 +63,7 @@ pub struct Details {
     /// Its place among the search's matches, from 0.
     pub match_rank: Option<u64>,
     /// Once two runs have been compared.
-    pub contrast: Option<Contrast>,
+    pub frame_diff: Option<FrameDiff>,
 }
 
 impl Details {
@@ -71,13 +71,13 @@ impl Details {
     pub fn stack(&self) -> Option<Vec<String>> {
         let is_rooted = self.ancestors.first().is_none_or(|outermost| outermost.depth == 0);
         let above = self.ancestors.iter().map(|ancestor| &ancestor.name);
-        is_rooted.then(|| above.chain([&self.glance.function.name]).cloned().collect())
+        is_rooted.then(|| above.chain([&self.hover_info.function.name]).cloned().collect())
     }
 
     /// A node of a merged graph has only its figures and its stack.
-    pub fn of_node(glance: Glance, ancestors: Vec<Ancestor>) -> Details {
+    pub fn of_node(hover_info: HoverInfo, ancestors: Vec<Ancestor>) -> Details {
         Details {
-            glance,
+            hover_info,
             path: None,
             category: String::new(),
             ancestors,
@@ -89,7 +89,7 @@ impl Details {
             flows: Vec::new(),
             unlisted_flows: 0,
             match_rank: None,
-            contrast: None,
+            frame_diff: None,
         }
     }
 }

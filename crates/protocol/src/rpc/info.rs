@@ -8,7 +8,7 @@ use crate::frame::{Kind, Outcome};
 
 /// What stays true of a trace whatever is filtered.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Opened {
+pub struct TraceInfo {
     pub summary: Summary,
     pub format_name: String,
     pub files: u64,
@@ -22,10 +22,10 @@ pub struct Opened {
     /// It is only what has been read so far.
     pub is_preview: bool,
     /// If two runs are compared, each of them alone.
-    pub sides: Vec<Opened>,
+    pub sides: Vec<TraceInfo>,
 }
 
-impl Opened {
+impl TraceInfo {
     /// How many decisions have this outcome, leaving out the statistics unless they are shown.
     pub fn decisions(&self, outcome: Outcome, shows_statistics: bool) -> u64 {
         self.summary.decisions.of(outcome)
@@ -57,8 +57,8 @@ impl FirstView {
 
 impl DecisionQuery {
     /// As this trace opens.
-    pub fn first(opened: &Opened) -> DecisionQuery {
-        match opened.first_view {
+    pub fn first(info: &TraceInfo) -> DecisionQuery {
+        match info.first_view {
             FirstView::Decisions(grouping) => {
                 DecisionQuery { grouping, ..DecisionQuery::default() }
             }

@@ -7,7 +7,7 @@ use strum::VariantArray;
 use super::compare::{Change, ChangeLine, Measure, NameChange};
 use super::decisions::{DecisionGroup, DecisionQuery};
 use super::details::Details;
-use super::scene::Look;
+use super::scene::BarStyle;
 use crate::frame::Outcome;
 
 #[derive(
@@ -46,7 +46,7 @@ impl ListKind {
 /// When the cursor is moved, the frame of its row is selected, or nothing if it has none.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ListAction {
-    Look,
+    Refresh,
     Choose(u32),
     /// Puts the cursor on the group of this name, and selects nothing.
     Find(String),
@@ -111,7 +111,7 @@ pub struct FrameLine {
     /// What it is to its parent.
     pub role: Option<String>,
     pub name: String,
-    pub look: Look,
+    pub style: BarStyle,
     /// What it worked on and produced: `input → output`.
     pub caption: Option<String>,
     /// `None` on an axis of steps, and for a decision that took no time.
@@ -130,8 +130,8 @@ pub struct FrameLine {
 impl FrameLine {
     /// Its outcome and whatever else is to be said of how it ended.
     pub fn verdicts(&self) -> impl Iterator<Item = &str> {
-        let outcome = self.look.outcome().map(Outcome::word);
-        let unfinished = self.look.is_unfinished().then_some("unfinished");
+        let outcome = self.style.outcome().map(Outcome::word);
+        let unfinished = self.style.is_unfinished().then_some("unfinished");
         [outcome, self.status.as_deref(), unfinished].into_iter().flatten()
     }
 }

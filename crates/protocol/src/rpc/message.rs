@@ -1,17 +1,17 @@
 //! The conversation. A worker opens one trace, then answers each query at once and in order, and
-//! works on studies in between.
+//! works on jobs in between.
 
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::details::{Details, Glance};
+use super::details::{Details, HoverInfo};
 use super::export::ExportFormat;
-use super::info::Opened;
+use super::info::TraceInfo;
+use super::job::{Job, JobResult, TableRow, Total};
 use super::layout::Layout;
 use super::list::{ListAction, ListId, ListPage};
 use super::scene::{ChartId, Scene, SceneRequest};
-use super::study::{Answer, Study, TableRow, Total};
 use crate::checksum::InputRead;
 use crate::frame::{FrameHandle, Function};
 use crate::scope::{Alignment, Filters, Scope, Side};
@@ -38,7 +38,7 @@ pub enum Request {
     /// It is answered at once.
     Query(Query),
     /// It is answered later, and can be cancelled.
-    Study(Study),
+    Job(Job),
     /// The file is the reply's attachment.
     Export(ExportFormat, Scope),
 }
@@ -46,13 +46,13 @@ pub enum Request {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Open {
     pub inputs: Vec<Input>,
-    pub reading: Reading,
+    pub reading: ReadSettings,
     pub alignment: Option<Alignment>,
 }
 
 /// What the user has said about how files are to be read.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Reading {
+pub struct ReadSettings {
     /// The id of one, which overrides detection.
     pub format: Option<String>,
     pub sample_type: Option<String>,
@@ -91,8 +91,8 @@ pub enum Query {
         spans: Vec<(i64, i64)>,
     },
     Scene(SceneRequest),
-    Glance(ChartId, FrameHandle),
-    Select(ChartId, Goal),
+    HoverInfo(ChartId, FrameHandle),
+    Select(ChartId, SelectTarget),
     TableRows(Range<u32>),
     /// Which row of the table this is.
     Locate(Function),
@@ -105,7 +105,7 @@ pub enum Query {
 
 /// What to select. If there is nothing that way, the selection stays.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Goal {
+pub enum SelectTarget {
     Nothing,
     /// What is selected already, for fresh details.
     Same,
@@ -155,11 +155,11 @@ pub enum Reply {
     /// The cause, the place and what to try. The worker is of no further use.
     Failed(String),
     /// During a long load there are previews first, each replacing the one before.
-    Opened(Box<Opened>, FilterResult),
+    Opened(Box<TraceInfo>, FilterResult),
     /// If it is refused, with the reason, nothing has changed.
     Filtered(Result<FilterResult, String>),
     Scene(Scene),
-    Glance(ChartId, Option<Glance>),
+    HoverInfo(ChartId, Option<HoverInfo>),
     Selected(ChartId, Option<Box<Details>>),
     /// With the number of the first.
     TableRows(u32, Vec<TableRow>),
@@ -167,11 +167,11 @@ pub enum Reply {
     Csv(String),
     Markdown(String),
     List(ListId, ListPage),
-    /// With the study's ticket.
-    Studied(u32, Answer),
+    /// With the job's id.
+    JobDone(u32, JobResult),
 }
 
-/// Every row and handle from before this is void, and every study is dropped.
+/// Every row and handle from before this is void, and every job is dropped.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FilterResult {
     pub filters: Filters,
@@ -190,5 +190,5 @@ pub struct Progress {
 }
 
 /// What to do about a trace that is too large for the browser.
-pub const WAY_OUT: &str = "Cut out a piece that opens, by time or by leaving out short frames: \
+pub const TOO_LARGE_ADVICE: &str = "Cut out a piece that opens, by time or by leaving out short frames: \
     `flamewalk export FILE --as trace-event --from 0s --to 10s --min-duration 5us -o piece.json`";

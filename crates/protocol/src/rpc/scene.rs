@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
-use super::compare::Tint;
+use super::compare::DiffColor;
 use crate::frame::{Kind, Outcome};
 
 /// The timeline, or one of the merged graphs.
@@ -52,7 +52,7 @@ pub struct Scene {
     /// Its lower rows are still being worked out, and asking again gives more of them.
     pub is_partial: bool,
     /// Sorted by track and row.
-    pub strips: Vec<Strip>,
+    pub scene_rows: Vec<SceneRow>,
     #[serde(with = "super::bulk")]
     pub bars: Vec<Bar>,
     #[serde(with = "super::bulk")]
@@ -63,7 +63,7 @@ pub struct Scene {
 
 /// One row's part of [`Scene::bars`] or, for a counter, of [`Scene::levels`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Strip {
+pub struct SceneRow {
     pub track: u32,
     pub row: u32,
     pub items: Range<u32>,
@@ -80,8 +80,11 @@ impl Scene {
     }
 
     fn items(&self, track: u32, row: u32) -> Range<usize> {
-        match self.strips.binary_search_by_key(&(track, row), |strip| (strip.track, strip.row)) {
-            Ok(at) => self.strips[at].items.start as usize..self.strips[at].items.end as usize,
+        match self.scene_rows.binary_search_by_key(&(track, row), |strip| (strip.track, strip.row))
+        {
+            Ok(at) => {
+                self.scene_rows[at].items.start as usize..self.scene_rows[at].items.end as usize
+            }
             Err(_) => 0..0,
         }
     }
@@ -101,54 +104,54 @@ pub struct Bar {
     /// Indexes into [`Scene::texts`].
     pub name: u32,
     pub caption: u32,
-    pub look: Look,
+    pub style: BarStyle,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(C)]
-pub struct Look {
+pub struct BarStyle {
     kind: u8,
     /// 0 for none.
     outcome: u8,
-    /// A hash of the name's module, the same in every trace; or a [`Tint`].
+    /// A hash of the name's module, the same in every trace; or a [`DiffColor`].
     pub hue: u8,
     flags: u8,
 }
 
-impl Look {
+impl BarStyle {
     const UNFINISHED: u8 = 1;
     const MATCH: u8 = 2;
     const NOT_WORK: u8 = 4;
 
-    pub fn new(kind: Kind, outcome: Option<Outcome>, hue: u8, unfinished: bool) -> Look {
+    pub fn new(kind: Kind, outcome: Option<Outcome>, hue: u8, unfinished: bool) -> BarStyle {
         let outcome = outcome.map_or(0, |outcome| outcome as u8 + 1);
-        Look {
+        BarStyle {
             kind: kind as u8,
             outcome,
             hue,
-            flags: if unfinished { Look::UNFINISHED } else { 0 },
+            flags: if unfinished { BarStyle::UNFINISHED } else { 0 },
         }
     }
 
-    pub fn matching(self, is_match: bool) -> Look {
-        Look { flags: self.flags | if is_match { Look::MATCH } else { 0 }, ..self }
+    pub fn matching(self, is_match: bool) -> BarStyle {
+        BarStyle { flags: self.flags | if is_match { BarStyle::MATCH } else { 0 }, ..self }
     }
 
-    pub fn with_work(self, is_work: bool) -> Look {
-        Look { flags: self.flags | if is_work { 0 } else { Look::NOT_WORK }, ..self }
+    pub fn with_work(self, is_work: bool) -> BarStyle {
+        BarStyle { flags: self.flags | if is_work { 0 } else { BarStyle::NOT_WORK }, ..self }
     }
 
     /// False for a frame that only marks out time, such as a profiler's own span.
     pub fn is_work(self) -> bool {
-        self.flags & Look::NOT_WORK == 0
+        self.flags & BarStyle::NOT_WORK == 0
     }
 
-    pub fn tinted(self, tint: Tint) -> Look {
-        Look { hue: tint as u8, ..self }
+    pub fn with_diff_color(self, diff_color: DiffColor) -> BarStyle {
+        BarStyle { hue: diff_color as u8, ..self }
     }
 
     pub fn is_match(self) -> bool {
-        self.flags & Look::MATCH != 0
+        self.flags & BarStyle::MATCH != 0
     }
 
     pub fn kind(self) -> Kind {
@@ -160,7 +163,7 @@ impl Look {
     }
 
     pub fn is_unfinished(self) -> bool {
-        self.flags & Look::UNFINISHED != 0
+        self.flags & BarStyle::UNFINISHED != 0
     }
 }
 

@@ -1,4 +1,4 @@
 //! How figures and names are written for people to read.
 
-pub(crate) mod inert;
+pub(crate) mod escaped;
 pub(crate) mod quantity;

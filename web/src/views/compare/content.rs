@@ -1,14 +1,14 @@
 //! The charts and lists of the Compare view, and its counts in the toolbar.
 
 use flamewalk_protocol::{
-    Change, ChangeLine, ChartId, ListId, ListRow, Measure, NameChange, RowContent, Tint, Unit,
+    Change, ChangeLine, ChartId, DiffColor, ListId, ListRow, Measure, NameChange, RowContent, Unit,
     grouped, shown_name,
 };
 use leptos::prelude::*;
 
 use super::marks::change_pills;
 use super::state::Comparing;
-use crate::panel::movement::tint_class;
+use crate::panel::delta::diff_color_class;
 use crate::viewer::Viewer;
 use crate::viewer::drawing::Screen;
 use crate::widgets::controls::{Name, Switch};
@@ -32,8 +32,8 @@ pub(crate) fn Content(viewer: Viewer, comparing: Comparing, screen: Screen) -> i
         comparing.lists_names.set(Some(names));
         viewer.wants_focus.set(true);
     });
-    let swatch = move |(tint, word): (Tint, &'static str)| {
-        view! { <li><span class="swatch" style:background=move || screen.palette.get().tint(tint).css()></span>{word}</li> }
+    let swatch = move |(diff_color, word): (DiffColor, &'static str)| {
+        view! { <li><span class="swatch" style:background=move || screen.palette.get().diff_color(diff_color).css()></span>{word}</li> }
     };
     let words = match viewer.unit() {
         Unit::Nanoseconds => ["slower", "faster"],
@@ -49,9 +49,9 @@ pub(crate) fn Content(viewer: Viewer, comparing: Comparing, screen: Screen) -> i
     };
     let legend = move || {
         [
-            (Tint::MuchWorse, words(0)),
-            (Tint::MuchBetter, words(1)),
-            (Tint::Other, "in one run only, or changed"),
+            (DiffColor::MuchWorse, words(0)),
+            (DiffColor::MuchBetter, words(1)),
+            (DiffColor::Other, "in one run only, or changed"),
         ]
         .map(swatch)
     };
@@ -61,7 +61,7 @@ pub(crate) fn Content(viewer: Viewer, comparing: Comparing, screen: Screen) -> i
             .map(|it| it.notes)
             .unwrap_or_default()
             .into_iter()
-            .chain(comparing.inquiry.refusal());
+            .chain(comparing.resource.refusal());
         notes.map(|note| view! { <p class="caveat">{wording::sentence(&note)}</p> }).collect_view()
     };
     view! {
@@ -73,7 +73,7 @@ pub(crate) fn Content(viewer: Viewer, comparing: Comparing, screen: Screen) -> i
             }}
         </div>
         <div class="toolbar between">
-            {(viewer.opened.read_untracked().summary.decisions.total() > 0).then(|| {
+            {(viewer.info.read_untracked().summary.decisions.total() > 0).then(|| {
                 view! { <Switch label="List" choices=lists is_second=lists_names.into() choose=choose_list /> }
             })}
             <Switch label="Chart" choices=charts is_second=comparing.is_differential.into() choose=Callback::new(move |it| comparing.is_differential.set(it)) />
@@ -139,17 +139,17 @@ fn change_cells(line: ChangeLine) -> AnyView {
 }
 
 fn name_cells(viewer: Viewer, row: NameChange) -> AnyView {
-    let (unit, NameChange { function, movement }) = (viewer.unit(), row.clone());
+    let (unit, NameChange { function, delta }) = (viewer.unit(), row.clone());
     let figure = |measure: Measure| {
-        let (sides, by) = (movement.of(measure), movement.change(measure));
+        let (sides, by) = (delta.of(measure), delta.change(measure));
         let change = (measure != Measure::Count && by != 0)
-            .then(|| view! { " "<b class=tint_class(sides)>{unit.signed(by)}</b> });
+            .then(|| view! { " "<b class=diff_color_class(sides)>{unit.signed(by)}</b> });
         view! { <div role="gridcell" class="moved"><span>{row.text(measure, unit)}</span>{change}</div> }
     };
     view! {
         <div role="gridcell" class="line">
             <Name name=function.name />
-            {wording::marks_origin(function.origin, &viewer.opened.read()).then(|| view! { <span class="pill">{function.origin.word()}</span> })}
+            {wording::marks_origin(function.origin, &viewer.info.read()).then(|| view! { <span class="pill">{function.origin.word()}</span> })}
         </div>
         {Measure::ALL.map(figure)}
         <div role="gridcell" class="one-line muted" title=row.cause(unit)>{row.cause(unit)}</div>
@@ -182,7 +182,7 @@ pub(crate) fn counts(viewer: Viewer, comparing: Comparing) -> AnyView {
         }
     };
     view! {
-        <div class="classes" role="group" aria-label="Changes by class" hidden=viewer.opened.read().summary.decisions.total() == 0>
+        <div class="classes" role="group" aria-label="Changes by class" hidden=viewer.info.read().summary.decisions.total() == 0>
             {Change::ALL.map(toggle)}
         </div>
         <span>{move || compared.read().times.map(|times| format!("{} {}", times.title(), times.text()))}</span>

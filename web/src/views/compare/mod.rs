@@ -5,11 +5,13 @@ mod marks;
 mod panel;
 mod state;
 
-use flamewalk_protocol::{ChartId, Goal, GraphKind, ListKind, Query, Reply, ViewState, counted};
+use flamewalk_protocol::{
+    ChartId, GraphKind, ListKind, Query, Reply, SelectTarget, ViewState, counted,
+};
 use leptos::prelude::*;
 
 use self::content::Content;
-use self::panel::{AboutContrast, AboutRuns};
+use self::panel::{AboutFrameDiff, AboutRuns};
 use self::state::Comparing;
 use crate::chart::gestures::Gesture;
 use crate::viewer::chart::Framing;
@@ -28,11 +30,11 @@ impl Compare {
     pub(super) fn new(viewer: Viewer) -> Compare {
         let comparing = Comparing::new(viewer);
         // From now on, the bars have colours and the selected frame has a partner.
-        comparing.inquiry.on_answer(move || {
+        comparing.resource.on_answer(move || {
             viewer.timeline().expire_scene();
-            viewer.timeline().select(Goal::Same, Framing::Stay);
+            viewer.timeline().select(SelectTarget::Same, Framing::Stay);
         });
-        viewer.line.listen(move |reply| {
+        viewer.client.listen(move |reply| {
             if let Reply::Markdown(text) = reply {
                 viewer.copy(text);
             }
@@ -41,7 +43,7 @@ impl Compare {
     }
 
     fn has_decisions(&self) -> bool {
-        self.viewer.opened.read().summary.decisions.total() > 0
+        self.viewer.info.read().summary.decisions.total() > 0
     }
 
     fn suits_names(&self) -> bool {
@@ -97,7 +99,7 @@ impl TabView for Compare {
     }
 
     fn is_busy(&self) -> bool {
-        self.comparing.inquiry.is_pending()
+        self.comparing.resource.is_pending()
     }
 
     fn list_key(&self, key: &str) -> Option<Command> {
@@ -106,7 +108,7 @@ impl TabView for Compare {
 
     fn on_command(&self, command: &Command) {
         if *command == Command::CopyMarkdown {
-            self.viewer.line.ask(Query::Markdown);
+            self.viewer.client.ask(Query::Markdown);
         }
     }
 
@@ -115,8 +117,8 @@ impl TabView for Compare {
         match subject.clone() {
             Subject::Trace => Some(view! { <AboutRuns viewer comparing /> }.into_any()),
             Subject::Selection(_, details) => {
-                let contrast = details.contrast.clone()?;
-                Some(view! { <AboutContrast viewer details=*details contrast /> }.into_any())
+                let frame_diff = details.frame_diff.clone()?;
+                Some(view! { <AboutFrameDiff viewer details=*details frame_diff /> }.into_any())
             }
             Subject::Function(_) | Subject::Group(_) => None,
         }

@@ -1,22 +1,26 @@
 //! In the Compare view: a frame beside its partner, a stack in both runs, or the two runs.
 
 use flamewalk_protocol::{
-    Contrast, Details, Opened, Outcome, Unit, grouped, percent_change, shown_name,
+    Details, FrameDiff, Outcome, TraceInfo, Unit, grouped, percent_change, shown_name,
 };
 use leptos::prelude::*;
 
 use super::marks::change_pills;
 use super::state::Comparing;
-use crate::panel::movement::{movement_facts, tint_class};
+use crate::panel::delta::{delta_facts, diff_color_class};
 use crate::panel::selection::breakable;
 use crate::panel::{Facts, Title};
 use crate::viewer::Viewer;
 use crate::wording;
 
 #[component]
-pub(crate) fn AboutContrast(viewer: Viewer, details: Details, contrast: Contrast) -> impl IntoView {
-    let (unit, Contrast { frames, change, arguments, around, largest, namesakes }) =
-        (viewer.unit(), contrast);
+pub(crate) fn AboutFrameDiff(
+    viewer: Viewer,
+    details: Details,
+    frame_diff: FrameDiff,
+) -> impl IntoView {
+    let (unit, FrameDiff { frames, change, arguments, around, largest, namesakes }) =
+        (viewer.unit(), frame_diff);
     let outcomes = frames.map(|frame| frame.and_then(|it| it.outcome).map(Outcome::word));
     let byline = match (&change, frames, outcomes) {
         (Some(line), ..) => line.what.clone(),
@@ -25,7 +29,7 @@ pub(crate) fn AboutContrast(viewer: Viewer, details: Details, contrast: Contrast
         (_, _, [Some(before), Some(after)]) => format!("{before} → {after}"),
         _ => "In both runs".to_owned(),
     };
-    let figures = |figure: fn(flamewalk_protocol::Counterpart) -> i64| {
+    let figures = |figure: fn(flamewalk_protocol::DiffSide) -> i64| {
         frames.map(|frame| frame.map_or(0, figure))
     };
     let own = vec![
@@ -46,7 +50,7 @@ pub(crate) fn AboutContrast(viewer: Viewer, details: Details, contrast: Contrast
             .then(|| view! { <h3><bdi>{title}</bdi></h3>{moves(rows, unit)} })
     };
     view! {
-        <Title viewer name=details.glance.function.name />
+        <Title viewer name=details.hover_info.function.name />
         <p class="byline muted">{change.as_ref().map(change_pills)}<bdi>{byline}</bdi></p>
         {change.as_ref().and_then(|it| it.subject.clone()).map(|it| view! { <p class="note"><code>{it}</code></p> })}
         {change.and_then(|it| it.accepted).map(|reason| view! { <h3>"Accepted because"</h3><p>{reason}</p> })}
@@ -56,7 +60,7 @@ pub(crate) fn AboutContrast(viewer: Viewer, details: Details, contrast: Contrast
         {section("Its time".to_owned(), own)}
         {section("Time around it".to_owned(), around)}
         {largest.map(|(within, name, times)| section(format!("Largest change of self time in {within:.40}"), vec![(name, times)]))}
-        {namesakes.map(|movement| view! { <h3>"All of its name"</h3>{movement_facts(movement, details.glance.function.origin, unit)} })}
+        {namesakes.map(|delta| view! { <h3>"All of its name"</h3>{delta_facts(delta, details.hover_info.function.origin, unit)} })}
     }
 }
 
@@ -65,7 +69,7 @@ fn moves(rows: Vec<(String, [i64; 2])>, unit: Unit) -> impl IntoView {
         let percent = percent_change(sides).filter(|_| sides[1] > 0);
         view! {
             <dt class="one-line" title=name.clone()><bdi>{shown_name(&name).to_owned()}</bdi></dt>
-            <dd>{unit.moved(sides)}" "<b class=tint_class(sides)>{percent}</b></dd>
+            <dd>{unit.moved(sides)}" "<b class=diff_color_class(sides)>{percent}</b></dd>
         }
     };
     view! { <dl class="facts moves">{rows.into_iter().map(row).collect_view()}</dl> }
@@ -74,13 +78,13 @@ fn moves(rows: Vec<(String, [i64; 2])>, unit: Unit) -> impl IntoView {
 #[component]
 pub(crate) fn AboutRuns(viewer: Viewer, comparing: Comparing) -> impl IntoView {
     let facts = move || {
-        let (compared, opened) = (comparing.compared()?, viewer.opened.read());
-        let counts = |count: &dyn Fn(&Opened) -> u64| {
-            opened.sides.iter().map(|side| grouped(count(side))).collect::<Vec<_>>().join(" → ")
+        let (compared, info) = (comparing.compared()?, viewer.info.read());
+        let counts = |count: &dyn Fn(&TraceInfo) -> u64| {
+            info.sides.iter().map(|side| grouped(count(side))).collect::<Vec<_>>().join(" → ")
         };
         let outcomes = [Outcome::Applied, Outcome::Declined]
             .into_iter()
-            .filter(|&it| opened.decisions(it, false) > 0);
+            .filter(|&it| info.decisions(it, false) > 0);
         let mut facts = Vec::from_iter(compared.times.map(|times| {
             let title = if times.is_wall_time { "Wall time" } else { "Total" };
             (title, times.unit.moved(times.sides), percent_change(times.sides))
@@ -96,7 +100,7 @@ pub(crate) fn AboutRuns(viewer: Viewer, comparing: Comparing) -> impl IntoView {
     };
     view! {
         <h2><bdi>{viewer.name.get_value()}</bdi></h2>
-        <p class="byline muted">{viewer.opened.read_untracked().format_name.clone()}</p>
+        <p class="byline muted">{viewer.info.read_untracked().format_name.clone()}</p>
         {facts}
         <p class="note">"Choose a row or click a frame to see it beside its partner. "<kbd>"F"</kbd>" zooms to both."</p>
     }

@@ -1,14 +1,14 @@
 //! The comparison of two runs, and what the user has chosen to see of it.
 
-use flamewalk_protocol::{Answer, Change, Compared, Measure, Question, Tab};
+use flamewalk_protocol::{Change, Compared, JobRequest, JobResult, Measure, Tab};
 use leptos::prelude::*;
 
-use crate::client::inquiry::Inquiry;
+use crate::client::resource::JobResource;
 use crate::viewer::Viewer;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Comparing {
-    pub(super) inquiry: Inquiry,
+    pub(super) resource: JobResource,
     pub(super) is_differential: RwSignal<bool>,
     /// Whether it lists names rather than changes. With `None`, it lists whichever has more to say.
     pub(super) lists_names: RwSignal<Option<bool>>,
@@ -18,9 +18,9 @@ pub(crate) struct Comparing {
 
 impl Comparing {
     pub(super) fn new(viewer: Viewer) -> Comparing {
-        let question = move || (viewer.tab.get() == Tab::Compare).then_some(Question::Compare);
+        let request = move || (viewer.tab.get() == Tab::Compare).then_some(JobRequest::Compare);
         Comparing {
-            inquiry: Inquiry::new(viewer.line, viewer.scope, question),
+            resource: JobResource::new(viewer.client, viewer.scope, request),
             is_differential: RwSignal::default(),
             lists_names: RwSignal::default(),
             only: RwSignal::default(),
@@ -29,8 +29,8 @@ impl Comparing {
     }
 
     pub(super) fn compared(self) -> Option<Compared> {
-        match &*self.inquiry.last.read() {
-            Some((_, Answer::Compared(compared))) => Some(compared.clone()),
+        match &*self.resource.last.read() {
+            Some((_, JobResult::Compared(compared))) => Some(compared.clone()),
             _ => None,
         }
     }

@@ -1,7 +1,7 @@
 //! The list of groups of decisions, and its controls.
 
 use flamewalk_protocol::{
-    Answer, DecisionGroup, DecisionQuery, Decisions, GroupOrder, Grouping, ListId, ListRow,
+    DecisionGroup, DecisionQuery, Decisions, GroupOrder, Grouping, JobResult, ListId, ListRow,
     Outcome, RowContent, grouped,
 };
 use leptos::prelude::*;
@@ -45,15 +45,15 @@ pub(crate) fn Groups(
 
 /// The decisions of the scope, whatever their outcome.
 fn counts(viewer: Viewer) -> Option<Decisions> {
-    match &*viewer.list(ListId::Decisions).inquiry.last.read() {
-        Some((_, Answer::List(counts))) => Some(*counts),
+    match &*viewer.list(ListId::Decisions).resource.last.read() {
+        Some((_, JobResult::List(counts))) => Some(*counts),
         _ => None,
     }
 }
 
 /// Applied and declined always have columns, and the others if the trace has any.
 fn figures(viewer: Viewer) -> impl Iterator<Item = GroupOrder> {
-    let counts = viewer.opened.read().summary.decisions;
+    let counts = viewer.info.read().summary.decisions;
     let outcomes = Outcome::ALL
         .into_iter()
         .filter(move |&it| matches!(it, Outcome::Applied | Outcome::Declined) || counts.of(it) > 0);
@@ -61,7 +61,7 @@ fn figures(viewer: Viewer) -> impl Iterator<Item = GroupOrder> {
 }
 
 fn has_reasons(viewer: Viewer) -> bool {
-    viewer.opened.read().summary.decisions.declined > 0
+    viewer.info.read().summary.decisions.declined > 0
 }
 
 fn cells(viewer: Viewer, screen: Screen, row: ListRow, twisty: AnyView) -> AnyView {
@@ -105,7 +105,7 @@ pub(crate) fn options(viewer: Viewer, query: RwSignal<DecisionQuery>) -> AnyView
             <button
                 class=format!("pill {}", outcome.word())
                 title="List or leave out the decisions with this outcome"
-                hidden=move || viewer.opened.read().summary.decisions.of(outcome) == 0
+                hidden=move || viewer.info.read().summary.decisions.of(outcome) == 0
                 aria-pressed=move || query.get().listed[outcome as usize].to_string()
                 on:click=move |_| query.write().listed[outcome as usize] ^= true
             >

@@ -25,12 +25,12 @@ impl Decisions {
     pub(super) fn new(viewer: Viewer) -> Decisions {
         Decisions {
             viewer,
-            query: RwSignal::new(DecisionQuery::first(&viewer.opened.read_untracked())),
+            query: RwSignal::new(DecisionQuery::first(&viewer.info.read_untracked())),
         }
     }
 
     fn first_query(&self) -> DecisionQuery {
-        DecisionQuery::first(&self.viewer.opened.read_untracked())
+        DecisionQuery::first(&self.viewer.info.read_untracked())
     }
 }
 

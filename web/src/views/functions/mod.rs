@@ -5,7 +5,7 @@ mod state;
 mod table;
 
 use flamewalk_protocol::{
-    ChartId, GraphKind, ListKind, Query, Question, Reply, Sort, Tab, Transform, ViewState,
+    ChartId, GraphKind, JobRequest, ListKind, Query, Reply, Sort, Tab, Transform, ViewState,
 };
 use leptos::prelude::*;
 
@@ -13,7 +13,7 @@ use self::panel::AboutFunction;
 use self::state::FunctionTable;
 use self::table::Table;
 use crate::browser::export;
-use crate::client::inquiry::Inquiry;
+use crate::client::resource::JobResource;
 use crate::viewer::commands::{Command, CsvUse};
 use crate::viewer::drawing::Screen;
 use crate::viewer::tab_view::TabView;
@@ -33,14 +33,14 @@ pub(super) struct Functions {
 
 impl Functions {
     pub(super) fn new(viewer: Viewer) -> Functions {
-        let (line, sort, csv_use) =
-            (viewer.line, RwSignal::default(), StoredValue::new(CsvUse::Copy));
+        let (client, sort, csv_use) =
+            (viewer.client, RwSignal::default(), StoredValue::new(CsvUse::Copy));
         let is_wanted =
-            move || viewer.tab.get() == Tab::Functions && !viewer.searching.is_pending();
-        let inquiry = Inquiry::new(line, viewer.searched_scope, move || {
-            is_wanted().then(|| Question::Table(sort.get()))
+            move || viewer.tab.get() == Tab::Functions && !viewer.search_job.is_pending();
+        let resource = JobResource::new(client, viewer.searched_scope, move || {
+            is_wanted().then(|| JobRequest::Table(sort.get()))
         });
-        line.listen(move |reply| match (reply, csv_use.get_value()) {
+        client.listen(move |reply| match (reply, csv_use.get_value()) {
             (Reply::Csv(text), CsvUse::Copy) => viewer.copy(text),
             (Reply::Csv(text), CsvUse::Download) => {
                 export::text_blob(text)
@@ -50,7 +50,7 @@ impl Functions {
         });
         Functions {
             viewer,
-            table: FunctionTable::new(line, sort, inquiry),
+            table: FunctionTable::new(client, sort, resource),
             graph_in_use: RwSignal::new(None),
             csv_use,
         }
@@ -135,7 +135,7 @@ impl TabView for Functions {
         match command {
             Command::Csv(csv_use) => {
                 self.csv_use.set_value(*csv_use);
-                return viewer.line.ask(Query::Csv);
+                return viewer.client.ask(Query::Csv);
             }
             Command::ShowFunction(function) => {
                 viewer.show(Tab::Functions);

@@ -2,16 +2,16 @@
 
 use std::ops::Range;
 
-use flamewalk_protocol::{Answer, Column, Function, Query, Reply, Sort, Table, TableRow, Total};
+use flamewalk_protocol::{Column, Function, JobResult, Query, Reply, Sort, Table, TableRow, Total};
 use leptos::prelude::*;
 
-use crate::client::inquiry::Inquiry;
-use crate::client::line::Line;
+use crate::client::engine::EngineClient;
+use crate::client::resource::JobResource;
 
 #[derive(Clone, Copy)]
 pub(crate) struct FunctionTable {
     pub(crate) sort: RwSignal<Sort>,
-    pub(crate) inquiry: Inquiry,
+    pub(crate) resource: JobResource,
     pub(crate) table: Memo<Option<Table>>,
     /// It stays chosen even while the table does not list it.
     pub(crate) chosen: RwSignal<Option<Function>>,
@@ -25,15 +25,15 @@ pub(crate) struct FunctionTable {
     loaded: RwSignal<(u32, Vec<TableRow>)>,
     /// They are of an earlier table, and are only kept on show until others come.
     are_rows_stale: RwSignal<bool>,
-    /// Replies about rows that the worker owes.
-    owed: RwSignal<u32>,
-    errand: RwSignal<Errand>,
-    line: Line,
+    /// Replies about rows that the worker has yet to send.
+    pending: RwSignal<u32>,
+    pending_action: RwSignal<PendingAction>,
+    client: EngineClient,
 }
 
 /// What is to be done when the worker has answered.
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Errand {
+enum PendingAction {
     #[default]
     None,
     ChooseCursor,
@@ -41,14 +41,18 @@ enum Errand {
 }
 
 impl FunctionTable {
-    pub(crate) fn new(line: Line, sort: RwSignal<Sort>, inquiry: Inquiry) -> FunctionTable {
-        let table = Memo::new(move |_| match &*inquiry.last.read() {
-            Some((_, Answer::Table(table))) => Some(table.clone()),
+    pub(crate) fn new(
+        client: EngineClient,
+        sort: RwSignal<Sort>,
+        resource: JobResource,
+    ) -> FunctionTable {
+        let table = Memo::new(move |_| match &*resource.last.read() {
+            Some((_, JobResult::Table(table))) => Some(table.clone()),
             _ => None,
         });
         let state = FunctionTable {
             sort,
-            inquiry,
+            resource,
             table,
             chosen: RwSignal::default(),
             cursor: RwSignal::default(),
@@ -56,26 +60,26 @@ impl FunctionTable {
             total: RwSignal::default(),
             loaded: RwSignal::default(),
             are_rows_stale: RwSignal::default(),
-            owed: RwSignal::default(),
-            errand: RwSignal::default(),
-            line,
+            pending: RwSignal::default(),
+            pending_action: RwSignal::default(),
+            client,
         };
-        inquiry.on_answer(move || state.hear_table());
-        line.listen(move |reply| match reply {
-            Reply::TableRows(first, rows) => state.hear_rows(*first, rows.clone()),
-            Reply::Located(row) => state.hear_located(row.clone()),
+        resource.on_answer(move || state.on_table());
+        client.listen(move |reply| match reply {
+            Reply::TableRows(first, rows) => state.on_rows(*first, rows.clone()),
+            Reply::Located(row) => state.on_located(row.clone()),
             // It may be waiting for the new table that these filters would have brought.
-            Reply::Filtered(Err(_)) => inquiry.expire(),
+            Reply::Filtered(Err(_)) => resource.expire(),
             _ => {}
         });
         state
     }
 
     pub(crate) fn is_pending(self) -> bool {
-        self.inquiry.is_pending()
-            || self.owed.get() > 0
+        self.resource.is_pending()
+            || self.pending.get() > 0
             || self.are_rows_stale.get()
-            || self.errand.get() == Errand::ChooseCursor
+            || self.pending_action.get() == PendingAction::ChooseCursor
     }
 
     pub(crate) fn len(self) -> u32 {
@@ -90,7 +94,7 @@ impl FunctionTable {
     /// Keeps these rows loaded, for as long as the caller is on screen.
     pub(crate) fn use_rows(self, wanted: Memo<Range<u32>>) {
         Effect::new(move || {
-            if self.inquiry.last.read().is_some() {
+            if self.resource.last.read().is_some() {
                 self.ask(Query::TableRows(wanted.get()));
             }
         });
@@ -107,7 +111,7 @@ impl FunctionTable {
     pub(crate) fn choose_row(self, row: u32) {
         self.cursor.set(Some(row));
         self.sought_row.set(Some(row));
-        self.errand.set(Errand::ChooseCursor);
+        self.pending_action.set(PendingAction::ChooseCursor);
         self.choose_cursor();
     }
 
@@ -123,8 +127,8 @@ impl FunctionTable {
         self.chosen.set(function);
         self.total.set(None);
         self.cursor.set(None);
-        self.errand.set(Errand::ScrollToChosen);
-        if !self.inquiry.is_pending() {
+        self.pending_action.set(PendingAction::ScrollToChosen);
+        if !self.resource.is_pending() {
             self.locate();
         }
     }
@@ -135,15 +139,15 @@ impl FunctionTable {
         self.choose(None);
         if row.is_some() {
             self.cursor.set(row);
-            self.errand.set(Errand::ChooseCursor);
+            self.pending_action.set(PendingAction::ChooseCursor);
             self.are_rows_stale.set(true);
         }
     }
 
     /// The rows have changed. A row that was about to be chosen is taken from the new ones.
-    fn hear_table(self) {
+    fn on_table(self) {
         self.are_rows_stale.set(true);
-        if self.errand.get() == Errand::ChooseCursor {
+        if self.pending_action.get() == PendingAction::ChooseCursor {
             self.sought_row.set(self.cursor.get());
         } else {
             self.locate();
@@ -154,31 +158,32 @@ impl FunctionTable {
         self.chosen.get().into_iter().for_each(|function| self.ask(Query::Locate(function)));
     }
 
-    fn hear_located(self, found: Option<(u32, Total)>) {
-        *self.owed.write() -= 1;
+    fn on_located(self, found: Option<(u32, Total)>) {
+        *self.pending.write() -= 1;
         let (row, total) = found.unzip();
         let is_outdated =
             total.as_ref().is_some_and(|it| Some(&it.function) != self.chosen.read().as_ref());
-        if is_outdated || self.errand.get() == Errand::ChooseCursor {
+        if is_outdated || self.pending_action.get() == PendingAction::ChooseCursor {
             return;
         }
         self.cursor.set(row);
         self.total.set(total);
-        if self.errand.get() == Errand::ScrollToChosen {
+        if self.pending_action.get() == PendingAction::ScrollToChosen {
             self.sought_row.set(row);
-            self.errand.set(Errand::None);
+            self.pending_action.set(PendingAction::None);
         }
     }
 
-    fn hear_rows(self, first: u32, rows: Vec<TableRow>) {
-        *self.owed.write() -= 1;
+    fn on_rows(self, first: u32, rows: Vec<TableRow>) {
+        *self.pending.write() -= 1;
         self.loaded.set((first, rows));
         self.are_rows_stale.set(false);
         self.choose_cursor();
     }
 
     fn choose_cursor(self) {
-        let is_due = self.errand.get() == Errand::ChooseCursor && !self.are_rows_stale.get();
+        let is_due =
+            self.pending_action.get() == PendingAction::ChooseCursor && !self.are_rows_stale.get();
         let Some(cursor) = self.cursor.get().filter(|_| is_due) else { return };
         match self.row(cursor) {
             Some(TableRow { total, .. }) => {
@@ -189,11 +194,11 @@ impl FunctionTable {
             None if cursor < self.len() => return,
             None => self.cursor.set(None),
         }
-        self.errand.set(Errand::None);
+        self.pending_action.set(PendingAction::None);
     }
 
     fn ask(self, query: Query) {
-        self.line.ask(query);
-        *self.owed.write() += 1;
+        self.client.ask(query);
+        *self.pending.write() += 1;
     }
 }

@@ -61,7 +61,7 @@ pub(crate) fn Table(
     let emptiness = move || match &*functions.table.read() {
         None => Some(
             functions
-                .inquiry
+                .resource
                 .refusal()
                 .map_or("Working…".to_owned(), |it| wording::sentence(&it)),
         ),
@@ -80,7 +80,7 @@ pub(crate) fn Table(
                 aria-label="Functions"
                 aria-rowcount=move || functions.len() + 1
                 aria-activedescendant=active
-                aria-busy=move || functions.inquiry.is_pending().to_string()
+                aria-busy=move || functions.resource.is_pending().to_string()
                 on:focusin=move |_| on_focus.run(())
                 on:keydown=press_key
             >
@@ -153,7 +153,7 @@ fn cells(
 ) -> impl IntoView + use<> {
     let (total, maxima) =
         (&row.total, functions.table.read().as_ref().map(|table| table.maxima).unwrap_or_default());
-    let colour = screen.palette.get().fill(total.look, viewer.colouring.get()).css();
+    let colour = screen.palette.get().fill(total.style, viewer.colouring.get()).css();
     let figure = |column: Column| {
         let share =
             row.shown_figure(column).unwrap_or(0) as f64 / maxima[column as usize].max(1) as f64;
@@ -184,7 +184,7 @@ fn cells(
         <div role="gridcell" class="function" aria-label=spoken>
             <span class="swatch" style:background=colour></span>
             <Name name=total.function.name.clone() />
-            {wording::marks_origin(origin, &viewer.opened.read()).then(|| view! { <span class="pill">{origin.word()}</span> })}
+            {wording::marks_origin(origin, &viewer.info.read()).then(|| view! { <span class="pill">{origin.word()}</span> })}
             {total.unfinished.then(|| view! { <span class="pill unfinished" title="Some of its frames never ended, and are counted to the end of the trace">"unfinished"</span> })}
         </div>
         {columns(viewer).map(figure).collect_view()}
@@ -192,7 +192,7 @@ fn cells(
 }
 
 fn columns(viewer: Viewer) -> impl Iterator<Item = Column> {
-    Column::figures(!viewer.opened.read().is_all_sampled())
+    Column::figures(!viewer.info.read().is_all_sampled())
 }
 
 fn is_bare(unit: Unit) -> bool {

@@ -62,7 +62,7 @@ impl TabView for Outline {
 fn cells(viewer: Viewer, screen: Screen, row: ListRow, twisty: AnyView) -> AnyView {
     let words = match row.content {
         RowContent::Frame(line) => {
-            let is_dimmed = viewer.found().is_some() && !line.look.is_match();
+            let is_dimmed = viewer.found().is_some() && !line.style.is_match();
             return frame_line(
                 viewer,
                 screen,

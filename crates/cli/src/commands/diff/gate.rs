@@ -79,7 +79,7 @@ impl Gates {
             failed.map(|(_, count, one, many)| counted(count as u64, one, many)).collect();
         if failures.is_empty() && lost > 0 {
             let lost = counted(lost as u64, "optimization is", "optimizations are");
-            terminal::tell(
+            terminal::report(
                 "warning",
                 &format!(
                     "{lost} lost without being seen to decline. To fail on that, use --fail-on lost"

@@ -70,7 +70,7 @@ pub(crate) fn run(options: &Options) -> Result<ExitCode> {
     // A reader that stops early must not turn a failure into a pass.
     match print(options, &report) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => return Err(error.into()),
-        _ => failures.iter().for_each(|failure| terminal::tell("failed", failure)),
+        _ => failures.iter().for_each(|failure| terminal::report("failed", failure)),
     }
     Ok(ExitCode::from(u8::from(!failures.is_empty())))
 }
@@ -78,7 +78,7 @@ pub(crate) fn run(options: &Options) -> Result<ExitCode> {
 fn print(options: &Options, report: &Report) -> io::Result<()> {
     let (mut out, rows) = (BufWriter::new(io::stdout().lock()), options.limit.unwrap_or(ROWS));
     if options.json || options.markdown {
-        text::remarks(report).for_each(|(severity, remark)| terminal::tell(severity, &remark));
+        text::remarks(report).for_each(|(severity, remark)| terminal::report(severity, &remark));
     }
     match (options.json, options.markdown) {
         (true, _) => terminal::write_json(&mut out, &report.to_json())?,

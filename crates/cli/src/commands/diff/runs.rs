@@ -11,7 +11,7 @@ use walkdir::WalkDir;
 
 use super::Options;
 use crate::args::input;
-use crate::args::input::{Reading, display_name};
+use crate::args::input::{ReadArgs, display_name};
 
 pub(super) fn compare(
     options: &Options,
@@ -19,7 +19,7 @@ pub(super) fn compare(
 ) -> Result<Report> {
     let paths = [&options.before, &options.after];
     let flags =
-        Reading { format: options.format, sample_type: options.sample_type.clone(), align: None };
+        ReadArgs { format: options.format, sample_type: options.sample_type.clone(), align: None };
     let reading = options.filters.reading(&flags)?;
     let open = |path: &Path| {
         input::load(&[path.to_owned()], &reading).map(|run| (display_name(path), run))

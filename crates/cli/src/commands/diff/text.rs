@@ -3,17 +3,17 @@
 use std::io::{self, Write};
 
 use flamewalk_engine::diff::Report;
-use flamewalk_protocol::{ChangeLine, Inert, Measure, NameChange, counted, shown_name};
+use flamewalk_protocol::{ChangeLine, Escaped, Measure, NameChange, counted, shown_name};
 use serde_json::json;
 
 pub(super) fn write(out: &mut impl Write, report: &Report, rows: usize) -> io::Result<()> {
-    writeln!(out, "{} → {}", Inert(&report.names[0]), Inert(&report.names[1]))?;
+    writeln!(out, "{} → {}", Escaped(&report.names[0]), Escaped(&report.names[1]))?;
     report.headlines().iter().try_for_each(|line| writeln!(out, "{line}"))?;
     for (file, change) in &report.files {
-        writeln!(out, "file {}: {}", change.word(), Inert(file))?;
+        writeln!(out, "file {}: {}", change.word(), Escaped(file))?;
     }
     remarks(report)
-        .try_for_each(|(severity, remark)| writeln!(out, "{severity}: {}", Inert(&remark)))?;
+        .try_for_each(|(severity, remark)| writeln!(out, "{severity}: {}", Escaped(&remark)))?;
 
     let changes = report.worst_first();
     for entry in changes.iter().take(rows) {
@@ -21,12 +21,12 @@ pub(super) fn write(out: &mut impl Write, report: &Report, rows: usize) -> io::R
         let title = subject
             .iter()
             .fold(shown_name(name).to_owned(), |title, subject| title + "  " + subject);
-        writeln!(out, "\n{:<10} {}", change.word(), Inert(&title))?;
+        writeln!(out, "\n{:<10} {}", change.word(), Escaped(&title))?;
         let accepted = accepted.as_ref().map(|reason| format!("accepted: {reason}"));
         for line in
             [what.clone(), format!("at {}", entry.in_file(place))].into_iter().chain(accepted)
         {
-            writeln!(out, "{:10} {}", "", Inert(&line))?;
+            writeln!(out, "{:10} {}", "", Escaped(&line))?;
         }
     }
     write_rest(out, changes.len().saturating_sub(rows), "more change", "more changes")?;
@@ -36,12 +36,12 @@ pub(super) fn write(out: &mut impl Write, report: &Report, rows: usize) -> io::R
         writeln!(out, "\n{:>10} {:>20} {:>20} {:>16}  name", "change", "self", "total", "count")?;
     }
     for entry in names.iter().take(rows) {
-        let (NameChange { function, movement }, unit) = (&entry.it, entry.unit);
+        let (NameChange { function, delta }, unit) = (&entry.it, entry.unit);
         let [own, total, count] = Measure::ALL.map(|measure| entry.it.text(measure, unit));
-        let change = unit.signed(movement.change(Measure::SelfTime));
+        let change = unit.signed(delta.change(Measure::SelfTime));
         let cause = entry.it.cause(unit).map(|cause| format!("  [{cause}]")).unwrap_or_default();
         let name = entry.in_file(shown_name(&function.name));
-        writeln!(out, "{change:>10} {own:>20} {total:>20} {count:>16}  {}{cause}", Inert(&name))?;
+        writeln!(out, "{change:>10} {own:>20} {total:>20} {count:>16}  {}{cause}", Escaped(&name))?;
     }
     write_rest(out, names.len().saturating_sub(rows), "more name", "more names")
 }

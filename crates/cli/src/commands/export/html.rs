@@ -7,13 +7,13 @@ use base64::write::EncoderWriter;
 use flamewalk_protocol::{Place, bundle, grouped};
 use flate2::read::GzEncoder;
 
-use crate::args::input::Reading;
+use crate::args::input::ReadArgs;
 use crate::args::packing::{Packed, sources};
 use crate::viewer::site;
 
 /// `reading` is how the files are to be read, if they are the user's own.
 pub(crate) fn write(
-    reading: Option<&Reading>,
+    reading: Option<&ReadArgs>,
     packed: &[Packed],
     out: &mut impl Write,
 ) -> io::Result<()> {
@@ -27,7 +27,7 @@ pub(crate) fn write(
     let ids: Vec<String> =
         packed.iter().enumerate().map(|(number, it)| bundle::trace_id(number, it.size)).collect();
     let link =
-        reading.unwrap_or(&Reading::default()).link(sources(packed, Place::File, ids.clone()));
+        reading.unwrap_or(&ReadArgs::default()).link(sources(packed, Place::File, ids.clone()));
     out.write_all(bundle::head(&link).as_bytes())?;
     let own = |name: &str| {
         site::file(name).ok_or_else(|| io::Error::other(format!("this build lacks {name}")))

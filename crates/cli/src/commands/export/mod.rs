@@ -15,7 +15,7 @@ use flamewalk_engine::{ScopedTrace, export};
 use flamewalk_protocol::{ExportFormat, Side};
 
 use self::output::{deliver, refuse_inputs};
-use crate::args::packing::{Packed, Runs};
+use crate::args::packing::{Packed, RunArgs};
 use crate::args::scope::ScopeArgs;
 use crate::terminal;
 
@@ -23,7 +23,7 @@ use crate::terminal;
 #[group(skip)]
 pub(crate) struct Options {
     #[command(flatten)]
-    runs: Runs,
+    runs: RunArgs,
 
     /// The format to write
     #[arg(long = "as", value_name = "FORMAT")]
@@ -80,8 +80,8 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         }
         Target::File(format) => {
             let scoped = scope.load(&runs.inputs)?;
-            for words in export::left_out(&scoped.database().opened().summary, format) {
-                terminal::tell("warning", &words);
+            for words in export::left_out(&scoped.database().info().summary, format) {
+                terminal::report("warning", &words);
             }
             deliver(output, |out| Ok(export::write(&scoped, format, out)?))
         }
@@ -93,7 +93,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
 }
 
 /// Writes the scope as a Trace Event file, ready to go into a page.
-fn pack_piece(runs: &Runs, scoped: &ScopedTrace) -> io::Result<Packed> {
+fn pack_piece(runs: &RunArgs, scoped: &ScopedTrace) -> io::Result<Packed> {
     let mut piece = tempfile::tempfile()?;
     let mut writer = BufWriter::new(&piece);
     export::write(scoped, ExportFormat::TraceEvent, &mut writer).and_then(|()| writer.flush())?;

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use flamewalk_protocol::Inert;
+use flamewalk_protocol::Escaped;
 use same_file::Handle;
 
 use super::draft::Draft;
@@ -69,7 +69,7 @@ fn show(write: impl Fn(Output) -> Result<()>) -> Result<()> {
     write(&mut bytes)?;
     Ok(String::from_utf8_lossy(&bytes)
         .lines()
-        .try_for_each(|line| writeln!(out, "{}", Inert(line)))?)
+        .try_for_each(|line| writeln!(out, "{}", Escaped(line)))?)
 }
 
 /// A failure leaves the file as it was, not half written.

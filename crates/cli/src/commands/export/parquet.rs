@@ -8,7 +8,7 @@ use flamewalk_engine::export::ParquetWriter;
 use flamewalk_engine::{Bounds, SharedAxes};
 
 use crate::args::input;
-use crate::args::input::{Inputs, Reading, display_name};
+use crate::args::input::{Inputs, ReadArgs, display_name};
 use crate::args::scope::ScopeArgs;
 
 /// The files are read twice: for the axis that they share, and then for their rows. So only one is
@@ -16,7 +16,7 @@ use crate::args::scope::ScopeArgs;
 pub(crate) fn export(inputs: &Inputs, scope: &ScopeArgs, out: impl Write + Send) -> Result<()> {
     let (paths, reading) = (&inputs.files, scope.reading(inputs)?);
     // Each file is aligned only once the axis is known.
-    let unaligned = Reading { align: None, ..reading.clone() };
+    let unaligned = ReadArgs { align: None, ..reading.clone() };
     let (mut bounds, mut kept) = (Vec::new(), Vec::new());
     for path in paths {
         let database = input::read(slice::from_ref(path), &unaligned)?;
@@ -39,7 +39,7 @@ pub(crate) fn export(inputs: &Inputs, scope: &ScopeArgs, out: impl Write + Send)
     for (index, (path, kept)) in paths.iter().zip(kept).enumerate() {
         let (name, path) = (display_name(path), slice::from_ref(path));
         let database = kept.map_or_else(|| input::read(path, &unaligned), Ok)?;
-        input::tell_warnings(path, &database);
+        input::report_warnings(path, &database);
         let database = axes.place(index, database);
         let file = |member: Option<&str>| member.map_or(name.clone(), |it| format!("{name}/{it}"));
         table.add(&scope.open(database)?, |name| Some(file(name)))?;

@@ -61,7 +61,7 @@ pub(super) async fn download(
         Body::empty()
     } else {
         let chunks = service.store.read(&id, range).await?;
-        Body::from_stream(chunks.inspect_err(|error| terminal::tell("error", &cause(error))))
+        Body::from_stream(chunks.inspect_err(|error| terminal::report("error", &cause(error))))
     };
     Ok((status, headers, content_range, body).into_response())
 }

@@ -1,4 +1,4 @@
-//! A share's id: the digest of the secret that deletes it and, if it expires, a hyphen and when.
+//! A share's id: the range summary of the secret that deletes it and, if it expires, a hyphen and when.
 //!
 //! So a share is one object and nothing else, which is either wholly there or not at all.
 

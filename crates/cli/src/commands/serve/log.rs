@@ -62,6 +62,6 @@ impl Drop for Entry {
         };
         let time = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
         let elapsed = self.began.elapsed().as_millis();
-        terminal::tell(&time, &format!("{} {outcome} {elapsed} ms", self.request));
+        terminal::report(&time, &format!("{} {outcome} {elapsed} ms", self.request));
     }
 }

@@ -116,7 +116,7 @@ pub(crate) async fn run(options: &Options) -> Result<()> {
     });
     let (stopping, stop) = (CancellationToken::new(), signals::stop()?);
     writeln!(io::stdout(), "http://{address}{base_path}/")?;
-    terminal::tell(
+    terminal::report(
         "flamewalk",
         &format!("keeping shares in {}; press Ctrl+C to stop", service.store.description),
     );
@@ -130,7 +130,7 @@ pub(crate) async fn run(options: &Options) -> Result<()> {
     };
     tokio::select! {
         () = server => {}
-        () = deadline => terminal::tell("warning", "stopped with requests under way"),
+        () = deadline => terminal::report("warning", "stopped with requests under way"),
     }
     service.abort_uploads.cancel();
     let _ = tokio::time::timeout(ABORT_GRACE, service.admission.idle()).await;
@@ -140,7 +140,7 @@ pub(crate) async fn run(options: &Options) -> Result<()> {
 async fn sweep(service: Arc<Service>) {
     loop {
         if let Err(error) = service.store.sweep().await {
-            terminal::tell(
+            terminal::report(
                 "warning",
                 &format!("expired shares were not removed: {}", store::cause(&error)),
             );

@@ -26,7 +26,7 @@ impl Refusal {
     }
 
     pub(super) fn of_store(error: &dyn std::error::Error) -> Refusal {
-        terminal::tell("error", &cause(error));
+        terminal::report("error", &cause(error));
         Refusal(
             StatusCode::SERVICE_UNAVAILABLE,
             "The server's store failed. Try again, or see its log".to_owned(),

@@ -12,7 +12,7 @@ use self::client::ShareClient;
 use super::link;
 use super::link::web_address;
 use super::serve::{Receipt, TOKEN, duration};
-use crate::args::packing::{Runs, sources};
+use crate::args::packing::{RunArgs, sources};
 use crate::{signals, terminal};
 
 pub(crate) const SERVER: &str = "FLAMEWALK_SERVER";
@@ -21,7 +21,7 @@ pub(crate) const SERVER: &str = "FLAMEWALK_SERVER";
 #[group(skip)]
 pub(crate) struct Options {
     #[command(flatten)]
-    runs: Runs,
+    runs: RunArgs,
     #[command(flatten)]
     server: Server,
     /// The server's token for uploads
@@ -83,8 +83,8 @@ pub(crate) async fn run(options: &Options) -> Result<()> {
     }
     outcome.unwrap_or_else(|signal| signals::exit_by(signal))?;
 
-    receipts.iter().for_each(|receipt| terminal::tell("to delete it", &command(receipt, server)));
-    tell_expiry(&receipts, options.expires);
+    receipts.iter().for_each(|receipt| terminal::report("to delete it", &command(receipt, server)));
+    report_expiry(&receipts, options.expires);
     let ids = receipts.into_iter().map(|receipt| receipt.id).collect();
     link::print(server, &options.runs.inputs.reading.link(sources(&packed, Place::Share, ids)))?;
     Ok(())
@@ -95,8 +95,8 @@ async fn roll_back(client: &ShareClient, server: &Url, receipts: &[Receipt]) {
     for receipt in receipts {
         if let Err(error) = client.delete(&receipt.secret).await {
             let cause = format!("a file that was already uploaded could not be deleted: {error:#}");
-            terminal::tell("warning", &cause);
-            terminal::tell("to delete it", &command(receipt, server));
+            terminal::report("warning", &cause);
+            terminal::report("to delete it", &command(receipt, server));
         }
     }
 }
@@ -106,15 +106,15 @@ fn command(receipt: &Receipt, server: &Url) -> String {
 }
 
 /// The server has the last word, and the link ends with the first of its files.
-fn tell_expiry(receipts: &[Receipt], wanted: Option<Duration>) {
+fn report_expiry(receipts: &[Receipt], wanted: Option<Duration>) {
     /// The last that can be written with a year of four digits.
     const MAX_SECONDS: u64 = 253_402_300_799;
     let Some(seconds) = receipts.iter().filter_map(|receipt| receipt.expires).min() else {
-        return terminal::tell("expires", "never; it is kept until it is deleted");
+        return terminal::report("expires", "never; it is kept until it is deleted");
     };
     let time = SystemTime::UNIX_EPOCH + Duration::from_secs(seconds.min(MAX_SECONDS));
     let reason = if wanted.is_none() { ", which is this server's limit" } else { "" };
-    terminal::tell("expires", &format!("{}{reason}", humantime::format_rfc3339_seconds(time)));
+    terminal::report("expires", &format!("{}{reason}", humantime::format_rfc3339_seconds(time)));
 }
 
 /// One secret that fails does not keep the others from being tried.

@@ -8,23 +8,23 @@ use strum::{IntoStaticStr, VariantArray};
 use super::compare::Compared;
 use super::layout::Activity;
 use super::list::ListKind;
-use super::scene::{ChartId, Look};
+use super::scene::{BarStyle, ChartId};
 use super::summary::Decisions;
 use crate::frame::{FrameHandle, Function, Origin};
 use crate::scope::Scope;
 use crate::text::quantity::{Unit, grouped};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Study {
+pub struct Job {
     /// Comes back with the answer.
-    pub ticket: u32,
+    pub id: u32,
     pub scope: Scope,
-    pub question: Question,
+    pub request: JobRequest,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Question {
-    Digest,
+pub enum JobRequest {
+    RangeSummary,
     /// Of the whole axis, whatever the range.
     Overview,
     Calls(Function),
@@ -37,20 +37,20 @@ pub enum Question {
     Search,
 }
 
-impl Question {
-    /// A study cancels the one before it on the same topic.
-    pub fn shares_topic(&self, other: &Question) -> bool {
+impl JobRequest {
+    /// A job cancels the one before it on the same topic.
+    pub fn shares_topic(&self, other: &JobRequest) -> bool {
         match (self, other) {
-            (Question::Graph(one), Question::Graph(other)) => one.chart() == other.chart(),
-            (Question::List(one), Question::List(other)) => one.id() == other.id(),
+            (JobRequest::Graph(one), JobRequest::Graph(other)) => one.chart() == other.chart(),
+            (JobRequest::List(one), JobRequest::List(other)) => one.id() == other.id(),
             _ => std::mem::discriminant(self) == std::mem::discriminant(other),
         }
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Answer {
-    Digest(Digest),
+pub enum JobResult {
+    RangeSummary(RangeSummary),
     Overview(Vec<Activity>),
     /// `None` if there are none.
     Calls(Option<Calls>),
@@ -59,7 +59,7 @@ pub enum Answer {
     /// Its rows can be asked for. With the decisions that it is about, listed or not.
     List(Decisions),
     Compared(Compared),
-    Search(Option<Found>),
+    Search(Option<SearchResult>),
     /// Why there is no answer, and what to try.
     Refused(String),
 }
@@ -88,7 +88,7 @@ impl GraphKind {
 pub struct GraphSize {
     pub width: i64,
     pub rows: u32,
-    /// See [`Found::is_selective`].
+    /// See [`SearchResult::is_selective`].
     pub is_of_matches: bool,
 }
 
@@ -96,7 +96,7 @@ pub struct GraphSize {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Total {
     pub function: Function,
-    pub look: Look,
+    pub style: BarStyle,
     pub count: u64,
     /// Recursion is counted once.
     pub total: i64,
@@ -116,7 +116,7 @@ impl Total {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Digest {
+pub struct RangeSummary {
     pub frames: u64,
     /// The self times of all that `heaviest` is the top of.
     pub busy: i64,
@@ -129,7 +129,7 @@ pub struct Digest {
 pub struct LongFrame {
     pub handle: FrameHandle,
     pub name: String,
-    pub look: Look,
+    pub style: BarStyle,
     pub duration: i64,
 }
 
@@ -155,7 +155,7 @@ pub struct Bin {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Found {
+pub struct SearchResult {
     pub count: u64,
     /// Equal columns across the whole axis, and whether a match is in each.
     pub columns: Vec<bool>,

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use flamewalk_protocol::{
-    FilterResult, Open, Opened, Progress, Reply, Tab, ViewState, WorkerRequest,
+    FilterResult, Open, Progress, Reply, Tab, TraceInfo, ViewState, WorkerRequest,
 };
 use leptos::prelude::*;
 use web_sys::Blob;
@@ -22,7 +22,7 @@ use crate::views::new_view;
 use crate::wording;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Session {
+pub(crate) struct AppState {
     /// The open trace, or a preview of the next.
     pub(crate) shown: RwSignal<Option<Rc<OpenTrace>>, LocalStorage>,
     pub(crate) loading: RwSignal<Option<Loading>>,
@@ -103,9 +103,9 @@ struct Load {
     is_complete: bool,
 }
 
-impl Session {
-    pub(crate) fn new() -> Session {
-        Session {
+impl AppState {
+    pub(crate) fn new() -> AppState {
+        AppState {
             shown: RwSignal::new_local(None),
             loading: RwSignal::new(None),
             problem: RwSignal::new(None),
@@ -232,7 +232,7 @@ impl Session {
         let is_settled = Memo::new(move |_| viewer.is_settled());
         Effect::new(move |has_settled: Option<bool>| {
             // More of the trace starts a drawing too.
-            viewer.opened.track();
+            viewer.info.track();
             // The first painting is no change of view: a failed load may have just brought it back.
             if is_settled.get() {
                 self.leave(Phase::Drawing);
@@ -275,18 +275,20 @@ impl Session {
         let worker = Rc::new(spare.unwrap_or_else(Worker::start));
         let mut load =
             Load { name: sources.name(), sources, view, viewer: None, is_complete: false };
-        worker.listen(move |reply, attachment| untrack(|| self.hear(&mut load, reply, attachment)));
+        worker.listen(move |reply, attachment| {
+            untrack(|| self.on_reply(&mut load, reply, attachment))
+        });
         self.loader.set_value(Some(worker.clone()));
         worker.send(&WorkerRequest::Open(open), &blobs);
     }
 
-    fn hear(self, load: &mut Load, reply: Reply, attachment: Option<Blob>) {
+    fn on_reply(self, load: &mut Load, reply: Reply, attachment: Option<Blob>) {
         match reply {
             Reply::InputRead(read) => load.sources.record(read, attachment),
             Reply::Progress(progress) => {
                 self.loading.set(Some(Loading { name: load.name.clone(), progress }))
             }
-            Reply::Opened(opened, result) => self.show(load, opened, result),
+            Reply::Opened(info, result) => self.show(load, info, result),
             Reply::Failed(message) if load.is_complete => {
                 // The next trace may be on its way, and goes on.
                 let lost = self.complete.write().take().as_ref().map(Rc::as_ptr);
@@ -297,25 +299,22 @@ impl Session {
             }
             Reply::Failed(message) => self.fail(format!("Could not open {}", load.name), &message),
             Reply::Exported(result) => {
-                _ = load.viewer.map(|it| it.line.hear_exported(result, attachment))
+                _ = load.viewer.map(|it| it.client.on_exported(result, attachment))
             }
-            answer => _ = load.viewer.map(|viewer| viewer.hear(answer)),
+            answer => _ = load.viewer.map(|viewer| viewer.on_reply(answer)),
         }
     }
 
-    fn show(self, load: &mut Load, opened: Box<Opened>, result: FilterResult) {
-        load.is_complete = !opened.is_preview;
+    fn show(self, load: &mut Load, info: Box<TraceInfo>, result: FilterResult) {
+        load.is_complete = !info.is_preview;
         self.phase.set(Phase::Drawing);
         if let Some(viewer) = load.viewer {
-            viewer.hear(Reply::Opened(opened, result));
+            viewer.on_reply(Reply::Opened(info, result));
         } else if let Some(worker) = self.loader.get_value() {
             let owner = Owner::new();
-            let viewer =
-                *load
-                    .viewer
-                    .insert(owner.with(|| {
-                        Viewer::new(load.name.clone(), worker, *opened, result, new_view)
-                    }));
+            let viewer = *load.viewer.insert(
+                owner.with(|| Viewer::new(load.name.clone(), worker, *info, result, new_view)),
+            );
             self.shown.set(Some(Rc::new(OpenTrace {
                 viewer,
                 sources: load.sources.clone(),

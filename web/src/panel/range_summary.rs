@@ -1,9 +1,11 @@
 //! With nothing selected: the heaviest names and longest frames of the trace, or of its range.
 
-use flamewalk_protocol::{ChartId, Digest, LongFrame, Look, Opened, Outcome, Total, grouped};
+use flamewalk_protocol::{
+    BarStyle, ChartId, LongFrame, Outcome, RangeSummary, Total, TraceInfo, grouped,
+};
 use leptos::prelude::*;
 
-use super::{Fact, Facts, Lead, Leads};
+use super::{Fact, Facts, LinkRow, LinkRows};
 use crate::viewer::Viewer;
 use crate::viewer::chart::Framing;
 use crate::viewer::commands::Command;
@@ -12,30 +14,34 @@ use crate::wording;
 
 #[component]
 pub(crate) fn AboutTrace(viewer: Viewer, screen: Screen) -> impl IntoView {
-    let digest = Memo::new(move |_| viewer.digest());
+    let range_summary = Memo::new(move |_| viewer.range_summary());
     let is_about_time =
-        move || viewer.unit().is_measure() || viewer.opened.read().first_view.is_chart();
+        move || viewer.unit().is_measure() || viewer.info.read().first_view.is_chart();
     let heading = move || match viewer.range.get() {
-        Some(range) => about_range(viewer, range, digest.get()).into_any(),
+        Some(range) => about_range(viewer, range, range_summary.get()).into_any(),
         None => {
-            let format = viewer.opened.read().format_name.clone();
+            let format = viewer.info.read().format_name.clone();
             view! { <h2><bdi>{viewer.name.get_value()}</bdi></h2><p class="byline muted">{format}</p> }.into_any()
         }
     };
     view! {
         {heading}
-        {move || digest.get().filter(|digest| digest.frames > 0 && is_about_time()).map(|digest| leaders(viewer, screen, digest))}
+        {move || range_summary.get().filter(|range_summary| range_summary.frames > 0 && is_about_time()).map(|range_summary| rankings(viewer, screen, range_summary))}
         {move || viewer.range.read().is_none().then(|| contents(&viewer.contents(), viewer.shows_statistics()))}
     }
 }
 
-fn about_range(viewer: Viewer, (start, end): (i64, i64), digest: Option<Digest>) -> impl IntoView {
+fn about_range(
+    viewer: Viewer,
+    (start, end): (i64, i64),
+    range_summary: Option<RangeSummary>,
+) -> impl IntoView {
     let unit = viewer.unit();
     let mut facts = vec![("Length", unit.exact(end - start), None)];
-    facts.extend(digest.into_iter().flat_map(|digest| {
+    facts.extend(range_summary.into_iter().flat_map(|range_summary| {
         [
-            ("Frames", grouped(digest.frames), Some("clipped to it".to_owned())),
-            ("Busy", unit.exact(digest.busy), Some("over all threads".to_owned())),
+            ("Frames", grouped(range_summary.frames), Some("clipped to it".to_owned())),
+            ("Busy", unit.exact(range_summary.busy), Some("over all threads".to_owned())),
         ]
     }));
     view! {
@@ -48,53 +54,53 @@ fn about_range(viewer: Viewer, (start, end): (i64, i64), digest: Option<Digest>)
     }
 }
 
-fn leaders(
+fn rankings(
     viewer: Viewer,
     screen: Screen,
-    Digest { busy, heaviest, longest, .. }: Digest,
+    RangeSummary { busy, heaviest, longest, .. }: RangeSummary,
 ) -> impl IntoView {
     let (unit, palette, colouring) = (viewer.unit(), screen.palette.get(), viewer.colouring.get());
     let figure = |ticks, is_guess| wording::marked(unit.brief(ticks), is_guess);
-    let bar = |look: Look, ticks: i64, most: i64| {
-        Some((palette.fill(look, colouring).css(), ticks as f64 / most.max(1) as f64))
+    let bar = |style: BarStyle, ticks: i64, most: i64| {
+        Some((palette.fill(style, colouring).css(), ticks as f64 / most.max(1) as f64))
     };
     let (most, max) = (
         heaviest.first().and_then(|it| it.self_time).unwrap_or(0),
         longest.first().map_or(0, |it| it.duration),
     );
-    let has_guess =
-        heaviest.iter().any(|it| it.unfinished) || longest.iter().any(|it| it.look.is_unfinished());
-    let frames = viewer.opened.read().summary.frames;
+    let has_guess = heaviest.iter().any(|it| it.unfinished)
+        || longest.iter().any(|it| it.style.is_unfinished());
+    let frames = viewer.info.read().summary.frames;
     let has_both =
         frames.sync > 0 && frames.total() > frames.sync || frames.sampled > 0 && frames.r#async > 0;
-    let heavy = |Total { function, look, self_time, unfinished, .. }| {
+    let heavy = |Total { function, style, self_time, unfinished, .. }| {
         let ticks = self_time.unwrap_or(0);
-        Lead {
+        LinkRow {
             name: function.name.clone(),
             figure: format!("{} · {}", figure(ticks, unfinished), wording::share(ticks, busy)),
-            bar: bar(look, ticks, most),
+            bar: bar(style, ticks, most),
             command: Command::ShowFunction(function),
         }
     };
-    let long = |LongFrame { handle, name, look, duration }| Lead {
+    let long = |LongFrame { handle, name, style, duration }| LinkRow {
         name,
-        figure: figure(duration, look.is_unfinished()),
-        bar: bar(look, duration, max),
+        figure: figure(duration, style.is_unfinished()),
+        bar: bar(style, duration, max),
         command: Command::Reveal(ChartId::Timeline, handle, Framing::Fit),
     };
-    let (heaviest, longest): (_, Vec<Lead>) =
+    let (heaviest, longest): (_, Vec<LinkRow>) =
         (heaviest.into_iter().map(heavy).collect(), longest.into_iter().map(long).collect());
     view! {
         <h3>"Heaviest names, by self " {unit.noun()}</h3>
-        <Leads viewer leads=heaviest />
+        <LinkRows viewer rows=heaviest />
         {has_both.then(|| view! { <p class="note">"Of threads only. Functions has the other tracks too."</p> })}
-        {(!longest.is_empty()).then(|| view! { <h3>"Longest frames"</h3><Leads viewer leads=longest /> })}
+        {(!longest.is_empty()).then(|| view! { <h3>"Longest frames"</h3><LinkRows viewer rows=longest /> })}
         {has_guess.then(|| view! { <p class="note">{wording::UNFINISHED_MARK} "includes frames that never ended."</p> })}
     }
 }
 
 fn contents(
-    opened @ Opened { summary, statistics, .. }: &Opened,
+    info @ TraceInfo { summary, statistics, .. }: &TraceInfo,
     shows_statistics: bool,
 ) -> impl IntoView + use<> {
     let counts = |counts: &[(&'static str, u64)]| -> Vec<Fact> {
@@ -114,8 +120,7 @@ fn contents(
         ("Flows", summary.flows),
     ]);
     facts.extend(counts(
-        &Outcome::ALL
-            .map(|it| (wording::outcome_title(it), opened.decisions(it, shows_statistics))),
+        &Outcome::ALL.map(|it| (wording::outcome_title(it), info.decisions(it, shows_statistics))),
     ));
     let term = if shows_statistics { "Of them statistics" } else { "Hidden statistics" };
     facts.extend(counts(&[(term, statistics.total())]));

@@ -1,6 +1,6 @@
 //! Decides, as a load in the browser goes on, when to show a preview and when to give up.
 
-use flamewalk_protocol::{Progress, WAY_OUT};
+use flamewalk_protocol::{Progress, TOO_LARGE_ADVICE};
 
 const MIB: u64 = 1 << 20;
 /// A wasm module can address 4 GiB. The rest is for a preview, buffers and the allocator's waste.
@@ -18,22 +18,22 @@ const GROWTH: u64 = 3;
 const CHEAP_PREVIEW: u64 = 8 * MIB;
 const MAX_PREVIEW: u64 = 256 * MIB;
 
-pub(super) struct Pacer {
+pub(super) struct LoadMonitor {
     total: Option<u64>,
     /// The footprint at the last preview.
     previewed: u64,
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct Pace {
+pub(super) struct LoadStatus {
     pub(super) progress: Progress,
     pub(super) preview_is_due: bool,
 }
 
-impl Pacer {
+impl LoadMonitor {
     /// `total` is the size of the file, if that is known.
-    pub(super) fn new(total: Option<u64>) -> Pacer {
-        Pacer { total, previewed: 0 }
+    pub(super) fn new(total: Option<u64>) -> LoadMonitor {
+        LoadMonitor { total, previewed: 0 }
     }
 
     /// Takes the time so far, the bytes read, and [`Loader::footprint`](crate::Loader::footprint).
@@ -42,7 +42,7 @@ impl Pacer {
         seconds: f64,
         done: u64,
         footprint: u64,
-    ) -> Result<Pace, String> {
+    ) -> Result<LoadStatus, String> {
         // Another origin may state the compressed length, and hide that the body is compressed.
         self.total = self.total.filter(|&total| total >= done);
         let scale = self.total.filter(|_| done > 0).map(|total| total as f64 / done as f64);
@@ -55,7 +55,7 @@ impl Pacer {
             let need =
                 projected.map_or("more".to_owned(), |bytes| format!("about {}", gigabytes(bytes)));
             return Err(format!(
-                "a browser gives a trace {} of memory at most, and this one needs {need}. {WAY_OUT}",
+                "a browser gives a trace {} of memory at most, and this one needs {need}. {TOO_LARGE_ADVICE}",
                 gigabytes(MAX_FOOTPRINT)
             ));
         }
@@ -74,7 +74,10 @@ impl Pacer {
         let seconds_left = seconds_left
             .filter(|_| seconds >= FIRST_PREVIEW_SECONDS)
             .map(|left| left.ceil() as u32);
-        Ok(Pace { progress: Progress { done, total: self.total, seconds_left }, preview_is_due })
+        Ok(LoadStatus {
+            progress: Progress { done, total: self.total, seconds_left },
+            preview_is_due,
+        })
     }
 }
 
@@ -84,13 +87,13 @@ mod tests {
 
     /// The times of the previews of a file read at 200 MiB a second into a quarter of its size.
     fn load(size: u64, is_size_known: bool) -> Result<Vec<f64>, (f64, String)> {
-        let (mut pacer, mut previews) =
-            (Pacer::new(is_size_known.then_some(size * MIB)), Vec::new());
+        let (mut monitor, mut previews) =
+            (LoadMonitor::new(is_size_known.then_some(size * MIB)), Vec::new());
         for tenth in 1..=size / 20 {
             let (seconds, done) = (tenth as f64 / 10.0, tenth * 20 * MIB);
-            let pace =
-                pacer.assess(seconds, done, done / 4).map_err(|message| (seconds, message))?;
-            previews.extend(pace.preview_is_due.then_some(seconds));
+            let status =
+                monitor.assess(seconds, done, done / 4).map_err(|message| (seconds, message))?;
+            previews.extend(status.preview_is_due.then_some(seconds));
         }
         Ok(previews)
     }
@@ -104,8 +107,8 @@ mod tests {
 
     #[test]
     fn a_length_that_has_been_passed_is_forgotten() {
-        let pace = Pacer::new(Some(MIB)).assess(1.0, 2 * MIB, MIB).unwrap();
-        assert_eq!((pace.progress.total, pace.preview_is_due), (None, true));
+        let status = LoadMonitor::new(Some(MIB)).assess(1.0, 2 * MIB, MIB).unwrap();
+        assert_eq!((status.progress.total, status.preview_is_due), (None, true));
     }
 
     #[test]

@@ -1,17 +1,17 @@
 //! What decides a frame's colour and pattern, worked out once for each label.
 
 use flamewalk_core::{Flags, LabelAttrs, Labels};
-use flamewalk_protocol::Look;
+use flamewalk_protocol::BarStyle;
 
 use crate::vocabulary;
 
-pub(crate) fn of(labels: &Labels) -> Vec<Look> {
-    labels.iter().map(|label| look(labels.name(label), labels.attrs(label))).collect()
+pub(crate) fn of(labels: &Labels) -> Vec<BarStyle> {
+    labels.iter().map(|label| style(labels.name(label), labels.attrs(label))).collect()
 }
 
-pub(crate) fn look(name: &str, attrs: LabelAttrs) -> Look {
+pub(crate) fn style(name: &str, attrs: LabelAttrs) -> BarStyle {
     let (kind, outcome) = (vocabulary::kind(attrs.kind), attrs.outcome.map(vocabulary::outcome));
-    Look::new(kind, outcome, hue(name), attrs.flags.contains(Flags::UNFINISHED))
+    BarStyle::new(kind, outcome, hue(name), attrs.flags.contains(Flags::UNFINISHED))
         .with_work(!attrs.flags.contains(Flags::NOT_WORK))
 }
 

@@ -1,13 +1,13 @@
 //! A right-to-left override in a name would reverse it on the page, and no style can switch that
 //! off. So every text is looked at before it is painted, and such marks are spelled out.
 
-use flamewalk_protocol::Inert;
+use flamewalk_protocol::Escaped;
 use leptos::prelude::document;
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, MutationObserver, MutationObserverInit, MutationRecord, Node, NodeList};
 
 /// For as long as the page lives.
-pub(crate) fn keep_text_inert() {
+pub(crate) fn keep_text_escaped() {
     let on_change = Closure::<dyn Fn(js_sys::Array)>::new(|records: js_sys::Array| {
         for record in records.iter().map(MutationRecord::unchecked_from_js) {
             if let Some(target) = record.target() {
@@ -64,5 +64,5 @@ fn spell_out(node: &Node) {
 
 /// Unlike a terminal, the page can show tabs and line breaks as they are.
 fn acts(character: char) -> bool {
-    Inert::escapes(character) && !character.is_ascii_whitespace()
+    Escaped::escapes(character) && !character.is_ascii_whitespace()
 }

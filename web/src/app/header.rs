@@ -5,16 +5,16 @@ use leptos::prelude::*;
 
 use super::help::Help;
 use super::search::SearchBox;
-use super::session::Session;
+use super::state::AppState;
 use crate::files::sources::Purpose;
 use crate::viewer::Viewer;
 use crate::viewer::commands::Command;
 use crate::widgets::controls::Logo;
 
 #[component]
-pub(crate) fn Masthead(session: Session, pick: Callback<Purpose>) -> impl IntoView {
+pub(crate) fn Header(app: AppState, pick: Callback<Purpose>) -> impl IntoView {
     let of_trace = move || {
-        let trace = session.shown.get()?;
+        let trace = app.shown.get()?;
         let viewer = trace.viewer;
         // Its signals must outlive this view.
         StoredValue::new_local(trace);
@@ -22,26 +22,26 @@ pub(crate) fn Masthead(session: Session, pick: Callback<Purpose>) -> impl IntoVi
     };
     view! {
         <header class="masthead">
-            <button class="brand" aria-label="flamewalk: close the trace" title="Recent traces and examples" on:click=move |_| session.go_home()>
+            <button class="brand" aria-label="flamewalk: close the trace" title="Recent traces and examples" on:click=move |_| app.go_home()>
                 <Logo />
                 <span class="word">"flamewalk"</span>
             </button>
-            {move || session.name().map(|name| view! { <h1 class="muted one-line"><bdi>{name}</bdi></h1> })}
+            {move || app.name().map(|name| view! { <h1 class="muted one-line"><bdi>{name}</bdi></h1> })}
             {of_trace}
             <div class="actions">
                 <button class="button" on:click=move |_| pick.run(Purpose::Replace)>"Open"</button>
                 <button
                     class="button"
                     title="Choose a later run to compare this one with"
-                    hidden=move || session.shown.read().as_ref().is_none_or(|it| it.sources.is_pair() || it.viewer.opened.read().is_preview)
+                    hidden=move || app.shown.read().as_ref().is_none_or(|it| it.sources.is_pair() || it.viewer.info.read().is_preview)
                     on:click=move |_| pick.run(Purpose::Compare)
                 >
                     "Compare"
                 </button>
                 <button
                     class="button primary"
-                    hidden=move || session.shown.read().as_ref().is_none_or(|it| it.viewer.opened.read().is_preview)
-                    on:click=move |_| _ = session.shown.get_untracked().map(|it| it.viewer.run(Command::Share))
+                    hidden=move || app.shown.read().as_ref().is_none_or(|it| it.viewer.info.read().is_preview)
+                    on:click=move |_| _ = app.shown.get_untracked().map(|it| it.viewer.run(Command::Share))
                 >
                     "Share"
                 </button>
@@ -55,10 +55,10 @@ pub(crate) fn Masthead(session: Session, pick: Callback<Purpose>) -> impl IntoVi
 #[component]
 fn Tabs(viewer: Viewer) -> impl IntoView {
     let listed_decisions = move || {
-        let both = viewer.opened.read();
-        let opened = both.sides.get(viewer.side.get() as usize).unwrap_or(&both);
+        let both = viewer.info.read();
+        let info = both.sides.get(viewer.side.get() as usize).unwrap_or(&both);
         let listed = [Outcome::Applied, Outcome::Declined, Outcome::Analysis];
-        grouped(listed.map(|it| opened.decisions(it, viewer.shows_statistics())).iter().sum())
+        grouped(listed.map(|it| info.decisions(it, viewer.shows_statistics())).iter().sum())
     };
     let tab = move |(number, tab): (u32, Tab)| {
         view! {
@@ -67,7 +67,7 @@ fn Tabs(viewer: Viewer) -> impl IntoView {
                 aria-selected=move || (viewer.tab.get() == tab).to_string()
                 aria-keyshortcuts=number
                 title=format!("Key {number}")
-                hidden=move || !tab.is_offered(&viewer.opened.read())
+                hidden=move || !tab.is_offered(&viewer.info.read())
                 on:click=move |_| viewer.run(Command::Show(tab))
             >
                 {tab.title()}

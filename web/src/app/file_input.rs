@@ -5,13 +5,13 @@ use leptos::prelude::*;
 use leptos_use_event_listener::use_event_listener;
 use web_sys::DataTransfer;
 
-use super::session::Session;
+use super::state::AppState;
 use crate::browser::export;
 use crate::browser::input::is_typing;
 use crate::files::sources::Sources;
 
 /// Returns whether something is being dragged over the page.
-pub(crate) fn use_intake(session: Session) -> Signal<bool> {
+pub(crate) fn use_file_input(app: AppState) -> Signal<bool> {
     // Every element that a drag crosses has its own enter and leave.
     let entered = RwSignal::new(0_u32);
     // Dragging a selection within the page is no attempt to open it.
@@ -31,24 +31,24 @@ pub(crate) fn use_intake(session: Session) -> Signal<bool> {
         event
             .data_transfer()
             .filter(|_| !is_ours.get_value())
-            .inspect(|data| receive(session, data, "dropped text"));
+            .inspect(|data| receive(app, data, "dropped text"));
     });
     let _ = use_event_listener(window(), ev::paste, move |event| {
         event
             .clipboard_data()
             .filter(|_| !is_typing(&event))
-            .inspect(|data| receive(session, data, "pasted text"));
+            .inspect(|data| receive(app, data, "pasted text"));
     });
 
     Memo::new(move |_| entered.get() > 0).into()
 }
 
-fn receive(session: Session, data: &DataTransfer, name_for_text: &str) {
+fn receive(app: AppState, data: &DataTransfer, name_for_text: &str) {
     if let Some(files) = data.files().filter(|files| files.length() > 0) {
-        return session.offer(Sources::of_files(&files));
+        return app.offer(Sources::of_files(&files));
     }
     let text = data.get_data("text/plain").ok().filter(|text| !text.is_empty());
     if let Some(blob) = text.and_then(|text| export::text_blob(&text)) {
-        session.offer(Sources::of_blob(name_for_text, blob));
+        app.offer(Sources::of_blob(name_for_text, blob));
     }
 }

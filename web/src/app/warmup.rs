@@ -10,14 +10,14 @@ use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::Blob;
 
-use super::session::{Activity, Session};
+use super::state::{Activity, AppState};
 use super::workspace::Workspace;
 use crate::browser::export::text_blob;
 use crate::files::sources::Sources;
 use crate::viewer::drawing::Screen;
 
 /// It ends by itself, or as soon as the real session has something to do.
-pub(crate) fn rehearse(real: Session, screen: Screen) {
+pub(crate) fn warm_up(real: AppState, screen: Screen) {
     let is_over = RwSignal::new(false);
     Effect::new(move |_| {
         if is_over.get() || real.activity() != Activity::Idle {
@@ -27,13 +27,13 @@ pub(crate) fn rehearse(real: Session, screen: Screen) {
             return;
         };
         let mounted = leptos::mount::mount_to(stage.unchecked_into(), move || {
-            let session = Session::new();
-            session.open(Sources::of_blob("rehearsal", trace));
+            let app = AppState::new();
+            app.open(Sources::of_blob("rehearsal", trace));
             Effect::new(move |_| {
-                let is_done = session.loading.read().is_none();
+                let is_done = app.loading.read().is_none();
                 is_done.then(|| set_timeout(move || is_over.set(true), Duration::ZERO))
             });
-            move || session.shown.get().map(|trace| view! { <Workspace session screen trace /> })
+            move || app.shown.get().map(|trace| view! { <Workspace app screen trace /> })
         });
         // Dropped, with its workers, when this effect runs again.
         StoredValue::new_local(mounted);

@@ -3,18 +3,18 @@
 use std::fmt::{self, Write};
 
 /// Shows control characters and the marks that reorder text as escapes.
-pub struct Inert<'a>(pub &'a str);
+pub struct Escaped<'a>(pub &'a str);
 
-impl Inert<'_> {
+impl Escaped<'_> {
     pub fn escapes(character: char) -> bool {
         let reorders = matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
         character.is_control() || reorders
     }
 }
 
-impl fmt::Display for Inert<'_> {
+impl fmt::Display for Escaped<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.0.chars().try_for_each(|character| match Inert::escapes(character) {
+        self.0.chars().try_for_each(|character| match Escaped::escapes(character) {
             true => write!(f, "{}", character.escape_default()),
             false => f.write_char(character),
         })

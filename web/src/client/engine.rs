@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use flamewalk_protocol::{
-    ExportFormat, Query, Question, Reply, Request, Scope, Study, WorkerRequest,
+    ExportFormat, Job, JobRequest, Query, Reply, Request, Scope, WorkerRequest,
 };
 use leptos::prelude::*;
 use web_sys::Blob;
@@ -18,25 +18,25 @@ pub(crate) type Exported = Result<(Blob, Vec<String>), String>;
 type OnExported = Box<dyn FnOnce(Exported)>;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Line {
+pub(crate) struct EngineClient {
     worker: StoredValue<Rc<Worker>, LocalStorage>,
-    /// While any is owed, the page's rows and handles are not the worker's, so it must send none.
-    pub(crate) layouts_owed: RwSignal<u32>,
-    /// Counts the layouts. With each, the worker drops its studies.
+    /// While any is pending, the page's rows and handles are not the worker's, so it must send none.
+    pub(crate) layouts_pending: RwSignal<u32>,
+    /// Counts the layouts. With each, the worker drops its jobs.
     pub(crate) epoch: RwSignal<u32>,
-    tickets: StoredValue<u32>,
+    job_ids: StoredValue<u32>,
     /// What to do with each export that is on its way, oldest first.
     exports: StoredValue<VecDeque<OnExported>, LocalStorage>,
     listeners: StoredValue<Vec<Listener>, LocalStorage>,
 }
 
-impl Line {
-    pub(crate) fn new(worker: Rc<Worker>) -> Line {
-        Line {
+impl EngineClient {
+    pub(crate) fn new(worker: Rc<Worker>) -> EngineClient {
+        EngineClient {
             worker: StoredValue::new_local(worker),
-            layouts_owed: RwSignal::new(0),
+            layouts_pending: RwSignal::new(0),
             epoch: RwSignal::new(0),
-            tickets: StoredValue::new(0),
+            job_ids: StoredValue::new(0),
             exports: StoredValue::new_local(VecDeque::new()),
             listeners: StoredValue::new_local(Vec::new()),
         }
@@ -52,7 +52,7 @@ impl Line {
     }
 
     pub(crate) fn is_clear(self) -> bool {
-        self.layouts_owed.get() == 0
+        self.layouts_pending.get() == 0
     }
 
     pub(crate) fn ask(self, query: Query) {
@@ -69,7 +69,7 @@ impl Line {
         self.send(Request::Export(format, scope));
     }
 
-    pub(crate) fn hear_exported(self, result: Result<Vec<String>, String>, file: Option<Blob>) {
+    pub(crate) fn on_exported(self, result: Result<Vec<String>, String>, file: Option<Blob>) {
         let then = self.exports.write_value().pop_front();
         let exported =
             result.and_then(|left_out| Ok((file.ok_or("there is nothing to export")?, left_out)));
@@ -82,11 +82,11 @@ impl Line {
         self.worker.read_value().send(&WorkerRequest::Session(request), &[]);
     }
 
-    /// Returns the ticket that the answer will have.
-    pub(crate) fn study(self, scope: Scope, question: Question) -> u32 {
-        *self.tickets.write_value() += 1;
-        let ticket = self.tickets.get_value();
-        self.send(Request::Study(Study { ticket, scope, question }));
-        ticket
+    /// Returns the id that the answer will have.
+    pub(crate) fn job(self, scope: Scope, request: JobRequest) -> u32 {
+        *self.job_ids.write_value() += 1;
+        let id = self.job_ids.get_value();
+        self.send(Request::Job(Job { id, scope, request }));
+        id
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use flamewalk_core::{Addresses, FrameRef, Layer, NameId};
 use flamewalk_formats::ArgsDecoder;
-use flamewalk_protocol::{Change, ChangeLine, Contrast, Counterpart, Measure, Tint};
+use flamewalk_protocol::{Change, ChangeLine, DiffColor, DiffSide, FrameDiff, Measure};
 
 use super::Comparison;
 use super::difference::{Difference, change_of_outcome, differing_arguments};
@@ -19,38 +19,41 @@ const MAX_ARGUMENTS: usize = 50;
 impl Comparison {
     /// With the change of its length, if that is why. The first run is the measure, so it shows
     /// only what the second lacks.
-    pub(crate) fn tint(&self, frame_ref: FrameRef) -> (Tint, Option<i64>) {
+    pub(crate) fn diff_color(&self, frame_ref: FrameRef) -> (DiffColor, Option<i64>) {
         let filtered = &self.resolved.filtered;
         let difference =
             self.decisions.changed.get(&frame_ref).map(|&at| &self.decisions.differences[at]);
         if difference.is_some_and(|it| it.is_lost && it.frame_ref() == frame_ref) {
-            return (Tint::MuchWorse, None);
+            return (DiffColor::MuchWorse, None);
         }
         let [Some(before), Some(after)] = self.pair(frame_ref) else {
-            return (if frame_ref.layer == Layer::Frames { Tint::Other } else { Tint::Same }, None);
+            return (
+                if frame_ref.layer == Layer::Frames { DiffColor::Other } else { DiffColor::Same },
+                None,
+            );
         };
         let [was, is] =
             [before, after].map(|it| self.resolved.labels().attrs(filtered[it].label()).outcome);
         let lengths = [before, after].map(|it| filtered[it].duration());
         match was.zip(is).and_then(|(was, is)| change_of_outcome(was, is)) {
-            _ if frame_ref == before => (Tint::Same, None),
-            Some(Change::Regressed) => (Tint::MuchWorse, None),
-            Some(Change::Improved) => (Tint::MuchBetter, None),
-            change if change.is_some() || difference.is_some() => (Tint::Other, None),
+            _ if frame_ref == before => (DiffColor::Same, None),
+            Some(Change::Regressed) => (DiffColor::MuchWorse, None),
+            Some(Change::Improved) => (DiffColor::MuchBetter, None),
+            change if change.is_some() || difference.is_some() => (DiffColor::Other, None),
             // Fewer steps are no better, but where a loss is should show from afar.
             _ if filtered.trace().unit() == flamewalk_core::Unit::Steps => {
                 let has_loss =
                     [before, after].iter().any(|it| self.decisions.around_losses.contains(it));
-                (if has_loss { Tint::Worse } else { Tint::Same }, None)
+                (if has_loss { DiffColor::Worse } else { DiffColor::Same }, None)
             }
             _ => {
-                let tint = Tint::between(lengths);
-                (tint, (tint != Tint::Same).then_some(lengths[1] - lengths[0]))
+                let diff_color = DiffColor::between(lengths);
+                (diff_color, (diff_color != DiffColor::Same).then_some(lengths[1] - lengths[0]))
             }
         }
     }
 
-    pub(crate) fn contrast(&self, frame_ref: FrameRef, decoder: &mut ArgsDecoder) -> Contrast {
+    pub(crate) fn frame_diff(&self, frame_ref: FrameRef, decoder: &mut ArgsDecoder) -> FrameDiff {
         let filtered = &self.resolved.filtered;
         let difference =
             self.decisions.changed.get(&frame_ref).map(|&at| &self.decisions.differences[at]);
@@ -81,15 +84,13 @@ impl Comparison {
         let row = self.names.iter().find(|row| {
             row.normalized_name == normalized_name && row.change.function.origin == origin
         });
-        Contrast {
-            frames: pair.map(|frame_ref| frame_ref.map(|it| self.counterpart(it))),
+        FrameDiff {
+            frames: pair.map(|frame_ref| frame_ref.map(|it| self.diff_side(it))),
             change: difference.map(|difference| self.line(difference, decoder)),
             arguments,
             around: shown.rev().map(lengths).collect(),
             largest: self.largest_change(&paired),
-            namesakes: row
-                .map(|row| row.change.movement)
-                .filter(|it| it.of(Measure::Count) != [1, 1]),
+            namesakes: row.map(|row| row.change.delta).filter(|it| it.of(Measure::Count) != [1, 1]),
         }
     }
 
@@ -109,9 +110,9 @@ impl Comparison {
         self.resolved.filtered.self_time(frame_ref).unwrap_or(0)
     }
 
-    fn counterpart(&self, frame_ref: FrameRef) -> Counterpart {
+    fn diff_side(&self, frame_ref: FrameRef) -> DiffSide {
         let filtered = &self.resolved.filtered;
-        Counterpart {
+        DiffSide {
             handle: handles::handle_of(filtered, frame_ref),
             start: filtered[frame_ref].window().start - filtered.extent().start,
             duration: filtered[frame_ref].duration(),

@@ -3,16 +3,16 @@
 use std::cmp::Reverse;
 
 use flamewalk_core::{self as core, FrameRef, Origin};
-use flamewalk_protocol::{Digest, LongFrame};
+use flamewalk_protocol::{LongFrame, RangeSummary};
 
 use super::totals::{total, totals};
 use crate::ScopedTrace;
-use crate::database::looks;
+use crate::database::styles;
 use crate::scope::handles;
 
 const HEAVIEST: usize = 8;
 
-pub(crate) async fn digest(scoped: &ScopedTrace) -> Digest {
+pub(crate) async fn range_summary(scoped: &ScopedTrace) -> RangeSummary {
     let (resolved, totals) = (&scoped.resolved, totals(scoped).await);
     let origin = resolved.main_origin();
     let mut timed: Vec<(i64, &core::Total)> = totals
@@ -32,15 +32,15 @@ pub(crate) async fn digest(scoped: &ScopedTrace) -> Digest {
     let heaviest = std::iter::from_fn(take_heaviest).take(HEAVIEST).collect();
     let long = |&(duration, frame_ref): &(i64, FrameRef)| {
         let (label, labels) = (resolved.filtered[frame_ref].label(), resolved.labels());
-        let look = looks::look(labels.name(label), labels.attrs(label));
+        let style = styles::style(labels.name(label), labels.attrs(label));
         LongFrame {
             handle: handles::handle_of(&resolved.filtered, frame_ref),
             name: labels.name(label).to_owned(),
-            look,
+            style,
             duration,
         }
     };
-    Digest {
+    RangeSummary {
         frames: totals.all().iter().map(|total| u64::from(total.count)).sum(),
         busy,
         heaviest,

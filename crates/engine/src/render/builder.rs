@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use flamewalk_core::{Labels, NameId};
-use flamewalk_protocol::{Bar, Level, Look, Scene, SceneRequest, Strip, shown_name};
+use flamewalk_protocol::{Bar, BarStyle, Level, Scene, SceneRequest, SceneRow, shown_name};
 
 /// The narrowest bars, in pixels, that have room for a name, and for a caption after it.
 const NAMED_WIDTH: f64 = 12.0;
@@ -16,7 +16,7 @@ const MAX_TEXT_CHARS: usize = 500;
 /// Positions are cut off this many windows away, so that `f32` keeps them precise.
 const REACH: f64 = 16.0;
 
-pub(crate) struct Composer<'a> {
+pub(crate) struct SceneBuilder<'a> {
     labels: &'a Labels,
     /// Where each name is in the scene's texts.
     names: HashMap<NameId, u32>,
@@ -25,7 +25,7 @@ pub(crate) struct Composer<'a> {
     scene: Scene,
 }
 
-impl<'a> Composer<'a> {
+impl<'a> SceneBuilder<'a> {
     pub(crate) fn new(request: &SceneRequest, labels: &'a Labels, is_searched: bool) -> Self {
         let scene = Scene {
             request: request.clone(),
@@ -33,7 +33,7 @@ impl<'a> Composer<'a> {
             texts: vec![String::new()],
             ..Scene::default()
         };
-        Composer { labels, names: HashMap::new(), first_bar: 0, scene }
+        SceneBuilder { labels, names: HashMap::new(), first_bar: 0, scene }
     }
 
     #[inline]
@@ -43,7 +43,7 @@ impl<'a> Composer<'a> {
         covered: i64,
         index: u32,
         name: NameId,
-        look: Look,
+        style: BarStyle,
         caption: impl FnOnce() -> String,
     ) {
         let (start, end) = (self.fraction(span.start), self.fraction(span.end));
@@ -65,7 +65,7 @@ impl<'a> Composer<'a> {
             index,
             name,
             caption,
-            look,
+            style,
         });
     }
 
@@ -73,7 +73,7 @@ impl<'a> Composer<'a> {
     pub(crate) fn end_bars(&mut self, track: u32, row: u32) {
         let end = self.scene.bars.len() as u32;
         let first = std::mem::replace(&mut self.first_bar, end);
-        self.scene.strips.push(Strip { track, row, items: first..end });
+        self.scene.scene_rows.push(SceneRow { track, row, items: first..end });
     }
 
     /// Each level comes with its start, which this fills in.
@@ -82,7 +82,7 @@ impl<'a> Composer<'a> {
         for (start, level) in levels {
             self.scene.levels.push(Level { start: self.fraction(start), ..level });
         }
-        self.scene.strips.push(Strip {
+        self.scene.scene_rows.push(SceneRow {
             track,
             row: 0,
             items: first..self.scene.levels.len() as u32,
@@ -90,7 +90,7 @@ impl<'a> Composer<'a> {
     }
 
     pub(crate) fn finish(mut self) -> Scene {
-        self.scene.strips.sort_by_key(|strip| (strip.track, strip.row));
+        self.scene.scene_rows.sort_by_key(|strip| (strip.track, strip.row));
         self.scene
     }
 

@@ -14,7 +14,7 @@ use super::arrangement::Section;
 const MANY_THREADS: usize = 200;
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Shelf {
+pub(crate) struct TrackPrefs {
     /// A part of the name of a track or of its group.
     pub(crate) name_filter: String,
     pub(crate) only: Option<String>,
@@ -36,23 +36,23 @@ pub(crate) struct Order {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Shelving {
+pub(crate) enum TrackAction {
     TogglePin,
     Move { up: bool },
     Hide,
     ShowOnly,
 }
 
-impl Shelf {
-    pub(crate) fn opening(layout: &Layout) -> Shelf {
+impl TrackPrefs {
+    pub(crate) fn opening(layout: &Layout) -> TrackPrefs {
         let threads = layout.tracks.iter().filter(|track| track.role == Role::Thread).count();
-        Shelf { busiest_first: threads > MANY_THREADS, ..Shelf::default() }
+        TrackPrefs { busiest_first: threads > MANY_THREADS, ..TrackPrefs::default() }
     }
 
     /// For a layout of more of the same trace.
     pub(crate) fn carry(&mut self, old: &Layout, new: &Layout) {
-        if self.busiest_first == Shelf::opening(old).busiest_first {
-            self.busiest_first = Shelf::opening(new).busiest_first;
+        if self.busiest_first == TrackPrefs::opening(old).busiest_first {
+            self.busiest_first = TrackPrefs::opening(new).busiest_first;
         }
     }
 
@@ -98,22 +98,22 @@ impl Shelf {
         self.pinned.contains(&layout.owner(track).id)
     }
 
-    pub(crate) fn apply(&mut self, layout: &Layout, section: Section, shelving: Shelving) {
+    pub(crate) fn apply(&mut self, layout: &Layout, section: Section, action: TrackAction) {
         let members = (0..layout.tracks.len() as u32).filter(|&index| match section {
             Section::Track(track) => index == track,
             Section::Group(group) => layout.tracks[index as usize].group == group,
         });
         let mut ids = members.map(|index| layout.owner(index).id.clone());
-        match shelving {
-            Shelving::Hide => self.hidden.extend(ids),
-            Shelving::ShowOnly => self.only = ids.next(),
-            Shelving::TogglePin => {
+        match action {
+            TrackAction::Hide => self.hidden.extend(ids),
+            TrackAction::ShowOnly => self.only = ids.next(),
+            TrackAction::TogglePin => {
                 ids.for_each(|id| match self.pinned.iter().position(|it| *it == id) {
                     Some(at) => drop(self.pinned.remove(at)),
                     None => self.pinned.push(id),
                 })
             }
-            Shelving::Move { up } => self.shift(layout, section, up),
+            TrackAction::Move { up } => self.shift(layout, section, up),
         }
     }
 
@@ -211,49 +211,49 @@ mod tests {
         ])
     }
 
-    fn after(steps: &[(Section, Shelving)]) -> [Vec<u32>; 3] {
-        let (layout, mut shelf) = (sample(), Shelf::default());
-        steps.iter().for_each(|&(section, shelving)| shelf.apply(&layout, section, shelving));
-        let Order { pinned, rest, hidden } = shelf.order(&layout, Some(Side::After));
+    fn after(steps: &[(Section, TrackAction)]) -> [Vec<u32>; 3] {
+        let (layout, mut track_prefs) = (sample(), TrackPrefs::default());
+        steps.iter().for_each(|&(section, action)| track_prefs.apply(&layout, section, action));
+        let Order { pinned, rest, hidden } = track_prefs.order(&layout, Some(Side::After));
         [pinned, rest, hidden]
     }
 
     #[test]
     fn a_track_moves_within_its_group_and_takes_its_overflow_along() {
-        let (down, pin) = (Shelving::Move { up: false }, Shelving::TogglePin);
+        let (down, pin) = (TrackAction::Move { up: false }, TrackAction::TogglePin);
         assert_eq!(after(&[(Section::Track(0), down)])[1], [2, 0, 1, 3]);
         assert_eq!(after(&[(Section::Track(2), down)])[1], [0, 1, 2, 3]);
         assert_eq!(after(&[(Section::Group(0), down)])[1], [3, 0, 1, 2]);
         let pins = [(Section::Track(3), pin), (Section::Track(1), pin), (Section::Track(3), down)];
         assert_eq!(after(&pins), [vec![0, 1, 3], vec![2], vec![]]);
-        assert_eq!(after(&[(Section::Group(0), Shelving::Hide)])[2], [0, 1, 2]);
-        assert_eq!(after(&[(Section::Track(0), Shelving::ShowOnly)])[2], [2, 3]);
+        assert_eq!(after(&[(Section::Group(0), TrackAction::Hide)])[2], [0, 1, 2]);
+        assert_eq!(after(&[(Section::Track(0), TrackAction::ShowOnly)])[2], [2, 3]);
     }
 
     #[test]
     fn partners_are_hidden_and_revealed_together() {
-        let (mut layout, mut shelf) = (sample(), Shelf::default());
+        let (mut layout, mut track_prefs) = (sample(), TrackPrefs::default());
         (layout.tracks[2].partner, layout.tracks[3].partner) = (Some(3), Some(2));
-        shelf.apply(&layout, Section::Track(3), Shelving::Hide);
-        assert_eq!(shelf.order(&layout, None).hidden, [2, 3]);
-        assert!(shelf.reveal(&layout, 2));
-        assert_eq!(shelf.order(&layout, None).hidden, [0; 0]);
+        track_prefs.apply(&layout, Section::Track(3), TrackAction::Hide);
+        assert_eq!(track_prefs.order(&layout, None).hidden, [2, 3]);
+        assert!(track_prefs.reveal(&layout, 2));
+        assert_eq!(track_prefs.order(&layout, None).hidden, [0; 0]);
     }
 
     #[test]
     fn the_busiest_group_and_track_can_come_first() {
-        let shelf = Shelf { busiest_first: true, ..Shelf::default() };
-        assert_eq!(shelf.order(&sample(), Some(Side::After)).rest, [3, 2, 0, 1]);
+        let track_prefs = TrackPrefs { busiest_first: true, ..TrackPrefs::default() };
+        assert_eq!(track_prefs.order(&sample(), Some(Side::After)).rest, [3, 2, 0, 1]);
     }
 
     #[test]
     fn revealing_undoes_only_what_hides_the_track() {
         let layout = sample();
-        let mut shelf = Shelf { name_filter: "NAME".into(), ..Shelf::default() };
-        shelf.apply(&layout, Section::Group(0), Shelving::Hide);
-        assert!(shelf.reveal(&layout, 2) && !shelf.reveal(&layout, 3));
+        let mut track_prefs = TrackPrefs { name_filter: "NAME".into(), ..TrackPrefs::default() };
+        track_prefs.apply(&layout, Section::Group(0), TrackAction::Hide);
+        assert!(track_prefs.reveal(&layout, 2) && !track_prefs.reveal(&layout, 3));
         assert_eq!(
-            (shelf.order(&layout, Some(Side::After)).hidden, &*shelf.name_filter),
+            (track_prefs.order(&layout, Some(Side::After)).hidden, &*track_prefs.name_filter),
             (vec![0, 1], "NAME")
         );
     }

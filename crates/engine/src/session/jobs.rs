@@ -1,6 +1,6 @@
 //! Runs the long queries a step at a time, and keeps the results that later requests refer to.
 
-use std::find_anchors::Pin;
+use std::pin::Pin;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -8,8 +8,8 @@ use enum_map::EnumMap;
 use flamewalk_core::Matches;
 use flamewalk_core::coop::advance;
 use flamewalk_protocol::{
-    Answer, ChartId, Compared, Decisions, Function, ListId, ListKind, Question, Reply, Scope,
-    Study, TableRow, TrackFilter, grouped,
+    ChartId, Compared, Decisions, Function, Job, JobRequest, JobResult, ListId, ListKind, Reply,
+    Scope, TableRow, TrackFilter, grouped,
 };
 
 use super::list::List;
@@ -17,17 +17,17 @@ use crate::ScopedTrace;
 use crate::diff::{Comparison, Listing};
 use crate::queries::decisions::Groups;
 use crate::queries::outline::Outline;
-use crate::queries::{calls, digest, overview, table};
+use crate::queries::{calls, overview, range_summary, table};
 use crate::render::{self, Merged};
-use crate::scope::{Latest, Searched};
+use crate::scope::{Latest, SearchMatches};
 
 /// A graph or table takes up to 24 bytes a frame, which must fit in a browser beside the trace.
-const MAX_STUDIED_FRAMES: usize = 50_000_000;
+const MAX_JOB_FRAMES: usize = 50_000_000;
 
-/// The result of the last study of each kind.
+/// The result of the last job of each kind.
 #[derive(Default)]
 pub(super) struct Results {
-    pub(super) search: Option<Arc<Searched>>,
+    pub(super) search: Option<Arc<SearchMatches>>,
     pub(super) calls: Option<(Function, Scope, Matches)>,
     pub(super) table: Vec<TableRow>,
     pub(super) comparison: Option<Arc<Comparison>>,
@@ -36,43 +36,43 @@ pub(super) struct Results {
 }
 
 #[derive(Default)]
-pub(super) struct Studies {
+pub(super) struct JobQueue {
     /// The last runs first. That is the newest, so that a click is not kept waiting by a search.
-    running: Vec<Running>,
+    running: Vec<RunningJob>,
     comparison: Rc<Latest<TrackFilter, Comparison>>,
 }
 
-struct Running {
-    study: Study,
+struct RunningJob {
+    job: Job,
     work: Pin<Box<dyn Future<Output = Finish>>>,
 }
 
-/// Stores a study's result, and gives its answer.
-type Finish = Box<dyn FnOnce(&mut Results) -> Answer>;
+/// Stores a job's result, and gives its answer.
+type Finish = Box<dyn FnOnce(&mut Results) -> JobResult>;
 
-fn storing(answer: Answer, store: impl FnOnce(&mut Results) + 'static) -> Finish {
+fn storing(answer: JobResult, store: impl FnOnce(&mut Results) + 'static) -> Finish {
     Box::new(|results| {
         store(results);
         answer
     })
 }
 
-fn just(answer: Answer) -> Finish {
+fn just(answer: JobResult) -> Finish {
     Box::new(|_| answer)
 }
 
-impl Studies {
-    /// It cancels the study before it on the same topic.
-    pub(super) fn start(&mut self, scoped: Result<ScopedTrace, String>, study: Study) {
-        self.running.retain(|it| !it.study.question.shares_topic(&study.question));
-        // Nobody asked for a digest, so it makes way for everything.
-        let place = if study.question == Question::Digest { 0 } else { self.running.len() };
-        let (question, comparison) = (study.question.clone(), self.comparison.clone());
+impl JobQueue {
+    /// It cancels the job before it on the same topic.
+    pub(super) fn start(&mut self, scoped: Result<ScopedTrace, String>, job: Job) {
+        self.running.retain(|it| !it.job.request.shares_topic(&job.request));
+        // Nobody asked for a range summary, so it makes way for everything.
+        let place = if job.request == JobRequest::RangeSummary { 0 } else { self.running.len() };
+        let (request, comparison) = (job.request.clone(), self.comparison.clone());
         let work = async move {
-            let outcome = async { run(scoped?, question, &comparison).await };
-            outcome.await.unwrap_or_else(|cause| just(Answer::Refused(cause)))
+            let outcome = async { run(scoped?, request, &comparison).await };
+            outcome.await.unwrap_or_else(|cause| just(JobResult::Refused(cause)))
         };
-        self.running.insert(place, Running { work: Box::find_anchors(work), study });
+        self.running.insert(place, RunningJob { work: Box::pin(work), job });
     }
 
     pub(super) fn is_busy(&self) -> bool {
@@ -81,13 +81,13 @@ impl Studies {
 
     pub(super) fn advance(&mut self, results: &mut Results) -> Option<Reply> {
         let complete = advance(self.running.last_mut()?.work.as_mut())?;
-        Some(Reply::Studied(self.running.pop()?.study.ticket, complete(results)))
+        Some(Reply::JobDone(self.running.pop()?.job.id, complete(results)))
     }
 }
 
 async fn run(
     mut scoped: ScopedTrace,
-    question: Question,
+    request: JobRequest,
     comparisons: &Latest<TrackFilter, Comparison>,
 ) -> Result<Finish, String> {
     // While a regular expression is half typed, only the search itself is refused.
@@ -98,46 +98,48 @@ async fn run(
         let comparison = Comparison::of(resolved, &database.formats, false);
         Ok::<_, String>(comparisons.get(scoped.scope.tracks.clone(), comparison).await)
     };
-    Ok(match question {
-        Question::Search => {
+    Ok(match request {
+        JobRequest::Search => {
             let found = search.as_ref().map(|it| it.found.clone());
-            let answer = searched.map_or_else(Answer::Refused, |()| Answer::Search(found));
+            let answer = searched.map_or_else(JobResult::Refused, |()| JobResult::Search(found));
             storing(answer, |results| results.search = search)
         }
-        Question::Digest => just(Answer::Digest(digest::digest(&scoped).await)),
-        Question::Overview => {
-            just(Answer::Overview(overview::activity(&resolved.filtered, &resolved.tracks)))
+        JobRequest::RangeSummary => {
+            just(JobResult::RangeSummary(range_summary::range_summary(&scoped).await))
         }
-        Question::Calls(function) => {
+        JobRequest::Overview => {
+            just(JobResult::Overview(overview::activity(&resolved.filtered, &resolved.tracks)))
+        }
+        JobRequest::Calls(function) => {
             let (resolved, scope) = (scoped.counted(), scoped.scope.clone());
             let calls = calls::find_calls(&resolved, &function).await;
-            let answer = Answer::Calls(calls::describe_calls(&resolved, &calls).await);
+            let answer = JobResult::Calls(calls::describe_calls(&resolved, &calls).await);
             storing(answer, |results| results.calls = Some((function, scope, calls)))
         }
-        _ if resolved.frame_count() > MAX_STUDIED_FRAMES => {
-            let most = grouped(MAX_STUDIED_FRAMES as u64);
+        _ if resolved.frame_count() > MAX_JOB_FRAMES => {
+            let most = grouped(MAX_JOB_FRAMES as u64);
             return Err(format!(
                 "this view has room for {most} frames. Select a range or one thread, or use `flamewalk top`"
             ));
         }
-        Question::Table(sort) => {
+        JobRequest::Table(sort) => {
             let rows = table::table(&scoped, sort).await;
-            storing(Answer::Table(table::describe(&rows)), |results| results.table = rows)
+            storing(JobResult::Table(table::describe(&rows)), |results| results.table = rows)
         }
-        Question::Graph(kind) => {
+        JobRequest::Graph(kind) => {
             let graph = render::graph(&scoped, &kind).await;
-            let answer = Answer::Graph(graph.as_ref().map(Merged::size).unwrap_or_default());
+            let answer = JobResult::Graph(graph.as_ref().map(Merged::size).unwrap_or_default());
             storing(answer, move |results| results.graphs[kind.chart()] = graph)
         }
-        Question::Compare => {
+        JobRequest::Compare => {
             let comparison = compare().await?;
-            let answer = Answer::Compared(Compared {
+            let answer = JobResult::Compared(Compared {
                 notes: database.comparison_notes(),
                 ..comparison.brief()
             });
             storing(answer, |results| results.comparison = Some(comparison))
         }
-        Question::List(kind) => {
+        JobRequest::List(kind) => {
             let (id, search, mut counts) = (kind.id(), search.as_deref(), Decisions::default());
             let list = match kind {
                 ListKind::Outline => List::new(Outline::new(scoped.clone())),
@@ -156,7 +158,7 @@ async fn run(
                     List::new(Listing::names(compare().await?, order, search))
                 }
             };
-            storing(Answer::List(counts), move |results| results.lists[id] = Some(list))
+            storing(JobResult::List(counts), move |results| results.lists[id] = Some(list))
         }
     })
 }

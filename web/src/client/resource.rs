@@ -1,0 +1,90 @@
+//! One long question, asked again whenever it, the filters, the range or the tracks change.
+
+use flamewalk_protocol::{JobRequest, JobResult, Reply, Scope};
+use leptos::prelude::*;
+
+use super::engine::EngineClient;
+
+#[derive(Clone, Copy)]
+pub(crate) struct JobResource {
+    /// The last answer and its question. It stays on show while a newer one is worked out.
+    pub(crate) last: RwSignal<Option<(JobRequest, JobResult)>>,
+    wanted: Memo<Option<JobKey>>,
+    sent: RwSignal<Option<JobKey>>,
+    pending: RwSignal<Option<u32>>,
+    on_answer: StoredValue<Option<Callback<()>>>,
+}
+
+/// The number is the line's epoch.
+type JobKey = (u32, Scope, JobRequest);
+
+impl JobResource {
+    /// `request` gives `None` while nothing on screen needs the answer.
+    pub(crate) fn new(
+        client: EngineClient,
+        scope: Memo<Scope>,
+        request: impl Fn() -> Option<JobRequest> + Send + Sync + 'static,
+    ) -> JobResource {
+        let wanted =
+            Memo::new(move |_| request().map(|request| (client.epoch.get(), scope.get(), request)));
+        let resource = JobResource {
+            last: RwSignal::new(None),
+            wanted,
+            sent: RwSignal::new(None),
+            pending: RwSignal::new(None),
+            on_answer: StoredValue::new(None),
+        };
+        client.listen(move |reply| resource.on_reply(reply));
+        Effect::new(move || {
+            let Some(key) = wanted.get().filter(|_| client.is_clear() && !resource.is_sent())
+            else {
+                return;
+            };
+            resource.pending.set(Some(client.job(key.1.clone(), key.2.clone())));
+            resource.sent.set(Some(key));
+        });
+        resource
+    }
+
+    pub(crate) fn is_pending(self) -> bool {
+        self.wanted.read().is_some() && (!self.is_sent() || self.pending.get().is_some())
+    }
+
+    /// Why the question has no answer.
+    pub(crate) fn refusal(self) -> Option<String> {
+        match &*self.last.read() {
+            Some((_, JobResult::Refused(cause))) => Some(cause.clone()),
+            _ => None,
+        }
+    }
+
+    /// Has the same question asked again.
+    pub(crate) fn expire(self) {
+        self.sent.set(None);
+    }
+
+    /// `react` is called after each answer has been stored in [`Self::last`].
+    pub(crate) fn on_answer(self, react: impl Fn() + Send + Sync + 'static) {
+        self.on_answer.set_value(Some(Callback::new(move |()| react())));
+    }
+
+    fn on_reply(self, reply: &Reply) {
+        match reply {
+            Reply::JobDone(id, answer) if self.pending.get() == Some(*id) => {
+                self.pending.set(None);
+                self.last.set(self.sent.get().map(|(.., request)| (request, answer.clone())));
+                self.on_answer.get_value().inspect(|react| react.run(()));
+            }
+            // The worker has dropped the job, and the frames in the last answer are void.
+            Reply::Opened(..) | Reply::Filtered(Ok(_)) => {
+                self.pending.set(None);
+                self.last.set(None);
+            }
+            _ => {}
+        }
+    }
+
+    fn is_sent(self) -> bool {
+        *self.sent.read() == *self.wanted.read()
+    }
+}
