@@ -9,7 +9,7 @@ use flamewalk_protocol::{
     ChartId, GraphKind, Job, JobRequest, Query, Reply, Request, Rows, SceneRequest, Scope, Search,
     Sort,
 };
-use flamewalk_shapes::{SHAPES, Shape};
+use flamewalk_tracegen::{SHAPES, Shape};
 
 const EVENTS: u64 = 1_000_000;
 

@@ -6,7 +6,7 @@ use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use flamewalk_shapes::{SHAPES, Shape};
+use flamewalk_tracegen::{SHAPES, Shape};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use xshell::{Shell, cmd};
@@ -33,7 +33,7 @@ pub(crate) fn run(shell: &Shell, parts: &[OsString]) -> Result<()> {
         report(shell, "peers", &[trace(ordinary, 1, false)?, trace(ordinary, 10, false)?])?;
     }
     if wants("protobuf") {
-        report(shell, "perfetto", &[trace(&flamewalk_shapes::PERFETTO, 1, false)?])?;
+        report(shell, "perfetto", &[trace(&flamewalk_tracegen::PERFETTO, 1, false)?])?;
     }
     if wants("views") {
         report(shell, "views", &[trace(ordinary, 10, false)?])?;

@@ -66,7 +66,7 @@ fn zstd_as_its_own_program_writes_it() {
 
 #[test]
 fn a_cut_zstd_stream_gives_what_it_has() {
-    let packed = zstd(&flamewalk_shapes::SHAPES[0].to_vec(20_000));
+    let packed = zstd(&flamewalk_tracegen::SHAPES[0].to_vec(20_000));
     let client = open(&packed[..packed.len() / 2]);
     assert!(
         client.info().summary.frames.sync > 3000 && warnings(&client).contains("1 cut-archive")

@@ -4,7 +4,7 @@ use std::fs;
 
 use fastrand::Rng;
 use flamewalk_protocol::SelectTarget;
-use flamewalk_shapes::SHAPES;
+use flamewalk_tracegen::SHAPES;
 use serde_json::{Value, json};
 
 use crate::support::*;

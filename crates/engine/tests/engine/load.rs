@@ -103,7 +103,7 @@ fn load_files(files: &[(Side, &[u8])]) -> (SlowHost, Result<Client, LoadError>) 
 
 #[test]
 fn a_slow_file_has_progress_and_previews_and_ends_as_a_fast_one() {
-    let text = flamewalk_shapes::SHAPES[0].to_vec(12_000);
+    let text = flamewalk_tracegen::SHAPES[0].to_vec(12_000);
     let (host, loaded) = load_files(&[(Side::After, &text)]);
     let (loaded, whole) = (loaded.unwrap(), open(&text));
     assert_eq!(frames(&loaded), frames(&whole));
@@ -115,7 +115,7 @@ fn a_slow_file_has_progress_and_previews_and_ends_as_a_fast_one() {
 
 #[test]
 fn two_runs_get_no_preview_and_a_failure_names_its_input() {
-    let text = flamewalk_shapes::SHAPES[0].to_vec(12_000);
+    let text = flamewalk_tracegen::SHAPES[0].to_vec(12_000);
     let (host, pair) = load_files(&[(Side::After, &text), (Side::Before, &gzip(&text))]);
     assert_eq!((pair.unwrap().info().sides.len(), host.previewed_frames.len()), (2, 0));
     let (_, failed) = load_files(&[(Side::After, &text), (Side::After, b"no trace")]);

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::Write;
 
 use flamewalk_protocol::SelectTarget;
-use flamewalk_shapes::PERFETTO;
+use flamewalk_tracegen::PERFETTO;
 use flate2::write::ZlibEncoder;
 use serde_json::json;
 

@@ -7,7 +7,7 @@ use std::fs;
 use fastrand::Rng;
 use flamewalk_engine::{Database, Format, Loader, ParsedChunk, ParserPool, Step};
 use flamewalk_protocol::{FrameHandle, Reply, SelectTarget};
-use flamewalk_shapes::SHAPES;
+use flamewalk_tracegen::SHAPES;
 use serde_json::{Value, json};
 
 use crate::support::*;
