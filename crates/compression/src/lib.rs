@@ -1,7 +1,8 @@
-//! The one table of magic bytes.
+//! Detects a file's compression from its magic bytes.
 //!
-//! The readers unpack one layer of compression, so whatever packs a trace must leave alone exactly
-//! the files that they unpack. The page packs traces without the readers, so this is a crate apart.
+//! The readers unpack only one layer of compression, so code that compresses a trace must skip
+//! exactly the files that the readers see as compressed. This is a separate crate because the page
+//! compresses traces but does not link the readers.
 
 /// A kind of compression that flamewalk unpacks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,15 +16,15 @@ impl Compression {
     /// How many of a file's first bytes [`Self::detect`] needs.
     pub const MAGIC_BYTES: usize = 4;
 
-    /// Returns `None` for a file that is in none of these forms.
+    /// Returns `None` if `head` starts with none of the known magic bytes.
     pub fn detect(head: &[u8]) -> Option<Compression> {
         match head {
             [0x1f, 0x8b, ..] => Some(Compression::Gzip),
-            // The second is a skippable frame, which `pzstd` writes first.
+            // The second pattern is a skippable frame, which `pzstd` writes first.
             [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
                 Some(Compression::Zstd)
             }
-            // An empty archive has only its last record.
+            // The second pattern is an empty archive: only an end-of-central-directory record.
             [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Some(Compression::Zip),
             _ => None,
         }
