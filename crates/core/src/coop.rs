@@ -1,16 +1,17 @@
-//! Long work that can stop for a moment, or for good.
+//! Cooperative yielding, so that long computations can be paused or cancelled.
 //!
-//! Such work is an `async fn` that waits for nothing: it calls [`pause`] every millisecond or so.
-//! Whoever polls it can do something else between two slices, and dropping it cancels it.
+//! A long computation is an `async fn` that does no I/O and calls [`pause`] about every
+//! millisecond. The work between two pauses is a step. The caller can do other things between
+//! steps, and can cancel the computation by dropping its future.
 
 use std::future::poll_fn;
 use std::pin::{Pin, pin};
 use std::task::{Context, Poll, Waker};
 
-/// How many frames or nodes one slice takes on. Tests pause often.
+/// How many frames or nodes to process in one step. It is tiny in tests, so that they pause often.
 pub(crate) const STEP_SIZE: usize = if cfg!(test) { 5 } else { 1 << 15 };
 
-/// Ends a slice.
+/// Yields to the caller, ending the current step.
 pub async fn pause() {
     let mut has_paused = false;
     poll_fn(
@@ -19,7 +20,7 @@ pub async fn pause() {
     .await
 }
 
-/// Runs one slice, and gives the result if that was the last.
+/// Runs one step. Returns the result if the computation has finished.
 pub fn advance<T>(work: Pin<&mut (impl Future<Output = T> + ?Sized)>) -> Option<T> {
     match work.poll(&mut Context::from_waker(Waker::noop())) {
         Poll::Ready(result) => Some(result),
@@ -27,7 +28,7 @@ pub fn advance<T>(work: Pin<&mut (impl Future<Output = T> + ?Sized)>) -> Option<
     }
 }
 
-/// Runs all the slices.
+/// Runs the computation to completion.
 pub fn block_on<T>(work: impl Future<Output = T>) -> T {
     let mut work = pin!(work);
     loop {

@@ -2,12 +2,13 @@
 //!
 //! A reader describes what it finds to a [`TraceBuilder`], which yields an immutable [`Trace`].
 //! Each track of a trace holds a [`Forest`] of frames, to be walked ([`Walk`]), addressed
-//! ([`Addresses`]) or reduced to what fits a screen ([`Forest::bars`]). A [`FilteredTrace`] is the trace at
-//! one [`Resolution`], perhaps transformed, and all figures are of a [`ResolvedScope`] of a filtered trace. Nothing
-//! here recurses on the depth of its input.
+//! ([`Addresses`]) or reduced to what fits a screen ([`Forest::bars`]). A [`FilteredTrace`] is the
+//! trace at one [`Resolution`], with any transforms applied. Statistics are computed over a
+//! [`ResolvedScope`], which selects part of a filtered trace. Nothing here recurses on the depth of
+//! its input.
 //!
-//! Each module imports only from those before it in this list: `store`, `model`, `build`, `transform`,
-//! `query`, `analysis`.
+//! Each module imports only from the modules before it in this list: `store`, `model`, `build`,
+//! `transform`, `query`, `analysis`.
 
 mod analysis;
 mod build;

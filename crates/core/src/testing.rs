@@ -31,7 +31,7 @@ pub(crate) fn builder_with_track(role: Role) -> (TraceBuilder, TrackId) {
     (builder, track)
 }
 
-/// One thread of frames known by name, start and end.
+/// A trace of one thread, with each frame given as (name, start, end).
 pub(crate) fn thread(spans: &[(&str, i64, i64)]) -> Trace {
     let (mut builder, track) = builder_with_track(Role::Thread);
     for &(name, start, end) in spans {
@@ -81,7 +81,7 @@ pub(crate) fn all_frames(forest: &Forest) -> Vec<FrameId> {
     forest.ids().collect()
 }
 
-/// In time order.
+/// The root frames of all lanes, in time order.
 pub(crate) fn roots(forest: &Forest) -> Vec<FrameId> {
     let mut roots = all_frames(forest);
     roots.retain(|&id| forest.parent(id).is_none());
@@ -89,7 +89,8 @@ pub(crate) fn roots(forest: &Forest) -> Vec<FrameId> {
     roots
 }
 
-/// `a[0,3) / b[0,2) c[2,3) | d[1,5)`: a slash goes down a row, a bar starts a lane.
+/// Draws a forest as text: `a[0,3) / b[0,2) c[2,3) | d[1,5)`. `/` goes down a row, and `|` starts a
+/// new lane.
 pub(crate) fn sketch(forest: &Forest, labels: &Labels) -> String {
     let mut words = Vec::new();
     for id in all_frames(forest) {
@@ -124,7 +125,7 @@ pub(crate) fn random_matches(scope: &ResolvedScope, rng: &mut Rng) -> Arc<Matche
 
 pub(crate) struct NaiveCall {
     pub(crate) frame_ref: FrameRef,
-    /// From its root to itself.
+    /// The names from the root down to this frame.
     pub(crate) stack: Vec<NameId>,
     pub(crate) is_work: bool,
     pub(crate) duration: i64,

@@ -1,9 +1,9 @@
-//! The calls of a scope, summed by their stacks of names, for the graphs that go towards callers.
-//! Those must follow each stack all the way up, and there are usually far fewer stacks than calls.
+//! A scope's calls, summed by call stack, as input for the callers and bottom-up graphs. Those
+//! graphs follow each stack up to its root, and there are usually far fewer stacks than calls.
 //!
-//! A stack is looked for only in a small table of those seen lately, since looking among millions
-//! would miss the processor's cache every time. So a rare stack may be in the tree more than once.
-//! That costs a graph a little time, and changes none of its figures.
+//! Stacks are deduplicated only through a small table of recently seen stacks, because a lookup
+//! among millions would miss the CPU cache every time. So a rare stack may be in the tree more than
+//! once. That costs a graph a little time, and changes none of its numbers.
 
 use super::scope::ResolvedScope;
 use super::sweep::Call;
@@ -12,7 +12,7 @@ use crate::model::label::{Flags, LabelAttrs, Labels, NameId};
 use crate::model::trace::Origin;
 use crate::store::Blocks;
 
-/// The table of recent stacks has two to the power of this places.
+/// The table of recent stacks has `1 << RECENT_BITS` slots.
 const RECENT_BITS: u32 = if cfg!(test) { 2 } else { 14 };
 
 /// The parent of a root.
@@ -24,23 +24,24 @@ pub(super) struct Stack {
     pub(super) attrs: LabelAttrs,
     parent: u32,
     pub(super) count: u32,
-    /// Self time or, in a tree about one name, total time.
+    /// Self time, or total time if the tree was built for one name.
     pub(super) weight: i64,
 }
 
 #[derive(Debug, Default)]
 pub struct CallTree {
     pub(super) stacks: Blocks<Stack>,
-    /// The most levels from a root down to a stack that counts, both included.
+    /// The number of frames in the deepest stack that has a count.
     pub(super) levels: u32,
-    /// In a tree about one name: its outermost calls by track, and the most levels from one down.
+    /// Set only if the tree was built for one name. `calls` holds the track and id of each
+    /// outermost call of that name, and `levels_below` is the height of their tallest subtree.
     pub(super) calls: Blocks<(u32, FrameId)>,
     pub(super) levels_below: u32,
 }
 
 impl CallTree {
-    /// With `about`, only the outermost calls of that name count. The stacks above them have a
-    /// name and no figures, and there are none below.
+    /// Builds the tree. If `about` is set, only the outermost calls of that name are counted: their
+    /// callers are stored with no count or weight, and their callees are not stored.
     pub async fn of(scope: &ResolvedScope, origin: Origin, about: Option<NameId>) -> CallTree {
         let mut builder = CallTreeBuilder {
             tree: CallTree::default(),
@@ -68,14 +69,14 @@ struct CallTreeBuilder<'a> {
     tree: CallTree,
     scope: &'a ResolvedScope,
     labels: &'a Labels,
-    /// A parent and a name, and the stack that they last led to.
+    /// A cache from (parent stack, name) to the index of the child stack.
     recent: Vec<(u32, NameId, u32)>,
-    /// The stacks from a root down to the call in hand, as far as they have been needed.
+    /// The stacks from the root down to the current call. Entries are added only when needed.
     trail: Vec<u32>,
-    /// In a tree of self times: whether each call on the trail counts.
+    /// When summing self times: whether each call in `trail` is counted.
     counted: Vec<bool>,
-    /// In a tree about one name: the way down to the call in hand, and the depth of the call of
-    /// that name that it is in, if any.
+    /// Used only when building for one name. `steps` is the path from the root to the current call,
+    /// and `inside` is the depth of the enclosing call of that name, if any.
     steps: Vec<(NameId, LabelAttrs)>,
     inside: Option<u32>,
 }
@@ -145,7 +146,7 @@ impl CallTreeBuilder<'_> {
         stack.weight = stack.weight.saturating_add(call.duration);
     }
 
-    /// Lengthens the trail by one stack, and returns that.
+    /// Pushes the child stack with this name onto `trail`, and returns that stack.
     #[inline(always)]
     fn descend(&mut self, (name, attrs): (NameId, LabelAttrs)) -> &mut Stack {
         const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;

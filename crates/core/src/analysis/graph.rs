@@ -1,8 +1,8 @@
-//! A merged flame graph, heaviest first, that is worked out only as far as someone looks.
+//! A merged flame graph, sorted heaviest first, whose nodes are computed lazily.
 //!
 //! Millions of frames can make tens of millions of nodes, nearly all far thinner than a pixel. So a
-//! node keeps the members that pass through it, and sorts them into children when it is first wide
-//! enough to matter. Its own place never changes.
+//! node keeps its members (the frames or stacks merged into it), and groups them into child nodes
+//! only when it is first wide enough to see. A node's position never changes.
 
 use std::ops::{Index, Range};
 use std::sync::Arc;
@@ -16,17 +16,17 @@ use crate::coop::{STEP_SIZE, pause};
 use crate::model::trace::Origin;
 use crate::store::Blocks;
 
-/// Each level of callers costs a pass over the stacks, so a graph of them stops here.
+/// The depth limit of a callers graph, where each level costs a pass over the stacks.
 const MAX_CALLER_LEVELS: u32 = 1000;
 
-/// A few frames of the display's worth of work.
+/// The members to expand in one call of [`Graph::prepare`]: a few display refreshes of work.
 const MEMBERS_AT_ONCE: usize = if cfg!(test) { 1 } else { 1 << 19 };
 
-/// For [`Graph::beside`].
+/// The most nodes that [`Graph::beside`] visits before it gives up.
 const MAX_DETOUR: usize = 10_000;
 const ROOTS_AT_ONCE: u32 = 500;
 
-/// A graph of up to this many frames is cheap, so it is broken down well below a pixel.
+/// A graph of up to this many frames is cheap, so even nodes well under a pixel are expanded.
 const FEW_FRAMES: usize = 200_000;
 const PARTS_OF_A_PIXEL: i64 = 16;
 
@@ -35,7 +35,7 @@ const PARTS_OF_A_PIXEL: i64 = 16;
 pub struct GraphBar {
     pub start: i64,
     pub end: i64,
-    /// The widest of those that stand out or, if none does, of all.
+    /// The node shown for the bar: the widest highlighted node, or else the widest node.
     pub node: NodeId,
 }
 
@@ -45,13 +45,13 @@ pub struct Graph {
     goes_down: bool,
     rows: u32,
     is_cheap: bool,
-    /// Siblings are neighbours, from left to right.
+    /// Siblings are stored contiguously, from left to right.
     nodes: Blocks<Node>,
     roots: Range<u32>,
 }
 
 impl Graph {
-    /// From the roots of the tracks to what they call.
+    /// Builds the top-down graph, which starts at the root frames of the tracks.
     pub async fn top_down(scope: &ResolvedScope, origin: Origin) -> Graph {
         let mut source = MemberSource::new(scope, Arc::default());
         let (mut builder, mut rows) = (ChildrenBuilder::default(), 0);
@@ -71,7 +71,7 @@ impl Graph {
         Graph::new(source, builder, true, rows)
     }
 
-    /// From the calls that the tree is about to what they call.
+    /// Builds the callees graph of the name that `tree` was built for.
     pub async fn callees(scope: &ResolvedScope, tree: Arc<CallTree>) -> Graph {
         let (source, mut builder) =
             (MemberSource::new(scope, tree.clone()), ChildrenBuilder::default());
@@ -84,8 +84,8 @@ impl Graph {
         Graph::new(source, builder, true, tree.levels_below)
     }
 
-    /// From the stacks that count in the tree to what calls them: the callers of one name, or the
-    /// bottom-up graph of all.
+    /// Builds a graph whose children are callers: the callers graph if `tree` was built for one
+    /// name, and otherwise the bottom-up graph.
     pub async fn callers(scope: &ResolvedScope, tree: Arc<CallTree>) -> Graph {
         let mut builder = ChildrenBuilder::default();
         for slice in slices(0..tree.stacks.len()) {
@@ -107,7 +107,7 @@ impl Graph {
         self.roots.clone().last().map_or(0, |last| self[NodeId(last)].end())
     }
 
-    /// See [`ResolvedScope::only`].
+    /// Whether the graph is restricted by [`ResolvedScope::only`].
     pub fn is_of_some_frames(&self) -> bool {
         self.source.scope.only.is_some()
     }
@@ -116,7 +116,7 @@ impl Graph {
         self.rows
     }
 
-    /// `None` in a graph that goes towards callers.
+    /// Returns `None` in a callers or bottom-up graph.
     pub fn self_time(&mut self, id: NodeId) -> Option<i64> {
         if !self.goes_down {
             return None;
@@ -127,7 +127,8 @@ impl Graph {
         Some(self[id].width - called)
     }
 
-    /// In a top-down graph of two runs, with no minimum duration.
+    /// The node's numbers in each of two compared runs. Valid only in a top-down graph with no
+    /// minimum duration.
     pub fn sides(&mut self, id: NodeId) -> [NodeFigures; 2] {
         let children = self.expand(id).0;
         [0, 1].map(|side| {
@@ -141,7 +142,7 @@ impl Graph {
         self.nodes.get(id.0 as usize)
     }
 
-    /// From left to right. With no parent, the roots.
+    /// The children of `parent` from left to right, or the roots if `parent` is `None`.
     pub fn children(
         &mut self,
         parent: Option<NodeId>,
@@ -149,8 +150,8 @@ impl Graph {
         parent.map_or(self.roots.clone(), |parent| self.expand(parent).0).map(NodeId)
     }
 
-    /// The nearest node of the same depth to the right or left, whoever its parent is. It gives
-    /// up if that is thousands of shallower nodes away, since each must be worked out on the way.
+    /// The nearest node of the same depth to the right or left, under any parent. Gives up if that
+    /// node is thousands of shallower nodes away, because each must be expanded on the way.
     pub fn beside(&mut self, id: NodeId, rightwards: bool) -> Option<NodeId> {
         let (depth, mut at, mut is_fresh) = (self[id].depth, id, false);
         for _ in 0..MAX_DETOUR {
@@ -158,7 +159,7 @@ impl Graph {
                 return Some(at);
             }
             if is_fresh && matches!(self[at].below, Expansion::Ungathered) {
-                // The next roots may well be needed too, and one pass serves them all.
+                // Nearby roots will probably be needed too, and one pass gathers them all.
                 let near =
                     at.0.saturating_sub(ROOTS_AT_ONCE)..self.roots.end.min(at.0 + ROOTS_AT_ONCE);
                 self.gather(&near.map(NodeId).collect::<Vec<_>>());
@@ -174,8 +175,8 @@ impl Graph {
         None
     }
 
-    /// The next or previous of the nodes that have been worked out and are sought, from left to
-    /// right and then downwards. From nothing, or past the end, it starts over.
+    /// The next or previous node that passes `is_sought`, among the nodes computed so far. Nodes
+    /// are ordered by start, then by depth. Wraps around if `from` is `None` or the last match.
     pub fn step(
         &self,
         from: Option<NodeId>,
@@ -192,7 +193,7 @@ impl Graph {
         sought.min_by_key(|&id| (from.is_some_and(|from| order(id) <= order(from)), order(id)))
     }
 
-    /// Works out some of what [`Self::bars`] needs. Returns whether that was the last of it.
+    /// Expands some of the nodes that [`Self::bars`] needs. Returns true once all are expanded.
     pub fn prepare(&mut self, rows: u32, window: Range<i64>, pixels: u32) -> bool {
         let (mut level, mut work) = (self.children(None).collect::<Vec<_>>(), 0);
         for _ in 1..rows {
@@ -214,8 +215,8 @@ impl Graph {
         true
     }
 
-    /// The bars of each row in `rows` that has any, for the part of the axis that fills `pixels`.
-    /// There is nothing under a node that is too thin to see, or that is not yet prepared.
+    /// The bars of each non-empty row in `rows`, with `window` drawn across `pixels`. A node's
+    /// children are omitted if the node is too thin to see or has not been prepared yet.
     pub fn bars(
         &self,
         rows: Range<u32>,
@@ -246,7 +247,7 @@ impl Graph {
         self[id].shows_in(window) && self[id].width >= pixel(window, pixels) / parts
     }
 
-    /// As on the timeline, nodes thinner than a grain share a bar with those that start in it.
+    /// As on the timeline, thin nodes that start in the same grain (about a pixel) share a bar.
     fn merge_thin(
         &self,
         level: &[NodeId],
@@ -282,7 +283,7 @@ impl Graph {
         (children, left_out)
     }
 
-    /// One pass over the tree finds the members of all these that lack them.
+    /// Finds the members of the nodes in `ids` that have none yet, in one pass over the call tree.
     fn gather(&mut self, ids: &[NodeId]) {
         let lacking: Vec<NodeId> = ids
             .iter()

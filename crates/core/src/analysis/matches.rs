@@ -1,4 +1,4 @@
-//! The frames and instants that pass some test, at four bytes each.
+//! The frames and instants that pass a test, such as a search. Each match takes four bytes.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -12,9 +12,9 @@ use crate::transform::filtered::FilteredTrace;
 #[derive(Debug)]
 pub struct Matches {
     filtered: Arc<FilteredTrace>,
-    /// The rows that have any, in order.
+    /// The rows that have at least one match, sorted by key.
     rows: Vec<MatchedRow>,
-    /// Each match's place in its row.
+    /// Each match's index in its row.
     indexes: Blocks<u32>,
 }
 
@@ -37,12 +37,12 @@ impl Matches {
         self.rows.is_empty()
     }
 
-    /// Row by row.
+    /// Every match, row by row.
     pub fn frame_refs(&self) -> impl Iterator<Item = FrameRef> {
         self.rows.iter().flat_map(|row| row.hits.clone().map(|hit| self.frame_ref(row, hit)))
     }
 
-    /// The first among some neighbours in a row.
+    /// The first match whose index in the row is within `among`.
     pub fn first_among(
         &self,
         track: u32,
@@ -64,7 +64,7 @@ impl Matches {
         self.first_among(track, layer, row, index..index + 1).is_some()
     }
 
-    /// How many come before this one, if it is a match. They are in order of their starts.
+    /// How many matches come before this frame in start order. `None` if the frame is not a match.
     pub fn rank(&self, frame_ref: FrameRef) -> Option<usize> {
         let order = self.contains(frame_ref).then(|| self.order(frame_ref))?;
         Some(
@@ -75,8 +75,8 @@ impl Matches {
         )
     }
 
-    /// The one after or before `frame_ref`, which need not be a match. From nothing, or past the end, it
-    /// starts over.
+    /// The match after or before `frame_ref`, which need not be a match itself. Wraps around if
+    /// `frame_ref` is `None` or there is no further match.
     pub fn step(&self, frame_ref: Option<FrameRef>, forwards: bool) -> Option<FrameRef> {
         if forwards { self.next(frame_ref) } else { self.previous(frame_ref) }
     }
@@ -125,7 +125,7 @@ impl Matches {
         (self.filtered[frame_ref].start, frame_ref)
     }
 
-    /// The first hit of the row that is not `before`.
+    /// The position in `indexes` of the row's first match for which `before` is false.
     fn split(&self, row: &MatchedRow, before: impl Fn(Order) -> bool) -> usize {
         self.indexes
             .partition_point(row.hits.clone(), |&index| before(self.order(row.frame_ref(index))))

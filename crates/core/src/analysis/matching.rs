@@ -1,8 +1,8 @@
-//! Which frame of one run is which of the other.
+//! Matches each frame of one run with its partner, the corresponding frame of the other run.
 //!
-//! Tracks pair by name, and then frames from the roots down: among the children of two partners,
-//! those of one normalized name pair in order. Where one side has more of them, the shapes of their subtrees
-//! tell which were inserted. Swapping the runs gives the same pairs.
+//! Tracks are matched by name, then frames from the roots down. Among the children of two partners,
+//! frames with the same normalized name are matched in order. If one run has more such frames, the
+//! shapes of their subtrees tell which were inserted. Swapping the runs gives the same pairs.
 
 use std::hash::BuildHasher;
 
@@ -16,12 +16,12 @@ use crate::model::label::{Flags, LabelId, NameId};
 use crate::model::trace::{FrameRef, Layer, Track};
 use crate::transform::normalized_names::normalized_name;
 
-/// How many inserted siblings in a row are recognised. Beyond it they pair in order.
+/// The longest run of inserted siblings that is detected. Past that, siblings are matched in order.
 const LOOKAHEAD: usize = 64;
 const ALONE: FrameId = FrameId { row: u32::MAX, index: 0 };
 
 pub struct FrameMatching {
-    /// By track: its partner, and those of its frames.
+    /// Indexed by track: the partner track, and the partner of each of the track's frames.
     tracks: Vec<Option<(u32, Table<FrameId>)>>,
 }
 
@@ -35,7 +35,7 @@ struct Sibling<T> {
 }
 
 impl FrameMatching {
-    /// `scope` is of two runs [side by side](crate::Trace::beside).
+    /// `scope` must cover two runs, combined by [`Trace::beside`](crate::Trace::beside).
     pub async fn of(scope: &ResolvedScope) -> FrameMatching {
         let mut tracks = vec![None; scope.filtered.trace().tracks().len()];
         for [before, after] in pair_tracks(scope) {
@@ -46,7 +46,7 @@ impl FrameMatching {
         FrameMatching { tracks }
     }
 
-    /// Instants have none.
+    /// The frame's partner in the other run, if any. Instants have no partner.
     pub fn get(&self, FrameRef { track, layer, frame }: FrameRef) -> Option<FrameRef> {
         let (track, frames) =
             self.tracks[track as usize].as_ref().filter(|_| layer == Layer::Frames)?;
@@ -55,7 +55,8 @@ impl FrameMatching {
     }
 }
 
-/// By process and name, then by name alone, then whatever is left. Ids in names do not count.
+/// Matches the tracks of two runs: first by process and track name, then by track name alone, then
+/// any leftovers of the same role. Numeric ids in names are ignored.
 pub fn pair_tracks(scope: &ResolvedScope) -> Vec<[u32; 2]> {
     let hasher = FixedState::default();
     let parts: [fn(&str) -> &str; 3] =
@@ -112,7 +113,7 @@ async fn pair_frames(scope: &ResolvedScope, tracks: [u32; 2]) -> [Table<FrameId>
     pass.partners
 }
 
-/// For each side, the normalized names of the wrappers that the other side lacks.
+/// For each run, the normalized names of the [wrappers](Flags::WRAPPER) that the other run lacks.
 fn lone_wrappers(scope: &ResolvedScope, tracks: [u32; 2]) -> [HashSet<NameId>; 2] {
     let is_wrapper = |&label: &LabelId| scope.labels().attrs(label).flags.contains(Flags::WRAPPER);
     let [before, after] = tracks.map(|track| {
@@ -135,7 +136,7 @@ struct Pass<'a> {
     forests: [&'a Forest; 2],
     shapes: [Table<u32>; 2],
     partners: [Table<FrameId>; 2],
-    /// These are passed over, and the frame inside each is paired in its place.
+    /// Wrappers that only one run has. Each is skipped, and its first child is matched instead.
     lone_wrappers: [HashSet<NameId>; 2],
     /// Scratch space.
     siblings: [Vec<Sibling<FrameId>>; 2],
@@ -181,7 +182,7 @@ impl Pass<'_> {
     }
 }
 
-/// A hash of the normalized names in each frame's subtree.
+/// For each frame, a hash of the normalized names in its subtree.
 async fn shapes(scope: &ResolvedScope, forest: &Forest) -> Table<u32> {
     let mut rows: Table<u32> = vec![Vec::new(); forest.row_count() as usize];
     for row in (0..forest.row_count()).rev() {
@@ -226,7 +227,7 @@ fn pair_siblings<T: Copy>(sides: &mut [Vec<Sibling<T>>; 2], mut pair: impl FnMut
     }
 }
 
-/// Each of the `fewer` gets a partner, and the order is kept.
+/// Gives each sibling in `fewer` a partner from `more`, preserving their order.
 fn pair_namesakes<T: Copy>(
     fewer: &[Sibling<T>],
     mut more: &[Sibling<T>],

@@ -1,4 +1,4 @@
-//! What the nodes of a merged graph are made of, and how they lead on to the next row.
+//! The frames or stacks that are merged into a graph node, and how to find those of its children.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -11,12 +11,13 @@ use super::sweep::Call;
 use crate::model::forest::FrameId;
 use crate::model::label::{Flags, LabelAttrs, NameId};
 
-/// Something that passes through a node.
+/// A frame or stack that is merged into a node.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum NodeMember {
-    /// On the way down: a frame of a track.
+    /// In a top-down or callees graph: a track index and a frame of that track.
     Frame(u32, FrameId),
-    /// On the way up: the stack whose figures it carries, and the one whose name it has reached.
+    /// In a callers or bottom-up graph: `from` is the stack that supplies the count and weight, and
+    /// `at` is the stack reached so far on the way up, which supplies the name.
     Stack { from: u32, at: u32 },
 }
 
@@ -30,12 +31,13 @@ pub(super) struct Contribution {
     pub(super) is_before: bool,
 }
 
-/// Where members come from.
+/// The data that a [`NodeMember`] refers to.
 #[derive(Debug)]
 pub(super) struct MemberSource {
     pub(super) scope: ResolvedScope,
     pub(super) tree: Arc<CallTree>,
-    /// In a top-down graph of only some frames: each of their ancestors, and their time in it.
+    /// In a top-down graph restricted by [`ResolvedScope::only`]: each ancestor of a counted frame,
+    /// with the total time of the counted frames under it.
     ancestors: HashMap<(u32, FrameId), i64>,
 }
 
@@ -44,10 +46,10 @@ impl MemberSource {
         MemberSource { scope: scope.clone(), tree, ancestors: HashMap::default() }
     }
 
-    /// A top-down graph must know of these before it can leave the other frames out.
+    /// Fills `ancestors` for one track. A restricted top-down graph needs this before it is built.
     pub(super) async fn find_ancestors(&mut self, track: u32) {
         let MemberSource { scope, ancestors, .. } = self;
-        // Each open frame that does not count, with the time of those in it that do, if any.
+        // The open uncounted frames, each with the time of the counted frames under it, if any.
         let mut open: Vec<(FrameId, Option<i64>)> = Vec::new();
         let mut close_down_to = |open: &mut Vec<(FrameId, Option<i64>)>, depth: usize| {
             while open.len() > depth {
@@ -72,7 +74,8 @@ impl MemberSource {
         close_down_to(&mut open, 0);
     }
 
-    /// Whether a frame that is not inside one that counts has a place in the graph.
+    /// Whether a frame is counted or has a counted descendant. Call this only for a frame that has
+    /// no counted ancestor.
     pub(super) fn leads_to_any(&self, member: NodeMember) -> bool {
         let NodeMember::Frame(track, id) = member else { return true };
         self.scope.counts(track, id) || self.ancestors.contains_key(&(track, id))
@@ -114,8 +117,8 @@ impl MemberSource {
         }
     }
 
-    /// Gives the members that this one leads to. Returns how much of a frame's time is in children
-    /// that are under the minimum duration, and so give none.
+    /// Calls `next` with each member of the next row: a frame's children, or a stack's caller.
+    /// Returns the time in children that were skipped for being under the minimum duration.
     #[inline]
     pub(super) fn follow(&self, member: NodeMember, mut next: impl FnMut(NodeMember)) -> i64 {
         match member {
@@ -144,7 +147,7 @@ impl MemberSource {
         }
     }
 
-    /// Likewise for some neighbours in a row.
+    /// Like [`Self::follow`], but calls `next` with the frames in `range` of row `number`.
     #[inline]
     pub(super) fn frames(
         &self,
@@ -154,7 +157,7 @@ impl MemberSource {
         mut next: impl FnMut(NodeMember),
     ) -> i64 {
         let (forest, labels) = (self.scope.filtered.frames(track), self.scope.labels());
-        // The children of a frame that is no work take its place.
+        // A `NOT_WORK` frame is replaced by its children.
         let (mut left_out, mut siblings, mut pending) = (0, Some((number, range)), Vec::new());
         while let Some((number, range)) = siblings {
             let row = forest.row(number);

@@ -1,6 +1,6 @@
-//! Figures about a [`ResolvedScope`] of a filtered trace: totals by name, merged stacks, and the frames that match.
+//! Statistics over a [`ResolvedScope`]: totals by name, merged stacks, and matching frames.
 //!
-//! Whatever looks at every frame is an `async fn`, to be run in [slices](crate::slices).
+//! Every pass over all frames is an `async fn` that yields regularly. See [`coop`](crate::coop).
 
 mod call_tree;
 mod graph;

@@ -1,4 +1,4 @@
-//! The nodes of a merged graph, and how members are sorted into a set of siblings.
+//! The nodes of a merged graph, and how members are grouped by name into sibling nodes.
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -22,15 +22,16 @@ pub struct Node {
     pub depth: u32,
     pub start: i64,
     pub width: i64,
-    /// Towards callers, it counts the frames that the graph started from.
+    /// The number of merged frames. In a callers or bottom-up graph, it counts the frames that the
+    /// graph started from, not their callers.
     pub count: u32,
-    /// In a top-down graph of two runs, the parts of the width and count that are the first's.
+    /// In a top-down graph of two runs: the first run's share of `width` and `count`.
     width_before: i64,
     count_before: u32,
     pub(super) below: Expansion,
 }
 
-/// What a node stands for in one of two runs.
+/// A node's count and times in one of two compared runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct NodeFigures {
     pub count: u32,
@@ -40,15 +41,16 @@ pub struct NodeFigures {
 
 #[derive(Debug)]
 pub(super) enum Expansion {
-    /// A root of a graph of callers, whose members are the tree's stacks of its name.
+    /// The members are not collected yet. This is a root of a callers or bottom-up graph, and its
+    /// members are the call tree's stacks with the node's name.
     Ungathered,
     Members(Blocks<NodeMember>),
-    /// With the time in children that the minimum duration leaves out.
+    /// The child nodes, and the time in children that are under the minimum duration.
     Children(Range<u32>, i64),
 }
 
 impl Node {
-    /// Its width in each of two runs.
+    /// The node's width in each of two compared runs.
     pub fn widths(&self) -> [i64; 2] {
         [self.width_before, self.width - self.width_before]
     }
@@ -70,7 +72,7 @@ impl Node {
     }
 }
 
-/// The children of one node, as they are gathered by name.
+/// Builds the children of one node by grouping members by name.
 #[derive(Default)]
 pub(super) struct ChildrenBuilder {
     nodes: Vec<Node>,
@@ -103,7 +105,7 @@ impl ChildrenBuilder {
         });
     }
 
-    /// Most roots are too thin ever to need their members, so those are not kept.
+    /// Adds the stacks' weights without storing members, since most roots are never expanded.
     #[inline(never)]
     pub(super) fn weigh_stacks(&mut self, tree: &CallTree, stacks: Range<usize>) {
         for stack in stacks.map(|at| &tree.stacks[at]).filter(|stack| stack.count > 0) {
@@ -154,7 +156,8 @@ impl ChildrenBuilder {
         self.nodes.len() - 1
     }
 
-    /// Lays them out under their parent. Equal widths go in the order of the trace's names.
+    /// Appends the children to `nodes`, widest first, and returns their indexes. Ties are ordered
+    /// by name id.
     pub(super) fn settle(mut self, parent: Option<NodeId>, nodes: &mut Blocks<Node>) -> Range<u32> {
         self.nodes.sort_unstable_by_key(|node| (Reverse(node.width), node.name.index()));
         let above = parent.map(|parent| &nodes[parent.0 as usize]);

@@ -1,4 +1,4 @@
-//! How some durations are distributed.
+//! Percentiles and histograms of durations.
 
 /// Percentiles are by nearest rank, so each is a duration that really occurred.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,8 +27,8 @@ pub struct Bin {
     pub count: u32,
 }
 
-/// Up to `most` bins from the shortest duration to the longest, each the same times as wide as the
-/// one before: durations spread over orders of magnitude.
+/// Makes up to `most` bins from the shortest duration to the longest. The bins are on a log scale,
+/// because durations spread over orders of magnitude.
 pub fn histogram(durations: &[i64], most: u32) -> Vec<Bin> {
     let (Some(&shortest), Some(&longest)) = (durations.iter().min(), durations.iter().max()) else {
         return Vec::new();

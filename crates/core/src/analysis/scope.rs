@@ -1,4 +1,4 @@
-//! The frames that figures are about.
+//! The set of frames that an analysis covers.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -11,24 +11,28 @@ use crate::model::trace::{FrameRef, Layer, Origin, Track};
 use crate::model::walk::Walk;
 use crate::transform::filtered::FilteredTrace;
 
-/// The frames that a [`Walk`](crate::Walk) would visit on some tracks, clipped to its window. But a
-/// frame that only borders on the window is left out with its subtree: it is no call of no length.
+/// The frames that a [`Walk`](crate::Walk) would visit on some tracks, clipped to a window.
+///
+/// Unlike in a walk, a frame that only touches the window's edge is left out with its subtree, so
+/// that it is not counted as a zero-length call.
 #[derive(Clone, Debug)]
 pub struct ResolvedScope {
     pub filtered: Arc<FilteredTrace>,
     pub window: Window,
-    /// Compared with a frame's whole duration. What it leaves out is nobody's self time.
+    /// Frames whose unclipped duration is shorter are left out. Their time is not added to the
+    /// parent's self time.
     pub min_duration: i64,
-    /// In ascending order.
+    /// Track indexes, in ascending order.
     pub tracks: Vec<u32>,
-    /// Totals and top-down graphs go by [normalized name](crate::Trace::normalized_name), not by name.
+    /// If true, totals and top-down graphs group by [normalized
+    /// name](crate::Trace::normalized_name).
     pub by_normalized_name: bool,
-    /// Totals and graphs are only of these frames.
+    /// If set, totals and graphs count only these frames.
     pub only: Option<Arc<Matches>>,
 }
 
 impl ResolvedScope {
-    /// All of the view.
+    /// A scope that covers all of the filtered trace.
     pub fn whole(filtered: Arc<FilteredTrace>) -> ResolvedScope {
         let tracks = (0..filtered.trace().tracks().len() as u32).collect();
         ResolvedScope {
@@ -41,7 +45,7 @@ impl ResolvedScope {
         }
     }
 
-    /// Whether it is all of the trace, at the resolution of its filtered trace.
+    /// Whether the scope leaves out nothing but what the filtered trace's resolution hides.
     pub fn is_whole(&self) -> bool {
         self.window == Window::ALL
             && self.min_duration <= 0
@@ -49,7 +53,7 @@ impl ResolvedScope {
             && !self.filtered.is_transformed()
     }
 
-    /// Walks one layer of a track. Instants have no duration to fall short of.
+    /// Walks one layer of a track. The minimum duration does not apply to instants.
     pub fn walk(&self, track: u32, layer: Layer) -> Walk<'_> {
         let min_duration = if layer == Layer::Frames { self.min_duration } else { 0 };
         Walk::new(self.filtered.layer(track, layer), self.window, min_duration)
@@ -76,7 +80,7 @@ impl ResolvedScope {
         }
     }
 
-    /// The part that is of one [side](crate::Trace::side).
+    /// This scope, restricted to the tracks of one [side](crate::Trace::side) of a comparison.
     pub fn side(&self, side: usize) -> ResolvedScope {
         let tracks =
             self.tracks.iter().copied().filter(|&it| self.filtered.trace().side(it) == side);
@@ -87,7 +91,8 @@ impl ResolvedScope {
         self.tracks.iter().map(|&index| (index, &self.filtered.trace().tracks()[index as usize]))
     }
 
-    /// Samples and async spans lie over the threads' work, so they stand for the whole only if there is none.
+    /// The origin that best represents the scope: thread frames, or else samples, or else async
+    /// spans. Thread frames come first because the other two overlap the threads' work.
     pub fn main_origin(&self) -> Origin {
         let occurs = |origin: &Origin| {
             self.tracks().any(|(index, track)| {
@@ -97,17 +102,17 @@ impl ResolvedScope {
         [Origin::Sync, Origin::Sampled].into_iter().find(occurs).unwrap_or(Origin::Async)
     }
 
-    /// With those that are under the minimum duration.
+    /// The number of frames in the window, including frames under the minimum duration.
     pub fn frame_count(&self) -> usize {
         self.tracks.iter().map(|&track| self.frames_on(track)).sum()
     }
 
-    /// The same, for one track.
+    /// Like [`Self::frame_count`], for one track.
     pub fn frames_on(&self, track: u32) -> usize {
         self.rows(self.filtered.frames(track)).map(|(_, frames)| frames.len()).sum()
     }
 
-    /// The children of a frame or, with none, the roots of the track, in order of time.
+    /// The children of `parent` in time order, or the track's roots if `parent` is `None`.
     pub fn children(&self, track: u32, parent: Option<FrameId>) -> Vec<FrameId> {
         let forest = self.filtered.frames(track);
         let shown = |number: u32, siblings: Range<usize>| {
@@ -136,7 +141,8 @@ impl ResolvedScope {
         }
     }
 
-    /// How many levels from the roots have no more than this many frames together.
+    /// How many levels, from the roots down, hold at most `frames` frames in total. Returns
+    /// `u32::MAX` if all levels fit.
     pub fn levels_within(&self, frames: usize) -> u32 {
         let mut by_depth = Vec::new();
         for forest in self.tracks.iter().map(|&track| self.filtered.frames(track)) {
@@ -154,7 +160,7 @@ impl ResolvedScope {
         by_depth.iter().position(overflows).map_or(u32::MAX, |levels| levels as u32)
     }
 
-    /// The part of some siblings that is in the window.
+    /// Narrows a range of siblings to the frames that are in the window.
     pub(super) fn inside(&self, row: &Row, siblings: Range<usize>) -> Range<usize> {
         let mut inside = row.touching(siblings, self.window);
         let borders = |at: usize| {
@@ -185,7 +191,7 @@ impl ResolvedScope {
         })
     }
 
-    /// The most levels that a lane of the forest has.
+    /// The number of levels that the scope includes in the forest's deepest lane.
     pub(super) fn levels(&self, forest: &Forest) -> u32 {
         let shown = self.rows(forest).filter(|(row, frames)| {
             forest.row(*row).first_at_least(frames.clone(), self.min_duration).is_some()
@@ -193,7 +199,8 @@ impl ResolvedScope {
         shown.map(|(row, _)| forest.depth(FrameId::at(row, 0)) + 1).max().unwrap_or(0)
     }
 
-    /// Overflow tracks lie over work that their threads count already, so they stay out of graphs.
+    /// The tracks to merge into a graph. Overflow tracks are skipped, because their threads already
+    /// count that time.
     pub(super) fn merged_tracks(&self, origin: Origin) -> impl Iterator<Item = u32> {
         self.tracks()
             .filter(move |(_, it)| it.origin() == origin && it.has_self_time())

@@ -1,7 +1,7 @@
-//! The two ways of going through the frames of a scope.
+//! Two ways to iterate over a scope's frames: depth first (`sweep`) and row by row (`scan`).
 //!
-//! Both hand over a batch at a time. So the loops that take the time are plain functions of this
-//! crate, and are built for speed even if the crate that awaits them is built for size.
+//! Both yield a batch at a time. That keeps the hot loops in non-async functions of this crate,
+//! which are optimized for speed even if the crate that awaits them is optimized for size.
 
 use std::ops::Range;
 
@@ -16,24 +16,25 @@ use crate::model::trace::{FrameRef, Layer};
 const BATCH: usize = if cfg!(test) { 5 } else { 512 };
 const BATCHES_IN_A_STEP: usize = if cfg!(test) { 2 } else { 64 };
 
-/// A frame, with its duration clipped.
+/// A frame, with its duration clipped to the scope's window.
 #[derive(Clone, Copy)]
 pub(super) struct Call {
     pub(super) frame: FrameId,
     pub(super) label: LabelId,
     pub(super) depth: u32,
-    /// How many of its ancestors are work.
+    /// The depth, not counting `NOT_WORK` ancestors.
     pub(super) work_depth: u32,
     pub(super) is_work: bool,
     pub(super) duration: i64,
-    /// Under the minimum duration. It is to be taken off its parent's self time, and nothing more.
+    /// The frame is under the minimum duration. Subtract it from its parent's self time, but do not
+    /// count it otherwise.
     pub(super) is_left_out: bool,
 }
 
 impl ResolvedScope {
-    /// Gives each frame that has an outcome, track by track and parents first.
+    /// Calls `take` with each frame that has an outcome, track by track and parents first.
     pub async fn decisions(&self, mut take: impl FnMut(FrameRef)) {
-        /// Whoever takes them reads their notes, which is slow.
+        /// A small batch, because callers read each decision's raw arguments, which is slow.
         const AT_ONCE: usize = 256;
         let labels = self.labels();
         if labels.iter().all(|label| labels.attrs(label).outcome.is_none()) {
@@ -56,7 +57,8 @@ impl ResolvedScope {
         }
     }
 
-    /// The frames that pass the test. Instants are tried too if `layers` has them. They have no duration to fall short of.
+    /// Finds the frames in `layers` that pass `test`. The minimum duration does not apply to
+    /// instants.
     pub async fn find(&self, layers: &[Layer], mut test: impl FnMut(&Frame) -> bool) -> Matches {
         let mut matches = Matches::empty(self.filtered.clone());
         for &track in &self.tracks {
@@ -78,7 +80,7 @@ impl ResolvedScope {
         matches
     }
 
-    /// Depth first, parents first.
+    /// Calls `take` with batches of the track's frames, depth first and parents first.
     pub(super) async fn sweep(&self, track: u32, mut take: impl FnMut(&[Call])) {
         let forest = self.filtered.frames(track);
         let (mut sweep, mut calls) =
@@ -95,8 +97,9 @@ impl ResolvedScope {
         }
     }
 
-    /// Row by row, which is several times quicker. `take` gets neighbours that are in the window,
-    /// however short they are, and the id of the first.
+    /// Visits frames row by row, which is several times faster than [`Self::sweep`]. `take` gets
+    /// the id of a first frame and a slice of adjacent frames in the window. The minimum duration
+    /// is not applied.
     pub(super) async fn scan(&self, forest: &Forest, mut take: impl FnMut(FrameId, &[Frame])) {
         let mut since_pause = 0;
         for (number, mut left) in self.rows(forest) {
@@ -120,7 +123,7 @@ struct Sweep<'a> {
     forest: &'a Forest,
     /// Where to look for the next lane.
     next_row: u32,
-    /// By depth.
+    /// The rows being visited, indexed by depth.
     levels: Vec<Level<'a>>,
 }
 
@@ -133,7 +136,7 @@ struct Level<'a> {
 }
 
 impl Sweep<'_> {
-    /// Only the last batch is short.
+    /// Refills `calls` with the next batch. Only the last batch has fewer than `BATCH` calls.
     #[inline(never)]
     fn fill(&mut self, calls: &mut Vec<Call>) {
         let Sweep { scope, forest, .. } = *self;

@@ -17,21 +17,21 @@ pub struct Total {
     pub name: NameId,
     pub origin: Origin,
     pub count: u32,
-    /// A frame inside another of its name adds nothing.
+    /// The summed duration. A frame nested in another frame of the same name is not added again.
     pub total: i64,
-    /// `None` if they are all on overflow tracks, or are no work.
+    /// `None` if every frame is on an overflow track or is [`Flags::NOT_WORK`].
     pub self_time: Option<i64>,
-    /// Some never ended, so the figures rest on a guess.
+    /// At least one frame never ended, so the times are estimates.
     pub unfinished: bool,
     pub max: i64,
-    /// The first that is as long as `max`.
+    /// The first frame whose duration is `max`.
     pub slowest: FrameRef,
 }
 
 #[derive(Debug)]
 pub struct Totals {
     totals: Vec<Total>,
-    /// For each name and origin, its place in `totals`.
+    /// For each name and origin, its index in `totals`.
     places: Vec<u32>,
     longest: Vec<(i64, FrameRef)>,
 }
@@ -56,18 +56,18 @@ impl Totals {
         totals
     }
 
-    /// In the order of their first frames.
+    /// Every total, in the order in which its first frame was visited.
     pub fn all(&self) -> &[Total] {
         &self.totals
     }
 
-    /// The few longest frames of work with their clipped durations, longest first.
+    /// The few longest frames with their clipped durations, longest first. Skips `NOT_WORK` frames.
     pub fn longest(&self) -> &[(i64, FrameRef)] {
         &self.longest
     }
 
-    /// For each of [`Self::all`]. It takes eight bytes a frame while it runs, and `scope` must be
-    /// the one that these totals are of.
+    /// The percentiles of each total in [`Self::all`]. `scope` must be the scope that the totals
+    /// were computed from. Uses eight bytes per frame while it runs.
     pub async fn percentiles(&self, scope: &ResolvedScope) -> Vec<Percentiles> {
         let mut frames = 0;
         let mut next = Vec::with_capacity(self.totals.len());
@@ -93,7 +93,7 @@ impl Totals {
         percentiles
     }
 
-    /// Puts each frame's duration where `next` says that the next of its total goes.
+    /// Writes each frame's duration into `durations`. `next` holds each total's next free index.
     #[inline(never)]
     fn file(
         &self,
@@ -159,7 +159,7 @@ impl Totals {
         }
     }
 
-    /// Notes all but the sums, and returns the place of the call's total.
+    /// Updates everything but the time sums for one call. Returns the index of the call's total.
     #[inline]
     fn count(
         &mut self,
@@ -204,20 +204,22 @@ impl Totals {
 struct Recursion {
     /// The keys of the last frame and its ancestors.
     stack: Vec<usize>,
-    /// Those of them that are work, with `None` for one that does not count.
+    /// The keys in `stack`, without `NOT_WORK` frames. An uncounted frame has `None`.
     callers: Vec<Option<usize>>,
-    /// By key: the depth at which it was last outermost. It still is if the stack has it there.
+    /// Indexed by key: the depth of the key's latest outermost frame. That frame is still open if
+    /// `stack` has the key at that depth.
     outermost_at: Vec<usize>,
 }
 
 impl Recursion {
-    /// Takes a frame that does not count, and so has no key.
+    /// Pushes a placeholder for an uncounted frame, which has no key.
     fn pass_over(&mut self, depth: usize) {
         self.stack.truncate(depth);
         self.stack.push(usize::MAX);
     }
 
-    /// Keys must first appear in the order 0, 1, 2.
+    /// Pushes a frame, and returns true if no ancestor has the same key. New keys must be
+    /// consecutive, starting from 0.
     #[inline]
     fn is_outermost(&mut self, key: usize, depth: usize) -> bool {
         if key == self.outermost_at.len() {

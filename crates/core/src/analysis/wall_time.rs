@@ -9,10 +9,12 @@ use crate::model::forest::Frame;
 use crate::model::time::Time;
 
 impl ResolvedScope {
-    /// The time during which any track that follows the clock has a frame.
+    /// The time during which any track has a frame, ignoring [summed](crate::Track::is_summed)
+    /// tracks.
     ///
-    /// If no track does, it is the summed width of the roots. Roots that are no work, such as the
-    /// span of a whole query, state the time that the others add up over threads, so they win.
+    /// If only summed tracks have frames, the result is the total width of their roots. If some
+    /// roots are `NOT_WORK`, such as the span of a whole query, only those roots are used: they
+    /// give elapsed time, while the other roots add up time across threads.
     pub async fn wall_time(&self) -> i64 {
         let lanes = |is_summed: bool| {
             let tracks = self.tracks().filter(move |(_, track)| track.is_summed == is_summed);
@@ -33,7 +35,7 @@ impl ResolvedScope {
         roots.fold(0, |sum, root| self.clip(root).saturating_add(sum))
     }
 
-    /// Each lane is in order of time, so they can be merged without a copy.
+    /// The length of the union of the frames. Each lane is sorted, so a k-way merge needs no copy.
     async fn union_length<'a>(&self, mut lanes: Vec<impl Iterator<Item = &'a Frame>>) -> i64 {
         let head = |lanes: &mut Vec<_>, lane: usize| {
             Iterator::next(&mut lanes[lane]).map(|it: &Frame| Reverse((it.start, it.end, lane)))

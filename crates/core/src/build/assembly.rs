@@ -1,4 +1,4 @@
-//! Runs the stages over every track.
+//! Finishes a trace by running the pairing, nesting and packing stages on every track.
 
 use std::mem::take;
 
@@ -45,7 +45,7 @@ impl TraceBuilder {
         }
         let position = |track: TrackId| positions[track.0 as usize];
         let flows = flows::connect(self.flow_points, &tracks, position, &mut warnings);
-        // A clock that would put the trace off the axis is no clock.
+        // Ignore a clock offset that would move the trace outside the range of `Time`.
         let fits = |&zero: &i64| {
             extent.start.checked_add(zero).and(extent.end.checked_add(zero)).is_some()
         };
@@ -78,7 +78,7 @@ impl TraceBuilder {
     }
 }
 
-/// Empties the draft into its track and its overflow track, less those that get nothing.
+/// Turns the draft into a track and its overflow track, omitting either one if it is empty.
 fn assemble(
     id: &str,
     draft: &mut TrackDraft,
@@ -119,7 +119,7 @@ fn assemble(
         .filter(|track| track.frames.len() + track.marks.len() + track.samples.len() > 0)
 }
 
-/// The frames that nest, and those that do not.
+/// Returns a forest of the frames that nest, and a forest of the rest for the overflow track.
 fn nest(mut spans: impl Iterator<Item = Span>, labels: &Labels) -> (Forest, Forest) {
     let (mut stack, mut misfits) = (Stack::default(), Packer::default());
     let mut place = |span: &Span, may_nest: bool| {
@@ -132,7 +132,7 @@ fn nest(mut spans: impl Iterator<Item = Span>, labels: &Labels) -> (Forest, Fore
         if labels.is_work(span.frame.label) {
             place(&span, true);
         } else {
-            // Few tracks have such frames, so only they pay for looking ahead.
+            // Few tracks have `NOT_WORK` frames, so only those tracks pay for looking ahead.
             let rest: Vec<Span> = [span].into_iter().chain(spans.by_ref()).collect();
             rest.iter().zip(may_nest(&rest, labels)).for_each(|(span, it)| place(span, it));
         }

@@ -1,4 +1,5 @@
-//! Async spans: each family is paired as a stack, and its trees are packed into lanes whole.
+//! Builds async tracks. A family is the async events that share a key. Each family's begins and
+//! ends are paired like a thread's, and each resulting tree is packed whole into one lane.
 
 use super::TrackId;
 use super::nesting::Span;
@@ -11,7 +12,7 @@ use crate::store::{BlockSorter, EventId, Keyed};
 #[derive(Clone, Copy)]
 pub(super) struct Member {
     span: Span,
-    /// The start and event of its tree's root.
+    /// The start time and event of the root of this span's tree.
     root: (Time, EventId),
     depth: u32,
 }
@@ -25,7 +26,7 @@ impl Keyed for Member {
     }
 }
 
-/// The spans of each track. A family may cross tracks; a tree is on the track of its root.
+/// Returns the spans of each track. A family may cross tracks; each tree goes on its root's track.
 pub(super) fn pair(
     edges: BlockSorter<AsyncEdge>,
     tracks: usize,

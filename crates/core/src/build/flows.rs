@@ -1,4 +1,4 @@
-//! Flow points become arrows between frames.
+//! Connects flow points into arrows between frames.
 
 use std::cell::OnceCell;
 
@@ -25,21 +25,22 @@ static DANGLING: WarningKind = WarningKind {
 pub enum FlowRole {
     Start,
     Step,
-    /// A flow may finish many times, as one launch of a graph starts many kernels.
+    /// A flow may finish many times. For example, one CUDA graph launch starts many kernels.
     Finish,
 }
 
 /// Which frame of its thread a flow point belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Binding {
-    /// The innermost frame around its time, or an instant at that time.
+    /// The innermost frame around the point's time, or an instant at that time.
     Enclosing,
     /// The next frame to start.
     Next,
-    /// The frame that its own event began.
+    /// The frame that was begun by the point's own event.
     Own,
-    /// The frame or instant that the event with this index in the file began, on any track. If that
-    /// is not at its time, the file has been edited, and it is [`Binding::Enclosing`].
+    /// The frame or instant, on any track, that was begun by the event with this index in the file.
+    /// If that frame does not cover the point's time, the file has been edited, and
+    /// [`Binding::Enclosing`] is used instead.
     Event(u32),
 }
 
@@ -52,8 +53,8 @@ pub struct FlowPoint {
     pub event: EventId,
     pub role: FlowRole,
     pub binding: Binding,
-    /// The flow is a correlation id, which its producer gives to each call whether or not that
-    /// leads anywhere. So it starts only once, and an end alone is no anomaly.
+    /// The flow is a correlation id, which the producer gives to every call, even a call that
+    /// launches nothing. Such a flow starts only once, and an unconnected point is not a warning.
     pub is_correlation: bool,
 }
 
@@ -61,7 +62,7 @@ impl Keyed for FlowPoint {
     type Key = (u32, Time);
 
     fn key(&self) -> Self::Key {
-        // The two ends may be timed by clocks that disagree.
+        // Sort a correlation's start first, since its two ends may use clocks that disagree.
         let is_first = self.is_correlation && self.role == FlowRole::Start;
         (self.flow, if is_first { Time::MIN } else { self.time })
     }
@@ -75,7 +76,7 @@ struct Source {
     has_finished: bool,
 }
 
-/// `position` says where a builder's track went in `tracks`.
+/// Builds the arrows. `position` maps a builder's track id to an index in `tracks`.
 pub(super) fn connect(
     points: BlockSorter<FlowPoint>,
     tracks: &[Track],
@@ -150,7 +151,7 @@ pub(super) fn connect(
     flows
 }
 
-/// Where each event that a point is bound to has gone.
+/// Finds the frame of each event that a [`Binding::Event`] refers to.
 fn find_events(
     points: &BlockSorter<FlowPoint>,
     tracks: &[Track],
@@ -216,10 +217,12 @@ impl Binder<'_> {
     }
 }
 
-/// How many frames that start, or end, at one moment are looked through, so that binding is O(log n).
+/// The most frames to examine among those that start or end at the same time. The limit keeps
+/// binding O(log n).
 const MAX_TIES: usize = 64;
 
-/// In a forest of one lane. Where one frame ends and another starts, it is the one that starts.
+/// The innermost frame at `time`, in a forest of one lane. If one frame ends and another starts at
+/// `time`, the starting frame wins.
 fn innermost_at(forest: &Forest, time: Time) -> Option<FrameId> {
     let last_begun = |row: u32, range| {
         let after = forest.row(row).frames.partition_point(range, |frame| frame.start <= time);
@@ -228,7 +231,7 @@ fn innermost_at(forest: &Forest, time: Time) -> Option<FrameId> {
             .map(|index| FrameId::at(row, index))
             .filter(|&id| time <= forest[id].end)
     };
-    // The rows with a frame that goes on past `time` are the top ones, so they can be bisected.
+    // The rows that have a frame running past `time` come first, so binary search finds the last.
     let running =
         |row: u32| last_begun(row, forest.row(row).all()).filter(|&id| time < forest[id].end);
     let (mut low, mut high) = (0, forest.row_count());

@@ -45,14 +45,14 @@ use crate::store::{BlockSorter, EventId, Interner, RawArgsWriter};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct GroupId(u32);
 
-/// Meaningful only for the builder that issued it: the finished trace orders its tracks anew.
+/// Meaningful only for the builder that issued it, because the finished trace reorders its tracks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TrackId(u32);
 
 #[derive(Clone, Debug)]
 pub struct TraceBuilder {
     unit: Unit,
-    /// Inside out until the first event.
+    /// Inverted (`start > end`) until the first event is added.
     extent: Window,
     clock: Option<i64>,
     lacks_ending: bool,
@@ -64,7 +64,7 @@ pub struct TraceBuilder {
     group_keys: Interner,
     tracks: Vec<TrackDraft>,
     track_ids: Interner,
-    /// Of async families and flows.
+    /// Interns the keys of async families and flows.
     keys: Interner,
     async_edges: BlockSorter<AsyncEdge>,
     flow_points: BlockSorter<FlowPoint>,
@@ -73,17 +73,17 @@ pub struct TraceBuilder {
     warnings: Warnings,
 }
 
-/// The name of a group or track, and what decides its place.
+/// The name of a group or track, and the fields that decide its display order.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Heading {
     default_name: String,
     rank: u64,
-    /// What the file has stated, if anything.
+    /// The name that the file gave, which overrides `default_name`.
     name: Option<String>,
     subtitle: Option<String>,
     sort_index: Option<i64>,
     is_summed: bool,
-    /// The id of the sampled track that it stands for, in a format that has only threads.
+    /// Set if this thread is really an exported sampled track: the id of that track.
     sampled_id: Option<String>,
 }
 
@@ -145,23 +145,24 @@ impl TraceBuilder {
         }
     }
 
-    /// For a file that says what it counts only after it has begun.
+    /// Changes the unit, for a file that declares its unit after reading has begun.
     pub fn set_unit(&mut self, unit: Unit) {
         self.unit = unit;
     }
 
-    /// Where the zero of the file's times is on the wall clock, for aligning it with other files.
+    /// Sets the wall-clock time of the file's time zero, which is used to align it with other
+    /// files.
     pub fn set_clock(&mut self, zero: i64) {
         self.clock = Some(zero);
     }
 
-    /// For a file that stops without its ending, in a format that allows it. If frames are still
-    /// open there, the file was cut short.
+    /// Records that the file lacks its terminator, in a format that allows that. Frames that are
+    /// still open then mean that the file was cut short.
     pub fn set_lacks_ending(&mut self) {
         self.lacks_ending = true;
     }
 
-    /// What the producer was asked to record.
+    /// Records the resolution at which the producer was asked to trace.
     pub fn set_resolution(&mut self, resolution: Resolution) {
         self.resolution = Some(resolution);
     }
@@ -176,7 +177,7 @@ impl TraceBuilder {
         self.sample_types = chosen_first;
     }
 
-    /// Counts a decision that has no frame of its own, being just like one that has.
+    /// Counts a duplicate decision, which shares the frame of an identical decision.
     pub fn count_repeat(&mut self, attrs: LabelAttrs) {
         self.repeats.count(attrs);
     }
@@ -230,7 +231,7 @@ impl TraceBuilder {
         self.groups[group.0 as usize].name = Some(name);
     }
 
-    /// Shown after the group's name.
+    /// Sets text to show after the group's name.
     pub fn subtitle_group(&mut self, group: GroupId, subtitle: String) {
         self.groups[group.0 as usize].subtitle = Some(subtitle);
     }
@@ -239,12 +240,12 @@ impl TraceBuilder {
         self.draft(track).heading.name = Some(name);
     }
 
-    /// Lower goes first. It is 0 until set.
+    /// Groups with a lower index come first. The default is 0.
     pub fn sort_group(&mut self, group: GroupId, sort_index: i64) {
         self.groups[group.0 as usize].sort_index = Some(sort_index);
     }
 
-    /// Lower goes first. It is 0 until set.
+    /// Tracks with a lower index come first. The default is 0.
     pub fn sort_track(&mut self, track: TrackId, sort_index: i64) {
         self.draft(track).heading.sort_index = Some(sort_index);
     }
@@ -254,17 +255,18 @@ impl TraceBuilder {
         self.draft(track).heading.is_summed = true;
     }
 
-    /// For a thread that an export has made of a sampled track with this id.
+    /// Turns a thread back into the sampled track `id`, which an export had written as a thread.
     pub fn mark_as_sampled(&mut self, track: TrackId, id: String) {
         self.draft(track).heading.sampled_id = Some(id);
     }
 
-    /// The number of an async family or a flow, from all that tells it from the others.
+    /// Interns the key of an async family or a flow. `key` must hold every field that identifies
+    /// it.
     pub fn key(&mut self, key: &[u8]) -> u32 {
         self.keys.intern(key)
     }
 
-    /// About the most bytes that this takes from now until it is a finished trace.
+    /// Estimates the peak memory, in bytes, that the builder needs from now until it is finished.
     pub fn footprint(&self) -> u64 {
         let tracks = self.tracks.iter().map(|track| {
             let frames = track.timed.len() + track.marks.len();
@@ -283,7 +285,8 @@ impl TraceBuilder {
         self.labels.intern(name, category, attrs)
     }
 
-    /// Numbers the next event and keeps its raw arguments. The caller stops at [`MAX_EVENTS`](crate::MAX_EVENTS).
+    /// Stores the next event's raw arguments and returns its id. The caller must stop at
+    /// [`MAX_EVENTS`](crate::MAX_EVENTS).
     #[inline]
     pub fn event(&mut self, raw_args: &[u8]) -> EventId {
         self.raw_args.push(raw_args)
@@ -293,23 +296,24 @@ impl TraceBuilder {
         self.raw_args.events()
     }
 
-    /// Counts an anomaly. `place` is called for the first of its kind only.
+    /// Counts a warning. `place` is called only for the first warning of each kind.
     pub fn warn(&mut self, kind: &'static WarningKind, place: impl FnOnce() -> Place) {
         self.warnings.add(kind, 1, place);
     }
 
-    /// Counts anomalies that were found in a [`PartialTrace`].
+    /// Adds a warning that was counted while reading a [`PartialTrace`].
     pub fn add_warning(&mut self, Warning { kind, count, first }: Warning) {
         self.warnings.add(kind, count, || first);
     }
 
-    /// Stretches the trace's extent to `time`. The methods that add something do so themselves.
+    /// Extends the trace's extent to include `time`. Methods that add an event call this
+    /// themselves.
     #[inline]
     pub fn cover(&mut self, time: Time) {
         self.extent = Window { start: self.extent.start.min(time), end: self.extent.end.max(time) };
     }
 
-    /// A frame known only by its times. One that ends before it starts is empty.
+    /// Adds a frame with a known start and end. If it ends before it starts, its length is zero.
     #[inline]
     pub fn complete(&mut self, track: TrackId, window: Window, label: LabelId, event: EventId) {
         let (start, end) = (window.start, window.end.max(window.start));
@@ -324,8 +328,8 @@ impl TraceBuilder {
         self.draft(track).edges.push(Edge::begin(time, label, event));
     }
 
-    /// Ends the innermost open frame of the label's name, or of any name if that is empty.
-    /// The frame takes on the label's outcome and flags.
+    /// Ends the innermost open frame with the label's name, or with any name if the label's name is
+    /// empty. The frame takes on the label's outcome and flags.
     #[inline]
     pub fn end(&mut self, track: TrackId, time: Time, label: LabelId, event: EventId) {
         self.cover(time);
@@ -345,7 +349,7 @@ impl TraceBuilder {
         self.async_edges.push(AsyncEdge { edge: Edge::begin(time, label, event), family, track });
     }
 
-    /// As [`Self::end`]. The span stays on the track where it began.
+    /// Like [`Self::end`], for an async span. The span stays on the track where it began.
     pub fn end_async(
         &mut self,
         track: TrackId,
@@ -374,7 +378,7 @@ impl TraceBuilder {
         self.flow_points.push(point);
     }
 
-    /// All the frames of a track on a step axis, parents first.
+    /// Sets all the frames of a track whose unit is [`Unit::Steps`]. Parents must come first.
     pub fn outline(&mut self, track: TrackId, nodes: impl IntoIterator<Item = OutlineNode>) {
         let forest = steps::lay_out(nodes);
         self.cover(Time::default());

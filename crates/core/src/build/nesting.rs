@@ -1,4 +1,4 @@
-//! Spans in time order become a tree, in one pass with a stack.
+//! Nests time-ordered spans into a tree, in one pass with a stack.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
@@ -10,7 +10,7 @@ use crate::model::label::{LabelId, Labels};
 use crate::model::time::Time;
 use crate::store::{EventId, Keyed};
 
-/// A frame known only by its times.
+/// A frame that came with its start and end, not from a pair of begin and end events.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Timed {
     pub(super) start: Time,
@@ -36,7 +36,7 @@ impl Keyed for Timed {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Span {
     pub(super) frame: Frame,
-    /// How many begins were open around this one's, if it came from a begin and an end.
+    /// For a span made from a begin and an end: how many other begins were open when it began.
     pub(super) stated_depth: Option<u32>,
 }
 
@@ -47,7 +47,7 @@ pub(super) fn interleave(
 ) -> impl Iterator<Item = Span> {
     let mut paired = paired.peekable();
     let mut timed = timed.map(|timed| Span { frame: timed.frame(), stated_depth: None }).peekable();
-    // The empty pairs of one moment, taken ahead to see what follows them.
+    // Zero-length pairs at the same time, read ahead to see which pair follows them.
     let mut empties: VecDeque<Span> = VecDeque::new();
     let mut stated_ends: Vec<Time> = Vec::new();
     std::iter::from_fn(move || {
@@ -62,7 +62,8 @@ pub(super) fn interleave(
         let next_long = paired.peek().map(|pair| pair.frame);
         let Some(pair) = empties.front().or(paired.peek()) else { return timed.next() };
         let (start, depth) = (pair.frame.start, pair.stated_depth.unwrap_or(0) as usize);
-        // An empty pair cannot wait if its parent ends here, and must not hold up a longer pair.
+        // Choose the end to sort by. A zero-length pair goes first if its parent ends here.
+        // Otherwise it borrows the end of the next pair that starts here, so as not to delay it.
         let end = match depth.checked_sub(1).map(|outer| stated_ends[outer]) {
             _ if pair.frame.end > start => pair.frame.end,
             Some(parent_end) if parent_end == start => Time::MAX,
@@ -78,8 +79,8 @@ pub(super) fn interleave(
     })
 }
 
-/// For each span, false if it is no work and ends in the middle of later work. Nesting it would
-/// push that work onto the overflow track, where it has no self time.
+/// For each span, returns false if it is `NOT_WORK` and ends in the middle of a later work frame.
+/// Nesting such a span would push that work onto the overflow track, where it has no self time.
 pub(super) fn may_nest(spans: &[Span], labels: &Labels) -> Vec<bool> {
     let (mut verdicts, mut open) = (vec![true; spans.len()], BinaryHeap::new());
     for (index, Span { frame, .. }) in spans.iter().enumerate() {
@@ -95,7 +96,7 @@ pub(super) fn may_nest(spans: &[Span], labels: &Labels) -> Vec<bool> {
     verdicts
 }
 
-/// A lane, and the frames that are open in it at the point that the pass has reached.
+/// A lane being built, with the end time and stated depth of each frame that is open in it.
 #[derive(Default)]
 pub(super) struct Stack {
     pub(super) lane: Lane,
@@ -112,7 +113,8 @@ impl Stack {
         self.open.pop();
     }
 
-    /// A frame that starts where another ends follows it, unless the file says that it is inside.
+    /// Closes the frames that end by the time `span` starts. A frame that ends exactly then stays
+    /// open if the order of begins and ends says that `span` is inside it.
     #[inline]
     pub(super) fn close_before(&mut self, span: &Span) {
         let is_over = |&mut (end, depth): &mut (Time, Option<u32>)| {
@@ -123,13 +125,14 @@ impl Stack {
         while self.open.pop_if(is_over).is_some() {}
     }
 
-    /// Adds the span under the innermost open frame, or returns false if it would outlive that.
+    /// Adds the span under the innermost open frame. Returns false if the span ends after that
+    /// frame.
     #[inline]
     pub(super) fn try_push(&mut self, span: &Span) -> bool {
         let fits = self.room().is_none_or(|room| span.frame.end <= room);
         if fits {
             self.lane.push(self.open.len(), span.frame);
-            // Most lanes of a crowded track never nest, and there can be a million of them.
+            // Reserve just one slot: a track can have a million lanes, and most never nest.
             self.open.reserve_exact(usize::from(self.open.is_empty()));
             self.open.push((span.frame.end, span.stated_depth));
         }

@@ -6,7 +6,7 @@ use crate::model::trace::Role;
 /// A track or group is quiet if the busiest track has this many times its frames.
 const QUIET: usize = 25;
 
-/// The numbers of `tracks`, group by group. `frames` says about how many each has.
+/// Returns the indexes of `tracks` in display order. `frames` is each track's rough frame count.
 pub(super) fn display_order(
     groups: &[Heading],
     tracks: &[TrackDraft],
@@ -17,8 +17,8 @@ pub(super) fn display_order(
         group_frames[track.group.0 as usize] += frames;
     }
     let busy = frames.iter().max().map_or(0, |busiest| busiest / QUIET);
-    // The file's own order wins. Then the quiet go last, and the rest keep the order of their ids,
-    // so that the like threads or processes of one job are not shuffled.
+    // Sort by the file's sort index, then put quiet tracks and groups last, then sort by id.
+    // Sorting by frame count would shuffle the similar threads or processes of one job.
     let place = |heading: &Heading, frames: usize| {
         (heading.sort_index.unwrap_or(0), frames < busy, heading.rank)
     };

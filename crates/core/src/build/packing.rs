@@ -26,7 +26,8 @@ impl Packer {
         self.open(lane, span);
     }
 
-    /// Puts the span in the first free lane, and returns that for the caller to fill under it.
+    /// Puts the span in the first free lane, and returns the lane for adding the span's
+    /// descendants.
     pub(super) fn add_root(&mut self, span: &Span) -> usize {
         self.close_until(span.frame.start);
         let lane = self.take_free_lane();

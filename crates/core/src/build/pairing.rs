@@ -1,4 +1,4 @@
-//! Begins and ends, in time order, become spans.
+//! Pairs time-ordered begin and end events (edges) into spans.
 
 use serde::{Deserialize, Serialize};
 
@@ -39,7 +39,7 @@ static UNMATCHED_END: WarningKind = WarningKind {
 pub(super) struct Edge {
     time: Time,
     label: LabelId,
-    /// The event's number, then one bit that is set on an end. A field more would cost 8 bytes.
+    /// `event << 1 | is_end`. A separate field for the flag would cost 8 more bytes.
     order: u32,
 }
 
@@ -52,7 +52,7 @@ impl Edge {
         Edge { time, label, order: event.0 << 1 | 1 }
     }
 
-    /// With the label and number that it has once `earlier` events have been put before it.
+    /// Maps the label through `labels`, and adds `earlier` to the event's number.
     pub(super) fn renumbered(self, labels: &[LabelId], earlier: u32) -> Edge {
         Edge { label: labels[self.label.index()], order: self.order + (earlier << 1), ..self }
     }
@@ -89,16 +89,18 @@ impl Keyed for AsyncEdge {
     }
 }
 
-/// Pairs one stack of edges after another, in O(1) for each edge even where ends match nothing.
+/// Pairs the edges of one thread or async family at a time. Each edge takes O(1), even an end that
+/// matches nothing.
 pub(super) struct Pairing<'a> {
     labels: &'a mut Labels,
     warnings: &'a mut Warnings,
     trace_end: Time,
     unfinished: &'static WarningKind,
     empty_name: Option<NameId>,
-    /// Outermost first. A frame that ended out of turn stays until those inside it have ended.
+    /// The open frames, outermost first. A frame that ends before its children stays here until
+    /// they have ended.
     stack: Vec<Open>,
-    /// By name: the position in `stack` of the innermost open frame.
+    /// Indexed by name: the position in `stack` of the innermost open frame with that name.
     innermost: Vec<Option<u32>>,
 }
 
@@ -141,7 +143,7 @@ impl<'a> Pairing<'a> {
             if !edge.is_end() {
                 self.begin(edge, &mut spans);
             } else if !self.end(edge, &mut spans) {
-                // Some writers put the end of an empty frame before its begin.
+                // Some writers put the end of a zero-length frame before its begin.
                 let name = self.labels.name_id(edge.label);
                 let own_begin = |next: &Edge| {
                     !next.is_end()
@@ -176,7 +178,7 @@ impl<'a> Pairing<'a> {
         spans.push(Span { frame, stated_depth: Some(depth) });
     }
 
-    /// False if nothing that is open matches.
+    /// Ends the matching open frame. Returns false if there is no such frame.
     fn end(&mut self, edge: Edge, spans: &mut Blocks<Span>) -> bool {
         let name = self.labels.name_id(edge.label);
         let renames = self.labels.attrs(edge.label).flags.contains(Flags::RENAMES);

@@ -1,7 +1,7 @@
 //! Part of a file, read by another thread or worker into a builder of its own.
 //!
-//! Builders only append, so adding a partial trace is renumbering its labels, tracks and events. The
-//! result is exactly what one builder would have made of the whole text.
+//! Builders only append, so merging a partial trace only means renumbering its labels, tracks and
+//! events. The result is exactly what one builder would have made of the whole text.
 
 use serde::{Deserialize, Serialize};
 
@@ -14,7 +14,7 @@ use crate::model::time::{Unit, Window};
 use crate::model::warning::Warning;
 use crate::store::{BlockSorter, RawArgs, Strings};
 
-/// Its serialized form is only for passing between the workers of one build.
+/// The serialized form is unstable: use it only between workers of the same build.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct PartialTrace {
     unit: Unit,
@@ -32,7 +32,8 @@ pub struct PartialTrace {
 }
 
 impl TraceBuilder {
-    /// The warnings come apart, since only the reader can say where in the file their places are.
+    /// Warnings are returned separately, because only the reader can turn their positions in the
+    /// chunk into positions in the file.
     pub fn into_partial(mut self) -> (PartialTrace, Vec<Warning>) {
         for track in &mut self.tracks {
             track.timed.sort_blocks();
@@ -115,7 +116,7 @@ impl TraceBuilder {
 }
 
 impl Heading {
-    /// The last word on anything wins.
+    /// Merges in a later chunk's heading. Any value that the later chunk sets wins.
     fn update(&mut self, later: Heading) {
         self.name = later.name.or(self.name.take());
         self.subtitle = later.subtitle.or(self.subtitle.take());

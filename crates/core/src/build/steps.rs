@@ -1,4 +1,4 @@
-//! Widths for frames that have no time: each is one step wide, plus its children.
+//! Lays out frames that have no times: a frame's width is one step plus its children's widths.
 
 use crate::model::forest::{Forest, Frame, Lane};
 use crate::model::label::LabelId;
@@ -7,11 +7,11 @@ use crate::store::EventId;
 
 #[derive(Clone, Copy, Debug)]
 pub struct OutlineNode {
-    /// The position of an earlier node: the one just before, or one of its ancestors.
+    /// The parent's index, which must be the previous node or one of that node's ancestors.
     pub parent: Option<u32>,
     pub label: LabelId,
     pub event: EventId,
-    /// For what came to light only after the first note was written.
+    /// An event for arguments that were learned only after `event` had been stored.
     pub second_event: Option<EventId>,
 }
 

@@ -1,4 +1,4 @@
-//! How much of a window can be told apart on a screen.
+//! The level of detail at which a window is drawn.
 
 use super::time::{Time, Window};
 
@@ -6,16 +6,18 @@ use super::time::{Time, Window};
 #[derive(Clone, Copy, Debug)]
 pub struct Detail {
     pub(crate) window: Window,
-    /// Frames shorter than this merge with others that start in the same grain of the axis.
+    /// The width of a time bucket, about one pixel. Shorter frames that start in the same bucket
+    /// are merged into one bar.
     pub(crate) grain: i64,
     pub(crate) min_duration: i64,
 }
 
 impl Detail {
-    /// `window` across `pixels`, leaving out frames shorter than `min_duration`.
+    /// The detail for drawing `window` across `pixels`, leaving out frames shorter than
+    /// `min_duration`.
     ///
-    /// The grain is the power of two between half a pixel and one. Grains are counted from the
-    /// axis's zero, not from the window, so bars keep their shape while the view pans.
+    /// The grain is the power of two between half a pixel and one pixel. Grains are counted from
+    /// the axis's zero, not from the window, so bars keep their shape while the view pans.
     pub fn new(window: Window, pixels: u32, min_duration: i64) -> Detail {
         let per_pixel = (window.duration() / i64::from(pixels.max(1))).max(1);
         Detail { window, grain: 1 << per_pixel.ilog2(), min_duration }

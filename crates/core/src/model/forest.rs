@@ -53,7 +53,8 @@ impl Frame {
     }
 }
 
-/// A frame's place in its [`Forest`]. Meaningful for that forest only, so never put it in a link.
+/// A frame's position in its [`Forest`]. Meaningful for that forest only, so never put it in a
+/// link.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FrameId {
     pub row: u32,
@@ -72,12 +73,13 @@ pub(crate) struct Row {
     durations: RangeMaxTree<i64>,
     /// The start of every [`INDEX_STRIDE`]th frame after the first.
     start_index: Box<[Time]>,
-    /// For each indexed start, the summed duration of the frames before it.
+    /// Prefix sums: for each entry of `start_index`, the total duration of the frames before it.
     sums: Box<[i64]>,
     depth: u32,
 }
 
-/// A search among indexed starts touches a few cache lines, where one among frames touches dozens.
+/// The sampling interval of `start_index`. Searching that index touches a few cache lines, while
+/// searching the frames themselves touches dozens.
 const INDEX_STRIDE: usize = if cfg!(test) { 2 } else { 16 };
 
 impl Row {
@@ -85,7 +87,7 @@ impl Row {
         0..self.frames.len()
     }
 
-    /// Whether it is the first of a lane.
+    /// Whether this is the first row of a lane, which holds root frames.
     pub(crate) fn is_top(&self) -> bool {
         self.depth == 0
     }
@@ -96,8 +98,8 @@ impl Row {
         first..self.frames.partition_point(first..range.end, |frame| frame.start <= window.end)
     }
 
-    /// The first frame of `range` to start after `time`, or the end of the range. It is quickest
-    /// if that is near the beginning.
+    /// The first frame in `range` that starts after `time`, or `range.end` if there is no such
+    /// frame. It is fastest when the result is near `range.start`.
     pub(crate) fn first_after(&self, range: Range<usize>, time: Time) -> usize {
         const NEAR: usize = if cfg!(test) { 2 } else { 64 };
         let later = &self.start_index[(range.start / INDEX_STRIDE).min(self.start_index.len())..];
@@ -112,7 +114,7 @@ impl Row {
         self.durations.first_at_least(range, duration, |at| self.frames[at].duration())
     }
 
-    /// The summed duration of some neighbours, in O(1).
+    /// The total duration of the frames in `range`, in O(1).
     pub(crate) fn covered(&self, range: Range<usize>) -> i64 {
         let before = |index: usize| {
             let passed = (index / INDEX_STRIDE).min(self.sums.len());
@@ -122,7 +124,7 @@ impl Row {
         before(range.end) - before(range.start)
     }
 
-    /// The earliest of the longest.
+    /// The index of the longest frame in `range`. The earliest frame wins a tie.
     pub(crate) fn longest(&self, range: Range<usize>) -> Option<usize> {
         let duration = self.durations.max(range.clone(), |at| self.frames[at].duration())?;
         self.first_at_least(range, duration)
@@ -166,7 +168,8 @@ impl Forest {
         }
     }
 
-    /// For a trace whose labels are `labels`, and that has `earlier` events before this forest's.
+    /// Prepares to merge into another trace: maps labels through `labels`, and adds `earlier` to
+    /// every event number.
     pub(crate) fn renumber(&mut self, labels: &[LabelId], earlier: u32) {
         for frame in self.rows.iter_mut().flat_map(|row| row.frames.iter_mut()) {
             frame.label = labels[frame.label.index()];
@@ -203,14 +206,15 @@ impl Forest {
         self.rows.iter().flat_map(|row| row.frames.iter())
     }
 
-    /// In the order of [`Self::frames`].
+    /// Every frame's id, in the order of [`Self::frames`].
     pub fn ids(&self) -> impl Iterator<Item = FrameId> {
         (0..)
             .zip(&self.rows)
             .flat_map(|(number, row)| row.all().map(move |at| FrameId::at(number, at)))
     }
 
-    /// The same frame as one of another forest that was built from fewer of the same events.
+    /// Finds the frame with the same start and event as `other`, which is from a forest that was
+    /// built from a subset of this forest's events.
     pub fn find(&self, other: &Frame) -> Option<FrameId> {
         (0..).zip(&self.rows).find_map(|(number, row)| {
             let mut around =
@@ -238,7 +242,7 @@ impl Forest {
         self.child_range(id).map(move |index| FrameId::at(id.row + 1, index))
     }
 
-    /// The frame and all under it, a row at a time.
+    /// The frame and its descendants, one row at a time.
     pub fn subtree(
         &self,
         id: FrameId,
@@ -265,14 +269,14 @@ impl Forest {
         row.first_at_least(later, min_duration).map(|index| FrameId::at(0, index))
     }
 
-    /// The next frame in the same row that is at least this long, whoever its parent is.
+    /// The next frame in the same row that lasts at least `min_duration`, under any parent.
     pub fn next_in_row(&self, id: FrameId, min_duration: i64) -> Option<FrameId> {
         let row = self.row(id.row);
         let next = row.first_at_least(id.index as usize + 1..row.frames.len(), min_duration)?;
         Some(FrameId::at(id.row, next))
     }
 
-    /// As [`Self::next_in_row`], leftwards.
+    /// Like [`Self::next_in_row`], but searches to the left.
     pub fn previous_in_row(&self, id: FrameId, min_duration: i64) -> Option<FrameId> {
         let mut earlier = (0..id.index).rev().map(|index| FrameId { index, ..id });
         earlier.find(|&earlier| self[earlier].duration() >= min_duration)
@@ -287,18 +291,18 @@ impl Forest {
         (0..self.row_count()).filter(|&row| self.row(row).is_top())
     }
 
-    /// Frames that start together keep their order.
+    /// The sort is stable: frames with the same start keep their order.
     pub(crate) fn sort_by_start(&self, ids: &mut [FrameId]) {
         ids.sort_by_key(|&id| self[id].start);
     }
 
-    /// Indexes into the row below.
+    /// The indexes of the frame's children in the next row.
     #[inline]
     pub(crate) fn child_range(&self, id: FrameId) -> Range<usize> {
         self.children_of(id.row, self.row(id.row), id.index as usize)
     }
 
-    /// The same, for a caller that has the row of this number at hand.
+    /// Like [`Self::child_range`], for a caller that already has `row`, the row at `number`.
     #[inline(always)]
     pub(crate) fn children_of(&self, number: u32, row: &Row, index: usize) -> Range<usize> {
         let Some(below) = self.rows.get(number as usize + 1).filter(|row| !row.is_top()) else {
@@ -319,7 +323,7 @@ impl Index<FrameId> for Forest {
     }
 }
 
-/// One lane of a forest in the making.
+/// One lane of a forest that is being built.
 #[derive(Debug, Default)]
 pub(crate) struct Lane {
     rows: Vec<Blocks<Frame>>,

@@ -1,4 +1,4 @@
-//! What a frame is, apart from when it ran. Frames that agree on all of it share one label.
+//! Labels: a frame's name, category and attributes. Frames that agree on all three share a label.
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
@@ -22,13 +22,13 @@ impl Kind {
         [Kind::Optimize, Kind::Rule, Kind::Execute, Kind::Kernel, Kind::Builder, Kind::Other];
 }
 
-/// How a decision went. A frame that has one is a decision.
+/// The result of a decision. Any frame that has an outcome is called a decision.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Outcome {
     Applied,
-    /// Tried, and refused.
+    /// The rule was meant for this input, but refused it.
     Declined,
-    /// Not meant for this input.
+    /// The rule was not meant for this input.
     NoMatch,
     Analysis,
 }
@@ -36,34 +36,35 @@ pub enum Outcome {
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
     pub struct Flags: u16 {
-        /// It began and never ended, so it runs to the end of the trace.
+        /// The frame began and never ended, so it runs to the end of the trace.
         const UNFINISHED = 1;
-        /// Structure that did no work of its own, such as one turn of a fixpoint loop.
+        /// The frame is only structure, such as one iteration of a fixpoint loop.
         const BOOKKEEPING = 1 << 1;
-        /// It reported that it changed nothing.
+        /// The frame reported that it changed nothing.
         const UNCHANGED = 1 << 2;
-        /// Its raw arguments name an input or an output, which is worth writing on the frame.
+        /// The frame's raw arguments name an input or an output, to be shown as its caption.
         const CAPTIONED = 1 << 3;
-        /// A mark that is no instant of its own, such as a step of an async span.
+        /// A mark that is not counted as an instant, such as a step of an async span.
         const AUXILIARY = 1 << 4;
-        /// Its producer does not count it as a scope, so it is no earlier sibling in a scope path.
+        /// The producer does not treat the frame as a scope, so `[n]` in a scope path skips it.
         const UNSCOPED = 1 << 5;
-        /// A figure that a compiler reports as if it were a decision. It is hidden until asked for.
+        /// A statistic that a compiler reports as if it were a decision. It is hidden by default.
         const STATISTIC = 1 << 6;
-        /// Its raw arguments have lines that belong under it in an outline, but are no frames.
+        /// The frame's raw arguments hold lines of text to show under it in the outline.
         const HAS_ATTACHED_TEXT = 1 << 7;
-        /// No decision, but a statement that the regression of one is accepted.
+        /// The frame is not a decision. It states that some decision's regression is accepted.
         const WAIVER = 1 << 8;
-        /// On an end: it ends the innermost frame, whose real name was not known until now.
+        /// On an end event: it ends the innermost open frame and gives that frame its real name.
         const RENAMES = 1 << 9;
-        /// A root that only some runs have around the same work. It is passed over when they are paired.
+        /// A root that wraps the same work in only some runs. Matching skips it if one run lacks
+        /// it.
         const WRAPPER = 1 << 10;
-        /// It only marks out time, as a profiler's own span does. It has no self time, takes none from
-        /// its parent, and stays out of merged graphs and rankings.
+        /// The frame only marks a time range, like a profiler's own span. It has no self time, does
+        /// not reduce its parent's, and is left out of merged graphs and rankings.
         const NOT_WORK = 1 << 11;
         /// A copy of a range from another track. See [`Origin::Annotation`](crate::Origin::Annotation).
         const ANNOTATION = 1 << 12;
-        /// On a node of a graph: it holds one of the frames that the graph is [only](crate::ResolvedScope::only) of.
+        /// On a graph node: it includes a frame in [`only`](crate::ResolvedScope::only).
         const SOUGHT = 1 << 13;
     }
 }
@@ -76,7 +77,8 @@ pub struct LabelAttrs {
 }
 
 impl LabelAttrs {
-    /// For frames that are drawn as one: it has an outcome only if they all share it.
+    /// Combines the attributes of merged frames. The outcome is kept only if both have the same
+    /// one.
     #[inline]
     pub(crate) fn merged(self, other: LabelAttrs) -> LabelAttrs {
         let outcome = self.outcome.filter(|_| self.outcome == other.outcome);
@@ -89,10 +91,10 @@ impl LabelAttrs {
 pub struct NameId(u32);
 
 impl NameId {
-    /// No trace issues it.
+    /// A placeholder that is never the id of a real name.
     pub(crate) const NONE: NameId = NameId(u32::MAX);
 
-    /// Its place in [`Labels::names`], for tables with a row for each name.
+    /// The index in [`Labels::names`], for tables with a row for each name.
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -103,7 +105,7 @@ impl NameId {
 pub struct LabelId(u32);
 
 impl LabelId {
-    /// Its place in [`Labels::iter`], for tables with a row for each label.
+    /// The index in [`Labels::iter`], for tables with a row for each label.
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -121,10 +123,10 @@ pub struct Labels {
     names: Interner,
     categories: Interner,
     labels: Vec<Label>,
-    /// By name. Most names only ever have this one label, which then costs no second lookup.
+    /// The first label of each name. Most names have only one label, which saves a hash lookup.
     first_of_name: Vec<LabelId>,
     others: HashMap<Label, LabelId>,
-    /// Each flag that some label has.
+    /// The union of all labels' flags.
     flags_in_use: Flags,
 }
 
@@ -169,7 +171,7 @@ impl Labels {
         !self.has(label, Flags::NOT_WORK)
     }
 
-    /// It costs no lookup in a trace where no label has the flag.
+    /// Whether the label has the flag. Skips the lookup if no label in the trace has the flag.
     #[inline]
     pub(crate) fn has(&self, label: LabelId, flag: Flags) -> bool {
         self.any_has(flag) && self.attrs(label).flags.contains(flag)
@@ -205,7 +207,7 @@ impl Labels {
         self.insert(Label { name, category, attrs })
     }
 
-    /// In bytes.
+    /// Estimated memory use, in bytes.
     pub(crate) fn footprint(&self) -> u64 {
         self.names.footprint() + self.categories.footprint() + 48 * self.labels.len() as u64
     }
@@ -218,7 +220,7 @@ impl Labels {
         }
     }
 
-    /// Returns the id that each label of the list has here.
+    /// Interns every label of `list`, and returns their new ids in the same order.
     pub(crate) fn absorb(&mut self, list: &LabelList) -> Vec<LabelId> {
         let names: Vec<&[u8]> = list.names.iter().collect();
         let categories: Vec<&[u8]> = list.categories.iter().collect();
@@ -234,7 +236,7 @@ impl Labels {
             .collect()
     }
 
-    /// The same label, with an outcome and flags that came to light later.
+    /// Returns a copy of the label with `flags` added and, if given, a new outcome.
     pub(crate) fn amend(&mut self, id: LabelId, outcome: Option<Outcome>, flags: Flags) -> LabelId {
         let mut label = self.labels[id.index()];
         label.attrs.outcome = outcome.or(label.attrs.outcome);
@@ -260,7 +262,7 @@ impl Labels {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct OutcomeCounts {
     pub(crate) outcomes: [u64; 4],
-    /// By outcome too.
+    /// How many of the decisions in `outcomes` are statistics, also indexed by outcome.
     pub(crate) statistics: [u64; 4],
 }
 

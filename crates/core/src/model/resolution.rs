@@ -18,7 +18,7 @@ pub enum Resolution {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum FrameAction {
     Keep,
-    /// What ran inside it did run, so its children move up.
+    /// Hide the frame but keep its children, which move up a level.
     Skip,
     SkipSubtree,
 }

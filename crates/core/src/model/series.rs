@@ -1,4 +1,4 @@
-//! A counter's samples. A value holds until the next one.
+//! A counter's samples. Each value holds until the next sample.
 
 use std::ops::Range;
 
@@ -26,18 +26,18 @@ impl Keyed for Sample {
 pub struct Series {
     samples: Blocks<Sample>,
     highs: RangeMaxTree<f64>,
-    /// Over the negated values.
+    /// A maximum tree over the negated values, which gives minimums.
     lows: RangeMaxTree<f64>,
 }
 
-/// The samples that fall in one grain.
+/// A summary of the samples in one grain, a time bucket about a pixel wide.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Level {
-    /// When the first was taken.
+    /// The time of the first sample.
     pub start: Time,
     pub low: f64,
     pub high: f64,
-    /// Holds until the next level.
+    /// The last sample's value, which holds until the next level.
     pub last: f64,
 }
 
@@ -67,7 +67,8 @@ impl Series {
         self.level(0..self.len())
     }
 
-    /// The samples in a window, after the one that holds where it starts, moved up to there.
+    /// The samples in `window`, preceded by the last earlier sample with its time clamped to the
+    /// window's start.
     pub fn within(&self, window: Window) -> impl Iterator<Item = (Time, f64)> {
         let first =
             self.samples.partition_point(0..self.len(), |sample| sample.time < window.start);
@@ -77,7 +78,8 @@ impl Series {
             .map(move |sample| (sample.time.max(window.start), sample.value))
     }
 
-    /// At most one level for each grain of the window, after the value that holds where it starts.
+    /// At most one level for each grain of the window, preceded by a level for the last earlier
+    /// sample.
     pub fn levels(&self, detail: Detail) -> impl Iterator<Item = Level> {
         let (window, all) = (detail.window, 0..self.len());
         let first = self.samples.partition_point(all.clone(), |sample| sample.time < window.start);

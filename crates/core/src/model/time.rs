@@ -1,4 +1,4 @@
-//! Points and stretches on a trace's axis. They stay integers until an origin is subtracted.
+//! Points and ranges on a trace's axis. Subtract an origin before converting a time to a float.
 
 use std::ops::{Add, Sub};
 
@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Unit {
     Nanoseconds,
-    /// The trace holds no time: a frame is one step wide, plus its children.
+    /// The trace has no times. A frame's width is one step plus its children's widths.
     Steps,
     Samples,
     Bytes,
@@ -20,7 +20,7 @@ pub enum Unit {
 
 /// A point on the axis, in the trace's [`Unit`] and from the file's own origin.
 ///
-/// It is never further than 2^62 from zero, so the distance between two cannot overflow.
+/// It is never further than 2^62 from zero, so the distance between two times cannot overflow.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
@@ -32,7 +32,7 @@ impl Time {
     pub const MIN: Time = Time(-Self::LIMIT);
     pub const MAX: Time = Time(Self::LIMIT);
 
-    /// `None` beyond the ends of the axis.
+    /// Returns `None` if `ticks` is outside [`Time::MIN`] to [`Time::MAX`].
     pub fn new(ticks: i64) -> Option<Time> {
         (-Self::LIMIT..=Self::LIMIT).contains(&ticks).then_some(Time(ticks))
     }
@@ -46,7 +46,7 @@ impl Time {
     }
 }
 
-/// Stops at the ends of the axis.
+/// Saturates at [`Time::MIN`] and [`Time::MAX`].
 impl Add<i64> for Time {
     type Output = Time;
 
@@ -63,7 +63,7 @@ impl Sub for Time {
     }
 }
 
-/// A stretch of the axis that includes both its ends.
+/// A range of the axis that includes both its ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Window {
     pub start: Time,
@@ -77,7 +77,7 @@ impl Window {
         self.end - self.start
     }
 
-    /// The length of the part that is in both, for windows that touch.
+    /// The length of the intersection. It is negative if the windows do not touch.
     #[inline]
     pub fn overlap(self, other: Window) -> i64 {
         self.end.min(other.end) - self.start.max(other.start)

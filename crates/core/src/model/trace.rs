@@ -18,9 +18,9 @@ pub struct Trace {
     pub(crate) extent: Window,
     pub(crate) sources: Vec<Source>,
     pub(crate) alignment: Option<Alignment>,
-    /// Of two runs [side by side](Trace::beside): how many of the tracks are the first's.
+    /// When two runs are [compared](Trace::beside): how many of the tracks belong to the first run.
     pub(crate) tracks_before: Option<u32>,
-    /// Of two runs: by name, the one that it is compared by.
+    /// When two runs are compared: the normalized name of each name, indexed by [`NameId`].
     pub(crate) normalized_names: Vec<NameId>,
     pub(crate) groups: Vec<Group>,
     pub(crate) tracks: Vec<Track>,
@@ -39,28 +39,29 @@ impl Trace {
         self.extent
     }
 
-    /// In display order. Each has at least one track.
+    /// The groups in display order. Each has at least one track.
     pub fn groups(&self) -> &[Group] {
         &self.groups
     }
 
-    /// In display order, group by group. None is empty.
+    /// The tracks in display order, group by group. No track is empty.
     pub fn tracks(&self) -> &[Track] {
         &self.tracks
     }
 
-    /// With its index.
+    /// Returns the track with this id, and its index.
     pub fn find_track(&self, id: &str) -> Option<(u32, &Track)> {
         (0..).zip(&self.tracks).find(|(_, track)| track.id == id)
     }
 
-    /// 0 for the first of two runs [side by side](Trace::beside), and 1 for any other track.
+    /// Returns 0 for a track of the first of two [compared](Trace::beside) runs, and otherwise 1.
     #[inline]
     pub fn side(&self, track: u32) -> usize {
         usize::from(track >= self.tracks_before.unwrap_or(0))
     }
 
-    /// A label's name or, if two runs differ by a counter in that, the name without it.
+    /// The name used to match frames across two runs. It is the label's name, with any counter that
+    /// differs between the runs replaced by a star: `Step#12` becomes `Step#*`.
     #[inline]
     pub fn normalized_name(&self, label: LabelId) -> NameId {
         self.normalize(self.labels.name_id(label))
@@ -71,7 +72,8 @@ impl Trace {
         self.normalized_names.get(name.index()).copied().unwrap_or(name)
     }
 
-    /// What a filter on this name is about: its normalized name, so that it applies to both of two runs.
+    /// Looks up a name and normalizes it, so that a filter on the name applies to both compared
+    /// runs.
     pub fn find_normalized_name(&self, name: &str) -> Option<NameId> {
         self.labels.find_name(name).map(|name| self.normalize(name))
     }
@@ -88,12 +90,13 @@ impl Trace {
         RawArgsReader::new(&self.raw_args)
     }
 
-    /// The files that it was read from: one, unless it was [joined](Trace::join).
+    /// The files that the trace was read from. There are several if it was [joined](Trace::join).
     pub fn sources(&self) -> &[Source] {
         &self.sources
     }
 
-    /// Which of them describes the frame. For a [attached](Trace::attach_remarks) one it is not its track's.
+    /// The index in [`Self::sources`] of the file that the frame came from. For an [attached
+    /// remark](Trace::attach_remarks), this differs from its track's source.
     pub fn source_of(&self, frame: &Frame) -> usize {
         self.sources.partition_point(|source| source.events.end <= frame.event.0)
     }
@@ -106,35 +109,35 @@ impl Trace {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Source {
-    /// Empty if it is the only one.
+    /// The file's name. It is empty if the trace has only one source.
     pub name: String,
-    /// What was added to the file's own times to put it on the trace's axis.
+    /// The offset that was added to the file's own times to put it on the trace's axis.
     pub shift: i64,
     pub warnings: Vec<Warning>,
-    /// In the file's own times.
+    /// The file's time range, before `shift` is added.
     pub(crate) extent: Window,
-    /// Where their zero is on the wall clock, if the file says.
+    /// The wall-clock time of the file's time zero, if the file gives it.
     pub clock: Option<i64>,
-    /// What its producer was asked to record, if the file shows.
+    /// The resolution at which the producer was asked to trace, if the file shows it.
     pub resolution: Option<Resolution>,
-    /// What the file says of the whole run, as keys and their raw values, for an export to pass on.
+    /// The file's metadata about the whole run, as keys and raw values. Exports pass it on.
     pub file_metadata: Vec<(String, Vec<u8>)>,
-    /// What else its samples could have been weighed by. The first is the one that they are.
+    /// The sample types that the profile offers, such as CPU time or bytes. The first is in use.
     pub sample_types: Vec<String>,
-    /// The decisions that were folded into the frame of an identical one.
+    /// Counts of duplicate decisions, which share the frame of an identical decision.
     pub(crate) repeats: OutcomeCounts,
     pub(crate) has_tracks: bool,
     pub(crate) events: Range<u32>,
 }
 
 impl Source {
-    /// In the order of the file.
+    /// The source's events, in file order.
     pub fn events(&self) -> impl Iterator<Item = EventId> + use<> {
         self.events.clone().map(EventId)
     }
 }
 
-/// A process or, among several, a file.
+/// A group of tracks: a process, or a file if several files are joined.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Group {
@@ -145,8 +148,8 @@ pub struct Group {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Role {
     Thread,
-    /// The frames of the thread before it that cannot nest there. They are ranges over work that
-    /// the thread counts already, so they have no self time.
+    /// Frames that do not nest on their thread, which is the preceding track. They overlap work
+    /// that the thread already counts, so they have no self time.
     Overflow,
     /// Frames that were inferred from samples of a stack.
     Sampled,
@@ -160,7 +163,7 @@ pub enum Role {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Track {
-    /// Unique, and taken from the file: never from a name, nor from how lanes were packed.
+    /// A unique id taken from the file. It never depends on a name or on how lanes were packed.
     pub id: String,
     pub name: String,
     /// An index into [`Trace::groups`].
@@ -168,15 +171,15 @@ pub struct Track {
     /// An index into [`Trace::sources`].
     pub source: usize,
     pub role: Role,
-    /// Its widths are sums, so its left to right is not the clock.
+    /// The frames' widths are sums, as in a flame graph, so their positions are not clock times.
     pub is_summed: bool,
     pub frames: Forest,
-    /// Instants, as one row of empty frames.
+    /// Instants, stored as one row of zero-length frames.
     pub marks: Forest,
     pub samples: Series,
 }
 
-/// Frames of different origins are never totalled together.
+/// How a frame was recorded. Frames of different origins are never totalled together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
     Sync,
@@ -189,12 +192,12 @@ pub enum Origin {
 impl Origin {
     pub(crate) const COUNT: usize = 4;
 
-    /// That of the tracks which hold such frames.
+    /// The origin of the tracks that hold frames of this origin.
     pub fn of_track(self) -> Origin {
         if self == Origin::Annotation { Origin::Sync } else { self }
     }
 
-    /// Takes the origin of a track, and gives that of a frame on it.
+    /// Given a track's origin (`self`), returns the origin of a frame with `label` on that track.
     #[inline]
     pub fn of_frame(self, labels: &Labels, label: LabelId) -> Origin {
         if labels.has(label, Flags::ANNOTATION) { Origin::Annotation } else { self }
@@ -243,15 +246,16 @@ pub struct FrameRef {
 pub struct Flow {
     pub from: FrameRef,
     pub to: FrameRef,
-    /// How long after the start of `from` it leaves, and after that of `to` it arrives.
+    /// The arrow leaves `leaves_after` ticks into `from`, and arrives `arrives_after` ticks into
+    /// `to`.
     pub leaves_after: i64,
     pub arrives_after: i64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Alignment {
-    /// At the times that the files give, from the clock's zero where they state one.
+    /// Files keep their own times, offset by their wall-clock zero if they give one.
     Clock,
-    /// So that they all start together.
+    /// Files are shifted so that they all start together.
     Start,
 }

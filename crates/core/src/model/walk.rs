@@ -24,7 +24,7 @@ pub enum Visit {
 
 pub struct Walk<'a> {
     forest: &'a Forest,
-    /// A frame that does not touch it is left out, with its subtree.
+    /// A frame that does not touch this window is left out, with its subtree.
     window: Window,
     /// A shorter frame is left out, with its subtree.
     min_duration: i64,
@@ -55,7 +55,7 @@ impl<'a> Walk<'a> {
         walk
     }
 
-    /// Walks some neighbours in one row, and all that is under them.
+    /// Walks the frames at indexes `roots` of `row`, and all their descendants.
     pub(crate) fn subtrees(forest: &'a Forest, row: u32, roots: Range<usize>) -> Self {
         let mut walk = Walk::empty(forest);
         walk.queue_root(row, roots);

@@ -1,10 +1,10 @@
-//! Whatever was skipped or repaired on the way in, counted by kind.
+//! Warnings about input that was skipped or repaired, counted by kind.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// One kind of anomaly. Readers declare theirs as statics.
+/// One kind of warning. Each reader declares its own kinds as statics.
 #[derive(Debug, PartialEq, Eq)]
 pub struct WarningKind {
     /// Scripts match on this, so it never changes.
@@ -12,19 +12,19 @@ pub struct WarningKind {
     /// True if part of the run is missing from the trace, for example because the file was cut
     /// short. Such a trace can be viewed, but it cannot pass a gate.
     pub is_data_loss: bool,
-    /// The words after a count of one, and after any other count.
+    /// The text after the count, in the singular (`one`) and plural (`many`): `frame never ended`.
     pub one: &'static str,
     pub many: &'static str,
-    /// What was done about it, and what the user can do.
+    /// How the problem was handled, and what the user can do.
     pub explanation: &'static str,
 }
 
-/// Where in the input something is.
+/// A position in the input.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Place {
     Line(u64),
-    /// Many traces are a single line, so the offset in the decoded text comes too.
+    /// A line and a byte offset in the decoded text, since many traces are a single line.
     Byte {
         line: u64,
         offset: u64,
@@ -33,9 +33,9 @@ pub enum Place {
         ordinal: u32,
         name: String,
     },
-    /// In a binary file, once it is unpacked.
+    /// A byte offset in a binary file, after decompression.
     Offset(u64),
-    /// In a document that is read whole, such as `thread 7`.
+    /// A named part of a document that is parsed whole, such as `thread 7`.
     Part(String),
 }
 
@@ -63,7 +63,7 @@ pub struct Warning {
 pub(crate) struct Warnings(pub(crate) Vec<Warning>);
 
 impl Warnings {
-    /// `place` is called for the first of a kind only, so it may be slow.
+    /// `place` is called only for the first warning of a kind, so it may be slow.
     pub(crate) fn add(
         &mut self,
         kind: &'static WarningKind,
@@ -71,7 +71,7 @@ impl Warnings {
         place: impl FnOnce() -> Place,
     ) {
         match self.0.iter_mut().find(|warning| warning.kind.id == kind.id) {
-            // Kinds can share an id. The one that lost data is the one to point at.
+            // Two kinds can share an id. Report the kind that means data loss, and its place.
             Some(warning) if kind.is_data_loss && !warning.kind.is_data_loss => {
                 *warning = Warning { kind, count: warning.count + count, first: place() }
             }
@@ -80,7 +80,7 @@ impl Warnings {
         }
     }
 
-    /// For passes that do not go in file order, and must still report the first in the file.
+    /// Adds a warning and keeps the earliest event as its place, for passes not in file order.
     pub(crate) fn add_at_event(&mut self, kind: &'static WarningKind, ordinal: u32, name: &str) {
         let place = || Place::Event { ordinal, name: name.to_owned() };
         self.add(kind, 1, place);

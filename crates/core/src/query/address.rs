@@ -1,4 +1,4 @@
-//! Addresses of frames that mean the same in every copy of a trace, whatever is filtered.
+//! Text addresses of frames, which stay the same across reloads and filters.
 
 use std::fmt::Write;
 
@@ -12,16 +12,18 @@ pub struct Address<'a> {
     /// `scan[3]/optimize/loop[1]`: `[n]` counts earlier siblings of that name, and 0 is left out.
     /// `/`, `[` and `\` in a name take a backslash. Unique within its track.
     pub path: &'a str,
-    /// `scan[2].optimize[1].loop`, MegEngine's spelling: `[n]` counts the children that this
-    /// ancestor has finished, whatever their names. Nothing is escaped, and it need not be unique.
+    /// `scan[2].optimize[1].loop`, in MegEngine's notation: `[n]` counts the children that this
+    /// ancestor has finished, whatever their names. Nothing is escaped, and the path need not be
+    /// unique.
     pub scope_path: &'a str,
 }
 
-/// Works out addresses, and remembers enough that a whole walk counts each sibling once.
+/// Computes addresses. It caches sibling counts, so a whole walk counts each sibling only once.
 pub struct Addresses<'a> {
     forest: &'a Forest,
     labels: &'a Labels,
-    /// The roots of all lanes in time order. Empty if there is one lane, whose row is that order.
+    /// The roots of all lanes in time order. Empty if there is only one lane, which is already
+    /// sorted.
     merged_roots: Vec<FrameId>,
     /// The last frame asked for, and its ancestors, outermost first.
     levels: Vec<Level>,
@@ -36,11 +38,11 @@ struct Level {
     scope_path_len: usize,
 }
 
-/// The names among the first `counted` siblings.
+/// How often each name occurs among the first `counted` siblings.
 #[derive(Default)]
 struct SiblingCounts {
     counted: usize,
-    /// How many of them are scopes.
+    /// How many of those siblings are not [`Flags::UNSCOPED`].
     scopes: usize,
     names: HashMap<NameId, u32>,
 }
@@ -93,8 +95,9 @@ impl<'a> Addresses<'a> {
         found
     }
 
-    /// The frames that a scope path can mean. Names may hold `.` and `[`, so it is matched against
-    /// the tree, not parsed. A last counter, and the `:K` of a tensor, say nothing of the frame.
+    /// The frames that a scope path can refer to. Names may contain `.` and `[`, so the path is
+    /// matched against the tree instead of parsed. A trailing `[n]`, or a tensor's `:K` suffix,
+    /// does not help to identify the frame.
     pub fn find_scope_path(&self, scope_path: &str) -> Vec<FrameId> {
         let roots = self
             .forest
@@ -201,7 +204,7 @@ fn steps(path: &str) -> Option<Vec<(String, usize)>> {
     Some(steps)
 }
 
-/// The `[n]` that a text starts with, or 0, and what follows.
+/// Splits a leading `[n]` off `text`. Returns `n` (0 if absent) and the rest.
 fn split_counter(text: &str) -> (usize, &str) {
     let counter = text.strip_prefix('[').and_then(|rest| rest.split_once(']'));
     counter.and_then(|(digits, rest)| Some((digits.parse().ok()?, rest))).unwrap_or((0, text))

@@ -1,4 +1,4 @@
-//! Level of detail: a row of any length as a number of bars that depends only on the screen.
+//! Level of detail: reduces a row of any length to a number of bars bounded by the screen's width.
 
 use crate::model::detail::Detail;
 use std::ops::Range;
@@ -10,7 +10,7 @@ use crate::model::time::Window;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Bar {
     pub window: Window,
-    /// How much of the window its frames fill.
+    /// The total duration of the bar's frames.
     pub covered: i64,
     /// The longest frame in the bar.
     pub frame: FrameId,
@@ -46,10 +46,10 @@ impl Forest {
     }
 }
 
-/// Up to this many frames in a bar, looking at each beats searching.
+/// For a bar of up to this many frames, a linear scan is faster than a search.
 const SCANNED_FRAMES: usize = if cfg!(test) { 3 } else { 48 };
 
-/// The frames that share a bar with the first of some range.
+/// A run of adjacent frames that are drawn as one bar.
 struct Group {
     window: Window,
     covered: i64,
@@ -57,7 +57,8 @@ struct Group {
     longest: usize,
 }
 
-/// In one pass. `None` if the group may go on beyond what was looked at.
+/// Finds the first group in `range` by a linear scan. Returns `None` if the scan ends before the
+/// group is known to end.
 #[inline]
 fn scan_group(row: &Row, range: Range<usize>, detail: Detail) -> Option<Group> {
     let (first, others) =
@@ -82,12 +83,12 @@ fn scan_group(row: &Row, range: Range<usize>, detail: Detail) -> Option<Group> {
     None
 }
 
-/// In O(log n), however many frames there are.
+/// Finds the first group in `range` by searching, in O(log n).
 fn search_group(row: &Row, range: Range<usize>, detail: Detail) -> Option<Group> {
     let (first, start) = (range.start, row.frames[range.start].start);
     let grain_end = detail.last_of_grain(start);
     let mut end = row.first_after(first + 1..range.end, grain_end);
-    // A wide frame runs out of its grain, so it can only be the last to start there.
+    // A wide frame gets its own bar. It extends past the grain, so only the last frame can be wide.
     if end - first > 1 && row.frames[end - 1].duration() >= detail.grain {
         end -= 1;
     }

@@ -1,4 +1,4 @@
-//! How much of each thing a trace holds.
+//! Counts of a trace's frames, instants, counter samples and decisions.
 
 use crate::model::label::{Flags, Kind, Outcome, OutcomeCounts};
 use crate::model::resolution::{FrameAction, Resolution};
@@ -13,7 +13,7 @@ pub struct TraceCounts {
     pub sampled_frames: u64,
     pub instants: u64,
     pub counter_samples: u64,
-    /// Whether executed-only hides anything.
+    /// Whether [`Resolution::ExecutedOnly`] hides any frame other than statistics.
     pub has_attempts: bool,
 
     kinds: [u64; Kind::ALL.len()],
@@ -65,7 +65,7 @@ impl TraceCounts {
         self.decisions.outcomes[outcome as usize]
     }
 
-    /// Those of [`Self::decisions`] that are hidden until asked for.
+    /// How many of [`Self::decisions`] are statistics, which are hidden by default.
     pub fn statistics(&self, outcome: Outcome) -> u64 {
         self.decisions.statistics[outcome as usize]
     }

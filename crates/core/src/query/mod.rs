@@ -1,4 +1,4 @@
-//! Questions that are answered at once: where a frame is, and what fits on a screen.
+//! Queries that run without yielding, such as a frame's address and what fits on a screen.
 
 pub(crate) mod address;
 pub(crate) mod bars;

@@ -10,11 +10,12 @@ use crate::transform::filtered::FilteredTrace;
 pub struct Activity {
     /// The mean number of frames that are open during the column.
     pub frames: f64,
-    /// The kind with most self time, other than [`Kind::Other`] if there is any.
+    /// The kind with the most self time. It is [`Kind::Other`] only if no other kind has any.
     pub kind: Kind,
 }
 
-/// Counts the work on these tracks: their thread frames or, failing those, sampled frames or async spans.
+/// Measures the activity of `tracks` in each column. It uses their thread frames, or else their
+/// sampled frames, or else their async spans.
 pub fn overview(filtered: &FilteredTrace, tracks: &[u32], columns: usize) -> Vec<Activity> {
     let (trace, extent) = (filtered.trace(), filtered.extent());
     let role_of = |track: u32| trace.tracks()[track as usize].role;
@@ -48,12 +49,12 @@ pub fn overview(filtered: &FilteredTrace, tracks: &[u32], columns: usize) -> Vec
     columns.map(|(column, frames)| Activity { frames, kind: kind_at(column) }).collect()
 }
 
-/// How much of each column some frames cover, in O(1) for each frame however wide it is:
-/// a frame is a step up where it starts and a step down where it ends, and a running sum follows.
+/// How much of each column is covered by frames, in O(1) per frame. This is a difference array: a
+/// frame adds a step up at its start and a step down at its end, and `finish` sums the steps.
 struct Coverage {
     origin: Time,
     columns_per_tick: f64,
-    /// Two more than the columns, for steps at the very end.
+    /// Has two more entries than there are columns, for steps at the very end.
     steps: Vec<f64>,
 }
 
@@ -75,7 +76,7 @@ impl Coverage {
     }
 
     fn finish(self) -> Vec<f64> {
-        /// What is left of nothing after millions of floating-point steps up and down.
+        /// Sums below this are floating-point rounding error, and count as zero.
         const NOISE: f64 = 1e-6;
         let mut sum = 0.0;
         let columns = self.steps[..self.steps.len() - 2].iter().map(|step| {

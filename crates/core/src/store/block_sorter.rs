@@ -1,4 +1,5 @@
-//! Sorting without a second copy: sort each block in place, then merge the blocks while freeing them.
+//! Sorting without a second copy: sort each block in place, then merge the blocks while freeing
+//! them.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -9,14 +10,14 @@ use serde::{Deserialize, Serialize};
 
 use super::Blocks;
 
-/// A record with a place in a total order.
+/// A record with a sort key.
 pub(crate) trait Keyed: Copy {
     type Key: Ord + Copy;
 
     fn key(&self) -> Self::Key;
 }
 
-/// Records in the order they came, to be taken out sorted.
+/// Collects records in any order, and yields them sorted.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct BlockSorter<T>(Blocks<T>);
 
@@ -41,12 +42,12 @@ impl<T: Keyed> BlockSorter<T> {
         self.0.push(record);
     }
 
-    /// Does the bulk of the sorting now, on this thread.
+    /// Sorts each block now, so that this thread does most of the sorting work.
     pub(crate) fn sort_blocks(&mut self) {
         self.0.blocks_mut().for_each(|block| block.sort_by_key(T::key));
     }
 
-    /// Adds the records of `later`, each through `change`.
+    /// Appends the records of `later`, applying `change` to each.
     pub(crate) fn append(&mut self, later: BlockSorter<T>, change: impl Fn(T) -> T) {
         later.0.drain().for_each(|record| self.push(change(record)));
     }
@@ -63,7 +64,8 @@ impl<T: Keyed> BlockSorter<T> {
     }
 }
 
-/// Traces are nearly sorted, so the run on top of the heap mostly stays there: two comparisons.
+/// A k-way merge of sorted blocks. Traces are nearly sorted, so the same block usually stays on top
+/// of the heap, and a record costs about two comparisons.
 struct Merge<T: Keyed> {
     runs: Vec<vec::IntoIter<T>>,
     heads: BinaryHeap<Reverse<(T::Key, usize)>>,

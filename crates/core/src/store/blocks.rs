@@ -1,7 +1,7 @@
 //! A list that grows a block at a time.
 //!
 //! A `Vec` that doubles needs three times its size while it moves, and leaves holes that nothing
-//! else fits. Blocks never move, and those that one stage frees are taken up by the next.
+//! else fits. Blocks never move, and the next stage reuses the blocks that one stage frees.
 
 use std::ops::{Index, IndexMut, Range};
 
@@ -81,12 +81,13 @@ impl<T> Blocks<T> {
         self.full.into_iter().chain([self.tail])
     }
 
-    /// Frees each block as soon as it is spent.
+    /// Yields every item, freeing each block as soon as it has been consumed.
     pub(crate) fn drain(self) -> impl Iterator<Item = T> {
         self.into_blocks().flatten()
     }
 
-    /// The first index in `range` where `before` fails, given that it holds for a prefix only.
+    /// Binary search: the first index in `range` where `before` is false. `before` must be true for
+    /// a prefix of the range and false for the rest.
     pub(crate) fn partition_point(
         &self,
         range: Range<usize>,
@@ -100,7 +101,7 @@ impl<T> Blocks<T> {
         low
     }
 
-    /// As [`Self::partition_point`], in time that depends on how far into `range` the answer is.
+    /// Like [`Self::partition_point`], but an exponential search: faster near the start of `range`.
     pub(crate) fn gallop(&self, range: Range<usize>, before: impl Fn(&T) -> bool) -> usize {
         let (mut low, mut stride) = (range.start, 1);
         while low + stride <= range.end && before(&self[low + stride - 1]) {

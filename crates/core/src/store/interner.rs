@@ -1,4 +1,4 @@
-//! Distinct strings, numbered in order of first sight and kept in one buffer.
+//! A string interner: distinct strings, numbered in order of insertion and kept in one buffer.
 
 use std::hash::{BuildHasher, Hasher};
 
@@ -65,7 +65,7 @@ impl Interner {
         self.strings
     }
 
-    /// In bytes, with room for its buffers to double once more.
+    /// Estimated memory use in bytes, with room for the buffers to double once more.
     pub(crate) fn footprint(&self) -> u64 {
         3 * (self.strings.text.len() as u64 + 12 * self.strings.ends.len() as u64)
     }

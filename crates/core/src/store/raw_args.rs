@@ -1,7 +1,7 @@
-//! What each event said besides its name and time, as the reader's own raw bytes.
+//! Each event's raw arguments: everything but its name and time, in the reader's own encoding.
 //!
-//! Few notes are ever looked at, so they are stored unparsed in compressed blocks. Inside a block,
-//! each event has a LEB128 length and that many bytes.
+//! Few arguments are ever looked at, so they are stored unparsed in compressed blocks. Inside a
+//! block, each event has a LEB128 length followed by that many bytes.
 
 use std::ops::Range;
 
@@ -15,22 +15,22 @@ const CACHED_BLOCKS: usize = if cfg!(test) { 2 } else { 32 };
 /// The most events that one trace can have.
 pub const MAX_EVENTS: u32 = 2_000_000_000;
 
-/// An event's number, in the order of the file. It breaks ties and finds the event's note.
+/// An event's number, in file order. It breaks ties in sorting and locates the raw arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct EventId(pub(crate) u32);
 
 impl EventId {
-    /// Its number once `earlier` events have been put before it.
+    /// The event's id after `earlier` events have been inserted before it.
     pub(crate) fn after(self, earlier: u32) -> EventId {
         EventId(self.0 + earlier)
     }
 
-    /// Its place among the trace's events, for tables with a row for each.
+    /// The index among the trace's events, for tables with a row for each event.
     pub fn index(self) -> usize {
         self.0 as usize
     }
 
-    /// Counted from 1, as people do.
+    /// The event's number counted from 1, for messages.
     pub(crate) fn ordinal(self) -> u32 {
         self.0 + 1
     }
@@ -46,7 +46,7 @@ struct Block {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct RawArgs {
     blocks: Vec<Block>,
-    /// How many notes the blocks hold.
+    /// How many events the blocks hold.
     events: u32,
     compressed_bytes: u64,
 }
@@ -56,7 +56,7 @@ impl RawArgs {
         self.events
     }
 
-    /// Adds the raw arguments of later events, still compressed. Returns how many came before them.
+    /// Appends the blocks of `later` without decompressing. Returns the previous number of events.
     pub(crate) fn append(&mut self, later: RawArgs) -> u32 {
         let earlier = self.events;
         let renumber = |block: Block| Block { first_event: earlier + block.first_event, ..block };
@@ -71,7 +71,7 @@ impl RawArgs {
 pub(crate) struct RawArgsWriter {
     raw_args: RawArgs,
     pending: Vec<u8>,
-    /// Those pending included.
+    /// The number of events, including those still in `pending`.
     events: u32,
 }
 
@@ -100,7 +100,7 @@ impl RawArgsWriter {
         self.raw_args.compressed_bytes
     }
 
-    /// As [`RawArgs::append`].
+    /// See [`RawArgs::append`].
     pub(crate) fn append(&mut self, later: RawArgs) -> u32 {
         self.seal();
         self.events += later.events;
@@ -126,10 +126,10 @@ impl RawArgsWriter {
     }
 }
 
-/// Reads notes, keeping the last few blocks open.
+/// Reads raw arguments, caching the most recently used blocks in decompressed form.
 pub struct RawArgsReader<'a> {
     raw_args: &'a RawArgs,
-    /// The most recently used comes last.
+    /// The decompressed blocks, with the most recently used last.
     open: Vec<OpenBlock>,
 }
 

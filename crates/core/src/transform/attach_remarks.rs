@@ -1,4 +1,4 @@
-//! Decisions that have no time, moved into the timed frames that they concern.
+//! Attaches compiler remarks, which are decisions with no time, to the timed frames they concern.
 
 use foldhash::HashMap;
 
@@ -8,9 +8,11 @@ use crate::model::walk::Walk;
 use crate::model::warning::Warning;
 
 impl Trace {
-    /// Adds `remarks`, a trace of one file, as a source with no tracks. Each attach names one of its
-    /// frames and a frame of this trace: the first, with all under it, becomes empty frames at the
-    /// start of the second. Every earlier [`FrameRef`] of this trace is void.
+    /// Adds `remarks`, a trace of one file, as a source with no tracks.
+    ///
+    /// Each anchor is a pair: (frame of `remarks`, frame of this trace). The remark and its subtree
+    /// become zero-length children at the start of the second frame. This invalidates every
+    /// existing [`FrameRef`] into this trace.
     pub fn attach_remarks(
         &mut self,
         name: String,
@@ -46,7 +48,7 @@ impl Trace {
     }
 }
 
-/// What goes under each frame, parents first, with its depth below that frame's children.
+/// The frames to attach under each frame, parents first, with their depths (0 for a direct child).
 type Subtrees = HashMap<FrameId, Vec<(Frame, usize)>>;
 
 fn with_subtrees(forest: &Forest, subtrees: &Subtrees) -> Forest {

@@ -1,14 +1,16 @@
-//! The axis that files would share if they were joined, for when they are too many to hold at once.
+//! Puts files on a shared axis without joining them, for when they do not all fit in memory.
 
 use crate::model::trace::Trace;
 
 impl Trace {
-    /// A trace that holds only the times of this one's files. It is joined and aligned as this would be.
+    /// A copy with the sources and time range but no tracks. It joins and aligns just as this trace
+    /// would.
     pub fn bounds(&self) -> Trace {
         Trace { sources: self.sources.clone(), extent: self.extent, ..Trace::blank(self.unit) }
     }
 
-    /// Moves this trace to where `joined` has it. Its first file is number `first_source` there.
+    /// Shifts this trace to its position in `joined`, where its first file has index
+    /// `first_source`.
     pub fn move_onto(&mut self, joined: &Trace, first_source: usize) {
         let places = joined.sources.iter().skip(first_source);
         let mut moves = vec![0; self.sources.len()];

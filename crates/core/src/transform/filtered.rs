@@ -1,4 +1,4 @@
-//! A trace at one resolution, and perhaps transformed.
+//! A trace at one resolution, with any transforms applied.
 
 use std::ops::Index;
 use std::sync::Arc;
@@ -12,12 +12,13 @@ use crate::model::trace::{FrameRef, Layer, Origin, Trace};
 use crate::model::walk::{Visit, Walk};
 use crate::store::Blocks;
 
-/// Its forests hold only the frames that show, so scenes and walks need not know what is hidden.
-/// A [`FrameRef`] in a filtered trace is not the same as in the trace: see [`FilteredTrace::original`].
+/// The forests hold only visible frames, so scenes and walks need not know what is hidden. A
+/// frame's [`FrameRef`] here differs from its reference in the unfiltered trace: see
+/// [`FilteredTrace::original`].
 #[derive(Debug)]
 pub struct FilteredTrace {
     trace: Arc<Trace>,
-    /// By track and layer. `None` where the trace's own forest serves.
+    /// Indexed by track and layer. `None` means that the unfiltered forest is used as it is.
     forests: Vec<[Option<FilteredForest>; 2]>,
     extent: Window,
     resolution: Resolution,
@@ -27,7 +28,7 @@ pub struct FilteredTrace {
 #[derive(Debug)]
 struct FilteredForest {
     forest: Forest,
-    /// Where each frame came from, in rows like the forest's.
+    /// Each frame's id in the unfiltered forest, indexed by row and index in `forest`.
     originals: Vec<Blocks<FrameId>>,
 }
 
@@ -59,7 +60,7 @@ impl FilteredTrace {
         filtered
     }
 
-    /// It takes 40 bytes for each frame that stays in a forest that changes.
+    /// Applies the transforms. Each forest that changes is copied, at 40 bytes per remaining frame.
     pub fn transformed(mut self, transforms: &[Transform]) -> FilteredTrace {
         self.is_transformed |= !transforms.is_empty();
         let is_concerned =
@@ -82,7 +83,8 @@ impl FilteredTrace {
         self
     }
 
-    /// A copy with only the frames and instants that pass the test. The children of the others move up.
+    /// A copy with only the frames and instants that pass `test`. A removed frame's children move
+    /// up.
     pub fn retain(&self, test: impl Fn(FrameRef) -> bool) -> FilteredTrace {
         let retained = |track, layer| {
             Some(filter_forest(self.layer(track, layer), false, |frame| {
@@ -117,7 +119,7 @@ impl FilteredTrace {
         &self.trace
     }
 
-    /// The trace's, except on a step axis, where hidden frames give up their width.
+    /// The trace's extent. On a step axis it may be shorter, because hidden frames take no width.
     pub fn extent(&self) -> Window {
         self.extent
     }
@@ -139,8 +141,8 @@ impl FilteredTrace {
             .of_frame(&self.trace.labels, self[frame_ref].label)
     }
 
-    /// The frame's duration, less that of the work under it. It is `None` for an instant, on an
-    /// overflow track, and for a frame that is no work.
+    /// The frame's duration minus that of the work under it. Returns `None` for an instant, a frame
+    /// on an overflow track, or a [`NOT_WORK`](crate::Flags::NOT_WORK) frame.
     pub fn self_time(&self, frame_ref: FrameRef) -> Option<i64> {
         let (labels, forest) = (&self.trace.labels, self.frames(frame_ref.track));
         let has_any = frame_ref.layer == Layer::Frames
@@ -154,7 +156,7 @@ impl FilteredTrace {
         Some(total)
     }
 
-    /// Where a frame of this filtered trace is in the trace.
+    /// Maps a frame of this filtered trace to the same frame in the unfiltered trace.
     pub fn original(&self, frame_ref: FrameRef) -> FrameRef {
         let FrameId { row, index } = frame_ref.frame;
         match self.filtered_forest(frame_ref.track, frame_ref.layer) {
@@ -165,7 +167,7 @@ impl FilteredTrace {
         }
     }
 
-    /// Where a frame of the trace is in this filtered trace, if it shows.
+    /// Maps a frame of the unfiltered trace to this filtered trace. Returns `None` if it is hidden.
     pub fn find(&self, original: FrameRef) -> Option<FrameRef> {
         let Some(filtered) = self.filtered_forest(original.track, original.layer) else {
             return Some(original);
@@ -182,7 +184,8 @@ impl FilteredTrace {
         })
     }
 
-    /// On a step axis: where in the trace the first frame from `time` on starts.
+    /// Maps a position on a filtered step axis to the unfiltered axis, using the first frame that
+    /// starts at or after `time`.
     pub fn original_time(&self, time: Time) -> Time {
         let later = self.starts().filter(|&(shown, _)| shown >= time);
         later.map(|(_, original)| original).min().unwrap_or(Time::MAX)
@@ -194,7 +197,7 @@ impl FilteredTrace {
         later.map(|(shown, _)| shown).min().unwrap_or(self.extent.end)
     }
 
-    /// Where each frame starts in this filtered trace, and in the trace.
+    /// Each frame's start in this filtered trace and in the unfiltered trace.
     fn starts(&self) -> impl Iterator<Item = (Time, Time)> {
         (0..).zip(&self.trace.tracks).flat_map(move |(track, source)| {
             let original =
@@ -218,8 +221,8 @@ impl Index<FrameRef> for FilteredTrace {
     }
 }
 
-/// `judge` gets the frames parents first, and gives each one's action and its place in the trace.
-/// With `restep`, frames that go give up their width.
+/// `judge` is called for each frame, parents first, and returns its action and its id in the
+/// unfiltered trace. If `restep` is set, steps are renumbered so that hidden frames take no width.
 fn filter_forest(
     forest: &Forest,
     restep: bool,
@@ -229,7 +232,7 @@ fn filter_forest(
     let lanes = forest.root_rows().map(|root_row| {
         let mut walk = Walk::subtrees(forest, root_row, forest.row(root_row).all());
         let (mut timed, mut stepped) = (Lane::default(), StepLane::default());
-        // The rows of the open frames that stay.
+        // `kept` holds the input rows of the open frames that are kept.
         let (first_row, mut kept) = (originals.len(), Vec::new());
         while let Some(visit) = walk.next() {
             let Visit::Enter { frame, .. } = visit else { continue };

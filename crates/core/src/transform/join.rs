@@ -1,4 +1,4 @@
-//! Several files on one axis, each as a group; or two runs, to be compared.
+//! Combines traces: several files on one axis with a group each, or two runs to be compared.
 
 use crate::build::TraceBuilder;
 use crate::model::label::LabelId;
@@ -6,11 +6,12 @@ use crate::model::time::{Time, Unit, Window};
 use crate::model::trace::{Alignment, Flow, FrameRef, Group, Source, Trace, Track};
 
 impl Trace {
-    /// Takes traces that were not joined before, with their names. They must have one unit, and no more than
-    /// [`MAX_EVENTS`](crate::MAX_EVENTS) together. One alone is returned as it is.
+    /// Joins named traces into one. They must not be joined already, must share a unit, and must
+    /// have at most [`MAX_EVENTS`](crate::MAX_EVENTS) events in total. A single trace is returned
+    /// unchanged.
     ///
-    /// A track's id gets its file's number in front, as in `0#`. The files are aligned by the clock
-    /// if they all state one, or if their times overlap and so seem to be of one.
+    /// Each track id is prefixed with its file's number, as in `0#`. The files are aligned by clock
+    /// if they all state a clock, or if their times overlap, which suggests a shared clock.
     pub fn join(mut files: Vec<(String, Trace)>) -> Option<Trace> {
         if files.len() < 2 {
             return files.pop().map(|(_, trace)| trace);
@@ -27,8 +28,9 @@ impl Trace {
         Some(joined)
     }
 
-    /// Two runs that start together, as the groups Before and After. Their tracks' ids start with
-    /// `before#` and `after#`. They must be fit to be [joined](Self::join), and may have been.
+    /// Combines two runs for comparison, as the groups Before and After, both starting at zero.
+    /// Track ids are prefixed with `before#` and `after#`. The limits of [`Self::join`] on units
+    /// and events apply, but each run may itself be a joined trace.
     pub fn beside(runs: [(String, Trace); 2]) -> Trace {
         let mut both = Trace::blank(runs[0].1.unit);
         both.tracks_before = Some(runs[0].1.tracks.len() as u32);
@@ -87,12 +89,12 @@ impl Trace {
         self.alignment = Some(alignment);
     }
 
-    /// A file with nothing to draw has no times to be aligned by.
+    /// The sources that have tracks. Other sources have no times to align by.
     fn timed_sources(&self) -> impl Iterator<Item = &Source> {
         self.sources.iter().filter(|source| source.has_tracks)
     }
 
-    /// `title` is that of its group. Returns the ids that its labels have here.
+    /// Adds `file` as a group named `title`. Returns the new ids of the file's labels.
     fn append(&mut self, prefix: &str, title: &str, name: String, file: Trace) -> Vec<LabelId> {
         let (source, first_track) = (self.sources.len(), self.tracks.len() as u32);
         let labels = self.labels.absorb(&file.labels.into_list());

@@ -1,10 +1,11 @@
-//! Names that differ only by a counter, such as `Step#12` and `Step#40`, share a normalized name: `Step#*`.
+//! Names that differ only by a counter, such as `Step#12` and `Step#40`, share a normalized name:
+//! `Step#*`.
 
 use foldhash::{HashMap, HashMapExt};
 
 use crate::model::label::{LabelId, Labels, NameId};
 
-/// With a star for each number that stands apart from the words around it, and for each address.
+/// Replaces each standalone number and hex address with a star: `Step#12` becomes `Step#*`.
 pub(crate) fn normalized_name(name: &str) -> String {
     let is_counter = |word: &str| match word.strip_prefix("0x") {
         Some(digits) => !digits.is_empty() && digits.bytes().all(|it| it.is_ascii_hexdigit()),
@@ -20,8 +21,10 @@ pub(crate) fn normalized_name(name: &str) -> String {
     normalized_name
 }
 
-/// For each name, the one to compare it by. `sides` are the labels of each run. Where both runs
-/// have the very same names of a normalized name, the numbers mean something, and each name stays itself.
+/// Returns, for each name, the name to compare it by. `sides` holds the labels of each run.
+///
+/// If both runs have exactly the same variants, say `layer.0` and `layer.1`, the numbers are taken
+/// to be meaningful, and those names are left unchanged.
 pub(crate) fn choose(labels: &mut Labels, sides: &[Vec<LabelId>; 2]) -> Vec<NameId> {
     const IN_BOTH: u8 = 0b11;
     let mut presence = vec![0; labels.name_count()];

@@ -5,19 +5,20 @@ use crate::model::label::{LabelId, Labels, NameId};
 use crate::model::resolution::FrameAction;
 use crate::model::trace::{FrameRef, Layer, Trace};
 
-/// Each works on what those before it have left. A frame that goes leaves its children and its self
-/// time to its parent. Names are [normalized names](Trace::normalized_name).
+/// Transforms apply in order, each to the result of the previous one. A removed frame's children
+/// and self time go to its parent. Names are [normalized names](Trace::normalized_name).
 #[derive(Clone, Debug)]
 pub enum Transform {
-    /// For each label, whether its frames stay. See [`Transform::keep`].
+    /// Indexed by label: whether to keep its frames. See [`Transform::keep`].
     KeepLabels(Vec<bool>),
-    /// A frame of this name goes if it is inside another.
+    /// Removes a frame of this name if it is inside another frame of this name.
     FoldRecursion(NameId),
-    /// Only the outermost frames of this name stay, with what is inside them.
+    /// Keeps only the outermost frames of this name, and their subtrees.
     FocusOnName(NameId),
-    /// Likewise the frames that are reached from a root by these names.
+    /// Keeps only the frames reached from a root by this path of names, and their subtrees.
     FocusOnStack(Vec<NameId>),
-    /// Likewise some frames of the trace. With none, nothing stays.
+    /// Keeps only these frames of the unfiltered trace, and their subtrees. An empty list keeps
+    /// nothing.
     FocusOnFrames(Vec<FrameRef>),
 }
 
@@ -27,7 +28,7 @@ impl Transform {
         Transform::KeepLabels(labels.iter().map(test).collect())
     }
 
-    /// Whether a forest can change for having a frame with this label.
+    /// Whether this transform might change a forest that has a frame with this label.
     pub(crate) fn concerns(&self, trace: &Trace, label: LabelId) -> bool {
         match self {
             Transform::KeepLabels(kept) => !kept[label.index()],
@@ -41,7 +42,7 @@ impl Transform {
 pub(crate) struct TransformPass<'a> {
     trace: &'a Trace,
     place: (u32, Layer),
-    /// Each transform, with the depths of the open frames that it has taken note of.
+    /// Each transform, with the depths of the open frames that have matched it.
     stages: Vec<(&'a Transform, Vec<u32>)>,
 }
 
@@ -56,7 +57,7 @@ impl<'a> TransformPass<'a> {
         TransformPass { trace, place: (track, layer), stages }
     }
 
-    /// `depth` is in the forest that is being filtered, and `original` in the trace's own.
+    /// `depth` refers to the forest being filtered, and `original` to the unfiltered trace.
     pub(crate) fn action(&mut self, label: LabelId, depth: u32, original: FrameId) -> FrameAction {
         let (name, (track, layer)) = (self.trace.normalized_name(label), self.place);
         let mut action = FrameAction::Keep;
@@ -84,7 +85,7 @@ impl<'a> TransformPass<'a> {
                     Some(&next) if next == name => {
                         (stays_if(open_depths.len() + 1 == stack.len()), true)
                     }
-                    // The stacks of a merged graph leave such frames out.
+                    // The stacks of a merged graph omit `NOT_WORK` frames, so look through them.
                     Some(_) if !self.trace.labels().is_work(label) => (FrameAction::Skip, false),
                     Some(_) => (FrameAction::SkipSubtree, false),
                 },
