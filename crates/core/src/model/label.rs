@@ -62,7 +62,8 @@ bitflags::bitflags! {
         /// The frame only marks a time range, like a profiler's own span. It has no self time, does
         /// not reduce its parent's, and is left out of merged graphs and rankings.
         const NOT_WORK = 1 << 11;
-        /// A copy of a range from another track. See [`Origin::Annotation`](crate::Origin::Annotation).
+        /// A copy of a range from another track. See
+        /// [`Origin::Annotation`](crate::Origin::Annotation).
         const ANNOTATION = 1 << 12;
         /// On a graph node: it includes a frame in [`only`](crate::ResolvedScope::only).
         const SOUGHT = 1 << 13;
