@@ -1,22 +1,23 @@
-//! One HTML file with the viewer and a trace inside, as both the page and the command line write it.
+//! A bundle: one HTML file that holds the viewer and a trace. The page and the CLI both write it.
 //!
-//! It is [`head`]; then each file as [`file_start`], its gzipped bytes in base64, and [`FILE_END`];
-//! then [`tail`]. The viewer reads those in place of its own site.
+//! A bundle is [`head`]; then for each file [`file_start`], its gzipped bytes in base64, and
+//! [`FILE_END`]; then [`tail`]. The viewer reads these embedded files instead of fetching them.
 
 use crate::link::Link;
 
-/// A string in a browser holds twice this, and base64 adds a third.
+/// The limit on compressed size. Base64 adds a third, and a browser's strings hold twice this.
 pub const MAX_PACKED_BYTES: u64 = 250_000_000;
 
 pub const INDEX: &str = "index.html";
 pub const BOOT: &str = "static/boot.js";
 pub const FILE_END: &str = "</script>\n";
 
-/// Only the links that the trace names may reach out, and only when the user shares it.
+/// The bundle's Content Security Policy. It blocks remote scripts and styles, but allows
+/// connections, which sharing needs.
 const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline' 'wasm-unsafe-eval' blob:; worker-src blob:; \
     style-src 'unsafe-inline'; connect-src *; base-uri 'none'; form-action 'none'";
 
-/// The files of the site that it needs, given the text of [`INDEX`].
+/// The site files that a bundle must embed, given the text of [`INDEX`].
 pub fn site_files(index: &str) -> impl Iterator<Item = &str> {
     const FIXED: [&str; 7] = [
         INDEX,
@@ -30,7 +31,8 @@ pub fn site_files(index: &str) -> impl Iterator<Item = &str> {
     FIXED.into_iter().chain(index.split('"').filter(|value| value.ends_with(".css")))
 }
 
-/// Unlike a local file's, it states no size: that of the original is not known.
+/// The id of an embedded trace. Unlike a local file's id, it does not start with the file's size,
+/// because the uncompressed size is not known.
 pub fn trace_id(number: usize, packed_size: u64) -> String {
     format!("packed{packed_size}.{number}")
 }
@@ -40,7 +42,8 @@ pub fn trace_file(id: &str) -> String {
     format!("traces/{id}")
 }
 
-/// The page opens `link` when its address has none. Being percent-encoded, that cannot be markup.
+/// The start of the bundle. The page opens `link` if its URL has no link of its own. The link is
+/// percent-encoded, so it cannot inject markup.
 pub fn head(link: &Link) -> String {
     format!(
         "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
@@ -53,12 +56,12 @@ pub fn head(link: &Link) -> String {
     )
 }
 
-/// `name` is one of ours, never a user's.
+/// `name` is not escaped, so it must never come from a user.
 pub fn file_start(name: &str) -> String {
     format!("<script type=\"application/gzip\" data-file=\"{name}\">")
 }
 
-/// Takes the text of [`BOOT`].
+/// The end of the bundle. `boot` is the text of [`BOOT`].
 pub fn tail(boot: &str) -> String {
     format!("<script>\n{boot}</script>\n</body>\n</html>\n")
 }

@@ -1,4 +1,4 @@
-//! Identifies a file by its bytes, since a rerun can keep its name, its size and even its time.
+//! Identifies a file by its bytes, since a rerun can leave its name, size and timestamp the same.
 
 use std::fmt;
 use std::hash::Hasher;
@@ -8,7 +8,7 @@ use twox_hash::XxHash64;
 
 /// A file's size and XXH64. It detects a change, but is no defence against a forgery.
 ///
-/// Links and the list of recent files hold its text, `SIZE-xHASH`, so that must never change.
+/// Links and the list of recent files store it as `SIZE-xHASH`, so that format must never change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Checksum {
     pub size: u64,
@@ -16,7 +16,7 @@ pub struct Checksum {
 }
 
 impl Checksum {
-    /// Returns `None` for any other text, such as a file's id in a link of release 0.1.
+    /// Parses `SIZE-xHASH`. Returns `None` for other text, such as a file id from release 0.1.
     pub fn parse(text: &str) -> Option<Checksum> {
         let (size, hash) = text.split_once("-x").filter(|(_, hash)| hash.len() == 16)?;
         Some(Checksum { size: size.parse().ok()?, hash: u64::from_str_radix(hash, 16).ok()? })
@@ -29,7 +29,7 @@ impl fmt::Display for Checksum {
     }
 }
 
-/// Takes a file in chunks, which may end anywhere.
+/// Computes a checksum from chunks of any size.
 #[derive(Default)]
 pub struct ChecksumBuilder(XxHash64);
 
@@ -43,19 +43,19 @@ impl ChecksumBuilder {
     }
 }
 
-/// What a worker learns of one input by reading all of it.
+/// What a worker reports after reading an input to its end.
 ///
-/// It is posted as an array: these bytes, then a `Blob` with a copy of the input if one was made.
+/// It is posted as an array: the encoded message, then a `Blob` copy of the input if one was made.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct InputRead {
-    /// Its place among the inputs.
+    /// The input's index in [`Open::inputs`](crate::Open::inputs).
     pub index: usize,
     pub checksum: Checksum,
-    /// The response's `Content-Location`, which is an address for this very version of the file.
+    /// The response's `Content-Location` header: a URL for this exact version of the file.
     pub location: Option<String>,
 }
 
-/// The largest file of which the browser keeps a copy.
+/// The size of the largest file that the browser keeps a copy of.
 pub const MAX_COPY_BYTES: u64 = 100_000_000;
 
 /// Why a local file that was opened cannot be read again, and what to do next time.

@@ -1,10 +1,10 @@
-//! The words that every message uses for a frame: its place, kind, outcome and origin.
+//! Types that describe a frame in messages: its handle, kind, outcome and origin.
 
 use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantArray};
 
-/// A frame or mark under the current filters. Meaningless under others, so never put it in a link.
-/// A merged graph is a chart of one track, in which `index` alone tells a node.
+/// Identifies a frame or mark under the current filters. Changing the filters invalidates it, so
+/// never put it in a link. A merged graph has one track, and `index` alone identifies a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FrameHandle {
     pub track: u32,
@@ -42,7 +42,7 @@ pub enum Outcome {
 
 variants!(Outcome, word);
 
-/// Frames of different origins are never totalled together.
+/// How a frame was recorded. Frames of different origins are never totalled together.
 #[derive(
     Clone,
     Copy,
@@ -70,7 +70,7 @@ pub enum Origin {
 variants!(Origin, word);
 
 impl Origin {
-    /// A sampled frame is a run of samples, which may be many calls or a part of one.
+    /// Whether each frame is one call. A sampled frame may be many calls, or part of a call.
     pub fn has_calls(self) -> bool {
         self != Origin::Sampled
     }
@@ -83,7 +83,7 @@ pub struct Function {
     pub origin: Origin,
 }
 
-/// A file may leave a frame unnamed, which must not look like a failure to draw it.
+/// The name to display. An empty name gets a placeholder, so that it does not look like a bug.
 pub fn shown_name(name: &str) -> &str {
     if name.is_empty() { "(no name)" } else { name }
 }

@@ -1,4 +1,4 @@
-//! What the page and the worker say to each other, and what a link holds: plain serde types.
+//! Plain serde types for the messages between the page and the worker, and for links.
 //!
 //! Times here are offsets from the start of the trace, in its [`Unit`].
 

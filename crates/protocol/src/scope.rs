@@ -1,7 +1,8 @@
-//! Which frames a figure is about.
+//! Which frames a statistic, table or export covers.
 //!
-//! A link, the command line's flags and the page's controls are three spellings of one [`Scope`].
-//! It is in the file's own terms, never in rows or indexes, so it holds while more of a file arrives.
+//! A link, the command line's flags and the page's controls all describe a [`Scope`]. It uses
+//! names, ids and times from the file, never rows or indexes, so it stays valid while the file
+//! loads.
 
 use std::collections::BTreeSet;
 
@@ -11,7 +12,7 @@ use strum::{IntoStaticStr, VariantArray};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Scope {
     pub filters: Filters,
-    /// Frames are clipped to this stretch of the axis.
+    /// Frames are clipped to this range of the axis.
     pub range: Option<(i64, i64)>,
     pub tracks: TrackFilter,
     pub search: Search,
@@ -27,13 +28,14 @@ impl Scope {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Filters {
     pub executed_only: bool,
-    /// Shows the figures that a compiler's back end reports as remarks, unless `executed_only`.
+    /// Shows the statistics that a compiler's back end reports as remarks. Ignored if
+    /// `executed_only` is set.
     pub statistics: bool,
     /// Shorter frames are left out.
     pub min_duration: i64,
-    /// Each works on what those before it have left.
+    /// Applied in order, each to the result of the previous one.
     pub transforms: Vec<Transform>,
-    /// Of several files. With `None`, they stay as they are.
+    /// How to align several files. `None` keeps the current alignment.
     pub alignment: Option<Alignment>,
 }
 
@@ -48,7 +50,7 @@ pub enum Transform {
     FocusOnName(String),
     /// The names from a root down.
     FocusOnStack(Vec<String>),
-    /// By its track's id and its path. `name` is only for showing.
+    /// A frame, identified by its track's id and its path. `name` is only for display.
     FocusOnFrame {
         track: String,
         path: String,
@@ -70,12 +72,12 @@ variants!(Alignment, word);
 /// Which tracks count. [`Layout::shown_tracks`](crate::Layout::shown_tracks) applies it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TrackFilter {
-    /// The id of the one track to keep. An id that no track has keeps them all.
+    /// The id of the only track to keep. It is ignored if no track has this id.
     pub only: Option<String>,
     /// The ids of tracks to leave out.
     pub hidden: BTreeSet<String>,
-    /// If there are any, a track must match one. A pattern is a track's whole id, or a part of its
-    /// name or its group's, in any case. `*` stands for any text.
+    /// If there are any patterns, a track must match at least one. A pattern matches a track's
+    /// whole id, or part of its name or its group's name ignoring case. `*` matches any text.
     pub patterns: Vec<String>,
     /// Which of two runs to keep. With `None`, both are kept.
     pub side: Option<Side>,
@@ -85,7 +87,8 @@ pub struct TrackFilter {
 pub struct Search {
     pub text: String,
     pub is_regex: bool,
-    /// Look in the value of every argument too. `key:value` looks in that one in any case.
+    /// Also search every argument's value. A `key:value` search looks in that argument even if this
+    /// is false.
     pub in_arguments: bool,
 }
 

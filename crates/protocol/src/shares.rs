@@ -1,12 +1,13 @@
-//! What a share server's clients, the page and the command line, make of its answers.
+//! How the page and the command line interpret a share server's responses.
 
-/// The route of a share server's uploads, from its root.
+/// The path for uploads, relative to the share server's root.
 pub const SHARES: &str = "api/shares";
 
-/// The body of the server's own 404 starts with this. A 404 from anything else says nothing of a share.
+/// The start of the share server's own 404 body. Any other 404, such as a proxy's, does not mean
+/// that the share is missing.
 pub const NO_SUCH_SHARE: &str = "There is no such share";
 
-/// A clause for an answer that is not the one wanted: the server's own words, or else what to try.
+/// Explains an unexpected response, using the server's own message or else advice on what to try.
 pub fn explain_refusal(status: u16, body: &str) -> String {
     let is_plain = (1..300).contains(&body.trim().len()) && !body.contains('<');
     let explanation = match status {

@@ -1,7 +1,7 @@
-//! The list and the words of an enum, both taken from its definition so that neither can miss a variant.
+//! Derives an enum's list of variants and their names, so that neither can miss a variant.
 
-/// Gives `ALL` to an enum that derives `VariantArray`. With `word`, it also gives the name that
-/// flags, links and JSON use, to one that derives `IntoStaticStr`.
+/// Adds `ALL` to an enum that derives `VariantArray`. With `word`, it also adds `word()`, the name
+/// used in flags, links and JSON. That needs the enum to derive `IntoStaticStr` too.
 macro_rules! variants {
     ($name:ident) => {
         impl $name {

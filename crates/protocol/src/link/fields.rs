@@ -8,7 +8,7 @@ use crate::rpc::decisions::{GroupOrder, Grouping};
 use crate::rpc::job::Column;
 use crate::scope::{Alignment, Side};
 
-/// It is left out of a link while it has its default.
+/// A value stored under one key of a link. It is omitted while it equals its default.
 pub(super) trait Field {
     fn read(&mut self, text: &str) -> Option<()>;
     fn write(&self) -> Option<String>;
@@ -138,7 +138,7 @@ macro_rules! by_word {
 
 by_word!(Alignment, Change, Column, GroupOrder, Grouping, Measure, Origin, Outcome, Side, Tab);
 
-/// With bars between them. A bar or backslash in an item takes a backslash.
+/// Joins items with `|`. A `|` or `\` inside an item is escaped with a backslash.
 pub(super) fn join(items: &[String]) -> String {
     items
         .iter()
@@ -147,7 +147,7 @@ pub(super) fn join(items: &[String]) -> String {
         .join("|")
 }
 
-/// There is always at least one.
+/// The reverse of [`join`]. Always returns at least one item.
 pub(super) fn split(text: &str) -> Vec<String> {
     let (mut items, mut item, mut characters) = (Vec::new(), String::new(), text.chars());
     while let Some(character) = characters.next() {

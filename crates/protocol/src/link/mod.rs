@@ -1,7 +1,7 @@
 //! The state in a link's fragment, which never reaches a server: `#v=1&url=…`.
 //!
-//! The sources come first. Then `rest` says how many characters follow, so that a link which a chat
-//! tool has cut short is known for one. A link that is written by hand needs none.
+//! The sources come first. Then the `rest` key says how many characters follow, which detects a
+//! link that a chat tool has truncated. A handwritten link to a URL can omit `rest`.
 
 mod fields;
 pub(crate) mod tab;
@@ -15,7 +15,7 @@ use crate::rpc::message::ReadSettings;
 use crate::scope::{Alignment, Side};
 use crate::shares::SHARES;
 
-/// Links outlive releases: a new version may add to this one, but must go on reading it.
+/// The link format's version. Later releases may extend the format, but must still read old links.
 const VERSION: u32 = 1;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -23,7 +23,7 @@ const VERSION: u32 = 1;
 pub struct Link {
     pub sources: Vec<Source>,
     pub reading: ReadSettings,
-    /// With nothing set, the trace opens as it would by itself.
+    /// If nothing is set, the trace opens in its default view.
     pub view: ViewState,
 }
 
@@ -31,24 +31,24 @@ pub struct Link {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Source {
     pub place: Place,
-    /// What the place is to be given: an address, base64 or an id.
+    /// A URL, base64 data or an id, depending on `place`.
     pub value: String,
     pub name: Option<String>,
     pub side: Side,
-    /// What the file at an address must be. Without it, the link opens whatever is there.
+    /// The checksum that the fetched file must have. If `None`, any contents are accepted.
     pub checksum: Option<Checksum>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
-    /// Absolute, or relative to the viewer.
+    /// A URL, either absolute or relative to the viewer.
     Url,
     /// The file itself, compressed, in URL-safe base64.
     Data,
-    /// An id on the viewer's own server, or the whole address of a share on another.
+    /// A share's id on the viewer's own server, or the full URL of a share on another server.
     Share,
-    /// On someone's disk. Its id is its [`Checksum`], or other text that may start with its size
-    /// and a hyphen.
+    /// A file on someone's disk. Its id is its [`Checksum`], or other text that may start with the
+    /// file's size and a hyphen.
     File,
 }
 
@@ -79,7 +79,7 @@ impl Source {
         Source { place, value: value.into(), name, side: Side::After, checksum: None }
     }
 
-    /// Where it can be fetched from, perhaps relative to the viewer.
+    /// The URL to fetch the file from, if it has one. The URL may be relative to the viewer.
     pub fn address(&self) -> Option<String> {
         match self.place {
             Place::Share if !self.value.contains('/') => Some(format!("{SHARES}/{}", self.value)),
@@ -89,7 +89,7 @@ impl Source {
     }
 }
 
-/// Whether the host in an address means whichever computer opens it.
+/// Whether a URL's host, such as `localhost`, refers to whichever computer opens the URL.
 pub fn is_loopback(host: &str) -> bool {
     let address = host.trim_matches(['[', ']']).parse::<std::net::IpAddr>();
     host == "localhost"
@@ -98,23 +98,23 @@ pub fn is_loopback(host: &str) -> bool {
 }
 
 impl Link {
-    /// The most that Discord takes. Slack and mail take a little more.
+    /// The length limit of a Discord message. Slack and email allow a little more.
     pub const CHAT_CHARS: usize = 2000;
-    /// Firefox opens no address that is much longer.
+    /// Firefox refuses URLs that are much longer than this.
     pub const MAX_CHARS: usize = 1_000_000;
 
     pub fn new(sources: Vec<Source>, reading: ReadSettings, view: ViewState) -> Link {
         Link { sources, reading, view }
     }
 
-    /// Takes a fragment with or without its `#`, ours or as speedscope or Perfetto take it. Unknown
-    /// keys are ignored.
+    /// Parses a fragment, with or without its `#`. It also accepts the fragments that speedscope
+    /// and Perfetto use. Unknown keys are ignored.
     pub fn parse(fragment: &str) -> Result<Link, LinkError> {
         let fragment = fragment.trim_start_matches('#');
         let fragment = fragment
             .strip_prefix("!/")
             .map_or(fragment, |route| route.split_once('?').map_or("", |it| it.1));
-        // This is no form: a plus sign in an address is a plus sign.
+        // Form decoding would turn `+` into a space, but a plus sign in a URL must survive.
         let fragment = fragment.replace('+', "%2B");
         let pairs: Vec<(String, String)> =
             form_urlencoded::parse(fragment.as_bytes()).into_owned().collect();
@@ -178,7 +178,7 @@ impl Link {
     }
 }
 
-/// In characters as they are once decoded, since a tool on the way may encode them differently.
+/// The length of the keys and values in decoded characters, since a tool may re-encode the link.
 fn length(pairs: &[(impl AsRef<str>, String)]) -> usize {
     pairs.iter().map(|(key, value)| key.as_ref().len() + value.chars().count()).sum()
 }
@@ -203,7 +203,7 @@ impl fmt::Display for Link {
             pairs.append_pair("rest", &length(&rest).to_string());
         }
         let text = pairs.extend_pairs(rest).finish().replace('+', "%20").replace('*', "%2A");
-        // A chat tool would take a last full stop or hyphen for the sentence's.
+        // A chat tool would treat a trailing full stop or hyphen as punctuation, and drop it.
         let closing =
             if text.ends_with(|it: char| it.is_ascii_alphanumeric()) { "" } else { "&end=1" };
         write!(f, "#{text}{closing}")

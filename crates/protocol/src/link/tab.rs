@@ -1,10 +1,10 @@
-//! The views of a trace.
+//! The viewer's tabs.
 
 use strum::{IntoStaticStr, VariantArray};
 
 use crate::rpc::info::{FirstView, TraceInfo};
 
-/// They are in the order of their keys, from 1.
+/// The tabs, in the order of their keyboard shortcuts, starting from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray, IntoStaticStr, enum_map::Enum)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Tab {
@@ -30,7 +30,7 @@ impl Tab {
         }
     }
 
-    /// A tab is there only when it has something to show.
+    /// Whether the tab is shown. A tab appears only if it has something to show for this trace.
     pub fn is_offered(self, info: &TraceInfo) -> bool {
         match self {
             Tab::Timeline => true,
@@ -53,7 +53,7 @@ impl Tab {
             .unwrap_or(Tab::Timeline)
     }
 
-    /// Whether it is only a list of the timeline's frames, and so shares its selection.
+    /// Whether the tab lists the timeline's frames, and so shares the timeline's selection.
     pub fn is_list(self) -> bool {
         matches!(self, Tab::Outline | Tab::Decisions)
     }

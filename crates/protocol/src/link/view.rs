@@ -1,5 +1,5 @@
-//! What the sender of a link was looking at. All of it is in the trace's own terms, never in rows
-//! or indexes. No key may be renamed or removed.
+//! What the sender of a link was looking at. It is stored as names, ids and times from the trace,
+//! never as rows or indexes. Old links must keep working, so never rename or remove a key.
 
 use super::fields::{Field, join, split};
 use super::tab::Tab;
@@ -13,7 +13,7 @@ use crate::scope::{Filters, Scope, Search, Side, TrackFilter, Transform};
 #[non_exhaustive]
 pub struct ViewState {
     pub tab: Option<Tab>,
-    /// Of the timeline. With `None` it shows everything.
+    /// The visible part of the timeline. `None` shows the whole trace.
     pub window: Option<[Edge; 2]>,
     pub range: Option<(i64, i64)>,
     pub chosen: Selection,
@@ -27,7 +27,7 @@ pub struct ViewState {
     pub is_sort_reversed: bool,
     pub grouping: Option<Grouping>,
     pub group_order: Option<GroupOrder>,
-    /// Those that Decisions lists, if the user has chosen.
+    /// The outcomes that the Decisions tab lists, if the user has chosen them.
     pub outcomes: Option<Vec<Outcome>>,
     pub side: Option<Side>,
     pub is_differential: bool,
@@ -36,7 +36,7 @@ pub struct ViewState {
     pub measure: Option<Measure>,
 }
 
-/// One end of a window, which on an axis of a few steps is seldom at a whole one.
+/// One end of a window. It has a fraction, because on a short axis an edge falls between ticks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Edge {
     pub ticks: i64,
@@ -46,21 +46,22 @@ pub struct Edge {
 /// What is selected.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Selection {
-    /// Its id, with a frame's path or with an instant's name and time.
+    /// The id of the selected item's track. A frame is then identified by its path in `frame`, and
+    /// an instant by its name and time in `instant` and `at`.
     pub track: Option<String>,
     pub frame: Option<String>,
     pub instant: Option<String>,
     pub at: Option<i64>,
-    /// In the merged graph, the names from its top down.
+    /// The selected node of the merged graph, as the names from the root down.
     pub node: Option<Vec<String>>,
-    /// In Decisions, the name of a rule, pass or file.
+    /// The selected group in the Decisions tab: the name of a rule, pass or file.
     pub group: Option<String>,
     function: Option<String>,
     origin: Option<Origin>,
 }
 
 impl Selection {
-    /// In the table.
+    /// The function that is selected in the Functions table.
     pub fn function(&self) -> Option<Function> {
         Some(Function { name: self.function.clone()?, origin: self.origin.unwrap_or(Origin::Sync) })
     }
@@ -71,20 +72,20 @@ impl Selection {
     }
 }
 
-/// By id.
+/// Which tracks are shown, and in what order. Tracks are identified by id.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tracks {
     pub only: Option<String>,
     pub named: String,
     pub hidden: Option<Vec<String>>,
     pub pinned: Option<Vec<String>>,
-    /// Of all, once the user has moved one.
+    /// The ids of all tracks in display order. It is set once the user has moved a track.
     pub order: Option<Vec<String>>,
     pub is_busiest_first: Option<bool>,
 }
 
 impl ViewState {
-    /// What the figures are about, in a view of one run.
+    /// The scope that statistics cover when a single run is viewed.
     pub fn scope(&self) -> Scope {
         let Tracks { only, named, hidden, .. } = self.tracks.clone();
         let tracks = TrackFilter {
@@ -144,7 +145,7 @@ impl ViewState {
         ]
     }
 
-    /// `None` if the key is known and the value is not fit for it.
+    /// Applies one key and value of a link. Returns `None` if a known key has an invalid value.
     pub(super) fn read(&mut self, key: &str, value: &str) -> Option<()> {
         let transform = match key {
             "hide" => Transform::Hide(value.to_owned()),

@@ -1,4 +1,4 @@
-//! Plain records, copied byte for byte. A scene has too many to encode one by one.
+//! Serializes plain records as raw bytes. A scene has too many records to encode one by one.
 
 use bytemuck::Pod;
 use serde::{Deserialize, Deserializer, Serializer};

@@ -1,4 +1,4 @@
-//! What changed from one run to another. Each pair here is before, then after.
+//! What changed from one run to another. Every two-element array here is `[before, after]`.
 
 use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantArray};
@@ -27,7 +27,7 @@ pub enum Change {
     Improved,
     /// Any other change of outcome.
     Rekinded,
-    /// The same outcome, with other arguments.
+    /// The outcome is the same, but the arguments differ.
     Reargued,
     Added,
     Removed,
@@ -35,17 +35,17 @@ pub enum Change {
 
 variants!(Change, word);
 
-/// A comparison in brief.
+/// A summary of a comparison.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Compared {
-    /// In the order of [`Change::ALL`].
+    /// The number of changes of each class, in the order of [`Change::ALL`].
     pub changes: [u64; 6],
-    /// Of the changes, those in which something is applied no longer, or fewer times.
+    /// How many of the changes mean that something is no longer applied, or is applied less often.
     pub lost: u64,
     pub unchanged: u64,
-    /// `None` if the runs measure nothing.
+    /// `None` if the runs have no measurements, as on an axis of steps.
     pub times: Option<RunTimes>,
-    /// What the reader should know before trusting it.
+    /// Caveats that the user should read before trusting the comparison.
     pub notes: Vec<String>,
 }
 
@@ -58,12 +58,12 @@ pub struct RunTimes {
 }
 
 impl RunTimes {
-    /// `Wall time`, `Total samples`
+    /// A heading, such as `Wall time` or `Total samples`.
     pub fn title(self) -> String {
         format!("{} {}", if self.is_wall_time { "Wall" } else { "Total" }, self.unit.noun())
     }
 
-    /// `48 → 61.4 ms (+28%)`
+    /// The change as text, such as `48 → 61.4 ms (+28%)`.
     pub fn text(self) -> String {
         let percent = percent_change(self.sides).map(|it| format!(" ({it})"));
         self.unit.moved(self.sides) + &percent.unwrap_or_default()
@@ -76,13 +76,13 @@ pub struct ChangeLine {
     pub change: Change,
     pub is_lost: bool,
     pub name: String,
-    /// What tells it from others of its name.
+    /// What distinguishes this decision from others with the same name.
     pub subject: Option<String>,
-    /// In the program that was optimized or, failing that, in the trace.
+    /// The decision's location in the optimized program if known, or else its path in the trace.
     pub place: String,
-    /// `applied → declined: too costly`
+    /// The change as text, such as `applied → declined: too costly`.
     pub what: String,
-    /// Why it is accepted, if it is.
+    /// If the change has been accepted, the reason that was given.
     pub accepted: Option<String>,
 }
 
@@ -110,13 +110,13 @@ pub enum Measure {
 variants!(Measure, word);
 
 impl Measure {
-    /// Whether it says anything about frames of this origin.
+    /// Whether the measure is meaningful for this origin. Sampled frames have no call count.
     pub fn suits(self, origin: Origin) -> bool {
         self != Measure::Count || origin.has_calls()
     }
 }
 
-/// The figures of a name or stack in both runs. They are `None` where it does not occur.
+/// The statistics of a name or stack in both runs, with `None` for a run in which it is absent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct StatsDelta(pub [Option<Stats>; 2]);
 
@@ -134,13 +134,13 @@ impl StatsDelta {
         after.saturating_sub(before)
     }
 
-    /// For sorting: the size of the change in this measure, then in the others.
+    /// A sort key: the absolute change in `measure`, with the other measures as tie-breakers.
     pub fn size(self, measure: Measure) -> [u64; 4] {
         let [a, b, c] = Measure::ALL;
         [measure, a, b, c].map(|it| self.change(it).unsigned_abs())
     }
 
-    /// `12 → 14`
+    /// The change as text, such as `12 → 14`.
     pub fn text(self, measure: Measure, unit: Unit) -> String {
         let sides = self.of(measure);
         if measure == Measure::Count {
@@ -150,7 +150,7 @@ impl StatsDelta {
         }
     }
 
-    /// Why its total moved, if there is anything to say.
+    /// A short explanation of why the total changed, such as `called more often`.
     pub fn cause(self, origin: Origin, unit: Unit) -> Option<String> {
         let [before, after] = match self.0 {
             [Some(_), Some(_)] if !origin.has_calls() => return None,
@@ -175,13 +175,13 @@ impl StatsDelta {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct NameChange {
-    /// With a star for a counter that differs between the runs.
+    /// A counter that differs between the runs is replaced by a star, as in `Step#*`.
     pub function: Function,
     pub delta: StatsDelta,
 }
 
 impl NameChange {
-    /// As [`StatsDelta::text`], with a dash for a measure that does not suit it.
+    /// Like [`StatsDelta::text`], but gives a dash if the measure does not apply to the function.
     pub fn text(&self, measure: Measure, unit: Unit) -> String {
         if measure.suits(self.function.origin) {
             self.delta.text(measure, unit)
@@ -203,14 +203,14 @@ pub enum DiffColor {
     MuchWorse,
     Better,
     MuchBetter,
-    /// It is in one run only, or changed in a way that is neither.
+    /// The item is in only one run, or its change is neither better nor worse.
     Other,
 }
 
 variants!(DiffColor);
 
 impl DiffColor {
-    /// Two lengths differ if one is a tenth longer, and much if it is longer by half.
+    /// Durations differ if one is at least 1.1 times the other, and differ much from 1.5 times.
     pub fn between([before, after]: [i64; 2]) -> DiffColor {
         let ratio = before.max(after) as f64 / before.min(after) as f64;
         match (ratio, after > before) {
@@ -223,19 +223,20 @@ impl DiffColor {
     }
 }
 
-/// A frame beside its partner in the other run.
+/// A frame compared with its partner, the corresponding frame in the other run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FrameDiff {
     pub frames: [Option<DiffSide>; 2],
-    /// If it is one that the list of changes has.
+    /// The frame's entry in the list of changes, if it has one.
     pub change: Option<ChangeLine>,
-    /// The arguments that differ, each as it is on the sides that have it.
+    /// The arguments that differ, with their value in each run, or `None` where absent.
     pub arguments: Vec<(String, [Option<String>; 2])>,
-    /// The lengths of some of the frames around it, outermost first.
+    /// The names and durations of a few enclosing frames, outermost first.
     pub around: Vec<(String, [i64; 2])>,
-    /// A frame around it, the name whose self time moved most in there, and those times.
+    /// The largest change nearby: the name of an enclosing frame, the name whose self time changed
+    /// most inside that frame, and that self time in each run.
     pub largest: Option<(String, String, [i64; 2])>,
-    /// Of all the frames of its name.
+    /// The statistics of all frames with this frame's name.
     pub namesakes: Option<StatsDelta>,
 }
 
@@ -249,7 +250,7 @@ pub struct DiffSide {
 }
 
 impl Unit {
-    /// `48 → 61.4 ms`
+    /// Formats a before and an after value, such as `48 → 61.4 ms`.
     pub fn moved(self, sides: [i64; 2]) -> String {
         let [before, after] = sides.map(|ticks| self.brief(ticks));
         match before.split_once(' ') {
@@ -262,13 +263,13 @@ impl Unit {
         }
     }
 
-    /// `+6.9 ms`
+    /// Formats a difference with its sign, such as `+6.9 ms`.
     pub fn signed(self, ticks: i64) -> String {
         format!("{}{}", if ticks < 0 { "−" } else { "+" }, self.brief(ticks.saturating_abs()))
     }
 }
 
-/// `+28%`. `None` if there was nothing before, or no change.
+/// Formats a relative change, such as `+28%`. Returns `None` if `before` is 0 or nothing changed.
 pub fn percent_change([before, after]: [i64; 2]) -> Option<String> {
     let tenths = (u128::from(after.abs_diff(before)) * 2000)
         .checked_div(before.unsigned_abs().into())?

@@ -19,7 +19,7 @@ pub enum Grouping {
 
 variants!(Grouping, word);
 
-/// Names go from A to Z, and figures from high to low.
+/// How groups are sorted. Names go from A to Z, and numbers from high to low.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum GroupOrder {
     Name,
@@ -52,7 +52,8 @@ impl GroupOrder {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct DecisionQuery {
     pub grouping: Grouping,
-    /// By outcome. The others are still counted, but a group that has only those is left out.
+    /// Indexed by outcome: whether to list such decisions. Unlisted outcomes are still counted, but
+    /// a group with no listed decision is left out.
     pub listed: [bool; 4],
     pub order: GroupOrder,
 }
@@ -71,7 +72,7 @@ impl Default for DecisionQuery {
 pub struct DecisionGroup {
     pub name: String,
     pub counts: Decisions,
-    /// The length of its attempts that were declined or did not match.
+    /// The total duration of the group's attempts that were declined or did not match.
     pub wasted: i64,
     /// The commonest reasons for declining, each with its count.
     pub reasons: Vec<(String, u64)>,

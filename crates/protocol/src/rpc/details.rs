@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::compare::{FrameDiff, StatsDelta};
 use crate::frame::{FrameHandle, Function, Kind, Outcome};
 
-/// What is quick to find out about a frame, or about a node of a merged graph.
+/// The facts about a frame, or a node of a merged graph, that are cheap to look up.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct HoverInfo {
     pub handle: FrameHandle,
@@ -20,22 +20,23 @@ pub struct HoverInfo {
     pub start: i64,
     /// `None` for an instant.
     pub duration: Option<i64>,
-    /// `None` for an instant, on an overflow lane, for a frame that is no work, and in a graph of callers.
+    /// `None` for an instant, on an overflow track, for a frame that only marks a time range, and
+    /// in a callers or bottom-up graph.
     pub self_time: Option<i64>,
-    /// It is a node of a graph in which what is above a node is what it calls.
+    /// True for a node of a callers or bottom-up graph, where a node's parent is its callee.
     pub is_towards_callers: bool,
     pub unfinished: bool,
-    /// For a node of a differential graph.
+    /// The change between runs. Set only for a node of a differential graph.
     pub delta: Option<StatsDelta>,
 }
 
 impl HoverInfo {
-    /// For a node whose frames are calls: how many.
+    /// The number of calls merged into a node. `None` for a single frame and for sampled frames.
     pub fn calls(&self) -> Option<u64> {
         self.count.filter(|_| self.function.origin.has_calls())
     }
 
-    /// Its duration, clipped to a range if there is one. `None` if it lies outside.
+    /// The duration, clipped to `range` if given. `None` for an instant or a frame outside `range`.
     pub fn length_within(&self, range: Option<(i64, i64)>) -> Option<i64> {
         let ((from, to), end) = (range.unwrap_or((0, i64::MAX)), self.start + self.duration?);
         Some(end.min(to) - self.start.max(from))
@@ -49,32 +50,32 @@ pub struct Details {
     /// `None` for an instant.
     pub path: Option<String>,
     pub category: String,
-    /// Outermost first. Of a great many, only the nearest.
+    /// Outermost first. For a very deep frame, only the nearest ancestors are included.
     pub ancestors: Vec<Ancestor>,
     pub line: Option<u64>,
     pub scope_path: Option<String>,
     pub status: Option<String>,
-    /// Of a decision, in the program that was optimized.
+    /// For a decision: its location in the program that was optimized.
     pub location: Option<String>,
     pub args: Vec<Arg>,
     pub flows: Vec<FlowEnd>,
-    /// Those whose other end is filtered out, and those past the most that are listed.
+    /// How many flows are not in `flows`, because their other end is hidden or the list is full.
     pub unlisted_flows: u64,
-    /// Its place among the search's matches, from 0.
+    /// The frame's position among the search's matches, counted from 0.
     pub match_rank: Option<u64>,
-    /// Once two runs have been compared.
+    /// Set once two runs have been compared.
     pub frame_diff: Option<FrameDiff>,
 }
 
 impl Details {
-    /// The names from the root down to it. `None` if it is too deep for all of them to be here.
+    /// The names from the root down to this frame. `None` if `ancestors` was truncated.
     pub fn stack(&self) -> Option<Vec<String>> {
         let is_rooted = self.ancestors.first().is_none_or(|outermost| outermost.depth == 0);
         let above = self.ancestors.iter().map(|ancestor| &ancestor.name);
         is_rooted.then(|| above.chain([&self.hover_info.function.name]).cloned().collect())
     }
 
-    /// A node of a merged graph has only its figures and its stack.
+    /// The details of a node of a merged graph, which has only its statistics and its stack.
     pub fn of_node(hover_info: HoverInfo, ancestors: Vec<Ancestor>) -> Details {
         Details {
             hover_info,
@@ -108,7 +109,7 @@ pub struct FlowEnd {
     pub is_cause: bool,
     pub handle: FrameHandle,
     pub name: String,
-    /// Where the arrow meets that frame, and where it meets this one.
+    /// The times at which the arrow meets the other frame (`there`) and this frame (`here`).
     pub there: i64,
     pub here: i64,
 }
@@ -127,6 +128,6 @@ pub enum ArgValue {
         summary: String,
         members: Vec<Arg>,
     },
-    /// Stands for this many members that are too many to show.
+    /// A placeholder for this many members that were left out to keep the list short.
     Omitted(u64),
 }

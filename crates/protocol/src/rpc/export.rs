@@ -18,7 +18,7 @@ variants!(ExportFormat);
 
 /// How an export format is named to users.
 pub struct ExportNames {
-    /// What `--as` takes.
+    /// The value of the `--as` flag that selects this format.
     pub id: &'static str,
     pub title: &'static str,
     pub purpose: &'static str,

@@ -6,7 +6,7 @@ use super::decisions::{DecisionQuery, Grouping};
 use super::summary::{Decisions, Summary};
 use crate::frame::{Kind, Outcome};
 
-/// What stays true of a trace whatever is filtered.
+/// Facts about a trace that do not depend on the filters.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TraceInfo {
     pub summary: Summary,
@@ -14,14 +14,15 @@ pub struct TraceInfo {
     pub files: u64,
     /// The number of frames of each kind that occurs.
     pub kinds: Vec<(Kind, u64)>,
-    /// Whether executed-only hides anything.
+    /// Whether the executed-only filter would hide anything.
     pub has_attempts: bool,
-    /// How many decisions are hidden until [`Filters::statistics`](crate::Filters::statistics) is set.
+    /// How many decisions are hidden until [`Filters::statistics`](crate::Filters::statistics) is
+    /// set.
     pub statistics: Decisions,
     pub first_view: FirstView,
-    /// It is only what has been read so far.
+    /// The file is still loading, and this describes only the part read so far.
     pub is_preview: bool,
-    /// If two runs are compared, each of them alone.
+    /// When two runs are compared, the info of each run. Otherwise empty.
     pub sides: Vec<TraceInfo>,
 }
 
@@ -32,7 +33,8 @@ impl TraceInfo {
             - if shows_statistics { 0 } else { self.statistics.of(outcome) }
     }
 
-    /// A sampled frame is a run of samples, not a call, so it has no count or length worth showing.
+    /// Whether every frame is sampled. Such frames are not calls, so their counts and individual
+    /// durations are not worth showing.
     pub fn is_all_sampled(&self) -> bool {
         self.summary.frames.sampled > 0
             && self.summary.frames.sampled == self.summary.frames.total()
@@ -49,14 +51,15 @@ pub enum FirstView {
 }
 
 impl FirstView {
-    /// In a file of remarks or a plan, the tree says more than the widths.
+    /// Whether the view is a flame chart or graph. Remarks and plans open as lists instead, because
+    /// their tree matters more than their widths.
     pub fn is_chart(self) -> bool {
         matches!(self, FirstView::Timeline | FirstView::Merged)
     }
 }
 
 impl DecisionQuery {
-    /// As this trace opens.
+    /// The query that the Decisions tab starts with for this trace.
     pub fn first(info: &TraceInfo) -> DecisionQuery {
         match info.first_view {
             FirstView::Decisions(grouping) => {

@@ -1,4 +1,4 @@
-//! Questions that take a look at every frame. The worker answers them between other queries.
+//! Jobs: slow requests that visit every frame. The worker runs them in between quick queries.
 
 use std::ops::Range;
 
@@ -16,7 +16,7 @@ use crate::text::quantity::{Unit, grouped};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Job {
-    /// Comes back with the answer.
+    /// The worker returns this id with the result.
     pub id: u32,
     pub scope: Scope,
     pub request: JobRequest,
@@ -25,20 +25,21 @@ pub struct Job {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum JobRequest {
     RangeSummary,
-    /// Of the whole axis, whatever the range.
+    /// The overview always covers the whole axis, and ignores the scope's range.
     Overview,
     Calls(Function),
     Table(Sort),
     Graph(GraphKind),
     List(ListKind),
-    /// From its answer on, scenes and details can tell what changed between two runs.
+    /// Compares two runs. Once it finishes, scenes and details can show what changed.
     Compare,
-    /// From its answer on, scenes say which bars match. An empty one ends that.
+    /// Runs the scope's search. Once it finishes, scenes mark the bars that match. An empty search
+    /// clears the marks.
     Search,
 }
 
 impl JobRequest {
-    /// A job cancels the one before it on the same topic.
+    /// Whether two requests compute the same thing. A new job cancels an earlier job on its topic.
     pub fn shares_topic(&self, other: &JobRequest) -> bool {
         match (self, other) {
             (JobRequest::Graph(one), JobRequest::Graph(other)) => one.chart() == other.chart(),
@@ -52,15 +53,15 @@ impl JobRequest {
 pub enum JobResult {
     RangeSummary(RangeSummary),
     Overview(Vec<Activity>),
-    /// `None` if there are none.
+    /// `None` if the function has no calls in the scope.
     Calls(Option<Calls>),
     Table(Table),
     Graph(GraphSize),
-    /// Its rows can be asked for. With the decisions that it is about, listed or not.
+    /// The list is ready, and its rows can be requested. The counts include unlisted decisions.
     List(Decisions),
     Compared(Compared),
     Search(Option<SearchResult>),
-    /// Why there is no answer, and what to try.
+    /// Why the job failed, and what to try.
     Refused(String),
 }
 
@@ -68,7 +69,7 @@ pub enum JobResult {
 pub enum GraphKind {
     TopDown,
     BottomUp,
-    /// Top-down, of two runs at once.
+    /// A top-down graph of two runs at once.
     Differential,
     Callers(Function),
     Callees(Function),
@@ -92,7 +93,7 @@ pub struct GraphSize {
     pub is_of_matches: bool,
 }
 
-/// The figures of one function.
+/// The statistics of one function.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Total {
     pub function: Function,
@@ -100,15 +101,15 @@ pub struct Total {
     pub count: u64,
     /// Recursion is counted once.
     pub total: i64,
-    /// `None` if all its frames are on overflow tracks, or are no work.
+    /// `None` if all its frames are on overflow tracks, or only mark time ranges.
     pub self_time: Option<i64>,
     pub max: i64,
-    /// It includes frames that never ended.
+    /// At least one of the frames never ended.
     pub unfinished: bool,
 }
 
 impl Total {
-    /// The words that go after its name.
+    /// The tags to show after the function's name, such as `async` or `unfinished`.
     pub fn remarks(&self) -> impl Iterator<Item = &'static str> + use<> {
         let origin = (self.function.origin != Origin::Sync).then(|| self.function.origin.word());
         origin.into_iter().chain(self.unfinished.then_some("unfinished"))
@@ -118,9 +119,10 @@ impl Total {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RangeSummary {
     pub frames: u64,
-    /// The self times of all that `heaviest` is the top of.
+    /// The total self time of all functions of the main origin, not only those in `heaviest`.
     pub busy: i64,
-    /// By self time. Async spans come in only if there are no thread frames.
+    /// The functions with the most self time. Uses thread frames, or else samples, or else async
+    /// spans.
     pub heaviest: Vec<Total>,
     pub longest: Vec<LongFrame>,
 }
@@ -142,7 +144,7 @@ pub struct Calls {
     pub p95: i64,
     pub max: i64,
     pub slowest: FrameHandle,
-    /// They are nodes of a plan, so `slowest` and `max` go by self time.
+    /// The frames are nodes of a query plan, so `slowest` and `max` are by self time.
     pub is_by_self_time: bool,
     pub unfinished: bool,
     pub histogram: Vec<Bin>,
@@ -157,10 +159,10 @@ pub struct Bin {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SearchResult {
     pub count: u64,
-    /// Equal columns across the whole axis, and whether a match is in each.
+    /// For each equal-width column of the whole axis, whether it contains a match.
     pub columns: Vec<bool>,
-    /// It tells frames of one name apart, as by their arguments. Tables and graphs are then only
-    /// of the frames that match.
+    /// The search can match some frames of a name and not others, for example by their arguments.
+    /// Tables and graphs then cover only the matching frames.
     pub is_selective: bool,
 }
 
@@ -186,7 +188,7 @@ impl Column {
     pub const FIGURES: [Column; 6] =
         [Column::Count, Column::Total, Column::SelfTime, Column::Median, Column::P95, Column::Max];
 
-    /// The figures worth a column for people.
+    /// The numeric columns to show. Per-call columns are left out unless `has_calls` is true.
     pub fn figures(has_calls: bool) -> impl Iterator<Item = Column> + Clone {
         Column::FIGURES.into_iter().filter(move |it| has_calls || !it.is_about_calls())
     }
@@ -196,7 +198,7 @@ impl Column {
     }
 }
 
-/// Names go from A to Z and figures from high to low, unless reversed.
+/// Names go from A to Z and numbers from high to low, unless reversed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Sort {
     pub column: Column,
@@ -209,11 +211,12 @@ impl Default for Sort {
     }
 }
 
-/// The worker keeps the rows, and the page asks for those on screen.
+/// The size of the Functions table. The worker keeps the rows, and the page requests those on
+/// screen.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Table {
     pub rows: u32,
-    /// The greatest figure of each column, in the order of [`Column::ALL`].
+    /// The largest value in each column, in the order of [`Column::ALL`].
     pub maxima: [i64; 7],
 }
 
@@ -225,7 +228,7 @@ pub struct TableRow {
 }
 
 impl TableRow {
-    /// A figure, for people.
+    /// The column's value, formatted for display.
     pub fn text(&self, column: Column, unit: Unit) -> String {
         match self.shown_figure(column) {
             Some(count) if column == Column::Count => grouped(count as u64),
@@ -234,13 +237,13 @@ impl TableRow {
         }
     }
 
-    /// As [`Self::figure`], but `None` for one about calls if its frames are no calls.
+    /// Like [`Self::figure`], but `None` for a per-call column if the frames are sampled.
     pub fn shown_figure(&self, column: Column) -> Option<i64> {
         self.figure(column)
             .filter(|_| self.total.function.origin.has_calls() || !column.is_about_calls())
     }
 
-    /// `None` for the name, and where there is no self time.
+    /// The column's value. `None` for the name column, and for a missing self time.
     pub fn figure(&self, column: Column) -> Option<i64> {
         match column {
             Column::Name => None,

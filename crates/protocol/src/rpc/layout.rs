@@ -10,13 +10,14 @@ use crate::scope::{Alignment, Side, TrackFilter};
 pub struct Layout {
     /// The length of the axis.
     pub duration: i64,
-    /// `None` for a single file.
+    /// How the files are aligned. `None` for a single file.
     pub alignment: Option<Alignment>,
-    /// The name of each process or, among several, of each file.
+    /// The name of each group: a process, or a file if several files are open.
     pub groups: Vec<String>,
     /// In display order, group by group.
     pub tracks: Vec<Track>,
-    /// Equal columns across the whole axis, for all tracks or, of two runs, those of the second.
+    /// Activity in equal-width columns across the whole axis. In a comparison, it covers only the
+    /// second run.
     pub overview: Vec<Activity>,
 }
 
@@ -55,7 +56,8 @@ impl Layout {
         if track.role == Role::Overflow { &self.tracks[index as usize - 1] } else { track }
     }
 
-    /// Partners are shown or hidden together, or a comparison would miss one of them.
+    /// The track and its partner, if any. The two are shown or hidden together, so that a
+    /// comparison always has both.
     pub fn with_partner<'a>(&'a self, track: &'a Track) -> impl Iterator<Item = &'a Track> {
         [track].into_iter().chain(track.partner.map(|index| &self.tracks[index as usize]))
     }
@@ -67,23 +69,23 @@ pub struct Track {
     pub name: String,
     pub group: u32,
     pub role: Role,
-    /// Its left to right is not the clock.
+    /// The frames' widths are sums, as in a flame graph, so their positions are not clock times.
     pub is_summed: bool,
     /// `None` unless two runs are compared.
     pub side: Option<Side>,
-    /// The track of the other run that it is compared with.
+    /// The index of the matching track in the other run.
     pub partner: Option<u32>,
     pub frames: u64,
-    /// If there are any, they take row 0 and the frames start in row 1.
+    /// The number of marks. If there are any, they take row 0 and the frames start in row 1.
     pub marks: u64,
-    /// The row of marks included.
+    /// The number of rows, including the row of marks.
     pub rows: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Role {
     Thread,
-    /// Frames that partly overlap others on the thread before it.
+    /// Frames that do not nest on their thread, which is the preceding track.
     Overflow,
     Sampled,
     Async,
@@ -101,7 +103,8 @@ pub struct CounterRange {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Activity {
-    /// From 0 to 1, where 1 is the busiest column, or a full one if that is more.
+    /// From 0 to 1: the mean number of open frames, relative to the busiest column. If no column
+    /// averages a whole frame, it is relative to one frame.
     pub level: f32,
     pub kind: Kind,
 }

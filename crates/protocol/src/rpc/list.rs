@@ -1,5 +1,5 @@
-//! Long lists whose rows fold. The worker keeps them and their cursors, and the page asks for the
-//! rows on screen.
+//! Long lists with collapsible rows. The worker keeps each list and its cursor, and the page
+//! requests the rows on screen.
 
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
@@ -25,9 +25,9 @@ variants!(ListId);
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ListKind {
     Outline,
-    /// Of those that the last search found, if there is one.
+    /// If a search is active, only the decisions that it matched are listed.
     Decisions(DecisionQuery),
-    /// These two are of two runs, and likewise narrowed by a search.
+    /// `Changes` and `Names` compare two runs. A search narrows them too.
     Changes(Option<Change>),
     Names(Measure),
 }
@@ -43,58 +43,58 @@ impl ListKind {
     }
 }
 
-/// When the cursor is moved, the frame of its row is selected, or nothing if it has none.
+/// Moving the cursor selects the new row's frame, or clears the selection if the row has no frame.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ListAction {
     Refresh,
     Choose(u32),
     /// Puts the cursor on the group of this name, and selects nothing.
     Find(String),
-    /// Takes the cursor away.
+    /// Removes the cursor.
     Leave,
-    /// With no cursor yet, it starts from above the first row.
+    /// Moves the cursor by this many rows. With no cursor, it starts from above the first row.
     MoveBy(i64),
     /// Opens the cursor's row or, if that is open, goes to its first child.
     Inwards,
-    /// Closes it or, if it is closed, goes to its parent.
+    /// Closes the cursor's row or, if that is closed, goes to its parent.
     Outwards,
-    /// Opens or closes a row; with `None`, the cursor's.
+    /// Opens or closes a row. `None` means the cursor's row.
     Toggle(Option<u32>),
     SetAllOpen(bool),
-    /// Brings the cursor to the frame that is selected, opening what hides it.
+    /// Moves the cursor to the selected frame, opening any closed rows that hide it.
     FollowSelection,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ListPage {
     pub len: u32,
-    /// With its row, which need not be among `rows`.
+    /// The cursor's row number and row, which need not be among `rows`.
     pub cursor: Option<(u32, ListRow)>,
-    /// The number of the first of `rows`.
+    /// The row number of `rows[0]`.
     pub first: u32,
     pub rows: Vec<ListRow>,
-    /// What is selected now, if the action chose that.
+    /// The new selection, if the action changed it. `Some(None)` means that it was cleared.
     pub selected: Option<Option<Box<Details>>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ListRow {
     pub depth: u32,
-    /// `None` if there is nothing under it.
+    /// `None` if the row has no children.
     pub is_open: Option<bool>,
     pub content: RowContent,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum RowContent {
-    /// Its index in the layout.
+    /// A track's heading. `track` is its index in the layout.
     Track {
         track: u32,
-        /// How many of them are in the range.
+        /// How many of the track's frames are in the range.
         frames: u64,
     },
     Frame(Box<FrameLine>),
-    /// A line that belongs under a frame but is none, such as one of a kernel's fallback.
+    /// A line of text shown under a frame, such as a line of a kernel's fallback.
     AttachedText {
         text: String,
         is_title: bool,
@@ -108,27 +108,27 @@ pub enum RowContent {
 /// A frame as one line of an outline.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FrameLine {
-    /// What it is to its parent.
+    /// The frame's role within its parent.
     pub role: Option<String>,
     pub name: String,
     pub style: BarStyle,
-    /// What it worked on and produced: `input → output`.
+    /// What the frame worked on and produced: `input → output`.
     pub caption: Option<String>,
     /// `None` on an axis of steps, and for a decision that took no time.
     pub duration: Option<i64>,
-    /// Why it produced nothing, if the file tells.
+    /// Why the frame produced nothing, if the file says.
     pub status: Option<String>,
     pub reason: Option<String>,
-    /// In the program that was optimized.
+    /// The location in the program that was optimized.
     pub location: Option<String>,
-    /// How many identical decisions it stands for.
+    /// How many identical decisions this line stands for.
     pub times: u64,
-    /// The function or sentence that a decision is about, for where the tree does not show it.
+    /// The function or sentence that a decision is about, for lists that do not show the tree.
     pub owner: Option<String>,
 }
 
 impl FrameLine {
-    /// Its outcome and whatever else is to be said of how it ended.
+    /// The words that say how the frame ended: its outcome, its status, and `unfinished`.
     pub fn verdicts(&self) -> impl Iterator<Item = &str> {
         let outcome = self.style.outcome().map(Outcome::word);
         let unfinished = self.style.is_unfinished().then_some("unfinished");

@@ -1,5 +1,5 @@
-//! The conversation. A worker opens one trace, then answers each query at once and in order, and
-//! works on jobs in between.
+//! The messages between a client and a worker. A worker opens one trace, answers each query
+//! immediately and in order, and runs jobs in between.
 
 use std::ops::Range;
 
@@ -16,7 +16,7 @@ use crate::checksum::InputRead;
 use crate::frame::{FrameHandle, Function};
 use crate::scope::{Alignment, Filters, Scope, Side};
 
-/// The bytes that a message crosses as. They are only for passing between the parts of one build.
+/// Encodes a message. The encoding is unstable, so both ends must come from the same build.
 pub fn encode(message: &impl Serialize) -> Vec<u8> {
     postcard::to_stdvec(message).expect("every list in a message has a known length")
 }
@@ -25,7 +25,8 @@ pub fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Option<T> {
     postcard::from_bytes(bytes).ok()
 }
 
-/// What a worker is sent. It is posted as an array: this, then the `Blob` of each input that has one.
+/// A message to a worker. It is posted as an array: the encoded request, then the `Blob` of each
+/// input that has one.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum WorkerRequest {
     Open(Open),
@@ -35,11 +36,11 @@ pub enum WorkerRequest {
 /// What a client asks of an open trace.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Request {
-    /// It is answered at once.
+    /// A query is answered immediately.
     Query(Query),
-    /// It is answered later, and can be cancelled.
+    /// A job is answered later, and can be cancelled.
     Job(Job),
-    /// The file is the reply's attachment.
+    /// The exported file comes back as the reply's attachment.
     Export(ExportFormat, Scope),
 }
 
@@ -50,10 +51,10 @@ pub struct Open {
     pub alignment: Option<Alignment>,
 }
 
-/// What the user has said about how files are to be read.
+/// The user's options for reading files.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ReadSettings {
-    /// The id of one, which overrides detection.
+    /// The format's id, such as `pprof`. If set, detection is skipped.
     pub format: Option<String>,
     pub sample_type: Option<String>,
 }
@@ -61,18 +62,18 @@ pub struct ReadSettings {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Input {
     pub name: String,
-    /// It must be absolute: a worker that was started from a `Blob` has no base.
+    /// The URL must be absolute, because a worker started from a `Blob` has no base URL.
     pub url: Option<String>,
-    /// If any input is of the run before, the two are compared.
+    /// If any input is on [`Side::Before`], the two sides are compared.
     pub side: Side,
-    /// What it was when it was first read, or when its link was made. Other bytes are refused.
+    /// The checksum from when the file was first read or linked. A file that differs is refused.
     pub checksum: Option<crate::checksum::Checksum>,
-    /// Whether it can change, so that the worker is to copy it if it is small enough.
+    /// The file might change later, so the worker should keep a copy if it is small enough.
     pub needs_copy: bool,
 }
 
 impl Input {
-    /// What to call the run that some of these make up.
+    /// A title for the run made of the inputs on `side`, such as `a.json and 2 more`.
     pub fn title(inputs: &[Input], side: Side) -> String {
         let mut own = inputs.iter().filter(|input| input.side == side);
         match (own.next(), own.count()) {
@@ -82,10 +83,12 @@ impl Input {
     }
 }
 
-/// The engine holds each chart's selection, so that quick changes cannot overtake one another.
+/// A request that is answered immediately. The engine holds each chart's selection, so that rapid
+/// changes to it apply in order.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Query {
-    /// `spans` are the window and the range, for the reply to say where they went.
+    /// Sets the filters. `spans` holds the visible window and the selected range. Filtering can
+    /// renumber a step axis, so the reply gives their new positions.
     Filter {
         filters: Filters,
         spans: Vec<(i64, i64)>,
@@ -94,23 +97,23 @@ pub enum Query {
     HoverInfo(ChartId, FrameHandle),
     Select(ChartId, SelectTarget),
     TableRows(Range<u32>),
-    /// Which row of the table this is.
+    /// Finds the function's row in the Functions table.
     Locate(Function),
     Csv,
-    /// The last comparison, as a report.
+    /// Asks for the last comparison as a Markdown report.
     Markdown,
-    /// Acts on a list, and asks for these of its rows.
+    /// Applies an action to a list, then asks for a range of its rows.
     List(ListId, ListAction, Range<u32>),
 }
 
-/// What to select. If there is nothing that way, the selection stays.
+/// What to select. If there is nothing in the requested direction, the selection is unchanged.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum SelectTarget {
     Nothing,
-    /// What is selected already, for fresh details.
+    /// Keeps the current selection, and refreshes its details.
     Same,
     Handle(FrameHandle),
-    /// These three are as a link gives them. A track is given by its id.
+    /// `Frame`, `Instant` and `Stack` identify a target as a link does. `track` is a track's id.
     Frame {
         track: String,
         path: String,
@@ -120,14 +123,14 @@ pub enum SelectTarget {
         name: String,
         at: i64,
     },
-    /// In a graph: the names from its top down.
+    /// A node of a graph, as the names from the root down.
     Stack(Vec<String>),
-    /// With nothing selected, it is `start`.
+    /// The selection's neighbour in `direction`. If nothing is selected, selects `start`.
     Neighbour {
         direction: Direction,
         start: Option<FrameHandle>,
     },
-    /// These two go from left to right, and round from the last to the first. A graph has no calls.
+    /// `Match` and `Call` step from left to right, and wrap around. `Call` does nothing in a graph.
     Match {
         forwards: bool,
     },
@@ -150,40 +153,41 @@ pub enum Reply {
     Progress(Progress),
     /// An input has been read to its end. The attachment is its copy, if one was made.
     InputRead(InputRead),
-    /// It lists what the format could not hold, or says why there is no file.
+    /// `Ok` lists what the format could not represent. `Err` says why the export failed.
     Exported(Result<Vec<String>, String>),
-    /// The cause, the place and what to try. The worker is of no further use.
+    /// A fatal error: the cause, the place and what to try. The worker cannot be used afterwards.
     Failed(String),
-    /// During a long load there are previews first, each replacing the one before.
+    /// The trace is open. A long load sends previews first, each replacing the one before.
     Opened(Box<TraceInfo>, FilterResult),
-    /// If it is refused, with the reason, nothing has changed.
+    /// `Err` says why the filters were refused, in which case nothing has changed.
     Filtered(Result<FilterResult, String>),
     Scene(Scene),
     HoverInfo(ChartId, Option<HoverInfo>),
     Selected(ChartId, Option<Box<Details>>),
-    /// With the number of the first.
+    /// The number of the first row, and the rows.
     TableRows(u32, Vec<TableRow>),
     Located(Option<(u32, Total)>),
     Csv(String),
     Markdown(String),
     List(ListId, ListPage),
-    /// With the job's id.
+    /// The job's id and its result.
     JobDone(u32, JobResult),
 }
 
-/// Every row and handle from before this is void, and every job is dropped.
+/// The result of setting filters. All earlier rows and handles are invalid, and all jobs are
+/// cancelled.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FilterResult {
     pub filters: Filters,
     pub layout: Layout,
     pub selected: Option<Box<Details>>,
-    /// Where the spans went, if the steps of the axis were counted anew.
+    /// The new positions of the query's `spans`, if a step axis was renumbered.
     pub spans: Option<Vec<(i64, i64)>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Progress {
-    /// In bytes of the file as it is stored.
+    /// Bytes read so far, counted before decompression.
     pub done: u64,
     pub total: Option<u64>,
     pub seconds_left: Option<u32>,

@@ -29,10 +29,10 @@ pub struct SceneRequest {
     /// The window, ends included.
     pub start: i64,
     pub end: i64,
-    /// Its width in CSS pixels.
+    /// The window's width in CSS pixels.
     pub pixels: u32,
     pub rows: Vec<Rows>,
-    /// Asks for a timeline that is coloured by change, with the first run moved right this far.
+    /// If set, the timeline is coloured by change, and the first run is shifted right by this much.
     pub lag: Option<i64>,
 }
 
@@ -47,9 +47,9 @@ pub struct Rows {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Scene {
     pub request: SceneRequest,
-    /// There is a search, so the bars that do not match it are to be dimmed.
+    /// A search is active, so bars that do not match should be dimmed.
     pub is_searched: bool,
-    /// Its lower rows are still being worked out, and asking again gives more of them.
+    /// The deeper rows are still being computed. Repeating the request gives more of them.
     pub is_partial: bool,
     /// Sorted by track and row.
     pub scene_rows: Vec<SceneRow>,
@@ -57,7 +57,7 @@ pub struct Scene {
     pub bars: Vec<Bar>,
     #[serde(with = "super::bulk")]
     pub levels: Vec<Level>,
-    /// The first is empty, for bars that are too narrow to write on.
+    /// The bars' names and captions. Entry 0 is empty, for bars that are too narrow for text.
     pub texts: Vec<String>,
 }
 
@@ -70,7 +70,7 @@ pub struct SceneRow {
 }
 
 impl Scene {
-    /// From left to right. Empty if the row was not asked for.
+    /// The row's bars from left to right. Empty if the row was not requested.
     pub fn bars_in(&self, track: u32, row: u32) -> &[Bar] {
         self.bars.get(self.items(track, row)).unwrap_or_default()
     }
@@ -90,8 +90,8 @@ impl Scene {
     }
 }
 
-/// One frame, or several too thin to tell apart, which then look like the longest of them or, if
-/// some match the search, like the first of those.
+/// One frame, or several that are too thin to tell apart. A merged bar is styled as its first
+/// search match if it has one, and otherwise as its longest frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Bar {
@@ -99,9 +99,9 @@ pub struct Bar {
     pub end: f32,
     /// The share of its width that its frames fill, from 0 to 1.
     pub density: f32,
-    /// For a [`FrameHandle`](crate::FrameHandle).
+    /// The `index` of the bar's [`FrameHandle`](crate::FrameHandle).
     pub index: u32,
-    /// Indexes into [`Scene::texts`].
+    /// `name` and `caption` are indexes into [`Scene::texts`].
     pub name: u32,
     pub caption: u32,
     pub style: BarStyle,
@@ -111,7 +111,7 @@ pub struct Bar {
 #[repr(C)]
 pub struct BarStyle {
     kind: u8,
-    /// 0 for none.
+    /// The [`Outcome`] plus 1, or 0 for none.
     outcome: u8,
     /// A hash of the name's module, the same in every trace; or a [`DiffColor`].
     pub hue: u8,
@@ -141,7 +141,7 @@ impl BarStyle {
         BarStyle { flags: self.flags | if is_work { 0 } else { BarStyle::NOT_WORK }, ..self }
     }
 
-    /// False for a frame that only marks out time, such as a profiler's own span.
+    /// False for a frame that only marks a time range, such as a profiler's own span.
     pub fn is_work(self) -> bool {
         self.flags & BarStyle::NOT_WORK == 0
     }
@@ -174,6 +174,6 @@ pub struct Level {
     pub start: f64,
     pub low: f64,
     pub high: f64,
-    /// Holds until the next level starts.
+    /// The last sample's value, which holds until the next level starts.
     pub last: f64,
 }

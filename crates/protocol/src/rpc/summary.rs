@@ -1,4 +1,5 @@
-//! A trace's counts. `flamewalk summary --json` prints these, so no field may be renamed or removed.
+//! A trace's counts. `flamewalk summary --json` prints these, so no field may be renamed or
+//! removed.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +10,7 @@ use crate::text::quantity::Unit;
 pub struct Summary {
     pub format: String,
     pub unit: Unit,
-    /// The file's own absolute times.
+    /// `start` and `end` are the file's own absolute times, not offsets.
     pub start: i64,
     pub end: i64,
     pub tracks: u64,
@@ -20,7 +21,7 @@ pub struct Summary {
     pub flows: u64,
     pub decisions: Decisions,
     pub warnings: Vec<Warning>,
-    /// What its samples can be weighed by. The first is the one in use.
+    /// The sample types that the profile offers, such as CPU time or bytes. The first is in use.
     pub sample_types: Vec<String>,
 }
 
@@ -64,11 +65,11 @@ impl Decisions {
 pub struct Warning {
     pub kind: String,
     pub count: u64,
-    /// The three fields below as one text.
+    /// `title`, `first` and `explanation`, combined into one text.
     pub message: String,
-    /// `2 frames never ended`
+    /// For example, `2 frames never ended`.
     pub title: String,
-    /// Where the first is.
+    /// Where the first occurrence is.
     pub first: String,
     pub explanation: String,
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-/// Shows control characters and the marks that reorder text as escapes.
+/// Displays control characters and bidirectional text marks as escape sequences.
 pub struct Escaped<'a>(pub &'a str);
 
 impl Escaped<'_> {

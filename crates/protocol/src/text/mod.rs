@@ -1,4 +1,4 @@
-//! How figures and names are written for people to read.
+//! Formats numbers and names for people to read.
 
 pub(crate) mod escaped;
 pub(crate) mod quantity;

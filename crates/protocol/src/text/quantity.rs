@@ -23,7 +23,7 @@ pub enum Unit {
     Events,
 }
 
-/// Each unit of time, with the power of ten that it is in nanoseconds.
+/// Each unit of time, with its size in nanoseconds as a power of ten.
 const TIME_UNITS: [(&str, u32); 4] = [("s", 9), ("ms", 6), ("µs", 3), ("ns", 0)];
 
 impl Unit {
@@ -31,7 +31,7 @@ impl Unit {
         self == Unit::Nanoseconds
     }
 
-    /// Steps only give a tree its shape. Every other unit says how much something took.
+    /// Whether the unit measures something. Steps do not: they only give a tree its shape.
     pub fn is_measure(self) -> bool {
         self != Unit::Steps
     }
@@ -40,12 +40,12 @@ impl Unit {
         ["ns", "steps", "samples", "bytes", "cost", "events"][self as usize]
     }
 
-    /// What it counts.
+    /// What the unit counts, such as `time` or `bytes`.
     pub fn noun(self) -> &'static str {
         if self.is_time() { "time" } else { self.symbol() }
     }
 
-    /// To three significant digits, less trailing zeros: `3.27 ms`, `12 steps`.
+    /// Formats a time to three significant digits, and a count exactly: `3.27 ms`, `12 steps`.
     pub fn brief(self, ticks: i64) -> String {
         if !self.is_time() {
             return self.exact(ticks);
@@ -55,7 +55,7 @@ impl Unit {
         self.exact(ticks.saturating_add(last_digit / 2 * ticks.signum()) / last_digit * last_digit)
     }
 
-    /// `3.27 ms`, `step 12`
+    /// Formats a position on the axis: `3.27 ms`, `step 12`.
     pub fn position(self, ticks: i64) -> String {
         if self.is_measure() {
             self.brief(ticks)
@@ -64,7 +64,7 @@ impl Unit {
         }
     }
 
-    /// With every digit: `3.271004 ms`.
+    /// Formats a value with every digit: `3.271004 ms`.
     pub fn exact(self, ticks: i64) -> String {
         if !self.is_time() {
             return counted(
@@ -78,8 +78,8 @@ impl Unit {
         self.on_axis(ticks, ticks, precision.unwrap_or(1))
     }
 
-    /// A position on an axis that reaches to `reach`, with the digits that `precision` needs.
-    /// Positions with the same two have the same unit and number of decimals.
+    /// Formats an axis label. `reach`, the axis's largest value, picks the unit, and `precision`
+    /// picks the number of decimals, so all labels of one axis look alike.
     pub fn on_axis(self, ticks: i64, reach: i64, precision: i64) -> String {
         let (sign, ticks) = (if ticks < 0 { "-" } else { "" }, ticks.unsigned_abs());
         if !self.is_time() {
@@ -98,14 +98,14 @@ impl Unit {
     }
 }
 
-/// `1,234,567`
+/// Formats a number with thousands separators: `1,234,567`.
 pub fn grouped(number: u64) -> String {
     let digits = number.to_string();
     let groups = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy);
     groups.collect::<Vec<_>>().join(",")
 }
 
-/// `1 frame`, `1,024 frames`
+/// Formats a count with its noun: `1 frame`, `1,024 frames`.
 pub fn counted(count: u64, one: &str, many: &str) -> String {
     format!("{} {}", grouped(count), if count == 1 { one } else { many })
 }
@@ -155,7 +155,7 @@ impl FromStr for Amount {
         if fraction.contains('.') || whole.len() + fraction.len() == 0 {
             return Err(AmountError::Malformed);
         }
-        // One digit more than is kept, to round by.
+        // Parse one extra digit, for rounding.
         let tenths: i128 = format!("{whole}{fraction:0<width$.width$}", width = power + 1)
             .parse()
             .map_err(|_| AmountError::TooLarge)?;
