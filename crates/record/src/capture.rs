@@ -10,15 +10,15 @@ use crate::recorder::{Recorder, Shared, install, is_capturing, with_recorder};
 use crate::trace::{Frame, Stint};
 use crate::{Kind, Trace};
 
-/// Runs `work`, and returns its value with what it recorded. If `work` returns an error, that is
-/// its value like any other. If it panics, the thread is left clean and the panic goes on.
+/// Runs `work`, and returns its value together with the recorded trace. An `Err` from `work` is
+/// returned like any other value. If `work` panics, the capture ends and the panic propagates.
 pub fn capture<T>(work: impl FnOnce() -> T) -> Result<(T, Trace), NestedCapture> {
     let (value, trace) = capture_catching(work)?;
     Ok((value.unwrap_or_else(|panic| panic::resume_unwind(panic)), trace))
 }
 
-/// As [`capture`], but a panic is caught, so that the trace up to it can be had. The frames that
-/// it cut short have the argument `panicked`.
+/// Like [`capture`], but catches a panic and still returns the trace up to that point. Frames that
+/// the panic interrupted have the argument `panicked`.
 pub fn capture_catching<T>(
     work: impl FnOnce() -> T,
 ) -> Result<(thread::Result<T>, Trace), NestedCapture> {
@@ -44,12 +44,12 @@ impl fmt::Display for NestedCapture {
 
 impl Error for NestedCapture {}
 
-/// The way into a capture for another thread.
+/// Lets another thread record into a capture.
 #[derive(Clone, Debug)]
 pub struct Handle(Option<Arc<Shared>>);
 
 impl Handle {
-    /// Of the capture that this thread is in. With none, joining it records nothing.
+    /// A handle to this thread's capture. Outside a capture, the handle records nothing.
     pub fn current() -> Handle {
         Handle(is_capturing().then(|| with_recorder(|recorder| recorder.shared.clone())).flatten())
     }
@@ -57,7 +57,8 @@ impl Handle {
     /// Runs `work` on this thread, recording it on a track with this name. A thread that is in the
     /// capture already, as in a pool that runs jobs inline, stays on its own track.
     ///
-    /// If the capture ends first, the track has only an unfinished frame that says so.
+    /// If the capture ends before `work` does, the track holds only one unfinished frame, named
+    /// "still running when the capture ended".
     pub fn join<T>(&self, name: impl fmt::Display, work: impl FnOnce() -> T) -> T {
         let is_in =
             |shared| with_recorder(|recorder| Arc::ptr_eq(&recorder.shared, shared)) == Some(true);
@@ -71,7 +72,8 @@ impl Handle {
 }
 
 impl Shared {
-    /// A capture that the thread is in waits meanwhile: a pool may have lent the thread out.
+    /// Records `work` on this thread. If the thread is in another capture, as a pool's thread may
+    /// be, that capture is suspended until `work` returns.
     fn record<T>(self: &Arc<Self>, name: String, work: impl FnOnce() -> T) -> thread::Result<T> {
         let recorder = Recorder::new(self.clone(), name);
         let name = "still running when the capture ended".into();
@@ -89,7 +91,7 @@ impl Shared {
         drop(stints);
 
         let waiting = install(Some(recorder));
-        // Whoever gets the panic next decides whether the state that `work` left is fit for use.
+        // `AssertUnwindSafe` is fine: the panic goes on to the caller, who decides what is usable.
         let value = panic::catch_unwind(AssertUnwindSafe(work));
         if let (Some(recorder), Some(stint)) = (install(waiting), self.stints().get_mut(place)) {
             *stint = recorder.stint;

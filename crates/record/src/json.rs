@@ -8,7 +8,7 @@ use crate::trace::{Frame, Stint};
 use crate::value::Quoted;
 use crate::{Trace, Value};
 
-/// Of the `flamewalk` metadata event. Recordings outlive releases, so it must always be read.
+/// The version in the `flamewalk` metadata event. Every later release must still read it.
 const VERSION: u32 = 1;
 
 impl Trace {
@@ -23,7 +23,8 @@ impl Trace {
         )?;
         let mut stints: Vec<&Stint> = self.stints.iter().collect();
         stints[1..].sort_by_cached_key(|stint| (&stint.name, stint.span()));
-        // Each track's name, and when it is free. Joins of one name share a track unless they overlap.
+        // Each track's name and the time from which it is free. Joins with the same name share a
+        // track unless they overlap.
         let mut tracks: Vec<(&str, Duration)> = Vec::new();
         for stint in stints {
             let ((start, end), fresh) = (stint.span(), tracks.len());
@@ -55,7 +56,7 @@ struct Track<W> {
 }
 
 impl<W: Write> Track<W> {
-    /// As begins and ends, which keep a frame in its parent even if it took no time.
+    /// Writes frames as begin and end events, which keep even a zero-length frame in its parent.
     fn stint(&mut self, stint: &Stint) -> io::Result<()> {
         let mut open: Vec<&Frame> = Vec::new();
         for frame in &stint.frames {
@@ -89,7 +90,7 @@ impl fmt::Display for Micros {
     }
 }
 
-/// A member to follow others, or nothing.
+/// Displays as `,"args":{…}`, or as nothing if there are no arguments.
 struct Args<'a>(&'a [(&'static str, Value)]);
 
 impl fmt::Display for Args<'_> {

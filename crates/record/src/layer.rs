@@ -11,10 +11,11 @@ use tracing_subscriber::registry::LookupSpan;
 
 use crate::{Kind, Scope, Value, is_capturing};
 
-/// On a thread that is in a capture, records each entry into a span as a frame, and each event that
-/// has an `outcome` field as a decision, named by its message. A `kind` field gives the [`Kind`].
+/// A `tracing` layer that records on threads that are in a capture. Each entry into a span becomes
+/// a frame. Each event with an `outcome` field becomes a decision, named by the event's message. A
+/// `kind` field gives the [`Kind`].
 ///
-/// A span that was made outside a capture is recorded without its fields.
+/// A span that was created outside a capture is recorded without its fields.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct RecordLayer;
@@ -74,7 +75,7 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>> Layer<S> for RecordLayer {
     }
 }
 
-/// A span may be left while its thread is being torn down.
+/// Does nothing if the thread-local is gone: a span may exit while its thread is being torn down.
 fn with_entered(work: impl FnOnce(&mut Vec<(Id, Scope)>)) {
     let _ = ENTERED.try_with(|entered| work(&mut entered.borrow_mut()));
 }
@@ -94,7 +95,8 @@ impl Fields {
         self.0.push((key, value.into()));
     }
 
-    /// Removes a field if it is text that `parse` makes something of.
+    /// Removes a text field and returns its parsed value. The field stays if `parse` returns
+    /// `None`.
     fn take<T>(&mut self, key: &str, parse: impl FnOnce(&str) -> Option<T>) -> Option<T> {
         let at = self.0.iter().position(|(other, _)| *other == key)?;
         parse(self.0[at].1.as_text()?).inspect(|_| drop(self.0.remove(at)))

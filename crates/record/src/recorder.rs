@@ -11,7 +11,7 @@ use crate::trace::{Frame, Stint};
 use crate::{Kind, Value};
 
 thread_local! {
-    /// Apart from the recorder, which has a destructor and so costs more than a load to reach.
+    /// Kept apart from `RECORDER`, whose destructor makes each access cost more than one load.
     static IS_CAPTURING: Cell<bool> = const { Cell::new(false) };
     static RECORDER: RefCell<Option<Recorder>> = const { RefCell::new(None) };
 }
@@ -25,9 +25,9 @@ pub fn is_capturing() -> bool {
 pub(crate) struct Recorder {
     pub(crate) shared: Arc<Shared>,
     pub(crate) stint: Stint,
-    /// Tells its scopes from those that have outlived an earlier recorder.
+    /// Distinguishes this recorder's scopes from scopes that outlived an earlier recorder.
     id: NonZeroU64,
-    /// Indexes into the frames, outermost first.
+    /// The open frames, as indexes into `stint.frames`, outermost first.
     open: Vec<usize>,
 }
 
@@ -38,13 +38,13 @@ pub(crate) struct FrameId {
     index: usize,
 }
 
-/// Gives the thread this recorder, or none, and returns the one that it had.
+/// Replaces this thread's recorder, and returns the previous one.
 pub(crate) fn install(recorder: Option<Recorder>) -> Option<Recorder> {
     IS_CAPTURING.set(recorder.is_some());
     RECORDER.replace(recorder)
 }
 
-/// `work` must run none of the user's code, which might record too.
+/// `work` must not run user code, which might record and so borrow the recorder again.
 pub(crate) fn with_recorder<T>(work: impl FnOnce(&mut Recorder) -> T) -> Option<T> {
     // A scope may be dropped while its thread is being torn down.
     RECORDER.try_with(|recorder| recorder.borrow_mut().as_mut().map(work)).ok()?
@@ -81,7 +81,7 @@ impl Recorder {
         self.stint.frames.get_mut(id.index).filter(|_| id.recorder == self.id)
     }
 
-    /// Frames that are still open inside it end with it, so that frames always nest.
+    /// Ends the frame and any frames still open inside it, so that frames always nest.
     pub(crate) fn end(&mut self, id: FrameId) {
         let Some(depth) =
             self.frame(id).filter(|frame| frame.end.is_none()).map(|frame| frame.depth)

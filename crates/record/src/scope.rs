@@ -30,12 +30,12 @@ macro_rules! scope {
     };
 }
 
-/// A frame that ends when this is dropped. With an outcome, it is a decision.
+/// A guard that ends its frame when dropped. Giving it an outcome makes the frame a decision.
 #[derive(Debug)]
 #[must_use = "the frame ends when this is dropped"]
 pub struct Scope {
     frame: Option<FrameId>,
-    /// It belongs to its thread's recorder.
+    /// A scope belongs to its thread's recorder, so it must not be `Send`.
     not_send: PhantomData<*const ()>,
 }
 
@@ -65,31 +65,34 @@ impl Scope {
         self
     }
 
-    /// The rule or kernel did its work.
+    /// Records that the rule or kernel did its work.
     #[inline]
     pub fn applied(&self) -> &Scope {
         self.arg("outcome", || Value::word("applied"))
     }
 
-    /// It was meant for this input, and refused. `reason` is called only in a capture.
+    /// Records that the rule was meant for this input but refused it. `reason` is called only in a
+    /// capture.
     #[inline]
     pub fn declined<R: ToString>(&self, reason: impl FnOnce() -> R) -> &Scope {
         self.arg("outcome", || Value::word("declined")).arg("reason", || reason().to_string())
     }
 
-    /// It was not meant for this input.
+    /// Records that the rule was not meant for this input.
     #[inline]
     pub fn no_match(&self) -> &Scope {
         self.arg("outcome", || Value::word("no-match"))
     }
 
-    /// Executed-only hides an optimize frame that changed nothing, with all that is inside it.
+    /// Records whether the pass changed anything. The executed-only view hides an `Optimize` frame
+    /// that changed nothing, along with its subtree.
     #[inline]
     pub fn changed(&self, changed: bool) -> &Scope {
         self.arg("changed", || changed)
     }
 
-    /// It is only structure, such as one turn of a fixpoint loop, which executed-only hides.
+    /// Marks the frame as only structure, such as one iteration of a fixpoint loop. The
+    /// executed-only view hides such frames.
     #[inline]
     pub fn bookkeeping(&self) -> &Scope {
         self.arg("bookkeeping", || true)
@@ -114,7 +117,7 @@ fn end(frame: FrameId) {
     with_recorder(|recorder| recorder.end(frame));
 }
 
-/// Gives a counter its value from now on. `value` is called only in a capture.
+/// Sets a counter's value from now on. `value` is called only in a capture.
 #[inline]
 pub fn counter(name: &'static str, value: impl FnOnce() -> f64) {
     if is_capturing() {

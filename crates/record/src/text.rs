@@ -5,8 +5,8 @@ use std::fmt;
 use crate::trace::{Frame, Stint};
 use crate::{Kind, Trace};
 
-/// One line a frame, indented by depth. After the capturing thread's frames come those of each
-/// join, in the order of their names and text: the order in which they ran is chance. Counters are
+/// One line per frame, indented by depth. The capturing thread comes first. Joined threads follow,
+/// sorted by name and text, because the order in which they ran is not deterministic. Counters are
 /// left out for the same reason.
 impl fmt::Display for Trace {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {

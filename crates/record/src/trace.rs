@@ -1,4 +1,4 @@
-//! What a capture gives.
+//! The trace that a capture returns.
 
 use std::borrow::Cow;
 
@@ -11,7 +11,7 @@ use crate::Value;
 /// times, which is the same for every run that does the same things.
 #[derive(Clone, Debug)]
 pub struct Trace {
-    /// The capturing thread's comes first.
+    /// The capturing thread's stint comes first.
     pub(crate) stints: Vec<Stint>,
     pub(crate) is_executed_only: bool,
 }
@@ -34,13 +34,13 @@ pub(crate) struct Frame {
     pub(crate) depth: usize,
     pub(crate) start: Duration,
     pub(crate) end: Option<Duration>,
-    /// Its outcome is among them, just as in the file.
+    /// The outcome is stored as an argument too, just as in the file.
     pub(crate) args: Vec<(&'static str, Value)>,
 }
 
 impl Trace {
-    /// Without declined and unmatched attempts, bookkeeping, and optimize passes that changed
-    /// nothing. What ran inside an attempt or bookkeeping moves up.
+    /// A copy without declined and unmatched attempts, bookkeeping, and optimize passes that
+    /// changed nothing. The children of a removed attempt or bookkeeping frame move up a level.
     #[must_use]
     pub fn executed_only(&self) -> Trace {
         let thin = |stint: &Stint| Stint {
@@ -53,7 +53,8 @@ impl Trace {
 }
 
 impl Stint {
-    /// From its first frame to the end of its last, which may be never.
+    /// The first frame's start and the latest end. The end is `Duration::MAX` if a frame never
+    /// ended.
     pub(crate) fn span(&self) -> (Duration, Duration) {
         let end = self.frames.iter().map(|frame| frame.end.unwrap_or(Duration::MAX)).max();
         (self.frames.first().map(|frame| frame.start).unwrap_or_default(), end.unwrap_or_default())
@@ -61,7 +62,8 @@ impl Stint {
 }
 
 fn executed(frames: &[Frame]) -> Vec<Frame> {
-    // The depths, as recorded, of the open frames that stay, and of the idle pass that is open.
+    // `open` holds the original depths of the open frames that are kept. `idle` is the depth of the
+    // enclosing pass that changed nothing, if any.
     let (mut kept, mut open, mut idle) = (Vec::new(), Vec::new(), None);
     for frame in frames {
         while open.pop_if(|depth| *depth >= frame.depth).is_some() {}

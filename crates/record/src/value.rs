@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-/// A number, a truth value or text, made with `into`.
+/// A number, a boolean or text. Create one with `into`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Value(Plain);
 
@@ -44,7 +44,7 @@ impl Value {
     }
 }
 
-/// As JSON, which has no number for what is not finite, so that is written as text.
+/// Displays as JSON. NaN and infinities are written as strings, since JSON has no such numbers.
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match &self.0 {
