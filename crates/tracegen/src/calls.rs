@@ -4,11 +4,11 @@ use fastrand::Rng;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Call {
-    /// Less than the number of names.
+    /// The name's index, which is less than the number of names.
     pub(crate) name: usize,
     /// In nanoseconds.
     pub(crate) start: u64,
-    /// It returns when this many calls are left to make.
+    /// The call returns when `Calls::left` has dropped to this number.
     floor: u64,
 }
 
@@ -57,7 +57,7 @@ impl Iterator for Calls {
         let (parent, floor) = self.stack.last().map_or(outermost, |call| (call.name, call.floor));
         self.left = self.left.checked_sub(1)?;
         let favourite = (self.rng.f64().powi(3) * 6.0) as usize;
-        // The deeper the limit, the more of its parent's calls a call takes.
+        // With a higher depth limit, a call takes a larger share of its parent's remaining calls.
         let share = if self.stack.len() + 1 < self.max_depth {
             self.rng.f64().powf(6.6 / self.max_depth as f64)
         } else {

@@ -1,4 +1,4 @@
-//! Traces that take one dimension as far as it goes.
+//! Traces that push one dimension, such as depth or thread count, to an extreme.
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -20,7 +20,7 @@ fn frames<N: Display>(
     out.write_all(b"{}]")
 }
 
-/// 5,000 threads, each event on another than the one before.
+/// 5,000 threads, with consecutive events on different threads.
 pub(crate) fn threads(out: &mut dyn Write, events: u64) -> io::Result<()> {
     frames(
         out,
@@ -36,7 +36,7 @@ pub(crate) fn threads(out: &mut dyn Write, events: u64) -> io::Result<()> {
     )
 }
 
-/// All under one parent.
+/// Many siblings under one parent.
 pub(crate) fn siblings(out: &mut dyn Write, events: u64) -> io::Result<()> {
     frames(
         out,
@@ -65,7 +65,7 @@ pub(crate) fn overlapping(out: &mut dyn Write, events: u64) -> io::Result<()> {
     frames(out, (0..events).map(|at| ("request", 1, at, 4 * events)))
 }
 
-/// This many spans, thousands of them open at once.
+/// Writes `spans` async spans, with thousands open at once.
 pub(crate) fn async_spans(out: &mut dyn Write, spans: u64) -> io::Result<()> {
     let mut rng = Rng::with_seed(5);
     out.write_all(b"[")?;

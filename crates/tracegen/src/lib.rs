@@ -1,4 +1,5 @@
-//! Seeded traces of any size, for tests and benchmarks: one ordinary, and the rest hard in some way.
+//! Generates seeded traces of any size, for tests and benchmarks. One shape is typical, and each of
+//! the others stresses the viewer in some way.
 
 mod calls;
 mod extremes;
@@ -15,7 +16,7 @@ pub struct Shape {
     pub write: fn(out: &mut dyn Write, events: u64) -> io::Result<()>,
 }
 
-/// The first is the ordinary one.
+/// Every text shape. The first is the typical one.
 pub static SHAPES: &[Shape] = &[
     Shape { name: "query-engine", write: query_engine::write },
     Shape { name: "pytorch", write: producers::pytorch },
@@ -29,7 +30,7 @@ pub static SHAPES: &[Shape] = &[
     Shape { name: "vortex", write: producers::vortex },
 ];
 
-/// Not one of [`SHAPES`], which are all text. Its events are slices.
+/// A binary Perfetto trace, kept apart because [`SHAPES`] are all text. `events` counts slices.
 pub static PERFETTO: Shape = Shape { name: "perfetto", write: perfetto::write };
 
 impl Shape {

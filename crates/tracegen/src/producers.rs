@@ -1,4 +1,4 @@
-//! The layouts of real producers, at any size.
+//! Traces that imitate the output of real producers, at any size.
 
 use std::io::{self, Write};
 
@@ -14,7 +14,7 @@ fn finished(calls: Calls) -> impl Iterator<Item = (Call, Micros)> {
     })
 }
 
-/// Pretty-printed, with heavy arguments.
+/// Imitates the PyTorch profiler: pretty-printed, with large arguments.
 pub(crate) fn pytorch(out: &mut dyn Write, events: u64) -> io::Result<()> {
     let mut rng = Rng::with_seed(2);
     write!(out, " {{\n  \"schemaVersion\": 1,\n  \"deviceProperties\": [],\n  \"traceEvents\": [")?;
@@ -52,7 +52,7 @@ pub(crate) fn pytorch(out: &mut dyn Write, events: u64) -> io::Result<()> {
     )
 }
 
-/// One line, deep stacks, long names, and source text at the end.
+/// Imitates VizTracer: one line, deep stacks, long names, and source text at the end.
 pub(crate) fn viztracer(out: &mut dyn Write, events: u64) -> io::Result<()> {
     write!(
         out,
@@ -76,7 +76,7 @@ pub(crate) fn viztracer(out: &mut dyn Write, events: u64) -> io::Result<()> {
     write!(out, r#"], "file_info": {{"files": {{"tracer.py": ["{source}", 1]}}}}}}"#)
 }
 
-/// An executor that descends into a slot for each chunk, with attempts.
+/// Imitates Vortex: an executor that descends into a slot for each chunk, with rule attempts.
 pub(crate) fn vortex(out: &mut dyn Write, lines: u64) -> io::Result<()> {
     let mut rng = Rng::with_seed(4);
     writeln!(out, "execute_until target=AnyCanonical root=vortex.chunked(i32, len=1000000)")?;

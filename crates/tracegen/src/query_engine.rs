@@ -1,5 +1,5 @@
-//! Eight threads of nested frames. Even ones write X events on exit, so children come first; odd
-//! ones write B and E. About 142 bytes an event.
+//! Eight threads of nested frames. Even threads write X events on exit, so children come first. Odd
+//! threads write B and E events. An event takes about 142 bytes.
 
 use std::io::{self, Write};
 
@@ -9,7 +9,7 @@ use crate::Micros;
 use crate::calls::{Calls, Turn};
 
 const THREADS: u64 = 8;
-/// Turns that a thread takes before the next, as when a tracer flushes its buffers.
+/// How many events a thread writes before the next thread does, as when a tracer flushes buffers.
 const BURST: usize = 512;
 const MODULES: &str = "optimizer planner executor storage codegen runtime catalog parser";
 const TYPES: &str = "HashJoin Aggregate TableScan Filter Projection Sort Exchange Window SortMergeJoin \
