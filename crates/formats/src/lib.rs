@@ -1,7 +1,8 @@
-//! Bytes in, [`Trace`](flamewalk_core::Trace) out. A format is one module and one row in [`FORMATS`].
+//! Reads a file's bytes into a [`Trace`](flamewalk_core::Trace). To add a format, write one module
+//! and add one row to [`FORMATS`].
 //!
-//! Each module imports only from those before it in this list: `api`, `io`, `common`, `read`, `write`,
-//! `load`.
+//! Each module imports only from the modules before it in this list: `api`, `io`, `common`, `read`,
+//! `write`, `load`.
 
 mod api;
 mod common;

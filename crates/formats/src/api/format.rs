@@ -13,25 +13,28 @@ type FindAnchors = fn(own: &Trace, timed: &Trace, of_timed: &mut ArgsDecoder) ->
 
 #[derive(Debug)]
 pub struct Format {
-    /// What `--format` takes and `summary` prints.
+    /// The name that `--format` takes and `summary` prints, such as `pprof`.
     pub id: &'static str,
     pub name: &'static str,
     pub first_view: FirstView,
     pub matching: Matching,
-    /// For a format without times whose decisions can be placed in a timed trace of the same run.
+    /// Finds where this format's decisions belong in a timed trace of the same run. Only for
+    /// formats that have no times of their own.
     pub find_anchors: Option<FindAnchors>,
-    /// The evidence that a file is of this format, if there is any.
+    /// Returns the evidence that a file is in this format, if there is any.
     pub(crate) detect: fn(&Head) -> Option<Evidence>,
     pub(crate) new_reader: fn() -> Box<dyn Reader>,
-    /// For a format whose records can be read without what comes before them.
+    /// Parses one slice of a file, for parallel loading. Only for formats whose records can be
+    /// parsed without the text before them.
     pub(crate) scan_slice: Option<ScanSlice>,
-    /// Adds what one of the reader's own raw arguments says.
+    /// Decodes the raw arguments that this format's reader stored for one event.
     pub(crate) decode_args: fn(raw_args: &[u8], into: &mut FrameMetadata),
-    /// Whether a note spells out every key and value of its arguments, letter for letter.
+    /// Whether the raw arguments contain every key and value verbatim, so that a search can look at
+    /// the bytes without decoding them.
     pub(crate) is_literal: fn(raw_args: &[u8]) -> bool,
 }
 
-/// The view that suits a file best.
+/// The view in which a file first opens.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FirstView {
     Timeline,
@@ -44,13 +47,13 @@ pub enum FirstView {
 /// How the decisions of two runs are paired.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Matching {
-    /// A key is tried many times, so only its counts compare.
+    /// The same key is tried many times, so only the counts for each key are compared.
     Counted,
-    /// One by one, though the code that they are about may have moved.
+    /// Decisions are paired one by one, even if the code that they are about has moved.
     Aligned {
-        /// The fields of the key that change when it does.
+        /// The fields of a decision's key that change when the code moves.
         location: &'static [&'static str],
-        /// False if analyses only explain other decisions.
+        /// Whether analyses are compared too. False if they only explain other decisions.
         has_analyses: bool,
     },
 }
@@ -59,35 +62,36 @@ pub enum Matching {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct RemarkAnchors {
-    /// As [`Trace::attach_remarks`] takes them.
+    /// The pairs of frames to pass to [`Trace::attach_remarks`].
     pub anchors: Vec<(FrameRef, FrameRef)>,
-    /// How many of them show that the two files are of one run.
+    /// How many of the anchors are evidence that the two files come from the same run.
     pub evidence: usize,
     pub warning: Option<Warning>,
 }
 
 impl Format {
-    /// Reads what it can of a slice from anywhere in a file: the job of a [`ParserPool`](crate::ParserPool).
+    /// Parses the whole records in a slice taken from anywhere in a file. This is the job that a
+    /// [`ParserPool`](crate::ParserPool) runs.
     pub fn scan(&self, slice: &[u8]) -> Option<ParsedChunk> {
         self.scan_slice?(slice)
     }
 }
 
 pub(crate) trait Reader {
-    /// Reads what it can of `text`, which may end anywhere, and returns how many bytes that was.
-    /// The rest is offered again, with more behind it.
+    /// Parses as much of `text` as possible and returns the number of bytes consumed. `text` may
+    /// end anywhere. The next call gets the unconsumed bytes again, followed by more text.
     fn feed(&mut self, text: &[u8]) -> Result<usize, ReadError>;
 
-    /// `rest` is what the last [`Reader::feed`] left.
+    /// `rest` is the text that the last [`Reader::feed`] did not consume.
     fn finish(self: Box<Self>, rest: &[u8]) -> Result<Trace, ReadError>;
 
-    /// Takes a parsed chunk in place of the text that it was read from, if that gives the same result.
-    /// It is only offered when all the text before it has been taken.
+    /// Merges a parsed chunk instead of parsing its text. Returns false if that would give a
+    /// different result. Called only when all the text before the chunk has been consumed.
     fn adopt(&mut self, _chunk: ParsedChunk) -> bool {
         false
     }
 
-    /// Before any text. A format that has no choice of sample type pays no heed.
+    /// Selects a sample type. Called before any text is fed. Formats with no choice ignore it.
     fn want_sample_type(&mut self, _name: &str) {}
 
     /// The trace as it would be if the file ended here.
@@ -95,16 +99,16 @@ pub(crate) trait Reader {
         None
     }
 
-    /// About the most bytes that what has been read will take.
+    /// An estimate of the peak memory, in bytes, needed for the input read so far.
     fn footprint(&self) -> u64;
 
     fn builder(&mut self) -> &mut TraceBuilder;
 
-    /// The line on which the unread text starts, from 1.
+    /// The line on which the unread text starts, counting from 1.
     fn line(&self) -> u64;
 }
 
-/// Reads the raw arguments of one trace, each by the format of its file.
+/// Decodes a trace's raw arguments, using the format of the file that each frame came from.
 pub struct ArgsDecoder<'a> {
     trace: &'a Trace,
     formats: &'a [&'static Format],
@@ -112,7 +116,7 @@ pub struct ArgsDecoder<'a> {
 }
 
 impl<'a> ArgsDecoder<'a> {
-    /// `formats` are those of the trace's sources.
+    /// `formats` has the format of each of the trace's sources, in order.
     pub fn new(trace: &'a Trace, formats: &'a [&'static Format]) -> Self {
         ArgsDecoder { trace, formats, raw_args: trace.raw_args() }
     }
@@ -121,7 +125,7 @@ impl<'a> ArgsDecoder<'a> {
         self.formats[self.trace.source_of(frame)]
     }
 
-    /// Later events win where they disagree.
+    /// Decodes the arguments of all the frame's events. If they disagree, the later event wins.
     pub fn frame(&mut self, frame: &Frame) -> FrameMetadata {
         let (format, mut metadata) = (self.format(frame), FrameMetadata::default());
         frame.events().for_each(|it| (format.decode_args)(self.raw_args.get(it), &mut metadata));
@@ -132,7 +136,8 @@ impl<'a> ArgsDecoder<'a> {
         metadata
     }
 
-    /// False only if a decision's key is sure to be its name. It is much quicker than the key.
+    /// Returns false only if the decision's key is certainly just its name. This check is much
+    /// faster than decoding the key.
     pub fn may_have_key(&mut self, frame: &Frame) -> bool {
         let format = self.format(frame);
         frame.events().any(|event| {
@@ -143,8 +148,10 @@ impl<'a> ArgsDecoder<'a> {
         })
     }
 
-    /// The arguments of one event, unless it is quick to see that they are not `wanted`. That is
-    /// given a test that is false only of a word that no key or value has, whatever its case.
+    /// Decodes the arguments of one event, unless they are empty or `wanted` rejects them.
+    ///
+    /// `wanted` is given a cheap test, `may_mention(word)`, which returns false only if no key or
+    /// value contains the word, ignoring case.
     pub fn args_if(
         &mut self,
         (source, event): (usize, EventId),

@@ -1,40 +1,42 @@
-//! The start of a file, as formats look at it to see whether it is theirs.
+//! The start of a file, from which its format is detected.
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use super::limits::LINES_BEFORE_A_TRACE;
 
-/// How much of a file is looked at, except for the keys of JSON.
+/// How many bytes detection looks at. Only the search for JSON keys may go further.
 pub(crate) const HEAD_BYTES: usize = 64 << 10;
 
-/// How many objects deep keys are noted.
+/// JSON keys are collected down to this depth of nested objects.
 const MAX_DEPTH: usize = 4;
-/// How many paths are noted under one top-level key, and in all. A map by id has any number.
+/// Limits on the key paths collected under one top-level key, and in total. An object that is keyed
+/// by id can have any number of keys.
 const MAX_PATHS_UNDER_A_KEY: usize = 1000;
 const MAX_PATHS: usize = 100_000;
 
-/// Why a file seems to be of a format. The format with the greatest evidence reads it.
+/// Why a file seems to be in a format, weakest reason first. The strongest evidence wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Evidence {
-    /// One of the first lines is of the format. An earlier line counts for more.
+    /// One of the first lines matches the format. An earlier line is stronger evidence.
     Line(Reverse<usize>),
     /// The text or bytes are laid out as in the format.
     Layout,
-    /// The JSON has the format's own keys in their places.
+    /// The JSON has the format's keys at the expected paths.
     Keys,
-    /// It has those, and the marks of one producer.
+    /// The JSON has the format's keys, and also signs of one particular producer.
     Dialect,
 }
 
 pub(crate) struct Head<'a> {
     /// At most [`HEAD_BYTES`].
     pub(crate) bytes: &'a [u8],
-    /// Where its JSON starts, if it has any. A prompt may come first.
+    /// The offset at which the JSON starts, if there is any. A shell prompt may come before it.
     pub(crate) json_start: Option<usize>,
-    /// Its first JSON object goes on, so the keys that tell its format may be still to come.
+    /// The first JSON object is not closed yet, so the keys that identify the format
+    /// may come later.
     pub(crate) is_in_first_object: bool,
-    /// The keys from the top of the JSON down to each key, joined by dots. Lists add nothing.
+    /// The path of each JSON key, such as `meta.version`. Arrays add no part to a path.
     paths: HashSet<Vec<u8>>,
 }
 
@@ -53,12 +55,13 @@ impl<'a> Head<'a> {
         head
     }
 
-    /// For example, `meta.version` is in `{"meta": {"version": 1}}`.
+    /// Whether the JSON has this key path. For example, `{"meta": {"version": 1}}` has
+    /// `meta.version`.
     pub(crate) fn has(&self, path: &str) -> bool {
         self.paths.contains(path.as_bytes())
     }
 
-    /// Whether one of these paths is at the top of the JSON, or under one of the keys in `wrappers`.
+    /// Returns evidence if any of `paths` is at the top of the JSON, or under a key in `wrappers`.
     pub(crate) fn keys(&self, wrappers: &[&str], paths: &[&str]) -> Option<Evidence> {
         let is_there = |path: &&str| {
             self.has(path) || wrappers.iter().any(|it| self.has(&format!("{it}.{path}")))
@@ -66,14 +69,15 @@ impl<'a> Head<'a> {
         paths.iter().any(is_there).then_some(Evidence::Keys)
     }
 
-    /// Whether one of the first lines that are not blank passes the test. It gets them trimmed.
+    /// Returns evidence if one of the first non-blank lines, trimmed, passes `test`.
     pub(crate) fn line(&self, test: impl Fn(&str) -> bool) -> Option<Evidence> {
         let text = String::from_utf8_lossy(self.bytes);
         let lines = text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
         lines.take(LINES_BEFORE_A_TRACE).position(test).map(|index| Evidence::Line(Reverse(index)))
     }
 
-    /// It takes any text, since a head is cut anywhere and the reader is the one to report damage.
+    /// Accepts invalid JSON too: a head may be cut anywhere, and reporting damage is
+    /// the reader's job.
     fn collect_paths(&mut self, json: &[u8]) {
         // The last key of each open object.
         let (mut keys, mut depth): ([&[u8]; MAX_DEPTH], usize) = (Default::default(), 0);
@@ -105,7 +109,7 @@ impl<'a> Head<'a> {
     }
 }
 
-/// The text up to the closing quote, or all of it.
+/// The text up to the closing quote, or all of `text` if the string is not closed.
 fn string_at(text: &[u8]) -> &[u8] {
     let mut end = 0;
     while let Some(plain) = text.get(end..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
@@ -118,8 +122,8 @@ fn string_at(text: &[u8]) -> &[u8] {
     text
 }
 
-/// The start of the first line that opens an object, or a list of objects. Text with a key in it
-/// is no prompt: it is the rest of some JSON whose start was lost.
+/// The offset of the first line that opens an object or an array of objects. Returns `None` if a
+/// JSON key comes before that line, since the file is then JSON whose start was lost.
 fn json_start(text: &[u8]) -> Option<usize> {
     let starts = [0].into_iter().chain(memchr::memchr_iter(b'\n', text).map(|at| at + 1));
     let first =

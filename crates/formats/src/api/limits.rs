@@ -1,10 +1,11 @@
 //! The limits that more than one module enforces or reports.
 
-/// Real traces shrink by 10 to 60 times; gzip can reach 1,032.
+/// The highest compression ratio allowed. Real traces have 10 to 60; gzip can reach 1,032.
 pub(crate) const MAX_EXPANSION: u64 = 200;
 
-/// The most text that a reader may need in one piece: one event, or one line.
+/// The size limit for one event or one line, which a reader must hold in one piece.
 pub(crate) const MAX_RECORD_MIB: usize = 256;
 
-/// A snapshot's header, a shell's prompt or a test runner's output may come before a trace.
+/// How many lines detection searches for the start of a trace. A snapshot's header, a shell prompt
+/// or a test runner's output may come first.
 pub(crate) const LINES_BEFORE_A_TRACE: usize = 40;

@@ -1,4 +1,4 @@
-//! What a file says about a frame besides its name and times. It is parsed when someone looks.
+//! What a file says about a frame besides its name and times. It is decoded on demand.
 
 use serde_json::{Map, Value};
 
@@ -9,29 +9,29 @@ pub struct FrameMetadata {
     /// What the frame worked on and what it produced, in a few words each.
     pub input: Option<String>,
     pub output: Option<String>,
-    /// What it is to its parent, such as its left operand.
+    /// The frame's relation to its parent, such as being the left operand.
     pub role: Option<String>,
-    /// Why it produced nothing, such as `not reached`.
+    /// Why the frame produced nothing, such as `not reached`.
     pub status: Option<String>,
-    /// In a format that has a line for each frame. From 1.
+    /// The frame's line in the file, counting from 1, if the format has a line for each frame.
     pub line: Option<u64>,
     pub attached_texts: Vec<AttachedText>,
 
-    /// Why a decision went as it did.
+    /// The reason for a decision's outcome.
     pub reason: Option<String>,
-    /// It was applied only because a better optimization of the same key was not.
+    /// The decision was applied only because a better optimization with the same key was not.
     pub is_fallback: bool,
     pub pass: Option<String>,
     pub location: Option<Location>,
-    /// The function or sentence that it is about.
+    /// The function, or the J or APL sentence, that the decision is about.
     pub owner: Option<String>,
-    /// How many more times the file has the very same decision.
+    /// How many more times the identical decision occurs in the file.
     pub repeats: u64,
-    /// What makes it the same decision in another run.
+    /// The fields that identify the same decision in another run.
     pub key: Map<String, Value>,
-    /// What may differ there besides its outcome, if that is not simply `args`.
+    /// The fields to compare between runs, besides the outcome. If `None`, `args` is compared.
     pub state: Option<Map<String, Value>>,
-    /// What it is likely to keep when the code around it moves.
+    /// Details that tend to stay the same when the code moves, and so help to match the decision.
     pub landmarks: Vec<String>,
 }
 
@@ -40,27 +40,27 @@ pub struct FrameMetadata {
 #[non_exhaustive]
 pub struct Location {
     pub file: Option<String>,
-    /// A line or an offset: what an edit further up adds to.
+    /// A line number or an offset. It shifts when the file is edited further up.
     pub start: i64,
-    /// Orders those that have the same start.
+    /// Orders locations that have the same `start`. For example, a column.
     pub within: i64,
-    /// As the producer would write it.
+    /// The location as the producer would print it.
     pub text: String,
 }
 
-/// Lines that belong under a frame, but are no work that was done there.
+/// Text that is shown under a frame, but is not work that the frame did.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct AttachedText {
     pub title: &'static str,
-    /// Indented among themselves.
+    /// Its lines are indented relative to each other.
     pub text: String,
-    /// It is the alternative that ran, since the frame itself declined.
+    /// The text describes the alternative that ran because the frame itself declined.
     pub is_taken: bool,
 }
 
 impl FrameMetadata {
-    /// `input → output`, or as much of that as there is.
+    /// `input → output`, or whichever of the two is known.
     pub fn caption(&self) -> Option<String> {
         match (&self.input, &self.output) {
             (Some(input), Some(output)) if input != output => Some(format!("{input} → {output}")),

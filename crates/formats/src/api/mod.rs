@@ -1,4 +1,5 @@
-//! What a format must provide, and the errors that it can give. It imports nothing else in this crate.
+//! The interface that each format implements, and its errors. This module imports
+//! nothing else from the crate.
 
 pub(crate) mod chunk;
 pub(crate) mod error;
