@@ -1,4 +1,4 @@
-//! Drives one file from bytes to trace, a step at a time, sharing the parsing with a parser pool.
+//! Loads one file into a trace a step at a time, with a parser pool to share the parsing.
 
 use std::io::Read;
 
@@ -10,10 +10,10 @@ use crate::api::error::ReadError;
 use crate::api::format::Format;
 use crate::io::decoding::{ReadStatus, Text};
 
-/// One read. It fits a processor's second-level cache, and takes about a millisecond to parse.
+/// The size of one read. It fits in a processor's L2 cache and takes about a millisecond to parse.
 const CHUNK: usize = 256 << 10;
 
-/// Reads a whole trace, on all cores. `format` overrides detection.
+/// Reads a whole trace, using all cores. If `format` is set, detection is skipped.
 pub fn read(
     source: impl Read,
     format: Option<&'static Format>,
@@ -30,15 +30,15 @@ pub fn read_with(
     loader.finish()
 }
 
-/// The caller can show progress, answer queries or stop between any two steps.
+/// Loads a file in steps. Between steps, the caller can show progress, answer queries or stop.
 pub struct Loader<'a> {
     text: Text<'a>,
     has_ended: bool,
     parser: StreamParser,
     pool: Box<dyn ParserPool + 'a>,
-    /// How many slices the parser pool has.
+    /// How many slices have been submitted to the pool and not yet collected.
     submitted: usize,
-    /// The text that is being gathered is `buffer[..filled]`.
+    /// `buffer[..filled]` is the text that has been read but not yet passed on for parsing.
     buffer: Vec<u8>,
     filled: usize,
     spare_buffers: Vec<Vec<u8>>,
@@ -89,17 +89,18 @@ impl<'a> Loader<'a> {
         if self.has_ended { Ok(Step::Ended) } else { self.read() }
     }
 
-    /// Of the file as it is stored.
+    /// How many bytes of the file have been read, before decompression.
     pub fn bytes_read(&self) -> u64 {
         self.text.bytes_in()
     }
 
-    /// About the most bytes of memory that what has been read will take.
+    /// An estimate of the peak memory, in bytes, needed for the input read so far.
     pub fn footprint(&self) -> u64 {
         self.parser.active.as_ref().map_or(0, |active| active.reader.footprint())
     }
 
-    /// The trace so far. It takes as much memory again, and as long as finishing would.
+    /// A copy of the trace so far. It doubles the memory in use, and takes as long as
+    /// finishing would.
     pub fn preview(&self) -> Option<(Trace, &'static Format)> {
         let active = self.parser.active.as_ref()?;
         Some((active.reader.preview()?, active.format))
@@ -132,7 +133,7 @@ impl<'a> Loader<'a> {
     }
 
     fn read(&mut self) -> Result<Step, ReadError> {
-        // A file of one slice is read before a helper could start.
+        // Parse the first slice here: a file that small is done before a helper could start.
         let slice_bytes = self.pool.slice_bytes();
         let is_worth_sharing =
             self.pool.capacity() > 0 && self.text.bytes_out >= slice_bytes as u64;

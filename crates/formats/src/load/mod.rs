@@ -1,4 +1,4 @@
-//! Detects the format of one file, and drives its reader on several cores.
+//! Detects the format of one file, and runs its reader on several cores.
 
 pub(crate) mod loader;
 pub(crate) mod parser;

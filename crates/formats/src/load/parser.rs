@@ -1,4 +1,5 @@
-//! Tells the format from the first text, then feeds its reader and keeps what that cannot take yet.
+//! Detects the format from the start of the text, then feeds the text to that format's reader. Text
+//! that the reader cannot consume yet is buffered.
 
 use flamewalk_core::{MAX_EVENTS, Place};
 
@@ -26,11 +27,13 @@ impl ActiveReader {
 pub(crate) struct StreamParser {
     pub(crate) active: Option<ActiveReader>,
     pub(crate) sample_type: Option<String>,
-    /// The text that the reader has yet to take.
+    /// The text that the reader has not consumed yet.
     rest: Vec<u8>,
-    /// The reader is not tried again on less text than this, or a huge event would be quadratic.
+    /// The reader is not called again until `rest` is this long. Retrying after every chunk would
+    /// take quadratic time on a huge event.
     retry_at: usize,
-    /// How much text the format is next told from, so that the size of the chunks has no say in it.
+    /// How many bytes the next attempt at detection looks at. Waiting for exactly this many keeps
+    /// the result independent of chunk sizes.
     head_bytes: usize,
 }
 
@@ -48,7 +51,7 @@ impl StreamParser {
         if self.rest.len() >= self.retry_at { self.feed() } else { Ok(()) }
     }
 
-    /// Settles the format on the text that has come, unless it is known.
+    /// Detects the format from the text received so far, unless the format is already known.
     pub(crate) fn detect(&mut self) -> Result<(), ReadError> {
         while self.active.is_none() {
             self.examine_head()?;
@@ -56,7 +59,7 @@ impl StreamParser {
         Ok(())
     }
 
-    /// Starts a reader or, if the keys that tell the format may come later, asks for a longer head.
+    /// Starts a reader, or raises `head_bytes` if the keys that identify the format may come later.
     fn examine_head(&mut self) -> Result<(), ReadError> {
         let head = Head::new(&self.rest[..self.rest.len().min(self.head_bytes)]);
         let may_go_on = (self.head_bytes..).contains(&self.rest.len())
@@ -72,7 +75,8 @@ impl StreamParser {
             None => (registry::guess(&head)?.ok_or_else(|| self.unrecognised())?, None),
         };
         let mut active = ActiveReader::new(format, self.sample_type.as_deref());
-        // Blanks keep the places that messages name.
+        // Overwrite the text before the JSON with spaces, so that positions in messages
+        // stay correct.
         for (number, line) in
             (1..).zip(self.rest[..preamble.unwrap_or(0)].split_mut(|&it| it == b'\n'))
         {
@@ -85,9 +89,10 @@ impl StreamParser {
         Ok(())
     }
 
-    /// The same as pushing `slice`. Whoever read `chunk` had to guess where a record starts, and
-    /// may have been fooled by a string that looks like one. So it counts only if the reader,
-    /// which has seen all that came before, stops at that very byte.
+    /// Has the same effect as pushing `slice`, but uses `chunk` where possible. The
+    /// helper that parsed `chunk` had to guess where a record starts, and a string can
+    /// look like a record. So the chunk is used only if the reader, which has seen all
+    /// the earlier text, stops at exactly that byte.
     pub(crate) fn push_scanned(
         &mut self,
         slice: &[u8],
@@ -101,7 +106,7 @@ impl StreamParser {
         self.push(&slice[if adopted { range.end } else { range.start }..])
     }
 
-    /// With the text that the reader has left.
+    /// Returns the reader and the text that it has not consumed.
     pub(crate) fn finish(mut self) -> Result<(ActiveReader, Vec<u8>), ReadError> {
         self.detect()?;
         self.feed()?;
@@ -120,7 +125,7 @@ impl StreamParser {
         if left >= limit {
             return Err(ReadError::RecordTooLarge { line: reader.line() });
         }
-        // One feed adds fewer events than there is room for between the limit and overflow.
+        // Checking once per feed is enough: one feed cannot get from the limit to an overflow.
         if reader.builder().event_count() > MAX_EVENTS {
             return Err(ReadError::TooManyEvents { line: reader.line() });
         }
@@ -143,10 +148,11 @@ impl StreamParser {
 /// How a file is to be read.
 #[derive(Clone, Default)]
 pub struct ReadOptions {
-    /// Overrides detection.
+    /// If set, detection is skipped.
     pub format: Option<&'static Format>,
-    /// What a profile's samples are to be weighed by.
+    /// The sample type that gives a profile's samples their weights, such as `alloc_space`.
     pub sample_type: Option<String>,
-    /// For a file in a zip, its [`Member::room`](crate::Member::room).
+    /// The most bytes that the file may decompress to. Set it to
+    /// [`Member::room`](crate::Member::room) for a file in a zip.
     pub room: Option<u64>,
 }

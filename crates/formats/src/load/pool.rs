@@ -1,4 +1,4 @@
-//! Helpers that read slices of a file side by side: threads here, workers in the browser.
+//! Helpers that parse slices of a file in parallel: threads natively, workers in the browser.
 
 use std::collections::VecDeque;
 use std::sync::mpsc::{Receiver, Sender, channel};
@@ -8,10 +8,11 @@ use crate::api::chunk::ParsedChunk;
 use crate::api::format::Format;
 
 pub trait ParserPool {
-    /// How many slices it can usefully have at once. With 0 it is never used.
+    /// How many slices the pool can usefully hold at once. If 0, the pool is never used.
     fn capacity(&self) -> usize;
 
-    /// Large enough that handing one over costs little, small enough to stay in a cache.
+    /// The size of a slice: large enough that handing it over is cheap, small enough to
+    /// fit a cache.
     fn slice_bytes(&self) -> usize {
         2 << 20
     }
@@ -19,18 +20,18 @@ pub trait ParserPool {
     /// Starts [`Format::scan`] on the slice.
     fn submit(&mut self, format: &'static Format, slice: Vec<u8>);
 
-    /// The oldest slice with its parsed chunk, or `None` if that is not ready. A parser pool that can block
-    /// should do so if `must_wait`.
+    /// Returns the oldest slice with its parsed chunk, or `None` if that slice is not ready. If
+    /// `must_wait` is true, a pool that is able to block should wait for the slice.
     fn collect(&mut self, must_wait: bool) -> Option<(Vec<u8>, Option<ParsedChunk>)>;
 }
 
-/// One thread reads the file and merges what the helpers find. It cannot keep up with more.
+/// One thread reads the file and merges the helpers' results. It cannot keep up with more helpers.
 pub const MAX_HELPERS: usize = 12;
 
-/// Threads, each started when it is first needed.
+/// A parser pool of threads. Each thread is started when it is first needed.
 pub struct Threads {
     size: usize,
-    /// The one whose turn is next comes first.
+    /// The helper at the front gets the next job.
     helpers: VecDeque<Sender<ParseJob>>,
     results: VecDeque<Receiver<Scanned>>,
 }
@@ -39,7 +40,7 @@ type Scanned = (Vec<u8>, Option<ParsedChunk>);
 type ParseJob = (&'static Format, Vec<u8>, Sender<Scanned>);
 
 impl Threads {
-    /// With none, the caller's thread does all the work.
+    /// If `size` is 0, the caller's thread does all the work.
     pub fn new(size: usize) -> Threads {
         Threads { size, helpers: VecDeque::new(), results: VecDeque::new() }
     }

@@ -11,7 +11,7 @@ use crate::read::{
     trace_event, v8, vize, vortex,
 };
 
-/// Of two with equal evidence, the earlier reads the file.
+/// Every format that can be read. If two have equal evidence for a file, the earlier one wins.
 pub static FORMATS: &[&Format] = &[
     &megengine::FORMAT,
     &trace_event::FORMAT,
@@ -33,7 +33,7 @@ pub static FORMATS: &[&Format] = &[
     &folded::FORMAT,
 ];
 
-/// One producer can write any of the formats in such a group.
+/// Groups of formats. A single producer may write any of the formats in a group.
 const RELATED: [&[&str]; 3] = [
     &["trace-event", "megengine", "perfetto"],
     &["otlp", "jaeger"],
@@ -46,25 +46,25 @@ impl Format {
         FORMATS.iter().copied().find(|format| format.id == id)
     }
 
-    /// Whether two files of these formats can be runs of one producer.
+    /// Whether files in these two formats could come from the same producer.
     pub fn is_related_to(&self, other: &Format) -> bool {
         self.id == other.id
             || RELATED.iter().any(|group| group.contains(&self.id) && group.contains(&other.id))
     }
 }
 
-/// The format with the greatest evidence.
+/// The format with the strongest evidence.
 pub(crate) fn best_match(head: &Head) -> Option<(Evidence, &'static Format)> {
     let matches = FORMATS.iter().filter_map(|&format| Some(((format.detect)(head)?, format)));
     matches.min_by_key(|&(evidence, _)| Reverse(evidence))
 }
 
-/// For a file that no format has evidence for. The error names a kind of file that is not read.
+/// The fallback when no format has evidence. Fails if the file is of a known but unsupported kind.
 pub(crate) fn guess(head: &Head) -> Result<Option<&'static Format>, ReadError> {
     match unsupported::recognise(head) {
         Some(error) => Err(error),
         None if folded::may_be(head.bytes) => Ok(Some(&folded::FORMAT)),
-        // Its reader says best what is wrong with JSON that is no trace.
+        // The Trace Event reader gives the best error for JSON that is not a trace.
         None => Ok(crate::common::json::may_start(head.bytes).then_some(&trace_event::FORMAT)),
     }
 }

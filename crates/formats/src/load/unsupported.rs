@@ -1,4 +1,4 @@
-//! Files of a known kind that flamewalk does not read, and the way to get one that it does.
+//! Recognizes kinds of file that flamewalk does not read, and says how to get a file that it does.
 
 use crate::api::error::ReadError;
 use crate::api::head::Head;
@@ -9,7 +9,8 @@ const INSTRUMENTS: ReadError = ReadError::Unsupported {
 };
 
 impl ReadError {
-    /// For a recording that is a folder: the folder itself, or the file in it that gives it away.
+    /// Recognizes an unsupported recording that is a folder. `path` is the folder itself, or the
+    /// file in it that identifies the recording.
     pub fn of_name(path: &str) -> Option<ReadError> {
         (path.ends_with(".trace/") || path.ends_with(".trace/form.template")).then_some(INSTRUMENTS)
     }
@@ -127,14 +128,14 @@ fn is_legacy_pprof(start: &Head) -> bool {
         || start.line(is_heading).is_some()
 }
 
-/// As clang, rustc and GCC print one.
+/// Whether the line is an optimization remark as clang, rustc or GCC prints it.
 fn is_remark(line: &str) -> bool {
     [": remark: ", " (success): ", " (missed): ", " (analysis): ", ": optimized: ", ": missed: "]
         .iter()
         .any(|mark| line.contains(mark))
 }
 
-/// The bottom of a box in a tree. That of a table has no line going down from it.
+/// Whether the line is the bottom of a box in a drawn tree. A table's bottom edge has no `┬`.
 fn leads_to_another_box(line: &str) -> bool {
     line.starts_with(['└', '╰']) && line.contains('┬')
 }
