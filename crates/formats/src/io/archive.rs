@@ -1,4 +1,4 @@
-//! The files in a zip. Its index is at its end, so it cannot be streamed as the other inputs are.
+//! The files in a zip. A zip has its index at the end, so it cannot be streamed like other inputs.
 
 use std::cell::RefCell;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
@@ -9,7 +9,7 @@ use rawzip::{CompressionMethod, ReaderAt, ZipArchive, ZipArchiveEntryWayfinder, 
 use super::decoding::{expands_too_much, room_for};
 use crate::api::error::ReadError;
 
-/// In a browser each read has a fixed cost, so they are large.
+/// Reads are large because each read has a fixed cost in a browser.
 const READ_BYTES: usize = 1 << 20;
 
 pub struct Archive<'a> {
@@ -19,11 +19,12 @@ pub struct Archive<'a> {
 
 #[derive(Debug)]
 pub struct Member {
-    /// Its path in the archive. It is only ever shown.
+    /// The path in the archive. It is only displayed, never used to open a file.
     pub name: String,
-    /// Unpacked, in bytes.
+    /// The unpacked size, in bytes.
     pub size: u64,
-    /// Its share of what the whole archive may expand to, since it may be compressed itself.
+    /// The most bytes that this member may expand to, since it may itself be a compressed file.
+    /// This is its share of the limit for the whole archive.
     pub room: u64,
     place: ZipArchiveEntryWayfinder,
     method: CompressionMethod,
@@ -31,7 +32,7 @@ pub struct Member {
 }
 
 impl<'a> Archive<'a> {
-    /// With `archive_name`, that goes before the name of each member.
+    /// If `archive_name` is set, each member's name is prefixed with it.
     pub fn open(
         mut file: impl Read + Seek + 'a,
         archive_name: Option<&str>,
@@ -56,7 +57,7 @@ impl<'a> Archive<'a> {
                 });
             }
         }
-        // No member is read past the size that it claims.
+        // The declared sizes can be trusted, since no member is read past its declared size.
         let size = members.iter().fold(0, |size: u64, member| size.saturating_add(member.size));
         if expands_too_much(length, size) {
             return Err(ReadError::ExpandsTooMuch);
@@ -70,7 +71,7 @@ impl<'a> Archive<'a> {
         Ok(Archive { zip, members })
     }
 
-    /// By name, with `rank2` before `rank10`.
+    /// Sorted by name in natural order: `rank2` comes before `rank10`.
     pub fn members(&self) -> &[Member] {
         &self.members
     }
@@ -100,7 +101,7 @@ impl<R: Read + Seek> ReaderAt for Seeking<R> {
     }
 }
 
-/// What macOS adds to every archive that it makes.
+/// Whether the file is metadata that macOS adds to the archives that it makes.
 fn is_clutter(name: &str) -> bool {
     name.starts_with("__MACOSX/") || name.rsplit('/').next() == Some(".DS_Store")
 }

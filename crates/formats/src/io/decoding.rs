@@ -12,14 +12,14 @@ use super::gzip::{self, TrailingBytes};
 use crate::api::error::ReadError;
 use crate::api::limits::MAX_EXPANSION;
 
-/// Any archive may expand to this much.
+/// Any file may decompress to this size, whatever its compression ratio.
 const HARMLESS_BYTES: u64 = 256 << 20;
 
 pub(crate) fn expands_too_much(packed: u64, unpacked: u64) -> bool {
     unpacked > room_for(packed)
 }
 
-/// The most that so many bytes may expand to.
+/// The most bytes that `packed` compressed bytes may expand to.
 pub(crate) fn room_for(packed: u64) -> u64 {
     HARMLESS_BYTES.max(packed.saturating_mul(MAX_EXPANSION))
 }
@@ -47,7 +47,7 @@ pub(crate) struct Text<'a> {
     bytes_in: Rc<Cell<u64>>,
     pub(crate) bytes_out: u64,
     room: Option<u64>,
-    /// What was amiss at the end of the gzip data, if anything.
+    /// What was wrong at the end of the compressed data, if anything.
     pub(crate) anomaly: Option<&'static WarningKind>,
 }
 
@@ -82,7 +82,7 @@ impl<'a> Text<'a> {
         })
     }
 
-    /// Of the file as it is stored.
+    /// How many bytes of the file have been read, before decompression.
     pub(crate) fn bytes_in(&self) -> u64 {
         self.bytes_in.get()
     }

@@ -1,4 +1,4 @@
-//! gzip files of several members, which may be followed by bytes that are no gzip.
+//! Decodes gzip files, which may have several members and may end in bytes that are not gzip.
 
 use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 
@@ -10,7 +10,7 @@ use flate2::bufread::GzDecoder;
 pub(super) struct TrailingBytes;
 
 pub(super) struct Decoder<R> {
-    /// It is `None` only while one member gives way to the next.
+    /// `None` only while switching from one member to the next.
     member: Option<GzDecoder<BufReader<R>>>,
     is_first: bool,
 }

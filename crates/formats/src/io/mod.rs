@@ -1,4 +1,4 @@
-//! From the bytes of a file to its text: archives, compression and encodings.
+//! Turns a file's bytes into text: archives, compression and encodings.
 
 pub(crate) mod archive;
 pub(crate) mod decoding;

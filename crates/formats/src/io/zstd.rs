@@ -1,16 +1,17 @@
-//! zstd from a source that may have to wait, which the library's own reader cannot resume from.
+//! Decodes zstd from a source that may return `WouldBlock`. The library's own reader cannot resume
+//! after that error.
 
 use std::io::{self, ErrorKind, Read};
 
 use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 
-/// More than a header, a block and a checksum. With this much in hand, a step never runs dry.
+/// More than a header, a block and a checksum. With this much buffered, a step has enough input.
 const STEP_BYTES: usize = 132 << 10;
 
 pub(crate) struct Decoder<R> {
     source: R,
-    /// What is not yet decoded is `input[used..]`.
+    /// `input[used..]` has not been decoded yet.
     input: Vec<u8>,
     used: usize,
     frame: FrameDecoder,
@@ -47,7 +48,7 @@ impl<R: Read> Decoder<R> {
     fn step(&mut self) -> Result<(), FrameDecoderError> {
         let (mut rest, mut skipped) = (&self.input[self.used.min(self.input.len())..], 0);
         if self.is_in_frame {
-            /// An empty last block, and room for a checksum. It has the library give up what it holds.
+            /// An empty last block and room for a checksum. It makes the library flush its output.
             const END: [u8; 7] = [1, 0, 0, 0, 0, 0, 0];
             let is_last = rest.len() < STEP_BYTES;
             match self.frame.decode_blocks(&mut rest, BlockDecodingStrategy::UptoBlocks(1)) {
