@@ -1,4 +1,4 @@
-//! Formats whose parts refer to one another in any order, so that a file is read only once it is whole.
+//! A reader that buffers the whole file, for formats whose parts refer to each other in any order.
 
 use flamewalk_core::{Place, Trace, TraceBuilder, Unit};
 use serde::de::DeserializeOwned;
@@ -7,10 +7,11 @@ use crate::api::error::ReadError;
 use crate::api::format::Reader;
 
 const MAX_MIB: usize = 1024;
-/// The parser recurses, and a browser gives it a megabyte of stack. It allows a plan 300 nodes deep.
+/// The parser is recursive, and a browser gives it 1 MB of stack. This allows a plan
+/// 300 nodes deep.
 const MAX_JSON_DEPTH: usize = 600;
 
-/// Takes the file, and the sample type that the user wants.
+/// Parses a whole file. `sample_type` is the sample type that the user asked for.
 type Read =
     fn(bytes: &[u8], sample_type: Option<&str>, out: &mut TraceBuilder) -> Result<(), ReadError>;
 
@@ -70,7 +71,7 @@ impl Reader for BufferingReader {
     }
 }
 
-/// Each of the JSON values that follow one another in the text.
+/// Parses a sequence of concatenated JSON values.
 pub(crate) fn values<T: DeserializeOwned>(text: &[u8]) -> Result<Vec<T>, ReadError> {
     check_depth(text)?;
     let mut parser = serde_json::Deserializer::from_slice(text);

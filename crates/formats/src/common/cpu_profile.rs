@@ -1,4 +1,4 @@
-//! V8's sampled profiles: a `.cpuprofile`, or the same in pieces inside a trace.
+//! V8's sampled profiles: a `.cpuprofile` file, or the same data in chunks inside a trace.
 
 use std::collections::HashMap;
 
@@ -17,11 +17,11 @@ pub(crate) struct Profile {
     pub(crate) start_time: Option<f64>,
     pub(crate) end_time: Option<f64>,
     pub(crate) nodes: Vec<Node>,
-    /// Each is a node's id.
+    /// The node id of each sample.
     pub(crate) samples: Vec<i64>,
-    /// Each from the sample before. Some are negative.
+    /// Each sample's time since the previous sample. Some deltas are negative.
     pub(crate) time_deltas: Vec<f64>,
-    /// Before Node.js 10 there were these two instead.
+    /// Before Node.js 10, `head` and `timestamps` took the place of `nodes` and `time_deltas`.
     head: Option<OldNode>,
     timestamps: Vec<f64>,
 }
@@ -42,7 +42,7 @@ pub(crate) struct Node {
 struct CallFrame {
     function_name: String,
     url: String,
-    /// Both count from 0.
+    /// Lines and columns count from 0.
     line_number: Option<i64>,
     column_number: Option<i64>,
 }
@@ -53,12 +53,12 @@ struct OldNode {
     id: i64,
     function_name: String,
     url: String,
-    /// From 1.
+    /// Counts from 1.
     line_number: i64,
     children: Vec<OldNode>,
 }
 
-/// In two parts, since a float has no room for the nanoseconds of an epoch time.
+/// Converts the whole part and the fraction separately: an `f64` cannot hold epoch nanoseconds.
 fn time_of_microseconds(time: f64) -> Option<Time> {
     time_of(time.fract() * 1e3)?.checked_add((time as i64).checked_mul(1000)?)
 }
@@ -72,7 +72,7 @@ impl Node {
 }
 
 impl Profile {
-    /// With `nodes` and `time_deltas`, whichever layout the file has.
+    /// Converts older layouts, so that `nodes` and `time_deltas` are filled in.
     pub(crate) fn upgraded(mut self) -> Profile {
         let mut pending = Vec::from_iter(self.head.take().map(|head| (None, head)));
         // The old layout has its start and end in seconds, and its timestamps in microseconds.
@@ -163,8 +163,8 @@ impl Profile {
     }
 }
 
-/// V8 cannot walk the stack while it collects garbage, so such a sample has no callers. The code
-/// that was interrupted is that of the sample before.
+/// V8 cannot walk the stack while it collects garbage, so those samples have no callers. This puts
+/// each one on top of the previous sample's stack, which is the code that was interrupted.
 fn put_collections_on_stacks(samples: &mut [Sample], stacks: &mut Stacks, out: &mut TraceBuilder) {
     let collector = stacks.function(GARBAGE_COLLECTOR, "", None, out);
     let (alone, mut interrupted) = (stacks.stack([collector]), Stack::EMPTY);

@@ -1,4 +1,4 @@
-//! The base of every format whose frames keep their arguments as a JSON object.
+//! Defaults for every format that stores a frame's raw arguments as a JSON object.
 
 use serde_json::{Map, Value};
 

@@ -12,13 +12,13 @@ pub(crate) enum Value<'a> {
 }
 
 impl<'a> Value<'a> {
-    /// 0 if it is none.
+    /// Returns 0 if the value is not a number.
     #[inline]
     pub(crate) fn number(self) -> u64 {
         if let Value::Varint(number) | Value::Fixed(number) = self { number } else { 0 }
     }
 
-    /// Empty if it is a number.
+    /// Returns an empty slice if the value is a number.
     #[inline]
     pub(crate) fn bytes(self) -> &'a [u8] {
         if let Value::Bytes(bytes) = self { bytes } else { &[] }
@@ -28,7 +28,7 @@ impl<'a> Value<'a> {
         String::from_utf8_lossy(self.bytes()).into_owned()
     }
 
-    /// Those of one field that is repeated, whether it is packed or not.
+    /// Calls `take` with each number in a repeated field's value, whether or not it is packed.
     #[inline]
     pub(crate) fn each_number(self, is_fixed: bool, mut take: impl FnMut(u64)) {
         match self {
@@ -41,7 +41,8 @@ impl<'a> Value<'a> {
     }
 }
 
-/// It ends at the first field that is cut short or is none, and leaves that in `rest`.
+/// Iterates over a message's fields. It stops at a truncated or invalid field, which
+/// stays in `rest`.
 #[derive(Clone)]
 pub(crate) struct Fields<'a> {
     pub(crate) rest: &'a [u8],
@@ -52,7 +53,8 @@ pub(crate) fn fields(message: &[u8]) -> Fields<'_> {
     Fields { rest: message }
 }
 
-/// The last of this number, as the format has it.
+/// The value of field number `wanted`. If the field occurs twice, the last wins, as
+/// protobuf specifies.
 pub(crate) fn field(message: &[u8], wanted: u32) -> Option<Value<'_>> {
     fields(message).filter(|&(number, _)| number == wanted).last().map(|(_, value)| value)
 }
@@ -88,7 +90,7 @@ fn varint(bytes: &mut &[u8]) -> Option<u64> {
             Some(small.into())
         }
         _ => {
-            // Lending a copy keeps the caller's cursor in registers.
+            // Passing a copy keeps the caller's cursor in registers.
             let mut rest = *bytes;
             let number = decode_varint(&mut rest).ok()?;
             *bytes = rest;
@@ -97,7 +99,7 @@ fn varint(bytes: &mut &[u8]) -> Option<u64> {
     }
 }
 
-/// Whether it has a byte that no text has.
+/// Whether `head` has a control byte that does not occur in text.
 pub(crate) fn is_binary(head: &[u8]) -> bool {
     head.iter().any(|byte| matches!(byte, 0..=8 | 0x0e..=0x1a))
 }

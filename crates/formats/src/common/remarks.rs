@@ -8,7 +8,7 @@ use flamewalk_core::{
 
 #[derive(Clone, Default)]
 pub(crate) struct Remarks {
-    /// In the order of their first mention, as are their passes.
+    /// The files or functions, in order of first mention. Each unit's passes are in that order too.
     units: Vec<Unit>,
     places: HashMap<String, usize>,
     pass_places: HashMap<(usize, String), usize>,
@@ -32,12 +32,12 @@ struct Pass {
 pub(crate) struct Entry {
     pub(crate) label: LabelId,
     pub(crate) event: EventId,
-    /// It goes under the last entry before it that is no explanation.
+    /// An explanation becomes a child of the last entry before it that is not an explanation.
     pub(crate) is_explanation: bool,
 }
 
 impl Remarks {
-    /// Adds it if it is new, so that it shows even with no remarks.
+    /// Returns the unit's index. A new unit is added, and is shown even if it gets no remarks.
     pub(crate) fn unit(&mut self, key: &str) -> usize {
         self.places.get(key).copied().unwrap_or_else(|| {
             self.places.insert(key.to_owned(), self.units.len());
@@ -66,8 +66,8 @@ impl Remarks {
         100 * self.len + 300 * (self.units.len() + self.pass_places.len()) as u64
     }
 
-    /// `name` gives a unit's frame its name, if it is to have one. `second_event` is as in
-    /// [`OutlineNode`], by an entry's first.
+    /// Builds the tree. `name` maps a unit's key to the name of its frame, or to `None` for no
+    /// frame. `second_event` maps a node's event to the `second_event` of its [`OutlineNode`].
     pub(crate) fn finish(
         self,
         track: TrackId,

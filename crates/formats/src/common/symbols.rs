@@ -1,4 +1,4 @@
-//! Mangled names, as people wrote them.
+//! Demangles Rust and C++ symbols.
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -9,13 +9,13 @@ pub(crate) fn demangled(symbol: &str) -> String {
 }
 
 fn rust(symbol: &str) -> Option<String> {
-    // The older scheme is valid C++ too, and is told by its hash.
+    // Rust's legacy mangling is valid C++ mangling too. Its hash (`17h…`) tells them apart.
     let is_rust = symbol.starts_with("_R") || symbol.contains("17h");
     Some(format!("{:#}", rustc_demangle::try_demangle(symbol).ok().filter(|_| is_rust)?))
 }
 
-/// The library takes only ASCII. Names are counted in bytes, so each other character is swapped
-/// for as many bytes that it does take.
+/// The library accepts only ASCII. Mangled names give lengths in bytes, so each non-ASCII character
+/// is temporarily replaced by an ASCII placeholder of the same length.
 fn cpp(symbol: &str) -> Option<String> {
     if !(symbol.starts_with("_Z") || symbol.starts_with("__Z")) {
         return None;
@@ -38,7 +38,8 @@ fn cpp(symbol: &str) -> Option<String> {
     Some(swaps.iter().fold(name.0, |text, (real, ascii)| text.replace(ascii, real)))
 }
 
-/// A symbol can refer back to its own parts, so a few hundred bytes can stand for gigabytes.
+/// A string with a size limit. A symbol can refer back to its own parts, so a few hundred bytes can
+/// demangle to gigabytes.
 struct Bounded(String);
 
 impl fmt::Write for Bounded {

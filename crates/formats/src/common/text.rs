@@ -1,4 +1,4 @@
-//! What the formats that are made of lines have in common.
+//! Shared code for line-based text formats.
 
 use std::borrow::Cow;
 
@@ -26,17 +26,18 @@ pub(crate) fn plain_spaces(text: &str) -> Cow<'_, str> {
     if text.is_ascii() { text.into() } else { text.replace('\u{a0}', " ").into() }
 }
 
-/// A format that is read a line at a time, onto an axis of steps unless it sets another.
+/// A format that is read a line at a time. The axis counts steps unless the format sets a unit.
 pub(crate) trait LineFormat: Default {
-    /// The id and the name of its one track.
+    /// The id and name of the format's only track.
     const TRACK: (&str, &str);
-    /// Whether it keeps the whole text until the end, which limits its size.
+    /// Whether the format keeps the whole text until the end. If so, the file's size is limited.
     const KEEPS_TEXT: bool = false;
 
     /// `text` has no line ending.
     fn line(&mut self, text: &str, number: u64, out: &mut TraceBuilder) -> Result<(), ReadError>;
 
-    /// What follows the last line ending. It is empty unless the file was cut or trimmed.
+    /// Reads the text after the last line ending, which is empty unless the file was
+    /// cut or trimmed.
     fn last_line(
         &mut self,
         text: &str,
@@ -48,13 +49,13 @@ pub(crate) trait LineFormat: Default {
 
     fn finish(self, track: TrackId, out: &mut TraceBuilder) -> Result<(), ReadError>;
 
-    /// In bytes, beside what it has given to the builder.
+    /// The memory in use, in bytes, not counting the builder's.
     fn footprint(&self) -> u64;
 
-    /// As [`Reader::want_sample_type`].
+    /// See [`Reader::want_sample_type`].
     fn want_sample_type(&mut self, _name: &str) {}
 
-    /// Something to finish for a preview.
+    /// A copy of the current state, which is finished to make a preview.
     fn snapshot(&self) -> Option<Self> {
         None
     }
@@ -101,7 +102,7 @@ impl<F: LineFormat> Reader for Lines<F> {
     fn feed(&mut self, text: &[u8]) -> Result<usize, ReadError> {
         let mut start = 0;
         for end in memchr::memchr2_iter(b'\n', b'\r', text) {
-            // A carriage return ends a line only if no line feed follows.
+            // Leave `\r\n` to its `\n`. A `\r` at the end of the text may be the start of a `\r\n`.
             if text[end] == b'\r' && matches!(text.get(end + 1), None | Some(b'\n')) {
                 continue;
             }
@@ -142,7 +143,7 @@ pub(crate) fn indent(line: &str) -> usize {
     line.chars().take_while(|character| character.is_whitespace()).count()
 }
 
-/// The line less the indent that a paste has given to all, or as much of it as the line has.
+/// Removes up to `common` characters of indent, such as pasting may add to every line.
 pub(crate) fn dedent(line: &str, common: usize) -> &str {
     let cut = line.char_indices().nth(indent(line).min(common));
     cut.map_or("", |(at, _)| &line[at..])

@@ -17,7 +17,8 @@ pub(crate) fn decompose(id: &str) -> Vec<String> {
     parts
 }
 
-/// Writes `first`, `tag` and then each of `parts` after a colon, so that no two lists look alike.
+/// Builds a track id in `key`: `first`, `tag`, then each of `parts` after a colon, as in
+/// `1/async:io`. Separators are escaped, so different parts always give different ids.
 pub(crate) fn compose(key: &mut Vec<u8>, first: &[u8], tag: &str, parts: &[&[u8]]) {
     let escape = |key: &mut Vec<u8>, part: &[u8]| {
         for &byte in part {
@@ -50,7 +51,7 @@ pub(crate) fn is_number(text: &str) -> bool {
     text.parse::<i128>().is_ok()
 }
 
-/// Numbers in their order, then strings in the order of the file.
+/// A sort key. Numeric ids sort by value. Other ids come last, in the order of the file.
 pub(crate) fn rank(identifier: &[u8]) -> u64 {
     lossy(identifier).parse().unwrap_or(u64::MAX)
 }

@@ -1,8 +1,8 @@
-//! The words in `cat` and `args.outcome` that make an event part of an optimizer's story.
+//! The words in `cat` and `args` that mark an event as an optimizer's or executor's work.
 
 use flamewalk_core::{Flags, Kind, Outcome, Resolution, Unit};
 
-/// An async event's `scope` may be this, followed by the id of a track.
+/// An async event can name its track: its `scope` is then this prefix followed by the track's id.
 pub(crate) const TRACK_SCOPE: &str = "flamewalk:";
 
 const KINDS: [(&str, Kind); 5] = [
@@ -40,7 +40,7 @@ pub(crate) fn unit_word(unit: Unit) -> &'static str {
     word(&UNITS, unit)
 }
 
-/// `cat` is a list with commas. The first that names a kind counts.
+/// `cat` is a comma-separated list. The first category that names a kind is used.
 #[inline]
 pub(crate) fn kind(categories: &[u8]) -> Kind {
     categories
@@ -49,7 +49,7 @@ pub(crate) fn kind(categories: &[u8]) -> Kind {
         .unwrap_or(Kind::Other)
 }
 
-/// What an argument says of its frame. `value` has no quotes.
+/// Updates a frame's outcome or flags from one of its arguments. `value` has no quotes.
 #[inline(always)]
 pub(crate) fn interpret_arg(
     key: &[u8],

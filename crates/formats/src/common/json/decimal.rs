@@ -1,7 +1,7 @@
-//! Decimal digits to integers, never through `f64`, whose steps are 256 ns at epoch times.
+//! Parses decimals straight to integers. An `f64` is only accurate to 256 ns at epoch times.
 
-/// The number times 1000, rounded half away from zero: microseconds as nanoseconds.
-/// `None` if it is no number, or does not fit.
+/// The number times 1000, rounded half away from zero. This turns microseconds into nanoseconds.
+/// Returns `None` if the text is not a number or the result does not fit.
 #[inline]
 pub(crate) fn thousandths(text: &[u8]) -> Option<i64> {
     plain_thousandths(text).or_else(|| any_thousandths(text))
@@ -29,7 +29,7 @@ fn plain_thousandths(text: &[u8]) -> Option<i64> {
     thousandths.iter().try_fold(rest.iter().try_fold(value, push)?, push)?.try_into().ok()
 }
 
-/// Joins neighbours in place: eight digits, then four pairs, then two fours.
+/// Parses eight digits at once in a `u64` (SWAR): it combines them into pairs, then into fours.
 #[inline(always)]
 fn eight_digits(text: [u8; 8]) -> Option<u64> {
     const EACH: u64 = u64::MAX / 0xff;
@@ -56,7 +56,7 @@ fn any_thousandths(text: &[u8]) -> Option<i64> {
         return None;
     }
 
-    // How many of the digits stand before the point once it has moved.
+    // How many digits come before the decimal point after scaling.
     let Ok(kept) = usize::try_from(whole.len() as i64 + i64::from(exponent) + 3) else {
         return Some(0);
     };

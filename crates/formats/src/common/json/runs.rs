@@ -1,8 +1,9 @@
-//! Where a run of like bytes ends, sixteen at a time. Each gives `text.len()` if it does not.
+//! Finds the end of a run of bytes of one class, 16 bytes at a time with SIMD. Each function
+//! returns `text.len()` if the run reaches the end of the text.
 
 use wide::i8x16;
 
-/// Of printable ASCII other than a quote or a backslash.
+/// The end of a run of printable ASCII other than quotes and backslashes.
 #[inline(always)]
 pub(super) fn end_of_plain_text(text: &[u8], at: usize) -> usize {
     // The comparison is signed, so it also finds every byte from 0x80 up.
@@ -11,7 +12,7 @@ pub(super) fn end_of_plain_text(text: &[u8], at: usize) -> usize {
     })
 }
 
-/// Of digits and points.
+/// The end of a run of digits and decimal points.
 #[inline(always)]
 pub(super) fn end_of_decimal(text: &[u8], at: usize) -> usize {
     end_of_run(text, at, |bytes| {
@@ -19,7 +20,7 @@ pub(super) fn end_of_decimal(text: &[u8], at: usize) -> usize {
     })
 }
 
-/// Of spaces and tabs.
+/// The end of a run of spaces and tabs.
 #[inline(always)]
 pub(super) fn end_of_indent(text: &[u8], at: usize) -> usize {
     end_of_run(text, at, |bytes| !(bytes.simd_eq(all(b' ')) | bytes.simd_eq(all(b'\t'))))
@@ -30,7 +31,7 @@ fn all(byte: u8) -> i8x16 {
     i8x16::splat(byte as i8)
 }
 
-/// `stops` marks the bytes that end the run, which must include zero.
+/// `stops` marks the bytes that end the run. It must mark zero, which pads the end of the text.
 #[inline(always)]
 fn end_of_run(text: &[u8], mut at: usize, stops: impl Fn(i8x16) -> i8x16) -> usize {
     loop {

@@ -9,11 +9,11 @@ use super::{runs, text};
 pub(crate) enum Stop {
     /// The text ended first.
     Incomplete,
-    /// The cursor is at something else.
+    /// A syntax error. The string says what was expected at the cursor.
     Expected(&'static str),
 }
 
-/// What was forgiven so far.
+/// The kinds of invalid JSON that the scanner has tolerated so far.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Anomalies {
     pub(crate) non_finite: bool,
@@ -37,7 +37,7 @@ pub(crate) enum TokenKind {
 /// One value, unparsed.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Token<'a> {
-    /// A string's is without its quotes.
+    /// The value's text. For a string, the quotes are left out.
     pub(crate) raw: &'a [u8],
     pub(crate) kind: TokenKind,
 }
@@ -86,8 +86,9 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// Runs `scan` on a copy. A scanner that is only ever lent this way to functions that are not
-    /// inlined can stay in registers, which is worth a third of the time in wasm.
+    /// Runs `scan` on a copy of the scanner, then copies it back. If every call that is
+    /// not inlined goes through here, the scanner can stay in registers. That saves a
+    /// third of the time in wasm.
     #[inline(always)]
     pub(crate) fn aside<T>(&mut self, scan: impl FnOnce(&mut Self) -> T) -> T {
         let mut copy = *self;
@@ -102,7 +103,8 @@ impl<'a> Scanner<'a> {
         &self.text[start..self.at]
     }
 
-    /// At a `{`: calls `member` with each key, and the cursor before a value that it must take.
+    /// Scans the object at the cursor. Calls `member` with each key; `member` must
+    /// consume the value.
     #[inline(always)]
     pub(crate) fn members(
         &mut self,
@@ -111,9 +113,9 @@ impl<'a> Scanner<'a> {
         self.members_expecting(|_| None, member)
     }
 
-    /// As [`Self::members`]. `usual_key` may tell from eight bytes that they start with a quoted
-    /// key and its colon, and give the key's length. The processor then guesses where the value
-    /// is, and need not wait for a search.
+    /// Like [`Self::members`], with a fast path for common keys. `usual_key` gets the next eight
+    /// bytes, and returns the key's length if they start with a known quoted key and its colon. The
+    /// processor can then predict where the value starts, without waiting for a search.
     #[inline(always)]
     pub(crate) fn members_expecting(
         &mut self,
@@ -135,7 +137,8 @@ impl<'a> Scanner<'a> {
         Ok(())
     }
 
-    /// At a `[`: calls `item` with the cursor before each value, which it must take.
+    /// Scans the array at the cursor. Calls `item` before each value; `item` must
+    /// consume the value.
     pub(crate) fn items(
         &mut self,
         mut item: impl FnMut(&mut Self) -> Result<(), Stop>,
@@ -148,7 +151,7 @@ impl<'a> Scanner<'a> {
         Ok(())
     }
 
-    /// A member's key and its colon.
+    /// Consumes a member's key and its colon.
     #[inline(always)]
     pub(crate) fn key(&mut self) -> Result<Token<'a>, Stop> {
         if self.peek()? != b'"' {
@@ -178,7 +181,7 @@ impl<'a> Scanner<'a> {
         Ok(closes)
     }
 
-    /// Takes a comma, or leaves the closing bracket.
+    /// Consumes a comma, or stops before the closing bracket.
     #[inline(always)]
     fn separator(&mut self, closer: u8) -> Result<(), Stop> {
         match self.peek()? {
@@ -201,7 +204,7 @@ impl<'a> Scanner<'a> {
         Ok(Token { raw: &self.text[start..end], kind: TokenKind::Plain })
     }
 
-    /// Goes on from `at`, the first byte of the string that is not printable ASCII or is a backslash.
+    /// The slow path for strings. `at` is the first backslash or byte that is not printable ASCII.
     #[inline(never)]
     fn unusual_string(&mut self, start: usize, mut at: usize) -> Result<Token<'a>, Stop> {
         let (mut kind, mut ascii) = (TokenKind::Plain, true);
@@ -240,7 +243,8 @@ impl<'a> Scanner<'a> {
         Ok(Token { raw: &self.text[start..end], kind: TokenKind::Bare })
     }
 
-    /// Anything but a plain decimal or a boolean with a delimiter right behind it.
+    /// The slow path, for anything but a plain decimal or a boolean followed directly
+    /// by a delimiter.
     #[inline(never)]
     fn unusual_bare(&mut self) -> Result<Token<'a>, Stop> {
         let rest = &self.text[self.at..];
@@ -270,7 +274,7 @@ impl<'a> Scanner<'a> {
     /// Checks an object or array of any depth.
     #[inline(never)]
     fn container(&mut self) -> Result<Token<'a>, Stop> {
-        // A copy, for the reason given at `aside`.
+        // Work on a copy, so that the scanner stays in registers. See `aside`.
         self.aside(Self::container_in_place)
     }
 
@@ -306,7 +310,7 @@ impl<'a> Scanner<'a> {
     }
 }
 
-/// The brackets that are open, one bit each, so that only absurd depths allocate.
+/// The stack of open brackets. Each takes one bit, so only depths over 64 allocate.
 #[derive(Default)]
 struct Brackets {
     depth: usize,

@@ -1,4 +1,4 @@
-//! Passes over one value of any size without holding it, across as many chunks as it takes.
+//! Skips one JSON value of any size without buffering it. The value may span many chunks.
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Skipper {

@@ -8,7 +8,8 @@ pub(super) struct Escape {
 }
 
 impl Escape {
-    /// `text` starts with a backslash. An unknown escape, as in `C:\dir`, is just that backslash.
+    /// `text` starts with a backslash. In an unknown escape, as in `C:\dir`, the
+    /// backslash is literal.
     pub(super) fn read(text: &[u8]) -> Escape {
         let character = match text.get(1) {
             Some(&same @ (b'"' | b'\\' | b'/')) => same.into(),

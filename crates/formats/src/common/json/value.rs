@@ -1,4 +1,4 @@
-//! Forgiving JSON as a `serde_json` value, for the few that someone looks at.
+//! Parses lenient JSON into a `serde_json` value, for the few values that a user inspects.
 
 use serde_json::{Map, Value};
 
@@ -7,7 +7,7 @@ use super::scanner::{Scanner, Stop, TokenKind};
 /// Anything nested deeper is kept as a string of its JSON, so that nothing recurses without bound.
 const MAX_DEPTH: u32 = 64;
 
-/// `raw` is a value that the scanner has accepted. `NaN` and its kin become strings.
+/// `raw` is a value that the scanner has accepted. `NaN` and infinities become strings.
 pub(crate) fn parse(raw: &[u8]) -> Value {
     // A number is not known to have ended until something follows it.
     let text = [raw, b" "].concat();

@@ -22,13 +22,13 @@ impl Definition<'_> {
 /// needs them to be unique, so that it stays the same when the program is run from another folder.
 #[derive(Default)]
 pub(crate) struct AnonymousNames<'a> {
-    /// How many files end in each of these ways.
+    /// How many files have each path suffix, such as `b/c.js`.
     endings: HashMap<&'a str, usize>,
     columns: HashMap<(&'a str, Option<i64>), HashSet<Option<i64>>>,
 }
 
 impl<'a> AnonymousNames<'a> {
-    /// Takes every function of the file.
+    /// `functions` must be all the functions in the profile.
     pub(crate) fn new(functions: impl Iterator<Item = Definition<'a>>) -> Self {
         let (mut names, mut files) = (AnonymousNames::default(), HashSet::new());
         for Definition { file, line, column, .. } in functions.filter(Definition::is_anonymous) {
@@ -56,7 +56,7 @@ impl<'a> AnonymousNames<'a> {
     }
 }
 
-/// `c.js`, `b/c.js` and `a/b/c.js`, for that last path.
+/// The suffixes of a path. For `a/b/c.js`, they are `c.js`, `b/c.js` and `a/b/c.js`.
 fn endings(path: &str) -> impl Iterator<Item = &str> {
     const MAX_FOLDERS: usize = 8;
     let parts = path.rmatch_indices(['/', '\\']).map(|(at, _)| &path[at + 1..]);

@@ -1,5 +1,5 @@
-//! What the formats that hold samples of a stack have in common. A frame lasts for as long as one
-//! sample after another has it.
+//! Turns stack samples into frames, for all the sampled formats. A frame lasts as long as
+//! consecutive samples contain it.
 
 mod anonymous;
 mod pace;
@@ -17,16 +17,16 @@ pub(crate) use self::pace::{DEFAULT_INTERVAL, Pace, median};
 use super::track_ids::{compose, process};
 use crate::api::error::ReadError;
 
-/// A few bytes can name a deep stack many times over. This many frames take 3 GB.
+/// A small file can repeat a deep stack many times, so frames are limited. This many take 3 GB.
 pub(crate) const MAX_FRAMES: u64 = 60_000_000;
 
 /// The sample type that counts each sample as one.
 pub(crate) const SAMPLES: &str = "samples";
 
-/// The sample type of a profile's clock.
+/// The sample type that weighs samples by time.
 pub(crate) const TIME: &str = "time";
 
-/// The function of a sample that was recorded with none, so that it still counts in the total.
+/// The function name given to a sample with no stack, so that it still counts in the total.
 pub(crate) const NO_STACK: &str = "[no stack]";
 
 pub(crate) static BAD_SAMPLE: WarningKind = WarningKind {
@@ -65,14 +65,14 @@ impl Stack {
     pub(crate) const EMPTY: Stack = Stack(0);
 }
 
-/// Each node's parent and function, by its id. A node with no function is passed over.
+/// Maps a node's id to its parent and function. A node with no function adds no frame.
 pub(crate) type Tree = HashMap<i64, (Option<i64>, Option<Function>)>;
 
 pub(crate) struct Stacks {
-    /// Each with its raw arguments, which is JSON.
+    /// Each function's label and raw arguments, which are JSON.
     functions: Vec<(LabelId, String)>,
     function_ids: HashMap<(usize, String), Function>,
-    /// Each stack's parent, top and depth.
+    /// Each stack's parent stack, innermost function and depth.
     stacks: Vec<(Stack, Function, u32)>,
     stack_ids: HashMap<(Stack, Function), Stack>,
     frames: u64,
@@ -82,7 +82,7 @@ pub(crate) struct Stacks {
 pub(crate) struct Sample {
     pub(crate) time: Time,
     pub(crate) stack: Stack,
-    /// What this means depends on the [`Pace`]. It is never negative.
+    /// The unit of the weight depends on the [`Pace`]. It is never negative.
     pub(crate) weight: f64,
 }
 
@@ -126,12 +126,12 @@ impl Stacks {
         })
     }
 
-    /// Outermost first.
+    /// Interns the stack of these functions, which are given outermost first.
     pub(crate) fn stack(&mut self, functions: impl IntoIterator<Item = Function>) -> Stack {
         functions.into_iter().fold(Stack::EMPTY, |caller, function| self.call(caller, function))
     }
 
-    /// The stack of each node. One is left out if its ancestors are missing or go round in a circle.
+    /// The stack of each node. A node is left out if an ancestor is missing or they form a cycle.
     pub(crate) fn of_tree(&mut self, nodes: &Tree) -> HashMap<i64, Stack> {
         let mut children: HashMap<Option<i64>, Vec<i64>> = HashMap::new();
         nodes.iter().for_each(|(&id, &(parent, _))| children.entry(parent).or_default().push(id));
@@ -146,7 +146,8 @@ impl Stacks {
         stacks
     }
 
-    /// A frame of the function, for a format that states its frames itself.
+    /// The label and a new event for a frame of `function`, for formats that list
+    /// frames explicitly.
     pub(crate) fn frame(&self, function: Function, out: &mut TraceBuilder) -> (LabelId, EventId) {
         let (label, raw_args) = &self.functions[function.0 as usize];
         (*label, out.event(raw_args.as_bytes()))
@@ -178,7 +179,7 @@ impl Stacks {
         self.draw_changes(track, changes, out)
     }
 
-    /// One after another from zero, each as wide as its weight.
+    /// Lays the stacks end to end from zero, each as wide as its weight.
     pub(crate) fn draw_summed(
         &mut self,
         track: TrackId,
@@ -226,7 +227,8 @@ impl Stacks {
         Ok(())
     }
 
-    /// Returns how many frames two stacks share, and gives the others of `new`, innermost first.
+    /// Returns how many frames the two stacks share. Fills `entered` with the rest of `new`,
+    /// innermost first.
     fn part(&self, mut old: Stack, mut new: Stack, entered: &mut Vec<Function>) -> usize {
         entered.clear();
         loop {
@@ -244,7 +246,7 @@ impl Stacks {
     }
 }
 
-/// `PID:TID/samples`, in the group of that process.
+/// The track for a thread's samples. Its id is `PID:TID/samples`, and its group is the process.
 pub(crate) fn sampled_track(pid: &str, tid: &str, name: &str, out: &mut TraceBuilder) -> TrackId {
     let (mut id, group) = (Vec::new(), process(out, pid.as_bytes()));
     compose(&mut id, pid.as_bytes(), "", &[tid.as_bytes()]);
@@ -252,7 +254,7 @@ pub(crate) fn sampled_track(pid: &str, tid: &str, name: &str, out: &mut TraceBui
     out.track(&id, group, Role::Sampled, name.to_owned(), tid.parse().unwrap_or(u64::MAX))
 }
 
-/// Keeps threads apart whose ids are missing or repeated.
+/// Gives distinct ids to threads whose ids are missing or repeated.
 #[derive(Default)]
 pub(crate) struct ThreadIds(HashSet<(String, String)>);
 
@@ -270,7 +272,8 @@ impl ThreadIds {
     }
 }
 
-/// Returns which of the names it is to be: the one that is wanted, or else the usual one.
+/// Returns the index in `names` of the `wanted` sample type, or else `usual`. Also records the
+/// sample types in the trace, with the chosen type first.
 pub(crate) fn choose_type(
     names: &[impl AsRef<str>],
     usual: usize,
@@ -284,7 +287,7 @@ pub(crate) fn choose_type(
     chosen
 }
 
-/// `None` if it is no number, or is beyond the axis.
+/// Returns `None` if the time is not finite or is out of range.
 pub(crate) fn time_of(nanoseconds: f64) -> Option<Time> {
     Time::new(nanoseconds.round() as i64).filter(|_| nanoseconds.is_finite())
 }
@@ -293,7 +296,7 @@ pub(crate) fn bad_sample(of: &str, number: usize, out: &mut TraceBuilder) {
     out.warn(&BAD_SAMPLE, || Place::Part(format!("sample {} of {of}", number + 1)));
 }
 
-/// With how many of it one of the file's is.
+/// The axis unit for a file's unit name, and the factor that converts the file's values to it.
 pub(crate) fn unit(word: &str) -> (Unit, f64) {
     match word {
         "nanoseconds" | "ns" => (Unit::Nanoseconds, 1.0),

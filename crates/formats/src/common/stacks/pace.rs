@@ -9,20 +9,21 @@ pub(crate) const DEFAULT_INTERVAL: i64 = 1_000_000;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Pace {
-    /// Until the next sample, since the thread is sampled even when it is idle. The last sample
-    /// lasts until `end`, or else for the average interval.
+    /// A sample lasts until the next one, since the thread is sampled even when idle. The last
+    /// sample lasts until `end`, or else for the average interval.
     Continuous { end: Option<Time> },
-    /// Until the next sample, unless that is many of these intervals later: then the thread was
-    /// not being sampled. A weight is a number of intervals.
+    /// Samples are taken at this interval, and a weight is a number of intervals. A sample lasts
+    /// until the next one, unless the gap is many intervals: then the thread was not being sampled.
     Every(i64),
-    /// For its weight, in nanoseconds. A sample that comes at most `jitter` after the end of the
-    /// one before it is moved up to that end, so that their frames join.
+    /// A sample lasts for its weight, in nanoseconds. If it starts at most `jitter` after the
+    /// previous sample ends, it is moved back to that end, so that their frames join.
     Measured { jitter: i64 },
-    /// For its weight, whatever the times.
+    /// A sample is as wide as its weight. Times only give the order.
     Counted,
 }
 
-/// Each stack holds from its time until the next. Times never decrease, and the last stack is empty.
+/// Each stack lasts from its time until the next entry's. Times never decrease, and the
+/// last stack is empty.
 pub(super) type Changes = Vec<(Time, Stack)>;
 
 pub(super) fn continuous(samples: &[Sample], end: Option<Time>) -> Changes {
@@ -35,11 +36,11 @@ pub(super) fn continuous(samples: &[Sample], end: Option<Time>) -> Changes {
 }
 
 pub(super) fn every(samples: &[Sample], interval: i64) -> Changes {
-    /// A sampler is late by this many of its usual gaps at most.
+    /// A delay of more than this many usual gaps means that the thread was not being sampled.
     const LATE: i64 = 4;
     let gaps = samples.windows(2).map(|pair| pair[1].time - pair[0].time);
-    // A busy sampler falls short of its rate. Gaps that are longer still are those of a thread
-    // that seldom runs.
+    // A busy sampler falls behind its rate, so allow up to twice the interval. Longer gaps mean
+    // that the thread seldom runs.
     let usual_gap = median(gaps).unwrap_or(0).clamp(interval, interval.saturating_mul(2));
     let intervals = |count: f64| (count * interval as f64).round() as i64;
     let mut changes = Vec::with_capacity(samples.len() + 1);
@@ -51,7 +52,7 @@ pub(super) fn every(samples: &[Sample], interval: i64) -> Changes {
             changes.push((end, Stack::EMPTY));
             break;
         };
-        // samply writes a run of like samples as one, with the time of the last of them.
+        // samply merges a run of identical samples into one, which has the time of the last.
         let next_start = (next.time + intervals(1.0 - next.weight).min(0)).max(end.min(next.time));
         if next_start - end > usual_gap.saturating_mul(LATE) {
             changes.push((end, Stack::EMPTY));
@@ -78,7 +79,7 @@ pub(super) fn measured(samples: &[Sample], jitter: i64) -> Changes {
     changes
 }
 
-/// Of an even number of values, the lower of the middle two.
+/// For an even number of values, returns the lower of the middle two.
 pub(crate) fn median(values: impl Iterator<Item = i64>) -> Option<i64> {
     let mut values: Vec<i64> = values.collect();
     let middle = values.len().checked_sub(1)? / 2;
