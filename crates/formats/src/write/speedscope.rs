@@ -8,8 +8,8 @@ use serde_json::json;
 
 const SCHEMA: &str = "https://www.speedscope.app/file-format-schema.json";
 
-/// Each lane of each track is a profile. Times count from the start of the trace, since readers
-/// of this format hold them as floats.
+/// Writes one speedscope profile for each lane of each track. Times count from the start of the
+/// trace, since readers of this format hold them as floats.
 pub fn write_speedscope(scope: &ResolvedScope, mut out: impl Write) -> io::Result<()> {
     let filtered = &scope.filtered;
     let (trace, labels, extent) = (filtered.trace(), filtered.trace().labels(), filtered.extent());
@@ -19,7 +19,7 @@ pub fn write_speedscope(scope: &ResolvedScope, mut out: impl Write) -> io::Resul
         _ => "none",
     };
     write!(out, r#"{{"$schema":"{SCHEMA}","exporter":"flamewalk","shared":{{"frames":["#)?;
-    // A name that the user has left out must not be given away by the table of names.
+    // List only the names in use, so that the export does not leak names that were filtered out.
     let (mut numbers, mut count) = (vec![None; labels.names().len()], 0);
     for &track in &scope.tracks {
         for (frame, _) in scope.walk(track, Layer::Frames).entered() {

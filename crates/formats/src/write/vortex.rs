@@ -1,4 +1,4 @@
-//! Writes a Vortex trace as Vortex would have, from the lines that its frames keep.
+//! Writes a Vortex trace in Vortex's own text form, from the lines stored in the raw arguments.
 
 use std::io::{self, Write};
 
@@ -8,7 +8,7 @@ use crate::api::format::Format;
 use crate::read::vortex::grammar::{Line, Verb};
 use crate::read::vortex::raw_args;
 
-/// Writes the lines of the scope's frames. `formats` are those of the trace's sources.
+/// Writes the lines of the scope's frames. `formats` has the format of each of the trace's sources.
 pub fn write_vortex(
     scope: &ResolvedScope,
     formats: &[&Format],
@@ -61,7 +61,7 @@ struct Scopes {
 }
 
 impl Scopes {
-    /// In pairs of spaces. The lines must come in order.
+    /// The line's indent, in pairs of spaces. Call this for each line in order.
     fn indent(&mut self, line: &Line, owner: Verb) -> usize {
         if matches!(line.verb, Verb::Loop | Verb::Optimized) {
             self.set_loop(false);

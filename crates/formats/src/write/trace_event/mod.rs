@@ -18,11 +18,12 @@ use crate::api::format::{ArgsDecoder, Format};
 use crate::common::vocabulary::{kind_word, outcome_word, resolution_word, unit_word};
 use crate::read::trace_event::{file_metadata, kineto};
 
-/// Of the `flamewalk` metadata event. Exports outlive releases, so this version must always be read.
+/// The version in the `flamewalk` metadata event. Exports outlive releases, so every later release
+/// must be able to read this version.
 const VERSION: u32 = 1;
 
-/// Writes the frames and instants of the scope, the flows between them, and the counter samples
-/// in its window. `formats` are those of the trace's sources.
+/// Writes the scope's frames and instants, the flows between them, and the counter samples in the
+/// scope's window. `formats` has the format of each of the trace's sources.
 pub fn write_trace_event(
     scope: &ResolvedScope,
     formats: &[&'static Format],
@@ -66,12 +67,12 @@ struct Writer<'a, W> {
     filtered: &'a FilteredTrace,
     trace: &'a Trace,
     decoder: ArgsDecoder<'a>,
-    /// How many have been written.
+    /// How many events have been written.
     events: u32,
-    /// The last that was named.
+    /// The pid of the last process whose name was written.
     process: Option<String>,
     next_async_id: u64,
-    /// For each end of a flow that has been written: the index of its event, and its times.
+    /// For each frame at an end of a flow: its event's index and its times, once it is written.
     flow_ends: HashMap<FrameRef, Option<(u32, Window)>>,
 }
 
@@ -103,7 +104,8 @@ impl<'a, W: Write> Writer<'a, W> {
         samples.try_for_each(|(time, value)| self.sample(time, value, target))
     }
 
-    /// The sort indexes keep the order of the whole trace in a part that has other busy tracks.
+    /// Writes a track's metadata events. The sort indexes keep the tracks in their original order,
+    /// even if other tracks are the busiest in the exported part.
     fn names(&mut self, index: u32, target: &Target) -> io::Result<()> {
         let (trace, track) = (self.trace, &self.trace.tracks()[index as usize]);
         let is_new_process = !target.is_whole_trace
@@ -190,7 +192,7 @@ impl<'a, W: Write> Writer<'a, W> {
         self.write(format_args!(r#""ph":"C","name":{name}{id},"ts":{time},{ids},"args":{args}"#))
     }
 
-    /// For the frame or instant that is written next.
+    /// Call this just before writing the frame or instant.
     fn record_flow_end(&mut self, frame_ref: FrameRef) {
         if let Some(end) = self.flow_ends.get_mut(&self.filtered.original(frame_ref)) {
             *end = Some((self.events, self.filtered[frame_ref].window()));
@@ -234,7 +236,7 @@ impl<'a, W: Write> Writer<'a, W> {
         target: &'b Target,
     ) -> impl fmt::Display + use<'b, W> {
         let labels = self.trace.labels();
-        // This format has no kinds but by category.
+        // Trace Event JSON can express a frame's kind only as a category.
         let category = match labels.category(frame.label()) {
             "" => kind_word(labels.attrs(frame.label()).kind),
             category => category,
@@ -246,13 +248,14 @@ impl<'a, W: Write> Writer<'a, W> {
         })
     }
 
-    /// Takes the members of one event.
+    /// Writes one event. `members` is its JSON without the braces.
     fn write(&mut self, members: fmt::Arguments) -> io::Result<()> {
         self.events += 1;
         write!(self.out, ",\n{{{members}}}")
     }
 
-    /// With whatever this format says in arguments and the source said some other way.
+    /// The frame's arguments, plus the facts that Trace Event JSON can only carry as arguments,
+    /// such as the outcome.
     fn args(&mut self, frame: &Frame) -> Option<Value> {
         let (metadata, labels) = (self.decoder.frame(frame), self.trace.labels());
         let (outcome, mut args) = (labels.attrs(frame.label()).outcome, metadata.args);

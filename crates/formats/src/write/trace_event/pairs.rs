@@ -1,5 +1,5 @@
-//! Which frames must be written as a begin and an end. As `X` events, frames nest by their times
-//! alone, and that cannot place an empty frame at the end of its parent, or just before a sibling.
+//! Finds the frames that must be written as `B` and `E` pairs. `X` events nest by time alone, which
+//! is ambiguous for a zero-length frame at the end of its parent or just before a sibling.
 
 use std::collections::HashSet;
 
@@ -8,7 +8,7 @@ use flamewalk_core::{Forest, FrameId, Walk};
 pub(super) fn needed(forest: &Forest, walk: Walk) -> HashSet<FrameId> {
     // `ending` has the frames that end with an empty frame inside them.
     let (mut needed, mut ending) = (HashSet::new(), HashSet::new());
-    // The ancestors of the frame in hand, each with the empty frames that came just before it.
+    // The current frame's ancestors, each with the empty frames that came just before it.
     let mut open: Vec<(FrameId, Vec<FrameId>)> = Vec::new();
     for (id, depth) in walk.entered() {
         let window = forest[id].window();
@@ -25,7 +25,7 @@ pub(super) fn needed(forest: &Forest, walk: Walk) -> HashSet<FrameId> {
         let ancestors = open.iter().rev().map(|&(ancestor, _)| ancestor);
         for ancestor in ancestors.take_while(|&it| forest[it].window().end == window.start) {
             needed.insert(id);
-            // Those above it are needed already if it has had such a child before.
+            // If this ancestor is already in the set, so are the ancestors above it.
             if !ending.insert(ancestor) {
                 break;
             }

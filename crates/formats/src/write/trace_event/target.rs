@@ -6,16 +6,17 @@ use serde_json::json;
 use crate::common::track_ids::decompose;
 use crate::common::vocabulary::TRACK_SCOPE;
 
-/// A sampled track needs a thread id apart from its thread's. No system has this many threads.
+/// Made-up thread ids for sampled tracks start here, above any real thread id.
 const SAMPLED_TIDS: u32 = 1 << 30;
 
-/// A trace that was read from this format gets its own ids back.
+/// Where one track's events go. A trace read from Trace Event JSON keeps its original ids.
 pub(super) struct Target {
     pub(super) role: Role,
     pub(super) pid: String,
-    /// `"pid":1,"tid":2`
+    /// JSON members, such as `"pid":1,"tid":2`.
     pub(super) ids: String,
-    /// `,"scope":…` for a counter, or an async track that its category does not identify. Otherwise empty.
+    /// `,"scope":…` for a counter, or an async track that its category does not
+    /// identify. Otherwise empty.
     pub(super) scope: String,
     pub(super) is_whole_trace: bool,
     /// What follows the role in the track's id: a category, or a counter's name, id and key.
@@ -50,7 +51,8 @@ impl Target {
     }
 }
 
-/// Whether a reader gives the track this id and name from the category of its events alone.
+/// Whether reading the export would give the track this id and name from its events'
+/// category alone.
 fn is_told_by_category(track: &Track, id_parts: &[String], labels: &Labels) -> bool {
     let mut frames = track.frames.frames().chain(track.marks.frames());
     matches!(id_parts, [_, tag, category] if tag == "/async" && category[1..] == track.name)
