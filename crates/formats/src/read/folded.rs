@@ -12,7 +12,8 @@ use crate::common::warnings::OTHER_OUTPUT;
 
 pub(crate) static FORMAT: Format = Format {
     first_view: FirstView::Merged,
-    // Too much else ends in a number.,
+    // Detected only as a last resort, by `may_be`: too many other files have lines
+    // ending in a number.
     ..json_args::format("folded", "folded stacks", |_| None, Lines::<Folded>::reader)
 };
 
@@ -37,7 +38,7 @@ static TWO_COUNTS: WarningKind = WarningKind {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Evidence {
     NoCount,
-    /// It ends in a number, as a sentence can.
+    /// The line ends in a number, but so can a sentence.
     Count,
     /// The name of one function, and a count.
     Function,
@@ -45,9 +46,9 @@ enum Evidence {
     Calls,
 }
 
-/// For text that is of no other format.
+/// Whether the text looks like folded stacks. Called only if no other format matches.
 pub(crate) fn may_be(head: &[u8]) -> bool {
-    /// Text of this length with no line ending may be the part of a line that fits in the head.
+    /// Text this long with no line ending may be one long stack, cut off by the end of the head.
     const LONG: usize = 4096;
     let head = String::from_utf8_lossy(head);
     let end = head.rfind(['\n', '\r']).map_or(0, |at| at + 1);
@@ -81,7 +82,8 @@ fn evidence(line: &str) -> Evidence {
     }
 }
 
-/// Prose and source code put a space after `;`. A stack that does so has nothing but names.
+/// Whether `;` separates calls here. Prose and source code put a space after `;`, so text with such
+/// spaces counts only if every part looks like a function name.
 fn has_calls(stack: &str) -> bool {
     let mut callees = stack.split(';').skip(1).peekable();
     callees.peek().is_some()
@@ -89,8 +91,9 @@ fn has_calls(stack: &str) -> bool {
             || stack.split_terminator(';').all(|name| is_function(name.trim())))
 }
 
-/// One word, or several with the punctuation of code, as in `run (app.py:12)` or `<T as U>::next`.
-/// A word such as `error:` or `=` belongs to a message or a setting.
+/// Whether `name` looks like a function: one word, or several with the punctuation of
+/// code, as in `run (app.py:12)` or `<T as U>::next`. Words like `error:` or `=`
+/// suggest a message or a setting.
 fn is_function(name: &str) -> bool {
     let is_code =
         name.contains("::") || name.ends_with([')', ']', '>']) || name.ends_with(") const");

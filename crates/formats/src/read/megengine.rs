@@ -1,5 +1,5 @@
-//! MegEngine's `chrome_timeline.json`: Trace Event JSON that hides its operators' names in their
-//! arguments, and puts tensor ids in names.
+//! MegEngine's `chrome_timeline.json`. It is Trace Event JSON, but operators' names are in the
+//! arguments, and event names include tensor ids.
 
 use std::borrow::Cow;
 
@@ -26,7 +26,7 @@ pub(crate) static FORMAT: Format = Format {
     ..trace_event::FORMAT
 };
 
-/// Each is followed by a tensor's id, which its arguments have too.
+/// Event names that are followed by a tensor's id, as in `Input 12`. The arguments have the id too.
 const ABOUT_A_TENSOR: [&str; 4] = ["Input", "Output", "Put", "Del"];
 /// The profiler's own records, which MegEngine does not count in a scope path.
 const NO_SCOPES: [&str; 6] =
@@ -45,7 +45,7 @@ fn rename<'a>(naming: &mut Naming<'a>, args: &'a [u8]) {
         naming.category = std::mem::replace(&mut naming.name, operator);
         naming.attrs.flags |= Flags::RENAMES;
     }
-    // Only a tensor that the program itself put has `Put` in its path.
+    // A tensor has `Put` in its scope path only if the program called `Put` explicitly.
     let is_implied_put = *naming.name == *b"Put"
         && member(args, b"name").is_some_and(|path| innermost_scope(&path) != b"Put");
     if is_implied_put || NO_SCOPES.iter().any(|word| *naming.name == *word.as_bytes()) {
@@ -63,7 +63,7 @@ fn word_before_id(name: &[u8]) -> Option<&'static str> {
     })
 }
 
-/// Of a tensor's name, `a[1].b:0`.
+/// The last scope in a tensor's name: `b` for `a[1].b:0`.
 fn innermost_scope(path: &[u8]) -> &[u8] {
     let last = path.rsplit(|&byte| byte == b'.').next().unwrap_or(path);
     last.split(|&byte| byte == b':').next().unwrap_or(last)

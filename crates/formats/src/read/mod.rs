@@ -1,5 +1,5 @@
-//! One module for each format. None imports another, except that MegEngine's and Perfetto's
-//! readers extend the reader of Trace Event JSON, whose events they hold.
+//! One module for each format. They do not import each other, except that the MegEngine and
+//! Perfetto readers build on the Trace Event reader, since their files contain such events.
 
 pub(crate) mod firefox;
 pub(crate) mod folded;

@@ -35,7 +35,7 @@ fn has_profile_fields(head: &[u8]) -> bool {
         && fields(head).count() >= 4
 }
 
-/// Texts are indexes into `strings`.
+/// Every string field is an index into `strings`.
 #[derive(Message)]
 struct Profile {
     #[prost(message, repeated, tag = "1")]
@@ -48,7 +48,7 @@ struct Profile {
     functions: Vec<Symbol>,
     #[prost(bytes = "vec", repeated, tag = "6")]
     strings: Vec<Vec<u8>>,
-    /// A profile has one at most.
+    /// A single profile has at most one start time. More reveal concatenated profiles.
     #[prost(int64, repeated, tag = "9")]
     start_times: Vec<i64>,
     #[prost(uint64, tag = "14")]
@@ -102,14 +102,15 @@ struct Symbol {
 }
 
 impl Profile {
-    /// Messages that are written end to end decode as one, in which the later profiles' samples
-    /// would take the first one's names.
+    /// Whether the file is several profiles end to end. Protobuf decodes those as one message, in
+    /// which the later profiles' samples would get the first profile's names.
     fn is_concatenated(&self) -> bool {
         let mut ids = HashSet::new();
         self.start_times.len() > 1 || !self.locations.iter().all(|location| ids.insert(location.id))
     }
 
-    /// The type that the file names, or else its last, passing over any that is zero throughout.
+    /// The sample type that the file names as its default, or else the last. Types whose values are
+    /// all zero are skipped.
     fn default_type(&self) -> usize {
         let mut has_values = vec![false; self.sample_types.len()];
         for sample in &self.samples {
@@ -175,12 +176,13 @@ fn read(bytes: &[u8], wanted: Option<&str>, out: &mut TraceBuilder) -> Result<()
             _ => bad_sample("the profile", number, out),
         }
     }
-    // A byte names a location, which in a real profile is a few inlined calls at most.
+    // One byte can refer to a location, which in a real profile has only a few inlined calls.
     let calls: u64 = weighed.iter().flat_map(|it| &it.0).map(|it| it.len() as u64).sum();
     if calls > MAX_FRAMES.max(8 * bytes.len() as u64) {
         return Err(ReadError::TooManyFrames(MAX_FRAMES));
     }
-    // Their order means nothing, and so those that start alike share their frames.
+    // The order of samples means nothing, so sort them to let stacks with a common
+    // prefix share frames.
     weighed.sort_by(|a, b| a.0.iter().copied().flatten().cmp(b.0.iter().copied().flatten()));
     let weighed: Vec<_> = weighed
         .into_iter()

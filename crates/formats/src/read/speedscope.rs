@@ -80,7 +80,7 @@ struct Profile {
     unit: String,
     end_value: Number,
     events: Vec<Event>,
-    /// Outermost first.
+    /// Each sample is a list of frame indexes, outermost first.
     samples: Vec<Vec<usize>>,
     weights: Vec<Number>,
 }

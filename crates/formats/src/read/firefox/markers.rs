@@ -1,4 +1,5 @@
-//! A thread's markers: named instants and intervals, each with data of a type that a schema describes.
+//! A thread's markers: named instants and intervals, each with data of a type that a
+//! schema describes.
 
 use std::collections::{HashMap, HashSet};
 
@@ -11,7 +12,7 @@ use crate::common::track_ids::{compose, process};
 
 pub(super) struct Marker {
     pub(super) name: String,
-    /// An instant, an interval, the start of one, or its end.
+    /// 0 for an instant, 1 for an interval, 2 for the start of an interval and 3 for its end.
     pub(super) phase: Option<u64>,
     pub(super) start: Option<f64>,
     pub(super) end: Option<f64>,
@@ -52,7 +53,7 @@ impl<'a> StringFields<'a> {
     }
 }
 
-/// Markers have a place only on an axis of time.
+/// Adds a thread's markers. They are drawn only if the axis is time.
 pub(super) fn add(thread: &Thread, is_time: bool, out: &mut TraceBuilder) {
     let (Thread { pid, tid, name, markers, .. }, mut id) = (thread, Vec::new());
     compose(&mut id, pid.as_bytes(), "/async", &[tid.as_bytes()]);

@@ -1,5 +1,5 @@
 //! The Firefox Profiler's JSON: `raw` as Gecko writes it, or `processed` as the profiler's page and
-//! samply do. Each is brought to the [`Thread`] here. Times are in milliseconds.
+//! samply write it. Both are converted to [`Thread`]s. Times are in milliseconds.
 
 mod markers;
 mod processed;
@@ -97,11 +97,11 @@ struct Thread {
     tid: String,
     name: String,
     process_name: Option<String>,
-    /// How often the profiler meant to take a sample.
+    /// The intended time between samples.
     interval: Option<f64>,
     source: Source,
     tree: crate::common::stacks::Tree,
-    /// Each is a time, a node of the tree and a weight.
+    /// Each sample's time, node in `tree` and weight.
     samples: Vec<(Option<f64>, Option<i64>, f64)>,
     markers: Vec<Marker>,
 }
@@ -140,7 +140,7 @@ impl<'a> Importer<'a> {
         Importer { out, stacks, thread_ids, threads_read: 0, sample_type }
     }
 
-    /// Whether the axis measures this table. If not, that is counted in a warning.
+    /// Whether this table has the chosen sample type. If not, a warning is recorded.
     fn accepts(&mut self, source: Source, thread: &str) -> bool {
         let is_counted = self.sample_type == SAMPLES && matches!(source, Source::Samples(_));
         let is_shown = is_counted || self.sample_type == source.sample_type();
@@ -151,7 +151,7 @@ impl<'a> Importer<'a> {
         is_shown
     }
 
-    /// With what a weight in the file comes to at that pace.
+    /// The thread's pace, and a function that converts the file's weights to that pace's unit.
     fn pace(&self, thread: &Thread) -> (Pace, fn(f64) -> f64) {
         /// Times in milliseconds are rounded, so a sample may not end just where the next starts.
         const ROUNDING: i64 = 1000;

@@ -1,5 +1,5 @@
-//! The processed form. Each table is a list for each column. Newer versions share among the
-//! threads what older ones give to each.
+//! The processed form. A table has one array per column. Older versions give each thread its own
+//! tables, and newer versions share tables among the threads.
 
 use std::collections::HashMap;
 
@@ -41,7 +41,7 @@ struct Meta {
     marker_schema: Vec<Value>,
 }
 
-/// A thread, or what the threads share.
+/// The tables of one thread, or the tables that all threads share.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Tables {
@@ -63,7 +63,7 @@ struct Tables {
 }
 
 impl Tables {
-    /// Those that are not empty.
+    /// The sample tables that are not empty.
     fn sample_tables(&self) -> impl Iterator<Item = (Source, &Samples)> {
         let tables = [
             (Source::Samples(self.samples.weight_type.unwrap_or_default()), Some(&self.samples)),
@@ -102,7 +102,7 @@ struct Markers {
 struct StackTable {
     #[serde(default)]
     prefix: Vec<Option<i64>>,
-    /// In newer versions instead: how many rows back it is, or 0 for none.
+    /// Replaces `prefix` in newer versions: how many rows back the parent is, or 0 for no parent.
     #[serde(default, rename = "prefixOffset")]
     prefix_offset: Vec<i64>,
     frame: Vec<usize>,
@@ -121,7 +121,7 @@ struct FuncTable {
     file_name: Vec<Option<usize>>,
     line_number: Vec<Option<i64>>,
     source: Vec<Option<i64>>,
-    /// The newest versions have no nulls, and say here which columns hold a value.
+    /// The newest versions have no nulls. These bits say which of a row's columns hold a value.
     flags: Vec<u32>,
 }
 
@@ -219,7 +219,7 @@ pub(super) fn read(
     Ok(())
 }
 
-/// Only the stacks that these samples need, since the table may be that of all threads.
+/// Builds a tree of only the `sampled` stacks, since the table may be shared by all threads.
 fn tree(
     tables: &Tables,
     strings: &[String],

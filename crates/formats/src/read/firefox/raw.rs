@@ -16,7 +16,7 @@ use crate::common::buffering::malformed;
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Process {
-    /// Firefox's old developer tools saved theirs inside another object.
+    /// Firefox's old developer tools saved the profile under this key of an outer object.
     profile: Option<Box<Process>>,
     meta: Meta,
     threads: Vec<RawThread>,
@@ -56,7 +56,7 @@ struct Table {
 }
 
 impl Table {
-    /// A row may stop before its last columns.
+    /// The named columns of each row. A row may omit its last columns, which then read as null.
     fn rows<const N: usize>(&self, columns: [&str; N]) -> impl Iterator<Item = [&Value; N]> {
         let places = columns.map(|name| self.schema.get(name).copied());
         self.data.iter().map(move |row| {
@@ -97,9 +97,9 @@ pub(super) fn read(
 
 /// What the threads of a process share.
 struct Context<'a> {
-    /// It stands in for a missing pid.
+    /// The process's index, used if the pid is missing.
     number: usize,
-    /// Each process counts time from its own start.
+    /// The offset from the main process's start, since each process counts time from its own start.
     shift: f64,
     interval: Option<f64>,
     string_fields: &'a StringFields<'a>,
@@ -149,7 +149,8 @@ fn add(thread: &RawThread, process: &Context, importer: &mut Importer) -> Result
     })
 }
 
-/// `alpha (http://host/a.js:12:3)[7]` is a name, a file and a line. Anything else is only a name.
+/// Splits `alpha (http://host/a.js:12:3)[7]` into a name, a file and a line. Text of any other
+/// shape is all name.
 fn split_location(location: &str) -> (&str, &str, Option<i64>) {
     fn number(text: &str) -> Option<(&str, i64)> {
         text.rsplit_once(':').and_then(|(before, digits)| Some((before, digits.parse().ok()?)))

@@ -1,4 +1,5 @@
-//! One line of a sentence's tree, without its indent. Nothing is quoted, so it is read from the right.
+//! Parses one line of a sentence's tree, without its indent. Nothing in a line is quoted, so it is
+//! parsed from the right.
 
 const TYPES: [&str; 9] = [
     "boolean",
@@ -11,7 +12,7 @@ const TYPES: [&str; 9] = [
     "symbol",
     "boxed",
 ];
-/// Labels, less the number and the remark in brackets that some have.
+/// The known labels, without the number or parenthesized remark that may follow them.
 const LABELS: [&str; 16] = [
     "x",
     "y",
@@ -63,7 +64,7 @@ pub(super) enum Line<'a> {
 pub(super) struct Step<'a> {
     pub(super) head: &'a str,
     pub(super) result: Option<Array<'a>>,
-    /// What is in the brackets at the end.
+    /// The text in square brackets at the end of the line.
     pub(super) tag: Option<&'a str>,
 }
 
@@ -116,7 +117,7 @@ impl<'a> Step<'a> {
         self.head.starts_with("fused kernel (")
     }
 
-    /// Whether libjay gives it a result when it has run.
+    /// Whether libjay prints a result for this step once it has run.
     pub(super) fn yields(&self) -> bool {
         !self.is_definition() && !self.is_control()
     }

@@ -1,7 +1,8 @@
-//! The text of libjay's `explain`, for J and APL. It holds no times, so the axis counts steps.
+//! The text of libjay's `explain`, for J and APL. It has no times, so the axis counts steps.
 //!
-//! A file may hold several programs. `sections` cuts one up, `line` reads one line of a tree,
-//! `tree` makes the frames, and `truncation` notices a program whose end is missing.
+//! A file may hold several programs. `sections` splits a program into its parts, `line`
+//! parses one line of a tree, `tree` makes the frames, and `truncation` detects a
+//! program whose end is missing.
 
 mod line;
 mod sections;
@@ -24,7 +25,7 @@ pub(crate) static FORMAT: Format = Format {
     matching: Matching::Aligned { location: &[], has_analyses: true },
     find_anchors: None,
     detect: |head| {
-        // Other text may come first, but then a YAML file with this key must not pass.
+        // If other text comes first, also require `sentence 1`: YAML can have a `source:` line too.
         head.line(|line| line == FIRST_LINE).filter(|_| {
             head.bytes.trim_ascii_start().starts_with(FIRST_LINE.as_bytes())
                 || memchr::memmem::find(head.bytes, b"sentence 1").is_some()
@@ -54,13 +55,13 @@ static UNKNOWN_LINE: WarningKind = WarningKind {
         output in the same file, or a line that was wrapped.",
 };
 
-/// A line and its number, from 1.
+/// A line's number, counting from 1, and its text.
 type Numbered = (u64, String);
 
-/// Where a tree starts can only be told from the end of its section, so the text is kept.
+/// Keeps the whole text, since the start of a tree can only be found from the end of its section.
 #[derive(Default)]
 struct Jay {
-    /// From `source:` on, less the indent of that line.
+    /// The lines from `source:` on, with that line's indent removed.
     lines: Vec<Numbered>,
     indent: Option<usize>,
     bytes: u64,
@@ -131,7 +132,7 @@ fn decode_args(raw_args: &[u8], into: &mut FrameMetadata) {
         into.owner = into.text("sentence").filter(|sentence| !sentence.is_empty());
         into.key =
             object(json!({"sentence": into.args.shift_remove("sentence"), "kernel": kernel}));
-        // Shapes and types follow the data.
+        // Shapes and types depend on the input data, so they are not compared between runs.
         let state = ["reason", "text"].map(|name| into.args.get_key_value(name));
         into.state = Some(
             state.into_iter().flatten().map(|(name, it)| (name.clone(), it.clone())).collect(),
@@ -140,7 +141,7 @@ fn decode_args(raw_args: &[u8], into: &mut FrameMetadata) {
     }
 }
 
-/// A primitive's structure is one line that repeats its name, which is not worth a row.
+/// Skips a one-line `verb`: for a primitive it only repeats the name.
 fn attached_texts(args: &Map<String, Value>) -> impl Iterator<Item = AttachedText> {
     ATTACHED_TEXTS.into_iter().filter_map(|title| {
         let text = args.get(title)?.as_str().filter(|text| title != VERB || text.contains('\n'))?;

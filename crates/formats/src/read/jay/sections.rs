@@ -1,4 +1,5 @@
-//! Cuts the text into programs, and a program into its heading, its sentences and the error that stopped the run.
+//! Splits the text into programs, and each program into its headings, its sentences and the error
+//! that stopped the run.
 
 use std::collections::HashMap;
 
@@ -24,27 +25,28 @@ pub(super) const STOP: &str = "the run stopped here";
 pub(super) struct Explanation<'a> {
     pub(super) line: u64,
     pub(super) source: String,
-    /// Each of [`HEADINGS`] that is there, and what follows it.
+    /// The name and value of each of [`HEADINGS`] that is present.
     pub(super) headings: Vec<(&'a str, &'a str)>,
     pub(super) sections: Vec<Section<'a>>,
-    /// From the line that says so to the end.
+    /// The lines from [`STOP`] to the end. Empty if the run did not stop with an error.
     pub(super) stop: &'a [Numbered],
 }
 
 pub(super) struct Section<'a> {
     pub(super) line: u64,
     pub(super) number: u64,
-    /// The sentence or, in the record of a rewrite, the program as it was.
+    /// The sentence's text. If the section reports a rewrite, this is the program
+    /// before the rewrite.
     pub(super) text: String,
-    /// `None` in the record of a rewrite.
+    /// `None` if the section reports a rewrite.
     pub(super) tree: Option<&'a [Numbered]>,
 }
 
 /// The lines of each program, from its `source:` on.
 pub(super) fn programs(lines: &[Numbered]) -> Vec<&[Numbered]> {
     let (mut programs, mut start) = (Vec::new(), 0);
-    // `source:` can also be a label in an APL function, which is printed as it is. The program's
-    // source then has that line too, and it comes once more in a sentence.
+    // `source:` can also be a label in an APL function, which is printed verbatim. Such a label
+    // appears once in the program's source and once more in a sentence, where it must be skipped.
     let (mut labels, mut is_in_source) = (0, true);
     for (at, (_, text)) in lines.iter().enumerate().skip(1) {
         is_in_source &= text.is_empty() || indent(text) > 0;
@@ -61,7 +63,7 @@ pub(super) fn programs(lines: &[Numbered]) -> Vec<&[Numbered]> {
     programs
 }
 
-/// Takes the lines of one program.
+/// Splits the lines of one program into its parts.
 pub(super) fn cut<'a>(lines: &'a [Numbered], out: &mut TraceBuilder) -> Explanation<'a> {
     let starts = section_starts(lines, out);
     let last_start = starts.last().map_or(0, |&(at, _)| at);
@@ -97,8 +99,8 @@ pub(super) fn cut<'a>(lines: &'a [Numbered], out: &mut TraceBuilder) -> Explanat
     }
 }
 
-/// Each one's index and number. A sentence's text is printed as it is and may look like a start, so
-/// the next number after a blank line is believed before any other.
+/// The line index and sentence number of each section. A sentence's text is printed verbatim and
+/// may look like a header, so a header with the expected number after a blank line is preferred.
 fn section_starts(lines: &[Numbered], out: &mut TraceBuilder) -> Vec<(usize, u64)> {
     let candidates = lines.iter().enumerate().filter_map(|(at, (_, text))| {
         let rest = text.strip_prefix("sentence ")?;

@@ -1,4 +1,4 @@
-//! The frames: each program, its sentences and their steps.
+//! Builds the frames: each program, its sentences and their steps.
 //!
 //! A label becomes the role of the steps under it. A verb's structure and a kernel's fallback are
 //! kept as text on their step, so they add no width.
@@ -31,7 +31,7 @@ struct Node {
     attrs: LabelAttrs,
     line: u64,
     args: Map<String, Value>,
-    /// It would have a result if it had run to its end.
+    /// Whether the step would have a result if it ran to its end.
     yields: bool,
 }
 
@@ -46,12 +46,13 @@ pub(super) struct Tree {
 struct Open<'a> {
     indent: usize,
     node: usize,
-    /// If the line is a label.
+    /// The label, if the line is one.
     role: Option<&'a str>,
 }
 
-/// It is the first whose root has no result. But a control structure never has one, and a kernel
-/// whose fallback failed shows a false one: for those, only the line that the error quotes tells.
+/// The index of the sentence that failed: usually the first whose root has no result. But a control
+/// structure never has a result, and a kernel whose fallback failed shows a false result. Those two
+/// are identified by the line that the error quotes.
 fn failed_sentence(text: &Explanation) -> Option<usize> {
     let (_, error) = text.stop.split_first()?;
     let quoted = error.iter().find(|(_, line)| indent(line) > 0).map(|(_, line)| line.trim());
@@ -70,7 +71,7 @@ fn failed_sentence(text: &Explanation) -> Option<usize> {
         if root.yields() && root.result.is_none() && !is_declined {
             return suspect.filter(|_| !is_quoted).or(Some(at));
         }
-        // A sentence that did give a result clears those before it.
+        // If a sentence gave a result, no earlier sentence can have failed.
         if is_declined || root.is_control() {
             suspect = if is_quoted { Some(at) } else { suspect };
         } else if root.result.is_some() {
@@ -232,7 +233,7 @@ impl Tree {
             None => self.decide(node, (sentence, step.head), Outcome::Applied, None),
             reason => self.decide(node, (sentence, step.head), Outcome::Declined, reason),
         }
-        // Where it ran is a second decision.
+        // The device that the kernel ran on is a second decision.
         if let Some(device) = device {
             let why = device.strip_suffix(')').and_then(|it| it.split_once(" (")).map(|it| it.1);
             let outcome =
@@ -244,7 +245,8 @@ impl Tree {
         }
     }
 
-    /// Says why steps of the last sentence have no result.
+    /// Sets the status of the latest sentence's steps that have no result: `failed` or
+    /// `not reached`.
     fn mark_unfinished(&mut self, sentence: usize, has_failed: bool) {
         // Whether a step, or any under it, is known to have begun.
         let mut has_begun = vec![false; self.nodes.len() - sentence];

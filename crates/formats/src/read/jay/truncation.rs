@@ -1,5 +1,5 @@
-//! Whether the text of a program stops early. The format has no last line, so two things must
-//! tell: the source lists sentences that never come, or the last tree lacks a part.
+//! Detects a program whose text stops early. The format has no end marker, so there are two signs:
+//! the source lists sentences that never appear, or the last tree lacks a part.
 
 use super::line::{Line, Step};
 use super::sections::Explanation;
@@ -19,8 +19,8 @@ pub(super) fn is_cut_short(program: &Explanation) -> bool {
     }
 }
 
-/// The statements of J or APL, without comments. A mark inside a string cuts it too, but does so
-/// alike in the source and in a sentence.
+/// The statements of J or APL, without comments. A comment or separator mark inside a string also
+/// splits it, which is harmless because the source and the sentences are split the same way.
 fn statements(source: &str) -> impl DoubleEndedIterator<Item = &str> {
     let code = source.lines().filter_map(|line| line.split("NB.").next()?.split('⍝').next());
     code.flat_map(|line| line.split('⋄')).map(str::trim).filter(|it| !it.is_empty())
@@ -47,7 +47,7 @@ fn lacks_sentences(program: &Explanation, last_text: &str) -> bool {
     found > 0 && later > 0
 }
 
-/// Only the last line and those that it is under can lack anything.
+/// Whether the tree is incomplete. Only the last line and its ancestors can be missing children.
 fn lacks_steps(tree: &[Numbered]) -> bool {
     let lines = tree.iter().map(|(_, text)| text).filter(|text| indent(text) >= 2);
     let (mut child, mut least_indent, mut is_lacking) = (None, usize::MAX, false);
@@ -75,7 +75,7 @@ fn is_whole(step: &Step, last_child: Option<&Line>) -> bool {
         "fused" => last_child == Some(&Line::Label(FALLBACK)),
         "monad" | "dyad" => last_child == Some(&Line::Label("y")),
         "assign" | "print" => last_child.is_some(),
-        // It may hold any text.
+        // A constant may hold any text.
         "const" => true,
         word => word.starts_with('{') == word.ends_with('}') && !step.head.contains("  →"),
     }

@@ -17,7 +17,8 @@ static UNANCHORED: WarningKind = WarningKind {
         and clang 14 does not say which function the inliner ran on.",
 };
 
-/// The passes whose frames are not simply named after them. A remark's name decides among several.
+/// A remark's pass, its name (empty for any) and the frame's name, for passes whose frames are not
+/// simply named after them. The last row that matches is tried first.
 const ALIASES: [(&str, &str, &str); 5] = [
     ("inline", "", "InlinerPass"),
     ("inline", "AlwaysInline", "AlwaysInlinerPass"),
@@ -26,7 +27,7 @@ const ALIASES: [(&str, &str, &str); 5] = [
     ("loop-idiom", "", "LoopIdiomRecognizePass"),
 ];
 
-/// Stand for the frames that hold a function's passes, in the middle and the back end.
+/// The names of the frames that contain a function's passes, in the middle end and the back end.
 const MANAGER: &str = "PassManager<";
 const BACK_END: &str = "OptFunction";
 
@@ -38,7 +39,7 @@ pub(super) fn find_anchors(
     let (hosts, mut raw_args) = (PassFrames::of(timed, of_timed), remarks.raw_args());
     let mut anchored = RemarkAnchors { anchors: Vec::new(), evidence: 0, warning: None };
     for forest in remarks.tracks().iter().map(|track| &track.frames) {
-        // Above them are functions and passes, and below them their explanations.
+        // Remarks are at depth 2, below their function and pass and above their explanations.
         for frame in forest.ids().filter(|&id| forest.depth(id) == 2) {
             let raw_args =
                 forest[frame].events().next().and_then(|it| StoredArgs::parse(raw_args.get(it)));
@@ -62,11 +63,11 @@ pub(super) fn find_anchors(
     anchored
 }
 
-/// A pass runs on a function several times, and a remark does not say in which run it was made.
-/// The longest stands for them all.
+/// An index of the pass frames in a timed trace. A pass runs on a function several times and a
+/// remark does not say which run made it, so the longest run is used.
 #[derive(Default)]
 struct PassFrames {
-    /// By function and by [`simplified`] name.
+    /// The longest frame and its duration, keyed by function and [`simplified`] pass name.
     longest: HashMap<(String, String), (i64, FrameRef)>,
     whole: Option<(i64, FrameRef)>,
 }
@@ -111,7 +112,8 @@ fn simplified(pass: &str) -> String {
     pass.strip_suffix("Pass").unwrap_or(pass).replace('-', "").to_lowercase()
 }
 
-/// A detail is `f`, `(f, g)` for functions that call each other, or `loop %l in function f`.
+/// The functions named in a frame's `detail` argument. A detail is `f`, `(f, g)` for functions that
+/// call each other, or `loop %l in function f`.
 fn functions(detail: &str) -> impl Iterator<Item = &str> {
     let list = detail.rsplit(" in function ").next().unwrap_or(detail);
     list.trim_matches(['(', ')']).split(", ").filter(|function| !function.is_empty())

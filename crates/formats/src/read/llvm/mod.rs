@@ -1,8 +1,8 @@
 //! LLVM's optimization record, `*.opt.yaml`: one YAML document for each remark.
 //!
-//! The file is cut into documents here, so that it is never held whole and one that is damaged
-//! costs only itself. `yaml` parses a document, `remark` says what it means, and `pinning` places
-//! remarks in the same compile's `-ftime-trace`.
+//! This module splits the file into documents, so the file is never held whole and a damaged
+//! document does not affect the others. `yaml` parses a document, `remark` interprets it, and
+//! `anchors` places remarks in the same compile's `-ftime-trace`.
 
 mod anchors;
 mod remark;
@@ -60,19 +60,19 @@ struct Llvm {
     document: Option<Document>,
     /// The analyses just read, which may turn out to explain the next remark.
     analyses: Vec<Remark>,
-    /// By a hash of all that it says: the events of a remark and of its explanations.
+    /// The events of each distinct remark and its explanations, keyed by a hash of their content.
     seen: HashMap<[u64; 2], Vec<EventId>>,
     hashers: [RandomState; 2],
-    /// By the index of an event.
+    /// How many times each remark was repeated, keyed by the index of its event.
     repeats: HashMap<usize, u64>,
     remarks: Remarks,
-    /// The line and the cause, for the error if nothing turns out to be readable.
+    /// The line and cause of the first fault. It becomes the error if no remark can be read.
     first_fault: Option<(u64, String)>,
 }
 
 struct Document {
     line: u64,
-    /// What a paste has put before every line.
+    /// The indent that pasting has added to every line.
     indent: usize,
     text: String,
 }
@@ -164,7 +164,7 @@ impl Llvm {
         std::mem::take(&mut self.analyses).into_iter().for_each(|it| self.add(&[it], out));
     }
 
-    /// Takes a remark, then its explanations.
+    /// `remarks` is one remark followed by its explanations.
     fn add(&mut self, remarks: &[Remark], out: &mut TraceBuilder) {
         let first = &remarks[0];
         let hidden = if first.is_statistic() { Flags::STATISTIC } else { Flags::empty() };

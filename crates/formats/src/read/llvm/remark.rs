@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 use crate::api::metadata::{FrameMetadata, Location, object};
 use crate::common::symbols::demangled;
 
-/// Passes of the back end that report figures. Some do it as `!Missed`, though nothing was.
+/// Back-end passes that report statistics. Some tag them `!Missed`, though nothing was missed.
 const STATISTICS: [&str; 5] =
     ["asm-printer", "prologepilog", "regalloc", "size-info", "stack-frame-layout"];
 /// Passes that tag advice, warnings and figures as `!Passed`, though they optimize nothing.
@@ -22,7 +22,8 @@ const ADVISERS: [&str; 7] = [
     "pgo-instrumentation",
     "stack-protector",
 ];
-/// What the loop vectorizer passes when it has only interleaved a loop, and left it scalar.
+/// The name of the loop vectorizer's `!Passed` remark when it interleaved a loop but
+/// left it scalar.
 const FALLBACK: &str = "Interleaved";
 /// Arguments that hold a symbol.
 const SYMBOLS: [&str; 3] = ["Callee", "Caller", "Function"];
@@ -32,7 +33,7 @@ const POSITIONS: [&str; 3] = ["Line", "Column", "Disc"];
 #[derive(Serialize, Deserialize)]
 pub(super) enum StoredArgs {
     Remark(Box<Remark>),
-    /// How many more times it came.
+    /// How many more times the same remark occurred.
     Repeats(u64),
 }
 
@@ -43,12 +44,12 @@ pub(super) struct Remark {
     pub(super) outcome: Outcome,
     pub(super) pass: String,
     pub(super) name: String,
-    /// Mangled.
+    /// The function's mangled name.
     pub(super) function: String,
     place: Option<DebugLoc>,
     hotness: Option<String>,
     args: Vec<(String, String, Option<DebugLoc>)>,
-    /// The messages of the analyses that say why it was missed.
+    /// The messages of the analyses that say why the optimization was missed.
     pub(super) explanations: Vec<String>,
 }
 
@@ -76,7 +77,7 @@ impl StoredArgs {
 }
 
 impl DebugLoc {
-    /// Line 0 means that it is unknown.
+    /// Returns `None` for line 0, which means that the location is unknown.
     fn of(owner: &Value) -> Option<DebugLoc> {
         let field = |name| owner["DebugLoc"][name].as_str();
         let line = field("Line")?.parse().ok().filter(|&line| line > 0)?;
@@ -117,7 +118,7 @@ impl Remark {
         })
     }
 
-    /// All that it says, wherever in the file it is.
+    /// Everything but the remark's position in the file, for finding duplicates.
     pub(super) fn content(&self) -> impl Hash {
         let Remark { tag, pass, name, function, place, hotness, args, .. } = self;
         (tag, pass, name, function, place, hotness, args)
@@ -127,7 +128,8 @@ impl Remark {
         STATISTICS.contains(&&*self.pass)
     }
 
-    /// For an analysis that comes just before `other`. Under a pragma it names no pass.
+    /// Whether this analysis explains `other`, which follows it. An analysis of a loop with a
+    /// pragma names no pass.
     pub(super) fn explains(&self, other: &Remark) -> bool {
         other.outcome == Outcome::Declined
             && !other.is_statistic()
@@ -144,7 +146,7 @@ impl Remark {
         self.args.iter().map(piece).collect::<String>().trim().to_owned()
     }
 
-    /// Without the names and costs that would make each one unlike all others.
+    /// Why the optimization was missed. Names and costs are removed so that reasons can be grouped.
     fn reason(&self) -> String {
         let cause = |message: &str| {
             let after = |mark| message.split_once(mark).map(|(_, cause)| cause);
@@ -157,7 +159,7 @@ impl Remark {
         explained.reduce(|all, next| all + "; " + &next).unwrap_or_else(|| cause(&self.message()))
     }
 
-    /// A key that comes again gets a list.
+    /// The arguments by key. A repeated key gets a list of values.
     fn named_args(&self) -> Map<String, Value> {
         let mut named = Map::new();
         for (key, value, place) in self.args.iter().filter(|(key, ..)| key != "String") {

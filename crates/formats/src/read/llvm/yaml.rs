@@ -3,7 +3,7 @@
 use saphyr_parser::{Event, Parser};
 use serde_json::{Map, Value};
 
-/// A remark has four levels.
+/// A real remark is nested only four levels deep.
 const MAX_DEPTH: usize = 16;
 
 /// Gives the document's tag and content.

@@ -1,4 +1,4 @@
-//! The samples of each event that perf recorded, and what they can be weighed by.
+//! Groups perf's samples by event, and derives the sample types that the user can choose from.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -14,12 +14,13 @@ use crate::common::stacks::{
 /// The name of the event when perf was told not to print it.
 const UNNAMED: &str = "event";
 
-/// Whose sample it is.
+/// The thread that a sample belongs to.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct Thread {
     pid: String,
     tid: String,
-    /// Only for an id that runs on several processors at once.
+    /// Set only for a thread id that can run on several processors at once, such as the
+    /// idle task's.
     cpu: Option<u32>,
 }
 
@@ -51,7 +52,7 @@ impl SampleInfo {
     }
 }
 
-/// Each thread's last command and its samples. A sample's weight is its period.
+/// Each thread's latest command name and its samples. A sample's weight is its period.
 type Threads = BTreeMap<Thread, (String, Vec<Sample>)>;
 
 #[derive(Default)]
@@ -64,12 +65,12 @@ struct Event {
     has_stacks: bool,
 }
 
-/// What an event counts. The first is the best to open with.
+/// What an event counts, in order of preference for the default sample type.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Kind {
     /// Nanoseconds that a thread ran for.
     Clock,
-    /// Something that passes steadily while a thread runs, so its samples' times measure time.
+    /// A count that rises steadily while a thread runs, so the gaps between samples measure time.
     Cycles,
     /// Nanoseconds that a thread waited for.
     Waiting,
@@ -90,8 +91,8 @@ impl Kind {
     }
 }
 
-/// `cycles:P` for `cpu_atom/cycles/P`. On a processor with several kinds of core, perf records
-/// one event for each kind, and a thread moves between them.
+/// Removes the kind of core from an event's name: `cpu_atom/cycles/P` becomes `cycles:P`. On a
+/// hybrid processor, perf records one event for each kind of core, and threads move between them.
 fn without_core(event: &str) -> String {
     let parts: Vec<&str> = event.splitn(3, '/').collect();
     match parts[..] {
@@ -154,7 +155,7 @@ impl Events {
         self.by_name.contains_key(event)
     }
 
-    /// Whether earlier samples of the event had frames or, if there are none, any sample did.
+    /// Whether earlier samples of this event had stacks. For a new event, whether any sample did.
     pub(super) fn expects_stack(&self, event: &str) -> bool {
         match self.by_name.get(event) {
             Some(&index) => self.events[index].has_stacks,
@@ -174,7 +175,7 @@ impl Events {
         SampleType { name, events, kind, weight, has_times }
     }
 
-    /// The default comes first. There must be an event.
+    /// The available sample types, with the default first. There must be at least one event.
     fn sample_types(&self) -> Vec<SampleType> {
         let mut groups = BTreeMap::<String, Vec<usize>>::new();
         for (index, event) in self.events.iter().enumerate() {
@@ -185,7 +186,7 @@ impl Events {
             self.sample_type(name, events, kind)
         };
         let mut types: Vec<SampleType> = groups.into_iter().map(of_group).collect();
-        // Which event fires first is chance, and two runs must open alike.
+        // Which event fires first is chance, so sort them to give two runs the same default.
         types.sort_by_cached_key(|it| {
             let count: u64 = it.events.iter().map(|&at| self.events[at].count).sum();
             (it.kind, std::cmp::Reverse(count))
@@ -241,7 +242,7 @@ impl Events {
         Ok(())
     }
 
-    /// The samples of one type, in order. The others are counted in a warning.
+    /// The samples of the chosen type, in time order. Other samples are counted in a warning.
     fn into_threads(self, chosen: &SampleType, out: &mut TraceBuilder) -> Threads {
         let (mut threads, shown) = (Threads::new(), HashSet::<_>::from_iter(&chosen.events));
         for (index, event) in self.events.into_iter().enumerate() {

@@ -1,4 +1,4 @@
-//! The lines that `perf script` prints. `-F` can leave out any field, but never changes their order:
+//! The lines that `perf script` prints. `-F` can leave out any field, but the order is fixed:
 //!
 //! ```text
 //! command  pid/tid  [cpu]  mode  date  time:  period  event:  details  address  symbol  (library)
@@ -11,14 +11,14 @@ use flamewalk_core::Time;
 
 use crate::common::symbols::demangled;
 
-/// With the space before it.
+/// The widths of padded fields, including the space before them.
 const PERIOD_WIDTH: usize = 11;
 const ADDRESS_WIDTH: usize = 17;
 
 #[derive(Clone, Copy)]
 struct Word<'a> {
     text: &'a str,
-    /// Its end in the line, and its width with the spaces before it.
+    /// The offset of the word's end in the line. `width` includes the spaces before the word.
     end: usize,
     width: usize,
 }
@@ -36,12 +36,12 @@ fn words(line: &str) -> impl Iterator<Item = Word<'_>> {
 #[derive(Default)]
 pub(super) struct Header<'a> {
     pub(super) command: &'a str,
-    /// Unless it is asked for both, perf prints only the thread.
+    /// perf prints only the thread id unless it is asked for both ids.
     pub(super) pid: Option<&'a str>,
     pub(super) tid: Option<&'a str>,
     pub(super) cpu: Option<u32>,
     pub(super) has_time_field: bool,
-    /// `None` too if it is beyond the axis, as the made-up times of `--off-cpu` are.
+    /// Also `None` if the time is out of range, as the made-up times of `--off-cpu` are.
     pub(super) time: Option<Time>,
     pub(super) period: Option<u64>,
     pub(super) event: Option<&'a str>,
@@ -51,7 +51,8 @@ pub(super) struct Header<'a> {
 }
 
 impl<'a> Header<'a> {
-    /// Any text is at least a command, so see [`Header::is_certain`].
+    /// Never fails, since any text could be a command name. Check
+    /// [`Header::is_certain`] afterwards.
     pub(super) fn parse(line: &'a str) -> Header<'a> {
         /// No header has more words before its details.
         const MAX_WORDS: usize = 24;
@@ -68,7 +69,7 @@ impl<'a> Header<'a> {
         header
     }
 
-    /// Whether it can be nothing else, whatever lines are around it.
+    /// Whether the line is certainly a header, whatever lines are around it.
     pub(super) fn is_certain(&self) -> bool {
         let has_number = self.tid.is_some() || self.cpu.is_some() || self.period.is_some();
         let has_library = self.frame.is_some_and(|frame| frame.library.is_some());
@@ -102,7 +103,7 @@ impl<'a> Header<'a> {
 
     /// Returns the words before the period, and where the details start.
     fn read_without_time<'w>(&mut self, words: &'w [Word<'a>]) -> (&'w [Word<'a>], usize) {
-        // A command can end in a colon too, so an event that follows a number comes first.
+        // A command can end in a colon too, so prefer an event that follows a number.
         let events = || (0..words.len()).filter(|&at| event(&words[at]).is_some());
         let at = events().find(|&at| at > 0 && is_numeric_field(words[at - 1].text));
         let at = at.or(events().next()).unwrap_or(words.len());
@@ -162,7 +163,8 @@ fn seconds(text: &str) -> Option<(&str, &str)> {
     (is_digits(whole) && is_digits(fraction)).then_some((whole, fraction))
 }
 
-/// perf prints six or nine decimals. A number with fewer needs a thread before it and an event after.
+/// Whether the word at `at` is a timestamp. perf prints six or nine decimals. A number with fewer
+/// counts only if a thread comes before it and an event after it.
 fn is_time_field(words: &[Word], at: usize) -> bool {
     seconds(words[at].text).is_some_and(|(_, fraction)| {
         fraction.len() >= 6
@@ -185,10 +187,10 @@ fn ids(text: &str) -> Option<(Option<&str>, &str)> {
     pid.into_iter().chain([tid]).all(|id| id.parse::<i64>().is_ok()).then_some((pid, tid))
 }
 
-/// `6f3 main+0x1c (/usr/bin/work)`
+/// One frame of a call stack, such as `6f3 main+0x1c (/usr/bin/work)`.
 #[derive(Clone, Copy)]
 pub(super) struct Frame<'a> {
-    /// All of it, trimmed.
+    /// The frame's whole text, trimmed.
     pub(super) text: &'a str,
     address: &'a str,
     symbol: &'a str,
@@ -206,20 +208,21 @@ impl<'a> Frame<'a> {
         Some(Frame { text, address, symbol: symbol.trim(), library })
     }
 
-    /// A tracepoint's text or the address of some data may come before it.
+    /// Finds the frame at the end of a header. A tracepoint's text or a data address
+    /// may come first.
     fn at_end_of(details: &'a str) -> Option<Frame<'a>> {
         let padded = words(details).filter(|it| it.width >= ADDRESS_WIDTH && is_address(it.text));
         let address = padded.last().or(words(details).next().filter(|it| it.text.len() > 2))?;
         Frame::parse(&details[address.end - address.text.len()..])
     }
 
-    /// Whether the line is a frame of a call stack, and surely no other text that starts with a number.
+    /// Whether the line is certainly a stack frame, and not other text that starts with a number.
     pub(super) fn is_certain(line: &str) -> bool {
         let is_padded = words(line).next().is_some_and(|word| word.width >= ADDRESS_WIDTH);
         has_tab(line) && Frame::parse(line).is_some_and(|it| is_padded || it.library.is_some())
     }
 
-    /// How many of the address, the symbol and the library it has. A cut line has fewer than others.
+    /// How many of the address, symbol and library are present. A truncated line has fewer.
     pub(super) fn fields(&self) -> u8 {
         1 + u8::from(!self.symbol.is_empty()) + u8::from(self.library.is_some())
     }
@@ -243,7 +246,7 @@ impl<'a> Frame<'a> {
     }
 }
 
-/// Both a symbol and a path can hold parentheses of their own.
+/// Splits `symbol (library)`. Both the symbol and the path can contain parentheses of their own.
 fn split_library(text: &str) -> (&str, Option<&str>) {
     let Some(inner) = text.strip_suffix(')') else { return (text, None) };
     let mut depth = 1;
@@ -262,7 +265,8 @@ pub(super) fn has_tab(line: &str) -> bool {
     line[..line.len() - line.trim_start().len()].contains('\t')
 }
 
-/// The kind of a record that is no sample, such as `MMAP2` from `--show-mmap-events`.
+/// If the line is a record other than a sample, its kind, such as `MMAP2` from
+/// `--show-mmap-events`.
 pub(super) fn record_kind(line: &str) -> Option<&str> {
     let (before, after) = line.split_once("PERF_RECORD_")?;
     let is_record = words(before)

@@ -55,7 +55,7 @@ static LOST_SAMPLES: WarningKind = WarningKind {
         Record again at a lower rate (`-F`), or with a larger buffer (`-m`).",
 };
 
-/// Its index among the first lines that are no comments.
+/// The index of the first line that looks like a sample, not counting comments and blank lines.
 fn first_sample(head: &[u8]) -> Option<usize> {
     let head = String::from_utf8_lossy(head);
     let head = plain_spaces(&head);
@@ -65,7 +65,8 @@ fn first_sample(head: &[u8]) -> Option<usize> {
     let is_sample = |(at, line): (usize, &&str)| {
         let header = Header::parse(line);
         let frame = header.frame.or(lines.get(at + 1).and_then(|next| Frame::parse(next)));
-        // With no thread, a time alone could be of any log, and an event of any heading.
+        // Require a thread or a frame too: any log can have a time, and any heading
+        // looks like an event.
         header.has_time_field && header.tid.is_some()
             || header.is_certain() && frame.is_some_and(|frame| frame.library.is_some())
             || header.is_certain() && header.frame.is_some() && header.tid.is_some()
@@ -88,16 +89,16 @@ enum Block {
     #[default]
     None,
     Sample,
-    /// A record that is no sample, or simpleperf's data about a tracepoint.
+    /// A record that is not a sample, or simpleperf's data about a tracepoint.
     Skipped,
 }
 
 struct OpenSample {
     info: SampleInfo,
     line: u64,
-    /// The text of its frames, a line each, innermost first.
+    /// The text of the sample's frames, one per line, innermost first.
     frames: String,
-    /// Whether `frames` holds only the one on the header's line, which a call stack replaces.
+    /// Whether `frames` holds only the frame on the header's line. A call stack would replace it.
     is_single_line: bool,
     has_tabs: bool,
 }
@@ -106,24 +107,24 @@ struct OpenSample {
 struct Script {
     stacks: Stacks,
     events: Events,
-    /// By [`Frame::key`], since demangling is slow.
+    /// A cache keyed by [`Frame::key`], since demangling is slow.
     functions: HashMap<String, Function>,
-    /// The functions that have been the outermost of a stack, and those that have had a caller.
+    /// `roots` has the functions seen outermost in a stack, and `callees` those seen with a caller.
     roots: HashSet<Function>,
     callees: HashSet<Function>,
-    /// [`Frame::fields`] of the frame before the last, and of the last.
+    /// [`Frame::fields`] of the last two frames, the older first.
     frame_fields: [u8; 2],
     open: Option<OpenSample>,
     block: Block,
-    /// Whether a header has had enough fields to be told from other text.
+    /// Whether any header so far has had enough fields to be told from other text.
     has_certain_headers: bool,
     has_time_fields: bool,
-    /// The first of the lines that were not understood since the last that was, and their count.
-    /// Only what follows them shows whether they are among the samples.
+    /// The first line number and the length of the current run of unrecognized lines. The warning
+    /// is put off until later lines show whether the run is among the samples or outside them.
     unknown: Option<(u64, u64)>,
-    /// The line before this one, if it was not understood. A frame would show it to be a header.
+    /// The previous line, if it was not recognized. If a frame comes next, that line was a header.
     possible_header: Option<String>,
-    /// The last line, if it has no line ending and is not whole.
+    /// The number of the line at which the file was cut short, if it was.
     cut_line: Option<u64>,
     wanted: Option<String>,
 }
@@ -137,7 +138,7 @@ impl LineFormat for Script {
         if text.is_empty() {
             self.block = Block::None;
         } else if self.block == Block::Sample && Frame::is_certain(line) && !text.contains(": ") {
-            // Nearly every line is one of these, and parsing it as a header would be slow.
+            // A fast path: nearly every line is a frame, and parsing it as a header would be slow.
             self.add_frame(line, out);
         } else if let Some(kind) = record_kind(line) {
             if kind.starts_with("LOST") {
@@ -211,13 +212,14 @@ impl Script {
         let is_frame = Frame::parse(line).is_some() && !is_after_stack;
         let continues_stack =
             is_frame && in_sample.is_some_and(|open| !open.is_single_line || has_tab(line));
-        // A command such as `dd` looks like an address, and a symbol such as `RegExp:` like an event.
+        // A command such as `dd` looks like an address, and a symbol such as `RegExp:`
+        // like an event.
         let is_header = header.has_time_field
             || header.is_certain()
                 && !is_message(text)
                 && !self.has_time_fields
                 && (!continues_stack || header.event.is_some_and(|event| self.events.has(event)));
-        // With few fields, or none, only its frames show that a sample has begun.
+        // If headers have few fields or none, only the frames show that a sample has begun.
         let may_begin_sample =
             !self.has_certain_headers || !self.has_time_fields && possible_header.is_some();
         let is_part_of_sample = Frame::is_certain(line)
@@ -336,8 +338,9 @@ impl Script {
         function
     }
 
-    /// perf ends every call stack with a blank line, but editors and shells trim the last one. So
-    /// a sample at the very end counts as cut only if it also falls short of those before it.
+    /// Drops the last sample if it was cut short. perf ends every call stack with a blank line, but
+    /// editors and shells trim the last one. So the sample counts as cut only if it also looks
+    /// incomplete next to earlier samples.
     fn drop_cut_sample(&mut self, out: &mut TraceBuilder) {
         let Some(mut open) = self.open.take_if(|_| self.block == Block::Sample) else { return };
         let outermost = open.frames.lines().next_back().and_then(Frame::parse);
@@ -357,7 +360,8 @@ impl Script {
         if has_cut_frame {
             open.frames.truncate(open.frames.trim_end().rfind('\n').unwrap_or(0));
         }
-        // Its callers are missing, so it would distort the totals of others. Alone, it is all there is to see.
+        // A cut sample lacks its callers and would distort totals. Keep it only if it
+        // is the only one.
         let is_alone = self.events.samples == 0 && !open.frames.is_empty();
         self.open = Some(open).filter(|_| !is_cut || is_alone);
     }

@@ -1,4 +1,5 @@
-//! An event's debug annotations, written out as JSON while the strings that they refer to are at hand.
+//! Converts an event's debug annotations to JSON right away, while the interned strings that they
+//! refer to are still valid.
 
 use std::io::Write;
 
@@ -8,17 +9,17 @@ use super::sequence::Sequence;
 use crate::common::protobuf::{Value, field, fields};
 use crate::common::vocabulary::interpret_arg;
 
-/// What is deeper is left as `null`.
+/// Values nested deeper than this become `null`.
 const MAX_DEPTH: u32 = 32;
 
 pub(super) struct Args<'a> {
-    /// An object that is yet to be closed, or nothing.
+    /// The JSON object written so far, without its closing brace. Empty until the first argument.
     pub(super) json: &'a mut Vec<u8>,
     pub(super) sequence: &'a Sequence,
 }
 
 impl<'a> Args<'a> {
-    /// It says of the frame what the same argument would in Trace Event JSON.
+    /// Adds one annotation. It affects `attrs` as the same argument would in Trace Event JSON.
     pub(super) fn annotation(&mut self, annotation: &'a [u8], attrs: &mut LabelAttrs) {
         let name = self.name(annotation);
         self.key(name);
@@ -99,7 +100,7 @@ impl<'a> Args<'a> {
         }
     }
 
-    /// The older form of a value.
+    /// Writes a `NestedValue`, the older form of a structured value.
     fn nested(&mut self, nested: &'a [u8], depth: u32) {
         let members =
             |wanted: u32| fields(nested).filter(move |it| it.0 == wanted).map(|it| it.1.bytes());

@@ -1,4 +1,5 @@
-//! Each packet names its clock, and snapshots say how the clocks stand to one another.
+//! Converts timestamps between clocks. Each packet names its clock, and a clock snapshot gives the
+//! readings of several clocks at one moment.
 //!
 //! A timestamp reaches the trace's clock through the shortest chain of clocks that share snapshots.
 //! Each hop uses the last snapshot at or before the timestamp, or the first if there is none.
@@ -12,13 +13,13 @@ use foldhash::HashMap;
 use crate::common::protobuf::{field, fields};
 
 const BOOT_TIME: u32 = 6;
-/// These ids mean something within one sequence only.
+/// Clock ids in this range are local to one sequence.
 const OF_SEQUENCE: Range<u32> = 64..128;
-/// Both are more than any producer needs, and keep the work linear.
+/// These limits are higher than any producer needs, and keep the work linear.
 const MAX_CLOCKS_IN_SNAPSHOT: usize = 16;
 const MAX_HOPS: u8 = 8;
 
-/// `clock` is a place in [`Clocks`].
+/// `clock` is an index into [`Clocks`].
 #[derive(Clone, Copy)]
 pub(super) enum Timestamp {
     OnTraceClock(Time),
@@ -37,15 +38,16 @@ pub(super) enum Timestamp {
 struct Clock {
     is_of_sequence: bool,
     nanoseconds_a_tick: Option<i64>,
-    /// If its timestamps count from the one before: that one.
+    /// The previous timestamp, if the clock is incremental (each timestamp is a delta).
     last: Option<i64>,
-    /// For each other clock: this one's time at each snapshot of both, and what to add to it.
+    /// For each other clock, a map from this clock's time at each shared snapshot to the offset
+    /// that converts it to the other clock.
     offsets: BTreeMap<u32, BTreeMap<i64, i64>>,
     route: Option<Route>,
     cached: Option<Conversion>,
 }
 
-/// The way to the trace's clock.
+/// The path to the trace's clock: its length, and the next clock on it.
 #[derive(Clone, Copy)]
 struct Route {
     hops: u8,
@@ -61,9 +63,9 @@ struct Conversion {
 
 pub(super) struct Clocks {
     clocks: Vec<Clock>,
-    /// By sequence, if the id is of one, and id.
+    /// Maps a sequence and a clock id to an index into `clocks`. Global clocks use sequence 0.
     places: HashMap<(u64, u32), u32>,
-    /// The primary clock, once a snapshot has named it. It is that of a packet that names none.
+    /// The primary clock, once a snapshot has named it. Packets that name no clock use it.
     primary: Option<u32>,
     /// A timestamp has been converted, so the trace's clock can no longer change.
     is_in_use: bool,
@@ -118,7 +120,7 @@ impl Clocks {
         }
     }
 
-    /// Call it for every packet, since each moves an incremental clock on.
+    /// Call this for every packet, since each packet advances an incremental clock.
     #[inline]
     pub(super) fn read(&mut self, ticks: u64, id: Option<u32>, sequence: u64) -> Option<Timestamp> {
         let mut value = i64::try_from(ticks).ok()?;
@@ -137,14 +139,14 @@ impl Clocks {
         })
     }
 
-    /// `None` if the snapshots so far do not tie its clock to the trace's.
+    /// Returns `None` if no snapshots so far link the timestamp's clock to the trace's clock.
     #[inline]
     pub(super) fn convert(&mut self, timestamp: Timestamp) -> Option<Time> {
         let (place, time) = match timestamp {
             Timestamp::OnTraceClock(time) => return Some(time),
             Timestamp::Nanoseconds { clock, value } => (clock as usize, value),
             Timestamp::Ticks { clock, value } => {
-                // The start from which an incremental clock counted is lost.
+                // If the clock turned out to be incremental, the base for this delta is lost.
                 let Clock { nanoseconds_a_tick, last: None, .. } = self.clocks[clock as usize]
                 else {
                     return None;
@@ -164,7 +166,8 @@ impl Clocks {
         Time::new(time.checked_add(offset)?)
     }
 
-    /// At the end of the file, a clock that nothing ties to the trace's is taken as it is.
+    /// Called at the end of the file. Clocks with no link to the trace's clock are used
+    /// unconverted.
     pub(super) fn accept_unconnected(&mut self) {
         for of_sequence in [false, true] {
             for place in 0..self.clocks.len() {
@@ -196,7 +199,7 @@ impl Clocks {
         Some(Conversion { snapshots: self.snapshots, times, offset })
     }
 
-    /// Takes one clock of a snapshot. Returns its place and its time in nanoseconds.
+    /// Records one clock's reading from a snapshot. Returns its index and its time in nanoseconds.
     fn set(&mut self, reading: &[u8], sequence: u64) -> (u32, i64) {
         let number = |at: u32| field(reading, at).map_or(0, |it| it.number() as i64);
         let (place, ticks, unit) =
@@ -220,7 +223,8 @@ impl Clocks {
         self.offer_route(place, Route { hops: 0, next: place });
     }
 
-    /// A clock takes a route that is shorter than its own, and offers it to its neighbours.
+    /// Gives the clock this route if it is shorter than its current one, then updates
+    /// its neighbours.
     fn offer_route(&mut self, place: u32, route: Route) {
         let mut offers = vec![(place, route)];
         while let Some((place, route)) = offers.pop() {

@@ -1,4 +1,4 @@
-//! Decodes one track event, with what its sequence has interned.
+//! Decodes one track event, using its sequence's interned data.
 
 use flamewalk_core::{FlowRole, LabelAttrs, Place, Time, WarningKind};
 
@@ -26,13 +26,13 @@ const END: u64 = 2;
 const INSTANT: u64 = 3;
 const COUNTER: u64 = 4;
 
-/// Its lists are of the event in hand. They are kept so that an event needs no allocation.
+/// Holds buffers for the current event. They are reused so that an event needs no allocation.
 #[derive(Default)]
 pub(super) struct Decoder {
     categories: Vec<u8>,
     args: Vec<u8>,
     flows: Vec<FlowUse>,
-    /// Those of integers, then those of floats.
+    /// Index 0 is for integer counters, and index 1 for floating-point counters.
     counter_tracks: [Vec<u64>; 2],
     counter_values: [Vec<f64>; 2],
 }
@@ -44,7 +44,7 @@ struct Event<'a> {
     track: Option<u64>,
     value: f64,
     attrs: LabelAttrs,
-    /// Its own time, in microseconds, and whether that counts from the last.
+    /// The event's own timestamp in microseconds, and whether it is a delta from the previous one.
     microseconds: Option<(i64, bool)>,
     legacy: Option<&'a [u8]>,
     has_typed_arguments: bool,
@@ -229,7 +229,7 @@ impl Decoder {
                 }),
                 1 | 16 => event.microseconds = Some((value.number() as i64, number == 1)),
                 6 => event.legacy = Some(value.bytes()),
-                // A thread's processor time and instructions.
+                // A thread's CPU time and instruction count are ignored.
                 2 | 8 | 17 | 20 => {}
                 _ => event.has_typed_arguments = true,
             }

@@ -4,17 +4,17 @@ use flamewalk_core::{Binding, EventId, FlowPoint, FlowRole, Time, TraceBuilder, 
 
 use crate::common::track_ids::compose;
 
-/// What one event says of one flow.
+/// One event's part in one flow.
 #[derive(Clone, Copy)]
 pub(super) struct FlowUse {
     pub(super) id: u64,
     pub(super) role: FlowRole,
-    /// After it, the id is free for a new flow.
+    /// Whether this event ends the flow, which frees the id for a new flow.
     pub(super) terminates: bool,
 }
 
-/// Sequences are not in time order among themselves, so which flow an id stands for is known only
-/// at the end of the file.
+/// Collects flow points until the end of the file. Ids are reused and sequences are not in time
+/// order with each other, so only then is it known which flow an id stands for.
 #[derive(Default)]
 pub(super) struct Flows(Vec<(FlowUse, FlowPoint)>);
 

@@ -1,5 +1,5 @@
-//! A `legacy_event` holds what an event of Trace Event JSON has and a track event lacks. One with a
-//! phase is turned back into that JSON.
+//! A `legacy_event` holds the fields of Trace Event JSON that a track event lacks. If it has a
+//! phase, the event is converted back to that JSON.
 
 use flamewalk_core::{FlowRole, Place, Time};
 use serde_json::{Value, json};
@@ -9,11 +9,12 @@ use super::tracks::Tracks;
 use crate::common::protobuf::field;
 use crate::read::trace_event::Events;
 
-/// An event that lacks only its time and its thread.
+/// A legacy event whose time and thread are not resolved yet.
 pub(super) struct LegacyEvent {
     json: Value,
     args: Vec<u8>,
-    /// Its own track and its sequence's, and then its sequence's thread, may say whose it is.
+    /// The event's own track and its sequence's default track. Its thread is looked for in these
+    /// first, and then in `thread`.
     tracks: [Option<u64>; 2],
     thread: Option<(i64, i64)>,
     overrides: [Option<i64>; 2],
@@ -46,7 +47,7 @@ impl LegacyEvent {
         LegacyEvent { json, args, tracks, thread, overrides: overrides(legacy) }
     }
 
-    /// Returns its process and thread, if it is drawn on that thread.
+    /// Adds the event. Returns its pid and tid if it was drawn on that thread's track.
     pub(super) fn draw(
         mut self,
         time: Time,
@@ -79,12 +80,12 @@ impl LegacyEvent {
     }
 }
 
-/// A process and a thread that take the place of the sequence's.
+/// The pid and tid that override those of the sequence.
 pub(super) fn overrides(legacy: &[u8]) -> [Option<i64>; 2] {
     [18, 19].map(|at| field(legacy, at).map(|it| it.number() as i64))
 }
 
-/// The flow that its `bind_id` and `flow_direction` make. It may arrive at many slices.
+/// The flow given by the event's `bind_id` and `flow_direction`. It may arrive at many slices.
 pub(super) fn bound_flow(legacy: &[u8]) -> Option<FlowUse> {
     let role = match field(legacy, 13)?.number() {
         1 => FlowRole::Finish,

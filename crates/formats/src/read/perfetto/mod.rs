@@ -1,7 +1,8 @@
-//! Perfetto's protobuf traces, a packet at a time. Field numbers are those of its `.proto` files.
+//! Perfetto's protobuf traces, read a packet at a time. Field numbers are from its `.proto` files.
 //!
-//! `sequence` keeps what a writer has said once for all its packets, and `event` decodes an event
-//! with that. `placement` then draws it at the time that `clocks` gives, on the track that `tracks` gives.
+//! `sequence` keeps the state that one writer's packets share, and `event` decodes an
+//! event using that state. `placement` then adds the event, with its time from `clocks`
+//! and track from `tracks`.
 
 mod annotations;
 mod clocks;
@@ -62,15 +63,15 @@ static DAMAGED: WarningKind = WarningKind {
     explanation: "It is left out and, if its length is wrong, so is all that follows it. Check that the trace's writer finished.",
 };
 
-/// The key of a trace's only field.
+/// The protobuf key of `Trace.packet`, the only top-level field.
 const PACKET: u8 = 1 << 3 | 2;
 
 fn has_packets(head: &[u8]) -> bool {
     let packets = || fields(head).take(20);
     let are_packets = packets().all(|field| matches!(field, (1, Value::Bytes(_))));
-    // A pprof file starts with the same key, but what is under it has two fields only.
+    // A pprof file starts with the same key, but the message under it has only two fields.
     let has_more = packets().any(|(_, packet)| fields(packet.bytes()).any(|it| it.0 > 2));
-    // The first may be a large one that is compressed, and cut off here.
+    // The first packet may be a large compressed one that does not fit in the head.
     let is_compressed =
         head.windows(2).take(16).any(|key| matches!(key, [0x92, 0x03] | [0xaa, 0x08]));
     is_binary(head) && head.first() == Some(&PACKET) && are_packets && (has_more || is_compressed)
@@ -80,17 +81,17 @@ fn has_packets(head: &[u8]) -> bool {
 struct Packets {
     decoder: Decoder,
     placement: Placement,
-    /// By machine and id.
+    /// Keyed by machine id (high 32 bits) and sequence id.
     sequences: HashMap<u64, Sequence>,
-    /// Of the packet in hand.
+    /// The file offset of the current packet.
     offset: u64,
     unpacked: u64,
-    /// There is no telling where the next packet starts.
+    /// Set after damage that makes it impossible to find the next packet.
     is_lost: bool,
     has_packets: bool,
 }
 
-/// The fields that matter, since they may come in any order.
+/// A packet's common fields. They are collected first, since they may come in any order.
 #[derive(Default)]
 struct Packet<'a> {
     timestamp: Option<u64>,
@@ -99,7 +100,7 @@ struct Packet<'a> {
     flags: u64,
     follows_a_loss: bool,
     event: Option<&'a [u8]>,
-    /// It has some field besides those above, and so gets a second look.
+    /// Whether the packet has other fields too, which need a second pass.
     has_more: bool,
 }
 
@@ -223,7 +224,8 @@ impl Packets {
                 ),
                 50 if is_outermost => self.unpack(ZlibDecoder::new(bytes))?,
                 133 if is_outermost => self.unpack(zstd::Decoder::new(bytes))?,
-                // Read already, or about the recording rather than the program.
+                // These fields were read already, or describe the recording rather than
+                // the program.
                 3
                 | 8
                 | 10

@@ -1,7 +1,7 @@
 //! Puts decoded events on their tracks.
 //!
-//! A track's descriptor, or the snapshot of a clock, may come after the events that need it. Those
-//! events wait until the end of the file. So do the later ones of their track, to keep their order.
+//! A track's descriptor or a clock snapshot may come after the events that need it. Those events
+//! wait until the end of the file. Later events on the same track wait too, to stay in order.
 
 use flamewalk_core::{Binding, EventId, LabelId, Place, Time, Trace};
 use foldhash::HashMap;
@@ -16,7 +16,7 @@ use crate::read::trace_event::Events;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Target {
-    /// By its uuid. The default track has 0.
+    /// A track's uuid. The default track has 0.
     Track(u64),
     Thread(i64, i64),
 }
@@ -41,7 +41,7 @@ pub(super) struct Decoded {
     pub(super) content: Content,
     pub(super) target: Target,
     pub(super) timestamp: Timestamp,
-    /// Of its packet.
+    /// The file offset of the event's packet.
     pub(super) offset: u64,
 }
 
@@ -52,7 +52,7 @@ pub(super) struct Placement {
     flows: Flows,
     waiting: Vec<(Decoded, Box<[FlowUse]>)>,
     waiting_bytes: u64,
-    /// The targets that have events waiting, each with the name to use if it never gets one.
+    /// The targets that have events waiting, each with a fallback name in case it is never named.
     blocked: HashMap<Target, Box<[u8]>>,
 }
 
@@ -71,7 +71,7 @@ impl Default for Placement {
 }
 
 impl Placement {
-    /// `fallback` names a track that has no name, after its first event.
+    /// `fallback` becomes the track's name if the track has none and this is its first event.
     #[inline]
     pub(super) fn add(&mut self, event: Decoded, flows: &[FlowUse], fallback: &[u8]) {
         let is_described = match event.target {
@@ -106,7 +106,7 @@ impl Placement {
         self.events.finish()
     }
 
-    /// There is none while most events are waiting.
+    /// Returns `None` while too many events are waiting for a preview to be useful.
     pub(super) fn preview(&self) -> Option<Trace> {
         let builder = &self.events.builder;
         (self.waiting.len() <= builder.event_count() as usize / 2).then(|| builder.clone().finish())

@@ -8,23 +8,23 @@ type Interned = HashMap<u64, Box<[u8]>>;
 
 #[derive(Default)]
 pub(super) struct Sequence {
-    /// Packets were lost since it was last cleared.
+    /// Whether packets were lost since the state was last cleared.
     pub(super) is_broken: bool,
     pub(super) categories: Interned,
     pub(super) names: Interned,
     pub(super) annotation_names: Interned,
     pub(super) strings: Interned,
     pub(super) log_messages: Interned,
-    /// Whole messages.
+    /// Source locations, each kept as a whole encoded message.
     pub(super) locations: Interned,
-    /// The defaults for its packets.
+    /// The default clock and track for the sequence's packets.
     pub(super) clock: Option<u32>,
     pub(super) track: Option<u64>,
-    /// The tracks of an event's integer and floating-point counters.
+    /// The default tracks for an event's extra integer and floating-point counter values.
     pub(super) counter_tracks: [Vec<u64>; 2],
     /// The last value of each incremental counter.
     pub(super) counters: HashMap<u64, f64>,
-    /// From before there were track descriptors: its process and thread, and its time in microseconds.
+    /// The pid and tid, and the running timestamp, in traces that predate track descriptors.
     pub(super) thread: Option<(i64, i64)>,
     pub(super) microseconds: i64,
 }

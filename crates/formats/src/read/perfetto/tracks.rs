@@ -1,5 +1,5 @@
-//! Track descriptors. Threads and counters are tracks as in Trace Event JSON. Any other holds async
-//! spans, and those of one name in a process share a track.
+//! Track descriptors. Threads and counters become tracks, as in Trace Event JSON. Every other
+//! Perfetto track holds async spans, and those with the same name in a process are merged.
 
 use flamewalk_core::{Place, Role, TraceBuilder, TrackId};
 use foldhash::HashMap;
@@ -9,13 +9,13 @@ use crate::common::protobuf::{field, fields};
 use crate::common::track_ids::{compose, process};
 use crate::read::trace_event::Events;
 
-/// Parents could go round in a circle.
+/// A limit in case the parents form a cycle.
 const MAX_ANCESTORS: usize = 32;
 
 #[derive(Default)]
 pub(super) struct Tracks {
     descriptors: HashMap<u64, Descriptor>,
-    /// Those that have had an event.
+    /// Where each track's events go, keyed by uuid. A track is added at its first event.
     homes: HashMap<u64, TrackTarget>,
 }
 
@@ -32,14 +32,15 @@ struct Descriptor {
 pub(super) struct Counter {
     pub(super) multiplier: f64,
     pub(super) is_incremental: bool,
-    /// A thread's processor time or instructions, which come with every event.
+    /// Whether the counter is a thread's CPU time or instruction count, which come with
+    /// every event.
     pub(super) is_of_slices: bool,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct TrackTarget {
     pub(super) track: TrackId,
-    /// If it holds async spans.
+    /// The key that pairs begins with ends, if the track holds async spans.
     pub(super) family: Option<u32>,
 }
 
@@ -95,12 +96,12 @@ impl Tracks {
         self.descriptors.get(&uuid)?.counter
     }
 
-    /// The nearest process and thread, from a track upwards.
+    /// The pid and tid of the track, or of its nearest ancestors that have them.
     pub(super) fn owner(&self, uuid: u64) -> (Option<i64>, Option<i64>) {
         (self.ancestors(uuid).find_map(|it| it.pid), self.ancestors(uuid).find_map(|it| it.tid))
     }
 
-    /// `fallback` names a track that has no name, after its first event.
+    /// `fallback` becomes the track's name if the track has none and this is its first event.
     #[inline]
     pub(super) fn target(
         &mut self,
@@ -193,7 +194,7 @@ pub(super) fn name_process(descriptor: &[u8], events: &mut Events, place: impl F
     );
 }
 
-/// Returns its process and thread.
+/// Names a thread from its descriptor, and returns its pid and tid.
 pub(super) fn name_thread(
     descriptor: &[u8],
     track_name: Option<&str>,

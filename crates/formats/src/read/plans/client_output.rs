@@ -1,8 +1,8 @@
 //! Finds the JSON in what a database client printed.
 //!
-//! psql and other clients draw a table around a plan, pgAdmin and CSV double its quotes, and psql or
-//! a terminal may break its lines anywhere. The first line of a plan is a lone `[`, so whatever
-//! else is on that line shows how the others are framed:
+//! psql and other clients draw a table around a plan, pgAdmin and CSV double its quotes, and psql
+//! or a terminal may break its lines anywhere. The first line of a plan is a lone `[`, so whatever
+//! else is on that line shows how the other lines are decorated:
 //!
 //! ```text
 //! | QUERY PLAN | [                    +|
@@ -17,7 +17,7 @@ const NEWLINE_MARKERS: [char; 3] = ['+', '↵', '¶'];
 /// At the end of a line and the start of the next: the client broke a long line here.
 const WRAP_MARKERS: [char; 2] = ['.', '…'];
 
-/// The JSON values in the text. Lines keep their numbers, so that an error can name one.
+/// Extracts the JSON values from the text. Line numbers are preserved for error messages.
 pub(super) fn extract_json(text: &str) -> String {
     let (mut json, mut rest) = (Json::default(), text);
     while !rest.is_empty() {
@@ -35,7 +35,7 @@ pub(super) fn extract_json(text: &str) -> String {
     json.finish()
 }
 
-/// With its line break.
+/// The first line, including its line break.
 fn first_line(text: &str) -> &str {
     text.split_inclusive('\n').next().unwrap_or_default()
 }
@@ -49,7 +49,8 @@ fn is_frame(character: char) -> bool {
         || matches!(character, ':' | ';')
 }
 
-/// JSON starts a line or a cell, which a bracket in an echoed query does not.
+/// The offset at which JSON starts in `line`. The bracket must start the line or a table cell,
+/// which rules out brackets in an echoed query.
 fn start_of_json(line: &str, text: &str) -> Option<usize> {
     let start = line.find(['[', '{'])?;
     let before =
@@ -59,10 +60,10 @@ fn start_of_json(line: &str, text: &str) -> Option<usize> {
     (starts_cell && (next.is_empty() || next.starts_with(['{', '"']))).then_some(start)
 }
 
-/// What a client has added to each line of one value.
+/// The table decoration that a client has added around each line of one value.
 #[derive(Default)]
 struct Frame {
-    /// In characters.
+    /// The width of the left margin, in characters.
     margin: usize,
     border: Option<char>,
     /// The last character before the border is a marker, or a space in place of one.
@@ -78,7 +79,7 @@ impl Frame {
         let padding = value[1..].split(|it| !(is_frame(it) || it == '"') || it == '\n').next();
         let (padding, below) = value[1..].split_at(padding.map_or(0, str::len));
         let padding = padding.trim_end_matches('\r');
-        // If a terminal has moved the marker down, it has broken every line, and no column holds.
+        // If a terminal has wrapped the marker onto the next line, the columns cannot be trusted.
         let is_rewrapped = below.trim_start().starts_with(NEWLINE_MARKERS);
         if !below.starts_with('\n') || is_rewrapped {
             return Frame { has_doubled_quotes, ..Frame::default() };
@@ -112,9 +113,10 @@ impl Frame {
 #[derive(Default)]
 struct Json {
     text: String,
-    /// Line breaks are put back where they cannot split a string or a number.
+    /// Line breaks that are yet to be put back, at a point where they cannot split a
+    /// string or number.
     skipped_lines: usize,
-    /// For each unframed line that ended inside a string: the place in `text`, and its length.
+    /// For each undecorated line that ended inside a string: its end in `text`, and its length.
     breaks: Vec<(usize, usize)>,
 }
 
@@ -164,8 +166,9 @@ impl Json {
         self.text.push(character);
     }
 
-    /// A terminal drops the space at the end of a line that is copied from it. That shows in a line
-    /// that is one short of the others, or in two words of a key that have run together.
+    /// Restores the spaces that a terminal drops from the ends of wrapped lines when they are
+    /// copied. The signs are a line one character shorter than the others, or two words of a key
+    /// run together.
     fn finish(self) -> String {
         let width = self.breaks.iter().map(|&(_, length)| length).max().unwrap_or(0);
         let (mut text, mut copied) = (String::with_capacity(self.text.len()), 0);

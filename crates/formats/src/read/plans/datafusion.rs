@@ -1,5 +1,5 @@
 //! DataFusion's `EXPLAIN FORMAT PGJSON`, with or without `ANALYZE`. It has PostgreSQL's keys, but a
-//! node's time, in milliseconds, leaves out its children and is summed over its partitions.
+//! node's time (in milliseconds) excludes its children and is summed over its partitions.
 
 use flamewalk_core::{Kind, TraceBuilder, Unit};
 use serde_json::Value;
@@ -109,7 +109,7 @@ fn scanned<'a>(node: &'a Value, details: &'a str) -> Option<(Scan, Vec<&'a str>)
     Some((scan, filters.unwrap_or_default()))
 }
 
-/// The parts that are not empty.
+/// Splits at each `separator` that is outside brackets, and drops empty parts.
 fn split_outside_brackets<'a>(text: &'a str, separator: &str) -> Vec<&'a str> {
     let (mut parts, mut start, mut depth) = (Vec::new(), 0, 0_usize);
     for (at, character) in text.char_indices() {

@@ -1,8 +1,9 @@
-//! Query plans. They are trees of totals with no timestamps, so children simply go from the left.
+//! Query plans. A plan is a tree of totals with no timestamps, so children are laid out
+//! left to right.
 //!
-//! A plan does not say what was rejected. So that two can be compared, each scan, join and filter is
-//! a decision whose key is the relations that it reads: `applied` if it uses an index or a
-//! pushed-down filter, and otherwise an `analysis`.
+//! A plan does not say what was rejected. To let two plans be compared, each scan, join and filter
+//! is a decision, keyed by the relations that it reads. Its outcome is `applied` if it uses an
+//! index or a pushed-down filter, and `analysis` otherwise.
 
 mod client_output;
 pub(crate) mod datafusion;
@@ -32,7 +33,7 @@ struct Step {
     name: String,
     kind: Kind,
     flags: Flags,
-    /// With its children.
+    /// The total, including the children.
     width: i64,
     children: Vec<Step>,
     choice: Option<Choice>,
@@ -41,7 +42,7 @@ struct Step {
 
 enum Choice {
     Scan(Scan),
-    /// One more optimization of the scan above it. Its key is already in its raw arguments.
+    /// A further optimization of the parent scan. Its key is already in its raw arguments.
     ScanOptimization,
     Join,
     Filter,
@@ -68,13 +69,13 @@ impl Step {
         self.children.iter().fold(0, |sum, child| child.width.saturating_add(sum))
     }
 
-    /// For a plan with no figures: one step, plus its children.
+    /// Sets widths for a plan with no times or costs: each node is one step, plus its children.
     fn count_steps(&mut self) {
         self.children.iter_mut().for_each(Step::count_steps);
         self.width = 1 + self.children_width();
     }
 
-    /// Returns the relations that it reads.
+    /// Adds the frames of this subtree, and returns the relations that the subtree reads.
     fn draw(
         mut self,
         track: flamewalk_core::TrackId,
@@ -91,7 +92,7 @@ impl Step {
         });
         let attrs = LabelAttrs { kind: self.kind, outcome, flags: self.flags };
         let label = out.label(self.name.as_bytes(), b"", attrs);
-        // Its key is known only once its children are drawn, and so comes with its end.
+        // The key depends on the children, so the raw arguments go on the end event.
         let first = out.event(b"");
         out.begin(track, start, label, first);
         // Each child's width may have been rounded up by one.
@@ -131,7 +132,7 @@ impl Step {
     }
 }
 
-/// One after another, on a track of this id and name.
+/// Draws the plans one after another on a track with this id and name.
 fn draw_track((id, name): (&str, &str), roots: Vec<Step>, out: &mut TraceBuilder) {
     let group = out.group(b"", String::new(), 0);
     let (track, mut at) = (
@@ -148,12 +149,12 @@ fn draw_track((id, name): (&str, &str), roots: Vec<Step>, out: &mut TraceBuilder
     }
 }
 
-/// Rounded, and never below zero. It is 0 for what is no number.
+/// `value` times `by`, rounded and never below zero. Returns 0 if `value` is not a number.
 fn scaled(value: &Value, by: f64) -> i64 {
     (value.as_f64().unwrap_or(0.0) * by).round().clamp(0.0, Time::MAX.ticks() as f64) as i64
 }
 
-/// `40 rows, 39 estimated`
+/// A caption such as `40 rows, 39 estimated`.
 fn rows(actual: Option<&Value>, estimated: Option<&Value>) -> Option<String> {
     let text = |value: &Value| {
         value.as_str().map_or_else(|| value.as_f64().unwrap_or(0.0).to_string(), str::to_owned)

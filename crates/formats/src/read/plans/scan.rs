@@ -15,9 +15,10 @@ pub(super) struct Scan {
     pub(super) relation: String,
     /// For a scan of files: see [`source_of_path`].
     pub(super) source: Option<String>,
-    /// The condition on its rows, wherever that is tested. It tells two scans of one table apart.
+    /// The condition on the scan's rows, wherever it is tested. It tells two scans of
+    /// one table apart.
     pub(super) condition: Option<String>,
-    /// It uses an index or a pushed-down filter.
+    /// Whether the scan uses an index or a pushed-down filter.
     pub(super) is_optimized: bool,
     /// True only if the plan shows that nothing let it skip rows or stop early.
     pub(super) reads_every_row: bool,
@@ -30,7 +31,8 @@ impl Scan {
         raw_args
             .state
             .extend(self.source.clone().map(|source| ("source".to_owned(), source.into())));
-        // One condition is printed with other spaces and brackets once it is pushed down.
+        // Pushing a condition down changes its spaces and brackets, so compare only
+        // letters and digits.
         let words = |text: &String| text.chars().filter(|it| it.is_alphanumeric()).collect();
         raw_args.landmarks = [self.subject().to_owned()].into();
         raw_args.landmarks.extend(self.condition.as_ref().map(words));
@@ -43,8 +45,9 @@ impl Scan {
         self.frame(name, condition, key)
     }
 
-    /// A frame for a filter that a join or a top-N sort builds while the query runs. Its key has no
-    /// `relations`, since such a filter moves to another table when the sides of a join are swapped.
+    /// A frame for a filter that a join or a top-N sort builds while the query runs.
+    /// Its key has no `relations`, since such a filter moves to another table when the
+    /// sides of a join are swapped.
     pub(super) fn dynamic_filter(&self, condition: &str) -> Step {
         let key = object(json!({"step": "dynamic filter", "source": self.subject()}));
         self.frame("Dynamic filter", Some(condition), key)

@@ -1,5 +1,5 @@
-//! Jaeger's own JSON: the reply of `/api/traces`, which its UI also downloads, or one trace of it.
-//! Times are whole microseconds.
+//! Jaeger's own JSON: the reply of `/api/traces`, which its UI also downloads, or one trace from
+//! such a reply. Times are whole microseconds.
 
 use std::collections::HashMap;
 
@@ -21,10 +21,10 @@ pub(crate) static FORMAT: Format = json_args::format(
     || BufferingReader::reader(read),
 );
 
-/// A start and a duration are each cut to a microsecond, so an end may be one too early.
+/// Starts and durations are each truncated to microseconds, so an end may be 1 µs too early.
 const PRECISION: i64 = 1000;
 
-/// A reply, which has `data`, or one of the traces in that.
+/// Either a whole reply or one of the traces in a reply's `data`.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Document {
@@ -47,7 +47,7 @@ struct JaegerSpan {
     trace_id: Option<String>,
     #[serde(rename = "spanID")]
     span_id: Option<String>,
-    /// Old versions have it in place of a reference.
+    /// Old versions have this field in place of a reference to the parent.
     #[serde(rename = "parentSpanID")]
     parent_span_id: Option<String>,
     operation_name: Option<String>,
@@ -111,7 +111,8 @@ fn read(bytes: &[u8], _: Option<&str>, out: &mut TraceBuilder) -> Result<(), Rea
 
 impl JaegerSpan {
     fn span(&self) -> Span<'_> {
-        // As in Jaeger, the parent is the first `CHILD_OF` in this trace, or else the first other.
+        // As in Jaeger, the parent is the first `CHILD_OF` reference within this trace, or else the
+        // first reference of any kind within it.
         let in_trace =
             self.references.iter().enumerate().filter(|(_, it)| it.trace_id == self.trace_id);
         let parent = in_trace.min_by_key(|(_, it)| it.kind.as_deref() != Some("CHILD_OF"));

@@ -30,16 +30,16 @@ static BAD_TIME: WarningKind = WarningKind {
 
 struct Span<'a> {
     name: &'a str,
-    /// The library that made it. It becomes the frame's category.
+    /// The library that made the span. It becomes the frame's category.
     scope: &'a str,
-    /// Each is empty if the span has none.
+    /// Each id is empty if the span does not have it.
     trace_id: String,
     span_id: String,
     parent_span_id: String,
     /// In nanoseconds since 1970.
     start: Option<i64>,
     end: Option<i64>,
-    /// How far the file's rounding can have moved two of its times apart, in nanoseconds.
+    /// The largest rounding error between two of the file's times, in nanoseconds.
     precision: i64,
     args: Map<String, Value>,
     events: Vec<Event<'a>>,
@@ -156,7 +156,7 @@ fn documents<T: DeserializeOwned>(bytes: &[u8]) -> Result<Vec<T>, ReadError> {
     }
 }
 
-/// A list that may be `null`, as Go writes an empty one, or may hold `null`s.
+/// A list that tolerates `null`, both as an item and as the whole list (Go's empty list).
 struct List<T>(Vec<T>);
 
 impl<T> Default for List<T> {

@@ -1,4 +1,4 @@
-//! A span nests in its parent if it is of the same service, and fits there beside its earlier
+//! A span is nested in its parent if both belong to the same service and it fits after its earlier
 //! siblings. Otherwise it starts a tree of its own, with a flow from its parent.
 
 use std::cmp::Reverse;
@@ -57,7 +57,7 @@ pub(super) fn draw(mut frames: Vec<Frame>, out: &mut TraceBuilder) {
     }
 }
 
-/// The place of each one's parent.
+/// The index of each frame's parent.
 fn parents(frames: &[Frame]) -> Vec<Option<usize>> {
     let places: HashMap<(&str, &str), usize> =
         (0..).zip(frames).map(|(at, it)| ((&*it.trace_id, &*it.span_id), at)).collect();
@@ -68,7 +68,7 @@ fn parents(frames: &[Frame]) -> Vec<Option<usize>> {
     frames.iter().map(parent).collect()
 }
 
-/// The children that nest in each frame. Spans whose parents go round in a circle have none.
+/// The children that nest in each frame. Spans whose parents form a cycle get no children.
 fn nest(frames: &mut [Frame], parents: &[Option<usize>]) -> Vec<Vec<usize>> {
     let (mut children, mut pending) = (vec![Vec::new(); frames.len()], Vec::new());
     for (at, parent) in parents.iter().enumerate() {
@@ -79,7 +79,7 @@ fn nest(frames: &mut [Frame], parents: &[Option<usize>]) -> Vec<Vec<usize>> {
         let Frame { start: mut free_from, end: free_to, track, .. } = frames[parent];
         for &at in &children[parent] {
             let child = &mut frames[at];
-            // One that misses only because its times were rounded is trimmed to fit.
+            // A child that sticks out only because its times were rounded is trimmed to fit.
             let miss = (free_from - child.start).max(child.end - free_to);
             if child.track == track && miss <= child.precision {
                 child.start = child.start.clamp(free_from, free_to);

@@ -150,7 +150,8 @@ impl Item {
     }
 }
 
-/// With its ids spelled as those of spans are, so that one search finds both.
+/// Converts a link's ids to hex, like span ids, so that one search finds both the link
+/// and the span.
 fn link(fields: &Map<String, Value>) -> Value {
     let respell = |(key, value): (&String, &Value)| match (&**key, value.as_str()) {
         ("traceId" | "trace_id" | "spanId" | "span_id", Some(id)) => {
@@ -161,7 +162,7 @@ fn link(fields: &Map<String, Value>) -> Value {
     Value::Object(fields.iter().map(respell).collect())
 }
 
-/// In lower case. An id of 8 or 16 bytes has another length in base64 than in hex.
+/// The id in lowercase hex. It may be given in hex or, if it is 8 or 16 bytes long, in base64.
 fn hex_id(id: &str) -> String {
     if id.bytes().all(|it| it.is_ascii_hexdigit()) {
         return id.to_ascii_lowercase();
@@ -197,7 +198,7 @@ fn attributes(pairs: &[Value]) -> Map<String, Value> {
         .collect()
 }
 
-/// Without the object that names its type.
+/// Unwraps an OTLP `AnyValue`: `{"intValue": "3"}` becomes `3`.
 fn plain(any: &Value) -> Value {
     let Some(members) = any.as_object() else { return any.clone() };
     let Some((kind, value)) = members.iter().find(|(_, value)| !value.is_null()) else {

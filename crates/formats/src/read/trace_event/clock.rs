@@ -1,4 +1,4 @@
-//! The top-level keys in which PyTorch and clang say when their time 0 was.
+//! The top-level keys in which PyTorch and clang give the wall-clock time of their timestamp 0.
 
 use crate::common::json::thousandths;
 
@@ -12,7 +12,7 @@ pub(super) fn clock_reader(key: &[u8]) -> Option<ReadNanoseconds> {
     }
 }
 
-/// A tool that rewrote the file may have made a float of it, and then it has no more digits.
+/// Also accepts a float, since a tool that rewrote the file may have turned the integer into one.
 fn whole_part(number: &[u8]) -> Option<i64> {
     let number = str::from_utf8(number).ok()?;
     let float =

@@ -16,12 +16,13 @@ use crate::api::error::{EXCERPT_BYTES, ReadError, excerpt};
 use crate::api::format::Reader;
 use crate::common::json::{Scanner, Skipper, Stop};
 
-/// A fault in one event is often only met inside the next, or in the last if a `[` was left open.
-/// So the search for a whole event starts again from the damaged one. After this many long searches
-/// it goes back only a little, or a crafted file would take quadratic time.
+/// Damage in one event is often noticed only in the next event, or at the end of the
+/// file if a `[` was left open. So the search for a whole event restarts from the
+/// damaged event. After this many long rescans it goes back only `SHORT_RESCAN_BYTES`,
+/// or a crafted file would take quadratic time.
 const LONG_RESCANS: u32 = 16;
 const SHORT_RESCAN_BYTES: usize = 256;
-/// A top-level object is looked at this far to see if it is itself an event, as in JSON Lines.
+/// How much of a top-level object is scanned to see if it is itself an event, as in JSON Lines.
 const BARE_EVENT_BYTES: usize = 64 << 10;
 
 const FIX_JSON: &str = "Trace Event JSON needs keys and strings in double quotes; fix it there, or record the trace again";
@@ -29,18 +30,19 @@ const EXPECTED_SHAPE: &str = "A trace looks like {\"traceEvents\": [{\"ph\": \"X
 
 #[derive(Clone, Copy, Debug)]
 enum State {
-    /// Before the top-level value, or after it. Joined files have several.
+    /// Before or after a top-level value. Concatenated files have several such values.
     Outside,
     /// Between the members of the top-level object.
     Members,
-    /// Inside a member other than `traceEvents`, and which of those of [`Samples`](super::Samples) it is.
+    /// Inside a member other than `traceEvents`. If the member's text is kept, the number is its
+    /// index in the `members` of [`Samples`](super::Samples).
     Skipping(Skipper, Option<u8>),
     Events(Wrapper),
     /// After damage, looking for the next whole event.
     Recovering(Wrapper),
 }
 
-/// What the list of events is in.
+/// What encloses the list of events.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Wrapper {
     None,
@@ -56,9 +58,9 @@ pub(crate) struct Document {
     /// The error to give if nothing turns out to be readable.
     first_fault: Option<ReadError>,
     rescans_left: u32,
-    /// Whether the top-level object that is being read has had a list of events.
+    /// Whether a list of events has been seen in the current top-level object.
     has_list: bool,
-    /// No text will follow that which is being read.
+    /// Whether the current text is the end of the file.
     is_last: bool,
 }
 
@@ -72,7 +74,8 @@ impl Reader for Document {
                     at = scanner.at;
                     continue;
                 }
-                // The message quotes what follows the fault, so wait until that is here.
+                // The error message quotes the text after the fault, so wait until that
+                // text has arrived.
                 Err(Stop::Expected(_))
                     if !self.is_last && text.len() < scanner.at + EXCERPT_BYTES =>
                 {
@@ -128,7 +131,8 @@ impl Reader for Document {
     }
 
     fn adopt(&mut self, chunk: ParsedChunk) -> bool {
-        // Until something is readable, a fault may become the file's error, which pieces do not keep.
+        // Until one event has been read, a fault may become the file's error, and parsed chunks do
+        // not keep faults.
         if !(matches!(self.state, State::Events(_)) && self.events.any_timed) {
             return false;
         }
@@ -183,7 +187,7 @@ impl Document {
         }
     }
 
-    /// Takes one piece of the document. If that fails, nothing has changed.
+    /// Consumes the next token or event of the document. On failure, the state is unchanged.
     #[inline]
     fn advance<'a>(&mut self, scanner: &mut Scanner<'a>, text: &'a [u8]) -> Result<(), Stop> {
         self.state = match (self.state, text[scanner.at]) {
@@ -240,7 +244,7 @@ impl Document {
         }
     }
 
-    /// Whether an event that is still open at the end of the file has whole ones inside it.
+    /// Whether an event that is still open at the end of the file has whole events inside it.
     fn has_swallowed_events(&self, event: &[u8]) -> bool {
         let is_in_list = matches!(self.state, State::Events(_) | State::Recovering(_));
         self.is_last
@@ -249,7 +253,8 @@ impl Document {
             && guess_first_event(&event[1..]).is_some()
     }
 
-    /// Where to look for a whole event, after a fault at `fault` in what began at `start`.
+    /// The offset at which to look for a whole event, after a fault at `fault` in the
+    /// item at `start`.
     fn restart(&mut self, start: usize, fault: usize) -> usize {
         let nearby = fault.saturating_sub(SHORT_RESCAN_BYTES);
         if nearby > start && self.rescans_left > 0 {
@@ -259,7 +264,7 @@ impl Document {
         nearby.max(start + 1)
     }
 
-    /// Takes a key of the top-level object.
+    /// Consumes a key of the top-level object, and sets the state for reading its value.
     fn member(&mut self, scanner: &mut Scanner, text: &[u8]) -> Result<(), Stop> {
         let start = scanner.at;
         let key = scanner.key()?;
@@ -356,7 +361,7 @@ impl Document {
     }
 }
 
-/// Moves towards the next `{` that may start an event. One right after a colon starts a value.
+/// Moves towards the next `{` that may start an event. A `{` right after a colon is only a value.
 fn skip_damage(scanner: &mut Scanner, text: &[u8], is_last: bool) -> Result<(), Stop> {
     scanner.at += match &text[scanner.at..] {
         [b':'] | [b':', b' '] if !is_last => return Err(Stop::Incomplete),

@@ -20,14 +20,14 @@ use crate::common::json::{Anomalies, Scanner, thousandths};
 use crate::common::track_ids::compose;
 use crate::common::vocabulary::kind;
 
-/// What a frame is called, and what it is.
+/// A frame's name, category and attributes, before they are interned as a label.
 pub(crate) struct Naming<'a> {
     pub(crate) name: Cow<'a, [u8]>,
     pub(crate) category: Cow<'a, [u8]>,
     pub(crate) attrs: LabelAttrs,
 }
 
-/// Corrects it for one producer, given the JSON of the event's arguments.
+/// Corrects a [`Naming`] for one producer's quirks, given the JSON of the event's arguments.
 pub(crate) type Dialect = for<'a> fn(&mut Naming<'a>, args: &'a [u8]);
 
 pub(crate) struct Events {
@@ -48,7 +48,7 @@ enum Keyed {
     Flow,
 }
 
-/// An event that has a time and a number.
+/// An event with a valid time and an id.
 struct Event<'a> {
     fields: &'a Fields<'a>,
     time: Time,
@@ -69,7 +69,7 @@ impl Events {
         }
     }
 
-    /// For another format that can hold events of this one.
+    /// Adds one event from its JSON. For other formats that embed Trace Event JSON.
     pub(crate) fn add_json(&mut self, event: &[u8], place: impl Fn() -> Place) {
         let (mut scanner, mut fields) = (Scanner::new(event, 0), Fields::default());
         match fields.scan(&mut scanner) {
@@ -87,7 +87,8 @@ impl Events {
         self.builder.footprint() + self.samples.footprint()
     }
 
-    /// `anomalies` are those that the scanner met in it. An error says why it was left out.
+    /// Adds one event. `anomalies` are what the scanner tolerated in it. An error says why the
+    /// event was left out.
     #[inline]
     pub(super) fn add(
         &mut self,
@@ -270,7 +271,7 @@ impl Events {
         });
     }
 
-    /// The second form of flow: `bind_id` on the frame itself.
+    /// Handles the second form of flow, in which `bind_id` is on the frame's own event.
     #[inline]
     fn own_flow(&mut self, track: TrackId, &Event { fields, time, id }: &Event) {
         let role = match (fields.flow_in, fields.flow_out) {
@@ -293,7 +294,8 @@ impl Events {
         });
     }
 
-    /// The number of an async family or flow. Only in nestable async spans is the name no part of it.
+    /// The interned key shared by the events of one async span tree or one flow. The event's name
+    /// is part of the key, except for nestable async spans.
     fn key(&mut self, what: Keyed, fields: &Fields) -> u32 {
         let process = if fields.id_is_local { identifier(fields.pid) } else { Default::default() };
         let name = if what == Keyed::Span { Default::default() } else { fields.name.text() };

@@ -16,11 +16,11 @@ pub(super) struct Fields<'a> {
     pub(super) tid: Token<'a>,
     /// The JSON of `args`. Empty if there are none.
     pub(super) args: &'a [u8],
-    /// What `args` says about the frame itself.
+    /// The outcome and flags that `args` gives the frame.
     pub(super) outcome: Option<Outcome>,
     pub(super) flags: Flags,
     pub(super) id: Token<'a>,
-    /// From `id2.local`: it means something within its process only.
+    /// Whether the id is from `id2.local`, and so is unique only within its process.
     pub(super) id_is_local: bool,
     pub(super) id_scope: Token<'a>,
     pub(super) instant_scope: Token<'a>,
@@ -35,7 +35,7 @@ pub(super) struct Fields<'a> {
 }
 
 impl<'a> Fields<'a> {
-    /// The scanner is at a `{`.
+    /// Reads one event. The scanner must be at its `{`.
     pub(super) fn scan(&mut self, scanner: &mut Scanner<'a>) -> Result<(), Stop> {
         scanner.aside(
             #[inline(always)]
@@ -74,7 +74,7 @@ impl<'a> Fields<'a> {
         self.id_scope.text().strip_prefix(TRACK_SCOPE.as_bytes()).map(<[u8]>::to_vec)
     }
 
-    /// As opposed to some object in an event's arguments.
+    /// Whether the object looks like an event, rather than an object inside an event's arguments.
     pub(super) fn look_like_an_event(&self) -> bool {
         self.phase.is_present() && (self.time.is_present() || self.pid.is_present())
     }

@@ -10,8 +10,8 @@ use crate::common::json;
 /// A member that would go over this total is not kept.
 const MAX_BYTES: usize = 16 << 20;
 
-/// What tools need to analyse a part of a trace. Other members may hold host names, command lines
-/// or source code, which someone who cuts out a part does not mean to pass on.
+/// The members kept when only part of a trace is exported, because analysis tools need them. Others
+/// may hold host names, command lines or source code that the user does not mean to share.
 const KEPT_IN_A_PART: [&str; 9] = [
     "deviceProperties",
     "displayTimeUnit",
@@ -24,7 +24,7 @@ const KEPT_IN_A_PART: [&str; 9] = [
     "with_stack",
 ];
 
-/// Gathers one member at a time, as its text comes.
+/// Collects one top-level member at a time, as its text streams in.
 #[derive(Default)]
 pub(super) struct Collector {
     member: Option<(String, Vec<u8>)>,
@@ -55,7 +55,7 @@ impl Collector {
     }
 }
 
-/// The members for an export of these files. Those of several files are listed under `files`.
+/// The top-level members for an export. With several sources, each one's are listed under `files`.
 pub(crate) fn for_export(sources: &[Source], is_whole: bool) -> Map<String, Value> {
     let of_file = |source: &Source| {
         let kept = source

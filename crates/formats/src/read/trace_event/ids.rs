@@ -1,4 +1,4 @@
-//! Identifiers in events, and the track ids and keys that are made of them.
+//! Normalizes the process and thread ids in events.
 
 use std::borrow::Cow;
 

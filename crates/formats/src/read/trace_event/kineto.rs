@@ -16,8 +16,9 @@ pub(crate) fn flags(category: &[u8], name: &[u8]) -> Flags {
     }
 }
 
-/// Whether flows of this category go from a launch to its GPU work, or from an operator to its
-/// backward pass. A call that launches nothing has one end, and so has work outside the recording.
+/// Whether flows of this category link a launch to its GPU work, or an operator to its
+/// backward pass. Such a flow may have only one end: the call launched nothing, or the
+/// other end was not recorded.
 pub(crate) fn has_correlation_ids(category: &[u8]) -> bool {
     matches!(category, b"ac2g" | b"async_cpu_to_gpu" | b"fwdbwd" | b"forward_backward")
 }

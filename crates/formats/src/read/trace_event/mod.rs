@@ -1,7 +1,8 @@
 //! Trace Event JSON, as Chromium, PyTorch, clang, VizTracer and many others write it.
 //!
-//! `document` finds the events in the file, `fields` takes one apart, and `events` gives it meaning.
-//! `slice` reads the middle of a file on its own, so that threads can share the work.
+//! `document` finds the events in the file, `fields` splits an event into its members,
+//! and `events` interprets them. `slice` parses a slice of a file on its own, so that
+//! threads can share the work.
 
 mod clock;
 mod document;

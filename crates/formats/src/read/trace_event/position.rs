@@ -1,4 +1,4 @@
-//! Where in the file a parsed chunk of text starts, for the places that messages name.
+//! The line and byte offset at which a piece of text starts in the file, for use in messages.
 
 use flamewalk_core::Place;
 

@@ -1,5 +1,5 @@
-//! The sampled stacks that a trace may hold beside its events. They are kept as they come, and
-//! drawn at the end.
+//! The sampled stacks that a trace may hold beside its events. They are collected while reading,
+//! and turned into frames at the end.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -29,7 +29,7 @@ struct Part {
     kind: PartKind,
     pid: String,
     id: String,
-    /// That of a chunk is usually the sampler's own thread.
+    /// For a chunk, this is usually the sampler's thread, not the sampled thread.
     tid: String,
     time: Time,
     #[serde(with = "serde_bytes")]
@@ -38,7 +38,7 @@ struct Part {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 enum PartKind {
-    /// `Profile`, which chunks with its id continue.
+    /// A `Profile` event. Chunks with the same id continue it.
     Start,
     /// `ProfileChunk`
     Chunk,
@@ -50,7 +50,7 @@ enum PartKind {
 struct ThreadProfile {
     pid: String,
     id: String,
-    /// Unknown if its start is missing.
+    /// `None` if the profile's `Profile` event is missing.
     tid: Option<String>,
     profile: Profile,
 }
@@ -71,7 +71,7 @@ struct Data {
 }
 
 impl Samples {
-    /// Returns whether it is an event of V8's profiler.
+    /// Keeps the event if it comes from V8's profiler, and returns whether it does.
     pub(super) fn take(&mut self, event: &Fields, time: Time) -> bool {
         let kind = match event.name.raw {
             b"Profile" => PartKind::Start,
@@ -120,8 +120,8 @@ impl Samples {
     }
 }
 
-/// Threads can use the same id, and a thread can use one again. So a chunk continues the last
-/// profile with its id that began on its own thread, or else on any thread of its process.
+/// Assembles profiles from their parts. Ids are reused, both across threads and within one. So a
+/// chunk continues the latest profile with its id on its own thread, or else in its process.
 fn join_parts(mut parts: Vec<Part>, out: &mut TraceBuilder) -> Vec<ThreadProfile> {
     let (mut profiles, mut latest) = (Vec::<ThreadProfile>::new(), HashMap::<_, usize>::new());
     parts.sort_by_key(|part| part.time);
@@ -176,7 +176,7 @@ fn thread_name(pid: &str, tid: &str, out: &TraceBuilder) -> String {
     out.find_track(&id).map_or_else(|| format!("Thread {tid}"), |track| out.track_name(track))
 }
 
-/// These members of the object at the scanner. Numbers may be strings here.
+/// The values of `keys` in the object at the scanner. A missing key gives an absent token.
 fn members<'a, const N: usize>(
     scanner: &mut Scanner<'a>,
     keys: [&str; N],
@@ -201,13 +201,13 @@ fn draw_members(
     stacks: &mut Stacks,
     out: &mut TraceBuilder,
 ) -> Result<(), ReadError> {
-    // Files that were joined end to end each have their own.
+    // Concatenated files each have their own `stackFrames` and `samples`.
     let [mut frames, mut samples] = members.each_ref().map(|text| Scanner::new(text, 0));
     while samples.peek() == Ok(b'[') && draw_pair(&mut frames, &mut samples, stacks, out)? {}
     Ok(())
 }
 
-/// Returns whether the samples were whole.
+/// Draws one `samples` array, using its `stackFrames`. Returns whether the array was complete.
 fn draw_pair(
     frames: &mut Scanner,
     samples: &mut Scanner,
@@ -220,7 +220,7 @@ fn draw_pair(
         let next = ids.len() as i64;
         *ids.entry(id.raw.to_vec()).or_insert(next)
     };
-    // Where either is damaged, the samples that needed the rest are counted.
+    // Ignore damage here: samples that refer to the unread frames are counted as bad below.
     let _ = (frames.peek() == Ok(b'{')).then(|| {
         frames.members(|scanner, id| {
             let [name, parent] = members(scanner, ["name", "parent"])?;

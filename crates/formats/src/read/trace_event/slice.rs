@@ -6,7 +6,8 @@ use super::position::TextPosition;
 use crate::api::chunk::ParsedChunk;
 use crate::common::json::{Scanner, Stop};
 
-/// It stops before anything but a whole event, which is left to the reader that has the context.
+/// Stops at the first thing that is not a whole event. The main reader, which has the context,
+/// handles the rest.
 pub(crate) fn scan(slice: &[u8], dialect: Option<Dialect>) -> Option<ParsedChunk> {
     let start = guess_first_event(slice)?;
     let (text, mut events, mut end) = (&slice[start..], Events::new(dialect), 0);
@@ -36,9 +37,11 @@ pub(crate) fn scan(slice: &[u8], dialect: Option<Dialect>) -> Option<ParsedChunk
     })
 }
 
-/// Only a guess: it may be inside a string, or in the arguments of an event that began earlier.
+/// Guesses where the first event starts. The match may be inside a string, or in the arguments of
+/// an event that began earlier.
 pub(super) fn guess_first_event(slice: &[u8]) -> Option<usize> {
-    // An object that does not end may still hold events, but each costs a pass over the slice.
+    // An unclosed object may still contain events. Each costs a pass over the slice, so
+    // try only a few.
     let (mut from, mut unended_left) = (0, 4_u32);
     loop {
         let start = from + memchr::memchr(b'{', &slice[from..])?;

@@ -14,7 +14,8 @@ use crate::common::vocabulary::resolution;
 
 #[derive(Default)]
 pub(super) struct Tracks {
-    /// Threads write in bursts, so most events are on the thread of the one before.
+    /// A cache. Threads write in bursts, so most events are on the same thread as the
+    /// previous event.
     last_thread: Option<TrackId>,
     last_pid: Vec<u8>,
     last_tid: Vec<u8>,
@@ -80,7 +81,7 @@ impl Tracks {
         self.track(builder, &identifier(event.pid), "/instants", &[], Role::Marks, name)
     }
 
-    /// Takes in an `M` event. The last word on anything wins.
+    /// Applies a metadata (`M`) event. A later event overrides an earlier one.
     pub(super) fn describe(&mut self, builder: &mut TraceBuilder, event: &Fields) {
         let args = json::parse(event.args);
         let text = |key: &str| match &args[key] {

@@ -2,7 +2,7 @@
 
 use flamewalk_core::WarningKind;
 
-/// Those that one whole event can cause.
+/// The warnings that a single whole event can cause, and so that a parsed chunk can carry.
 pub(super) static OF_EVENTS: [&WarningKind; 8] = [
     &CLANG_TOTAL,
     &NON_FINITE,

@@ -15,11 +15,12 @@ pub(super) struct Remark {
     pub(super) pass: String,
     pub(super) outcome: Outcome,
     pub(super) name: String,
-    /// In bytes. The display form of a page leaves it out.
+    /// Byte offsets in the source. The display form of a remarks page leaves them out.
     pub(super) span: Option<(u32, u32)>,
     pub(super) args: Map<String, Value>,
     pub(super) line: Option<u64>,
-    /// It is from the explained section, and so no remark.
+    /// Whether the entry is from the `explained` section. It then excuses a regression, and is not
+    /// a real remark.
     pub(super) is_waiver: bool,
 }
 
@@ -174,7 +175,7 @@ impl<'a> Cursor<'a> {
     }
 }
 
-/// Only as vize writes it: no leading zero, and no `-0`.
+/// Parses a number only as vize writes it: no leading zero, and no `-0`.
 fn number<T: FromStr + ToString>(text: &str) -> Option<T> {
     text.parse().ok().filter(|number: &T| number.to_string() == text)
 }

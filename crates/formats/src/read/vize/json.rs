@@ -24,7 +24,7 @@ struct Document {
     remarks: Vec<Checked>,
 }
 
-/// Checked while it is parsed, so that an error has its place.
+/// A remark that is validated during deserialization, so that an error has a line number.
 #[derive(Deserialize)]
 #[serde(try_from = "Item")]
 struct Checked(Remark);

@@ -1,6 +1,7 @@
 //! vize's optimization remarks: the page of one run, a corpus baseline, or JSON.
 //!
-//! A line that vize itself would refuse is an error here too, since these files decide builds.
+//! A line that vize itself would reject is an error here too, since these files decide whether a
+//! build passes.
 
 mod entry;
 mod json;
@@ -46,7 +47,7 @@ enum Section {
     Explained,
 }
 
-/// Each with its header, and the section that the file must have begun with.
+/// Each section, its header, and the section that a file containing it must begin with.
 const SECTIONS: [(Section, &str, Option<Section>); 6] = [
     (Section::Page, "[remarks]", None),
     (Section::PageEntries, "[remarks.entries]", Some(Section::Page)),
@@ -59,7 +60,7 @@ const SECTIONS: [(Section, &str, Option<Section>); 6] = [
 #[derive(Default)]
 struct Vize {
     sections: Vec<Section>,
-    /// All the lines so far, once the first that is not blank has turned out to start JSON.
+    /// The text so far, if the first non-blank line started a JSON object.
     json: Option<String>,
     remarks: Remarks,
 }
@@ -185,7 +186,8 @@ fn decode_args(raw_args: &[u8], into: &mut FrameMetadata) {
     into.args = remark.args;
 }
 
-/// By convention the first argument is what a remark is about, and the others are why.
+/// Splits off the first argument. By convention it is the remark's subject; the rest
+/// give the reason.
 fn split_subject(args: &Map<String, Value>) -> (Map<String, Value>, Map<String, Value>) {
     let has_subject = args.keys().next().is_some_and(|first| first != "reason");
     let mut args = args.clone().into_iter();

@@ -1,4 +1,4 @@
-//! Every line that Vortex prints, at both resolutions.
+//! Every line that Vortex prints, at both resolutions: with attempts, and executed-only.
 
 use std::sync::LazyLock;
 
@@ -41,7 +41,7 @@ pub(crate) enum Verb {
     BuilderFinish,
 }
 
-/// Tried in order. Where a line has two spellings, that with attempts comes first.
+/// The templates are tried in order. If a line has two forms, the form with attempts comes first.
 #[rustfmt::skip]
 const GRAMMAR: &[(Verb, &str)] = &[
     (Verb::ReduceParent, "reduce_parent attempt slot={slot} parent={parent} child={child} source={source} rule={rule} outcome={outcome}"),
@@ -117,7 +117,7 @@ impl<'a> Line<'a> {
         self.fields().find(|(hole, _)| hole.name == name).map(|(_, text)| text)
     }
 
-    /// `None` for a line that is no decision.
+    /// `None` if the line is not a decision.
     pub(crate) fn outcome(&self) -> Option<Outcome> {
         let outcome = match self.get("outcome") {
             None => Outcome::Applied,
@@ -128,7 +128,7 @@ impl<'a> Line<'a> {
         matches!(self.verb, Verb::Reduce | Verb::ReduceParent | Verb::Kernel).then_some(outcome)
     }
 
-    /// What Vortex itself leaves out of an executed-only trace, besides attempts.
+    /// Whether Vortex leaves this line out of an executed-only trace, though it is not an attempt.
     pub(crate) fn is_bookkeeping(&self) -> bool {
         matches!(self.verb, Verb::Loop | Verb::Nothing | Verb::DoneCheck | Verb::ExecuteEncoding)
             || self.get("changed") == Some("false")
@@ -139,12 +139,12 @@ impl<'a> Line<'a> {
         self.is_bookkeeping() || self.get("outcome").or(self.get("changed")).is_some()
     }
 
-    /// As an executed-only trace spells it, if that has it at all.
+    /// The line as an executed-only trace prints it, or `None` if such a trace leaves it out.
     pub(crate) fn as_executed(&self) -> Option<String> {
         if self.is_bookkeeping() || self.outcome().is_some_and(|it| it != Outcome::Applied) {
             return None;
         }
-        // Its two templates are not two spellings.
+        // The two `iter` templates differ in their fields, not by resolution.
         if self.verb == Verb::Iter {
             return Some(self.text.to_owned());
         }
@@ -165,7 +165,7 @@ impl<'a> Line<'a> {
     }
 }
 
-/// `vortex.dict(i32, len=4)` as `vortex.dict` and `i32, len=4)`.
+/// Splits `vortex.dict(i32, len=4)` into `vortex.dict` and `i32, len=4)`.
 pub(crate) fn split_array(array: &str) -> (&str, &str) {
     array.split_once('(').unwrap_or((array, ""))
 }

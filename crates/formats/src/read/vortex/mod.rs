@@ -1,7 +1,8 @@
 //! The optimizer and executor traces of `vortex-array`'s test harness, at either resolution.
 //!
-//! They hold no times, so the axis counts steps. `grammar` reads a line, `tree` decides where it
-//! goes, `naming` says what its frame is called, and `raw_args` keeps the lines for when someone looks.
+//! They have no times, so the axis counts steps. `grammar` parses a line, `tree`
+//! decides which frame it belongs to, `naming` names the frame, and `raw_args` stores
+//! the lines to be decoded on demand.
 
 pub(crate) mod grammar;
 mod naming;
@@ -45,7 +46,7 @@ struct Vortex {
     tree: Tree,
     /// Between the two `---` at the top of an `insta` snapshot.
     in_header: bool,
-    /// Some line is of a kind that an executed-only trace never has.
+    /// Whether any line so far is of a kind that an executed-only trace never has.
     has_attempts: bool,
     first_unknown: Option<(u64, String)>,
 }

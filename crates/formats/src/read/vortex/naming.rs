@@ -8,7 +8,7 @@ use super::grammar::{Line, Verb, split_array};
 
 pub(super) fn name<'a>(line: &Line<'a>) -> Cow<'a, str> {
     match line.get("rule").or(line.get("kernel")) {
-        // Every session rule and kernel has one of these labels; its encodings tell it from the rest.
+        // All session rules and kernels share these two labels, so name them by their encodings.
         Some("reduce_parent_fn" | "execute_parent_fn") => {
             let encoding = |field| {
                 let (encoding, _) = split_array(line.get(field).unwrap_or_default());

@@ -1,4 +1,5 @@
-//! A frame's note is its own line, then the lines that are facts about it, each after its number.
+//! A frame's raw arguments are its own line, followed by the lines that state facts about it. Each
+//! line is stored after its line number, as in `12 return output=…`.
 
 use std::fmt::Write;
 
@@ -60,7 +61,8 @@ pub(crate) fn read(raw_args: &[u8], into: &mut FrameMetadata) {
     }
 }
 
-/// The three phases that run kernels run the same ones, and lengths shift with the data.
+/// Sets a decision's pass and key. The three phases that run kernels count as one, since they run
+/// the same kernels. Array lengths are left out, since they vary with the data.
 fn identify(line: &Line, into: &mut FrameMetadata) {
     let phase = if line.verb == Verb::Kernel { "execute_parent" } else { keyword(line) };
     let encoding = |field| line.get(field).map(|array| split_array(array).0);

@@ -34,10 +34,10 @@ pub(super) struct Template {
 pub(super) type Captures<'a> = [&'a str; 7];
 
 enum Failure {
-    /// An earlier hole could take more and try again.
+    /// The match failed here, but an earlier hole could take more text and try again.
     Here,
-    /// An open-ended hole found no end. It would find none from further right either, so giving up
-    /// at once keeps matching linear.
+    /// An open-ended hole found no end. Starting further right would not help, so matching gives up
+    /// at once, which keeps it linear.
     Anywhere,
 }
 
@@ -52,7 +52,7 @@ impl Template {
         }
     }
 
-    /// The reverse of [`Self::matches`].
+    /// Fills in the holes to make a line: the reverse of [`Self::matches`].
     pub(super) fn spell<'a>(&self, field: impl Fn(&str) -> &'a str) -> String {
         let rest = self.holes.iter().flat_map(|hole| [field(hole.name), hole.then]);
         [self.prefix].into_iter().chain(rest).collect()
@@ -102,7 +102,8 @@ fn fill<'a>(holes: &[Hole], text: &'a str, captures: &mut [&'a str]) -> Result<(
         ),
         Shape::Label => {
             let first = hole.then.bytes().next().unwrap_or(b' ');
-            // In `Push { limit: Some(3) }: …`, the first colon is followed by what looks like an array.
+            // In `Push { limit: Some(3) }: …`, the first colon is followed by what
+            // looks like an array.
             first_fit(outside_braces(text, first), &mut attempt)
                 .or_else(|_| first_fit(memchr::memchr_iter(first, text.as_bytes()), attempt))
         }
@@ -125,7 +126,7 @@ fn first_fit(
     decided.unwrap_or(Err(Failure::Anywhere))
 }
 
-/// The positions of `wanted` that are in no braces and no string of Rust's `Debug` text.
+/// The positions of `wanted` that are outside the braces and strings of Rust's `Debug` output.
 fn outside_braces(text: &str, wanted: u8) -> impl Iterator<Item = usize> {
     let (mut depth, mut in_string, mut is_escaped) = (0, false, false);
     text.bytes().enumerate().filter_map(move |(at, byte)| {

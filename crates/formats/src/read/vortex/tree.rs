@@ -1,7 +1,7 @@
-//! Which frame each line belongs to.
+//! Decides which frame each line belongs to.
 //!
-//! Indentation does not say: a call made from inside an `iter` restarts at the left, and several
-//! scopes have no closing line. So this keeps the stack that the executor must have had.
+//! Indentation does not show this: a call made inside an `iter` starts again at the left margin,
+//! and several scopes have no closing line. So this module reconstructs the executor's stack.
 
 use std::collections::BTreeSet;
 
@@ -30,7 +30,8 @@ pub(super) struct Tree {
     /// The positions in `stack` of each open `optimize` and `execute_until`.
     optimizes: Vec<usize>,
     untils: Vec<usize>,
-    /// Each open `execute_until`, by the number of the `iter` that it expects next.
+    /// For each open `execute_until`: the `iter` number that it expects next, and its
+    /// stack position.
     expecting: BTreeSet<(u64, usize)>,
 }
 
@@ -64,8 +65,8 @@ enum Scope {
         /// The input's dtype and length, which the step's own result must share.
         shape: String,
         has_builder: bool,
-        /// Set when an inner step has ended: this one may have ended too, without a word.
-        /// It lists the blocks that have come since, whose parent is in doubt.
+        /// Set when an inner step has ended, since this step may have ended too without printing a
+        /// line. It lists the blocks opened since then, whose parent is not known yet.
         doubt: Option<Vec<u32>>,
     },
 }
@@ -75,12 +76,12 @@ impl Tree {
         self.nodes.is_empty()
     }
 
-    /// Whether the last frame that began still needs its closing line.
+    /// Whether an `optimize` or `execute_until` is still waiting for its closing line.
     pub(super) fn is_inside_frame(&self) -> bool {
         !self.optimizes.is_empty() || !self.untils.is_empty()
     }
 
-    /// In bytes: each node in a list that doubles, and the frame that it becomes.
+    /// In bytes. It allows for the node list doubling, and for the frame that each node becomes.
     pub(super) fn footprint(&self) -> u64 {
         80 * self.nodes.len() as u64 + 400 * self.stack.len() as u64
     }
@@ -112,7 +113,7 @@ impl Tree {
             | Verb::Executed => self.stack.len().checked_sub(1),
             _ => None,
         };
-        // A fact with no frame to belong to becomes one, so that it is not lost.
+        // A line with no frame to belong to gets its own frame, so that it is not lost.
         match owner {
             Some(owner) => raw_args::append(&mut self.stack[owner].raw_args, line, number),
             None => self.open(line, number, builder),
@@ -139,7 +140,7 @@ impl Tree {
         builder.outline(track, self.nodes.into_iter().filter_map(closed));
     }
 
-    /// Adds the line's frame, and leaves it open if it is one that holds others.
+    /// Adds the line's frame, and leaves it open if it can have children.
     fn open(&mut self, line: &Line, number: u64, builder: &mut TraceBuilder) {
         let (node, position) = (self.nodes.len() as u32, self.stack.len());
         self.nodes.push(Node { parent: self.stack.last().map(|open| open.node), closed: None });
@@ -171,7 +172,7 @@ impl Tree {
         }
     }
 
-    /// What a line does to the stack once it has found its place.
+    /// Updates the stack after a line has been added to its frame.
     fn follow_up(&mut self, line: &Line, owner: Option<usize>, builder: &mut TraceBuilder) {
         match (line.verb, owner, self.top_scope()) {
             (Verb::Optimized | Verb::Return, Some(owner), _) => {
@@ -226,8 +227,8 @@ impl Tree {
         }
     }
 
-    /// `optimize_recursive` prints no end and no child count. It holds only the `optimize` of the
-    /// same array on the very next line.
+    /// Closes an open `optimize_recursive` unless `next` is its child. It prints no closing line,
+    /// and its only child is an `optimize` of the same array on the very next line.
     fn leave_recursive(&mut self, next: Option<&Line>, builder: &mut TraceBuilder) {
         let Some(top) = self.stack.last().filter(|top| top.verb == Verb::OptimizeRecursive) else {
             return;
@@ -244,8 +245,9 @@ impl Tree {
         }
     }
 
-    /// A step that descends into a slot ends silently, while one that runs a step of its own goes
-    /// on. The first line after any `optimize` and `execute_until` blocks shows which it was.
+    /// Decides whether a step has ended. A step that descends into a slot ends without printing a
+    /// line, while a step that runs a nested step continues. The first line after any `optimize`
+    /// and `execute_until` blocks shows which happened.
     fn settle_doubt(&mut self, next: Option<&Line>, builder: &mut TraceBuilder) {
         let Some(Scope::Step { doubt, .. }) = self.top_scope() else { return };
         let Some(blocks) = doubt.take() else { return };
@@ -292,7 +294,7 @@ impl Tree {
     }
 }
 
-/// An array's dtype and length. Empty for no array.
+/// An array's dtype and length. Empty if `array` is `None`.
 fn shape(array: Option<&str>) -> &str {
     split_array(array.unwrap_or_default()).1
 }

@@ -1,5 +1,5 @@
-//! DuckDB's JSON profiles, of 1.x and 2.x. Times are seconds. An operator's is its own, summed over
-//! threads, so the operators get a track apart from the query's wall time.
+//! DuckDB's JSON profiles, versions 1.x and 2.x. Times are in seconds. An operator's time is self
+//! time summed over threads, so the operators and the query's wall time get separate tracks.
 
 mod operator;
 
@@ -76,7 +76,7 @@ fn query(profile: &Value, fields: &Map<String, Value>) -> Step {
         let part = |(key, seconds): (&String, &Value)| {
             let own = if is_new { Some(&**key) } else { key.strip_prefix(name)?.strip_prefix('_') }
                 .filter(|it| !skipped.contains(it))?;
-            // Zero does not show that a pass was off, nor that it ran.
+            // Leave out passes with a time of zero, which does not show whether they ran.
             Some(Step::new(
                 own.trim_end_matches("_time"),
                 Kind::Optimize,
@@ -86,7 +86,7 @@ fn query(profile: &Value, fields: &Map<String, Value>) -> Step {
             .filter(|it| it.width > 0)
         };
         let mut parts: Vec<Step> = parts.into_iter().flatten().filter_map(part).collect();
-        // The order of the keys is not that of the passes either.
+        // Sort by name, since the keys are not in the order that the passes ran.
         parts.sort_by(|a, b| a.name.cmp(&b.name));
         let mut step = Step::new(name, Kind::Optimize, scaled(total, SECOND), parts);
         step.width = if total.is_null() { step.children_width() } else { step.width };
@@ -109,7 +109,7 @@ fn query(profile: &Value, fields: &Map<String, Value>) -> Step {
     let mut query = Step::new("query", Kind::Other, scaled(wall, SECOND), phases.collect());
     let rest = query.width - query.children_width();
     query.width = query.width.max(query.children_width());
-    // Both lie over the work of the operators, which has a track of its own.
+    // The query and its execution overlap the operators' track, so neither counts as work.
     let execution =
         Step { flags: Flags::NOT_WORK, ..Step::new("execution", Kind::Execute, rest, Vec::new()) };
     query.children.extend((rest > 0).then_some(execution));

@@ -57,7 +57,7 @@ impl<'a> Operator<'a> {
         step.choice = match scan {
             Some(scan) => {
                 step.children.extend(self.optimizations(&scan));
-                // Without it, two scans of one table that have no pushed-down filter look alike.
+                // This tells apart two scans of one table that have no pushed-down filter.
                 let above = consumer.filter.filter(|_| !scan.is_optimized);
                 step.raw_args.state.extend(above.map(|it| ("Filter above".to_owned(), it.into())));
                 Some(Choice::Scan(scan))
@@ -100,7 +100,8 @@ impl<'a> Operator<'a> {
         steps
     }
 
-    /// There is one for each column. A top-N sort lists its dynamic filter among them.
+    /// The pushed-down filters, one per column. A top-N sort's dynamic filter is listed among them,
+    /// and is skipped here.
     fn pushed_filters(self) -> impl Iterator<Item = &'a str> {
         let is_dynamic =
             |it: &str| it.trim_start_matches("optional: ").starts_with("Dynamic Filter");
@@ -111,7 +112,8 @@ impl<'a> Operator<'a> {
         self.name() == "INDEX_SCAN" || self.0["extra_info"]["Type"] == "Index Scan"
     }
 
-    /// `is_read_to_end` says the same of this operator.
+    /// Whether this operator reads all of the child's rows. `is_read_to_end` is whether this
+    /// operator's parent reads all of its rows.
     fn reads_child_to_end(self, child: usize, is_read_to_end: bool) -> bool {
         match self.name() {
             "ORDER_BY" | "TOP_N" | "WINDOW" | "UNGROUPED_AGGREGATE" => true,
@@ -162,7 +164,7 @@ impl<'a> Operator<'a> {
         self.0["children"].as_array().into_iter().flatten().map(Operator)
     }
 
-    /// Versions have different keys for the same thing.
+    /// The value of the first of `keys` that is present. Versions use different keys for one thing.
     fn first(self, keys: &[&str]) -> Option<&'a Value> {
         keys.iter().find_map(|&key| self.0.get(key))
     }

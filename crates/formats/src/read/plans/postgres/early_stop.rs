@@ -5,8 +5,8 @@ use serde_json::Value;
 
 use crate::read::plans::explain;
 
-/// Whether `parent` is sure to ask `child` for all its rows. `is_read_to_end` says the same of
-/// `parent` itself.
+/// Whether `parent` is sure to ask `child` for all its rows. `is_read_to_end` is whether all of
+/// `parent`'s own rows are read.
 pub(super) fn reads_child_to_end(parent: &Value, child: &Value, is_read_to_end: bool) -> bool {
     let text = |key: &str| parent[key].as_str().unwrap_or_default();
     let relationship = child["Parent Relationship"].as_str().unwrap_or_default();

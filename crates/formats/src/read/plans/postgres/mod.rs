@@ -1,8 +1,9 @@
 //! PostgreSQL's `EXPLAIN (FORMAT JSON)`. A node's time is in milliseconds, includes its children,
 //! and is an average over its loops.
 //!
-//! `tree` lists the nodes as the file does. `subplans` and `triggers` then put each under the node
-//! whose time includes it, `widths` makes children fit their parents, and `step` describes them.
+//! `tree` lists the nodes as the file does. `subplans` and `triggers` then put each subplan and
+//! trigger under the node whose time includes it. `widths` makes children fit their parents, and
+//! `step` gives the nodes their names and arguments.
 
 mod early_stop;
 mod step;

@@ -19,7 +19,7 @@ const CONDITIONS: [&str; 8] = [
     "Filter",
 ];
 
-/// The node at this place, with all that is under it.
+/// Converts the node at index `at`, and its subtree, to a [`Step`].
 pub(super) fn step(at: usize, nodes: &[Node], is_read_to_end: bool) -> Step {
     let node = &nodes[at];
     let child = |&child: &usize| {
@@ -81,7 +81,7 @@ fn plan_node(fields: &Value, is_read_to_end: bool) -> Step {
     Step { name: name(fields), choice, raw_args, ..Step::default() }
 }
 
-/// As the text form of a plan has it.
+/// The node's name as `EXPLAIN` prints it in text form.
 fn name(node: &Value) -> String {
     let text = |key: &str| node[key].as_str().unwrap_or_default();
     let kind = match (text("Node Type"), text("Strategy"), text("Join Type")) {

@@ -1,5 +1,6 @@
-//! PostgreSQL lists a CTE or InitPlan under one node, but counts its time in the nodes that run it.
-//! Here each is moved under one of those, and its time is taken out of their self times.
+//! PostgreSQL lists a CTE or InitPlan under one node (the "lister"), but counts its time in the
+//! nodes that run it (its "users"). This module moves each subplan under one of its users, and
+//! subtracts its time from their self times.
 
 use std::collections::HashMap;
 
@@ -7,12 +8,12 @@ use serde_json::Value;
 
 use super::tree::{EXECUTION, Node, PRECISION};
 
-/// A plan's depth is limited, and moving these must not undo that.
+/// The parser limits a plan's depth. Moving subplans must keep within that limit.
 const MAX_DEPTH: usize = 300;
 /// How many nodes are considered for one subplan, which keeps the time linear.
 const MAX_CANDIDATES: usize = 1000;
 
-/// A node, and how much of a subplan's time is inside its own.
+/// A node's index, and how much of a subplan's time is included in that node's time.
 type Charge = (usize, f64);
 
 pub(super) fn move_to_users(nodes: &mut [Node]) {
@@ -27,10 +28,10 @@ pub(super) fn move_to_users(nodes: &mut [Node]) {
     let (users, mut heights) = (Users::of(nodes), vec![0; nodes.len()]);
     for at in (0..nodes.len()).rev() {
         heights[at] = nodes[at].children.iter().map(|&child| heights[child] + 1).max().unwrap_or(0);
-        // Each keeps its `parent` until it is moved, so that no move can close a circle.
+        // A subplan keeps its `parent` until it is moved, so that no move can create a cycle.
         nodes[at].children.retain(|&child| !is_apart[child]);
     }
-    // The widest has the fewest places where it fits.
+    // Place the widest subplans first, since they fit in the fewest places.
     plans.sort_by(|a, b| nodes[b.0].width.total_cmp(&nodes[a.0].width));
     for &(plan, lister) in &plans {
         let can_hold = |&at: &usize| {
@@ -61,7 +62,8 @@ pub(super) fn move_to_users(nodes: &mut [Node]) {
         nodes[parent].children.push(plan);
         nodes[plan].parent = Some(parent);
     }
-    // Under a node, subplans come first, the narrowest on the left. They come after the whole plan.
+    // Put each node's subplans first, narrowest on the left. Under the execution node
+    // they stay last.
     for node in &mut nodes[EXECUTION + 1..] {
         let moved = node.children.iter().filter(|&&child| is_apart[child]).count();
         node.children.rotate_right(moved);
@@ -73,8 +75,8 @@ fn upwards(nodes: &[Node], from: usize) -> impl Iterator<Item = usize> {
     std::iter::successors(Some(from), |&at| nodes[at].parent)
 }
 
-/// A CTE makes each row when the first of its scans asks for it, so several scans may share its
-/// time. What a writing CTE has not done by the end of the plan, it does afterwards.
+/// Divides a CTE's time among its scans. Each row is computed when a scan first asks for it, so
+/// several scans may share the time. A CTE that writes finishes its remaining work after the plan.
 fn charges_for_cte(cte: &Node, scans: &[usize], lister: usize, nodes: &[Node]) -> Vec<Charge> {
     let (mut charges, mut rest) = (Vec::new(), cte.width);
     for &scan in scans {
@@ -95,8 +97,9 @@ fn charges_for_cte(cte: &Node, scans: &[usize], lister: usize, nodes: &[Node]) -
     charges
 }
 
-/// An InitPlan is run by the first node that needs its value. Without `VERBOSE` the plan does not
-/// show a use in an output column, so if no known user has the time, some other node must have it.
+/// The node that ran an InitPlan, which is the first node that needed its value. Without `VERBOSE`
+/// the plan does not show uses in output columns, so if no known user has enough self time, other
+/// nodes are tried.
 fn runner_of_init_plan(
     plan: &Node,
     users: &[usize],
@@ -140,7 +143,8 @@ impl Users {
         Users(users)
     }
 
-    /// A Gather computes the values that its workers need before it starts them.
+    /// The nodes that may have run the subplan. A Gather stands in for the nodes in its workers,
+    /// since it computes the values that they need before it starts them.
     fn of_plan(&self, plan: usize, lister: usize, nodes: &[Node]) -> Vec<usize> {
         let name = subplan_name(&nodes[plan]);
         let returned = name.split_once("(returns ").filter(|_| !name.starts_with("CTE "));

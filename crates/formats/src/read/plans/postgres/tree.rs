@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::MILLISECOND;
 use crate::read::plans::explain;
 
-/// The places of the node that stands for `Execution Time`, and of the plan's top node.
+/// The indexes of the node that stands for `Execution Time`, and of the plan's top node.
 pub(super) const EXECUTION: usize = 0;
 pub(super) const ROOT: usize = 1;
 
@@ -23,37 +23,40 @@ pub(super) enum Source {
 pub(super) struct Node<'a> {
     pub(super) source: Source,
     pub(super) fields: &'a Value,
-    /// With its children. Under a Gather it starts as an average over all of the Gather's processes.
+    /// Includes the children. Under a Gather, it starts as an average over all the
+    /// Gather's processes.
     pub(super) width: f64,
-    /// What the file says: its time over all loops, averaged over the processes that ran it.
+    /// The time in the file, summed over all loops and averaged over the processes that
+    /// ran the node.
     pub(super) reported: f64,
     /// The part of `width` that no other node is known to account for. It may be negative.
     pub(super) self_time: f64,
     /// How far `width` may be off, since a rounded time was multiplied by the loops.
     pub(super) tolerance: f64,
-    /// The processes of its Gather, divided by those that ran it.
+    /// The number of processes in the node's Gather, divided by the number that ran the node.
     pub(super) concentration: f64,
     pub(super) parent: Option<usize>,
     pub(super) children: Vec<usize>,
-    /// The outermost Gather above it.
+    /// The outermost Gather above this node.
     pub(super) gather: Option<usize>,
-    /// Where the nodes that the file lists under it end.
+    /// The index just past this node's descendants, as the file lists them.
     pub(super) end: usize,
 }
 
-/// Who runs a part of the plan.
+/// The processes that run a part of the plan.
 #[derive(Clone, Copy)]
 struct Processes {
     gather: Option<usize>,
     /// How many times the Gather was run.
     runs: f64,
-    /// The Gather's workers, and its leader if that took part.
+    /// The number of the Gather's workers, plus its leader if the leader took part.
     all: f64,
-    /// Those of them that can have run this part.
+    /// How many of those processes can have run this part.
     active: f64,
 }
 
-/// Parents come first. InitPlans are still where the file lists them, and triggers are left out.
+/// Lists the nodes in preorder. InitPlans are still where the file has them, and
+/// triggers are left out.
 pub(super) fn list(statement: &Value, unit: Unit) -> Vec<Node<'_>> {
     // Before version 9.4 it was `Total Runtime`.
     let time = statement.get("Execution Time").unwrap_or(&statement["Total Runtime"]);

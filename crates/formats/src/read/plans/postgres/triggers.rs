@@ -9,20 +9,20 @@ use serde_json::Value;
 
 use super::tree::{EXECUTION, Node, Source, nanoseconds};
 
-/// Every combination of this many triggers is tried at once, the longest first.
+/// Triggers are placed in batches of this size, longest first, trying every combination in a batch.
 const BATCH: usize = 8;
 
 struct Trigger {
     at: usize,
     time: f64,
-    /// The node that holds it if it is no `AFTER` trigger.
+    /// The trigger's parent node if it is not an `AFTER` trigger.
     writer: usize,
 }
 
 pub(super) fn add<'a>(triggers: &'a Value, nodes: &mut Vec<Node<'a>>) {
     let mut writers: Vec<usize> = (0..nodes.len()).filter(|&at| nodes[at].is_writer()).collect();
     writers.sort_by(|&a, &b| nodes[a].self_time.total_cmp(&nodes[b].self_time));
-    // Of several that write to one table, the one with most self time stays.
+    // If several nodes write to one table, the map keeps the one with the most self time.
     let by_table: HashMap<Option<&str>, usize> =
         writers.iter().map(|&at| (nodes[at].fields["Relation Name"].as_str(), at)).collect();
     let (first, mut undecided) = (nodes.len(), Vec::new());

@@ -1,5 +1,5 @@
 //! Gives each node its final width, so that its children fit in it. Where the file's figures do not
-//! add up, the least exact ones give way.
+//! add up, the least exact figures are adjusted.
 
 use super::tree::{EXECUTION, Node};
 
@@ -54,8 +54,9 @@ fn shrink_children(at: usize, nodes: &mut [Node]) {
     }
 }
 
-/// So far a width under a Gather is an average over all its processes. A node that only some of
-/// them ran took longer than that. It gets its real time, as far as the Gather's own time allows.
+/// Up to here, a width under a Gather is an average over all its processes. A node that
+/// only some of them ran took longer than that, so widen it to its real time, as far as
+/// the Gather's time allows.
 fn widen_unshared_work(downwards: &[usize], nodes: &mut [Node]) {
     let real: Vec<f64> = nodes.iter().map(|node| node.width * node.concentration).collect();
     let mut wanted = real.clone();
@@ -74,7 +75,7 @@ fn widen_unshared_work(downwards: &[usize], nodes: &mut [Node]) {
     }
 }
 
-/// Between 0 and 1.
+/// `part / whole`, clamped to between 0 and 1.
 fn fraction(part: f64, whole: f64) -> f64 {
     if whole > 0.0 { (part / whole).clamp(0.0, 1.0) } else { 0.0 }
 }
