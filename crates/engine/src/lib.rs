@@ -1,8 +1,9 @@
 //! Opens traces and answers queries about them, for any front end. It knows no transport.
 //!
 //! [`load`] reads files into an immutable [`Database`]. A [`ScopedTrace`] is that database narrowed
-//! to one [`Scope`](flamewalk_protocol::Scope), and is what [`queries`], [`export`] and [`diff`] take.
-//! An interactive client has a [`Session`], which runs the same queries and remembers its selection.
+//! to one [`Scope`](flamewalk_protocol::Scope), and is what [`queries`], [`export`] and [`diff`]
+//! take. An interactive client has a [`Session`], which runs the same queries and remembers its
+//! selection.
 //!
 //! Each module imports only from those before it in this list: `vocabulary`, `database`, `load`,
 //! `scope`, `queries`, `export`, `diff`, `render`, `session`.

@@ -1,4 +1,4 @@
-//! Core's words in the protocol's. They are separate types so that core is free to change.
+//! Converts between core's enums and the protocol's. They are separate so that core can change.
 
 use flamewalk_core as core;
 use flamewalk_formats as formats;

@@ -1,4 +1,4 @@
-//! Gives files the offsets that they would have on one timeline, with only one of them in memory.
+//! Gives files the offsets they would have on one timeline, holding one file in memory at a time.
 
 use std::sync::Arc;
 
@@ -26,7 +26,7 @@ impl Bounds {
         vocabulary::unit(self.trace.unit()).is_time()
     }
 
-    /// Whether its decisions would be attached to the frames of a timed file that is opened with it.
+    /// Whether the file holds remarks, which are attached to a timed file opened with it.
     pub fn has_remarks(&self) -> bool {
         self.has_remarks
     }
@@ -35,7 +35,7 @@ impl Bounds {
 /// One axis for each unit that the files count in.
 pub struct SharedAxes {
     axes: Vec<Trace>,
-    /// For each of the bounds given: its axis, and the number of its first file there.
+    /// For each [`Bounds`] given: the index of its axis, and of its first source on that axis.
     places: Vec<(usize, usize)>,
 }
 
@@ -60,7 +60,7 @@ impl SharedAxes {
         SharedAxes { axes, places }
     }
 
-    /// `database` is newly read from the files whose bounds came at `index`.
+    /// Moves `database` onto its axis. It must be freshly read from the files of bounds `index`.
     pub fn place(&self, index: usize, database: Database) -> Database {
         let (axis, first_source) = self.places[index];
         let mut trace = Arc::unwrap_or_clone(database.trace);

@@ -16,7 +16,7 @@ pub struct Files {
 struct File {
     name: String,
     trace: Trace,
-    /// By source: its own, then those of the remarks that were put into it.
+    /// The format of each source: the file's own first, then those of any attached remarks.
     formats: Vec<&'static Format>,
 }
 
@@ -59,7 +59,8 @@ impl Files {
         Ok(())
     }
 
-    /// An archive often holds other files beside its traces. They make a warning, not an error.
+    /// Records an unreadable member of an archive. That is a warning, not an error, because
+    /// archives often hold other files beside their traces.
     pub fn skip(&mut self, name: &str, cause: String) {
         let first = || Skipped { count: 0, first: name.to_owned(), cause };
         let skipped = self.skipped.get_or_insert_with(first);
@@ -89,7 +90,7 @@ impl Files {
     }
 }
 
-/// If any file has times, each file of remarks goes into the one that has most of its functions.
+/// Attaches each file of remarks to the timed file that has most of its functions, if any is timed.
 fn with_remarks_attached(files: Vec<File>) -> Result<Vec<File>, FilesError> {
     let has_times = files.iter().any(|it| vocabulary::unit(it.trace.unit()).is_time());
     let (remarks, mut hosts): (Vec<_>, Vec<_>) =
@@ -99,7 +100,7 @@ fn with_remarks_attached(files: Vec<File>) -> Result<Vec<File>, FilesError> {
             let mut decoder = ArgsDecoder::new(&host.trace, &host.formats);
             Some((formats[0].find_anchors?(&trace, &host.trace, &mut decoder), host))
         });
-        // Among equals, as when two builds have the same functions, a shared start of the name decides.
+        // On a tie, as when two builds have the same functions, the longest name prefix wins.
         let likeness =
             |host: &File| host.name.bytes().zip(name.bytes()).take_while(|(a, b)| a == b).count();
         let best = anchored.max_by_key(|(anchored, host)| (anchored.evidence, likeness(host)));

@@ -27,7 +27,7 @@ pub struct Database {
     pub(crate) formats: Vec<&'static Format>,
     /// How each label is drawn.
     pub(crate) styles: Vec<BarStyle>,
-    /// It is there if the trace is two runs side by side.
+    /// Set if the trace is two runs side by side.
     pub(crate) runs: Option<RunPair>,
     skipped: Option<Skipped>,
     is_preview: bool,
@@ -61,7 +61,7 @@ impl Database {
         }
     }
 
-    /// A run of the same kind in which nothing happened, to stand for one that is missing.
+    /// An empty run with the same unit and format, to stand in for a missing run.
     pub fn blank(&self) -> Database {
         Database::new(TraceBuilder::new(self.trace.unit()).finish(), vec![self.formats[0]])
     }
@@ -70,7 +70,7 @@ impl Database {
         vocabulary::unit(self.trace.unit())
     }
 
-    /// Moves several files along the axis. Whoever else shares the trace keeps it as it was.
+    /// Aligns the files by clock or by start. A shared trace is copied first.
     pub fn align(&mut self, alignment: Alignment) {
         if self.would_move(alignment) {
             Arc::make_mut(&mut self.trace).align(vocabulary::core_alignment(alignment));

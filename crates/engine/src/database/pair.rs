@@ -22,7 +22,7 @@ pub enum CompareError {
 pub(crate) struct RunPair {
     pub(crate) names: [String; 2],
     pub(crate) info: Vec<TraceInfo>,
-    /// The tracks that are compared with each other.
+    /// The pairs of tracks that are compared, as `[before, after]`.
     pub(crate) partners: Vec<[u32; 2]>,
     /// Only one run was recorded with attempts, so attempts are hidden.
     pub(crate) is_executed_only: bool,
@@ -71,7 +71,8 @@ impl Database {
         Ok(database)
     }
 
-    /// What a profile counts, where its unit does not say: cache misses and page faults are both events.
+    /// What a profile counts, if its unit is ambiguous: cache misses and page faults are both
+    /// events.
     fn measure(&self) -> Option<&str> {
         let name = self.trace.sources().first()?.sample_types.first()?;
         matches!(self.unit(), Unit::Events | Unit::Bytes).then_some(name)

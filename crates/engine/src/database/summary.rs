@@ -1,4 +1,4 @@
-//! What a trace holds, whatever is filtered.
+//! The counts and warnings of a whole trace, ignoring filters.
 
 use std::collections::BTreeSet;
 
@@ -54,7 +54,7 @@ impl Database {
         }
     }
 
-    /// One for each kind, however many files have it.
+    /// One warning for each kind, however many files have that kind.
     pub fn warnings(&self) -> Vec<Warning> {
         self.warnings_if(|_| true)
     }
@@ -106,7 +106,7 @@ impl Database {
         read.chain(skipped).collect()
     }
 
-    /// Each format of the files, once.
+    /// Joins the ids or names of the files' formats, without repeats.
     fn format_words(&self, word: fn(&Format) -> &'static str, separator: &str) -> String {
         let used: BTreeSet<&str> = self.formats.iter().map(|format| word(format)).collect();
         Vec::from_iter(used).join(separator)

@@ -1,5 +1,5 @@
-//! Decisions that are paired one by one: among those whose keys are equal but for their location
-//! or, to be exact, by their whole key and their order in the file.
+//! Pairs decisions one by one, among decisions whose keys are equal apart from the location. In
+//! exact mode, decisions are paired by their whole key and their order in the file.
 
 use std::cmp::Ordering;
 use std::collections::{HashMap, HashSet};
@@ -66,11 +66,11 @@ pub(super) async fn compare(
             pause().await;
         }
     }
-    // As vize lists them.
+    // In exact mode, additions go last, as vize lists them.
     out.differences.sort_by_key(|difference| is_exact && difference.change == Change::Added);
 }
 
-/// The members of each key on each side, in the order of the keys.
+/// Groups the decisions by key, and each group by run. The groups are sorted by key.
 async fn gather(
     resolved: &ResolvedScope,
     decoder: &mut ArgsDecoder<'_>,
@@ -121,7 +121,7 @@ fn features(metadata: &FrameMetadata, outcome: Outcome) -> DecisionFeatures {
     }
 }
 
-/// The same in every run of this program, as the order of a report must be.
+/// A hash with no random seed, so that a report has the same order every time.
 fn hash(value: impl Hash) -> u64 {
     BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
 }
@@ -162,7 +162,7 @@ fn judge(members: [Option<&Member>; 2], out: &mut Decisions, key: impl FnMut(Fra
     });
 }
 
-/// Field by field: texts by their bytes, and integers by their value.
+/// Compares keys field by field: strings by their bytes, and integers by their value.
 fn order(one: &Value, other: &Value) -> Ordering {
     let kind =
         |value: &Value| (value.is_object(), value.is_string(), !value.is_null(), !value.is_i64());

@@ -1,4 +1,4 @@
-//! Decisions whose key is tried many times in a run. Only their counts compare.
+//! Compares decisions whose key is tried many times in a run. Only their counts are compared.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -96,8 +96,8 @@ impl Attempts {
         })
     }
 
-    /// One that is applied on the side that has `more` and not at its place on the other, with the
-    /// attempt that was declined instead.
+    /// Finds an attempt that was applied in run `more` but not at the same place in the other run.
+    /// Also returns the attempt that was declined instead, if any.
     fn example(
         &self,
         more: usize,

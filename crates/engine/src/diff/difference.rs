@@ -1,4 +1,4 @@
-//! One changed decision, how to say it, and what accepts it.
+//! One changed decision, its description, and the acceptances that can cover it.
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
@@ -17,9 +17,9 @@ pub(super) type Key = Map<String, Value>;
 pub(super) struct Difference {
     pub(super) change: Change,
     pub(super) is_lost: bool,
-    /// On each side that has it. They differ if its code has moved.
+    /// The decision's key in each run that has it. The keys differ if the code has moved.
     pub(super) keys: Vec<Key>,
-    /// Its frames or, if it is matched by count, some that show the change.
+    /// The decision's frame in each run. For a decision matched by count, these are examples.
     pub(super) frame_refs: [Option<FrameRef>; 2],
     pub(super) counts: Option<[AttemptCounts; 2]>,
     pub(super) accepted: Option<String>,
@@ -58,7 +58,7 @@ fn is_part_of(part: &Value, whole: &Value) -> bool {
     }
 }
 
-/// Each once, though both runs may have it.
+/// The acceptances recorded in the traces themselves, without duplicates.
 pub(super) async fn waivers(
     resolved: &ResolvedScope,
     formats: &[&'static Format],
@@ -79,7 +79,7 @@ pub(super) async fn waivers(
         .collect()
 }
 
-/// Maps that differ in order or in the type of a value differ here.
+/// The fields as JSON text. Field order and value types both affect the result.
 pub(super) fn text(fields: &Key) -> String {
     serde_json::to_string(fields).unwrap_or_default()
 }
@@ -102,7 +102,7 @@ pub(super) fn differing_arguments(
     let differing = names.filter(|&name| name != "outcome" && before.get(name) != after.get(name));
     let show = |name: &String| {
         let values = [before, after].map(|side| side.get(name));
-        // Or `1` and `"1"` would look alike.
+        // Quote strings when the types are mixed, or `1` and `"1"` would look alike.
         let are_texts = values.into_iter().flatten().all(Value::is_string);
         let show = |value: &Value| {
             value.as_str().filter(|_| are_texts).map_or_else(|| value.to_string(), str::to_owned)
@@ -113,18 +113,18 @@ pub(super) fn differing_arguments(
 }
 
 impl Difference {
-    /// The worst is the least.
+    /// A sort key that puts the worst change first.
     pub(super) fn rank(&self) -> impl Ord + use<> {
         let size = self.counts.map_or(1, |[before, after]| before.applied.abs_diff(after.applied));
         (Reverse(self.is_lost && self.accepted.is_none()), self.change, Reverse(size))
     }
 
-    /// The frame to show for it.
+    /// The frame to show for this change, from the later run if possible.
     pub(super) fn frame_ref(&self) -> FrameRef {
         self.frame_refs[1].or(self.frame_refs[0]).expect("a decision is on one side at least")
     }
 
-    /// `path` gives that of [`Self::frame_ref`].
+    /// Describes the change. `path` returns the path of [`Self::frame_ref`].
     pub(super) fn line(
         &self,
         resolved: &ResolvedScope,
@@ -195,7 +195,7 @@ fn format_counts([before, after]: [AttemptCounts; 2]) -> String {
     format!("{applied}, declined {} → {}", grouped(before.declined), grouped(after.declined))
 }
 
-/// What a key says that the name does not.
+/// The key's values as text, leaving out nulls and any value equal to `name`.
 fn format_key(key: &Key, name: &str) -> Option<String> {
     let values = key.values().filter(|value| !value.is_null() && *value != name);
     let words = values.map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned));

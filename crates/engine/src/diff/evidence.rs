@@ -1,4 +1,4 @@
-//! What a comparison rests on. A gate needs it to tell a pass from having seen nothing.
+//! What a comparison saw. A gate needs this to tell a real pass from an empty comparison.
 
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -7,14 +7,14 @@ pub struct Evidence {
     pub data_loss: Vec<String>,
     /// How many decisions of the earlier run were compared.
     pub baseline_decisions: u64,
-    /// The earlier run has anything to draw, whatever the filters leave of it.
+    /// Whether the earlier run has anything to draw, before filtering.
     pub has_baseline_frames: bool,
-    /// The later run would show a decision that was declined.
+    /// Whether a declined decision would be visible in the later run.
     pub shows_declined: bool,
 }
 
 impl Evidence {
-    /// Adds that of one file of two folders.
+    /// Adds the evidence from one file, when two folders are compared.
     pub(super) fn add_file(&mut self, other: Evidence) {
         self.data_loss.extend(other.data_loss);
         self.baseline_decisions += other.baseline_decisions;

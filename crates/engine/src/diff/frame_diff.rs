@@ -12,13 +12,13 @@ use crate::queries::args;
 use crate::scope::handles;
 use crate::vocabulary;
 
-/// The largest change is sought in the outermost frame that has no more than this under it.
+/// The largest change is sought in the outermost ancestor with at most this many frames under it.
 const MAX_SEARCHED_FRAMES: usize = 200_000;
 const MAX_ARGUMENTS: usize = 50;
 
 impl Comparison {
-    /// With the change of its length, if that is why. The first run is the measure, so it shows
-    /// only what the second lacks.
+    /// The frame's colour, and its change in duration if that decided the colour. The first run is
+    /// the baseline, so it highlights only what the second run lacks.
     pub(crate) fn diff_color(&self, frame_ref: FrameRef) -> (DiffColor, Option<i64>) {
         let filtered = &self.resolved.filtered;
         let difference =
@@ -40,7 +40,8 @@ impl Comparison {
             Some(Change::Regressed) => (DiffColor::MuchWorse, None),
             Some(Change::Improved) => (DiffColor::MuchBetter, None),
             change if change.is_some() || difference.is_some() => (DiffColor::Other, None),
-            // Fewer steps are no better, but where a loss is should show from afar.
+            // Fewer steps are not an improvement. Colour the ancestors of a loss instead, so that
+            // the loss shows when zoomed out.
             _ if filtered.trace().unit() == flamewalk_core::Unit::Steps => {
                 let has_loss =
                     [before, after].iter().any(|it| self.decisions.around_losses.contains(it));
@@ -126,7 +127,8 @@ impl Comparison {
         }
     }
 
-    /// `paired` goes from the innermost outwards.
+    /// Returns an enclosing frame's name, the name inside it whose self time changed most, and both
+    /// self times. `paired` lists pairs of frames from the innermost outwards.
     fn largest_change(&self, paired: &[[FrameRef; 2]]) -> Option<(String, String, [i64; 2])> {
         let filtered = &self.resolved.filtered;
         let subtree =

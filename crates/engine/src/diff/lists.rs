@@ -16,7 +16,7 @@ use crate::vocabulary;
 pub(crate) struct Listing {
     comparison: Arc<Comparison>,
     is_of_names: bool,
-    /// Places among the comparison's names or differences.
+    /// Indexes into the comparison's names or differences.
     items: Vec<u32>,
 }
 

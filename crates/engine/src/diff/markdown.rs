@@ -1,5 +1,5 @@
-//! A report for a pull request. All that comes from a trace is in code spans, where it can be
-//! neither markup, nor a link, nor a mention.
+//! The report as Markdown, for a pull request. All text from a trace goes in code spans, so it
+//! cannot become markup, a link or a mention.
 
 use flamewalk_protocol::{ChangeLine, Escaped, Measure, NameChange, counted, shown_name};
 
@@ -10,7 +10,7 @@ use super::{Entry, Report};
 const MAX_CELL_CHARS: usize = 300;
 
 impl Report {
-    /// With at most this many rows in each table.
+    /// Renders the report with at most `rows` rows in each table.
     pub fn to_markdown(&self, rows: usize) -> String {
         let mut blocks = vec![format!("### {} → {}", code(&self.names[0]), code(&self.names[1]))];
         blocks.push(self.headlines().join(" "));
@@ -94,7 +94,7 @@ fn code(text: &str) -> String {
     format!("{fence}{padding}{text}{padding}{fence}")
 }
 
-/// In a table a bar ends the cell even inside code, unless an odd number of backslashes precede it.
+/// Escapes `|`, which ends a cell even inside code unless an odd number of backslashes precede it.
 fn cell(text: &str) -> String {
     let escape = |piece: &str| match piece.strip_suffix('|') {
         Some(before) => format!("{before}{}\\|", &before[before.trim_end_matches('\\').len()..]),

@@ -1,36 +1,37 @@
 //! Pairs the decisions of one key in two runs, though their code may have moved, grown or shrunk.
 //!
-//! First in order, for the most evidence in all; then, for code that was moved past other code,
-//! whatever is left and is surely the same.
+//! The first pass aligns the two sequences in order, maximizing the total evidence. The second pass
+//! pairs leftovers that are clearly the same, which finds code that was reordered.
 
 use std::cmp::Ordering;
 use std::collections::{HashMap, VecDeque};
 use std::hash::Hash;
 
-/// What tells one decision from the others of its key. Texts are hashes.
+/// What distinguishes a decision from others with the same key. Strings are stored as hashes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct DecisionFeatures {
-    /// A file, a line or offset, and a place within that.
+    /// The file, the line or offset, and a position within that line, such as the column.
     pub(super) place: Option<(u64, i64, i64)>,
     pub(super) landmarks: [Option<u64>; 2],
     /// The outcome and the arguments.
     pub(super) state: u64,
 }
 
-/// The weights of evidence. A state outweighs a shift, so that what was inserted at the very place
-/// of a decision is not taken for it.
+/// The weights of evidence. An equal state outweighs an equal shift, so that a new decision
+/// inserted at an old decision's location is not mistaken for the old one.
 const SAME_STATE: u32 = 5;
 const SAME_LANDMARK: u32 = 2;
-/// It has moved as far as the pair before it.
+/// The decision has moved as far as the previous pair did.
 const SAME_SHIFT: u32 = 4;
-/// Against it: it has moved up though decisions were added, or down though some were removed.
+/// A penalty: the decision moved up although decisions were added, or down although some were
+/// removed.
 const CONTRARY_SHIFT: u32 = 2;
 const ANY_PAIR: u32 = CONTRARY_SHIFT + 1;
 
-/// How many from each side are weighed at once, which keeps the time linear.
+/// How many decisions from each run are aligned at once, which keeps the time linear.
 const WINDOW: usize = if cfg!(test) { 16 } else { 128 };
 
-/// Each is in order of place. Gives every index of both, with its partner's if it has one.
+/// Each side must be sorted by location. Returns every index of both, with its partner if any.
 pub(super) fn pair(sides: [Vec<DecisionFeatures>; 2]) -> Vec<[Option<usize>; 2]> {
     // Ties must break alike whichever run is called the first.
     let is_swapped = sides[0] > sides[1];
@@ -69,7 +70,7 @@ fn in_order(one: &[DecisionFeatures], other: &[DecisionFeatures]) -> Vec<[usize;
             other.len().cmp(&one.len()),
         );
         let is_last = ends == [one.len(), other.len()];
-        // Those near the end of a window may have better partners beyond it.
+        // Pairs near the end of a window are dropped, since better partners may lie beyond it.
         let sure = found
             .iter()
             .take_while(|pair| is_last || pair.iter().all(|&at| at < WINDOW / 2))
@@ -84,17 +85,17 @@ fn in_order(one: &[DecisionFeatures], other: &[DecisionFeatures]) -> Vec<[usize;
     pairs
 }
 
-/// Some pairs, in order.
+/// A sequence of pairs in order: one candidate alignment.
 #[derive(Clone, Copy)]
 struct Chain {
     score: u32,
     last_shift: i64,
-    /// The place of its last pair among all that were tried.
+    /// The index of the chain's last pair among all the pairs that were tried.
     last: Option<usize>,
 }
 
-/// As for a longest common subsequence, with a weight for each pair. A shift counts only between
-/// neighbours, so a pair may follow the one just before it even if another chain scores more so far.
+/// Finds a weighted longest common subsequence. A shift is scored only between neighbouring pairs,
+/// so a pair may extend the chain ending just before it even if another chain scores more so far.
 fn best_pairs(
     one: &[DecisionFeatures],
     other: &[DecisionFeatures],
@@ -135,7 +136,8 @@ fn best_pairs(
     pairs
 }
 
-/// A pair that shares neither its state nor its landmarks holds only if nothing surer turns up.
+/// Makes the final pairs. An in-order pair that shares neither state nor landmarks is kept only if
+/// neither decision finds a better match.
 fn settle(sides: [&[DecisionFeatures]; 2], in_order: Vec<[usize; 2]>) -> Vec<[Option<usize>; 2]> {
     let mut pairs =
         Pairs { sides, is_taken: sides.map(|side| vec![false; side.len()]), pairs: Vec::new() };
@@ -189,7 +191,7 @@ impl Pairs<'_> {
 mod tests {
     use super::*;
 
-    /// Each is a line and a state. All have the same landmarks, as the loops of a function may.
+    /// Builds decisions from `(line, state)`. All share landmarks, as a function's loops may.
     fn loops(loops: &[(i64, u64)]) -> Vec<DecisionFeatures> {
         let one = |&(line, state)| DecisionFeatures {
             place: Some((0, line, 3)),

@@ -1,8 +1,8 @@
 //! Two runs, and what changed between them.
 //!
-//! They are one trace, [side by side](crate::Database::beside), so that every view works on either. A
-//! [`Comparison`] is a job of that trace: `counted` and `aligned` pair its decisions, as their
-//! format asks, and `names` its times.
+//! The runs are one trace, [side by side](crate::Database::beside), so that every view works on
+//! either. To make a [`Comparison`], `counted` or `aligned` pairs the decisions, depending on their
+//! format, and `names` compares the times.
 
 mod aligned;
 mod counted;
@@ -43,20 +43,20 @@ pub(crate) struct Comparison {
 struct Decisions {
     differences: Vec<Difference>,
     unchanged: u64,
-    /// How many of the first run were compared.
+    /// How many decisions of the first run were compared.
     in_baseline: u64,
-    /// For those that are paired one by one. It overrides what their places in the tree suggest.
+    /// The partners of decisions paired one by one. These override the matching by tree position.
     partners: HashMap<FrameRef, Option<FrameRef>>,
-    /// The place in `differences` of each frame that stands for one.
+    /// Maps a frame to the index of its entry in `differences`.
     changed: HashMap<FrameRef, usize>,
-    /// The frames around those that were lost.
+    /// The ancestors of lost decisions.
     around_losses: HashSet<FrameRef>,
-    /// Those in the runs themselves.
+    /// The acceptances recorded in the traces themselves.
     waivers: Vec<Acceptance>,
 }
 
-/// Two runs pass through a range at different times, and a frame is short in one and not in the
-/// other, so either limit would invent changes.
+/// Removes the range and the minimum duration from a scope. Either could keep a frame in one run
+/// and drop it from the other, which would look like a change.
 pub(crate) fn comparable(resolved: &ResolvedScope) -> ResolvedScope {
     ResolvedScope {
         window: Window::ALL,
@@ -139,7 +139,7 @@ impl Comparison {
         self.resolved.filtered.trace().side(frame_ref.track)
     }
 
-    /// The frame and its partner.
+    /// The frame and its partner, as `[before, after]`.
     fn pair(&self, frame_ref: FrameRef) -> [Option<FrameRef>; 2] {
         let pair = [Some(frame_ref), self.partner(frame_ref)];
         if self.side(frame_ref) == 0 { pair } else { [pair[1], pair[0]] }

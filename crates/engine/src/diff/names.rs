@@ -12,7 +12,7 @@ use crate::vocabulary;
 pub(super) struct NameRow {
     pub(super) normalized_name: NameId,
     pub(super) change: NameChange,
-    /// Its slowest frame, in the second run if that has any.
+    /// The slowest frame with this name, from the second run if that has any.
     pub(super) example: FrameRef,
 }
 
@@ -47,7 +47,7 @@ pub(crate) fn delta(sides: [NodeFigures; 2]) -> StatsDelta {
 }
 
 pub(super) struct StackChange {
-    /// From its root down.
+    /// The stack's names, from the root down.
     pub(super) names: Vec<String>,
     pub(super) origin: Origin,
     pub(super) delta: StatsDelta,

@@ -19,18 +19,18 @@ use crate::{Database, ScopedTrace};
 #[derive(Default)]
 #[non_exhaustive]
 pub struct Report {
-    /// Of the two runs.
+    /// The names of the two runs.
     pub names: [String; 2],
     pub brief: Compared,
     pub decisions: Vec<Entry<ChangeLine>>,
     /// Every name, the greatest change first.
     pub functions: Vec<Entry<NameChange>>,
-    /// Of two folders: those that only one has, as added or removed.
+    /// When folders are compared: the files that only one folder has, as added or removed.
     pub files: Vec<(String, Change)>,
-    /// Those that accept nothing.
+    /// The acceptances that cover no loss.
     pub stale: Vec<Acceptance>,
     pub evidence: Evidence,
-    /// For each of `decisions`, with its sides as JSON.
+    /// Parallel to `decisions`: each difference, with its before and after as JSON.
     differences: Vec<(Difference, [Value; 2])>,
     stacks: Vec<Entry<StackChange>>,
     omitted_stacks: u64,
@@ -38,14 +38,14 @@ pub struct Report {
 
 #[non_exhaustive]
 pub struct Entry<T> {
-    /// Within a folder.
+    /// The file's path within its folder, when folders are compared.
     pub file: Option<String>,
     pub unit: Unit,
     pub it: T,
 }
 
-/// Compares the two runs that [`Database::beside`] has joined. With `stacks`, the report is fit for
-/// [`Report::to_json`], and has at most that many of them.
+/// Compares the two runs that [`Database::beside`] has joined. Set `stacks` to prepare the report
+/// for [`Report::to_json`]; it is the most stacks to include.
 pub fn compare(scoped: &ScopedTrace, is_exact: bool, stacks: Option<usize>) -> Report {
     let (database, runs) = (scoped.database(), scoped.database().runs.as_ref());
     let comparison = block_on(Comparison::of(&scoped.resolved, &database.formats, is_exact));
@@ -131,7 +131,7 @@ impl Comparison {
         }
     }
 
-    /// In the order of the trace, in which each sibling is counted only once.
+    /// Calls `take` with each frame's address. Going in trace order counts each sibling only once.
     fn address(
         &self,
         frame_refs: impl Iterator<Item = FrameRef>,
@@ -152,7 +152,7 @@ impl Comparison {
 }
 
 impl Report {
-    /// Adds the comparison of one file of two folders. `change` says if one of them lacks it.
+    /// Adds the report for one file of two folders. `change` is set if one folder lacks the file.
     pub fn add_file(&mut self, file: &str, change: Option<Change>, other: Report) {
         fn filed<T>(file: &str, entries: Vec<Entry<T>>) -> impl Iterator<Item = Entry<T>> {
             entries.into_iter().map(move |entry| Entry { file: Some(file.to_owned()), ..entry })
@@ -162,7 +162,7 @@ impl Report {
         (brief.lost, brief.unchanged) =
             (brief.lost + other.brief.lost, brief.unchanged + other.brief.unchanged);
         brief.notes.extend(other.brief.notes.iter().map(|note| format!("{file}: {note}")));
-        // Or a run that went missing would make up for others that got slower.
+        // Skip unpaired files, or a missing run would make up for others that got slower.
         if let Some(times) = other.brief.times.filter(|_| change.is_none()) {
             match &mut brief.times {
                 Some(sums) if sums.unit == times.unit => {
@@ -203,7 +203,7 @@ impl Report {
         self.stale.extend(is_stale.then_some(acceptance));
     }
 
-    /// Counts and times, a line each.
+    /// The summary lines: one for the decision counts and one for the times.
     pub fn headlines(&self) -> Vec<String> {
         let Compared { changes, lost, unchanged, times, .. } = self.brief;
         let classes = Change::ALL.into_iter().zip(changes).filter(|&(_, count)| count > 0);
@@ -223,14 +223,14 @@ impl Report {
         decisions.into_iter().chain(time).collect()
     }
 
-    /// The losses that nothing accepts come first, whatever file they are in.
+    /// The changed decisions of all files, with unaccepted losses first.
     pub fn worst_first(&self) -> Vec<&Entry<ChangeLine>> {
         let mut entries: Vec<_> = self.decisions.iter().collect();
         entries.sort_by_key(|Entry { it, .. }| (!it.is_lost || it.accepted.is_some(), it.change));
         entries
     }
 
-    /// The names that moved, in anything but steps, the greatest change of self time first.
+    /// The names whose figures changed, by descending change in self time. Steps are left out.
     pub fn moved_names(&self) -> Vec<&Entry<NameChange>> {
         let mut entries: Vec<_> = self.functions.iter().collect();
         entries
@@ -284,7 +284,7 @@ impl<T> Entry<T> {
         record
     }
 
-    /// The text with its file before it, if it has one.
+    /// Prefixes `text` with the entry's file, if there is one.
     pub fn in_file(&self, text: &str) -> String {
         self.file.as_ref().map_or_else(|| text.to_owned(), |file| format!("{file}: {text}"))
     }

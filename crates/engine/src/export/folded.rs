@@ -13,7 +13,7 @@ pub(super) fn write(scoped: &ScopedTrace, mut out: impl Write) -> io::Result<()>
     let only = scoped.search.as_ref().map(|search| search.matches.clone());
     let resolved = ResolvedScope { only, ..scoped.resolved.clone() };
     let mut graph = block_on(Graph::top_down(&resolved, resolved.main_origin()));
-    // Each with the length of its parent's part of the line.
+    // Each pending node is stored with the length of its parent's part of the line.
     let mut pending: Vec<_> = graph.children(None).rev().map(|root| (root, 0)).collect();
     let mut line = String::new();
     while let Some((node, above)) = pending.pop() {

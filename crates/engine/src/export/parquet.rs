@@ -30,7 +30,7 @@ enum Cell {
     Flag(fn(&Row) -> bool),
 }
 
-/// These are the fields of `frames --json`, with the track's name and the unit. New columns go last.
+/// The fields of `frames --json`, plus the track's name and the unit. New columns go last.
 const COLUMNS: [(&str, Cell); 22] = [
     ("file", Cell::Text(|row| row.file.as_ref().map(Cow::from))),
     ("track", Cell::Text(|row| Some(row.frame.track.into()))),
@@ -60,7 +60,7 @@ fn json_text(object: &Map<String, Value>) -> Option<Cow<'static, str>> {
     serde_json::to_string(object).ok().map(Cow::from)
 }
 
-/// A group of rows is written, and forgotten, once it takes this much memory.
+/// A row group is written out and freed once it takes this much memory.
 const GROUP_BYTES: usize = 64 << 20;
 
 /// One table, to which any number of traces can be added one after another.
@@ -70,10 +70,10 @@ pub struct ParquetWriter<W: Write + Send> {
     bytes: usize,
 }
 
-/// It uses whichever list is of its type.
+/// The buffered values of one column. Only the vector of the column's type is used.
 #[derive(Default)]
 struct Column {
-    /// 1 for a row that has a value, and 0 for one that has none.
+    /// Parquet's definition levels: 1 for a row with a value, and 0 for a null.
     levels: Vec<i16>,
     texts: Vec<ByteArray>,
     integers: Vec<i64>,
@@ -97,7 +97,8 @@ impl<W: Write + Send> ParquetWriter<W> {
         })
     }
 
-    /// `file` gives the `file` column. It gets the name of a frame's file, if the trace has several.
+    /// Adds the scope's frames. `file` computes the `file` column from the name of a frame's source
+    /// file, which is `None` unless the trace has several.
     pub fn add(
         &mut self,
         scoped: &ScopedTrace,
@@ -144,7 +145,7 @@ impl<W: Write + Send> ParquetWriter<W> {
     }
 }
 
-/// A closed pipe must be seen for what it is.
+/// Unwraps an I/O error, so that the caller can recognize a broken pipe.
 fn cause(error: ParquetError) -> io::Error {
     match error {
         ParquetError::External(inner) => inner.downcast().map_or_else(io::Error::other, |it| *it),

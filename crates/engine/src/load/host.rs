@@ -9,7 +9,7 @@ use crate::Database;
 
 /// The bytes of one input, from first to last.
 pub trait ByteSource {
-    /// As [`Read::read`]. It gives [`io::ErrorKind::WouldBlock`] when [`Self::refill`] is due.
+    /// Works like [`Read::read`]. On [`io::ErrorKind::WouldBlock`], call [`Self::refill`].
     fn read(&self, buffer: &mut [u8]) -> io::Result<usize>;
 
     /// Waits for more bytes.
@@ -23,13 +23,14 @@ pub trait ByteSource {
     }
 }
 
-/// Each `index` is an input's place in [`Open::inputs`](flamewalk_protocol::Open::inputs). Errors are clauses.
+/// The program that runs a load. Each `index` is a position in
+/// [`Open::inputs`](flamewalk_protocol::Open::inputs). Error messages are lower-case clauses.
 pub trait Host {
     type Source: ByteSource;
     type Archive: Read + Seek;
 
-    /// An interactive host is a browser with a user in front of it. It gets progress and previews,
-    /// has a limit on memory, and sees files that are far apart in time start together.
+    /// True for a browser. An interactive host gets progress and previews, and has a memory limit.
+    /// By default, it also aligns files by their start if they are far apart in time.
     const IS_INTERACTIVE: bool = false;
 
     fn open(&mut self, index: usize) -> impl Future<Output = Result<Self::Source, String>>;
@@ -45,7 +46,7 @@ pub trait Host {
         Ok(())
     }
 
-    /// Follows the parsing of an input. An error from here replaces the parser's own.
+    /// Called after an input has been parsed. An error from here replaces the parser's error.
     fn close(
         &mut self,
         _index: usize,
@@ -55,7 +56,8 @@ pub trait Host {
         async { Ok(()) }
     }
 
-    /// Gives all of a zip, whose index is at its end. `head` has been read from `source` already.
+    /// Opens a zip for random access, since its index is at the end. `head` holds the bytes already
+    /// read from `source`.
     fn open_archive(
         &mut self,
         index: usize,
@@ -66,7 +68,7 @@ pub trait Host {
     /// Makes the helpers that parse one file.
     fn new_pool(&mut self) -> impl ParserPool + use<Self>;
 
-    /// Waits until the helpers have finished their oldest slice, if they cannot block instead.
+    /// Waits until the helpers have finished their oldest slice. Only for a pool that cannot block.
     fn wait_for_pool(&self) -> impl Future<Output = ()> {
         async {}
     }

@@ -15,7 +15,7 @@ use crate::{CompareError, Database, Files, FilesError};
 const YIELD_EVERY_MS: f64 = 30.0;
 /// Each report makes the page paint, which takes processor time from the load.
 const REPORT_EVERY_MS: f64 = 200.0;
-/// This is enough for a gzip header and a byte order mark, which a loader must get without waiting.
+/// Enough bytes for a gzip header and a byte order mark, which a loader must get without waiting.
 const HEAD_BYTES: u64 = 64 << 10;
 
 #[derive(Debug, thiserror::Error)]
@@ -36,7 +36,7 @@ pub enum LoadError {
     Pair(#[from] CompareError),
 }
 
-/// If any input is of the run before, the result is the two runs side by side.
+/// Reads the inputs. If any is marked [`Side::Before`], the result is two runs side by side.
 pub async fn load<H: Host>(host: &mut H, open: &Open) -> Result<Database, LoadError> {
     let find = |id: &String| Format::find(id).ok_or_else(|| LoadError::UnknownFormat(id.clone()));
     let format = open.reading.format.as_ref().map(find).transpose()?;
@@ -72,7 +72,7 @@ struct Load<'a, H> {
     monitor: LoadMonitor,
     /// The index of the input that is being read.
     input: usize,
-    /// How many stored bytes have been read.
+    /// How many bytes have been read, counted before decompression.
     bytes: u64,
     /// The memory that the finished files take.
     footprint: u64,
@@ -158,7 +158,8 @@ impl<H: Host> Load<'_, H> {
         Ok(())
     }
 
-    /// A member of a zip has no `source` of its own, and one of its bytes is `scale` of those stored.
+    /// Parses one file. For a member of a zip, `source` is `None`, and `scale` converts unpacked
+    /// bytes to stored bytes for the progress report.
     async fn read_file(
         &mut self,
         name: &str,
@@ -171,7 +172,7 @@ impl<H: Host> Load<'_, H> {
         let failed = |error: ReadError| LoadError::Read(index, error.to_string());
         let read_options = ReadOptions { room, ..self.read_options.clone() };
         let mut loader = Loader::new(bytes, read_options, self.host.new_pool()).map_err(failed)?;
-        // One file of several makes no preview, because that would pass for the whole trace.
+        // One file among several gets no preview, because it would be mistaken for the whole trace.
         let (earlier, is_whole_trace) = (self.bytes, self.is_alone() && source.is_some());
         loop {
             match (loader.step().map_err(failed)?, source) {

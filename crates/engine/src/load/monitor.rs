@@ -5,16 +5,16 @@ use flamewalk_protocol::{Progress, TOO_LARGE_ADVICE};
 const MIB: u64 = 1 << 20;
 /// A wasm module can address 4 GiB. The rest is for a preview, buffers and the allocator's waste.
 const MAX_FOOTPRINT: u64 = 3456 * MIB;
-/// From this much on, the start of a file is a fair guide to the memory that all of it will take.
+/// Once the footprint reaches this size, it can be extrapolated to the whole file.
 const SAMPLE_FOOTPRINT: u64 = 64 * MIB;
 
-/// A load that is about to end gets no preview: that would only delay it.
+/// No preview is shown before this time, because it would only delay a short load.
 const FIRST_PREVIEW_SECONDS: f64 = 0.4;
-/// Early estimates run high, since the helpers are only starting.
+/// A preview needs this much estimated time left. Early estimates run high while helpers start.
 const LONG_WAIT_SECONDS: f64 = 2.0;
-/// Each preview is of this many times as much as the last, so together they cost little more.
+/// Each preview is this many times larger than the last, which bounds their total cost.
 const GROWTH: u64 = 3;
-/// Up to here a preview costs nothing to speak of, and beyond the next it could cost the load.
+/// A preview up to `CHEAP_PREVIEW` costs almost nothing. One over `MAX_PREVIEW` endangers the load.
 const CHEAP_PREVIEW: u64 = 8 * MIB;
 const MAX_PREVIEW: u64 = 256 * MIB;
 
@@ -85,7 +85,8 @@ impl LoadMonitor {
 mod tests {
     use super::*;
 
-    /// The times of the previews of a file read at 200 MiB a second into a quarter of its size.
+    /// Returns when previews are shown for a file read at 200 MiB/s, whose footprint is a quarter
+    /// of its size.
     fn load(size: u64, is_size_known: bool) -> Result<Vec<f64>, (f64, String)> {
         let (mut monitor, mut previews) =
             (LoadMonitor::new(is_size_known.then_some(size * MIB)), Vec::new());

@@ -36,7 +36,7 @@ pub(crate) async fn describe_calls(resolved: &ResolvedScope, calls: &Matches) ->
     for frame_ref in calls.frame_refs() {
         let frame = &resolved.filtered[frame_ref];
         let (duration, attrs) = (resolved.clip(frame), resolved.labels().attrs(frame.label()));
-        // A node of a plan is to blame for its own time, not for that of its inputs.
+        // A plan node is ranked by its self time, which excludes the time of its inputs.
         let is_summed = resolved.filtered.trace().tracks()[frame_ref.track as usize].is_summed;
         let own = is_summed.then(|| resolved.filtered.self_time(frame_ref)).flatten();
         is_by_self_time |= own.is_some();

@@ -16,13 +16,13 @@ use crate::scope::SearchMatches;
 use crate::{ScopedTrace, vocabulary};
 
 const COMMONEST_REASONS: usize = 10;
-/// A trace with no more decisions than this opens with them all on show.
+/// With at most this many decisions, every group starts expanded.
 const FEW_DECISIONS: usize = 30;
 
 pub(crate) struct Groups {
     scoped: ScopedTrace,
     groups: Vec<(DecisionGroup, Vec<FrameRef>)>,
-    /// Of all groups, listed or not.
+    /// The counts over all groups, whether or not they are listed.
     pub(crate) counts: Decisions,
     are_open: bool,
 }
@@ -33,7 +33,7 @@ struct Draft {
     reasons: HashMap<String, u64>,
     /// In ascending order of track, then start.
     members: Vec<FrameRef>,
-    /// The track and end of the last attempt that counted as wasted. One inside it adds nothing.
+    /// The track and end of the last wasted attempt, so that nested attempts are not counted twice.
     counted_until: Option<(u32, Time)>,
 }
 
@@ -52,7 +52,7 @@ impl Groups {
             let frame = &filtered[frame_ref];
             let outcome = labels.attrs(frame.label()).outcome.filter(|_| scoped.matches(frame_ref));
             let Some(outcome) = outcome.map(vocabulary::outcome) else { return };
-            // Most attempts do not match, and their notes are not needed to count them by rule.
+            // Most attempts do not match, and counting them by rule does not need their arguments.
             let is_plain = outcome == Outcome::NoMatch && query.grouping == Grouping::Rule;
             let metadata = if is_plain { FrameMetadata::default() } else { decoder.frame(frame) };
             let (name, times) =
@@ -105,7 +105,8 @@ fn weight(group: &DecisionGroup, order: GroupOrder) -> (u64, u64) {
     }
 }
 
-/// Where the file names no pass or source file, the enclosing frame and the trace's own file serve.
+/// A decision with no pass is grouped by its enclosing frame, and one with no source file by the
+/// trace file's name.
 fn group_name<'a>(
     resolved: &'a ResolvedScope,
     frame_ref: FrameRef,

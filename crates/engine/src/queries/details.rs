@@ -19,7 +19,7 @@ pub(crate) fn function(filtered: &FilteredDatabase, frame_ref: FrameRef) -> Func
     }
 }
 
-/// With the rest of what was parsed for it.
+/// Returns the frame's tooltip data, and the rest of its decoded metadata.
 pub(crate) fn hover_info(
     filtered: &FilteredDatabase,
     frame_ref: FrameRef,
@@ -47,7 +47,7 @@ pub(crate) fn hover_info(
     (hover_info, metadata)
 }
 
-/// The session adds what its search and its comparison say about the frame.
+/// The side panel's data for a frame. The session fills in `frame_diff` and `match_rank`.
 pub(crate) fn details(filtered: &FilteredDatabase, frame_ref: FrameRef) -> Box<Details> {
     let (labels, (hover_info, metadata)) =
         (filtered.database.trace.labels(), hover_info(filtered, frame_ref));
@@ -92,7 +92,7 @@ fn ancestors(filtered: &FilteredDatabase, frame_ref: FrameRef) -> Vec<Ancestor> 
     ancestors
 }
 
-/// Causes first, each kind in order of time; and how many more there are.
+/// The frame's flows, incoming first and then by time, and the number of flows left unlisted.
 fn flow_ends(filtered: &FilteredDatabase, frame_ref: FrameRef) -> (Vec<FlowEnd>, u64) {
     let (original, flows) =
         (filtered.filtered_trace.original(frame_ref), filtered.database.trace.flows());

@@ -6,7 +6,7 @@ use flamewalk_protocol::FrameLine;
 
 use crate::ScopedTrace;
 
-/// Its duration is clipped to the range, as in every total.
+/// The line's duration is clipped to the range, as in every total.
 pub(super) fn frame_line(
     scoped: &ScopedTrace,
     frame: &Frame,

@@ -8,7 +8,7 @@ use super::frame_line::frame_line;
 use super::record::{Record, TreePosition};
 use crate::{ScopedTrace, vocabulary};
 
-/// One frame of a listing. What is costly to work out waits for one of its methods.
+/// One frame of a listing. Costly data, such as the path, is computed on demand by the methods.
 pub struct Listed<'a, 'b> {
     pub group_name: &'a str,
     pub name: &'a str,
@@ -53,7 +53,7 @@ impl<'a, 'b> Listed<'a, 'b> {
         )
     }
 
-    /// As an outline has it, with what goes under it after its children.
+    /// The frame as an outline line, and the attached texts that follow its children.
     pub fn line(&mut self) -> (FrameLine, Vec<AttachedText>) {
         let frame = &self.scoped.resolved.filtered[self.frame_ref];
         let mut metadata = self.decoder.frame(frame);

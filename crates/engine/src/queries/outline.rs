@@ -1,4 +1,4 @@
-//! The frames as a tree: each under its parent and, if there are several, its track.
+//! The frames as a tree. If there are several tracks, the tracks are the top level.
 
 use flamewalk_core::{Flags, FrameRef, Layer};
 use flamewalk_formats::{ArgsDecoder, AttachedText};
@@ -9,14 +9,14 @@ use super::tree::{MAX_OPEN_ROWS, Node, Tree};
 use crate::ScopedTrace;
 use crate::scope::SearchMatches;
 
-/// A trace of up to this many frames opens whole.
+/// A trace of up to this many frames starts fully expanded.
 const COMFORTABLE_ROWS: usize = 2000;
 
 pub(crate) struct Outline {
     scoped: ScopedTrace,
-    /// Those that have frames.
+    /// The tracks that have frames.
     tracks: Vec<u32>,
-    /// How many levels of frames show at first. With none, not even the tracks are open.
+    /// How many levels of frames show at first. At 0, even the tracks are collapsed.
     levels: u32,
     opens_attached_texts: bool,
 }
@@ -125,7 +125,7 @@ impl Tree for Outline {
     }
 
     fn open_up_to(&mut self, rows: Option<usize>) {
-        // Roots are worth more rows than is comfortable, or a flat trace would show nothing.
+        // Roots get a higher row limit, or a large flat trace would show nothing.
         let roots = self.scoped.resolved.levels_within(rows.unwrap_or(MAX_OPEN_ROWS)).min(1);
         self.levels =
             self.scoped.resolved.levels_within(rows.unwrap_or(COMFORTABLE_ROWS)).max(roots);

@@ -30,7 +30,7 @@ pub struct Record<'a> {
     pub(crate) unfinished: bool,
     pub(crate) category: Option<&'a str>,
     pub(crate) args: Option<Map<String, Value>>,
-    /// Only a decision has these.
+    /// These fields are present only for a decision.
     #[serde(flatten)]
     pub(crate) decision: Option<Decision>,
 }
@@ -43,14 +43,14 @@ pub(crate) struct Decision {
     pub(crate) times: u64,
 }
 
-/// What depends on the frames that are listed beside it.
+/// The fields of a record that depend on which other frames are listed.
 pub(crate) struct TreePosition {
     pub(crate) depth: u32,
     pub(crate) self_time: Option<i64>,
 }
 
 impl<'a> Record<'a> {
-    /// As it would be if its run had been opened alone, not beside another.
+    /// Strips the run from the track id, so that `after#7:7` becomes `7:7`.
     pub(crate) fn of_its_run(self) -> Self {
         Record { track: self.track.split_once('#').map_or(self.track, |(_, own)| own), ..self }
     }

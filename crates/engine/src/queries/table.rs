@@ -68,7 +68,7 @@ pub(crate) fn csv_text(rows: &[TableRow], unit: Unit) -> String {
     String::from_utf8_lossy(&bytes).into_owned()
 }
 
-/// Keeps its kind, so that a closed pipe is still known for one.
+/// Preserves the error's kind, so that the caller can recognize a broken pipe.
 fn io_error(error: csv::Error) -> io::Error {
     match error.into_kind() {
         csv::ErrorKind::Io(error) => error,

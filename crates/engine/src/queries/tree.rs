@@ -6,26 +6,26 @@ use flamewalk_protocol::RowContent;
 
 use crate::scope::SearchMatches;
 
-/// Opening everything stops at about this many rows. Single ones can still be opened.
+/// "Expand all" stops at about this many rows. Further rows can still be opened one by one.
 pub(crate) const MAX_OPEN_ROWS: usize = 2_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Node {
-    /// One of the tree's own, such as a track or a group of decisions.
+    /// A row that the tree defines for itself, such as a track or a group of decisions.
     Item(u32),
     Frame(FrameRef),
-    /// One of a frame's attached texts, and one of its lines or, with none, its title.
+    /// A frame, the index of one of its attached texts, and a line number (`None` for the title).
     AttachedText(FrameRef, u8, Option<u32>),
 }
 
 pub(crate) trait Tree {
-    /// With no parent, the rows at the top.
+    /// The children of `parent`, or the top-level rows if it is `None`.
     fn children(&self, parent: Option<Node>, decoder: &mut ArgsDecoder) -> Vec<Node>;
 
-    /// It may be wrong for a node whose children are all filtered out.
+    /// May return true for a node whose children are all filtered out.
     fn has_children(&self, node: Node) -> bool;
 
-    /// Tells a node from the others under any filters.
+    /// An id for the node that stays the same when the filters change.
     fn key(&self, _: Node) -> u64 {
         0
     }
@@ -39,10 +39,10 @@ pub(crate) trait Tree {
         false
     }
 
-    /// Has as many start open as make about this many rows; with `None`, a comfortable number.
+    /// Chooses which nodes start open, so that about `rows` rows show. `None` means the default.
     fn open_up_to(&mut self, _rows: Option<usize>) {}
 
-    /// The nodes from the top down to that of a frame. Empty if it has none.
+    /// The nodes from the top level down to the frame's node. Empty if the frame has no node.
     fn trail(&self, frame: FrameRef) -> Vec<Node>;
 
     fn frame(&self, node: Node) -> Option<FrameRef> {
@@ -53,7 +53,7 @@ pub(crate) trait Tree {
         }
     }
 
-    /// `search` is the one whose matches are to be highlighted.
+    /// What the node's row shows, with the matches of `search` highlighted.
     fn content(
         &self,
         node: Node,

@@ -1,4 +1,4 @@
-//! Puts a scene together, strip by strip. Times here are offsets, as in its request.
+//! Builds a scene row by row. Times here are offsets from the trace's start, as in the request.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -13,14 +13,14 @@ const CAPTIONED_WIDTH: f64 = 80.0;
 /// More than fits across any screen.
 const MAX_TEXT_CHARS: usize = 500;
 
-/// Positions are cut off this many windows away, so that `f32` keeps them precise.
+/// Positions are clamped to this many window widths, so that `f32` keeps them precise.
 const REACH: f64 = 16.0;
 
 pub(crate) struct SceneBuilder<'a> {
     labels: &'a Labels,
     /// Where each name is in the scene's texts.
     names: HashMap<NameId, u32>,
-    /// The first bar of the strip in hand.
+    /// The index of the first bar of the row being built.
     first_bar: u32,
     scene: Scene,
 }
@@ -69,14 +69,14 @@ impl<'a> SceneBuilder<'a> {
         });
     }
 
-    /// The bars since the last call are those of this row.
+    /// Ends a row, which holds the bars added since the last call.
     pub(crate) fn end_bars(&mut self, track: u32, row: u32) {
         let end = self.scene.bars.len() as u32;
         let first = std::mem::replace(&mut self.first_bar, end);
         self.scene.scene_rows.push(SceneRow { track, row, items: first..end });
     }
 
-    /// Each level comes with its start, which this fills in.
+    /// Adds a counter's row. Each level comes with its start time, which is converted here.
     pub(crate) fn counter(&mut self, track: u32, levels: impl Iterator<Item = (i64, Level)>) {
         let first = self.scene.levels.len() as u32;
         for (start, level) in levels {

@@ -9,7 +9,7 @@ use super::merged::Merged;
 use crate::diff::comparable;
 use crate::{ScopedTrace, vocabulary};
 
-/// It is `None` for the callers or callees of a function that the trace does not have.
+/// Returns `None` for the callers or callees of a function that the trace does not have.
 pub(crate) async fn graph(scoped: &ScopedTrace, kind: &GraphKind) -> Option<Merged> {
     let (resolved, origin) = (&scoped.counted(), scoped.resolved.main_origin());
     Some(match kind {

@@ -16,9 +16,9 @@ pub(crate) struct Merged {
     graph: Graph,
     origin: Origin,
     selected: Option<NodeId>,
-    /// It is of two runs, and coloured by change.
+    /// Whether the graph merges two runs, and is coloured by change.
     is_differential: bool,
-    /// It holds only the frames that match the search, with their callers and callees.
+    /// Whether the graph holds only the search's matches, with their callers and callees.
     is_of_matches: bool,
 }
 
@@ -60,7 +60,8 @@ impl Merged {
         unit: Unit,
         search: Option<&SearchMatches>,
     ) -> Scene {
-        // The search has narrowed the table already, and would dim the very callers that are wanted.
+        // Only the Merged view is highlighted. In Callers and Callees, the search has already
+        // narrowed the table, and would dim the very frames that the user wants to see.
         let search = search.filter(|_| request.chart == ChartId::Merged);
         let is_of_matches = self.is_of_matches;
         let is_match = |node: &Node| search.is_some_and(|it| is_match(it, node, is_of_matches));

@@ -9,7 +9,7 @@ use crate::Database;
 use crate::diff::Comparison;
 use crate::scope::{FilteredDatabase, SearchMatches, handles};
 
-/// The bars are highlighted by `search`, and coloured by `comparison` if the request shows both runs.
+/// Bars are highlighted by `search`, and coloured by `comparison` if the request shows both runs.
 pub(crate) fn timeline_scene(
     filtered: &FilteredDatabase,
     request: &SceneRequest,

@@ -31,7 +31,7 @@ impl FilteredDatabase {
         FilteredDatabase { database, filters, filtered_trace, cache: Rc::default() }
     }
 
-    /// Returns whether the tree of frames was made anew.
+    /// Returns whether the tree of frames was rebuilt.
     pub(crate) fn set_filters(&mut self, filters: &Filters) -> bool {
         let old = std::mem::replace(&mut self.filters, in_force(&self.database, filters));
         if old != self.filters {
@@ -61,7 +61,7 @@ impl FilteredDatabase {
         resolved
     }
 
-    /// Instants have no duration to fall short of.
+    /// The minimum duration for a layer. It does not apply to instants.
     pub(crate) fn min_duration(&self, layer: Layer) -> i64 {
         if layer == Layer::Marks { 0 } else { self.filters.min_duration }
     }
@@ -147,8 +147,9 @@ fn apply(database: &mut Arc<Database>, filters: &Filters) -> Arc<FilteredTrace> 
     Arc::new(FilteredTrace::new(database.trace.clone(), resolution).transformed(&transforms))
 }
 
-/// It is `None` if it can change nothing. A focus on what the trace does not have leaves nothing.
-/// In a trace of two runs it applies to both, or the comparison would show what it left out of one.
+/// Converts a transform to core's type, or to `None` if it can have no effect. Focusing on
+/// something that the trace lacks leaves no frames. With two runs, a focus applies to both;
+/// otherwise the comparison would report the hidden frames as changes.
 fn resolve(transform: &Transform, database: &Database) -> Option<core::Transform> {
     let (trace, labels) = (&database.trace, database.trace.labels());
     let keep = |test: &dyn Fn(LabelId) -> bool| Some(core::Transform::keep(labels, test));

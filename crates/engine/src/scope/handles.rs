@@ -1,4 +1,5 @@
-//! The page sees a track's marks as its row 0, above its frames. Core keeps them in a layer apart.
+//! Converts between the page's frame handles and core's frame references. The page sees a track's
+//! marks as row 0, above its frames, while core keeps marks in a separate layer.
 
 use flamewalk_core::{FilteredTrace, FrameId, FrameRef, Layer};
 use flamewalk_protocol as protocol;
@@ -7,7 +8,7 @@ pub(crate) fn mark_rows(filtered: &FilteredTrace, track: u32) -> u32 {
     filtered.layer(track, Layer::Marks).row_count()
 }
 
-/// The layer of a row as the page numbers them, and its number in that layer.
+/// Converts the page's row number to a layer and a row within that layer.
 pub(crate) fn resolve_row(filtered: &FilteredTrace, track: u32, row: u32) -> Option<(Layer, u32)> {
     filtered.trace().tracks().get(track as usize)?;
     let (layer, row) = row

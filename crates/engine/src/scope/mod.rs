@@ -24,7 +24,7 @@ use crate::Database;
 #[derive(Clone)]
 pub struct ScopedTrace {
     database: Arc<Database>,
-    /// Its filters are those in force, which a pair of runs may have added to.
+    /// The scope in force. Comparing two runs may have turned on `executed_only` in its filters.
     pub(crate) scope: Scope,
     /// The frames of the scope, whether or not they match its search.
     pub(crate) resolved: ResolvedScope,
@@ -33,13 +33,13 @@ pub struct ScopedTrace {
 }
 
 impl ScopedTrace {
-    /// It fails if the search is a faulty regular expression.
+    /// Fails if the search is an invalid regular expression.
     pub fn new(database: impl Into<Arc<Database>>, scope: &Scope) -> Result<ScopedTrace, String> {
         ScopedTrace::of(&FilteredDatabase::new(database.into(), &scope.filters), scope)
             .searched_now()
     }
 
-    /// The search has yet to be run, by [`Self::run_search`].
+    /// Applies the scope without its search. Call [`Self::run_search`] next.
     pub(crate) fn of(filtered: &FilteredDatabase, scope: &Scope) -> ScopedTrace {
         let mut filtered = filtered.clone();
         filtered.set_filters(&scope.filters);
@@ -81,8 +81,9 @@ impl ScopedTrace {
         self.search.as_ref().is_none_or(|search| search.matches.contains(frame_ref))
     }
 
-    /// The frames that totals and graphs count. A search narrows them only if it tells frames of
-    /// one name apart; a search by name picks rows and highlights nodes instead.
+    /// The frames that totals and graphs count. A search narrows them only if it can tell apart
+    /// frames with the same name, as `rows:42` does. A search by name just filters table rows and
+    /// highlights nodes.
     pub(crate) fn counted(&self) -> ResolvedScope {
         let selective = self.search.as_ref().filter(|search| search.found.is_selective);
         ResolvedScope { only: selective.map(|it| it.matches.clone()), ..self.resolved.clone() }
@@ -98,7 +99,7 @@ impl ScopedTrace {
         self.retain(|frame_ref| self.matches(frame_ref))
     }
 
-    /// The same, but the frames around a match stay, to show where it is.
+    /// The same scope with only the matches and their ancestors, which show where each match is.
     pub fn matches_and_ancestors(&self) -> ScopedTrace {
         let mut kept = HashSet::new();
         for frame_ref in self.search.iter().flat_map(|search| search.matches.frame_refs()) {

@@ -1,4 +1,4 @@
-//! Finding frames by name and by argument, in any case, and by a pasted path or scope path.
+//! Finds frames by name or argument, ignoring case, or by a pasted path or scope path.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -13,20 +13,20 @@ use serde_json::{Map, Value};
 /// The overview has about one column for each pixel of a wide chart.
 pub(crate) const OVERVIEW_COLUMNS: usize = 1024;
 
-/// How many names or notes are looked at in one slice.
+/// How many names or events are searched between two pauses.
 const TEXTS_AT_ONCE: usize = 1 << 10;
 const MATCHES_AT_ONCE: usize = 1 << 16;
 
 pub(crate) struct SearchMatches {
     pub(crate) matches: Arc<Matches>,
     pub(crate) found: SearchResult,
-    /// By name: whether any match has it.
+    /// Indexed by name id: whether any match has that name.
     names: Vec<bool>,
     pattern: Pattern,
 }
 
 impl SearchMatches {
-    /// For a text that belongs to no frame.
+    /// Tests the pattern against text that is not a frame's, such as a change's description.
     pub(crate) fn is_in(&self, text: &str) -> bool {
         self.pattern.is_in(text)
     }
@@ -36,7 +36,7 @@ impl SearchMatches {
     }
 }
 
-/// The error is for a regular expression that is none.
+/// Fails if the search is an invalid regular expression.
 pub(crate) async fn run(
     search: &Search,
     resolved: &ResolvedScope,
@@ -48,7 +48,7 @@ pub(crate) async fn run(
     });
     let keyed: Vec<_> = keyed.collect();
     let pattern = match Pattern::new(&search.text, search.is_regex) {
-        // Only the value need be a regular expression.
+        // In `key:value`, only the value has to be a valid regular expression.
         Err(_) if !keyed.is_empty() => Pattern::new(&search.text, false)?,
         whole => whole?,
     };
@@ -81,10 +81,10 @@ pub(crate) async fn run(
     Ok(SearchMatches { matches: Arc::new(matches), found, names, pattern })
 }
 
-/// The events of the frames that have this path, or that this scope path can mean.
+/// The events of the frames that `text` names, as a path or as a scope path.
 async fn addressed(text: &str, resolved: &ResolvedScope) -> HashSet<usize> {
     let mut events = HashSet::new();
-    // A bare name finds its frames anyway.
+    // Skip text with no separator: the search by name already finds those frames.
     for (_, track) in resolved.tracks().filter(|_| text.contains(['.', '/', '[', ':'])) {
         let addresses = Addresses::new(&track.frames, resolved.labels());
         let frames = addresses.find_scope_path(text).into_iter().chain(addresses.find(text));
@@ -94,7 +94,7 @@ async fn addressed(text: &str, resolved: &ResolvedScope) -> HashSet<usize> {
     events
 }
 
-/// Each way to read the text as `key:value`. A key may hold any character, but `::` is part of a name.
+/// Each way to split the text as `key:value`. A key may contain `:`, but `::` is never split.
 fn splits(text: &str) -> impl Iterator<Item = (&str, &str)> {
     const MOST: usize = 4;
     let parts = text.match_indices(':').map(|(at, _)| (&text[..at], &text[at + 1..]));
@@ -127,7 +127,7 @@ impl Pattern {
         }
     }
 
-    /// Whoever asks for 42 does not mean 420.
+    /// Matches an argument's value. Numbers must be equal, so that 42 does not find 420.
     fn is_in_value(&self, value: &str) -> bool {
         match (self, number(value)) {
             (Pattern::Text(pattern), Some(value)) if let Some(sought) = number(pattern) => {
@@ -137,7 +137,7 @@ impl Pattern {
         }
     }
 
-    /// What any value that has it must have, letter for letter.
+    /// A substring that every matching value contains, for skipping events without decoding them.
     fn word(&self) -> &str {
         match self {
             Pattern::Text(pattern) => number(pattern).unwrap_or(pattern),
@@ -146,7 +146,7 @@ impl Pattern {
     }
 }
 
-/// A decimal number, less the zeros at the end of its fraction.
+/// If `text` is a decimal number, returns it without trailing zeros: `1.50` becomes `1.5`.
 fn number(text: &str) -> Option<&str> {
     let digits = text.strip_prefix('-').unwrap_or(text);
     let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
@@ -157,7 +157,7 @@ fn number(text: &str) -> Option<&str> {
     })
 }
 
-/// What is sought in arguments: under one key, at any depth, and under any.
+/// The patterns to find in arguments: under a given key at any depth, or under any key.
 struct Arguments<'a> {
     /// Keys are in lower case.
     keyed: Vec<(String, Pattern)>,
@@ -165,7 +165,7 @@ struct Arguments<'a> {
 }
 
 impl Arguments<'_> {
-    /// Whether each event has it. Notes are read in the order of the file, each block of them once.
+    /// Whether each event's arguments match. Going in file order decompresses each block once.
     async fn events(&self, trace: &Trace, formats: &[&'static Format]) -> Option<Vec<bool>> {
         if self.keyed.is_empty() && self.anywhere.is_none() {
             return None;
@@ -191,7 +191,7 @@ impl Arguments<'_> {
     }
 
     fn are_in(&self, args: &Map<String, Value>) -> bool {
-        // A bit for each of `keyed` that has this key.
+        // A bit mask of the entries of `keyed` that have this key.
         let bits = |key: &str| {
             let is_key = |sought: &str| {
                 sought.eq_ignore_ascii_case(key) || !key.is_ascii() && sought == key.to_lowercase()
@@ -227,7 +227,7 @@ async fn columns(resolved: &ResolvedScope, matches: &Matches) -> Vec<bool> {
     let extent = resolved.filtered.extent();
     let scale = OVERVIEW_COLUMNS as f64 / extent.duration().max(1) as f64;
     let column = |time| (((time - extent.start) as f64 * scale) as usize).min(OVERVIEW_COLUMNS - 1);
-    // For each column, one past the last that a match from there reaches.
+    // For each column, the exclusive end column of the longest match that starts there.
     let mut reaches = vec![0; OVERVIEW_COLUMNS];
     for (count, frame_ref) in (1..).zip(matches.frame_refs()) {
         let window = resolved.filtered[frame_ref].window();

@@ -6,10 +6,10 @@ use flamewalk_protocol::{FilterResult, Filters, Layout, Reply, TOO_LARGE_ADVICE,
 use super::Session;
 use crate::queries::overview::activity;
 
-/// A transformed trace is a second copy of the frames, which must fit in a browser beside the first.
+/// A transformed trace is a second copy of the frames, and both copies must fit in a browser.
 const MAX_TRANSFORMED_FRAMES: u64 = 40_000_000;
 
-/// What the user had set in a preview, in terms that hold for the database that replaces it.
+/// The filters and selection of a preview, in a form that stays valid for the next database.
 #[derive(Default)]
 pub struct SessionSnapshot {
     filters: Filters,
@@ -27,7 +27,7 @@ impl Session {
         SessionSnapshot { filters: self.filtered.filters, selected }
     }
 
-    /// Carries on from the snapshot, and gives the reply that announces the trace.
+    /// Restores the snapshot, and returns the [`Reply::Opened`] for this trace.
     pub fn announce(&mut self, SessionSnapshot { filters, selected }: SessionSnapshot) -> Reply {
         if self.can_afford(&filters).is_ok() {
             self.set_filters(&filters);
@@ -39,7 +39,8 @@ impl Session {
         Reply::Opened(Box::new(self.database().info()), self.filter_result(None))
     }
 
-    /// On an axis of steps, hidden frames give up their width, so the reply says where `spans` went.
+    /// Applies the filters. On an axis of steps, hiding frames shifts the rest, so the result also
+    /// gives the new positions of `spans`.
     pub(super) fn filter(
         &mut self,
         filters: &Filters,

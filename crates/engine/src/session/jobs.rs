@@ -37,7 +37,7 @@ pub(super) struct Results {
 
 #[derive(Default)]
 pub(super) struct JobQueue {
-    /// The last runs first. That is the newest, so that a click is not kept waiting by a search.
+    /// The last job runs first. That is the newest, so that a search does not delay a click.
     running: Vec<RunningJob>,
     comparison: Rc<Latest<TrackFilter, Comparison>>,
 }
@@ -47,7 +47,7 @@ struct RunningJob {
     work: Pin<Box<dyn Future<Output = Finish>>>,
 }
 
-/// Stores a job's result, and gives its answer.
+/// Stores a finished job's data in [`Results`], and returns the result for the client.
 type Finish = Box<dyn FnOnce(&mut Results) -> JobResult>;
 
 fn storing(answer: JobResult, store: impl FnOnce(&mut Results) + 'static) -> Finish {
@@ -62,10 +62,10 @@ fn just(answer: JobResult) -> Finish {
 }
 
 impl JobQueue {
-    /// It cancels the job before it on the same topic.
+    /// Starts a job, and cancels any earlier job on the same topic.
     pub(super) fn start(&mut self, scoped: Result<ScopedTrace, String>, job: Job) {
         self.running.retain(|it| !it.job.request.shares_topic(&job.request));
-        // Nobody asked for a range summary, so it makes way for everything.
+        // The user did not ask for a range summary, so it runs after all other jobs.
         let place = if job.request == JobRequest::RangeSummary { 0 } else { self.running.len() };
         let (request, comparison) = (job.request.clone(), self.comparison.clone());
         let work = async move {

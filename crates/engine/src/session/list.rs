@@ -11,17 +11,17 @@ use crate::Database;
 use crate::queries::tree::{MAX_OPEN_ROWS, Node, Tree};
 use crate::scope::SearchMatches;
 
-/// What the user has opened and closed. It outlasts the list, which every filter replaces.
+/// The rows that the user has opened and closed. This outlives the list, which filters rebuild.
 #[derive(Default)]
 pub(crate) struct Folds {
     is_open: HashMap<u64, bool>,
-    /// For [`Tree::open_up_to`].
+    /// The argument for [`Tree::open_up_to`].
     rows: Option<usize>,
 }
 
 pub(crate) struct List {
     tree: Box<dyn Tree>,
-    /// `None` until someone looks.
+    /// `None` until the first action lays the rows out.
     rows: Option<Vec<Row>>,
     cursor: Option<usize>,
 }
@@ -33,7 +33,7 @@ struct Row {
     is_open: bool,
 }
 
-/// A list with all that it takes to change it.
+/// The borrowed parts of a list that an action needs to change it.
 struct Editor<'a, 'b> {
     tree: &'a mut dyn Tree,
     rows: &'a mut Vec<Row>,
@@ -47,7 +47,7 @@ impl List {
         List { tree: Box::new(tree), rows: None, cursor: None }
     }
 
-    /// Returns whether the cursor has chosen a row, in which case that row's frame is now `selected`.
+    /// Applies the action. Returns whether it chose a row; if so, `selected` is that row's frame.
     pub(crate) fn act(
         &mut self,
         action: ListAction,
@@ -163,7 +163,8 @@ impl Editor<'_, '_> {
         }
     }
 
-    /// The row of the last node of a trail that shows, or that can be opened to.
+    /// Follows a path of nodes down the tree, opening rows if `may_open`. Returns the last row
+    /// reached.
     fn descend(&mut self, trail: impl Iterator<Item = Node>, may_open: bool) -> Option<usize> {
         let mut reached: Option<usize> = None;
         for node in trail {
@@ -220,7 +221,7 @@ impl Editor<'_, '_> {
         rows
     }
 
-    /// The rows of all that is under one.
+    /// The rows of the visible descendants of row `at`.
     fn under(&self, at: usize) -> Range<usize> {
         let deeper = self.rows[at + 1..].iter().take_while(|row| row.depth > self.rows[at].depth);
         at + 1..at + 1 + deeper.count()

@@ -1,4 +1,4 @@
-//! One interactive client of a database: its filters, its selection, its lists and its running jobs.
+//! One interactive client of a database: its filters, selection, lists and running jobs.
 
 mod filters;
 mod jobs;
@@ -26,7 +26,8 @@ use crate::{Database, ScopedTrace, export, render};
 /// How many rows each table of the Markdown report has.
 const MARKDOWN_ROWS: usize = 20;
 
-/// A transport passes each request to [`Session::handle`], and calls [`Session::poll`] while it is busy.
+/// A transport passes each request to [`Session::handle`], and calls [`Session::poll`] while the
+/// session is busy.
 pub struct Session {
     filtered: FilteredDatabase,
     /// The overview of all tracks, under the filters.
@@ -54,7 +55,8 @@ impl Session {
         &self.filtered.database
     }
 
-    /// A job has no reply yet: [`Session::poll`] gives it. An export is written to `attachment`.
+    /// Answers a request. A job returns `None` here, and its reply comes from [`Session::poll`]. An
+    /// export is written to `attachment`.
     pub fn handle(&mut self, request: Request, attachment: impl Write + Send) -> Option<Reply> {
         match request {
             Request::Query(query) => Some(self.answer(query)),
@@ -92,7 +94,7 @@ impl Session {
         Ok(export::left_out(&self.database().info().summary, format))
     }
 
-    /// A frame, row or graph that does not exist gets an empty answer, since the client may be a step behind.
+    /// A missing frame, row or graph gets an empty reply, since the client may be a step behind.
     fn answer(&mut self, query: Query) -> Reply {
         let (filtered, database) = (&self.filtered, &self.filtered.database);
         let (unit, labels) = (database.unit(), database.trace.labels());

@@ -1,4 +1,4 @@
-//! The frame that is selected on the timeline, and the ways from it to another.
+//! Finds the frame to select on the timeline: by handle, path, arrow key, match or call.
 
 use flamewalk_core::coop::block_on;
 use flamewalk_core::{Addresses, FrameRef, Layer};
@@ -50,7 +50,7 @@ impl Session {
         Some(FrameRef { track, layer: Layer::Marks, frame })
     }
 
-    /// The panel's job has usually listed the calls already.
+    /// The next or previous call of the selected function. Reuses the panel's list if possible.
     fn other_call(&self, forwards: bool, scope: &Scope) -> Option<FrameRef> {
         let function = details::function(&self.filtered, self.selected?);
         match &self.results.calls {
@@ -74,7 +74,7 @@ impl Session {
         self.neighbour(frame_ref, direction).or(Some(frame_ref))
     }
 
-    /// Among the frames that show. Below an instant is the first root that has not ended by then.
+    /// The next visible frame in a direction. Below an instant is the first root not yet ended.
     fn neighbour(&self, frame_ref: FrameRef, direction: Direction) -> Option<FrameRef> {
         let (forest, shortest) = (
             self.filtered.filtered_trace.layer(frame_ref.track, frame_ref.layer),
