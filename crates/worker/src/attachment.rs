@@ -9,7 +9,7 @@ use web_sys::Blob;
 const PART_BYTES: usize = 4 << 20;
 
 thread_local! {
-    /// A writer must be `Send`, which a JavaScript value is not, so the finished parts wait here.
+    /// The finished parts. They live here because a writer must be `Send`, and a `Blob` is not.
     static PARTS: RefCell<Vec<Blob>> = const { RefCell::new(Vec::new()) };
 }
 
@@ -36,7 +36,7 @@ impl Write for BlobWriter {
     }
 }
 
-/// Also returns what `work` has written, if it wrote anything.
+/// Runs `work`, and returns its result with a `Blob` of whatever it wrote.
 pub(crate) fn collect<T>(work: impl FnOnce(&mut BlobWriter) -> T) -> (T, Option<Blob>) {
     let mut writer = BlobWriter::default();
     let (result, parts) = (work(&mut writer), PARTS.take());

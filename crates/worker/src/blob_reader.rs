@@ -1,4 +1,4 @@
-//! A `Blob` that can be read anywhere without waiting, which only a worker may do.
+//! Synchronous random access to a `Blob`, which browsers allow only in a worker.
 
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 

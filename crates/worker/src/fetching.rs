@@ -1,4 +1,4 @@
-//! Asks a server for a trace, and says why if there is none.
+//! Fetches a trace from a server, and explains any failure.
 
 use flamewalk_protocol::SHARES;
 use wasm_bindgen::JsCast;
@@ -29,7 +29,8 @@ pub(crate) async fn get(url: &str) -> Result<Response, String> {
     Err(format!("the server answered {}. {advice}", status.trim_end()))
 }
 
-/// A browser does not say why a fetch failed. But one that asks for nothing readable needs no CORS.
+/// Explains a failed fetch, which the browser does not. A `no-cors` request succeeds if the server
+/// is reachable, so it tells a CORS refusal from a network error.
 async fn why_not(url: &str) -> &'static str {
     let blind = RequestInit::new();
     blind.set_method("HEAD");

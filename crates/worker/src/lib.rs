@@ -1,5 +1,5 @@
-//! The engine as a web worker. Each worker opens one trace and lives as long as that is shown.
-//! The same module serves as the helpers that it starts for a large file.
+//! The engine as a web worker. Each worker opens one trace and lives while that trace is shown. The
+//! same module also runs in the helper workers that parse a large file.
 
 mod attachment;
 mod blob_reader;
@@ -41,7 +41,7 @@ fn start() {
     global().set_onmessage(Some(listener.into_js_value().unchecked_ref()));
 }
 
-/// The page sends an array. Only a helper is sent anything else.
+/// Handles a message from the page, which is always an array. Helpers get objects instead.
 fn receive(message: &Array) {
     match decode(&message.get(0).unchecked_into::<Uint8Array>().to_vec()) {
         Some(WorkerRequest::Open(open)) => {
@@ -63,7 +63,7 @@ fn receive(message: &Array) {
     }
 }
 
-/// Until no job is left, with a break for queries twice in each frame of the display.
+/// Runs jobs until none is left, yielding to queries about twice per display frame.
 async fn run_jobs() {
     const TIME_SLICE_MS: f64 = 8.0;
     let run_time_slice = |session: &mut Session| {
@@ -73,7 +73,7 @@ async fn run_jobs() {
         }
         session.is_busy()
     };
-    // The jobs that the page sent together are all in by then, and the newest goes first.
+    // Yield first, so that jobs sent together have all arrived and the newest runs first.
     page::yield_now().await;
     while with_session(run_time_slice) == Some(true) {
         page::yield_now().await;

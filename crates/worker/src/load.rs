@@ -1,4 +1,4 @@
-//! The browser as the host of the engine's load loop, and the session that the loop leaves.
+//! The browser's [`Host`] for the engine's load loop, and the session of the loaded trace.
 
 use std::cell::RefCell;
 use std::mem::take;
@@ -24,7 +24,7 @@ const ADDRESS_CHANGED: &str = "the file at that address has changed since it was
 const NO_ROOM: &str = "the browser has no room for it. Download it, and drop it here";
 
 thread_local! {
-    /// It is of the trace, or of a preview while that loads.
+    /// The session of the open trace, or of a preview while the trace loads.
     static SESSION: RefCell<Option<Session>> = const { RefCell::new(None) };
 }
 
@@ -63,7 +63,8 @@ impl Browser {
         SESSION.set(Some(session));
     }
 
-    /// Refuses other bytes than those expected, and tells the page what they were. Returns their copy.
+    /// Fails if the input's checksum is not the expected one, and otherwise reports it to the page.
+    /// Returns the copy of the input, if one was kept.
     async fn check(&mut self, index: usize, stream: &StreamSource) -> Result<Option<Blob>, String> {
         let (checksum, copy) = stream.finish().await?;
         if self.inputs[index].checksum.is_some_and(|expected| expected != checksum) {

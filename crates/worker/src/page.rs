@@ -1,4 +1,4 @@
-//! Speaking to the page.
+//! Sends replies to the page, and yields time to it.
 
 use flamewalk_protocol::{Reply, encode};
 use js_sys::{Array, Promise, Uint8Array};

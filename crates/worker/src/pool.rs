@@ -1,7 +1,7 @@
 //! Helper workers, one for each core, that parse slices of a file. They share no memory.
 //!
-//! A slice's buffer is transferred there and back, and used again. A helper that fails answers with no parsed chunk, and the loader then
-//! reads that slice itself.
+//! A slice's buffer is transferred to the helper and back, and then reused. If a helper fails, the
+//! loader parses that slice itself.
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
@@ -42,19 +42,19 @@ struct ParseReply {
 
 #[derive(Default)]
 pub(crate) struct Helpers {
-    /// The one whose turn is next comes first.
+    /// The helper that gets the next slice is at the front.
     helpers: RefCell<VecDeque<Rc<Helper>>>,
-    /// Oldest first.
+    /// The slices being parsed, each with its helper, oldest first.
     jobs: RefCell<VecDeque<(Rc<Helper>, Vec<u8>)>>,
     spare_buffers: RefCell<Vec<Uint8Array>>,
 }
 
 #[derive(Default)]
 struct Helper {
-    /// `None` if it did not start, or has failed.
+    /// `None` if the worker did not start, or has failed.
     worker: RefCell<Option<Worker>>,
     answers: RefCell<VecDeque<ParseReply>>,
-    /// Called when it next answers or fails.
+    /// Called when the worker next answers or fails.
     wake: RefCell<Option<Function>>,
 }
 
@@ -64,7 +64,7 @@ impl Helpers {
         if cores > 1 { cores.min(MAX_HELPERS) } else { 0 }
     }
 
-    /// Until the oldest job is done.
+    /// Waits until the oldest slice has been parsed.
     pub(crate) async fn wait(&self) {
         let Some(helper) = self.jobs.borrow().front().map(|(helper, _)| helper.clone()) else {
             return;
@@ -141,7 +141,7 @@ impl Helper {
     }
 
     fn hear(&self, event: &Event) {
-        // Or an error would go on to the page, as if this worker had died.
+        // Otherwise a helper's error would reach the page, as if the main worker had died.
         event.prevent_default();
         match event.dyn_ref::<MessageEvent>().and_then(|event| from_value(event.data()).ok()) {
             Some(answer) => self.answers.borrow_mut().push_back(answer),

@@ -1,6 +1,6 @@
-//! A file's bytes, which the browser gives only by promise, as a source that can be pulled from.
+//! Adapts the browser's asynchronous streams to [`ByteSource`].
 //!
-//! It takes their checksum and a copy as they pass, since a second read may give other bytes.
+//! The bytes are checksummed and copied as they pass, since a second read may give other bytes.
 
 use std::cell::{Cell, RefCell};
 use std::io::{self, ErrorKind};
@@ -16,9 +16,9 @@ use web_sys::{
     ReadableStreamReadResult,
 };
 
-/// Each read waits for this much. Left to itself a stream gives small chunks, at half as much CPU again.
+/// Each read waits for this many bytes. The default small chunks take 50% more CPU time.
 const CHUNK_BYTES: u32 = 2 << 20;
-/// Less, so that progress shows on a slow line.
+/// Smaller, so that progress shows on a slow connection.
 const NETWORK_CHUNK_BYTES: u32 = 256 << 10;
 
 #[wasm_bindgen]
@@ -36,7 +36,7 @@ struct ReadOptions {
     min: u32,
 }
 
-/// Reading it gives [`ErrorKind::WouldBlock`] when [`StreamSource::refill`] is due.
+/// A stream of bytes. When a read fails with [`ErrorKind::WouldBlock`], call `refill`.
 pub(crate) struct StreamSource {
     total: Option<u64>,
     /// The response's `Content-Location`.
@@ -44,7 +44,7 @@ pub(crate) struct StreamSource {
     reader: Reader,
     /// What to say if reading fails.
     read_error: &'static str,
-    /// What has come and is not yet read. It stays outside wasm memory until it is.
+    /// The bytes received but not yet read. They stay outside wasm memory until they are read.
     unread: RefCell<Uint8Array>,
     has_ended: Cell<bool>,
     checksum: RefCell<ChecksumBuilder>,
@@ -115,7 +115,7 @@ impl StreamSource {
         }
     }
 
-    /// Reads whatever is left. Returns the checksum of the whole file, and its copy if there is one.
+    /// Reads to the end. Returns the checksum of the whole file, and its copy if there is one.
     pub(crate) async fn finish(&self) -> Result<(Checksum, Option<Blob>), String> {
         let mut rest = vec![0; NETWORK_CHUNK_BYTES as usize];
         loop {
