@@ -61,14 +61,14 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
-/// As clap uses for bad usage. 1 is kept for a gate that fails.
+/// The exit code for errors, which clap also uses for bad usage. Code 1 means a failed gate.
 const BAD_INPUT: u8 = 2;
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
     match run(cli.command.unwrap_or(Command::Open(cli.open))) {
         Ok(code) => code,
-        // Whoever read our output, such as `head`, has had enough.
+        // The reader of our output, such as `head`, has closed the pipe.
         Err(error) if error.downcast_ref().map(io::Error::kind) == Some(ErrorKind::BrokenPipe) => {
             ExitCode::SUCCESS
         }
@@ -95,7 +95,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Unshare(options) => share::remove(&options)?,
         Command::Site { folder } => site::write(&folder)?,
         Command::Completions { shell } => {
-            // Written straight to a closed pipe, it would panic.
+            // Buffer the script, because `generate` would panic on a closed pipe.
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "flamewalk", &mut script);
             io::Write::write_all(&mut io::stdout(), &script)?;

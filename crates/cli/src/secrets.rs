@@ -6,7 +6,7 @@ pub(crate) fn random() -> anyhow::Result<String> {
     Ok(format!("{:016x}{:016x}", getrandom::u64()?, getrandom::u64()?))
 }
 
-/// Comparing two of these takes no time that tells anything of what they were made from.
+/// A hash of a secret. Comparing digests leaks nothing about the secrets through timing.
 pub(crate) fn digest(bytes: impl AsRef<[u8]>) -> String {
     ring::digest::digest(&SHA256, bytes.as_ref()).as_ref()[..16]
         .iter()

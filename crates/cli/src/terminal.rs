@@ -13,7 +13,7 @@ pub(crate) fn report(severity: &str, message: &str) {
     let _ = writeln!(io::stderr(), "{severity}: {}", Escaped(message));
 }
 
-/// One line of JSON, which reads back the same but cannot drive a terminal.
+/// Writes one line of JSON, escaping any characters that a terminal would obey.
 pub(crate) fn write_json(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
     struct Escaping;
     impl Formatter for Escaping {
@@ -37,7 +37,7 @@ pub(crate) struct Indent(pub(crate) u32);
 
 impl fmt::Display for Indent {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        /// Deeper lines give their depth as a number, or the output would grow with its square.
+        /// Deeper lines show their depth as a number, or indentation would grow quadratically.
         const MAX_LEVELS: u32 = 40;
         write!(f, "{:1$}", "", 2 * self.0.min(MAX_LEVELS) as usize)?;
         if self.0 > MAX_LEVELS { write!(f, "({}) ", self.0) } else { Ok(()) }

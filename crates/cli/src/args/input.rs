@@ -43,7 +43,7 @@ impl ReadArgs {
         }
     }
 
-    /// Takes from the link whatever no flag has said.
+    /// Fills in from the link any setting that no flag has given.
     pub(crate) fn or_link(&self, link: Option<&Link>) -> Result<ReadArgs> {
         let Some(Link { reading, view, .. }) = link else { return Ok(self.clone()) };
         let find =
@@ -63,7 +63,7 @@ impl ReadArgs {
     }
 }
 
-/// For a type that knows nothing of clap.
+/// A clap parser for a fixed list of values, whose type does not implement `ValueEnum`.
 pub(crate) fn one_of<T: Copy + Send + Sync>(
     choices: &'static [T],
     word: fn(T) -> &'static str,
@@ -104,7 +104,7 @@ pub(crate) fn report_warnings(paths: &[PathBuf], database: &Database) {
     }
 }
 
-/// Among several files, each message names its own.
+/// The prefix for messages about a single file. With several, each message names its own file.
 fn subject(paths: &[PathBuf]) -> String {
     match paths {
         [path] => format!("{}: ", display_name(path)),
@@ -151,7 +151,7 @@ impl<'a> Host for FileSystem<'a> {
     }
 }
 
-/// Whether it can be read more than once, unlike a pipe.
+/// Whether the path can be read more than once, unlike a pipe.
 pub(crate) fn is_regular_file(path: &Path) -> bool {
     !is_stdin(path) && path.is_file()
 }

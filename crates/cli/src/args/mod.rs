@@ -1,4 +1,4 @@
-//! The options that several commands have in common: the input files, and which of their frames count.
+//! The options that several commands share: the input files, and which of their frames count.
 
 pub(crate) mod input;
 pub(crate) mod packing;

@@ -1,4 +1,4 @@
-//! Traces made ready to travel: known to be traces, and compressed.
+//! Prepares traces for sharing: checks that each file is a trace, and compresses it.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
@@ -12,7 +12,7 @@ use flate2::bufread::GzEncoder;
 use super::input;
 use super::input::{Inputs, ReadArgs, display_name};
 
-/// A file no longer than this is read whole before it is sent. Of others only the format is checked.
+/// A file under this size is parsed in full before it is sent. A larger one gets a format check.
 const CHECKED_BYTES: u64 = 4 << 20;
 
 /// What a link is to hold.
@@ -29,13 +29,14 @@ pub(crate) struct RunArgs {
 pub(crate) struct Packed {
     pub(crate) name: String,
     pub(crate) side: Side,
-    /// Deleted when it is closed.
+    /// The compressed bytes, in a temporary file that is deleted when it is closed.
     pub(crate) file: File,
     pub(crate) size: u64,
 }
 
 impl RunArgs {
-    /// Better now than when someone follows the link. Large files and pipes are taken on trust.
+    /// Fails now, rather than when the link is opened, if the runs cannot be compared. Large files
+    /// and pipes are not checked.
     fn check_comparable(&self) -> Result<()> {
         let is_small = |path: &PathBuf| {
             path.metadata().is_ok_and(|it| it.is_file() && it.len() < CHECKED_BYTES)
@@ -66,7 +67,7 @@ impl RunArgs {
     }
 }
 
-/// `values` are those of `packed`, in order.
+/// A link's sources for the packed files. `values` has one id or payload for each file, in order.
 pub(crate) fn sources(packed: &[Packed], place: Place, values: Vec<String>) -> Vec<Source> {
     let source = |(file, value): (&Packed, String)| Source {
         side: file.side,

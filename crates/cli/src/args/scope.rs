@@ -111,7 +111,7 @@ impl FilterArgs {
 }
 
 impl ScopeArgs {
-    /// Whether it leaves out nothing that the viewer would show.
+    /// Whether the options keep every frame that the viewer would show.
     pub(crate) fn is_empty(&self) -> bool {
         *self == ScopeArgs { statistics: self.statistics, ..ScopeArgs::default() }
     }
@@ -161,7 +161,8 @@ impl ScopeArgs {
     }
 }
 
-/// In a link to two runs, each track's id starts with its run, as in `after#7:7`.
+/// The link's scope, for use on a single run. In a link to two runs, each track id starts with its
+/// run, as in `after#7:7`, so that prefix is removed.
 fn scope_of_one_run(link: &Link) -> Scope {
     let mut scope = link.view.scope();
     if link.sources.iter().any(|source| source.side == Side::Before) {

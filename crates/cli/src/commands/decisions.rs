@@ -53,7 +53,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         if options.json {
             return write_json(&mut out, &frame.record());
         }
-        // The path ends in its name, and its outcome has a column.
+        // The path already ends in the frame's name, and the outcome has its own column.
         let line = FrameLine {
             name: frame.path().to_owned(),
             role: None,

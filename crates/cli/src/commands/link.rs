@@ -57,7 +57,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     Ok(())
 }
 
-/// Returns its length.
+/// Prints the link, and returns its length.
 pub(crate) fn print(viewer: &Url, link: &Link) -> io::Result<usize> {
     let text = format!("{}{link}", &viewer[..url::Position::AfterQuery]);
     writeln!(io::stdout(), "{text}")?;

@@ -81,7 +81,7 @@ pub(crate) async fn run(options: &Options) -> Result<()> {
     }
 }
 
-/// It goes by its file name, unless another of `all` has that too.
+/// Prepares a file for serving, under its file name or, if that is not unique, its full path.
 fn prepare(path: &Path, all: &[PathBuf]) -> Result<ServedFile> {
     let given = input::display_name(path);
     let content = Snapshots::new(path)?;

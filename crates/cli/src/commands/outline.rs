@@ -34,7 +34,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         write_attached_texts(&mut out, &mut pending, depth)?;
         if has_headings && track.as_deref() != Some(frame.track_id()) {
             track = Some(frame.track_id().to_owned());
-            // The names of processes, and of threads that have none of their own, hold ids.
+            // Leave out process names and the ids of unnamed threads, which differ between runs.
             let title =
                 if options.no_times { without_id(frame.track_name()) } else { track_title(&frame) };
             writeln!(out, "# {}", Escaped(&title))?;
@@ -70,7 +70,8 @@ pub(crate) fn format_line(line: &FrameLine, unit: Unit) -> String {
     parts.into_iter().flatten().collect::<Vec<_>>().join("  ")
 }
 
-/// Of the frames that one at this depth closes. A bar sets their lines off from frames.
+/// Writes the attached texts of the frames that end before a frame at `depth`. Each line starts
+/// with `|`, to set it apart from frames.
 fn write_attached_texts(
     out: &mut impl Write,
     pending: &mut Vec<(u32, Vec<AttachedText>)>,

@@ -11,7 +11,7 @@ use serde_json::json;
 use crate::args::input::{Inputs, one_of};
 use crate::args::scope::ScopeArgs;
 
-/// With no limit given, what a person gets: the heaviest names should not scroll away.
+/// The default row limit on a terminal, so that the heaviest names do not scroll away.
 const SCREENFUL: usize = 30;
 
 #[derive(clap::Args)]

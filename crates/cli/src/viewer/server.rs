@@ -48,7 +48,7 @@ impl Viewer {
         format!("/{}", self.token)
     }
 
-    /// Relative to the page.
+    /// The address of each file, relative to the page.
     pub(crate) fn file_urls(&self) -> impl Iterator<Item = String> {
         let numbered = self.files.iter().enumerate();
         numbered.map(|(number, file)| {

@@ -30,7 +30,7 @@ pub(crate) fn file(path: &str) -> Option<&'static [u8]> {
     SITE.get_file(path).map(|file| file.contents())
 }
 
-/// For a static host. Other files in the folder stay.
+/// Writes the viewer into a folder, for a static host. Other files in the folder are kept.
 pub(crate) fn write(folder: &std::path::Path) -> anyhow::Result<()> {
     let written = std::fs::create_dir_all(folder).and_then(|()| SITE.extract(folder));
     anyhow::Context::with_context(written, || format!("cannot write to {}", folder.display()))
@@ -44,7 +44,7 @@ pub(crate) fn routes<S: Clone + Send + Sync + 'static>(base: &str, config: Value
         .route(&format!("{base}/{{*path}}"), get(asset))
 }
 
-/// For every response. One that has set a header itself keeps it.
+/// Adds security and cache headers to every response, unless the response has set them itself.
 pub(crate) async fn guard(request: Request, next: Next) -> Response {
     let mut response = next.run(request).await;
     for (name, value) in [

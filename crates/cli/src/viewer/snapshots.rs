@@ -14,9 +14,9 @@ use anyhow::{Context, Result};
 
 use crate::args::input;
 
-/// The most that one file's copies take together. The oldest make room.
+/// The size limit for all copies of one file. The oldest copies are dropped to stay under it.
 const MAX_COPIED_BYTES: u64 = 4_000_000_000;
-/// Each holds a file descriptor.
+/// Each copy holds a file descriptor.
 const MAX_COPIES: usize = 32;
 
 pub(crate) struct Snapshots {
@@ -98,7 +98,7 @@ impl Snapshot {
     }
 }
 
-/// It differs after every write, even one that keeps the size and sets the time back.
+/// A file's inode, size and ctime. Every write changes it, even one that restores size and mtime.
 type Stamp = (u64, u64, i64, i64);
 
 #[cfg(unix)]

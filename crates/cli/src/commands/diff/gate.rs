@@ -37,7 +37,7 @@ impl Gates {
         !self.fail_on.is_empty() || self.fail_if_slower.is_some()
     }
 
-    /// Why each gate that fails does so. `allows_empty` lets the baseline be a run in which nothing happened.
+    /// A message for each gate that fails. `allows_empty` accepts a baseline with no frames.
     pub(super) fn failures(&self, report: &Report, allows_empty: bool) -> Result<Vec<String>> {
         if let Some(loss) = report.evidence.data_loss.first().filter(|_| self.is_any_set()) {
             bail!(

@@ -17,7 +17,7 @@ use crate::args::input::one_of;
 use crate::args::scope::FilterArgs;
 use crate::terminal;
 
-/// With no limit given: the rows of each table for a person, and the stacks in JSON.
+/// The defaults for `--limit`: rows in each text table, and stacks in JSON.
 const ROWS: usize = 20;
 const STACKS: usize = 1000;
 

@@ -75,7 +75,7 @@ pub(super) fn compare(
     Ok(report)
 }
 
-/// At any depth, relative to the folder. Those whose names start with a dot are not traces.
+/// Lists the folder's files recursively, as relative paths. Names starting with a dot are skipped.
 fn files_in(folder: &Path, suffix: &str) -> Result<BTreeSet<PathBuf>> {
     let walk = WalkDir::new(folder).min_depth(1).follow_links(true).into_iter();
     let mut files = BTreeSet::new();

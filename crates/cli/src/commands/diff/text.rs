@@ -1,4 +1,4 @@
-//! The report for a person.
+//! The report as plain text.
 
 use std::io::{self, Write};
 
@@ -54,7 +54,7 @@ fn write_rest(out: &mut impl Write, count: usize, one: &str, many: &str) -> io::
     }
 }
 
-/// Each with its kind.
+/// The report's notes and stale acceptances, each with its label: `note` or `stale`.
 pub(super) fn remarks(report: &Report) -> impl Iterator<Item = (&'static str, String)> {
     let stale = report
         .stale

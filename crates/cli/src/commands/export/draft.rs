@@ -1,4 +1,4 @@
-//! The file that an export is written to, until it is complete and takes its own name.
+//! The temporary file that an export is written to, and that is renamed once complete.
 
 use std::fs::File;
 use std::io;
@@ -9,7 +9,7 @@ use tempfile::TempPath;
 
 use crate::signals;
 
-/// It is deleted when it is dropped, and when a signal stops the process.
+/// The file is deleted on drop, and when a signal stops the process.
 pub(crate) struct Draft {
     pub(crate) file: File,
     path: SharedPath,
@@ -20,10 +20,10 @@ type SharedPath = Arc<Mutex<Option<TempPath>>>;
 impl Draft {
     pub(crate) fn create_in(folder: &Path) -> io::Result<Draft> {
         let path = SharedPath::default();
-        // Held from before the file exists, so that a signal cannot come between.
+        // Lock before creating the file, so that a signal cannot find it unregistered.
         let mut slot = lock(&path);
         delete_on_signal(path.clone())?;
-        // Made as any new file is, not private as a temporary one would be.
+        // Use a normal file's permissions, not the private ones of a temporary file.
         let made = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?;
         let (file, name) = made.into_parts();
         *slot = Some(name);

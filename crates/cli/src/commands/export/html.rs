@@ -11,7 +11,7 @@ use crate::args::input::ReadArgs;
 use crate::args::packing::{Packed, sources};
 use crate::viewer::site;
 
-/// `reading` is how the files are to be read, if they are the user's own.
+/// Writes the page. `reading` holds the read options, and is `None` for an exported piece.
 pub(crate) fn write(
     reading: Option<&ReadArgs>,
     packed: &[Packed],

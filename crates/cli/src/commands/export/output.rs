@@ -13,7 +13,8 @@ use crate::args::input::{display_name, is_stdin};
 
 type Output<'a> = &'a mut (dyn Write + Send);
 
-/// Files are compared by identity, so links and a shell's redirections are seen through.
+/// Fails if the output is also an input. Files are compared by identity, which sees through links
+/// and shell redirections.
 pub(crate) fn refuse_inputs<'a>(
     output: Option<&Path>,
     inputs: impl IntoIterator<Item = &'a PathBuf>,
@@ -41,7 +42,7 @@ fn regular_file(path: &Path, stream: fn() -> io::Result<Handle>) -> Option<Handl
     handle.ok().filter(|it| it.as_file().metadata().is_ok_and(|it| it.is_file()))
 }
 
-/// To standard output, if there is no path. Only a failure of I/O is blamed on the path.
+/// Runs `export` into `path`, or standard output. Only I/O errors are prefixed with the path.
 pub(crate) fn deliver(
     path: Option<&Path>,
     export: impl Fn(&mut BufWriter<Output>) -> Result<()>,
@@ -63,7 +64,7 @@ pub(crate) fn deliver(
     }
 }
 
-/// A file gets the very bytes, but a terminal would obey some of them.
+/// Writes to a terminal, escaping the control characters that it would otherwise obey.
 fn show(write: impl Fn(Output) -> Result<()>) -> Result<()> {
     let (mut bytes, mut out) = (Vec::new(), io::stdout().lock());
     write(&mut bytes)?;
@@ -72,18 +73,18 @@ fn show(write: impl Fn(Output) -> Result<()>) -> Result<()> {
         .try_for_each(|line| writeln!(out, "{}", Escaped(line)))?)
 }
 
-/// A failure leaves the file as it was, not half written.
+/// Replaces the file atomically, so that a failure leaves it as it was.
 fn replace(path: &Path, write: impl Fn(Output) -> Result<()>) -> Result<()> {
     if path.exists() && !path.is_file() {
         // A pipe or device must be written to, not replaced.
         return write(&mut File::create(path)?);
     }
-    // Nor must a link be, in place of the file that it points to.
+    // Resolve symbolic links, so that the target is replaced and not the link.
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let folder = path.parent().unwrap_or(&path);
     let mut draft = Draft::create_in(folder)?;
     if path.exists() {
-        // Renaming over it would succeed even where the user may not write to it.
+        // Check write access first, since a rename would replace even a read-only file.
         let old = File::options().append(true).open(&path)?;
         draft.file.set_permissions(old.metadata()?.permissions())?;
     }

@@ -15,7 +15,7 @@ use crate::secrets::digest;
 
 pub(crate) const TOKEN: &str = "FLAMEWALK_TOKEN";
 
-/// These three bound the memory of uploads. A large one holds about 15 MB of parts.
+/// These three limits bound the memory of uploads. A large upload holds about 15 MB of parts.
 const UPLOADS_AT_ONCE: u32 = 256;
 const LARGE_UPLOADS_AT_ONCE: usize = 16;
 pub(super) const SMALL_UPLOAD_BYTES: u64 = 1 << 20;
@@ -46,7 +46,7 @@ impl Admission {
         self.token_digest.is_some()
     }
 
-    /// A stranger's attempts use up none of the rate.
+    /// Waits for an upload slot. Unauthorized requests do not count against the rate limit.
     pub(super) async fn admit(&self, headers: &HeaderMap) -> Result<SemaphorePermit<'_>, Refusal> {
         match &self.token_digest {
             Some(wanted) if bearer(headers).map(digest).as_ref() != Some(wanted) => {
@@ -75,7 +75,7 @@ impl Admission {
         wait_for(&self.slots).await
     }
 
-    /// For an admitted upload that has sent [`SMALL_UPLOAD_BYTES`].
+    /// Waits for a large-upload slot. Called once an upload has sent [`SMALL_UPLOAD_BYTES`].
     pub(super) async fn admit_large(&self) -> Result<SemaphorePermit<'_>, Refusal> {
         wait_for(&self.large_slots).await
     }

@@ -20,7 +20,7 @@ impl Bucket {
         let settings = settings(&scheme);
         let (objects, prefix) = parse_url_opts(url, settings.clone())?;
         let objects: Arc<dyn ObjectStore> = objects.into();
-        // The library's timeout covers the whole body, and its settings have no word for none.
+        // The library's timeout covers the whole body, and cannot be turned off by a setting.
         let patience = [("timeout", "1year"), ("read_timeout", "60s")];
         let patience = patience.map(|(key, value)| (key.to_owned(), value.to_owned()));
         let downloads = match scheme {
@@ -31,8 +31,8 @@ impl Bucket {
     }
 }
 
-/// The variables that the library's `from_env` reads for this kind of store. Given the others too,
-/// it would take any program's `TOKEN` or `ENDPOINT` for its own.
+/// The variables that the library's `from_env` reads for this kind of store. If it were given every
+/// variable, it would mistake another program's `TOKEN` or `ENDPOINT` for its own.
 fn settings(scheme: &ObjectStoreScheme) -> Vec<(String, String)> {
     let is_own = |name: &str| match scheme {
         ObjectStoreScheme::AmazonS3 => name.starts_with("AWS_"),

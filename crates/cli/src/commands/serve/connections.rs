@@ -23,7 +23,7 @@ pub(super) async fn serve(
     let mut connections = JoinSet::new();
     loop {
         tokio::select! {
-            // Unlike tokio's, this waits and tries again when there are no file descriptors left.
+            // Unlike tokio's `accept`, axum's waits and retries when file descriptors run out.
             (stream, _) = Listener::accept(&mut listener) => {
                 connections.spawn(answer(stream, router.clone(), idle_timeout, stopping.clone()));
             }
@@ -45,7 +45,7 @@ async fn answer(
     stream.set_timeout(Some(idle_timeout));
     let connection = http1::Builder::new()
         .timer(TokioTimer::new())
-        // This also runs between two requests. An upload times its own body.
+        // This timeout also applies between requests. An upload's body has its own timeout.
         .header_read_timeout(idle_timeout)
         .serve_connection(TokioIo::new(Box::pin(stream)), TowerToHyperService::new(router));
     let mut connection = pin!(connection);

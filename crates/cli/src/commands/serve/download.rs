@@ -40,7 +40,7 @@ pub(super) async fn download(
             let refusal = Refusal(StatusCode::RANGE_NOT_SATISFIABLE, words);
             return Ok(([(CONTENT_RANGE, format!("bytes */{size}"))], refusal).into_response());
         }
-        // HTTP lets a server answer several ranges, or one that it cannot parse, with the whole file.
+        // HTTP allows answering several ranges, or a malformed one, with the whole file.
         _ => None,
     };
     let status = if part.is_some() { StatusCode::PARTIAL_CONTENT } else { StatusCode::OK };

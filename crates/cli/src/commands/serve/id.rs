@@ -1,6 +1,6 @@
-//! A share's id: the range summary of the secret that deletes it and, if it expires, a hyphen and when.
+//! A share's id: the digest of its deletion secret and, if it expires, `-` and the expiry time.
 //!
-//! So a share is one object and nothing else, which is either wholly there or not at all.
+//! The id holds all the metadata, so a share is a single object that is stored atomically.
 
 use std::fmt;
 use std::time::{Duration, SystemTime};

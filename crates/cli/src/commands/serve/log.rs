@@ -1,4 +1,4 @@
-//! One line for each request. It names the route, never the path: an id is as good as the link.
+//! Logs each request by its route, never its path: anyone who has a share's id can read it.
 
 use std::time::{Instant, SystemTime};
 
@@ -12,7 +12,7 @@ use futures_util::TryStreamExt;
 
 use crate::terminal;
 
-/// It is written when it is dropped, which for a download is when the body ends or is given up.
+/// A log line, written on drop. For a download, that is when the body ends or is abandoned.
 struct Entry {
     request: String,
     began: Instant,

@@ -1,6 +1,6 @@
-//! `flamewalk serve`: the viewer, and a place for the traces that its links name.
+//! `flamewalk serve`: the viewer, and storage for the traces that its links name.
 //!
-//! It keeps no state of its own, so any number can stand on one store.
+//! The server keeps no state of its own, so any number of replicas can share one store.
 
 mod admission;
 mod bucket;
@@ -32,9 +32,9 @@ pub(crate) use self::upload::Receipt;
 use crate::{signals, terminal};
 
 const SWEEP_EVERY: Duration = Duration::from_secs(3600);
-/// After a signal to stop, for the requests that are under way.
+/// How long requests in progress get to finish after a signal to stop.
 const GRACE: Duration = Duration::from_secs(20);
-/// After that, for the uploads that are given up to delete their parts.
+/// How long aborted uploads then get to delete their parts.
 const ABORT_GRACE: Duration = Duration::from_secs(5);
 
 #[derive(clap::Args)]
@@ -66,7 +66,7 @@ pub(crate) struct Options {
     base_path: String,
 }
 
-/// The upper limit keeps any clock from overflowing.
+/// Parses a duration, capped so that adding it to a clock cannot overflow.
 pub(crate) fn duration(text: &str) -> Result<Duration> {
     const MAX_SECONDS: u64 = 1000 * 365 * 86_400;
     let duration = humantime::parse_duration(text)?;
@@ -74,7 +74,7 @@ pub(crate) fn duration(text: &str) -> Result<Duration> {
     Ok(duration.min(Duration::from_secs(MAX_SECONDS)))
 }
 
-/// Empty, or with a slash first and none last.
+/// Normalizes a base path to be empty, or to have a leading slash and no trailing slash.
 fn base_path(text: &str) -> Result<String, &'static str> {
     let is_plain = text.chars().all(|it| it.is_ascii_alphanumeric() || "/-_.~".contains(it));
     let parts = text.split('/').filter(|part| !part.is_empty());
@@ -83,7 +83,7 @@ fn base_path(text: &str) -> Result<String, &'static str> {
         .ok_or("write a plain path, such as /flamewalk")
 }
 
-/// TLS needs this before its first use.
+/// Installs the TLS crypto provider. Call this before any use of TLS.
 #[allow(
     deprecated,
     reason = "for its lack of post-quantum key exchange; the other provider takes minutes to build"

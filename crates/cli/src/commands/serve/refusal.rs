@@ -8,7 +8,7 @@ use flamewalk_protocol::NO_SUCH_SHARE;
 use super::store::cause;
 use crate::terminal;
 
-/// With the cause and what to try.
+/// A status code, and a message that gives the cause and what to try.
 pub(super) struct Refusal(pub(super) StatusCode, pub(super) String);
 
 impl IntoResponse for Refusal {

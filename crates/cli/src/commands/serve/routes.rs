@@ -37,7 +37,7 @@ pub(super) fn router(service: Arc<Service>, base: &str) -> Router {
     let mut router =
         site::routes(base, config).route(&format!("{base}/health"), get(health)).merge(shares);
     if let Some((_, last)) = base.rsplit_once('/') {
-        // The page's own addresses are relative to a folder.
+        // Redirect to a trailing slash, because the page's own addresses are relative.
         router = router.route(base, get(Redirect::permanent(&format!("{last}/"))));
     }
     router

@@ -18,10 +18,10 @@ use url::Url;
 use super::bucket::Bucket;
 use super::id::{ShareId, now};
 
-/// The least that S3 takes in a part. An upload holds about three of them.
+/// The smallest part that S3 accepts in a multipart upload. An upload buffers about three parts.
 const PART_BYTES: usize = 5 << 20;
 const CHECK_TIMEOUT: Duration = Duration::from_secs(10);
-/// A part that has not grown for this long belongs to no upload of any replica.
+/// A partial file that has not grown for this long was abandoned, whichever replica wrote it.
 const STALE_PART_AGE: Duration = Duration::from_secs(3600);
 const FOLDERS: [&str; 2] = ["kept", "expiring"];
 
@@ -135,14 +135,14 @@ impl Store {
         }))
     }
 
-    /// Some stores delete what is not there without a word.
+    /// Fails if the share does not exist. Some stores would report success, so this checks first.
     pub(super) async fn delete(&self, id: &ShareId) -> object_store::Result<()> {
         self.objects.head(&self.path(id)).await?;
         self.objects.delete(&self.path(id)).await
     }
 
-    /// Deletes the shares that have ended, and the parts that a crash left in a folder.
-    /// One share that cannot be deleted does not save those after it.
+    /// Deletes expired shares, and the partial files that a crash left in a folder. If one share
+    /// cannot be deleted, the rest are still tried.
     pub(super) async fn sweep(&self) -> object_store::Result<()> {
         if let Some(folder) = self.folder.clone() {
             let _ = tokio::task::spawn_blocking(move || delete_stale_parts(&folder)).await;
@@ -164,7 +164,7 @@ impl Store {
         outcome
     }
 
-    /// An id holds the limit that applied at its upload. This covers one that was set or lowered later.
+    /// Applies the current `--max-age`, which may be lower than the limit recorded in the id.
     fn is_too_old(&self, object: &ObjectMeta) -> bool {
         // The library gives 1970 for an object whose store states no time.
         let stored = u64::try_from(object.last_modified.timestamp()).ok().filter(|&it| it > 0);
@@ -192,7 +192,7 @@ fn delete_stale_parts(store: &std::path::Path) {
     }
 }
 
-/// For the log. An error names its object, and an id is as good as the link.
+/// The error's text for the log, with share ids redacted: anyone who has an id can read the share.
 pub(super) fn cause(error: &dyn std::error::Error) -> String {
     let text = error.to_string();
     let words = text.split_inclusive(|it: char| !it.is_ascii_hexdigit());

@@ -50,7 +50,7 @@ pub(super) async fn upload(
     body: Body,
 ) -> Result<(StatusCode, Json<Receipt>), Refusal> {
     let (answer, answered) = oneshot::channel();
-    // A handler is dropped when its client goes, which would leave parts in a bucket. A task is not.
+    // Use a task: a handler is dropped if the client disconnects, leaving parts in the bucket.
     tokio::spawn(async move {
         let mut body = body.into_data_stream();
         let outcome = receive(&service, parameters, &headers, &mut body).await;
@@ -82,7 +82,7 @@ async fn receive(
     if stated.is_some_and(|length| length > service.max_size) {
         return Err(refusal(ErrorKind::FileTooLarge.into()));
     }
-    // Only an upload that has shown itself to be large waits for the room to be one.
+    // An upload waits for a large-upload slot only once it has proved to be large.
     let (mut rest, mut head) = (limited(service, body), Vec::new());
     (&mut rest).take(SMALL_UPLOAD_BYTES).read_to_end(&mut head).await.map_err(refusal)?;
     let _large_slot = match head.len() as u64 {
@@ -109,7 +109,8 @@ async fn receive(
     Ok(Receipt { id: id.to_string(), link: format!("./{link}"), secret, expires: id.expires })
 }
 
-/// It fails with `FileTooLarge`, or with `ConnectionAborted` if the client stalls or goes.
+/// The body as a reader. It fails with `FileTooLarge` over the size limit, and with
+/// `ConnectionAborted` if the client stalls or disconnects.
 fn limited<'a>(
     service: &'a Service,
     body: &'a mut BodyDataStream,

@@ -27,7 +27,7 @@ pub(crate) struct ShareClient {
 impl ShareClient {
     pub(crate) fn new(server: &Url, timeout: Duration) -> Result<ShareClient> {
         choose_cryptography();
-        // Following a redirect would take a sign-in page's 200 for the server's.
+        // If redirects were followed, a sign-in page's 200 would look like the server's answer.
         let builder = Client::builder().redirect(Policy::none());
         let client = builder.connect_timeout(Duration::from_secs(20)).build()?;
         Ok(ShareClient { client, server: server.clone(), timeout, progress: Arc::default() })
@@ -59,7 +59,7 @@ impl ShareClient {
         self.send(request, StatusCode::NO_CONTENT).await.map(drop)
     }
 
-    /// Returns the body. reqwest's own read timeout would also end a long upload that is going well.
+    /// Returns the body. reqwest's own read timeout would also end a long, healthy upload.
     async fn send(&self, request: RequestBuilder, wanted: StatusCode) -> Result<String> {
         let stalled = async {
             while tokio::time::timeout(self.timeout, self.progress.notified()).await.is_ok() {}

@@ -105,9 +105,9 @@ fn command(receipt: &Receipt, server: &Url) -> String {
     format!("flamewalk unshare {} --server {server}", receipt.secret)
 }
 
-/// The server has the last word, and the link ends with the first of its files.
+/// Prints the expiry that the server set. The link expires when its first file does.
 fn report_expiry(receipts: &[Receipt], wanted: Option<Duration>) {
-    /// The last that can be written with a year of four digits.
+    /// The latest time that can be written with a four-digit year.
     const MAX_SECONDS: u64 = 253_402_300_799;
     let Some(seconds) = receipts.iter().filter_map(|receipt| receipt.expires).min() else {
         return terminal::report("expires", "never; it is kept until it is deleted");
