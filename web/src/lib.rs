@@ -1,8 +1,8 @@
 //! flamewalk's page. It knows the worker only through `flamewalk-protocol`.
 //!
-//! Each module imports only from those before it in this list: `chart`, `wording`, `paint`, `browser`,
-//! `client`, `files`, `viewer`, `widgets`, `panel`, `views`, `share`, `app`. The first three are plain
-//! Rust, and are tested natively.
+//! Each module imports only from those before it in this list: `chart`, `wording`, `paint`,
+//! `browser`, `client`, `files`, `viewer`, `widgets`, `panel`, `views`, `share`, `app`. The first
+//! three are plain Rust, and are tested natively.
 
 #![expect(unreachable_pub, reason = "`#[component]` makes its own items `pub`")]
 

@@ -15,7 +15,7 @@ pub(crate) const NO_CALLS: &str =
 
 pub(crate) const UNFINISHED_MARK: &str = "≥ ";
 
-/// A figure that may include frames that never ended.
+/// Prefixes a figure with `≥` if it includes frames that never ended.
 pub(crate) fn marked(figure: String, unfinished: bool) -> String {
     if unfinished { format!("{UNFINISHED_MARK}{figure}") } else { figure }
 }
@@ -37,7 +37,7 @@ pub(crate) fn totals(
     )];
     parts.extend((*files > 1).then(|| counted(*files, "file", "files")));
     parts.extend((summary.threads > 1).then(|| counted(summary.threads, "thread", "threads")));
-    // Two runs share an axis that is as long as the longer.
+    // Two runs share an axis as long as the longer run, so use this run's own length.
     let is_one_of_two = layout.tracks.iter().any(|track| track.side.is_some());
     parts.push(summary.unit.brief(if is_one_of_two {
         summary.end - summary.start
@@ -63,7 +63,7 @@ pub(crate) fn span((start, end): (i64, i64), unit: Unit) -> String {
     }
 }
 
-/// A header's name, and what follows it.
+/// A header's name, and the summary that follows it, such as "3 tracks".
 pub(crate) fn header(layout: &Layout, section: Section) -> (String, String) {
     match section {
         Section::Group(group) => {
@@ -78,7 +78,7 @@ pub(crate) fn header(layout: &Layout, section: Section) -> (String, String) {
     }
 }
 
-/// With its group, if there is more than one.
+/// A track's name, prefixed with its group's name if there are several groups.
 pub(crate) fn track_title(layout: &Layout, track: u32) -> String {
     match layout.tracks.get(track as usize) {
         Some(track) if layout.groups.len() > 1 => {
@@ -88,7 +88,7 @@ pub(crate) fn track_title(layout: &Layout, track: u32) -> String {
     }
 }
 
-/// As one of a list.
+/// A track's label in the Thread picker.
 pub(crate) fn track_choice(layout: &Layout, track: u32) -> String {
     format!("{} ({})", track_title(layout, track), track_summary(&layout.tracks[track as usize]))
 }
@@ -114,7 +114,7 @@ pub(crate) fn outcome_title(outcome: Outcome) -> &'static str {
     ["Applied", "Declined", "No match", "Analysis"][outcome as usize]
 }
 
-/// As [`column`], in Decisions.
+/// Like [`column`], for the Decisions view.
 pub(crate) fn group_column(column: GroupOrder, grouping: Grouping) -> (&'static str, &'static str) {
     const MEANINGS: [&str; 4] = [
         "It did its work",
@@ -174,7 +174,7 @@ pub(crate) fn announcement(Details { hover_info, ancestors, .. }: &Details, unit
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
-/// Where all frames are of one origin, saying so of each is only noise.
+/// Whether to label a row with its origin, such as "async". The trace's usual origin gets no label.
 pub(crate) fn marks_origin(origin: Origin, TraceInfo { summary, .. }: &TraceInfo) -> bool {
     origin != Origin::Sync && (origin != Origin::Sampled || summary.frames.sync > 0)
 }
@@ -189,7 +189,7 @@ pub(crate) fn file_name(trace_name: &str, ending: &str) -> String {
     format!("{stem}-{ending}")
 }
 
-/// Makes a sentence of a clause, which is how errors are worded.
+/// Turns an error clause into a sentence: "no such file" becomes "No such file."
 pub(crate) fn sentence(clause: &str) -> String {
     let mut characters = clause.chars();
     let capital = characters.next().map(|first| first.to_ascii_uppercase());
@@ -256,7 +256,7 @@ pub(crate) fn path_pieces(path: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// A counter's value. The file does not say of what.
+/// Formats a counter's value, which has no known unit.
 pub(crate) fn value(value: f64) -> String {
     let size = value.abs();
     if size >= 1e15 || (size < 1e-4 && size > 0.0) {

@@ -1,5 +1,5 @@
-//! Takes traces from a page that has opened or framed this one. Nothing is sent back but whether
-//! they opened. No message may be renamed or removed.
+//! Receives traces by `postMessage` from a page that has opened or framed this one. Replies say
+//! only whether the trace opened. No message may be renamed or removed.
 
 use flamewalk_protocol::{Link, ViewState};
 use js_sys::{Array, ArrayBuffer};
@@ -34,7 +34,7 @@ struct PerfettoMessage {
     file_name: Option<String>,
 }
 
-/// `before` is an earlier run, with the same fields, or any false value.
+/// The `open` message. `before` is an earlier run with the same fields, or any falsy value.
 #[derive(Deserialize)]
 struct OpenMessage {
     #[serde(default, with = "preserve")]

@@ -12,7 +12,7 @@ use crate::files::sources::Sources;
 
 /// Returns whether something is being dragged over the page.
 pub(crate) fn use_file_input(app: AppState) -> Signal<bool> {
-    // Every element that a drag crosses has its own enter and leave.
+    // A count of `dragenter` minus `dragleave`, since every element that a drag crosses fires both.
     let entered = RwSignal::new(0_u32);
     // Dragging a selection within the page is no attempt to open it.
     let is_ours = StoredValue::new(false);

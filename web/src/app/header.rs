@@ -16,7 +16,7 @@ pub(crate) fn Header(app: AppState, pick: Callback<Purpose>) -> impl IntoView {
     let of_trace = move || {
         let trace = app.shown.get()?;
         let viewer = trace.viewer;
-        // Its signals must outlive this view.
+        // Keeps the trace's signals alive for as long as this view.
         StoredValue::new_local(trace);
         Some(view! { <Tabs viewer /> <SearchBox viewer /> })
     };
@@ -51,7 +51,7 @@ pub(crate) fn Header(app: AppState, pick: Callback<Purpose>) -> impl IntoView {
     }
 }
 
-/// The Tab key goes through them, since the arrow keys are the chart's.
+/// The row of tabs. The Tab key moves through them, since the arrow keys belong to the chart.
 #[component]
 fn Tabs(viewer: Viewer) -> impl IntoView {
     let listed_decisions = move || {

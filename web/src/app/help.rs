@@ -1,4 +1,4 @@
-//! The sheet of gestures and keys.
+//! The help popover, which lists gestures and keys.
 
 use leptos::prelude::*;
 use leptos::{ev, html};
@@ -6,7 +6,7 @@ use leptos_use_event_listener::use_event_listener;
 
 use crate::browser::input::is_typing;
 
-/// An action, and the ways to it.
+/// An action, and the keys or gestures that perform it.
 type Entry = (&'static str, &'static [&'static str]);
 
 const SECTIONS: &[(&str, &[Entry])] = &[

@@ -1,4 +1,4 @@
-//! Following links, and keeping the address bar on what is shown.
+//! Opens links, and keeps the address bar in step with what is shown.
 
 use std::time::Duration;
 
@@ -12,7 +12,7 @@ use crate::browser::address;
 use crate::files::sources::Sources;
 
 impl AppState {
-    /// The address opens what it names, and then follows every change.
+    /// Opens the link in the address bar, and from then on updates the address on every change.
     pub(crate) fn keep_address(self) {
         // What the address bar holds, and whether that came from outside and is yet to be shown.
         let (held, is_arriving) = (StoredValue::new(Link::default()), StoredValue::new(false));
@@ -26,7 +26,7 @@ impl AppState {
         let retry = Trigger::new();
         Effect::new(move || {
             retry.track();
-            // A link that failed stays if nothing is open, to be corrected.
+            // If a link failed and nothing is open, leave it there for the user to correct.
             let is_steady = match self.activity() {
                 Activity::Ready | Activity::Idle => self.wanted.read().is_none(),
                 Activity::Error => self.shown.read().is_some(),
@@ -103,7 +103,7 @@ impl AppState {
     }
 }
 
-/// What makes a new entry in the history. Zooming, selecting and typing only change the last.
+/// Whether a change deserves a new history entry. Zooming, selecting and typing do not.
 fn is_milestone(Link { sources, view, .. }: &Link, new: &Link) -> bool {
     (sources, view.tab, &view.filters, view.side)
         != (&new.sources, new.view.tab, &new.view.filters, new.view.side)

@@ -65,7 +65,7 @@ pub(crate) fn App() -> impl IntoView {
     let open_picked = move |_| {
         let Some(input) = picker.get_untracked() else { return };
         input.files().inspect(|files| app.open_for(forget_purpose(), Sources::of_files(files)));
-        // Or choosing the same file again, after it has changed, would do nothing.
+        // Clear the input, or choosing the same file again would fire no event.
         input.set_value("");
     };
     view! {

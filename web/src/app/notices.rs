@@ -36,7 +36,7 @@ pub(crate) fn LoadingCard(app: AppState) -> impl IntoView {
     }
 }
 
-/// Asks for the files that a link names, and that are on its sender's disk.
+/// Asks the user for the files that a link names but does not contain.
 #[component]
 pub(crate) fn Wanted(app: AppState, pick: Callback<Purpose>) -> impl IntoView {
     let file = |(name, size): (String, Option<u64>)| {
@@ -78,7 +78,7 @@ pub(crate) fn Alert(app: AppState) -> impl IntoView {
     }
 }
 
-/// It goes by itself, once there has been time to read it.
+/// A short notice, which disappears once there has been time to read it.
 #[component]
 pub(crate) fn Notice(viewer: Viewer) -> impl IntoView {
     Effect::new(move || {

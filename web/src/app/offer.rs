@@ -1,4 +1,4 @@
-//! Asks what files that were dropped on an open trace are for.
+//! Asks whether files dropped on an open trace should replace it, join it or be compared with it.
 
 use flamewalk_protocol::Side;
 use leptos::prelude::*;

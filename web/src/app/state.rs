@@ -1,8 +1,8 @@
-//! Which trace is open, and which is on its way.
+//! Which trace is open, and which is loading.
 //!
-//! Each load gets a fresh worker, which replaces the open trace's only if it succeeds. Until then
-//! its previews are shown in front of that trace. So a failed load costs nothing, and cancelling
-//! is dropping the worker.
+//! Each load gets a fresh worker, which replaces the open trace's worker only if the load succeeds.
+//! Until then, the load's previews are shown in front of the open trace. So a failed load loses
+//! nothing, and cancelling a load just drops its worker.
 
 use std::rc::Rc;
 use std::time::Duration;
@@ -27,26 +27,26 @@ pub(crate) struct AppState {
     pub(crate) shown: RwSignal<Option<Rc<OpenTrace>>, LocalStorage>,
     pub(crate) loading: RwSignal<Option<Loading>>,
     pub(crate) problem: RwSignal<Option<Problem>>,
-    /// Files that were dropped on an open trace, until the user says what for.
+    /// Files dropped on an open trace, held until the user chooses what to do with them.
     pub(crate) offered: RwSignal<Option<Sources>, LocalStorage>,
-    /// A link that names files which this browser lacks, until the user finds them.
+    /// A link whose files this browser lacks, held until the user supplies them.
     pub(crate) wanted: RwSignal<Option<(Sources, ViewState)>, LocalStorage>,
     pub(crate) recents: Recents,
     pub(crate) was_cancelled: RwSignal<bool>,
-    /// Counts the loads, so that what was awaited for an earlier one is dropped.
+    /// A counter of loads. An async step drops its result if this changed while it waited.
     pub(crate) turn: StoredValue<u32>,
-    /// The secret of an upload is given only once, so it outlasts the trace.
+    /// Kept here to outlive the trace, because the server gives an upload's secret only once.
     pub(crate) uploads: RwSignal<Vec<Upload>>,
     /// What the page is doing when it is not loading. The alert can outlast [`Phase::Failed`].
     phase: RwSignal<Phase>,
     /// The last trace that loaded whole.
     pub(crate) complete: RwSignal<Option<Rc<OpenTrace>>, LocalStorage>,
     loader: StoredValue<Option<Rc<Worker>>, LocalStorage>,
-    /// Started ahead of need, so that a load does not wait for it.
+    /// A worker started in advance, so that a load does not wait for one.
     spare: StoredValue<Option<Worker>, LocalStorage>,
 }
 
-/// Its view state lives as long as this does, whether or not it is on screen.
+/// A loaded trace. Its view state lives as long as this value, even while it is off screen.
 pub(crate) struct OpenTrace {
     pub(crate) viewer: Viewer,
     pub(crate) sources: Sources,
@@ -94,7 +94,7 @@ enum Phase {
     Failed,
 }
 
-/// One worker's life, from the request to open a trace.
+/// The state of one worker, from the request to open a trace until the worker is dropped.
 struct Load {
     name: String,
     sources: Sources,
@@ -124,7 +124,7 @@ impl AppState {
 
     /// Has a worker waiting whenever nothing is loading.
     pub(crate) fn keep_spare_worker(self) {
-        /// Not before the chart has been drawn, which starting one would delay.
+        /// Starting a worker any sooner would delay the first drawing of the chart.
         const DELAY: Duration = Duration::from_secs(1);
         let replace = move || _ = self.spare.write_value().get_or_insert_with(Worker::start);
         replace();
@@ -146,7 +146,7 @@ impl AppState {
         self.shown.read().as_ref().map(|trace| trace.viewer.name.get_value())
     }
 
-    /// With a trace open, it asks what they are for.
+    /// Opens the files or, if a trace is already open, asks the user what to do with them.
     pub(crate) fn offer(self, sources: Sources) {
         if untrack(|| self.complete.read().is_some() && self.wanted.read().is_none()) {
             self.offered.set(Some(sources));
@@ -163,7 +163,7 @@ impl AppState {
         }
     }
 
-    /// Takes `found` for the files that a link's `sources` lack.
+    /// Uses the files in `found` in place of the files that a link's `sources` lack.
     fn supply(self, mut sources: Sources, found: Sources, view: ViewState) {
         let name = found.name();
         let turn = self.begin_loading(name.clone(), None);
@@ -181,14 +181,14 @@ impl AppState {
         self.open(untrack(|| self.sources()).swapped());
     }
 
-    /// Reads the files again. Only the tab is kept, since the axis is another.
+    /// Reloads the files with another sample type. Only the tab is kept, since the axis changes.
     pub(crate) fn weigh_by(self, sample_type: String, tab: Tab) {
         let (mut sources, mut view) = (untrack(|| self.sources()), ViewState::default());
         (sources.reading.sample_type, view.tab) = (Some(sample_type), Some(tab));
         self.open_at(sources, view);
     }
 
-    /// Of the last trace that loaded whole.
+    /// The files of the last trace that loaded completely.
     pub(crate) fn sources(self) -> Sources {
         self.complete.read().as_ref().map(|trace| trace.sources.clone()).unwrap_or_default()
     }
@@ -214,7 +214,7 @@ impl AppState {
         self.was_cancelled.set(false);
     }
 
-    /// Returns its turn.
+    /// Shows the loading card, and returns the load's [`Self::turn`].
     pub(crate) fn begin_loading(self, name: String, total: Option<u64>) -> u32 {
         self.start_over();
         self.loading
@@ -227,13 +227,14 @@ impl AppState {
         self.leave(Phase::Failed);
     }
 
-    /// While `viewer` is on screen, the page is drawing until that has settled.
+    /// Reports the page as drawing whenever `viewer` is on screen and has not settled.
     pub(crate) fn follow_drawing(self, viewer: Viewer) {
         let is_settled = Memo::new(move |_| viewer.is_settled());
         Effect::new(move |has_settled: Option<bool>| {
-            // More of the trace starts a drawing too.
+            // Also rerun when more of the trace arrives, which starts a new drawing.
             viewer.info.track();
-            // The first painting is no change of view: a failed load may have just brought it back.
+            // The first paint must not set the phase, or it would erase the failure of a load that
+            // has just brought this viewer back on screen.
             if is_settled.get() {
                 self.leave(Phase::Drawing);
             } else if has_settled == Some(true) {
@@ -249,7 +250,7 @@ impl AppState {
         }
     }
 
-    /// `detail` is a clause, as errors are.
+    /// Ends the load and shows an alert. `detail` is a lower-case clause, like every error message.
     pub(crate) fn fail(self, title: String, detail: &str) {
         self.end_load();
         self.report(title, detail);
@@ -290,7 +291,7 @@ impl AppState {
             }
             Reply::Opened(info, result) => self.show(load, info, result),
             Reply::Failed(message) if load.is_complete => {
-                // The next trace may be on its way, and goes on.
+                // Close only this trace. Another load may be in progress, and must continue.
                 let lost = self.complete.write().take().as_ref().map(Rc::as_ptr);
                 self.shown.maybe_update(|shown| {
                     shown.take_if(|it| Some(Rc::as_ptr(it)) == lost).is_some()

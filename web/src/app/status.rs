@@ -18,7 +18,7 @@ pub(crate) fn StatusBar(viewer: Viewer) -> impl IntoView {
             &viewer.timeline().order.read().hidden,
         )
     };
-    // A preview's would be about frames whose ends are simply not read yet.
+    // Hide a preview's warnings, which would be about frames whose ends are not read yet.
     let warnings = move || {
         let info = viewer.info.read();
         Some(info.summary.warnings.clone())

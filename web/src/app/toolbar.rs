@@ -1,4 +1,4 @@
-//! The filters and options of the view in hand, and the key to the colours.
+//! The toolbar: the filters and options of the current view, and the colour legend.
 
 use flamewalk_protocol::{Alignment, Kind, Role, Side, Tab, grouped};
 use leptos::prelude::*;
@@ -31,7 +31,7 @@ pub(crate) fn Toolbar(app: AppState, viewer: Viewer, screen: Screen) -> impl Int
     };
     let is_exporting = RwSignal::new(false);
     let is_list = Signal::derive(move || tab.get().is_list());
-    // In a file of remarks or a plan, width says nothing.
+    // In a file of remarks or a plan, widths mean nothing, so its lists get no length filter.
     let has_widths = move || match is_compare.get() {
         true => viewer.filters.read().min_duration > 0,
         false => !is_list.get() || info.read().first_view.is_chart(),

@@ -1,7 +1,8 @@
-//! While the page waits for a file, it opens a made-up trace out of sight and throws it away.
+//! Warms up the wasm code by opening a synthetic trace off screen while the page waits for a file.
 //!
-//! A browser compiles wasm a function at a time, and optimizes it only once it has run for a while.
-//! Left to the first real file, that is a third of a million-event load, and most of its longest stall.
+//! A browser compiles wasm one function at a time, and optimizes a function only after it has run
+//! for a while. Without a warm-up, that is a third of a million-event load, and most of its longest
+//! stall.
 
 use std::time::Duration;
 
@@ -16,7 +17,7 @@ use crate::browser::export::text_blob;
 use crate::files::sources::Sources;
 use crate::viewer::drawing::Screen;
 
-/// It ends by itself, or as soon as the real session has something to do.
+/// Starts the warm-up, which stops early if the real app gets something to do.
 pub(crate) fn warm_up(real: AppState, screen: Screen) {
     let is_over = RwSignal::new(false);
     Effect::new(move |_| {
@@ -40,7 +41,7 @@ pub(crate) fn warm_up(real: AppState, screen: Screen) {
     });
 }
 
-/// Large enough for helpers to take part.
+/// A synthetic trace, large enough that helper workers are used.
 fn made_up_trace() -> Option<Blob> {
     const CALLS: u32 = 400;
     const COPIES: usize = 70;

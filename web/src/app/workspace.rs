@@ -25,7 +25,7 @@ use crate::wording;
 pub(crate) fn Workspace(app: AppState, screen: Screen, trace: Rc<OpenTrace>) -> impl IntoView {
     let viewer = trace.viewer;
     let sources = StoredValue::new_local(trace.sources.clone());
-    // Its signals must outlive this view.
+    // Keeps the trace's signals alive for as long as this view.
     StoredValue::new_local(trace);
     app.follow_drawing(viewer);
     let _ = use_event_listener(window(), ev::keydown, move |event| {

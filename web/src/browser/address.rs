@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use wasm_bindgen::JsValue;
 use web_sys::Url;
 
-/// With none in the address, a page that was exported as one file gives its own.
+/// The link in the address bar or, failing that, the link embedded in an exported HTML file.
 pub(crate) fn link() -> Result<Link, LinkError> {
     let fragment = window().location().hash().ok().filter(|fragment| !fragment.is_empty());
     let own =
@@ -13,10 +13,11 @@ pub(crate) fn link() -> Result<Link, LinkError> {
     Link::parse(&fragment.or_else(own).unwrap_or_default())
 }
 
-/// With no link, the fragment goes. Returns false if the browser has had too many changes lately.
+/// Puts the link in the address bar, or removes the fragment if there is no link. Returns false if
+/// the browser is throttling history changes.
 pub(crate) fn show(link: Option<&Link>, is_new_entry: bool) -> bool {
     let address = page() + &link.map(Link::to_string).unwrap_or_default();
-    // A frame's entries would go in the history of the page around it.
+    // Inside an iframe, new entries would go into the history of the outer page.
     let is_top = window().parent().ok().flatten().is_some_and(|parent| parent == window());
     let shown = window().history().and_then(|history| match is_new_entry && is_top {
         true => history.push_state_with_url(&JsValue::NULL, "", Some(&address)),
@@ -48,7 +49,7 @@ pub(crate) fn resolve(url: &str) -> Result<Url, String> {
     Ok(absolute)
 }
 
-/// Whether it means something on this computer only.
+/// Whether the address works only on this computer.
 pub(crate) fn is_local(url: &Url) -> bool {
     !url.protocol().starts_with("http") || flamewalk_protocol::is_loopback(&url.hostname())
 }

@@ -18,7 +18,7 @@ pub(crate) struct Canvas {
     context: CanvasRenderingContext2d,
     surface: Surface,
     font_family: String,
-    /// In CSS pixels, at the surface's ratio. `measureText` is too slow to call for every label.
+    /// Cached character widths in CSS pixels. `measureText` is too slow to call for every label.
     widths: HashMap<char, f64>,
 }
 

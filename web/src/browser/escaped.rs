@@ -1,12 +1,12 @@
-//! A right-to-left override in a name would reverse it on the page, and no style can switch that
-//! off. So every text is looked at before it is painted, and such marks are spelled out.
+//! Escapes control characters in all of the page's text, before it is painted. A right-to-left
+//! override in a name would reverse the text, and no CSS can switch that off.
 
 use flamewalk_protocol::Escaped;
 use leptos::prelude::document;
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, MutationObserver, MutationObserverInit, MutationRecord, Node, NodeList};
 
-/// For as long as the page lives.
+/// Escapes all text and titles that are added or changed, for as long as the page lives.
 pub(crate) fn keep_text_escaped() {
     let on_change = Closure::<dyn Fn(js_sys::Array)>::new(|records: js_sys::Array| {
         for record in records.iter().map(MutationRecord::unchecked_from_js) {
@@ -62,7 +62,7 @@ fn spell_out(node: &Node) {
     }
 }
 
-/// Unlike a terminal, the page can show tabs and line breaks as they are.
+/// Whether a character must be escaped. Unlike in a terminal, tabs and line breaks are safe.
 fn acts(character: char) -> bool {
     Escaped::escapes(character) && !character.is_ascii_whitespace()
 }

@@ -13,7 +13,7 @@ pub(crate) fn text_blob(text: &str) -> Option<Blob> {
 }
 
 pub(crate) fn download(file_name: &str, blob: &Blob) {
-    /// The browser may ask where to save before it reads the blob.
+    /// How long the blob's URL stays valid. The browser may ask where to save before it reads.
     const KEPT: Duration = Duration::from_secs(120);
     let (Ok(url), Ok(link)) =
         (Url::create_object_url_with_blob(blob), document().create_element("a"))
@@ -27,7 +27,7 @@ pub(crate) fn download(file_name: &str, blob: &Blob) {
     set_timeout(move || _ = Url::revoke_object_url(&url), KEPT);
 }
 
-/// Of what the canvas holds at this moment.
+/// Downloads the canvas's current content as a PNG file.
 pub(crate) fn download_png(file_name: String, canvas: &HtmlCanvasElement) {
     let save = Closure::once_into_js(move |png: Option<Blob>| {
         _ = png.inspect(|png| download(&file_name, png))
@@ -35,7 +35,7 @@ pub(crate) fn download_png(file_name: String, canvas: &HtmlCanvasElement) {
     let _ = canvas.to_blob(save.unchecked_ref());
 }
 
-/// `then` hears whether it worked. A page that is served without HTTPS has no clipboard.
+/// Copies text, and tells `then` whether that worked. A page without HTTPS has no clipboard.
 pub(crate) fn copy(text: &str, then: impl FnOnce(bool) + 'static) {
     let clipboard = window().navigator().clipboard();
     let written = if clipboard.is_undefined() {

@@ -1,4 +1,4 @@
-//! Compression, base64, requests and storage, from `static/host.js`. Errors are clauses.
+//! Compression, base64, requests and storage, from `static/host.js`. Errors are lower-case clauses.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -17,7 +17,7 @@ type OnChunk = Closure<dyn Fn(Vec<u8>)>;
 extern "C" {
     #[wasm_bindgen(js_name = fromBase64, catch)]
     pub(crate) fn from_base64(text: &str) -> Result<Blob, JsValue>;
-    /// In a page that was exported as one file.
+    /// Finds a file embedded in a page that was exported as one HTML file.
     #[wasm_bindgen(js_name = embeddedFile)]
     pub(crate) fn embedded_file(name: &str) -> Option<Blob>;
     #[wasm_bindgen(js_name = siteFile)]
@@ -60,7 +60,7 @@ async fn outcome(promise: Promise) -> Result<JsValue, String> {
     })
 }
 
-/// The browser parses it, which keeps a JSON parser out of the page's download.
+/// Uses the browser's JSON parser, which keeps a Rust one out of the page's download.
 pub(crate) fn parse_json<T: DeserializeOwned>(text: &str) -> Option<T> {
     from_value(js_sys::JSON::parse(text).ok()?).ok()
 }
@@ -69,7 +69,7 @@ pub(crate) async fn site_file(name: &str) -> Result<Blob, String> {
     outcome(site_file_promise(name)).await.map(JsCast::unchecked_into)
 }
 
-/// A page that was exported as one file has none, and may not even ask.
+/// The text of `config.json`. An exported HTML file has none, and must not make the request.
 pub(crate) async fn config() -> Result<String, String> {
     match embedded_file(flamewalk_protocol::bundle::INDEX) {
         Some(_) => Ok("{}".to_owned()),
@@ -85,7 +85,7 @@ pub(crate) async fn checksum(blob: &Blob) -> Result<Checksum, String> {
     read_chunks(|on_chunk| each_chunk_promise(blob, on_chunk)).await.map(|(_, checksum)| checksum)
 }
 
-/// A copy that is gzipped unless it is compressed already, and the checksum of the bytes that went in.
+/// Returns a copy, gzipped unless it is already compressed, and the checksum of the original.
 pub(crate) async fn packed(blob: &Blob, signal: &AbortSignal) -> Result<(Blob, Checksum), String> {
     let head = blob.slice_with_i32_and_i32(0, Compression::MAGIC_BYTES as i32).unwrap_throw();
     let head = Uint8Array::new(&outcome(head.array_buffer()).await?).to_vec();
@@ -107,7 +107,7 @@ async fn read_chunks(
     Ok((result, builder.take().finish()))
 }
 
-/// It stays outside wasm memory, which never shrinks.
+/// Encodes a blob as a JavaScript string, to keep it out of wasm memory, which never shrinks.
 pub(crate) async fn base64(blob: &Blob) -> Result<JsString, String> {
     outcome(base64_promise(blob)).await.map(JsCast::unchecked_into)
 }
@@ -123,7 +123,7 @@ pub(crate) struct Response {
 }
 
 impl Response {
-    /// For an answer that is not the one wanted.
+    /// An error message for an unexpected response.
     pub(crate) async fn explain(&self) -> String {
         match &self.redirected_to {
             Some(url) => format!(
@@ -134,7 +134,7 @@ impl Response {
     }
 }
 
-/// Fails only if nothing answers. `url` is absolute, and `on_sent` hears how many bytes have gone.
+/// Fails only if nothing answers. `url` is absolute, and `on_sent` gets the bytes sent so far.
 pub(crate) async fn request(
     (method, url): (&str, &str),
     bearer: &str,
@@ -161,7 +161,7 @@ pub(crate) async fn recent_files<T: DeserializeOwned>() -> Vec<T> {
     records.iter().filter_map(|record| from_value(record).ok()).collect()
 }
 
-/// Whether this page was exported, and so has no site around it.
+/// Whether this page is an exported HTML file, with no site to fetch from.
 pub(crate) fn is_one_file() -> bool {
     embedded_file(flamewalk_protocol::bundle::INDEX).is_some()
 }

@@ -10,7 +10,7 @@ use crate::chart::Point;
 use crate::chart::geometry::RULER_HEIGHT;
 use crate::chart::gestures::{Click, DRAG_DISTANCE, Gesture, Pointers, Wheel};
 
-/// Relative to the element that is listening.
+/// The pointer's position, relative to the element that is listening.
 pub(crate) fn position(event: &MouseEvent) -> Point {
     let Some(listener) = event.current_target() else { return Point::default() };
     let bounds = listener.unchecked_into::<Element>().get_bounding_client_rect();
@@ -49,15 +49,16 @@ pub(crate) fn is_within(event: &Event, selector: &str) -> bool {
     target.is_some_and(|element| matches!(element.closest(selector), Ok(Some(_))))
 }
 
-/// Keeps `hover` at the mouse while it is over `stage` and not dragging. Returns whether it is.
-/// With `mark`, a drag with Shift or on the ruler gives that its two ends, and does not pan.
+/// Passes gestures to `apply`, and keeps `hover` at the mouse's position unless it is dragging. If
+/// `mark` is set, a drag with Shift or on the ruler passes its two ends to `mark` instead of
+/// panning. Returns whether a drag is in progress.
 pub(crate) fn use_gestures(
     stage: NodeRef<html::Div>,
     hover: RwSignal<Option<Point>>,
     apply: impl Fn(Gesture) + Copy + 'static,
     mark: Option<Callback<(f64, f64)>>,
 ) -> Signal<bool> {
-    // Where the drag of a range began, and whether it has gone far enough to be one.
+    // Where a range selection began, and whether it has moved far enough to count as a drag.
     let marking = StoredValue::new(None::<(f64, bool)>);
     let pointers = RwSignal::new(Pointers::default());
     let _ = use_event_listener(stage, ev::wheel, move |event| {
@@ -91,7 +92,7 @@ pub(crate) fn use_gestures(
     let last_click = StoredValue::new(None::<Click>);
     let _ = use_event_listener(window(), ev::pointerup, move |event| {
         marking.set_value(None);
-        // A header can be dragged like the rest of the chart, but a click on it is its own.
+        // Dragging a header pans the chart, but a click on a header is left to its button.
         let gesture =
             pointers.write().release(event.pointer_id()).filter(|_| !is_within(&event, "button"));
         let (click, first) = (
@@ -124,7 +125,8 @@ pub(crate) fn wheel(event: &WheelEvent) -> Wheel {
     }
 }
 
-/// Browser shortcuts, whatever has the focus and whatever lies over the chart come first.
+/// Whether the viewer should handle a key. Browser shortcuts, the focused control and any overlay
+/// take priority.
 pub(crate) fn is_for_the_viewer(event: &KeyboardEvent) -> bool {
     let key = event.key();
     // Many keyboards need AltGr or Option for brackets.

@@ -6,7 +6,7 @@ use leptos_use_resize_observer::use_resize_observer;
 
 use crate::chart::Size;
 
-/// Of its content, in CSS pixels. It is nothing until the element has been laid out.
+/// The element's content size in CSS pixels. It is zero until the element has been laid out.
 pub(crate) fn use_size(element: NodeRef<Div>) -> ReadSignal<Size> {
     let (size, set_size) = signal(Size::default());
     use_resize_observer(element, move |entries, _| {

@@ -32,7 +32,7 @@ pub(crate) struct Band {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Body {
     None,
-    /// This one row, drawn thin.
+    /// A folded track, which shows only this row, drawn thin.
     Sliver(u32),
     Rows(u32),
     Counter,
@@ -110,7 +110,7 @@ impl Arrangement {
         &rest[..rest.partition_point(|band| band.top <= heights.end)]
     }
 
-    /// With one more band at each end, for the Tab key to go on to.
+    /// Like [`Self::within`], plus one band at each end, so that the Tab key can move off screen.
     pub(crate) fn around(&self, heights: &Range<f64>) -> &[Band] {
         let first = self.bands.partition_point(|band| band.bottom() <= heights.start);
         &self.bands
@@ -140,12 +140,12 @@ fn body(track: &Track, folded: bool) -> Body {
     }
 }
 
-/// A trace that would be many screens tall opens with its quiet threads folded, and with the async
-/// tracks whose lanes would bury everything after them.
+/// The tracks that start folded. If a trace would be many screens tall, these are its quiet
+/// threads, and async tracks with so many lanes that they would bury everything below.
 pub(crate) fn opening_folds(layout: &Layout) -> Folds {
     const TALL: f64 = 1600.0;
     const MANY_LANES: u32 = 24;
-    /// A track is quiet if the busiest has this many times its frames.
+    /// A track is quiet if the busiest thread has this many times as many frames.
     const QUIET: u64 = 25;
 
     let all: Vec<u32> = (0..layout.tracks.len() as u32).collect();
@@ -170,7 +170,7 @@ pub(crate) fn opening_folds(layout: &Layout) -> Folds {
         .collect()
 }
 
-/// The folds for a layout of more of the same trace, keeping those that the user changed.
+/// Carries the user's folds over to the new layout when more of the trace has loaded.
 pub(crate) fn carried_folds(folds: &Folds, old: &Layout, new: &Layout) -> Folds {
     let positions: HashMap<&str, usize> =
         new.tracks.iter().enumerate().map(|(at, track)| (&*track.id, at)).collect();

@@ -1,4 +1,4 @@
-//! Dragging on the overview. Positions here are shares of the whole axis.
+//! Dragging on the overview. Positions here are fractions of the whole axis, from 0 to 1.
 
 use super::viewport::Viewport;
 

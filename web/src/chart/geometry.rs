@@ -1,4 +1,4 @@
-//! One pane of the chart as it stands: what to ask the worker for, and what is where on screen.
+//! The geometry of one pane: which scene to request, and where each thing is on screen.
 
 use std::ops::Range;
 
@@ -17,7 +17,7 @@ const SLOP: f64 = 4.0;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Geometry<'a> {
-    /// From the top of the chart to the pane's foot.
+    /// The height is measured from the top of the chart to the bottom of this pane.
     pub(crate) size: Size,
     pub(crate) top: f64,
     pub(crate) viewport: Viewport,
@@ -31,7 +31,7 @@ pub(crate) enum Target {
     Counter { track: u32, value: f64 },
 }
 
-/// Takes a position in a scene to the screen. The scene may be of an earlier window.
+/// Maps positions in a scene to the screen, even if the scene was made for an earlier window.
 #[derive(Clone, Copy)]
 pub(crate) struct Projection {
     left: f64,
@@ -66,12 +66,12 @@ impl<'a> Geometry<'a> {
         self.viewport.place(offset) * self.size.width
     }
 
-    /// Of a height in the arrangement.
+    /// Converts a height in the arrangement to a position on screen.
     pub(crate) fn y(&self, height: f64) -> f64 {
         self.top + height - self.scroll
     }
 
-    /// From the top of the pane. A header stays there while its track scrolls under it.
+    /// The header's distance from the top of the pane. It sticks there while its track scrolls.
     pub(crate) fn header_top(&self, band: &Band) -> f64 {
         band.top.max(self.scroll).min(band.bottom() - HEADER_HEIGHT) - self.scroll
     }

@@ -6,12 +6,12 @@ use super::Point;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Gesture {
-    /// Multiplies the span. With no `x`, it is about the pointer, or else the middle.
+    /// Multiplies the span, keeping `x` in place. The default is the pointer, or else the middle.
     Zoom {
         x: Option<f64>,
         factor: f64,
     },
-    /// Moves the view right and down. `y` says over which pane.
+    /// Moves the view right and down. `y` is the pointer's height, which picks the pane to scroll.
     Pan {
         dx: f64,
         dy: f64,
@@ -145,8 +145,8 @@ impl Pointers {
     }
 }
 
-/// A click that selected. The second of a double click is told by time and place alone: by then a
-/// panel may have opened under it.
+/// A click that made a selection. A double click is detected by time and position, not by target,
+/// because a panel may open under the pointer between the two clicks.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Click {
     pub(crate) at: Point,

@@ -12,7 +12,7 @@ pub(crate) struct ListWindow {
     pub(crate) rows: u32,
     /// The height that shows at once.
     pub(crate) room: f64,
-    /// As the browser has it.
+    /// The element's `scrollTop`.
     pub(crate) scroll: f64,
 }
 
@@ -21,13 +21,13 @@ impl ListWindow {
         self.full_height().min(MAX_HEIGHT)
     }
 
-    /// Those on screen, and `margin` more on each side.
+    /// The rows on screen, and `margin` more on each side.
     pub(crate) fn visible(self, margin: u32) -> Range<u32> {
         let Range { start, end } = self.around(margin);
         start.min(self.rows)..end.min(self.rows)
     }
 
-    /// The same, with the rows that would be there if the list grew.
+    /// Like [`Self::visible`], but not cut off at the end of the list, which may grow.
     pub(crate) fn around(self, margin: u32) -> Range<u32> {
         let row_at = |y: f64| ((self.hidden_above() + y) / LIST_ROW_HEIGHT) as u32;
         row_at(0.0).saturating_sub(margin)..row_at(self.room) + 1 + margin

@@ -7,7 +7,7 @@ use super::geometry::{Geometry, RULER_HEIGHT, Target};
 use super::viewport::Viewport;
 use super::{Point, Size};
 
-/// The most of the height that pinned tracks take from others. Beyond it they scroll too.
+/// The largest fraction of the height that pinned tracks take from the rest. Beyond it they scroll.
 const PINNED_SHARE: f64 = 0.55;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,7 +53,7 @@ impl<'a> Panes<'a> {
         self.0[pane as usize]
     }
 
-    /// The one that a wheel or drag at this height scrolls.
+    /// The pane that a wheel or drag at this height scrolls.
     pub(crate) fn scrolled_at(&self, y: f64) -> Pane {
         let pinned = self.get(Pane::Pinned);
         if y < pinned.size.height && pinned.max_scroll() > 0.0 { Pane::Pinned } else { Pane::Rest }
@@ -80,8 +80,7 @@ impl<'a> Panes<'a> {
         self.0.iter().find_map(|geometry| geometry.first_frame(scene))
     }
 
-    /// The middle of a handle's row, or of the header that it is folded under. If that is out of view
-    /// it is the edge of its pane on that side.
+    /// The vertical middle of a handle's row, or of its header if folded, clamped to its pane.
     pub(crate) fn y_of(&self, handle: FrameHandle, group: u32) -> Option<f64> {
         let geometry = self.get(self.holding(Section::Track(handle.track)));
         let sections = [Section::Track(handle.track), Section::Group(group)];

@@ -20,7 +20,7 @@ pub(crate) struct TrackPrefs {
     pub(crate) only: Option<String>,
     pub(crate) hidden: BTreeSet<String>,
     pub(crate) pinned: Vec<String>,
-    /// Once a track has been moved, the place of every track.
+    /// The position of every track, by id. Empty until the user moves a track.
     pub(crate) places: HashMap<String, usize>,
     pub(crate) busiest_first: bool,
 }
@@ -29,9 +29,9 @@ pub(crate) struct TrackPrefs {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Order {
     pub(crate) pinned: Vec<u32>,
-    /// Group by group.
+    /// The unpinned tracks, group by group.
     pub(crate) rest: Vec<u32>,
-    /// In ascending order. Figures leave these out.
+    /// The hidden tracks, in ascending order. Totals leave these out.
     pub(crate) hidden: Vec<u32>,
 }
 
@@ -49,14 +49,14 @@ impl TrackPrefs {
         TrackPrefs { busiest_first: threads > MANY_THREADS, ..TrackPrefs::default() }
     }
 
-    /// For a layout of more of the same trace.
+    /// Updates the default order when more of the trace has loaded, unless the user changed it.
     pub(crate) fn carry(&mut self, old: &Layout, new: &Layout) {
         if self.busiest_first == TrackPrefs::opening(old).busiest_first {
             self.busiest_first = TrackPrefs::opening(new).busiest_first;
         }
     }
 
-    /// `side` is which of two runs to show. While both are shown, no track is shown alone.
+    /// `side` is which of two runs to show. With `None` both are shown, and `only` is ignored.
     pub(crate) fn filter(&self, side: Option<Side>) -> TrackFilter {
         TrackFilter {
             only: self.only.clone().filter(|_| side.is_some()),
@@ -68,8 +68,8 @@ impl TrackPrefs {
         }
     }
 
-    /// A track that the filters have emptied is neither shown nor hidden. `side` is which of two
-    /// runs to show. With `None` it is both, and the first is what is pinned.
+    /// Sorts the tracks into pinned, unpinned and hidden, leaving out any that the filters emptied.
+    /// `side` is which of two runs to show. With `None` both are shown, and the first is pinned.
     pub(crate) fn order(&self, layout: &Layout, side: Option<Side>) -> Order {
         let (mut order, shown) = (Order::default(), layout.shown_tracks(&self.filter(side)));
         for index in self.sorted(layout) {
@@ -117,7 +117,7 @@ impl TrackPrefs {
         }
     }
 
-    /// An id that no track has shows them all.
+    /// Shows only the track with this id, or all tracks if there is no such track.
     pub(crate) fn show_only(&mut self, layout: &Layout, id: &str) {
         let track = layout.tracks.iter().position(|track| track.id == id);
         track.inspect(|&track| _ = self.reveal(layout, track as u32));
@@ -136,7 +136,7 @@ impl TrackPrefs {
         was_hidden
     }
 
-    /// All the tracks. A group goes where the first of its tracks would.
+    /// All the tracks in display order. Each group is placed where its first track would be.
     fn sorted(&self, layout: &Layout) -> Vec<u32> {
         let mut sorted: Vec<u32> = (0..layout.tracks.len() as u32).collect();
         sorted.sort_by_cached_key(|&index| {
@@ -167,7 +167,7 @@ impl TrackPrefs {
         };
         let mut shown = if is_pinned { order.pinned.clone() } else { order.rest };
         let mut all = if is_pinned { order.pinned } else { self.sorted(layout) };
-        // Moving up is moving down, upside down.
+        // To move up, reverse the lists and move down.
         if up {
             shown.reverse();
             all.reverse();

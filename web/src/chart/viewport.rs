@@ -5,11 +5,11 @@
 
 use flamewalk_protocol::Edge;
 
-/// Positions across the screen are shares of its width: 0 at the left edge, 1 at the right.
+/// Screen positions are fractions of the width: 0 at the left edge, 1 at the right.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Viewport {
     origin: i64,
-    /// From 0 up to 1.
+    /// How far the left edge is past `origin`, from 0 up to 1 tick.
     fraction: f64,
     span: f64,
     /// The length of the whole axis.
@@ -29,7 +29,7 @@ impl Viewport {
         self.span
     }
 
-    /// The whole ticks around what is on screen.
+    /// The visible range, rounded outwards to whole ticks.
     pub(crate) fn bounds(self) -> (i64, i64) {
         (
             self.origin,
@@ -37,7 +37,7 @@ impl Viewport {
         )
     }
 
-    /// As a link has it: in whole ticks, unless one of those would be a good part of a pixel.
+    /// The edges for a link: in whole ticks, or in thousandths of a tick when zoomed far in.
     pub(crate) fn edges(self) -> [Edge; 2] {
         let parts = if self.span < 10_000.0 { 1000.0 } else { 1.0 };
         [self.fraction, self.fraction + self.span].map(|offset| {
@@ -55,7 +55,7 @@ impl Viewport {
         Viewport { origin: start.ticks, fraction: 0.0, span, ..self }.moved(fraction(start))
     }
 
-    /// The edges of the screen as shares of the whole axis.
+    /// The edges of the screen as fractions of the whole axis.
     pub(crate) fn shares(self) -> (f64, f64) {
         let left = (self.origin as f64 + self.fraction) / self.limit as f64;
         (left, left + self.span / self.limit as f64)
@@ -90,8 +90,7 @@ impl Viewport {
             .moved(left * length)
     }
 
-    /// Fills the screen with a frame and a little of what is around it. For an empty one there is
-    /// no such span, so it closes in a step at a time.
+    /// Zooms to a frame, with a small margin. For a zero-length frame, each call zooms in tenfold.
     pub(crate) fn fitted(self, start: i64, duration: i64) -> Viewport {
         let span = if duration > 0 { duration as f64 * 1.06 } else { self.span / 10.0 };
         self.centred(start, duration, self.allowed(span))
@@ -109,7 +108,7 @@ impl Viewport {
         }
     }
 
-    /// As [`Self::revealing`], and it closes in on a frame that would be too thin to see.
+    /// Like [`Self::revealing`], but also zooms in if the frame would be too thin to see.
     pub(crate) fn presenting(self, start: i64, duration: i64) -> Viewport {
         const THIN: f64 = 1.0 / 200.0;
         const WIDE: f64 = 1.0 / 8.0;
@@ -124,7 +123,8 @@ impl Viewport {
         self.centred(start, end - start, self.allowed((end - start) as f64))
     }
 
-    /// On an axis that now starts `earlier` and is `duration` long. The whole stays the whole.
+    /// The same view on an axis that now starts `earlier` ticks sooner and is `duration` long. A
+    /// view of the whole axis stays a view of the whole axis.
     pub(crate) fn extended(self, earlier: i64, duration: i64) -> Viewport {
         let whole = Viewport::whole(duration);
         let kept = Viewport {
@@ -145,7 +145,7 @@ impl Viewport {
         span.clamp(MIN_SPAN, self.limit as f64)
     }
 
-    /// Stops at the ends of the axis.
+    /// Moves right by `ticks`, stopping at the ends of the axis.
     fn moved(self, ticks: f64) -> Viewport {
         let shifted = |from: Viewport, ticks: f64| {
             let (exact, whole) = (from.fraction + ticks, (from.fraction + ticks).floor());

@@ -1,4 +1,4 @@
-//! The way to the worker that holds a trace.
+//! Sends requests to the worker that holds a trace, and passes on its replies.
 
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -13,19 +13,20 @@ use super::worker::Worker;
 
 type Listener = Rc<dyn Fn(&Reply)>;
 
-/// A file with what its format could not hold, or why there is no file.
+/// An exported file with notes on what its format left out, or an error message.
 pub(crate) type Exported = Result<(Blob, Vec<String>), String>;
 type OnExported = Box<dyn FnOnce(Exported)>;
 
 #[derive(Clone, Copy)]
 pub(crate) struct EngineClient {
     worker: StoredValue<Rc<Worker>, LocalStorage>,
-    /// While any is pending, the page's rows and handles are not the worker's, so it must send none.
+    /// Filter requests awaiting a new layout. Until this is 0, the page's rows and handles may be
+    /// stale, and must not be sent.
     pub(crate) layouts_pending: RwSignal<u32>,
-    /// Counts the layouts. With each, the worker drops its jobs.
+    /// Incremented for each new layout, at which point the worker has dropped its jobs.
     pub(crate) epoch: RwSignal<u32>,
     job_ids: StoredValue<u32>,
-    /// What to do with each export that is on its way, oldest first.
+    /// The callback of each pending export, oldest first.
     exports: StoredValue<VecDeque<OnExported>, LocalStorage>,
     listeners: StoredValue<Vec<Listener>, LocalStorage>,
 }
@@ -82,7 +83,7 @@ impl EngineClient {
         self.worker.read_value().send(&WorkerRequest::Session(request), &[]);
     }
 
-    /// Returns the id that the answer will have.
+    /// Starts a job, and returns the id that its reply will have.
     pub(crate) fn job(self, scope: Scope, request: JobRequest) -> u32 {
         *self.job_ids.write_value() += 1;
         let id = self.job_ids.get_value();

@@ -1,4 +1,4 @@
-//! One long question, asked again whenever it, the filters, the range or the tracks change.
+//! A job's result as a reactive value. The job reruns whenever its request or scope changes.
 
 use flamewalk_protocol::{JobRequest, JobResult, Reply, Scope};
 use leptos::prelude::*;
@@ -7,7 +7,7 @@ use super::engine::EngineClient;
 
 #[derive(Clone, Copy)]
 pub(crate) struct JobResource {
-    /// The last answer and its question. It stays on show while a newer one is worked out.
+    /// The last result and its request. The result stays on show while a newer job runs.
     pub(crate) last: RwSignal<Option<(JobRequest, JobResult)>>,
     wanted: Memo<Option<JobKey>>,
     sent: RwSignal<Option<JobKey>>,
@@ -15,11 +15,11 @@ pub(crate) struct JobResource {
     on_answer: StoredValue<Option<Callback<()>>>,
 }
 
-/// The number is the line's epoch.
+/// Identifies a job. The number is [`EngineClient::epoch`].
 type JobKey = (u32, Scope, JobRequest);
 
 impl JobResource {
-    /// `request` gives `None` while nothing on screen needs the answer.
+    /// `request` returns `None` while nothing on screen needs the result.
     pub(crate) fn new(
         client: EngineClient,
         scope: Memo<Scope>,
@@ -50,7 +50,7 @@ impl JobResource {
         self.wanted.read().is_some() && (!self.is_sent() || self.pending.get().is_some())
     }
 
-    /// Why the question has no answer.
+    /// The error message, if the worker refused the last job.
     pub(crate) fn refusal(self) -> Option<String> {
         match &*self.last.read() {
             Some((_, JobResult::Refused(cause))) => Some(cause.clone()),
@@ -58,12 +58,12 @@ impl JobResource {
         }
     }
 
-    /// Has the same question asked again.
+    /// Runs the same job again.
     pub(crate) fn expire(self) {
         self.sent.set(None);
     }
 
-    /// `react` is called after each answer has been stored in [`Self::last`].
+    /// `react` is called after each result has been stored in [`Self::last`].
     pub(crate) fn on_answer(self, react: impl Fn() + Send + Sync + 'static) {
         self.on_answer.set_value(Some(Callback::new(move |()| react())));
     }
@@ -75,7 +75,7 @@ impl JobResource {
                 self.last.set(self.sent.get().map(|(.., request)| (request, answer.clone())));
                 self.on_answer.get_value().inspect(|react| react.run(()));
             }
-            // The worker has dropped the job, and the frames in the last answer are void.
+            // The worker has dropped the job, and the handles in the last result are invalid.
             Reply::Opened(..) | Reply::Filtered(Ok(_)) => {
                 self.pending.set(None);
                 self.last.set(None);

@@ -39,7 +39,7 @@ impl Worker {
             listener: RefCell::new(None),
             failed_to_start: Rc::default(),
         };
-        // Until it is asked something, it has nothing else to say.
+        // Before any request, the only message that a worker can send is a failure.
         let failed = worker.failed_to_start.clone();
         worker.listen(move |_, _| failed.set(true));
         worker
@@ -49,7 +49,7 @@ impl Worker {
         !self.failed_to_start.get()
     }
 
-    /// Replaces the listener before it. If the worker dies, it hears [`Reply::Failed`].
+    /// Replaces the previous listener. If the worker dies, the listener gets [`Reply::Failed`].
     pub(crate) fn listen(&self, mut on_message: impl FnMut(Reply, Option<Blob>) + 'static) {
         let listener = Listener::new(move |event: Event| {
             let stopped = || (Reply::Failed(format!("{STOPPED}. {TOO_LARGE_ADVICE}")), None);

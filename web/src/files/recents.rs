@@ -18,8 +18,8 @@ const MAX_RECENT_FILES: usize = 12;
 pub(crate) struct Recents {
     /// The latest first.
     pub(crate) kept: RwSignal<Vec<Recent>, LocalStorage>,
-    /// For Back and Forward: those on disk, however large, until the page is closed.
-    /// They may have changed since, which the checksum in their id shows.
+    /// Handles to files on disk, of any size, kept for Back and Forward until the page closes. If a
+    /// file has changed since, the checksum in its id reveals that.
     handles: StoredValue<Vec<(String, Blob)>, LocalStorage>,
 }
 
@@ -53,7 +53,7 @@ impl Recents {
             .or(handle)
     }
 
-    /// The oldest make room. A browser that refuses only loses the convenience.
+    /// Stores the files, evicting the oldest. Storage errors are ignored.
     pub(crate) fn keep(self, files: Vec<SourceFile>) {
         spawn_local(async move {
             for file in files {

@@ -1,7 +1,7 @@
 //! One file of a trace: where it came from, and what its bytes were when it was read.
 //!
-//! A file on disk or at an address can be rewritten while it is on screen. So whatever needs it
-//! again takes the copy that the first read made or, failing that, must find the same checksum.
+//! A file on disk or at an address can be rewritten while it is on screen. So any later read uses
+//! the copy that the first read made or, if there is no copy, must find the same checksum.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -12,20 +12,20 @@ use web_sys::{Blob, Url};
 
 use crate::browser::{address, host};
 
-/// With neither a blob nor an address, it is on someone else's disk.
+/// A file with neither a blob nor an address is missing: a link names it, but we do not have it.
 #[derive(Clone)]
 pub(crate) struct SourceFile {
-    /// A new local file has no id here, since that is the checksum of its first read.
+    /// For a new local file the id is empty, since the id is the checksum from the first read.
     pub(crate) source: Source,
     pub(crate) name: String,
     blob: Option<Blob>,
-    /// Absolute.
+    /// The file's absolute address, if it has one.
     url: Option<String>,
-    /// False for a blob that is the browser's own.
+    /// False for a blob that the browser stores itself, which nothing can rewrite.
     may_change: bool,
-    /// The link's id for the file that this one was supplied for.
+    /// If the user supplied this file for a link, the id of the file that the link named.
     replaces: Option<String>,
-    /// Shared by the clones, which include the one that a preview holds.
+    /// The result of the first read. All clones share it, including the clone that a preview holds.
     snapshot: Rc<OnceCell<Snapshot>>,
 }
 
@@ -79,13 +79,14 @@ impl SourceFile {
         })
     }
 
-    /// Takes what the first read found. The worker has checked any later one against it.
+    /// Records the result of the first read. Later reads are ignored, as the worker checks those.
     pub(crate) fn record(
         &self,
         InputRead { checksum, location, .. }: InputRead,
         copy: Option<Blob>,
     ) {
-        // Other servers use the header for other things, and may name a host that only they can reach.
+        // Trust `Content-Location` only for the same path. Other servers use the header
+        // differently, and may name a host that only they can reach.
         let version = |(url, location): (&String, String)| {
             let (own, other) = (Url::new(url).ok()?, Url::new_with_base(&location, url).ok()?);
             let is_same_file = (own.origin(), own.pathname()) == (other.origin(), other.pathname());
@@ -95,7 +96,7 @@ impl SourceFile {
         let _ = self.snapshot.set(Snapshot { checksum, copy, location });
     }
 
-    /// What it was when it was read. Before that, what its link says that it must be.
+    /// The checksum from the first read or, before that, the checksum that the link expects.
     pub(crate) fn checksum(&self) -> Option<Checksum> {
         let of_id =
             || Checksum::parse(&self.source.value).filter(|_| self.source.place == Place::File);
@@ -116,7 +117,7 @@ impl SourceFile {
         self.blob.clone().filter(|blob| blob.is_instance_of::<web_sys::File>())
     }
 
-    /// Absolute, and of the version that was read if there is such an address.
+    /// The file's absolute address, preferring the address of the exact version that was read.
     pub(crate) fn address(&self) -> Option<String> {
         self.location().or(self.url.as_ref()).cloned()
     }
@@ -125,7 +126,7 @@ impl SourceFile {
         self.snapshot.get()?.location.as_ref()
     }
 
-    /// From now on its link names the version that was read, not whatever is at its address.
+    /// Makes the file's link name the version that was read, not the latest at its address.
     pub(crate) fn pin(&mut self) {
         if self.source.place == Place::Url {
             self.source.checksum = self.checksum();
@@ -142,7 +143,7 @@ impl SourceFile {
         }
     }
 
-    /// The id that [`Self::of_link`] will look it up by, if it does.
+    /// The id under which [`Self::of_link`] looks for this file among the recent files, if any.
     pub(crate) fn recent_id(&self) -> Option<String> {
         match self.link_source() {
             Source { place: Place::File, value, .. } => Some(value),
@@ -172,13 +173,13 @@ impl SourceFile {
         self.blob.as_ref().map(|blob| blob.size() as u64).or(size_in(&self.source.value))
     }
 
-    /// Takes the user's file for this missing one. `checksum` is that of `new`, if it is known.
+    /// Replaces this missing file with the user's file `new`, whose `checksum` may be known.
     pub(crate) fn replace_with(&mut self, new: SourceFile, checksum: Option<Checksum>) {
         let source = Source { side: self.source.side, checksum, ..new.source };
         *self = SourceFile { source, replaces: Some(self.source.value.clone()), ..new };
     }
 
-    /// What it differs in from the file that it was supplied for.
+    /// How a supplied file differs from the file that the link named: in "size" or "content".
     pub(crate) fn difference_from_link(&self) -> Option<&'static str> {
         let (id, own) = (self.replaces.as_ref()?, self.checksum()?);
         if size_in(id)? != own.size {

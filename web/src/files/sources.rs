@@ -1,4 +1,4 @@
-//! The files that a trace is read from. Adding to it, comparing it and swapping read them all anew.
+//! The files that a trace is read from. Adding, comparing and swapping all reload every file.
 
 use flamewalk_protocol::{Checksum, Input, InputRead, Link, Open, ReadSettings, Side, ViewState};
 use web_sys::{Blob, FileList};
@@ -18,7 +18,7 @@ pub(crate) struct Sources {
 pub(crate) enum Purpose {
     Replace,
     Add,
-    /// They are the later run. If two are compared already, the earlier one stays.
+    /// The new files become the later run. If two runs are open already, the earlier one stays.
     Compare,
 }
 
@@ -64,7 +64,7 @@ impl Sources {
         Input::title(&self.request().inputs, side)
     }
 
-    /// The names and sizes of those that the user must find.
+    /// The names and sizes of the files that the user must supply.
     pub(crate) fn missing(&self) -> Vec<(String, Option<u64>)> {
         self.files
             .iter()
@@ -73,10 +73,10 @@ impl Sources {
             .collect()
     }
 
-    /// Puts each of `found` in the place of a missing file: the one with its checksum, or else its
-    /// namesake, or else the first. One that would have a run compared with itself is refused.
+    /// Replaces missing files with those in `found`, matching by checksum, then name, then size. A
+    /// file is refused if using it would compare a run with itself.
     pub(crate) async fn supply(&mut self, found: Sources) -> Result<(), String> {
-        // With one file there is no choice to make, and it is not read twice.
+        // With a single file there is nothing to match, so skip the extra read for a checksum.
         let can_be_confused =
             self.files.len() > 1 && self.files.iter().any(|it| it.checksum().is_some());
         let mut candidates = Vec::new();
@@ -139,7 +139,7 @@ impl Sources {
             }
             Purpose::Compare => self = self.swapped(),
         }
-        // The new run may well have been written over one of these.
+        // Pin the old versions, since the new run may have overwritten one of these files.
         self.files.iter_mut().for_each(SourceFile::pin);
         self.files.extend(new.files);
         self
@@ -177,7 +177,7 @@ impl Sources {
             && self.reading == link.reading
     }
 
-    /// Whether one is a clone of the other.
+    /// Whether `other` is a clone of these sources.
     pub(crate) fn is_same(&self, other: &Sources) -> bool {
         self.files.len() == other.files.len()
             && self.files.iter().zip(&other.files).all(|(a, b)| a.is_same(b))

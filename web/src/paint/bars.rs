@@ -12,11 +12,11 @@ use super::surface::Rect;
 use super::{Colouring, density};
 use crate::chart::arrangement::{ROW_HEIGHT, SLIVER_HEIGHT};
 
-/// In CSS pixels: the narrowest bars that get a gap after them, and corners and patterns.
+/// The minimum widths, in CSS pixels, for a bar to get a gap after it, and corners and patterns.
 const GAPPED_WIDTH: f64 = 3.0;
 const DECORATED_WIDTH: f64 = 7.0;
-/// In CSS pixels: the height of a column that is all but empty, and the space on each side of a
-/// thin bar that lets it keep its whole height, so that one short frame catches the eye.
+/// In CSS pixels: the height of a nearly empty column, and the gap needed on each side of a thin
+/// bar for it to be drawn at full height, so that a lone short frame stands out.
 const LEAST_HEIGHT: f64 = 2.0;
 const LONE_GAP: f64 = 12.0;
 /// How far letters reach above and below their middle line.
@@ -45,8 +45,8 @@ impl Painter<'_> {
         self.fill_row(bars, &stripes, &rows, self.surface.hairline());
     }
 
-    /// A column of frames that are thinner than a pixel is as tall as it is full, so that a track
-    /// which is mostly idle looks so.
+    /// Where frames are thinner than a pixel, a column's height shows how full it is, so that a
+    /// mostly idle track looks idle.
     fn fill_row(
         &mut self,
         bars: &[Bar],
@@ -96,7 +96,7 @@ impl Painter<'_> {
             } else {
                 centre
             };
-            // Where they crowd, more would only be hidden under the ones that are drawn.
+            // Skip a mark that would be mostly hidden by the previous one.
             if centre < next_free && !bar.style.is_match() {
                 continue;
             }
@@ -118,7 +118,8 @@ impl Painter<'_> {
         self.surface.snap(top)..self.surface.snap(top + ROW_HEIGHT) - self.surface.hairline()
     }
 
-    /// Never less than a hairline, so that an empty frame shows, even at the very end of the axis.
+    /// A bar's pixel columns. At least a hairline wide, so that a zero-length frame shows, even at
+    /// the very end of the axis.
     pub(super) fn columns(&self, left: f64, right: f64) -> Range<i32> {
         let (hairline, width) = (self.surface.hairline(), self.surface.width());
         let (start, end) = (self.surface.snap(left), self.surface.snap(right));
@@ -126,7 +127,8 @@ impl Painter<'_> {
         start..if right - left >= GAPPED_WIDTH { end - hairline } else { end.max(start + hairline) }
     }
 
-    /// Thin bars have no gaps between them, so a shade tells a crowd of them from one wide frame.
+    /// A bar's columns and colour. Thin bars are shaded, so a run of them differs from a wide
+    /// frame.
     fn stripe(&self, bar: &Bar) -> (Range<i32>, Colour) {
         let (left, right) = (self.projection.x(bar.start), self.projection.x(bar.end));
         let is_thin = right - left < GAPPED_WIDTH;
@@ -138,7 +140,7 @@ impl Painter<'_> {
         (self.columns(left, right), colour)
     }
 
-    /// Over their neighbours, in the accent colour, and wide enough to catch the eye.
+    /// Draws thin search matches on top, in the accent colour and widened to be visible.
     fn thin_matches(&mut self, bars: &[Bar], rows: &Range<i32>) {
         for bar in bars.iter().filter(|bar| bar.style.is_match()) {
             let (x, least) = (self.stripe(bar).0, 2 * self.surface.hairline());
@@ -172,7 +174,7 @@ impl Painter<'_> {
         self.palette.fill(bar.style, self.colouring).towards(self.palette.background, fading)
     }
 
-    /// An outcome is never told by colour alone.
+    /// Adds patterns, borders and corners, so that an outcome is never shown by colour alone.
     fn decorate(&mut self, bar: &Bar, rect: &Rect) {
         let (palette, hairline) = (self.palette, self.surface.hairline());
         if led_nowhere(bar) {
@@ -228,7 +230,7 @@ impl Painter<'_> {
         };
         self.labels.push(Label { text: name.text, x, y, colour });
         x += name.width + CAPTION_GAP;
-        // Shorter than this, a cut caption says nothing, and a cut duration says something false.
+        // A caption cut shorter than this is useless, and a truncated duration is misleading.
         const LEAST: usize = 12;
         if name.is_whole
             && let Some(caption) =

@@ -49,12 +49,12 @@ pub(crate) struct ChartPainting<'a> {
     pub(crate) unit: Unit,
     pub(crate) palette: &'static Palette,
     pub(crate) colouring: Colouring,
-    /// Each with the thickness of its outline.
+    /// The frames to outline, each with the thickness of its outline.
     pub(crate) highlights: Vec<(Highlight, i32)>,
     /// The frame whose flows are drawn.
     pub(crate) selected: Option<&'a Details>,
     pub(crate) range: Option<(i64, i64)>,
-    /// On the page, the range and the words of the headers are elements over the canvas.
+    /// True for a saved PNG, which must paint the range and header text that are otherwise HTML.
     pub(crate) is_picture: bool,
 }
 
@@ -62,7 +62,7 @@ pub(super) struct Painter<'a> {
     pub(super) surface: &'a mut Surface,
     pub(super) measure: &'a mut Measure<'a>,
     pub(super) labels: Vec<Label>,
-    /// The heights at which the band in hand is not under anything.
+    /// The heights at which the current band is not covered by a header or another pane.
     pub(super) legible: Range<f64>,
     pub(super) scene: &'a Scene,
     pub(super) projection: Projection,
@@ -185,7 +185,7 @@ impl Painter<'_> {
     ) {
         let ink = self.palette.ink;
         let mut x = self.columns(geometry.x(start), geometry.x(start + duration.unwrap_or(0)));
-        // Around an instant's diamond or a thin frame, not over it.
+        // Widen the outline to go around an instant's diamond or a thin frame, not over it.
         let least = self.surface.snap(if duration.is_some() { 7.0 } else { 15.0 });
         let padding = (least - (x.end - x.start)).max(0) / 2;
         x = x.start - padding..x.end + padding;

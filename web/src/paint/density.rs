@@ -5,7 +5,7 @@ use std::ops::Range;
 /// A bar that is this full, and a pixel wide, is drawn at its whole height.
 const SOLID: f64 = 0.99;
 
-/// A bar in device pixels, with the share of its width that its frames fill.
+/// A bar in device pixels, with the fraction of its width that its frames fill.
 #[derive(Clone, Copy)]
 pub(super) struct Span {
     pub(super) left: f64,
@@ -18,8 +18,7 @@ impl Span {
         self.density >= SOLID && self.right - self.left >= 1.0
     }
 
-    /// The columns that it reaches into, of which there is at least one. The end of the axis is
-    /// in the last column.
+    /// The pixel columns that the bar touches. A bar at the very end of the axis gets the last one.
     pub(super) fn columns(self, width: i32) -> Range<i32> {
         let first = self.left.floor() as i32 - i32::from(self.left == f64::from(width));
         first.clamp(0, width)
@@ -27,7 +26,7 @@ impl Span {
     }
 }
 
-/// The share of each column that frames fill, from 0 to 1.
+/// The fraction of each column that frames fill, from 0 to 1.
 pub(super) fn by_column(spans: &[Span], width: i32) -> Vec<f64> {
     let mut shares = vec![0.0; width as usize];
     for span in spans {

@@ -21,7 +21,7 @@ pub(super) struct Fitted {
     pub(super) is_whole: bool,
 }
 
-/// As much of `text` as fits, with an ellipsis if that is not all. `None` if too little would.
+/// As much of `text` as fits, with an ellipsis if cut. `None` if under `least` characters fit.
 pub(super) fn fit(text: &str, room: f64, least: usize, measure: &mut Measure) -> Option<Fitted> {
     let ellipsis = measure('…');
     let (mut fitted, mut width) = (String::new(), 0.0);

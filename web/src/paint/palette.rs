@@ -12,7 +12,7 @@ const fn hex(rgb: u32) -> Colour {
 }
 
 impl Colour {
-    /// `share` of the way to `other`.
+    /// Blends this colour with `other`. A `share` of 0 keeps this colour, and 1 gives `other`.
     pub(crate) fn towards(self, other: Colour, share: f32) -> Colour {
         let (from, to) = (self.0.to_ne_bytes(), other.0.to_ne_bytes());
         let channel = |at: usize| {
@@ -35,7 +35,7 @@ pub(crate) enum Colouring {
 }
 
 impl Colouring {
-    /// A few GPU kernels are no reason to paint everything else grey.
+    /// Colours by kind only if most frames have one. Otherwise nearly everything would be grey.
     pub(crate) fn suited_to(trace: &TraceInfo) -> Colouring {
         let with_kind: u64 = trace
             .kinds
@@ -63,11 +63,11 @@ pub(crate) struct Palette {
     /// For captions on bars.
     pub(crate) soft_ink: Colour,
     pub(crate) muted: Colour,
-    /// In the order of [`Kind::ALL`]. These and the modules differ in lightness as well as hue, so
-    /// that they stay apart for eyes that lack one kind of cone.
+    /// In the order of [`Kind::ALL`]. These and the module colours differ in lightness as well as
+    /// hue, so that colour-blind users can tell them apart.
     kinds: [Colour; 6],
     modules: [Colour; 8],
-    /// In the order of [`DiffColor::ALL`]. Better leans to blue, for eyes that confuse red and green.
+    /// In the order of [`DiffColor::ALL`]. "Better" leans to blue, for red-green colour blindness.
     tints: [Colour; 6],
 }
 
@@ -114,7 +114,7 @@ impl Palette {
         }
     }
 
-    /// For shapes too small to be seen in a colour that is made to carry text.
+    /// A higher-contrast version of a fill colour, for small shapes.
     pub(crate) fn strong(&self, colour: Colour) -> Colour {
         colour.towards(self.ink, 0.3)
     }

@@ -54,7 +54,7 @@ impl Surface {
         bytemuck::cast_slice(&self.pixels)
     }
 
-    /// The nearest device pixel. What is far off screen stays far enough from overflow to add to.
+    /// The nearest device pixel, clamped so that later arithmetic cannot overflow.
     pub(crate) fn snap(&self, css: f64) -> i32 {
         ((css * self.ratio + 0.5).floor() as i32).clamp(-1 << 24, 1 << 24)
     }
@@ -100,7 +100,7 @@ impl Surface {
         }
     }
 
-    /// Inside the rectangle.
+    /// Draws a border just inside the rectangle.
     pub(super) fn border(
         &mut self,
         Rect { x, y }: &Rect,

@@ -1,4 +1,4 @@
-//! All the frames with the name of the panel's subject.
+//! The side panel's statistics for all frames with the selected name.
 
 use flamewalk_protocol::{Bin, Calls, ChartId, Outcome, counted, grouped};
 use leptos::prelude::*;

@@ -48,7 +48,7 @@ pub(crate) fn Panel(viewer: Viewer, screen: Screen) -> impl IntoView {
     }
 }
 
-/// They keep their place and the focus while the subject changes.
+/// The panel's buttons. They stay mounted when the subject changes, so they keep the focus.
 #[component]
 fn Actions(viewer: Viewer) -> impl IntoView {
     let button = move |label: &'static str,
@@ -108,11 +108,11 @@ pub(crate) fn Facts(facts: Vec<Fact>) -> impl IntoView {
     view! { <dl class="facts">{facts.into_iter().map(row).collect_view()}</dl> }
 }
 
-/// A row that leads somewhere.
+/// A clickable row that runs a command.
 struct LinkRow {
     name: String,
     figure: String,
-    /// The colour of a bar behind it, and its share of the row.
+    /// The colour of a bar behind the row, and its width as a fraction of the row.
     bar: Option<(String, f64)>,
     command: Command,
 }

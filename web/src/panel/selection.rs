@@ -1,4 +1,4 @@
-//! A frame of the timeline, or a node of a merged graph.
+//! The side panel for a frame of the timeline, or a node of a merged graph.
 
 use flamewalk_protocol::{
     Ancestor, ChartId, Details, FlowEnd, HoverInfo, Kind, Role, Unit, counted, grouped, shown_name,
@@ -73,7 +73,7 @@ pub(crate) fn AboutNode(viewer: Viewer, id: ChartId, details: Details) -> impl I
     let (Details { hover_info, ancestors, .. }, unit) = (details, viewer.unit());
     let (width, whole) =
         (hover_info.duration.unwrap_or(0), viewer.chart(id).layout.read_untracked().duration);
-    // Towards callers, the figures are those of the name at the top, as reached this way.
+    // In a graph of callers, a node's figures are those of the root, when called by this path.
     let is_downward = !hover_info.is_towards_callers;
     let top = ancestors
         .first()
@@ -105,13 +105,13 @@ pub(crate) fn AboutNode(viewer: Viewer, id: ChartId, details: Details) -> impl I
     }
 }
 
-/// The nearest first. Those further up unfold.
+/// Lists the ancestors, nearest first. The more distant ones are folded.
 #[component]
 fn Ancestors(
     viewer: Viewer,
     id: ChartId,
     is_downward: bool,
-    /// Towards callers, or in two runs at once, a bar's width is not what passes this way.
+    /// False in a graph of callers or of two runs, where an ancestor's width would mislead.
     has_widths: bool,
     ancestors: Vec<Ancestor>,
 ) -> impl IntoView {
@@ -172,7 +172,7 @@ fn times(
 ) -> Vec<Fact> {
     let share = |ticks| {
         ancestors.last().map(|parent| {
-            /// A longer name would take lines, and is among the ancestors anyway.
+            /// A longer parent name would wrap, and it is listed among the ancestors anyway.
             const SHORT: usize = 24;
             let name =
                 if parent.name.len() <= SHORT { shown_name(&parent.name) } else { "its parent" };

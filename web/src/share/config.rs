@@ -9,7 +9,8 @@ use crate::browser::host;
 pub(super) struct Config {
     pub(super) viewer: Option<String>,
     pub(super) server: Option<String>,
-    /// A share server gives it, in seconds, or as `null` if it has no limit. A static host leaves it out.
+    /// The longest that a share is kept, in seconds. It is `Some(None)` for a share server with no
+    /// limit, and `None` for a static host.
     #[serde(deserialize_with = "present")]
     pub(super) max_age: Option<Option<u64>>,
 }
@@ -19,7 +20,7 @@ fn present<'de, D: Deserializer<'de>>(value: D) -> Result<Option<Option<u64>>, D
 }
 
 impl Config {
-    /// A site with no such file has an empty one.
+    /// A site with no `config.json` gets the defaults.
     pub(super) async fn fetch() -> Config {
         host::config().await.ok().and_then(|text| host::parse_json(&text)).unwrap_or_default()
     }

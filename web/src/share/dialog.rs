@@ -97,7 +97,7 @@ fn Outcome(sharing: Sharing) -> impl IntoView {
         view! { <p class="caution">{words}" "<button class="inline" on:click=move |_| sharing.make(ShareMethod::Html)>"Save one HTML file instead"</button></p> }
     };
     let made = move || match sharing.made.get()? {
-        // It is drawn apart, so that progress does not replace its button under the pointer.
+        // Progress is rendered separately, so that updates do not recreate its Cancel button.
         ShareResult::Working(_) => None,
         ShareResult::Done(words) => Some(view! { <p><bdi>{words}</bdi></p> }.into_any()),
         ShareResult::Failed(words) => {

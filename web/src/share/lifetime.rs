@@ -18,7 +18,7 @@ pub(super) struct ServerLimit {
 }
 
 impl ServerLimit {
-    /// A static host's file names a server, but does not speak for it.
+    /// Returns `None` for a static host, which may name a server but does not know its limit.
     pub(super) fn of_config(config: &Config) -> Option<ServerLimit> {
         let server = address::resolve(config.server.as_ref()?).ok()?.href();
         Some(ServerLimit { server, max_age: config.max_age? })
@@ -29,7 +29,7 @@ impl ServerLimit {
     }
 }
 
-/// Each is a number of seconds and a label. The first has no number, and leaves it to the server.
+/// Each choice is a number of seconds and a label. The first is empty, for the server's limit.
 pub(super) fn choices(limit: Option<&ServerLimit>) -> Vec<(String, String)> {
     let longest = match limit.map(|limit| limit.max_age) {
         None => "as long as allowed".to_owned(),
@@ -42,7 +42,7 @@ pub(super) fn choices(limit: Option<&ServerLimit>) -> Vec<(String, String)> {
     [(String::new(), longest)].into_iter().chain(shorter).collect()
 }
 
-/// In the largest unit that divides it.
+/// Formats a duration in the largest unit that divides it, such as "36 hours".
 fn duration(seconds: u64) -> String {
     let units = [(DAY, "day", "days"), (3600, "hour", "hours"), (60, "minute", "minutes")];
     let unit = units.into_iter().find(|unit| seconds.is_multiple_of(unit.0));

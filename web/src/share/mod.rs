@@ -21,7 +21,7 @@ use crate::browser::export::copy;
 use crate::files::sources::Sources;
 use crate::wording;
 
-/// More than this never compresses into a link, and trying would take seconds.
+/// A larger trace never compresses enough to fit in a link, and trying would take seconds.
 const MAX_INLINE_BYTES: u64 = 40_000_000;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -49,14 +49,14 @@ pub(crate) struct Sharing {
     pub(crate) viewer: RwSignal<String>,
     pub(crate) server: RwSignal<String>,
     pub(crate) token: RwSignal<String>,
-    /// In seconds, or empty.
+    /// How long to keep an upload, in seconds. Empty means as long as the server allows.
     pub(crate) lifetime: RwSignal<String>,
     pub(crate) made: RwSignal<Option<ShareResult>>,
     /// The newest first.
     pub(crate) uploads: RwSignal<Vec<Upload>>,
-    /// Known only of the server that hosts this page.
+    /// The limit on an upload's lifetime, known only for the server that hosts this page.
     limit: RwSignal<Option<ServerLimit>>,
-    /// Stops what is being made.
+    /// Aborts the share that is being prepared.
     controller: StoredValue<Option<AbortController>, LocalStorage>,
     what: StoredValue<(Sources, ViewState), LocalStorage>,
 }
@@ -99,7 +99,7 @@ impl Sharing {
         [("viewer", self.viewer), ("server", self.server)]
     }
 
-    /// Takes one of the two addresses as the user has changed it. Emptied, it is forgotten.
+    /// Saves the viewer or server address in local storage, or removes it if it is empty.
     pub(crate) fn remember(self, setting: RwSignal<String>) {
         let name = self
             .settings()
@@ -131,7 +131,7 @@ impl Sharing {
         lifetime::choices(self.limit.read().as_ref().filter(|limit| limit.is_of(server.as_ref())))
     }
 
-    /// Closing the dialog does this too.
+    /// Aborts the share that is being prepared. Closing the dialog also calls this.
     pub(crate) fn cancel(self) {
         self.controller.try_with_value(|it| it.iter().for_each(AbortController::abort));
     }

@@ -1,4 +1,4 @@
-//! A trace's files as they travel: named in a link, inside one, or inside a page.
+//! Packs a trace's files for sharing: named in a link, inside a link, or inside an HTML file.
 
 use flamewalk_protocol::{FILE_CHANGED, Link, Place, Side, Source, bundle, grouped};
 use js_sys::Array;
@@ -10,13 +10,13 @@ use crate::files::source_file::SourceFile;
 use crate::files::sources::Sources;
 use crate::wording;
 
-/// Neither its content nor where that can be had.
+/// A source that gives only the file's name and checksum, not its content or address.
 pub(super) fn by_name_only(file: &SourceFile) -> Source {
     let id = file.checksum().map_or("elsewhere".to_owned(), |checksum| checksum.to_string());
     moved(file, Place::File, id)
 }
 
-/// Its address is whole, so that it does not depend on the viewer's.
+/// A source with an absolute address, so that it works from any viewer.
 pub(super) fn for_anywhere(file: &SourceFile) -> Source {
     let mut file = file.clone();
     file.pin();
@@ -27,7 +27,7 @@ pub(super) fn moved(file: &SourceFile, place: Place, value: String) -> Source {
     Source { side: file.source.side, ..Source::new(place, value, Some(&file.name)) }
 }
 
-/// The bytes that are on screen, compressed. It fails if they can no longer be had.
+/// The file's bytes as they were when read, compressed. Fails if they are no longer available.
 pub(super) async fn packed(file: &SourceFile, signal: &AbortSignal) -> Result<Blob, String> {
     let refusal = |cause: &str| {
         format!("nothing was shared, because {} cannot be read again: {cause}", file.name)
@@ -81,7 +81,7 @@ pub(super) async fn save_html(
     save_page(&sources.name_of(Side::After), traces, link, signal).await
 }
 
-/// Saves the viewer with these compressed traces inside. It gives each of them its id.
+/// Saves the viewer with these compressed traces inside, assigning each trace an id.
 pub(super) async fn save_page(
     title: &str,
     traces: Vec<(Source, Blob)>,

@@ -37,13 +37,13 @@ impl Upload {
         Upload { name, server: server.href(), time: Date::now(), files: Vec::new() }
     }
 
-    /// With its time, since every rerun has the same name.
+    /// The name and the upload time, since every rerun has the same name.
     pub(crate) fn title(&self) -> String {
         let time = Date::new(&self.time.into()).to_locale_time_string("default");
         format!("{} (uploaded at {time})", self.name)
     }
 
-    /// As the server has stated it, which may be sooner than was asked for.
+    /// The expiry that the server gave, which may be sooner than the user asked for.
     pub(crate) fn expiry(&self) -> String {
         match self.files.iter().filter_map(|file| file.expires).reduce(f64::min) {
             Some(seconds) => {
@@ -54,7 +54,7 @@ impl Upload {
         }
     }
 
-    /// The commands that delete it.
+    /// The shell commands that delete this upload.
     pub(crate) fn commands(&self) -> String {
         let command =
             |it: &Receipt| format!("flamewalk unshare {} --server {}", it.secret, self.server);
@@ -69,7 +69,7 @@ impl Upload {
         self.files.iter().any(|file| link.contains(&file.id))
     }
 
-    /// Returns the files as a link is to name them. `show` hears how it is going.
+    /// Uploads the files, and returns their sources for a link. `show` gets progress messages.
     pub(super) async fn send(
         &mut self,
         sources: &Sources,
@@ -118,7 +118,7 @@ impl Upload {
 }
 
 impl Receipt {
-    /// Only the server's own word counts: that it has deleted the file, or that it is gone already.
+    /// Succeeds only if the server itself says that the file was deleted, or was already gone.
     async fn delete(&self, server: &str) -> Result<(), String> {
         let url = format!("{server}{SHARES}/{}", self.id);
         let signal = AbortSignal::timeout_with_u32(DELETE_TIMEOUT_MS);

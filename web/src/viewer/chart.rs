@@ -1,4 +1,4 @@
-//! One flame chart, be it the timeline or a merged graph: its window, its scene and its selection.
+//! The state of one flame chart, the timeline or a merged graph: its window, scene and selection.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -29,21 +29,21 @@ pub(crate) struct Chart {
     pub(crate) track_prefs: RwSignal<TrackPrefs>,
     pub(crate) order: Memo<Order>,
     pub(crate) pointer: RwSignal<Option<Point>>,
-    /// The latest, which may be of an earlier window. `None` until one fits the layout.
+    /// The latest scene, which may be of an earlier window. `None` after the layout changes.
     pub(crate) scene: RwSignal<Option<Scene>>,
     pub(crate) hover_info: RwSignal<Option<HoverInfo>>,
     pub(crate) selected: RwSignal<Option<Box<Details>>>,
-    /// The canvas shows a settled chart.
+    /// Whether the canvas is up to date, with no replies pending.
     pub(crate) is_painted: RwSignal<bool>,
     /// The next painting is to be saved under this name.
     pub(crate) picture_name: RwSignal<Option<String>>,
     /// The worker is about to replace what this chart's handles refer to.
     pub(crate) is_blocked: Signal<bool>,
-    /// Which of two runs it shows. With `None` it shows both, the first in the pinned pane.
+    /// Which of two runs is shown. With `None` both are, the first in the pinned pane.
     side: Signal<Option<Side>>,
     /// How far right the first run is moved, to line a frame up with its partner.
     lag: RwSignal<i64>,
-    /// As asked for, by pane.
+    /// The requested scroll position of each pane, before clamping.
     scrolls: RwSignal<[f64; 2]>,
     arrangements: Memo<[Arrangement; 2]>,
     pending: RwSignal<PendingReplies>,
@@ -53,9 +53,9 @@ pub(crate) struct Chart {
 /// How the window follows a selection.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Framing {
-    /// It pans if the frame is off screen.
+    /// Pans if the frame is off screen.
     Reveal,
-    /// It also zooms in if the frame is too thin to see.
+    /// Pans, and also zooms in if the frame is too thin to see.
     Present,
     Fit,
     Stay,
@@ -64,11 +64,11 @@ pub(crate) enum Framing {
 /// The replies that the worker has yet to send.
 #[derive(Default)]
 struct PendingReplies {
-    /// At most one, so that a slow scene never has others queueing behind it.
+    /// Whether a scene is requested. Only one is at a time, so that requests never queue up.
     scene: bool,
-    /// The scene in hand is partial, or from before the search changed.
+    /// The current scene is partial, or from before the search changed.
     has_stale_scene: bool,
-    /// What to do about each, oldest first.
+    /// The framing for each pending selection, oldest first.
     selections: VecDeque<Framing>,
 }
 
@@ -122,7 +122,8 @@ impl Chart {
         self.side.get().is_none()
     }
 
-    /// `None` unless it shows both runs. Shown whole, they start together.
+    /// The shift of the first run, or `None` unless both runs are shown. It is 0 when zoomed out
+    /// fully.
     pub(crate) fn lag(self) -> Option<i64> {
         let is_whole = || self.viewport.get() == Viewport::whole(self.layout.read().duration);
         self.shows_both().then(|| if is_whole() { 0 } else { self.lag.get() })
@@ -148,8 +149,8 @@ impl Chart {
         ))
     }
 
-    /// Keeps the scene fresh for as long as the caller is on screen. Returns whether it is of the
-    /// current window, with no answer pending that would change the chart.
+    /// Keeps the scene fresh while the calling component is mounted. The returned signal is true
+    /// when the scene matches the window and no pending reply would change the chart.
     pub(crate) fn use_scene(self) -> Signal<bool> {
         let missing = Memo::new(move |_| {
             let wanted =
@@ -167,7 +168,7 @@ impl Chart {
         })
     }
 
-    /// What is under the pointer. It keeps [`Chart::hover_info`] about that.
+    /// Returns what is under the pointer, and keeps [`Chart::hover_info`] up to date with it.
     pub(crate) fn use_hover(self) -> Memo<Option<Target>> {
         let hover = Memo::new(move |_| self.target(self.pointer.get()?));
         Effect::new(move || match hover.get() {
@@ -221,7 +222,7 @@ impl Chart {
         !self.pending.read().selections.is_empty()
     }
 
-    /// Just under the selected frame, where it is on screen.
+    /// The screen position just under the selected frame.
     pub(crate) fn selection_point(self) -> Option<Point> {
         let HoverInfo { handle, start, .. } = self.selected.read().as_ref()?.hover_info;
         let group = self.layout.read().tracks.get(handle.track as usize)?.group;
@@ -233,7 +234,7 @@ impl Chart {
         })
     }
 
-    /// Where on the axis a distance from the left edge is.
+    /// Converts a distance from the left edge, in pixels, to an offset on the axis.
     pub(crate) fn offset_at(self, x: f64) -> i64 {
         self.viewport.get().offset_at(self.screens(x))
     }
@@ -258,7 +259,7 @@ impl Chart {
         });
     }
 
-    /// Every row and handle from before is void.
+    /// Replaces the layout, which invalidates every earlier row and handle.
     pub(crate) fn set_layout(self, layout: Layout, selected: Option<Box<Details>>) {
         self.layout.set(layout);
         self.selected.set(selected);
@@ -298,7 +299,7 @@ impl Chart {
         self.on_selected(details);
     }
 
-    /// While a gesture goes on and the last scene still serves, a new one waits for a pause.
+    /// Requests a scene. If the last scene is still usable, waits for a pause in the gesture first.
     fn fetch(self, request: SceneRequest) {
         /// Longer than one frame of the display.
         const PAUSE: Duration = Duration::from_millis(22);

@@ -1,4 +1,4 @@
-//! The filters that are in force, each of which can be taken off.
+//! The toolbar's chips: one removable label for each active filter.
 
 use std::slice::from_ref;
 
@@ -21,14 +21,14 @@ pub(crate) enum Chip {
 }
 
 impl Chip {
-    /// The others only change the order of the tracks.
+    /// Whether the chip leaves out frames, rather than only reordering tracks.
     pub(crate) fn narrows_scope(&self) -> bool {
         !matches!(self, Chip::BusiestFirst | Chip::Reordered)
     }
 }
 
 impl Viewer {
-    /// Each with what it does and to what.
+    /// The active chips, each with the two parts of its label, such as "Hiding" and "3 tracks".
     pub(crate) fn chips(self) -> Vec<(Chip, &'static str, String)> {
         let (track_prefs, layout) =
             (self.timeline().track_prefs.read(), self.timeline().layout.read());

@@ -16,19 +16,19 @@ use crate::wording;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Command {
-    /// For the chart in use.
+    /// Applies a gesture to the chart in use.
     Gesture(Gesture),
     Show(Tab),
-    /// Which of two runs the views other than Compare are of.
+    /// Chooses which of two runs the views other than Compare show.
     ShowSide(Side),
     /// Selects a handle of a chart, and goes to that chart.
     Reveal(ChartId, FrameHandle, Framing),
     ShowFunction(Function),
-    /// For the list in use.
+    /// Applies an action to the list in use.
     List(ListAction),
-    /// Goes to the timeline, on the selected frame or, in a list, opens or closes a row that has none.
+    /// Shows the selected frame on the timeline. On a list row with no frame, toggles the row.
     ShowSelection,
-    /// These three are about the function of the panel's subject.
+    /// This and the next two commands act on the function that the side panel shows.
     ShowCallers,
     SlowestCall,
     OtherCall {
@@ -42,14 +42,14 @@ pub(crate) enum Command {
     FollowFlow {
         to_cause: bool,
     },
-    /// To the selected frame or, with none, the window.
+    /// Sets the range to the selected frame or, if there is none, to the window.
     MarkRange,
     Deselect,
-    /// One thing at a time: the selection, the search, the range.
+    /// Clears the first of these that is set: the selection, the search, the range.
     Clear,
     Transform(Transform),
     ChangeTracks(Section, TrackAction),
-    /// At a point of the window.
+    /// Opens the context menu at a point of the browser window.
     OpenMenu(MenuSubject, Point),
     Copy(String),
     Csv(CsvUse),
@@ -126,7 +126,7 @@ impl Viewer {
         }
     }
 
-    /// Keys can come faster than the answers that they are about.
+    /// Whether a command must wait for a pending reply. Keys can arrive faster than replies.
     fn must_wait(self, command: &Command) -> bool {
         let is_selecting = self.chart_in_use().unwrap_or(self.timeline()).is_selecting()
             || self.list_in_use().is_some_and(|list| list.is_pending());
@@ -164,7 +164,7 @@ impl Viewer {
         match command {
             Command::Gesture(gesture) => {
                 self.chart_in_use().into_iter().for_each(|chart| chart.apply(gesture));
-                // So that the menu key, too, is about what the arrows select.
+                // Focus the chart, so that the menu key acts on the frame that the arrows selected.
                 if matches!(gesture, Gesture::Move(_)) {
                     self.wants_focus.set(true);
                 }
@@ -243,7 +243,8 @@ impl Viewer {
         }
     }
 
-    /// A range from a drag, or none if it has no length. The panel then gives its totals.
+    /// Sets the range from a drag, or clears it if it is empty. Deselects the frame, so that the
+    /// panel shows the range's totals.
     pub(crate) fn set_range(self, (from, to): (i64, i64)) {
         self.range.set((from != to).then(|| (from.min(to), from.max(to))));
         if untrack(|| self.tab.get() == Tab::Timeline && self.timeline().selected.read().is_some())

@@ -1,4 +1,4 @@
-//! What a chart shows of the viewer's state: its painting, or why there is none.
+//! Draws a chart from the viewer's state, or explains why the chart is empty.
 
 use flamewalk_protocol::{ChartId, GraphKind, JobRequest, Role, Tab};
 use leptos::prelude::*;
@@ -22,7 +22,7 @@ pub(crate) enum RenderTarget {
 }
 
 impl Viewer {
-    /// With no scene the canvas keeps what it has, which is better than a blank frame.
+    /// If there is no scene yet, the canvas keeps its old content rather than flashing blank.
     pub(crate) fn draw(
         self,
         chart: Chart,
@@ -77,7 +77,7 @@ impl Viewer {
         });
     }
 
-    /// Why there is nothing to see, if so.
+    /// The message to show if the chart is empty.
     pub(crate) fn emptiness(self, chart: Chart) -> Option<String> {
         let (layout, order) = (chart.layout.read(), chart.order.read());
         let mut shown =

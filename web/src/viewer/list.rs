@@ -13,7 +13,7 @@ use crate::client::resource::JobResource;
 pub(crate) struct List {
     pub(crate) id: ListId,
     pub(crate) resource: JobResource,
-    /// It stays on show while a newer list is worked out.
+    /// The loaded rows, which stay on show while a newer list is built.
     pub(crate) page: RwSignal<Option<ListPage>>,
     /// A row to scroll to.
     pub(crate) sought_row: RwSignal<Option<u32>>,
@@ -40,7 +40,7 @@ impl List {
         self.is_replaced() || !self.pending.read().is_empty()
     }
 
-    /// The numbers of the rows on show are about to mean others.
+    /// Whether a new list is on its way, which will invalidate the current row numbers.
     pub(crate) fn is_replaced(self) -> bool {
         self.resource.is_pending() || !self.client.is_clear()
     }
@@ -59,7 +59,7 @@ impl List {
         rows.get(row.checked_sub(*first)? as usize).cloned()
     }
 
-    /// Keeps these rows loaded, for as long as the caller is on screen.
+    /// Keeps these rows loaded while the calling component is mounted.
     pub(crate) fn use_rows(self, wanted: Memo<Range<u32>>) {
         Effect::new(move || {
             self.wanted.set_value(wanted.get());
@@ -67,7 +67,7 @@ impl List {
         });
     }
 
-    /// It does nothing while the list is being replaced.
+    /// Sends an action to the worker. Does nothing while the list is being replaced.
     pub(crate) fn act(self, action: ListAction) {
         if !untrack(|| self.is_replaced()) {
             self.pending

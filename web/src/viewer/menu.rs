@@ -18,7 +18,7 @@ pub(crate) struct Menu {
     pub(crate) items: Vec<Item>,
 }
 
-/// A label, the key that does the same, and what it does.
+/// A menu item's label, shortcut key and command.
 type Item = (&'static str, &'static str, Command);
 
 impl Viewer {
@@ -82,7 +82,7 @@ impl Viewer {
         items
     }
 
-    /// Only the timeline and the top-down graph show where in the tree something is.
+    /// The transform that focuses on the selection. Only the timeline and top-down graphs have one.
     fn subtree(
         self,
         id: ChartId,

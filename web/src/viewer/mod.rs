@@ -47,7 +47,7 @@ impl Subject {
         self.function().is_some_and(|function| function.origin.has_calls())
     }
 
-    /// An instant is no call.
+    /// The subject's function. An instant has none, since it is not a call.
     pub(crate) fn function(&self) -> Option<Function> {
         match self {
             Subject::Trace | Subject::Group(_) => None,
@@ -68,46 +68,46 @@ pub(crate) struct Viewer {
     views: Views,
 
     pub(crate) filters: RwSignal<Filters>,
-    /// The filters of the last layout.
+    /// The last filters that the worker accepted, which are restored if it refuses a change.
     accepted: StoredValue<Filters>,
     pub(crate) range: RwSignal<Option<(i64, i64)>>,
     /// Which of two runs the views other than Compare show.
     pub(crate) side: RwSignal<Side>,
     pub(crate) search: RwSignal<Search>,
-    /// The filters, range and tracks, with no search, and then with it.
+    /// The filters, range and tracks. `searched_scope` adds the search.
     pub(crate) scope: Memo<Scope>,
     pub(crate) searched_scope: Memo<Scope>,
     pub(crate) search_job: JobResource,
 
     pub(crate) colouring: RwSignal<Colouring>,
     charts: EnumMap<ChartId, Chart>,
-    /// The query behind each graph. The timeline asks for none.
+    /// The job that builds each graph. The timeline's entry is never run.
     graph_job: EnumMap<ChartId, JobResource>,
     lists: EnumMap<ListId, List>,
-    /// The overview, while some tracks are hidden.
+    /// Computes the overview while some tracks are hidden.
     overview_job: JobResource,
 
-    /// What the side panel is about, and the two queries that it makes.
+    /// What the side panel is about. The next two jobs compute the panel's figures.
     pub(crate) subject: Memo<Subject>,
     pub(crate) range_summary_job: JobResource,
     pub(crate) calls_job: JobResource,
 
     pub(crate) menu: RwSignal<Option<Menu>>,
-    /// A few words on what just happened, or could not.
+    /// A short message about what just happened, or why it could not.
     pub(crate) notice: RwSignal<Option<String>>,
     pub(crate) is_sharing: RwSignal<bool>,
-    /// The chart or table of the tab is to take the focus.
+    /// Set to ask the current tab's chart or table to take the keyboard focus.
     pub(crate) wants_focus: RwSignal<bool>,
-    /// Commands that wait for an answer, and those behind them.
+    /// Commands that wait for a reply from the worker, and the commands queued behind them.
     deferred: StoredValue<VecDeque<Command>>,
-    /// A link's view, while it is being brought about.
+    /// The link's view that is being restored, and the next stage.
     pub(crate) restoring: RwSignal<Option<(ViewState, Stage)>>,
 }
 
-/// The views are made after the viewer that they refer to, but before anything reads them.
+/// The tabs' views. `all` is filled in just after the viewer is made, since each view needs it.
 #[derive(Clone, Copy)]
 struct Views {
-    /// By [`Tab`].
+    /// Indexed by [`Tab`].
     all: StoredValue<Vec<Rc<dyn TabView>>, LocalStorage>,
     tab: RwSignal<Tab>,
 }
@@ -145,7 +145,7 @@ impl Viewer {
             search => Scope { search, ..scope.get() },
         });
         let search_job = JobResource::new(client, searched_scope, || Some(JobRequest::Search));
-        // A search by name only highlights a graph, which need not be made again for that.
+        // A search by name only highlights a graph, so it need not rebuild the graph.
         let totals_scope = Memo::new(move |_| match &*search_job.last.read() {
             Some((_, JobResult::Search(Some(found))))
                 if found.is_selective && views.shown().shows_totals() =>
@@ -196,7 +196,7 @@ impl Viewer {
                 ids.find_map(|id| Some(Subject::Selection(id, charts[id].selected.get()?)));
             selection.or_else(|| view.subject()).unwrap_or(Subject::Trace)
         });
-        // Neither a load nor the first chart should have to share the processor with a range summary.
+        // Delay the range summary, so that it does not slow the load or the first paint.
         let has_drawn = Memo::new(move |before| {
             before == Some(&true) || timeline.is_painted.get() || tab.get() != Tab::Timeline
         });
@@ -294,7 +294,7 @@ impl Viewer {
         self.shown().chart().map(|id| self.chart(id))
     }
 
-    /// Whether the tab shows all that it is going to. The side panel may still be counting.
+    /// Whether the tab has finished loading and drawing. The side panel may still be working.
     pub(crate) fn is_settled(self) -> bool {
         let is_painted = |id| self.chart(id).is_painted.get();
         let is_listed = |list: List| !list.is_pending() && list.sought_row.read().is_none();
@@ -323,7 +323,7 @@ impl Viewer {
         self.shown().shows_totals() && self.found().is_some_and(|it| it.is_selective)
     }
 
-    /// Of the tracks that are shown.
+    /// The overview of the tracks that are shown.
     pub(crate) fn overview(self) -> Vec<Activity> {
         match &*self.overview_job.last.read() {
             Some((_, JobResult::Overview(columns)))
@@ -342,7 +342,7 @@ impl Viewer {
         }
     }
 
-    /// Of the panel's subject.
+    /// The call statistics for the side panel's function.
     pub(crate) fn calls(self) -> Option<Calls> {
         match &*self.calls_job.last.read() {
             Some((JobRequest::Calls(of), JobResult::Calls(calls)))
@@ -354,7 +354,7 @@ impl Viewer {
         }
     }
 
-    /// The panel's subject is outside the range, or on a hidden track, as all its namesakes are.
+    /// Whether the side panel's function has no calls in the range and tracks that are shown.
     pub(crate) fn has_no_calls(self) -> bool {
         self.subject.read().function().is_some()
             && !self.calls_job.is_pending()

@@ -50,12 +50,12 @@ impl Viewer {
                 self.list(id).on_reply(page);
                 if let Some(details) = selected {
                     self.timeline().adopt_selection(details);
-                    // A node of the differential graph would go on hiding it in the panel.
+                    // Deselect the differential graph's node, or the panel would keep showing that.
                     let graph = self.chart_in_use().filter(|chart| chart.id != ChartId::Timeline);
                     graph.inspect(|graph| graph.select(SelectTarget::Nothing, Framing::Stay));
                 }
             }
-            // The others are for the listeners.
+            // Other replies are handled only by the listeners that were notified above.
             _ => {}
         }
         self.run_deferred();
@@ -91,7 +91,7 @@ impl Viewer {
         self.timeline().set_layout(layout, selected);
     }
 
-    /// Has the charts and lists follow the answers that they show.
+    /// Updates the charts and lists whenever one of their jobs finishes.
     pub(super) fn follow_answers(self) {
         let was_searched = StoredValue::new(false);
         self.search_job.on_answer(move || {
@@ -99,7 +99,7 @@ impl Viewer {
             if std::mem::replace(&mut *was_searched.write_value(), is_searched) || is_searched {
                 self.charts.into_values().for_each(Chart::expire_scene);
                 self.list_in_use().into_iter().for_each(|list| list.act(ListAction::Refresh));
-                // Its place among the matches has changed.
+                // Select the frame again, since its rank among the matches has changed.
                 self.timeline().select(SelectTarget::Same, Framing::Stay);
             }
         });

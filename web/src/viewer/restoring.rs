@@ -1,4 +1,4 @@
-//! A viewer's state as a link holds it, and the way back from that.
+//! Saves a viewer's state into a link, and restores it from a link.
 
 use flamewalk_protocol::{
     ChartId, Edge, ListAction, SelectTarget, Selection, Side, Tab, Tracks, ViewState,
@@ -12,7 +12,7 @@ use crate::chart::track_prefs::TrackPrefs;
 use crate::chart::viewport::Viewport;
 use crate::paint::Colouring;
 
-/// Each needs the worker's answers to the one before.
+/// The stages of restoring a link. Each waits for the worker's replies to the previous stage.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Stage {
     Range,
@@ -21,7 +21,7 @@ pub(crate) enum Stage {
 }
 
 impl Viewer {
-    /// What is as the trace would open anyway is left out.
+    /// The state to put in a link. Settings that are at their defaults are left out.
     pub(crate) fn view(self) -> ViewState {
         let (mut view, info) = (ViewState::default(), self.info.read());
         let graph = self.chart_in_use().filter(|chart| chart.id == ChartId::Merged);
@@ -29,7 +29,7 @@ impl Viewer {
         (view.window, view.graph_window) = (window_of(self.timeline()), graph.and_then(window_of));
         (view.range, view.search, view.filters) =
             (self.range.get(), self.search.get(), self.filters.get());
-        // Or going back to this entry would leave the files as they were aligned later.
+        // Always record the alignment, or Back would keep an alignment that was chosen later.
         view.filters.alignment = view.filters.alignment.or(self.timeline().layout.read().alignment);
         (view.chosen, view.tracks) = (self.chosen(graph), self.tracks());
         view.colours_by_kind = Some(self.colouring.get())

@@ -7,14 +7,14 @@ use super::Viewer;
 use super::chart::Framing;
 
 impl Viewer {
-    /// Of the one run that the view in hand shows, if it shows one of two.
+    /// The summary of the run that the current view shows or, in Compare, of both runs.
     pub(crate) fn contents(self) -> TraceInfo {
         let info = self.info.read();
         let side = info.sides.get(self.side.get() as usize);
         side.filter(|_| self.tab.get() != Tab::Compare).unwrap_or(&info).clone()
     }
 
-    /// How many each has under the filters, as `39 → 41`.
+    /// How many frames each run has under the filters, as `39 → 41`.
     pub(crate) fn frames_of_runs(self) -> String {
         let layout = self.timeline().layout.read();
         let count = |side| {
@@ -23,7 +23,7 @@ impl Viewer {
         [Side::Before, Side::After].map(|side| flamewalk_protocol::grouped(count(side))).join(" → ")
     }
 
-    /// The selection goes over to its partner.
+    /// Switches to a run, and moves the selection to its partner frame in that run.
     pub(crate) fn show_side(self, side: Side) {
         let timeline = self.timeline();
         let partner = timeline.selected.get().and_then(|it| it.frame_diff?.frames[side as usize]);
@@ -35,7 +35,7 @@ impl Viewer {
         );
     }
 
-    /// For leaving the view that shows both.
+    /// Switches to the run of the selected frame. Called on leaving the Compare view.
     pub(crate) fn show_side_of_selection(self) {
         let (timeline, layout) = (self.chart(ChartId::Timeline), self.timeline().layout.read());
         let side = timeline

@@ -7,7 +7,7 @@ use super::Subject;
 use super::commands::Command;
 use super::drawing::Screen;
 
-/// The viewer keeps the charts and the lists. A view says what they are to show, and owns the rest.
+/// One tab's view. The viewer owns the charts and lists, and the view says what they show.
 pub(crate) trait TabView {
     fn content(&self, screen: Screen) -> AnyView;
 
@@ -17,27 +17,27 @@ pub(crate) trait TabView {
     /// The view's own buttons, at the end of the toolbar.
     fn actions(&self) -> AnyView;
 
-    /// Writes the view's link keys. What is as the trace would open anyway is left out.
+    /// Writes the view's settings into a link, leaving out any that are at their defaults.
     fn save(&self, link: &mut ViewState);
 
-    /// Reads them. A key that the link lacks goes back to its default.
+    /// Reads the view's settings from a link. Any that the link lacks go back to their defaults.
     fn restore(&self, link: &ViewState);
 
-    /// The chart that keys go to.
+    /// The chart that receives key presses.
     fn chart(&self) -> Option<ChartId>;
 
-    /// What this chart is to show, if it is a graph that the view has on screen.
+    /// The graph to show in `chart`, or `None` if this view shows no graph there.
     fn graph(&self, chart: ChartId) -> Option<GraphKind>;
 
     /// The list that the view has on screen.
     fn list(&self) -> Option<ListKind>;
 
-    /// Whether it shows totals, which count only the frames that match a search by argument.
+    /// Whether the view shows totals. A search by argument narrows totals to its matches.
     fn shows_totals(&self) -> bool {
         false
     }
 
-    /// Whether it waits for an answer other than its graphs and its list.
+    /// Whether the view is waiting for a reply, other than for its graphs and its list.
     fn is_busy(&self) -> bool {
         false
     }
@@ -63,7 +63,7 @@ pub(crate) trait TabView {
         None
     }
 
-    /// Why its graphs have nothing to draw, if it knows a better reason than that no frame has a length.
+    /// A message for empty graphs, to replace the default "Its frames have no length".
     fn why_graphs_are_empty(&self) -> Option<&'static str> {
         None
     }

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 
 use crate::wording;
 
-/// On one line. If it does not fit, its qualifiers are cut first: the last part says the most.
+/// A name on one line. If it does not fit, its qualifiers are cut first, to keep the last part.
 #[component]
 pub(crate) fn Name(name: String) -> impl IntoView {
     let name = shown_name(&name);
@@ -19,7 +19,7 @@ pub(crate) fn Logo() -> impl IntoView {
     view! { <span class="logo" aria-hidden="true" inner_html=include_str!("../../static/icon.svg")></span> }
 }
 
-/// One of two, each with a label and an explanation.
+/// A two-way switch. Each choice has a label and a tooltip.
 #[component]
 pub(crate) fn Switch(
     label: &'static str,
@@ -68,7 +68,7 @@ pub(crate) fn Picker(
     }
 }
 
-/// It is modal for as long as it exists. `close` is to remove it.
+/// A dialog that is modal for as long as it is mounted. `close` must unmount it.
 #[component]
 pub(crate) fn Dialog(title: String, close: Callback<()>, children: Children) -> impl IntoView {
     let node = NodeRef::<leptos::html::Dialog>::new();

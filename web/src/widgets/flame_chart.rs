@@ -148,7 +148,7 @@ fn RangeBand(viewer: Viewer) -> impl IntoView {
 #[component]
 fn Scrollbar(chart: Chart, pane: Pane) -> impl IntoView {
     let thumb = Memo::new(move |_| chart.with_panes(|panes| panes.get(pane).thumb()));
-    // From the pointer to the top of the thumb, while it is held.
+    // The distance from the pointer to the top of the thumb, while the thumb is held.
     let grip = StoredValue::new(None::<f64>);
     let press = move |event: PointerEvent| {
         capture(&event);

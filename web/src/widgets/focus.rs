@@ -5,7 +5,7 @@ use leptos::prelude::*;
 
 use crate::viewer::Viewer;
 
-/// Gives `node` the focus when the viewer asks for its view to have it, and `is_meant`.
+/// Focuses `node` when the viewer sets `wants_focus` and `is_meant` returns true.
 pub(crate) fn use_focus_request(
     viewer: Viewer,
     node: NodeRef<html::Div>,

@@ -32,7 +32,7 @@ pub(crate) fn Headers(
     let edges = Memo::new(move |_| {
         chart.with_panes(|panes| (panes.get(pane).top, panes.get(pane).size.height))
     });
-    // A drag that starts on a header ends in a click on it.
+    // A drag that starts on a header also fires a click on it, which must be ignored.
     let was_dragged = StoredValue::new(false);
     Effect::new(move |_| is_dragging.get().then(|| was_dragged.set_value(true)));
 

@@ -17,7 +17,7 @@ use crate::viewer::drawing::Screen;
 use crate::viewer::list::List;
 use crate::wording;
 
-/// The first cell of a row starts with the `twisty` that it is given.
+/// Renders a row's cells. The first cell must start with `twisty`, the expand arrow.
 pub(crate) type Cells = fn(Viewer, Screen, ListRow, twisty: AnyView) -> AnyView;
 
 #[component]
@@ -25,10 +25,10 @@ pub(crate) fn FoldingList(
     viewer: Viewer,
     screen: Screen,
     id: ListId,
-    /// Also its class, in small letters.
+    /// The list's accessible name. In lower case, it is also a CSS class.
     label: &'static str,
     cells: Cells,
-    /// What to say if it has no rows.
+    /// The message to show if the list has no rows.
     emptiness: Signal<&'static str>,
     #[prop(optional)] headings: Option<AnyView>,
 ) -> impl IntoView {
@@ -47,7 +47,7 @@ pub(crate) fn FoldingList(
         viewer.timeline().selected.read().as_ref().map(|it| it.hover_info.handle)
     });
     Effect::new(move || {
-        // A memo that is tracked and never read is never worked out.
+        // Read the memo: one that is only tracked is never computed.
         let _ = selected.get();
         list.act(ListAction::FollowSelection);
     });

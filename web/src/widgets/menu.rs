@@ -84,7 +84,7 @@ fn OpenMenu(viewer: Viewer, menu: Menu) -> impl IntoView {
     }
 }
 
-/// The item that a key stands for outside the menu too.
+/// The menu item whose shortcut is `key`.
 fn items_key(commands: StoredValue<Vec<Command>>, key: &str) -> Option<usize> {
     let command = Command::for_key(key, false)?;
     commands.read_value().iter().position(|it| *it == command)

@@ -9,7 +9,7 @@ use crate::browser::size::use_size;
 use crate::chart::Point;
 use crate::chart::list::{LIST_ROW_HEIGHT, ListWindow};
 
-/// Rows beyond the screen that are drawn, and that are fetched.
+/// How many rows beyond the screen are drawn, and how many are fetched.
 pub(crate) const DRAWN_MARGIN: u32 = 6;
 pub(crate) const LOADED_MARGIN: u32 = 60;
 
@@ -18,7 +18,7 @@ pub(crate) struct Scrolling {
     pub(crate) has_headings: bool,
     pub(crate) rows: Signal<u32>,
     pub(crate) cursor: Signal<Option<u32>>,
-    /// It is scrolled to, and then cleared.
+    /// A row to scroll to. It is cleared after scrolling.
     pub(crate) sought_row: RwSignal<Option<u32>>,
 }
 
@@ -43,7 +43,7 @@ pub(crate) fn use_scrolling(
     };
     Effect::new(move || {
         window.track();
-        // The element must have its new height first.
+        // Wait one animation frame, so that the element has its new height.
         if sought_row.read().is_some() {
             request_animation_frame(move || {
                 if sought_row
@@ -58,7 +58,7 @@ pub(crate) fn use_scrolling(
             });
         }
     });
-    // Graphs or the panel take their room from the list just as a row is chosen.
+    // Keep the cursor in view on resize: choosing a row can open graphs that shrink the list.
     Effect::new(move || {
         size.track();
         cursor.get_untracked().and_then(reveal);
@@ -66,7 +66,7 @@ pub(crate) fn use_scrolling(
     window
 }
 
-/// Where in the window the menu of the cursor's row goes, for a key pressed on its list.
+/// Where to open the context menu for the cursor's row, when the menu key is pressed.
 pub(crate) fn menu_point(event: &KeyboardEvent, window: ListWindow, cursor: Option<u32>) -> Point {
     let bounds = event_target::<Element>(event).get_bounding_client_rect();
     let above = bounds.height() - window.room;

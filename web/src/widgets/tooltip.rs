@@ -1,4 +1,4 @@
-//! What is under the pointer.
+//! The tooltip for the frame or counter under the pointer.
 
 use flamewalk_protocol::{HoverInfo, Measure, Unit, counted, shown_name};
 use leptos::prelude::*;
@@ -17,7 +17,7 @@ enum Subject {
 
 #[component]
 pub(crate) fn Tooltip(viewer: Viewer, chart: Chart, hover: Memo<Option<Target>>) -> impl IntoView {
-    // The last frame's words stay until the next one's have come, so that nothing flickers.
+    // The last frame's text stays until the next frame's arrives, so that nothing flickers.
     let shown = Memo::new(move |_| match hover.get()? {
         Target::Frame(_) => chart.hover_info.get().map(Box::new).map(Subject::Frame),
         Target::Counter { track, value } => Some(Subject::Counter {
@@ -26,7 +26,7 @@ pub(crate) fn Tooltip(viewer: Viewer, chart: Chart, hover: Memo<Option<Target>>)
         }),
     });
     let pointer = move || chart.pointer.get().unwrap_or_default();
-    // Sliding by the pointer's share of the width keeps a box of any width on the chart.
+    // Shifting by the pointer's fraction of the width keeps a box of any width on the chart.
     let translate = move || {
         let (size, pointer) = (chart.size.get(), pointer());
         let vertical = if pointer.y > size.height - 160.0 { "calc(-100% - 14px)" } else { "18px" };

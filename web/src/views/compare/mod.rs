@@ -29,7 +29,7 @@ pub(super) struct Compare {
 impl Compare {
     pub(super) fn new(viewer: Viewer) -> Compare {
         let comparing = Comparing::new(viewer);
-        // From now on, the bars have colours and the selected frame has a partner.
+        // Refresh the chart and selection, to get the bars' colours and the frame's partner.
         comparing.resource.on_answer(move || {
             viewer.timeline().expire_scene();
             viewer.timeline().select(SelectTarget::Same, Framing::Stay);

@@ -10,7 +10,7 @@ use crate::viewer::Viewer;
 pub(crate) struct Comparing {
     pub(super) resource: JobResource,
     pub(super) is_differential: RwSignal<bool>,
-    /// Whether it lists names rather than changes. With `None`, it lists whichever has more to say.
+    /// Whether names are listed rather than changes. With `None`, the view picks for itself.
     pub(super) lists_names: RwSignal<Option<bool>>,
     pub(super) only: RwSignal<Option<Change>>,
     pub(super) order: RwSignal<Measure>,

@@ -43,7 +43,7 @@ pub(crate) fn Groups(
     view! { <FoldingList viewer screen id=ListId::Decisions label="Decisions" cells emptiness headings=headings.into_any() /> }
 }
 
-/// The decisions of the scope, whatever their outcome.
+/// The counts of the scope's decisions, including outcomes that are not listed.
 fn counts(viewer: Viewer) -> Option<Decisions> {
     match &*viewer.list(ListId::Decisions).resource.last.read() {
         Some((_, JobResult::List(counts))) => Some(*counts),
@@ -51,7 +51,7 @@ fn counts(viewer: Viewer) -> Option<Decisions> {
     }
 }
 
-/// Applied and declined always have columns, and the others if the trace has any.
+/// The numeric columns. Applied and declined always show, and other outcomes if the trace has any.
 fn figures(viewer: Viewer) -> impl Iterator<Item = GroupOrder> {
     let counts = viewer.info.read().summary.decisions;
     let outcomes = Outcome::ALL
@@ -90,7 +90,7 @@ fn cells(viewer: Viewer, screen: Screen, row: ListRow, twisty: AnyView) -> AnyVi
     .into_any()
 }
 
-/// For the toolbar.
+/// The toolbar's controls for grouping and for choosing outcomes.
 pub(crate) fn options(viewer: Viewer, query: RwSignal<DecisionQuery>) -> AnyView {
     let choices = Signal::stored(Grouping::ALL.map(|it| Choice::plain(it.word())).to_vec());
     let chosen = Signal::derive(move || query.get().grouping.word().to_owned());

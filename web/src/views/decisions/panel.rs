@@ -1,4 +1,4 @@
-//! A group of decisions: one rule, pass or file.
+//! The side panel for a group of decisions: one rule, pass or file.
 
 use flamewalk_protocol::{DecisionGroup, Grouping, Outcome, grouped};
 use leptos::prelude::*;

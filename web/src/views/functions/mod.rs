@@ -25,7 +25,7 @@ use crate::widgets::flame_chart::FlameChart;
 pub(super) struct Functions {
     viewer: Viewer,
     table: FunctionTable,
-    /// Which of the two graphs has the keys, if the table has not.
+    /// Which of the two graphs receives key presses. `None` means the table does.
     graph_in_use: RwSignal<Option<ChartId>>,
     /// What to do with the CSV that was last asked for.
     csv_use: StoredValue<CsvUse>,

@@ -13,19 +13,19 @@ pub(crate) struct FunctionTable {
     pub(crate) sort: RwSignal<Sort>,
     pub(crate) resource: JobResource,
     pub(crate) table: Memo<Option<Table>>,
-    /// It stays chosen even while the table does not list it.
+    /// The chosen function. It stays chosen even while the table does not list it.
     pub(crate) chosen: RwSignal<Option<Function>>,
-    /// Its figures, if the table lists it.
+    /// The chosen function's figures, if the table lists it.
     pub(crate) total: RwSignal<Option<Total>>,
-    /// The row of `chosen`, or the one that will be chosen once it has come.
+    /// The row of `chosen`, or the row that will be chosen once it has loaded.
     pub(crate) cursor: RwSignal<Option<u32>>,
     /// A row for the table to scroll to.
     pub(crate) sought_row: RwSignal<Option<u32>>,
-    /// The number of the first, and the rows.
+    /// The number of the first loaded row, and the loaded rows.
     loaded: RwSignal<(u32, Vec<TableRow>)>,
-    /// They are of an earlier table, and are only kept on show until others come.
+    /// The loaded rows are from an earlier table, and are shown only until new rows arrive.
     are_rows_stale: RwSignal<bool>,
-    /// Replies about rows that the worker has yet to send.
+    /// How many requests for rows the worker has yet to answer.
     pending: RwSignal<u32>,
     pending_action: RwSignal<PendingAction>,
     client: EngineClient,
@@ -68,7 +68,7 @@ impl FunctionTable {
         client.listen(move |reply| match reply {
             Reply::TableRows(first, rows) => state.on_rows(*first, rows.clone()),
             Reply::Located(row) => state.on_located(row.clone()),
-            // It may be waiting for the new table that these filters would have brought.
+            // The filters were refused, so rerun the job: a pending action may be waiting for it.
             Reply::Filtered(Err(_)) => resource.expire(),
             _ => {}
         });
@@ -91,7 +91,7 @@ impl FunctionTable {
         rows.get(row.checked_sub(*first)? as usize).cloned()
     }
 
-    /// Keeps these rows loaded, for as long as the caller is on screen.
+    /// Keeps these rows loaded while the calling component is mounted.
     pub(crate) fn use_rows(self, wanted: Memo<Range<u32>>) {
         Effect::new(move || {
             if self.resource.last.read().is_some() {
@@ -100,7 +100,7 @@ impl FunctionTable {
         });
     }
 
-    /// A second time, it reverses the order.
+    /// Sorts by a column, or reverses the order if the table is already sorted by it.
     pub(crate) fn sort_by(self, column: Column) {
         self.sort.update(|sort| {
             *sort = Sort { column, reversed: sort.column == column && !sort.reversed }
@@ -133,7 +133,7 @@ impl FunctionTable {
         }
     }
 
-    /// The chosen function is about to leave the table. Whichever takes its row is chosen next.
+    /// Call before hiding the chosen function. The function that takes its row is chosen next.
     pub(crate) fn choose_successor(self) {
         let row = self.cursor.get().filter(|_| !self.is_pending());
         self.choose(None);
@@ -190,7 +190,7 @@ impl FunctionTable {
                 self.chosen.set(Some(total.function.clone()));
                 self.total.set(Some(total));
             }
-            // The table scrolls to it, and so loads it.
+            // The row is not loaded yet. Scrolling to it will load it.
             None if cursor < self.len() => return,
             None => self.cursor.set(None),
         }

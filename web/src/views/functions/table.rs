@@ -176,7 +176,7 @@ fn cells(
     };
 
     let origin = total.function.origin;
-    // Or the two parts of the name would be read as two words.
+    // Without a label, a screen reader would read the name's two spans as two words.
     let spoken = total
         .remarks()
         .fold(shown_name(&total.function.name).to_owned(), |words, remark| words + ", " + remark);
