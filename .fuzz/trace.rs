@@ -7,8 +7,12 @@
 use std::io::sink;
 use std::sync::LazyLock;
 
-use flamewalk_engine::{Database, Format, ScopedTrace, Session, diff, export, block_on, queries, read};
-use flamewalk_protocol::{ChartId, Direction, ExportFormat, SelectTarget, Query, Request, Rows, SceneRequest, Scope, Sort};
+use flamewalk_engine::{
+    Database, Format, ScopedTrace, Session, block_on, diff, export, queries, read,
+};
+use flamewalk_protocol::{
+    ChartId, Direction, ExportFormat, Query, Request, Rows, SceneRequest, Scope, SelectTarget, Sort,
+};
 
 static FORMAT: LazyLock<Option<&Format>> = LazyLock::new(|| {
     let id = std::env::var("FLAMEWALK_FORMAT").ok()?;
@@ -21,7 +25,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     queries::list_frames(&scoped, |mut frame| {
         drop(frame.record());
         Ok::<_, ()>(())
-    }).unwrap();
+    })
+    .unwrap();
     block_on(queries::table(&scoped, Sort::default()));
     for format in ExportFormat::ALL.into_iter().filter(|it| it.suits(&info.summary, info.files)) {
         export::write(&scoped, format, sink()).unwrap();

@@ -5,7 +5,9 @@
 use std::io::sink;
 
 use flamewalk_engine::{Database, Session, read};
-use flamewalk_protocol::{Amount, ChartId, SelectTarget, Query, JobRequest, Request, Scope, Search, Job};
+use flamewalk_protocol::{
+    Amount, ChartId, Job, JobRequest, Query, Request, Scope, Search, SelectTarget,
+};
 
 const TRACE: &str = r#"[{"ph":"X","name":"a","ts":0,"dur":9}, {"ph":"X","name":"b/[","ts":1,"dur":2},
     {"ph":"X","name":"b/[","ts":4,"dur":2,"args":{"rows":[42]}}]"#;
