@@ -8,8 +8,8 @@ use enum_map::EnumMap;
 use flamewalk_core::Matches;
 use flamewalk_core::coop::advance;
 use flamewalk_protocol::{
-    ChartId, Compared, Decisions, Function, Job, JobRequest, JobResult, ListId, ListKind, Reply,
-    Scope, TableRow, TrackFilter, grouped,
+    ChartId, Compared, Decisions, Filters, Function, Job, JobRequest, JobResult, ListId, ListKind,
+    Reply, Scope, TableRow, TrackFilter, grouped,
 };
 
 use super::list::List;
@@ -35,15 +35,32 @@ pub(super) struct Results {
     pub(super) lists: EnumMap<ListId, Option<List>>,
 }
 
+impl Results {
+    /// Drops the last result of this kind, so that a job which stores nothing leaves nothing stale.
+    fn forget(&mut self, request: &JobRequest) {
+        match request {
+            JobRequest::Search => self.search = None,
+            JobRequest::Calls(_) => self.calls = None,
+            JobRequest::Table(_) => self.table.clear(),
+            JobRequest::Compare => self.comparison = None,
+            JobRequest::Graph(kind) => self.graphs[kind.chart()] = None,
+            JobRequest::List(kind) => self.lists[kind.id()] = None,
+            JobRequest::RangeSummary | JobRequest::Overview => {}
+        }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct JobQueue {
     /// The last job runs first. That is the newest, so that a search does not delay a click.
     running: Vec<RunningJob>,
-    comparison: Rc<Latest<TrackFilter, Comparison>>,
+    comparison: Rc<Latest<(Filters, TrackFilter), Comparison>>,
 }
 
 struct RunningJob {
     job: Job,
+    /// Its frames are those of the session, so later requests can refer to its result.
+    has_session_filters: bool,
     work: Pin<Box<dyn Future<Output = Finish>>>,
 }
 
@@ -63,7 +80,14 @@ fn just(answer: JobResult) -> Finish {
 
 impl JobQueue {
     /// Starts a job, and cancels any earlier job on the same topic.
-    pub(super) fn start(&mut self, scoped: Result<ScopedTrace, String>, job: Job) {
+    pub(super) fn start(
+        &mut self,
+        scoped: Result<ScopedTrace, String>,
+        job: Job,
+        session_filters: &Filters,
+    ) {
+        let has_session_filters =
+            scoped.as_ref().is_ok_and(|it| it.scope.filters == *session_filters);
         self.running.retain(|it| !it.job.request.shares_topic(&job.request));
         // The user did not ask for a range summary, so it runs after all other jobs.
         let place = if job.request == JobRequest::RangeSummary { 0 } else { self.running.len() };
@@ -72,7 +96,7 @@ impl JobQueue {
             let outcome = async { run(scoped?, request, &comparison).await };
             outcome.await.unwrap_or_else(|cause| just(JobResult::Refused(cause)))
         };
-        self.running.insert(place, RunningJob { work: Box::pin(work), job });
+        self.running.insert(place, RunningJob { work: Box::pin(work), job, has_session_filters });
     }
 
     pub(super) fn is_busy(&self) -> bool {
@@ -80,15 +104,19 @@ impl JobQueue {
     }
 
     pub(super) fn advance(&mut self, results: &mut Results) -> Option<Reply> {
-        let complete = advance(self.running.last_mut()?.work.as_mut())?;
-        Some(Reply::JobDone(self.running.pop()?.job.id, complete(results)))
+        let finish = advance(self.running.last_mut()?.work.as_mut())?;
+        let RunningJob { job, has_session_filters, .. } = self.running.pop()?;
+        results.forget(&job.request);
+        let result =
+            if has_session_filters { finish(results) } else { finish(&mut Results::default()) };
+        Some(Reply::JobDone(job.id, result))
     }
 }
 
 async fn run(
     mut scoped: ScopedTrace,
     request: JobRequest,
-    comparisons: &Latest<TrackFilter, Comparison>,
+    comparisons: &Latest<(Filters, TrackFilter), Comparison>,
 ) -> Result<Finish, String> {
     // While a regular expression is half typed, only the search itself is refused.
     let searched = scoped.run_search().await;
@@ -96,7 +124,11 @@ async fn run(
     let compare = async || {
         database.runs.as_ref().ok_or("only one run is open")?;
         let comparison = Comparison::of(resolved, &database.formats, false);
-        Ok::<_, String>(comparisons.get(scoped.scope.tracks.clone(), comparison).await)
+        Ok::<_, String>(
+            comparisons
+                .get((scoped.scope.filters.clone(), scoped.scope.tracks.clone()), comparison)
+                .await,
+        )
     };
     Ok(match request {
         JobRequest::Search => {

@@ -64,7 +64,7 @@ impl Session {
                 Some(Reply::Exported(self.export(format, &scope, attachment)))
             }
             Request::Job(job) => {
-                self.jobs.start(self.scoped(&job.scope), job);
+                self.jobs.start(self.scoped(&job.scope), job, &self.filtered.filters);
                 None
             }
         }

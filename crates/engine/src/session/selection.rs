@@ -57,8 +57,12 @@ impl Session {
             Some((of, within, calls)) if (of, within) == (&function, scope) => {
                 calls.step(self.selected, forwards)
             }
-            _ => block_on(calls::find_calls(&self.scoped(scope).ok()?.resolved, &function))
-                .step(self.selected, forwards),
+            _ => {
+                // The selection is a frame under the session's own filters.
+                let scope = Scope { filters: self.filtered.filters.clone(), ..scope.clone() };
+                block_on(calls::find_calls(&self.scoped(&scope).ok()?.resolved, &function))
+                    .step(self.selected, forwards)
+            }
         }
     }
 

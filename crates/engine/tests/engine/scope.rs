@@ -77,3 +77,17 @@ fn sessions_on_two_threads_share_one_database() {
     };
     assert_eq!([count("hide=step"), count("category=gpu")].map(|it| it.join().unwrap()), [2, 1]);
 }
+
+#[test]
+fn a_job_under_other_filters_leaves_the_session_as_it_was() {
+    let mut client = open(TRACE);
+    let scope = Link::parse("hide=step&search=load").unwrap().view.scope();
+    let job = Job { id: 1, scope, request: JobRequest::Search };
+    client.session.handle(Request::Job(job), std::io::sink());
+    let reply = std::iter::repeat_with(|| client.session.poll()).flatten().next();
+    assert!(
+        matches!(reply, Some(Reply::JobDone(1, JobResult::Search(Some(found)))) if found.count == 2)
+    );
+    // Its matches are rows of another tree, where `load` is a root.
+    assert_eq!(select(&mut client, SelectTarget::Match { forwards: true }), None);
+}
