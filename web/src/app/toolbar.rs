@@ -29,6 +29,7 @@ pub(crate) fn Toolbar(app: AppState, viewer: Viewer, screen: Screen) -> impl Int
             untrack(|| part(&*view))
         }
     };
+    let run_name = Signal::derive(move || app.sources().name_of(viewer.side.get()));
     let is_exporting = RwSignal::new(false);
     let is_list = Signal::derive(move || tab.get().is_list());
     // In a file of remarks or a plan, widths mean nothing, so its lists get no length filter.
@@ -63,7 +64,7 @@ pub(crate) fn Toolbar(app: AppState, viewer: Viewer, screen: Screen) -> impl Int
                 </button>
             </div>
         </section>
-        <Export viewer is_open=is_exporting />
+        <Export viewer run_name is_open=is_exporting />
     }
 }
 

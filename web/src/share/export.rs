@@ -19,27 +19,31 @@ enum Status {
 }
 
 #[component]
-pub(crate) fn Export(viewer: Viewer, is_open: RwSignal<bool>) -> impl IntoView {
+pub(crate) fn Export(
+    viewer: Viewer,
+    run_name: Signal<String>,
+    is_open: RwSignal<bool>,
+) -> impl IntoView {
     let close = Callback::new(move |()| {
         is_open.set(false);
         viewer.wants_focus.set(true);
     });
     view! {
         <Show when=move || is_open.get()>
-            <Dialog title="Export".to_owned() close><Formats viewer /></Dialog>
+            <Dialog title="Export".to_owned() close><Formats viewer run_name /></Dialog>
         </Show>
     }
 }
 
 #[component]
-fn Formats(viewer: Viewer) -> impl IntoView {
+fn Formats(viewer: Viewer, run_name: Signal<String>) -> impl IntoView {
     let status = RwSignal::new(None);
     let row = move |title: &'static str, purpose: &'static str, format: Option<ExportFormat>| {
         let is_working = move || *status.read() == Some(Status::Working);
         view! {
             <section aria-label=title>
                 <div><strong>{title}</strong><p class="muted">{purpose}"."</p></div>
-                <button class="button" disabled=is_working on:click=move |_| save(viewer, format, status)>"Save"</button>
+                <button class="button" disabled=is_working on:click=move |_| save(viewer, run_name.get_untracked(), format, status)>"Save"</button>
             </section>
         }
     };
@@ -83,9 +87,14 @@ fn describe_scope(viewer: Viewer) -> String {
 }
 
 /// With no format, it saves an HTML file.
-fn save(viewer: Viewer, format: Option<ExportFormat>, status: RwSignal<Option<Status>>) {
+fn save(
+    viewer: Viewer,
+    name: String,
+    format: Option<ExportFormat>,
+    status: RwSignal<Option<Status>>,
+) {
     status.set(Some(Status::Working));
-    let (name, scope) = (viewer.name.get_value(), viewer.searched_scope.get_untracked());
+    let scope = viewer.searched_scope.get_untracked();
     viewer.client.export(format.unwrap_or(ExportFormat::TraceEvent), scope, move |exported| {
         spawn_local(async move {
             let saved = async {
@@ -95,7 +104,9 @@ fn save(viewer: Viewer, format: Option<ExportFormat>, status: RwSignal<Option<St
                     None => download_page(&name, &file).await?,
                 };
                 Ok::<_, String>(
-                    left_out.iter().fold(done, |words, more| format!("{words} {more}.")),
+                    left_out
+                        .iter()
+                        .fold(done, |words, more| words + " " + &wording::sentence(more)),
                 )
             };
             let outcome = saved.await.map_err(|cause| Status::Failed(wording::sentence(&cause)));

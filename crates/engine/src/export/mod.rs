@@ -28,8 +28,8 @@ pub fn write(scoped: &ScopedTrace, format: ExportFormat, out: impl Write + Send)
 }
 
 /// Says what the trace has that the format cannot hold, such as "3 flows are not exported".
-pub fn left_out(summary: &Summary, format: ExportFormat) -> Vec<String> {
-    let Summary { frames, flows, instants, counter_samples, .. } = *summary;
+pub fn left_out(scoped: &ScopedTrace, format: ExportFormat) -> Vec<String> {
+    let Summary { frames, flows, instants, counter_samples, .. } = scoped.database().info().summary;
     let is_folded = format == ExportFormat::Folded;
     let has_only_frames = is_folded || format == ExportFormat::Speedscope;
     let kinds = [
@@ -45,6 +45,11 @@ pub fn left_out(summary: &Summary, format: ExportFormat) -> Vec<String> {
         ),
     ];
     let lost = kinds.into_iter().filter(|&(is_lost, count, ..)| is_lost && count > 0);
-    lost.map(|(_, count, one, many)| format!("{} not exported", counted(count, one, many)))
-        .collect()
+    let is_whole = scoped.resolved.is_whole() && scoped.search.is_none();
+    let describe = |(_, count, one, many): (bool, u64, &str, &str)| match is_whole {
+        true => format!("{} not exported", counted(count, one, many)),
+        // The count is of the whole trace, so it would mislead.
+        false => format!("{many} not exported"),
+    };
+    lost.map(describe).collect()
 }

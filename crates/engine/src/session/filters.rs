@@ -64,10 +64,18 @@ impl Session {
     }
 
     pub(super) fn can_afford(&self, filters: &Filters) -> Result<(), String> {
+        let needs_copy = filters.executed_only || !filters.transforms.is_empty();
+        if needs_copy && *filters != self.filtered.filters {
+            self.check_room_for_copy()
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(super) fn check_room_for_copy(&self) -> Result<(), String> {
         let frames: u64 =
             self.database().trace.tracks().iter().map(|track| track.frames.len() as u64).sum();
-        let needs_copy = filters.executed_only || !filters.transforms.is_empty();
-        if frames <= MAX_TRANSFORMED_FRAMES || !needs_copy || *filters == self.filtered.filters {
+        if frames <= MAX_TRANSFORMED_FRAMES {
             return Ok(());
         }
         Err(format!(

@@ -89,9 +89,12 @@ impl Session {
         scope: &Scope,
         out: impl Write + Send,
     ) -> Result<Vec<String>, String> {
-        export::write(&self.scoped(scope)?.searched_now()?, format, out)
-            .map_err(|error| error.to_string())?;
-        Ok(export::left_out(&self.database().info().summary, format))
+        if !scope.search.is_empty() {
+            self.check_room_for_copy()?;
+        }
+        let scoped = self.scoped(scope)?.searched_now()?;
+        export::write(&scoped, format, out).map_err(|error| error.to_string())?;
+        Ok(export::left_out(&scoped, format))
     }
 
     /// A missing frame, row or graph gets an empty reply, since the client may be a step behind.

@@ -80,7 +80,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         }
         Target::File(format) => {
             let scoped = scope.load(&runs.inputs)?;
-            for words in export::left_out(&scoped.database().info().summary, format) {
+            for words in export::left_out(&scoped, format) {
                 terminal::report("warning", &words);
             }
             deliver(output, |out| Ok(export::write(&scoped, format, out)?))
