@@ -571,3 +571,24 @@ fn flags_and_a_link_choose_the_same_frames() {
     assert!(run(&["frames", "-", "--track", "none"], trace).2.contains("no track matches"));
     assert!(run(&["frames", "-", "--link", "https://example.org/"], trace).2.contains("has no #"));
 }
+
+#[test]
+fn a_link_hides_its_tracks_whether_it_is_of_one_run_or_two() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let trace =
+        r#"[{"ph":"X","name":"a","ts":0,"dur":9}, {"ph":"X","name":"b","tid":7,"ts":0,"dur":2}]"#;
+    std::fs::write(&file, trace).unwrap();
+    let path = file.path().to_str().unwrap();
+    for link in ["#url=x&hidden_tracks=0:0", "#before_url=x&url=x&hidden_tracks=after%230:0"] {
+        let report: Value =
+            serde_json::from_str(&run(&["diff", path, path, "--json", "--link", link], b"").1)
+                .unwrap();
+        assert_eq!(report["time"], json!({"before": 2000, "after": 2000}), "{link}");
+        assert!(
+            run(&["top", path, "--csv", "--link", link], b"")
+                .1
+                .ends_with("\nb,sync,1,2000,2000,2000,2000,2000,false\n"),
+            "{link}"
+        );
+    }
+}

@@ -12,7 +12,7 @@ use crate::terminal;
 #[derive(clap::Args, Default, PartialEq)]
 #[group(skip)]
 pub(crate) struct FilterArgs {
-    /// Take the filters, tracks, search and range from a link of the viewer. Other options add to them
+    /// Take the filters, tracks, search and range from a link of the viewer. Other filters add to the link's; a track, search or time replaces its own
     #[arg(long, value_name = "URL", value_parser = parse_link)]
     link: Option<Box<Link>>,
 
@@ -89,7 +89,7 @@ impl FilterArgs {
 
     /// The scope of a comparison, which is always of both runs.
     pub(crate) fn open_pair(&self, both: Database) -> Result<ScopedTrace> {
-        let mut scope = self.link.as_ref().map(|link| link.view.scope()).unwrap_or_default();
+        let mut scope = self.link.as_deref().map(scope_of_pair).unwrap_or_default();
         (scope.tracks.only, scope.tracks.side) = (None, None);
         open(both, &self.add_to(scope.without_search()))
     }
@@ -164,15 +164,29 @@ impl ScopeArgs {
 /// The link's scope, for use on a single run. In a link to two runs, each track id starts with its
 /// run, as in `after#7:7`, so that prefix is removed.
 fn scope_of_one_run(link: &Link) -> Scope {
-    let mut scope = link.view.scope();
-    if link.sources.iter().any(|source| source.side == Side::Before) {
-        let own = |id: &String| id.split_once('#').map_or(&**id, |(_, own)| own).to_owned();
-        scope.tracks.only = scope.tracks.only.as_ref().map(own);
-        scope.tracks.hidden = scope.tracks.hidden.iter().map(own).collect();
-        for transform in &mut scope.filters.transforms {
-            if let Transform::FocusOnFrame { track, .. } = transform {
-                *track = own(track);
-            }
+    let own = |id: &String| id.split_once('#').map_or(&**id, |(_, own)| own).to_owned();
+    if is_pair(link) { with_track_ids(link.view.scope(), own) } else { link.view.scope() }
+}
+
+/// A link to one run is taken to be of the later run. Its filters apply to the partners too.
+fn scope_of_pair(link: &Link) -> Scope {
+    if is_pair(link) {
+        link.view.scope()
+    } else {
+        with_track_ids(link.view.scope(), |id| format!("after#{id}"))
+    }
+}
+
+fn is_pair(link: &Link) -> bool {
+    link.sources.iter().any(|source| source.side == Side::Before)
+}
+
+fn with_track_ids(mut scope: Scope, new_id: impl Fn(&String) -> String) -> Scope {
+    scope.tracks.only = scope.tracks.only.as_ref().map(&new_id);
+    scope.tracks.hidden = scope.tracks.hidden.iter().map(&new_id).collect();
+    for transform in &mut scope.filters.transforms {
+        if let Transform::FocusOnFrame { track, .. } = transform {
+            *track = new_id(track);
         }
     }
     scope
