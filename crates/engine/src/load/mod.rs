@@ -130,8 +130,8 @@ impl<H: Host> Load<'_, H> {
         }
         let bytes = Cursor::new(head).chain(SourceReader(&source));
         let outcome = self.read_file(name, bytes, Some(&source), 1.0, None).await;
-        if let Ok(()) | Err(LoadError::Read(..)) = outcome {
-            self.host.close(index, &source, outcome.is_ok()).await.map_err(failed)?;
+        if let Err(LoadError::Read(..)) = outcome {
+            self.host.close(index, &source, false).await.map_err(failed)?;
         }
         outcome
     }
@@ -195,6 +195,13 @@ impl<H: Host> Load<'_, H> {
                 total: Some(self.bytes),
                 seconds_left: None,
             });
+        }
+        // Closing may wait, and requests that come meanwhile need the preview to answer them.
+        if let Some(source) = source {
+            self.host
+                .close(index, source, true)
+                .await
+                .map_err(|cause| LoadError::Read(index, cause))?;
         }
         self.host.drop_preview();
         Ok(self.files.add(name, loader.finish().map_err(failed)?)?)
