@@ -46,8 +46,10 @@ fn a_cut_archive_gives_what_it_has() {
 
 #[test]
 fn padding_after_an_archive_is_only_a_warning() {
-    let client = open([gzip(samples()[0].as_bytes()), vec![0; 512]].concat());
-    assert_eq!((frames(&client).len(), &*warnings(&client)), (5, "1 trailing-bytes"));
+    for padding in [vec![0; 512], vec![b'\n'], vec![0x1f; 512]] {
+        let client = open([gzip(samples()[0].as_bytes()), padding].concat());
+        assert_eq!((frames(&client).len(), &*warnings(&client)), (5, "1 trailing-bytes"));
+    }
 }
 
 #[test]

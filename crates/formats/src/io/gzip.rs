@@ -4,6 +4,9 @@ use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 
 use flate2::bufread::GzDecoder;
 
+/// Every member starts with it. Stray bytes that are shorter than a header are told by this alone.
+const FIRST_BYTE: u8 = 0x1f;
+
 /// The error that ends a file whose last member is followed by other bytes.
 #[derive(Debug, thiserror::Error)]
 #[error("other bytes follow the gzip data")]
@@ -29,6 +32,9 @@ impl<R: Read> Read for Decoder<R> {
         while let Some(member) = self.member.as_mut().filter(|_| !buffer.is_empty()) {
             match member.read(buffer) {
                 Ok(0) if !member.get_mut().fill_buf()?.is_empty() => {
+                    if member.get_ref().buffer()[0] != FIRST_BYTE {
+                        return Err(io::Error::other(TrailingBytes));
+                    }
                     self.member = self.member.take().map(|it| GzDecoder::new(it.into_inner()));
                     self.is_first = false;
                 }
