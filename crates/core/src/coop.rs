@@ -9,7 +9,7 @@ use std::pin::{Pin, pin};
 use std::task::{Context, Poll, Waker};
 
 /// How many frames or nodes to process in one step. It is tiny in tests, so that they pause often.
-pub(crate) const STEP_SIZE: usize = if cfg!(test) { 5 } else { 1 << 15 };
+pub(crate) const YIELD_INTERVAL: usize = if cfg!(test) { 5 } else { 1 << 15 };
 
 /// Yields to the caller, ending the current step.
 pub async fn pause() {

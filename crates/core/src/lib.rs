@@ -21,14 +21,14 @@ mod testing;
 mod transform;
 
 pub use self::analysis::{
-    Bin, CallTree, FrameMatching, Graph, GraphBar, Matches, Node, NodeFigures, NodeId, Percentiles,
+    Bin, CallTree, FrameMatching, Graph, GraphBar, Matches, Node, NodeId, NodeStats, Percentiles,
     ResolvedScope, Total, Totals, histogram, pair_tracks,
 };
 pub use self::build::spans::spans_nest;
 pub use self::build::{
     Binding, FlowPoint, FlowRole, GroupId, OutlineNode, PartialTrace, TraceBuilder, TrackId,
 };
-pub use self::model::detail::Detail;
+pub use self::model::detail::LevelOfDetail;
 pub use self::model::forest::{Forest, Frame, FrameId};
 pub use self::model::label::{Flags, Kind, LabelAttrs, LabelId, Labels, NameId, Outcome};
 pub use self::model::resolution::Resolution;

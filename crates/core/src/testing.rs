@@ -71,10 +71,10 @@ pub(crate) fn random_trace(rng: &mut Rng) -> Trace {
     builder.finish()
 }
 
-pub(crate) fn random_detail(rng: &mut Rng) -> Detail {
+pub(crate) fn random_detail(rng: &mut Rng) -> LevelOfDetail {
     let start = rng.i64(-60..200);
     let min_duration = rng.choice([0, 0, 2, 10]).unwrap();
-    Detail::new(window(start, start + rng.i64(0..300)), rng.u32(1..60), min_duration)
+    LevelOfDetail::new(window(start, start + rng.i64(0..300)), rng.u32(1..60), min_duration)
 }
 
 pub(crate) fn all_frames(forest: &Forest) -> Vec<FrameId> {

@@ -54,7 +54,7 @@ fn build(bencher: Bencher, shape: &str) {
 #[divan::bench(args = shapes(), sample_count = 20)]
 fn scene(bencher: Bencher, shape: &str) {
     let mut session = session(&text(shape));
-    let Reply::Opened(_, result) = session.announce(Default::default()) else { unreachable!() };
+    let Reply::Opened(_, result) = session.opened_reply(Default::default()) else { unreachable!() };
     let (layout, mut rows_left) = (result.layout, 50);
     let rows = (0..).zip(&layout.tracks).map_while(|(track, about)| {
         let count = about.rows.min(rows_left);
@@ -65,7 +65,7 @@ fn scene(bencher: Bencher, shape: &str) {
         start: 0,
         end: layout.duration,
         pixels: 1500,
-        lag: None,
+        before_offset: None,
         chart: ChartId::Timeline,
         rows: rows.collect(),
     };

@@ -5,9 +5,10 @@
 //! take. An interactive client has a [`Session`], which runs the same queries and remembers its
 //! selection.
 //!
-//! Each module imports only from those before it in this list: `vocabulary`, `database`, `load`,
+//! Each module imports only from those before it in this list: `convert`, `database`, `load`,
 //! `scope`, `queries`, `export`, `diff`, `render`, `session`.
 
+mod convert;
 mod database;
 pub mod diff;
 pub mod export;
@@ -16,7 +17,6 @@ pub mod queries;
 mod render;
 mod scope;
 mod session;
-mod vocabulary;
 
 pub use database::{Bounds, CompareError, Database, Files, FilesError, SharedAxes};
 pub use flamewalk_core::coop::block_on;

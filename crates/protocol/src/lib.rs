@@ -18,10 +18,10 @@ pub use self::checksum::{Checksum, ChecksumBuilder, FILE_CHANGED, InputRead, MAX
 pub use self::frame::{FrameHandle, Function, Kind, Origin, Outcome, shown_name};
 pub use self::link::tab::Tab;
 pub use self::link::{
-    Edge, Link, LinkError, Place, Selection, Source, Tracks, ViewState, is_loopback,
+    Link, LinkError, Place, Selection, Source, Tracks, ViewState, WindowEdge, is_loopback,
 };
 pub use self::rpc::compare::{
-    Change, ChangeLine, Compared, DiffColor, DiffSide, FrameDiff, Measure, NameChange, RunTimes,
+    Change, ChangeLine, DiffColor, DiffSide, DiffSummary, FrameDiff, Measure, NameChange, RunTimes,
     Stats, StatsDelta, percent_change,
 };
 pub use self::rpc::decisions::{DecisionGroup, DecisionQuery, GroupOrder, Grouping};

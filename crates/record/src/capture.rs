@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::thread;
 
 use crate::recorder::{Recorder, Shared, install, is_capturing, with_recorder};
-use crate::trace::{Frame, Stint};
+use crate::trace::{Frame, ThreadRecording};
 use crate::{Kind, Trace};
 
 /// Runs `work`, and returns its value together with the recorded trace. An `Err` from `work` is
@@ -27,8 +27,8 @@ pub fn capture_catching<T>(
     }
     let shared = Arc::new(Shared::new());
     let value = shared.record("main".to_owned(), work);
-    let stints = std::mem::take(&mut *shared.stints());
-    Ok((value, Trace { stints, is_executed_only: false }))
+    let recordings = std::mem::take(&mut *shared.recordings());
+    Ok((value, Trace { recordings, is_executed_only: false }))
 }
 
 /// The thread is in a capture already. The closure was not run.
@@ -85,16 +85,18 @@ impl Shared {
             end: None,
             args: Vec::new(),
         };
-        let mut stints = self.stints();
-        let place = stints.len();
-        stints.push(Stint { frames: vec![unfinished], ..recorder.stint.clone() });
-        drop(stints);
+        let mut recordings = self.recordings();
+        let place = recordings.len();
+        recordings.push(ThreadRecording { frames: vec![unfinished], ..recorder.recording.clone() });
+        drop(recordings);
 
         let waiting = install(Some(recorder));
         // `AssertUnwindSafe` is fine: the panic goes on to the caller, who decides what is usable.
         let value = panic::catch_unwind(AssertUnwindSafe(work));
-        if let (Some(recorder), Some(stint)) = (install(waiting), self.stints().get_mut(place)) {
-            *stint = recorder.stint;
+        if let (Some(recorder), Some(recording)) =
+            (install(waiting), self.recordings().get_mut(place))
+        {
+            *recording = recorder.recording;
         }
         value
     }

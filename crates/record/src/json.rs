@@ -4,7 +4,7 @@ use std::fmt;
 use std::io::{self, BufWriter, Write};
 use std::time::Duration;
 
-use crate::trace::{Frame, Stint};
+use crate::trace::{Frame, ThreadRecording};
 use crate::value::Quoted;
 use crate::{Trace, Value};
 
@@ -21,29 +21,29 @@ impl Trace {
             out,
             "{{\"traceEvents\":[\n{{\"ph\":\"M\",\"name\":\"flamewalk\",\"pid\":1,\"tid\":1,\"args\":{{{about}}}}}"
         )?;
-        let mut stints: Vec<&Stint> = self.stints.iter().collect();
-        stints[1..].sort_by_cached_key(|stint| (&stint.name, stint.span()));
+        let mut recordings: Vec<&ThreadRecording> = self.recordings.iter().collect();
+        recordings[1..].sort_by_cached_key(|recording| (&recording.name, recording.span()));
         // Each track's name and the time from which it is free. Joins with the same name share a
         // track unless they overlap.
         let mut tracks: Vec<(&str, Duration)> = Vec::new();
-        for stint in stints {
-            let ((start, end), fresh) = (stint.span(), tracks.len());
+        for recording in recordings {
+            let ((start, end), fresh) = (recording.span(), tracks.len());
             let place = tracks
                 .iter()
-                .position(|&(name, free)| name == stint.name && free <= start)
+                .position(|&(name, free)| name == recording.name && free <= start)
                 .unwrap_or(fresh);
             if place == fresh {
-                tracks.push((&stint.name, end));
+                tracks.push((&recording.name, end));
             }
             tracks[place].1 = end;
             let mut track = Track { out: &mut out, tid: place + 1 };
             if place == fresh {
                 track.event(format_args!(
                     r#""ph":"M","name":"thread_name","args":{{"name":{}}}"#,
-                    Quoted(&stint.name)
+                    Quoted(&recording.name)
                 ))?;
             }
-            track.stint(stint)?;
+            track.recording(recording)?;
         }
         out.write_all(b"\n]}\n")?;
         out.flush()
@@ -57,9 +57,9 @@ struct Track<W> {
 
 impl<W: Write> Track<W> {
     /// Writes frames as begin and end events, which keep even a zero-length frame in its parent.
-    fn stint(&mut self, stint: &Stint) -> io::Result<()> {
+    fn recording(&mut self, recording: &ThreadRecording) -> io::Result<()> {
         let mut open: Vec<&Frame> = Vec::new();
-        for frame in &stint.frames {
+        for frame in &recording.frames {
             open.drain(frame.depth..).rev().try_for_each(|frame| self.end(frame))?;
             let (name, kind, time, args) =
                 (Quoted(&frame.name), frame.kind.word(), Micros(frame.start), Args(&frame.args));
@@ -67,7 +67,7 @@ impl<W: Write> Track<W> {
             open.push(frame);
         }
         open.into_iter().rev().try_for_each(|frame| self.end(frame))?;
-        stint.samples.iter().try_for_each(|&(time, name, value)| {
+        recording.samples.iter().try_for_each(|&(time, name, value)| {
             let (name, time, args) = (Quoted(name), Micros(time), Args(&[("value", value.into())]));
             self.event(format_args!(r#""ph":"C","name":{name},"ts":{time}{args}"#))
         })

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use crate::trace::{Frame, Stint};
+use crate::trace::{Frame, ThreadRecording};
 use crate::{Kind, Value};
 
 thread_local! {
@@ -24,10 +24,10 @@ pub fn is_capturing() -> bool {
 
 pub(crate) struct Recorder {
     pub(crate) shared: Arc<Shared>,
-    pub(crate) stint: Stint,
+    pub(crate) recording: ThreadRecording,
     /// Distinguishes this recorder's scopes from scopes that outlived an earlier recorder.
     id: NonZeroU64,
-    /// The open frames, as indexes into `stint.frames`, outermost first.
+    /// The open frames, as indexes into `recording.frames`, outermost first.
     open: Vec<usize>,
 }
 
@@ -54,8 +54,8 @@ impl Recorder {
     pub(crate) fn new(shared: Arc<Shared>, name: String) -> Recorder {
         static MADE: AtomicU64 = AtomicU64::new(0);
         let id = NonZeroU64::MIN.saturating_add(MADE.fetch_add(1, Ordering::Relaxed));
-        let stint = Stint { name, frames: Vec::new(), samples: Vec::new() };
-        Recorder { shared, stint, id, open: Vec::new() }
+        let recording = ThreadRecording { name, frames: Vec::new(), samples: Vec::new() };
+        Recorder { shared, recording, id, open: Vec::new() }
     }
 
     pub(crate) fn begin(
@@ -64,9 +64,9 @@ impl Recorder {
         name: Cow<'static, str>,
         args: Vec<(&'static str, Value)>,
     ) -> FrameId {
-        let (index, depth) = (self.stint.frames.len(), self.open.len());
+        let (index, depth) = (self.recording.frames.len(), self.open.len());
         self.open.push(index);
-        self.stint.frames.push(Frame {
+        self.recording.frames.push(Frame {
             name,
             kind,
             depth,
@@ -78,7 +78,7 @@ impl Recorder {
     }
 
     pub(crate) fn frame(&mut self, id: FrameId) -> Option<&mut Frame> {
-        self.stint.frames.get_mut(id.index).filter(|_| id.recorder == self.id)
+        self.recording.frames.get_mut(id.index).filter(|_| id.recorder == self.id)
     }
 
     /// Ends the frame and any frames still open inside it, so that frames always nest.
@@ -89,11 +89,11 @@ impl Recorder {
             return;
         };
         let now = self.shared.now();
-        self.open.drain(depth..).for_each(|index| self.stint.frames[index].end = Some(now));
+        self.open.drain(depth..).for_each(|index| self.recording.frames[index].end = Some(now));
     }
 
     pub(crate) fn sample(&mut self, name: &'static str, value: f64) {
-        self.stint.samples.push((self.shared.now(), name, value));
+        self.recording.samples.push((self.shared.now(), name, value));
     }
 }
 
@@ -102,19 +102,19 @@ impl Recorder {
 pub(crate) struct Shared {
     began: Instant,
     /// Emptied when the capture ends.
-    stints: Mutex<Vec<Stint>>,
+    recordings: Mutex<Vec<ThreadRecording>>,
 }
 
 impl Shared {
     pub(crate) fn new() -> Shared {
-        Shared { began: Instant::now(), stints: Mutex::default() }
+        Shared { began: Instant::now(), recordings: Mutex::default() }
     }
 
     pub(crate) fn now(&self) -> Duration {
         self.began.elapsed()
     }
 
-    pub(crate) fn stints(&self) -> MutexGuard<'_, Vec<Stint>> {
-        self.stints.lock().unwrap_or_else(PoisonError::into_inner)
+    pub(crate) fn recordings(&self) -> MutexGuard<'_, Vec<ThreadRecording>> {
+        self.recordings.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::trace::{Frame, Stint};
+use crate::trace::{Frame, ThreadRecording};
 use crate::{Kind, Trace};
 
 /// One line per frame, indented by depth. The capturing thread comes first. Joined threads follow,
@@ -10,15 +10,17 @@ use crate::{Kind, Trace};
 /// left out for the same reason.
 impl fmt::Display for Trace {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let mut joins: Vec<_> =
-            self.stints[1..].iter().map(|stint| (&stint.name, stint.to_string())).collect();
+        let mut joins: Vec<_> = self.recordings[1..]
+            .iter()
+            .map(|recording| (&recording.name, recording.to_string()))
+            .collect();
         joins.sort();
-        self.stints[0].fmt(f)?;
+        self.recordings[0].fmt(f)?;
         joins.iter().try_for_each(|(name, text)| write!(f, "\n# {}\n{text}", OneLine(name)))
     }
 }
 
-impl fmt::Display for Stint {
+impl fmt::Display for ThreadRecording {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.frames.iter().try_for_each(|frame| writeln!(f, "{}{frame}", "  ".repeat(frame.depth)))
     }

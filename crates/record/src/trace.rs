@@ -11,14 +11,14 @@ use crate::Value;
 /// times, which is the same for every run that does the same things.
 #[derive(Clone, Debug)]
 pub struct Trace {
-    /// The capturing thread's stint comes first.
-    pub(crate) stints: Vec<Stint>,
+    /// The capturing thread's recording comes first.
+    pub(crate) recordings: Vec<ThreadRecording>,
     pub(crate) is_executed_only: bool,
 }
 
 /// What one thread did between joining a capture and leaving it.
 #[derive(Clone, Debug)]
-pub(crate) struct Stint {
+pub(crate) struct ThreadRecording {
     pub(crate) name: String,
 
     /// Parents first.
@@ -43,16 +43,16 @@ impl Trace {
     /// changed nothing. The children of a removed attempt or bookkeeping frame move up a level.
     #[must_use]
     pub fn executed_only(&self) -> Trace {
-        let thin = |stint: &Stint| Stint {
-            frames: executed(&stint.frames),
-            name: stint.name.clone(),
-            samples: stint.samples.clone(),
+        let thin = |recording: &ThreadRecording| ThreadRecording {
+            frames: executed(&recording.frames),
+            name: recording.name.clone(),
+            samples: recording.samples.clone(),
         };
-        Trace { stints: self.stints.iter().map(thin).collect(), is_executed_only: true }
+        Trace { recordings: self.recordings.iter().map(thin).collect(), is_executed_only: true }
     }
 }
 
-impl Stint {
+impl ThreadRecording {
     /// The first frame's start and the latest end. The end is `Duration::MAX` if a frame never
     /// ended.
     pub(crate) fn span(&self) -> (Duration, Duration) {

@@ -12,7 +12,7 @@ pub(crate) struct Call {
     floor: u64,
 }
 
-pub(crate) enum Turn {
+pub(crate) enum CallEvent {
     Enter(Call),
     Exit(Call, u64),
 }
@@ -45,13 +45,13 @@ impl Calls {
 }
 
 impl Iterator for Calls {
-    type Item = Turn;
+    type Item = CallEvent;
 
-    fn next(&mut self) -> Option<Turn> {
+    fn next(&mut self) -> Option<CallEvent> {
         let pause = if self.rng.f64() < 2e-4 { 2_000_000 } else { 0 };
         self.now += 40 + (self.rng.f64().powi(6) * 20_000.0) as u64 + pause;
         if let Some(call) = self.stack.pop_if(|call| self.left <= call.floor) {
-            return Some(Turn::Exit(call, self.now));
+            return Some(CallEvent::Exit(call, self.now));
         }
         let outermost = (0, self.left.saturating_sub(self.root_size));
         let (parent, floor) = self.stack.last().map_or(outermost, |call| (call.name, call.floor));
@@ -70,6 +70,6 @@ impl Iterator for Calls {
             floor: self.left - descendants,
         };
         self.stack.push(call);
-        Some(Turn::Enter(call))
+        Some(CallEvent::Enter(call))
     }
 }

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use fastrand::Rng;
 use prost::encoding::{bytes, uint64};
 
-use crate::calls::{Calls, Turn};
+use crate::calls::{CallEvent, Calls};
 
 const THREADS: u64 = 8;
 const NAMES: usize = 3000;
@@ -85,11 +85,11 @@ impl Thread {
         ]
     }
 
-    fn packet(&mut self, turn: &Turn, rng: &mut Rng) -> Message {
+    fn packet(&mut self, turn: &CallEvent, rng: &mut Rng) -> Message {
         let packet = new().number(10, self.id).number(13, 2);
         let (time, packet) = match *turn {
-            Turn::Exit(_, end) => (end, packet.inner(11, new().number(9, 2))),
-            Turn::Enter(call) => {
+            CallEvent::Exit(_, end) => (end, packet.inner(11, new().number(9, 2))),
+            CallEvent::Enter(call) => {
                 let id = call.name as u64 + 1;
                 let mut event = new().number(9, 1).number(10, id);
                 if rng.f64() < 0.6 {

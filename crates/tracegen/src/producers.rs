@@ -5,12 +5,12 @@ use std::io::{self, Write};
 use fastrand::Rng;
 
 use crate::Micros;
-use crate::calls::{Call, Calls, Turn};
+use crate::calls::{Call, CallEvent, Calls};
 
 fn finished(calls: Calls) -> impl Iterator<Item = (Call, Micros)> {
     calls.filter_map(|turn| match turn {
-        Turn::Exit(call, end) => Some((call, Micros(end - call.start))),
-        Turn::Enter(_) => None,
+        CallEvent::Exit(call, end) => Some((call, Micros(end - call.start))),
+        CallEvent::Enter(_) => None,
     })
 }
 

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use fastrand::Rng;
 
 use crate::Micros;
-use crate::calls::{Calls, Turn};
+use crate::calls::{CallEvent, Calls};
 
 const THREADS: u64 = 8;
 /// How many events a thread writes before the next thread does, as when a tracer flushes buffers.
@@ -43,10 +43,10 @@ pub(crate) fn write(out: &mut dyn Write, events: u64) -> io::Result<()> {
             for turn in calls.take(BURST * (2 - tid % 2)) {
                 is_busy = true;
                 let (call, phase, time, share_with_args) = match (&turn, tid % 2 == 0) {
-                    (Turn::Enter(_), true) => continue,
-                    (&Turn::Exit(call, _), true) => (call, 'X', call.start, 0.6),
-                    (&Turn::Enter(call), false) => (call, 'B', call.start, 0.8),
-                    (&Turn::Exit(call, end), false) => (call, 'E', end, 0.1),
+                    (CallEvent::Enter(_), true) => continue,
+                    (&CallEvent::Exit(call, _), true) => (call, 'X', call.start, 0.6),
+                    (&CallEvent::Enter(call), false) => (call, 'B', call.start, 0.8),
+                    (&CallEvent::Exit(call, end), false) => (call, 'E', end, 0.1),
                 };
                 write!(
                     out,
@@ -54,7 +54,7 @@ pub(crate) fn write(out: &mut dyn Write, events: u64) -> io::Result<()> {
                     names[call.name],
                     Micros(time)
                 )?;
-                if let (Turn::Exit(_, end), 'X') = (turn, phase) {
+                if let (CallEvent::Exit(_, end), 'X') = (turn, phase) {
                     write!(out, ",\"dur\":{}", Micros(end - time))?;
                 }
                 write!(out, ",\"pid\":41872,\"tid\":{tid}")?;

@@ -36,7 +36,7 @@ pub(crate) fn with_session<T>(work: impl FnOnce(&mut Session) -> T) -> Option<T>
 pub(crate) async fn load(open: Open, blobs: Vec<Option<Blob>>) {
     let mut browser = Browser { inputs: open.inputs.clone(), blobs, ..Browser::default() };
     match flamewalk_engine::load::load(&mut browser, &open).await {
-        Ok(database) => browser.announce(database),
+        Ok(database) => browser.start_session(database),
         Err(LoadError::Open(index, cause) | LoadError::Read(index, cause))
             if open.inputs.len() > 1 =>
         {
@@ -57,9 +57,9 @@ struct Browser {
 }
 
 impl Browser {
-    fn announce(&mut self, database: Database) {
+    fn start_session(&mut self, database: Database) {
         let mut session = Session::new(database);
-        page::post(&session.announce(take(&mut self.snapshot)));
+        page::post(&session.opened_reply(take(&mut self.snapshot)));
         SESSION.set(Some(session));
     }
 
@@ -158,7 +158,7 @@ impl Host for Browser {
     }
 
     async fn show_preview(&mut self, preview: Database) {
-        self.announce(preview);
+        self.start_session(preview);
         if !std::mem::replace(&mut self.has_shown_preview, true) {
             page::pause_for_first_paint().await;
         }

@@ -131,7 +131,7 @@ impl Helper {
         let Ok(worker) = start_worker() else { return helper };
         let weak = Rc::downgrade(&helper);
         let listener = Closure::<dyn Fn(Event)>::new(move |event: Event| {
-            weak.upgrade().iter().for_each(|helper| helper.hear(&event))
+            weak.upgrade().iter().for_each(|helper| helper.on_message(&event))
         });
         let listener = listener.into_js_value();
         worker.set_onmessage(Some(listener.unchecked_ref()));
@@ -140,7 +140,7 @@ impl Helper {
         helper
     }
 
-    fn hear(&self, event: &Event) {
+    fn on_message(&self, event: &Event) {
         // Otherwise a helper's error would reach the page, as if the main worker had died.
         event.prevent_default();
         match event.dyn_ref::<MessageEvent>().and_then(|event| from_value(event.data()).ok()) {

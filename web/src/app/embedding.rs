@@ -54,7 +54,7 @@ struct ReplyMessage<'a> {
 
 /// A page that is waiting to hear how the load of `sources` went.
 #[derive(Clone)]
-struct Asker {
+struct PendingOpen {
     host: JsValue,
     origin: String,
     sources: Sources,
@@ -66,7 +66,7 @@ pub(crate) fn use_embedding(app: AppState) {
         all.into_iter()
             .filter(|host: &JsValue| host.is_truthy() && *host != JsValue::from(window()))
     };
-    let asker = RwSignal::new_local(None::<Asker>);
+    let pending_open = RwSignal::new_local(None::<PendingOpen>);
     let _ = use_event_listener(window(), ev::message, move |event| {
         let Some(host) = hosts().find(|host| *host == JsValue::from(event.source())) else {
             return;
@@ -75,14 +75,16 @@ pub(crate) fn use_embedding(app: AppState) {
         let Envelope { flamewalk, perfetto } = from_value(data.clone()).unwrap_or_default();
         match (data.as_string().as_deref(), flamewalk.as_deref()) {
             (Some("PING"), _) => post(&host, &"PONG".into(), &origin),
-            (_, Some("ping")) => tell(&host, "ready", None, &origin),
+            (_, Some("ping")) => post_status(&host, "ready", None, &origin),
             (_, Some("open")) => match request(data) {
                 Ok((sources, view)) => {
                     app.open_at(sources.clone(), view);
-                    let earlier = asker.write().replace(Asker { host, origin, sources });
-                    earlier.inspect(|it| tell(&it.host, "failed", Some(GIVEN_UP), &it.origin));
+                    let earlier =
+                        pending_open.write().replace(PendingOpen { host, origin, sources });
+                    earlier
+                        .inspect(|it| post_status(&it.host, "failed", Some(GIVEN_UP), &it.origin));
                 }
-                Err(cause) => tell(&host, "failed", Some(&cause), &origin),
+                Err(cause) => post_status(&host, "failed", Some(&cause), &origin),
             },
             _ if data.is_instance_of::<ArrayBuffer>() => {
                 _ = file(&data, None).map(|it| app.open(it))
@@ -95,17 +97,18 @@ pub(crate) fn use_embedding(app: AppState) {
     });
     Effect::new(move || {
         let is_busy = || matches!(app.activity(), Activity::Loading | Activity::Drawing);
-        let Some(Asker { host, origin, sources }) = asker.get().filter(|_| !is_busy()) else {
+        let Some(PendingOpen { host, origin, sources }) = pending_open.get().filter(|_| !is_busy())
+        else {
             return;
         };
         match (untrack(|| app.sources()).is_same(&sources), app.problem.get_untracked()) {
-            (true, _) => tell(&host, "opened", None, &origin),
-            (_, Some(problem)) => tell(&host, "failed", Some(&problem.detail), &origin),
-            (_, None) => tell(&host, "failed", Some(GIVEN_UP), &origin),
+            (true, _) => post_status(&host, "opened", None, &origin),
+            (_, Some(problem)) => post_status(&host, "failed", Some(&problem.detail), &origin),
+            (_, None) => post_status(&host, "failed", Some(GIVEN_UP), &origin),
         }
-        asker.set(None);
+        pending_open.set(None);
     });
-    hosts().for_each(|host| tell(&host, "ready", None, "*"));
+    hosts().for_each(|host| post_status(&host, "ready", None, "*"));
 }
 
 fn request(message: JsValue) -> Result<(Sources, ViewState), String> {
@@ -136,7 +139,7 @@ fn file(data: &JsValue, name: Option<String>) -> Option<Sources> {
     Some(Sources::of_blob(name.as_deref().unwrap_or("posted trace"), blob))
 }
 
-fn tell(host: &JsValue, word: &str, message: Option<&str>, origin: &str) {
+fn post_status(host: &JsValue, word: &str, message: Option<&str>, origin: &str) {
     let reply = ReplyMessage { flamewalk: word, version: VERSION, message };
     to_value(&reply).iter().for_each(|reply| post(host, reply, origin));
 }

@@ -66,10 +66,10 @@ pub(crate) fn Help() -> impl IntoView {
             .filter(|_| event.key() == "?" && !is_typing(&event))
             .inspect(|button| button.click());
     });
-    let row = |&(action, methods): &Entry| {
+    let row = |&(action, shortcuts): &Entry| {
         view! {
             <dt>{action}</dt>
-            <dd>{methods.iter().map(|&method| view! { <kbd>{method}</kbd> }).collect_view()}</dd>
+            <dd>{shortcuts.iter().map(|&method| view! { <kbd>{method}</kbd> }).collect_view()}</dd>
         }
     };
     let section = |&(title, entries): &(&'static str, &[Entry])| view! { <h2>{title}</h2><dl>{entries.iter().map(row).collect_view()}</dl> };

@@ -44,7 +44,7 @@ impl AppState {
             let new = link.clone().unwrap_or_default();
             let is_new_entry = !is_arriving.get_value()
                 && link.is_some()
-                && is_milestone(&held.read_value(), &new);
+                && needs_history_entry(&held.read_value(), &new);
             is_arriving.set_value(false);
             if new == *held.read_value() || address::show(link.as_ref(), is_new_entry) {
                 held.set_value(new);
@@ -66,7 +66,7 @@ impl AppState {
     }
 
     fn link(self) -> Option<Link> {
-        self.shown.read().as_ref().map(|trace| trace.sources.link(trace.viewer.view()))
+        self.shown.read().as_ref().map(|trace| trace.sources.link(trace.viewer.view_state()))
     }
 
     pub(crate) fn follow(self, link: Result<Link, LinkError>) {
@@ -83,10 +83,10 @@ impl AppState {
         } else if link.sources.is_empty() {
             return self.close();
         }
-        let turn = self.begin_loading("the link".to_owned(), None);
+        let load_id = self.begin_loading("the link".to_owned(), None);
         wasm_bindgen_futures::spawn_local(async move {
             match Sources::of_link(&link, self.recents).await {
-                _ if self.turn.get_value() != turn => {}
+                _ if self.load_id.get_value() != load_id => {}
                 Ok(sources) => self.open_when_whole(sources, link.view),
                 Err(cause) => self.fail(TITLE.to_owned(), &cause),
             }
@@ -104,7 +104,7 @@ impl AppState {
 }
 
 /// Whether a change deserves a new history entry. Zooming, selecting and typing do not.
-fn is_milestone(Link { sources, view, .. }: &Link, new: &Link) -> bool {
+fn needs_history_entry(Link { sources, view, .. }: &Link, new: &Link) -> bool {
     (sources, view.tab, &view.filters, view.side)
         != (&new.sources, new.view.tab, &new.view.filters, new.view.side)
 }

@@ -34,7 +34,7 @@ pub(crate) struct AppState {
     pub(crate) recents: Recents,
     pub(crate) was_cancelled: RwSignal<bool>,
     /// A counter of loads. An async step drops its result if this changed while it waited.
-    pub(crate) turn: StoredValue<u32>,
+    pub(crate) load_id: StoredValue<u32>,
     /// Kept here to outlive the trace, because the server gives an upload's secret only once.
     pub(crate) uploads: RwSignal<Vec<Upload>>,
     /// What the page is doing when it is not loading. The alert can outlast [`Phase::Failed`].
@@ -115,7 +115,7 @@ impl AppState {
             wanted: RwSignal::new_local(None),
             recents: Recents::new(),
             was_cancelled: RwSignal::default(),
-            turn: StoredValue::default(),
+            load_id: StoredValue::default(),
             uploads: RwSignal::default(),
             loader: StoredValue::new_local(None),
             spare: StoredValue::new_local(None),
@@ -166,10 +166,10 @@ impl AppState {
     /// Uses the files in `found` in place of the files that a link's `sources` lack.
     fn supply(self, mut sources: Sources, found: Sources, view: ViewState) {
         let name = found.name();
-        let turn = self.begin_loading(name.clone(), None);
+        let load_id = self.begin_loading(name.clone(), None);
         wasm_bindgen_futures::spawn_local(async move {
             let supplied = sources.supply(found).await;
-            if self.turn.get_value() == turn {
+            if self.load_id.get_value() == load_id {
                 self.open_when_whole(sources, view);
                 supplied
                     .unwrap_or_else(|cause| self.report(format!("Could not use {name}"), &cause));
@@ -214,12 +214,12 @@ impl AppState {
         self.was_cancelled.set(false);
     }
 
-    /// Shows the loading card, and returns the load's [`Self::turn`].
+    /// Shows the loading card, and returns the load's [`Self::load_id`].
     pub(crate) fn begin_loading(self, name: String, total: Option<u64>) -> u32 {
         self.start_over();
         self.loading
             .set(Some(Loading { name, progress: Progress { total, ..Progress::default() } }));
-        self.turn.get_value()
+        self.load_id.get_value()
     }
 
     pub(crate) fn dismiss(self) {
@@ -272,7 +272,7 @@ impl AppState {
             sources.name(),
             blobs.iter().map(|blob| Some(blob.as_ref()?.size() as u64)).sum(),
         );
-        let spare = self.spare.write_value().take().filter(Worker::is_sound);
+        let spare = self.spare.write_value().take().filter(Worker::is_alive);
         let worker = Rc::new(spare.unwrap_or_else(Worker::start));
         let mut load =
             Load { name: sources.name(), sources, view, viewer: None, is_complete: false };
@@ -335,7 +335,7 @@ impl AppState {
     }
 
     fn end_load(self) {
-        *self.turn.write_value() += 1;
+        *self.load_id.write_value() += 1;
         self.loading.set(None);
         self.loader.set_value(None);
         self.show_complete();

@@ -9,11 +9,11 @@ use crate::wording;
 #[component]
 pub(crate) fn StatusBar(viewer: Viewer) -> impl IntoView {
     let totals = move || {
-        if let Some(own) = viewer.shown().status() {
+        if let Some(own) = viewer.current_view().status() {
             return own;
         }
         wording::totals(
-            &viewer.contents(),
+            &viewer.shown_info(),
             &viewer.timeline().layout.read(),
             &viewer.timeline().order.read().hidden,
         )
@@ -26,11 +26,16 @@ pub(crate) fn StatusBar(viewer: Viewer) -> impl IntoView {
     };
     let showing = move || {
         let timeline = viewer.chart_in_use().filter(|chart| chart.id == ChartId::Timeline)?;
-        let lag = timeline
-            .lag()
-            .filter(|&lag| lag != 0)
-            .map(|lag| format!(", with Before moved by {}", viewer.unit().signed(lag)));
-        Some(wording::showing(timeline.viewport.get(), viewer.unit()) + &lag.unwrap_or_default())
+        let before_offset = timeline
+            .before_offset()
+            .filter(|&before_offset| before_offset != 0)
+            .map(|before_offset| {
+                format!(", with Before moved by {}", viewer.unit().signed(before_offset))
+            });
+        Some(
+            wording::showing(timeline.viewport.get(), viewer.unit())
+                + &before_offset.unwrap_or_default(),
+        )
     };
     view! {
         <footer class="status">

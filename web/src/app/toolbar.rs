@@ -105,7 +105,7 @@ fn statistics(viewer: Viewer) -> AnyView {
                 prop:checked=move || viewer.filters.read().statistics
                 on:change=move |event| viewer.filter(|it| it.statistics = event_target_checked(&event))
             />
-            {move || format!("Statistics ({})", grouped(viewer.contents().statistics.total()))}
+            {move || format!("Statistics ({})", grouped(viewer.shown_info().statistics.total()))}
         </label>
     }
     .into_any()

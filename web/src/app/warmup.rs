@@ -29,7 +29,7 @@ pub(crate) fn warm_up(real: AppState, screen: Screen) {
         };
         let mounted = leptos::mount::mount_to(stage.unchecked_into(), move || {
             let app = AppState::new();
-            app.open(Sources::of_blob("rehearsal", trace));
+            app.open(Sources::of_blob("warmup", trace));
             Effect::new(move |_| {
                 let is_done = app.loading.read().is_none();
                 is_done.then(|| set_timeout(move || is_over.set(true), Duration::ZERO))

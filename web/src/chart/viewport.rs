@@ -3,7 +3,7 @@
 //! The left edge is an integer plus a fraction of one tick. A lone `f64` could not tell one
 //! nanosecond from the next in a trace longer than 104 days, and would jitter long before that.
 
-use flamewalk_protocol::Edge;
+use flamewalk_protocol::WindowEdge;
 
 /// Screen positions are fractions of the width: 0 at the left edge, 1 at the right.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,19 +38,19 @@ impl Viewport {
     }
 
     /// The edges for a link: in whole ticks, or in thousandths of a tick when zoomed far in.
-    pub(crate) fn edges(self) -> [Edge; 2] {
+    pub(crate) fn edges(self) -> [WindowEdge; 2] {
         let parts = if self.span < 10_000.0 { 1000.0 } else { 1.0 };
         [self.fraction, self.fraction + self.span].map(|offset| {
             let offset = (offset * parts).round() / parts;
-            Edge {
+            WindowEdge {
                 ticks: self.origin.saturating_add(offset as i64),
                 thousandths: (offset.fract() * 1000.0).round() as u16,
             }
         })
     }
 
-    pub(crate) fn at_edges(self, [start, end]: [Edge; 2]) -> Viewport {
-        let fraction = |edge: Edge| f64::from(edge.thousandths) / 1000.0;
+    pub(crate) fn at_edges(self, [start, end]: [WindowEdge; 2]) -> Viewport {
+        let fraction = |edge: WindowEdge| f64::from(edge.thousandths) / 1000.0;
         let span = self.allowed((end.ticks - start.ticks) as f64 + fraction(end) - fraction(start));
         Viewport { origin: start.ticks, fraction: 0.0, span, ..self }.moved(fraction(start))
     }

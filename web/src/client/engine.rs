@@ -52,7 +52,7 @@ impl EngineClient {
         self.listeners.get_value().iter().for_each(|listener| listener(reply));
     }
 
-    pub(crate) fn is_clear(self) -> bool {
+    pub(crate) fn is_layout_current(self) -> bool {
         self.layouts_pending.get() == 0
     }
 

@@ -12,7 +12,7 @@ pub(crate) struct JobResource {
     wanted: Memo<Option<JobKey>>,
     sent: RwSignal<Option<JobKey>>,
     pending: RwSignal<Option<u32>>,
-    on_answer: StoredValue<Option<Callback<()>>>,
+    on_result: StoredValue<Option<Callback<()>>>,
 }
 
 /// Identifies a job. The number is [`EngineClient::epoch`].
@@ -32,11 +32,12 @@ impl JobResource {
             wanted,
             sent: RwSignal::new(None),
             pending: RwSignal::new(None),
-            on_answer: StoredValue::new(None),
+            on_result: StoredValue::new(None),
         };
         client.listen(move |reply| resource.on_reply(reply));
         Effect::new(move || {
-            let Some(key) = wanted.get().filter(|_| client.is_clear() && !resource.is_sent())
+            let Some(key) =
+                wanted.get().filter(|_| client.is_layout_current() && !resource.is_sent())
             else {
                 return;
             };
@@ -64,8 +65,8 @@ impl JobResource {
     }
 
     /// `react` is called after each result has been stored in [`Self::last`].
-    pub(crate) fn on_answer(self, react: impl Fn() + Send + Sync + 'static) {
-        self.on_answer.set_value(Some(Callback::new(move |()| react())));
+    pub(crate) fn on_result(self, react: impl Fn() + Send + Sync + 'static) {
+        self.on_result.set_value(Some(Callback::new(move |()| react())));
     }
 
     fn on_reply(self, reply: &Reply) {
@@ -73,7 +74,7 @@ impl JobResource {
             Reply::JobDone(id, answer) if self.pending.get() == Some(*id) => {
                 self.pending.set(None);
                 self.last.set(self.sent.get().map(|(.., request)| (request, answer.clone())));
-                self.on_answer.get_value().inspect(|react| react.run(()));
+                self.on_result.get_value().inspect(|react| react.run(()));
             }
             // The worker has dropped the job, and the handles in the last result are invalid.
             Reply::Opened(..) | Reply::Filtered(Ok(_)) => {

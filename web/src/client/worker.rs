@@ -45,7 +45,7 @@ impl Worker {
         worker
     }
 
-    pub(crate) fn is_sound(&self) -> bool {
+    pub(crate) fn is_alive(&self) -> bool {
         !self.failed_to_start.get()
     }
 

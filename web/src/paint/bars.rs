@@ -80,7 +80,7 @@ impl Painter<'_> {
             let [start, end] = [x.start, x.end.max(x.start)].map(|x| x.clamp(0, width) as usize);
             columns[start..end].fill((*colour, height));
         }
-        self.surface.hang_columns(rows, &columns);
+        self.surface.fill_columns(rows, &columns);
         self.thin_matches(bars, rows);
     }
 

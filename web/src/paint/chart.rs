@@ -202,7 +202,7 @@ impl Painter<'_> {
             let [start, end] = [x, x + hairline].map(|x| x.clamp(0, width) as usize);
             columns[start..end].fill((self.palette.grid, height));
         }
-        self.surface.hang_columns(&(0..height), &columns);
+        self.surface.fill_columns(&(0..height), &columns);
     }
 }
 

@@ -68,7 +68,7 @@ pub(crate) struct Palette {
     kinds: [Colour; 6],
     modules: [Colour; 8],
     /// In the order of [`DiffColor::ALL`]. "Better" leans to blue, for red-green colour blindness.
-    tints: [Colour; 6],
+    diff_colors: [Colour; 6],
 }
 
 #[rustfmt::skip]
@@ -79,7 +79,7 @@ static LIGHT: Palette = Palette {
     modules: [
         hex(0xb8d8ee), hex(0xa8ebdf), hex(0xfcd993), hex(0xc9c4fe), hex(0xf4c0c2), hex(0xc7eab4), hex(0xf1b592), hex(0xafbbe6),
     ],
-    tints: [hex(0xe1e3e8), hex(0xf8cdca), hex(0xf49a92), hex(0xc4ecdf), hex(0x7fd6bd), hex(0xfde3a0)],
+    diff_colors: [hex(0xe1e3e8), hex(0xf8cdca), hex(0xf49a92), hex(0xc4ecdf), hex(0x7fd6bd), hex(0xfde3a0)],
 };
 
 #[rustfmt::skip]
@@ -90,7 +90,7 @@ static DARK: Palette = Palette {
     modules: [
         hex(0x3a6388), hex(0x175f50), hex(0x7e5c0d), hex(0x4b427e), hex(0x8a3f51), hex(0x4c6d39), hex(0x764324), hex(0x4b5191),
     ],
-    tints: [hex(0x454957), hex(0x713a42), hex(0xa63636), hex(0x2c554f), hex(0x1d6f5b), hex(0x77601c)],
+    diff_colors: [hex(0x454957), hex(0x713a42), hex(0xa63636), hex(0x2c554f), hex(0x1d6f5b), hex(0x77601c)],
 };
 
 impl Palette {
@@ -103,13 +103,13 @@ impl Palette {
     }
 
     pub(crate) fn diff_color(&self, diff_color: DiffColor) -> Colour {
-        self.tints[diff_color as usize]
+        self.diff_colors[diff_color as usize]
     }
 
     pub(crate) fn fill(&self, style: BarStyle, colouring: Colouring) -> Colour {
         match colouring {
             Colouring::Kind => self.kind(style.kind()),
-            Colouring::Change => self.tints[usize::from(style.hue) % self.tints.len()],
+            Colouring::Change => self.diff_colors[usize::from(style.hue) % self.diff_colors.len()],
             Colouring::Module => self.modules[usize::from(style.hue) % self.modules.len()],
         }
     }

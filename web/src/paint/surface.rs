@@ -83,7 +83,7 @@ impl Surface {
 
     /// Paints each column of pixels in its colour, from the top of `rows` down by its height.
     /// The lowest line is painted first, and each line above starts as a copy of the one below.
-    pub(super) fn hang_columns(&mut self, rows: &Range<i32>, columns: &[(Colour, i32)]) {
+    pub(super) fn fill_columns(&mut self, rows: &Range<i32>, columns: &[(Colour, i32)]) {
         let (shown, width) = (clip(rows, &self.rows), self.width as usize);
         let mut by_lowest_line = vec![Vec::new(); shown.len()];
         for (x, &(_, height)) in columns.iter().enumerate() {
@@ -170,7 +170,7 @@ mod tests {
                 (colour, rng.i32(0..=(rows.end - rows.start).max(0)))
             };
             let columns: Vec<_> = (0..filled.width()).map(column).collect();
-            striped.hang_columns(&rows, &columns);
+            striped.fill_columns(&rows, &columns);
             for (x, (colour, height)) in (0..).zip(columns) {
                 filled.fill(&Rect { x: x..x + 1, y: rows.start..rows.start + height }, colour);
             }

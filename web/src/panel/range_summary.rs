@@ -27,7 +27,7 @@ pub(crate) fn AboutTrace(viewer: Viewer, screen: Screen) -> impl IntoView {
     view! {
         {heading}
         {move || range_summary.get().filter(|range_summary| range_summary.frames > 0 && is_about_time()).map(|range_summary| rankings(viewer, screen, range_summary))}
-        {move || viewer.range.read().is_none().then(|| contents(&viewer.contents(), viewer.shows_statistics()))}
+        {move || viewer.range.read().is_none().then(|| shown_info(&viewer.shown_info(), viewer.shows_statistics()))}
     }
 }
 
@@ -99,7 +99,7 @@ fn rankings(
     }
 }
 
-fn contents(
+fn shown_info(
     info @ TraceInfo { summary, statistics, .. }: &TraceInfo,
     shows_statistics: bool,
 ) -> impl IntoView + use<> {

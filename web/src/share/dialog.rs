@@ -18,13 +18,13 @@ pub(crate) fn Share(
         let sharing = viewer
             .is_sharing
             .get()
-            .then(|| Sharing::new(sources.get_value(), untrack(|| viewer.view()), uploads))?;
+            .then(|| Sharing::new(sources.get_value(), untrack(|| viewer.view_state()), uploads))?;
         let close = Callback::new(move |()| {
             viewer.is_sharing.set(false);
             viewer.wants_focus.set(true);
         });
         Some(
-            view! { <Dialog title="Share this view".to_owned() close><Methods sharing /><Outcome sharing /></Dialog> },
+            view! { <Dialog title="Share this view".to_owned() close><Methods sharing /><ShareStatus sharing /></Dialog> },
         )
     }
 }
@@ -92,7 +92,7 @@ fn Methods(sharing: Sharing) -> impl IntoView {
 }
 
 #[component]
-fn Outcome(sharing: Sharing) -> impl IntoView {
+fn ShareStatus(sharing: Sharing) -> impl IntoView {
     let caution = move |words: String| {
         view! { <p class="caution">{words}" "<button class="inline" on:click=move |_| sharing.make(ShareMethod::Html)>"Save one HTML file instead"</button></p> }
     };

@@ -42,7 +42,7 @@ pub(crate) struct Chart {
     /// Which of two runs is shown. With `None` both are, the first in the pinned pane.
     side: Signal<Option<Side>>,
     /// How far right the first run is moved, to line a frame up with its partner.
-    lag: RwSignal<i64>,
+    before_offset: RwSignal<i64>,
     /// The requested scroll position of each pane, before clamping.
     scrolls: RwSignal<[f64; 2]>,
     arrangements: Memo<[Arrangement; 2]>,
@@ -106,10 +106,10 @@ impl Chart {
             selected: RwSignal::default(),
             is_painted: RwSignal::default(),
             picture_name: RwSignal::default(),
-            is_blocked: Memo::new(move |_| !client.is_clear() || is_replaced.get()).into(),
+            is_blocked: Memo::new(move |_| !client.is_layout_current() || is_replaced.get()).into(),
             scrolls: RwSignal::default(),
             side,
-            lag: RwSignal::default(),
+            before_offset: RwSignal::default(),
             arrangements,
             pending: RwSignal::default(),
             client,
@@ -124,9 +124,9 @@ impl Chart {
 
     /// The shift of the first run, or `None` unless both runs are shown. It is 0 when zoomed out
     /// fully.
-    pub(crate) fn lag(self) -> Option<i64> {
+    pub(crate) fn before_offset(self) -> Option<i64> {
         let is_whole = || self.viewport.get() == Viewport::whole(self.layout.read().duration);
-        self.shows_both().then(|| if is_whole() { 0 } else { self.lag.get() })
+        self.shows_both().then(|| if is_whole() { 0 } else { self.before_offset.get() })
     }
 
     /// Where on the axis a time of this frame's run is drawn.
@@ -137,7 +137,7 @@ impl Chart {
             .tracks
             .get(handle.track as usize)
             .is_some_and(|it| it.side == Some(Side::Before));
-        offset + self.lag().filter(|_| is_before).unwrap_or(0)
+        offset + self.before_offset().filter(|_| is_before).unwrap_or(0)
     }
 
     pub(crate) fn with_panes<T>(self, read: impl FnOnce(Panes) -> T) -> T {
@@ -153,8 +153,10 @@ impl Chart {
     /// when the scene matches the window and no pending reply would change the chart.
     pub(crate) fn use_scene(self) -> Signal<bool> {
         let missing = Memo::new(move |_| {
-            let wanted =
-                SceneRequest { lag: self.lag(), ..self.with_panes(|panes| panes.request(self.id)) };
+            let wanted = SceneRequest {
+                before_offset: self.before_offset(),
+                ..self.with_panes(|panes| panes.request(self.id))
+            };
             let is_fresh = self.scene.read().as_ref().is_some_and(|scene| scene.request == wanted);
             (!is_fresh || self.pending.read().has_stale_scene).then_some(wanted)
         });
@@ -307,7 +309,9 @@ impl Chart {
             .scene
             .read()
             .as_ref()
-            .filter(|scene| !scene.is_partial && scene.request.lag == request.lag)
+            .filter(|scene| {
+                !scene.is_partial && scene.request.before_offset == request.before_offset
+            })
             .is_some_and(|scene| {
                 self.with_panes(|panes| {
                     panes.get(Pane::Rest).is_served_by(&scene.request, &request)
@@ -368,7 +372,8 @@ impl Chart {
             (start, duration) = (after.start, before.duration.max(after.duration));
         }
         // What was clicked stays under the pointer, and the other run moves to meet it.
-        self.lag.set(pair[0].map_or(self.lag.get(), |before| start - before.start));
+        self.before_offset
+            .set(pair[0].map_or(self.before_offset.get(), |before| start - before.start));
         self.viewport.update(|viewport| {
             *viewport =
                 place(viewport.panned((start - drawn) as f64 / viewport.span()), start, duration)

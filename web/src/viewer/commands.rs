@@ -93,8 +93,8 @@ impl Command {
     pub(crate) fn for_tree_key(key: &str) -> Option<Command> {
         Some(match key {
             "Enter" => Command::ShowSelection,
-            "ArrowRight" => Command::List(ListAction::Inwards),
-            "ArrowLeft" => Command::List(ListAction::Outwards),
+            "ArrowRight" => Command::List(ListAction::Expand),
+            "ArrowLeft" => Command::List(ListAction::Collapse),
             " " => Command::List(ListAction::Toggle(None)),
             "+" | "*" => Command::List(ListAction::SetAllOpen(true)),
             "-" => Command::List(ListAction::SetAllOpen(false)),
@@ -130,7 +130,7 @@ impl Viewer {
     fn must_wait(self, command: &Command) -> bool {
         let is_selecting = self.chart_in_use().unwrap_or(self.timeline()).is_selecting()
             || self.list_in_use().is_some_and(|list| list.is_pending());
-        let is_choosing = self.shown().is_busy();
+        let is_choosing = self.current_view().is_busy();
         match command {
             Command::OtherMatch { .. } => {
                 self.search_job.is_pending() || self.graph_job(ChartId::Merged).is_pending()
@@ -198,10 +198,11 @@ impl Viewer {
             Command::SlowestCall => self.calls().into_iter().for_each(|calls| {
                 self.run_now(Command::Reveal(ChartId::Timeline, calls.slowest, Framing::Fit))
             }),
-            Command::OtherCall { forwards } if !self.shown().shows_totals() => timeline.select(
-                SelectTarget::Call { forwards, scope: self.scope.get().into() },
-                Framing::Present,
-            ),
+            Command::OtherCall { forwards } if !self.current_view().shows_totals() => timeline
+                .select(
+                    SelectTarget::Call { forwards, scope: self.scope.get().into() },
+                    Framing::Present,
+                ),
             Command::OtherMatch { forwards } if self.found().is_some_and(|it| it.count > 0) => {
                 if self.tab.get() == Tab::Functions {
                     self.tab.set(Tab::Timeline);

@@ -61,7 +61,7 @@ impl Viewer {
                 scene,
                 unit: self.unit(),
                 palette: screen.palette.get(),
-                colouring: if is_differential || scene.request.lag.is_some() {
+                colouring: if is_differential || scene.request.before_offset.is_some() {
                     Colouring::Change
                 } else {
                     self.colouring.get()
@@ -78,7 +78,7 @@ impl Viewer {
     }
 
     /// The message to show if the chart is empty.
-    pub(crate) fn emptiness(self, chart: Chart) -> Option<String> {
+    pub(crate) fn empty_message(self, chart: Chart) -> Option<String> {
         let (layout, order) = (chart.layout.read(), chart.order.read());
         let mut shown =
             order.pinned.iter().chain(&order.rest).map(|&track| &layout.tracks[track as usize]);
@@ -96,7 +96,7 @@ impl Viewer {
                 "No frame with any length is in the range and tracks that are shown."
             }
             _ if self.has_no_calls() => wording::NO_CALLS,
-            _ if let Some(words) = self.shown().why_graphs_are_empty() => words,
+            _ if let Some(words) = self.current_view().why_graphs_are_empty() => words,
             _ => "Its frames have no length.",
         };
         Some(

@@ -42,7 +42,7 @@ impl List {
 
     /// Whether a new list is on its way, which will invalidate the current row numbers.
     pub(crate) fn is_replaced(self) -> bool {
-        self.resource.is_pending() || !self.client.is_clear()
+        self.resource.is_pending() || !self.client.is_layout_current()
     }
 
     pub(crate) fn len(self) -> u32 {

@@ -101,7 +101,7 @@ impl Viewer {
             return Some(Transform::FocusOnFrame { track, path: path.clone()?, name });
         }
         let is_top_down =
-            id == ChartId::Merged && self.shown().graph(id) != Some(GraphKind::BottomUp);
+            id == ChartId::Merged && self.current_view().graph(id) != Some(GraphKind::BottomUp);
         details.stack().filter(|_| is_top_down).map(Transform::FocusOnStack)
     }
 

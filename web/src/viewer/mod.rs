@@ -257,7 +257,7 @@ impl Viewer {
     }
 
     /// The view whose tab is chosen.
-    pub(crate) fn shown(self) -> Rc<dyn TabView> {
+    pub(crate) fn current_view(self) -> Rc<dyn TabView> {
         self.views.shown()
     }
 
@@ -287,25 +287,25 @@ impl Viewer {
     }
 
     pub(crate) fn list_in_use(self) -> Option<List> {
-        self.shown().list().map(|kind| self.list(kind.id()))
+        self.current_view().list().map(|kind| self.list(kind.id()))
     }
 
     pub(crate) fn chart_in_use(self) -> Option<Chart> {
-        self.shown().chart().map(|id| self.chart(id))
+        self.current_view().chart().map(|id| self.chart(id))
     }
 
     /// Whether the tab has finished loading and drawing. The side panel may still be working.
     pub(crate) fn is_settled(self) -> bool {
         let is_painted = |id| self.chart(id).is_painted.get();
         let is_listed = |list: List| !list.is_pending() && list.sought_row.read().is_none();
-        let view = self.shown();
+        let view = self.current_view();
         let mut on_screen = ChartId::ALL
             .into_iter()
             .filter(|&id| view.chart() == Some(id) || view.graph(id).is_some());
         on_screen.all(is_painted)
             && self.list_in_use().is_none_or(is_listed)
             && !view.is_busy()
-            && self.client.is_clear()
+            && self.client.is_layout_current()
             && !self.search_job.is_pending()
             && !self.overview_job.is_pending()
             && self.restoring.read().is_none()
@@ -320,7 +320,7 @@ impl Viewer {
 
     /// Whether the figures of the tab are only of the frames that match the search.
     pub(crate) fn counts_only_matches(self) -> bool {
-        self.shown().shows_totals() && self.found().is_some_and(|it| it.is_selective)
+        self.current_view().shows_totals() && self.found().is_some_and(|it| it.is_selective)
     }
 
     /// The overview of the tracks that are shown.

@@ -82,7 +82,7 @@ impl Viewer {
     }
 
     fn set_layout(self, FilterResult { filters, layout, selected, .. }: FilterResult) {
-        if self.client.is_clear() {
+        if self.client.is_layout_current() {
             self.filters.set(filters.clone());
         }
         self.accepted.set_value(filters);
@@ -94,7 +94,7 @@ impl Viewer {
     /// Updates the charts and lists whenever one of their jobs finishes.
     pub(super) fn follow_answers(self) {
         let was_searched = StoredValue::new(false);
-        self.search_job.on_answer(move || {
+        self.search_job.on_result(move || {
             let is_searched = self.found().is_some();
             if std::mem::replace(&mut *was_searched.write_value(), is_searched) || is_searched {
                 self.charts.into_values().for_each(Chart::expire_scene);
@@ -104,13 +104,13 @@ impl Viewer {
             }
         });
         for chart in self.charts.into_values() {
-            self.graph_job(chart.id).on_answer(move || {
+            self.graph_job(chart.id).on_result(move || {
                 chart.set_layout(self.graph_layout(chart.id), None);
                 chart.start_over();
             });
         }
         for list in self.lists.into_values() {
-            list.resource.on_answer(move || list.act(ListAction::FollowSelection));
+            list.resource.on_result(move || list.act(ListAction::FollowSelection));
         }
     }
 

@@ -1,7 +1,7 @@
 //! Saves a viewer's state into a link, and restores it from a link.
 
 use flamewalk_protocol::{
-    ChartId, Edge, ListAction, SelectTarget, Selection, Side, Tab, Tracks, ViewState,
+    ChartId, ListAction, SelectTarget, Selection, Side, Tab, Tracks, ViewState, WindowEdge,
 };
 use leptos::prelude::*;
 
@@ -22,7 +22,7 @@ pub(crate) enum Stage {
 
 impl Viewer {
     /// The state to put in a link. Settings that are at their defaults are left out.
-    pub(crate) fn view(self) -> ViewState {
+    pub(crate) fn view_state(self) -> ViewState {
         let (mut view, info) = (ViewState::default(), self.info.read());
         let graph = self.chart_in_use().filter(|chart| chart.id == ChartId::Merged);
         view.tab = Some(self.tab.get()).filter(|&tab| tab != Tab::first(&info));
@@ -110,11 +110,11 @@ impl Viewer {
             let graph = self.chart_in_use().filter(|chart| chart.id == ChartId::Merged);
             let is_busy = |chart: Chart| chart.is_blocked.get() || chart.is_selecting();
             let is_waiting = match stage {
-                Stage::Range => !self.client.is_clear(),
+                Stage::Range => !self.client.is_layout_current(),
                 _ => {
                     is_busy(self.timeline())
                         || graph.is_some_and(is_busy)
-                        || self.shown().is_busy()
+                        || self.current_view().is_busy()
                         || graph.is_some() && self.search_job.is_pending()
                         || self.list_in_use().is_some_and(List::is_pending)
                 }
@@ -172,12 +172,12 @@ impl Viewer {
     }
 }
 
-fn window_of(chart: Chart) -> Option<[Edge; 2]> {
+fn window_of(chart: Chart) -> Option<[WindowEdge; 2]> {
     let whole = Viewport::whole(chart.layout.read().duration);
     Some(chart.viewport.get().edges()).filter(|&edges| edges != whole.edges())
 }
 
-fn set_window(chart: Chart, window: Option<[Edge; 2]>) {
+fn set_window(chart: Chart, window: Option<[WindowEdge; 2]>) {
     let whole = Viewport::whole(chart.layout.read().duration);
     chart.viewport.set(window.map_or(whole, |edges| whole.at_edges(edges)));
 }

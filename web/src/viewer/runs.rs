@@ -8,7 +8,7 @@ use super::chart::Framing;
 
 impl Viewer {
     /// The summary of the run that the current view shows or, in Compare, of both runs.
-    pub(crate) fn contents(self) -> TraceInfo {
+    pub(crate) fn shown_info(self) -> TraceInfo {
         let info = self.info.read();
         let side = info.sides.get(self.side.get() as usize);
         side.filter(|_| self.tab.get() != Tab::Compare).unwrap_or(&info).clone()

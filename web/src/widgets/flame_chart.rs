@@ -118,7 +118,7 @@ pub(crate) fn FlameChart(
             {has_range.then(|| view! { <RangeBand viewer /> })}
             {Pane::ALL.map(|pane| view! { <Headers viewer chart pane is_dragging /> <Scrollbar chart pane /> })}
             <Tooltip viewer chart hover />
-            {move || viewer.emptiness(chart).map(|words| view! { <p class="nothing muted">{words}</p> })}
+            {move || viewer.empty_message(chart).map(|words| view! { <p class="nothing muted">{words}</p> })}
         </div>
     }
 }

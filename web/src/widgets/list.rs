@@ -29,7 +29,7 @@ pub(crate) fn FoldingList(
     label: &'static str,
     cells: Cells,
     /// The message to show if the list has no rows.
-    emptiness: Signal<&'static str>,
+    empty_message: Signal<&'static str>,
     #[prop(optional)] headings: Option<AnyView>,
 ) -> impl IntoView {
     let (list, element, has_headings) =
@@ -77,7 +77,7 @@ pub(crate) fn FoldingList(
     let nothing = move || match list.resource.refusal() {
         Some(cause) => Some(wording::sentence(&cause)),
         None if list.len() > 0 => None,
-        None => Some(if list.is_pending() { "Working…" } else { emptiness.get() }.to_owned()),
+        None => Some(if list.is_pending() { "Working…" } else { empty_message.get() }.to_owned()),
     };
     let row = move |row| view! { <Row viewer screen list row window cells has_headings /> };
     view! {
@@ -116,7 +116,11 @@ fn Row(
     let content = Memo::new(move |_| list.row(row));
     let click = move |event: MouseEvent| match event.detail() {
         _ if is_within(&event, ".twisty.folds") => list.act(ListAction::Toggle(Some(row))),
-        2 => _ = untrack(|| viewer.shown()).list_key("Enter").map(|command| viewer.run(command)),
+        2 => {
+            _ = untrack(|| viewer.current_view())
+                .list_key("Enter")
+                .map(|command| viewer.run(command))
+        }
         _ => list.act(ListAction::Choose(row)),
     };
     let open_menu = move |event: MouseEvent| {
@@ -152,6 +156,6 @@ fn row_id(list: List, row: u32) -> String {
 }
 
 fn command_for(viewer: Viewer, key: &str, window: ListWindow) -> Option<Command> {
-    let delta = window.rows_moved_by(key).map(|by| Command::List(ListAction::MoveBy(by)));
-    delta.or_else(|| untrack(|| viewer.shown()).list_key(key))
+    let movement = window.rows_moved_by(key).map(|by| Command::List(ListAction::MoveBy(by)));
+    movement.or_else(|| untrack(|| viewer.current_view()).list_key(key))
 }

@@ -18,8 +18,8 @@ use crate::viewer::drawing::Screen;
 
 #[component]
 pub(crate) fn Overview(viewer: Viewer, screen: Screen) -> impl IntoView {
-    let (strip, canvas) = (NodeRef::<html::Div>::new(), NodeRef::<html::Canvas>::new());
-    let size = use_size(strip);
+    let (scene_row, canvas) = (NodeRef::<html::Div>::new(), NodeRef::<html::Canvas>::new());
+    let size = use_size(scene_row);
     let (timeline, is_timeline) = (viewer.timeline(), move || viewer.tab.get() == Tab::Timeline);
     let whole = move || Viewport::whole(timeline.layout.read().duration);
     let columns = Memo::new(move |_| viewer.overview());
@@ -91,7 +91,7 @@ pub(crate) fn Overview(viewer: Viewer, screen: Screen) -> impl IntoView {
     view! {
         <div
             class="overview"
-            node_ref=strip
+            node_ref=scene_row
             title=move || (!is_timeline()).then_some("Drag to select a range")
             on:wheel=zoom
             on:pointerdown=press

@@ -10,7 +10,7 @@ use crate::viewer::chart::Chart;
 use crate::wording;
 
 #[derive(Clone, PartialEq)]
-enum Subject {
+enum TooltipContent {
     Frame(Box<HoverInfo>),
     Counter { name: String, value: f64 },
 }
@@ -19,8 +19,8 @@ enum Subject {
 pub(crate) fn Tooltip(viewer: Viewer, chart: Chart, hover: Memo<Option<Target>>) -> impl IntoView {
     // The last frame's text stays until the next frame's arrives, so that nothing flickers.
     let shown = Memo::new(move |_| match hover.get()? {
-        Target::Frame(_) => chart.hover_info.get().map(Box::new).map(Subject::Frame),
-        Target::Counter { track, value } => Some(Subject::Counter {
+        Target::Frame(_) => chart.hover_info.get().map(Box::new).map(TooltipContent::Frame),
+        Target::Counter { track, value } => Some(TooltipContent::Counter {
             name: chart.layout.read().tracks[track as usize].name.clone(),
             value,
         }),
@@ -34,8 +34,8 @@ pub(crate) fn Tooltip(viewer: Viewer, chart: Chart, hover: Memo<Option<Target>>)
     };
     move || {
         let content = match shown.get()? {
-            Subject::Frame(hover_info) => about_frame(*hover_info, viewer.unit()).into_any(),
-            Subject::Counter { name, value } => {
+            TooltipContent::Frame(hover_info) => about_frame(*hover_info, viewer.unit()).into_any(),
+            TooltipContent::Counter { name, value } => {
                 view! { <strong>{name}</strong><span>{wording::value(value)}</span> }.into_any()
             }
         };

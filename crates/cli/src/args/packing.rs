@@ -80,7 +80,7 @@ fn pack(path: &Path, side: Side, reading: &ReadArgs) -> Result<Packed> {
     let read_options = ReadOptions {
         format: reading.format,
         sample_type: reading.sample_type.clone(),
-        room: None,
+        max_unpacked_bytes: None,
     };
     let (mut source, mut head) = (input::open(path)?, Vec::new());
     source.by_ref().take(CHECKED_BYTES).read_to_end(&mut head)?;

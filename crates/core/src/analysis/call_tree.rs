@@ -50,7 +50,7 @@ impl CallTree {
             counted: Vec::new(),
             recent: vec![(NO_PARENT, NameId::NONE, NO_PARENT); 1 << RECENT_BITS],
             steps: Vec::new(),
-            trail: Vec::new(),
+            open_stacks: Vec::new(),
             inside: None,
         };
         let about = about.map(|name| (name, origin));
@@ -72,8 +72,8 @@ struct CallTreeBuilder<'a> {
     /// A cache from (parent stack, name) to the index of the child stack.
     recent: Vec<(u32, NameId, u32)>,
     /// The stacks from the root down to the current call. Entries are added only when needed.
-    trail: Vec<u32>,
-    /// When summing self times: whether each call in `trail` is counted.
+    open_stacks: Vec<u32>,
+    /// When summing self times: whether each call in `open_stacks` is counted.
     counted: Vec<bool>,
     /// Used only when building for one name. `steps` is the path from the root to the current call,
     /// and `inside` is the depth of the enclosing call of that name, if any.
@@ -94,9 +94,9 @@ impl CallTreeBuilder<'_> {
     }
 
     fn add_self_time(&mut self, track: u32, call: &Call) {
-        self.trail.truncate(call.work_depth as usize);
+        self.open_stacks.truncate(call.work_depth as usize);
         self.counted.truncate(call.work_depth as usize);
-        if let (Some(&parent), Some(true)) = (self.trail.last(), self.counted.last()) {
+        if let (Some(&parent), Some(true)) = (self.open_stacks.last(), self.counted.last()) {
             let parent = &mut self.tree.stacks[parent as usize];
             parent.weight = parent.weight.saturating_sub(call.duration);
         }
@@ -117,7 +117,7 @@ impl CallTreeBuilder<'_> {
         self.inside = self.inside.filter(|&depth| depth < call.depth);
         if self.inside.is_none() {
             let (name, depth) = (self.labels.name_id(call.label), call.depth as usize);
-            self.trail.truncate(depth);
+            self.open_stacks.truncate(depth);
             self.steps.truncate(depth);
             if name != sought
                 || origin.of_track().of_frame(self.labels, call.label) != origin
@@ -125,7 +125,7 @@ impl CallTreeBuilder<'_> {
             {
                 return self.steps.push((name, self.labels.attrs(call.label)));
             }
-            (self.trail.len()..depth).for_each(|above| _ = self.descend(self.steps[above]));
+            (self.open_stacks.len()..depth).for_each(|above| _ = self.descend(self.steps[above]));
             self.count(call);
             self.tree.calls.push((track, call.frame));
         }
@@ -137,27 +137,27 @@ impl CallTreeBuilder<'_> {
     fn count(&mut self, call: &Call) {
         let mut attrs = self.labels.attrs(call.label);
         if self.scope.only.is_some() {
-            attrs.flags |= Flags::SOUGHT;
+            attrs.flags |= Flags::MATCHED;
         }
-        self.tree.levels = self.tree.levels.max(self.trail.len() as u32 + 1);
+        self.tree.levels = self.tree.levels.max(self.open_stacks.len() as u32 + 1);
         let stack = self.descend((self.labels.name_id(call.label), attrs));
         stack.count += 1;
         stack.attrs = stack.attrs.merged(attrs);
         stack.weight = stack.weight.saturating_add(call.duration);
     }
 
-    /// Pushes the child stack with this name onto `trail`, and returns that stack.
+    /// Pushes the child stack with this name onto `open_stacks`, and returns that stack.
     #[inline(always)]
     fn descend(&mut self, (name, attrs): (NameId, LabelAttrs)) -> &mut Stack {
         const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
         let (parent, stacks) =
-            (self.trail.last().copied().unwrap_or(NO_PARENT), &mut self.tree.stacks);
+            (self.open_stacks.last().copied().unwrap_or(NO_PARENT), &mut self.tree.stacks);
         let hash = (u64::from(parent) << 32 | name.index() as u64).wrapping_mul(GOLDEN_RATIO);
         let recent = &mut self.recent[(hash >> (64 - RECENT_BITS)) as usize];
         if (recent.0, recent.1) != (parent, name) {
             *recent = (parent, name, stacks.len() as u32);
             stacks.push(Stack { name, attrs, parent, count: 0, weight: 0 });
         }
-        &mut stacks[*self.trail.push_mut(recent.2) as usize]
+        &mut stacks[*self.open_stacks.push_mut(recent.2) as usize]
     }
 }

@@ -7,12 +7,12 @@
 use std::ops::{Index, Range};
 use std::sync::Arc;
 
-use super::NodeFigures;
+use super::NodeStats;
 use super::call_tree::CallTree;
 use super::members::{MemberSource, NodeMember};
 use super::nodes::{ChildrenBuilder, Expansion, Node, NodeId};
 use super::scope::ResolvedScope;
-use crate::coop::{STEP_SIZE, pause};
+use crate::coop::{YIELD_INTERVAL, pause};
 use crate::model::trace::Origin;
 use crate::store::Blocks;
 
@@ -99,7 +99,7 @@ impl Graph {
     fn new(source: MemberSource, builder: ChildrenBuilder, goes_down: bool, rows: u32) -> Graph {
         let is_cheap = source.scope.frame_count() <= FEW_FRAMES;
         let mut nodes = Blocks::default();
-        let roots = builder.settle(None, &mut nodes);
+        let roots = builder.finish(None, &mut nodes);
         Graph { source, goes_down, rows, is_cheap, nodes, roots }
     }
 
@@ -108,7 +108,7 @@ impl Graph {
     }
 
     /// Whether the graph is restricted by [`ResolvedScope::only`].
-    pub fn is_of_some_frames(&self) -> bool {
+    pub fn is_restricted(&self) -> bool {
         self.source.scope.only.is_some()
     }
 
@@ -129,12 +129,12 @@ impl Graph {
 
     /// The node's numbers in each of two compared runs. Valid only in a top-down graph with no
     /// minimum duration.
-    pub fn sides(&mut self, id: NodeId) -> [NodeFigures; 2] {
+    pub fn sides(&mut self, id: NodeId) -> [NodeStats; 2] {
         let children = self.expand(id).0;
         [0, 1].map(|side| {
             let called = children.clone().map(|child| self[NodeId(child)].widths()[side]);
             let (count, total) = (self[id].counts()[side], self[id].widths()[side]);
-            NodeFigures { count, total, self_time: total - called.fold(0, i64::saturating_add) }
+            NodeStats { count, total, self_time: total - called.fold(0, i64::saturating_add) }
         })
     }
 
@@ -197,7 +197,7 @@ impl Graph {
     pub fn prepare(&mut self, rows: u32, window: Range<i64>, pixels: u32) -> bool {
         let (mut level, mut work) = (self.children(None).collect::<Vec<_>>(), 0);
         for _ in 1..rows {
-            level.retain(|&id| self.is_broken_down(id, &window, pixels));
+            level.retain(|&id| self.should_expand(id, &window, pixels));
             self.gather(&level);
             for &id in &level {
                 work += if let Expansion::Members(members) = &self[id].below {
@@ -222,9 +222,9 @@ impl Graph {
         rows: Range<u32>,
         window: Range<i64>,
         pixels: u32,
-        stands_out: impl Fn(&Node) -> bool,
+        is_highlighted: impl Fn(&Node) -> bool,
     ) -> Vec<Vec<GraphBar>> {
-        let grain = 1 << pixel(&window, pixels).ilog2();
+        let bucket_width = 1 << pixel(&window, pixels).ilog2();
         let (mut level, mut bars) =
             (self.roots.clone().map(NodeId).collect::<Vec<_>>(), Vec::new());
         for row in 0..rows.end {
@@ -233,16 +233,16 @@ impl Graph {
                 break;
             }
             if row >= rows.start {
-                bars.push(self.merge_thin(&level, grain, &stands_out));
+                bars.push(self.merge_thin(&level, bucket_width, &is_highlighted));
             }
-            level.retain(|&id| self.is_broken_down(id, &window, pixels));
+            level.retain(|&id| self.should_expand(id, &window, pixels));
             level =
                 level.into_iter().flat_map(|id| self[id].known_children().map(NodeId)).collect();
         }
         bars
     }
 
-    fn is_broken_down(&self, id: NodeId, window: &Range<i64>, pixels: u32) -> bool {
+    fn should_expand(&self, id: NodeId, window: &Range<i64>, pixels: u32) -> bool {
         let parts = if self.is_cheap { PARTS_OF_A_PIXEL } else { 1 };
         self[id].shows_in(window) && self[id].width >= pixel(window, pixels) / parts
     }
@@ -251,14 +251,16 @@ impl Graph {
     fn merge_thin(
         &self,
         level: &[NodeId],
-        grain: i64,
-        stands_out: impl Fn(&Node) -> bool,
+        bucket_width: i64,
+        is_highlighted: impl Fn(&Node) -> bool,
     ) -> Vec<GraphBar> {
         let share_a_bar = |&one: &NodeId, &next: &NodeId| {
-            self[next].width < grain && self[one].start / grain == self[next].start / grain
+            self[next].width < bucket_width
+                && self[one].start / bucket_width == self[next].start / bucket_width
         };
         let bar = |ids: &[NodeId]| {
-            let node = *ids.iter().max_by_key(|&&id| (stands_out(&self[id]), self[id].width))?;
+            let node =
+                *ids.iter().max_by_key(|&&id| (is_highlighted(&self[id]), self[id].width))?;
             Some(GraphBar { start: self[ids[0]].start, end: self[*ids.last()?].end(), node })
         };
         level.chunk_by(share_a_bar).filter_map(bar).collect()
@@ -275,7 +277,7 @@ impl Graph {
                         .drain()
                         .map(|member| source.follow(member, |next| builder.add(source, next)));
                     let left_out = left_out.fold(0, i64::saturating_add);
-                    (builder.settle(Some(id), &mut self.nodes), left_out)
+                    (builder.finish(Some(id), &mut self.nodes), left_out)
                 }
                 Expansion::Members(_) | Expansion::Ungathered => (0..0, 0),
             };
@@ -322,7 +324,7 @@ fn pixel(window: &Range<i64>, pixels: u32) -> i64 {
 }
 
 fn slices(all: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    all.clone().step_by(STEP_SIZE).map(move |first| first..all.end.min(first + STEP_SIZE))
+    all.clone().step_by(YIELD_INTERVAL).map(move |first| first..all.end.min(first + YIELD_INTERVAL))
 }
 
 #[cfg(test)]

@@ -10,7 +10,7 @@ use foldhash::HashSet;
 use foldhash::fast::FixedState;
 
 use super::ResolvedScope;
-use crate::coop::{STEP_SIZE, pause};
+use crate::coop::{YIELD_INTERVAL, pause};
 use crate::model::forest::{Forest, FrameId};
 use crate::model::label::{Flags, LabelId, NameId};
 use crate::model::trace::{FrameRef, Layer, Track};
@@ -18,7 +18,7 @@ use crate::transform::normalized_names::normalized_name;
 
 /// The longest run of inserted siblings that is detected. Past that, siblings are matched in order.
 const LOOKAHEAD: usize = 64;
-const ALONE: FrameId = FrameId { row: u32::MAX, index: 0 };
+const UNMATCHED: FrameId = FrameId { row: u32::MAX, index: 0 };
 
 pub struct FrameMatching {
     /// Indexed by track: the partner track, and the partner of each of the track's frames.
@@ -51,7 +51,7 @@ impl FrameMatching {
         let (track, frames) =
             self.tracks[track as usize].as_ref().filter(|_| layer == Layer::Frames)?;
         let frame = frames[frame.row as usize][frame.index as usize];
-        (frame != ALONE).then_some(FrameRef { track: *track, layer, frame })
+        (frame != UNMATCHED).then_some(FrameRef { track: *track, layer, frame })
     }
 }
 
@@ -95,12 +95,12 @@ pub fn pair_tracks(scope: &ResolvedScope) -> Vec<[u32; 2]> {
 async fn pair_frames(scope: &ResolvedScope, tracks: [u32; 2]) -> [Table<FrameId>; 2] {
     let forests = tracks.map(|track| scope.filtered.frames(track));
     let shapes = [shapes(scope, forests[0]).await, shapes(scope, forests[1]).await];
-    let mut pass = Pass {
+    let mut pass = Matcher {
         scope,
         forests,
         partners: shapes
             .each_ref()
-            .map(|rows| rows.iter().map(|row| vec![ALONE; row.len()]).collect()),
+            .map(|rows| rows.iter().map(|row| vec![UNMATCHED; row.len()]).collect()),
         shapes,
         lone_wrappers: lone_wrappers(scope, tracks),
         siblings: Default::default(),
@@ -119,7 +119,7 @@ fn lone_wrappers(scope: &ResolvedScope, tracks: [u32; 2]) -> [HashSet<NameId>; 2
     let [before, after] = tracks.map(|track| {
         let forest = scope.filtered.frames(track);
         let wrappers = scope.children(track, None).into_iter().flat_map(|root| {
-            inwards(forest, root).map(|id| forest[id].label).take_while(is_wrapper)
+            first_child_chain(forest, root).map(|id| forest[id].label).take_while(is_wrapper)
         });
         wrappers.map(|label| scope.filtered.trace().normalized_name(label)).collect::<HashSet<_>>()
     });
@@ -127,11 +127,11 @@ fn lone_wrappers(scope: &ResolvedScope, tracks: [u32; 2]) -> [HashSet<NameId>; 2
 }
 
 /// A frame, its first child, the first child of that, and so on.
-fn inwards(forest: &Forest, from: FrameId) -> impl Iterator<Item = FrameId> {
+fn first_child_chain(forest: &Forest, from: FrameId) -> impl Iterator<Item = FrameId> {
     std::iter::successors(Some(from), |&id| forest.children(id).next())
 }
 
-struct Pass<'a> {
+struct Matcher<'a> {
     scope: &'a ResolvedScope,
     forests: [&'a Forest; 2],
     shapes: [Table<u32>; 2],
@@ -144,11 +144,11 @@ struct Pass<'a> {
     pending: Vec<[FrameId; 2]>,
 }
 
-impl Pass<'_> {
+impl Matcher<'_> {
     /// Returns whether there is more to do.
     #[inline(never)]
     fn advance(&mut self) -> bool {
-        for _ in 0..STEP_SIZE {
+        for _ in 0..YIELD_INTERVAL {
             let Some(pair) = self.pending.pop() else { return false };
             self.pair([0, 1].map(|side| self.forests[side].children(pair[side])));
         }
@@ -162,7 +162,7 @@ impl Pass<'_> {
                 |id: FrameId| self.scope.filtered.trace().normalized_name(forest[id].label);
             let unwrapped = |id| match lone.is_empty() {
                 true => id,
-                false => inwards(forest, id)
+                false => first_child_chain(forest, id)
                     .find(|&it| !lone.contains(&normalized_name(it)))
                     .unwrap_or(id),
             };
@@ -187,7 +187,7 @@ async fn shapes(scope: &ResolvedScope, forest: &Forest) -> Table<u32> {
     let mut rows: Table<u32> = vec![Vec::new(); forest.row_count() as usize];
     for row in (0..forest.row_count()).rev() {
         rows[row as usize] = shapes_in_row(scope, forest, row, rows.get(row as usize + 1));
-        if rows[row as usize].len() >= STEP_SIZE {
+        if rows[row as usize].len() >= YIELD_INTERVAL {
             pause().await;
         }
     }
@@ -218,9 +218,9 @@ fn pair_siblings<T: Copy>(sides: &mut [Vec<Sibling<T>>; 2], mut pair: impl FnMut
         .map(|side| side.chunk_by(|a, b| a.normalized_name == b.normalized_name).peekable());
     while let Some((&one, &other)) = before.peek().zip(after.peek()) {
         if one[0].normalized_name == other[0].normalized_name && one.len() <= other.len() {
-            pair_namesakes(one, other, |a, b| pair([a, b]));
+            pair_same_name(one, other, |a, b| pair([a, b]));
         } else if one[0].normalized_name == other[0].normalized_name {
-            pair_namesakes(other, one, |b, a| pair([a, b]));
+            pair_same_name(other, one, |b, a| pair([a, b]));
         }
         before.next_if(|_| one[0].normalized_name <= other[0].normalized_name);
         after.next_if(|_| other[0].normalized_name <= one[0].normalized_name);
@@ -228,7 +228,7 @@ fn pair_siblings<T: Copy>(sides: &mut [Vec<Sibling<T>>; 2], mut pair: impl FnMut
 }
 
 /// Gives each sibling in `fewer` a partner from `more`, preserving their order.
-fn pair_namesakes<T: Copy>(
+fn pair_same_name<T: Copy>(
     fewer: &[Sibling<T>],
     mut more: &[Sibling<T>],
     mut pair: impl FnMut(T, T),

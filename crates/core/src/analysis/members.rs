@@ -97,7 +97,7 @@ impl MemberSource {
                     match self.ancestors.get(&(track, id)) {
                         Some(&time) => contribution.width = time,
                         None if self.scope.counts(track, id) => {
-                            contribution.attrs.flags |= Flags::SOUGHT
+                            contribution.attrs.flags |= Flags::MATCHED
                         }
                         None => {}
                     }

@@ -18,7 +18,7 @@ pub use self::call_tree::CallTree;
 pub use self::graph::{Graph, GraphBar};
 pub use self::matches::Matches;
 pub use self::matching::{FrameMatching, pair_tracks};
-pub use self::nodes::{Node, NodeFigures, NodeId};
+pub use self::nodes::{Node, NodeId, NodeStats};
 pub use self::percentiles::{Bin, Percentiles, histogram};
 pub use self::scope::ResolvedScope;
 pub use self::totals::{Total, Totals};

@@ -33,7 +33,7 @@ pub struct Node {
 
 /// A node's count and times in one of two compared runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct NodeFigures {
+pub struct NodeStats {
     pub count: u32,
     pub total: i64,
     pub self_time: i64,
@@ -81,7 +81,7 @@ pub(super) struct ChildrenBuilder {
 
 impl ChildrenBuilder {
     pub(super) fn add(&mut self, source: &MemberSource, member: NodeMember) {
-        match &mut self.weigh(source.contribution(member)).below {
+        match &mut self.accumulate(source.contribution(member)).below {
             Expansion::Members(members) => members.push(member),
             below => {
                 let mut members = Blocks::default();
@@ -109,7 +109,7 @@ impl ChildrenBuilder {
     #[inline(never)]
     pub(super) fn weigh_stacks(&mut self, tree: &CallTree, stacks: Range<usize>) {
         for stack in stacks.map(|at| &tree.stacks[at]).filter(|stack| stack.count > 0) {
-            self.weigh(Contribution {
+            self.accumulate(Contribution {
                 name: stack.name,
                 attrs: stack.attrs,
                 count: stack.count,
@@ -120,13 +120,13 @@ impl ChildrenBuilder {
     }
 
     #[inline(always)]
-    fn weigh(
+    fn accumulate(
         &mut self,
         Contribution { name, attrs, count, width, is_before }: Contribution,
     ) -> &mut Node {
         let place = match self.places.get(&name) {
             Some(&place) => place,
-            None => self.adopt(name, attrs),
+            None => self.insert_node(name, attrs),
         };
         let node = &mut self.nodes[place];
         node.width = node.width.saturating_add(width);
@@ -139,7 +139,7 @@ impl ChildrenBuilder {
         node
     }
 
-    fn adopt(&mut self, name: NameId, attrs: LabelAttrs) -> usize {
+    fn insert_node(&mut self, name: NameId, attrs: LabelAttrs) -> usize {
         self.places.insert(name, self.nodes.len());
         self.nodes.push(Node {
             name,
@@ -158,7 +158,7 @@ impl ChildrenBuilder {
 
     /// Appends the children to `nodes`, widest first, and returns their indexes. Ties are ordered
     /// by name id.
-    pub(super) fn settle(mut self, parent: Option<NodeId>, nodes: &mut Blocks<Node>) -> Range<u32> {
+    pub(super) fn finish(mut self, parent: Option<NodeId>, nodes: &mut Blocks<Node>) -> Range<u32> {
         self.nodes.sort_unstable_by_key(|node| (Reverse(node.width), node.name.index()));
         let above = parent.map(|parent| &nodes[parent.0 as usize]);
         let (depth, mut start) = above.map_or((0, 0), |above| (above.depth + 1, above.start));

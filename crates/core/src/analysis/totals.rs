@@ -3,7 +3,7 @@
 use super::percentiles::Percentiles;
 use super::scope::ResolvedScope;
 use super::sweep::Call;
-use crate::coop::{STEP_SIZE, pause};
+use crate::coop::{YIELD_INTERVAL, pause};
 use crate::model::forest::{Frame, FrameId};
 use crate::model::label::{Flags, NameId};
 use crate::model::trace::{FrameRef, Layer, Origin, Track};
@@ -85,7 +85,7 @@ impl Totals {
         let (mut percentiles, mut paused_at) = (Vec::with_capacity(next.len()), 0);
         for (total, end) in self.totals.iter().zip(next) {
             percentiles.extend(Percentiles::of(&mut durations[end - total.count as usize..end]));
-            if end - paused_at >= STEP_SIZE {
+            if end - paused_at >= YIELD_INTERVAL {
                 paused_at = end;
                 pause().await;
             }

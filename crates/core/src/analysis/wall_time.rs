@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::ResolvedScope;
-use crate::coop::{STEP_SIZE, pause};
+use crate::coop::{YIELD_INTERVAL, pause};
 use crate::model::forest::Frame;
 use crate::model::time::Time;
 
@@ -49,7 +49,7 @@ impl ResolvedScope {
             length += end - start.max(covered_until);
             covered_until = end;
             heads.extend(head(&mut lanes, lane));
-            if count % STEP_SIZE == 0 {
+            if count % YIELD_INTERVAL == 0 {
                 pause().await;
             }
         }

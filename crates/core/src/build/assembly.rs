@@ -23,7 +23,8 @@ impl TraceBuilder {
             extent = Window { start: Time::default(), end: Time::default() };
         }
         drop(self.keys);
-        let mut pairing = Pairing::new(&mut labels, &mut warnings, extent.end, self.lacks_ending);
+        let mut pairing =
+            Pairing::new(&mut labels, &mut warnings, extent.end, self.is_unterminated);
         let mut members = families::pair(self.async_edges, drafts.len(), &mut pairing);
         let frames = drafts
             .iter()
@@ -85,7 +86,7 @@ fn assemble(
     members: BlockSorter<Member>,
     pairing: &mut Pairing,
 ) -> impl Iterator<Item = Track> + use<> {
-    let (frames, misfits) = match draft.outline.take() {
+    let (frames, overflow) = match draft.outline.take() {
         Some(forest) => (forest, Forest::default()),
         None if draft.role == Role::Async => (families::pack(members), Forest::default()),
         None => {
@@ -107,7 +108,7 @@ fn assemble(
         marks: Forest::default(),
         samples: Series::default(),
     };
-    let overflow = track(format!("{id}/overflow"), Role::Overflow, misfits);
+    let overflow = track(format!("{id}/overflow"), Role::Overflow, overflow);
     let mut own = match draft.heading.sampled_id.clone() {
         Some(id) => track(id, Role::Sampled, frames),
         None => track(id.to_owned(), draft.role, frames),
@@ -121,11 +122,11 @@ fn assemble(
 
 /// Returns a forest of the frames that nest, and a forest of the rest for the overflow track.
 fn nest(mut spans: impl Iterator<Item = Span>, labels: &Labels) -> (Forest, Forest) {
-    let (mut stack, mut misfits) = (Stack::default(), Packer::default());
+    let (mut stack, mut overflow) = (Stack::default(), Packer::default());
     let mut place = |span: &Span, may_nest: bool| {
         stack.close_before(span);
         if !(may_nest && stack.try_push(span)) {
-            misfits.nest(span);
+            overflow.nest(span);
         }
     };
     while let Some(span) = spans.next() {
@@ -137,5 +138,5 @@ fn nest(mut spans: impl Iterator<Item = Span>, labels: &Labels) -> (Forest, Fore
             rest.iter().zip(may_nest(&rest, labels)).for_each(|(span, it)| place(span, it));
         }
     }
-    (Forest::from_lanes([stack.lane]), misfits.finish())
+    (Forest::from_lanes([stack.lane]), overflow.finish())
 }

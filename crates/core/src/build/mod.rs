@@ -30,7 +30,7 @@ pub(crate) use self::steps::StepLane;
 
 use serde::{Deserialize, Serialize};
 
-use self::nesting::Timed;
+use self::nesting::CompleteEvent;
 use self::pairing::{AsyncEdge, Edge};
 use crate::model::forest::Forest;
 use crate::model::label::{LabelAttrs, LabelId, Labels, OutcomeCounts};
@@ -55,7 +55,7 @@ pub struct TraceBuilder {
     /// Inverted (`start > end`) until the first event is added.
     extent: Window,
     clock: Option<i64>,
-    lacks_ending: bool,
+    is_unterminated: bool,
     resolution: Option<Resolution>,
     file_metadata: Vec<(String, Vec<u8>)>,
     repeats: OutcomeCounts,
@@ -113,9 +113,9 @@ struct TrackDraft {
     heading: Heading,
     group: GroupId,
     role: Role,
-    timed: BlockSorter<Timed>,
+    timed: BlockSorter<CompleteEvent>,
     edges: BlockSorter<Edge>,
-    marks: BlockSorter<Timed>,
+    marks: BlockSorter<CompleteEvent>,
     samples: BlockSorter<Sample>,
     #[serde(skip)]
     outline: Option<Forest>,
@@ -127,7 +127,7 @@ impl TraceBuilder {
             unit,
             extent: Window { start: Time::MAX, end: Time::MIN },
             clock: None,
-            lacks_ending: false,
+            is_unterminated: false,
             resolution: None,
             file_metadata: Vec::new(),
             repeats: OutcomeCounts::default(),
@@ -159,7 +159,7 @@ impl TraceBuilder {
     /// Records that the file lacks its terminator, in a format that allows that. Frames that are
     /// still open then mean that the file was cut short.
     pub fn set_lacks_ending(&mut self) {
-        self.lacks_ending = true;
+        self.is_unterminated = true;
     }
 
     /// Records the resolution at which the producer was asked to trace.
@@ -319,7 +319,7 @@ impl TraceBuilder {
         let (start, end) = (window.start, window.end.max(window.start));
         self.cover(start);
         self.cover(end);
-        self.draft(track).timed.push(Timed { start, end, label, event });
+        self.draft(track).timed.push(CompleteEvent { start, end, label, event });
     }
 
     #[inline]
@@ -364,7 +364,7 @@ impl TraceBuilder {
 
     pub fn mark(&mut self, track: TrackId, time: Time, label: LabelId, event: EventId) {
         self.cover(time);
-        self.draft(track).marks.push(Timed { start: time, end: time, label, event });
+        self.draft(track).marks.push(CompleteEvent { start: time, end: time, label, event });
     }
 
     /// `value` must be finite.

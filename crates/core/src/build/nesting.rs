@@ -12,20 +12,20 @@ use crate::store::{EventId, Keyed};
 
 /// A frame that came with its start and end, not from a pair of begin and end events.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct Timed {
+pub(super) struct CompleteEvent {
     pub(super) start: Time,
     pub(super) end: Time,
     pub(super) label: LabelId,
     pub(super) event: EventId,
 }
 
-impl Timed {
+impl CompleteEvent {
     pub(super) fn frame(self) -> Frame {
         Frame::new(self.start, self.end, self.label, self.event)
     }
 }
 
-impl Keyed for Timed {
+impl Keyed for CompleteEvent {
     type Key = (Time, Reverse<Time>);
 
     fn key(&self) -> Self::Key {
@@ -43,7 +43,7 @@ pub(super) struct Span {
 /// Merges a thread's two sorted sequences, parents first, keeping the order within each.
 pub(super) fn interleave(
     paired: impl Iterator<Item = Span>,
-    timed: impl Iterator<Item = Timed>,
+    timed: impl Iterator<Item = CompleteEvent>,
 ) -> impl Iterator<Item = Span> {
     let mut paired = paired.peekable();
     let mut timed = timed.map(|timed| Span { frame: timed.frame(), stated_depth: None }).peekable();

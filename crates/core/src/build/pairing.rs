@@ -116,9 +116,9 @@ impl<'a> Pairing<'a> {
         labels: &'a mut Labels,
         warnings: &'a mut Warnings,
         trace_end: Time,
-        lacks_ending: bool,
+        is_unterminated: bool,
     ) -> Self {
-        let unfinished = if lacks_ending { &UNFINISHED_IN_OPEN_FILE } else { &UNFINISHED };
+        let unfinished = if is_unterminated { &UNFINISHED_IN_OPEN_FILE } else { &UNFINISHED };
         let (empty_name, innermost) = (labels.find_name(""), vec![None; labels.name_count()]);
         Pairing {
             labels,

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::nesting::Timed;
+use super::nesting::CompleteEvent;
 use super::pairing::AsyncEdge;
 use super::{FlowPoint, GroupId, Heading, TraceBuilder, TrackDraft, TrackId};
 use crate::model::label::LabelList;
@@ -87,7 +87,7 @@ impl TraceBuilder {
                 name,
                 rank,
             ));
-            let renumber = |timed: Timed| Timed {
+            let renumber = |timed: CompleteEvent| CompleteEvent {
                 label: labels[timed.label.index()],
                 event: timed.event.after(earlier),
                 ..timed

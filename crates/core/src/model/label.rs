@@ -66,7 +66,7 @@ bitflags::bitflags! {
         /// [`Origin::Annotation`](crate::Origin::Annotation).
         const ANNOTATION = 1 << 12;
         /// On a graph node: it includes a frame in [`only`](crate::ResolvedScope::only).
-        const SOUGHT = 1 << 13;
+        const MATCHED = 1 << 13;
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::detail::Detail;
+use super::detail::LevelOfDetail;
 use super::time::{Time, Window};
 use crate::store::{Blocks, Keyed, RangeMaxTree};
 
@@ -80,14 +80,14 @@ impl Series {
 
     /// At most one level for each grain of the window, preceded by a level for the last earlier
     /// sample.
-    pub fn levels(&self, detail: Detail) -> impl Iterator<Item = Level> {
+    pub fn levels(&self, detail: LevelOfDetail) -> impl Iterator<Item = Level> {
         let (window, all) = (detail.window, 0..self.len());
         let first = self.samples.partition_point(all.clone(), |sample| sample.time < window.start);
         let end = self.samples.partition_point(all, |sample| sample.time <= window.end);
         let mut next = first;
         let inside = std::iter::from_fn(move || {
             let start = next;
-            let grain_end = detail.last_of_grain(self.samples.get(start)?.time);
+            let grain_end = detail.last_of_bucket(self.samples.get(start)?.time);
             next = self.samples.gallop(start..end, |sample| sample.time <= grain_end);
             self.level(start..next)
         });
@@ -127,9 +127,12 @@ mod tests {
             let (before, mut inside): (Vec<Sample>, Vec<Sample>) =
                 samples.iter().partition(|sample| sample.time < detail.window.start);
             inside.retain(|sample| sample.time <= detail.window.end);
-            let grain = |sample: &Sample| sample.time.ticks().div_euclid(detail.grain);
-            let groups =
-                before.rchunks(1).take(1).chain(inside.chunk_by(|a, b| grain(a) == grain(b)));
+            let bucket_width =
+                |sample: &Sample| sample.time.ticks().div_euclid(detail.bucket_width);
+            let groups = before
+                .rchunks(1)
+                .take(1)
+                .chain(inside.chunk_by(|a, b| bucket_width(a) == bucket_width(b)));
             let expected: Vec<Level> = groups.map(summarise).collect();
 
             let series = Series::from_sorted(samples.into_iter());

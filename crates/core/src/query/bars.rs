@@ -1,6 +1,6 @@
 //! Level of detail: reduces a row of any length to a number of bars bounded by the screen's width.
 
-use crate::model::detail::Detail;
+use crate::model::detail::LevelOfDetail;
 use std::ops::Range;
 
 use crate::model::forest::{Forest, FrameId, Row};
@@ -21,7 +21,7 @@ pub struct Bar {
 
 impl Forest {
     /// The bars of one row, from left to right: at most two for each grain.
-    pub fn bars(&self, row: u32, detail: Detail) -> impl Iterator<Item = Bar> {
+    pub fn bars(&self, row: u32, detail: LevelOfDetail) -> impl Iterator<Item = Bar> {
         let (row_number, row) = (row, self.row(row));
         let mut rest = row.touching(row.all(), detail.window);
         let mut was_crowded = false;
@@ -50,7 +50,7 @@ impl Forest {
 const SCANNED_FRAMES: usize = if cfg!(test) { 3 } else { 48 };
 
 /// A run of adjacent frames that are drawn as one bar.
-struct Group {
+struct BarRun {
     window: Window,
     covered: i64,
     end: usize,
@@ -60,18 +60,18 @@ struct Group {
 /// Finds the first group in `range` by a linear scan. Returns `None` if the scan ends before the
 /// group is known to end.
 #[inline]
-fn scan_group(row: &Row, range: Range<usize>, detail: Detail) -> Option<Group> {
+fn scan_group(row: &Row, range: Range<usize>, detail: LevelOfDetail) -> Option<BarRun> {
     let (first, others) =
         row.frames.run(range.start..range.end.min(range.start + SCANNED_FRAMES)).split_first()?;
-    let (grain_end, mut longest) = (detail.last_of_grain(first.start), first.duration());
-    let mut group = Group {
+    let (grain_end, mut longest) = (detail.last_of_bucket(first.start), first.duration());
+    let mut group = BarRun {
         window: first.window(),
         covered: longest,
         end: range.start + 1,
         longest: range.start,
     };
     for frame in others {
-        if frame.start > grain_end || frame.duration() >= detail.grain {
+        if frame.start > grain_end || frame.duration() >= detail.bucket_width {
             return Some(group);
         }
         if frame.duration() > longest {
@@ -84,15 +84,15 @@ fn scan_group(row: &Row, range: Range<usize>, detail: Detail) -> Option<Group> {
 }
 
 /// Finds the first group in `range` by searching, in O(log n).
-fn search_group(row: &Row, range: Range<usize>, detail: Detail) -> Option<Group> {
+fn search_group(row: &Row, range: Range<usize>, detail: LevelOfDetail) -> Option<BarRun> {
     let (first, start) = (range.start, row.frames[range.start].start);
-    let grain_end = detail.last_of_grain(start);
+    let grain_end = detail.last_of_bucket(start);
     let mut end = row.first_after(first + 1..range.end, grain_end);
     // A wide frame gets its own bar. It extends past the grain, so only the last frame can be wide.
-    if end - first > 1 && row.frames[end - 1].duration() >= detail.grain {
+    if end - first > 1 && row.frames[end - 1].duration() >= detail.bucket_width {
         end -= 1;
     }
-    Some(Group {
+    Some(BarRun {
         window: Window { start, end: row.frames[end - 1].end },
         covered: row.covered(first..end),
         end,
@@ -105,13 +105,14 @@ mod tests {
     use super::*;
     use crate::testing::{for_seeds, random_detail, random_trace, thread, window};
 
-    fn naive_bars(forest: &Forest, row: u32, detail: Detail) -> Vec<Bar> {
+    fn naive_bars(forest: &Forest, row: u32, detail: LevelOfDetail) -> Vec<Bar> {
         let ids = forest.row(row).all().map(|index| FrameId::at(row, index));
         let ids: Vec<_> = ids.filter(|&id| forest[id].window().touches(detail.window)).collect();
-        let thin = |id: FrameId| forest[id].duration() < detail.grain;
-        let grain = |id: FrameId| forest[id].start.ticks().div_euclid(detail.grain);
+        let thin = |id: FrameId| forest[id].duration() < detail.bucket_width;
+        let bucket_width = |id: FrameId| forest[id].start.ticks().div_euclid(detail.bucket_width);
         let mut bars = Vec::new();
-        for group in ids.chunk_by(|&a, &b| thin(a) && thin(b) && grain(a) == grain(b)) {
+        for group in ids.chunk_by(|&a, &b| thin(a) && thin(b) && bucket_width(a) == bucket_width(b))
+        {
             let long_enough = |&id: &FrameId| forest[id].duration() >= detail.min_duration;
             let Some(first) = group.iter().position(long_enough) else { continue };
             let group = &group[first..];
@@ -147,7 +148,7 @@ mod tests {
     fn the_screen_bounds_the_number_of_bars() {
         let spans: Vec<_> = (0..20_000).map(|at| ("tick", at * 3, at * 3 + 2)).collect();
         let trace = thread(&spans);
-        let bars = trace.tracks()[0].frames.bars(0, Detail::new(window(0, 60_000), 100, 0));
+        let bars = trace.tracks()[0].frames.bars(0, LevelOfDetail::new(window(0, 60_000), 100, 0));
         assert!((100..=200).contains(&bars.count()));
     }
 }

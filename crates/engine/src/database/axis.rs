@@ -6,7 +6,7 @@ use flamewalk_core::Trace;
 use flamewalk_protocol::Alignment;
 
 use super::Database;
-use crate::vocabulary;
+use crate::convert;
 
 /// Where the files of one [`Database`] lie in time, without their frames.
 pub struct Bounds {
@@ -23,7 +23,7 @@ impl Bounds {
     }
 
     pub fn has_times(&self) -> bool {
-        vocabulary::unit(self.trace.unit()).is_time()
+        convert::unit(self.trace.unit()).is_time()
     }
 
     /// Whether the file holds remarks, which are attached to a timed file opened with it.
@@ -54,7 +54,7 @@ impl SharedAxes {
             members.push((String::new(), trace));
         }
         let mut axes: Vec<_> = groups.into_iter().filter_map(|it| Trace::join(it.0)).collect();
-        if let Some(alignment) = alignment.map(vocabulary::core_alignment) {
+        if let Some(alignment) = alignment.map(convert::core_alignment) {
             axes.iter_mut().for_each(|axis| axis.align(alignment));
         }
         SharedAxes { axes, places }

@@ -4,7 +4,7 @@ use flamewalk_core::{MAX_EVENTS, Trace};
 use flamewalk_formats::{ArgsDecoder, Format, ReadError, RemarkAnchors};
 
 use super::{Database, Skipped};
-use crate::vocabulary;
+use crate::convert;
 
 #[derive(Default)]
 pub struct Files {
@@ -74,13 +74,13 @@ impl Files {
         let files = with_remarks_attached(self.files)?;
         if let Some(other) = files.iter().find(|it| it.trace.unit() != files[0].trace.unit()) {
             let [first_unit, other_unit] =
-                [&files[0], other].map(|it| vocabulary::unit(it.trace.unit()).noun());
+                [&files[0], other].map(|it| convert::unit(it.trace.unit()).noun());
             let [first, other] = [&files[0], other].map(|it| it.name.clone());
             return Err(FilesError::MixedUnits { first, first_unit, other, other_unit });
         }
         let formats = files.iter().flat_map(|file| file.formats.clone()).collect();
-        let features = files.into_iter().map(|file| (file.name, file.trace)).collect();
-        match (Trace::join(features), self.skipped) {
+        let named_traces = files.into_iter().map(|file| (file.name, file.trace)).collect();
+        match (Trace::join(named_traces), self.skipped) {
             (Some(trace), skipped) => Ok(Database { skipped, ..Database::new(trace, formats) }),
             (None, Some(Skipped { first, cause, .. })) => {
                 Err(FilesError::NothingReadable { first, cause })
@@ -92,24 +92,26 @@ impl Files {
 
 /// Attaches each file of remarks to the timed file that has most of its functions, if any is timed.
 fn with_remarks_attached(files: Vec<File>) -> Result<Vec<File>, FilesError> {
-    let has_times = files.iter().any(|it| vocabulary::unit(it.trace.unit()).is_time());
-    let (remarks, mut hosts): (Vec<_>, Vec<_>) =
+    let has_times = files.iter().any(|it| convert::unit(it.trace.unit()).is_time());
+    let (remarks, mut timed_files): (Vec<_>, Vec<_>) =
         files.into_iter().partition(|file| has_times && file.formats[0].find_anchors.is_some());
     for File { name, trace, formats } in remarks {
-        let anchored = hosts.iter_mut().filter_map(|host| {
-            let mut decoder = ArgsDecoder::new(&host.trace, &host.formats);
-            Some((formats[0].find_anchors?(&trace, &host.trace, &mut decoder), host))
+        let anchored = timed_files.iter_mut().filter_map(|timed_file| {
+            let mut decoder = ArgsDecoder::new(&timed_file.trace, &timed_file.formats);
+            Some((formats[0].find_anchors?(&trace, &timed_file.trace, &mut decoder), timed_file))
         });
         // On a tie, as when two builds have the same functions, the longest name prefix wins.
-        let likeness =
-            |host: &File| host.name.bytes().zip(name.bytes()).take_while(|(a, b)| a == b).count();
-        let best = anchored.max_by_key(|(anchored, host)| (anchored.evidence, likeness(host)));
+        let likeness = |timed_file: &File| {
+            timed_file.name.bytes().zip(name.bytes()).take_while(|(a, b)| a == b).count()
+        };
+        let best =
+            anchored.max_by_key(|(anchored, timed_file)| (anchored.evidence, likeness(timed_file)));
         let is_related =
             |(anchored, _): &(RemarkAnchors, _)| anchored.evidence > 0 || trace.tracks().is_empty();
-        let (anchored, host) =
+        let (anchored, timed_file) =
             best.filter(is_related).ok_or_else(|| FilesError::Unrelated(name.clone()))?;
-        host.trace.attach_remarks(name, trace, &anchored.anchors, anchored.warning);
-        host.formats.extend(formats);
+        timed_file.trace.attach_remarks(name, trace, &anchored.anchors, anchored.warning);
+        timed_file.formats.extend(formats);
     }
-    Ok(hosts)
+    Ok(timed_files)
 }

@@ -17,7 +17,7 @@ pub use self::files::{Files, FilesError};
 pub use self::pair::CompareError;
 pub(crate) use self::pair::RunPair;
 use self::summary::Skipped;
-use crate::vocabulary;
+use crate::convert;
 
 /// A trace, with the formats that can decode its frames' arguments.
 #[derive(Clone)]
@@ -67,18 +67,18 @@ impl Database {
     }
 
     pub fn unit(&self) -> Unit {
-        vocabulary::unit(self.trace.unit())
+        convert::unit(self.trace.unit())
     }
 
     /// Aligns the files by clock or by start. A shared trace is copied first.
     pub fn align(&mut self, alignment: Alignment) {
         if self.would_move(alignment) {
-            Arc::make_mut(&mut self.trace).align(vocabulary::core_alignment(alignment));
+            Arc::make_mut(&mut self.trace).align(convert::core_alignment(alignment));
         }
     }
 
     pub(crate) fn would_move(&self, alignment: Alignment) -> bool {
-        self.trace.alignment().is_some_and(|now| vocabulary::alignment(now) != alignment)
+        self.trace.alignment().is_some_and(|now| convert::alignment(now) != alignment)
     }
 
     pub(crate) fn decoder(&self) -> ArgsDecoder<'_> {

@@ -34,12 +34,13 @@ impl Database {
     /// Puts two runs side by side, each with its name, so that every view works on either.
     pub fn beside(runs: [(String, Database); 2]) -> Result<Database, CompareError> {
         let [(_, before), (_, after)] = &runs;
-        let match_alike = |one: &&Format| after.formats.iter().any(|it| it.is_related_to(one));
+        let has_related_format =
+            |one: &&Format| after.formats.iter().any(|it| it.is_related_to(one));
         let measures = [before.measure(), after.measure()];
         let is_same_measure = measures.contains(&None) || measures[0] == measures[1];
         if before.unit() != after.unit()
             || !is_same_measure
-            || !before.formats.iter().any(match_alike)
+            || !before.formats.iter().any(has_related_format)
         {
             let [before, after] = runs.each_ref().map(|(name, run)| {
                 let measure = run.measure().unwrap_or(run.unit().noun());

@@ -3,14 +3,14 @@
 use flamewalk_core::{Flags, LabelAttrs, Labels};
 use flamewalk_protocol::BarStyle;
 
-use crate::vocabulary;
+use crate::convert;
 
 pub(crate) fn of(labels: &Labels) -> Vec<BarStyle> {
     labels.iter().map(|label| style(labels.name(label), labels.attrs(label))).collect()
 }
 
 pub(crate) fn style(name: &str, attrs: LabelAttrs) -> BarStyle {
-    let (kind, outcome) = (vocabulary::kind(attrs.kind), attrs.outcome.map(vocabulary::outcome));
+    let (kind, outcome) = (convert::kind(attrs.kind), attrs.outcome.map(convert::outcome));
     BarStyle::new(kind, outcome, hue(name), attrs.flags.contains(Flags::UNFINISHED))
         .with_work(!attrs.flags.contains(Flags::NOT_WORK))
 }

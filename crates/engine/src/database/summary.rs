@@ -7,7 +7,7 @@ use flamewalk_formats::Format;
 use flamewalk_protocol::{Decisions, FrameCounts, Summary, TraceInfo, Warning, counted};
 
 use super::Database;
-use crate::vocabulary;
+use crate::convert;
 
 /// Members of archives that could not be read.
 #[derive(Clone, Debug)]
@@ -40,7 +40,7 @@ impl Database {
             warnings: self.warnings(),
             sample_types: trace.sources()[0].sample_types.clone(),
         };
-        let kinds = core::Kind::ALL.map(|kind| (vocabulary::kind(kind), counts.frames_of(kind)));
+        let kinds = core::Kind::ALL.map(|kind| (convert::kind(kind), counts.frames_of(kind)));
         TraceInfo {
             summary,
             format_name: self.format_words(|format| format.name, ", "),
@@ -49,7 +49,7 @@ impl Database {
             has_attempts: counts.has_attempts && !self.is_executed_only(),
             sides: self.runs.as_ref().map(|runs| runs.info.clone()).unwrap_or_default(),
             statistics: by_outcome(|outcome| counts.statistics(outcome)),
-            first_view: vocabulary::first_view(self.formats[0].first_view),
+            first_view: convert::first_view(self.formats[0].first_view),
             is_preview: self.is_preview,
         }
     }

@@ -11,7 +11,7 @@ use flamewalk_formats::{ArgsDecoder, Format, FrameMetadata, Matching};
 use flamewalk_protocol::Change;
 use serde_json::Value;
 
-use super::Decisions;
+use super::DecisionDiff;
 use super::difference::{Difference, Key, change_of_outcome, text};
 use super::matching::{self, DecisionFeatures};
 
@@ -26,7 +26,7 @@ pub(super) async fn compare(
     resolved: &ResolvedScope,
     formats: &[&'static Format],
     is_exact: bool,
-    out: &mut Decisions,
+    out: &mut DecisionDiff,
 ) {
     if !is_exact && formats.iter().all(|format| format.matching == Matching::Counted) {
         return;
@@ -113,10 +113,10 @@ async fn gather(
 }
 
 fn features(metadata: &FrameMetadata, outcome: Outcome) -> DecisionFeatures {
-    let FrameMetadata { location, landmarks, state, args, .. } = metadata;
+    let FrameMetadata { location, match_hints, state, args, .. } = metadata;
     DecisionFeatures {
         place: location.as_ref().map(|it| (hash(&it.file), it.start, it.within)),
-        landmarks: [0, 1].map(|at| landmarks.get(at).map(hash)),
+        match_hints: [0, 1].map(|at| match_hints.get(at).map(hash)),
         state: hash((outcome, text(state.as_ref().unwrap_or(args)))),
     }
 }
@@ -126,7 +126,7 @@ fn hash(value: impl Hash) -> u64 {
     BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
 }
 
-fn judge(members: [Option<&Member>; 2], out: &mut Decisions, key: impl FnMut(FrameRef) -> Key) {
+fn judge(members: [Option<&Member>; 2], out: &mut DecisionDiff, key: impl FnMut(FrameRef) -> Key) {
     let frame_refs = members.map(|member| member.map(|it| it.frame_ref));
     for (frame_ref, partner) in
         [0, 1].into_iter().filter_map(|it| Some((frame_refs[it]?, frame_refs[1 - it])))

@@ -6,7 +6,7 @@ use flamewalk_core::{FrameMatching, FrameRef, Outcome, ResolvedScope};
 use flamewalk_formats::{ArgsDecoder, Format, Matching};
 use flamewalk_protocol::Change;
 
-use super::Decisions;
+use super::DecisionDiff;
 use super::difference::{AttemptCounts, Difference, Key, text};
 
 /// The attempts with one key, on each side.
@@ -21,7 +21,7 @@ pub(super) async fn compare(
     resolved: &ResolvedScope,
     formats: &[&'static Format],
     partners: &FrameMatching,
-    out: &mut Decisions,
+    out: &mut DecisionDiff,
 ) {
     let (trace, mut all) = (resolved.filtered.trace(), Vec::<Attempts>::new());
     let mut decoder = ArgsDecoder::new(trace, formats);

@@ -9,7 +9,7 @@ use flamewalk_protocol::{Change, ChangeLine, grouped};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::vocabulary;
+use crate::convert;
 
 pub(super) type Key = Map<String, Value>;
 
@@ -137,7 +137,7 @@ impl Difference {
             resolved.labels().name(label(self.frame_ref())),
         );
         let outcomes = self.frame_refs.map(|frame_ref| {
-            Some(vocabulary::outcome(resolved.labels().attrs(label(frame_ref?)).outcome?).word())
+            Some(convert::outcome(resolved.labels().attrs(label(frame_ref?)).outcome?).word())
         });
         let mut what = match (self.counts, outcomes, self.frame_refs[0]) {
             (Some(counts), ..) => format_counts(counts),

@@ -8,9 +8,9 @@ use flamewalk_protocol::{Change, ChangeLine, DiffColor, DiffSide, FrameDiff, Mea
 
 use super::Comparison;
 use super::difference::{Difference, change_of_outcome, differing_arguments};
+use crate::convert;
 use crate::queries::args;
 use crate::scope::handles;
-use crate::vocabulary;
 
 /// The largest change is sought in the outermost ancestor with at most this many frames under it.
 const MAX_SEARCHED_FRAMES: usize = 200_000;
@@ -81,7 +81,7 @@ impl Comparison {
             (self.name(pair[1]), pair.map(|it| filtered[it].duration()))
         };
         let normalized_name = filtered.trace().normalized_name(filtered[frame_ref].label());
-        let origin = vocabulary::origin(filtered.origin(frame_ref));
+        let origin = convert::origin(filtered.origin(frame_ref));
         let row = self.names.iter().find(|row| {
             row.normalized_name == normalized_name && row.change.function.origin == origin
         });
@@ -91,7 +91,9 @@ impl Comparison {
             arguments,
             around: shown.rev().map(lengths).collect(),
             largest: self.largest_change(&paired),
-            namesakes: row.map(|row| row.change.delta).filter(|it| it.of(Measure::Count) != [1, 1]),
+            name_totals: row
+                .map(|row| row.change.delta)
+                .filter(|it| it.of(Measure::Count) != [1, 1]),
         }
     }
 
@@ -123,7 +125,7 @@ impl Comparison {
                 .labels()
                 .attrs(filtered[frame_ref].label())
                 .outcome
-                .map(vocabulary::outcome),
+                .map(convert::outcome),
         }
     }
 

@@ -9,9 +9,9 @@ use flamewalk_protocol::{Change, ChangeLine, Measure, RowContent};
 
 use super::Comparison;
 use super::difference::Difference;
+use crate::convert;
 use crate::queries::tree::{Node, Tree};
 use crate::scope::SearchMatches;
-use crate::vocabulary;
 
 pub(crate) struct Listing {
     comparison: Arc<Comparison>,
@@ -69,12 +69,12 @@ impl Tree for Listing {
         false
     }
 
-    fn trail(&self, frame_ref: FrameRef) -> Vec<Node> {
+    fn path_to(&self, frame_ref: FrameRef) -> Vec<Node> {
         let Comparison { resolved, names, decisions, .. } = &*self.comparison;
         let trace = resolved.filtered.trace();
         let own = (
             trace.normalized_name(resolved.filtered[frame_ref].label()),
-            vocabulary::origin(resolved.filtered.origin(frame_ref)),
+            convert::origin(resolved.filtered.origin(frame_ref)),
         );
         let place = match self.is_of_names {
             true => names

@@ -12,7 +12,7 @@ use std::hash::Hash;
 pub(super) struct DecisionFeatures {
     /// The file, the line or offset, and a position within that line, such as the column.
     pub(super) place: Option<(u64, i64, i64)>,
-    pub(super) landmarks: [Option<u64>; 2],
+    pub(super) match_hints: [Option<u64>; 2],
     /// The outcome and the arguments.
     pub(super) state: u64,
 }
@@ -51,10 +51,10 @@ fn shift(one: &DecisionFeatures, other: &DecisionFeatures) -> i64 {
 }
 
 fn evidence(one: &DecisionFeatures, other: &DecisionFeatures, last_shift: i64) -> u32 {
-    let landmarks =
-        one.landmarks.iter().zip(&other.landmarks).filter(|(a, b)| a.is_some() && a == b);
+    let match_hints =
+        one.match_hints.iter().zip(&other.match_hints).filter(|(a, b)| a.is_some() && a == b);
     SAME_STATE * u32::from(one.state == other.state)
-        + SAME_LANDMARK * landmarks.count() as u32
+        + SAME_LANDMARK * match_hints.count() as u32
         + SAME_SHIFT * u32::from(shift(one, other) == last_shift)
 }
 
@@ -142,11 +142,11 @@ fn settle(sides: [&[DecisionFeatures]; 2], in_order: Vec<[usize; 2]>) -> Vec<[Op
     let mut pairs =
         Pairs { sides, is_taken: sides.map(|side| vec![false; side.len()]), pairs: Vec::new() };
     let is_sure = |&&[a, b]: &&[usize; 2]| {
-        sides[0][a].state == sides[1][b].state || sides[0][a].landmarks == sides[1][b].landmarks
+        sides[0][a].state == sides[1][b].state || sides[0][a].match_hints == sides[1][b].match_hints
     };
     in_order.iter().filter(is_sure).for_each(|&pair| pairs.offer(pair));
     pairs.match_by(|it| Some(it.state));
-    pairs.match_by(|it| it.landmarks[0].map(|_| it.landmarks));
+    pairs.match_by(|it| it.match_hints[0].map(|_| it.match_hints));
     in_order.into_iter().for_each(|pair| pairs.offer(pair));
     let alone = [0, 1].map(|side| pairs.free(side).collect::<Vec<_>>());
     pairs.pairs.extend(alone[0].iter().map(|&at| [Some(at), None]));
@@ -195,7 +195,7 @@ mod tests {
     fn loops(loops: &[(i64, u64)]) -> Vec<DecisionFeatures> {
         let one = |&(line, state)| DecisionFeatures {
             place: Some((0, line, 3)),
-            landmarks: [Some(0); 2],
+            match_hints: [Some(0); 2],
             state,
         };
         loops.iter().map(one).collect()

@@ -19,7 +19,7 @@ use std::collections::{HashMap, HashSet};
 
 use flamewalk_core::{FrameMatching, FrameRef, ResolvedScope, Role, Window};
 use flamewalk_formats::Format;
-use flamewalk_protocol::{Compared, RunTimes, Unit};
+use flamewalk_protocol::{DiffSummary, RunTimes, Unit};
 
 pub use self::difference::Acceptance;
 use self::difference::Difference;
@@ -28,19 +28,19 @@ pub(crate) use self::lists::Listing;
 use self::names::NameRow;
 pub(crate) use self::names::delta;
 pub use self::report::{Entry, Report, compare};
-use crate::vocabulary;
+use crate::convert;
 
 pub(crate) struct Comparison {
     resolved: ResolvedScope,
     partners: FrameMatching,
-    decisions: Decisions,
+    decisions: DecisionDiff,
     /// The greatest change of self time comes first.
     names: Vec<NameRow>,
     wall_times: [i64; 2],
 }
 
 #[derive(Default)]
-struct Decisions {
+struct DecisionDiff {
     differences: Vec<Difference>,
     unchanged: u64,
     /// How many decisions of the first run were compared.
@@ -76,7 +76,7 @@ impl Comparison {
     ) -> Comparison {
         let resolved = comparable(resolved);
         let partners = FrameMatching::of(&resolved).await;
-        let mut decisions = Decisions::default();
+        let mut decisions = DecisionDiff::default();
         if !is_exact {
             counted::compare(&resolved, formats, &partners, &mut decisions).await;
         }
@@ -108,8 +108,8 @@ impl Comparison {
         Comparison { resolved, partners, decisions, names, wall_times }
     }
 
-    pub(crate) fn brief(&self) -> Compared {
-        let unit = vocabulary::unit(self.resolved.filtered.trace().unit());
+    pub(crate) fn brief(&self) -> DiffSummary {
+        let unit = convert::unit(self.resolved.filtered.trace().unit());
         let is_weight =
             self.resolved.tracks().any(|(_, it)| it.is_summed && it.role == Role::Sampled);
         // Steps and a planner's costs were never measured.
@@ -119,7 +119,7 @@ impl Comparison {
             is_wall_time: unit.is_time() && !is_weight,
         });
         let mut brief =
-            Compared { unchanged: self.decisions.unchanged, times, ..Compared::default() };
+            DiffSummary { unchanged: self.decisions.unchanged, times, ..DiffSummary::default() };
         for difference in &self.decisions.differences {
             brief.changes[difference.change as usize] += 1;
             brief.lost += u64::from(difference.is_lost);

@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 
 use flamewalk_core::coop::block_on;
-use flamewalk_core::{FrameRef, Graph, NameId, NodeFigures, NodeId, ResolvedScope, Totals};
+use flamewalk_core::{FrameRef, Graph, NameId, NodeId, NodeStats, ResolvedScope, Totals};
 use flamewalk_protocol::{Function, Measure, NameChange, Origin, Stats, StatsDelta};
 
-use crate::vocabulary;
+use crate::convert;
 
 pub(super) struct NameRow {
     pub(super) normalized_name: NameId,
@@ -23,7 +23,7 @@ pub(super) async fn compare(resolved: &ResolvedScope) -> Vec<NameRow> {
             let place = *places.entry((total.name, total.origin as u8)).or_insert(rows.len());
             if place == rows.len() {
                 let name = resolved.labels().text(total.name).to_owned();
-                let function = Function { name, origin: vocabulary::origin(total.origin) };
+                let function = Function { name, origin: convert::origin(total.origin) };
                 let change = NameChange { function, delta: StatsDelta([None; 2]) };
                 rows.push(NameRow { normalized_name: total.name, change, example: total.slowest });
             }
@@ -40,8 +40,8 @@ pub(super) async fn compare(resolved: &ResolvedScope) -> Vec<NameRow> {
     rows
 }
 
-pub(crate) fn delta(sides: [NodeFigures; 2]) -> StatsDelta {
-    StatsDelta(sides.map(|NodeFigures { count, total, self_time }| {
+pub(crate) fn delta(sides: [NodeStats; 2]) -> StatsDelta {
+    StatsDelta(sides.map(|NodeStats { count, total, self_time }| {
         (count > 0).then_some(Stats { count: count.into(), total, self_time: Some(self_time) })
     }))
 }
@@ -69,7 +69,7 @@ pub(super) fn stacks(resolved: &ResolvedScope, most: usize) -> (Vec<StackChange>
         }
         pending.extend(graph.children(Some(node)));
     }
-    let origin = vocabulary::origin(resolved.main_origin());
+    let origin = convert::origin(resolved.main_origin());
     let omitted = moved - greatest.len() as u64;
     let stack = |(_, node): (_, u32)| {
         let upwards = std::iter::successors(Some(NodeId(node)), |&id| graph[id].parent);

@@ -6,7 +6,8 @@ use std::collections::HashMap;
 use flamewalk_core::coop::block_on;
 use flamewalk_core::{Addresses, FrameRef};
 use flamewalk_protocol::{
-    Change, ChangeLine, Compared, Measure, NameChange, Origin, StatsDelta, Unit, counted, grouped,
+    Change, ChangeLine, DiffSummary, Measure, NameChange, Origin, StatsDelta, Unit, counted,
+    grouped,
 };
 use serde_json::{Value, json};
 
@@ -21,7 +22,7 @@ use crate::{Database, ScopedTrace};
 pub struct Report {
     /// The names of the two runs.
     pub names: [String; 2],
-    pub brief: Compared,
+    pub brief: DiffSummary,
     pub decisions: Vec<Entry<ChangeLine>>,
     /// Every name, the greatest change first.
     pub functions: Vec<Entry<NameChange>>,
@@ -90,7 +91,7 @@ impl Comparison {
         let is_stale = |waiver: &&Acceptance| !differences.iter().any(|it| waiver.covers(it, None));
         Report {
             names: database.runs.as_ref().map(|runs| runs.names.clone()).unwrap_or_default(),
-            brief: Compared { notes, ..self.brief() },
+            brief: DiffSummary { notes, ..self.brief() },
             decisions: differences.iter().map(line).collect(),
             functions: self.names.iter().map(|row| entry(database, row.change.clone())).collect(),
             stale: self.decisions.waivers.iter().filter(is_stale).cloned().collect(),
@@ -205,7 +206,7 @@ impl Report {
 
     /// The summary lines: one for the decision counts and one for the times.
     pub fn headlines(&self) -> Vec<String> {
-        let Compared { changes, lost, unchanged, times, .. } = self.brief;
+        let DiffSummary { changes, lost, unchanged, times, .. } = self.brief;
         let classes = Change::ALL.into_iter().zip(changes).filter(|&(_, count)| count > 0);
         let mut counts: Vec<String> =
             classes.map(|(class, count)| format!("{} {}", grouped(count), class.word())).collect();

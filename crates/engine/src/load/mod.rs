@@ -40,8 +40,11 @@ pub enum LoadError {
 pub async fn load<H: Host>(host: &mut H, open: &Open) -> Result<Database, LoadError> {
     let find = |id: &String| Format::find(id).ok_or_else(|| LoadError::UnknownFormat(id.clone()));
     let format = open.reading.format.as_ref().map(find).transpose()?;
-    let read_options =
-        ReadOptions { format, sample_type: open.reading.sample_type.clone(), room: None };
+    let read_options = ReadOptions {
+        format,
+        sample_type: open.reading.sample_type.clone(),
+        max_unpacked_bytes: None,
+    };
     let (now, monitor) = (host.now(), LoadMonitor::new(host.total_size()));
     let mut load = Load {
         host,
@@ -146,7 +149,14 @@ impl<H: Host> Load<'_, H> {
         for member in archive.members() {
             let outcome = match archive.read(member) {
                 Ok(bytes) => {
-                    self.read_file(&member.name, bytes, None, scale, Some(member.room)).await
+                    self.read_file(
+                        &member.name,
+                        bytes,
+                        None,
+                        scale,
+                        Some(member.max_unpacked_bytes),
+                    )
+                    .await
                 }
                 Err(error) => Err(failed(error)),
             };
@@ -166,11 +176,11 @@ impl<H: Host> Load<'_, H> {
         bytes: impl Read,
         source: Option<&H::Source>,
         scale: f64,
-        room: Option<u64>,
+        max_unpacked_bytes: Option<u64>,
     ) -> Result<(), LoadError> {
         let index = self.input;
         let failed = |error: ReadError| LoadError::Read(index, error.to_string());
-        let read_options = ReadOptions { room, ..self.read_options.clone() };
+        let read_options = ReadOptions { max_unpacked_bytes, ..self.read_options.clone() };
         let mut loader = Loader::new(bytes, read_options, self.host.new_pool()).map_err(failed)?;
         // One file among several gets no preview, because it would be mistaken for the whole trace.
         let (earlier, is_whole_trace) = (self.bytes, self.is_alone() && source.is_some());

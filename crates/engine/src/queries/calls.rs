@@ -6,8 +6,8 @@ use flamewalk_core::coop::pause;
 use flamewalk_core::{self as core, Flags, Layer, Matches, Percentiles, ResolvedScope, histogram};
 use flamewalk_protocol::{Bin, Calls, Decisions, Function};
 
+use crate::convert;
 use crate::scope::handles;
-use crate::vocabulary;
 
 const BINS: u32 = 14;
 
@@ -15,7 +15,7 @@ const BINS: u32 = 14;
 const CALLS_AT_ONCE: usize = 1 << 16;
 
 pub(crate) async fn find_calls(resolved: &ResolvedScope, function: &Function) -> Matches {
-    let (labels, origin) = (resolved.labels(), vocabulary::core_origin(function.origin));
+    let (labels, origin) = (resolved.labels(), convert::core_origin(function.origin));
     let tracks = resolved
         .tracks()
         .filter(|(_, track)| track.origin() == origin.of_track())
@@ -44,10 +44,7 @@ pub(crate) async fn describe_calls(resolved: &ResolvedScope, calls: &Matches) ->
         slowest = slowest
             .max(Some((weight, Reverse((frame_ref.track, frame.window().start, frame_ref)))));
         unfinished |= attrs.flags.contains(Flags::UNFINISHED);
-        attrs
-            .outcome
-            .into_iter()
-            .for_each(|outcome| decisions.add(vocabulary::outcome(outcome), 1));
+        attrs.outcome.into_iter().for_each(|outcome| decisions.add(convert::outcome(outcome), 1));
         durations.push(duration);
         if durations.len() % CALLS_AT_ONCE == 0 {
             pause().await;

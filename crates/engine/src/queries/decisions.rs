@@ -13,7 +13,7 @@ use flamewalk_protocol::{
 use super::frame_line::frame_line;
 use super::tree::{Node, Tree};
 use crate::scope::SearchMatches;
-use crate::{ScopedTrace, vocabulary};
+use crate::{ScopedTrace, convert};
 
 const COMMONEST_REASONS: usize = 10;
 /// With at most this many decisions, every group starts expanded.
@@ -28,7 +28,7 @@ pub(crate) struct Groups {
 }
 
 #[derive(Default)]
-struct Draft {
+struct GroupBuilder {
     group: DecisionGroup,
     reasons: HashMap<String, u64>,
     /// In ascending order of track, then start.
@@ -47,36 +47,37 @@ impl Groups {
         let (resolved, filtered, labels) =
             (&scoped.resolved, &scoped.resolved.filtered, scoped.resolved.labels());
         let (mut decoder, mut counts) = (scoped.database().decoder(), Decisions::default());
-        let mut drafts: HashMap<String, Draft> = HashMap::new();
+        let mut builders: HashMap<String, GroupBuilder> = HashMap::new();
         let take = |frame_ref: FrameRef| {
             let frame = &filtered[frame_ref];
             let outcome = labels.attrs(frame.label()).outcome.filter(|_| scoped.matches(frame_ref));
-            let Some(outcome) = outcome.map(vocabulary::outcome) else { return };
+            let Some(outcome) = outcome.map(convert::outcome) else { return };
             // Most attempts do not match, and counting them by rule does not need their arguments.
             let is_plain = outcome == Outcome::NoMatch && query.grouping == Grouping::Rule;
             let metadata = if is_plain { FrameMetadata::default() } else { decoder.frame(frame) };
             let (name, times) =
                 (group_name(resolved, frame_ref, &metadata, query.grouping), metadata.repeats + 1);
-            if !drafts.contains_key(name) {
-                drafts.insert(name.to_owned(), Draft::default());
+            if !builders.contains_key(name) {
+                builders.insert(name.to_owned(), GroupBuilder::default());
             }
-            let Some(draft) = drafts.get_mut(name) else { return };
+            let Some(builder) = builders.get_mut(name) else { return };
             counts.add(outcome, times);
-            draft.group.counts.add(outcome, times);
-            draft.members.extend(query.listed[outcome as usize].then_some(frame_ref));
+            builder.group.counts.add(outcome, times);
+            builder.members.extend(query.listed[outcome as usize].then_some(frame_ref));
             let end = Some((frame_ref.track, frame.window().end));
-            if matches!(outcome, Outcome::Declined | Outcome::NoMatch) && end > draft.counted_until
+            if matches!(outcome, Outcome::Declined | Outcome::NoMatch)
+                && end > builder.counted_until
             {
-                draft.group.wasted = draft.group.wasted.saturating_add(resolved.clip(frame));
-                draft.counted_until = end;
+                builder.group.wasted = builder.group.wasted.saturating_add(resolved.clip(frame));
+                builder.counted_until = end;
             }
             if let Some(reason) = metadata.reason.filter(|_| outcome == Outcome::Declined) {
-                *draft.reasons.entry(reason).or_default() += times;
+                *builder.reasons.entry(reason).or_default() += times;
             }
         };
         resolved.decisions(take).await;
-        let listed = drafts.into_iter().filter(|(_, draft)| !draft.members.is_empty());
-        let mut groups: Vec<_> = listed.map(|(name, draft)| draft.finish(name)).collect();
+        let listed = builders.into_iter().filter(|(_, builder)| !builder.members.is_empty());
+        let mut groups: Vec<_> = listed.map(|(name, builder)| builder.finish(name)).collect();
         groups.sort_unstable_by(|(a, _), (b, _)| {
             weight(b, query.order).cmp(&weight(a, query.order)).then(a.name.cmp(&b.name))
         });
@@ -84,7 +85,7 @@ impl Groups {
     }
 }
 
-impl Draft {
+impl GroupBuilder {
     fn finish(self, name: String) -> (DecisionGroup, Vec<FrameRef>) {
         let mut reasons: Vec<_> =
             self.reasons.into_iter().map(|(reason, count)| (Reverse(count), reason)).collect();
@@ -170,7 +171,7 @@ impl Tree for Groups {
         self.are_open = members <= rows.unwrap_or(FEW_DECISIONS);
     }
 
-    fn trail(&self, frame_ref: FrameRef) -> Vec<Node> {
+    fn path_to(&self, frame_ref: FrameRef) -> Vec<Node> {
         let group = self.groups.iter().position(|(_, members)| members.contains(&frame_ref));
         group.map_or(Vec::new(), |group| vec![Node::Item(group as u32), Node::Frame(frame_ref)])
     }

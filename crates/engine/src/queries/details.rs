@@ -5,8 +5,8 @@ use flamewalk_formats::FrameMetadata;
 use flamewalk_protocol::{Ancestor, Details, FlowEnd, Function, HoverInfo};
 
 use super::args;
+use crate::convert;
 use crate::scope::{FilteredDatabase, handles};
-use crate::vocabulary;
 
 /// More than anyone reads, and few enough to put on a page.
 pub(crate) const MAX_ANCESTORS: usize = 1000;
@@ -15,7 +15,7 @@ const MAX_FLOWS: usize = 100;
 pub(crate) fn function(filtered: &FilteredDatabase, frame_ref: FrameRef) -> Function {
     Function {
         name: name(filtered, frame_ref),
-        origin: vocabulary::origin(filtered.filtered_trace.origin(frame_ref)),
+        origin: convert::origin(filtered.filtered_trace.origin(frame_ref)),
     }
 }
 
@@ -32,8 +32,8 @@ pub(crate) fn hover_info(
         handle: handles::handle_of(&filtered.filtered_trace, frame_ref),
         function: function(filtered, frame_ref),
         count: None,
-        kind: vocabulary::kind(attrs.kind),
-        outcome: attrs.outcome.map(vocabulary::outcome),
+        kind: convert::kind(attrs.kind),
+        outcome: attrs.outcome.map(convert::outcome),
         reason: metadata.reason.take(),
         input: metadata.input.take(),
         output: metadata.output.take(),

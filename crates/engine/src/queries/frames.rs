@@ -6,7 +6,7 @@ use flamewalk_protocol::{FrameLine, Outcome};
 
 use super::frame_line::frame_line;
 use super::record::{Record, TreePosition};
-use crate::{ScopedTrace, vocabulary};
+use crate::{ScopedTrace, convert};
 
 /// One frame of a listing. Costly data, such as the path, is computed on demand by the methods.
 pub struct Listed<'a, 'b> {
@@ -83,7 +83,7 @@ pub fn list_frames<E>(
                 offset: frame.window().start - filtered.extent().start,
                 duration: frame.duration(),
                 self_time: filtered.self_time(frame_ref),
-                outcome: attrs.outcome.map(vocabulary::outcome),
+                outcome: attrs.outcome.map(convert::outcome),
                 unfinished: attrs.flags.contains(Flags::UNFINISHED),
                 scoped,
                 track,

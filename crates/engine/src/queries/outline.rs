@@ -132,14 +132,14 @@ impl Tree for Outline {
         self.opens_attached_texts = rows.is_some_and(|rows| rows > 0);
     }
 
-    fn trail(&self, frame_ref: FrameRef) -> Vec<Node> {
+    fn path_to(&self, frame_ref: FrameRef) -> Vec<Node> {
         let forest = self.scoped.resolved.filtered.layer(frame_ref.track, frame_ref.layer);
         let upwards = std::iter::successors(Some(frame_ref.frame), |&id| forest.parent(id));
-        let mut trail: Vec<Node> =
+        let mut path: Vec<Node> =
             upwards.map(|frame| Node::Frame(FrameRef { frame, ..frame_ref })).collect();
-        trail.extend((self.tracks.len() > 1).then_some(Node::Item(frame_ref.track)));
-        trail.reverse();
-        trail
+        path.extend((self.tracks.len() > 1).then_some(Node::Item(frame_ref.track)));
+        path.reverse();
+        path
     }
 
     fn content(

@@ -6,7 +6,7 @@ use flamewalk_protocol::{Kind, Origin, Outcome};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::vocabulary;
+use crate::convert;
 
 #[derive(Debug, Serialize)]
 pub struct Record<'a> {
@@ -67,7 +67,7 @@ impl<'a> Record<'a> {
         Record {
             file: Some(&*source.name).filter(|name| !name.is_empty()),
             track: &track.id,
-            origin: vocabulary::origin(filtered.origin(frame_ref)),
+            origin: convert::origin(filtered.origin(frame_ref)),
             name: labels.name(frame.label()),
             path: address.path.to_owned(),
             scope_path: address.scope_path.to_owned(),
@@ -76,8 +76,8 @@ impl<'a> Record<'a> {
             offset: frame.window().start - filtered.extent().start,
             duration: frame.duration(),
             self_time,
-            kind: vocabulary::kind(attrs.kind),
-            outcome: attrs.outcome.map(vocabulary::outcome),
+            kind: convert::kind(attrs.kind),
+            outcome: attrs.outcome.map(convert::outcome),
             reason: metadata.reason,
             line: metadata.line,
             unfinished: attrs.flags.contains(Flags::UNFINISHED),

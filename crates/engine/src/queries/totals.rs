@@ -6,7 +6,7 @@ use flamewalk_core::{self as core, LabelAttrs, ResolvedScope, Totals};
 use flamewalk_protocol::{Function, Total};
 
 use crate::database::styles;
-use crate::{ScopedTrace, vocabulary};
+use crate::{ScopedTrace, convert};
 
 pub(super) async fn totals(scoped: &ScopedTrace) -> Arc<Totals> {
     scoped.cache.totals.get(scoped.counted_scope(), Totals::of(&scoped.counted())).await
@@ -16,7 +16,7 @@ pub(super) fn total(resolved: &ResolvedScope, total: &core::Total) -> Total {
     let name = resolved.labels().text(total.name);
     let kind = resolved.labels().attrs(resolved.filtered[total.slowest].label()).kind;
     Total {
-        function: Function { name: name.to_owned(), origin: vocabulary::origin(total.origin) },
+        function: Function { name: name.to_owned(), origin: convert::origin(total.origin) },
         style: styles::style(name, LabelAttrs { kind, ..LabelAttrs::default() }),
         count: total.count.into(),
         total: total.total,

@@ -43,7 +43,7 @@ pub(crate) trait Tree {
     fn open_up_to(&mut self, _rows: Option<usize>) {}
 
     /// The nodes from the top level down to the frame's node. Empty if the frame has no node.
-    fn trail(&self, frame: FrameRef) -> Vec<Node>;
+    fn path_to(&self, frame: FrameRef) -> Vec<Node>;
 
     fn frame(&self, node: Node) -> Option<FrameRef> {
         if let Node::Frame(frame_ref) | Node::AttachedText(frame_ref, ..) = node {

@@ -90,7 +90,7 @@ impl<'a> SceneBuilder<'a> {
     }
 
     pub(crate) fn finish(mut self) -> Scene {
-        self.scene.scene_rows.sort_by_key(|strip| (strip.track, strip.row));
+        self.scene.scene_rows.sort_by_key(|scene_row| (scene_row.track, scene_row.row));
         self.scene
     }
 

@@ -7,7 +7,7 @@ use flamewalk_protocol::GraphKind;
 
 use super::merged::Merged;
 use crate::diff::comparable;
-use crate::{ScopedTrace, vocabulary};
+use crate::{ScopedTrace, convert};
 
 /// Returns `None` for the callers or callees of a function that the trace does not have.
 pub(crate) async fn graph(scoped: &ScopedTrace, kind: &GraphKind) -> Option<Merged> {
@@ -23,7 +23,7 @@ pub(crate) async fn graph(scoped: &ScopedTrace, kind: &GraphKind) -> Option<Merg
         }
         GraphKind::Callers(function) | GraphKind::Callees(function) => {
             let name = resolved.labels().find_name(&function.name)?;
-            let origin = vocabulary::core_origin(function.origin);
+            let origin = convert::core_origin(function.origin);
             let key = (scoped.counted_scope(), function.clone());
             let tree =
                 scoped.cache.call_tree.get(key, CallTree::of(resolved, origin, Some(name))).await;

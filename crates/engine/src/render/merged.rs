@@ -7,10 +7,10 @@ use flamewalk_protocol::{
 };
 
 use super::builder::SceneBuilder;
+use crate::convert;
 use crate::database::styles;
 use crate::queries::details::MAX_ANCESTORS;
 use crate::scope::SearchMatches;
-use crate::vocabulary;
 
 pub(crate) struct Merged {
     graph: Graph,
@@ -24,7 +24,7 @@ pub(crate) struct Merged {
 
 fn is_match(search: &SearchMatches, node: &Node, is_of_matches: bool) -> bool {
     if is_of_matches {
-        node.attrs.flags.contains(Flags::SOUGHT)
+        node.attrs.flags.contains(Flags::MATCHED)
     } else {
         search.has_name(node.name)
     }
@@ -33,9 +33,9 @@ fn is_match(search: &SearchMatches, node: &Node, is_of_matches: bool) -> bool {
 impl Merged {
     pub(crate) fn new(graph: Graph, origin: core::Origin) -> Merged {
         Merged {
-            is_of_matches: graph.is_of_some_frames(),
+            is_of_matches: graph.is_restricted(),
             graph,
-            origin: vocabulary::origin(origin.of_track()),
+            origin: convert::origin(origin.of_track()),
             selected: None,
             is_differential: false,
         }
@@ -70,13 +70,13 @@ impl Merged {
         for rows in &request.rows {
             is_partial |=
                 !self.graph.prepare(rows.range.end, request.start..request.end, request.pixels);
-            let scene_rows = self.graph.bars(
+            let bars_by_row = self.graph.bars(
                 rows.range.clone(),
                 request.start..request.end,
                 request.pixels,
                 is_match,
             );
-            for (row, bars) in rows.range.clone().zip(scene_rows) {
+            for (row, bars) in rows.range.clone().zip(bars_by_row) {
                 for bar in bars {
                     let node = &self.graph[bar.node];
                     let style =
@@ -112,12 +112,8 @@ impl Merged {
         Scene { is_partial, ..builder.finish() }
     }
 
-    pub(crate) fn hover_info(
-        &mut self,
-        frame_ref: FrameHandle,
-        labels: &Labels,
-    ) -> Option<HoverInfo> {
-        let id = self.resolve(frame_ref)?;
+    pub(crate) fn hover_info(&mut self, handle: FrameHandle, labels: &Labels) -> Option<HoverInfo> {
+        let id = self.resolve(handle)?;
         let delta = self.is_differential.then(|| crate::diff::delta(self.graph.sides(id)));
         let (self_time, node) = (self.graph.self_time(id), &self.graph[id]);
         let is_annotation = node.attrs.flags.contains(Flags::ANNOTATION);
@@ -126,8 +122,8 @@ impl Merged {
             handle: self.handle(id),
             function: Function { name: labels.text(node.name).to_owned(), origin },
             count: Some(node.count.into()),
-            kind: vocabulary::kind(node.attrs.kind),
-            outcome: node.attrs.outcome.map(vocabulary::outcome),
+            kind: convert::kind(node.attrs.kind),
+            outcome: node.attrs.outcome.map(convert::outcome),
             reason: None,
             input: None,
             output: None,
@@ -148,7 +144,7 @@ impl Merged {
     ) -> Option<Box<Details>> {
         self.selected = match (target, self.selected) {
             (SelectTarget::Nothing, _) => None,
-            (SelectTarget::Handle(frame_ref), _) => self.resolve(frame_ref),
+            (SelectTarget::Handle(handle), _) => self.resolve(handle),
             (SelectTarget::Neighbour { start, .. }, None) => start.and_then(|it| self.resolve(it)),
             (SelectTarget::Neighbour { direction, .. }, Some(node)) => {
                 self.neighbour(node, direction).or(Some(node))
@@ -200,8 +196,8 @@ impl Merged {
         }
     }
 
-    fn resolve(&self, frame_ref: FrameHandle) -> Option<NodeId> {
-        self.graph.get(NodeId(frame_ref.index)).map(|_| NodeId(frame_ref.index))
+    fn resolve(&self, handle: FrameHandle) -> Option<NodeId> {
+        self.graph.get(NodeId(handle.index)).map(|_| NodeId(handle.index))
     }
 
     fn handle(&self, node: NodeId) -> FrameHandle {

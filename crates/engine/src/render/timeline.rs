@@ -1,6 +1,6 @@
 //! The bars and counter levels of one window of the timeline.
 
-use flamewalk_core::{self as core, Detail, Flags, Frame, Window};
+use flamewalk_core::{self as core, Flags, Frame, LevelOfDetail, Window};
 use flamewalk_formats::ArgsDecoder;
 use flamewalk_protocol::{DiffColor, Level, Rows, Scene, SceneRequest};
 
@@ -22,8 +22,8 @@ pub(crate) fn timeline_scene(
         (SceneBuilder::new(request, trace.labels(), matches.is_some()), database.decoder());
     for &Rows { track, ref range } in &request.rows {
         let Some(source) = trace.tracks().get(track as usize) else { continue };
-        let lag = request.lag.filter(|_| trace.side(track) == 0).unwrap_or(0);
-        let origin = filtered.filtered_trace.extent().start + lag.saturating_neg();
+        let before_offset = request.before_offset.filter(|_| trace.side(track) == 0).unwrap_or(0);
+        let origin = filtered.filtered_trace.extent().start + before_offset.saturating_neg();
         let window = Window { start: origin + request.start, end: origin + request.end };
         if !source.samples.is_empty() {
             let level = |core::Level { start, low, high, last }| {
@@ -31,7 +31,7 @@ pub(crate) fn timeline_scene(
             };
             builder.counter(
                 track,
-                source.samples.levels(Detail::new(window, request.pixels, 0)).map(level),
+                source.samples.levels(LevelOfDetail::new(window, request.pixels, 0)).map(level),
             );
             continue;
         }
@@ -43,7 +43,7 @@ pub(crate) fn timeline_scene(
             };
             let (forest, detail) = (
                 filtered.filtered_trace.layer(track, layer),
-                Detail::new(window, request.pixels, filtered.min_duration(layer)),
+                LevelOfDetail::new(window, request.pixels, filtered.min_duration(layer)),
             );
             for bar in forest.bars(layer_row, detail) {
                 let matched = matches.and_then(|it| {
@@ -54,7 +54,7 @@ pub(crate) fn timeline_scene(
                     (forest[id].label(), bar.window.start - origin..bar.window.end - origin);
                 let style = database.styles[label.index()].matching(matched.is_some());
                 let frame_ref = core::FrameRef { track, layer, frame: id };
-                let change = request.lag.map(|_| {
+                let change = request.before_offset.map(|_| {
                     comparison.map_or((DiffColor::Same, None), |it| it.diff_color(frame_ref))
                 });
                 let style =

@@ -14,7 +14,7 @@ use flamewalk_protocol::{
 
 use super::cache::Cache;
 use super::handles;
-use crate::{Database, vocabulary};
+use crate::{Database, convert};
 
 #[derive(Clone)]
 pub(crate) struct FilteredDatabase {
@@ -84,7 +84,7 @@ impl FilteredDatabase {
         }
         Layout {
             duration: self.filtered_trace.extent().duration(),
-            alignment: trace.alignment().map(vocabulary::alignment),
+            alignment: trace.alignment().map(convert::alignment),
             groups: trace.groups().iter().map(|group| group.name.clone()).collect(),
             tracks,
             overview: Vec::new(),

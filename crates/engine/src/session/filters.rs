@@ -28,8 +28,11 @@ impl Session {
     }
 
     /// Restores the snapshot, and returns the [`Reply::Opened`] for this trace.
-    pub fn announce(&mut self, SessionSnapshot { filters, selected }: SessionSnapshot) -> Reply {
-        if self.can_afford(&filters).is_ok() {
+    pub fn opened_reply(
+        &mut self,
+        SessionSnapshot { filters, selected }: SessionSnapshot,
+    ) -> Reply {
+        if self.check_memory(&filters).is_ok() {
             self.set_filters(&filters);
         }
         self.select_original(selected.and_then(|(id, layer, frame)| {
@@ -46,7 +49,7 @@ impl Session {
         filters: &Filters,
         spans: &[(i64, i64)],
     ) -> Result<FilterResult, String> {
-        self.can_afford(filters)?;
+        self.check_memory(filters)?;
         let (filtered_trace, old) = (&self.filtered.filtered_trace, &self.filtered.filters);
         let recounts = filtered_trace.trace().unit() == Unit::Steps
             && (old.executed_only, old.statistics) != (filters.executed_only, filters.statistics);
@@ -63,7 +66,7 @@ impl Session {
         Ok(self.filter_result(moved))
     }
 
-    pub(super) fn can_afford(&self, filters: &Filters) -> Result<(), String> {
+    pub(super) fn check_memory(&self, filters: &Filters) -> Result<(), String> {
         let needs_copy = filters.executed_only || !filters.transforms.is_empty();
         if needs_copy && *filters != self.filtered.filters {
             self.check_room_for_copy()

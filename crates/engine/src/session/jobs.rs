@@ -8,8 +8,8 @@ use enum_map::EnumMap;
 use flamewalk_core::Matches;
 use flamewalk_core::coop::advance;
 use flamewalk_protocol::{
-    ChartId, Compared, Decisions, Filters, Function, Job, JobRequest, JobResult, ListId, ListKind,
-    Reply, Scope, TableRow, TrackFilter, grouped,
+    ChartId, Decisions, DiffSummary, Filters, Function, Job, JobRequest, JobResult, ListId,
+    ListKind, Reply, Scope, TableRow, TrackFilter, grouped,
 };
 
 use super::list::List;
@@ -67,15 +67,15 @@ struct RunningJob {
 /// Stores a finished job's data in [`Results`], and returns the result for the client.
 type Finish = Box<dyn FnOnce(&mut Results) -> JobResult>;
 
-fn storing(answer: JobResult, store: impl FnOnce(&mut Results) + 'static) -> Finish {
+fn storing(result: JobResult, store: impl FnOnce(&mut Results) + 'static) -> Finish {
     Box::new(|results| {
         store(results);
-        answer
+        result
     })
 }
 
-fn just(answer: JobResult) -> Finish {
-    Box::new(|_| answer)
+fn just(result: JobResult) -> Finish {
+    Box::new(|_| result)
 }
 
 impl JobQueue {
@@ -133,8 +133,8 @@ async fn run(
     Ok(match request {
         JobRequest::Search => {
             let found = search.as_ref().map(|it| it.found.clone());
-            let answer = searched.map_or_else(JobResult::Refused, |()| JobResult::Search(found));
-            storing(answer, |results| results.search = search)
+            let result = searched.map_or_else(JobResult::Refused, |()| JobResult::Search(found));
+            storing(result, |results| results.search = search)
         }
         JobRequest::RangeSummary => {
             just(JobResult::RangeSummary(range_summary::range_summary(&scoped).await))
@@ -145,8 +145,8 @@ async fn run(
         JobRequest::Calls(function) => {
             let (resolved, scope) = (scoped.counted(), scoped.scope.clone());
             let calls = calls::find_calls(&resolved, &function).await;
-            let answer = JobResult::Calls(calls::describe_calls(&resolved, &calls).await);
-            storing(answer, |results| results.calls = Some((function, scope, calls)))
+            let result = JobResult::Calls(calls::describe_calls(&resolved, &calls).await);
+            storing(result, |results| results.calls = Some((function, scope, calls)))
         }
         _ if resolved.frame_count() > MAX_JOB_FRAMES => {
             let most = grouped(MAX_JOB_FRAMES as u64);
@@ -160,16 +160,16 @@ async fn run(
         }
         JobRequest::Graph(kind) => {
             let graph = render::graph(&scoped, &kind).await;
-            let answer = JobResult::Graph(graph.as_ref().map(Merged::size).unwrap_or_default());
-            storing(answer, move |results| results.graphs[kind.chart()] = graph)
+            let result = JobResult::Graph(graph.as_ref().map(Merged::size).unwrap_or_default());
+            storing(result, move |results| results.graphs[kind.chart()] = graph)
         }
         JobRequest::Compare => {
             let comparison = compare().await?;
-            let answer = JobResult::Compared(Compared {
+            let result = JobResult::DiffSummary(DiffSummary {
                 notes: database.comparison_notes(),
                 ..comparison.brief()
             });
-            storing(answer, |results| results.comparison = Some(comparison))
+            storing(result, |results| results.comparison = Some(comparison))
         }
         JobRequest::List(kind) => {
             let (id, search, mut counts) = (kind.id(), search.as_deref(), Decisions::default());

@@ -126,13 +126,11 @@ impl Editor<'_, '_> {
                 let from = from.map_or(-1, |at| at as i64);
                 *self.cursor = Some(from.saturating_add(by).clamp(0, last as i64) as usize);
             }
-            (ListAction::Inwards | ListAction::Outwards, None) => *self.cursor = Some(0),
-            (ListAction::Inwards, Some(at)) if !self.rows[at].is_open => self.set_open(at, true),
-            (ListAction::Inwards, Some(at)) => {
-                *self.cursor = Some(at + self.under(at).len().min(1))
-            }
-            (ListAction::Outwards, Some(at)) if self.rows[at].is_open => self.set_open(at, false),
-            (ListAction::Outwards, Some(at)) => *self.cursor = self.parent(at).or(Some(at)),
+            (ListAction::Expand | ListAction::Collapse, None) => *self.cursor = Some(0),
+            (ListAction::Expand, Some(at)) if !self.rows[at].is_open => self.set_open(at, true),
+            (ListAction::Expand, Some(at)) => *self.cursor = Some(at + self.under(at).len().min(1)),
+            (ListAction::Collapse, Some(at)) if self.rows[at].is_open => self.set_open(at, false),
+            (ListAction::Collapse, Some(at)) => *self.cursor = self.parent(at).or(Some(at)),
             (ListAction::Toggle(row), cursor) => {
                 let at = last.min(row.map(|row| row as usize).or(cursor).unwrap_or(0));
                 self.set_open(at, !self.rows[at].is_open);
@@ -143,9 +141,9 @@ impl Editor<'_, '_> {
                     ..Folds::default()
                 };
                 let upwards = std::iter::successors(*self.cursor, |&at| self.parent(at));
-                let trail: Vec<Node> = upwards.map(|at| self.rows[at].node).collect();
+                let path: Vec<Node> = upwards.map(|at| self.rows[at].node).collect();
                 self.lay_out();
-                *self.cursor = self.descend(trail.into_iter().rev(), false);
+                *self.cursor = self.descend(path.into_iter().rev(), false);
             }
         }
         self.current() != before
@@ -157,17 +155,17 @@ impl Editor<'_, '_> {
 
     fn follow(&mut self, selected: Option<FrameRef>) {
         if self.current().and_then(|node| self.tree.frame(node)) != selected {
-            let trail = selected.map(|frame_ref| self.tree.trail(frame_ref)).unwrap_or_default();
-            *self.cursor = self.descend(trail.iter().copied(), true);
-            self.cursor.take_if(|at| Some(&self.rows[*at].node) != trail.last());
+            let path = selected.map(|frame_ref| self.tree.path_to(frame_ref)).unwrap_or_default();
+            *self.cursor = self.descend(path.iter().copied(), true);
+            self.cursor.take_if(|at| Some(&self.rows[*at].node) != path.last());
         }
     }
 
     /// Follows a path of nodes down the tree, opening rows if `may_open`. Returns the last row
     /// reached.
-    fn descend(&mut self, trail: impl Iterator<Item = Node>, may_open: bool) -> Option<usize> {
+    fn descend(&mut self, path: impl Iterator<Item = Node>, may_open: bool) -> Option<usize> {
         let mut reached: Option<usize> = None;
-        for node in trail {
+        for node in path {
             if let Some(at) = reached.filter(|&at| may_open && !self.rows[at].is_open) {
                 self.set_open(at, true);
             }

@@ -80,7 +80,7 @@ impl Session {
     }
 
     fn scoped(&self, scope: &Scope) -> Result<ScopedTrace, String> {
-        self.can_afford(&scope.filters).map(|()| ScopedTrace::of(&self.filtered, scope))
+        self.check_memory(&scope.filters).map(|()| ScopedTrace::of(&self.filtered, scope))
     }
 
     fn export(
@@ -114,14 +114,14 @@ impl Session {
                     (_, None) => Scene { request, ..Scene::default() },
                 })
             }
-            Query::HoverInfo(chart @ ChartId::Timeline, frame_ref) => Reply::HoverInfo(
+            Query::HoverInfo(chart @ ChartId::Timeline, handle) => Reply::HoverInfo(
                 chart,
-                handles::resolve(&filtered.filtered_trace, frame_ref)
+                handles::resolve(&filtered.filtered_trace, handle)
                     .map(|frame_ref| details::hover_info(filtered, frame_ref).0),
             ),
-            Query::HoverInfo(chart, frame_ref) => Reply::HoverInfo(
+            Query::HoverInfo(chart, handle) => Reply::HoverInfo(
                 chart,
-                graphs[chart].as_mut().and_then(|graph| graph.hover_info(frame_ref, labels)),
+                graphs[chart].as_mut().and_then(|graph| graph.hover_info(handle, labels)),
             ),
             Query::Select(chart @ ChartId::Timeline, target) => {
                 self.selected = self.find(target);

@@ -16,9 +16,7 @@ impl Session {
             SelectTarget::Same | SelectTarget::Stack(_) => self.selected,
             SelectTarget::Frame { track, path } => self.find_frame(&track, &path),
             SelectTarget::Instant { track, name, at } => self.find_instant(&track, &name, at),
-            SelectTarget::Handle(frame_ref) => {
-                handles::resolve(&self.filtered.filtered_trace, frame_ref)
-            }
+            SelectTarget::Handle(handle) => handles::resolve(&self.filtered.filtered_trace, handle),
             SelectTarget::Neighbour { direction, start } => self.step(direction, start),
             SelectTarget::Match { forwards } => {
                 let search = self.results.search.as_ref();

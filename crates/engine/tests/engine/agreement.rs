@@ -134,7 +134,7 @@ fn a_filter_applies_to_both_runs() {
         );
         let filters = Filters { transforms: vec![transform.clone()], ..Filters::default() };
         both.answer(Query::Filter { filters, spans: Vec::new() });
-        let JobResult::Compared(compared) =
+        let JobResult::DiffSummary(compared) =
             run_job(&mut both, Scope::default(), JobRequest::Compare)
         else {
             panic!()

@@ -43,7 +43,8 @@ fn sketch_graph(client: &mut Client, kind: GraphKind) -> String {
         panic!()
     };
     let rows = vec![Rows { track: 0, range: 0..size.rows }];
-    let request = SceneRequest { chart, start: 0, end: size.width, pixels: 5000, rows, lag: None };
+    let request =
+        SceneRequest { chart, start: 0, end: size.width, pixels: 5000, rows, before_offset: None };
     let Reply::Scene(scene) = client.answer(Query::Scene(request)) else { panic!() };
     let word = |bar: &Bar| {
         let width = (f64::from(bar.end - bar.start) * size.width as f64 / 1000.0).round();

@@ -87,7 +87,7 @@ pub(crate) trait Reader {
 
     /// Merges a parsed chunk instead of parsing its text. Returns false if that would give a
     /// different result. Called only when all the text before the chunk has been consumed.
-    fn adopt(&mut self, _chunk: ParsedChunk) -> bool {
+    fn merge_chunk(&mut self, _chunk: ParsedChunk) -> bool {
         false
     }
 

@@ -32,7 +32,7 @@ pub struct FrameMetadata {
     /// The fields to compare between runs, besides the outcome. If `None`, `args` is compared.
     pub state: Option<Map<String, Value>>,
     /// Details that tend to stay the same when the code moves, and so help to match the decision.
-    pub landmarks: Vec<String>,
+    pub match_hints: Vec<String>,
 }
 
 /// A place in the program that was being optimized.

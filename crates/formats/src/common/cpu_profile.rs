@@ -5,7 +5,9 @@ use std::collections::HashMap;
 use flamewalk_core::{Time, TraceBuilder, TrackId};
 use serde::Deserialize;
 
-use super::stacks::{AnonymousNames, Definition, Pace, Sample, Stack, Stacks, bad_sample, time_of};
+use super::stacks::{
+    AnonymousNames, Definition, Sample, SampleTiming, Stack, Stacks, bad_sample, time_of,
+};
 use crate::api::error::ReadError;
 
 const GARBAGE_COLLECTOR: &str = "(garbage collector)";
@@ -133,8 +135,9 @@ impl Profile {
             put_collections_on_stacks(&mut samples, stacks, out);
         }
         let end = self.end_time.and_then(time_of_microseconds);
-        let pace = if is_counted { Pace::Counted } else { Pace::Continuous { end } };
-        stacks.draw(track, samples, pace, out)
+        let timing =
+            if is_counted { SampleTiming::Counted } else { SampleTiming::Continuous { end } };
+        stacks.draw(track, samples, timing, out)
     }
 
     fn stacks_by_node<'a>(

@@ -20,11 +20,11 @@ fn cpp(symbol: &str) -> Option<String> {
     if !(symbol.starts_with("_Z") || symbol.starts_with("__Z")) {
         return None;
     }
-    let unsupported: BTreeSet<char> = symbol.chars().filter(|it| !it.is_ascii()).collect();
+    let non_ascii: BTreeSet<char> = symbol.chars().filter(|it| !it.is_ascii()).collect();
     let stand_in =
         |(it, letter): (char, char)| (it.to_string(), format!("{letter:$>0$}", it.len_utf8()));
     let swaps: Vec<_> =
-        unsupported.into_iter().zip(('a'..='z').chain('A'..='Z')).map(stand_in).collect();
+        non_ascii.into_iter().zip(('a'..='z').chain('A'..='Z')).map(stand_in).collect();
     if swaps.iter().any(|(_, ascii)| symbol.contains(ascii)) {
         return None;
     }

@@ -6,7 +6,7 @@ use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use flate2::bufread::DeflateDecoder;
 use rawzip::{CompressionMethod, ReaderAt, ZipArchive, ZipArchiveEntryWayfinder, ZipLocator};
 
-use super::decoding::{expands_too_much, room_for};
+use super::decoding::{expands_too_much, max_unpacked_bytes};
 use crate::api::error::ReadError;
 
 /// Reads are large because each read has a fixed cost in a browser.
@@ -25,7 +25,7 @@ pub struct Member {
     pub size: u64,
     /// The most bytes that this member may expand to, since it may itself be a compressed file.
     /// This is its share of the limit for the whole archive.
-    pub room: u64,
+    pub max_unpacked_bytes: u64,
     place: ZipArchiveEntryWayfinder,
     method: CompressionMethod,
     is_encrypted: bool,
@@ -46,11 +46,11 @@ impl<'a> Archive<'a> {
         let (mut entries, mut members) = (zip.entries(&mut buffer), Vec::new());
         while let Some(entry) = entries.next_entry()? {
             let name = String::from_utf8_lossy(entry.file_path().as_ref()).replace('\\', "/");
-            if !(entry.is_dir() || is_clutter(&name)) {
+            if !(entry.is_dir() || is_macos_metadata(&name)) {
                 members.push(Member {
                     name: archive_name.map_or(name.clone(), |it| format!("{it}/{name}")),
                     size: entry.uncompressed_size_hint(),
-                    room: 0,
+                    max_unpacked_bytes: 0,
                     place: entry.wayfinder(),
                     method: entry.compression_method(),
                     is_encrypted: entry.flags().is_encrypted(),
@@ -63,9 +63,10 @@ impl<'a> Archive<'a> {
             return Err(ReadError::ExpandsTooMuch);
         }
         let packed = |member: &Member| member.place.compressed_size_hint() as f64;
-        let room_per_byte = room_for(length) as f64 / members.iter().map(packed).sum::<f64>();
+        let room_per_byte =
+            max_unpacked_bytes(length) as f64 / members.iter().map(packed).sum::<f64>();
         for member in &mut members {
-            member.room = member.size.max((packed(member) * room_per_byte) as u64);
+            member.max_unpacked_bytes = member.size.max((packed(member) * room_per_byte) as u64);
         }
         members.sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
         Ok(Archive { zip, members })
@@ -102,7 +103,7 @@ impl<R: Read + Seek> ReaderAt for Seeking<R> {
 }
 
 /// Whether the file is metadata that macOS adds to the archives that it makes.
-fn is_clutter(name: &str) -> bool {
+fn is_macos_metadata(name: &str) -> bool {
     name.starts_with("__MACOSX/") || name.rsplit('/').next() == Some(".DS_Store")
 }
 
@@ -134,7 +135,10 @@ mod tests {
             }
             let archive = Archive::open(Cursor::new(zip.finish().unwrap()), None).unwrap();
             let first = &archive.members()[0];
-            let read_options = ReadOptions { room: Some(first.room), ..ReadOptions::default() };
+            let read_options = ReadOptions {
+                max_unpacked_bytes: Some(first.max_unpacked_bytes),
+                ..ReadOptions::default()
+            };
             read_with(archive.read(first).unwrap(), read_options).map(drop)
         };
         assert!(read_first_of(250).is_ok());

@@ -16,11 +16,11 @@ use crate::api::limits::MAX_EXPANSION;
 const HARMLESS_BYTES: u64 = 256 << 20;
 
 pub(crate) fn expands_too_much(packed: u64, unpacked: u64) -> bool {
-    unpacked > room_for(packed)
+    unpacked > max_unpacked_bytes(packed)
 }
 
 /// The most bytes that `packed` compressed bytes may expand to.
-pub(crate) fn room_for(packed: u64) -> u64 {
+pub(crate) fn max_unpacked_bytes(packed: u64) -> u64 {
     HARMLESS_BYTES.max(packed.saturating_mul(MAX_EXPANSION))
 }
 
@@ -41,12 +41,12 @@ static TRAILING_BYTES: WarningKind = WarningKind {
     explanation: "What follows the compressed data is not gzip, and was ignored. It is usually padding.",
 };
 
-pub(crate) struct Text<'a> {
+pub(crate) struct DecodedStream<'a> {
     decoded: Box<dyn Read + 'a>,
     compressed: bool,
     bytes_in: Rc<Cell<u64>>,
     pub(crate) bytes_out: u64,
-    room: Option<u64>,
+    max_unpacked_bytes: Option<u64>,
     /// What was wrong at the end of the compressed data, if anything.
     pub(crate) anomaly: Option<&'static WarningKind>,
 }
@@ -57,8 +57,11 @@ pub(crate) enum ReadStatus {
     End,
 }
 
-impl<'a> Text<'a> {
-    pub(crate) fn new(source: impl Read + 'a, room: Option<u64>) -> Result<Self, ReadError> {
+impl<'a> DecodedStream<'a> {
+    pub(crate) fn new(
+        source: impl Read + 'a,
+        max_unpacked_bytes: Option<u64>,
+    ) -> Result<Self, ReadError> {
         let bytes_in = Rc::default();
         let (mut source, mut magic) = (Counted { source, count: Rc::clone(&bytes_in) }, Vec::new());
         source.by_ref().take(Compression::MAGIC_BYTES as u64).read_to_end(&mut magic)?;
@@ -70,14 +73,14 @@ impl<'a> Text<'a> {
             // A zip cannot be streamed, and is opened as an `Archive` instead.
             Some(Compression::Zip) | None => (Box::new(source), false),
         };
-        Ok(Text {
+        Ok(DecodedStream {
             decoded: Box::new(
                 DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes),
             ),
             compressed,
             bytes_in,
             bytes_out: 0,
-            room,
+            max_unpacked_bytes,
             anomaly: None,
         })
     }
@@ -94,7 +97,9 @@ impl<'a> Text<'a> {
             Err(error) => return self.interpret(error),
         };
         self.bytes_out += count as u64;
-        if self.bytes_out > self.room.unwrap_or_else(|| room_for(self.bytes_in())) {
+        if self.bytes_out
+            > self.max_unpacked_bytes.unwrap_or_else(|| max_unpacked_bytes(self.bytes_in()))
+        {
             return Err(ReadError::ExpandsTooMuch);
         }
         Ok(ReadStatus::Bytes(count))

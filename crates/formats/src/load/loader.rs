@@ -8,7 +8,7 @@ use super::parser::{ActiveReader, ReadOptions, StreamParser};
 use super::pool::{ParserPool, Threads};
 use crate::api::error::ReadError;
 use crate::api::format::Format;
-use crate::io::decoding::{ReadStatus, Text};
+use crate::io::decoding::{DecodedStream, ReadStatus};
 
 /// The size of one read. It fits in a processor's L2 cache and takes about a millisecond to parse.
 const CHUNK: usize = 256 << 10;
@@ -32,7 +32,7 @@ pub fn read_with(
 
 /// Loads a file in steps. Between steps, the caller can show progress, answer queries or stop.
 pub struct Loader<'a> {
-    text: Text<'a>,
+    text: DecodedStream<'a>,
     has_ended: bool,
     parser: StreamParser,
     pool: Box<dyn ParserPool + 'a>,
@@ -63,7 +63,7 @@ impl<'a> Loader<'a> {
         pool: impl ParserPool + 'a,
     ) -> Result<Self, ReadError> {
         Ok(Loader {
-            text: Text::new(source, read_options.room)?,
+            text: DecodedStream::new(source, read_options.max_unpacked_bytes)?,
             has_ended: false,
             parser: StreamParser::new(read_options),
             pool: Box::new(pool),

@@ -102,7 +102,7 @@ impl StreamParser {
         let range = chunk.range.clone();
         self.push(&slice[..range.start])?;
         let active = self.active.as_mut().filter(|_| self.rest.is_empty());
-        let adopted = active.is_some_and(|active| active.reader.adopt(chunk));
+        let adopted = active.is_some_and(|active| active.reader.merge_chunk(chunk));
         self.push(&slice[if adopted { range.end } else { range.start }..])
     }
 
@@ -153,6 +153,6 @@ pub struct ReadOptions {
     /// The sample type that gives a profile's samples their weights, such as `alloc_space`.
     pub sample_type: Option<String>,
     /// The most bytes that the file may decompress to. Set it to
-    /// [`Member::room`](crate::Member::room) for a file in a zip.
-    pub room: Option<u64>,
+    /// [`Member::max_unpacked_bytes`](crate::Member::max_unpacked_bytes) for a file in a zip.
+    pub max_unpacked_bytes: Option<u64>,
 }

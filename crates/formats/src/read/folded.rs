@@ -36,7 +36,7 @@ static TWO_COUNTS: WarningKind = WarningKind {
 
 /// How much a line looks like a folded stack.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Evidence {
+enum LineKind {
     NoCount,
     /// The line ends in a number, but so can a sentence.
     Count,
@@ -55,30 +55,30 @@ pub(crate) fn may_be(head: &[u8]) -> bool {
     let (whole, part) = if head.len() > LONG { head.split_at(end) } else { (&*head, "") };
     let lines = whole.split(['\n', '\r']).map(str::trim);
     let lines = lines.filter(|line| !is_ignored(line) && !is_prompt(line)).take(200);
-    let mut lines: Vec<Evidence> = lines.map(evidence).collect();
+    let mut lines: Vec<LineKind> = lines.map(evidence).collect();
     // JSON is often one long line, and its strings can hold anything.
     if part.len() > LONG && has_calls(part) && !(may_start(part.as_bytes()) && part.contains("\":"))
     {
-        lines.push(Evidence::Calls);
+        lines.push(LineKind::Calls);
     }
     let at_least = |least| lines.iter().filter(|&&line| line >= least).count();
     let (all_have_counts, stacks) =
-        (at_least(Evidence::Count) == lines.len(), at_least(Evidence::Function));
+        (at_least(LineKind::Count) == lines.len(), at_least(LineKind::Function));
     !head.contains('\0')
-        && match at_least(Evidence::Calls) {
+        && match at_least(LineKind::Calls) {
             0 => all_have_counts && 2 * stacks > lines.len(),
             _ => all_have_counts || 2 * stacks >= lines.len(),
         }
 }
 
-fn evidence(line: &str) -> Evidence {
+fn evidence(line: &str) -> LineKind {
     match split(line) {
         // A terminal's colour codes have `;` in them.
-        Some(_) if line.contains('\x1b') => Evidence::NoCount,
-        Some((stack, _)) if has_calls(stack) => Evidence::Calls,
-        Some((name, _)) if is_function(name) => Evidence::Function,
-        Some(_) => Evidence::Count,
-        None => Evidence::NoCount,
+        Some(_) if line.contains('\x1b') => LineKind::NoCount,
+        Some((stack, _)) if has_calls(stack) => LineKind::Calls,
+        Some((name, _)) if is_function(name) => LineKind::Function,
+        Some(_) => LineKind::Count,
+        None => LineKind::NoCount,
     }
 }
 

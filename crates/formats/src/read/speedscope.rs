@@ -87,13 +87,13 @@ struct Profile {
 
 #[derive(Deserialize)]
 struct Event {
-    r#type: Turn,
+    r#type: EventType,
     at: Number,
     frame: usize,
 }
 
 #[derive(PartialEq, Deserialize)]
-enum Turn {
+enum EventType {
     #[serde(rename = "O")]
     Open,
     #[serde(rename = "C")]
@@ -178,7 +178,7 @@ fn read_events(
             .zip(time_of(at * scale))
             .ok_or_else(|| malformed(place(), "it has no such frame, or no usable time"))?;
         let (label, event) = stacks.frame(function, out);
-        let is_in_turn = if *r#type == Turn::Open {
+        let is_in_turn = if *r#type == EventType::Open {
             out.begin(track, time, label, event);
             open.push(frame);
             true

@@ -1,6 +1,6 @@
 //! How each kind of value is written in a link.
 
-use super::Edge;
+use super::WindowEdge;
 use super::tab::Tab;
 use crate::frame::{Origin, Outcome};
 use crate::rpc::compare::{Change, Measure};
@@ -81,11 +81,11 @@ impl Value for (i64, i64) {
     }
 }
 
-impl Value for [Edge; 2] {
+impl Value for [WindowEdge; 2] {
     fn parse(text: &str) -> Option<Self> {
         let edge = |text: &str| {
             let (ticks, fraction) = text.split_once('.').unwrap_or((text, ""));
-            Some(Edge {
+            Some(WindowEdge {
                 ticks: i64::parse(ticks)?,
                 thousandths: format!("{fraction:0<3.3}").parse().ok()?,
             })
@@ -95,7 +95,7 @@ impl Value for [Edge; 2] {
     }
 
     fn text(&self) -> String {
-        let edge = |Edge { ticks, thousandths }| {
+        let edge = |WindowEdge { ticks, thousandths }| {
             if thousandths == 0 { ticks.text() } else { format!("{ticks}.{thousandths:03}") }
         };
         self.map(edge).join("-")

@@ -9,7 +9,7 @@ mod view;
 
 use std::fmt;
 
-pub use self::view::{Edge, Selection, Tracks, ViewState};
+pub use self::view::{Selection, Tracks, ViewState, WindowEdge};
 use crate::checksum::Checksum;
 use crate::rpc::message::ReadSettings;
 use crate::scope::{Alignment, Side};

@@ -14,13 +14,13 @@ use crate::scope::{Filters, Scope, Search, Side, TrackFilter, Transform};
 pub struct ViewState {
     pub tab: Option<Tab>,
     /// The visible part of the timeline. `None` shows the whole trace.
-    pub window: Option<[Edge; 2]>,
+    pub window: Option<[WindowEdge; 2]>,
     pub range: Option<(i64, i64)>,
     pub chosen: Selection,
     pub search: Search,
     pub filters: Filters,
     pub tracks: Tracks,
-    pub graph_window: Option<[Edge; 2]>,
+    pub graph_window: Option<[WindowEdge; 2]>,
     pub is_bottom_up: bool,
     pub colours_by_kind: Option<bool>,
     pub sort: Option<Column>,
@@ -38,7 +38,7 @@ pub struct ViewState {
 
 /// One end of a window. It has a fraction, because on a short axis an edge falls between ticks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Edge {
+pub struct WindowEdge {
     pub ticks: i64,
     pub thousandths: u16,
 }

@@ -37,7 +37,7 @@ variants!(Change, word);
 
 /// A summary of a comparison.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Compared {
+pub struct DiffSummary {
     /// The number of changes of each class, in the order of [`Change::ALL`].
     pub changes: [u64; 6],
     /// How many of the changes mean that something is no longer applied, or is applied less often.
@@ -237,7 +237,7 @@ pub struct FrameDiff {
     /// most inside that frame, and that self time in each run.
     pub largest: Option<(String, String, [i64; 2])>,
     /// The statistics of all frames with this frame's name.
-    pub namesakes: Option<StatsDelta>,
+    pub name_totals: Option<StatsDelta>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantArray};
 
-use super::compare::Compared;
+use super::compare::DiffSummary;
 use super::layout::Activity;
 use super::list::ListKind;
 use super::scene::{BarStyle, ChartId};
@@ -59,7 +59,7 @@ pub enum JobResult {
     Graph(GraphSize),
     /// The list is ready, and its rows can be requested. The counts include unlisted decisions.
     List(Decisions),
-    Compared(Compared),
+    DiffSummary(DiffSummary),
     Search(Option<SearchResult>),
     /// Why the job failed, and what to try.
     Refused(String),

@@ -55,9 +55,9 @@ pub enum ListAction {
     /// Moves the cursor by this many rows. With no cursor, it starts from above the first row.
     MoveBy(i64),
     /// Opens the cursor's row or, if that is open, goes to its first child.
-    Inwards,
+    Expand,
     /// Closes the cursor's row or, if that is closed, goes to its parent.
-    Outwards,
+    Collapse,
     /// Opens or closes a row. `None` means the cursor's row.
     Toggle(Option<u32>),
     SetAllOpen(bool),

@@ -33,7 +33,7 @@ pub struct SceneRequest {
     pub pixels: u32,
     pub rows: Vec<Rows>,
     /// If set, the timeline is coloured by change, and the first run is shifted right by this much.
-    pub lag: Option<i64>,
+    pub before_offset: Option<i64>,
 }
 
 /// Some rows of one track. A counter has the single row 0.
@@ -80,7 +80,9 @@ impl Scene {
     }
 
     fn items(&self, track: u32, row: u32) -> Range<usize> {
-        match self.scene_rows.binary_search_by_key(&(track, row), |strip| (strip.track, strip.row))
+        match self
+            .scene_rows
+            .binary_search_by_key(&(track, row), |scene_row| (scene_row.track, scene_row.row))
         {
             Ok(at) => {
                 self.scene_rows[at].items.start as usize..self.scene_rows[at].items.end as usize

@@ -7,7 +7,7 @@ use flamewalk_protocol::{
 use leptos::prelude::*;
 
 use super::marks::change_pills;
-use super::state::Comparing;
+use super::state::CompareState;
 use crate::panel::delta::diff_color_class;
 use crate::viewer::Viewer;
 use crate::viewer::drawing::Screen;
@@ -17,7 +17,7 @@ use crate::widgets::list::FoldingList;
 use crate::wording;
 
 #[component]
-pub(crate) fn Content(viewer: Viewer, comparing: Comparing, screen: Screen) -> impl IntoView {
+pub(crate) fn Content(viewer: Viewer, state: CompareState, screen: Screen) -> impl IntoView {
     let lists_names =
         Memo::new(move |_| viewer.list_in_use().is_some_and(|list| list.id == ListId::Names));
     let charts = [
@@ -29,7 +29,7 @@ pub(crate) fn Content(viewer: Viewer, comparing: Comparing, screen: Screen) -> i
         ("Names", "Each name, by how far it moved"),
     ];
     let choose_list = Callback::new(move |names| {
-        comparing.lists_names.set(Some(names));
+        state.lists_names.set(Some(names));
         viewer.wants_focus.set(true);
     });
     let swatch = move |(diff_color, word): (DiffColor, &'static str)| {
@@ -41,7 +41,7 @@ pub(crate) fn Content(viewer: Viewer, comparing: Comparing, screen: Screen) -> i
         _ => ["more", "less"],
     };
     let words = move |at: usize| {
-        if comparing.is_differential.get() && !viewer.unit().is_measure() {
+        if state.is_differential.get() && !viewer.unit().is_measure() {
             ["more steps", "fewer"][at]
         } else {
             words[at]
@@ -56,19 +56,19 @@ pub(crate) fn Content(viewer: Viewer, comparing: Comparing, screen: Screen) -> i
         .map(swatch)
     };
     let notes = move || {
-        let notes = comparing
+        let notes = state
             .compared()
             .map(|it| it.notes)
             .unwrap_or_default()
             .into_iter()
-            .chain(comparing.resource.refusal());
+            .chain(state.resource.refusal());
         notes.map(|note| view! { <p class="caveat">{wording::sentence(&note)}</p> }).collect_view()
     };
     view! {
         {notes}
         <div class="runs">
             {move || {
-                let id = if comparing.is_differential.get() { ChartId::Merged } else { ChartId::Timeline };
+                let id = if state.is_differential.get() { ChartId::Merged } else { ChartId::Timeline };
                 view! { <FlameChart viewer id screen /> }
             }}
         </div>
@@ -76,28 +76,28 @@ pub(crate) fn Content(viewer: Viewer, comparing: Comparing, screen: Screen) -> i
             {(viewer.info.read_untracked().summary.decisions.total() > 0).then(|| {
                 view! { <Switch label="List" choices=lists is_second=lists_names.into() choose=choose_list /> }
             })}
-            <Switch label="Chart" choices=charts is_second=comparing.is_differential.into() choose=Callback::new(move |it| comparing.is_differential.set(it)) />
+            <Switch label="Chart" choices=charts is_second=state.is_differential.into() choose=Callback::new(move |it| state.is_differential.set(it)) />
             <ul class="legend" aria-label="Colours of changes">{legend}</ul>
         </div>
-        {move || if lists_names.get() { names(viewer, comparing, screen) } else { changes(viewer, comparing, screen) }}
+        {move || if lists_names.get() { names(viewer, state, screen) } else { changes(viewer, state, screen) }}
     }
 }
 
-fn changes(viewer: Viewer, comparing: Comparing, screen: Screen) -> AnyView {
+fn changes(viewer: Viewer, state: CompareState, screen: Screen) -> AnyView {
     let headings = ["Change", "Decision", "Where", "What"]
         .map(|it| view! { <div role="columnheader">{it}</div> })
         .into_any();
-    let emptiness = Signal::derive(move || match comparing.compared() {
+    let empty_message = Signal::derive(move || match state.compared() {
         None => "Working…",
         Some(compared) if compared.changes == [0; 6] => "No decision changed.",
         Some(_) if viewer.found().is_some() => "No change here matches the search.",
         Some(_) => "No change here is of that class.",
     });
-    view! { <FoldingList viewer screen id=ListId::Changes label="Changes" cells emptiness headings /> }.into_any()
+    view! { <FoldingList viewer screen id=ListId::Changes label="Changes" cells empty_message headings /> }.into_any()
 }
 
-fn names(viewer: Viewer, comparing: Comparing, screen: Screen) -> AnyView {
-    let order = comparing.order;
+fn names(viewer: Viewer, state: CompareState, screen: Screen) -> AnyView {
+    let order = state.order;
     let heading = move |measure: Measure| {
         view! {
             <div role="columnheader" aria-sort=move || (order.get() == measure).then_some("descending")>
@@ -106,14 +106,10 @@ fn names(viewer: Viewer, comparing: Comparing, screen: Screen) -> AnyView {
         }
     };
     let headings = view! { <div role="columnheader">"Name"</div>{Measure::ALL.map(heading)}<div role="columnheader">"Why"</div> }.into_any();
-    let emptiness = Signal::derive(move || {
-        if comparing.compared().is_some() {
-            "No name here matches the search."
-        } else {
-            "Working…"
-        }
+    let empty_message = Signal::derive(move || {
+        if state.compared().is_some() { "No name here matches the search." } else { "Working…" }
     });
-    view! { <FoldingList viewer screen id=ListId::Names label="Names" cells emptiness headings /> }
+    view! { <FoldingList viewer screen id=ListId::Names label="Names" cells empty_message headings /> }
         .into_any()
 }
 
@@ -158,15 +154,14 @@ fn name_cells(viewer: Viewer, row: NameChange) -> AnyView {
 }
 
 /// For the toolbar: the number of changes of each class, and the total time.
-pub(crate) fn counts(viewer: Viewer, comparing: Comparing) -> AnyView {
-    let compared =
-        Memo::new(move |last| comparing.compared().or(last.cloned()).unwrap_or_default());
+pub(crate) fn counts(viewer: Viewer, state: CompareState) -> AnyView {
+    let compared = Memo::new(move |last| state.compared().or(last.cloned()).unwrap_or_default());
     let toggle = move |class: Change| {
         let count = move || compared.read().changes[class as usize];
-        let is_chosen = move || comparing.only.get() == Some(class);
+        let is_chosen = move || state.only.get() == Some(class);
         let choose = move |_| {
-            comparing.only.set((!untrack(is_chosen)).then_some(class));
-            comparing.lists_names.set(Some(false));
+            state.only.set((!untrack(is_chosen)).then_some(class));
+            state.lists_names.set(Some(false));
         };
         view! {
             <button

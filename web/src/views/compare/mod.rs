@@ -12,7 +12,7 @@ use leptos::prelude::*;
 
 use self::content::Content;
 use self::panel::{AboutFrameDiff, AboutRuns};
-use self::state::Comparing;
+use self::state::CompareState;
 use crate::chart::gestures::Gesture;
 use crate::viewer::chart::Framing;
 use crate::viewer::commands::Command;
@@ -23,14 +23,14 @@ use crate::widgets::actions::action;
 
 pub(super) struct Compare {
     viewer: Viewer,
-    comparing: Comparing,
+    state: CompareState,
 }
 
 impl Compare {
     pub(super) fn new(viewer: Viewer) -> Compare {
-        let comparing = Comparing::new(viewer);
+        let state = CompareState::new(viewer);
         // Refresh the chart and selection, to get the bars' colours and the frame's partner.
-        comparing.resource.on_answer(move || {
+        state.resource.on_result(move || {
             viewer.timeline().expire_scene();
             viewer.timeline().select(SelectTarget::Same, Framing::Stay);
         });
@@ -39,7 +39,7 @@ impl Compare {
                 viewer.copy(text);
             }
         });
-        Compare { viewer, comparing }
+        Compare { viewer, state }
     }
 
     fn has_decisions(&self) -> bool {
@@ -48,20 +48,17 @@ impl Compare {
 
     fn suits_names(&self) -> bool {
         !self.has_decisions()
-            || self
-                .comparing
-                .compared()
-                .is_some_and(|it| it.changes == [0; 6] && it.times.is_some())
+            || self.state.compared().is_some_and(|it| it.changes == [0; 6] && it.times.is_some())
     }
 }
 
 impl TabView for Compare {
     fn content(&self, screen: Screen) -> AnyView {
-        view! { <Content viewer=self.viewer comparing=self.comparing screen /> }.into_any()
+        view! { <Content viewer=self.viewer state=self.state screen /> }.into_any()
     }
 
     fn options(&self) -> AnyView {
-        content::counts(self.viewer, self.comparing)
+        content::counts(self.viewer, self.state)
     }
 
     fn actions(&self) -> AnyView {
@@ -69,37 +66,37 @@ impl TabView for Compare {
     }
 
     fn save(&self, link: &mut ViewState) {
-        link.is_differential = self.comparing.is_differential.get();
-        link.lists_names = self.comparing.lists_names.get();
-        link.class = self.comparing.only.get();
-        link.measure = Some(self.comparing.order.get()).filter(|&it| it != Default::default());
+        link.is_differential = self.state.is_differential.get();
+        link.lists_names = self.state.lists_names.get();
+        link.class = self.state.only.get();
+        link.measure = Some(self.state.order.get()).filter(|&it| it != Default::default());
     }
 
     fn restore(&self, link: &ViewState) {
-        self.comparing.is_differential.set(link.is_differential);
-        self.comparing.lists_names.set(link.lists_names);
-        self.comparing.only.set(link.class);
-        self.comparing.order.set(link.measure.unwrap_or_default());
+        self.state.is_differential.set(link.is_differential);
+        self.state.lists_names.set(link.lists_names);
+        self.state.only.set(link.class);
+        self.state.order.set(link.measure.unwrap_or_default());
     }
 
     fn chart(&self) -> Option<ChartId> {
-        Some(if self.comparing.is_differential.get() { ChartId::Merged } else { ChartId::Timeline })
+        Some(if self.state.is_differential.get() { ChartId::Merged } else { ChartId::Timeline })
     }
 
     fn graph(&self, chart: ChartId) -> Option<GraphKind> {
-        (chart == ChartId::Merged && self.comparing.is_differential.get())
+        (chart == ChartId::Merged && self.state.is_differential.get())
             .then_some(GraphKind::Differential)
     }
 
     fn list(&self) -> Option<ListKind> {
-        Some(match self.comparing.lists_names.get().unwrap_or_else(|| self.suits_names()) {
-            true => ListKind::Names(self.comparing.order.get()),
-            false => ListKind::Changes(self.comparing.only.get()),
+        Some(match self.state.lists_names.get().unwrap_or_else(|| self.suits_names()) {
+            true => ListKind::Names(self.state.order.get()),
+            false => ListKind::Changes(self.state.only.get()),
         })
     }
 
     fn is_busy(&self) -> bool {
-        self.comparing.resource.is_pending()
+        self.state.resource.is_pending()
     }
 
     fn list_key(&self, key: &str) -> Option<Command> {
@@ -113,9 +110,9 @@ impl TabView for Compare {
     }
 
     fn panel(&self, subject: &Subject) -> Option<AnyView> {
-        let Compare { viewer, comparing } = *self;
+        let Compare { viewer, state } = *self;
         match subject.clone() {
-            Subject::Trace => Some(view! { <AboutRuns viewer comparing /> }.into_any()),
+            Subject::Trace => Some(view! { <AboutRuns viewer state /> }.into_any()),
             Subject::Selection(_, details) => {
                 let frame_diff = details.frame_diff.clone()?;
                 Some(view! { <AboutFrameDiff viewer details=*details frame_diff /> }.into_any())
@@ -126,7 +123,7 @@ impl TabView for Compare {
 
     fn status(&self) -> Option<String> {
         let (frames, unchanged) =
-            (self.viewer.frames_of_runs(), self.comparing.compared().unwrap_or_default().unchanged);
+            (self.viewer.frames_of_runs(), self.state.compared().unwrap_or_default().unchanged);
         Some(match self.has_decisions() {
             true => format!(
                 "{} · {frames} frames",

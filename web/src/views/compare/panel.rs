@@ -6,7 +6,7 @@ use flamewalk_protocol::{
 use leptos::prelude::*;
 
 use super::marks::change_pills;
-use super::state::Comparing;
+use super::state::CompareState;
 use crate::panel::delta::{delta_facts, diff_color_class};
 use crate::panel::selection::breakable;
 use crate::panel::{Facts, Title};
@@ -19,7 +19,7 @@ pub(crate) fn AboutFrameDiff(
     details: Details,
     frame_diff: FrameDiff,
 ) -> impl IntoView {
-    let (unit, FrameDiff { frames, change, arguments, around, largest, namesakes }) =
+    let (unit, FrameDiff { frames, change, arguments, around, largest, name_totals }) =
         (viewer.unit(), frame_diff);
     let outcomes = frames.map(|frame| frame.and_then(|it| it.outcome).map(Outcome::word));
     let byline = match (&change, frames, outcomes) {
@@ -60,7 +60,7 @@ pub(crate) fn AboutFrameDiff(
         {section("Its time".to_owned(), own)}
         {section("Time around it".to_owned(), around)}
         {largest.map(|(within, name, times)| section(format!("Largest change of self time in {within:.40}"), vec![(name, times)]))}
-        {namesakes.map(|delta| view! { <h3>"All of its name"</h3>{delta_facts(delta, details.hover_info.function.origin, unit)} })}
+        {name_totals.map(|delta| view! { <h3>"All of its name"</h3>{delta_facts(delta, details.hover_info.function.origin, unit)} })}
     }
 }
 
@@ -76,9 +76,9 @@ fn moves(rows: Vec<(String, [i64; 2])>, unit: Unit) -> impl IntoView {
 }
 
 #[component]
-pub(crate) fn AboutRuns(viewer: Viewer, comparing: Comparing) -> impl IntoView {
+pub(crate) fn AboutRuns(viewer: Viewer, state: CompareState) -> impl IntoView {
     let facts = move || {
-        let (compared, info) = (comparing.compared()?, viewer.info.read());
+        let (compared, info) = (state.compared()?, viewer.info.read());
         let counts = |count: &dyn Fn(&TraceInfo) -> u64| {
             info.sides.iter().map(|side| grouped(count(side))).collect::<Vec<_>>().join(" → ")
         };

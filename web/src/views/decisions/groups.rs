@@ -33,14 +33,14 @@ pub(crate) fn Groups(
         {move || figures(viewer).map(heading).collect_view()}
         {move || has_reasons(viewer).then(|| view! { <div role="columnheader" class="reasons">"Commonest reasons"</div> })}
     };
-    let emptiness = Signal::derive(move || match counts(viewer) {
+    let empty_message = Signal::derive(move || match counts(viewer) {
         Some(counts) if counts.total() > 0 => "No decision here has the outcomes that are chosen.",
         _ if viewer.found().is_some() => {
             "No decision here matches the search. It looks at names, unless you include arguments."
         }
         _ => "There are no decisions in this range and these tracks.",
     });
-    view! { <FoldingList viewer screen id=ListId::Decisions label="Decisions" cells emptiness headings=headings.into_any() /> }
+    view! { <FoldingList viewer screen id=ListId::Decisions label="Decisions" cells empty_message headings=headings.into_any() /> }
 }
 
 /// The counts of the scope's decisions, including outcomes that are not listed.

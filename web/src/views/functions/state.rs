@@ -64,7 +64,7 @@ impl FunctionTable {
             pending_action: RwSignal::default(),
             client,
         };
-        resource.on_answer(move || state.on_table());
+        resource.on_result(move || state.on_table());
         client.listen(move |reply| match reply {
             Reply::TableRows(first, rows) => state.on_rows(*first, rows.clone()),
             Reply::Located(row) => state.on_located(row.clone()),

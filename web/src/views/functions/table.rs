@@ -58,7 +58,7 @@ pub(crate) fn Table(
             .filter(|row| drawn.read().contains(row))
             .map(|row| format!("function-{row}"))
     };
-    let emptiness = move || match &*functions.table.read() {
+    let empty_message = move || match &*functions.table.read() {
         None => Some(
             functions
                 .resource
@@ -91,7 +91,7 @@ pub(crate) fn Table(
                     <For each=move || drawn.get() key=|&row| row children=move |row| view! { <Row viewer functions screen row window /> } />
                 </div>
             </div>
-            {move || emptiness().map(|words| view! { <p class="nothing muted">{words}</p> })}
+            {move || empty_message().map(|words| view! { <p class="nothing muted">{words}</p> })}
         </div>
     }
 }

@@ -26,8 +26,8 @@ impl Outline {
 
 impl TabView for Outline {
     fn content(&self, screen: Screen) -> AnyView {
-        let emptiness = Signal::stored("There are no frames in this range and these tracks.");
-        view! { <FoldingList viewer=self.viewer screen id=ListId::Outline label="Outline" cells emptiness /> }.into_any()
+        let empty_message = Signal::stored("There are no frames in this range and these tracks.");
+        view! { <FoldingList viewer=self.viewer screen id=ListId::Outline label="Outline" cells empty_message /> }.into_any()
     }
 
     fn options(&self) -> AnyView {

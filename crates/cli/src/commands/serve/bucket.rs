@@ -21,11 +21,11 @@ impl Bucket {
         let (objects, prefix) = parse_url_opts(url, settings.clone())?;
         let objects: Arc<dyn ObjectStore> = objects.into();
         // The library's timeout covers the whole body, and cannot be turned off by a setting.
-        let patience = [("timeout", "1year"), ("read_timeout", "60s")];
-        let patience = patience.map(|(key, value)| (key.to_owned(), value.to_owned()));
+        let timeouts = [("timeout", "1year"), ("read_timeout", "60s")];
+        let timeouts = timeouts.map(|(key, value)| (key.to_owned(), value.to_owned()));
         let downloads = match scheme {
             ObjectStoreScheme::Memory => objects.clone(),
-            _ => parse_url_opts(url, settings.into_iter().chain(patience))?.0.into(),
+            _ => parse_url_opts(url, settings.into_iter().chain(timeouts))?.0.into(),
         };
         Ok(Bucket { objects, downloads, prefix })
     }

@@ -90,7 +90,7 @@ impl<'a> Scanner<'a> {
     /// not inlined goes through here, the scanner can stay in registers. That saves a
     /// third of the time in wasm.
     #[inline(always)]
-    pub(crate) fn aside<T>(&mut self, scan: impl FnOnce(&mut Self) -> T) -> T {
+    pub(crate) fn with_copy<T>(&mut self, scan: impl FnOnce(&mut Self) -> T) -> T {
         let mut copy = *self;
         let result = scan(&mut copy);
         *self = copy;
@@ -169,7 +169,7 @@ impl<'a> Scanner<'a> {
     pub(crate) fn value(&mut self) -> Result<Token<'a>, Stop> {
         match self.peek()? {
             b'"' => self.string(),
-            b'{' | b'[' => self.aside(Self::container),
+            b'{' | b'[' => self.with_copy(Self::container),
             _ => self.bare(),
         }
     }
@@ -198,7 +198,7 @@ impl<'a> Scanner<'a> {
         let start = self.at + 1;
         let end = runs::end_of_plain_text(self.text, start);
         if self.text.get(end) != Some(&b'"') {
-            return self.aside(|scanner| scanner.unusual_string(start, end));
+            return self.with_copy(|scanner| scanner.unusual_string(start, end));
         }
         self.at = end + 1;
         Ok(Token { raw: &self.text[start..end], kind: TokenKind::Plain })
@@ -237,7 +237,7 @@ impl<'a> Scanner<'a> {
             _ => runs::end_of_decimal(self.text, start),
         };
         if end == start || !matches!(self.text.get(end), Some(b',' | b'}' | b']' | b'\n')) {
-            return self.aside(Self::unusual_bare);
+            return self.with_copy(Self::unusual_bare);
         }
         self.at = end;
         Ok(Token { raw: &self.text[start..end], kind: TokenKind::Bare })
@@ -274,8 +274,8 @@ impl<'a> Scanner<'a> {
     /// Checks an object or array of any depth.
     #[inline(never)]
     fn container(&mut self) -> Result<Token<'a>, Stop> {
-        // Work on a copy, so that the scanner stays in registers. See `aside`.
-        self.aside(Self::container_in_place)
+        // Work on a copy, so that the scanner stays in registers. See `with_copy`.
+        self.with_copy(Self::container_in_place)
     }
 
     #[inline(always)]

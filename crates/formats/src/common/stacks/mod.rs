@@ -2,7 +2,7 @@
 //! consecutive samples contain it.
 
 mod anonymous;
-mod pace;
+mod timing;
 
 use std::collections::{HashMap, HashSet};
 
@@ -12,8 +12,8 @@ use flamewalk_core::{
 use serde_json::json;
 
 pub(crate) use self::anonymous::{AnonymousNames, Definition};
-use self::pace::Changes;
-pub(crate) use self::pace::{DEFAULT_INTERVAL, Pace, median};
+use self::timing::Changes;
+pub(crate) use self::timing::{DEFAULT_INTERVAL, SampleTiming, median};
 use super::track_ids::{compose, process};
 use crate::api::error::ReadError;
 
@@ -82,7 +82,7 @@ pub(crate) struct Stacks {
 pub(crate) struct Sample {
     pub(crate) time: Time,
     pub(crate) stack: Stack,
-    /// The unit of the weight depends on the [`Pace`]. It is never negative.
+    /// The unit of the weight depends on the [`SampleTiming`]. It is never negative.
     pub(crate) weight: f64,
 }
 
@@ -162,16 +162,16 @@ impl Stacks {
         &mut self,
         track: TrackId,
         mut samples: Vec<Sample>,
-        pace: Pace,
+        timing: SampleTiming,
         out: &mut TraceBuilder,
     ) -> Result<(), ReadError> {
         samples.retain(|sample| sample.weight > 0.0);
         samples.sort_by_key(|sample| sample.time);
-        let changes = match pace {
-            Pace::Continuous { end } => pace::continuous(&samples, end),
-            Pace::Every(interval) => pace::every(&samples, interval.max(1)),
-            Pace::Measured { jitter } => pace::measured(&samples, jitter),
-            Pace::Counted => {
+        let changes = match timing {
+            SampleTiming::Continuous { end } => timing::continuous(&samples, end),
+            SampleTiming::Every(interval) => timing::every(&samples, interval.max(1)),
+            SampleTiming::Measured { jitter } => timing::measured(&samples, jitter),
+            SampleTiming::Counted => {
                 let weighed = samples.iter().map(|it| (it.stack, it.weight));
                 return self.draw_summed(track, weighed, out);
             }

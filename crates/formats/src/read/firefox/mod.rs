@@ -14,8 +14,8 @@ use crate::api::error::ReadError;
 use crate::api::format::Format;
 use crate::common::buffering::BufferingReader;
 use crate::common::stacks::{
-    DEFAULT_INTERVAL, OTHER_TYPE, Pace, SAMPLES, Sample, Stacks, TIME, ThreadIds, bad_sample,
-    choose_type, sampled_track, time_of,
+    DEFAULT_INTERVAL, OTHER_TYPE, SAMPLES, Sample, SampleTiming, Stacks, TIME, ThreadIds,
+    bad_sample, choose_type, sampled_track, time_of,
 };
 use crate::common::track_ids::process;
 use crate::common::{buffering, json_args};
@@ -67,19 +67,19 @@ enum WeightType {
 
 /// One of a thread's tables of samples.
 #[derive(Clone, Copy, PartialEq)]
-enum Source {
+enum SampleTable {
     Samples(WeightType),
     JsAllocations,
     NativeAllocations,
 }
 
-impl Source {
+impl SampleTable {
     fn sample_type(self) -> &'static str {
         match self {
-            Source::Samples(WeightType::Bytes) => "bytes",
-            Source::Samples(_) => TIME,
-            Source::JsAllocations => "js-allocations",
-            Source::NativeAllocations => "native-allocations",
+            SampleTable::Samples(WeightType::Bytes) => "bytes",
+            SampleTable::Samples(_) => TIME,
+            SampleTable::JsAllocations => "js-allocations",
+            SampleTable::NativeAllocations => "native-allocations",
         }
     }
 }
@@ -99,7 +99,7 @@ struct Thread {
     process_name: Option<String>,
     /// The intended time between samples.
     interval: Option<f64>,
-    source: Source,
+    source: SampleTable,
     tree: crate::common::stacks::Tree,
     /// Each sample's time, node in `tree` and weight.
     samples: Vec<(Option<f64>, Option<i64>, f64)>,
@@ -121,11 +121,11 @@ fn id(value: &Value) -> String {
 impl<'a> Importer<'a> {
     /// `sources` are the file's tables that have any samples.
     fn new(
-        sources: impl Iterator<Item = Source>,
+        sources: impl Iterator<Item = SampleTable>,
         wanted: Option<&str>,
         out: &'a mut TraceBuilder,
     ) -> Importer<'a> {
-        let mut types: Vec<&str> = sources.map(Source::sample_type).collect();
+        let mut types: Vec<&str> = sources.map(SampleTable::sample_type).collect();
         types.sort_unstable_by_key(|&name| (name != TIME, name));
         types.dedup();
         types.extend(types.is_empty().then_some(TIME));
@@ -141,8 +141,8 @@ impl<'a> Importer<'a> {
     }
 
     /// Whether this table has the chosen sample type. If not, a warning is recorded.
-    fn accepts(&mut self, source: Source, thread: &str) -> bool {
-        let is_counted = self.sample_type == SAMPLES && matches!(source, Source::Samples(_));
+    fn accepts(&mut self, source: SampleTable, thread: &str) -> bool {
+        let is_counted = self.sample_type == SAMPLES && matches!(source, SampleTable::Samples(_));
         let is_shown = is_counted || self.sample_type == source.sample_type();
         if !is_shown {
             let place = || Place::Part(format!("the {} of {thread}", source.sample_type()));
@@ -152,21 +152,23 @@ impl<'a> Importer<'a> {
     }
 
     /// The thread's pace, and a function that converts the file's weights to that pace's unit.
-    fn pace(&self, thread: &Thread) -> (Pace, fn(f64) -> f64) {
+    fn timing(&self, thread: &Thread) -> (SampleTiming, fn(f64) -> f64) {
         /// Times in milliseconds are rounded, so a sample may not end just where the next starts.
         const ROUNDING: i64 = 1000;
         let interval = thread.interval.filter(|&it| it > 0.0).map(|it| (it * 1e6).round() as i64);
         match (thread.source, self.sample_type) {
-            (Source::Samples(WeightType::Samples), TIME) => {
-                (Pace::Every(interval.unwrap_or(DEFAULT_INTERVAL)), |count| count)
+            (SampleTable::Samples(WeightType::Samples), TIME) => {
+                (SampleTiming::Every(interval.unwrap_or(DEFAULT_INTERVAL)), |count| count)
             }
-            (_, TIME) => (Pace::Measured { jitter: ROUNDING }, |milliseconds| milliseconds * 1e6),
-            (Source::Samples(WeightType::TracingMs | WeightType::Bytes), SAMPLES) => {
-                (Pace::Counted, |_| 1.0)
+            (_, TIME) => {
+                (SampleTiming::Measured { jitter: ROUNDING }, |milliseconds| milliseconds * 1e6)
+            }
+            (SampleTable::Samples(WeightType::TracingMs | WeightType::Bytes), SAMPLES) => {
+                (SampleTiming::Counted, |_| 1.0)
             }
             // A negative weight is memory that was freed.
-            (Source::NativeAllocations, _) => (Pace::Counted, |bytes| bytes.max(0.0)),
-            _ => (Pace::Counted, |weight| weight),
+            (SampleTable::NativeAllocations, _) => (SampleTiming::Counted, |bytes| bytes.max(0.0)),
+            _ => (SampleTiming::Counted, |weight| weight),
         }
     }
 
@@ -177,7 +179,7 @@ impl<'a> Importer<'a> {
         let Thread { pid, tid, name, process_name, tree, .. } = &thread;
         let group = process(self.out, pid.as_bytes());
         process_name.iter().for_each(|name| self.out.rename_group(group, format!("{name} {pid}")));
-        let ((pace, weigh), of_node) = (self.pace(&thread), self.stacks.of_tree(tree));
+        let ((timing, weigh), of_node) = (self.timing(&thread), self.stacks.of_tree(tree));
         let mut samples = Vec::new();
         for (number, &(time, node, weight)) in thread.samples.iter().enumerate() {
             let stack = node.map_or(Some(Default::default()), |node| of_node.get(&node).copied());
@@ -187,7 +189,7 @@ impl<'a> Importer<'a> {
                 None => bad_sample(name, number, self.out),
             }
         }
-        self.stacks.draw(sampled_track(pid, tid, name, self.out), samples, pace, self.out)?;
+        self.stacks.draw(sampled_track(pid, tid, name, self.out), samples, timing, self.out)?;
         markers::add(&thread, self.sample_type == TIME, self.out);
         Ok(())
     }

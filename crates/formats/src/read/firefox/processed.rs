@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::markers::{Marker, StringFields};
-use super::{Importer, Source, Thread, WeightType, id};
+use super::{Importer, SampleTable, Thread, WeightType, id};
 use crate::api::error::ReadError;
 use crate::common::buffering;
 use crate::common::buffering::malformed;
@@ -64,11 +64,14 @@ struct Tables {
 
 impl Tables {
     /// The sample tables that are not empty.
-    fn sample_tables(&self) -> impl Iterator<Item = (Source, &Samples)> {
+    fn sample_tables(&self) -> impl Iterator<Item = (SampleTable, &Samples)> {
         let tables = [
-            (Source::Samples(self.samples.weight_type.unwrap_or_default()), Some(&self.samples)),
-            (Source::JsAllocations, self.js_allocations.as_ref()),
-            (Source::NativeAllocations, self.native_allocations.as_ref()),
+            (
+                SampleTable::Samples(self.samples.weight_type.unwrap_or_default()),
+                Some(&self.samples),
+            ),
+            (SampleTable::JsAllocations, self.js_allocations.as_ref()),
+            (SampleTable::NativeAllocations, self.native_allocations.as_ref()),
         ];
         tables
             .into_iter()
@@ -168,7 +171,7 @@ pub(super) fn read(
     let importer = &mut Importer::new(sources, wanted, out);
     let (string_fields, no_samples) = (StringFields::new(&meta.marker_schema), Samples::default());
     for thread in &threads {
-        let (mut source, mut samples) = (Source::Samples(WeightType::Samples), &no_samples);
+        let (mut source, mut samples) = (SampleTable::Samples(WeightType::Samples), &no_samples);
         for table in thread.sample_tables().filter(|it| importer.accepts(it.0, &thread.name)) {
             (source, samples) = table;
         }

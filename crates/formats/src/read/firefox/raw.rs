@@ -8,7 +8,7 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::markers::{Marker, StringFields};
-use super::{Importer, Source, Thread, WeightType, id};
+use super::{Importer, SampleTable, Thread, WeightType, id};
 use crate::api::error::ReadError;
 use crate::common::buffering;
 use crate::common::buffering::malformed;
@@ -134,7 +134,7 @@ fn add(thread: &RawThread, process: &Context, importer: &mut Importer) -> Result
         name: thread.name.clone(),
         process_name: thread.process_name.clone(),
         interval: process.interval,
-        source: Source::Samples(WeightType::Samples),
+        source: SampleTable::Samples(WeightType::Samples),
         tree: (0..).zip(thread.stack_table.rows(["prefix", "frame"])).filter_map(node).collect(),
         samples: thread
             .samples

@@ -22,7 +22,7 @@ const HEADINGS: [&str; 4] = ["parameters", "inlined into kernels", "device", "va
 const REWRITE: &str = "  the fusion pass rewrote the sentences below; it was:";
 pub(super) const STOP: &str = "the run stopped here";
 
-pub(super) struct Explanation<'a> {
+pub(super) struct Program<'a> {
     pub(super) line: u64,
     pub(super) source: String,
     /// The name and value of each of [`HEADINGS`] that is present.
@@ -64,7 +64,7 @@ pub(super) fn programs(lines: &[Numbered]) -> Vec<&[Numbered]> {
 }
 
 /// Splits the lines of one program into its parts.
-pub(super) fn cut<'a>(lines: &'a [Numbered], out: &mut TraceBuilder) -> Explanation<'a> {
+pub(super) fn cut<'a>(lines: &'a [Numbered], out: &mut TraceBuilder) -> Program<'a> {
     let starts = section_starts(lines, out);
     let last_start = starts.last().map_or(0, |&(at, _)| at);
     let stop = lines.iter().rposition(|(_, text)| text.strip_suffix(':') == Some(STOP));
@@ -90,7 +90,7 @@ pub(super) fn cut<'a>(lines: &'a [Numbered], out: &mut TraceBuilder) -> Explanat
     let ends = starts.iter().skip(1).map(|&(at, _)| at).chain([lines.len()]);
     let sections =
         starts.iter().zip(ends).map(|(&(at, number), end)| section(number, &lines[at..end], out));
-    Explanation {
+    Program {
         line: lines[0].0,
         source: joined(&top[..source_lines], 2),
         headings,

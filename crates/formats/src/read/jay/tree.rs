@@ -9,7 +9,7 @@ use flamewalk_core::{
 use serde_json::{Map, Value, json};
 
 use super::line::{Line, Step};
-use super::sections::{Explanation, STOP, Section, joined};
+use super::sections::{Program, STOP, Section, joined};
 use super::{ERROR, FALLBACK, Numbered, REWRITTEN, UNKNOWN_LINE, VERB};
 use crate::common::text::indent;
 
@@ -53,7 +53,7 @@ struct Open<'a> {
 /// The index of the sentence that failed: usually the first whose root has no result. But a control
 /// structure never has a result, and a kernel whose fallback failed shows a false result. Those two
 /// are identified by the line that the error quotes.
-fn failed_sentence(text: &Explanation) -> Option<usize> {
+fn failed_sentence(text: &Program) -> Option<usize> {
     let (_, error) = text.stop.split_first()?;
     let quoted = error.iter().find(|(_, line)| indent(line) > 0).map(|(_, line)| line.trim());
     let roots = text.sections.iter().enumerate().filter_map(|(at, section)| {
@@ -82,7 +82,7 @@ fn failed_sentence(text: &Explanation) -> Option<usize> {
 }
 
 impl Tree {
-    pub(super) fn add_program(&mut self, text: &Explanation, out: &mut TraceBuilder) {
+    pub(super) fn add_program(&mut self, text: &Program, out: &mut TraceBuilder) {
         let heading = |name: &str| text.headings.iter().find(|it| it.0 == name).map(|it| it.1);
         let program = self.push(None, "program", Kind::Other, text.line);
         self.program = program;

@@ -2,11 +2,11 @@
 //! the source lists sentences that never appear, or the last tree lacks a part.
 
 use super::line::{Line, Step};
-use super::sections::Explanation;
+use super::sections::Program;
 use super::{FALLBACK, Numbered};
 use crate::common::text::indent;
 
-pub(super) fn is_cut_short(program: &Explanation) -> bool {
+pub(super) fn is_cut_short(program: &Program) -> bool {
     let Some(last) = program.sections.last() else {
         return statements(&program.source).next().is_some();
     };
@@ -26,7 +26,7 @@ fn statements(source: &str) -> impl DoubleEndedIterator<Item = &str> {
     code.flat_map(|line| line.split('⋄')).map(str::trim).filter(|it| !it.is_empty())
 }
 
-fn lacks_sentences(program: &Explanation, last_text: &str) -> bool {
+fn lacks_sentences(program: &Program, last_text: &str) -> bool {
     let Some(last) = statements(last_text).next_back() else { return false };
     let source: Vec<&str> = statements(&program.source).collect();
     let sentences = program.sections.iter().filter(|section| section.tree.is_some());

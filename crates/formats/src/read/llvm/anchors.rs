@@ -36,7 +36,7 @@ pub(super) fn find_anchors(
     timed: &Trace,
     of_timed: &mut ArgsDecoder,
 ) -> RemarkAnchors {
-    let (hosts, mut raw_args) = (PassFrames::of(timed, of_timed), remarks.raw_args());
+    let (pass_frames, mut raw_args) = (PassFrames::of(timed, of_timed), remarks.raw_args());
     let mut anchored = RemarkAnchors { anchors: Vec::new(), evidence: 0, warning: None };
     for forest in remarks.tracks().iter().map(|track| &track.frames) {
         // Remarks are at depth 2, below their function and pass and above their explanations.
@@ -44,8 +44,8 @@ pub(super) fn find_anchors(
             let raw_args =
                 forest[frame].events().next().and_then(|it| StoredArgs::parse(raw_args.get(it)));
             let Some(StoredArgs::Remark(remark)) = raw_args else { continue };
-            let own = hosts.of_pass(&remark);
-            let near = own.or_else(|| hosts.find(&remark.function, MANAGER));
+            let own = pass_frames.of_pass(&remark);
+            let near = own.or_else(|| pass_frames.find(&remark.function, MANAGER));
             if own.is_none() && !remark.is_statistic() {
                 let first = Place::Line(remark.line);
                 anchored
@@ -55,9 +55,10 @@ pub(super) fn find_anchors(
             }
             anchored.evidence += usize::from(near.is_some());
             let frame_ref = FrameRef { track: 0, layer: Layer::Frames, frame };
-            anchored
-                .anchors
-                .extend(near.or(hosts.whole.map(|(_, whole)| whole)).map(|host| (frame_ref, host)));
+            anchored.anchors.extend(
+                near.or(pass_frames.whole.map(|(_, whole)| whole))
+                    .map(|pass_frame| (frame_ref, pass_frame)),
+            );
         }
     }
     anchored
@@ -74,23 +75,25 @@ struct PassFrames {
 
 impl PassFrames {
     fn of(timed: &Trace, decoder: &mut ArgsDecoder) -> PassFrames {
-        let mut hosts = PassFrames::default();
+        let mut pass_frames = PassFrames::default();
         for (track, source) in (0..).zip(timed.tracks()).filter(|(_, it)| it.role == Role::Thread) {
             for id in source.frames.ids() {
                 let frame = &source.frames[id];
-                let host = (frame.duration(), FrameRef { track, layer: Layer::Frames, frame: id });
-                hosts.whole = hosts.whole.filter(|whole| whole.0 >= host.0).or(Some(host));
+                let pass_frame =
+                    (frame.duration(), FrameRef { track, layer: Layer::Frames, frame: id });
+                pass_frames.whole =
+                    pass_frames.whole.filter(|whole| whole.0 >= pass_frame.0).or(Some(pass_frame));
                 let name = timed.labels().name(frame.label());
                 let name = simplified(if name.starts_with(MANAGER) { MANAGER } else { name });
                 let detail = decoder.frame(frame).text("detail").unwrap_or_default();
                 for function in functions(&detail) {
                     let key = (function.to_owned(), name.clone());
-                    let longest = hosts.longest.entry(key).or_insert(host);
-                    *longest = host.max(*longest);
+                    let longest = pass_frames.longest.entry(key).or_insert(pass_frame);
+                    *longest = pass_frame.max(*longest);
                 }
             }
         }
-        hosts
+        pass_frames
     }
 
     fn of_pass(&self, remark: &Remark) -> Option<FrameRef> {

@@ -201,7 +201,7 @@ impl Remark {
         into.owner = Some(function);
         into.args.extend(self.hotness.map(|it| ("hotness".to_owned(), it.into())));
         into.args.extend(named);
-        into.landmarks = match &self.place {
+        into.match_hints = match &self.place {
             Some(DebugLoc(file, _, column)) => vec![file.clone(), format!("column {column}")],
             None => Vec::new(),
         };

@@ -7,8 +7,8 @@ use flamewalk_core::{Place, Time, TraceBuilder, Unit, Warning};
 use super::line::Header;
 use crate::api::error::ReadError;
 use crate::common::stacks::{
-    DEFAULT_INTERVAL, OTHER_TYPE, Pace, SAMPLES, Sample, Stack, Stacks, TIME, choose_type, median,
-    sampled_track,
+    DEFAULT_INTERVAL, OTHER_TYPE, SAMPLES, Sample, SampleTiming, Stack, Stacks, TIME, choose_type,
+    median, sampled_track,
 };
 
 /// The name of the event when perf was told not to print it.
@@ -216,16 +216,16 @@ impl Events {
         let names: Vec<&str> = types.iter().map(|it| &*it.name).collect();
         let chosen = &types[choose_type(&names, 0, wanted, out)];
         let threads = self.into_threads(chosen, out);
-        let (unit, pace) = match chosen.weight {
+        let (unit, timing) = match chosen.weight {
             Weight::Duration if chosen.has_times => {
                 let samples = threads.values().flat_map(|(_, samples)| samples);
                 let period = median(samples.map(|sample| sample.weight as i64));
-                (Unit::Nanoseconds, Pace::Measured { jitter: period.unwrap_or(0) / 2 })
+                (Unit::Nanoseconds, SampleTiming::Measured { jitter: period.unwrap_or(0) / 2 })
             }
-            Weight::Duration => (Unit::Nanoseconds, Pace::Counted),
-            Weight::Interval => (Unit::Nanoseconds, Pace::Every(usual_interval(&threads))),
-            Weight::Period => (Unit::Events, Pace::Counted),
-            Weight::One => (Unit::Samples, Pace::Counted),
+            Weight::Duration => (Unit::Nanoseconds, SampleTiming::Counted),
+            Weight::Interval => (Unit::Nanoseconds, SampleTiming::Every(usual_interval(&threads))),
+            Weight::Period => (Unit::Events, SampleTiming::Counted),
+            Weight::One => (Unit::Samples, SampleTiming::Counted),
         };
         out.set_unit(unit);
         for (Thread { pid, tid, cpu }, (command, mut samples)) in threads {
@@ -237,7 +237,7 @@ impl Events {
                 None => (tid.clone(), format!("{command} {tid}")),
             };
             let track = sampled_track(&pid, &id, name.trim_start(), out);
-            stacks.draw(track, samples, pace, out)?;
+            stacks.draw(track, samples, timing, out)?;
         }
         Ok(())
     }

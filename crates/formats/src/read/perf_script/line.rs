@@ -46,7 +46,7 @@ pub(super) struct Header<'a> {
     pub(super) period: Option<u64>,
     pub(super) event: Option<&'a str>,
     /// The sampled frame, in a recording with no call stacks.
-    pub(super) frame: Option<Frame<'a>>,
+    pub(super) frame: Option<StackLine<'a>>,
     has_details: bool,
 }
 
@@ -65,7 +65,7 @@ impl<'a> Header<'a> {
         header.read_thread(line, before);
         let details = &line[end..];
         (header.frame, header.has_details) =
-            (Frame::at_end_of(details), !details.trim().is_empty());
+            (StackLine::at_end_of(details), !details.trim().is_empty());
         header
     }
 
@@ -189,7 +189,7 @@ fn ids(text: &str) -> Option<(Option<&str>, &str)> {
 
 /// One frame of a call stack, such as `6f3 main+0x1c (/usr/bin/work)`.
 #[derive(Clone, Copy)]
-pub(super) struct Frame<'a> {
+pub(super) struct StackLine<'a> {
     /// The frame's whole text, trimmed.
     pub(super) text: &'a str,
     address: &'a str,
@@ -197,29 +197,29 @@ pub(super) struct Frame<'a> {
     pub(super) library: Option<&'a str>,
 }
 
-impl<'a> Frame<'a> {
-    pub(super) fn parse(text: &'a str) -> Option<Frame<'a>> {
+impl<'a> StackLine<'a> {
+    pub(super) fn parse(text: &'a str) -> Option<StackLine<'a>> {
         let text = text.trim();
         let (address, rest) = text.split_once([' ', '\t']).unwrap_or((text, ""));
         if !is_address(address) {
             return None;
         }
         let (symbol, library) = split_library(rest);
-        Some(Frame { text, address, symbol: symbol.trim(), library })
+        Some(StackLine { text, address, symbol: symbol.trim(), library })
     }
 
     /// Finds the frame at the end of a header. A tracepoint's text or a data address
     /// may come first.
-    fn at_end_of(details: &'a str) -> Option<Frame<'a>> {
+    fn at_end_of(details: &'a str) -> Option<StackLine<'a>> {
         let padded = words(details).filter(|it| it.width >= ADDRESS_WIDTH && is_address(it.text));
         let address = padded.last().or(words(details).next().filter(|it| it.text.len() > 2))?;
-        Frame::parse(&details[address.end - address.text.len()..])
+        StackLine::parse(&details[address.end - address.text.len()..])
     }
 
     /// Whether the line is certainly a stack frame, and not other text that starts with a number.
     pub(super) fn is_certain(line: &str) -> bool {
         let is_padded = words(line).next().is_some_and(|word| word.width >= ADDRESS_WIDTH);
-        has_tab(line) && Frame::parse(line).is_some_and(|it| is_padded || it.library.is_some())
+        has_tab(line) && StackLine::parse(line).is_some_and(|it| is_padded || it.library.is_some())
     }
 
     /// How many of the address, symbol and library are present. A truncated line has fewer.

@@ -11,7 +11,7 @@ use std::cmp::Reverse;
 use flamewalk_core::{Place, TraceBuilder, TrackId, Warning, WarningKind};
 
 use self::events::{Events, SampleInfo};
-use self::line::{Frame, Header, has_tab, is_message, is_source, record_kind};
+use self::line::{Header, StackLine, has_tab, is_message, is_source, record_kind};
 use crate::api::error::ReadError;
 use crate::api::format::Format;
 use crate::api::head::Evidence;
@@ -64,14 +64,14 @@ fn first_sample(head: &[u8]) -> Option<usize> {
     let lines: Vec<&str> = lines.take(LINES_BEFORE_A_TRACE).collect();
     let is_sample = |(at, line): (usize, &&str)| {
         let header = Header::parse(line);
-        let frame = header.frame.or(lines.get(at + 1).and_then(|next| Frame::parse(next)));
+        let frame = header.frame.or(lines.get(at + 1).and_then(|next| StackLine::parse(next)));
         // Require a thread or a frame too: any log can have a time, and any heading
         // looks like an event.
         header.has_time_field && header.tid.is_some()
             || header.is_certain() && frame.is_some_and(|frame| frame.library.is_some())
             || header.is_certain() && header.frame.is_some() && header.tid.is_some()
             || record_kind(line).is_some() && header.tid.is_some()
-            || Frame::is_certain(line)
+            || StackLine::is_certain(line)
     };
     // The comments of `--header -I` can fill the head.
     let has_header = head.starts_with("# ========\n# captured on");
@@ -107,12 +107,12 @@ struct OpenSample {
 struct Script {
     stacks: Stacks,
     events: Events,
-    /// A cache keyed by [`Frame::key`], since demangling is slow.
+    /// A cache keyed by [`StackLine::key`], since demangling is slow.
     functions: HashMap<String, Function>,
     /// `roots` has the functions seen outermost in a stack, and `callees` those seen with a caller.
     roots: HashSet<Function>,
     callees: HashSet<Function>,
-    /// [`Frame::fields`] of the last two frames, the older first.
+    /// [`StackLine::fields`] of the last two frames, the older first.
     frame_fields: [u8; 2],
     open: Option<OpenSample>,
     block: Block,
@@ -137,7 +137,8 @@ impl LineFormat for Script {
         let (text, possible_header) = (line.trim(), self.possible_header.take());
         if text.is_empty() {
             self.block = Block::None;
-        } else if self.block == Block::Sample && Frame::is_certain(line) && !text.contains(": ") {
+        } else if self.block == Block::Sample && StackLine::is_certain(line) && !text.contains(": ")
+        {
             // A fast path: nearly every line is a frame, and parsing it as a header would be slow.
             self.add_frame(line, out);
         } else if let Some(kind) = record_kind(line) {
@@ -209,7 +210,7 @@ impl Script {
         let in_sample = self.open.as_ref().filter(|_| self.block == Block::Sample);
         // Fields such as `iregs` come after a call stack, indented with spaces.
         let is_after_stack = in_sample.is_some_and(|open| open.has_tabs) && !has_tab(line);
-        let is_frame = Frame::parse(line).is_some() && !is_after_stack;
+        let is_frame = StackLine::parse(line).is_some() && !is_after_stack;
         let continues_stack =
             is_frame && in_sample.is_some_and(|open| !open.is_single_line || has_tab(line));
         // A command such as `dd` looks like an address, and a symbol such as `RegExp:`
@@ -222,9 +223,9 @@ impl Script {
         // If headers have few fields or none, only the frames show that a sample has begun.
         let may_begin_sample =
             !self.has_certain_headers || !self.has_time_fields && possible_header.is_some();
-        let is_part_of_sample = Frame::is_certain(line)
+        let is_part_of_sample = StackLine::is_certain(line)
             || in_sample.is_some() && has_tab(line)
-            || Frame::parse(line).is_some_and(|frame| frame.library.is_some());
+            || StackLine::parse(line).is_some_and(|frame| frame.library.is_some());
         if self.block == Block::Skipped && has_tab(line) && !header.has_time_field {
             return;
         }
@@ -241,7 +242,7 @@ impl Script {
             self.begin_sample(&header, number, out);
         } else if continues_stack {
             self.add_frame(line, out);
-        } else if Frame::is_certain(line) && may_begin_sample {
+        } else if StackLine::is_certain(line) && may_begin_sample {
             if possible_header.is_some() {
                 self.forget_last_unknown();
             }
@@ -297,7 +298,7 @@ impl Script {
 
     fn add_frame(&mut self, line: &str, out: &mut TraceBuilder) {
         self.report_unknown(&UNKNOWN_LINE, out);
-        let (Some(open), Some(frame)) = (&mut self.open, Frame::parse(line)) else { return };
+        let (Some(open), Some(frame)) = (&mut self.open, StackLine::parse(line)) else { return };
         if std::mem::take(&mut open.is_single_line) {
             open.frames.clear();
         }
@@ -312,7 +313,7 @@ impl Script {
         let functions: Vec<Function> = frames
             .lines()
             .rev()
-            .filter_map(Frame::parse)
+            .filter_map(StackLine::parse)
             .map(|it| self.function(it, out))
             .collect();
         let stack = match &functions[..] {
@@ -329,7 +330,7 @@ impl Script {
         self.events.add(info, stack, !functions.is_empty());
     }
 
-    fn function(&mut self, frame: Frame, out: &mut TraceBuilder) -> Function {
+    fn function(&mut self, frame: StackLine, out: &mut TraceBuilder) -> Function {
         if let Some(&known) = self.functions.get(frame.key()) {
             return known;
         }
@@ -343,7 +344,7 @@ impl Script {
     /// incomplete next to earlier samples.
     fn drop_cut_sample(&mut self, out: &mut TraceBuilder) {
         let Some(mut open) = self.open.take_if(|_| self.block == Block::Sample) else { return };
-        let outermost = open.frames.lines().next_back().and_then(Frame::parse);
+        let outermost = open.frames.lines().next_back().and_then(StackLine::parse);
         let has_cut_frame = outermost.is_some_and(|frame| self.is_cut(frame));
         let is_cut = match outermost {
             None => self.events.expects_stack(&open.info.event),
@@ -367,7 +368,7 @@ impl Script {
     }
 
     /// Whether the file's last frame has fewer fields than the one before it, or half a symbol.
-    fn is_cut(&self, frame: Frame) -> bool {
+    fn is_cut(&self, frame: StackLine) -> bool {
         let [before, last] = self.frame_fields;
         let key = frame.key();
         let is_half_a_symbol = || {

@@ -16,7 +16,7 @@ const MAX_ANCESTORS: usize = 32;
 pub(super) struct Tracks {
     descriptors: HashMap<u64, Descriptor>,
     /// Where each track's events go, keyed by uuid. A track is added at its first event.
-    homes: HashMap<u64, TrackTarget>,
+    targets: HashMap<u64, TrackTarget>,
 }
 
 #[derive(Default)]
@@ -87,7 +87,7 @@ impl Tracks {
     pub(super) fn is_fully_described(&self, uuid: u64) -> bool {
         let has_root = || self.ancestors(uuid).any(|it| it.parent.is_none() || it.pid.is_some());
         let is_named = |own: &Descriptor| own.tid.is_some() || !own.name.is_empty();
-        self.homes.contains_key(&uuid)
+        self.targets.contains_key(&uuid)
             || uuid == 0
             || self.descriptors.get(&uuid).is_some_and(is_named) && has_root()
     }
@@ -110,11 +110,11 @@ impl Tracks {
         fallback: &[u8],
         out: &mut TraceBuilder,
     ) -> TrackTarget {
-        match self.homes.get(&uuid) {
+        match self.targets.get(&uuid) {
             Some(&target) => target,
             None => {
                 let target = self.settle(uuid, is_counter, fallback, out);
-                *self.homes.entry(uuid).or_insert(target)
+                *self.targets.entry(uuid).or_insert(target)
             }
         }
     }

@@ -24,7 +24,7 @@ pub(super) fn extract_json(text: &str) -> String {
         let line = first_line(rest);
         rest = match start_of_json(line, rest) {
             Some(start) => {
-                json.copy_value(&rest[start..], &Frame::of(&rest[..start], &rest[start..]))
+                json.copy_value(&rest[start..], &Decoration::of(&rest[..start], &rest[start..]))
             }
             None => {
                 json.skipped_lines += 1;
@@ -40,7 +40,7 @@ fn first_line(text: &str) -> &str {
     text.split_inclusive('\n').next().unwrap_or_default()
 }
 
-fn is_frame(character: char) -> bool {
+fn is_decoration(character: char) -> bool {
     character.is_whitespace()
         || BARS.contains(&character)
         || NEWLINE_MARKERS.contains(&character)
@@ -56,13 +56,13 @@ fn start_of_json(line: &str, text: &str) -> Option<usize> {
     let before =
         line[..start].trim_end_matches(|it: char| it.is_whitespace() || "\",".contains(it));
     let starts_cell = before.is_empty() || before.ends_with(BARS) || before.ends_with("QUERY PLAN");
-    let next = text[start + 1..].trim_start_matches(is_frame);
+    let next = text[start + 1..].trim_start_matches(is_decoration);
     (starts_cell && (next.is_empty() || next.starts_with(['{', '"']))).then_some(start)
 }
 
 /// The table decoration that a client has added around each line of one value.
 #[derive(Default)]
-struct Frame {
+struct Decoration {
     /// The width of the left margin, in characters.
     margin: usize,
     border: Option<char>,
@@ -71,22 +71,22 @@ struct Frame {
     has_doubled_quotes: bool,
 }
 
-impl Frame {
+impl Decoration {
     /// `value` starts with its bracket, and `before` is the start of that line.
-    fn of(before: &str, value: &str) -> Frame {
+    fn of(before: &str, value: &str) -> Decoration {
         let punctuation = value.split(|it: char| it.is_alphanumeric() || "]}".contains(it)).next();
         let has_doubled_quotes = punctuation.is_some_and(|it| it.contains("\"\""));
-        let padding = value[1..].split(|it| !(is_frame(it) || it == '"') || it == '\n').next();
+        let padding = value[1..].split(|it| !(is_decoration(it) || it == '"') || it == '\n').next();
         let (padding, below) = value[1..].split_at(padding.map_or(0, str::len));
         let padding = padding.trim_end_matches('\r');
         // If a terminal has wrapped the marker onto the next line, the columns cannot be trusted.
         let is_rewrapped = below.trim_start().starts_with(NEWLINE_MARKERS);
         if !below.starts_with('\n') || is_rewrapped {
-            return Frame { has_doubled_quotes, ..Frame::default() };
+            return Decoration { has_doubled_quotes, ..Decoration::default() };
         }
         // pgAdmin III quotes each line.
         let is_border = |it: &char| BARS.contains(it) || *it == '"' && before.ends_with('"');
-        Frame {
+        Decoration {
             margin: before.chars().count(),
             border: padding.trim_end().chars().last().filter(is_border),
             has_markers: !padding.is_empty(),
@@ -96,7 +96,7 @@ impl Frame {
 
     fn without_margin<'a>(&self, line: &'a str) -> &'a str {
         let end = line.char_indices().nth(self.margin).map_or(line.len(), |(at, _)| at);
-        let is_margin = line[..end].chars().all(|it| is_frame(it) || Some(it) == self.border);
+        let is_margin = line[..end].chars().all(|it| is_decoration(it) || Some(it) == self.border);
         if is_margin { &line[end..] } else { line }
     }
 
@@ -122,7 +122,7 @@ struct Json {
 
 impl Json {
     /// Copies the value that `text` starts with, and returns the text after it.
-    fn copy_value<'a>(&mut self, text: &'a str, frame: &Frame) -> &'a str {
+    fn copy_value<'a>(&mut self, text: &'a str, frame: &Decoration) -> &'a str {
         let (mut lexer, mut rest, mut is_second_quote) = (Lexer::default(), text, false);
         while !rest.is_empty() {
             let line = first_line(rest);

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::explain::Producer;
 use super::scan::source_of_path;
 use super::{
-    Choice, MATCHING, Scan, Step, StoredArgs, decode_args, draw_track, explain, rows, scaled,
+    DecisionKind, MATCHING, Scan, Step, StoredArgs, decode_args, draw_track, explain, rows, scaled,
     without,
 };
 use crate::api::error::ReadError;
@@ -76,10 +76,10 @@ fn step(node: &Value) -> Step {
                 step.raw_args.input = filtered.or(Some(source.clone()));
             }
             step.raw_args.state.extend(condition.map(|it| ("Filters".to_owned(), it.into())));
-            Some(Choice::Scan(scan))
+            Some(DecisionKind::Scan(scan))
         }
-        None if kind.contains("Join") => Some(Choice::Join),
-        None => matches!(kind, "Filter" | "FilterExec").then_some(Choice::Filter),
+        None if kind.contains("Join") => Some(DecisionKind::Join),
+        None => matches!(kind, "Filter" | "FilterExec").then_some(DecisionKind::Filter),
     };
     step
 }

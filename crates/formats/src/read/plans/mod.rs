@@ -36,11 +36,11 @@ struct Step {
     /// The total, including the children.
     width: i64,
     children: Vec<Step>,
-    choice: Option<Choice>,
+    choice: Option<DecisionKind>,
     raw_args: StoredArgs,
 }
 
-enum Choice {
+enum DecisionKind {
     Scan(Scan),
     /// A further optimization of the parent scan. Its key is already in its raw arguments.
     ScanOptimization,
@@ -57,7 +57,7 @@ struct StoredArgs {
     reason: Option<String>,
     key: Map<String, Value>,
     state: Map<String, Value>,
-    landmarks: Vec<String>,
+    match_hints: Vec<String>,
 }
 
 impl Step {
@@ -85,9 +85,8 @@ impl Step {
         let (end, needed, mut relations) =
             (start + self.width, self.children_width(), BTreeSet::new());
         let outcome = self.choice.as_ref().map(|choice| match choice {
-            Choice::Scan(Scan { is_optimized: true, .. }) | Choice::ScanOptimization => {
-                Outcome::Applied
-            }
+            DecisionKind::Scan(Scan { is_optimized: true, .. })
+            | DecisionKind::ScanOptimization => Outcome::Applied,
             _ => Outcome::Analysis,
         });
         let attrs = LabelAttrs { kind: self.kind, outcome, flags: self.flags };
@@ -103,7 +102,7 @@ impl Step {
                 child.width =
                     (i128::from(child.width) * i128::from(self.width) / i128::from(needed)) as i64;
             }
-            if is_overfull && !matches!(child.choice, Some(Choice::ScanOptimization)) {
+            if is_overfull && !matches!(child.choice, Some(DecisionKind::ScanOptimization)) {
                 child.raw_args.status.get_or_insert(APPROXIMATE.to_owned());
             }
             let own = at;
@@ -115,13 +114,13 @@ impl Step {
             object(json!({"step": step, "relations": names.join(", ")}))
         };
         match self.choice {
-            Some(Choice::Scan(scan)) => {
+            Some(DecisionKind::Scan(scan)) => {
                 scan.describe(&mut self.raw_args);
                 relations.insert(scan.relation);
             }
-            Some(Choice::Join) => self.raw_args.key = key("join", &relations),
-            Some(Choice::Filter) => self.raw_args.key = key("filter", &relations),
-            Some(Choice::ScanOptimization) | None => {}
+            Some(DecisionKind::Join) => self.raw_args.key = key("join", &relations),
+            Some(DecisionKind::Filter) => self.raw_args.key = key("filter", &relations),
+            Some(DecisionKind::ScanOptimization) | None => {}
         }
         if outcome.is_some() {
             self.raw_args.state.insert("method".to_owned(), self.name.into());
@@ -178,11 +177,11 @@ fn without(object: &Value, keys: &[&str]) -> Map<String, Value> {
 }
 
 fn decode_args(raw_args: &[u8], into: &mut FrameMetadata) {
-    if let Ok(StoredArgs { args, input, output, status, reason, key, state, landmarks }) =
+    if let Ok(StoredArgs { args, input, output, status, reason, key, state, match_hints }) =
         serde_json::from_slice(raw_args)
     {
         (into.args, into.input, into.output, into.status) = (args, input, output, status);
         (into.state, into.key, into.reason) = ((!key.is_empty()).then_some(state), key, reason);
-        into.landmarks = landmarks;
+        into.match_hints = match_hints;
     }
 }

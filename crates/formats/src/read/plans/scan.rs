@@ -6,7 +6,7 @@
 use flamewalk_core::Kind;
 use serde_json::{Map, Value, json};
 
-use super::{Choice, Step, StoredArgs};
+use super::{DecisionKind, Step, StoredArgs};
 use crate::api::metadata::object;
 
 #[derive(Default)]
@@ -34,8 +34,8 @@ impl Scan {
         // Pushing a condition down changes its spaces and brackets, so compare only
         // letters and digits.
         let words = |text: &String| text.chars().filter(|it| it.is_alphanumeric()).collect();
-        raw_args.landmarks = [self.subject().to_owned()].into();
-        raw_args.landmarks.extend(self.condition.as_ref().map(words));
+        raw_args.match_hints = [self.subject().to_owned()].into();
+        raw_args.match_hints.extend(self.condition.as_ref().map(words));
     }
 
     /// A frame for an optimization that the scan has besides its first pushed-down filter.
@@ -58,10 +58,10 @@ impl Scan {
             key,
             input: condition.map(str::to_owned),
             state: object(json!({"source": self.subject()})),
-            landmarks: vec![self.subject().to_owned()],
+            match_hints: vec![self.subject().to_owned()],
             ..StoredArgs::default()
         };
-        let choice = Some(Choice::ScanOptimization);
+        let choice = Some(DecisionKind::ScanOptimization);
         Step { choice, raw_args, ..Step::new(name, Kind::Rule, 0, Vec::new()) }
     }
 

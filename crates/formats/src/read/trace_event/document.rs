@@ -82,12 +82,12 @@ impl Reader for Document {
                     break;
                 }
                 Err(Stop::Expected(expected)) => expected,
-                Err(Stop::Incomplete) if self.has_swallowed_events(&text[at..]) => {
+                Err(Stop::Incomplete) if self.contains_whole_events(&text[at..]) => {
                     "the end of the event"
                 }
                 Err(Stop::Incomplete) => break,
             };
-            self.meet_fault(expected, text, scanner.at)?;
+            self.handle_syntax_error(expected, text, scanner.at)?;
             at = self.restart(at, scanner.at);
         }
         self.origin = self.origin.after(&text[..at]);
@@ -130,7 +130,7 @@ impl Reader for Document {
         self.events.finish()
     }
 
-    fn adopt(&mut self, chunk: ParsedChunk) -> bool {
+    fn merge_chunk(&mut self, chunk: ParsedChunk) -> bool {
         // Until one event has been read, a fault may become the file's error, and parsed chunks do
         // not keep faults.
         if !(matches!(self.state, State::Events(_)) && self.events.any_timed) {
@@ -245,7 +245,7 @@ impl Document {
     }
 
     /// Whether an event that is still open at the end of the file has whole events inside it.
-    fn has_swallowed_events(&self, event: &[u8]) -> bool {
+    fn contains_whole_events(&self, event: &[u8]) -> bool {
         let is_in_list = matches!(self.state, State::Events(_) | State::Recovering(_));
         self.is_last
             && is_in_list
@@ -336,7 +336,12 @@ impl Document {
     }
 
     #[cold]
-    fn meet_fault(&mut self, expected: &str, text: &[u8], at: usize) -> Result<(), ReadError> {
+    fn handle_syntax_error(
+        &mut self,
+        expected: &str,
+        text: &[u8],
+        at: usize,
+    ) -> Result<(), ReadError> {
         let origin = self.origin;
         let fault = || ReadError::Malformed {
             place: origin.place(&text[..at]),

@@ -37,7 +37,7 @@ pub(super) struct Fields<'a> {
 impl<'a> Fields<'a> {
     /// Reads one event. The scanner must be at its `{`.
     pub(super) fn scan(&mut self, scanner: &mut Scanner<'a>) -> Result<(), Stop> {
-        scanner.aside(
+        scanner.with_copy(
             #[inline(always)]
             |scanner| {
                 scanner.members_expecting(
@@ -117,7 +117,7 @@ impl<'a> Fields<'a> {
                 },
             )?;
         } else {
-            scanner.aside(Scanner::value)?;
+            scanner.with_copy(Scanner::value)?;
         }
         self.args = Some(scanner.since(start)).filter(|&args| args != b"{}").unwrap_or_default();
         Ok(())

@@ -13,7 +13,7 @@ use crate::common::buffering;
 use crate::common::cpu_profile::Profile;
 use crate::common::json::{Scanner, Stop, Token, thousandths};
 use crate::common::stacks::{
-    AnonymousNames, BAD_SAMPLE, Pace, Sample, Stacks, ThreadIds, bad_sample, sampled_track,
+    AnonymousNames, BAD_SAMPLE, Sample, SampleTiming, Stacks, ThreadIds, bad_sample, sampled_track,
 };
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -250,7 +250,7 @@ fn draw_pair(
         stacks.draw(
             sampled_track(&pid, &tid, &name, out),
             samples,
-            Pace::Continuous { end: None },
+            SampleTiming::Continuous { end: None },
             out,
         )
     })?;

@@ -77,7 +77,7 @@ impl LineFormat for Vize {
             json.extend([text, "\n"]);
             return Ok(());
         }
-        self.folio_line(text.trim(), number, out).map_err(|problem| ReadError::Malformed {
+        self.text_line(text.trim(), number, out).map_err(|problem| ReadError::Malformed {
             place: Place::Line(number),
             problem,
             advice: ADVICE,
@@ -100,7 +100,7 @@ impl LineFormat for Vize {
 }
 
 impl Vize {
-    fn folio_line(&mut self, text: &str, line: u64, out: &mut TraceBuilder) -> Result<(), String> {
+    fn text_line(&mut self, text: &str, line: u64, out: &mut TraceBuilder) -> Result<(), String> {
         let (mut cursor, found) = (Cursor::new(text), || excerpt(text.as_bytes()));
         match self.sections.last().copied() {
             _ if text.is_empty() => {}
@@ -178,7 +178,7 @@ fn decode_args(raw_args: &[u8], into: &mut FrameMetadata) {
         text: format!("{} @{start}:{end}", path.as_deref().unwrap_or_default()).trim_start().into(),
     });
     let length = span.map(|(start, end)| format!("{} bytes", end - start));
-    into.landmarks = [spell(&subject), length].into_iter().flatten().collect();
+    into.match_hints = [spell(&subject), length].into_iter().flatten().collect();
     let span = span.map(|(start, end)| json!({"start": start, "end": end}));
     into.key =
         object(json!({"path": path, "stage": stage, "pass": pass, "name": name, "span": span}));

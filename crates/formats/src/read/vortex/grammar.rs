@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use flamewalk_core::Outcome;
 
-use super::template::{Captures, Hole, Template};
+use super::template::{Captures, Placeholder, Template};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Verb {
@@ -91,7 +91,7 @@ static TEMPLATES: LazyLock<Vec<(Verb, Template)>> =
 pub(crate) struct Line<'a> {
     pub(crate) verb: Verb,
     pub(crate) text: &'a str,
-    holes: &'static [Hole],
+    holes: &'static [Placeholder],
     captures: Captures<'a>,
 }
 
@@ -109,7 +109,7 @@ impl<'a> Line<'a> {
         })
     }
 
-    pub(super) fn fields(&self) -> impl Iterator<Item = (&'static Hole, &'a str)> {
+    pub(super) fn fields(&self) -> impl Iterator<Item = (&'static Placeholder, &'a str)> {
         self.holes.iter().zip(self.captures)
     }
 

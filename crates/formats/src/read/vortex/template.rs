@@ -17,7 +17,7 @@ pub(super) enum Shape {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Hole {
+pub(super) struct Placeholder {
     pub(super) name: &'static str,
     pub(super) shape: Shape,
     /// The literal text between this hole and the next.
@@ -27,7 +27,7 @@ pub(super) struct Hole {
 #[derive(Debug)]
 pub(super) struct Template {
     prefix: &'static str,
-    pub(super) holes: Vec<Hole>,
+    pub(super) holes: Vec<Placeholder>,
 }
 
 /// The text of each hole.
@@ -48,7 +48,9 @@ impl Template {
         let holes = pieces.filter_map(|piece| piece.split_once('}'));
         Template {
             prefix,
-            holes: holes.map(|(name, then)| Hole { name, shape: shape(name), then }).collect(),
+            holes: holes
+                .map(|(name, then)| Placeholder { name, shape: shape(name), then })
+                .collect(),
         }
     }
 
@@ -76,7 +78,7 @@ fn shape(name: &str) -> Shape {
     }
 }
 
-fn fill<'a>(holes: &[Hole], text: &'a str, captures: &mut [&'a str]) -> Result<(), Failure> {
+fn fill<'a>(holes: &[Placeholder], text: &'a str, captures: &mut [&'a str]) -> Result<(), Failure> {
     let Some((hole, later)) = holes.split_first() else {
         return if text.is_empty() { Ok(()) } else { Err(Failure::Here) };
     };

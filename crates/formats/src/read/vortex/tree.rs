@@ -67,7 +67,7 @@ enum Scope {
         has_builder: bool,
         /// Set when an inner step has ended, since this step may have ended too without printing a
         /// line. It lists the blocks opened since then, whose parent is not known yet.
-        doubt: Option<Vec<u32>>,
+        unparented_blocks: Option<Vec<u32>>,
     },
 }
 
@@ -89,7 +89,7 @@ impl Tree {
     pub(super) fn add(&mut self, line: &Line, number: u64, builder: &mut TraceBuilder) {
         self.leave_recursive(Some(line), builder);
         if !matches!(line.verb, Verb::Optimize | Verb::ExecuteUntil) {
-            self.settle_doubt(Some(line), builder);
+            self.resolve_step_end(Some(line), builder);
         }
         let innermost_until = self.untils.last().copied();
         let scope = match line.verb {
@@ -123,7 +123,7 @@ impl Tree {
 
     pub(super) fn finish(mut self, track: TrackId, builder: &mut TraceBuilder) {
         self.leave_recursive(None, builder);
-        self.settle_doubt(None, builder);
+        self.resolve_step_end(None, builder);
         for open in &mut self.stack {
             open.attrs.flags |= Flags::UNFINISHED;
             builder.warn(&UNFINISHED, || Place::Line(open.line));
@@ -144,7 +144,7 @@ impl Tree {
     fn open(&mut self, line: &Line, number: u64, builder: &mut TraceBuilder) {
         let (node, position) = (self.nodes.len() as u32, self.stack.len());
         self.nodes.push(Node { parent: self.stack.last().map(|open| open.node), closed: None });
-        if let Some(Scope::Step { doubt: Some(blocks), .. }) = self.top_scope() {
+        if let Some(Scope::Step { unparented_blocks: Some(blocks), .. }) = self.top_scope() {
             blocks.push(node);
         }
         let scope = match line.verb {
@@ -152,7 +152,7 @@ impl Tree {
             Verb::ExecuteStep => Scope::Step {
                 shape: shape(line.get("input")).to_owned(),
                 has_builder: false,
-                doubt: None,
+                unparented_blocks: None,
             },
             _ => Scope::Plain,
         };
@@ -194,8 +194,8 @@ impl Tree {
                 Some(Scope::Step { .. }),
             ) => {
                 self.close_top(builder);
-                if let Some(Scope::Step { doubt, .. }) = self.top_scope() {
-                    *doubt = Some(Vec::new());
+                if let Some(Scope::Step { unparented_blocks, .. }) = self.top_scope() {
+                    *unparented_blocks = Some(Vec::new());
                 }
             }
             _ => {}
@@ -248,9 +248,9 @@ impl Tree {
     /// Decides whether a step has ended. A step that descends into a slot ends without printing a
     /// line, while a step that runs a nested step continues. The first line after any `optimize`
     /// and `execute_until` blocks shows which happened.
-    fn settle_doubt(&mut self, next: Option<&Line>, builder: &mut TraceBuilder) {
-        let Some(Scope::Step { doubt, .. }) = self.top_scope() else { return };
-        let Some(blocks) = doubt.take() else { return };
+    fn resolve_step_end(&mut self, next: Option<&Line>, builder: &mut TraceBuilder) {
+        let Some(Scope::Step { unparented_blocks, .. }) = self.top_scope() else { return };
+        let Some(blocks) = unparented_blocks.take() else { return };
         let result = next.and_then(|line| match line.verb {
             Verb::Executed => line.get("output"),
             Verb::Kernel if line.get("phase") == Some("single_step_execute_parent") => {

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::SECOND;
 use crate::read::plans::scan::source_of_path;
-use crate::read::plans::{Choice, Scan, Step, StoredArgs, rows, scaled, without};
+use crate::read::plans::{DecisionKind, Scan, Step, StoredArgs, rows, scaled, without};
 
 /// What an operator's parent does with its rows.
 #[derive(Clone, Copy)]
@@ -60,10 +60,10 @@ impl<'a> Operator<'a> {
                 // This tells apart two scans of one table that have no pushed-down filter.
                 let above = consumer.filter.filter(|_| !scan.is_optimized);
                 step.raw_args.state.extend(above.map(|it| ("Filter above".to_owned(), it.into())));
-                Some(Choice::Scan(scan))
+                Some(DecisionKind::Scan(scan))
             }
-            None if name == "FILTER" => Some(Choice::Filter),
-            None => self.is_join().then_some(Choice::Join),
+            None if name == "FILTER" => Some(DecisionKind::Filter),
+            None => self.is_join().then_some(DecisionKind::Join),
         };
         step
     }

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::early_stop::reads_child_to_end;
 use super::tree::{Node, Source};
-use crate::read::plans::{APPROXIMATE, Choice, Scan, Step, StoredArgs, rows, without};
+use crate::read::plans::{APPROXIMATE, DecisionKind, Scan, Step, StoredArgs, rows, without};
 
 /// The first of these that a node has is written on its frame.
 const CONDITIONS: [&str; 8] = [
@@ -59,13 +59,13 @@ fn plan_node(fields: &Value, is_read_to_end: bool) -> Step {
     let (kind, loops) = (text("Node Type").unwrap_or_default(), fields["Actual Loops"].as_f64());
     let has_run = loops != Some(0.0);
     let choice = match text("Alias").or(text("Relation Name")) {
-        Some(relation) if kind.ends_with("Scan") => Some(Choice::Scan(Scan {
+        Some(relation) if kind.ends_with("Scan") => Some(DecisionKind::Scan(Scan {
             relation: relation.to_owned(),
             is_optimized: ["Index", "Bitmap", "Tid"].iter().any(|word| kind.contains(word)),
             reads_every_row: kind == "Seq Scan" && has_run && is_read_to_end,
             ..Scan::default()
         })),
-        _ => text("Join Type").map(|_| Choice::Join),
+        _ => text("Join Type").map(|_| DecisionKind::Join),
     };
     let output = rows(fields.get("Actual Rows").filter(|_| has_run), fields.get("Plan Rows"));
     let raw_args = StoredArgs {

@@ -34,7 +34,7 @@ pub(super) struct Node<'a> {
     /// How far `width` may be off, since a rounded time was multiplied by the loops.
     pub(super) tolerance: f64,
     /// The number of processes in the node's Gather, divided by the number that ran the node.
-    pub(super) concentration: f64,
+    pub(super) process_ratio: f64,
     pub(super) parent: Option<usize>,
     pub(super) children: Vec<usize>,
     /// The outermost Gather above this node.
@@ -82,7 +82,7 @@ fn add<'a>(
     if unit == Unit::Nanoseconds {
         let total = nanoseconds(&fields["Actual Total Time"]) * own_loops;
         node = Node::new(Source::Plan, fields, total / processes.all);
-        (node.reported, node.concentration) =
+        (node.reported, node.process_ratio) =
             (total / processes.active, processes.all / processes.active);
         if own_loops > 1.0 {
             node.tolerance = PRECISION / 2.0 * own_loops / processes.all;
@@ -118,7 +118,7 @@ impl<'a> Node<'a> {
             reported: width,
             self_time: width,
             tolerance: 0.0,
-            concentration: 1.0,
+            process_ratio: 1.0,
             parent: None,
             children: Vec::new(),
             gather: None,

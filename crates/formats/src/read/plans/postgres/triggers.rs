@@ -39,8 +39,8 @@ pub(super) fn add<'a>(triggers: &'a Value, nodes: &mut Vec<Node<'a>>) {
     }
     undecided.sort_by(|a, b| b.time.total_cmp(&a.time));
     for batch in undecided.chunks(BATCH) {
-        let misfits = (0..1_u32 << batch.len()).map(|after| (after, misfit(batch, after, nodes)));
-        let after = misfits.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |it| it.0);
+        let overflow = (0..1_u32 << batch.len()).map(|after| (after, misfit(batch, after, nodes)));
+        let after = overflow.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |it| it.0);
         for (trigger, parent) in parents(batch, after) {
             charge(trigger.at, parent, nodes);
         }

@@ -58,7 +58,7 @@ fn shrink_children(at: usize, nodes: &mut [Node]) {
 /// only some of them ran took longer than that, so widen it to its real time, as far as
 /// the Gather's time allows.
 fn widen_unshared_work(downwards: &[usize], nodes: &mut [Node]) {
-    let real: Vec<f64> = nodes.iter().map(|node| node.width * node.concentration).collect();
+    let real: Vec<f64> = nodes.iter().map(|node| node.width * node.process_ratio).collect();
     let mut wanted = real.clone();
     for &at in downwards.iter().rev().filter(|&&at| nodes[at].gather.is_some()) {
         let growth = sum(&nodes[at], |child| wanted[child] - real[child]);

@@ -8,7 +8,7 @@ use super::{Sample, Stack};
 pub(crate) const DEFAULT_INTERVAL: i64 = 1_000_000;
 
 #[derive(Clone, Copy)]
-pub(crate) enum Pace {
+pub(crate) enum SampleTiming {
     /// A sample lasts until the next one, since the thread is sampled even when idle. The last
     /// sample lasts until `end`, or else for the average interval.
     Continuous { end: Option<Time> },
