@@ -142,10 +142,10 @@ fn slowest(function: &Function) -> Option<Item> {
 fn name_items(Function { name, .. }: &Function) -> Vec<Item> {
     let command = |transform: fn(String) -> Transform| Command::Transform(transform(name.clone()));
     vec![
+        ("Show only this name", "", command(|name| Transform::OnlyNames(vec![name]))),
         ("Focus on every call", "", command(Transform::FocusOnName)),
         ("Fold its recursion", "", command(Transform::FoldRecursion)),
         ("Hide this name", "", command(Transform::Hide)),
-        ("Show only this name", "", command(|name| Transform::OnlyNames(vec![name]))),
         ("Copy the name", "", Command::Copy(name.clone())),
     ]
 }
