@@ -1,5 +1,8 @@
 //! The binary, as a script sees it.
 
+mod diff;
+mod export;
+
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::path::Path;
@@ -127,7 +130,7 @@ fn several_files_or_a_zip_of_them_share_one_timeline() {
     assert_eq!(offsets(&["ranks/job.zip", "--align", "start"]), [0, 0]);
 
     let (code, out, err) =
-        run(&["summary", "-"], include_bytes!("../../../tests/fixtures/ranks/job.zip"));
+        run(&["summary", "-"], include_bytes!("../../../../tests/fixtures/ranks/job.zip"));
     assert!(code == 0 && out.contains("frames           4"), "{out}");
     assert!(err.contains("1 file in the archive was left out (job/notes.txt)"), "{err}");
 }
@@ -211,63 +214,6 @@ fn a_reader_that_leaves_early_is_no_error() {
         let output = child.wait_with_output().unwrap();
         assert_eq!((output.status.code(), &*output.stderr), (Some(0), &b""[..]), "{command}");
     }
-}
-
-#[test]
-fn an_export_says_what_its_format_cannot_hold() {
-    let trace = br#"[{"ph":"X","ts":0,"dur":5},{"ph":"i","ts":1},{"ph":"b","ts":1,"id":1},{"ph":"e","ts":2,"id":1}]"#;
-    let warned = |target| run(&["export", "-", "--as", target], trace).2;
-    assert_eq!(
-        ["trace-event", "speedscope", "folded"].map(warned),
-        [
-            "",
-            "warning: 1 instant is not exported\n",
-            "warning: 1 instant is not exported\nwarning: 1 async span is not exported\n"
-        ]
-    );
-}
-
-#[cfg(target_os = "linux")]
-#[test]
-fn a_private_file_stays_private_and_a_full_disk_is_an_error() {
-    use std::os::unix::fs::PermissionsExt;
-    let private = tempfile::NamedTempFile::new().unwrap();
-    for target in ["trace-event", "speedscope", "folded", "parquet"] {
-        let export = |to| run(&["export", TIES, "--as", target, "-o", to], b"");
-        assert_eq!(export(private.path().to_str().unwrap()).0, 0);
-        assert_eq!(private.path().metadata().unwrap().permissions().mode() & 0o777, 0o600);
-        let (code, _, err) = export("/dev/full");
-        assert!(code == 2 && err.contains("cannot write /dev/full: No space left"), "{err}");
-    }
-}
-
-#[test]
-fn export_cuts_a_piece_and_a_failure_leaves_the_old_file() {
-    let folder = tempfile::tempdir().unwrap();
-    let piece = folder.path().join("piece.json");
-    let piece = piece.to_str().unwrap();
-    let export = |file| {
-        run(
-            &[
-                "export",
-                file,
-                "--as",
-                "trace-event",
-                "--from",
-                "13us",
-                "--min-duration",
-                "10us",
-                "-o",
-                piece,
-            ],
-            b"",
-        )
-        .0
-    };
-    assert_eq!((export(TIES), export("reported/unquoted-keys.json")), (0, 2));
-    let frames = json_lines(&["frames", "--json", piece]);
-    assert_eq!(frames.iter().map(|frame| &frame["start"]).collect::<Vec<_>>(), [5000, 17_000]);
-    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
 }
 
 struct Server(Child);
@@ -364,121 +310,6 @@ const KERNEL: [&str; 2] =
     ["vortex/diff-kernel.before.attempts.txt", "vortex/diff-kernel.after.attempts.txt"];
 
 #[test]
-fn a_gate_fails_on_a_loss_that_nothing_accepts() {
-    let gate = |options: &[&str]| run(&[&["diff"], &KERNEL[..], options].concat(), b"");
-    assert_eq!([gate(&[]).0, gate(&["--fail-on", "regressed"]).0], [0, 0]);
-    assert!(gate(&["--fail-on", "regressed"]).2.contains("To fail on that, use --fail-on lost"));
-    let (code, out, err) = gate(&["--fail-on", "lost"]);
-    assert_eq!((code, &*err), (1, "failed: 2 optimizations were lost\n"));
-    assert!(out.contains("removed    filter over runend"), "{out}");
-
-    let folder = tempfile::tempdir().unwrap();
-    let accept = |text: &str| {
-        let path = folder.path().join("accept.toml");
-        std::fs::write(&path, text).unwrap();
-        gate(&["--fail-on", "lost", "--accept", path.to_str().unwrap()])
-    };
-    assert_eq!(accept("[[accept]]\nchild = 'vortex.runend'\nreason = 'moved'").0, 1);
-    let (code, out, _) = accept(
-        "[[accept]]\narray = 'vortex.filter'\nreason = 'moved'\n[[accept]]\nlabel = 'Old'\nreason = 'x'",
-    );
-    assert_eq!(code, 0);
-    assert!(out.contains("accepted: moved") && out.contains("stale: {\"label\":\"Old\"}"), "{out}");
-    for (text, cause) in [
-        ("\n[[accept]]\nlabel = 'a'", "line 2: this [[accept]] has no reason"),
-        ("[[accept]]\nreason = 'all'", "everything"),
-        ("[[acept]]", "line 1"),
-    ] {
-        let (code, _, err) = accept(text);
-        assert!(code == 2 && err.contains(cause), "{err}");
-    }
-}
-
-#[test]
-fn a_baseline_explains_its_own_regressions() {
-    let pair =
-        ["diff", "vize/classes.before.folio", "vize/classes.after.folio", "--json", "--exact"];
-    let decisions = json_lines(&pair)[0]["decisions"].as_array().unwrap().clone();
-    let regressed = decisions.iter().filter(|it| it["change"] == "regressed");
-    let open = regressed.clone().filter(|it| it["accepted"].is_null()).count();
-    assert_eq!(regressed.count(), open + 1);
-    let (code, _, err) = run(&[&pair[..], &["--fail-on", "regressed"]].concat(), b"");
-    assert!(code == 1 && err.contains(&format!("{open} decisions regressed")), "{err}");
-}
-
-#[test]
-fn a_gate_on_time_needs_times_and_bad_input_never_passes() {
-    let folder = tempfile::tempdir().unwrap();
-    let before = folder.path().join("before.json");
-    std::fs::write(&before, r#"[{"ph":"X","name":"a","ts":0,"dur":100}]"#).unwrap();
-    let gate = |percent, after: &str| {
-        run(&["diff", before.to_str().unwrap(), "-", "--fail-if-slower", percent], after.as_bytes())
-            .0
-    };
-    let slower = r#"[{"ph":"X","name":"a","ts":5,"dur":110}]"#;
-    assert_eq!(
-        [gate("10", slower), gate("9.9%", slower), gate("10", "oops"), gate("10", "")],
-        [0, 1, 2, 2]
-    );
-    assert_eq!(run(&["diff", KERNEL[0], KERNEL[1], "--fail-if-slower", "5"], b"").0, 2);
-}
-
-#[test]
-fn folders_compare_file_by_file_and_a_missing_file_is_a_change() {
-    let root = tempfile::tempdir().unwrap();
-    let write = |path: &str, text: &str| {
-        std::fs::create_dir_all(root.path().join(path).parent().unwrap()).unwrap();
-        std::fs::write(root.path().join(path), text).unwrap();
-    };
-    let page = "[remarks]\n[remarks.entries]\ns.p applied r @0:1\n";
-    ["a/same.folio", "b/same.folio", "a/deep/gone.folio"]
-        .into_iter()
-        .for_each(|path| write(path, page));
-    let [a, b] = ["a", "b"].map(|name| root.path().join(name).to_str().unwrap().to_owned());
-    let found = &json_lines(&["diff", &a, &b, "--json"])[0];
-    assert_eq!(found["files"], json!([{"file": "deep/gone.folio", "change": "removed"}]));
-    assert_eq!(
-        (&found["decisions"][0]["file"], &found["unchanged"]),
-        (&json!("deep/gone.folio"), &json!(1))
-    );
-    write("b/notes.txt", "no trace");
-    assert_eq!(run(&["diff", &a, &b], b"").0, 2);
-    assert_eq!(run(&["diff", &a, &b, "--suffix", ".folio", "--fail-on", "lost"], b"").0, 1);
-}
-
-#[test]
-fn parquet_has_a_row_for_each_frame_of_each_file() {
-    use parquet::file::reader::SerializedFileReader;
-    use parquet::record::RowAccessor;
-
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("frames.parquet");
-    assert_eq!(
-        run(&["export", TIES, KERNEL[0], "--as", "parquet", "-o", path.to_str().unwrap()], b"").0,
-        0
-    );
-    let rows: Vec<_> =
-        SerializedFileReader::try_from(&*path).unwrap().into_iter().map(Result::unwrap).collect();
-    let frames = [TIES, KERNEL[0]]
-        .map(|file| json_lines(&["frames", "--json", file]).into_iter().map(move |it| (file, it)));
-    let frames: Vec<_> = frames.into_iter().flatten().collect();
-    assert_eq!(rows.len(), frames.len());
-    for (row, (file, frame)) in rows.iter().zip(frames) {
-        let text = |at| json!(row.get_string(at).ok());
-        assert_eq!(
-            json!([
-                text(0),
-                text(5),
-                row.get_long(8).unwrap(),
-                row.get_long(10).unwrap(),
-                text(14)
-            ]),
-            json!([file, frame["path"], frame["start"], frame["duration"], frame["outcome"]])
-        );
-    }
-}
-
-#[test]
 fn version_completions_and_the_site() {
     assert_eq!(
         run(&["--version"], b"").1.trim(),
@@ -488,57 +319,6 @@ fn version_completions_and_the_site() {
     let folder = tempfile::tempdir().unwrap();
     assert_eq!(run(&["site", folder.path().join("new").to_str().unwrap()], b"").0, 0);
     assert!(folder.path().join("new/static/boot.js").exists());
-}
-
-#[test]
-fn a_gate_that_could_not_fail_says_why() {
-    let folder = tempfile::tempdir().unwrap();
-    let write = |name: &str, text: &str| {
-        std::fs::write(folder.path().join(name), text).unwrap();
-        folder.path().join(name).to_str().unwrap().to_owned()
-    };
-    let jay = "source:\n  1\n\nsentence 1  |  1\n  const 1  → scalar integer\n";
-    let (no_kernel, cut) =
-        (write("plain", jay), write("cut", &jay.replacen("  1\n", "  1\n  2\n", 1)));
-    let (empty, untimed) = (write("empty", ""), write("untimed", r#"[{"ph":"i","ts":1}]"#));
-    let open_list = write("open", r#"[{"ph":"X","ts":0,"dur":9},{"ph":"B","ts":1},"#);
-    let no_files = tempfile::tempdir().unwrap();
-    let (whole, plan) = ("jay/pair-overflow.before.txt", "plans/postgres-15-cte.json.gz");
-    let (lost, slower) = ("--fail-on=lost", "--fail-if-slower=10");
-    let cases: [(&[&str], &str); 11] = [
-        (&[&no_kernel, whole, lost], "has no decisions"),
-        (&[TIES, TIES, lost], "has no decisions"),
-        (&[&empty, KERNEL[0], lost], "empty"),
-        (&[no_files.path().to_str().unwrap(), "jay", lost], "has no file"),
-        (
-            &[&cut, whole, lost],
-            "cut short or partly unread cannot pass a gate: 1 sentence is missing",
-        ),
-        (&[whole, &cut, lost], "cut short"),
-        (&[TIES, &open_list, slower], "never ended"),
-        (&[TIES, &untimed, slower], "no frame that took any time"),
-        (&[plan, plan, "--fail-on=regressed"], "Use --fail-on lost"),
-        (&[KERNEL[0], KERNEL[1], "--executed-only", "--fail-on=regressed"], "Use --fail-on lost"),
-        (&[plan, "plans/duckdb-2.0.1-joins-standard.json.gz"], "one producer"),
-    ];
-    for (args, cause) in cases {
-        let (code, _, err) = run(&[&["diff"], args].concat(), b"");
-        assert!(code == 2 && err.contains(cause), "{args:?}: {err}");
-    }
-    let prompt = write(
-        "prompt",
-        &format!(
-            "$ libjay --explain a.ijs\n{}$\n",
-            include_str!("../../../tests/fixtures/jay/pair-overflow.before.txt")
-        ),
-    );
-    for args in [
-        &[&*empty, KERNEL[0], lost, "--format=vortex"][..],
-        &[&prompt, whole, lost],
-        &[&cut, whole],
-    ] {
-        assert_eq!(run(&[&["diff"], args].concat(), b"").0, 0, "{args:?}");
-    }
 }
 
 #[test]
