@@ -122,16 +122,20 @@ fn string_at(text: &[u8]) -> &[u8] {
     text
 }
 
+/// Whether the text starts as a JSON object, or as a list of objects.
+pub(crate) fn starts_as_json(text: &[u8]) -> bool {
+    match text.trim_ascii_start() {
+        [b'{', ..] => true,
+        [b'[', rest @ ..] => matches!(rest.trim_ascii_start(), [b'{' | b']', ..]),
+        _ => false,
+    }
+}
+
 /// The offset of the first line that opens an object or an array of objects. Returns `None` if a
 /// JSON key comes before that line, since the file is then JSON whose start was lost.
 fn json_start(text: &[u8]) -> Option<usize> {
     let starts = [0].into_iter().chain(memchr::memchr_iter(b'\n', text).map(|at| at + 1));
-    let first =
-        starts.take(LINES_BEFORE_A_TRACE).find(|&start| match text[start..].trim_ascii_start() {
-            [b'{', ..] => true,
-            [b'[', rest @ ..] => matches!(rest.trim_ascii_start(), [b'{' | b']', ..]),
-            _ => false,
-        });
+    let first = starts.take(LINES_BEFORE_A_TRACE).find(|&start| starts_as_json(&text[start..]));
     first.filter(|&start| memchr::memmem::find(&text[..start], b"\":").is_none())
 }
 

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::unsupported;
 use crate::api::error::ReadError;
 use crate::api::format::Format;
-use crate::api::head::{Evidence, Head};
+use crate::api::head::{Evidence, Head, starts_as_json};
 use crate::read::{
     firefox, folded, jay, llvm, megengine, perf_script, perfetto, plans, pprof, spans, speedscope,
     trace_event, v8, vize, vortex,
@@ -65,7 +65,7 @@ pub(crate) fn guess(head: &Head) -> Result<Option<&'static Format>, ReadError> {
         Some(error) => Err(error),
         None if folded::may_be(head.bytes) => Ok(Some(&folded::FORMAT)),
         // The Trace Event reader gives the best error for JSON that is not a trace.
-        None => Ok(crate::common::json::may_start(head.bytes).then_some(&trace_event::FORMAT)),
+        None => Ok(starts_as_json(head.bytes).then_some(&trace_event::FORMAT)),
     }
 }
 

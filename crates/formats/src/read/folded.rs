@@ -4,7 +4,7 @@ use flamewalk_core::{Place, TraceBuilder, TrackId, Unit, WarningKind};
 
 use crate::api::error::{ReadError, excerpt};
 use crate::api::format::{FirstView, Format};
-use crate::common::json::may_start;
+use crate::api::head::starts_as_json;
 use crate::common::json_args;
 use crate::common::stacks::{NO_STACK, Stack, Stacks, sampled_track};
 use crate::common::text::{LineFormat, Lines, is_prompt};
@@ -57,7 +57,9 @@ pub(crate) fn may_be(head: &[u8]) -> bool {
     let lines = lines.filter(|line| !is_ignored(line) && !is_prompt(line)).take(200);
     let mut lines: Vec<LineKind> = lines.map(evidence).collect();
     // JSON is often one long line, and its strings can hold anything.
-    if part.len() > LONG && has_calls(part) && !(may_start(part.as_bytes()) && part.contains("\":"))
+    if part.len() > LONG
+        && has_calls(part)
+        && !(starts_as_json(part.as_bytes()) && part.contains("\":"))
     {
         lines.push(LineKind::Calls);
     }

@@ -14,12 +14,3 @@ pub(crate) use self::decimal::thousandths;
 pub(crate) use self::scanner::{Anomalies, Scanner, Stop, Token, TokenKind};
 pub(crate) use self::skipper::Skipper;
 pub(crate) use self::value::parse;
-
-/// Whether the text starts as a JSON object, or as a list of objects.
-pub(crate) fn may_start(head: &[u8]) -> bool {
-    match head.trim_ascii_start() {
-        [b'{', ..] => true,
-        [b'[', rest @ ..] => matches!(rest.trim_ascii_start(), [b'{' | b']', ..]),
-        _ => false,
-    }
-}
