@@ -8,6 +8,8 @@ use std::future::poll_fn;
 use std::pin::{Pin, pin};
 use std::task::{Context, Poll, Waker};
 
+use crate::parallel;
+
 /// How many frames or nodes to process in one step. It is tiny in tests, so that they pause often.
 pub(crate) const YIELD_INTERVAL: usize = if cfg!(test) { 5 } else { 1 << 15 };
 
@@ -36,4 +38,29 @@ pub fn block_on<T>(work: impl Future<Output = T>) -> T {
             return result;
         }
     }
+}
+
+/// Runs the computations on all cores, and returns their results in order. They all pause together.
+pub async fn join_all<F>(work: impl IntoIterator<Item = F>) -> Vec<F::Output>
+where
+    F: Future<Output: Send> + Send,
+{
+    /// Enough work that handing it to the threads costs little.
+    const STEPS_AT_ONCE: usize = 4;
+    let work = Vec::from_iter(work);
+    if work.len() == 1 || parallel::threads() == 1 {
+        let mut results = Vec::new();
+        for one in work {
+            results.push(one.await);
+        }
+        return results;
+    }
+    let mut running: Vec<_> = work.into_iter().map(|it| (Box::pin(it), None)).collect();
+    while running.iter().any(|(_, result)| result.is_none()) {
+        parallel::map(running.iter_mut().filter(|it| it.1.is_none()), |(work, result)| {
+            *result = (0..STEPS_AT_ONCE).find_map(|_| advance(work.as_mut()));
+        });
+        pause().await;
+    }
+    running.into_iter().filter_map(|(_, result)| result).collect()
 }

@@ -7,13 +7,14 @@
 //! [`ResolvedScope`], which selects part of a filtered trace. Nothing here recurses on the depth of
 //! its input.
 //!
-//! Each module imports only from the modules before it in this list: `store`, `model`, `build`,
+//! Each module imports only from the modules before it in this list: `parallel`, `coop`, `store`, `model`, `build`,
 //! `transform`, `query`, `analysis`.
 
 mod analysis;
 mod build;
 pub mod coop;
 mod model;
+pub mod parallel;
 mod query;
 mod store;
 #[cfg(test)]

@@ -1,4 +1,5 @@
 //! Finishes a trace by running the pairing, nesting and packing stages on every track.
+//! Tracks are independent, so they are built on all cores.
 
 use std::mem::take;
 
@@ -7,38 +8,63 @@ use super::nesting::{Span, Stack, interleave, may_nest};
 use super::ordering::display_order;
 use super::packing::Packer;
 use super::pairing::Pairing;
-use super::{TraceBuilder, TrackDraft, TrackId, families, flows};
+use super::{GroupId, TraceBuilder, TrackDraft, TrackId, families, flows};
 use crate::model::forest::{Forest, Lane};
-use crate::model::label::Labels;
+use crate::model::label::LabelOverlay;
 use crate::model::series::Series;
 use crate::model::time::{Time, Window};
 use crate::model::trace::{Group, Role, Source, Trace, Track};
+use crate::parallel;
 use crate::store::BlockSorter;
 
 impl TraceBuilder {
     pub fn finish(self) -> Trace {
-        let TraceBuilder { unit, mut extent, tracks: mut drafts, mut labels, mut warnings, .. } =
-            self;
+        let TraceBuilder { unit, mut extent, tracks: drafts, mut labels, mut warnings, .. } = self;
         if extent.start > extent.end {
             extent = Window { start: Time::default(), end: Time::default() };
         }
         drop(self.keys);
-        let mut pairing =
-            Pairing::new(&mut labels, &mut warnings, extent.end, self.is_unterminated);
-        let mut members = families::pair(self.async_edges, drafts.len(), &mut pairing);
-        let frames = drafts
-            .iter()
-            .zip(&members)
-            .map(|(draft, members)| draft.timed.len() + draft.edges.len() / 2 + members.len());
-        let order = display_order(&self.groups, &drafts, &frames.collect::<Vec<_>>());
+        let new_pairing = |labels| Pairing::new(labels, extent.end, self.is_unterminated);
+        let mut pairing = new_pairing(&labels);
+        let members = families::pair(self.async_edges, drafts.len(), &mut pairing);
+        let frames: Vec<usize> = (drafts.iter().zip(&members))
+            .map(|(draft, members)| draft.timed.len() + draft.edges.len() / 2 + members.len())
+            .collect();
+        let order = display_order(&self.groups, &drafts, &frames);
+        let group_of: Vec<GroupId> = drafts.iter().map(|draft| draft.group).collect();
 
+        // Async spans have the labels of the pairing that made them, so they stay with it.
+        let numbered = drafts.into_iter().zip(members).enumerate();
+        let (async_drafts, others): (Vec<_>, _) =
+            numbered.partition(|it| it.1.0.role == Role::Async);
+        let parts = parallel::split(others, |(number, _)| frames[*number]);
+        let parts =
+            parts.into_iter().map(|part| (part, None)).chain([(async_drafts, Some(pairing))]);
+        let built = parallel::map(parts, |(part, pairing)| {
+            let mut pairing = pairing.unwrap_or_else(|| new_pairing(&labels));
+            let build = |(number, (draft, members))| {
+                (number, assemble(self.track_ids.get(number as u32), draft, members, &mut pairing))
+            };
+            (part.into_iter().map(build).collect::<Vec<(usize, _)>>(), pairing.finish())
+        });
+
+        let mut by_draft = vec![Vec::new(); order.len()];
+        for (part, (added_labels, own_warnings)) in built {
+            warnings.merge(own_warnings);
+            let new_ids = labels.adopt(added_labels);
+            for (number, mut tracks) in part {
+                if let Some(new_ids) = &new_ids {
+                    tracks.iter_mut().for_each(|track| track.frames.renumber(new_ids, 0));
+                }
+                by_draft[number] = tracks;
+            }
+        }
         let (mut groups, mut tracks, mut last_group) = (Vec::new(), Vec::new(), None);
-        let mut positions = vec![None; drafts.len()];
-        for number in order {
-            let (id, draft) = (self.track_ids.get(number as u32), &mut drafts[number]);
-            for track in assemble(id, draft, take(&mut members[number]), &mut pairing) {
-                if last_group.replace(draft.group) != Some(draft.group) {
-                    groups.push(Group { name: self.groups[draft.group.0 as usize].title() });
+        let mut positions = vec![None; order.len()];
+        for (number, group) in order.into_iter().map(|number| (number, group_of[number])) {
+            for track in take(&mut by_draft[number]) {
+                if last_group.replace(group) != Some(group) {
+                    groups.push(Group { name: self.groups[group.0 as usize].title() });
                 }
                 positions[number].get_or_insert(tracks.len() as u32);
                 tracks.push(Track { group: groups.len() - 1, ..track });
@@ -82,10 +108,10 @@ impl TraceBuilder {
 /// Turns the draft into a track and its overflow track, omitting either one if it is empty.
 fn assemble(
     id: &str,
-    draft: &mut TrackDraft,
+    mut draft: TrackDraft,
     members: BlockSorter<Member>,
     pairing: &mut Pairing,
-) -> impl Iterator<Item = Track> + use<> {
+) -> Vec<Track> {
     let (frames, overflow) = match draft.outline.take() {
         Some(forest) => (forest, Forest::default()),
         None if draft.role == Role::Async => (families::pack(members), Forest::default()),
@@ -118,10 +144,11 @@ fn assemble(
     [own, overflow]
         .into_iter()
         .filter(|track| track.frames.len() + track.marks.len() + track.samples.len() > 0)
+        .collect()
 }
 
 /// Returns a forest of the frames that nest, and a forest of the rest for the overflow track.
-fn nest(mut spans: impl Iterator<Item = Span>, labels: &Labels) -> (Forest, Forest) {
+fn nest(mut spans: impl Iterator<Item = Span>, labels: &LabelOverlay) -> (Forest, Forest) {
     let (mut stack, mut overflow) = (Stack::default(), Packer::default());
     let mut place = |span: &Span, may_nest: bool| {
         stack.close_before(span);

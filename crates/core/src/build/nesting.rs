@@ -6,7 +6,7 @@ use std::collections::{BinaryHeap, VecDeque};
 use serde::{Deserialize, Serialize};
 
 use crate::model::forest::{Frame, Lane};
-use crate::model::label::{LabelId, Labels};
+use crate::model::label::{LabelId, LabelOverlay};
 use crate::model::time::Time;
 use crate::store::{EventId, Keyed};
 
@@ -81,7 +81,7 @@ pub(super) fn interleave(
 
 /// For each span, returns false if it is `NOT_WORK` and ends in the middle of a later work frame.
 /// Nesting such a span would push that work onto the overflow track, where it has no self time.
-pub(super) fn may_nest(spans: &[Span], labels: &Labels) -> Vec<bool> {
+pub(super) fn may_nest(spans: &[Span], labels: &LabelOverlay) -> Vec<bool> {
     let (mut verdicts, mut open) = (vec![true; spans.len()], BinaryHeap::new());
     for (index, Span { frame, .. }) in spans.iter().enumerate() {
         if !labels.is_work(frame.label) {

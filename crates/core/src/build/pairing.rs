@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::TrackId;
 use super::nesting::Span;
 use crate::model::forest::Frame;
-use crate::model::label::{Flags, LabelId, Labels, NameId};
+use crate::model::label::{AddedLabels, Flags, LabelId, LabelOverlay, Labels, NameId};
 use crate::model::time::Time;
 use crate::model::warning::{WarningKind, Warnings};
 use crate::store::{Blocks, EventId, Keyed};
@@ -92,8 +92,10 @@ impl Keyed for AsyncEdge {
 /// Pairs the edges of one thread or async family at a time. Each edge takes O(1), even an end that
 /// matches nothing.
 pub(super) struct Pairing<'a> {
-    labels: &'a mut Labels,
-    warnings: &'a mut Warnings,
+    labels: &'a Labels,
+    /// The labels of frames whose end event changed their outcome or flags, or that never ended.
+    amended: LabelOverlay<'a>,
+    warnings: Warnings,
     trace_end: Time,
     unfinished: &'static WarningKind,
     empty_name: Option<NameId>,
@@ -112,17 +114,13 @@ struct Open {
 }
 
 impl<'a> Pairing<'a> {
-    pub(super) fn new(
-        labels: &'a mut Labels,
-        warnings: &'a mut Warnings,
-        trace_end: Time,
-        is_unterminated: bool,
-    ) -> Self {
+    pub(super) fn new(labels: &'a Labels, trace_end: Time, is_unterminated: bool) -> Self {
         let unfinished = if is_unterminated { &UNFINISHED_IN_OPEN_FILE } else { &UNFINISHED };
         let (empty_name, innermost) = (labels.find_name(""), vec![None; labels.name_count()]);
         Pairing {
             labels,
-            warnings,
+            amended: LabelOverlay::new(labels),
+            warnings: Warnings::default(),
             trace_end,
             unfinished,
             empty_name,
@@ -131,8 +129,12 @@ impl<'a> Pairing<'a> {
         }
     }
 
-    pub(super) fn labels(&self) -> &Labels {
-        self.labels
+    pub(super) fn labels(&self) -> &LabelOverlay<'a> {
+        &self.amended
+    }
+
+    pub(super) fn finish(self) -> (AddedLabels, Warnings) {
+        (self.amended.into_added(), self.warnings)
     }
 
     /// One span for each begin, in the order of the begins.
@@ -163,7 +165,7 @@ impl<'a> Pairing<'a> {
             if !open.ended {
                 self.innermost[open.name.index()] = None;
                 let frame = &mut spans[open.span].frame;
-                frame.label = self.labels.amend(frame.label, None, Flags::UNFINISHED);
+                frame.label = self.amended.amend(frame.label, None, Flags::UNFINISHED);
                 self.warn(self.unfinished, frame.event, frame.label);
             }
         }
@@ -197,13 +199,13 @@ impl<'a> Pairing<'a> {
             frame.label = edge.label;
         } else if edge.label != frame.label {
             let attrs = self.labels.attrs(edge.label);
-            frame.label = self.labels.amend(frame.label, attrs.outcome, attrs.flags);
+            frame.label = self.amended.amend(frame.label, attrs.outcome, attrs.flags);
         }
         while self.stack.pop_if(|open| open.ended).is_some() {}
         true
     }
 
     fn warn(&mut self, kind: &'static WarningKind, event: EventId, label: LabelId) {
-        self.warnings.add_at_event(kind, event.ordinal(), self.labels.name(label));
+        self.warnings.add_at_event(kind, event.ordinal(), self.amended.name(label));
     }
 }

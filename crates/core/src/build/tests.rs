@@ -35,6 +35,25 @@ fn describe(trace: &Trace) -> String {
 }
 
 #[test]
+fn labels_that_several_threads_amend_alike_become_one() {
+    let (mut builder, _) = builder_with_track(Role::Thread);
+    let group = builder.group(b"1", String::new(), 0);
+    for (rank, name) in (0..).zip(["a", "b", "a", "c", "b"]) {
+        let track = builder.track(&[rank as u8], group, Role::Thread, String::new(), rank);
+        let label = builder.label(name.as_bytes(), b"", LabelAttrs::default());
+        let event = builder.event(b"");
+        builder.begin(track, time(0), label, event);
+    }
+    let trace = builder.finish();
+    let labels = trace.tracks().iter().flat_map(|it| it.frames.frames()).map(Frame::label);
+    let labels: Vec<_> = labels.collect();
+    assert!(labels.iter().map(|&it| trace.labels().name(it)).eq(["a", "b", "a", "c", "b"]));
+    assert!(labels.iter().all(|&it| trace.labels().attrs(it).flags == Flags::UNFINISHED));
+    assert_eq!((labels[0], labels[1]), (labels[2], labels[4]));
+    assert!(describe(&trace).ends_with("5 unfinished at event 1, “a”"));
+}
+
+#[test]
 fn threads_by_example() {
     for (why, script, expected) in [
         ("children may come first", "c@0..2 b@0..5 a@0..9", "a[0,9) / b[0,5) / c[0,2)"),

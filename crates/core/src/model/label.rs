@@ -237,12 +237,14 @@ impl Labels {
             .collect()
     }
 
-    /// Returns a copy of the label with `flags` added and, if given, a new outcome.
-    pub(crate) fn amend(&mut self, id: LabelId, outcome: Option<Outcome>, flags: Flags) -> LabelId {
-        let mut label = self.labels[id.index()];
-        label.attrs.outcome = outcome.or(label.attrs.outcome);
-        label.attrs.flags |= flags;
-        self.insert(label)
+    /// Adds the labels of an overlay. If that changes the id of any, returns the new id of each.
+    pub(crate) fn adopt(
+        &mut self,
+        AddedLabels { first, labels }: AddedLabels,
+    ) -> Option<Vec<LabelId>> {
+        let adopted: Vec<LabelId> = labels.into_iter().map(|label| self.insert(label)).collect();
+        let has_moved = (first..).zip(&adopted).any(|(old, new)| old != new.0);
+        has_moved.then(|| (0..first).map(LabelId).chain(adopted).collect())
     }
 
     fn insert(&mut self, label: Label) -> LabelId {
@@ -257,6 +259,60 @@ impl Labels {
             self.flags_in_use |= label.attrs.flags;
         }
         id
+    }
+}
+
+/// Shared labels, plus the labels that one thread adds while it pairs begins with ends.
+pub(crate) struct LabelOverlay<'a> {
+    shared: &'a Labels,
+    added: Vec<Label>,
+    ids: HashMap<Label, LabelId>,
+}
+
+/// What [`Labels::adopt`] takes from an overlay.
+pub(crate) struct AddedLabels {
+    /// The id that the overlay gave to the first of `labels`.
+    first: u32,
+    labels: Vec<Label>,
+}
+
+impl<'a> LabelOverlay<'a> {
+    pub(crate) fn new(shared: &'a Labels) -> Self {
+        LabelOverlay { shared, added: Vec::new(), ids: HashMap::default() }
+    }
+
+    pub(crate) fn name(&self, label: LabelId) -> &'a str {
+        self.shared.text(self.get(label).name)
+    }
+
+    #[inline]
+    pub(crate) fn is_work(&self, label: LabelId) -> bool {
+        !(self.shared.any_has(Flags::NOT_WORK)
+            && self.get(label).attrs.flags.contains(Flags::NOT_WORK))
+    }
+
+    /// Returns a copy of the label with `flags` added and, if given, a new outcome.
+    pub(crate) fn amend(&mut self, id: LabelId, outcome: Option<Outcome>, flags: Flags) -> LabelId {
+        let old = self.get(id);
+        let (outcome, flags) = (outcome.or(old.attrs.outcome), old.attrs.flags | flags);
+        let new = Label { attrs: LabelAttrs { outcome, flags, ..old.attrs }, ..old };
+        if new == old {
+            return id;
+        }
+        *self.ids.entry(new).or_insert_with(|| {
+            self.added.push(new);
+            LabelId((self.shared.labels.len() + self.added.len() - 1) as u32)
+        })
+    }
+
+    pub(crate) fn into_added(self) -> AddedLabels {
+        AddedLabels { first: self.shared.labels.len() as u32, labels: self.added }
+    }
+
+    #[inline]
+    fn get(&self, id: LabelId) -> Label {
+        let shared = &self.shared.labels;
+        shared.get(id.index()).copied().unwrap_or_else(|| self.added[id.index() - shared.len()])
     }
 }
 

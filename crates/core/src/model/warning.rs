@@ -82,8 +82,22 @@ impl Warnings {
 
     /// Adds a warning and keeps the earliest event as its place, for passes not in file order.
     pub(crate) fn add_at_event(&mut self, kind: &'static WarningKind, ordinal: u32, name: &str) {
+        self.add_at_events(kind, 1, ordinal, name);
+    }
+
+    /// Adds the warnings that [`Self::add_at_event`] has collected on another thread.
+    pub(crate) fn merge(&mut self, other: Warnings) {
+        for Warning { kind, count, first } in other.0 {
+            match first {
+                Place::Event { ordinal, name } => self.add_at_events(kind, count, ordinal, &name),
+                other => self.add(kind, count, || other),
+            }
+        }
+    }
+
+    fn add_at_events(&mut self, kind: &'static WarningKind, count: u64, ordinal: u32, name: &str) {
         let place = || Place::Event { ordinal, name: name.to_owned() };
-        self.add(kind, 1, place);
+        self.add(kind, count, place);
         for warning in self.0.iter_mut().filter(|warning| warning.kind.id == kind.id) {
             if matches!(warning.first, Place::Event { ordinal: first, .. } if ordinal < first) {
                 warning.first = place();

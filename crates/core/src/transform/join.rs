@@ -4,6 +4,7 @@ use crate::build::TraceBuilder;
 use crate::model::label::LabelId;
 use crate::model::time::{Time, Unit, Window};
 use crate::model::trace::{Alignment, Flow, FrameRef, Group, Source, Trace, Track};
+use crate::parallel;
 
 impl Trace {
     /// Joins named traces into one. They must not be joined already, must share a unit, and must
@@ -39,7 +40,7 @@ impl Trace {
             let (title, by) =
                 (titles.next().unwrap_or_default(), Time::default() - run.extent.start);
             run.sources.iter_mut().for_each(|source| source.shift += by);
-            run.tracks.iter_mut().for_each(|track| track.shift(by));
+            parallel::map(&mut run.tracks, |track| track.shift(by));
             both.extent.end = both.extent.end.max(run.extent.end + by);
             both.append(&title.to_lowercase(), title, name, run)
         });
@@ -85,7 +86,7 @@ impl Trace {
                 end: self.extent.end.max(source.extent.end + source.shift),
             };
         }
-        self.tracks.iter_mut().for_each(|track| track.shift(moves[track.source]));
+        parallel::map(&mut self.tracks, |track| track.shift(moves[track.source]));
         self.alignment = Some(alignment);
     }
 
@@ -95,15 +96,14 @@ impl Trace {
     }
 
     /// Adds `file` as a group named `title`. Returns the new ids of the file's labels.
-    fn append(&mut self, prefix: &str, title: &str, name: String, file: Trace) -> Vec<LabelId> {
+    fn append(&mut self, prefix: &str, title: &str, name: String, mut file: Trace) -> Vec<LabelId> {
         let (source, first_track) = (self.sources.len(), self.tracks.len() as u32);
         let labels = self.labels.absorb(&file.labels.into_list());
         let earlier = self.raw_args.append(file.raw_args);
 
+        let forests = file.tracks.iter_mut().flat_map(|it| [&mut it.frames, &mut it.marks]);
+        parallel::map(forests, |forest| forest.renumber(&labels, earlier));
         for mut track in file.tracks {
-            [&mut track.frames, &mut track.marks]
-                .into_iter()
-                .for_each(|forest| forest.renumber(&labels, earlier));
             let process = &file.groups[track.group].name;
             if file.groups.len() > 1 && !process.is_empty() {
                 track.name = format!("{process} › {}", track.name);
