@@ -120,7 +120,9 @@ pub(crate) fn random_scope(rng: &mut Rng) -> ResolvedScope {
 }
 
 pub(crate) fn random_matches(scope: &ResolvedScope, rng: &mut Rng) -> Arc<Matches> {
-    Arc::new(coop::block_on(scope.find(&[Layer::Frames], |_| rng.u8(..4) == 0)))
+    let events = scope.filtered.trace().event_count();
+    let is_sought: Vec<bool> = (0..events).map(|_| rng.u8(..4) == 0).collect();
+    Arc::new(coop::block_on(scope.find(&[Layer::Frames], |frame| is_sought[frame.event.index()])))
 }
 
 pub(crate) struct NaiveCall {

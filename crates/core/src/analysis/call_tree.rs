@@ -7,6 +7,7 @@
 
 use super::scope::ResolvedScope;
 use super::sweep::Call;
+use crate::coop::join_all;
 use crate::model::forest::FrameId;
 use crate::model::label::{Flags, LabelAttrs, Labels, NameId};
 use crate::model::trace::Origin;
@@ -43,6 +44,24 @@ impl CallTree {
     /// Builds the tree. If `about` is set, only the outermost calls of that name are counted: their
     /// callers are stored with no count or weight, and their callees are not stored.
     pub async fn of(scope: &ResolvedScope, origin: Origin, about: Option<NameId>) -> CallTree {
+        let parts = scope.parts();
+        let trees = join_all(parts.iter().map(|part| CallTree::of_part(part, origin, about))).await;
+        trees.into_iter().reduce(CallTree::followed_by).unwrap_or_default()
+    }
+
+    /// Adds the tree of later tracks. The stacks that both trees have are not merged.
+    fn followed_by(mut self, later: CallTree) -> CallTree {
+        let earlier = self.stacks.len() as u32;
+        for stack in later.stacks.drain() {
+            self.stacks.push(Stack { parent: stack.parent.saturating_add(earlier), ..stack });
+        }
+        later.calls.drain().for_each(|call| self.calls.push(call));
+        self.levels = self.levels.max(later.levels);
+        self.levels_below = self.levels_below.max(later.levels_below);
+        self
+    }
+
+    async fn of_part(scope: &ResolvedScope, origin: Origin, about: Option<NameId>) -> CallTree {
         let mut builder = CallTreeBuilder {
             tree: CallTree::default(),
             scope,

@@ -29,6 +29,18 @@ impl Matches {
         Matches { filtered, rows: Vec::new(), indexes: Blocks::default() }
     }
 
+    /// Adds the matches of later tracks.
+    pub(super) fn followed_by(mut self, later: Matches) -> Matches {
+        let earlier = self.indexes.len();
+        let moved = |MatchedRow { key, hits }| MatchedRow {
+            key,
+            hits: earlier + hits.start..earlier + hits.end,
+        };
+        self.rows.extend(later.rows.into_iter().map(moved));
+        later.indexes.drain().for_each(|index| self.indexes.push(index));
+        self
+    }
+
     pub fn len(&self) -> usize {
         self.indexes.len()
     }

@@ -9,6 +9,7 @@ use crate::model::label::{LabelId, Labels, NameId};
 use crate::model::time::Window;
 use crate::model::trace::{FrameRef, Layer, Origin, Track};
 use crate::model::walk::Walk;
+use crate::parallel;
 use crate::transform::filtered::FilteredTrace;
 
 /// The frames that a [`Walk`](crate::Walk) would visit on some tracks, clipped to a window.
@@ -85,6 +86,20 @@ impl ResolvedScope {
         let tracks =
             self.tracks.iter().copied().filter(|&it| self.filtered.trace().side(it) == side);
         ResolvedScope { tracks: tracks.collect(), ..self.clone() }
+    }
+
+    /// This scope cut into scopes of consecutive tracks, which can be analysed on separate cores.
+    pub fn parts(&self) -> Vec<ResolvedScope> {
+        let parts =
+            parallel::split(self.tracks.clone(), |&track| self.filtered.frames(track).len());
+        let (filtered, only) = (&self.filtered, &self.only);
+        let part = |tracks| ResolvedScope {
+            tracks,
+            filtered: filtered.clone(),
+            only: only.clone(),
+            ..*self
+        };
+        parts.into_iter().map(part).collect()
     }
 
     pub fn tracks(&self) -> impl Iterator<Item = (u32, &Track)> {

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::matches::Matches;
 use super::scope::ResolvedScope;
-use crate::coop::pause;
+use crate::coop::{join_all, pause};
 use crate::model::forest::{Forest, Frame, FrameId, Row};
 use crate::model::label::LabelId;
 use crate::model::trace::{FrameRef, Layer};
@@ -59,7 +59,13 @@ impl ResolvedScope {
 
     /// Finds the frames in `layers` that pass `test`. The minimum duration does not apply to
     /// instants.
-    pub async fn find(&self, layers: &[Layer], mut test: impl FnMut(&Frame) -> bool) -> Matches {
+    pub async fn find(&self, layers: &[Layer], test: impl Fn(&Frame) -> bool + Sync) -> Matches {
+        let parts = self.parts();
+        let found = join_all(parts.iter().map(|part| part.find_in_part(layers, &test))).await;
+        found.into_iter().reduce(Matches::followed_by).expect("a scope has at least one part")
+    }
+
+    async fn find_in_part(&self, layers: &[Layer], test: impl Fn(&Frame) -> bool) -> Matches {
         let mut matches = Matches::empty(self.filtered.clone());
         for &track in &self.tracks {
             for layer in [Layer::Frames, Layer::Marks].into_iter().filter(|it| layers.contains(it))

@@ -3,10 +3,11 @@
 use super::percentiles::Percentiles;
 use super::scope::ResolvedScope;
 use super::sweep::Call;
-use crate::coop::{YIELD_INTERVAL, pause};
+use crate::coop::{YIELD_INTERVAL, join_all, pause};
 use crate::model::forest::{Frame, FrameId};
 use crate::model::label::{Flags, NameId};
 use crate::model::trace::{FrameRef, Layer, Origin, Track};
+use crate::parallel;
 
 /// How many of the longest frames are kept.
 const LONGEST: usize = 6;
@@ -44,6 +45,43 @@ fn key(name: NameId, origin: Origin) -> usize {
 
 impl Totals {
     pub async fn of(scope: &ResolvedScope) -> Totals {
+        let parts = join_all(scope.parts().iter().map(Totals::of_part)).await;
+        parts.into_iter().reduce(Totals::followed_by).expect("a scope has at least one part")
+    }
+
+    /// Adds the totals of later tracks.
+    fn followed_by(mut self, later: Totals) -> Totals {
+        for new in later.totals {
+            let place = &mut self.places[key(new.name, new.origin)];
+            let Some(total) = self.totals.get_mut(*place as usize) else {
+                *place = self.totals.len() as u32;
+                self.totals.push(new);
+                continue;
+            };
+            total.count += new.count;
+            total.total = total.total.saturating_add(new.total);
+            total.self_time =
+                total.self_time.into_iter().chain(new.self_time).reduce(i64::saturating_add);
+            total.unfinished |= new.unfinished;
+            if new.max > total.max {
+                (total.max, total.slowest) = (new.max, new.slowest);
+            }
+        }
+        later.longest.into_iter().for_each(|(duration, frame)| self.rank(duration, frame));
+        self
+    }
+
+    /// Keeps the frame if it is among the longest.
+    #[inline]
+    fn rank(&mut self, duration: i64, frame_ref: FrameRef) {
+        if self.longest.get(LONGEST - 1).is_none_or(|&(least, _)| duration > least) {
+            let rank = self.longest.partition_point(|&(other, _)| other >= duration);
+            self.longest.insert(rank, (duration, frame_ref));
+            self.longest.truncate(LONGEST);
+        }
+    }
+
+    async fn of_part(scope: &ResolvedScope) -> Totals {
         let labels = scope.labels();
         let places = vec![UNSEEN; labels.name_count() * Origin::COUNT];
         let mut totals = Totals { totals: Vec::new(), places, longest: Vec::new() };
@@ -82,15 +120,10 @@ impl Totals {
             };
             scope.scan(scope.filtered.frames(index), file).await;
         }
-        let (mut percentiles, mut paused_at) = (Vec::with_capacity(next.len()), 0);
-        for (total, end) in self.totals.iter().zip(next) {
-            percentiles.extend(Percentiles::of(&mut durations[end - total.count as usize..end]));
-            if end - paused_at >= YIELD_INTERVAL {
-                paused_at = end;
-                pause().await;
-            }
-        }
-        percentiles
+        let mut rest = &mut *durations;
+        let lists = self.totals.iter().filter_map(|it| rest.split_off_mut(..it.count as usize));
+        let parts = parallel::split(lists.collect(), |list| list.len());
+        join_all(parts.into_iter().map(percentiles_of_each)).await.concat()
     }
 
     /// Writes each frame's duration into `durations`. `next` holds each total's next free index.
@@ -189,14 +222,25 @@ impl Totals {
         if duration > total.max {
             (total.max, total.slowest) = (duration, frame_ref);
         }
-        if call.is_work && self.longest.get(LONGEST - 1).is_none_or(|&(least, _)| duration > least)
-        {
-            let rank = self.longest.partition_point(|&(other, _)| other >= duration);
-            self.longest.insert(rank, (duration, frame_ref));
-            self.longest.truncate(LONGEST);
+        let place = *place as usize;
+        if call.is_work {
+            self.rank(duration, frame_ref);
         }
-        *place as usize
+        place
     }
+}
+
+async fn percentiles_of_each(lists: Vec<&mut [i64]>) -> Vec<Percentiles> {
+    let (mut percentiles, mut since_pause) = (Vec::with_capacity(lists.len()), 0);
+    for durations in lists {
+        percentiles.extend(Percentiles::of(durations));
+        since_pause += durations.len();
+        if since_pause >= YIELD_INTERVAL {
+            since_pause = 0;
+            pause().await;
+        }
+    }
+    percentiles
 }
 
 /// Tells in O(1) whether a frame of a sweep is inside another with the same key.

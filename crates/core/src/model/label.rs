@@ -324,6 +324,12 @@ pub(crate) struct OutcomeCounts {
 }
 
 impl OutcomeCounts {
+    pub(crate) fn add(&mut self, other: OutcomeCounts) {
+        let sums = self.outcomes.iter_mut().chain(&mut self.statistics);
+        sums.zip(other.outcomes.into_iter().chain(other.statistics))
+            .for_each(|(sum, more)| *sum += more);
+    }
+
     #[inline]
     pub(crate) fn count(&mut self, attrs: LabelAttrs) {
         if let Some(outcome) = attrs.outcome {

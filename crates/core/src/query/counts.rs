@@ -2,7 +2,8 @@
 
 use crate::model::label::{Flags, Kind, Outcome, OutcomeCounts};
 use crate::model::resolution::{FrameAction, Resolution};
-use crate::model::trace::{Role, Trace};
+use crate::model::trace::{Role, Trace, Track};
+use crate::parallel;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -23,37 +24,39 @@ pub struct TraceCounts {
 impl TraceCounts {
     pub fn of(trace: &Trace) -> TraceCounts {
         let mut counts = TraceCounts::default();
-        for OutcomeCounts { outcomes, statistics } in
-            trace.sources().iter().map(|source| source.repeats)
-        {
-            counts.decisions.outcomes.iter_mut().zip(outcomes).for_each(|(sum, more)| *sum += more);
-            counts
-                .decisions
-                .statistics
-                .iter_mut()
-                .zip(statistics)
-                .for_each(|(sum, more)| *sum += more);
+        trace.sources().iter().for_each(|source| counts.decisions.add(source.repeats));
+        for own in parallel::map(trace.tracks(), |track| TraceCounts::of_track(trace, track)) {
+            counts.sync_frames += own.sync_frames;
+            counts.async_frames += own.async_frames;
+            counts.sampled_frames += own.sampled_frames;
+            counts.instants += own.instants;
+            counts.counter_samples += own.counter_samples;
+            counts.has_attempts |= own.has_attempts;
+            counts.kinds.iter_mut().zip(own.kinds).for_each(|(sum, more)| *sum += more);
+            counts.decisions.add(own.decisions);
         }
-        for track in trace.tracks() {
-            match track.role {
-                Role::Async => counts.async_frames += track.frames.len() as u64,
-                Role::Sampled => counts.sampled_frames += track.frames.len() as u64,
-                _ => counts.sync_frames += track.frames.len() as u64,
-            }
-            counts.counter_samples += track.samples.len() as u64;
-            for mark in track.marks.frames() {
-                let auxiliary = trace.labels.attrs(mark.label).flags.contains(Flags::AUXILIARY);
-                counts.instants += u64::from(!auxiliary);
-            }
-            for frame in track.frames.frames() {
-                let attrs = trace.labels.attrs(frame.label);
-                counts.kinds[attrs.kind as usize] += 1;
-                let is_statistic = attrs.flags.contains(Flags::STATISTIC);
-                counts.has_attempts |=
-                    !is_statistic && Resolution::ExecutedOnly.action(attrs) != FrameAction::Keep;
-                counts.decisions.count(attrs);
-            }
+        counts
+    }
+
+    fn of_track(trace: &Trace, track: &Track) -> TraceCounts {
+        let mut counts = TraceCounts::default();
+        match track.role {
+            Role::Async => counts.async_frames = track.frames.len() as u64,
+            Role::Sampled => counts.sampled_frames = track.frames.len() as u64,
+            _ => counts.sync_frames = track.frames.len() as u64,
         }
+        counts.counter_samples = track.samples.len() as u64;
+        for mark in track.marks.frames() {
+            counts.instants += u64::from(!trace.labels.has(mark.label, Flags::AUXILIARY));
+        }
+        track.frames.frames().for_each(|frame| {
+            let attrs = trace.labels.attrs(frame.label);
+            counts.kinds[attrs.kind as usize] += 1;
+            let is_statistic = attrs.flags.contains(Flags::STATISTIC);
+            counts.has_attempts |=
+                !is_statistic && Resolution::ExecutedOnly.action(attrs) != FrameAction::Keep;
+            counts.decisions.count(attrs);
+        });
         counts
     }
 

@@ -1,9 +1,10 @@
 //! The whole trace in one strip: how much is going on in each column, and of what kind.
 
-use crate::model::forest::Frame;
+use crate::model::forest::{Forest, Frame};
 use crate::model::label::Kind;
 use crate::model::time::{Time, Window};
 use crate::model::trace::Role;
+use crate::parallel;
 use crate::transform::filtered::FilteredTrace;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,20 +25,29 @@ pub fn overview(filtered: &FilteredTrace, tracks: &[u32], columns: usize) -> Vec
     };
     let role = [Role::Thread, Role::Sampled].into_iter().find(occurs).unwrap_or(Role::Async);
 
-    let mut open = Coverage::new(extent, columns);
-    let mut innermost = Kind::ALL.map(|_| Coverage::new(extent, columns));
     let kind_of = |frame: &Frame| trace.labels().attrs(frame.label).kind;
+    let is_work = |frame: &Frame| trace.labels().is_work(frame.label);
     let has_kinds =
         trace.labels().iter().any(|label| trace.labels().attrs(label).kind != Kind::Other);
-    for &index in tracks.iter().filter(|&&it| role_of(it) == role) {
-        let forest = filtered.frames(index);
-        let is_work = |frame: &Frame| trace.labels().is_work(frame.label);
-        forest.frames().filter(|frame| is_work(frame)).for_each(|frame| open.add(frame, 1.0));
-        for id in forest.ids().take_while(|_| has_kinds).filter(|&id| is_work(&forest[id])) {
-            let coverage = &mut innermost[kind_of(&forest[id]) as usize];
-            coverage.add(&forest[id], 1.0);
-            forest.children(id).for_each(|child| coverage.add(&forest[child], -1.0));
+    let blank =
+        || (Coverage::new(extent, columns), Kind::ALL.map(|_| Coverage::new(extent, columns)));
+    let measure = |forests: Vec<&Forest>| {
+        let (mut open, mut innermost) = blank();
+        for forest in forests {
+            forest.frames().filter(|frame| is_work(frame)).for_each(|frame| open.add(frame, 1.0));
+            for id in forest.ids().take_while(|_| has_kinds).filter(|&id| is_work(&forest[id])) {
+                let coverage = &mut innermost[kind_of(&forest[id]) as usize];
+                coverage.add(&forest[id], 1.0);
+                forest.children(id).for_each(|child| coverage.add(&forest[child], -1.0));
+            }
         }
+        (open, innermost)
+    };
+    let forests = tracks.iter().filter(|&&it| role_of(it) == role).map(|&it| filtered.frames(it));
+    let (mut open, mut innermost) = blank();
+    for part in parallel::map(parallel::split(forests.collect(), |it| it.len()), measure) {
+        open.merge(part.0);
+        innermost.iter_mut().zip(part.1).for_each(|(sum, more)| sum.merge(more));
     }
     let innermost = innermost.map(Coverage::finish);
     let kind_at = |column: usize| {
@@ -68,11 +78,15 @@ impl Coverage {
     fn add(&mut self, frame: &Frame, weight: f64) {
         for (time, step) in [(frame.start, weight), (frame.end, -weight)] {
             let at = (time - self.origin) as f64 * self.columns_per_tick;
-            let column = (at as usize).min(self.steps.len() - 2);
+            let column = (at as u32 as usize).min(self.steps.len() - 2);
             let late = at - column as f64;
             self.steps[column] += step * (1.0 - late);
             self.steps[column + 1] += step * late;
         }
+    }
+
+    fn merge(&mut self, other: Coverage) {
+        self.steps.iter_mut().zip(other.steps).for_each(|(sum, more)| *sum += more);
     }
 
     fn finish(self) -> Vec<f64> {

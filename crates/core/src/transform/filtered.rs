@@ -10,6 +10,7 @@ use crate::model::resolution::{FrameAction, Resolution};
 use crate::model::time::{Time, Unit, Window};
 use crate::model::trace::{FrameRef, Layer, Origin, Trace};
 use crate::model::walk::{Visit, Walk};
+use crate::parallel;
 use crate::store::Blocks;
 
 /// The forests hold only visible frames, so scenes and walks need not know what is hidden. A
@@ -42,7 +43,7 @@ impl FilteredTrace {
             (may_hide && forest.frames().any(|frame| action_of(frame) != FrameAction::Keep))
                 .then(|| filter_forest(forest, restep, |id| (action_of(&forest[id]), id)))
         };
-        let forests = trace.tracks.iter().map(|track| [resolved(&track.frames), None]).collect();
+        let forests = parallel::map(&trace.tracks, |track| [resolved(&track.frames), None]);
         let mut filtered = FilteredTrace {
             extent: trace.extent,
             trace,

@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use flamewalk_core::coop::pause;
 use flamewalk_core::{Addresses, Frame, Layer, Matches, NameId, ResolvedScope, Trace};
@@ -63,17 +65,20 @@ pub(crate) async fn run(
     let by_event = wanted.events(trace, formats).await;
 
     let addressed = addressed(search.text.trim(), resolved).await;
-    let mut names = vec![false; by_name.len()];
+    let names: Vec<_> = by_name.iter().map(|_| AtomicBool::new(false)).collect();
     let test = |frame: &Frame| {
         let name = labels.name_id(frame.label()).index();
         let is_match = by_name[name]
             || !addressed.is_empty()
                 && frame.events().any(|event| addressed.contains(&event.index()))
             || by_event.as_ref().is_some_and(|it| frame.events().any(|event| it[event.index()]));
-        names[name] |= is_match;
+        if is_match && !names[name].load(Relaxed) {
+            names[name].store(true, Relaxed);
+        }
         is_match
     };
     let matches = resolved.find(&[Layer::Frames, Layer::Marks], test).await;
+    let names: Vec<bool> = names.into_iter().map(AtomicBool::into_inner).collect();
     let is_selective =
         names.iter().zip(&by_name).any(|(&has_match, &by_name)| has_match && !by_name);
     let columns = columns(resolved, &matches).await;
