@@ -1,8 +1,9 @@
 //! Helpers that parse slices of a file in parallel: threads natively, workers in the browser.
 
 use std::collections::VecDeque;
-use std::sync::mpsc::{Receiver, Sender, channel};
-use std::thread;
+use std::sync::mpsc::{Receiver, channel};
+
+use flamewalk_core::parallel;
 
 use crate::api::chunk::ParsedChunk;
 use crate::api::format::Format;
@@ -28,25 +29,22 @@ pub trait ParserPool {
 /// One thread reads the file and merges the helpers' results. It cannot keep up with more helpers.
 pub const MAX_HELPERS: usize = 12;
 
-/// A parser pool of threads. Each thread is started when it is first needed.
+/// A parser pool that uses the process's shared threads, so several files can be read at once.
 pub struct Threads {
     size: usize,
-    /// The helper at the front gets the next job.
-    helpers: VecDeque<Sender<ParseJob>>,
     results: VecDeque<Receiver<Scanned>>,
 }
 
 type Scanned = (Vec<u8>, Option<ParsedChunk>);
-type ParseJob = (&'static Format, Vec<u8>, Sender<Scanned>);
 
 impl Threads {
-    /// If `size` is 0, the caller's thread does all the work.
+    /// Keeps `size` threads busy. If `size` is 0, the caller's thread does all the work.
     pub fn new(size: usize) -> Threads {
-        Threads { size, helpers: VecDeque::new(), results: VecDeque::new() }
+        Threads { size, results: VecDeque::new() }
     }
 
     pub fn one_for_each_core() -> Threads {
-        let cores = thread::available_parallelism().map_or(1, usize::from);
+        let cores = parallel::threads();
         Threads::new(if cores > 1 { cores.min(MAX_HELPERS) } else { 0 })
     }
 }
@@ -57,20 +55,12 @@ impl ParserPool for Threads {
     }
 
     fn submit(&mut self, format: &'static Format, slice: Vec<u8>) {
-        if self.helpers.len() < self.size {
-            let (sender, jobs) = channel::<ParseJob>();
-            thread::spawn(move || {
-                for (format, slice, result) in jobs {
-                    let chunk = format.scan(&slice);
-                    // Nobody is waiting if the load has failed.
-                    let _ = result.send((slice, chunk));
-                }
-            });
-            self.helpers.push_front(sender);
-        }
         let (sender, receiver) = channel();
-        self.helpers[0].send((format, slice, sender)).expect("a helper runs until it is dropped");
-        self.helpers.rotate_left(1);
+        parallel::spawn(move || {
+            let chunk = format.scan(&slice);
+            // Nobody is waiting if the load has failed.
+            let _ = sender.send((slice, chunk));
+        });
         self.results.push_back(receiver);
     }
 
