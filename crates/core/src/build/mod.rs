@@ -285,6 +285,12 @@ impl TraceBuilder {
         self.labels.intern(name, category, attrs)
     }
 
+    /// The first label that was made with this name, if it also has this category.
+    #[inline(always)]
+    pub fn first_label(&self, name: &[u8], category: &[u8]) -> Option<LabelId> {
+        self.labels.first(name, category)
+    }
+
     /// Stores the next event's raw arguments and returns its id. The caller must stop at
     /// [`MAX_EVENTS`](crate::MAX_EVENTS).
     #[inline]

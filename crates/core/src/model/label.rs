@@ -208,6 +208,12 @@ impl Labels {
         self.insert(Label { name, category, attrs })
     }
 
+    #[inline(always)]
+    pub(crate) fn first(&self, name: &[u8], category: &[u8]) -> Option<LabelId> {
+        let first = self.first_of_name[self.names.find(name)? as usize];
+        self.categories.matches(self.labels[first.index()].category, category).then_some(first)
+    }
+
     /// Estimated memory use, in bytes.
     pub(crate) fn footprint(&self) -> u64 {
         self.names.footprint() + self.categories.footprint() + 48 * self.labels.len() as u64

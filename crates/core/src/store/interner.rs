@@ -46,7 +46,7 @@ impl Interner {
         self.find(bytes).unwrap_or_else(|| self.insert(bytes))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn find(&self, bytes: &[u8]) -> Option<u32> {
         let hash = hash(&self.hasher, bytes);
         self.numbers.find(hash, |&number| self.matches(number, bytes)).copied()
@@ -56,7 +56,7 @@ impl Interner {
         &self.strings.text[self.strings.range(number)]
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn matches(&self, number: u32, bytes: &[u8]) -> bool {
         same_bytes(self.strings.bytes(number), bytes)
     }

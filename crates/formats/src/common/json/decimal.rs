@@ -2,44 +2,60 @@
 
 /// The number times 1000, rounded half away from zero. This turns microseconds into nanoseconds.
 /// Returns `None` if the text is not a number or the result does not fit.
-#[inline]
 pub(crate) fn thousandths(text: &[u8]) -> Option<i64> {
-    plain_thousandths(text).or_else(|| any_thousandths(text))
+    let mut padded = [0; 40];
+    let plain = padded.get_mut(..text.len()).map(|start| start.copy_from_slice(text));
+    let plain = plain.and_then(|()| leading_thousandths(&padded)).filter(|it| it.1 == text.len());
+    plain.map(|(value, _)| value).or_else(|| any_thousandths(text))
 }
 
-/// The usual case: digits, and at most three decimals.
-#[inline]
-fn plain_thousandths(text: &[u8]) -> Option<i64> {
-    let (whole, thousandths) = match *text {
-        [ref whole @ .., b'.', a, b, c] => (whole, [a, b, c]),
-        [ref whole @ .., b'.', a, b] => (whole, [a, b, b'0']),
-        [ref whole @ .., b'.', a] => (whole, [a, b'0', b'0']),
-        _ => (text, *b"000"),
-    };
-    // Nineteen digits in all cannot overflow a `u64`.
-    if !(1..=16).contains(&whole.len()) {
-        return None;
-    }
-    let (eights, rest) = whole.as_chunks();
-    let value = eights
-        .iter()
-        .try_fold(0, |value, &eight| Some(value * 100_000_000 + eight_digits(eight)?))?;
-    let push =
-        |value: u64, byte: &u8| byte.is_ascii_digit().then(|| value * 10 + u64::from(byte - b'0'));
-    thousandths.iter().try_fold(rest.iter().try_fold(value, push)?, push)?.try_into().ok()
-}
-
-/// Parses eight digits at once in a `u64` (SWAR): it combines them into pairs, then into fours.
+/// Like [`thousandths`], for the usual case of up to 16 digits with no sign, and up to 15 decimals.
+/// Returns the number that `text` starts with, and its length.
 #[inline(always)]
-fn eight_digits(text: [u8; 8]) -> Option<u64> {
-    const EACH: u64 = u64::MAX / 0xff;
-    let digits = u64::from_le_bytes(text) ^ (EACH * u64::from(b'0'));
-    if (digits | digits.wrapping_add(EACH * 6)) & (EACH * 0xf0) != 0 {
+pub(crate) fn leading_thousandths(text: &[u8; 40]) -> Option<(i64, usize)> {
+    const POWERS: [u64; 9] =
+        [1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
+    let word = |at: usize| u64::from_le_bytes(*text[at..].first_chunk().unwrap_or(&[0; 8])) ^ ZEROS;
+    let mut length = digit_count(word(0));
+    if length == 0 {
         return None;
     }
+    let mut whole = value_of(word(0) << (64 - 8 * length));
+    if length == 8 && text[8].is_ascii_digit() {
+        let more = digit_count(word(8)).max(1);
+        (whole, length) = (whole * POWERS[more] + value_of(word(8) << (64 - 8 * more)), 8 + more);
+    }
+    let mut value = whole * 1000;
+    if text[length] == b'.' {
+        let (fraction, mut decimals) = (word(length + 1), digit_count(word(length + 1)));
+        let [a, b, c, d, ..] = (fraction & (u64::MAX >> (64 - 8 * decimals.max(1)))).to_le_bytes();
+        value += 100 * u64::from(a) + 10 * u64::from(b) + u64::from(c) + u64::from(d >= 5);
+        match decimals {
+            0 => return None,
+            8 => decimals += digit_count(word(length + 9)),
+            _ => {}
+        }
+        length += 1 + decimals;
+    }
+    Some((value.try_into().ok()?, length))
+}
+
+// The functions below work on eight characters at once, held in a `u64` and XORed with `ZEROS`.
+const EACH: u64 = u64::MAX / 0xff;
+const ZEROS: u64 = EACH * b'0' as u64;
+
+/// How many of the characters are digits, up to the first that is not.
+#[inline(always)]
+fn digit_count(digits: u64) -> usize {
+    ((digits | digits.wrapping_add(EACH * 6)) & (EACH * 0xf0)).trailing_zeros() as usize / 8
+}
+
+/// Combines the digits into pairs, and then into fours.
+#[inline(always)]
+fn value_of(digits: u64) -> u64 {
     let pairs = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
     let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
-    Some((fours & 0xffff) * 10_000 + (fours >> 32))
+    (fours & 0xffff) * 10_000 + (fours >> 32)
 }
 
 fn any_thousandths(text: &[u8]) -> Option<i64> {

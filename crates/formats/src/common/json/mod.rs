@@ -10,7 +10,8 @@ mod skipper;
 mod text;
 mod value;
 
-pub(crate) use self::decimal::thousandths;
+pub(crate) use self::decimal::{leading_thousandths, thousandths};
+pub(crate) use self::runs::end_of_plain_text;
 pub(crate) use self::scanner::{Anomalies, Scanner, Stop, Token, TokenKind};
 pub(crate) use self::skipper::Skipper;
 pub(crate) use self::value::parse;

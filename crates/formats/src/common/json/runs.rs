@@ -5,7 +5,7 @@ use wide::i8x16;
 
 /// The end of a run of printable ASCII other than quotes and backslashes.
 #[inline(always)]
-pub(super) fn end_of_plain_text(text: &[u8], at: usize) -> usize {
+pub(crate) fn end_of_plain_text(text: &[u8], at: usize) -> usize {
     // The comparison is signed, so it also finds every byte from 0x80 up.
     end_of_run(text, at, |bytes| {
         bytes.simd_eq(all(b'"')) | bytes.simd_eq(all(b'\\')) | bytes.simd_lt(all(b' '))

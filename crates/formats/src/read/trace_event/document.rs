@@ -191,6 +191,13 @@ impl Document {
     #[inline]
     fn advance<'a>(&mut self, scanner: &mut Scanner<'a>, text: &'a [u8]) -> Result<(), Stop> {
         self.state = match (self.state, text[scanner.at]) {
+            (State::Events(_), b'{')
+                if let end = self.events.add_typical(text, scanner.at)
+                    && end > scanner.at =>
+            {
+                scanner.at = end;
+                return Ok(());
+            }
             (State::Events(wrapper) | State::Recovering(wrapper), b'{') => {
                 return self.event(wrapper, scanner, text);
             }

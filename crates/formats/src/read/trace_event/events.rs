@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use flamewalk_core::{
-    Binding, EventId, Flags, FlowPoint, FlowRole, LabelAttrs, LabelId, Place, Time, Trace,
+    Binding, EventId, Flags, FlowPoint, FlowRole, LabelAttrs, LabelId, Outcome, Place, Time, Trace,
     TraceBuilder, TrackId, Unit, WarningKind, Window,
 };
 
@@ -12,6 +12,7 @@ use super::ids::identifier;
 use super::kineto;
 use super::samples::Samples;
 use super::tracks::{Tracks, trace_instants};
+use super::typical::TypicalEvent;
 use super::warnings::{
     BAD_COUNTER, BAD_DURATION, BAD_TEXT, BAD_TIME, CLANG_TOTAL, NON_FINITE, SAMPLES, UNKNOWN_PHASE,
 };
@@ -37,6 +38,8 @@ pub(crate) struct Events {
     tracks: Tracks,
     /// Scratch space for the key of an async family or a flow.
     key: Vec<u8>,
+    /// Indexed by label: whether it is the label of an event whose arguments changed nothing in it.
+    is_plain: Vec<bool>,
     pub(super) any_timed: bool,
     pub(super) any_metadata: bool,
 }
@@ -62,8 +65,8 @@ impl Events {
             builder: TraceBuilder::new(Unit::Nanoseconds),
             tracks: Tracks::default(),
             samples: Samples::default(),
-
             key: Vec::new(),
+            is_plain: Vec::new(),
             any_timed: false,
             any_metadata: false,
         }
@@ -85,6 +88,46 @@ impl Events {
 
     pub(crate) fn footprint(&self) -> u64 {
         self.builder.footprint() + self.samples.footprint()
+    }
+
+    /// Adds the typical events that follow one another from `at`, and returns the offset just after
+    /// the last. If there is none, that is `at`.
+    #[inline(never)]
+    pub(super) fn add_typical(&mut self, text: &[u8], mut at: usize) -> usize {
+        let mut scanner = Scanner::new(text, at);
+        while self.dialect.is_none()
+            && scanner.peek() == Ok(b'{')
+            && let Some((event, end)) = TypicalEvent::scan(text, scanner.at)
+        {
+            let id = self.builder.event(event.args);
+            let track = self.tracks.thread_of(&mut self.builder, event.pid, event.tid);
+            let (label, start) = (self.typical_label(&event), event.start);
+            match event.phase {
+                b'B' => self.builder.begin(track, start, label, id),
+                b'E' => self.builder.end(track, start, label, id),
+                _ => self.builder.complete(track, Window { start, end: event.end }, label, id),
+            }
+            (self.any_timed, at) = (true, end);
+            scanner.at = end + usize::from(text.get(end) == Some(&b','));
+        }
+        at
+    }
+
+    /// Skips working out the label's attributes if an earlier event has done that.
+    #[inline(always)]
+    fn typical_label(&mut self, event: &TypicalEvent) -> LabelId {
+        let &TypicalEvent { name, category, outcome, flags, .. } = event;
+        let is_plain = outcome.is_none() && flags.is_empty();
+        if is_plain
+            && let Some(label) = self.builder.first_label(name, category)
+            && self.is_plain.get(label.index()) == Some(&true)
+        {
+            return label;
+        }
+        let label = self.builder.label(name, category, attrs(name, category, outcome, flags));
+        self.is_plain.resize(self.is_plain.len().max(label.index() + 1), false);
+        self.is_plain[label.index()] |= is_plain;
+        label
     }
 
     /// Adds one event. `anomalies` are what the scanner tolerated in it. An error says why the
@@ -313,8 +356,7 @@ impl Events {
     #[inline]
     fn label(&mut self, fields: &Fields, flags: Flags) -> LabelId {
         let category = fields.category.text();
-        let flags = fields.flags | flags | kineto::flags(&category, fields.name.raw);
-        let attrs = LabelAttrs { kind: kind(&category), outcome: fields.outcome, flags };
+        let attrs = attrs(fields.name.raw, &category, fields.outcome, fields.flags | flags);
         let Some(dialect) = self.dialect else {
             return self.builder.label(&fields.name.text(), &category, attrs);
         };
@@ -322,6 +364,11 @@ impl Events {
         dialect(&mut naming, fields.args);
         self.builder.label(&naming.name, &naming.category, naming.attrs)
     }
+}
+
+/// `outcome` and `flags` are what the event's arguments say.
+fn attrs(name: &[u8], category: &[u8], outcome: Option<Outcome>, flags: Flags) -> LabelAttrs {
+    LabelAttrs { kind: kind(category), outcome, flags: flags | kineto::flags(category, name) }
 }
 
 #[inline]

@@ -1,7 +1,7 @@
 //! Trace Event JSON, as Chromium, PyTorch, clang, VizTracer and many others write it.
 //!
 //! `document` finds the events in the file, `fields` splits an event into its members,
-//! and `events` interprets them. `slice` parses a slice of a file on its own, so that
+//! and `events` interprets them. `typical` is a fast path for the commonest events. `slice` parses a slice of a file on its own, so that
 //! threads can share the work.
 
 mod clock;
@@ -15,6 +15,7 @@ mod position;
 mod samples;
 mod slice;
 mod tracks;
+mod typical;
 mod warnings;
 
 pub(crate) use self::document::Document;

@@ -12,6 +12,8 @@ pub(crate) fn scan(slice: &[u8], dialect: Option<Dialect>) -> Option<ParsedChunk
     let start = guess_first_event(slice)?;
     let (text, mut events, mut end) = (&slice[start..], Events::new(dialect), 0);
     loop {
+        let next = end + usize::from(text.get(end) == Some(&b','));
+        end = Some(events.add_typical(text, next)).filter(|&it| it > next).unwrap_or(end);
         let (mut scanner, mut fields) = (Scanner::new(text, end), Fields::default());
         while scanner.peek() == Ok(b',') {
             scanner.at += 1;

@@ -23,20 +23,32 @@ pub(super) struct Tracks {
 }
 
 impl Tracks {
-    #[inline]
     pub(super) fn thread(&mut self, builder: &mut TraceBuilder, event: &Fields) -> TrackId {
-        let (pid, tid) = (identifier(event.pid), identifier(event.tid));
-        if let Some(track) = self
-            .last_thread
-            .filter(|_| same_bytes(&tid, &self.last_tid) && same_bytes(&pid, &self.last_pid))
-        {
-            return track;
+        self.thread_of(builder, &identifier(event.pid), &identifier(event.tid))
+    }
+
+    #[inline(always)]
+    pub(super) fn thread_of(
+        &mut self,
+        builder: &mut TraceBuilder,
+        pid: &[u8],
+        tid: &[u8],
+    ) -> TrackId {
+        match self.last_thread {
+            Some(track) if same_bytes(tid, &self.last_tid) && same_bytes(pid, &self.last_pid) => {
+                track
+            }
+            _ => self.switch_thread(builder, pid, tid),
         }
-        let name = || (display_name("Thread", &lossy(&tid)), rank(&tid));
-        let track = self.track(builder, &pid, "", &[&tid], Role::Thread, name);
+    }
+
+    #[inline(never)]
+    fn switch_thread(&mut self, builder: &mut TraceBuilder, pid: &[u8], tid: &[u8]) -> TrackId {
+        let name = || (display_name("Thread", &lossy(tid)), rank(tid));
+        let track = self.track(builder, pid, "", &[tid], Role::Thread, name);
         self.last_thread = Some(track);
-        (*pid).clone_into(&mut self.last_pid);
-        (*tid).clone_into(&mut self.last_tid);
+        pid.clone_into(&mut self.last_pid);
+        tid.clone_into(&mut self.last_tid);
         track
     }
 
