@@ -35,8 +35,8 @@ pub use self::rpc::job::{
 pub use self::rpc::layout::{Activity, CounterRange, Layout, Role, Track};
 pub use self::rpc::list::{FrameLine, ListAction, ListId, ListKind, ListPage, ListRow, RowContent};
 pub use self::rpc::message::{
-    Direction, FilterResult, Input, Open, Progress, Query, ReadSettings, Reply, Request,
-    SelectTarget, TOO_LARGE_ADVICE, WorkerRequest, decode, encode,
+    Direction, EngineRequest, FilterResult, Input, Open, Progress, Query, ReadSettings, Reply,
+    Request, SelectTarget, TOO_LARGE_ADVICE, decode, encode,
 };
 pub use self::rpc::scene::{Bar, BarStyle, ChartId, Level, Rows, Scene, SceneRequest, SceneRow};
 pub use self::rpc::summary::{Decisions, FrameCounts, Summary, Warning};

@@ -12,7 +12,7 @@ mod stream;
 use std::cell::Cell;
 
 use flamewalk_engine::Session;
-use flamewalk_protocol::{Reply, WorkerRequest, decode};
+use flamewalk_protocol::{EngineRequest, Reply, decode};
 use js_sys::{Array, Date, Uint8Array};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
@@ -44,11 +44,11 @@ fn start() {
 /// Handles a message from the page, which is always an array. Helpers get objects instead.
 fn receive(message: &Array) {
     match decode(&message.get(0).unchecked_into::<Uint8Array>().to_vec()) {
-        Some(WorkerRequest::Open(open)) => {
+        Some(EngineRequest::Open(open)) => {
             let blobs = message.iter().skip(1).map(|blob| blob.dyn_into().ok()).collect();
             spawn_local(load::load(open, blobs));
         }
-        Some(WorkerRequest::Session(request)) => {
+        Some(EngineRequest::Session(request)) => {
             let (reply, file) =
                 attachment::collect(|out| with_session(|it| it.handle(request, out)));
             match reply.flatten() {

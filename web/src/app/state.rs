@@ -8,7 +8,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use flamewalk_protocol::{
-    FilterResult, Open, Progress, Reply, Tab, TraceInfo, ViewState, WorkerRequest,
+    EngineRequest, FilterResult, Open, Progress, Reply, Tab, TraceInfo, ViewState,
 };
 use leptos::prelude::*;
 use web_sys::Blob;
@@ -280,7 +280,7 @@ impl AppState {
             untrack(|| self.on_reply(&mut load, reply, attachment))
         });
         self.loader.set_value(Some(worker.clone()));
-        worker.send(&WorkerRequest::Open(open), &blobs);
+        worker.send(&EngineRequest::Open(open), &blobs);
     }
 
     fn on_reply(self, load: &mut Load, reply: Reply, attachment: Option<Blob>) {

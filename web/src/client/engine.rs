@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use flamewalk_protocol::{
-    ExportFormat, Job, JobRequest, Query, Reply, Request, Scope, WorkerRequest,
+    EngineRequest, ExportFormat, Job, JobRequest, Query, Reply, Request, Scope,
 };
 use leptos::prelude::*;
 use web_sys::Blob;
@@ -80,7 +80,7 @@ impl EngineClient {
     }
 
     fn send(self, request: Request) {
-        self.worker.read_value().send(&WorkerRequest::Session(request), &[]);
+        self.worker.read_value().send(&EngineRequest::Session(request), &[]);
     }
 
     /// Starts a job, and returns the id that its reply will have.

@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use flamewalk_protocol::{Reply, TOO_LARGE_ADVICE, WorkerRequest, decode, encode};
+use flamewalk_protocol::{EngineRequest, Reply, TOO_LARGE_ADVICE, decode, encode};
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, Event, MessageEvent};
@@ -59,7 +59,7 @@ impl Worker {
         self.set_listener(Some(listener));
     }
 
-    pub(crate) fn send(&self, request: &WorkerRequest, blobs: &[Option<Blob>]) {
+    pub(crate) fn send(&self, request: &EngineRequest, blobs: &[Option<Blob>]) {
         let message = Array::of1(&Uint8Array::new_from_slice(&encode(request)));
         blobs.iter().for_each(|blob| _ = message.push(&blob.clone().into()));
         self.worker.post_message(&message).unwrap_throw();

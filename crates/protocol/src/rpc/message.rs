@@ -25,10 +25,10 @@ pub fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Option<T> {
     postcard::from_bytes(bytes).ok()
 }
 
-/// A message to a worker. It is posted as an array: the encoded request, then the `Blob` of each
-/// input that has one.
+/// A message to the engine. To a worker, it is posted as an array: the encoded request, then the
+/// `Blob` of each input that has one.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum WorkerRequest {
+pub enum EngineRequest {
     Open(Open),
     Session(Request),
 }
