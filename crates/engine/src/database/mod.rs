@@ -6,11 +6,11 @@ mod pair;
 pub(crate) mod styles;
 mod summary;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use flamewalk_core::{Trace, TraceBuilder};
+use flamewalk_core::{Trace, TraceBuilder, TraceCounts};
 use flamewalk_formats::{ArgsDecoder, Format};
-use flamewalk_protocol::{Alignment, BarStyle, Unit};
+use flamewalk_protocol::{Activity, Alignment, BarStyle, Unit};
 
 pub use self::axis::{Bounds, SharedAxes};
 pub use self::files::{Files, FilesError};
@@ -31,6 +31,9 @@ pub struct Database {
     pub(crate) runs: Option<RunPair>,
     skipped: Option<Skipped>,
     is_preview: bool,
+    /// These two take a pass over every frame, and every session starts with them.
+    counts: OnceLock<TraceCounts>,
+    pub(crate) unfiltered_overview: OnceLock<Vec<Activity>>,
 }
 
 const _: () = {
@@ -58,6 +61,8 @@ impl Database {
             runs: None,
             skipped: None,
             is_preview: false,
+            counts: OnceLock::new(),
+            unfiltered_overview: OnceLock::new(),
         }
     }
 
@@ -74,6 +79,7 @@ impl Database {
     pub fn align(&mut self, alignment: Alignment) {
         if self.would_move(alignment) {
             Arc::make_mut(&mut self.trace).align(convert::core_alignment(alignment));
+            self.unfiltered_overview.take();
         }
     }
 

@@ -19,7 +19,8 @@ pub(super) struct Skipped {
 
 impl Database {
     pub fn info(&self) -> TraceInfo {
-        let (trace, counts) = (&self.trace, TraceCounts::of(&self.trace));
+        let (trace, counts) =
+            (&self.trace, self.counts.get_or_init(|| TraceCounts::of(&self.trace)));
         let count = |role| trace.tracks().iter().filter(|track| track.role == role).count() as u64;
         let summary = Summary {
             format: self.format_words(|format| format.id, "+"),

@@ -106,8 +106,12 @@ impl Session {
     fn filter_result(&self, spans: Option<Vec<(i64, i64)>>) -> FilterResult {
         let (filtered_trace, trace) = (&self.filtered.filtered_trace, &self.database().trace);
         let tracks = (0..trace.tracks().len() as u32).filter(|&it| trace.side(it) == 1);
-        let overview =
-            self.overview.get_or_init(|| activity(filtered_trace, &Vec::from_iter(tracks))).clone();
+        let measure = || activity(filtered_trace, &Vec::from_iter(tracks));
+        let Filters { executed_only, statistics, transforms, .. } = &self.filtered.filters;
+        let overview = match *executed_only || *statistics || !transforms.is_empty() {
+            true => self.overview.get_or_init(measure).clone(),
+            false => self.database().unfiltered_overview.get_or_init(measure).clone(),
+        };
         let layout = Layout { overview, ..self.filtered.layout() };
         FilterResult {
             filters: self.filtered.filters.clone(),
