@@ -137,7 +137,7 @@ test("several files are groups, aligned by clock or by start; other units are re
 test("a zip opens from a drop or a link, and says what it left out", async ({ viewer, page, site }) => {
   await viewer.drop(fixture("ranks/job.zip"));
   expect(await viewer.headers()).toEqual(["job/rank2.json", "Thread 7", "job/rank10.json.gz", "Thread 7"]);
-  await expect(viewer.status).toContainText("1 file in the archive was left out");
+  await expect(viewer.status).toContainText("1 file was left out");
 
   await page.goto(`${site}#v=1&url=/fixtures/ranks/job.zip&url=/fixtures/ranks/rank2.json&align=start`);
   await expect(viewer.status).toContainText("3 files");

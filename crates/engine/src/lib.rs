@@ -18,7 +18,7 @@ mod render;
 mod scope;
 mod session;
 
-pub use database::{Bounds, CompareError, Database, Files, FilesError, SharedAxes};
+pub use database::{Bounds, CompareError, Database, Files, FilesError, Memory, SharedAxes};
 pub use flamewalk_core::coop::block_on;
 pub use flamewalk_formats::{
     AttachedText, FORMATS, Format, Loader, MAX_HELPERS, ParsedChunk, ParserPool, ReadError,

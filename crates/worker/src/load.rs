@@ -5,7 +5,7 @@ use std::mem::take;
 use std::rc::Rc;
 
 use flamewalk_engine::load::{Host, LoadError};
-use flamewalk_engine::{Database, ParserPool, Session, SessionSnapshot};
+use flamewalk_engine::{Database, Memory, ParserPool, Session, SessionSnapshot};
 use flamewalk_protocol::{FILE_CHANGED, Input, InputRead, MAX_COPY_BYTES, Open, Progress, Reply};
 use web_sys::Blob;
 
@@ -17,8 +17,7 @@ use crate::{fetching, page};
 /// The most that one load copies, of all its files together.
 const MAX_COPIED_BYTES: u64 = 5 * MAX_COPY_BYTES;
 
-const UNREADABLE: &str =
-    "the browser could not read it. It may be a folder, or have changed since it was chosen";
+const UNREADABLE: &str = "the browser could not read it. It may have changed since it was chosen";
 const ADDRESS_CHANGED: &str = "the file at that address has changed since it was opened. \
     To open it as it is now, use a link that has no `checksum`";
 const NO_ROOM: &str = "the browser has no room for it. Download it, and drop it here";
@@ -36,7 +35,10 @@ pub(crate) fn with_session<T>(work: impl FnOnce(&mut Session) -> T) -> Option<T>
 pub(crate) async fn load(open: Open, blobs: Vec<Option<Blob>>) {
     let mut browser = Browser { inputs: open.inputs.clone(), blobs, ..Browser::default() };
     match flamewalk_engine::load::load(&mut browser, &open).await {
-        Ok(database) => browser.start_session(database),
+        Ok(database) => {
+            browser.drop_preview();
+            browser.start_session(database)
+        }
         Err(LoadError::Open(index, cause) | LoadError::Read(index, cause))
             if open.inputs.len() > 1 =>
         {
@@ -85,6 +87,10 @@ impl Host for Browser {
 
     const IS_INTERACTIVE: bool = true;
 
+    fn memory(&self) -> Memory {
+        Memory::Browser
+    }
+
     async fn open(&mut self, index: usize) -> Result<StreamSource, String> {
         let input = &self.inputs[index];
         match &self.blobs[index] {
@@ -124,6 +130,10 @@ impl Host for Browser {
             self.check(index, stream).await?;
         }
         Ok(())
+    }
+
+    fn skip(&mut self, index: usize) {
+        page::post(&Reply::InputSkipped(index));
     }
 
     async fn open_archive(

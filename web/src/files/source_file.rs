@@ -158,6 +158,7 @@ impl SourceFile {
             side: self.source.side,
             checksum: self.checksum(),
             needs_copy: self.may_change && self.snapshot.get().is_none(),
+            is_optional: false,
         }
     }
 

@@ -1,18 +1,19 @@
 //! The files that go on one timeline, gathered as they are read.
 
-use flamewalk_core::{MAX_EVENTS, Trace};
+use flamewalk_core::{MAX_EVENTS, Trace, TraceBuilder};
 use flamewalk_formats::{ArgsDecoder, Format, ReadError, RemarkAnchors};
 
 use super::{Database, Skipped};
 use crate::convert;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Files {
     files: Vec<File>,
     events: u64,
     skipped: Option<Skipped>,
 }
 
+#[derive(Clone)]
 struct File {
     name: String,
     trace: Trace,
@@ -37,10 +38,10 @@ pub enum FilesError {
     #[error("with {0}, the files are over the limit of {MAX_EVENTS} events. Open fewer of them")]
     TooManyEvents(String),
 
-    #[error("the archive holds no files. Check how it was made")]
+    #[error("it holds no files. Check its path, or how it was made")]
     Nothing,
 
-    #[error("nothing in the archive is a trace that can be read. In {first}: {cause}")]
+    #[error("nothing in it is a trace that can be read. In {first}: {cause}")]
     NothingReadable { first: String, cause: String },
 }
 
@@ -59,8 +60,33 @@ impl Files {
         Ok(())
     }
 
-    /// Records an unreadable member of an archive. That is a warning, not an error, because
-    /// archives often hold other files beside their traces.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.files.is_empty()
+    }
+
+    /// Adds the files that come after these.
+    pub(crate) fn append(&mut self, later: Files) -> Result<(), FilesError> {
+        for File { name, trace, formats } in later.files {
+            self.add(&name, (trace, formats[0]))?;
+        }
+        if let Some(Skipped { count, first, cause }) = later.skipped {
+            self.skip(&first, cause);
+            self.skipped.iter_mut().for_each(|skipped| skipped.count += count - 1);
+        }
+        Ok(())
+    }
+
+    /// Opens the first of several files so that its tracks have the ids that they will keep.
+    pub(crate) fn open_as_start(mut self) -> Result<Database, FilesError> {
+        if let [only] = &*self.files {
+            let blank = (TraceBuilder::new(only.trace.unit()).finish(), only.formats[0]);
+            self.add("", blank)?;
+        }
+        self.open()
+    }
+
+    /// Records an unreadable file of an archive or folder. That is a warning, not an error, because
+    /// those often hold other files beside their traces.
     pub fn skip(&mut self, name: &str, cause: String) {
         let first = || Skipped { count: 0, first: name.to_owned(), cause };
         let skipped = self.skipped.get_or_insert_with(first);

@@ -2,6 +2,7 @@
 
 mod axis;
 mod files;
+mod memory;
 mod pair;
 pub(crate) mod styles;
 mod summary;
@@ -14,6 +15,7 @@ use flamewalk_protocol::{Activity, Alignment, BarStyle, Unit};
 
 pub use self::axis::{Bounds, SharedAxes};
 pub use self::files::{Files, FilesError};
+pub use self::memory::Memory;
 pub use self::pair::CompareError;
 pub(crate) use self::pair::RunPair;
 use self::summary::Skipped;
@@ -29,6 +31,7 @@ pub struct Database {
     pub(crate) styles: Vec<BarStyle>,
     /// Set if the trace is two runs side by side.
     pub(crate) runs: Option<RunPair>,
+    pub(crate) memory: Memory,
     skipped: Option<Skipped>,
     is_preview: bool,
     /// These two take a pass over every frame, and every session starts with them.
@@ -47,9 +50,9 @@ impl Database {
         Database::new(trace, vec![format])
     }
 
-    /// Takes the part of a file that has been read so far.
-    pub fn preview(file: (Trace, &'static Format)) -> Database {
-        Database { is_preview: true, ..Database::of_file(file) }
+    /// Marks this as only the part of a trace that has been read so far.
+    pub fn into_preview(self) -> Database {
+        Database { is_preview: true, ..self }
     }
 
     fn new(trace: Trace, formats: Vec<&'static Format>) -> Database {
@@ -59,6 +62,7 @@ impl Database {
             formats,
             styles,
             runs: None,
+            memory: Memory::UNLIMITED,
             skipped: None,
             is_preview: false,
             counts: OnceLock::new(),
@@ -81,6 +85,11 @@ impl Database {
             Arc::make_mut(&mut self.trace).align(convert::core_alignment(alignment));
             self.unfiltered_overview.take();
         }
+    }
+
+    /// Fails if there is no room for a second copy of the frames.
+    pub(crate) fn check_room_for_copy(&self) -> Result<(), String> {
+        self.memory.check_copy(self.trace.tracks().iter().map(|it| it.frames.len() as u64).sum())
     }
 
     pub(crate) fn would_move(&self, alignment: Alignment) -> bool {

@@ -58,6 +58,7 @@ impl Database {
         let is_executed_only = lacks_attempts(before) && info[1].has_attempts
             || lacks_attempts(after) && info[0].has_attempts;
         let after_lacks_attempts = lacks_attempts(after);
+        let memory = after.memory;
         let names = runs.each_ref().map(|(name, _)| name.clone());
         let (mut formats, mut skipped) = (Vec::new(), None);
         let trace = Trace::beside(runs.map(|(name, run)| {
@@ -65,7 +66,7 @@ impl Database {
             skipped = skipped.take().or(run.skipped);
             (name, Arc::unwrap_or_clone(run.trace))
         }));
-        let mut database = Database { skipped, ..Database::new(trace, formats) };
+        let mut database = Database { skipped, memory, ..Database::new(trace, formats) };
         let partners = pair_tracks(&database.unfiltered());
         database.runs =
             Some(RunPair { names, info, partners, is_executed_only, after_lacks_attempts });

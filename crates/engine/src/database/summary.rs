@@ -9,7 +9,7 @@ use flamewalk_protocol::{Decisions, FrameCounts, Summary, TraceInfo, Warning, co
 use super::Database;
 use crate::convert;
 
-/// Members of archives that could not be read.
+/// The files of archives and folders that could not be read.
 #[derive(Clone, Debug)]
 pub(super) struct Skipped {
     pub(super) count: u64,
@@ -91,11 +91,7 @@ impl Database {
             )
         });
         let skipped = self.skipped.iter().map(|Skipped { count, first, cause }| {
-            let title = counted(
-                *count,
-                "file in the archive was left out",
-                "files in the archive were left out",
-            );
+            let title = counted(*count, "file was left out", "files were left out");
             warning(
                 "skipped-file",
                 title,

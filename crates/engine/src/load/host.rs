@@ -3,9 +3,9 @@
 use std::io::{self, Read, Seek};
 
 use flamewalk_formats::ParserPool;
-use flamewalk_protocol::Progress;
+use flamewalk_protocol::{Progress, Side};
 
-use crate::Database;
+use crate::{Database, Memory};
 
 /// The bytes of one input, from first to last.
 pub trait ByteSource {
@@ -29,9 +29,16 @@ pub trait Host {
     type Source: ByteSource;
     type Archive: Read + Seek;
 
-    /// True for a browser. An interactive host gets progress and previews, and has a memory limit.
-    /// By default, it also aligns files by their start if they are far apart in time.
+    /// True if the trace is loaded for the page, which shows previews. By default, the page also
+    /// aligns files by their start if they are far apart in time.
     const IS_INTERACTIVE: bool = false;
+
+    fn memory(&self) -> Memory;
+
+    /// Returns a run that is in memory already, in which case its inputs are not opened.
+    fn loaded_run(&self, _side: Side) -> Option<&Database> {
+        None
+    }
 
     fn open(&mut self, index: usize) -> impl Future<Output = Result<Self::Source, String>>;
 
@@ -56,6 +63,9 @@ pub trait Host {
         async { Ok(()) }
     }
 
+    /// Called if an optional input turned out to hold no trace.
+    fn skip(&mut self, _index: usize) {}
+
     /// Opens a zip for random access, since its index is at the end. `head` holds the bytes already
     /// read from `source`.
     fn open_archive(
@@ -79,11 +89,9 @@ pub trait Host {
     }
 
     /// The time in milliseconds, from any origin.
-    fn now(&self) -> f64 {
-        0.0
-    }
+    fn now(&self) -> f64;
 
-    fn show_progress(&mut self, _progress: Progress) {}
+    fn show_progress(&mut self, progress: Progress);
 
     fn show_preview(&mut self, _preview: Database) -> impl Future<Output = ()> {
         async {}

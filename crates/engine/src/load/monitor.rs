@@ -1,10 +1,10 @@
-//! Decides, as a load in the browser goes on, when to show a preview and when to give up.
+//! Decides, as a load goes on, when to show a preview and when to give up.
 
-use flamewalk_protocol::{Progress, TOO_LARGE_ADVICE};
+use flamewalk_protocol::Progress;
+
+use crate::Memory;
 
 const MIB: u64 = 1 << 20;
-/// A wasm module can address 4 GiB. The rest is for a preview, buffers and the allocator's waste.
-const MAX_FOOTPRINT: u64 = 3456 * MIB;
 /// Once the footprint reaches this size, it can be extrapolated to the whole file.
 const SAMPLE_FOOTPRINT: u64 = 64 * MIB;
 
@@ -19,7 +19,12 @@ const CHEAP_PREVIEW: u64 = 8 * MIB;
 const MAX_PREVIEW: u64 = 256 * MIB;
 
 pub(super) struct LoadMonitor {
-    total: Option<u64>,
+    /// The size of all inputs, if that is known.
+    pub(super) total: Option<u64>,
+    memory: Memory,
+    max_footprint: u64,
+    /// False if much of the total may be other files, such as the checkpoints in a folder.
+    pub(super) is_all_traces: bool,
     /// The footprint at the last preview.
     previewed: u64,
 }
@@ -31,9 +36,14 @@ pub(super) struct LoadStatus {
 }
 
 impl LoadMonitor {
-    /// `total` is the size of the file, if that is known.
-    pub(super) fn new(total: Option<u64>) -> LoadMonitor {
-        LoadMonitor { total, previewed: 0 }
+    pub(super) fn new(total: Option<u64>, memory: Memory) -> LoadMonitor {
+        LoadMonitor {
+            total,
+            memory,
+            max_footprint: memory.max_footprint(),
+            is_all_traces: true,
+            previewed: 0,
+        }
     }
 
     /// Takes the time so far, the bytes read, and [`Loader::footprint`](crate::Loader::footprint).
@@ -42,22 +52,20 @@ impl LoadMonitor {
         seconds: f64,
         done: u64,
         footprint: u64,
+        can_preview: bool,
     ) -> Result<LoadStatus, String> {
         // Another origin may state the compressed length, and hide that the body is compressed.
         self.total = self.total.filter(|&total| total >= done);
         let scale = self.total.filter(|_| done > 0).map(|total| total as f64 / done as f64);
         let projected = scale.map(|scale| (footprint as f64 * scale) as u64);
         // A guess must be well over the limit before it is trusted.
-        let is_hopeless = footprint >= SAMPLE_FOOTPRINT
-            && projected.is_some_and(|bytes| bytes > MAX_FOOTPRINT / 10 * 11);
-        if is_hopeless || footprint > MAX_FOOTPRINT {
-            let gigabytes = |bytes: u64| format!("{:.1} GB", bytes as f64 / 1e9);
-            let need =
-                projected.map_or("more".to_owned(), |bytes| format!("about {}", gigabytes(bytes)));
-            return Err(format!(
-                "a browser gives a trace {} of memory at most, and this one needs {need}. {TOO_LARGE_ADVICE}",
-                gigabytes(MAX_FOOTPRINT)
-            ));
+        let is_hopeless = self.is_all_traces
+            && footprint >= SAMPLE_FOOTPRINT
+            && projected.is_some_and(|bytes| bytes / 11 * 10 > self.max_footprint);
+        if is_hopeless || footprint > self.max_footprint {
+            return Err(self
+                .memory
+                .explain_too_large(self.max_footprint, projected.filter(|_| self.is_all_traces)));
         }
 
         let seconds_left = scale.map(|scale| seconds * (scale - 1.0));
@@ -65,7 +73,8 @@ impl LoadMonitor {
             && seconds_left.is_none_or(|left| left > LONG_WAIT_SECONDS);
         let affordable = projected
             .map_or(MAX_PREVIEW, |bytes| (bytes / GROWTH).clamp(CHEAP_PREVIEW, MAX_PREVIEW));
-        let preview_is_due = is_long
+        let preview_is_due = can_preview
+            && is_long
             && footprint > GROWTH * self.previewed
             && (self.previewed == 0 || footprint <= affordable);
         if preview_is_due {
@@ -89,11 +98,12 @@ mod tests {
     /// of its size.
     fn load(size: u64, is_size_known: bool) -> Result<Vec<f64>, (f64, String)> {
         let (mut monitor, mut previews) =
-            (LoadMonitor::new(is_size_known.then_some(size * MIB)), Vec::new());
+            (LoadMonitor::new(is_size_known.then_some(size * MIB), Memory::Browser), Vec::new());
         for tenth in 1..=size / 20 {
             let (seconds, done) = (tenth as f64 / 10.0, tenth * 20 * MIB);
-            let status =
-                monitor.assess(seconds, done, done / 4).map_err(|message| (seconds, message))?;
+            let status = monitor
+                .assess(seconds, done, done / 4, true)
+                .map_err(|message| (seconds, message))?;
             previews.extend(status.preview_is_due.then_some(seconds));
         }
         Ok(previews)
@@ -108,7 +118,8 @@ mod tests {
 
     #[test]
     fn a_length_that_has_been_passed_is_forgotten() {
-        let status = LoadMonitor::new(Some(MIB)).assess(1.0, 2 * MIB, MIB).unwrap();
+        let status =
+            LoadMonitor::new(Some(MIB), Memory::Browser).assess(1.0, 2 * MIB, MIB, true).unwrap();
         assert_eq!((status.progress.total, status.preview_is_due), (None, true));
     }
 
@@ -118,7 +129,7 @@ mod tests {
         assert_eq!(seconds, 1.3);
         assert!(
             message.contains(
-                "3.6 GB of memory at most, and this one needs about 10.5 GB. Cut out a piece"
+                "3.6 GB of memory at most, and this one needs about 10.5 GB. Run `flamewalk FILE`"
             ),
             "{message}"
         );

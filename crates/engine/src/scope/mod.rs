@@ -33,10 +33,14 @@ pub struct ScopedTrace {
 }
 
 impl ScopedTrace {
-    /// Fails if the search is an invalid regular expression.
+    /// Fails if the search is not valid, or if there is no memory for the filters.
     pub fn new(database: impl Into<Arc<Database>>, scope: &Scope) -> Result<ScopedTrace, String> {
-        ScopedTrace::of(&FilteredDatabase::new(database.into(), &scope.filters), scope)
-            .searched_now()
+        let database = database.into();
+        if !scope.filters.transforms.is_empty() {
+            database.check_room_for_copy()?;
+        }
+        let scoped = ScopedTrace::of(&FilteredDatabase::new(database, &scope.filters), scope);
+        scoped.searched_now().map_err(|cause| format!("the search is {cause}"))
     }
 
     /// Applies the scope without its search. Call [`Self::run_search`] next.
@@ -91,7 +95,8 @@ impl ScopedTrace {
 
     /// The key under which a result about [`Self::counted`] is cached.
     pub(crate) fn counted_scope(&self) -> Scope {
-        if self.counted().only.is_some() { self.scope.clone() } else { self.scope.without_search() }
+        let is_selective = self.search.as_ref().is_some_and(|search| search.found.is_selective);
+        if is_selective { self.scope.clone() } else { self.scope.without_search() }
     }
 
     /// The same scope, as if every frame that does not match were hidden.

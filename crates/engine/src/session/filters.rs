@@ -1,13 +1,11 @@
 //! Keeps the user's place when the filters change, or when more of a file arrives.
 
 use flamewalk_core::{Frame, FrameRef, Layer, Unit};
-use flamewalk_protocol::{FilterResult, Filters, Layout, Reply, TOO_LARGE_ADVICE, grouped};
+use flamewalk_protocol::{FilterResult, Filters, Layout, Reply};
 
 use super::Session;
+use crate::Memory;
 use crate::queries::overview::activity;
-
-/// A transformed trace is a second copy of the frames, and both copies must fit in a browser.
-const MAX_TRANSFORMED_FRAMES: u64 = 40_000_000;
 
 /// The filters and selection of a preview, in a form that stays valid for the next database.
 #[derive(Default)]
@@ -67,25 +65,16 @@ impl Session {
     }
 
     pub(super) fn check_memory(&self, filters: &Filters) -> Result<(), String> {
-        let needs_copy = filters.executed_only || !filters.transforms.is_empty();
+        let database = self.database();
+        // Aligning moves the frames in place, unless other sessions are using them.
+        let copies_to_align = matches!(database.memory, Memory::Native(_))
+            && filters.alignment.is_some_and(|it| database.would_move(it));
+        let needs_copy = filters.executed_only || !filters.transforms.is_empty() || copies_to_align;
         if needs_copy && *filters != self.filtered.filters {
-            self.check_room_for_copy()
+            database.check_room_for_copy()
         } else {
             Ok(())
         }
-    }
-
-    pub(super) fn check_room_for_copy(&self) -> Result<(), String> {
-        let frames: u64 =
-            self.database().trace.tracks().iter().map(|track| track.frames.len() as u64).sum();
-        if frames <= MAX_TRANSFORMED_FRAMES {
-            return Ok(());
-        }
-        Err(format!(
-            "that takes a second copy of the frames, for which a browser has room up to {}, and this trace has {}. {TOO_LARGE_ADVICE}",
-            grouped(MAX_TRANSFORMED_FRAMES),
-            grouped(frames)
-        ))
     }
 
     fn set_filters(&mut self, filters: &Filters) {

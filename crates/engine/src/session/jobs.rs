@@ -9,7 +9,7 @@ use flamewalk_core::Matches;
 use flamewalk_core::coop::advance;
 use flamewalk_protocol::{
     ChartId, Decisions, DiffSummary, Filters, Function, Job, JobRequest, JobResult, ListId,
-    ListKind, Reply, Scope, TableRow, TrackFilter, grouped,
+    ListKind, Reply, Scope, TableRow, TrackFilter,
 };
 
 use super::list::List;
@@ -20,9 +20,6 @@ use crate::queries::outline::Outline;
 use crate::queries::{calls, overview, range_summary, table};
 use crate::render::{self, Merged};
 use crate::scope::{Latest, SearchMatches};
-
-/// A graph or table takes up to 24 bytes a frame, which must fit in a browser beside the trace.
-const MAX_JOB_FRAMES: usize = 50_000_000;
 
 /// The result of the last job of each kind.
 #[derive(Default)]
@@ -148,11 +145,8 @@ async fn run(
             let result = JobResult::Calls(calls::describe_calls(&resolved, &calls).await);
             storing(result, |results| results.calls = Some((function, scope, calls)))
         }
-        _ if resolved.frame_count() > MAX_JOB_FRAMES => {
-            let most = grouped(MAX_JOB_FRAMES as u64);
-            return Err(format!(
-                "this view has room for {most} frames. Select a range or one thread, or use `flamewalk top`"
-            ));
+        _ if let Err(cause) = database.memory.check_job(resolved.frame_count() as u64) => {
+            return Err(cause);
         }
         JobRequest::Table(sort) => {
             let rows = table::table(&scoped, sort).await;

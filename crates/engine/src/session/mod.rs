@@ -90,7 +90,7 @@ impl Session {
         out: impl Write + Send,
     ) -> Result<Vec<String>, String> {
         if !scope.search.is_empty() {
-            self.check_room_for_copy()?;
+            self.database().check_room_for_copy()?;
         }
         let scoped = self.scoped(scope)?.searched_now()?;
         export::write(&scoped, format, out).map_err(|error| error.to_string())?;

@@ -3,8 +3,8 @@
 use std::cell::{Cell, RefCell};
 use std::io::{self, Cursor, ErrorKind, Read};
 
-use flamewalk_engine::load::{ByteSource, Host, LoadError, load};
-use flamewalk_engine::{Database, ParserPool, Threads, block_on};
+use flamewalk_engine::load::{ByteSource, Host, LoadError, load, load_on_threads};
+use flamewalk_engine::{Database, Memory, ParserPool, Threads, block_on};
 use flamewalk_protocol::{Alignment, Input, Open, Progress, Side};
 
 use crate::support::*;
@@ -35,13 +35,15 @@ impl ByteSource for Download {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct SlowHost {
     files: Vec<Vec<u8>>,
     clock: Cell<f64>,
     progress: Vec<u64>,
     previewed_frames: Vec<u64>,
     has_preview: bool,
+    skipped: Vec<usize>,
+    is_short_of_memory: bool,
 }
 
 impl Host for SlowHost {
@@ -49,6 +51,14 @@ impl Host for SlowHost {
     type Archive = Cursor<Vec<u8>>;
 
     const IS_INTERACTIVE: bool = true;
+
+    fn memory(&self) -> Memory {
+        if self.is_short_of_memory { Memory::Native(|| 300_000) } else { Memory::Browser }
+    }
+
+    fn skip(&mut self, index: usize) {
+        self.skipped.push(index);
+    }
 
     async fn open(&mut self, index: usize) -> Result<Download, String> {
         Ok(Download { bytes: Cursor::new(self.files[index].clone()).into(), arrived: Cell::new(0) })
@@ -88,17 +98,68 @@ impl Host for SlowHost {
     }
 }
 
-fn load_files(files: &[(Side, &[u8])]) -> (SlowHost, Result<Client, LoadError>) {
-    let mut host =
+fn host_of(files: &[(Side, &[u8])]) -> (SlowHost, Open) {
+    let host =
         SlowHost { files: files.iter().map(|it| it.1.to_vec()).collect(), ..SlowHost::default() };
     let input = |(index, file): (usize, &(Side, _))| Input {
         name: format!("file {index}"),
         side: file.0,
         ..Input::default()
     };
-    let open = Open { inputs: files.iter().enumerate().map(input).collect(), ..Open::default() };
+    (host, Open { inputs: files.iter().enumerate().map(input).collect(), ..Open::default() })
+}
+
+fn load_files(files: &[(Side, &[u8])]) -> (SlowHost, Result<Client, LoadError>) {
+    let (mut host, open) = host_of(files);
     let loaded = block_on(load(&mut host, &open)).map(Client::new);
     (host, loaded)
+}
+
+#[test]
+fn threads_give_the_result_and_the_error_of_reading_in_order() {
+    let mut rng = fastrand::Rng::with_seed(5);
+    for _ in 0..30 {
+        let text = |rng: &mut fastrand::Rng| match rng.u8(..12) {
+            0 => b"no trace".to_vec(),
+            _ => flamewalk_tracegen::SHAPES[0].to_vec(rng.u64(16..600)),
+        };
+        let texts: Vec<_> = (0..rng.usize(1..9)).map(|_| text(&mut rng)).collect();
+        let (mut host, mut open) =
+            host_of(&Vec::from_iter(texts.iter().map(|it| (Side::After, &**it))));
+        open.inputs.iter_mut().for_each(|input| input.is_optional = rng.bool());
+        let outcomes = [load_on_threads(&host, &open), block_on(load(&mut host, &open))];
+        let [threaded, in_order] = outcomes.map(|outcome| {
+            outcome
+                .map(Client::new)
+                .map(|it| (frames(&it), it.warnings()))
+                .map_err(|it| format!("{it:?}"))
+        });
+        assert_eq!(threaded, in_order);
+    }
+}
+
+#[test]
+fn a_folder_gets_previews_and_loses_only_its_other_files() {
+    let text = flamewalk_tracegen::SHAPES[0].to_vec(6000);
+    let (mut host, mut open) = host_of(&[&*text, b"notes", &text].map(|it| (Side::After, it)));
+    open.inputs.iter_mut().for_each(|input| input.is_optional = true);
+    let loaded = Client::new(block_on(load(&mut host, &open)).unwrap());
+    assert_eq!(
+        (loaded.info().files, &*warnings(&loaded), &*host.skipped),
+        (2, "1 skipped-file", &[1][..])
+    );
+    let of_one_file = loaded.info().summary.frames.total() / 2;
+    assert!(host.previewed_frames.iter().any(|&frames| frames > 0 && frames < of_one_file));
+}
+
+#[test]
+fn a_trace_that_will_not_fit_is_refused_before_its_end() {
+    let text = flamewalk_tracegen::SHAPES[0].to_vec(30_000);
+    let (host, open) = host_of(&[(Side::After, &text)]);
+    let mut host = SlowHost { is_short_of_memory: true, ..host };
+    let refusal = block_on(load(&mut host, &open)).err().unwrap().to_string();
+    assert!(refusal.contains("of memory free for a trace, and this one needs about"), "{refusal}");
+    assert!(host.progress.iter().all(|&done| done < text.len() as u64 / 2));
 }
 
 #[test]

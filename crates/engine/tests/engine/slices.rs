@@ -167,7 +167,7 @@ fn a_preview_leaves_the_load_as_it_was_and_hands_on_its_selection() {
     while loader.bytes_read() < 400_000 {
         loader.step().unwrap();
     }
-    let mut preview = Client::new(Database::preview(loader.preview().unwrap()));
+    let mut preview = Client::new(Database::of_file(loader.preview().unwrap()).into_preview());
     assert!(
         preview.info().is_preview && (1000..4000).contains(&preview.info().summary.frames.sync)
     );

@@ -70,6 +70,8 @@ pub struct Input {
     pub checksum: Option<crate::checksum::Checksum>,
     /// The file might change later, so the worker should keep a copy if it is small enough.
     pub needs_copy: bool,
+    /// The file was found in a folder, so it is left out, with a warning, if it is not a trace.
+    pub is_optional: bool,
 }
 
 impl Input {
@@ -153,6 +155,8 @@ pub enum Reply {
     Progress(Progress),
     /// An input has been read to its end. The attachment is its copy, if one was made.
     InputRead(InputRead),
+    /// The optional input with this index is not a trace, and has been left out.
+    InputSkipped(usize),
     /// `Ok` lists what the format could not represent. `Err` says why the export failed.
     Exported(Result<Vec<String>, String>),
     /// A fatal error: the cause, the place and what to try. The worker cannot be used afterwards.
@@ -194,5 +198,4 @@ pub struct Progress {
 }
 
 /// What to do about a trace that is too large for the browser.
-pub const TOO_LARGE_ADVICE: &str = "Cut out a piece that opens, by time or by leaving out short frames: \
-    `flamewalk export FILE --as trace-event --from 0s --to 10s --min-duration 5us -o piece.json`";
+pub const TOO_LARGE_ADVICE: &str = "Run `flamewalk FILE` in a terminal, which shows this same page and can use all the machine's memory";
