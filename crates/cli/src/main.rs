@@ -2,6 +2,7 @@
 
 mod args;
 mod commands;
+mod files;
 mod secrets;
 mod signals;
 mod terminal;
@@ -80,6 +81,7 @@ fn main() -> ExitCode {
 }
 
 fn run(command: Command) -> anyhow::Result<ExitCode> {
+    files::memory::user_limit()?;
     match command {
         Command::Open(options) => open::run(&options)?,
         Command::Summary(options) => summary::run(&options)?,

@@ -1,16 +1,59 @@
-//! Warnings, errors, and the pieces that several listings share.
+//! Warnings, errors, progress, and the pieces that several listings share.
 
 use std::fmt;
 use std::io::{self, Write};
+use std::sync::LazyLock;
+use std::time::Duration;
 
 use flamewalk_engine::queries::Listed;
 use flamewalk_protocol::Escaped;
+use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 
 /// Writes to standard error. If that is closed there is nobody left to tell.
 pub(crate) fn report(severity: &str, message: &str) {
-    let _ = writeln!(io::stderr(), "{severity}: {}", Escaped(message));
+    let _ = PROGRESS.suspend(|| writeln!(io::stderr(), "{severity}: {}", Escaped(message)));
+}
+
+static PROGRESS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+
+/// A progress bar on standard error. It appears only on a terminal, and only once the work has
+/// taken a while. It is erased when it is dropped.
+pub(crate) struct ProgressLine(ProgressBar);
+
+impl ProgressLine {
+    pub(crate) fn of_bytes(verb: &'static str) -> ProgressLine {
+        ProgressLine::new(
+            verb,
+            "{msg} {wide_bar} {decimal_bytes} of {decimal_total_bytes}, {eta} left",
+        )
+    }
+
+    pub(crate) fn of_files(verb: &'static str) -> ProgressLine {
+        ProgressLine::new(verb, "{msg} {wide_bar} {human_pos} of {human_len} files, {eta} left")
+    }
+
+    fn new(verb: &'static str, template: &str) -> ProgressLine {
+        let bar = ProgressBar::hidden().with_style(style(template)).with_message(verb);
+        ProgressLine(bar.with_finish(ProgressFinish::AndClear))
+    }
+
+    pub(crate) fn show(&self, done: u64, total: Option<u64>) {
+        const PATIENCE: Duration = Duration::from_millis(500);
+        match total {
+            Some(total) => self.0.set_length(total),
+            None => self.0.set_style(style("{msg} {decimal_bytes}, {decimal_bytes_per_sec}")),
+        }
+        if self.0.is_hidden() && !PROGRESS.is_hidden() && self.0.elapsed() >= PATIENCE {
+            PROGRESS.add(self.0.clone());
+        }
+        self.0.set_position(done);
+    }
+}
+
+fn style(template: &str) -> ProgressStyle {
+    ProgressStyle::with_template(template).expect("the templates are valid")
 }
 
 /// Writes one line of JSON, escaping any characters that a terminal would obey.

@@ -1,21 +1,21 @@
 //! The files named on the command line.
 
-use std::cell::RefCell;
-use std::fs::File;
-use std::io::{self, Cursor, Read};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::time::Instant;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Result, anyhow};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use flamewalk_engine::load::{ByteSource, Host, LoadError};
-use flamewalk_engine::{Database, FORMATS, Format, ParserPool, ReadError, Threads, block_on};
+use flamewalk_engine::load::{LoadError, load_on_threads};
+use flamewalk_engine::{Database, FORMATS, Format};
 use flamewalk_protocol::{Alignment, Input, Link, Open, Source};
 
-use crate::terminal;
+use crate::files::host::FileSystem;
+use crate::files::paths::{self, InputFile, display_name};
+use crate::terminal::{self, ProgressLine};
 
 #[derive(clap::Args)]
 pub(crate) struct Inputs {
-    /// Traces, plain or compressed; - is standard input. Several go on one timeline
+    /// Traces, plain or compressed, or folders of them; - is standard input. Several go on one timeline
     #[arg(required = true, value_name = "FILE")]
     pub(crate) files: Vec<PathBuf>,
     #[command(flatten)]
@@ -36,7 +36,7 @@ pub(crate) struct ReadArgs {
 }
 
 impl ReadArgs {
-    fn settings(&self) -> flamewalk_protocol::ReadSettings {
+    pub(crate) fn settings(&self) -> flamewalk_protocol::ReadSettings {
         flamewalk_protocol::ReadSettings {
             format: self.format.map(|format| format.id.to_owned()),
             sample_type: self.sample_type.clone(),
@@ -86,15 +86,19 @@ pub(crate) fn load(paths: &[PathBuf], reading: &ReadArgs) -> Result<Database> {
 }
 
 pub(crate) fn read(paths: &[PathBuf], reading: &ReadArgs) -> Result<Database> {
-    let inputs = paths.iter().map(|path| Input { name: display_name(path), ..Input::default() });
-    let open =
-        Open { inputs: inputs.collect(), reading: reading.settings(), alignment: reading.align };
-    block_on(flamewalk_engine::load::load(&mut FileSystem(paths), &open)).map_err(|error| {
-        match error {
-            LoadError::Open(_, cause) => anyhow!(cause),
-            LoadError::Read(index, cause) => anyhow!("{}: {cause}", open.inputs[index].name),
-            other => anyhow!("{}{other}", subject(paths)),
-        }
+    let (files, progress) = (paths::expand(paths)?, ProgressLine::of_bytes("Reading"));
+    let input = |InputFile { path, is_in_folder }: &InputFile| Input {
+        name: display_name(path),
+        is_optional: *is_in_folder,
+        ..Input::default()
+    };
+    let inputs = files.iter().map(input).collect();
+    let open = Open { inputs, reading: reading.settings(), alignment: reading.align };
+    let host = FileSystem { files: &files, progress: &progress, started: Instant::now() };
+    load_on_threads(&host, &open).map_err(|error| match error {
+        LoadError::Open(_, cause) => anyhow!(cause),
+        LoadError::Read(index, cause) => anyhow!("{}: {cause}", open.inputs[index].name),
+        other => anyhow!("{}{other}", subject(paths)),
     })
 }
 
@@ -110,69 +114,4 @@ fn subject(paths: &[PathBuf]) -> String {
         [path] => format!("{}: ", display_name(path)),
         _ => String::new(),
     }
-}
-
-struct FileSystem<'a>(&'a [PathBuf]);
-
-struct OpenFile(RefCell<Box<dyn Read>>);
-
-impl ByteSource for OpenFile {
-    fn read(&self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.borrow_mut().read(buffer)
-    }
-}
-
-impl<'a> Host for FileSystem<'a> {
-    type Source = OpenFile;
-    type Archive = File;
-
-    async fn open(&mut self, index: usize) -> Result<OpenFile, String> {
-        open(&self.0[index]).map(|it| OpenFile(it.into())).map_err(|error| format!("{error:#}"))
-    }
-
-    /// A pipe can be read only forwards, so it is copied to a file.
-    async fn open_archive(
-        &mut self,
-        index: usize,
-        source: OpenFile,
-        head: Vec<u8>,
-    ) -> Result<File, String> {
-        if is_regular_file(&self.0[index]) {
-            return File::open(&self.0[index]).map_err(|error| error.to_string());
-        }
-        let mut bytes = Cursor::new(head).chain(source.0.into_inner());
-        tempfile::tempfile()
-            .and_then(|mut copy| io::copy(&mut bytes, &mut copy).map(|_| copy))
-            .map_err(|error| format!("cannot keep a copy of it: {error}"))
-    }
-
-    fn new_pool(&mut self) -> impl ParserPool + use<'a> {
-        Threads::one_for_each_core()
-    }
-}
-
-/// Whether the path can be read more than once, unlike a pipe.
-pub(crate) fn is_regular_file(path: &Path) -> bool {
-    !is_stdin(path) && path.is_file()
-}
-
-pub(crate) fn is_stdin(path: &Path) -> bool {
-    path == Path::new("-")
-}
-
-pub(crate) fn open(path: &Path) -> Result<Box<dyn Read>> {
-    if is_stdin(path) {
-        return Ok(Box::new(io::stdin()));
-    }
-    if path.is_dir() {
-        match ReadError::of_name(&format!("{}/", path.file_name().unwrap_or_default().display())) {
-            Some(unsupported) => bail!("{}: {unsupported}", path.display()),
-            None => bail!("{} is a folder; name the trace files in it", path.display()),
-        }
-    }
-    Ok(Box::new(File::open(path).with_context(|| format!("cannot open {}", path.display()))?))
-}
-
-pub(crate) fn display_name(path: &Path) -> String {
-    if is_stdin(path) { "standard input".to_owned() } else { path.display().to_string() }
 }

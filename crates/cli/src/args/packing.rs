@@ -1,16 +1,18 @@
 //! Prepares traces for sharing: checks that each file is a trace, and compresses it.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Cursor, Read};
-use std::path::{Path, PathBuf};
+use std::io::{self, BufRead, BufReader, BufWriter, Cursor, Read};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use flamewalk_engine::{Database, ReadError, ReadOptions, read_with};
 use flamewalk_protocol::{Compression, Place, Side, Source};
 use flate2::bufread::GzEncoder;
 
 use super::input;
-use super::input::{Inputs, ReadArgs, display_name};
+use super::input::{Inputs, ReadArgs};
+use crate::files::paths::{self, InputFile, display_name};
+use crate::files::spool::FileSlice;
+use crate::terminal::{self, ProgressLine};
 
 /// A file under this size is parsed in full before it is sent. A larger one gets a format check.
 const CHECKED_BYTES: u64 = 4 << 20;
@@ -29,9 +31,8 @@ pub(crate) struct RunArgs {
 pub(crate) struct Packed {
     pub(crate) name: String,
     pub(crate) side: Side,
-    /// The compressed bytes, in a temporary file that is deleted when it is closed.
-    pub(crate) file: File,
-    pub(crate) size: u64,
+    /// The compressed bytes.
+    pub(crate) content: FileSlice,
 }
 
 impl RunArgs {
@@ -54,16 +55,32 @@ impl RunArgs {
         Ok(())
     }
 
+    /// Of a folder, only the files that are traces are packed.
     pub(crate) fn pack(&self) -> Result<Vec<Packed>> {
         self.check_comparable()?;
-        let sides = [(&self.inputs.files, Side::After), (&self.before, Side::Before)];
-        let paths =
-            sides.into_iter().flat_map(|(paths, side)| paths.iter().map(move |path| (path, side)));
-        paths
-            .map(|(path, side)| {
-                pack(path, side, &self.inputs.reading).with_context(|| display_name(path))
-            })
-            .collect()
+        let (mut packed, progress) = (Vec::new(), ProgressLine::of_files("Compressing"));
+        for (named, side) in [(&self.inputs.files, Side::After), (&self.before, Side::Before)] {
+            let (files, earlier) = (paths::expand(named)?, packed.len());
+            for (done, file) in (0..).zip(&files) {
+                progress.show(done, Some(files.len() as u64));
+                let outcome = pack(file, side, &self.inputs.reading);
+                match outcome.with_context(|| display_name(&file.path)) {
+                    Err(error)
+                        if file.is_in_folder
+                            && (error.is::<ReadError>() || error.is::<NoTrace>()) =>
+                    {
+                        terminal::report("left out", &format!("{error:#}"))
+                    }
+                    other => packed.push(other?),
+                }
+            }
+            ensure!(
+                named.is_empty() || packed.len() > earlier,
+                "nothing in {} is a trace",
+                display_name(&named[0])
+            );
+        }
+        Ok(packed)
     }
 }
 
@@ -76,16 +93,24 @@ pub(crate) fn sources(packed: &[Packed], place: Place, values: Vec<String>) -> V
     packed.iter().zip(values).map(source).collect()
 }
 
-fn pack(path: &Path, side: Side, reading: &ReadArgs) -> Result<Packed> {
+fn pack(
+    InputFile { path, is_in_folder }: &InputFile,
+    side: Side,
+    reading: &ReadArgs,
+) -> Result<Packed> {
     let read_options = ReadOptions {
         format: reading.format,
         sample_type: reading.sample_type.clone(),
         max_unpacked_bytes: None,
     };
-    let (mut source, mut head) = (input::open(path)?, Vec::new());
+    let (mut source, mut head) = (paths::open(path)?, Vec::new());
     source.by_ref().take(CHECKED_BYTES).read_to_end(&mut head)?;
     let is_whole = (head.len() as u64) < CHECKED_BYTES;
     let is_archive = Compression::detect(&head) == Some(Compression::Zip);
+    // The user has not named this file, so it is sent only if it is certainly a trace.
+    if *is_in_folder && (is_archive || !is_whole) {
+        input::read(std::slice::from_ref(path), reading).map_err(NoTrace)?;
+    }
     match (!is_archive).then(|| read_with(&*head, read_options)) {
         Some(Err(error))
             if is_whole
@@ -100,23 +125,35 @@ fn pack(path: &Path, side: Side, reading: &ReadArgs) -> Result<Packed> {
         }
         _ => {}
     }
-    let name = path
-        .file_name()
-        .filter(|_| !input::is_stdin(path))
-        .map_or("piped input".into(), |name| name.to_string_lossy());
-    Ok(Packed::new(name.into_owned(), side, BufReader::new(Cursor::new(head).chain(source)))?)
+    let name = match path.file_name().filter(|_| !paths::is_stdin(path)) {
+        Some(name) => name.to_string_lossy().into_owned(),
+        None => "piped input".to_owned(),
+    };
+    Ok(Packed::new(name, side, BufReader::new(Cursor::new(head).chain(source)), paths::size(path))?)
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("{0:#}")]
+struct NoTrace(anyhow::Error);
+
 impl Packed {
-    pub(crate) fn new(name: String, side: Side, mut content: impl BufRead) -> io::Result<Packed> {
-        let mut file = tempfile::tempfile()?;
-        let size = match Compression::detect(content.fill_buf()?).is_some() {
-            true => io::copy(&mut content, &mut file)?,
+    /// `size` is that of `content`, if it is known.
+    pub(crate) fn new(
+        name: String,
+        side: Side,
+        content: impl BufRead,
+        size: Option<u64>,
+    ) -> io::Result<Packed> {
+        // Compression can make a file a little larger.
+        let room = size.map_or(u64::MAX, |size| size + size / 8 + 1024);
+        let (mut content, mut out) =
+            (content.take(size.unwrap_or(u64::MAX)), BufWriter::new(FileSlice::reserve(room)?));
+        match Compression::detect(content.fill_buf()?).is_some() {
+            true => io::copy(&mut content, &mut out)?,
             false => {
-                io::copy(&mut GzEncoder::new(content, flate2::Compression::default()), &mut file)?
+                io::copy(&mut GzEncoder::new(content, flate2::Compression::default()), &mut out)?
             }
         };
-        io::Seek::rewind(&mut file)?;
-        Ok(Packed { name, side, file, size })
+        Ok(Packed { name, side, content: out.into_inner()?.written() })
     }
 }

@@ -193,8 +193,7 @@ fn with_track_ids(mut scope: Scope, new_id: impl Fn(&String) -> String) -> Scope
 }
 
 fn open(database: Database, scope: &Scope) -> Result<ScopedTrace> {
-    let scoped =
-        ScopedTrace::new(database, scope).map_err(|cause| anyhow!("the search is {cause}"))?;
+    let scoped = ScopedTrace::new(database, scope).map_err(|cause| anyhow!(cause))?;
     if !scoped.has_tracks() && !scope.tracks.patterns.is_empty() {
         terminal::report(
             "warning",

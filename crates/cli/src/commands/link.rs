@@ -31,16 +31,16 @@ pub(crate) fn web_address(text: &str) -> Result<Url, &'static str> {
 pub(crate) fn run(options: &Options) -> Result<()> {
     const OTHER_WAYS: &str = "Use `flamewalk share`, or `flamewalk export --as html`";
     let packed = options.runs.pack()?;
-    let length = packed.iter().map(|it| it.size).sum::<u64>() * 4 / 3;
+    let length = packed.iter().map(|it| it.content.size()).sum::<u64>() * 4 / 3;
     ensure!(
         length <= Link::MAX_CHARS as u64,
         "the link would have {} characters, and browsers open up to {}. {OTHER_WAYS}",
         grouped(length),
         grouped(Link::MAX_CHARS as u64)
     );
-    let encode = |Packed { file, .. }: &Packed| {
+    let encode = |Packed { content, .. }: &Packed| {
         let mut bytes = Vec::new();
-        { file }.read_to_end(&mut bytes).map(|_| URL_SAFE_NO_PAD.encode(bytes))
+        content.clone().read_to_end(&mut bytes).map(|_| URL_SAFE_NO_PAD.encode(bytes))
     };
     let values = packed.iter().map(encode).collect::<io::Result<_>>()?;
     let link = options.runs.inputs.reading.link(sources(&packed, Place::Data, values));

@@ -17,7 +17,7 @@ use crate::viewer::snapshots::Snapshots;
 #[derive(clap::Args)]
 #[group(skip)]
 pub(crate) struct Options {
-    /// Traces, plain or compressed; - is standard input. Several go on one timeline
+    /// Traces, plain or compressed, or folders of them; - is standard input. Several go on one timeline
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
 
@@ -83,7 +83,7 @@ pub(crate) async fn run(options: &Options) -> Result<()> {
 
 /// Prepares a file for serving, under its file name or, if that is not unique, its full path.
 fn prepare(path: &Path, all: &[PathBuf]) -> Result<ServedFile> {
-    let given = input::display_name(path);
+    let given = crate::files::paths::display_name(path);
     let content = Snapshots::new(path)?;
     let is_unique = all.iter().filter(|other| other.file_name() == path.file_name()).count() == 1;
     let name = match path.file_name() {

@@ -12,8 +12,6 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result};
 
-use crate::args::input;
-
 /// The size limit for all copies of one file. The oldest copies are dropped to stay under it.
 const MAX_COPIED_BYTES: u64 = 4_000_000_000;
 /// Each copy holds a file descriptor.
@@ -35,12 +33,13 @@ pub(crate) struct Snapshot {
 
 impl Snapshots {
     pub(crate) fn new(path: &Path) -> Result<Snapshots> {
-        let mut source = input::open(path)?;
-        if input::is_regular_file(path) {
+        let mut source = crate::files::paths::open(path)?;
+        if crate::files::paths::is_regular_file(path) {
             return Ok(Snapshots { path: Some(path.to_owned()), copies: Mutex::default() });
         }
-        let copy = Snapshot::copy(&mut source, 0)
-            .with_context(|| format!("cannot keep a copy of {}", input::display_name(path)))?;
+        let copy = Snapshot::copy(&mut source, 0).with_context(|| {
+            format!("cannot keep a copy of {}", crate::files::paths::display_name(path))
+        })?;
         Ok(Snapshots { path: None, copies: Mutex::new([(None, Arc::new(copy))].into()) })
     }
 

@@ -132,7 +132,7 @@ fn several_files_or_a_zip_of_them_share_one_timeline() {
     let (code, out, err) =
         run(&["summary", "-"], include_bytes!("../../../../tests/fixtures/ranks/job.zip"));
     assert!(code == 0 && out.contains("frames           4"), "{out}");
-    assert!(err.contains("1 file in the archive was left out (job/notes.txt)"), "{err}");
+    assert!(err.contains("1 file was left out (job/notes.txt)"), "{err}");
 }
 
 #[test]
@@ -180,7 +180,6 @@ fn bad_input_and_usage_exit_2() {
         ),
         (&["export", TIES, "--as", "vortex"], "only a single Vortex trace can be written as one"),
         (&["absent.json", "--no-browser"], "cannot open absent.json"),
-        (&["open", "vortex", "--no-browser"], "vortex is a folder"),
         (&["sumary", TIES], "sumary is neither a file nor a command"),
         (&["top", TIES, "--sample-type", "cpu"], "has no sample type \"cpu\""),
         (

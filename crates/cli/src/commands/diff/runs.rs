@@ -7,11 +7,12 @@ use anyhow::{Context, Result, bail, ensure};
 use flamewalk_engine::Database;
 use flamewalk_engine::diff::Report;
 use flamewalk_protocol::Change;
-use walkdir::WalkDir;
 
 use super::Options;
 use crate::args::input;
-use crate::args::input::{ReadArgs, display_name};
+use crate::args::input::ReadArgs;
+use crate::files::paths::{self, display_name};
+use crate::terminal::ProgressLine;
 
 pub(super) fn compare(
     options: &Options,
@@ -27,7 +28,7 @@ pub(super) fn compare(
     match paths.map(|path| path.is_dir()) {
         [false, false] => {
             ensure!(
-                !paths.iter().all(|path| input::is_stdin(path)),
+                !paths.iter().all(|path| paths::is_stdin(path)),
                 "only one run can come from standard input"
             );
             return compare(Database::beside([open(paths[0])?, open(paths[1])?])?);
@@ -35,7 +36,7 @@ pub(super) fn compare(
         [true, true] => {}
         [is_before, _] => {
             let (folder, other) = (paths[usize::from(!is_before)], paths[usize::from(is_before)]);
-            input::open(other)?;
+            paths::open(other)?;
             bail!(
                 "{} is a folder, but {} is not. Name two files or two folders",
                 folder.display(),
@@ -53,7 +54,9 @@ pub(super) fn compare(
     );
     let mut report = Report::default();
     report.names = paths.map(|path| display_name(path));
-    for file in before.union(&after) {
+    let (progress, total) = (ProgressLine::of_files("Comparing"), before.union(&after).count());
+    for (done, file) in (0..).zip(before.union(&after)) {
+        progress.show(done, Some(total as u64));
         let open = |side: usize| {
             open(&paths[side].join(file))
                 .context("every file in the folders must be a trace, or be left out with --suffix")
@@ -75,15 +78,10 @@ pub(super) fn compare(
     Ok(report)
 }
 
-/// Lists the folder's files recursively, as relative paths. Names starting with a dot are skipped.
+/// The folder's files whose names have the suffix, as relative paths.
 fn files_in(folder: &Path, suffix: &str) -> Result<BTreeSet<PathBuf>> {
-    let walk = WalkDir::new(folder).min_depth(1).follow_links(true).into_iter();
-    let mut files = BTreeSet::new();
-    for entry in walk.filter_entry(|entry| !entry.file_name().to_string_lossy().starts_with('.')) {
-        let entry = entry?;
-        if entry.file_type().is_file() && entry.file_name().to_string_lossy().ends_with(suffix) {
-            files.insert(entry.path().strip_prefix(folder)?.to_owned());
-        }
-    }
-    Ok(files)
+    let files = paths::files_in(folder)?.into_iter();
+    let wanted = files
+        .filter(|path| path.file_name().is_some_and(|it| it.to_string_lossy().ends_with(suffix)));
+    wanted.map(|path| Ok(path.strip_prefix(folder)?.to_owned())).collect()
 }

@@ -17,15 +17,18 @@ pub(crate) fn write(
     packed: &[Packed],
     out: &mut impl Write,
 ) -> io::Result<()> {
-    let size: u64 = packed.iter().map(|it| it.size).sum();
+    let size: u64 = packed.iter().map(|it| it.content.size()).sum();
     if size > bundle::MAX_PACKED_BYTES {
         let (size, most) = (grouped(size), grouped(bundle::MAX_PACKED_BYTES));
         return Err(io::Error::other(format!(
             "compressed, the trace has {size} bytes, and an HTML file holds {most}. Use `flamewalk share`, or cut out a piece with --from and --to"
         )));
     }
-    let ids: Vec<String> =
-        packed.iter().enumerate().map(|(number, it)| bundle::trace_id(number, it.size)).collect();
+    let ids: Vec<String> = packed
+        .iter()
+        .enumerate()
+        .map(|(number, it)| bundle::trace_id(number, it.content.size()))
+        .collect();
     let link =
         reading.unwrap_or(&ReadArgs::default()).link(sources(packed, Place::File, ids.clone()));
     out.write_all(bundle::head(&link).as_bytes())?;
@@ -35,8 +38,8 @@ pub(crate) fn write(
     for name in bundle::site_files(&String::from_utf8_lossy(own(bundle::INDEX)?)) {
         write_file(name, GzEncoder::new(own(name)?, flate2::Compression::default()), out)?;
     }
-    for (id, Packed { file, .. }) in ids.iter().zip(packed) {
-        write_file(&bundle::trace_file(id), file, out)?;
+    for (id, Packed { content, .. }) in ids.iter().zip(packed) {
+        write_file(&bundle::trace_file(id), content.clone(), out)?;
     }
     out.write_all(bundle::tail(&String::from_utf8_lossy(own(bundle::BOOT)?)).as_bytes())
 }

@@ -17,6 +17,7 @@ use flamewalk_protocol::{ExportFormat, Side};
 use self::output::{deliver, refuse_inputs};
 use crate::args::packing::{Packed, RunArgs};
 use crate::args::scope::ScopeArgs;
+use crate::files::paths;
 use crate::terminal;
 
 #[derive(clap::Args)]
@@ -64,7 +65,8 @@ impl clap::ValueEnum for Target {
 
 pub(crate) fn run(options: &Options) -> Result<()> {
     let (Options { runs, target, scope, .. }, output) = (options, options.output.as_deref());
-    refuse_inputs(output, runs.inputs.files.iter().chain(&runs.before))?;
+    let files = paths::expand(&[&*runs.inputs.files, &runs.before].concat())?;
+    refuse_inputs(output, files.iter().map(|file| &file.path))?;
     if *target == Target::Html && scope.is_empty() {
         // The files themselves go in, so that nothing is lost.
         let packed = runs.pack()?;
@@ -100,5 +102,5 @@ fn pack_piece(runs: &RunArgs, scoped: &ScopedTrace) -> io::Result<Packed> {
     drop(writer);
     piece.rewind()?;
     let name = runs.inputs.files[0].file_name().unwrap_or_default().to_string_lossy();
-    Packed::new(format!("part of {name}"), Side::After, BufReader::new(piece))
+    Packed::new(format!("part of {name}"), Side::After, BufReader::new(piece), None)
 }

@@ -9,7 +9,7 @@ use flamewalk_protocol::Escaped;
 use same_file::Handle;
 
 use super::draft::Draft;
-use crate::args::input::{display_name, is_stdin};
+use crate::files::paths::{display_name, is_stdin};
 
 type Output<'a> = &'a mut (dyn Write + Send);
 

@@ -3,40 +3,55 @@
 use std::io::Write;
 use std::slice;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use flamewalk_engine::export::ParquetWriter;
 use flamewalk_engine::{Bounds, SharedAxes};
 
 use crate::args::input;
-use crate::args::input::{Inputs, ReadArgs, display_name};
+use crate::args::input::{Inputs, ReadArgs};
 use crate::args::scope::ScopeArgs;
+use crate::files::paths::{InputFile, display_name, expand, is_regular_file};
+use crate::terminal::{self, ProgressLine};
 
 /// The files are read twice: for the axis that they share, and then for their rows. So only one is
 /// in memory at a time, and they need not have one unit.
 pub(crate) fn export(inputs: &Inputs, scope: &ScopeArgs, out: impl Write + Send) -> Result<()> {
-    let (paths, reading) = (&inputs.files, scope.reading(inputs)?);
+    let (files, reading) = (expand(&inputs.files)?, scope.reading(inputs)?);
     // Each file is aligned only once the axis is known.
     let unaligned = ReadArgs { align: None, ..reading.clone() };
-    let (mut bounds, mut kept) = (Vec::new(), Vec::new());
-    for path in paths {
-        let database = input::read(slice::from_ref(path), &unaligned)?;
+    let (mut paths, mut bounds, mut kept) = (Vec::new(), Vec::new(), Vec::new());
+    let progress = ProgressLine::of_files("Measuring");
+    for (done, InputFile { path, is_in_folder }) in (0..).zip(&files) {
+        progress.show(done, Some(files.len() as u64));
+        let database = match input::read(slice::from_ref(path), &unaligned) {
+            Err(error) if *is_in_folder => {
+                terminal::report("left out", &format!("{error:#}"));
+                continue;
+            }
+            other => other?,
+        };
+        paths.push(path.clone());
         bounds.push(Bounds::of(&database));
-        kept.push((paths.len() == 1 || !input::is_regular_file(path)).then_some(database));
+        kept.push((files.len() == 1 || !is_regular_file(path)).then_some(database));
     }
+    ensure!(!paths.is_empty(), "nothing in {} is a trace", display_name(&inputs.files[0]));
+    drop(progress);
     let mut table = ParquetWriter::new(out)?;
     // Remarks take the times of the frames that they are attached to, so those files load together.
     let timed = bounds.iter().position(Bounds::has_times);
     if let Some(timed) = timed
         && bounds.iter().any(Bounds::has_remarks)
         && kept.iter().all(Option::is_none)
-        && let Ok(database) = input::load(paths, &reading)
+        && let Ok(database) = input::load(&paths, &reading)
     {
         let file = |name: Option<&str>| name.map_or(display_name(&paths[timed]), str::to_owned);
         table.add(&scope.open(database)?, |name| Some(file(name)))?;
         return Ok(table.finish()?);
     }
     let axes = SharedAxes::new(bounds, reading.align);
+    let progress = ProgressLine::of_files("Writing");
     for (index, (path, kept)) in paths.iter().zip(kept).enumerate() {
+        progress.show(index as u64, Some(paths.len() as u64));
         let (name, path) = (display_name(path), slice::from_ref(path));
         let database = kept.map_or_else(|| input::read(path, &unaligned), Ok)?;
         input::report_warnings(path, &database);

@@ -10,11 +10,11 @@ use reqwest::header::{CONTENT_LENGTH, LOCATION};
 use reqwest::redirect::Policy;
 use reqwest::{Body, Client, RequestBuilder, StatusCode};
 use tokio::sync::Notify;
-use tokio_util::io::ReaderStream;
 use url::Url;
 
 use crate::args::packing::Packed;
 use crate::commands::serve::{Receipt, ShareId, choose_cryptography};
+use crate::terminal::ProgressLine;
 
 pub(crate) struct ShareClient {
     client: Client,
@@ -35,19 +35,22 @@ impl ShareClient {
 
     pub(crate) async fn upload(
         &self,
-        Packed { file, size, .. }: &Packed,
+        Packed { content, .. }: &Packed,
         token: Option<&str>,
         lifetime: Option<Duration>,
     ) -> Result<Receipt> {
-        const CHUNK: usize = 64 << 10;
+        const CHUNK: u64 = 64 << 10;
         let mut url = self.server.join(SHARES)?;
         url.set_query(lifetime.map(|it| format!("expires={}", it.as_secs())).as_deref());
-        let (file, progress) =
-            (tokio::fs::File::from_std(file.try_clone()?), self.progress.clone());
-        let chunks =
-            ReaderStream::with_capacity(file, CHUNK).inspect(move |_| progress.notify_one());
+        let (progress, bar, size, mut sent) =
+            (self.progress.clone(), ProgressLine::of_bytes("Uploading"), content.size(), 0);
+        let chunks = content.clone().chunks(CHUNK).inspect(move |_| {
+            sent = size.min(sent + CHUNK);
+            bar.show(sent, Some(size));
+            progress.notify_one()
+        });
         let request =
-            self.client.post(url).header(CONTENT_LENGTH, *size).body(Body::wrap_stream(chunks));
+            self.client.post(url).header(CONTENT_LENGTH, size).body(Body::wrap_stream(chunks));
         let request = token.into_iter().fold(request, RequestBuilder::bearer_auth);
         serde_json::from_str(&self.send(request, StatusCode::CREATED).await?)
             .map_err(|_| anyhow!("that is no flamewalk server. Check the address"))
