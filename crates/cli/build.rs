@@ -1,14 +1,18 @@
-//! Puts the viewer in `OUT_DIR/site`, for the binary to embed.
+//! Puts the viewer in `OUT_DIR/gzipped`, with each file compressed, for the binary to embed.
 //!
 //! This needs only Rust and the wasm target, so that `cargo install` works. `FLAMEWALK_SITE` names
 //! a site that is already built, to be used instead. `FLAMEWALK_WASM_DIR` names the folder to compile
 //! the modules in, so that the work can be shared with Trunk.
 
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
+use flate2::Compression;
+use flate2::read::GzEncoder;
 use wasm_bindgen_cli_support::Bindgen;
 
 const TARGET: &str = "wasm32-unknown-unknown";
@@ -31,20 +35,25 @@ const SOURCES: [&str; 12] = [
 
 fn main() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    let site = out.join("site");
-    if site.exists() {
-        fs::remove_dir_all(&site)?;
+    let (site, gzipped) = (out.join("site"), out.join("gzipped"));
+    for folder in [&site, &gzipped].into_iter().filter(|folder| folder.exists()) {
+        fs::remove_dir_all(folder)?;
     }
+    build_site(&site, &out)?;
+    copy_folder_through(&site, &gzipped, |file| Box::new(GzEncoder::new(file, Compression::best())))
+}
+
+fn build_site(site: &Path, out: &Path) -> Result<()> {
     println!("cargo::rerun-if-env-changed=FLAMEWALK_SITE");
     if let Some(built) = env::var_os("FLAMEWALK_SITE").map(PathBuf::from) {
         println!("cargo::rerun-if-changed={}", built.display());
-        return copy_folder(&built, &site);
+        return copy_folder(&built, site);
     }
 
     let package = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
     // `cargo package` adds this file. A package lacks the viewer's sources, so it has it ready built.
     if package.join("Cargo.toml.orig").exists() {
-        return copy_folder(&package.join("viewer"), &site)
+        return copy_folder(&package.join("viewer"), site)
             .context("this package has no viewer; make it with `cargo xtask package`");
     }
 
@@ -58,7 +67,7 @@ fn main() -> Result<()> {
     for module in modules(&workspace)? {
         let mut bindgen = Bindgen::new();
         bindgen.input_path(build_module(&workspace, &module, &target_dir)?);
-        bindgen.out_name(&module).no_modules(true)?.remove_name_section(true).generate(&site)?;
+        bindgen.out_name(&module).no_modules(true)?.remove_name_section(true).generate(site)?;
     }
     Ok(())
 }
@@ -102,14 +111,18 @@ fn build_module(workspace: &Path, module: &str, target_dir: &Path) -> Result<Pat
 }
 
 fn copy_folder(from: &Path, to: &Path) -> Result<()> {
+    copy_folder_through(from, to, |file| Box::new(file))
+}
+
+fn copy_folder_through(from: &Path, to: &Path, filter: fn(File) -> Box<dyn Read>) -> Result<()> {
     fs::create_dir_all(to)?;
     for entry in fs::read_dir(from).with_context(|| format!("cannot read {}", from.display()))? {
         let entry = entry?;
         let (from, to) = (entry.path(), to.join(entry.file_name()));
         if from.is_dir() {
-            copy_folder(&from, &to)?;
+            copy_folder_through(&from, &to, filter)?;
         } else {
-            fs::copy(from, to)?;
+            io::copy(&mut filter(File::open(from)?), &mut File::create(to)?)?;
         }
     }
     Ok(())

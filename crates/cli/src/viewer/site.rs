@@ -1,11 +1,9 @@
 //! The viewer inside the binary, as both servers give it out.
 
-use std::collections::HashMap;
-use std::io::Write;
-use std::sync::{LazyLock, Mutex};
+use std::io::{self, Read};
+use std::{fs, path};
 
 use axum::Router;
-use axum::body::Bytes;
 use axum::extract::{Path, Request};
 use axum::http::header::{
     ACCEPT_ENCODING, CACHE_CONTROL, CONTENT_ENCODING, CONTENT_SECURITY_POLICY, CONTENT_TYPE, ETAG,
@@ -15,25 +13,53 @@ use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
+use flamewalk_protocol::ChecksumBuilder;
 use flamewalk_protocol::bundle::INDEX;
-use flate2::write::GzEncoder;
+use flate2::read::GzDecoder;
 use include_dir::{Dir, include_dir};
 use serde_json::Value;
 
-static SITE: Dir = include_dir!("$OUT_DIR/site");
+/// Each file is gzipped.
+static SITE: Dir = include_dir!("$OUT_DIR/gzipped");
 
 /// `connect-src` is open because a link may name a trace anywhere.
 const POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; worker-src blob:; \
     style-src 'self'; img-src 'self'; connect-src *; base-uri 'none'; form-action 'none'";
 
-pub(crate) fn file(path: &str) -> Option<&'static [u8]> {
-    SITE.get_file(path).map(|file| file.contents())
+pub(crate) fn gzipped(path: &str) -> io::Result<&'static [u8]> {
+    let file =
+        SITE.get_file(path).ok_or_else(|| io::Error::other(format!("this build lacks {path}")));
+    Ok(file?.contents())
+}
+
+pub(crate) fn text(path: &str) -> io::Result<String> {
+    io::read_to_string(GzDecoder::new(gzipped(path)?))
+}
+
+fn unpacked(gzipped: &[u8]) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    GzDecoder::new(gzipped).read_to_end(&mut bytes).map(|_| bytes)
+}
+
+/// A text that changes whenever the file does.
+fn fingerprint(bytes: &[u8]) -> String {
+    let mut checksum = ChecksumBuilder::default();
+    checksum.add(bytes);
+    checksum.finish().to_string()
 }
 
 /// Writes the viewer into a folder, for a static host. Other files in the folder are kept.
-pub(crate) fn write(folder: &std::path::Path) -> anyhow::Result<()> {
-    let written = std::fs::create_dir_all(folder).and_then(|()| SITE.extract(folder));
-    anyhow::Context::with_context(written, || format!("cannot write to {}", folder.display()))
+pub(crate) fn write(folder: &path::Path) -> anyhow::Result<()> {
+    fn extract(from: &Dir, root: &path::Path) -> io::Result<()> {
+        fs::create_dir_all(root.join(from.path()))?;
+        for file in from.files() {
+            fs::write(root.join(file.path()), unpacked(file.contents())?)?;
+        }
+        from.dirs().try_for_each(|inner| extract(inner, root))
+    }
+    anyhow::Context::with_context(extract(&SITE, folder), || {
+        format!("cannot write to {}", folder.display())
+    })
 }
 
 /// `base` is empty, or starts with a slash and ends without one. `config` is for the Share dialog.
@@ -59,8 +85,8 @@ pub(crate) async fn guard(request: Request, next: Next) -> Response {
 }
 
 async fn asset(Path(path): Path<String>, request: HeaderMap) -> Result<Response, StatusCode> {
-    let contents = file(&path).ok_or(StatusCode::NOT_FOUND)?;
-    let (tag, gzipped) = prepared(&path, contents);
+    let gzipped = gzipped(&path).map_err(|_| StatusCode::NOT_FOUND)?;
+    let tag = format!("W/\"{}\"", fingerprint(gzipped));
     let content_type = mime_guess::from_path(&path).first_or_octet_stream().to_string();
     let headers = [
         (CONTENT_TYPE, &*content_type),
@@ -76,26 +102,6 @@ async fn asset(Path(path): Path<String>, request: HeaderMap) -> Result<Response,
     } else if says(ACCEPT_ENCODING, "gzip") {
         (headers, [(CONTENT_ENCODING, "gzip")], gzipped).into_response()
     } else {
-        (headers, contents).into_response()
+        (headers, unpacked(gzipped).map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)?).into_response()
     })
-}
-
-/// A file's entity tag and its gzipped bytes, each worked out once.
-fn prepared(path: &str, contents: &[u8]) -> (String, Bytes) {
-    static PREPARED: LazyLock<Mutex<HashMap<String, (String, Bytes)>>> =
-        LazyLock::new(Mutex::default);
-    let prepare = || {
-        let mut encoder = GzEncoder::new(Vec::new(), flate2::Compression::default());
-        let gzipped = encoder
-            .write_all(contents)
-            .and_then(|()| encoder.finish())
-            .expect("memory can be written to");
-        (format!("W/\"{}\"", crate::secrets::digest(contents)), gzipped.into())
-    };
-    PREPARED
-        .lock()
-        .unwrap_or_else(|poisoned| poisoned.into_inner())
-        .entry(path.to_owned())
-        .or_insert_with(prepare)
-        .clone()
 }

@@ -5,7 +5,6 @@ use std::io::{self, Read, Write};
 use base64::engine::general_purpose::STANDARD;
 use base64::write::EncoderWriter;
 use flamewalk_protocol::{Place, bundle, grouped};
-use flate2::read::GzEncoder;
 
 use crate::args::input::ReadArgs;
 use crate::args::packing::{Packed, sources};
@@ -32,16 +31,13 @@ pub(crate) fn write(
     let link =
         reading.unwrap_or(&ReadArgs::default()).link(sources(packed, Place::File, ids.clone()));
     out.write_all(bundle::head(&link).as_bytes())?;
-    let own = |name: &str| {
-        site::file(name).ok_or_else(|| io::Error::other(format!("this build lacks {name}")))
-    };
-    for name in bundle::site_files(&String::from_utf8_lossy(own(bundle::INDEX)?)) {
-        write_file(name, GzEncoder::new(own(name)?, flate2::Compression::default()), out)?;
+    for name in bundle::site_files(&site::text(bundle::INDEX)?) {
+        write_file(name, site::gzipped(name)?, out)?;
     }
     for (id, Packed { content, .. }) in ids.iter().zip(packed) {
         write_file(&bundle::trace_file(id), content.clone(), out)?;
     }
-    out.write_all(bundle::tail(&String::from_utf8_lossy(own(bundle::BOOT)?)).as_bytes())
+    out.write_all(bundle::tail(&site::text(bundle::BOOT)?).as_bytes())
 }
 
 fn write_file(name: &str, mut content: impl Read, out: &mut impl Write) -> io::Result<()> {
