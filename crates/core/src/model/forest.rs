@@ -242,6 +242,12 @@ impl Forest {
         self.child_range(id).map(move |index| FrameId::at(id.row + 1, index))
     }
 
+    /// The first child that lasts at least `min_duration`.
+    pub fn first_child(&self, id: FrameId, min_duration: i64) -> Option<FrameId> {
+        let children = Some(self.child_range(id)).filter(|it| !it.is_empty())?;
+        Some(FrameId::at(id.row + 1, self.row(id.row + 1).first_at_least(children, min_duration)?))
+    }
+
     /// The frame and its descendants, one row at a time.
     pub fn subtree(
         &self,
@@ -259,7 +265,9 @@ impl Forest {
 
     /// The frame's duration less that of its children.
     pub fn self_time(&self, id: FrameId) -> i64 {
-        self[id].duration() - self.children(id).map(|child| self[child].duration()).sum::<i64>()
+        let children = self.child_range(id);
+        self[id].duration()
+            - if children.is_empty() { 0 } else { self.row(id.row + 1).covered(children) }
     }
 
     /// The first frame of the top row that is at least this long and has not ended before `time`.
@@ -278,8 +286,14 @@ impl Forest {
 
     /// Like [`Self::next_in_row`], but searches to the left.
     pub fn previous_in_row(&self, id: FrameId, min_duration: i64) -> Option<FrameId> {
-        let mut earlier = (0..id.index).rev().map(|index| FrameId { index, ..id });
-        earlier.find(|&earlier| self[earlier].duration() >= min_duration)
+        let (row, end) = (self.row(id.row), id.index as usize);
+        let first_from = |start| row.first_at_least(start..end, min_duration);
+        let (mut found, mut high) = (first_from(0)?, end);
+        while found + 1 < high {
+            let middle = (found + high).div_ceil(2);
+            first_from(middle).map_or_else(|| high = middle, |later| found = later);
+        }
+        Some(FrameId::at(id.row, found))
     }
 
     pub(crate) fn row(&self, row: u32) -> &Row {
@@ -346,5 +360,28 @@ impl Lane {
         if let Some(frame) = self.rows[depth].last_mut() {
             frame.end = end;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::*;
+
+    #[test]
+    fn neighbours_and_self_time_equal_those_of_a_scan() {
+        for_seeds(200, |rng| {
+            let (scope, shortest) = (whole(random_trace(rng)), rng.i64(0..5));
+            for forest in scope.tracks().map(|(track, _)| scope.filtered.frames(track)) {
+                let is_long = |id: &FrameId| forest[*id].duration() >= shortest;
+                for id in forest.ids() {
+                    let earlier = (0..id.index).map(|index| FrameId { index, ..id });
+                    assert_eq!(forest.previous_in_row(id, shortest), earlier.rev().find(is_long));
+                    assert_eq!(forest.first_child(id, shortest), forest.children(id).find(is_long));
+                    let inner: i64 = forest.children(id).map(|it| forest[it].duration()).sum();
+                    assert_eq!(forest.self_time(id), forest[id].duration() - inner);
+                }
+            }
+        });
     }
 }

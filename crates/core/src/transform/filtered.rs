@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::transforms::{Transform, TransformPass};
 use crate::build::StepLane;
 use crate::model::forest::{Forest, Frame, FrameId, Lane};
+use crate::model::label::Flags;
 use crate::model::resolution::{FrameAction, Resolution};
 use crate::model::time::{Time, Unit, Window};
 use crate::model::trace::{FrameRef, Layer, Origin, Trace};
@@ -152,7 +153,8 @@ impl FilteredTrace {
         let (mut total, mut pending) = (0, vec![has_any.then_some(frame_ref.frame)?]);
         while let Some(frame) = pending.pop() {
             total += forest.self_time(frame);
-            pending.extend(forest.children(frame).filter(|&it| !labels.is_work(forest[it].label)));
+            let children = forest.children(frame).take_while(|_| labels.any_has(Flags::NOT_WORK));
+            pending.extend(children.filter(|&it| !labels.is_work(forest[it].label)));
         }
         Some(total)
     }
