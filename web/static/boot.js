@@ -1,33 +1,9 @@
-// Starts the page's wasm module, and gives it a way to start workers.
+// Starts the page's wasm module, and takes any files that the user gives before that has arrived.
 //
-// The worker's module is compiled once, here, and each worker starts from a Blob, so a new worker
-// costs no request. In a page that was exported as one file, every file comes from the page itself.
+// In a page that was exported as one file, every file comes from the page itself.
 
 /** @type {Map<string | undefined, HTMLScriptElement>} */
 const EMBEDDED = new Map([...document.scripts].filter((it) => it.dataset.file).map((it) => [it.dataset.file, it]));
-
-/**
- * Runs in the page and, from its source text, in each worker, which may start helpers of its own.
- * @param {{url: string, module: WebAssembly.Module}} recipe
- * @returns {void}
- */
-function provideWorkers(recipe) {
-  Object.assign(globalThis, {
-    flamewalkStartWorker() {
-      const worker = new Worker(recipe.url);
-      worker.postMessage(recipe);
-      return worker;
-    },
-  });
-}
-
-/** Runs in each worker, after its bindings. */
-const WORKER_MAIN = `
-onunhandledrejection = (event) => reportError(event.reason);
-onmessage = ({ data }) => {
-  (${provideWorkers})(data);
-  wasm_bindgen.initSync({ module: data.module });
-};`;
 
 /**
  * @param {string} text In either alphabet.
@@ -52,13 +28,24 @@ function embeddedFile(name) {
 /**
  * File names are the same in every build, so the cache must check each with the server.
  * @param {string} name
- * @returns {Promise<ArrayBuffer>}
+ * @returns {Promise<Response>}
  */
 async function fetchCurrent(name) {
   const embedded = embeddedFile(name)?.stream().pipeThrough(new DecompressionStream("gzip"));
   const response = embedded ? new Response(embedded) : await fetch(name, { cache: "no-cache" });
   if (!response.ok) throw new Error(`${name}: ${response.status} ${response.statusText}`);
-  return response.arrayBuffer();
+  return response;
+}
+
+/**
+ * Compiles a module while it downloads. That needs the right type, which not every host sends.
+ * @param {string} name
+ * @returns {Promise<WebAssembly.Module>}
+ */
+async function compileCurrent(name) {
+  const [response, headers] = [await fetchCurrent(name), { "content-type": "application/wasm" }];
+  const isTyped = response.headers.get("content-type") === headers["content-type"];
+  return WebAssembly.compileStreaming(isTyped ? response : new Response(response.body, { headers }));
 }
 
 /**
@@ -72,7 +59,7 @@ const scriptAddress = (...parts) => URL.createObjectURL(new Blob(parts, { type: 
  * @returns {Promise<void>}
  */
 async function runCurrent(name) {
-  const source = await fetchCurrent(name);
+  const source = await (await fetchCurrent(name)).blob();
   await new Promise((onload, reject) => {
     const src = EMBEDDED.size > 0 ? scriptAddress(source) : name;
     const onerror = () => reject(new Error(`${name} did not load`));
@@ -80,20 +67,106 @@ async function runCurrent(name) {
   });
 }
 
-/** @returns {Promise<{url: string, module: WebAssembly.Module}>} */
-async function fetchWorker() {
-  const [module, bindings] = await Promise.all([
-    fetchCurrent("flamewalk-worker_bg.wasm").then(WebAssembly.compile),
-    fetchCurrent("flamewalk-worker.js"),
-  ]);
-  return { url: scriptAddress(bindings, WORKER_MAIN), module };
+/** @type {Promise<[WebAssembly.Module, string]> | undefined} */
+let workerFiles;
+
+/**
+ * The worker's module and its bindings. They are fetched once, so a new worker costs no request.
+ * @returns {Promise<[WebAssembly.Module, string]>}
+ */
+function fetchWorker() {
+  const bindings = async () => (await fetchCurrent("flamewalk-worker.js")).text();
+  workerFiles ??= Promise.all([compileCurrent("flamewalk-worker_bg.wasm"), bindings()]);
+  workerFiles.catch(() => (workerFiles = undefined));
+  return workerFiles;
+}
+
+/** @typedef {{name: string, file: File, isInFolder: boolean}} ChosenFile */
+
+/**
+ * @param {FileSystemEntry} entry
+ * @returns {Promise<ChosenFile[]>} The files in a folder, at any depth. Hidden ones are passed over.
+ */
+async function filesOf(entry) {
+  if (entry.isFile) {
+    const file = await new Promise((...settle) => /** @type {FileSystemFileEntry} */ (entry).file(...settle));
+    return [{ name: entry.fullPath.slice(1), file, isInFolder: true }];
+  }
+  const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();
+  /** @type {FileSystemEntry[]} */
+  const entries = [];
+  for (;;) {
+    /** @type {FileSystemEntry[]} */
+    const batch = await new Promise((...settle) => reader.readEntries(...settle));
+    if (batch.length === 0) return (await Promise.all(entries.map(filesOf))).flat();
+    entries.push(...batch.filter(({ name }) => !name.startsWith(".")));
+  }
+}
+
+/**
+ * @param {DataTransfer} data It can be read only until its event has been handled.
+ * @returns {Promise<ChosenFile[]>}
+ */
+async function droppedFiles(data) {
+  const ofItem = (/** @type {DataTransferItem} */ item) => {
+    const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
+    return entry?.isDirectory ? filesOf(entry) : file ? [{ name: file.name, file, isInFolder: false }] : [];
+  };
+  return (await Promise.all([...data.items].map(ofItem))).flat();
+}
+
+/**
+ * @param {HTMLInputElement} input
+ * @returns {ChosenFile[]}
+ */
+function pickedFiles(input) {
+  const files = [...(input.files ?? [])].filter((file) => !file.webkitRelativePath.includes("/."));
+  return files.map((file) => ({ name: file.webkitRelativePath || file.name, file, isInFolder: input.webkitdirectory }));
+}
+
+/** Aborted when the module takes over from the page of `index.html`. */
+const startup = new AbortController();
+
+/** @type {Promise<ChosenFile[]>} What the user drops or picks on that page. */
+const earlyFiles = new Promise((resolve) => {
+  const take = (/** @type {ChosenFile[] | Promise<ChosenFile[]>} */ files) => {
+    resolve(files);
+    document.querySelector(".startup h1")?.replaceChildren("Opening…");
+  };
+  const { signal } = startup;
+  addEventListener("dragover", (event) => event.preventDefault(), { signal });
+  const onDrop = (/** @type {DragEvent} */ event) => {
+    event.preventDefault();
+    if (event.dataTransfer?.files.length) take(droppedFiles(event.dataTransfer));
+  };
+  addEventListener("drop", onDrop, { signal });
+  const onPaste = (/** @type {ClipboardEvent} */ { clipboardData: data }) => {
+    const [name, text] = ["pasted text", data?.getData("text/plain")];
+    if (data?.files.length) take(droppedFiles(data));
+    else if (text) take([{ name, file: new File([text], name), isInFolder: false }]);
+  };
+  addEventListener("paste", onPaste, { signal });
+  // The file picker may still be open when the module takes over, so this listener stays.
+  const listen = () => {
+    const input = /** @type {HTMLInputElement | null} */ (document.querySelector(".startup input"));
+    if (input?.files?.length) take(pickedFiles(input));
+    input?.addEventListener("change", () => take(pickedFiles(input)));
+  };
+  whenParsed().then(listen);
+});
+
+Object.assign(globalThis, { flamewalkFiles: { droppedFiles, pickedFiles, earlyFiles: () => earlyFiles } });
+
+/** @returns {Promise<unknown>} */
+async function whenParsed() {
+  return document.readyState !== "loading" || new Promise((done) => addEventListener("DOMContentLoaded", done));
 }
 
 /** @returns {Promise<void>} */
 async function applyEmbeddedStyles() {
   for (const name of EMBEDDED.keys()) {
     if (!name?.endsWith(".css")) continue;
-    const textContent = new TextDecoder().decode(await fetchCurrent(name));
+    const textContent = await (await fetchCurrent(name)).text();
     document.head.append(Object.assign(document.createElement("style"), { textContent }));
   }
 }
@@ -117,24 +190,34 @@ function missingFeatures() {
 
 /**
  * @param {string} textContent
- * @returns {void}
+ * @returns {Promise<void>}
  */
-function giveUp(textContent) {
+async function giveUp(textContent) {
+  await whenParsed();
+  endStartup();
   document.body.append(Object.assign(document.createElement("p"), { role: "alert", className: "alert", textContent }));
   document.documentElement.dataset.state = "error";
 }
 
+/** @returns {void} */
+function endStartup() {
+  startup.abort();
+  document.querySelector(".startup")?.remove();
+}
+
 /** @returns {Promise<void>} */
 async function start() {
-  const [page, recipe] = await Promise.all([
-    fetchCurrent("flamewalk-web_bg.wasm").then(WebAssembly.compile),
-    fetchWorker(),
-    runCurrent("flamewalk-web.js"),
-    runCurrent("static/host.js"),
+  const parts = Promise.all([
+    compileCurrent("flamewalk-web_bg.wasm"),
+    ...["flamewalk-web.js", "static/host.js", "static/ports.js"].map(runCurrent),
     applyEmbeddedStyles(),
+    whenParsed(),
   ]);
-  provideWorkers(recipe);
+  // The page of `flamewalk open` has a native engine, and needs a worker only for a dropped file.
+  if (!document.querySelector("meta[name=flamewalk-engine]")) fetchWorker();
+  const [page] = await parts;
   await wasm_bindgen({ module_or_path: page });
+  endStartup();
 }
 
 const missing = missingFeatures().join(", and ");

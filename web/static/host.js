@@ -27,7 +27,7 @@ Object.assign(globalThis, {
     embeddedFile,
 
     /** @param {string} name */
-    siteFile: async (name) => new Blob([await fetchCurrent(name)]),
+    siteFile: async (name) => (await fetchCurrent(name)).blob(),
 
     /** @type {(blob: Blob, write: (chunk: Uint8Array) => void) => Promise<void>} */
     eachChunk: (blob, write) => blob.stream().pipeTo(new WritableStream({ write })),
@@ -80,6 +80,9 @@ Object.assign(globalThis, {
           resolve({ status: request.status, url: request.responseURL, body: request.response ?? new Blob() });
         request.send(body);
       }),
+
+    /** @param {number} milliseconds */
+    sleep: (milliseconds) => new Promise((done) => setTimeout(done, milliseconds)),
 
     recentFiles: () => withRecentFiles("readonly", (store) => store.getAll()),
 

@@ -10,6 +10,7 @@ pub const MAX_PACKED_BYTES: u64 = 250_000_000;
 
 pub const INDEX: &str = "index.html";
 pub const BOOT: &str = "static/boot.js";
+pub const PAGE_MODULE: &str = "flamewalk-web_bg.wasm";
 pub const FILE_END: &str = "</script>\n";
 
 /// The bundle's Content Security Policy. It blocks remote scripts and styles, but allows
@@ -19,12 +20,13 @@ const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline' 'wasm-unsaf
 
 /// The site files that a bundle must embed, given the text of [`INDEX`].
 pub fn site_files(index: &str) -> impl Iterator<Item = &str> {
-    const FIXED: [&str; 7] = [
+    const FIXED: [&str; 8] = [
         INDEX,
         BOOT,
         "static/host.js",
+        "static/ports.js",
         "flamewalk-web.js",
-        "flamewalk-web_bg.wasm",
+        PAGE_MODULE,
         "flamewalk-worker.js",
         "flamewalk-worker_bg.wasm",
     ];
@@ -42,17 +44,25 @@ pub fn trace_file(id: &str) -> String {
     format!("traces/{id}")
 }
 
-/// The start of the bundle. The page opens `link` if its URL has no link of its own. The link is
+/// The element that makes a page open `link` if its URL has no link of its own. The link is
 /// percent-encoded, so it cannot inject markup.
+pub fn link_element(link: &Link) -> String {
+    format!(
+        "<meta name=\"flamewalk-link\" content=\"{}\">\n",
+        link.to_string().replace('&', "&amp;")
+    )
+}
+
+/// The start of the bundle.
 pub fn head(link: &Link) -> String {
     format!(
         "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
         <meta http-equiv=\"Content-Security-Policy\" content=\"{POLICY}\">\n\
         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
         <meta name=\"color-scheme\" content=\"light dark\">\n\
-        <meta name=\"flamewalk-link\" content=\"{}\">\n<title>flamewalk</title>\n\
+        {}<title>flamewalk</title>\n\
         <body>\n<noscript>flamewalk needs JavaScript and WebAssembly.</noscript>\n",
-        link.to_string().replace('&', "&amp;")
+        link_element(link)
     )
 }
 

@@ -43,7 +43,7 @@ impl ChecksumBuilder {
     }
 }
 
-/// What a worker reports after reading an input to its end.
+/// What the engine reports after reading an input to its end.
 ///
 /// It is posted as an array: the encoded message, then a `Blob` copy of the input if one was made.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -53,6 +53,16 @@ pub struct InputRead {
     pub checksum: Checksum,
     /// The response's `Content-Location` header: a URL for this exact version of the file.
     pub location: Option<String>,
+    /// If the input is a folder of the local server, the traces in it.
+    pub members: Vec<FolderMember>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FolderMember {
+    pub name: String,
+    pub checksum: Checksum,
+    /// The URL of this exact version of the file, relative to the folder's.
+    pub location: String,
 }
 
 /// The size of the largest file that the browser keeps a copy of.

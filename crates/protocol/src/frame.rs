@@ -5,7 +5,7 @@ use strum::{IntoStaticStr, VariantArray};
 
 /// Identifies a frame or mark under the current filters. Changing the filters invalidates it, so
 /// never put it in a link. A merged graph has one track, and `index` alone identifies a node.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct FrameHandle {
     pub track: u32,
     pub row: u32,

@@ -1,4 +1,4 @@
-//! Plain serde types for the messages between the page and the worker, and for links.
+//! Plain serde types for the messages between the page and the engine, and for links.
 //!
 //! Times here are offsets from the start of the trace, in its [`Unit`].
 
@@ -14,7 +14,9 @@ mod scope;
 mod shares;
 mod text;
 
-pub use self::checksum::{Checksum, ChecksumBuilder, FILE_CHANGED, InputRead, MAX_COPY_BYTES};
+pub use self::checksum::{
+    Checksum, ChecksumBuilder, FILE_CHANGED, FolderMember, InputRead, MAX_COPY_BYTES,
+};
 pub use self::frame::{FrameHandle, Function, Kind, Origin, Outcome, shown_name};
 pub use self::link::tab::Tab;
 pub use self::link::{
@@ -25,7 +27,7 @@ pub use self::rpc::compare::{
     Stats, StatsDelta, percent_change,
 };
 pub use self::rpc::decisions::{DecisionGroup, DecisionQuery, GroupOrder, Grouping};
-pub use self::rpc::details::{Ancestor, Arg, ArgValue, Details, FlowEnd, HoverInfo};
+pub use self::rpc::details::{Ancestor, Arg, ArgValue, Details, FlowEnd, HoverInfo, Prefetched};
 pub use self::rpc::export::{ExportFormat, ExportNames};
 pub use self::rpc::info::{FirstView, TraceInfo};
 pub use self::rpc::job::{
@@ -39,6 +41,7 @@ pub use self::rpc::message::{
     Request, SelectTarget, TOO_LARGE_ADVICE, decode, encode,
 };
 pub use self::rpc::scene::{Bar, BarStyle, ChartId, Level, Rows, Scene, SceneRequest, SceneRow};
+pub use self::rpc::socket::{BUILD_META, SERVED_FILES, SOCKET_PATH, SocketReply};
 pub use self::rpc::summary::{Decisions, FrameCounts, Summary, Warning};
 pub use self::scope::{Alignment, Filters, Scope, Search, Side, TrackFilter, Transform};
 pub use self::shares::{NO_SUCH_SHARE, SHARES, explain_refusal};

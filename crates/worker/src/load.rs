@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::mem::take;
 use std::rc::Rc;
 
-use flamewalk_engine::load::{Host, LoadError};
+use flamewalk_engine::load::Host;
 use flamewalk_engine::{Database, Memory, ParserPool, Session, SessionSnapshot};
 use flamewalk_protocol::{FILE_CHANGED, Input, InputRead, MAX_COPY_BYTES, Open, Progress, Reply};
 use web_sys::Blob;
@@ -39,12 +39,7 @@ pub(crate) async fn load(open: Open, blobs: Vec<Option<Blob>>) {
             browser.drop_preview();
             browser.start_session(database)
         }
-        Err(LoadError::Open(index, cause) | LoadError::Read(index, cause))
-            if open.inputs.len() > 1 =>
-        {
-            page::post(&Reply::Failed(format!("in {}: {cause}", open.inputs[index].name)))
-        }
-        Err(error) => page::post(&Reply::Failed(error.to_string())),
+        Err(error) => page::post(&Reply::Failed(error.explain(&open))),
     }
 }
 
@@ -75,7 +70,8 @@ impl Browser {
             );
         }
         self.copied += if copy.is_some() { checksum.size } else { 0 };
-        let read = InputRead { index, checksum, location: stream.location.clone() };
+        let read =
+            InputRead { index, checksum, location: stream.location.clone(), members: Vec::new() };
         page::post_with(&Reply::InputRead(read), copy.clone());
         Ok(copy)
     }

@@ -18,7 +18,7 @@ use web_sys::{Event, MessageEvent, Worker};
 
 #[wasm_bindgen]
 extern "C" {
-    /// From `boot.js`.
+    /// From `ports.js`.
     #[wasm_bindgen(js_name = flamewalkStartWorker, catch)]
     fn start_worker() -> Result<Worker, JsValue>;
 }

@@ -3,9 +3,11 @@
 use leptos::ev;
 use leptos::prelude::*;
 use leptos_use_event_listener::use_event_listener;
+use wasm_bindgen_futures::spawn_local;
 use web_sys::DataTransfer;
 
 use super::state::AppState;
+use crate::browser::chosen_files::{self, ChosenFile};
 use crate::browser::export;
 use crate::browser::input::is_typing;
 use crate::files::sources::Sources;
@@ -40,15 +42,27 @@ pub(crate) fn use_file_input(app: AppState) -> Signal<bool> {
             .inspect(|data| receive(app, data, "pasted text"));
     });
 
+    spawn_local(offer(app, chosen_files::early_files()));
+
     Memo::new(move |_| entered.get() > 0).into()
 }
 
 fn receive(app: AppState, data: &DataTransfer, name_for_text: &str) {
-    if let Some(files) = data.files().filter(|files| files.length() > 0) {
-        return app.offer(Sources::of_files(&files));
+    if data.files().is_some_and(|files| files.length() > 0) {
+        return spawn_local(offer(app, chosen_files::dropped_files(data)));
     }
     let text = data.get_data("text/plain").ok().filter(|text| !text.is_empty());
     if let Some(blob) = text.and_then(|text| export::text_blob(&text)) {
         app.offer(Sources::of_blob(name_for_text, blob));
+    }
+}
+
+async fn offer(app: AppState, files: impl Future<Output = Result<Vec<ChosenFile>, String>>) {
+    match files.await {
+        Ok(files) if !files.is_empty() => app.offer(Sources::of_files(files)),
+        other => {
+            let cause = other.err().unwrap_or("it holds no files".to_owned());
+            app.fail("Could not open the folder".to_owned(), &cause)
+        }
     }
 }

@@ -33,7 +33,7 @@ pub(crate) fn Header(app: AppState, pick: Callback<Purpose>) -> impl IntoView {
                 <button
                     class="button"
                     title="Choose a later run to compare this one with"
-                    hidden=move || app.shown.read().as_ref().is_none_or(|it| it.sources.is_pair() || it.viewer.info.read().is_preview)
+                    hidden=move || app.shown.read().as_ref().is_none_or(|it| it.sources().is_pair() || it.viewer.info.read().is_preview)
                     on:click=move |_| pick.run(Purpose::Compare)
                 >
                     "Compare"

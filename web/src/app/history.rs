@@ -66,7 +66,7 @@ impl AppState {
     }
 
     fn link(self) -> Option<Link> {
-        self.shown.read().as_ref().map(|trace| trace.sources.link(trace.viewer.view_state()))
+        self.shown.read().as_ref().map(|trace| trace.sources().link(trace.viewer.view_state()))
     }
 
     pub(crate) fn follow(self, link: Result<Link, LinkError>) {
@@ -76,7 +76,7 @@ impl AppState {
             Err(error) => return self.fail(TITLE.to_owned(), &error.to_string()),
         };
         let open =
-            untrack(|| self.complete.get()).filter(|trace| trace.sources.are_those_of(&link));
+            untrack(|| self.complete.get()).filter(|trace| trace.sources().are_those_of(&link));
         if let Some(trace) = open {
             self.start_over();
             return trace.viewer.restore(link.view);

@@ -27,6 +27,7 @@ use self::notices::{Alert, LoadingCard};
 use self::state::AppState;
 use self::welcome::Welcome;
 use self::workspace::Workspace;
+use crate::browser::chosen_files;
 use crate::files::sources::{Purpose, Sources};
 use crate::paint::Palette;
 use crate::viewer::drawing::Screen;
@@ -57,26 +58,37 @@ pub(crate) fn App() -> impl IntoView {
     warmup::warm_up(app, screen);
 
     let (picker, purpose) = (NodeRef::<html::Input>::new(), StoredValue::new(Purpose::Replace));
-    let pick = Callback::new(move |chosen: Purpose| {
+    let show_picker = move |chosen: Purpose, of_folders: bool| {
         purpose.set_value(chosen);
-        picker.get_untracked().iter().for_each(|input| input.click())
-    });
-    let forget_purpose = move || std::mem::replace(&mut *purpose.write_value(), Purpose::Replace);
-    let open_picked = move |_| {
-        let Some(input) = picker.get_untracked() else { return };
-        input.files().inspect(|files| app.open_for(forget_purpose(), Sources::of_files(files)));
+        picker.get_untracked().inspect(|input| {
+            input.set_webkitdirectory(of_folders);
+            input.click()
+        });
+    };
+    let pick = Callback::new(move |chosen| show_picker(chosen, false));
+    let pick_folder = Callback::new(move |()| show_picker(Purpose::Replace, true));
+    let reset_picker = move || {
         // Clear the input, or choosing the same file again would fire no event.
-        input.set_value("");
+        picker.get_untracked().inspect(|input| {
+            input.set_value("");
+            input.set_webkitdirectory(false)
+        });
+        std::mem::replace(&mut *purpose.write_value(), Purpose::Replace)
+    };
+    let open_picked = move |event: web_sys::Event| {
+        let sources = Sources::of_files(chosen_files::picked_files(&event_target(&event)));
+        app.open_for(reset_picker(), sources);
     };
     view! {
-        <input type="file" multiple hidden node_ref=picker on:change=open_picked on:cancel=move |_: web_sys::Event| _ = forget_purpose() />
+        <input type="file" multiple hidden node_ref=picker on:change=open_picked on:cancel=move |_: web_sys::Event| _ = reset_picker() />
         <Header app pick />
         {move || match app.shown.get() {
             Some(trace) => view! { <Workspace app screen trace /> }.into_any(),
-            None => view! { <Welcome app pick /> }.into_any(),
+            None => view! { <Welcome app pick pick_folder /> }.into_any(),
         }}
         <LoadingCard app />
         <notices::Wanted app pick />
+        <notices::ServerNotice app />
         <Alert app />
         <offer::Offer app />
         <Show when=move || is_dragged_over.get()>

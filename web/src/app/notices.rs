@@ -7,7 +7,7 @@ use leptos::ev;
 use leptos::prelude::*;
 use leptos_use_event_listener::use_event_listener;
 
-use super::state::AppState;
+use super::state::{AppState, ServerState};
 use crate::files::sources::Purpose;
 use crate::viewer::Viewer;
 use crate::wording;
@@ -39,22 +39,62 @@ pub(crate) fn LoadingCard(app: AppState) -> impl IntoView {
 /// Asks the user for the files that a link names but does not contain.
 #[component]
 pub(crate) fn Wanted(app: AppState, pick: Callback<Purpose>) -> impl IntoView {
+    const MAX_LISTED: usize = 8;
     let file = |(name, size): (String, Option<u64>)| {
         view! { <p><bdi>{name}</bdi>" "<span class="muted">{size.map(wording::bytes)}</span></p> }
     };
     move || {
         let missing = app.wanted.read().as_ref()?.0.missing();
+        let more = missing.len().checked_sub(MAX_LISTED).filter(|&count| count > 0);
         Some(view! {
             <section class="wanted" role="dialog" aria-label="The link's file">
                 <div>
                     <strong>"This link holds a view, but not its trace"</strong>
-                    {missing.into_iter().map(file).collect_view()}
+                    {missing.into_iter().take(MAX_LISTED).map(file).collect_view()}
+                    {more.map(|count| view! { <p>{format!("and {count} more")}</p> })}
                     <p class="muted">"Choose or drop your copy, and the view will be restored."</p>
                 </div>
                 <button class="button primary" on:click=move |_| pick.run(Purpose::Replace)>"Choose"</button>
                 <button class="dismiss" aria-label="Cancel" on:click=move |_| app.cancel()>"×"</button>
             </section>
         })
+    }
+}
+
+/// Says that the connection to `flamewalk open` is lost, or that a file has changed on disk.
+#[component]
+pub(crate) fn ServerNotice(app: AppState) -> impl IntoView {
+    let open_new = move |_| {
+        let Some(trace) = app.complete.get_untracked() else { return };
+        // Times and paths mean something else in another run.
+        let mut view = untrack(|| trace.viewer.view_state());
+        (view.window, view.graph_window, view.range, view.chosen) = Default::default();
+        app.open_at(trace.sources().latest(), view);
+    };
+    let compare = move |_| app.open_for(Purpose::Compare, untrack(|| app.sources()).latest());
+    let is_lost = Memo::new(move |_| app.server.get() == ServerState::Lost);
+    move || {
+        if is_lost.get() {
+            return Some(view! {
+                <section class="banner" role="status">
+                    <div>
+                        <strong>"The connection is lost. Reconnecting…"</strong>
+                        <p class="muted">"If flamewalk has ended, run it again and open its new address."</p>
+                    </div>
+                </section>
+            }.into_any());
+        }
+        let name = app.changed_file.get().filter(|_| app.loading.read().is_none())?;
+        Some(view! {
+            <section class="banner" role="status">
+                <div><strong><bdi>{name}</bdi>" has changed on disk"</strong></div>
+                <button class="dismiss" aria-label="Dismiss" on:click=move |_| app.changed_file.set(None)>"×"</button>
+                <p class="answers">
+                    <button class="button primary" on:click=open_new>"Open the new run"</button>
+                    <button class="button" hidden=app.sources().is_pair() on:click=compare>"Compare it with this one"</button>
+                </p>
+            </section>
+        }.into_any())
     }
 }
 

@@ -1,10 +1,11 @@
 //! Which trace is open, and which is loading.
 //!
-//! Each load gets a fresh worker, which replaces the open trace's worker only if the load succeeds.
+//! Each load gets a fresh connection, which replaces the open trace's only if the load succeeds.
 //! Until then, the load's previews are shown in front of the open trace. So a failed load loses
-//! nothing, and cancelling a load just drops its worker.
+//! nothing, and cancelling a load just drops its connection.
 
-use std::rc::Rc;
+use std::cell::RefCell;
+use std::rc::{Rc, Weak};
 use std::time::Duration;
 
 use flamewalk_protocol::{
@@ -13,7 +14,8 @@ use flamewalk_protocol::{
 use leptos::prelude::*;
 use web_sys::Blob;
 
-use crate::client::worker::Worker;
+use crate::browser::{address, host};
+use crate::client::connection::{Connection, Event};
 use crate::files::recents::Recents;
 use crate::files::sources::{Purpose, Sources};
 use crate::share::Upload;
@@ -41,16 +43,27 @@ pub(crate) struct AppState {
     phase: RwSignal<Phase>,
     /// The last trace that loaded whole.
     pub(crate) complete: RwSignal<Option<Rc<OpenTrace>>, LocalStorage>,
-    loader: StoredValue<Option<Rc<Worker>>, LocalStorage>,
+    /// The state of the link to `flamewalk open`, if that serves this page.
+    pub(crate) server: RwSignal<ServerState>,
+    /// The name of a file of the open trace that has changed on disk.
+    pub(crate) changed_file: RwSignal<Option<String>>,
+    loader: StoredValue<Option<Rc<Connection>>, LocalStorage>,
     /// A worker started in advance, so that a load does not wait for one.
-    spare: StoredValue<Option<Worker>, LocalStorage>,
+    spare: StoredValue<Option<Connection>, LocalStorage>,
 }
 
 /// A loaded trace. Its view state lives as long as this value, even while it is off screen.
 pub(crate) struct OpenTrace {
     pub(crate) viewer: Viewer,
-    pub(crate) sources: Sources,
+    /// A load removes the files that turn out not to be traces.
+    sources: RefCell<Sources>,
     owner: Owner,
+}
+
+impl OpenTrace {
+    pub(crate) fn sources(&self) -> Sources {
+        self.sources.borrow().clone()
+    }
 }
 
 impl Drop for OpenTrace {
@@ -88,13 +101,22 @@ impl Activity {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum ServerState {
+    Untried,
+    Connected,
+    Lost,
+    /// The socket never opened, as behind a proxy that passes only HTTP. A worker reads the files.
+    Unusable,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Phase {
     Drawing,
     Drawn,
     Failed,
 }
 
-/// The state of one worker, from the request to open a trace until the worker is dropped.
+/// The state of one connection, from the request to open a trace until the connection is dropped.
 struct Load {
     name: String,
     sources: Sources,
@@ -117,6 +139,8 @@ impl AppState {
             was_cancelled: RwSignal::default(),
             load_id: StoredValue::default(),
             uploads: RwSignal::default(),
+            server: RwSignal::new(ServerState::Untried),
+            changed_file: RwSignal::default(),
             loader: StoredValue::new_local(None),
             spare: StoredValue::new_local(None),
         }
@@ -126,7 +150,11 @@ impl AppState {
     pub(crate) fn keep_spare_worker(self) {
         /// Starting a worker any sooner would delay the first drawing of the chart.
         const DELAY: Duration = Duration::from_secs(1);
-        let replace = move || _ = self.spare.write_value().get_or_insert_with(Worker::start);
+        let replace =
+            move || _ = self.spare.write_value().get_or_insert_with(Connection::to_worker);
+        if address::native_engine().is_some() {
+            return;
+        }
         replace();
         let is_loading = Memo::new(move |_| self.loading.read().is_some());
         Effect::new(move |_| (!is_loading.get()).then(|| set_timeout(replace, DELAY)));
@@ -143,7 +171,7 @@ impl AppState {
     }
 
     pub(crate) fn name(self) -> Option<String> {
-        self.shown.read().as_ref().map(|trace| trace.viewer.name.get_value())
+        self.shown.read().as_ref().map(|trace| trace.viewer.name.get())
     }
 
     /// Opens the files or, if a trace is already open, asks the user what to do with them.
@@ -190,7 +218,7 @@ impl AppState {
 
     /// The files of the last trace that loaded completely.
     pub(crate) fn sources(self) -> Sources {
-        self.complete.read().as_ref().map(|trace| trace.sources.clone()).unwrap_or_default()
+        self.complete.read().as_ref().map(|trace| trace.sources()).unwrap_or_default()
     }
 
     /// Gives up the load, or the search for a link's files.
@@ -202,6 +230,7 @@ impl AppState {
     /// Back to the empty page.
     pub(crate) fn close(self) {
         self.complete.set(None);
+        self.changed_file.set(None);
         self.cancel();
     }
 
@@ -266,26 +295,77 @@ impl AppState {
     }
 
     pub(crate) fn open_at(self, sources: Sources, view: ViewState) {
-        let (open, blobs) =
-            (Open { alignment: view.filters.alignment, ..sources.request() }, sources.blobs());
+        let is_usable = self.server.get_untracked() != ServerState::Unusable;
+        let (connection, open, sources) =
+            match address::native_engine().zip(sources.native_request()) {
+                Some((url, open)) if is_usable => (Connection::to_socket(&url), open, sources),
+                _ => {
+                    let spare = self.spare.write_value().take().filter(Connection::is_alive);
+                    let sources = sources.without_folders();
+                    (spare.unwrap_or_else(Connection::to_worker), sources.request(), sources)
+                }
+            };
+        let (open, blobs) = (Open { alignment: view.filters.alignment, ..open }, sources.blobs());
         self.begin_loading(
             sources.name(),
             blobs.iter().map(|blob| Some(blob.as_ref()?.size() as u64)).sum(),
         );
-        let spare = self.spare.write_value().take().filter(Worker::is_alive);
-        let worker = Rc::new(spare.unwrap_or_else(Worker::start));
         let mut load =
             Load { name: sources.name(), sources, view, viewer: None, is_complete: false };
-        worker.listen(move |reply, attachment| {
-            untrack(|| self.on_reply(&mut load, reply, attachment))
+        connection.listen(move |event| untrack(|| self.on_event(&mut load, event)));
+        connection.send(&EngineRequest::Open(open), &blobs);
+        self.loader.set_value(Some(Rc::new(connection)));
+    }
+
+    fn on_event(self, load: &mut Load, event: Event) {
+        match (event, self.server.get()) {
+            (Event::Reply(reply, attachment), _) => self.on_reply(load, reply, attachment),
+            (Event::Alive, ServerState::Connected) => {}
+            (Event::Alive, _) => self.server.set(ServerState::Connected),
+            (Event::FileChanged(name), _) => self.changed_file.set(Some(name)),
+            (Event::Lost, ServerState::Untried) => {
+                self.server.set(ServerState::Unusable);
+                self.open_at(load.sources.clone(), load.view.clone());
+            }
+            (Event::Lost, _) => self.reconnect(load),
+        }
+    }
+
+    /// Waits until the server answers again. Then it repeats the load or, if that had ended, opens
+    /// the same trace at the view that the user has reached by then.
+    fn reconnect(self, load: &Load) {
+        const RETRY_MS: u32 = 1000;
+        self.server.set(ServerState::Lost);
+        let (sources, view, is_complete) =
+            (load.sources.clone(), load.view.clone(), load.is_complete);
+        let (load_id, trace) =
+            (self.load_id.get_value(), self.complete.get().as_ref().map(Rc::downgrade));
+        let trace = move || trace.as_ref().and_then(Weak::upgrade).filter(|_| is_complete);
+        let is_wanted = {
+            let trace = trace.clone();
+            move || trace().is_some() || !is_complete && self.load_id.get_value() == load_id
+        };
+        wasm_bindgen_futures::spawn_local(async move {
+            while is_wanted() {
+                let _ = host::sleep(RETRY_MS).await;
+                let is_back = host::config().await.is_ok();
+                // The user may be opening another trace, which must not be cancelled.
+                let is_free = !is_complete || self.loading.read_untracked().is_none();
+                if is_back && is_free && is_wanted() {
+                    let view = trace().map_or(view, |it| untrack(|| it.viewer.view_state()));
+                    return self.open_at(sources, view);
+                }
+            }
+            self.server.set(ServerState::Connected);
         });
-        self.loader.set_value(Some(worker.clone()));
-        worker.send(&EngineRequest::Open(open), &blobs);
     }
 
     fn on_reply(self, load: &mut Load, reply: Reply, attachment: Option<Blob>) {
         match reply {
             Reply::InputRead(read) => load.sources.record(read, attachment),
+            Reply::InputSkipped(index) => {
+                _ = load.sources.files.get(index).map(|it| it.is_left_out.set(true))
+            }
             Reply::Progress(progress) => {
                 self.loading.set(Some(Loading { name: load.name.clone(), progress }))
             }
@@ -311,18 +391,31 @@ impl AppState {
         self.phase.set(Phase::Drawing);
         if let Some(viewer) = load.viewer {
             viewer.on_reply(Reply::Opened(info, result));
-        } else if let Some(worker) = self.loader.get_value() {
+        } else if let Some(connection) = self.loader.get_value() {
             let owner = Owner::new();
             let viewer = *load.viewer.insert(
-                owner.with(|| Viewer::new(load.name.clone(), worker, *info, result, new_view)),
+                owner.with(|| Viewer::new(load.name.clone(), connection, *info, result, new_view)),
             );
             self.shown.set(Some(Rc::new(OpenTrace {
                 viewer,
-                sources: load.sources.clone(),
+                sources: load.sources.clone().into(),
                 owner,
             })));
         }
         if let Some(viewer) = load.viewer.filter(|_| load.is_complete) {
+            load.sources = load.sources.clone().without_other_files();
+            viewer.name.set(load.sources.name());
+            self.shown.read().iter().for_each(|it| _ = it.sources.replace(load.sources.clone()));
+            // A link holds neither folds nor scroll, which a reconnection must keep too.
+            let is_same = |old: &Rc<OpenTrace>| {
+                old.sources().is_same(&load.sources)
+                    && old.sources().are_those_of(&load.sources.link(ViewState::default()))
+            };
+            self.complete
+                .get()
+                .filter(is_same)
+                .inspect(|old| viewer.timeline().arrange_like(old.viewer.timeline()));
+            self.changed_file.set(None);
             if load.view != ViewState::default() {
                 viewer.restore(load.view.clone());
             }

@@ -31,7 +31,11 @@ const EXAMPLES: [(&str, &str, &str); 4] = [
 ];
 
 #[component]
-pub(crate) fn Welcome(app: AppState, pick: Callback<Purpose>) -> impl IntoView {
+pub(crate) fn Welcome(
+    app: AppState,
+    pick: Callback<Purpose>,
+    pick_folder: Callback<()>,
+) -> impl IntoView {
     let follow = move |source| {
         app.follow(Ok(Link::new(vec![source], Default::default(), Default::default())))
     };
@@ -76,7 +80,8 @@ pub(crate) fn Welcome(app: AppState, pick: Callback<Purpose>) -> impl IntoView {
             <button class="button primary" on:click=move |_| pick.run(Purpose::Replace)>"Choose a file"</button>
             <p class="muted">
                 "Reads Trace Event JSON and Perfetto traces; Vortex, libjay, LLVM and vize decisions; DuckDB, PostgreSQL and DataFusion plans; \
-                OTLP and Jaeger spans; and Firefox, V8, speedscope, pprof, perf and folded profiles. They may be compressed, and several go on one timeline."
+                OTLP and Jaeger spans; and Firefox, V8, speedscope, pprof, perf and folded profiles. They may be compressed, and several go on one timeline. You can also drop or "
+                <button class="inline" on:click=move |_| pick_folder.run(())>"choose a folder"</button>"."
             </p>
             {(!host::is_one_file()).then(|| view! {
                 <h2>"Or open an example"</h2>

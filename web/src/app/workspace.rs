@@ -24,9 +24,8 @@ use crate::wording;
 #[component]
 pub(crate) fn Workspace(app: AppState, screen: Screen, trace: Rc<OpenTrace>) -> impl IntoView {
     let viewer = trace.viewer;
-    let sources = StoredValue::new_local(trace.sources.clone());
     // Keeps the trace's signals alive for as long as this view.
-    StoredValue::new_local(trace);
+    let trace = StoredValue::new_local(trace);
     app.follow_drawing(viewer);
     let _ = use_event_listener(window(), ev::keydown, move |event| {
         if let Some(command) =
@@ -58,7 +57,7 @@ pub(crate) fn Workspace(app: AppState, screen: Screen, trace: Rc<OpenTrace>) -> 
             <p class="spoken" id="announcement" aria-live="polite" aria-atomic="true">{announcement}</p>
             <Notice viewer />
             <ContextMenu viewer />
-            <Share viewer sources uploads=app.uploads />
+            <Share viewer sources=move || trace.read_value().sources() uploads=app.uploads />
         </main>
         <StatusBar viewer />
     }

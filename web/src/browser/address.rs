@@ -1,16 +1,29 @@
 //! The address bar.
 
-use flamewalk_protocol::{Link, LinkError};
+use flamewalk_protocol::{BUILD_META, Link, LinkError, SERVED_FILES, SOCKET_PATH};
 use leptos::prelude::*;
 use wasm_bindgen::JsValue;
 use web_sys::Url;
 
-/// The link in the address bar or, failing that, the link embedded in an exported HTML file.
+/// The link in the address bar or, failing that, the link that the page itself holds.
 pub(crate) fn link() -> Result<Link, LinkError> {
     let fragment = window().location().hash().ok().filter(|fragment| !fragment.is_empty());
-    let own =
-        || document().query_selector("meta[name=flamewalk-link]").ok()??.get_attribute("content");
-    Link::parse(&fragment.or_else(own).unwrap_or_default())
+    Link::parse(&fragment.or_else(|| meta("flamewalk-link")).unwrap_or_default())
+}
+
+fn meta(name: &str) -> Option<String> {
+    document().query_selector(&format!("meta[name={name}]")).ok()??.get_attribute("content")
+}
+
+/// The address of the native engine's socket, if `flamewalk open` serves this page.
+pub(crate) fn native_engine() -> Option<String> {
+    Some(resolve(&format!("{SOCKET_PATH}{}", meta(BUILD_META)?)).ok()?.href())
+}
+
+/// If the absolute `url` is that of a file which `flamewalk open` serves, its relative form.
+pub(crate) fn served_file(url: &str) -> Option<String> {
+    let folder = meta(BUILD_META).and_then(|_| resolve(SERVED_FILES).ok())?.href();
+    Some(format!("{SERVED_FILES}{}", url.strip_prefix(&folder)?))
 }
 
 /// Puts the link in the address bar, or removes the fragment if there is no link. Returns false if

@@ -42,6 +42,7 @@ extern "C" {
         on_sent: &Closure<dyn Fn(f64)>,
         signal: &AbortSignal,
     ) -> Promise;
+    pub(crate) fn sleep(milliseconds: u32) -> Promise;
     #[wasm_bindgen(js_name = recentFiles)]
     fn recent_files_promise() -> Promise;
     #[wasm_bindgen(js_name = keepFile)]
@@ -50,7 +51,7 @@ extern "C" {
     pub(crate) fn forget_file(id: &str) -> Promise;
 }
 
-async fn outcome(promise: Promise) -> Result<JsValue, String> {
+pub(super) async fn outcome(promise: Promise) -> Result<JsValue, String> {
     #[derive(Deserialize)]
     struct Error {
         message: String,

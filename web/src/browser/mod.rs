@@ -2,6 +2,7 @@
 
 pub(crate) mod address;
 pub(crate) mod canvas;
+pub(crate) mod chosen_files;
 pub(crate) mod escaped;
 pub(crate) mod export;
 pub(crate) mod host;

@@ -31,6 +31,12 @@ pub(crate) enum Target {
     Counter { track: u32, value: f64 },
 }
 
+impl Target {
+    pub(crate) fn frame(self) -> Option<FrameHandle> {
+        if let Target::Frame(handle) = self { Some(handle) } else { None }
+    }
+}
+
 /// Maps positions in a scene to the screen, even if the scene was made for an earlier window.
 #[derive(Clone, Copy)]
 pub(crate) struct Projection {

@@ -1,4 +1,4 @@
-//! Sends requests to the worker that holds a trace, and passes on its replies.
+//! Sends requests to the engine that holds a trace, and passes on its replies.
 
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -9,7 +9,7 @@ use flamewalk_protocol::{
 use leptos::prelude::*;
 use web_sys::Blob;
 
-use super::worker::Worker;
+use super::connection::Connection;
 
 type Listener = Rc<dyn Fn(&Reply)>;
 
@@ -19,11 +19,11 @@ type OnExported = Box<dyn FnOnce(Exported)>;
 
 #[derive(Clone, Copy)]
 pub(crate) struct EngineClient {
-    worker: StoredValue<Rc<Worker>, LocalStorage>,
+    connection: StoredValue<Rc<Connection>, LocalStorage>,
     /// Filter requests awaiting a new layout. Until this is 0, the page's rows and handles may be
     /// stale, and must not be sent.
     pub(crate) layouts_pending: RwSignal<u32>,
-    /// Incremented for each new layout, at which point the worker has dropped its jobs.
+    /// Incremented for each new layout, at which point the engine has dropped its jobs.
     pub(crate) epoch: RwSignal<u32>,
     job_ids: StoredValue<u32>,
     /// The callback of each pending export, oldest first.
@@ -32,9 +32,9 @@ pub(crate) struct EngineClient {
 }
 
 impl EngineClient {
-    pub(crate) fn new(worker: Rc<Worker>) -> EngineClient {
+    pub(crate) fn new(connection: Rc<Connection>) -> EngineClient {
         EngineClient {
-            worker: StoredValue::new_local(worker),
+            connection: StoredValue::new_local(connection),
             layouts_pending: RwSignal::new(0),
             epoch: RwSignal::new(0),
             job_ids: StoredValue::new(0),
@@ -50,6 +50,10 @@ impl EngineClient {
 
     pub(crate) fn notify(self, reply: &Reply) {
         self.listeners.get_value().iter().for_each(|listener| listener(reply));
+    }
+
+    pub(crate) fn is_remote(self) -> bool {
+        self.connection.read_value().is_remote
     }
 
     pub(crate) fn is_layout_current(self) -> bool {
@@ -80,7 +84,7 @@ impl EngineClient {
     }
 
     fn send(self, request: Request) {
-        self.worker.read_value().send(&EngineRequest::Session(request), &[]);
+        self.connection.read_value().send(&EngineRequest::Session(request), &[]);
     }
 
     /// Starts a job, and returns the id that its reply will have.

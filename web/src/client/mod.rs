@@ -1,5 +1,5 @@
-//! The page as a client of the engine: the worker, and long queries as reactive values.
+//! The page as a client of the engine: the connection, and long queries as reactive values.
 
+pub(crate) mod connection;
 pub(crate) mod engine;
 pub(crate) mod resource;
-pub(crate) mod worker;

@@ -51,7 +51,7 @@ impl JobResource {
         self.wanted.read().is_some() && (!self.is_sent() || self.pending.get().is_some())
     }
 
-    /// The error message, if the worker refused the last job.
+    /// The error message, if the engine refused the last job.
     pub(crate) fn refusal(self) -> Option<String> {
         match &*self.last.read() {
             Some((_, JobResult::Refused(cause))) => Some(cause.clone()),
@@ -76,7 +76,7 @@ impl JobResource {
                 self.last.set(self.sent.get().map(|(.., request)| (request, answer.clone())));
                 self.on_result.get_value().inspect(|react| react.run(()));
             }
-            // The worker has dropped the job, and the handles in the last result are invalid.
+            // The engine has dropped the job, and the handles in the last result are invalid.
             Reply::Opened(..) | Reply::Filtered(Ok(_)) => {
                 self.pending.set(None);
                 self.last.set(None);

@@ -56,7 +56,7 @@ impl Recents {
     /// Stores the files, evicting the oldest. Storage errors are ignored.
     pub(crate) fn keep(self, files: Vec<SourceFile>) {
         spawn_local(async move {
-            for file in files {
+            for file in files.into_iter().take(MAX_RECENT_FILES) {
                 let (Some(id), Some(content)) = (file.recent_id(), file.content()) else {
                     continue;
                 };

@@ -3,10 +3,10 @@
 //! A file on disk or at an address can be rewritten while it is on screen. So any later read uses
 //! the copy that the first read made or, if there is no copy, must find the same checksum.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
-use flamewalk_protocol::{Checksum, Input, InputRead, Place, Source, bundle};
+use flamewalk_protocol::{Checksum, FolderMember, Input, InputRead, Place, Source, bundle};
 use wasm_bindgen::JsCast;
 use web_sys::{Blob, Url};
 
@@ -25,6 +25,9 @@ pub(crate) struct SourceFile {
     may_change: bool,
     /// If the user supplied this file for a link, the id of the file that the link named.
     replaces: Option<String>,
+    /// The file was in a folder, so it is left out if it is not a trace.
+    pub(crate) is_optional: bool,
+    pub(crate) is_left_out: Rc<Cell<bool>>,
     /// The result of the first read. All clones share it, including the clone that a preview holds.
     snapshot: Rc<OnceCell<Snapshot>>,
 }
@@ -34,6 +37,8 @@ struct Snapshot {
     copy: Option<Blob>,
     /// The absolute address of this very version, if its server gave one.
     location: Option<String>,
+    /// For a folder of `flamewalk open`, the traces in it.
+    members: Vec<FolderMember>,
 }
 
 impl SourceFile {
@@ -45,6 +50,8 @@ impl SourceFile {
             url: None,
             may_change: true,
             replaces: None,
+            is_optional: false,
+            is_left_out: Rc::default(),
             snapshot: Rc::default(),
         }
     }
@@ -75,6 +82,8 @@ impl SourceFile {
             blob,
             url: url.map(|it| it.href()),
             replaces: None,
+            is_optional: false,
+            is_left_out: Rc::default(),
             snapshot: Rc::default(),
         })
     }
@@ -82,7 +91,7 @@ impl SourceFile {
     /// Records the result of the first read. Later reads are ignored, as the worker checks those.
     pub(crate) fn record(
         &self,
-        InputRead { checksum, location, .. }: InputRead,
+        InputRead { checksum, location, members, .. }: InputRead,
         copy: Option<Blob>,
     ) {
         // Trust `Content-Location` only for the same path. Other servers use the header
@@ -93,7 +102,7 @@ impl SourceFile {
             (is_same_file && own.search().is_empty()).then(|| other.href())
         };
         let location = self.url.as_ref().zip(location).and_then(version);
-        let _ = self.snapshot.set(Snapshot { checksum, copy, location });
+        let _ = self.snapshot.set(Snapshot { checksum, copy, location, members });
     }
 
     /// The checksum from the first read or, before that, the checksum that the link expects.
@@ -134,6 +143,42 @@ impl SourceFile {
         }
     }
 
+    /// The file as it is at its address now, whichever version was read.
+    pub(crate) fn latest(&self) -> SourceFile {
+        let plain = |url: &String| url.split('?').next().unwrap_or_default().to_owned();
+        SourceFile {
+            source: Source {
+                value: plain(&self.source.value),
+                checksum: None,
+                ..self.source.clone()
+            },
+            url: self.url.as_ref().map(plain),
+            blob: None,
+            snapshot: Rc::default(),
+            ..self.clone()
+        }
+    }
+
+    /// The traces in a folder, each at the version that was read. A file gives itself.
+    pub(crate) fn members(&self) -> Vec<SourceFile> {
+        let member = |FolderMember { name, checksum, location }: &FolderMember| {
+            let url = Url::new_with_base(location, self.url.as_ref()?).ok()?.href();
+            let source = Source::new(Place::Url, address::served_file(&url)?, Some(name));
+            let source = Source { side: self.source.side, checksum: Some(*checksum), ..source };
+            Some(SourceFile {
+                source,
+                name: name.clone(),
+                url: Some(url),
+                snapshot: Rc::default(),
+                ..self.clone()
+            })
+        };
+        match self.snapshot.get().filter(|it| !it.members.is_empty()) {
+            Some(snapshot) => snapshot.members.iter().filter_map(member).collect(),
+            None => vec![self.clone()],
+        }
+    }
+
     pub(crate) fn link_source(&self) -> Source {
         match self.checksum().filter(|_| self.source.value.is_empty()) {
             Some(checksum) => {
@@ -158,7 +203,7 @@ impl SourceFile {
             side: self.source.side,
             checksum: self.checksum(),
             needs_copy: self.may_change && self.snapshot.get().is_none(),
-            is_optional: false,
+            is_optional: self.is_optional,
         }
     }
 

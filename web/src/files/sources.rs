@@ -1,10 +1,12 @@
 //! The files that a trace is read from. Adding, comparing and swapping all reload every file.
 
 use flamewalk_protocol::{Checksum, Input, InputRead, Link, Open, ReadSettings, Side, ViewState};
-use web_sys::{Blob, FileList};
+use web_sys::Blob;
 
 use super::recents::Recents;
 use super::source_file::SourceFile;
+use crate::browser::address;
+use crate::browser::chosen_files::ChosenFile;
 use crate::browser::host;
 
 #[derive(Clone, Default)]
@@ -23,10 +25,13 @@ pub(crate) enum Purpose {
 }
 
 impl Sources {
-    pub(crate) fn of_files(list: &FileList) -> Sources {
-        let file = |file: web_sys::File| SourceFile::local(&file.name(), file.into());
-        let mut files: Vec<SourceFile> =
-            (0..list.length()).filter_map(|at| list.get(at)).map(file).collect();
+    pub(crate) fn of_files(chosen: Vec<ChosenFile>) -> Sources {
+        let file = |ChosenFile { name, file, is_in_folder }| {
+            let mut file = SourceFile::local(&name, file);
+            file.is_optional = is_in_folder;
+            file
+        };
+        let mut files: Vec<SourceFile> = chosen.into_iter().map(file).collect();
         // Browsers list them in no particular order.
         files.sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
         Sources { files, ..Sources::default() }
@@ -158,6 +163,36 @@ impl Sources {
             reading: self.reading.clone(),
             alignment: None,
         }
+    }
+
+    /// The request for the native engine, if that has all the files.
+    pub(crate) fn native_request(&self) -> Option<Open> {
+        let mut open = self.request();
+        for input in &mut open.inputs {
+            input.url = Some(address::served_file(input.url.as_ref()?)?);
+        }
+        Some(open)
+    }
+
+    /// The same trace, with each folder replaced by its traces. Only the native engine can read a
+    /// folder by its address.
+    pub(crate) fn without_folders(&self) -> Sources {
+        Sources { files: self.files.iter().flat_map(SourceFile::members).collect(), ..self.clone() }
+    }
+
+    /// Drops the files of a folder that are not traces, so that they are never shared or stored.
+    pub(crate) fn without_other_files(mut self) -> Sources {
+        self.files.retain(|file| !file.is_left_out.get());
+        self
+    }
+
+    /// The same files as they are on disk now. An earlier run stays as its link names it.
+    pub(crate) fn latest(mut self) -> Sources {
+        let is_current = |file: &&mut SourceFile| {
+            file.source.side == Side::After || file.source.checksum.is_none()
+        };
+        self.files.iter_mut().filter(is_current).for_each(|file| *file = file.latest());
+        self
     }
 
     pub(crate) fn blobs(&self) -> Vec<Option<Blob>> {

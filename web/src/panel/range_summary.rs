@@ -21,7 +21,7 @@ pub(crate) fn AboutTrace(viewer: Viewer, screen: Screen) -> impl IntoView {
         Some(range) => about_range(viewer, range, range_summary.get()).into_any(),
         None => {
             let format = viewer.info.read().format_name.clone();
-            view! { <h2><bdi>{viewer.name.get_value()}</bdi></h2><p class="byline muted">{format}</p> }.into_any()
+            view! { <h2><bdi>{viewer.name.get_untracked()}</bdi></h2><p class="byline muted">{format}</p> }.into_any()
         }
     };
     view! {

@@ -11,14 +11,14 @@ use crate::widgets::controls::{Choice, Dialog, Picker};
 #[component]
 pub(crate) fn Share(
     viewer: Viewer,
-    sources: StoredValue<Sources, LocalStorage>,
+    sources: impl Fn() -> Sources + Send + 'static,
     uploads: RwSignal<Vec<Upload>>,
 ) -> impl IntoView {
     move || {
         let sharing = viewer
             .is_sharing
             .get()
-            .then(|| Sharing::new(sources.get_value(), untrack(|| viewer.view_state()), uploads))?;
+            .then(|| Sharing::new(sources(), untrack(|| viewer.view_state()), uploads))?;
         let close = Callback::new(move |()| {
             viewer.is_sharing.set(false);
             viewer.wants_focus.set(true);

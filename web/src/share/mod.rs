@@ -76,7 +76,7 @@ impl Sharing {
             uploads,
             limit: RwSignal::default(),
             controller: StoredValue::new_local(None),
-            what: StoredValue::new_local((sources, view)),
+            what: StoredValue::new_local((sources.without_folders(), view)),
         };
         on_cleanup(move || sharing.cancel());
         spawn_local(async move {

@@ -4,11 +4,12 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use flamewalk_protocol::{
-    ChartId, Details, DiffSide, FrameHandle, HoverInfo, Layout, Query, Scene, SceneRequest,
-    SelectTarget, Side,
+    ChartId, Details, DiffSide, Direction, FrameHandle, HoverInfo, Layout, Prefetched, Query,
+    Scene, SceneRequest, SelectTarget, Side,
 };
 use leptos::prelude::*;
 
+use super::prefetch::PrefetchedFrames;
 use crate::chart::arrangement::{Arrangement, Folds, ROW_HEIGHT, Section, opening_folds};
 use crate::chart::geometry::{Geometry, Target};
 use crate::chart::gestures::Gesture;
@@ -33,11 +34,14 @@ pub(crate) struct Chart {
     pub(crate) scene: RwSignal<Option<Scene>>,
     pub(crate) hover_info: RwSignal<Option<HoverInfo>>,
     pub(crate) selected: RwSignal<Option<Box<Details>>>,
+    /// The frame that the arrow keys have reached, while the engine's reply is still on its way.
+    pub(crate) predicted: RwSignal<Option<HoverInfo>>,
+    prefetched: StoredValue<PrefetchedFrames>,
     /// Whether the canvas is up to date, with no replies pending.
     pub(crate) is_painted: RwSignal<bool>,
     /// The next painting is to be saved under this name.
     pub(crate) picture_name: RwSignal<Option<String>>,
-    /// The worker is about to replace what this chart's handles refer to.
+    /// The engine is about to replace what this chart's handles refer to.
     pub(crate) is_blocked: Signal<bool>,
     /// Which of two runs is shown. With `None` both are, the first in the pinned pane.
     side: Signal<Option<Side>>,
@@ -61,7 +65,7 @@ pub(crate) enum Framing {
     Stay,
 }
 
-/// The replies that the worker has yet to send.
+/// The replies that the engine has yet to send.
 #[derive(Default)]
 struct PendingReplies {
     /// Whether a scene is requested. Only one is at a time, so that requests never queue up.
@@ -70,6 +74,8 @@ struct PendingReplies {
     has_stale_scene: bool,
     /// The framing for each pending selection, oldest first.
     selections: VecDeque<Framing>,
+    /// How many of the oldest of those have been predicted.
+    predictions: usize,
 }
 
 impl Chart {
@@ -104,6 +110,8 @@ impl Chart {
             scene: RwSignal::default(),
             hover_info: RwSignal::default(),
             selected: RwSignal::default(),
+            predicted: RwSignal::default(),
+            prefetched: StoredValue::default(),
             is_painted: RwSignal::default(),
             picture_name: RwSignal::default(),
             is_blocked: Memo::new(move |_| !client.is_layout_current() || is_replaced.get()).into(),
@@ -175,11 +183,52 @@ impl Chart {
         let hover = Memo::new(move |_| self.target(self.pointer.get()?));
         Effect::new(move || match hover.get() {
             Some(Target::Frame(handle)) if !self.is_blocked.get_untracked() => {
-                self.client.ask(Query::HoverInfo(self.id, handle))
+                match self.prefetched.read_value().hover_info(handle) {
+                    None => self.client.ask(Query::HoverInfo(self.id, handle)),
+                    known => self.hover_info.set(known),
+                }
             }
             _ => self.hover_info.set(None),
         });
+        // Not while the chart moves, when the connection is needed for scenes.
+        let is_wanted = Memo::new(move |_| {
+            self.client.is_remote() && self.pointer.get().is_some() && self.is_painted.get()
+        });
+        Effect::new(move || {
+            let hovered = is_wanted.get().then(|| hover.get().and_then(Target::frame));
+            if let (Some(hovered), Some(scene)) = (hovered, &*self.scene.read_untracked()) {
+                let missing = self.prefetched.write_value().take_missing(scene, hovered);
+                (!missing.is_empty()).then(|| self.client.ask(Query::Prefetch(self.id, missing)));
+            }
+        });
         hover
+    }
+
+    /// The reply may be about a frame that the pointer has left for a prefetched one.
+    pub(crate) fn on_hover_info(self, hover_info: Option<HoverInfo>) {
+        let hovered = self.pointer.get().and_then(|point| self.target(point)?.frame());
+        self.hover_info
+            .set(hovered.and_then(|it| self.prefetched.read_value().hover_info(it)).or(hover_info));
+    }
+
+    pub(crate) fn on_prefetched(self, frames: Vec<Prefetched>) {
+        self.prefetched.write_value().add(frames);
+    }
+
+    /// Shows at once where an arrow key leads, if that has been prefetched.
+    fn predict(self, direction: Direction) -> Option<()> {
+        let is_known = self.pending.read().predictions == self.pending.read().selections.len();
+        let from = self
+            .predicted
+            .get()
+            .or_else(|| Some(self.selected.read().as_ref()?.hover_info.clone()));
+        let from = from.filter(|_| is_known && !self.shows_both() && !self.is_blocked.get())?;
+        let next = self.prefetched.read_value().neighbour(from.handle, direction)?;
+        self.uncover(next.handle);
+        self.viewport.update(|it| *it = it.revealing(next.start, next.duration.unwrap_or(0)));
+        self.predicted.set(Some(next));
+        self.pending.write().predictions += 1;
+        Some(())
     }
 
     pub(crate) fn apply(self, gesture: Gesture) {
@@ -208,7 +257,8 @@ impl Chart {
             Gesture::ShowAll => self.viewport.set(Viewport::whole(self.layout.read().duration)),
             Gesture::Move(direction) => {
                 let start = self.with_panes(|panes| panes.first_frame(self.scene.read().as_ref()?));
-                self.select(SelectTarget::Neighbour { direction, start }, Framing::Reveal)
+                let framing = self.predict(direction).map_or(Framing::Reveal, |()| Framing::Stay);
+                self.select(SelectTarget::Neighbour { direction, start }, framing)
             }
         });
     }
@@ -217,6 +267,9 @@ impl Chart {
         if !self.is_blocked.get_untracked() || target == SelectTarget::Nothing {
             self.client.ask(Query::Select(self.id, target));
             self.pending.write().selections.push_back(framing);
+            if self.id == ChartId::Timeline && self.client.is_remote() {
+                self.client.ask(Query::PrefetchNeighbours);
+            }
         }
     }
 
@@ -267,6 +320,14 @@ impl Chart {
         self.selected.set(selected);
         self.scene.set(None);
         self.hover_info.set(None);
+        self.predicted.set(None);
+        self.prefetched.set_value(PrefetchedFrames::default());
+    }
+
+    /// Takes the folds and the scroll of another chart of the same trace.
+    pub(crate) fn arrange_like(self, other: Chart) {
+        self.folds.set(other.folds.get());
+        self.scrolls.set(other.scrolls.get());
     }
 
     /// Back to the top, showing everything.
@@ -287,6 +348,10 @@ impl Chart {
 
     pub(crate) fn on_selected(self, details: Option<Box<Details>>) {
         let framing = self.pending.write().selections.pop_front().unwrap_or(Framing::Stay);
+        self.pending.update(|pending| pending.predictions = pending.predictions.saturating_sub(1));
+        if self.pending.read().predictions == 0 {
+            self.predicted.set(None);
+        }
         details.as_ref().filter(|_| framing != Framing::Stay).inspect(|it| {
             self.partners(it).into_iter().flatten().for_each(|frame| self.uncover(frame.handle));
             self.uncover(it.hover_info.handle);

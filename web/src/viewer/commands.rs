@@ -317,6 +317,6 @@ impl Viewer {
     }
 
     pub(crate) fn file_name(self, ending: &str) -> String {
-        wording::file_name(&self.name.read_value(), ending)
+        wording::file_name(&self.name.read_untracked(), ending)
     }
 }

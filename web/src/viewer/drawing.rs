@@ -41,9 +41,10 @@ impl Viewer {
             start: it.start,
             duration: Some(it.duration),
         });
-        let chosen = selected
-            .iter()
-            .map(|it| Highlight::from(&it.hover_info))
+        let predicted = chart.predicted.read();
+        let chosen = (predicted.as_ref().or(selected.as_ref().map(|it| &it.hover_info)))
+            .map(Highlight::from)
+            .into_iter()
             .chain(partners)
             .map(|it| (it, 2));
         let highlights = hovered.map(|it| (it, 1)).into_iter().chain(chosen);
@@ -67,7 +68,9 @@ impl Viewer {
                     self.colouring.get()
                 },
                 highlights: highlights.collect(),
-                selected: selected.as_deref().filter(|_| !chart.shows_both()),
+                selected: selected
+                    .as_deref()
+                    .filter(|_| !chart.shows_both() && predicted.is_none()),
                 is_picture: matches!(render_target, RenderTarget::Picture),
                 range: self.range.get().filter(|_| self.tab.get() == Tab::Timeline),
             };

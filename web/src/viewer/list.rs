@@ -1,4 +1,4 @@
-//! One list that the worker keeps: the rows near the screen, and the cursor.
+//! One list that the engine keeps: the rows near the screen, and the cursor.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -18,7 +18,7 @@ pub(crate) struct List {
     /// A row to scroll to.
     pub(crate) sought_row: RwSignal<Option<u32>>,
     wanted: StoredValue<Range<u32>>,
-    /// For each reply that the worker has yet to send, whether to scroll to the cursor.
+    /// For each reply that the engine has yet to send, whether to scroll to the cursor.
     pending: RwSignal<VecDeque<bool>>,
     client: EngineClient,
 }
@@ -67,7 +67,7 @@ impl List {
         });
     }
 
-    /// Sends an action to the worker. Does nothing while the list is being replaced.
+    /// Sends an action to the engine. Does nothing while the list is being replaced.
     pub(crate) fn act(self, action: ListAction) {
         if !untrack(|| self.is_replaced()) {
             self.pending

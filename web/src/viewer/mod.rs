@@ -6,6 +6,7 @@ pub(crate) mod commands;
 pub(crate) mod drawing;
 pub(crate) mod list;
 pub(crate) mod menu;
+mod prefetch;
 pub(crate) mod replies;
 pub(crate) mod restoring;
 pub(crate) mod runs;
@@ -28,9 +29,9 @@ use self::list::List;
 use self::menu::Menu;
 use self::restoring::Stage;
 use self::tab_view::TabView;
+use crate::client::connection::Connection;
 use crate::client::engine::EngineClient;
 use crate::client::resource::JobResource;
-use crate::client::worker::Worker;
 use crate::paint::Colouring;
 
 /// What the side panel is about.
@@ -61,14 +62,14 @@ impl Subject {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Viewer {
-    pub(crate) name: StoredValue<String>,
+    pub(crate) name: RwSignal<String>,
     pub(crate) info: RwSignal<TraceInfo>,
     pub(crate) client: EngineClient,
     pub(crate) tab: RwSignal<Tab>,
     views: Views,
 
     pub(crate) filters: RwSignal<Filters>,
-    /// The last filters that the worker accepted, which are restored if it refuses a change.
+    /// The last filters that the engine accepted, which are restored if it refuses a change.
     accepted: StoredValue<Filters>,
     pub(crate) range: RwSignal<Option<(i64, i64)>>,
     /// Which of two runs the views other than Compare show.
@@ -98,7 +99,7 @@ pub(crate) struct Viewer {
     pub(crate) is_sharing: RwSignal<bool>,
     /// Set to ask the current tab's chart or table to take the keyboard focus.
     pub(crate) wants_focus: RwSignal<bool>,
-    /// Commands that wait for a reply from the worker, and the commands queued behind them.
+    /// Commands that wait for a reply from the engine, and the commands queued behind them.
     deferred: StoredValue<VecDeque<Command>>,
     /// The link's view that is being restored, and the next stage.
     pub(crate) restoring: RwSignal<Option<(ViewState, Stage)>>,
@@ -121,12 +122,12 @@ impl Views {
 impl Viewer {
     pub(crate) fn new(
         name: String,
-        worker: Rc<Worker>,
+        connection: Rc<Connection>,
         info: TraceInfo,
         FilterResult { layout, filters, .. }: FilterResult,
         new_view: fn(Tab, Viewer) -> Rc<dyn TabView>,
     ) -> Viewer {
-        let (client, colouring) = (EngineClient::new(worker), Colouring::suited_to(&info));
+        let (client, colouring) = (EngineClient::new(connection), Colouring::suited_to(&info));
         let (tab, info) = (RwSignal::new(Tab::first(&info)), RwSignal::new(info));
         let views = Views { all: StoredValue::new_local(Vec::new()), tab };
         let (filters, range) = (RwSignal::new(filters), RwSignal::new(None));
@@ -213,7 +214,7 @@ impl Viewer {
             move || subject.read().function().filter(|_| can_total()).map(JobRequest::Calls);
 
         let viewer = Viewer {
-            name: StoredValue::new(name),
+            name: RwSignal::new(name),
             info,
             client,
             tab,

@@ -1,4 +1,4 @@
-//! What the worker's replies do to a viewer.
+//! What the engine's replies do to a viewer.
 
 use flamewalk_protocol::{
     ChartId, FilterResult, GraphSize, JobRequest, JobResult, Layout, ListAction, Reply, Role,
@@ -42,7 +42,8 @@ impl Viewer {
         match reply {
             Reply::Opened(info, result) => self.grow(*info, result),
             Reply::Scene(scene) => self.chart(scene.request.chart).on_scene(scene),
-            Reply::HoverInfo(id, hover_info) => self.chart(id).hover_info.set(hover_info),
+            Reply::HoverInfo(id, hover_info) => self.chart(id).on_hover_info(hover_info),
+            Reply::Prefetched(id, frames) => self.chart(id).on_prefetched(frames),
             Reply::Selected(id, details) => self.chart(id).on_selected(details),
             Reply::Filtered(result) => self.on_filtered(result),
             Reply::List(id, mut page) => {

@@ -12,7 +12,7 @@ use crate::chart::track_prefs::TrackPrefs;
 use crate::chart::viewport::Viewport;
 use crate::paint::Colouring;
 
-/// The stages of restoring a link. Each waits for the worker's replies to the previous stage.
+/// The stages of restoring a link. Each waits for the engine's replies to the previous stage.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Stage {
     Range,

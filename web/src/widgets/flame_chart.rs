@@ -58,6 +58,7 @@ pub(crate) fn FlameChart(
             chart.with_panes(|_| ()),
             chart.scene.track(),
             chart.selected.track(),
+            chart.predicted.track(),
             chart.picture_name.track(),
         );
         if !is_settled.get() {

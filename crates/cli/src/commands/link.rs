@@ -28,6 +28,13 @@ pub(crate) fn web_address(text: &str) -> Result<Url, &'static str> {
     url.ok_or("write a whole address, such as https://example.org/flamewalk/")
 }
 
+/// An address that others can be joined to, since its path ends with a slash.
+pub(crate) fn folder_address(text: &str) -> Result<Url, &'static str> {
+    let mut url = web_address(text)?;
+    url.set_path(&format!("{}/", url.path().trim_end_matches('/')));
+    Ok(url)
+}
+
 pub(crate) fn run(options: &Options) -> Result<()> {
     const OTHER_WAYS: &str = "Use `flamewalk share`, or `flamewalk export --as html`";
     let packed = options.runs.pack()?;

@@ -45,7 +45,7 @@ pub(crate) fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
             Ok(entry) => files.extend(entry.file_type().is_file().then(|| entry.into_path())),
             Err(error) if error.loop_ancestor().is_some() => {}
             // A link that leads nowhere is reported when it is opened.
-            Err(error) if let Some(link) = error.path().filter(|it| it.is_symlink()) => {
+            Err(ref error) if let Some(link) = error.path().filter(|it| it.is_symlink()) => {
                 files.push(link.to_owned())
             }
             Err(error) => return Err(error.into()),

@@ -1,5 +1,13 @@
-//! The page inside the binary, and the local server that shows it.
+//! The page inside the binary, and the local server that shows it and runs its engine.
+//!
+//! Each module imports only from those before it in this list: `site`, `access`, `served_file`,
+//! `versions`, `loads`, `session`, `socket`, `server`.
 
+pub(crate) mod access;
+mod loads;
+mod served_file;
 pub(crate) mod server;
+mod session;
 pub(crate) mod site;
-pub(crate) mod snapshots;
+mod socket;
+pub(crate) mod versions;

@@ -1,121 +1,123 @@
-//! The local viewer: the embedded site and the files named, and nothing else.
+//! The local viewer's routes: the embedded site, the engine, the files named, and nothing else.
 //!
 //! Other users of the machine can reach loopback, so everything is behind an unguessable path.
-//! A web page can point its own host name at loopback, so the Host header must name this machine.
 
-use std::io;
 use std::sync::Arc;
 
 use anyhow::Result;
 use axum::Router;
 use axum::body::Body;
-use axum::extract::{self, Query, Request, State};
-use axum::http::StatusCode;
-use axum::http::header::{CONTENT_LENGTH, CONTENT_LOCATION, CONTENT_TYPE, HOST};
-use axum::http::uri::Authority;
+use axum::extract::{Request, State, WebSocketUpgrade};
+use axum::http::header::{CONTENT_LENGTH, CONTENT_LOCATION, CONTENT_TYPE};
+use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::middleware::{self, Next};
-use axum::response::{IntoResponse, Response};
+use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use serde::Deserialize;
+use flamewalk_protocol::{BUILD_META, Link, Open, SERVED_FILES, SOCKET_PATH, bundle};
 use serde_json::Value;
+use tokio::sync::Semaphore;
 use tokio::task::spawn_blocking;
 
-use super::site;
-use super::snapshots::Snapshots;
+use super::access::Access;
+use super::loads::Loads;
+use super::versions::{AddressError, NamedPath, Target};
+use super::{site, socket};
 use crate::secrets;
 
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
-
-pub(crate) struct ServedFile {
-    /// The last part of its address, which the page shows as the title.
-    pub(crate) name: String,
-    pub(crate) content: Snapshots,
-}
+/// The largest request on the socket. One that names ten thousand files takes about 1 MB.
+const MAX_MESSAGE_BYTES: usize = 8 << 20;
+const MAX_SESSIONS: usize = 64;
 
 pub(crate) struct Viewer {
-    token: String,
-    files: Vec<ServedFile>,
+    /// The path that everything is under.
+    pub(crate) token: String,
+    access: Access,
+    loads: Arc<Loads>,
+    sessions: Arc<Semaphore>,
 }
 
 impl Viewer {
-    pub(crate) fn new(files: Vec<ServedFile>) -> Result<Viewer> {
-        Ok(Viewer { token: secrets::random()?, files })
+    pub(crate) fn new(named: Vec<NamedPath>, access: Access) -> Result<Viewer> {
+        let (loads, sessions) = (Loads::new(named).into(), Semaphore::new(MAX_SESSIONS).into());
+        Ok(Viewer { token: secrets::random()?, access, loads, sessions })
     }
 
-    /// The path that everything is under, with no slash at the end.
-    pub(crate) fn base(&self) -> String {
-        format!("/{}", self.token)
+    /// Starts to load a trace before any page has asked for it.
+    pub(crate) fn preload(&self, open: &Open) -> Result<()> {
+        self.loads.get(open).map(drop).map_err(anyhow::Error::msg)
     }
 
-    /// The address of each file, relative to the page.
-    pub(crate) fn file_urls(&self) -> impl Iterator<Item = String> {
-        let numbered = self.files.iter().enumerate();
-        numbered.map(|(number, file)| {
-            format!("files/{number}/{}", utf8_percent_encode(&file.name, ESCAPED))
-        })
+    /// `config` is served as `config.json`. The page opens `default_link` if its address has none.
+    pub(crate) fn router(self, config: Value, default_link: Option<&Link>) -> Result<Router> {
+        let mut head = format!("<meta name=\"{BUILD_META}\" content=\"{}\">\n", site::build_id());
+        head.extend(default_link.map(bundle::link_element));
+        let page = Html(site::text(bundle::INDEX)?.replacen("<title>", &(head + "<title>"), 1));
+        // Some proxies pass their own path on, and others remove it.
+        let mut prefixes = vec![""];
+        prefixes.extend(self.access.proxy.iter().map(|url| url.path().trim_end_matches('/')));
+        prefixes.dedup();
+        let mut router = Router::new().without_v07_checks();
+        for base in prefixes.into_iter().map(|prefix| format!("{prefix}/{}", self.token)) {
+            router = router
+                .route(&format!("{base}/"), get(page.clone()))
+                .route(&format!("{base}/engine"), get(engine))
+                .route(&format!("{base}/{SERVED_FILES}{{*address}}"), get(file))
+                .merge(site::files(&base, config.clone()));
+        }
+        let viewer = Arc::new(self);
+        let router = router.layer(middleware::from_fn(site::guard));
+        Ok(router.layer(middleware::from_fn_with_state(viewer.clone(), guard)).with_state(viewer))
     }
 
-    /// `config` is served as `config.json`.
-    pub(crate) fn router(self, config: Value) -> Router {
-        let base = self.base();
-        site::routes(&base, config)
-            .route(&format!("{base}/files/{{number}}/{{name}}"), get(trace))
-            .layer(middleware::from_fn(site::guard))
-            .layer(middleware::from_fn(guard))
-            .with_state(Arc::new(self))
+    /// The address relative to the page.
+    fn relative<'a>(&self, uri: &'a Uri) -> &'a str {
+        let whole = uri.path_and_query().map_or("", |it| it.as_str());
+        whole.split_once(&format!("/{}/", self.token)).map_or("", |(_, relative)| relative)
     }
 }
 
-async fn guard(request: Request, next: Next) -> Response {
-    let authority =
-        request.headers().get(HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
-    // Any port will do, since an SSH tunnel may end on another one.
-    if !authority
-        .is_some_and(|authority| matches!(authority.host(), "127.0.0.1" | "localhost" | "[::1]"))
-    {
-        return (StatusCode::FORBIDDEN, "This viewer answers only to 127.0.0.1 and localhost.\n")
-            .into_response();
+async fn guard(State(viewer): State<Arc<Viewer>>, request: Request, next: Next) -> Response {
+    const REFUSAL: &str =
+        "This viewer answers only to 127.0.0.1, localhost and the host of --proxy-url.\n";
+    match viewer.access.allows_host(request.headers()) {
+        true => next.run(request).await,
+        false => (StatusCode::FORBIDDEN, REFUSAL).into_response(),
     }
-    next.run(request).await
 }
 
-#[derive(Deserialize)]
-struct Parameters {
-    /// Without it, the file is served as it is now.
-    version: Option<u64>,
-}
-
-/// The address only picks one of the files named; no part of it reaches the file system.
-async fn trace(
+async fn engine(
     State(viewer): State<Arc<Viewer>>,
-    extract::Path((number, name)): extract::Path<(usize, String)>,
-    Query(Parameters { version }): Query<Parameters>,
-) -> Result<Response, StatusCode> {
-    const CHUNK: u64 = 1 << 20;
-    viewer.files.get(number).filter(|file| file.name == name).ok_or(StatusCode::NOT_FOUND)?;
-    let find = move || {
-        let content = &viewer.files[number].content;
-        version.map_or_else(|| content.latest().ok(), |version| content.version(version))
+    (uri, headers): (Uri, HeaderMap),
+    upgrade: WebSocketUpgrade,
+) -> Result<Response, (StatusCode, &'static str)> {
+    if !viewer.access.allows_origin(&headers) {
+        return Err((StatusCode::FORBIDDEN, "Only this viewer's own page may use its engine.\n"));
+    } else if viewer.relative(&uri).strip_prefix(SOCKET_PATH) != Some(site::build_id()) {
+        return Err((StatusCode::CONFLICT, "The page is of another build. Reload it.\n"));
+    }
+    let permit = viewer.sessions.clone().try_acquire_owned();
+    let permit =
+        permit.map_err(|_| (StatusCode::SERVICE_UNAVAILABLE, "Too many pages are open.\n"))?;
+    let upgrade = upgrade.max_message_size(MAX_MESSAGE_BYTES).max_frame_size(MAX_MESSAGE_BYTES);
+    Ok(upgrade.on_upgrade(move |socket| socket::serve(socket, viewer.loads.clone(), permit)))
+}
+
+/// The page fetches a file to share it, or to open it in a worker beside a dropped file.
+async fn file(State(viewer): State<Arc<Viewer>>, uri: Uri) -> Result<Response, StatusCode> {
+    const CHUNK_BYTES: u64 = 1 << 20;
+    let own_name = uri.path().rsplit('/').next().unwrap_or_default().to_owned();
+    let find = move || match Target::find(&viewer.loads.named, viewer.relative(&uri)) {
+        Ok(target) if !target.is_folder() => {
+            Ok((target.files()[0].content().map_err(|_| StatusCode::GONE)?, target.location()))
+        }
+        Err(AddressError::Gone(_)) => Err(StatusCode::GONE),
+        _ => Err(StatusCode::NOT_FOUND),
     };
-    let snapshot = spawn_blocking(find).await.ok().flatten().ok_or(StatusCode::GONE)?;
+    let (content, location) = spawn_blocking(find).await.map_err(|_| StatusCode::GONE)??;
     let headers = [
         (CONTENT_TYPE, "application/octet-stream".to_owned()),
-        (CONTENT_LENGTH, snapshot.size.to_string()),
+        (CONTENT_LENGTH, content.size().to_string()),
+        (CONTENT_LOCATION, own_name + &location),
     ];
-    let location = snapshot.version.map(|version| {
-        [(CONTENT_LOCATION, format!("{}?version={version}", utf8_percent_encode(&name, ESCAPED)))]
-    });
-    let chunks = futures_util::stream::try_unfold(0, move |offset| {
-        let snapshot = snapshot.clone();
-        async move {
-            if offset >= snapshot.size {
-                return io::Result::Ok(None);
-            }
-            let bytes = spawn_blocking(move || snapshot.read_at(offset, CHUNK)).await??;
-            let end = offset + bytes.len() as u64;
-            Ok(Some((bytes, end)))
-        }
-    });
-    Ok((headers, location, Body::from_stream(chunks)).into_response())
+    Ok((headers, Body::from_stream(content.chunks(CHUNK_BYTES))).into_response())
 }

@@ -1,6 +1,7 @@
 //! The viewer inside the binary, as both servers give it out.
 
 use std::io::{self, Read};
+use std::sync::LazyLock;
 use std::{fs, path};
 
 use axum::Router;
@@ -14,7 +15,7 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use flamewalk_protocol::ChecksumBuilder;
-use flamewalk_protocol::bundle::INDEX;
+use flamewalk_protocol::bundle::{INDEX, PAGE_MODULE};
 use flate2::read::GzDecoder;
 use include_dir::{Dir, include_dir};
 use serde_json::Value;
@@ -48,6 +49,13 @@ fn fingerprint(bytes: &[u8]) -> String {
     checksum.finish().to_string()
 }
 
+/// Identifies the page's code, and with it the encoding of the messages.
+pub(super) fn build_id() -> &'static str {
+    static ID: LazyLock<String> =
+        LazyLock::new(|| fingerprint(gzipped(PAGE_MODULE).unwrap_or_default()));
+    &ID
+}
+
 /// Writes the viewer into a folder, for a static host. Other files in the folder are kept.
 pub(crate) fn write(folder: &path::Path) -> anyhow::Result<()> {
     fn extract(from: &Dir, root: &path::Path) -> io::Result<()> {
@@ -64,8 +72,14 @@ pub(crate) fn write(folder: &path::Path) -> anyhow::Result<()> {
 
 /// `base` is empty, or starts with a slash and ends without one. `config` is for the Share dialog.
 pub(crate) fn routes<S: Clone + Send + Sync + 'static>(base: &str, config: Value) -> Router<S> {
-    Router::new()
+    files(base, config)
         .route(&format!("{base}/"), get(|headers| asset(Path(INDEX.to_owned()), headers)))
+}
+
+/// The same routes, except for that of the page itself.
+pub(super) fn files<S: Clone + Send + Sync + 'static>(base: &str, config: Value) -> Router<S> {
+    Router::new()
+        .without_v07_checks()
         .route(&format!("{base}/config.json"), get(axum::Json(config)))
         .route(&format!("{base}/{{*path}}"), get(asset))
 }

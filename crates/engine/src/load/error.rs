@@ -1,5 +1,7 @@
 //! Why a load failed.
 
+use flamewalk_protocol::Open;
+
 use crate::{CompareError, FilesError};
 
 #[derive(Debug, thiserror::Error)]
@@ -14,8 +16,24 @@ pub enum LoadError {
     UnknownFormat(String),
     #[error("{0}")]
     TooLarge(String),
+    #[error("it was cancelled")]
+    Cancelled,
     #[error(transparent)]
     Files(#[from] FilesError),
     #[error(transparent)]
     Pair(#[from] CompareError),
+}
+
+impl LoadError {
+    /// The message for the page, whose title names the trace but not each of its files.
+    pub fn explain(&self, open: &Open) -> String {
+        match self {
+            LoadError::Open(index, cause) | LoadError::Read(index, cause)
+                if open.inputs.len() > 1 =>
+            {
+                format!("in {}: {cause}", open.inputs[*index].name)
+            }
+            other => other.to_string(),
+        }
+    }
 }

@@ -35,6 +35,11 @@ pub trait Host {
 
     fn memory(&self) -> Memory;
 
+    /// Whether nobody wants the result any more.
+    fn is_cancelled(&self) -> bool {
+        false
+    }
+
     /// Returns a run that is in memory already, in which case its inputs are not opened.
     fn loaded_run(&self, _side: Side) -> Option<&Database> {
         None

@@ -151,6 +151,9 @@ impl<'a, H: Host> InputReader<'a, H> {
             let now = self.host.now();
             if now - self.reported >= REPORT_EVERY_MS {
                 self.reported = now;
+                if self.host.is_cancelled() {
+                    return Err(LoadError::Cancelled);
+                }
                 self.count(bytes_read(&loader), loader.footprint());
                 let LoadStatus { progress, preview_is_due } =
                     self.assess(now, H::IS_INTERACTIVE)?;

@@ -12,8 +12,8 @@ use std::sync::Arc;
 use enum_map::EnumMap;
 use flamewalk_core::{FrameRef, Layer};
 use flamewalk_protocol::{
-    Activity, ChartId, Details, ExportFormat, Filters, ListId, ListPage, Query, Reply, Request,
-    Scene, Scope,
+    Activity, ChartId, Details, ExportFormat, Filters, FrameHandle, HoverInfo, ListId, ListPage,
+    Prefetched, Query, Reply, Request, Scene, Scope,
 };
 
 pub use self::filters::SessionSnapshot;
@@ -25,6 +25,9 @@ use crate::{Database, ScopedTrace, export, render};
 
 /// How many rows each table of the Markdown report has.
 const MARKDOWN_ROWS: usize = 20;
+
+/// More frames than a screen has room to name.
+const MAX_PREFETCHED: usize = 4000;
 
 /// A transport passes each request to [`Session::handle`], and calls [`Session::poll`] while the
 /// session is busy.
@@ -114,15 +117,20 @@ impl Session {
                     (_, None) => Scene { request, ..Scene::default() },
                 })
             }
-            Query::HoverInfo(chart @ ChartId::Timeline, handle) => Reply::HoverInfo(
-                chart,
-                handles::resolve(&filtered.filtered_trace, handle)
-                    .map(|frame_ref| details::hover_info(filtered, frame_ref).0),
-            ),
-            Query::HoverInfo(chart, handle) => Reply::HoverInfo(
-                chart,
-                graphs[chart].as_mut().and_then(|graph| graph.hover_info(handle, labels)),
-            ),
+            Query::HoverInfo(chart, handle) => {
+                Reply::HoverInfo(chart, self.hover_info(chart, handle))
+            }
+            Query::Prefetch(chart, handles) => {
+                let found = handles
+                    .into_iter()
+                    .take(MAX_PREFETCHED)
+                    .filter_map(|it| self.hover_info(chart, it));
+                Reply::Prefetched(
+                    chart,
+                    found.map(|hover_info| Prefetched { hover_info, neighbours: None }).collect(),
+                )
+            }
+            Query::PrefetchNeighbours => Reply::Prefetched(ChartId::Timeline, self.neighbourhood()),
             Query::Select(chart @ ChartId::Timeline, target) => {
                 self.selected = self.find(target);
                 Reply::Selected(chart, self.selected_details())
@@ -158,6 +166,16 @@ impl Session {
             ),
             Query::Csv => Reply::Csv(table::csv_text(table, unit)),
         }
+    }
+
+    fn hover_info(&mut self, chart: ChartId, handle: FrameHandle) -> Option<HoverInfo> {
+        if chart != ChartId::Timeline {
+            return self.results.graphs[chart]
+                .as_mut()?
+                .hover_info(handle, self.filtered.database.trace.labels());
+        }
+        let frame_ref = handles::resolve(&self.filtered.filtered_trace, handle)?;
+        Some(details::hover_info(&self.filtered, frame_ref).0)
     }
 
     fn selected_details(&self) -> Option<Box<Details>> {

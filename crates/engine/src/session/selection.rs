@@ -1,8 +1,11 @@
 //! Finds the frame to select on the timeline: by handle, path, arrow key, match or call.
 
+use std::collections::BTreeSet;
+use std::iter::successors;
+
 use flamewalk_core::coop::block_on;
 use flamewalk_core::{Addresses, FrameRef, Layer};
-use flamewalk_protocol::{self as protocol, Direction, Scope, SelectTarget};
+use flamewalk_protocol::{self as protocol, Direction, Prefetched, Scope, SelectTarget};
 
 use super::Session;
 use crate::queries::{calls, details};
@@ -40,8 +43,7 @@ impl Session {
             self.filtered.filtered_trace.extent().start + at,
         );
         let marks = self.filtered.filtered_trace.layer(track, Layer::Marks);
-        let later =
-            std::iter::successors(marks.root_from(time, 0), |&mark| marks.next_in_row(mark, 0));
+        let later = successors(marks.root_from(time, 0), |&mark| marks.next_in_row(mark, 0));
         let mut tied = later.take_while(|&mark| marks[mark].window().start == time);
         let frame =
             tied.find(|&mark| self.database().trace.labels().name(marks[mark].label()) == name)?;
@@ -76,6 +78,28 @@ impl Session {
         self.neighbour(frame_ref, direction).or(Some(frame_ref))
     }
 
+    /// The frames that a few presses of one arrow key reach from the selection, and those that one
+    /// press of another key reaches from them.
+    pub(super) fn neighbourhood(&self) -> Vec<Prefetched> {
+        /// A key that is held down repeats this often in a quarter of a second.
+        const REACH: usize = 8;
+        let neighbours =
+            |frame_ref| Direction::ALL.map(|it| self.neighbour(frame_ref, it).unwrap_or(frame_ref));
+        let line = |direction| {
+            successors(self.selected, move |&it| self.neighbour(it, direction)).take(REACH)
+        };
+        let near = Direction::ALL.into_iter().flat_map(line);
+        let near = BTreeSet::from_iter(near.flat_map(|it| neighbours(it).into_iter().chain([it])));
+        let describe = |frame_ref| Prefetched {
+            hover_info: details::hover_info(&self.filtered, frame_ref).0,
+            neighbours: Some(
+                neighbours(frame_ref)
+                    .map(|it| handles::handle_of(&self.filtered.filtered_trace, it)),
+            ),
+        };
+        near.into_iter().map(describe).collect()
+    }
+
     /// The next visible frame in a direction. Below an instant is the first root not yet ended.
     fn neighbour(&self, frame_ref: FrameRef, direction: Direction) -> Option<FrameRef> {
         let (forest, shortest) = (
@@ -90,9 +114,7 @@ impl Session {
                 )?;
                 return Some(FrameRef { layer: Layer::Frames, frame: root, ..frame_ref });
             }
-            Direction::FirstChild => {
-                forest.children(frame_ref.frame).find(|&child| forest[child].duration() >= shortest)
-            }
+            Direction::FirstChild => forest.first_child(frame_ref.frame, shortest),
             Direction::Parent => forest.parent(frame_ref.frame),
             Direction::Previous => forest.previous_in_row(frame_ref.frame, shortest),
             Direction::Next => forest.next_in_row(frame_ref.frame, shortest),

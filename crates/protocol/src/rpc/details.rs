@@ -44,6 +44,14 @@ impl HoverInfo {
     }
 }
 
+/// What a page on a slow connection learns of a frame before the user reaches it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Prefetched {
+    pub hover_info: HoverInfo,
+    /// Where each arrow key leads, in the order of [`Direction::ALL`](crate::Direction::ALL).
+    pub neighbours: Option<[FrameHandle; 4]>,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Details {
     pub hover_info: HoverInfo,

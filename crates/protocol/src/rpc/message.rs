@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::details::{Details, HoverInfo};
+use super::details::{Details, HoverInfo, Prefetched};
 use super::export::ExportFormat;
 use super::info::TraceInfo;
 use super::job::{Job, JobResult, TableRow, Total};
@@ -97,6 +97,10 @@ pub enum Query {
     },
     Scene(SceneRequest),
     HoverInfo(ChartId, FrameHandle),
+    /// Asks ahead for the tooltips of these frames.
+    Prefetch(ChartId, Vec<FrameHandle>),
+    /// Asks ahead for the frames that the next few arrow keys could select on the timeline.
+    PrefetchNeighbours,
     Select(ChartId, SelectTarget),
     TableRows(Range<u32>),
     /// Finds the function's row in the Functions table.
@@ -150,6 +154,11 @@ pub enum Direction {
     Next,
 }
 
+impl Direction {
+    pub const ALL: [Direction; 4] =
+        [Direction::Parent, Direction::FirstChild, Direction::Previous, Direction::Next];
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Reply {
     Progress(Progress),
@@ -167,6 +176,7 @@ pub enum Reply {
     Filtered(Result<FilterResult, String>),
     Scene(Scene),
     HoverInfo(ChartId, Option<HoverInfo>),
+    Prefetched(ChartId, Vec<Prefetched>),
     Selected(ChartId, Option<Box<Details>>),
     /// The number of the first row, and the rows.
     TableRows(u32, Vec<TableRow>),

@@ -99,7 +99,7 @@ pub(crate) fn AboutRuns(viewer: Viewer, state: CompareState) -> impl IntoView {
         Some(view! { <h3>"Before and after"</h3><Facts facts /> })
     };
     view! {
-        <h2><bdi>{viewer.name.get_value()}</bdi></h2>
+        <h2><bdi>{viewer.name.get_untracked()}</bdi></h2>
         <p class="byline muted">{viewer.info.read_untracked().format_name.clone()}</p>
         {facts}
         <p class="note">"Choose a row or click a frame to see it beside its partner. "<kbd>"F"</kbd>" zooms to both."</p>

@@ -25,13 +25,13 @@ pub(crate) struct FunctionTable {
     loaded: RwSignal<(u32, Vec<TableRow>)>,
     /// The loaded rows are from an earlier table, and are shown only until new rows arrive.
     are_rows_stale: RwSignal<bool>,
-    /// How many requests for rows the worker has yet to answer.
+    /// How many requests for rows the engine has yet to answer.
     pending: RwSignal<u32>,
     pending_action: RwSignal<PendingAction>,
     client: EngineClient,
 }
 
-/// What is to be done when the worker has answered.
+/// What is to be done when the engine has answered.
 #[derive(Clone, Copy, Default, PartialEq)]
 enum PendingAction {
     #[default]

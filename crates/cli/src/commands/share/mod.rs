@@ -10,7 +10,7 @@ use url::Url;
 
 use self::client::ShareClient;
 use super::link;
-use super::link::web_address;
+use super::link::folder_address;
 use super::serve::{Receipt, TOKEN, duration};
 use crate::args::packing::{RunArgs, sources};
 use crate::{signals, terminal};
@@ -50,12 +50,6 @@ struct Server {
     /// Give up when the server has taken or answered nothing for this long
     #[arg(long, value_name = "DURATION", default_value = "60s", value_parser = duration)]
     timeout: Duration,
-}
-
-fn folder_address(text: &str) -> Result<Url, &'static str> {
-    let mut url = web_address(text)?;
-    url.set_path(&format!("{}/", url.path().trim_end_matches('/')));
-    Ok(url)
 }
 
 #[tokio::main(flavor = "current_thread")]

@@ -1,0 +1,104 @@
+// The two ways to reach an engine, behind one interface for `web/src/client/connection.rs`.
+//
+// `onmessage` gets a message, or else a string that says why no more will come. The string is empty
+// if the cause is not known.
+
+/** @typedef {{onmessage: (message: unknown) => void, post: (message: any) => void, close: () => void}} Port */
+
+/** The local server sends something every two seconds. One large message can take longer. */
+const MAX_SILENCE_MS = 15_000;
+
+/**
+ * Runs in the page and, from its source text, in each worker, which may start helpers of its own.
+ * @param {{url: string, module: WebAssembly.Module}} recipe
+ * @returns {Worker}
+ */
+function startWorker(recipe) {
+  const worker = new Worker(recipe.url);
+  worker.postMessage(recipe);
+  return worker;
+}
+
+/** Runs in each worker, after its bindings. */
+const WORKER_MAIN = `
+onunhandledrejection = (event) => reportError(event.reason);
+onmessage = ({ data }) => {
+  globalThis.flamewalkStartWorker = () => (${startWorker})(data);
+  wasm_bindgen.initSync({ module: data.module });
+};`;
+
+/** @type {string | undefined} */
+let workerScript;
+
+Object.assign(globalThis, {
+  flamewalkPorts: {
+    /** @returns {Port} */
+    toWorker() {
+      const started = fetchWorker().then(
+        ([module, bindings]) => {
+          workerScript ??= scriptAddress(bindings, WORKER_MAIN);
+          const worker = startWorker({ url: workerScript, module });
+          worker.onmessage = ({ data }) => port.onmessage(data);
+          worker.onerror = () => port.onmessage("");
+          return worker;
+        },
+        (error) => void port.onmessage(`a part of the viewer did not load (${error}). Try again`),
+      );
+      /** @type {Port} */
+      const port = {
+        onmessage() {},
+        post: (message) => started.then((worker) => worker?.postMessage(message)),
+        close() {
+          port.onmessage = () => {};
+          started.then((worker) => worker?.terminate());
+        },
+      };
+      return port;
+    },
+
+    /**
+     * @param {string} url
+     * @returns {Port}
+     */
+    toSocket(url) {
+      const socket = new WebSocket(url.replace(/^http/, "ws"));
+      socket.binaryType = "arraybuffer";
+      const opened = new Promise((onopen) => Object.assign(socket, { onopen }));
+      // Inflating is asynchronous, and messages must stay in order.
+      let [delivered, timer] = [Promise.resolve(), 0];
+      const end = () => {
+        delivered = delivered.then(() => {
+          const { onmessage } = port;
+          port.close();
+          onmessage("");
+        });
+      };
+      const expectMore = () => {
+        clearTimeout(timer);
+        timer = setTimeout(end, MAX_SILENCE_MS);
+      };
+      socket.onclose = end;
+      socket.onmessage = ({ data }) => {
+        expectMore();
+        const inflated = new Response(data).body?.pipeThrough(new DecompressionStream("deflate-raw"));
+        const bytes = new Response(inflated).arrayBuffer();
+        delivered = delivered.then(async () => {
+          const message = new Uint8Array(await bytes);
+          port.onmessage(message);
+        });
+      };
+      expectMore();
+      /** @type {Port} */
+      const port = {
+        onmessage() {},
+        post: ([bytes]) => opened.then(() => socket.readyState === WebSocket.OPEN && socket.send(bytes)),
+        close() {
+          port.onmessage = () => {};
+          clearTimeout(timer);
+          socket.close();
+        },
+      };
+      return port;
+    },
+  },
+});
