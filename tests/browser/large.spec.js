@@ -58,7 +58,7 @@ test("cancelling a preview brings back the trace that was open, as it was", asyn
 test("what no browser can hold is refused early, with the way out", async ({ viewer, page, site }, info) => {
   await viewer.open(TIES);
   await page.goto(`${site}#v=1&url=/enormous.json`);
-  await expect(viewer.alert).toContainText(/3.6 GB of memory at most.*flamewalk export FILE --as trace-event/);
+  await expect(viewer.alert).toContainText(/3.6 GB of memory at most.*Run `flamewalk FILE` in a terminal/);
   await viewer.state("error");
 
   const blank = gzipSync(Buffer.alloc(1 << 20, " "));

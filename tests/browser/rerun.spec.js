@@ -68,7 +68,8 @@ for (const [title, padding] of Object.entries({ small: 0, large: OVER_COPY_LIMIT
 
       await viewer.pick("Compare", path);
       await expectPair(viewer);
-      await expectRecents(viewer, padding ? 1 : 2);
+      // The served file stays with its server, so only the picked one is kept in the browser.
+      await expectRecents(viewer, 1);
       await page.reload();
       await expectPair(viewer);
       expect(await (await colleague(url)).texts()).toContain("new");

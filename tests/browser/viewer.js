@@ -83,14 +83,14 @@ class Viewer {
   }
 
   /** As the operating system does it, through the browser's own drag handling. */
-  async drop(path, { whileOver = () => {}, choice } = {}) {
+  async drop(path, { whileOver = () => {}, choice, isHeld } = {}) {
     const session = await this.page.context().newCDPSession(this.page);
     const drag = { x: 300, y: 20, data: { items: [], files: [path], dragOperationsMask: 1 } };
     for (const type of ["dragEnter", "dragOver"]) await session.send("Input.dispatchDragEvent", { type, ...drag });
     await whileOver();
     await session.send("Input.dispatchDragEvent", { type: "drop", ...drag });
     if (choice) await this.page.getByRole("dialog").getByRole("button", { name: choice }).click();
-    else await expect(this.page.getByText(basename(path)).first()).toBeVisible();
+    else if (!isHeld) await expect(this.page.getByText(basename(path)).first()).toBeVisible();
   }
 
   /** Through the file picker that a button opens. */
