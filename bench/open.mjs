@@ -2,13 +2,16 @@
 // Opens one trace in one viewer, in a fresh headless Chromium (Linux), and prints one JSON line.
 //
 //   node open.mjs speedscope|perfetto|devtools|flamewalk FILE [--dir FOLDER] [--timeout S] [--shots DIR] [--views] [--compare]
+//     [--link | --command BINARY]
 //
 // status     ok, error, crash, timeout, blank (ready, yet nothing drawn) or harness-error
-// openMs     file input event -> the viewer is ready and two more frames have passed
+// openMs     file input event -> the viewer is ready and two more frames have passed. With --link it
+//            counts from navigation with an empty cache, and with --command from `flamewalk FILE`
 // stallMs    longest gap of a 10 ms main-thread timer in that time
 // cpuMs      CPU time of the renderers while loading: the figure least upset by a busy machine
 // peakMB     peak resident memory of the renderers (workers included) above idleMB, while loading
 //            (sampled every 50 ms); peakAllMB adds the browser, GPU and utility processes
+// socketBytes with --command: what the WebSocket carried until the first chart. peakMB then includes the binary
 // frameMs    animation frame intervals, one wheel event a frame: 40 in, 40 sideways, 40 out.
 //            Main thread only: it says nothing about a canvas drawn by a worker.
 // catchUpMs  longest wait after a gesture until the viewer is ready again (two frames at least)
@@ -18,12 +21,14 @@
 // compareMs  with --compare: from the trace being open beside itself until the Compare view is ready
 // download   every distinct file the viewer fetched, raw and at gzip -9
 // --shots    saves the screen at 80, 90 and 100% of openMs and after each gesture (filming costs time)
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import http from "node:http";
 import { createRequire } from "node:module";
 import os from "node:os";
 import path from "node:path";
+import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { gzipSync } from "node:zlib";
@@ -32,6 +37,7 @@ import { viewers } from "./viewers.mjs";
 import { measureComparison, measureViews } from "./views.mjs";
 
 const VIEWPORT = { width: 1440, height: 900 };
+const TRACE_PATH = "/trace.json";
 const TYPES = {
   ".html": "text/html",
   ".js": "text/javascript",
@@ -49,7 +55,7 @@ function instrument(storage) {
   const now = () => performance.now();
   const frame = () => new Promise(requestAnimationFrame);
   const tick = () => new Promise((resolve) => setTimeout(resolve, 10));
-  const bench = { errors: [] };
+  const bench = { errors: [], socketBytes: 0 };
   window.bench = bench;
   addEventListener("error", (event) => bench.errors.push(event.message));
   addEventListener("unhandledrejection", (event) => bench.errors.push(String(event.reason)));
@@ -69,16 +75,31 @@ function instrument(storage) {
     }
   };
 
+  bench.measure = async (start) => {
+    const beats = [now()];
+    const timer = setInterval(() => beats.push(now()), 10);
+    const end = await bench.ready().finally(() => clearInterval(timer));
+    const stall = beats.reduce((max, t, i) => (t < end ? Math.max(max, (beats[i + 1] ?? end) - t) : max), 0);
+    return { open: end - start, stall, epoch: performance.timeOrigin + end, socketBytes: bench.socketBytes };
+  };
+
   bench.arm = (input) => {
     bench.errors.length = 0;
-    const handed = new Promise((resolve) => input.addEventListener("input", () => resolve(now())));
-    bench.loaded = handed.then(async (start) => {
-      const beats = [start];
-      const timer = setInterval(() => beats.push(now()), 10);
-      const end = await bench.ready().finally(() => clearInterval(timer));
-      const stall = beats.reduce((max, t, i) => (t < end ? Math.max(max, (beats[i + 1] ?? end) - t) : max), 0);
-      return { open: end - start, stall, epoch: performance.timeOrigin + end };
-    });
+    bench.loaded = new Promise((resolve) => input.addEventListener("input", () => resolve(bench.measure(now()))));
+  };
+
+  window.WebSocket = class extends WebSocket {
+    constructor(...args) {
+      super(...args);
+      const hasChart = () => document.querySelector("canvas#chart")?.hasInk;
+      this.addEventListener("message", ({ data }) => (bench.socketBytes += hasChart() ? 0 : data.byteLength));
+      const { fillText } = CanvasRenderingContext2D.prototype;
+      CanvasRenderingContext2D.prototype.fillText = function (text, ...place) {
+        // Only a frame's name has letters at its start.
+        this.canvas.hasInk ||= /^[a-z]/i.test(text);
+        fillText.call(this, text, ...place);
+      };
+    }
   };
 
   bench.turn = async (init) => {
@@ -124,11 +145,15 @@ function instrument(storage) {
 }
 
 /** Serves `read(pathname)` on loopback, without isolation headers, and keeps what it sent. */
-async function serve(read) {
+async function serve(read, trace) {
   const sent = new Map();
   const server = http.createServer(async (request, response) => {
     try {
       const pathname = new URL(request.url, "http://127.0.0.1").pathname.replace(/\/$/, "/index.html");
+      if (pathname === TRACE_PATH) {
+        response.writeHead(200, { "content-length": fs.statSync(trace).size });
+        return fs.createReadStream(trace, { highWaterMark: 1 << 20 }).pipe(response);
+      }
       const body = await read(pathname);
       sent.set(pathname, body);
       response.writeHead(200, { "content-type": TYPES[path.extname(pathname)] ?? "application/octet-stream" });
@@ -236,14 +261,16 @@ async function gestures(page, viewer, save) {
   };
 }
 
-async function measure({ name, file, dir, timeout, shots, views, compare }, result, cleanups) {
+async function measure({ name, file, dir, timeout, shots, views, compare, link, command }, result, cleanups) {
   result.fileBytes = fs.statSync(file).size;
   const cache = setup();
   const viewer = viewers[name]({ cache, dir });
   const profile = fs.mkdtempSync(path.join(os.tmpdir(), "flamewalk-profile-"));
   cleanups.push(() => fs.rmSync(profile, { recursive: true, force: true, maxRetries: 5 }));
-  const { host, sent } = await serve((pathname) =>
-    viewer.root ? fs.promises.readFile(path.join(viewer.root, pathname)) : readDevtools(profile, pathname),
+  const { host, sent } = await serve(
+    (pathname) =>
+      viewer.root ? fs.promises.readFile(path.join(viewer.root, pathname)) : readDevtools(profile, pathname),
+    file,
   );
   cleanups.push(() => {
     const sum = (size) => [...sent.values()].reduce((total, body) => total + size(body), 0);
@@ -262,7 +289,7 @@ async function measure({ name, file, dir, timeout, shots, views, compare }, resu
       ...["--disable-background-networking", "--disable-component-update", "--disable-sync"],
       ...["--no-first-run", "--disable-quic", "--no-proxy-server"],
       // Only our server resolves. Other loopback ports don't: Perfetto would probe one.
-      `--host-resolver-rules=MAP ${host} ${host}, MAP * ~NOTFOUND`,
+      `--host-resolver-rules=${command ? "EXCLUDE 127.0.0.1" : `MAP ${host} ${host}`}, MAP * ~NOTFOUND`,
       ...(viewer.root ? [] : ["--remote-debugging-port=0"]),
     ],
   });
@@ -273,10 +300,18 @@ async function measure({ name, file, dir, timeout, shots, views, compare }, resu
 
   const [page] = context.pages();
   await page.addInitScript(`(${instrument})(${JSON.stringify(viewer.storage ?? {})}); bench.state = ${viewer.state}`);
-  await page.goto(`http://${host}/${viewer.entry ?? ""}`);
   const input = page.locator(viewer.input).first();
-  await input.waitFor({ state: "attached" });
-  if (viewer.prepare) await page.evaluate(viewer.prepare);
+  if (link || command) {
+    // An empty page of the same site has the renderer started, so that its idle memory is known.
+    await page.route("**/empty", (route) => route.fulfill({ contentType: "text/html", body: "" }));
+    await page.goto(`http://${host}/empty`);
+    await page.unrouteAll();
+    await page.addInitScript("bench.loaded = bench.measure(0)");
+  } else {
+    await page.goto(`http://${host}/${viewer.entry ?? ""}`);
+    await input.waitFor({ state: "attached" });
+    if (viewer.prepare) await page.evaluate(viewer.prepare);
+  }
   const stopWatching = watchUsage(await idle(context.browser()), result);
   cleanups.push(stopWatching);
 
@@ -291,12 +326,28 @@ async function measure({ name, file, dir, timeout, shots, views, compare }, resu
     Promise.race([work, failed, sleep(timeout * 1000).then(() => Promise.reject(new Error("viewer timeout")))]);
 
   result.stage = "load";
-  await input.evaluate((element) => bench.arm(element));
-  const { open, stall, epoch } = await limited(
-    input.setInputFiles(file, { timeout: 0 }).then(() => page.evaluate(() => bench.loaded)),
-  );
+  const start = { epoch: Date.now() };
+  const begin = async () => {
+    if (link) return page.goto(`http://${host}/${viewer.link(`http://${host}${TRACE_PATH}`)}`, { waitUntil: "commit" });
+    if (!command) {
+      await input.evaluate((element) => bench.arm(element));
+      return input.setInputFiles(file, { timeout: 0 });
+    }
+    start.server = spawn(command, [file, "--no-browser"], { stdio: ["ignore", "pipe", "ignore"] });
+    cleanups.push(() => start.server.kill());
+    const [url] = await once(createInterface(start.server.stdout), "line");
+    return page.goto(url, { waitUntil: "commit" });
+  };
+  const loaded = await limited(begin().then(() => page.evaluate(() => bench.loaded)));
   stopWatching();
-  Object.assign(result, { openMs: Math.round(open), stallMs: Math.round(stall), stage: "gestures" });
+  const { epoch, stall, socketBytes } = loaded;
+  const open = command ? epoch - start.epoch : loaded.open;
+  if (command) {
+    const [, kilobytes] = /VmHWM:\s+(\d+)/.exec(fs.readFileSync(`/proc/${start.server.pid}/status`, "utf8"));
+    result.serverMB = Math.round(kilobytes / 1024);
+    result.peakMB += result.serverMB;
+  }
+  Object.assign(result, { openMs: Math.round(open), stallMs: Math.round(stall), socketBytes, stage: "gestures" });
   for (const percent of shots ? [80, 90, 100] : []) {
     save(`at-${percent}.jpg`, await frameAt(epoch - open * (1 - percent / 100)));
   }
@@ -315,6 +366,8 @@ const { values, positionals } = parseArgs({
     shots: { type: "string" },
     views: { type: "boolean" },
     compare: { type: "boolean" },
+    link: { type: "boolean" },
+    command: { type: "string" },
   },
 });
 const [name, file] = positionals;

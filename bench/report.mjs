@@ -1,17 +1,16 @@
 // Runs open.mjs three times (or RUNS) for each viewer and trace, taking turns, and prints medians as Markdown.
 //
-//   node report.mjs peers|perfetto|alone|views|compare SITE TRACE...
+//   node report.mjs peers|perfetto|speedscope|alone|link|command|command-alone|views|compare SITE BINARY TRACE...
 //
 // With `peers`, the traces go from small to large. A peer that fails is not run again, and one that
 // takes over twice as long as the fastest peer is run only once on that trace: it decides no ratio.
 import { spawnSync } from "node:child_process";
-import os from "node:os";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
+import { median, printTable, RUNS, rounded } from "./markdown.mjs";
 import { VIEW_FIGURES } from "./views.mjs";
 
-const RUNS = Number(process.env.RUNS ?? 3);
-const TIMEOUT_SECONDS = 200;
+const TIMEOUT_SECONDS = 300;
 const PEERS = ["perfetto", "devtools", "speedscope"];
 const OPENING = {
   "Open (s)": (run) => run.openMs / 1000,
@@ -22,15 +21,28 @@ const OPENING = {
   "Download (kB)": (run) => run.download.gzip / 1000,
 };
 
-const [mode, site, ...traces] = process.argv.slice(2);
-const FIGURES =
-  {
-    views: Object.fromEntries(VIEW_FIGURES.map((name) => [`${name} (ms)`, (run) => run.viewsMs[name]])),
-    compare: { "Compared (ms)": (run) => run.compareMs.timelines, "Differential (ms)": (run) => run.compareMs.graph },
-  }[mode] ?? OPENING;
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
-const brief = (value) => (+value.toPrecision(3)).toLocaleString("en");
-const row = (cells) => console.log(`| ${cells.join(" | ")} |`);
+const [mode, site, binary, ...traces] = process.argv.slice(2);
+const { "Download (kB)": _, ...WITHOUT_DOWNLOAD } = OPENING;
+const COMMAND = { ...WITHOUT_DOWNLOAD, "Socket to the first chart (kB)": (run) => run.socketBytes / 1000 };
+/** For each mode: the peers, the figures, and the flags for flamewalk and for the peers. */
+const MODES = {
+  peers: { peers: PEERS },
+  perfetto: { peers: ["perfetto"] },
+  speedscope: { peers: ["speedscope"] },
+  alone: {},
+  link: { peers: ["perfetto"], flags: ["--link"], peerFlags: ["--link"] },
+  command: { peers: ["perfetto"], figures: COMMAND, flags: ["--command", binary] },
+  "command-alone": { figures: COMMAND, flags: ["--command", binary] },
+  views: {
+    figures: Object.fromEntries(VIEW_FIGURES.map((name) => [`${name} (ms)`, (run) => run.viewsMs[name]])),
+    flags: ["--views"],
+  },
+  compare: {
+    figures: { "Compared (ms)": (run) => run.compareMs.timelines, "Differential (ms)": (run) => run.compareMs.graph },
+    flags: ["--compare"],
+  },
+};
+const { peers: PEERS_IN_USE = [], figures: FIGURES = OPENING, flags = [], peerFlags = [] } = MODES[mode];
 
 function measure(viewer, trace) {
   const script = fileURLToPath(new URL("open.mjs", import.meta.url));
@@ -42,7 +54,7 @@ function measure(viewer, trace) {
     site,
     "--timeout",
     TIMEOUT_SECONDS,
-    ...(FIGURES === OPENING ? [] : [`--${mode}`]),
+    ...(viewer === "flamewalk" ? flags : peerFlags),
   ];
   const { stdout } = spawnSync(process.execPath, args, { stdio: ["ignore", "pipe", "inherit"], encoding: "utf8" });
   process.stderr.write(stdout);
@@ -63,14 +75,14 @@ function measureAll(viewers, trace) {
   return runs;
 }
 
-let viewers = ["flamewalk", ...PEERS.filter((peer) => mode === "peers" || mode === peer)];
+let viewers = ["flamewalk", ...PEERS_IN_USE];
 const lines = [];
 let failed = false;
 for (const trace of traces) {
   const medians = new Map();
   for (const [viewer, runs] of measureAll(viewers, trace)) {
     const title = [
-      `${path.basename(trace)}, ${brief(runs[0].fileBytes / 1e6)} MB`,
+      `${path.basename(trace)}, ${rounded(runs[0].fileBytes / 1e6)} MB`,
       `${viewer} ${runs[0].version ?? ""}`,
       runs.length,
     ];
@@ -78,24 +90,20 @@ for (const trace of traces) {
     if (failure) {
       lines.push([...title, `${failure.status}: ${failure.error ?? "nothing drawn"}`]);
       failed ||= viewer === "flamewalk";
-      viewers = viewers.filter((other) => other !== viewer || other === "flamewalk");
+      if (mode === "peers") viewers = viewers.filter((other) => other !== viewer || other === "flamewalk");
       continue;
     }
     medians.set(
       viewer,
       Object.values(FIGURES).map((figure) => median(runs.map(figure))),
     );
-    lines.push([...title, ...medians.get(viewer).map(brief)]);
+    lines.push([...title, ...medians.get(viewer).map(rounded)]);
   }
   const peers = PEERS.filter((peer) => medians.has(peer)).map((peer) => medians.get(peer));
-  const ratio = (own, at) => `${brief(Math.min(...peers.map((figures) => figures[at])) / own)}×`;
+  const ratio = (own, at) => `${rounded(Math.min(...peers.map((figures) => figures[at])) / own)}×`;
   if (peers.length && medians.has("flamewalk"))
     lines.push(["", "best peer ÷ flamewalk", "", ...medians.get("flamewalk").map(ratio)]);
 }
 
-console.log(
-  `\n${os.availableParallelism()} cores of ${os.cpus()[0].model}, ${Math.round(os.totalmem() / 2 ** 30)} GiB\n`,
-);
-const headings = ["Trace", "Viewer", "Runs", ...Object.keys(FIGURES)];
-for (const cells of [headings, headings.map(() => "---"), ...lines]) row(cells);
+printTable(["Trace", "Viewer", "Runs", ...Object.keys(FIGURES)], lines);
 process.exitCode = failed ? 1 : 0;

@@ -46,7 +46,7 @@ pub(crate) fn siblings(out: &mut dyn Write, events: u64) -> io::Result<()> {
 
 /// Ten stacks, each a tenth of the events deep.
 pub(crate) fn nesting(out: &mut dyn Write, events: u64) -> io::Result<()> {
-    let depth = events / 10;
+    let depth = (events / 10).max(1);
     frames(
         out,
         (0..events).map(|at| {

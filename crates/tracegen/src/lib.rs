@@ -5,14 +5,17 @@ mod calls;
 mod extremes;
 mod perfetto;
 mod producers;
+mod profiles;
+mod protobuf;
 mod query_engine;
+mod reports;
 
 use std::fmt;
 use std::io::{self, Write};
 
 pub struct Shape {
     pub name: &'static str,
-    /// Writes a trace of about this many events, or lines.
+    /// Writes a trace of about this many events, lines, samples or nodes.
     pub write: fn(out: &mut dyn Write, events: u64) -> io::Result<()>,
 }
 
@@ -30,12 +33,24 @@ pub static SHAPES: &[Shape] = &[
     Shape { name: "vortex", write: producers::vortex },
 ];
 
-/// A binary Perfetto trace, kept apart because [`SHAPES`] are all text. `events` counts slices.
-pub static PERFETTO: Shape = Shape { name: "perfetto", write: perfetto::write };
+/// A typical file of each other format, named by the format's id, with a count that makes it large.
+pub static FORMATS: &[(Shape, u64)] = &[
+    (Shape { name: "llvm", write: reports::llvm }, 200_000),
+    (Shape { name: "otlp", write: reports::otlp }, 200_000),
+    (Shape { name: "cpuprofile", write: profiles::v8 }, 1_000_000),
+    (Shape { name: "firefox", write: profiles::firefox }, 1_000_000),
+    (Shape { name: "pprof", write: profiles::pprof }, 1_000_000),
+    (Shape { name: "jay", write: reports::jay }, 300_000),
+    (Shape { name: "postgres", write: reports::postgres }, 50_000),
+    (Shape { name: "perf-script", write: profiles::perf_script }, 100_000),
+    (Shape { name: "folded", write: profiles::folded }, 200_000),
+    (Shape { name: "vortex", write: producers::vortex }, 1_000_000),
+    (Shape { name: "perfetto", write: perfetto::write }, 1_000_000),
+];
 
 impl Shape {
     pub fn by_name(name: &str) -> Option<&'static Shape> {
-        SHAPES.iter().find(|shape| shape.name == name)
+        SHAPES.iter().chain(FORMATS.iter().map(|(shape, _)| shape)).find(|shape| shape.name == name)
     }
 
     pub fn to_vec(&self, events: u64) -> Vec<u8> {

@@ -4,37 +4,14 @@
 use std::io::{self, Write};
 
 use fastrand::Rng;
-use prost::encoding::{bytes, uint64};
 
 use crate::calls::{CallEvent, Calls};
+use crate::protobuf::{Message, new};
 
 const THREADS: u64 = 8;
 const NAMES: usize = 3000;
 const BURST: usize = 512;
 const OWN_CLOCK: u64 = 64;
-
-#[derive(Default)]
-struct Message(Vec<u8>);
-
-impl Message {
-    fn number(mut self, field: u32, value: u64) -> Message {
-        uint64::encode(field, &value, &mut self.0);
-        self
-    }
-
-    fn text(self, field: u32, text: String) -> Message {
-        self.inner(field, Message(text.into_bytes()))
-    }
-
-    fn inner(mut self, field: u32, inner: Message) -> Message {
-        bytes::encode(field, &inner.0, &mut self.0);
-        self
-    }
-}
-
-fn new() -> Message {
-    Message::default()
-}
 
 struct Thread {
     id: u64,

@@ -6,15 +6,23 @@ use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use flamewalk_tracegen::{SHAPES, Shape};
+use flamewalk_tracegen::{FORMATS, SHAPES, Shape};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use xshell::{Shell, cmd};
 
 use crate::{build_release, setup, workspace};
 
-const PARTS: [&str; 8] =
-    ["native", "record", "peers", "protobuf", "views", "compare", "shapes", "huge"];
+const PARTS: [&str; 11] = [
+    "native", "record", "peers", "link", "command", "readers", "formats", "views", "compare",
+    "shapes", "huge",
+];
+const MILLION: u64 = 1_000_000;
+/// The formats that a peer reads too.
+const PEERS: [(&str, &[&str]); 2] = [
+    ("speedscope", &["cpuprofile", "pprof", "perf-script", "folded"]),
+    ("perfetto", &["perfetto"]),
+];
 
 pub(crate) fn run(shell: &Shell, parts: &[OsString]) -> Result<()> {
     if let Some(unknown) = parts.iter().find(|&part| !PARTS.iter().any(|known| part == known)) {
@@ -29,42 +37,55 @@ pub(crate) fn run(shell: &Shell, parts: &[OsString]) -> Result<()> {
         cmd!(shell, "cargo bench --package flamewalk-record --bench cost").run()?;
         cmd!(shell, "cargo bench --package flamewalk-record --bench cost --features off").run()?;
     }
+    let typical = |millions| trace(ordinary, millions * MILLION, false);
+    let of_formats = |is_wanted: &dyn Fn(&str) -> bool| {
+        let wanted = FORMATS.iter().filter(|(shape, _)| is_wanted(shape.name));
+        wanted.map(|(shape, count)| trace(shape, *count, false)).collect::<Result<Vec<_>>>()
+    };
     if wants("peers") {
-        report(shell, "peers", &[trace(ordinary, 1, false)?, trace(ordinary, 10, false)?])?;
+        report(shell, "peers", &[typical(1)?, typical(10)?])?;
     }
-    if wants("protobuf") {
-        report(shell, "perfetto", &[trace(&flamewalk_tracegen::PERFETTO, 1, false)?])?;
+    if wants("link") {
+        report(shell, "link", &[typical(1)?])?;
+    }
+    if wants("command") {
+        report(shell, "command", &[typical(1)?, typical(10)?])?;
+    }
+    if wants("readers") {
+        let (binary, gzipped) = (build_release(shell)?, trace(ordinary, 10 * MILLION, true)?);
+        let traces = [vec![typical(10)?, gzipped], of_formats(&|_| true)?].concat();
+        cmd!(shell, "node bench/readers.mjs {binary} {traces...}").run()?;
+    }
+    for (peer, formats) in PEERS.into_iter().filter(|_| wants("formats")) {
+        report(shell, peer, &of_formats(&|name| formats.contains(&name))?)?;
     }
     if wants("views") {
-        report(shell, "views", &[trace(ordinary, 10, false)?])?;
+        report(shell, "views", &[typical(10)?])?;
     }
     if wants("compare") {
-        report(shell, "compare", &[trace(ordinary, 1, false)?])?;
+        report(shell, "compare", &[typical(1)?])?;
     }
     if wants("shapes") {
-        report(
-            shell,
-            "alone",
-            &SHAPES[1..].iter().map(|shape| trace(shape, 1, false)).collect::<Result<Vec<_>>>()?,
-        )?;
+        let traces = SHAPES[1..].iter().map(|shape| trace(shape, MILLION, false));
+        report(shell, "alone", &traces.collect::<Result<Vec<_>>>()?)?;
     }
     if wants("huge") {
-        report(shell, "alone", &[trace(ordinary, 50, false)?, trace(ordinary, 50, true)?])?;
+        report(shell, "alone", &[typical(100)?])?;
+        report(shell, "command-alone", &[typical(100)?])?;
     }
     Ok(())
 }
 
 fn report(shell: &Shell, mode: &str, traces: &[PathBuf]) -> Result<()> {
     setup::browser_tests(shell)?;
-    build_release(shell)?;
-    Ok(cmd!(shell, "node bench/report.mjs {mode} dist {traces...}").run()?)
+    let binary = build_release(shell)?;
+    Ok(cmd!(shell, "node bench/report.mjs {mode} dist {binary} {traces...}").run()?)
 }
 
 /// Written once, and kept in `target/bench`.
-fn trace(shape: &Shape, millions: u64, gzipped: bool) -> Result<PathBuf> {
+fn trace(shape: &Shape, count: u64, gzipped: bool) -> Result<PathBuf> {
     let folder = workspace().join("target/bench");
-    let path =
-        folder.join(format!("{}-{millions}M.json{}", shape.name, if gzipped { ".gz" } else { "" }));
+    let path = folder.join(format!("{}-{count}{}", shape.name, if gzipped { ".gz" } else { "" }));
     if path.exists() {
         return Ok(path);
     }
@@ -72,7 +93,7 @@ fn trace(shape: &Shape, millions: u64, gzipped: bool) -> Result<PathBuf> {
     fs::create_dir_all(&folder)?;
     let write = |out: &mut dyn Write| {
         let mut out = BufWriter::with_capacity(1 << 20, out);
-        (shape.write)(&mut out, millions * 1_000_000).and_then(|()| out.flush())
+        (shape.write)(&mut out, count).and_then(|()| out.flush())
     };
     let draft = folder.join("draft");
     let mut file = File::create(&draft)?;

@@ -20,7 +20,8 @@ Usage: cargo xtask TASK
   run [FILE...]   build the viewer and open it, with any options of `flamewalk open`
   serve           serve the page with Trunk, rebuilding and reloading on every change
   test            run every check: format, lints, native tests and browser tests
-  bench [PART...] measure: native, record, peers, protobuf, views, compare, shapes, huge; or all
+  bench [PART...] measure everything, or only: native, record, peers, link, command, readers, formats,
+                  views, compare, shapes, huge
   fuzz TARGET     fuzz `trace`, `link` or `typed`, with any options of libFuzzer, such as -max_total_time=600
   dist            leave the static site in dist/, the binary in target/release, and its archive in target
   package         also leave the crates for a registry in target/package";

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::Write;
 
 use flamewalk_protocol::SelectTarget;
-use flamewalk_tracegen::PERFETTO;
+use flamewalk_tracegen::Shape;
 use flate2::write::ZlibEncoder;
 use serde_json::json;
 
@@ -51,7 +51,7 @@ fn compressed_packets_read_as_the_plain_ones() {
 
 #[test]
 fn a_long_trace_has_every_slice_and_a_cut_one_says_so() {
-    let bytes = PERFETTO.to_vec(8000);
+    let bytes = Shape::by_name("perfetto").unwrap().to_vec(8000);
     let whole = open(&bytes);
     assert_eq!((whole.info().summary.frames.sync, &*warnings(&whole)), (8000, ""));
     assert!(warnings(&open(&bytes[..bytes.len() - 3])).contains("1 damaged"));
