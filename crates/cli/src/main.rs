@@ -18,6 +18,11 @@ use self::commands::{
 };
 use self::viewer::site;
 
+/// Each stage of a load frees blocks that another thread allocated. The system's allocator keeps
+/// those for that thread, which costs half as much memory again.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// A timeline viewer for optimizer and executor traces.
 ///
 /// With no command, opens the files in the browser.

@@ -7,8 +7,8 @@ use std::ops::{Index, IndexMut, Range};
 
 use serde::{Deserialize, Serialize};
 
-/// Tests use tiny blocks, so that small inputs cross many boundaries.
-pub(super) const BLOCK: usize = if cfg!(test) { 8 } else { 4096 };
+/// Blocks of every type have one size, so that any block can take the place of one that was freed.
+const SIZE_IN_BYTES: usize = 64 << 10;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Blocks<T> {
@@ -24,13 +24,16 @@ impl<T> Default for Blocks<T> {
 }
 
 impl<T> Blocks<T> {
+    /// Tests use tiny blocks, so that small inputs cross many boundaries.
+    const BLOCK: usize = if cfg!(test) { 8 } else { SIZE_IN_BYTES / size_of::<T>() };
+
     pub(crate) fn len(&self) -> usize {
-        self.full.len() * BLOCK + self.tail.len()
+        self.full.len() * Self::BLOCK + self.tail.len()
     }
 
     #[inline]
     pub(crate) fn push(&mut self, item: T) {
-        if self.tail.len() == self.tail.capacity().min(BLOCK) {
+        if self.tail.len() == self.tail.capacity().min(Self::BLOCK) {
             self.grow();
         }
         self.tail.push(item);
@@ -40,8 +43,10 @@ impl<T> Blocks<T> {
     #[cold]
     fn grow(&mut self) {
         match self.tail.len() {
-            BLOCK => self.full.push(std::mem::replace(&mut self.tail, Vec::with_capacity(BLOCK))),
-            len => self.tail.reserve_exact(len.clamp(1, BLOCK - len)),
+            len if len == Self::BLOCK => {
+                self.full.push(std::mem::replace(&mut self.tail, Vec::with_capacity(Self::BLOCK)))
+            }
+            len => self.tail.reserve_exact(len.clamp(1, Self::BLOCK - len)),
         }
     }
 
@@ -52,8 +57,8 @@ impl<T> Blocks<T> {
     /// The items of `range` up to the end of the block that it starts in.
     #[inline]
     pub(crate) fn run(&self, range: Range<usize>) -> &[T] {
-        let block = self.full.get(range.start / BLOCK).unwrap_or(&self.tail);
-        let rest = &block[range.start % BLOCK..];
+        let block = self.full.get(range.start / Self::BLOCK).unwrap_or(&self.tail);
+        let rest = &block[range.start % Self::BLOCK..];
         &rest[..rest.len().min(range.len())]
     }
 
@@ -117,9 +122,9 @@ impl<T> Index<usize> for Blocks<T> {
 
     #[inline]
     fn index(&self, index: usize) -> &T {
-        match self.full.get(index / BLOCK) {
-            Some(block) => &block[index % BLOCK],
-            None => &self.tail[index - self.full.len() * BLOCK],
+        match self.full.get(index / Self::BLOCK) {
+            Some(block) => &block[index % Self::BLOCK],
+            None => &self.tail[index - self.full.len() * Self::BLOCK],
         }
     }
 }
@@ -127,9 +132,9 @@ impl<T> Index<usize> for Blocks<T> {
 impl<T> IndexMut<usize> for Blocks<T> {
     #[inline]
     fn index_mut(&mut self, index: usize) -> &mut T {
-        let in_full = self.full.len() * BLOCK;
-        match self.full.get_mut(index / BLOCK) {
-            Some(block) => &mut block[index % BLOCK],
+        let in_full = self.full.len() * Self::BLOCK;
+        match self.full.get_mut(index / Self::BLOCK) {
+            Some(block) => &mut block[index % Self::BLOCK],
             None => &mut self.tail[index - in_full],
         }
     }

@@ -52,6 +52,10 @@ impl Interner {
         self.numbers.find(hash, |&number| self.matches(number, bytes)).copied()
     }
 
+    pub(crate) fn len(&self) -> u32 {
+        self.strings.ends.len() as u32
+    }
+
     pub(crate) fn get(&self, number: u32) -> &str {
         &self.strings.text[self.strings.range(number)]
     }
@@ -70,15 +74,20 @@ impl Interner {
         3 * (self.strings.text.len() as u64 + 12 * self.strings.ends.len() as u64)
     }
 
+    /// Adds a string that [`Self::find`] will not find, for a caller with its own way to look it up.
+    pub(crate) fn push_unlisted(&mut self, text: &str) -> u32 {
+        self.strings.text.push_str(text);
+        self.strings.ends.push(self.strings.text.len());
+        self.len() - 1
+    }
+
     #[cold]
     fn insert(&mut self, bytes: &[u8]) -> u32 {
         let Ok(text) = str::from_utf8(bytes) else {
             return self.intern(String::from_utf8_lossy(bytes).as_bytes());
         };
+        let number = self.push_unlisted(text);
         let Interner { strings, numbers, hasher } = self;
-        let number = strings.ends.len() as u32;
-        strings.text.push_str(text);
-        strings.ends.push(strings.text.len());
         numbers.insert_unique(hash(hasher, bytes), number, |&old| hash(hasher, strings.bytes(old)));
         number
     }
