@@ -28,7 +28,9 @@ impl TraceBuilder {
         let mut pairing = new_pairing(&labels);
         let members = families::pair(self.async_edges, drafts.len(), &mut pairing);
         let frames: Vec<usize> = (drafts.iter().zip(&members))
-            .map(|(draft, members)| draft.timed.len() + draft.edges.len() / 2 + members.len())
+            .map(|(draft, members)| {
+                draft.timed.len() + draft.edges.len() / 2 + draft.nested_len() + members.len()
+            })
             .collect();
         let order = display_order(&self.groups, &drafts, &frames);
         let group_of: Vec<GroupId> = drafts.iter().map(|draft| draft.group).collect();
@@ -112,10 +114,12 @@ fn assemble(
     members: BlockSorter<Member>,
     pairing: &mut Pairing,
 ) -> Vec<Track> {
-    let (frames, overflow) = match draft.outline.take() {
-        Some(forest) => (forest, Forest::default()),
-        None if draft.role == Role::Async => (families::pack(members), Forest::default()),
-        None => {
+    let (frames, overflow) = match draft.role {
+        _ if !draft.nested.is_empty() => {
+            (Forest::from_lanes(draft.nested.drain(..).map(|it| it.lane)), Forest::default())
+        }
+        Role::Async => (families::pack(members), Forest::default()),
+        _ => {
             let paired = pairing.pair(take(&mut draft.edges).into_sorted());
             nest(interleave(paired.drain(), take(&mut draft.timed).into_sorted()), pairing.labels())
         }

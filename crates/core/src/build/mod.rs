@@ -13,6 +13,7 @@
 mod assembly;
 mod families;
 mod flows;
+mod nested;
 mod nesting;
 mod ordering;
 mod packing;
@@ -24,6 +25,7 @@ mod steps;
 mod tests;
 
 pub use self::flows::{Binding, FlowPoint, FlowRole};
+pub use self::nested::NestedFrames;
 pub use self::partial::PartialTrace;
 pub use self::steps::OutlineNode;
 pub(crate) use self::steps::StepLane;
@@ -32,7 +34,6 @@ use serde::{Deserialize, Serialize};
 
 use self::nesting::CompleteEvent;
 use self::pairing::{AsyncEdge, Edge};
-use crate::model::forest::Forest;
 use crate::model::label::{LabelAttrs, LabelId, Labels, OutcomeCounts};
 use crate::model::resolution::Resolution;
 use crate::model::series::Sample;
@@ -117,8 +118,15 @@ struct TrackDraft {
     edges: BlockSorter<Edge>,
     marks: BlockSorter<CompleteEvent>,
     samples: BlockSorter<Sample>,
+    /// Each is one lane. A track that has any ignores `timed` and `edges`.
     #[serde(skip)]
-    outline: Option<Forest>,
+    nested: Vec<NestedFrames>,
+}
+
+impl TrackDraft {
+    fn nested_len(&self) -> usize {
+        self.nested.iter().map(|frames| frames.len).sum()
+    }
 }
 
 impl TraceBuilder {
@@ -212,7 +220,7 @@ impl TraceBuilder {
                 edges: BlockSorter::default(),
                 marks: BlockSorter::default(),
                 samples: BlockSorter::default(),
-                outline: None,
+                nested: Vec::new(),
             });
         }
         TrackId(number)
@@ -269,7 +277,7 @@ impl TraceBuilder {
     /// Estimates the peak memory, in bytes, that the builder needs from now until it is finished.
     pub fn footprint(&self) -> u64 {
         let tracks = self.tracks.iter().map(|track| {
-            let frames = track.timed.len() + track.marks.len();
+            let frames = track.timed.len() + track.marks.len() + track.nested_len();
             1000 + 33 * frames as u64 + 20 * (track.edges.len() + track.samples.len()) as u64
         });
         let loose = 48 * (self.async_edges.len() + self.flow_points.len()) as u64;
@@ -386,10 +394,17 @@ impl TraceBuilder {
 
     /// Sets all the frames of a track whose unit is [`Unit::Steps`]. Parents must come first.
     pub fn outline(&mut self, track: TrackId, nodes: impl IntoIterator<Item = OutlineNode>) {
-        let forest = steps::lay_out(nodes);
         self.cover(Time::default());
-        self.cover(Time::default() + forest.len() as i64);
-        self.draft(track).outline = Some(forest);
+        self.nested(track, steps::lay_out(nodes));
+    }
+
+    /// Adds a lane of frames, all of which have ended. The track must get its frames in no other way.
+    pub fn nested(&mut self, track: TrackId, frames: NestedFrames) {
+        if let Some(Window { start, end }) = frames.lane.extent() {
+            self.cover(start);
+            self.cover(end);
+            self.draft(track).nested.push(frames);
+        }
     }
 
     #[inline]

@@ -3,11 +3,12 @@
 use std::cmp::Reverse;
 
 use crate::model::time::{Time, Window};
+use crate::sort::CompactSort;
 
 /// True unless two of the spans partly overlap. Spans that only touch do not overlap.
 pub fn spans_nest(spans: impl IntoIterator<Item = Window>) -> bool {
     let mut spans: Vec<Window> = spans.into_iter().collect();
-    spans.sort_unstable_by_key(|span| (span.start, Reverse(span.end)));
+    spans.sort_compactly_by_key(|span| (span.start, Reverse(span.end)));
     let mut open_ends: Vec<Time> = Vec::new();
     spans.iter().all(|span| {
         while open_ends.pop_if(|end| *end <= span.start).is_some() {}

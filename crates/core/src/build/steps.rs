@@ -1,6 +1,7 @@
 //! Lays out frames that have no times: a frame's width is one step plus its children's widths.
 
-use crate::model::forest::{Forest, Frame, Lane};
+use super::nested::NestedFrames;
+use crate::model::forest::{Frame, Lane};
 use crate::model::label::LabelId;
 use crate::model::time::Time;
 use crate::store::EventId;
@@ -15,7 +16,7 @@ pub struct OutlineNode {
     pub second_event: Option<EventId>,
 }
 
-pub(super) fn lay_out(nodes: impl IntoIterator<Item = OutlineNode>) -> Forest {
+pub(super) fn lay_out(nodes: impl IntoIterator<Item = OutlineNode>) -> NestedFrames {
     let mut lane = StepLane::default();
     let mut ancestors: Vec<u32> = Vec::new();
     for (position, node) in (0..).zip(nodes) {
@@ -25,33 +26,26 @@ pub(super) fn lay_out(nodes: impl IntoIterator<Item = OutlineNode>) -> Forest {
         lane.push(ancestors.len(), frame);
         ancestors.push(position);
     }
-    Forest::from_lanes([lane.finish()])
+    lane.frames.end_down_to(0, lane.now);
+    lane.frames
 }
 
 /// A [`Lane`] that sets the times of its frames itself.
 #[derive(Default)]
 pub(crate) struct StepLane {
-    lane: Lane,
-    open: usize,
+    frames: NestedFrames,
     now: Time,
 }
 
 impl StepLane {
     pub(crate) fn push(&mut self, depth: usize, mut frame: Frame) {
-        self.close_down_to(depth);
-        frame.start = self.now;
-        self.lane.push(depth, frame);
-        (self.open, self.now) = (depth + 1, self.now + 1);
+        self.frames.end_down_to(depth, self.now);
+        (frame.start, self.now) = (self.now, self.now + 1);
+        self.frames.push(frame);
     }
 
     pub(crate) fn finish(mut self) -> Lane {
-        self.close_down_to(0);
-        self.lane
-    }
-
-    fn close_down_to(&mut self, depth: usize) {
-        for closed in depth..self.open {
-            self.lane.end_last(closed, self.now);
-        }
+        self.frames.end_down_to(0, self.now);
+        self.frames.lane
     }
 }

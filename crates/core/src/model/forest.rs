@@ -14,6 +14,7 @@ use std::ops::{Index, Range};
 
 use super::label::LabelId;
 use super::time::{Time, Window};
+use crate::sort::CompactSort;
 use crate::store::{Blocks, EventId, RangeMaxTree};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -307,7 +308,7 @@ impl Forest {
 
     /// The sort is stable: frames with the same start keep their order.
     pub(crate) fn sort_by_start(&self, ids: &mut [FrameId]) {
-        ids.sort_by_key(|&id| self[id].start);
+        ids.sort_compactly_by_key(|&id| self[id].start);
     }
 
     /// The indexes of the frame's children in the next row.
@@ -338,7 +339,7 @@ impl Index<FrameId> for Forest {
 }
 
 /// One lane of a forest that is being built.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Lane {
     rows: Vec<Blocks<Frame>>,
 }
@@ -353,6 +354,12 @@ impl Lane {
             self.rows.push(Blocks::default());
         }
         self.rows[depth].push(frame);
+    }
+
+    /// `None` if the lane is empty.
+    pub(crate) fn extent(&self) -> Option<Window> {
+        let roots = self.rows.first()?;
+        Some(Window { start: roots[0].start, end: roots[roots.len() - 1].end })
     }
 
     /// Ends the frame that was pushed last at this depth.

@@ -101,6 +101,17 @@ impl Trace {
         self.sources.partition_point(|source| source.events.end <= frame.event.0)
     }
 
+    /// Cuts the events into consecutive parts, a few for each core. A part is a list of runs of
+    /// events, each with the index of its source.
+    pub fn event_parts(&self) -> Vec<Vec<(usize, impl ExactSizeIterator<Item = EventId> + use<>)>> {
+        const RUN: u32 = 1 << 12;
+        let runs = self.sources.iter().enumerate().flat_map(|(index, Source { events, .. })| {
+            let run = move |start: u32| (index, (start..events.end.min(start + RUN)).map(EventId));
+            events.clone().step_by(RUN as usize).map(run)
+        });
+        crate::parallel::split(runs.collect(), |(_, events)| events.len())
+    }
+
     pub fn event_count(&self) -> u32 {
         self.raw_args.events()
     }
@@ -128,13 +139,6 @@ pub struct Source {
     pub(crate) repeats: OutcomeCounts,
     pub(crate) has_tracks: bool,
     pub(crate) events: Range<u32>,
-}
-
-impl Source {
-    /// The source's events, in file order.
-    pub fn events(&self) -> impl Iterator<Item = EventId> + use<> {
-        self.events.clone().map(EventId)
-    }
 }
 
 /// A group of tracks: a process, or a file if several files are joined.

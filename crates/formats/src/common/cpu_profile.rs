@@ -1,12 +1,12 @@
 //! V8's sampled profiles: a `.cpuprofile` file, or the same data in chunks inside a trace.
 
-use std::collections::HashMap;
-
-use flamewalk_core::{Time, TraceBuilder, TrackId};
+use flamewalk_core::{CompactSort, Time, TraceBuilder, TrackId};
+use foldhash::{HashMap, HashMapExt};
 use serde::Deserialize;
 
 use super::stacks::{
-    AnonymousNames, Definition, Sample, SampleTiming, Stack, Stacks, bad_sample, time_of,
+    AnonymousNames, Definition, NodeStacks, Sample, SampleTiming, Stack, Stacks, bad_sample,
+    time_of,
 };
 use crate::api::error::ReadError;
 
@@ -36,14 +36,14 @@ pub(crate) struct Node {
     call_frame: CallFrame,
     parent: Option<i64>,
     #[serde(default)]
-    children: Vec<i64>,
+    children: Box<[i64]>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct CallFrame {
-    function_name: String,
-    url: String,
+    function_name: Box<str>,
+    url: Box<str>,
     /// Lines and columns count from 0.
     line_number: Option<i64>,
     column_number: Option<i64>,
@@ -53,8 +53,8 @@ struct CallFrame {
 #[serde(default, rename_all = "camelCase")]
 struct OldNode {
     id: i64,
-    function_name: String,
-    url: String,
+    function_name: Box<str>,
+    url: Box<str>,
     /// Counts from 1.
     line_number: i64,
     children: Vec<OldNode>,
@@ -88,7 +88,7 @@ impl Profile {
         {
             let line_number = line_number.checked_sub(1);
             let call_frame = CallFrame { function_name, url, line_number, column_number: None };
-            self.nodes.push(Node { id, call_frame, parent, children: Vec::new() });
+            self.nodes.push(Node { id, call_frame, parent, children: Box::default() });
             pending.extend(children.into_iter().map(|child| (Some(id), child)));
         }
         if let Some(&first) = self.timestamps.first() {
@@ -120,14 +120,15 @@ impl Profile {
         out: &mut TraceBuilder,
     ) -> Result<(), ReadError> {
         let of_node = self.stacks_by_node(names, stacks, out);
-        let (mut now, mut samples) = (self.start_time.unwrap_or(0.0), Vec::new());
-        for (number, id) in self.samples.iter().enumerate() {
+        let (mut now, mut samples) =
+            (self.start_time.unwrap_or(0.0), Vec::with_capacity(self.samples.len()));
+        for (number, &id) in self.samples.iter().enumerate() {
             let time = self.time_deltas.get(number).and_then(|delta| {
                 now += delta;
                 time_of_microseconds(now)
             });
             match time.zip(of_node.get(id)) {
-                Some((time, &stack)) => samples.push(Sample { time, stack, weight: 1.0 }),
+                Some((time, stack)) => samples.push(Sample { time, stack, weight: 1.0 }),
                 None => bad_sample("a V8 profile", number, out),
             }
         }
@@ -145,13 +146,13 @@ impl Profile {
         names: &AnonymousNames<'a>,
         stacks: &mut Stacks,
         out: &mut TraceBuilder,
-    ) -> HashMap<i64, Stack> {
+    ) -> NodeStacks {
         let parents: HashMap<i64, i64> = self
             .nodes
             .iter()
             .flat_map(|node| node.children.iter().map(|&child| (child, node.id)))
             .collect();
-        let mut tree = HashMap::new();
+        let mut tree = HashMap::with_capacity(self.nodes.len());
         for node in &self.nodes {
             let definition @ Definition { name, file, line, .. } = node.function();
             let function = (name != "(root)")
@@ -171,7 +172,7 @@ impl Profile {
 fn put_collections_on_stacks(samples: &mut [Sample], stacks: &mut Stacks, out: &mut TraceBuilder) {
     let collector = stacks.function(GARBAGE_COLLECTOR, "", None, out);
     let (alone, mut interrupted) = (stacks.stack([collector]), Stack::EMPTY);
-    samples.sort_by_key(|sample| sample.time);
+    samples.sort_compactly_by_key(|sample| sample.time);
     for sample in samples {
         if sample.stack == alone {
             sample.stack = stacks.call(interrupted, collector);

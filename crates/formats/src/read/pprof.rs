@@ -1,8 +1,7 @@
 //! pprof's `profile.proto`: stacks, each with a value of every sample type, and no times.
 
-use std::collections::{HashMap, HashSet};
-
 use flamewalk_core::{Place, TraceBuilder};
+use foldhash::{HashMap, HashSet};
 use prost::Message;
 
 use crate::api::error::ReadError;
@@ -35,13 +34,12 @@ fn has_profile_fields(head: &[u8]) -> bool {
         && fields(head).count() >= 4
 }
 
-/// Every string field is an index into `strings`.
+/// A profile without its samples, which are read one at a time. Every string field is an index into
+/// `strings`.
 #[derive(Message)]
 struct Profile {
     #[prost(message, repeated, tag = "1")]
     sample_types: Vec<SampleType>,
-    #[prost(message, repeated, tag = "2")]
-    samples: Vec<Sample>,
     #[prost(message, repeated, tag = "4")]
     locations: Vec<Location>,
     #[prost(message, repeated, tag = "5")]
@@ -63,13 +61,29 @@ struct SampleType {
     unit: u64,
 }
 
-#[derive(Message)]
+#[derive(Default)]
 struct Sample {
     /// Innermost first.
-    #[prost(uint64, repeated, tag = "1")]
     locations: Vec<u64>,
-    #[prost(int64, repeated, tag = "2")]
+    /// Empty if the sample is damaged.
     values: Vec<i64>,
+}
+
+fn each_sample(profile: &[u8], mut take: impl FnMut(&Sample)) {
+    let mut sample = Sample::default();
+    for (_, message) in fields(profile).filter(|it| it.0 == 2) {
+        let (Sample { locations, values }, mut own) = (&mut sample, fields(message.bytes()));
+        let _ = (locations.clear(), values.clear());
+        for (number, value) in own.by_ref() {
+            match number {
+                1 => value.each_number(false, |id| locations.push(id)),
+                2 => value.each_number(false, |it| values.push(it as i64)),
+                _ => {}
+            }
+        }
+        values.truncate(if own.rest.is_empty() { usize::MAX } else { 0 });
+        take(&sample);
+    }
 }
 
 #[derive(Message)]
@@ -105,17 +119,13 @@ impl Profile {
     /// Whether the file is several profiles end to end. Protobuf decodes those as one message, in
     /// which the later profiles' samples would get the first profile's names.
     fn is_concatenated(&self) -> bool {
-        let mut ids = HashSet::new();
+        let mut ids = HashSet::default();
         self.start_times.len() > 1 || !self.locations.iter().all(|location| ids.insert(location.id))
     }
 
     /// The sample type that the file names as its default, or else the last. Types whose values are
     /// all zero are skipped.
-    fn default_type(&self) -> usize {
-        let mut has_values = vec![false; self.sample_types.len()];
-        for sample in &self.samples {
-            has_values.iter_mut().zip(&sample.values).for_each(|(has, &value)| *has |= value != 0);
-        }
+    fn default_type(&self, has_values: &[bool]) -> usize {
         let is_named = |at: usize| self.sample_types[at].name == self.default_sample_type;
         (0..has_values.len()).max_by_key(|&at| (has_values[at], is_named(at))).unwrap_or(0)
     }
@@ -137,7 +147,18 @@ fn read(bytes: &[u8], wanted: Option<&str>, out: &mut TraceBuilder) -> Result<()
     let strings: Vec<_> = profile.strings.iter().map(|it| String::from_utf8_lossy(it)).collect();
     let text = |index: u64| strings.get(index as usize).map_or("", |it| &**it);
     let names: Vec<_> = profile.sample_types.iter().map(|it| text(it.name)).collect();
-    let chosen = choose_type(&names, profile.default_type(), wanted, out);
+    let inlined = profile.locations.iter().filter(|it| it.lines.len() > 1);
+    let inlined: HashMap<u64, u64> = inlined.map(|it| (it.id, it.lines.len() as u64)).collect();
+    let (mut has_values, mut calls) = (vec![false; names.len()], 0);
+    each_sample(bytes, |Sample { locations, values }| {
+        has_values.iter_mut().zip(values).for_each(|(has, &value)| *has |= value != 0);
+        calls += locations.iter().map(|id| inlined.get(id).unwrap_or(&1)).sum::<u64>();
+    });
+    // One byte can refer to a location, which in a real profile has only a few inlined calls.
+    if calls > MAX_FRAMES.max(8 * bytes.len() as u64) {
+        return Err(ReadError::TooManyFrames(MAX_FRAMES));
+    }
+    let chosen = choose_type(&names, profile.default_type(&has_values), wanted, out);
     let (unit, scale) = unit(text(profile.sample_types[chosen].unit));
     out.set_unit(unit);
 
@@ -154,7 +175,7 @@ fn read(bytes: &[u8], wanted: Option<&str>, out: &mut TraceBuilder) -> Result<()
         (it.id, stacks.function(&name, text(it.file), Some(it.line), out))
     };
     let symbols: HashMap<u64, Function> = profile.functions.iter().map(symbol).collect();
-    let mut locations: HashMap<u64, Vec<Function>> = HashMap::new();
+    let mut locations: HashMap<u64, Vec<Function>> = HashMap::default();
     for Location { id, address, lines } in &profile.locations {
         let mut functions: Vec<Function> =
             lines.iter().rev().filter_map(|line| symbols.get(&line.function).copied()).collect();
@@ -163,30 +184,24 @@ fn read(bytes: &[u8], wanted: Option<&str>, out: &mut TraceBuilder) -> Result<()
         );
         locations.insert(*id, functions);
     }
-    let has_no_stack = profile.samples.iter().any(|sample| sample.locations.is_empty());
-    let no_stack = Vec::from_iter(has_no_stack.then(|| stacks.function(NO_STACK, "", None, out)));
-    let mut weighed = Vec::new();
-    for (number, sample) in profile.samples.iter().enumerate() {
-        let path: Option<Vec<&Vec<Function>>> =
-            sample.locations.iter().rev().map(|id| locations.get(id)).collect();
-        match (path, sample.values.get(chosen)) {
-            (_, Some(0)) => {}
-            (Some(path), Some(&value @ 1..)) => weighed
-                .push((if path.is_empty() { vec![&no_stack] } else { path }, value as f64 * scale)),
+    let (mut weights, mut number) = (HashMap::default(), 0);
+    each_sample(bytes, |sample| {
+        let no_stack =
+            sample.locations.is_empty().then(|| stacks.function(NO_STACK, "", None, out));
+        let root = stacks.stack(no_stack);
+        let call = |caller, id| {
+            Some(locations.get(id)?.iter().fold(caller, |caller, &it| stacks.call(caller, it)))
+        };
+        match sample.values.get(chosen) {
+            Some(0) => {}
+            Some(&value @ 1..)
+                if let Some(stack) = sample.locations.iter().rev().try_fold(root, call) =>
+            {
+                *weights.entry(stack).or_default() += value as f64 * scale
+            }
             _ => bad_sample("the profile", number, out),
         }
-    }
-    // One byte can refer to a location, which in a real profile has only a few inlined calls.
-    let calls: u64 = weighed.iter().flat_map(|it| &it.0).map(|it| it.len() as u64).sum();
-    if calls > MAX_FRAMES.max(8 * bytes.len() as u64) {
-        return Err(ReadError::TooManyFrames(MAX_FRAMES));
-    }
-    // The order of samples means nothing, so sort them to let stacks with a common
-    // prefix share frames.
-    weighed.sort_by(|a, b| a.0.iter().copied().flatten().cmp(b.0.iter().copied().flatten()));
-    let weighed: Vec<_> = weighed
-        .into_iter()
-        .map(|(path, weight)| (stacks.stack(path.into_iter().flatten().copied()), weight))
-        .collect();
-    stacks.draw_summed(sampled_track("0", "0", names[chosen], out), weighed.into_iter(), out)
+        number += 1;
+    });
+    stacks.draw_merged(sampled_track("0", "0", names[chosen], out), &weights, out)
 }

@@ -1,7 +1,8 @@
 //! Names for anonymous functions, which would otherwise all be totalled as one.
 
 use std::borrow::Cow;
-use std::collections::{HashMap, HashSet};
+
+use foldhash::{HashMap, HashSet};
 
 /// A function as a profile describes it. Lines and columns count from 1.
 #[derive(Clone, Copy)]
@@ -30,7 +31,7 @@ pub(crate) struct AnonymousNames<'a> {
 impl<'a> AnonymousNames<'a> {
     /// `functions` must be all the functions in the profile.
     pub(crate) fn new(functions: impl Iterator<Item = Definition<'a>>) -> Self {
-        let (mut names, mut files) = (AnonymousNames::default(), HashSet::new());
+        let (mut names, mut files) = (AnonymousNames::default(), HashSet::default());
         for Definition { file, line, column, .. } in functions.filter(Definition::is_anonymous) {
             names.columns.entry((file, line)).or_default().insert(column);
             if files.insert(file) {

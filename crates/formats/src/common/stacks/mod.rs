@@ -4,11 +4,13 @@
 mod anonymous;
 mod timing;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::hash_map::Entry;
 
 use flamewalk_core::{
-    EventId, LabelAttrs, LabelId, Place, Role, Time, TraceBuilder, TrackId, Unit, WarningKind,
+    CompactSort, EventId, LabelAttrs, LabelId, NestedFrames, Place, Role, Time, TraceBuilder,
+    TrackId, Unit, WarningKind,
 };
+use foldhash::{HashMap, HashSet};
 use serde_json::json;
 
 pub(crate) use self::anonymous::{AnonymousNames, Definition};
@@ -68,10 +70,21 @@ impl Stack {
 /// Maps a node's id to its parent and function. A node with no function adds no frame.
 pub(crate) type Tree = HashMap<i64, (Option<i64>, Option<Function>)>;
 
+/// The stack of each node of a [`Tree`].
+pub(crate) struct NodeStacks(HashMap<i64, Option<Stack>>);
+
+impl NodeStacks {
+    pub(crate) fn get(&self, node: i64) -> Option<Stack> {
+        *self.0.get(&node)?
+    }
+}
+
 pub(crate) struct Stacks {
     /// Each function's label and raw arguments, which are JSON.
     functions: Vec<(LabelId, String)>,
-    function_ids: HashMap<(usize, String), Function>,
+    files: HashMap<Box<str>, usize>,
+    /// Keyed by the indexes of a label and of a file, and a line.
+    function_ids: HashMap<(usize, Option<usize>, Option<i64>), Function>,
     /// Each stack's parent stack, innermost function and depth.
     stacks: Vec<(Stack, Function, u32)>,
     stack_ids: HashMap<(Stack, Function), Stack>,
@@ -91,9 +104,10 @@ impl Default for Stacks {
         let stacks = vec![(Stack::EMPTY, Function(0), 0)];
         Stacks {
             functions: Vec::new(),
-            function_ids: HashMap::new(),
+            files: HashMap::default(),
+            function_ids: HashMap::default(),
             stacks,
-            stack_ids: HashMap::new(),
+            stack_ids: HashMap::default(),
             frames: 0,
         }
     }
@@ -108,17 +122,23 @@ impl Stacks {
         out: &mut TraceBuilder,
     ) -> Function {
         let label = out.label(name.as_bytes(), b"", LabelAttrs::default());
-        let raw_args = match line.filter(|&line| line > 0) {
-            _ if file.is_empty() => String::new(),
-            Some(line) => json!({"file": file, "line": line}).to_string(),
-            None => json!({"file": file}).to_string(),
-        };
-        *self.function_ids.entry((label.index(), raw_args)).or_insert_with_key(|(_, raw_args)| {
-            self.functions.push((label, raw_args.clone()));
+        let (line, count) = (line.filter(|&line| line > 0 && !file.is_empty()), self.files.len());
+        let file_index = (!file.is_empty()).then(|| match self.files.get(file) {
+            Some(&known) => known,
+            None => *self.files.entry(file.into()).or_insert(count),
+        });
+        *self.function_ids.entry((label.index(), file_index, line)).or_insert_with(|| {
+            let raw_args = match line {
+                _ if file.is_empty() => String::new(),
+                Some(line) => json!({"file": file, "line": line}).to_string(),
+                None => json!({"file": file}).to_string(),
+            };
+            self.functions.push((label, raw_args));
             Function(self.functions.len() as u32 - 1)
         })
     }
 
+    #[inline]
     pub(crate) fn call(&mut self, caller: Stack, function: Function) -> Stack {
         *self.stack_ids.entry((caller, function)).or_insert_with(|| {
             self.stacks.push((caller, function, self.stacks[caller.0 as usize].2 + 1));
@@ -132,18 +152,29 @@ impl Stacks {
     }
 
     /// The stack of each node. A node is left out if an ancestor is missing or they form a cycle.
-    pub(crate) fn of_tree(&mut self, nodes: &Tree) -> HashMap<i64, Stack> {
-        let mut children: HashMap<Option<i64>, Vec<i64>> = HashMap::new();
-        nodes.iter().for_each(|(&id, &(parent, _))| children.entry(parent).or_default().push(id));
-        let (mut stacks, mut pending) = (HashMap::new(), vec![(None, Stack::EMPTY)]);
-        while let Some((parent, caller)) = pending.pop() {
-            for id in children.remove(&parent).unwrap_or_default() {
-                let stack = nodes[&id].1.map_or(caller, |function| self.call(caller, function));
-                stacks.insert(id, stack);
-                pending.push((Some(id), stack));
+    pub(crate) fn of_tree(&mut self, nodes: &Tree) -> NodeStacks {
+        // A node has `None` while its ancestors are being looked for, and keeps it if they are lost.
+        let mut stacks = HashMap::with_capacity_and_hasher(nodes.len(), Default::default());
+        let mut path = Vec::new();
+        for &id in nodes.keys() {
+            let (mut next, mut caller) = (Some(id), Some(Stack::EMPTY));
+            while let Some(id) = next.take() {
+                match (stacks.entry(id), nodes.get(&id)) {
+                    (Entry::Occupied(known), _) => caller = *known.get(),
+                    (_, None) => caller = None,
+                    (Entry::Vacant(place), Some(&(parent, function))) => {
+                        place.insert(None);
+                        path.push((id, function));
+                        next = parent;
+                    }
+                }
+            }
+            for (id, function) in path.drain(..).rev() {
+                caller = caller.map(|it| function.map_or(it, |function| self.call(it, function)));
+                stacks.insert(id, caller);
             }
         }
-        stacks
+        NodeStacks(stacks)
     }
 
     /// The label and a new event for a frame of `function`, for formats that list
@@ -166,7 +197,9 @@ impl Stacks {
         out: &mut TraceBuilder,
     ) -> Result<(), ReadError> {
         samples.retain(|sample| sample.weight > 0.0);
-        samples.sort_by_key(|sample| sample.time);
+        if !samples.is_sorted_by_key(|sample| sample.time) {
+            samples.sort_compactly_by_key(|sample| sample.time);
+        }
         let changes = match timing {
             SampleTiming::Continuous { end } => timing::continuous(&samples, end),
             SampleTiming::Every(interval) => timing::every(&samples, interval.max(1)),
@@ -176,6 +209,7 @@ impl Stacks {
                 return self.draw_summed(track, weighed, out);
             }
         };
+        drop(samples);
         self.draw_changes(track, changes, out)
     }
 
@@ -199,6 +233,27 @@ impl Stacks {
         self.draw_changes(track, changes, out)
     }
 
+    /// Like [`Self::draw_summed`], for stacks whose order means nothing. Each is drawn once, and
+    /// stacks with the same callers go side by side, so that they share those frames.
+    pub(crate) fn draw_merged(
+        &mut self,
+        track: TrackId,
+        weights: &HashMap<Stack, f64>,
+        out: &mut TraceBuilder,
+    ) -> Result<(), ReadError> {
+        let mut by_caller =
+            Vec::from_iter(self.stack_ids.iter().map(|(key, it)| (key.0.0, key.1, it.0)));
+        by_caller.sort_compactly(Ord::cmp);
+        let (mut weighed, mut pending) = (Vec::new(), vec![Stack::EMPTY]);
+        while let Some(stack) = pending.pop() {
+            weighed.extend(weights.get(&stack).map(|&weight| (stack, weight)));
+            let [first, end] =
+                [stack.0, stack.0 + 1].map(|id| by_caller.partition_point(|it| it.0 < id));
+            pending.extend(by_caller[first..end].iter().rev().map(|it| Stack(it.2)));
+        }
+        self.draw_summed(track, weighed.into_iter(), out)
+    }
+
     fn draw_changes(
         &mut self,
         track: TrackId,
@@ -206,24 +261,28 @@ impl Stacks {
         out: &mut TraceBuilder,
     ) -> Result<(), ReadError> {
         let (mut entered, mut before) = (Vec::new(), Stack::EMPTY);
-        for &(_, stack) in &changes {
+        // Frames are counted first only if there could be too many.
+        let (mut count, depths) =
+            (self.frames, changes.iter().map(|it| self.stacks[it.1.0 as usize].2));
+        let may_be_too_many = count + depths.map(u64::from).sum::<u64>() > MAX_FRAMES;
+        for &(_, stack) in changes.iter().take_while(|_| may_be_too_many) {
             self.part(std::mem::replace(&mut before, stack), stack, &mut entered);
-            self.frames += entered.len() as u64;
-            if self.frames > MAX_FRAMES {
+            count += entered.len() as u64;
+            if count > MAX_FRAMES {
                 return Err(ReadError::TooManyFrames(MAX_FRAMES));
             }
         }
-        let mut open = Vec::new();
+        let mut frames = NestedFrames::default();
         for (time, stack) in changes {
             let shared = self.part(std::mem::replace(&mut before, stack), stack, &mut entered);
-            open.drain(shared..)
-                .rev()
-                .for_each(|(label, event)| out.end(track, time, label, event));
+            frames.end_down_to(shared, time);
+            self.frames += entered.len() as u64;
             for &function in entered.iter().rev() {
-                let (label, event) = *open.push_mut(self.frame(function, out));
-                out.begin(track, time, label, event);
+                let (label, event) = self.frame(function, out);
+                frames.begin(time, label, event);
             }
         }
+        out.nested(track, frames);
         Ok(())
     }
 

@@ -5,13 +5,14 @@ mod markers;
 mod processed;
 mod raw;
 
-use flamewalk_core::{Place, TraceBuilder, Unit, WarningKind};
+use flamewalk_core::{CompactSort, Place, TraceBuilder, Unit, WarningKind};
 use serde::Deserialize;
 use serde_json::Value;
 
 use self::markers::Marker;
 use crate::api::error::ReadError;
 use crate::api::format::Format;
+use crate::api::head::{HEAD_BYTES, Head};
 use crate::common::buffering::BufferingReader;
 use crate::common::stacks::{
     DEFAULT_INTERVAL, OTHER_TYPE, SAMPLES, Sample, SampleTiming, Stacks, TIME, ThreadIds,
@@ -24,16 +25,13 @@ pub(crate) static FORMAT: Format = json_args::format(
     "firefox",
     "Firefox Profiler JSON",
     |head| {
-        let paths = [
-            "meta.preprocessedProfileVersion",
-            "meta.stackwalk",
-            "libs.breakpadId",
-            "threads.stackTable",
-        ];
+        let paths = [PROCESSED, "meta.stackwalk", "libs.breakpadId", "threads.stackTable"];
         head.keys(&["profile"], &paths)
     },
     || BufferingReader::reader(read),
 );
+
+const PROCESSED: &str = "meta.preprocessedProfileVersion";
 
 static UNDRAWN: WarningKind = WarningKind {
     id: "undrawn",
@@ -92,7 +90,10 @@ struct Importer<'a> {
     sample_type: &'static str,
 }
 
-struct Thread {
+/// A sample's time, node in its thread's `tree`, and weight.
+type RawSample = (Option<f64>, Option<i64>, f64);
+
+struct Thread<'a> {
     pid: String,
     tid: String,
     name: String,
@@ -101,15 +102,16 @@ struct Thread {
     interval: Option<f64>,
     source: SampleTable,
     tree: crate::common::stacks::Tree,
-    /// Each sample's time, node in `tree` and weight.
-    samples: Vec<(Option<f64>, Option<i64>, f64)>,
+    samples: Box<dyn Iterator<Item = RawSample> + 'a>,
     markers: Vec<Marker>,
 }
 
 fn read(bytes: &[u8], wanted: Option<&str>, out: &mut TraceBuilder) -> Result<(), ReadError> {
-    let is_processed = buffering::value::<Probe>(bytes)?
-        .meta
-        .is_some_and(|meta| meta.preprocessed_profile_version.is_some());
+    // `meta` usually comes first, which saves a pass over the file.
+    let is_processed = Head::new(&bytes[..bytes.len().min(HEAD_BYTES)]).has(PROCESSED)
+        || buffering::value::<Probe>(bytes)?
+            .meta
+            .is_some_and(|meta| meta.preprocessed_profile_version.is_some());
     if is_processed { processed::read(bytes, wanted, out) } else { raw::read(bytes, wanted, out) }
 }
 
@@ -126,7 +128,7 @@ impl<'a> Importer<'a> {
         out: &'a mut TraceBuilder,
     ) -> Importer<'a> {
         let mut types: Vec<&str> = sources.map(SampleTable::sample_type).collect();
-        types.sort_unstable_by_key(|&name| (name != TIME, name));
+        types.sort_compactly_by_key(|&name| (name != TIME, name));
         types.dedup();
         types.extend(types.is_empty().then_some(TIME));
         types.push(SAMPLES);
@@ -176,13 +178,14 @@ impl<'a> Importer<'a> {
         self.threads_read += 1;
         thread.tid =
             self.thread_ids.unique(&thread.pid, &thread.tid, &self.threads_read.to_string());
+        let raw_samples = std::mem::replace(&mut thread.samples, Box::new(std::iter::empty()));
         let Thread { pid, tid, name, process_name, tree, .. } = &thread;
         let group = process(self.out, pid.as_bytes());
         process_name.iter().for_each(|name| self.out.rename_group(group, format!("{name} {pid}")));
         let ((timing, weigh), of_node) = (self.timing(&thread), self.stacks.of_tree(tree));
-        let mut samples = Vec::new();
-        for (number, &(time, node, weight)) in thread.samples.iter().enumerate() {
-            let stack = node.map_or(Some(Default::default()), |node| of_node.get(&node).copied());
+        let mut samples = Vec::with_capacity(raw_samples.size_hint().0);
+        for (number, (time, node, weight)) in raw_samples.enumerate() {
+            let stack = node.map_or(Some(Default::default()), |node| of_node.get(node));
             let weight = weigh(weight);
             match time.and_then(|it| time_of(it * 1e6)).zip(stack).filter(|_| weight >= 0.0) {
                 Some((time, stack)) => samples.push(Sample { time, stack, weight }),

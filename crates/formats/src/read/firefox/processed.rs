@@ -1,9 +1,8 @@
 //! The processed form. A table has one array per column. Older versions give each thread its own
 //! tables, and newer versions share tables among the threads.
 
-use std::collections::HashMap;
-
 use flamewalk_core::{Place, Role, TraceBuilder, WarningKind};
+use foldhash::{HashMap, HashMapExt};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -211,7 +210,7 @@ pub(super) fn read(
             interval: meta.interval,
             source,
             tree,
-            samples: stack.iter().enumerate().map(sample).collect(),
+            samples: Box::new(stack.iter().enumerate().map(sample)),
             markers: markers.name.iter().enumerate().map(marker).collect(),
         })?;
     }

@@ -136,11 +136,12 @@ fn add(thread: &RawThread, process: &Context, importer: &mut Importer) -> Result
         interval: process.interval,
         source: SampleTable::Samples(WeightType::Samples),
         tree: (0..).zip(thread.stack_table.rows(["prefix", "frame"])).filter_map(node).collect(),
-        samples: thread
-            .samples
-            .rows(["time", "stack"])
-            .map(|[at, stack]| (time(at), stack.as_i64(), 1.0))
-            .collect(),
+        samples: Box::new(
+            thread
+                .samples
+                .rows(["time", "stack"])
+                .map(|[at, stack]| (time(at), stack.as_i64(), 1.0)),
+        ),
         markers: thread
             .markers
             .rows(["name", "phase", "startTime", "endTime", "data"])

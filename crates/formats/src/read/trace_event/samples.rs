@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use flamewalk_core::{Place, Time, TraceBuilder};
+use flamewalk_core::{CompactSort, Place, Time, TraceBuilder};
 use serde::{Deserialize, Serialize};
 
 use super::fields::Fields;
@@ -13,7 +13,8 @@ use crate::common::buffering;
 use crate::common::cpu_profile::Profile;
 use crate::common::json::{Scanner, Stop, Token, thousandths};
 use crate::common::stacks::{
-    AnonymousNames, BAD_SAMPLE, Sample, SampleTiming, Stacks, ThreadIds, bad_sample, sampled_track,
+    AnonymousNames, BAD_SAMPLE, Sample, SampleTiming, Stacks, ThreadIds, Tree, bad_sample,
+    sampled_track,
 };
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -124,7 +125,7 @@ impl Samples {
 /// chunk continues the latest profile with its id on its own thread, or else in its process.
 fn join_parts(mut parts: Vec<Part>, out: &mut TraceBuilder) -> Vec<ThreadProfile> {
     let (mut profiles, mut latest) = (Vec::<ThreadProfile>::new(), HashMap::<_, usize>::new());
-    parts.sort_by_key(|part| part.time);
+    parts.sort_compactly_by_key(|part| part.time);
     for Part { kind, pid, id, tid, time, args } in parts {
         let Ok(Args { data }) =
             (if args.is_empty() { Ok(Args::default()) } else { buffering::value(&args) })
@@ -162,7 +163,7 @@ fn join_parts(mut parts: Vec<Part>, out: &mut TraceBuilder) -> Vec<ThreadProfile
             .extend(data.time_deltas.into_iter().chain(data.cpu_profile.time_deltas));
     }
     profiles.retain(|it| !it.profile.samples.is_empty());
-    profiles.sort_by(|a, b| (&a.pid, &a.id).cmp(&(&b.pid, &b.id)));
+    profiles.sort_compactly(|a, b| (&a.pid, &a.id).cmp(&(&b.pid, &b.id)));
     profiles
 }
 
@@ -214,7 +215,8 @@ fn draw_pair(
     stacks: &mut Stacks,
     out: &mut TraceBuilder,
 ) -> Result<bool, ReadError> {
-    let (mut tree, mut threads, mut count) = (HashMap::new(), BTreeMap::<_, Vec<Sample>>::new(), 0);
+    let (mut tree, mut threads, mut count) =
+        (Tree::default(), BTreeMap::<_, Vec<Sample>>::new(), 0);
     let mut ids = HashMap::new();
     let mut number = |id: Token| {
         let next = ids.len() as i64;
@@ -232,8 +234,8 @@ fn draw_pair(
     let of_frame = stacks.of_tree(&tree);
     let scanned = samples.items(|scanner| {
         let [frame, time, pid, tid] = members(scanner, ["sf", "ts", "pid", "tid"])?;
-        match thousandths(time.raw).and_then(Time::new).zip(of_frame.get(&number(frame))) {
-            Some((time, &stack)) => threads
+        match thousandths(time.raw).and_then(Time::new).zip(of_frame.get(number(frame))) {
+            Some((time, stack)) => threads
                 .entry((text(pid), text(tid)))
                 .or_default()
                 .push(Sample { time, stack, weight: 1.0 }),
