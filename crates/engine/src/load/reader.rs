@@ -134,7 +134,9 @@ impl<'a, H: Host> InputReader<'a, H> {
     ) -> Result<(), LoadError> {
         let index = self.input;
         let failed = |error: ReadError| LoadError::Read(index, error.to_string());
-        let read_options = ReadOptions { max_unpacked_bytes, ..self.load.read_options.clone() };
+        let expected_bytes = source.and_then(ByteSource::size).unwrap_or(0);
+        let read_options =
+            ReadOptions { max_unpacked_bytes, expected_bytes, ..self.load.read_options.clone() };
         self.counted = (0, 0);
         let mut loader = Loader::new(bytes, read_options, self.host.new_pool()).map_err(failed)?;
         let is_whole_trace = self.is_alone() && source.is_some();

@@ -36,7 +36,7 @@ impl<'a> Load<'a> {
         let read_options = ReadOptions {
             format: open.reading.format.as_ref().map(find).transpose()?,
             sample_type: open.reading.sample_type.clone(),
-            max_unpacked_bytes: None,
+            ..ReadOptions::default()
         };
         let mut queue = Vec::new();
         for side in Side::ALL {

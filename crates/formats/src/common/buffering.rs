@@ -1,7 +1,10 @@
 //! A reader that buffers the whole file, for formats whose parts refer to each other in any order.
 
 use flamewalk_core::{Place, Trace, TraceBuilder, Unit};
-use serde::de::DeserializeOwned;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::json::{Json, too_deep_at};
 
 use crate::api::error::ReadError;
 use crate::api::format::Reader;
@@ -54,6 +57,11 @@ impl Reader for BufferingReader {
         Ok(self.builder.finish())
     }
 
+    fn expect_bytes(&mut self, count: u64) {
+        // Growing by doubling would take up to three times the memory.
+        let _ = self.bytes.try_reserve_exact(count.min((MAX_MIB as u64) << 20) as usize);
+    }
+
     fn want_sample_type(&mut self, name: &str) {
         self.sample_type = Some(name.to_owned());
     }
@@ -72,7 +80,7 @@ impl Reader for BufferingReader {
 }
 
 /// Parses a sequence of concatenated JSON values.
-pub(crate) fn values<T: DeserializeOwned>(text: &[u8]) -> Result<Vec<T>, ReadError> {
+pub(crate) fn values<'a, T: Deserialize<'a>>(text: &'a [u8]) -> Result<Vec<T>, ReadError> {
     check_depth(text)?;
     let mut parser = serde_json::Deserializer::from_slice(text);
     parser.disable_recursion_limit();
@@ -89,7 +97,12 @@ pub(crate) fn values<T: DeserializeOwned>(text: &[u8]) -> Result<Vec<T>, ReadErr
     })
 }
 
-pub(crate) fn value<T: DeserializeOwned>(text: &[u8]) -> Result<T, ReadError> {
+/// Like [`values`], for JSON of any shape.
+pub(crate) fn trees(text: &[u8]) -> Result<Vec<Json<'_>>, ReadError> {
+    Ok(values::<&RawValue>(text)?.into_iter().map(|raw| Json::parse(raw.get())).collect())
+}
+
+pub(crate) fn value<'a, T: Deserialize<'a>>(text: &'a [u8]) -> Result<T, ReadError> {
     let [only] = values(text)?
         .try_into()
         .map_err(|_| malformed("the file", "it holds several profiles, one after another"))?;
@@ -105,24 +118,10 @@ pub(crate) fn malformed(part: impl Into<String>, problem: impl Into<String>) -> 
 }
 
 fn check_depth(text: &[u8]) -> Result<(), ReadError> {
-    let (mut depth, mut is_in_string, mut bytes) = (0_usize, false, text.iter().enumerate());
-    while let Some((offset, byte)) = bytes.next() {
-        match byte {
-            b'"' => is_in_string ^= true,
-            b'\\' => drop(bytes.next()),
-            b'[' | b'{' if !is_in_string => depth += 1,
-            b']' | b'}' if !is_in_string => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        if depth > MAX_JSON_DEPTH {
-            let problem =
-                format!("the JSON is nested more than {MAX_JSON_DEPTH} deep, which is the limit");
-            return Err(ReadError::Malformed {
-                place: Place::Offset(offset as u64),
-                problem,
-                advice: "Record a smaller part",
-            });
-        }
-    }
-    Ok(())
+    let Some(offset) = too_deep_at(text, MAX_JSON_DEPTH) else { return Ok(()) };
+    Err(ReadError::Malformed {
+        place: Place::Offset(offset as u64),
+        problem: format!("the JSON is nested more than {MAX_JSON_DEPTH} deep, which is the limit"),
+        advice: "Record a smaller part",
+    })
 }

@@ -24,7 +24,7 @@ pub(crate) const fn format(
         find_anchors: None,
         scan_slice: None,
         decode_args,
-        is_literal: |raw_args| raw_args.starts_with(b"{") && !raw_args.contains(&b'\\'),
+        has_json_args: true,
     }
 }
 
@@ -34,6 +34,7 @@ fn decode_args(raw_args: &[u8], into: &mut FrameMetadata) {
         return;
     }
     match json::parse(raw_args) {
+        Value::Object(members) if into.args.is_empty() => into.args = members,
         Value::Object(members) => into.args.extend(members),
         Value::Null => {}
         other => into.args.extend([("value".to_owned(), other)]),

@@ -116,7 +116,7 @@ impl<'a> Loader<'a> {
                 cause: format!("the {}", anomaly.one),
             });
         }
-        let wanted = self.parser.sample_type.clone();
+        let wanted = self.parser.options.sample_type.clone();
         let (ActiveReader { format, mut reader }, rest) = self.parser.finish()?;
         if let Some(anomaly) = self.text.anomaly {
             let line = reader.line();

@@ -17,16 +17,17 @@ pub(crate) struct ActiveReader {
 }
 
 impl ActiveReader {
-    fn new(format: &'static Format, sample_type: Option<&str>) -> ActiveReader {
+    fn new(format: &'static Format, options: &ReadOptions) -> ActiveReader {
         let mut reader = (format.new_reader)();
-        sample_type.into_iter().for_each(|name| reader.want_sample_type(name));
+        options.sample_type.iter().for_each(|name| reader.want_sample_type(name));
+        reader.expect_bytes(options.expected_bytes);
         ActiveReader { format, reader }
     }
 }
 
 pub(crate) struct StreamParser {
     pub(crate) active: Option<ActiveReader>,
-    pub(crate) sample_type: Option<String>,
+    pub(crate) options: ReadOptions,
     /// The text that the reader has not consumed yet.
     rest: Vec<u8>,
     /// The reader is not called again until `rest` is this long. Retrying after every chunk would
@@ -38,9 +39,9 @@ pub(crate) struct StreamParser {
 }
 
 impl StreamParser {
-    pub(crate) fn new(ReadOptions { format, sample_type, .. }: ReadOptions) -> StreamParser {
-        let active = format.map(|format| ActiveReader::new(format, sample_type.as_deref()));
-        StreamParser { active, sample_type, rest: Vec::new(), retry_at: 0, head_bytes: HEAD_BYTES }
+    pub(crate) fn new(options: ReadOptions) -> StreamParser {
+        let active = options.format.map(|format| ActiveReader::new(format, &options));
+        StreamParser { active, options, rest: Vec::new(), retry_at: 0, head_bytes: HEAD_BYTES }
     }
 
     pub(crate) fn push(&mut self, text: &[u8]) -> Result<(), ReadError> {
@@ -74,7 +75,7 @@ impl StreamParser {
             }
             None => (registry::guess(&head)?.ok_or_else(|| self.unrecognised())?, None),
         };
-        let mut active = ActiveReader::new(format, self.sample_type.as_deref());
+        let mut active = ActiveReader::new(format, &self.options);
         // Overwrite the text before the JSON with spaces, so that positions in messages
         // stay correct.
         for (number, line) in
@@ -155,4 +156,6 @@ pub struct ReadOptions {
     /// The most bytes that the file may decompress to. Set it to
     /// [`Member::max_unpacked_bytes`](crate::Member::max_unpacked_bytes) for a file in a zip.
     pub max_unpacked_bytes: Option<u64>,
+    /// The size of the file, or 0 if that is not known. It only helps to plan memory.
+    pub expected_bytes: u64,
 }

@@ -26,6 +26,43 @@ pub(super) fn end_of_indent(text: &[u8], at: usize) -> usize {
     end_of_run(text, at, |bytes| !(bytes.simd_eq(all(b' ')) | bytes.simd_eq(all(b'\t'))))
 }
 
+/// The end of a run of white space.
+pub(crate) fn end_of_blanks(text: &[u8], at: usize) -> usize {
+    end_of_run(text, at, |bytes| !any_of(bytes, *b" \t\r\n"))
+}
+
+/// The offset of the first bracket that is nested more than `limit` deep.
+pub(crate) fn too_deep_at(text: &[u8], limit: usize) -> Option<usize> {
+    let (mut depth, mut is_in_string, mut escaped) = (0_usize, false, usize::MAX);
+    for start in (0..text.len()).step_by(16) {
+        let mut marks = any_of(load(text, start), *b"\"\\[]{}").to_bitmask();
+        while marks != 0 {
+            let at = start + marks.trailing_zeros() as usize;
+            marks &= marks - 1;
+            match text[at] {
+                _ if at == escaped => {}
+                b'"' => is_in_string ^= true,
+                b'\\' => escaped = at + 1,
+                _ if is_in_string => {}
+                b']' | b'}' => depth = depth.saturating_sub(1),
+                _ if depth == limit => return Some(at),
+                _ => depth += 1,
+            }
+        }
+    }
+    None
+}
+
+#[inline(always)]
+fn any_of<const N: usize>(bytes: i8x16, sought: [u8; N]) -> i8x16 {
+    sought.into_iter().fold(all(0), |found, byte| found | bytes.simd_eq(all(byte)))
+}
+
+#[inline(always)]
+fn load(text: &[u8], at: usize) -> i8x16 {
+    bytemuck::cast(text[at..].first_chunk().copied().unwrap_or_else(|| padded(&text[at..])))
+}
+
 #[inline(always)]
 fn all(byte: u8) -> i8x16 {
     i8x16::splat(byte as i8)
@@ -35,8 +72,7 @@ fn all(byte: u8) -> i8x16 {
 #[inline(always)]
 fn end_of_run(text: &[u8], mut at: usize, stops: impl Fn(i8x16) -> i8x16) -> usize {
     loop {
-        let bytes = text[at..].first_chunk().copied().unwrap_or_else(|| padded(&text[at..]));
-        match stops(i8x16::from_array(bytes.map(|byte| byte as i8))).to_bitmask() {
+        match stops(load(text, at)).to_bitmask() {
             0 => at += 16,
             found => return at + found.trailing_zeros() as usize,
         }
@@ -72,5 +108,28 @@ mod tests {
         });
         check(end_of_decimal, b'7', |byte| byte.is_ascii_digit() || byte == b'.');
         check(end_of_indent, b' ', |byte| b" \t".contains(&byte));
+        check(end_of_blanks, b'\n', |byte| b" \t\r\n".contains(&byte));
+    }
+
+    #[test]
+    fn depth_agrees_with_a_scan_of_single_bytes() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..3000 {
+            let text =
+                Vec::from_iter((0..rng.usize(..70)).map(|_| *rng.choice(b"[[{]}\"\\x").unwrap()));
+            let (mut depth, mut is_in_string, mut is_escaped) = (0_usize, false, false);
+            let expected = text.iter().position(|byte| {
+                match byte {
+                    _ if std::mem::take(&mut is_escaped) => {}
+                    b'"' => is_in_string ^= true,
+                    b'\\' => is_escaped = true,
+                    b'[' | b'{' if !is_in_string => depth += 1,
+                    b']' | b'}' if !is_in_string => depth = depth.saturating_sub(1),
+                    _ => {}
+                }
+                depth > 3
+            });
+            assert_eq!(too_deep_at(&text, 3), expected);
+        }
     }
 }

@@ -175,7 +175,7 @@ impl<'a> Scanner<'a> {
     }
 
     #[inline(always)]
-    fn closes(&mut self, closer: u8) -> Result<bool, Stop> {
+    pub(crate) fn closes(&mut self, closer: u8) -> Result<bool, Stop> {
         let closes = self.peek()? == closer;
         self.at += usize::from(closes);
         Ok(closes)
@@ -183,7 +183,7 @@ impl<'a> Scanner<'a> {
 
     /// Consumes a comma, or stops before the closing bracket.
     #[inline(always)]
-    fn separator(&mut self, closer: u8) -> Result<(), Stop> {
+    pub(crate) fn separator(&mut self, closer: u8) -> Result<(), Stop> {
         match self.peek()? {
             b',' => self.at += 1,
             byte if byte == closer => {}

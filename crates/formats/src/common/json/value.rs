@@ -44,15 +44,15 @@ fn value(scanner: &mut Scanner, depth: u32) -> Result<Value, Stop> {
 }
 
 #[cfg(test)]
-mod tests {
+pub(super) mod tests {
     use fastrand::Rng;
     use serde_json::json;
 
     use super::*;
-    use crate::common::json::Skipper;
     use crate::common::json::scanner::Anomalies;
+    use crate::common::json::{Json, Skipper};
 
-    fn random_value(rng: &mut Rng, depth: u32) -> Value {
+    pub(crate) fn random_value(rng: &mut Rng, depth: u32) -> Value {
         let text = |rng: &mut Rng| -> String {
             let alphabet =
                 ['a', ' ', '"', '\\', '/', '\n', '\u{1}', '}', ']', ',', 'é', '索', '🔥'];
@@ -83,6 +83,10 @@ mod tests {
                 serde_json::from_str::<Value>(&text).unwrap(),
                 "{text}"
             );
+
+            let (listed, mut written) = (format!("[{text}]"), Vec::new());
+            Json::parse(&listed).items()[0].write(&mut written);
+            assert_eq!(String::from_utf8(written).unwrap(), expected.to_string());
 
             let followed = format!("{text},").into_bytes();
             let mut scanner = Scanner::new(&followed, 0);

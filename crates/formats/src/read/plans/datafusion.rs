@@ -2,7 +2,6 @@
 //! node's time (in milliseconds) excludes its children and is summed over its partitions.
 
 use flamewalk_core::{Kind, TraceBuilder, Unit};
-use serde_json::Value;
 
 use super::explain::Producer;
 use super::scan::source_of_path;
@@ -13,6 +12,7 @@ use super::{
 use crate::api::error::ReadError;
 use crate::api::format::{FirstView, Format};
 use crate::common::buffering::BufferingReader;
+use crate::common::json::Json;
 
 pub(crate) static FORMAT: Format = Format {
     id: "datafusion",
@@ -24,14 +24,14 @@ pub(crate) static FORMAT: Format = Format {
     new_reader: || BufferingReader::reader(read),
     scan_slice: None,
     decode_args,
-    is_literal: |_| false,
+    has_json_args: false,
 };
 
 const MILLISECOND: f64 = 1e6;
 
 fn read(bytes: &[u8], _: Option<&str>, out: &mut TraceBuilder) -> Result<(), ReadError> {
-    let mut roots: Vec<Step> =
-        explain::statements(bytes)?.iter().map(|it| step(&it["Plan"])).collect();
+    let mut roots = Vec::new();
+    explain::with_statements(bytes, |all| roots.extend(all.iter().map(|it| step(&it["Plan"]))))?;
     let has_times = roots.iter().any(|root| root.width > 0);
     if !has_times {
         out.set_unit(Unit::Steps);
@@ -42,7 +42,7 @@ fn read(bytes: &[u8], _: Option<&str>, out: &mut TraceBuilder) -> Result<(), Rea
     Ok(())
 }
 
-fn step(node: &Value) -> Step {
+fn step(node: &Json) -> Step {
     let text = |key: &str| node[key].as_str().filter(|it| !it.is_empty());
     let kind = text("Node Type").unwrap_or_default();
     let name = text("Relation Name").map_or(kind.to_owned(), |table| format!("{kind} on {table}"));
@@ -85,7 +85,7 @@ fn step(node: &Value) -> Step {
 }
 
 /// If the node is a scan: what it reads, and the filters that were pushed down into it.
-fn scanned<'a>(node: &'a Value, details: &'a str) -> Option<(Scan, Vec<&'a str>)> {
+fn scanned<'a>(node: &'a Json<'a>, details: &'a str) -> Option<(Scan, Vec<&'a str>)> {
     if node["Node Type"] == "TableScan" {
         let relation = node["Relation Name"].as_str().unwrap_or_default().to_owned();
         let lists =

@@ -1,13 +1,12 @@
 //! The document that PostgreSQL's `EXPLAIN` writes and DataFusion imitates: a list of statements,
 //! each with a `Plan` that is a tree of nodes.
 
-use serde_json::Value;
-
 use super::client_output::extract_json;
 use crate::api::error::ReadError;
 use crate::api::head::{Evidence, Head};
 use crate::common::buffering;
 use crate::common::buffering::malformed;
+use crate::common::json::Json;
 
 #[derive(PartialEq)]
 pub(super) enum Producer {
@@ -31,27 +30,34 @@ pub(super) fn detect(head: &Head, producer: Producer) -> Option<Evidence> {
         .then_some(Evidence::Layout)
 }
 
-/// Every object in the file that has a `Plan`.
-pub(super) fn statements(bytes: &[u8]) -> Result<Vec<Value>, ReadError> {
-    let mut pending =
-        buffering::values::<Value>(extract_json(&String::from_utf8_lossy(bytes)).as_bytes())?;
-    let mut statements = Vec::new();
-    while let Some(value) = pending.pop() {
-        match value {
-            _ if value["Plan"].is_object() => statements.push(value),
-            Value::Array(items) => pending.extend(items),
-            // A client that saves its result as JSON puts the plan under the column's name.
-            Value::Object(mut row) => pending.extend(row.remove("QUERY PLAN")),
-            _ => {}
+/// Calls `read` with every object in the file that has a `Plan`.
+pub(super) fn with_statements(bytes: &[u8], read: impl FnOnce(&[&Json])) -> Result<(), ReadError> {
+    let extracted;
+    let documents = match buffering::trees(bytes) {
+        Ok(documents) if !statements(&documents).is_empty() => documents,
+        _ => {
+            extracted = extract_json(&String::from_utf8_lossy(bytes));
+            buffering::trees(extracted.as_bytes())?
         }
-    }
-    if statements.is_empty() {
-        return Err(malformed("the file", "it has no `Plan`"));
-    }
-    statements.reverse();
-    Ok(statements)
+    };
+    let statements = Some(statements(&documents)).filter(|it| !it.is_empty());
+    statements.map(|it| read(&it)).ok_or_else(|| malformed("the file", "it has no `Plan`"))
 }
 
-pub(super) fn children(node: &Value) -> impl Iterator<Item = &Value> {
-    node["Plans"].as_array().into_iter().flatten()
+fn statements<'a>(documents: &'a [Json]) -> Vec<&'a Json<'a>> {
+    let (mut pending, mut statements) = (Vec::from_iter(documents), Vec::new());
+    while let Some(value) = pending.pop() {
+        if value["Plan"].is_object() {
+            statements.push(value);
+        } else {
+            // A client that saves its result as JSON puts the plan under the column's name.
+            pending.extend(value.items().iter().chain(value.get("QUERY PLAN")));
+        }
+    }
+    statements.reverse();
+    statements
+}
+
+pub(super) fn children<'a>(node: &'a Json) -> impl Iterator<Item = &'a Json<'a>> {
+    node["Plans"].items().iter()
 }

@@ -21,6 +21,7 @@ use serde_json::{Map, Value, json};
 use self::scan::Scan;
 use crate::api::format::Matching;
 use crate::api::metadata::{FrameMetadata, object};
+use crate::common::json::{Json, write_object};
 
 /// The names of the files that a query reads often differ between two runs of it.
 const MATCHING: Matching = Matching::Aligned { location: &["source"], has_analyses: true };
@@ -50,7 +51,9 @@ enum DecisionKind {
 
 #[derive(Default, Serialize, Deserialize)]
 struct StoredArgs {
-    args: Map<String, Value>,
+    /// The JSON of an object. It is stored on a second line, after the JSON of the other fields.
+    #[serde(skip)]
+    args: Box<[u8]>,
     input: Option<String>,
     output: Option<String>,
     status: Option<String>,
@@ -125,7 +128,8 @@ impl Step {
         if outcome.is_some() {
             self.raw_args.state.insert("method".to_owned(), self.name.into());
         }
-        let event = out.event(&serde_json::to_vec(&self.raw_args).unwrap_or_default());
+        let fields = serde_json::to_vec(&self.raw_args).unwrap_or_default();
+        let event = out.event(&[&fields, &*self.raw_args.args].join(&b'\n'));
         out.end(track, end, label, event);
         relations
     }
@@ -149,16 +153,16 @@ fn draw_track((id, name): (&str, &str), roots: Vec<Step>, out: &mut TraceBuilder
 }
 
 /// `value` times `by`, rounded and never below zero. Returns 0 if `value` is not a number.
-fn scaled(value: &Value, by: f64) -> i64 {
+fn scaled(value: &Json, by: f64) -> i64 {
     (value.as_f64().unwrap_or(0.0) * by).round().clamp(0.0, Time::MAX.ticks() as f64) as i64
 }
 
 /// A caption such as `40 rows, 39 estimated`.
-fn rows(actual: Option<&Value>, estimated: Option<&Value>) -> Option<String> {
-    let text = |value: &Value| {
+fn rows(actual: Option<&Json>, estimated: Option<&Json>) -> Option<String> {
+    let text = |value: &Json| {
         value.as_str().map_or_else(|| value.as_f64().unwrap_or(0.0).to_string(), str::to_owned)
     };
-    let counted = |value: &Value| text(value) + if text(value) == "1" { " row" } else { " rows" };
+    let counted = |value: &Json| text(value) + if text(value) == "1" { " row" } else { " rows" };
     match (actual, estimated) {
         (Some(actual), Some(estimated)) => {
             Some(format!("{}, {} estimated", counted(actual), text(estimated)))
@@ -169,18 +173,27 @@ fn rows(actual: Option<&Value>, estimated: Option<&Value>) -> Option<String> {
     }
 }
 
-/// The members of an object, except those with these keys.
-fn without(object: &Value, keys: &[&str]) -> Map<String, Value> {
-    let kept =
-        object.as_object().into_iter().flatten().filter(|(key, _)| !keys.contains(&key.as_str()));
-    kept.map(|(key, value)| (key.clone(), value.clone())).collect()
+/// The JSON of an object, without the members that have these keys.
+fn without(object: &Json, keys: &[&str]) -> Box<[u8]> {
+    merged(object, &Json::Null, keys)
+}
+
+/// Like [`without`], for the members of two objects.
+fn merged(first: &Json, second: &Json, keys: &[&str]) -> Box<[u8]> {
+    let (members, mut text) =
+        (first.members().iter().chain(second.members()), Vec::with_capacity(1024));
+    let kept = members.map(|it| (&*it.0, &it.1)).filter(|it| !keys.contains(&it.0));
+    write_object(kept, &mut text, Json::write);
+    text.as_slice().into()
 }
 
 fn decode_args(raw_args: &[u8], into: &mut FrameMetadata) {
-    if let Ok(StoredArgs { args, input, output, status, reason, key, state, match_hints }) =
-        serde_json::from_slice(raw_args)
+    let mut lines = raw_args.split(|&byte| byte == b'\n');
+    if let Some(Ok(StoredArgs { input, output, status, reason, key, state, match_hints, .. })) =
+        lines.next().map(serde_json::from_slice)
     {
-        (into.args, into.input, into.output, into.status) = (args, input, output, status);
+        into.args = lines.next().map(crate::common::json::parse).map(object).unwrap_or_default();
+        (into.input, into.output, into.status) = (input, output, status);
         (into.state, into.key, into.reason) = ((!key.is_empty()).then_some(state), key, reason);
         into.match_hints = match_hints;
     }

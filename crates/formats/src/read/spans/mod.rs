@@ -9,14 +9,13 @@ pub(crate) mod otlp;
 use flamewalk_core::{
     EventId, LabelAttrs, LabelId, Place, Role, Time, TraceBuilder, TrackId, WarningKind,
 };
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
-use serde_json::{Map, Value};
 
 use self::nesting::Frame;
 use crate::api::error::ReadError;
 use crate::common::buffering;
 use crate::common::buffering::malformed;
+use crate::common::json::{Json, write_string};
 use crate::common::track_ids::compose;
 use crate::common::vocabulary::interpret_arg;
 
@@ -41,14 +40,36 @@ struct Span<'a> {
     end: Option<i64>,
     /// The largest rounding error between two of the file's times, in nanoseconds.
     precision: i64,
-    args: Map<String, Value>,
+    args: Args,
     events: Vec<Event<'a>>,
 }
 
 struct Event<'a> {
     name: &'a str,
     time: Option<i64>,
-    args: Map<String, Value>,
+    args: Args,
+}
+
+/// A frame's arguments as a JSON object without its closing brace, and what they say about it.
+#[derive(Default)]
+struct Args {
+    json: Vec<u8>,
+    attrs: LabelAttrs,
+}
+
+impl Args {
+    fn add(&mut self, key: &str, write_value: impl FnOnce(&mut Vec<u8>)) {
+        const USUAL_BYTES: usize = 256;
+        let Args { json, attrs } = self;
+        json.reserve(USUAL_BYTES);
+        json.push(if json.is_empty() { b'{' } else { b',' });
+        write_string(key.as_bytes(), json);
+        json.push(b':');
+        let start = json.len();
+        write_value(json);
+        let ([b'"', value @ .., b'"'] | value) = &json[start..];
+        interpret_arg(key.as_bytes(), value, &mut attrs.outcome, &mut attrs.flags);
+    }
 }
 
 /// Gathers the spans of a file. They can be nested only when all are known.
@@ -76,7 +97,7 @@ impl Spans<'_> {
             ("parent_span_id", &span.parent_span_id),
         ];
         for (name, id) in ids.into_iter().filter(|(_, id)| !id.is_empty()) {
-            span.args.insert(name.to_owned(), id.as_str().into());
+            span.args.add(name, |out| write_string(id.as_bytes(), out));
         }
         match time(span.start).zip(time(span.end)).filter(|(start, end)| start <= end) {
             Some((start, end)) => {
@@ -115,25 +136,9 @@ impl Spans<'_> {
         Ok(())
     }
 
-    fn describe(
-        &mut self,
-        name: &str,
-        scope: &str,
-        args: Map<String, Value>,
-    ) -> (LabelId, EventId) {
-        let mut attrs = LabelAttrs::default();
-        for (key, value) in &args {
-            let word =
-                value.as_str().or(value.as_bool().map(|it| if it { "true" } else { "false" }));
-            interpret_arg(
-                key.as_bytes(),
-                word.unwrap_or_default().as_bytes(),
-                &mut attrs.outcome,
-                &mut attrs.flags,
-            );
-        }
-        let label = self.out.label(name.as_bytes(), scope.as_bytes(), attrs);
-        (label, self.out.event(Value::Object(args).to_string().as_bytes()))
+    fn describe(&mut self, name: &str, scope: &str, mut args: Args) -> (LabelId, EventId) {
+        args.json.extend((!args.json.is_empty()).then_some(b'}'));
+        (self.out.label(name.as_bytes(), scope.as_bytes(), args.attrs), self.out.event(&args.json))
     }
 }
 
@@ -142,13 +147,13 @@ fn time(nanoseconds: Option<i64>) -> Option<Time> {
     Time::new(nanoseconds.filter(|&it| it > 0)?)
 }
 
-/// The digits of a number, which may be in a string.
-fn digits(value: &Value) -> Option<&str> {
-    value.as_str().or_else(|| Some(value.as_number()?.as_str()))
+/// The objects in a list, which may also hold `null`.
+fn objects<'a>(list: &'a Json) -> impl Iterator<Item = &'a Json<'a>> + Clone {
+    list.items().iter().filter(|it| it.is_object())
 }
 
 /// The objects in a file that holds one, several in a row, or a list of them.
-fn documents<T: DeserializeOwned>(bytes: &[u8]) -> Result<Vec<T>, ReadError> {
+fn documents<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<Vec<T>, ReadError> {
     if bytes.trim_ascii_start().starts_with(b"[") {
         Ok(buffering::values::<List<T>>(bytes)?.into_iter().flat_map(|list| list.0).collect())
     } else {

@@ -2,9 +2,11 @@
 //! siblings. Otherwise it starts a tree of its own, with a flow from its parent.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
 
-use flamewalk_core::{Binding, EventId, FlowPoint, FlowRole, LabelId, Time, TraceBuilder, TrackId};
+use flamewalk_core::{
+    Binding, CompactSort, EventId, FlowPoint, FlowRole, LabelId, Time, TraceBuilder, TrackId,
+};
+use foldhash::HashMap;
 
 /// What is kept of a [`Span`](super::Span) once its name and arguments are stored.
 pub(super) struct Frame {
@@ -21,7 +23,7 @@ pub(super) struct Frame {
 
 pub(super) fn draw(mut frames: Vec<Frame>, out: &mut TraceBuilder) {
     // An empty span goes before a sibling that starts with it, so that both fit.
-    frames.sort_by_key(|it| (it.start, it.start < it.end, Reverse(it.end)));
+    frames.sort_compactly_by_key(|it| (it.start, it.start < it.end, Reverse(it.end)));
     let parents = parents(&frames);
     let (nested, mut is_root) = (nest(&mut frames, &parents), vec![true; frames.len()]);
     nested.iter().flatten().for_each(|&child| is_root[child] = false);

@@ -7,13 +7,14 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 use flamewalk_core::TraceBuilder;
 use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde_json::Number;
+use serde_json::value::RawValue;
 
-use super::{Event, List, Span, Spans, digits, documents};
+use super::{Args, Event, List, Span, Spans, documents, objects};
 use crate::api::error::ReadError;
 use crate::api::format::Format;
 use crate::common::buffering::BufferingReader;
-use crate::common::json::thousandths;
+use crate::common::json::{Json, thousandths, write_list, write_object, write_string};
 use crate::common::json_args;
 
 pub(crate) static FORMAT: Format = json_args::format(
@@ -35,55 +36,36 @@ const PATHS: [&str; 6] = [
 /// Grafana computes its times as doubles, whose steps are 256 ns at today's dates.
 const DOUBLE_PRECISION: i64 = 1024;
 
+/// The spans stay as text until their turn, so that only one is parsed at a time.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Request {
+struct Request<'a> {
     /// Tempo's first API and Grafana call them batches.
-    #[serde(alias = "resource_spans", alias = "batches")]
-    resource_spans: List<ResourceSpans>,
+    #[serde(borrow, alias = "resource_spans", alias = "batches")]
+    resource_spans: List<ResourceSpans<'a>>,
     /// The request itself, in a reply from Jaeger's v3 API or Tempo's v2 API.
     #[serde(alias = "trace")]
-    result: Option<Box<Request>>,
+    result: Option<Box<Request<'a>>>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct ResourceSpans {
-    resource: Option<Item>,
+struct ResourceSpans<'a> {
+    #[serde(borrow)]
+    resource: Option<&'a RawValue>,
     #[serde(alias = "scope_spans")]
-    scope_spans: List<ScopeSpans>,
+    scope_spans: List<ScopeSpans<'a>>,
     /// The older name. A writer may fill both with the same spans.
     #[serde(alias = "instrumentation_library_spans")]
-    instrumentation_library_spans: List<ScopeSpans>,
+    instrumentation_library_spans: List<ScopeSpans<'a>>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct ScopeSpans {
-    #[serde(alias = "instrumentationLibrary", alias = "instrumentation_library")]
-    scope: Option<Item>,
-    spans: List<Item>,
-}
-
-/// A span, or something that has a few of a span's fields.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Item {
-    name: Option<String>,
-    attributes: List<Value>,
-    #[serde(alias = "trace_id")]
-    trace_id: Option<String>,
-    #[serde(alias = "span_id")]
-    span_id: Option<String>,
-    #[serde(alias = "parent_span_id")]
-    parent_span_id: Option<String>,
-    #[serde(alias = "start_time_unix_nano", alias = "timeUnixNano", alias = "time_unix_nano")]
-    start_time_unix_nano: Value,
-    #[serde(alias = "end_time_unix_nano")]
-    end_time_unix_nano: Value,
-    events: List<Item>,
-    links: List<Map<String, Value>>,
-    status: Option<Map<String, Value>>,
+struct ScopeSpans<'a> {
+    #[serde(borrow, alias = "instrumentationLibrary", alias = "instrumentation_library")]
+    scope: Option<&'a RawValue>,
+    spans: List<&'a RawValue>,
 }
 
 fn read(bytes: &[u8], _: Option<&str>, out: &mut TraceBuilder) -> Result<(), ReadError> {
@@ -91,75 +73,75 @@ fn read(bytes: &[u8], _: Option<&str>, out: &mut TraceBuilder) -> Result<(), Rea
     let unwrapped =
         requests.iter().flat_map(|it| std::iter::successors(Some(it), |it| it.result.as_deref()));
     for batch in unwrapped.flat_map(|request| &*request.resource_spans) {
-        let resource =
-            batch.resource.as_ref().map(|it| attributes(&it.attributes)).unwrap_or_default();
-        let track = spans.track(resource.get("service.name").and_then(Value::as_str));
+        let resource = parsed(batch.resource);
+        let service = pairs(&resource["attributes"]).filter(|it| it.0 == "service.name").last();
+        let service = service.map(|(_, any)| content(any).map_or(any, |it| it.1));
+        let track = spans.track(service.and_then(Json::as_str));
         let scopes = match batch.scope_spans.is_empty() {
             true => &batch.instrumentation_library_spans,
             false => &batch.scope_spans,
         };
         for ScopeSpans { scope, spans: items } in scopes.iter() {
-            let scope = scope.as_ref().map_or("", Item::name);
-            items.iter().for_each(|item| spans.add(track, item.span(scope)));
+            let scope = parsed(*scope);
+            items
+                .iter()
+                .for_each(|item| spans.add(track, span(&Json::parse(item.get()), name(&scope))));
         }
     }
     spans.finish()
 }
 
-impl Item {
-    fn name(&self) -> &str {
-        self.name.as_deref().unwrap_or_default()
-    }
+fn parsed(raw: Option<&RawValue>) -> Json<'_> {
+    raw.map_or(Json::Null, |it| Json::parse(it.get()))
+}
 
-    fn span<'a>(&'a self, scope: &'a str) -> Span<'a> {
-        let mut args = attributes(&self.attributes);
-        let is_set =
-            |it: &Value| !(it.is_null() || it == 0 || it == "" || it == "STATUS_CODE_UNSET");
-        let status = self.status.clone().filter(|status| status.values().any(is_set));
-        args.extend(status.map(|status| ("status".to_owned(), status.into())));
-        args.extend(
-            (!self.links.is_empty())
-                .then(|| ("links".to_owned(), self.links.iter().map(link).collect())),
-        );
-        let start = integer(&self.start_time_unix_nano);
-        let is_double =
-            self.start_time_unix_nano.is_number() && start.is_some_and(|it| it >> 53 != 0);
-        let [trace_id, span_id, parent_span_id] =
-            [&self.trace_id, &self.span_id, &self.parent_span_id]
-                .map(|id| hex_id(id.as_deref().unwrap_or_default()));
-        Span {
-            name: self.name(),
-            scope,
-            trace_id,
-            span_id,
-            parent_span_id,
-            start,
-            end: integer(&self.end_time_unix_nano),
-            precision: if is_double { DOUBLE_PRECISION } else { 0 },
-            args,
-            events: self.events.iter().map(Item::event).collect(),
-        }
-    }
+fn name<'a>(item: &'a Json) -> &'a str {
+    item["name"].as_str().unwrap_or_default()
+}
 
-    fn event(&self) -> Event<'_> {
-        Event {
-            name: self.name(),
-            time: integer(&self.start_time_unix_nano),
-            args: attributes(&self.attributes),
-        }
+fn span<'a>(item: &'a Json, scope: &'a str) -> Span<'a> {
+    let (mut args, status) = (attributes(item), &item["status"]);
+    let is_set =
+        |it: &Json| !(it.is_null() || matches!(it.digits(), Some("0" | "" | "STATUS_CODE_UNSET")));
+    if status.members().iter().any(|(_, value)| is_set(value)) {
+        args.add("status", |out| status.write(out));
+    }
+    if objects(&item["links"]).next().is_some() {
+        args.add("links", |out| write_list(objects(&item["links"]), out, write_link));
+    }
+    let time = item.first(&["startTimeUnixNano", "start_time_unix_nano"]);
+    let start = integer(time);
+    let is_double = time.is_number() && start.is_some_and(|it| it >> 53 != 0);
+    let id = |keys: [&str; 2]| hex_id(item.first(&keys).as_str().unwrap_or_default());
+    let event = |it: &'a Json| Event {
+        name: name(it),
+        time: integer(it.first(&["timeUnixNano", "time_unix_nano"])),
+        args: attributes(it),
+    };
+    Span {
+        name: name(item),
+        scope,
+        trace_id: id(["traceId", "trace_id"]),
+        span_id: id(["spanId", "span_id"]),
+        parent_span_id: id(["parentSpanId", "parent_span_id"]),
+        start,
+        end: integer(item.first(&["endTimeUnixNano", "end_time_unix_nano"])),
+        precision: if is_double { DOUBLE_PRECISION } else { 0 },
+        args,
+        events: objects(&item["events"]).map(event).collect(),
     }
 }
 
 /// Converts a link's ids to hex, like span ids, so that one search finds both the link
 /// and the span.
-fn link(fields: &Map<String, Value>) -> Value {
-    let respell = |(key, value): (&String, &Value)| match (&**key, value.as_str()) {
+fn write_link(link: &Json, out: &mut Vec<u8>) {
+    let members = link.members().iter().map(|(key, value)| (&**key, (&**key, value)));
+    write_object(members, out, |(key, value), out| match (key, value.as_str()) {
         ("traceId" | "trace_id" | "spanId" | "span_id", Some(id)) => {
-            (key.clone(), hex_id(id).into())
+            write_string(hex_id(id).as_bytes(), out)
         }
-        _ => (key.clone(), value.clone()),
-    };
-    Value::Object(fields.iter().map(respell).collect())
+        _ => value.write(out),
+    });
 }
 
 /// The id in lowercase hex. It may be given in hex or, if it is 8 or 16 bytes long, in base64.
@@ -177,11 +159,12 @@ fn hex_id(id: &str) -> String {
 }
 
 /// A number or a string, perhaps with an exponent, or the two halves that JavaScript's `Long` has.
-fn integer(value: &Value) -> Option<i64> {
-    if let Some((low, high)) = value["low"].as_i64().zip(value["high"].as_i64()) {
+fn integer(value: &Json) -> Option<i64> {
+    let half = |key| value[key].digits()?.parse::<i64>().ok();
+    if let Some((low, high)) = half("low").zip(half("high")) {
         return Some(high << 32 | i64::from(low as u32));
     }
-    let text = digits(value)?;
+    let text = value.digits()?;
     text.parse().ok().or_else(|| {
         // `thousandths` keeps every digit, which a double would not.
         let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
@@ -191,26 +174,40 @@ fn integer(value: &Value) -> Option<i64> {
     })
 }
 
-fn attributes(pairs: &[Value]) -> Map<String, Value> {
-    let named = pairs.iter().filter(|pair| pair.is_object());
-    named
-        .map(|pair| (pair["key"].as_str().unwrap_or_default().to_owned(), plain(&pair["value"])))
-        .collect()
+fn attributes(owner: &Json) -> Args {
+    let mut args = Args::default();
+    pairs(&owner["attributes"]).for_each(|(key, any)| args.add(key, |out| write_plain(any, out)));
+    args
 }
 
-/// Unwraps an OTLP `AnyValue`: `{"intValue": "3"}` becomes `3`.
-fn plain(any: &Value) -> Value {
-    let Some(members) = any.as_object() else { return any.clone() };
-    let Some((kind, value)) = members.iter().find(|(_, value)| !value.is_null()) else {
-        return Value::Null;
-    };
-    let values = value["values"].as_array().map_or(&[][..], |it| it);
-    let number = match &**kind {
-        "arrayValue" | "array_value" => return values.iter().map(plain).collect(),
-        "kvlistValue" | "kvlist_value" => return attributes(values).into(),
-        "intValue" | "int_value" => integer(value).map(Into::into),
-        "doubleValue" | "double_value" => digits(value).and_then(|text| text.parse().ok()),
-        _ => None,
-    };
-    number.map_or_else(|| value.clone(), Value::Number)
+fn pairs<'a>(list: &'a Json) -> impl Iterator<Item = (&'a str, &'a Json<'a>)> {
+    objects(list).map(|pair| (pair["key"].as_str().unwrap_or_default(), &pair["value"]))
+}
+
+/// The kind and content of an OTLP `AnyValue`.
+fn content<'a>(any: &'a Json) -> Option<(&'a str, &'a Json<'a>)> {
+    any.members().iter().find(|it| !it.1.is_null()).map(|(kind, value)| (&**kind, value))
+}
+
+/// Unwraps an `AnyValue`: `{"intValue": "3"}` becomes `3`.
+fn write_plain(any: &Json, out: &mut Vec<u8>) {
+    match content(any) {
+        None if any.is_object() => Json::Null.write(out),
+        None => any.write(out),
+        Some(("arrayValue" | "array_value", it)) => {
+            write_list(it["values"].items(), out, write_plain)
+        }
+        Some(("kvlistValue" | "kvlist_value", it)) => {
+            write_object(pairs(&it["values"]), out, write_plain)
+        }
+        Some(("intValue" | "int_value", it)) if let Some(number) = integer(it) => {
+            out.extend(itoa::Buffer::new().format(number).as_bytes())
+        }
+        Some(("doubleValue" | "double_value", Json::Text(text)))
+            if text.parse::<Number>().is_ok() =>
+        {
+            out.extend(text.as_bytes())
+        }
+        Some((_, value)) => value.write(out),
+    }
 }

@@ -14,7 +14,7 @@ use super::warnings::{
 use crate::api::chunk::ParsedChunk;
 use crate::api::error::{EXCERPT_BYTES, ReadError, excerpt};
 use crate::api::format::Reader;
-use crate::common::json::{Scanner, Skipper, Stop};
+use crate::common::json::{Scanner, Skipper, Stop, end_of_blanks};
 
 /// Damage in one event is often noticed only in the next event, or at the end of the
 /// file if a `[` was left open. So the search for a whole event restarts from the
@@ -212,8 +212,11 @@ impl Document {
                 self.state = if done { State::Members } else { State::Skipping(skipper, kept) };
                 return Ok(());
             }
-            (State::Events(_) | State::Members | State::Outside, b',')
-            | (_, b' ' | b'\n' | b'\r' | b'\t') => self.state,
+            (_, b' ' | b'\n' | b'\r' | b'\t') => {
+                scanner.at = end_of_blanks(text, scanner.at);
+                return Ok(());
+            }
+            (State::Events(_) | State::Members | State::Outside, b',') => self.state,
             (State::Events(Wrapper::None), b']') => State::Outside,
             (State::Members, b'}') => {
                 if !self.has_list {

@@ -32,7 +32,7 @@ pub(crate) static FORMAT: Format = Format {
     new_reader: Lines::<Vize>::reader,
     scan_slice: None,
     decode_args,
-    is_literal: |_| false,
+    has_json_args: false,
 };
 
 const ADVICE: &str = "Correct it there, or have vize write the file again";

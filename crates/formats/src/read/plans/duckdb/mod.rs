@@ -3,14 +3,16 @@
 
 mod operator;
 
-use flamewalk_core::{Flags, Kind, TraceBuilder, Unit};
-use serde_json::{Map, Value};
+use std::borrow::Cow;
 
-use super::{MATCHING, Step, decode_args, draw_track, scaled};
+use flamewalk_core::{CompactSort, Flags, Kind, TraceBuilder, Unit};
+
+use super::{MATCHING, Step, decode_args, draw_track, scaled, without};
 use crate::api::error::ReadError;
 use crate::api::format::{FirstView, Format};
 use crate::common::buffering;
 use crate::common::buffering::{BufferingReader, malformed};
+use crate::common::json::Json;
 
 pub(crate) static FORMAT: Format = Format {
     id: "duckdb",
@@ -26,30 +28,26 @@ pub(crate) static FORMAT: Format = Format {
     new_reader: || BufferingReader::reader(read),
     scan_slice: None,
     decode_args,
-    is_literal: |_| false,
+    has_json_args: false,
 };
 
 const SECOND: f64 = 1e9;
+/// DuckDB has about 40 optimizer passes.
+const MAX_PASSES: usize = 200;
 
 fn read(bytes: &[u8], _: Option<&str>, out: &mut TraceBuilder) -> Result<(), ReadError> {
-    let (profiles, mut queries, mut operators) =
-        (buffering::values::<Value>(bytes)?, Vec::new(), Vec::new());
+    let (profiles, mut queries, mut operators) = (buffering::trees(bytes)?, Vec::new(), Vec::new());
     for profile in &profiles {
         let roots = [&profile["operator"], &profile["children"], profile]
             .into_iter()
-            .find_map(Value::as_array);
+            .find_map(Json::as_array);
         operators.extend(
             roots
                 .ok_or_else(|| malformed("the profile", "it has no `operator` and no `children`"))?
                 .iter()
                 .map(operator::read),
         );
-        queries.extend(
-            profile
-                .as_object()
-                .map(|fields| query(profile, fields))
-                .filter(|query| query.width > 0),
-        );
+        queries.extend(Some(query(profile)).filter(|query| query.width > 0));
     }
     let has_times = !queries.is_empty() || operators.iter().any(|root| root.width > 0);
     if !has_times {
@@ -65,15 +63,15 @@ fn read(bytes: &[u8], _: Option<&str>, out: &mut TraceBuilder) -> Result<(), Rea
     Ok(())
 }
 
-fn query(profile: &Value, fields: &Map<String, Value>) -> Step {
+fn query(profile: &Json) -> Step {
     let is_new = profile["query"].is_object();
     let phase = |name: &str, old_total: &str, skipped: &[&str]| {
         let (total, parts) = if is_new {
-            (&profile[name]["total_time"], profile[name].as_object())
+            (&profile[name]["total_time"], &profile[name])
         } else {
-            (&profile[old_total], Some(fields))
+            (&profile[old_total], profile)
         };
-        let part = |(key, seconds): (&String, &Value)| {
+        let part = |(key, seconds): &(Cow<str>, Json)| {
             let own = if is_new { Some(&**key) } else { key.strip_prefix(name)?.strip_prefix('_') }
                 .filter(|it| !skipped.contains(it))?;
             // Leave out passes with a time of zero, which does not show whether they ran.
@@ -85,9 +83,9 @@ fn query(profile: &Value, fields: &Map<String, Value>) -> Step {
             ))
             .filter(|it| it.width > 0)
         };
-        let mut parts: Vec<Step> = parts.into_iter().flatten().filter_map(part).collect();
+        let mut parts: Vec<Step> = parts.members().iter().filter_map(part).collect();
         // Sort by name, since the keys are not in the order that the passes ran.
-        parts.sort_by(|a, b| a.name.cmp(&b.name));
+        parts.sort_compactly(|a, b| a.name.cmp(&b.name));
         let mut step = Step::new(name, Kind::Optimize, scaled(total, SECOND), parts);
         step.width = if total.is_null() { step.children_width() } else { step.width };
         step
@@ -116,12 +114,8 @@ fn query(profile: &Value, fields: &Map<String, Value>) -> Step {
     query.flags = Flags::NOT_WORK;
     query.raw_args.input =
         sql.as_str().map(|sql| sql.split_whitespace().collect::<Vec<_>>().join(" "));
-    query.raw_args.args = fields
-        .iter()
-        .filter(|(key, _)| {
-            !["operator", "children"].contains(&&***key) && !key.starts_with("optimizer")
-        })
-        .map(|(key, it)| (key.clone(), it.clone()))
-        .collect();
+    let keys = profile.members().iter().map(|it| &*it.0);
+    let passes = keys.filter(|key| key.starts_with("optimizer")).take(MAX_PASSES);
+    query.raw_args.args = without(profile, &Vec::from_iter(passes.chain(["operator", "children"])));
     query
 }

@@ -1,11 +1,11 @@
 //! DuckDB's tree of operators, and what its scans have had pushed down into them.
 
 use flamewalk_core::{Flags, Kind};
-use serde_json::Value;
 
 use super::SECOND;
+use crate::common::json::Json;
 use crate::read::plans::scan::source_of_path;
-use crate::read::plans::{DecisionKind, Scan, Step, StoredArgs, rows, scaled, without};
+use crate::read::plans::{DecisionKind, Scan, Step, StoredArgs, merged, rows, scaled};
 
 /// What an operator's parent does with its rows.
 #[derive(Clone, Copy)]
@@ -16,9 +16,9 @@ struct Consumer<'a> {
 }
 
 #[derive(Clone, Copy)]
-struct Operator<'a>(&'a Value);
+struct Operator<'a>(&'a Json<'a>);
 
-pub(super) fn read(root: &Value) -> Step {
+pub(super) fn read(root: &Json) -> Step {
     Operator(root).step(Consumer { reads_to_end: true, filter: None })
 }
 
@@ -42,8 +42,7 @@ impl<'a> Operator<'a> {
             .find_map(|key| Some((key, self.text(key)?)));
         let scan = self.scan(consumer);
         let subject = scan.as_ref().and_then(|scan| scan.source.clone()).or(self.table());
-        let mut args = without(extra, &[]);
-        args.extend(without(self.0, &["children", "extra_info"]));
+        let args = merged(extra, self.0, &["children", "extra_info"]);
         step.raw_args = StoredArgs {
             input: subject
                 .into_iter()
@@ -74,7 +73,7 @@ impl<'a> Operator<'a> {
         let pushed = self.pushed_filters().next();
         let skips_rows = ["Filters", "File Filters", "Dynamic Filters", "Sample Method"]
             .iter()
-            .any(|&key| self.0["extra_info"].get(key).is_some_and(|it| it != ""));
+            .any(|&key| self.0["extra_info"].get(key).is_some_and(|it| *it != ""));
         Some(Scan {
             relation,
             source: files.map(source_of_path),
@@ -83,7 +82,7 @@ impl<'a> Operator<'a> {
             // The operators of a query that failed have no rows.
             reads_every_row: consumer.reads_to_end
                 && !(skips_rows || self.uses_index())
-                && self.row_count().is_none_or(|rows| rows != 0),
+                && self.row_count().is_none_or(|rows| rows.as_f64() != Some(0.0)),
         })
     }
 
@@ -124,7 +123,9 @@ impl<'a> Operator<'a> {
                 let built = self.children().nth(1).and_then(Operator::row_count);
                 // Version 1.1, which has no names, does not print its dynamic filters.
                 let shows_filters = self.first(&["name", "operator_name"]).is_some();
-                is_read_to_end && shows_filters && built.is_some_and(|rows| rows != 0)
+                is_read_to_end
+                    && shows_filters
+                    && built.is_some_and(|rows| rows.as_f64() != Some(0.0))
             }
             _ => is_read_to_end,
         }
@@ -144,7 +145,7 @@ impl<'a> Operator<'a> {
     }
 
     fn is_table_scan(self) -> bool {
-        self.first(&["type", "operator_type"]).is_some_and(|it| it == "TABLE_SCAN")
+        self.first(&["type", "operator_type"]).is_some_and(|it| *it == "TABLE_SCAN")
     }
 
     fn is_join(self) -> bool {
@@ -153,27 +154,27 @@ impl<'a> Operator<'a> {
 
     fn name(self) -> &'a str {
         let name = self.first(&["name", "operator_name", "type", "operator_type"]);
-        name.and_then(Value::as_str).unwrap_or_default().trim()
+        name.and_then(Json::as_str).unwrap_or_default().trim()
     }
 
-    fn row_count(self) -> Option<&'a Value> {
+    fn row_count(self) -> Option<&'a Json<'a>> {
         self.first(&["intermediate_rows", "operator_cardinality"])
     }
 
     fn children(self) -> impl Iterator<Item = Operator<'a>> {
-        self.0["children"].as_array().into_iter().flatten().map(Operator)
+        self.0["children"].items().iter().map(Operator)
     }
 
     /// The value of the first of `keys` that is present. Versions use different keys for one thing.
-    fn first(self, keys: &[&str]) -> Option<&'a Value> {
+    fn first(self, keys: &[&str]) -> Option<&'a Json<'a>> {
         keys.iter().find_map(|&key| self.0.get(key))
     }
 
     /// A value in `extra_info` is one string or a list of them.
     fn entries(self, key: &str) -> impl Iterator<Item = &'a str> + use<'a> {
         let value = &self.0["extra_info"][key];
-        let items = value.as_array().map_or(std::slice::from_ref(value), |it| it);
-        items.iter().filter_map(Value::as_str).filter(|it| !it.is_empty())
+        let items = value.as_array().unwrap_or(std::slice::from_ref(value));
+        items.iter().filter_map(Json::as_str).filter(|it| !it.is_empty())
     }
 
     fn text(self, key: &str) -> Option<String> {

@@ -1,13 +1,12 @@
 //! A node makes rows only while its parent asks for them, so a scan may stop long before the end of
 //! its table. The plan does not say whether it did, but the nodes above it say whether it could.
 
-use serde_json::Value;
-
+use crate::common::json::Json;
 use crate::read::plans::explain;
 
 /// Whether `parent` is sure to ask `child` for all its rows. `is_read_to_end` is whether all of
 /// `parent`'s own rows are read.
-pub(super) fn reads_child_to_end(parent: &Value, child: &Value, is_read_to_end: bool) -> bool {
+pub(super) fn reads_child_to_end(parent: &Json, child: &Json, is_read_to_end: bool) -> bool {
     let text = |key: &str| parent[key].as_str().unwrap_or_default();
     let relationship = child["Parent Relationship"].as_str().unwrap_or_default();
     let (is_inner, join) = (relationship == "Inner", text("Join Type"));
@@ -27,7 +26,7 @@ pub(super) fn reads_child_to_end(parent: &Value, child: &Value, is_read_to_end: 
         // The inner side of a sorted `INTERSECT` or `EXCEPT` is dropped when the outer side ends.
         "SetOp" => !is_inner,
         "Nested Loop" if is_inner => {
-            !matches!(join, "Semi" | "Anti") && parent["Inner Unique"] != true
+            !matches!(join, "Semi" | "Anti") && !parent["Inner Unique"].is_true()
         }
         "Merge Join" => keeps_this_side,
         "Hash Join" => keeps_this_side || !has_empty_hash_table(parent),
@@ -35,7 +34,7 @@ pub(super) fn reads_child_to_end(parent: &Value, child: &Value, is_read_to_end: 
     }
 }
 
-fn has_empty_hash_table(join: &Value) -> bool {
+fn has_empty_hash_table(join: &Json) -> bool {
     let mut hashes = explain::children(join).filter(|it| it["Node Type"] == "Hash");
     hashes.next().is_some_and(|hash| hash["Actual Rows"].as_f64() == Some(0.0))
 }

@@ -13,15 +13,17 @@ mod triggers;
 mod widths;
 
 use flamewalk_core::{Kind, TraceBuilder, Unit};
-use serde_json::Value;
 
 use self::step::step;
 use self::tree::{EXECUTION, ROOT};
 use super::explain::Producer;
-use super::{MATCHING, Step, StoredArgs, decode_args, draw_track, explain, scaled, without};
+use super::{
+    MATCHING, Step, StoredArgs, decode_args, draw_track, explain, merged, scaled, without,
+};
 use crate::api::error::ReadError;
 use crate::api::format::{FirstView, Format};
 use crate::common::buffering::BufferingReader;
+use crate::common::json::Json;
 
 pub(crate) static FORMAT: Format = Format {
     id: "postgres",
@@ -33,13 +35,19 @@ pub(crate) static FORMAT: Format = Format {
     new_reader: || BufferingReader::reader(read),
     scan_slice: None,
     decode_args,
-    is_literal: |_| false,
+    has_json_args: false,
 };
 
 const MILLISECOND: f64 = 1e6;
 
 fn read(bytes: &[u8], _: Option<&str>, out: &mut TraceBuilder) -> Result<(), ReadError> {
-    let statements = explain::statements(bytes)?;
+    let mut roots = Vec::new();
+    explain::with_statements(bytes, |statements| roots = steps(statements, out))?;
+    draw_track(("plan", "Plan"), roots, out);
+    Ok(())
+}
+
+fn steps(statements: &[&Json], out: &mut TraceBuilder) -> Vec<Step> {
     let all_have = |key: &str| statements.iter().all(|it| it["Plan"][key].is_number());
     let unit = [("Actual Total Time", Unit::Nanoseconds), ("Total Cost", Unit::Cost)]
         .into_iter()
@@ -47,20 +55,19 @@ fn read(bytes: &[u8], _: Option<&str>, out: &mut TraceBuilder) -> Result<(), Rea
     let unit = unit.map_or(Unit::Steps, |it| it.1);
     out.set_unit(unit);
     let root = |it| if unit == Unit::Nanoseconds { timed(it) } else { untimed(it, unit) };
-    draw_track(("plan", "Plan"), statements.iter().map(root).collect(), out);
-    Ok(())
+    statements.iter().copied().map(root).collect()
 }
 
-fn untimed(statement: &Value, unit: Unit) -> Step {
+fn untimed(statement: &Json, unit: Unit) -> Step {
     let mut root = step(ROOT, &tree::list(statement, unit), true);
-    root.raw_args.args.extend(without(statement, &["Plan", "Triggers"]));
+    root.raw_args.args = merged(&statement["Plan"], statement, &["Plans", "Plan", "Triggers"]);
     if unit == Unit::Steps {
         root.count_steps();
     }
     root
 }
 
-fn timed(statement: &Value) -> Step {
+fn timed(statement: &Json) -> Step {
     let mut nodes = tree::list(statement, Unit::Nanoseconds);
     subplans::move_to_users(&mut nodes);
     triggers::add(&statement["Triggers"], &mut nodes);

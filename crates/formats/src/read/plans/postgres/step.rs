@@ -1,10 +1,10 @@
 //! What one node of a plan is called, and what it says besides its time.
 
 use flamewalk_core::Kind;
-use serde_json::Value;
 
 use super::early_stop::reads_child_to_end;
 use super::tree::{Node, Source};
+use crate::common::json::Json;
 use crate::read::plans::{APPROXIMATE, DecisionKind, Scan, Step, StoredArgs, rows, without};
 
 /// The first of these that a node has is written on its frame.
@@ -38,7 +38,7 @@ pub(super) fn step(at: usize, nodes: &[Node], is_read_to_end: bool) -> Step {
     step
 }
 
-fn execution(statement: &Value) -> Step {
+fn execution(statement: &Json) -> Step {
     // JIT gets no frame, because its time is inside the nodes' times already.
     let jit = statement["JIT"]["Timing"]["Total"].as_f64();
     let raw_args = StoredArgs {
@@ -48,13 +48,13 @@ fn execution(statement: &Value) -> Step {
     Step { name: "execution".to_owned(), raw_args, ..Step::default() }
 }
 
-fn trigger(fields: &Value) -> Step {
+fn trigger(fields: &Json) -> Step {
     let name = fields["Constraint Name"].as_str().or(fields["Trigger Name"].as_str());
     let raw_args = StoredArgs { args: without(fields, &[]), ..StoredArgs::default() };
     Step { name: format!("Trigger {}", name.unwrap_or_default()), raw_args, ..Step::default() }
 }
 
-fn plan_node(fields: &Value, is_read_to_end: bool) -> Step {
+fn plan_node(fields: &Json, is_read_to_end: bool) -> Step {
     let text = |key: &str| fields[key].as_str();
     let (kind, loops) = (text("Node Type").unwrap_or_default(), fields["Actual Loops"].as_f64());
     let has_run = loops != Some(0.0);
@@ -82,7 +82,7 @@ fn plan_node(fields: &Value, is_read_to_end: bool) -> Step {
 }
 
 /// The node's name as `EXPLAIN` prints it in text form.
-fn name(node: &Value) -> String {
+fn name(node: &Json) -> String {
     let text = |key: &str| node[key].as_str().unwrap_or_default();
     let kind = match (text("Node Type"), text("Strategy"), text("Join Type")) {
         ("Aggregate", "Sorted", _) => "GroupAggregate".to_owned(),
@@ -101,7 +101,7 @@ fn name(node: &Value) -> String {
         if name.is_empty() { String::new() } else { format!("{word} {name}") }
     };
     let words = [
-        if node["Parallel Aware"] == true { "Parallel" } else { "" },
+        if node["Parallel Aware"].is_true() { "Parallel" } else { "" },
         text("Partial Mode").trim_start_matches("Simple"),
         &kind,
         &after(if relation.is_empty() { "on" } else { "using" }, text("Index Name")),

@@ -4,9 +4,10 @@
 
 use std::collections::HashMap;
 
-use serde_json::Value;
+use flamewalk_core::CompactSort;
 
 use super::tree::{EXECUTION, Node, PRECISION};
+use crate::common::json::Json;
 
 /// The parser limits a plan's depth. Moving subplans must keep within that limit.
 const MAX_DEPTH: usize = 300;
@@ -32,7 +33,7 @@ pub(super) fn move_to_users(nodes: &mut [Node]) {
         nodes[at].children.retain(|&child| !is_apart[child]);
     }
     // Place the widest subplans first, since they fit in the fewest places.
-    plans.sort_by(|a, b| nodes[b.0].width.total_cmp(&nodes[a.0].width));
+    plans.sort_compactly(|a, b| nodes[b.0].width.total_cmp(&nodes[a.0].width));
     for &(plan, lister) in &plans {
         let can_hold = |&at: &usize| {
             upwards(nodes, at).all(|above| above != plan)
@@ -40,7 +41,7 @@ pub(super) fn move_to_users(nodes: &mut [Node]) {
         };
         let mut own_users = users.of_plan(plan, lister, nodes);
         own_users.retain(can_hold);
-        own_users.sort_by(|&a, &b| nodes[b].self_time.total_cmp(&nodes[a].self_time));
+        own_users.sort_compactly(|&a, &b| nodes[b].self_time.total_cmp(&nodes[a].self_time));
         let charges = match subplan_name(&nodes[plan]).starts_with("CTE ") {
             true => charges_for_cte(&nodes[plan], &own_users, lister, nodes),
             false => {
@@ -128,13 +129,10 @@ impl Users {
     fn of(nodes: &[Node]) -> Users {
         let mut users: HashMap<String, Vec<usize>> = HashMap::new();
         for (at, Node { fields, .. }) in nodes.iter().enumerate().skip(EXECUTION + 1) {
-            let members =
-                fields.as_object().into_iter().flatten().filter(|(key, _)| *key != "Subplan Name");
+            let members = fields.members().iter().filter(|(key, _)| *key != "Subplan Name");
             let texts = members
-                .flat_map(|(_, value)| {
-                    value.as_array().map_or(std::slice::from_ref(value), |it| it)
-                })
-                .filter_map(Value::as_str);
+                .flat_map(|(_, value)| value.as_array().unwrap_or(std::slice::from_ref(value)))
+                .filter_map(Json::as_str);
             let cte = fields["CTE Name"].as_str().filter(|_| fields["Node Type"] == "CTE Scan");
             for name in texts.flat_map(parameters).chain(cte.map(|name| format!("CTE {name}"))) {
                 users.entry(name).or_default().push(at);
@@ -156,7 +154,7 @@ impl Users {
         let runner =
             |at: usize| nodes[at].gather.filter(|_| nodes[plan].gather.is_none()).unwrap_or(at);
         let mut users: Vec<usize> = within_lister.take(MAX_CANDIDATES).map(runner).collect();
-        users.sort_unstable();
+        users.sort_compactly(Ord::cmp);
         users.dedup();
         users
     }

@@ -1,9 +1,9 @@
 //! The nodes of one statement, with the times that the file gives them, in nanoseconds.
 
 use flamewalk_core::{Time, Unit};
-use serde_json::Value;
 
 use super::MILLISECOND;
+use crate::common::json::Json;
 use crate::read::plans::explain;
 
 /// The indexes of the node that stands for `Execution Time`, and of the plan's top node.
@@ -22,7 +22,7 @@ pub(super) enum Source {
 
 pub(super) struct Node<'a> {
     pub(super) source: Source,
-    pub(super) fields: &'a Value,
+    pub(super) fields: &'a Json<'a>,
     /// Includes the children. Under a Gather, it starts as an average over all the
     /// Gather's processes.
     pub(super) width: f64,
@@ -57,7 +57,7 @@ struct Processes {
 
 /// Lists the nodes in preorder. InitPlans are still where the file has them, and
 /// triggers are left out.
-pub(super) fn list(statement: &Value, unit: Unit) -> Vec<Node<'_>> {
+pub(super) fn list<'a>(statement: &'a Json, unit: Unit) -> Vec<Node<'a>> {
     // Before version 9.4 it was `Total Runtime`.
     let time = statement.get("Execution Time").unwrap_or(&statement["Total Runtime"]);
     let mut nodes = vec![Node::new(Source::Execution, statement, nanoseconds(time))];
@@ -67,7 +67,7 @@ pub(super) fn list(statement: &Value, unit: Unit) -> Vec<Node<'_>> {
 }
 
 fn add<'a>(
-    fields: &'a Value,
+    fields: &'a Json<'a>,
     parent: usize,
     above: Processes,
     unit: Unit,
@@ -110,7 +110,7 @@ fn add<'a>(
 }
 
 impl<'a> Node<'a> {
-    pub(super) fn new(source: Source, fields: &'a Value, width: f64) -> Node<'a> {
+    pub(super) fn new(source: Source, fields: &'a Json<'a>, width: f64) -> Node<'a> {
         Node {
             source,
             fields,
@@ -153,11 +153,11 @@ impl<'a> Node<'a> {
     }
 }
 
-pub(super) fn nanoseconds(milliseconds: &Value) -> f64 {
+pub(super) fn nanoseconds(milliseconds: &Json) -> f64 {
     bounded(milliseconds.as_f64().unwrap_or(0.0) * MILLISECOND).round()
 }
 
-fn loops(node: &Value) -> f64 {
+fn loops(node: &Json) -> f64 {
     bounded(node["Actual Loops"].as_f64().unwrap_or(1.0))
 }
 

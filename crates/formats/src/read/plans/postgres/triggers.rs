@@ -5,9 +5,10 @@
 
 use std::collections::HashMap;
 
-use serde_json::Value;
+use flamewalk_core::CompactSort;
 
 use super::tree::{EXECUTION, Node, Source, nanoseconds};
+use crate::common::json::Json;
 
 /// Triggers are placed in batches of this size, longest first, trying every combination in a batch.
 const BATCH: usize = 8;
@@ -19,14 +20,14 @@ struct Trigger {
     writer: usize,
 }
 
-pub(super) fn add<'a>(triggers: &'a Value, nodes: &mut Vec<Node<'a>>) {
+pub(super) fn add<'a>(triggers: &'a Json<'a>, nodes: &mut Vec<Node<'a>>) {
     let mut writers: Vec<usize> = (0..nodes.len()).filter(|&at| nodes[at].is_writer()).collect();
-    writers.sort_by(|&a, &b| nodes[a].self_time.total_cmp(&nodes[b].self_time));
+    writers.sort_compactly(|&a, &b| nodes[a].self_time.total_cmp(&nodes[b].self_time));
     // If several nodes write to one table, the map keeps the one with the most self time.
     let by_table: HashMap<Option<&str>, usize> =
         writers.iter().map(|&at| (nodes[at].fields["Relation Name"].as_str(), at)).collect();
     let (first, mut undecided) = (nodes.len(), Vec::new());
-    for fields in triggers.as_array().into_iter().flatten() {
+    for fields in triggers.items().iter() {
         let (at, time) = (nodes.len(), nanoseconds(&fields["Time"]));
         nodes.push(Node::new(Source::Trigger, fields, time));
         // A trigger on a partition names the partition, and the writer names the whole table.
@@ -37,7 +38,7 @@ pub(super) fn add<'a>(triggers: &'a Value, nodes: &mut Vec<Node<'a>>) {
             _ => charge(at, EXECUTION, nodes),
         }
     }
-    undecided.sort_by(|a, b| b.time.total_cmp(&a.time));
+    undecided.sort_compactly(|a, b| b.time.total_cmp(&a.time));
     for batch in undecided.chunks(BATCH) {
         let overflow = (0..1_u32 << batch.len()).map(|after| (after, misfit(batch, after, nodes)));
         let after = overflow.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |it| it.0);
