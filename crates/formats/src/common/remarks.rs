@@ -1,10 +1,9 @@
 //! Remarks come as a flat list. They are shown as a tree: by file or function, then by pass.
 
-use std::collections::HashMap;
-
 use flamewalk_core::{
     EventId, Flags, Kind, LabelAttrs, LabelId, OutlineNode, TraceBuilder, TrackId,
 };
+use foldhash::HashMap;
 
 #[derive(Clone, Default)]
 pub(crate) struct Remarks {

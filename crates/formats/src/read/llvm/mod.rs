@@ -1,19 +1,24 @@
 //! LLVM's optimization record, `*.opt.yaml`: one YAML document for each remark.
 //!
 //! This module splits the file into documents, so the file is never held whole and a damaged
-//! document does not affect the others. `yaml` parses a document, `remark` interprets it, and
-//! `anchors` places remarks in the same compile's `-ftime-trace`.
+//! document does not affect the others. `yaml` parses a document, and `typical` does so faster
+//! if it is laid out as LLVM does it. `remark` interprets it, and `anchors`
+//! places remarks in the same compile's `-ftime-trace`.
 
 mod anchors;
 mod remark;
+mod typical;
 mod yaml;
 
-use std::collections::HashMap;
-use std::hash::{BuildHasher, RandomState};
+use std::borrow::Cow;
 
 use flamewalk_core::{
-    EventId, Flags, Kind, LabelAttrs, Outcome, Place, TraceBuilder, TrackId, WarningKind,
+    CompactSort, EventId, Flags, Kind, LabelAttrs, Outcome, Place, TraceBuilder, TrackId,
+    WarningKind,
 };
+
+use foldhash::HashMap;
+use twox_hash::XxHash64;
 
 use self::remark::{Remark, StoredArgs};
 use crate::api::error::{ReadError, excerpt};
@@ -34,7 +39,7 @@ pub(crate) static FORMAT: Format = Format {
     new_reader: Lines::<Llvm>::reader,
     scan_slice: None,
     decode_args: remark::decode_args,
-    is_literal: |_| false,
+    has_json_args: false,
 };
 
 static DAMAGED: WarningKind = WarningKind {
@@ -62,7 +67,6 @@ struct Llvm {
     analyses: Vec<Remark>,
     /// The events of each distinct remark and its explanations, keyed by a hash of their content.
     seen: HashMap<[u64; 2], Vec<EventId>>,
-    hashers: [RandomState; 2],
     /// How many times each remark was repeated, keyed by the index of its event.
     repeats: HashMap<usize, u64>,
     remarks: Remarks,
@@ -85,7 +89,9 @@ impl LineFormat for Llvm {
         match (text.trim(), &mut self.document) {
             (start, _) if is_marker && start.starts_with("---") => {
                 self.cut_short(out);
-                let (indent, text) = (indent(text), format!("{start}\n"));
+                const USUAL_BYTES: usize = 1024;
+                let (indent, mut text) = (indent(text), String::with_capacity(USUAL_BYTES));
+                text.extend([start, "\n"]);
                 self.document = Some(Document { line: number, indent, text });
             }
             // The start of this remark is missing.
@@ -117,7 +123,7 @@ impl LineFormat for Llvm {
             });
         }
         let mut counts: Vec<_> = self.repeats.into_iter().collect();
-        counts.sort_unstable();
+        counts.sort_compactly(Ord::cmp);
         let tally = |(first, count)| (first, out.event(&StoredArgs::Repeats(count).to_bytes()));
         let tallies: HashMap<usize, EventId> = counts.into_iter().map(tally).collect();
         let name = |function: &str| Some(demangled(function));
@@ -140,7 +146,8 @@ impl Llvm {
 
     fn end_document(&mut self, out: &mut TraceBuilder) {
         let Some(Document { line, text, .. }) = self.document.take() else { return };
-        match yaml::parse(&text).and_then(|(tag, fields)| Remark::new(tag, &fields, line)) {
+        let fields = typical::parse(&text).map_or_else(|| yaml::parse(&text), Ok);
+        match fields.and_then(|fields| Remark::new(fields, line)) {
             Ok(remark) => self.take(remark, out),
             Err(cause) => {
                 out.warn(&DAMAGED, || Place::Line(line));
@@ -157,7 +164,7 @@ impl Llvm {
         let explanations = self.analyses.split_off(self.analyses.len() - explaining);
         self.add_lone_analyses(out);
         remark.explanations = explanations.iter().map(Remark::message).collect();
-        self.add(&[&[remark], &*explanations].concat(), out);
+        self.add(&Vec::from_iter([remark].into_iter().chain(explanations)), out);
     }
 
     fn add_lone_analyses(&mut self, out: &mut TraceBuilder) {
@@ -174,7 +181,8 @@ impl Llvm {
             flags: hidden | Flags::CAPTIONED | Flags::UNSCOPED,
         };
         let content: Vec<_> = remarks.iter().map(Remark::content).collect();
-        let hash = self.hashers.each_ref().map(|hasher| hasher.hash_one(&content));
+        let content = postcard::to_extend(&content, Vec::with_capacity(512)).unwrap_or_default();
+        let hash = [0, 1].map(|seed| XxHash64::oneshot(seed, &content));
         if let Some(events) = self.seen.get(&hash) {
             events.iter().for_each(|event| *self.repeats.entry(event.index()).or_default() += 1);
             return remarks.iter().for_each(|remark| out.count_repeat(attrs(remark)));
@@ -183,7 +191,7 @@ impl Llvm {
         for (at, remark) in remarks.iter().enumerate() {
             let label = out.label(remark.name.as_bytes(), remark.pass.as_bytes(), attrs(remark));
             let event =
-                *events.push_mut(out.event(&StoredArgs::Remark(remark.clone().into()).to_bytes()));
+                *events.push_mut(out.event(&StoredArgs::Remark(Cow::Borrowed(remark)).to_bytes()));
             let entry = Entry { label, event, is_explanation: at > 0 };
             self.remarks.add(&first.function, (&first.pass, hidden), entry);
         }

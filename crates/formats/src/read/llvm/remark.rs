@@ -1,6 +1,6 @@
 //! One remark, and what it means.
 
-use std::hash::Hash;
+use std::borrow::Cow;
 
 use flamewalk_core::Outcome;
 use serde::{Deserialize, Serialize};
@@ -31,8 +31,9 @@ const SYMBOLS: [&str; 3] = ["Callee", "Caller", "Function"];
 const POSITIONS: [&str; 3] = ["Line", "Column", "Disc"];
 
 #[derive(Serialize, Deserialize)]
-pub(super) enum StoredArgs {
-    Remark(Box<Remark>),
+#[allow(clippy::large_enum_variant, reason = "only one exists at a time")]
+pub(super) enum StoredArgs<'a> {
+    Remark(Cow<'a, Remark>),
     /// How many more times the same remark occurred.
     Repeats(u64),
 }
@@ -54,8 +55,21 @@ pub(super) struct Remark {
 }
 
 /// A file, a line and a column.
-#[derive(Clone, Hash, Serialize, Deserialize)]
-struct DebugLoc(String, u32, u32);
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct DebugLoc(String, u32, u32);
+
+/// What a document says, before it is checked.
+#[derive(Debug, Default, PartialEq)]
+pub(super) struct Fields {
+    pub(super) tag: String,
+    pub(super) pass: Option<String>,
+    pub(super) name: Option<String>,
+    pub(super) function: Option<String>,
+    pub(super) place: Option<DebugLoc>,
+    pub(super) hotness: Option<String>,
+    /// Each argument's key, value and place. `None` if one is not a key and a value.
+    pub(super) args: Option<Vec<(String, String, Option<DebugLoc>)>>,
+}
 
 pub(super) fn outcome(tag: &str) -> Option<Outcome> {
     match tag {
@@ -66,22 +80,20 @@ pub(super) fn outcome(tag: &str) -> Option<Outcome> {
     }
 }
 
-impl StoredArgs {
+impl StoredArgs<'_> {
     pub(super) fn to_bytes(&self) -> Vec<u8> {
-        serde_json::to_vec(self).unwrap_or_default()
+        postcard::to_extend(self, Vec::with_capacity(512)).unwrap_or_default()
     }
 
-    pub(super) fn parse(bytes: &[u8]) -> Option<StoredArgs> {
-        serde_json::from_slice(bytes).ok()
+    pub(super) fn parse(bytes: &[u8]) -> Option<Self> {
+        postcard::from_bytes(bytes).ok()
     }
 }
 
 impl DebugLoc {
     /// Returns `None` for line 0, which means that the location is unknown.
-    fn of(owner: &Value) -> Option<DebugLoc> {
-        let field = |name| owner["DebugLoc"][name].as_str();
-        let line = field("Line")?.parse().ok().filter(|&line| line > 0)?;
-        Some(DebugLoc(field("File")?.to_owned(), line, field("Column")?.parse().ok()?))
+    pub(super) fn new(file: String, line: &str, column: &str) -> Option<DebugLoc> {
+        Some(DebugLoc(file, line.parse().ok().filter(|&line| line > 0)?, column.parse().ok()?))
     }
 
     fn text(&self) -> String {
@@ -93,33 +105,29 @@ impl DebugLoc {
 }
 
 impl Remark {
-    pub(super) fn new(tag: String, fields: &Value, line: u64) -> Result<Remark, String> {
-        let text = |name: &str| fields[name].as_str().map(str::to_owned);
-        let required = |name| text(name).ok_or_else(|| format!("this remark has no `{name}`"));
-        let argument = |item: &Value| {
-            let (key, value) = item.as_object()?.iter().find(|(key, _)| *key != "DebugLoc")?;
-            Some((key.clone(), value.as_str()?.to_owned(), DebugLoc::of(item)))
-        };
-        let args = fields["Args"].as_array().into_iter().flatten().map(argument);
+    pub(super) fn new(fields: Fields, line: u64) -> Result<Remark, String> {
+        let Fields { tag, pass, name, function, place, hotness, args } = fields;
+        let required =
+            |value: Option<String>, key| value.ok_or_else(|| format!("this remark has no `{key}`"));
         let outcome = outcome(&tag).ok_or_else(|| format!("`!{tag:.40}` is no tag of a remark"))?;
-        let pass = required("Pass")?;
+        let pass = required(pass, "Pass")?;
         let is_advice = outcome == Outcome::Applied && ADVISERS.contains(&&*pass);
         Ok(Remark {
             line,
             outcome: if is_advice { Outcome::Analysis } else { outcome },
             tag,
             pass,
-            name: required("Name")?,
-            function: required("Function")?,
-            place: DebugLoc::of(fields),
-            hotness: text("Hotness"),
-            args: args.collect::<Option<_>>().ok_or("an argument is not a key and a value")?,
+            name: required(name, "Name")?,
+            function: required(function, "Function")?,
+            place,
+            hotness,
+            args: args.ok_or("an argument is not a key and a value")?,
             explanations: Vec::new(),
         })
     }
 
     /// Everything but the remark's position in the file, for finding duplicates.
-    pub(super) fn content(&self) -> impl Hash {
+    pub(super) fn content(&self) -> impl Serialize {
         let Remark { tag, pass, name, function, place, hotness, args, .. } = self;
         (tag, pass, name, function, place, hotness, args)
     }
@@ -221,7 +229,7 @@ fn shown(key: &str, value: &str) -> String {
 
 pub(super) fn decode_args(raw_args: &[u8], into: &mut FrameMetadata) {
     match StoredArgs::parse(raw_args) {
-        Some(StoredArgs::Remark(remark)) => remark.describe(into),
+        Some(StoredArgs::Remark(remark)) => remark.into_owned().describe(into),
         Some(StoredArgs::Repeats(count)) => {
             into.repeats = count;
             into.args.insert("times".to_owned(), (count + 1).into());

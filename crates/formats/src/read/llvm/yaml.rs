@@ -3,11 +3,36 @@
 use saphyr_parser::{Event, Parser};
 use serde_json::{Map, Value};
 
+use super::remark::{DebugLoc, Fields};
+
 /// A real remark is nested only four levels deep.
 const MAX_DEPTH: usize = 16;
 
+pub(super) fn parse(text: &str) -> Result<Fields, String> {
+    let (tag, fields) = document(text)?;
+    let text = |name: &str| fields[name].as_str().map(str::to_owned);
+    let argument = |item: &Value| {
+        let (key, value) = item.as_object()?.iter().find(|(key, _)| *key != "DebugLoc")?;
+        Some((key.clone(), value.as_str()?.to_owned(), place(item)))
+    };
+    Ok(Fields {
+        tag,
+        pass: text("Pass"),
+        name: text("Name"),
+        function: text("Function"),
+        place: place(&fields),
+        hotness: text("Hotness"),
+        args: fields["Args"].as_array().into_iter().flatten().map(argument).collect(),
+    })
+}
+
+fn place(owner: &Value) -> Option<DebugLoc> {
+    let field = |name| owner["DebugLoc"][name].as_str();
+    DebugLoc::new(field("File")?.to_owned(), field("Line")?, field("Column")?)
+}
+
 /// Gives the document's tag and content.
-pub(super) fn parse(text: &str) -> Result<(String, Value), String> {
+fn document(text: &str) -> Result<(String, Value), String> {
     // Each open collection, with the key that waits for a value.
     let (mut open, mut tag) = (Vec::<(Value, Option<String>)>::new(), String::new());
     for event in Parser::new_from_str(text) {
