@@ -147,3 +147,12 @@ fn text_that_is_no_trace_is_called_what_it_is() {
         assert!(refusal(text).contains(kind), "{}", refusal(text));
     }
 }
+
+#[test]
+fn each_generated_file_is_read_as_its_format_with_no_warning() {
+    for (shape, _) in flamewalk_tracegen::FORMATS {
+        let summary = open(shape.to_vec(2000)).info().summary;
+        assert_eq!((&*summary.format, summary.warnings), (shape.name, Vec::new()));
+        assert!(summary.frames.total() > 100, "{}", shape.name);
+    }
+}

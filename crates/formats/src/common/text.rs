@@ -82,7 +82,8 @@ impl<F: LineFormat> Lines<F> {
         if F::KEEPS_TEXT && self.bytes_read > (MAX_RECORD_MIB as u64) << 20 {
             return Err(ReadError::FileTooLarge { mib: MAX_RECORD_MIB });
         }
-        let text = String::from_utf8_lossy(bytes);
+        // Checking valid text is several times faster than repairing it.
+        let text = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::from);
         if matches!(text, Cow::Owned(_)) {
             self.builder.warn(&BAD_TEXT, || Place::Line(self.lines_read));
         }
@@ -140,11 +141,12 @@ impl<F: LineFormat> Reader for Lines<F> {
 
 /// The width of a line's indent, in characters.
 pub(crate) fn indent(line: &str) -> usize {
-    line.chars().take_while(|character| character.is_whitespace()).count()
+    let spaces = line.bytes().take_while(|&byte| byte == b' ').count();
+    spaces + line[spaces..].chars().take_while(|character| character.is_whitespace()).count()
 }
 
 /// Removes up to `common` characters of indent, such as pasting may add to every line.
 pub(crate) fn dedent(line: &str, common: usize) -> &str {
-    let cut = line.char_indices().nth(indent(line).min(common));
-    cut.map_or("", |(at, _)| &line[at..])
+    let removed = line.chars().take(common).take_while(|character| character.is_whitespace());
+    &line[removed.map(char::len_utf8).sum()..]
 }

@@ -121,6 +121,31 @@ struct Folded {
     lines: Vec<(Stack, f64)>,
     first_unknown: Option<(u64, String)>,
     has_single_count: bool,
+    /// The names of the last line, and the stack up to each `;` in them, with the offset after it.
+    last_names: String,
+    last_callers: Vec<(usize, Stack)>,
+}
+
+impl Folded {
+    /// Neighbouring lines share most of their callers, so only the names that differ are looked up.
+    fn stack(&mut self, names: &str, out: &mut TraceBuilder) -> Stack {
+        let (old, new) = (self.last_names.as_bytes(), names.as_bytes());
+        let is_shared = |&(end, _): &(usize, _)| new.get(..end) == Some(&old[..end]);
+        self.last_callers.truncate(self.last_callers.partition_point(is_shared));
+        names.clone_into(&mut self.last_names);
+        let (mut end, mut stack) = self.last_callers.last().copied().unwrap_or_default();
+        for name in names[end..].split(';') {
+            end += name.len() + 1;
+            if !name.trim().is_empty() {
+                let function = self.stacks.function(name.trim(), "", None, out);
+                stack = self.stacks.call(stack, function);
+            }
+            self.last_callers.extend((end <= names.len()).then_some((end, stack)));
+        }
+        let no_stack =
+            (stack == Stack::EMPTY).then(|| self.stacks.function(NO_STACK, "", None, out));
+        no_stack.map_or(stack, |function| self.stacks.stack([function]))
+    }
 }
 
 impl LineFormat for Folded {
@@ -132,13 +157,9 @@ impl LineFormat for Folded {
         match split(line).or_else(|| split(text.trim_end())) {
             _ if is_ignored(line) => {}
             Some((names, count)) if !is_prompt(line) || names.contains(';') => {
-                self.has_single_count |= split(names).is_none();
-                let mut names: Vec<&str> =
-                    names.split(';').map(str::trim).filter(|name| !name.is_empty()).collect();
-                names.extend(names.is_empty().then_some(NO_STACK));
-                let functions: Vec<_> =
-                    names.iter().map(|name| self.stacks.function(name, "", None, out)).collect();
-                self.lines.push((self.stacks.stack(functions), count));
+                self.has_single_count = self.has_single_count || split(names).is_none();
+                let stack = self.stack(names, out);
+                self.lines.push((stack, count));
             }
             _ => {
                 let is_other = is_prompt(line) || self.lines.is_empty() && !has_calls(line);
@@ -170,5 +191,26 @@ impl LineFormat for Folded {
 
     fn footprint(&self) -> u64 {
         self.stacks.footprint() + 400 * self.lines.len() as u64
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stack_does_not_depend_on_the_line_before() {
+        let (mut rng, mut folded) = (fastrand::Rng::with_seed(1), Folded::default());
+        let out = &mut TraceBuilder::new(Unit::Samples);
+        for _ in 0..5000 {
+            let names: String =
+                (0..rng.usize(..7)).filter_map(|_| rng.choice(['a', 'é', ';', ';', ' '])).collect();
+            let mut parts =
+                Vec::from_iter(names.split(';').map(str::trim).filter(|it| !it.is_empty()));
+            parts.extend(parts.is_empty().then_some(NO_STACK));
+            let functions =
+                Vec::from_iter(parts.iter().map(|it| folded.stacks.function(it, "", None, out)));
+            assert!(folded.stack(&names, out) == folded.stacks.stack(functions), "{names:?}");
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use flamewalk_core::{Layer, Resolution, ResolvedScope};
+use flamewalk_core::{CompactSort, Layer, Resolution, ResolvedScope};
 
 use crate::api::format::Format;
 use crate::read::vortex::grammar::{Line, Verb};
@@ -48,7 +48,7 @@ fn lines(scope: &ResolvedScope) -> Vec<(u64, Verb, String)> {
             }
         }
     }
-    lines.sort_unstable_by_key(|&(number, ..)| number);
+    lines.sort_compactly_by_key(|&(number, ..)| number);
     lines
 }
 

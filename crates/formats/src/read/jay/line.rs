@@ -1,6 +1,8 @@
 //! Parses one line of a sentence's tree, without its indent. Nothing in a line is quoted, so it is
 //! parsed from the right.
 
+use flamewalk_core::same_bytes;
+
 const TYPES: [&str; 9] = [
     "boolean",
     "integer",
@@ -81,7 +83,7 @@ impl<'a> Line<'a> {
         let is_rank = |rank: &str| {
             matches!(rank, "_" | "__") || rank.trim_start_matches('_').parse::<i64>().is_ok()
         };
-        let ranks = text.rsplit_once("  ranks ").map(|(_, ranks)| ranks.split(' '));
+        let ranks = split_at_last(text, "  ranks ").map(|(_, ranks)| ranks.split(' '));
         if ranks.is_some_and(|ranks| ranks.clone().count() == 3 && ranks.clone().all(is_rank)) {
             return Line::Verb;
         }
@@ -90,6 +92,12 @@ impl<'a> Line<'a> {
             None => Line::Step(Step::parse(text)),
         }
     }
+}
+
+/// Like [`str::rsplit_once`], whose preparation takes longer than searching one line.
+fn split_at_last<'a>(text: &'a str, mark: &str) -> Option<(&'a str, &'a str)> {
+    let at = text.as_bytes().windows(mark.len()).rposition(|it| same_bytes(it, mark.as_bytes()))?;
+    Some((&text[..at], &text[at + mark.len()..]))
 }
 
 fn is_label(text: &str) -> bool {
@@ -103,10 +111,10 @@ impl<'a> Step<'a> {
         let whole = Step { head: text, result: None, tag: None };
         let may_have_tag =
             whole.is_kernel() || whole.is_definition() || text.starts_with("assign ·");
-        let tagged = text.strip_suffix(']').and_then(|rest| rest.rsplit_once("  ["));
+        let tagged = text.strip_suffix(']').and_then(|rest| split_at_last(rest, "  ["));
         let (text, tag) =
             tagged.filter(|_| may_have_tag).map_or((text, None), |it| (it.0, Some(it.1)));
-        match text.rsplit_once("  → ").and_then(|(head, rest)| Some((head, Array::parse(rest)?)))
+        match split_at_last(text, "  → ").and_then(|(head, rest)| Some((head, Array::parse(rest)?)))
         {
             Some((head, result)) => Step { head: head.trim_end(), result: Some(result), tag },
             None => Step { head: text, result: None, tag },
@@ -127,8 +135,9 @@ impl<'a> Step<'a> {
     }
 
     fn is_definition(&self) -> bool {
-        let kind = self.head.split_once(" definition ").map(|(kind, _)| kind);
-        matches!(kind, Some("verb" | "adverb" | "conjunction"))
+        let rest =
+            ["verb", "adverb", "conjunction"].iter().find_map(|kind| self.head.strip_prefix(kind));
+        rest.is_some_and(|rest| rest.starts_with(" definition "))
     }
 }
 

@@ -34,7 +34,7 @@ pub(crate) static FORMAT: Format = Format {
     new_reader: Lines::<Jay>::reader,
     scan_slice: None,
     decode_args,
-    is_literal: |_| false,
+    has_json_args: false,
 };
 
 const FIRST_LINE: &str = "source:";
@@ -56,7 +56,7 @@ static UNKNOWN_LINE: WarningKind = WarningKind {
 };
 
 /// A line's number, counting from 1, and its text.
-type Numbered = (u64, String);
+type Numbered = (u64, Box<str>);
 
 /// Keeps the whole text, since the start of a tree can only be found from the end of its section.
 #[derive(Default)]
@@ -77,7 +77,7 @@ impl LineFormat for Jay {
         }
         match self.indent {
             Some(common) => {
-                let text = plain_spaces(dedent(text, common).trim_end()).into_owned();
+                let text = Box::<str>::from(plain_spaces(dedent(text, common).trim_end()));
                 self.bytes += text.len() as u64;
                 self.lines.push((number, text));
             }
@@ -114,7 +114,7 @@ impl LineFormat for Jay {
     }
 
     fn footprint(&self) -> u64 {
-        3 * self.bytes + 500 * self.lines.len() as u64
+        2 * self.bytes + 120 * self.lines.len() as u64
     }
 }
 
@@ -141,11 +141,18 @@ fn decode_args(raw_args: &[u8], into: &mut FrameMetadata) {
     }
 }
 
-/// Skips a one-line `verb`: for a primitive it only repeats the name.
+/// The argument's text, if it is one to show under its frame. A one-line `verb` is not: for a
+/// primitive it only repeats the name.
+fn attached_text<'a>(name: &str, value: &'a Value) -> Option<&'a str> {
+    value
+        .as_str()
+        .filter(|text| ATTACHED_TEXTS.contains(&name) && (name != VERB || text.contains('\n')))
+}
+
 fn attached_texts(args: &Map<String, Value>) -> impl Iterator<Item = AttachedText> {
     ATTACHED_TEXTS.into_iter().filter_map(|title| {
-        let text = args.get(title)?.as_str().filter(|text| title != VERB || text.contains('\n'))?;
+        let text = attached_text(title, args.get(title)?)?.to_owned();
         let is_taken = title == ERROR || title == FALLBACK && args.contains_key("reason");
-        Some(AttachedText { title, text: text.to_owned(), is_taken })
+        Some(AttachedText { title, text, is_taken })
     })
 }

@@ -26,7 +26,7 @@ pub(super) struct Program<'a> {
     pub(super) line: u64,
     pub(super) source: String,
     /// The name and value of each of [`HEADINGS`] that is present.
-    pub(super) headings: Vec<(&'a str, &'a str)>,
+    pub(super) headings: Vec<(&'static str, &'a str)>,
     pub(super) sections: Vec<Section<'a>>,
     /// The lines from [`STOP`] to the end. Empty if the run did not stop with an error.
     pub(super) stop: &'a [Numbered],
@@ -52,9 +52,9 @@ pub(super) fn programs(lines: &[Numbered]) -> Vec<&[Numbered]> {
         is_in_source &= text.is_empty() || indent(text) > 0;
         if is_in_source {
             labels += usize::from(text.strip_prefix("  ") == Some(FIRST_LINE));
-        } else if text == FIRST_LINE && labels > 0 {
+        } else if **text == *FIRST_LINE && labels > 0 {
             labels -= 1;
-        } else if text == FIRST_LINE {
+        } else if **text == *FIRST_LINE {
             programs.push(&lines[std::mem::replace(&mut start, at)..at]);
             is_in_source = true;
         }
@@ -82,7 +82,8 @@ pub(super) fn cut<'a>(lines: &'a [Numbered], out: &mut TraceBuilder) -> Program<
         top.iter().take_while(|(_, text)| text.is_empty() || indent(text) > 0).count();
     let mut headings = Vec::new();
     for (line, text) in top[source_lines..].iter().filter(|(_, text)| !text.is_empty()) {
-        match text.split_once(": ").filter(|(name, _)| HEADINGS.contains(name)) {
+        let heading = |name| Some((name, text.strip_prefix(name)?.strip_prefix(": ")?));
+        match HEADINGS.into_iter().find_map(heading) {
             Some(heading) => headings.push(heading),
             None => out.warn(&UNKNOWN_LINE, || Place::Line(*line)),
         }
@@ -132,7 +133,7 @@ fn section_starts(lines: &[Numbered], out: &mut TraceBuilder) -> Vec<(usize, u64
 fn section<'a>(number: u64, lines: &'a [Numbered], out: &mut TraceBuilder) -> Section<'a> {
     let ((line, header), body) = (&lines[0], &lines[1..]);
     let first = body.iter().position(|(_, text)| !text.is_empty());
-    if let Some(first) = first.filter(|&first| body[first].1 == REWRITE) {
+    if let Some(first) = first.filter(|&first| *body[first].1 == *REWRITE) {
         return Section { line: *line, number, text: joined(&body[first + 1..], 4), tree: None };
     }
     let root = body.iter().rposition(|(_, text)| indent(text) == 2).unwrap_or_else(|| {
@@ -145,6 +146,9 @@ fn section<'a>(number: u64, lines: &'a [Numbered], out: &mut TraceBuilder) -> Se
 }
 
 pub(super) fn joined(lines: &[Numbered], common_indent: usize) -> String {
-    let lines: Vec<&str> = lines.iter().map(|(_, text)| dedent(text, common_indent)).collect();
-    lines.join("\n").trim_matches('\n').to_owned()
+    let lines = lines.iter().map(|(_, text)| dedent(text, common_indent));
+    let mut text = String::with_capacity(lines.clone().map(|it| it.len() + 1).sum());
+    text.extend(lines.skip_while(|it| it.is_empty()).flat_map(|it| [it, "\n"]));
+    text.truncate(text.trim_end_matches('\n').len());
+    text
 }

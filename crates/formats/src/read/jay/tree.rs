@@ -6,11 +6,12 @@
 use flamewalk_core::{
     Flags, Kind, LabelAttrs, Outcome, OutlineNode, Place, TraceBuilder, TrackId, WarningKind,
 };
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::line::{Line, Step};
 use super::sections::{Program, STOP, Section, joined};
 use super::{ERROR, FALLBACK, Numbered, REWRITTEN, UNKNOWN_LINE, VERB};
+use crate::common::json::write_object;
 use crate::common::text::indent;
 
 static STOPPED: WarningKind = WarningKind {
@@ -30,17 +31,21 @@ struct Node {
     name: String,
     attrs: LabelAttrs,
     line: u64,
-    args: Map<String, Value>,
+    args: Vec<(&'static str, Value)>,
     /// Whether the step would have a result if it ran to its end.
     yields: bool,
 }
 
 #[derive(Default)]
 pub(super) struct Tree {
+    /// The node of the program that is being added, and then the nodes of its current section.
     nodes: Vec<Node>,
-    /// The node of the program that is being added.
-    program: usize,
+    /// The earlier nodes, whose arguments have been stored. The current program's is `None`.
+    stored: Vec<Option<OutlineNode>>,
 }
+
+/// The index of the current program in [`Tree::nodes`].
+const PROGRAM: usize = 0;
 
 /// A line that later, deeper lines may belong to.
 struct Open<'a> {
@@ -84,8 +89,9 @@ fn failed_sentence(text: &Program) -> Option<usize> {
 impl Tree {
     pub(super) fn add_program(&mut self, text: &Program, out: &mut TraceBuilder) {
         let heading = |name: &str| text.headings.iter().find(|it| it.0 == name).map(|it| it.1);
-        let program = self.push(None, "program", Kind::Other, text.line);
-        self.program = program;
+        let (program, place) =
+            (self.push(None, "program", Kind::Other, text.line), self.stored.len());
+        self.stored.push(None);
         self.set(program, "source", &*text.source);
         text.headings.iter().for_each(|&(name, value)| self.set(program, name, value));
         let has_run = heading("values").is_none();
@@ -94,6 +100,7 @@ impl Tree {
         }
         let failed = failed_sentence(text);
         for (at, section) in text.sections.iter().enumerate() {
+            self.store_section(place, out);
             let Some(lines) = section.tree else {
                 self.rewrite(section, heading("inlined into kernels"));
                 continue;
@@ -110,11 +117,22 @@ impl Tree {
         if failed.is_none() {
             self.stop(program, text.stop, out);
         }
+        self.store_section(place, out);
+        self.stored[place] = self.nodes.pop().map(|program| program.finish(out));
+    }
+
+    /// Stores every node but the program's, which is at `place` among the stored nodes.
+    fn store_section(&mut self, place: usize, out: &mut TraceBuilder) {
+        let before = self.stored.len() as u32 - 1;
+        for node in self.nodes.drain(PROGRAM + 1..) {
+            let parent =
+                node.parent.map(|it| if it == PROGRAM as u32 { place as u32 } else { before + it });
+            self.stored.push(Some(Node { parent, ..node }.finish(out)));
+        }
     }
 
     pub(super) fn finish(self, track: TrackId, out: &mut TraceBuilder) {
-        let nodes: Vec<_> = self.nodes.into_iter().map(|node| node.finish(out)).collect();
-        out.outline(track, nodes);
+        out.outline(track, self.stored.into_iter().flatten());
     }
 
     fn push(&mut self, parent: Option<usize>, name: &str, kind: Kind, line: u64) -> usize {
@@ -123,19 +141,22 @@ impl Tree {
             name: name.to_owned(),
             attrs: LabelAttrs { kind, outcome: None, flags: Flags::CAPTIONED },
             line,
-            args: Map::new(),
+            args: Vec::with_capacity(8),
             yields: false,
         });
         self.nodes.len() - 1
     }
 
-    fn set(&mut self, node: usize, name: &str, value: impl Into<Value>) {
-        self.nodes[node].args.insert(name.to_owned(), value.into());
+    fn set(&mut self, node: usize, name: &'static str, value: impl Into<Value>) {
+        match self.nodes[node].args.iter_mut().find(|it| it.0 == name) {
+            Some((_, old)) => *old = value.into(),
+            None => self.nodes[node].args.push((name, value.into())),
+        }
     }
 
-    fn append(&mut self, node: usize, name: &str, text: &str) {
-        match self.nodes[node].args.get_mut(name) {
-            Some(Value::String(earlier)) => earlier.extend(["\n", text]),
+    fn append(&mut self, node: usize, name: &'static str, text: &str) {
+        match self.nodes[node].args.iter_mut().find(|it| it.0 == name) {
+            Some((_, Value::String(earlier))) => earlier.extend(["\n", text]),
             _ => self.set(node, name, text),
         }
     }
@@ -149,7 +170,7 @@ impl Tree {
 
     fn rewrite(&mut self, section: &Section, inlined: Option<&str>) {
         const NAME: &str = "fusion pass";
-        let node = self.push(Some(self.program), NAME, Kind::Optimize, section.line);
+        let node = self.push(Some(PROGRAM), NAME, Kind::Optimize, section.line);
         self.decide(node, ("", NAME), Outcome::Applied, None);
         inlined.into_iter().for_each(|names| self.set(node, "text", format!("inlined {names}")));
         self.set(node, REWRITTEN, &*section.text);
@@ -170,7 +191,7 @@ impl Tree {
         out: &mut TraceBuilder,
     ) -> usize {
         let name = format!("sentence {}", section.number);
-        let sentence = self.push(Some(self.program), &name, Kind::Other, section.line);
+        let sentence = self.push(Some(PROGRAM), &name, Kind::Other, section.line);
         self.set(sentence, "text", &*section.text);
         let mut open = vec![Open { indent: 0, node: sentence, role: None }];
         while let [(line, text), rest @ ..] = lines {
@@ -253,7 +274,7 @@ impl Tree {
         for node in (sentence + 1..self.nodes.len()).rev() {
             let Node { parent, attrs, yields, .. } = self.nodes[node];
             let parent = parent.unwrap_or(0) as usize;
-            let has_result = |node: usize| self.nodes[node].args.contains_key("result");
+            let has_result = |node: usize| self.nodes[node].args.iter().any(|it| it.0 == "result");
             let is_false = has_failed
                 && attrs.outcome == Some(Outcome::Declined)
                 && (parent == sentence || self.nodes[parent].yields && !has_result(parent));
@@ -261,7 +282,7 @@ impl Tree {
             has_begun[node - sentence] |= is_done || is_false || has_failed && parent == sentence;
             has_begun[parent - sentence] |= has_begun[node - sentence];
             if yields && !is_done {
-                self.nodes[node].args.retain(|name, _| !OF_A_RESULT.contains(&&**name));
+                self.nodes[node].args.retain(|it| !OF_A_RESULT.contains(&it.0));
                 let was_cut_off = has_failed && has_begun[node - sentence];
                 self.set(node, "status", if was_cut_off { "failed" } else { "not reached" });
             }
@@ -271,13 +292,19 @@ impl Tree {
 
 impl Node {
     fn finish(mut self, out: &mut TraceBuilder) -> OutlineNode {
-        if super::attached_texts(&self.args).next().is_some() {
+        if self.args.iter().any(|(name, value)| super::attached_text(name, value).is_some()) {
             self.attrs.flags |= Flags::HAS_ATTACHED_TEXT;
         }
+        let mut raw_args = Vec::with_capacity(512);
+        raw_args.extend(
+            ["[", itoa::Buffer::new().format(self.line), ","].into_iter().flat_map(str::bytes),
+        );
+        write_object(self.args, &mut raw_args, |value, out| _ = serde_json::to_writer(out, &value));
+        raw_args.push(b']');
         OutlineNode {
             parent: self.parent,
             label: out.label(self.name.as_bytes(), b"", self.attrs),
-            event: out.event(json!([self.line, self.args]).to_string().as_bytes()),
+            event: out.event(&raw_args),
             second_event: None,
         }
     }

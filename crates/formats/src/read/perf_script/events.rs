@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use flamewalk_core::{Place, Time, TraceBuilder, Unit, Warning};
+use flamewalk_core::{CompactSort, Place, Time, TraceBuilder, Unit, Warning};
 
 use super::line::Header;
 use crate::api::error::ReadError;
@@ -187,7 +187,7 @@ impl Events {
         };
         let mut types: Vec<SampleType> = groups.into_iter().map(of_group).collect();
         // Which event fires first is chance, so sort them to give two runs the same default.
-        types.sort_by_cached_key(|it| {
+        types.sort_compactly_by_key(|it| {
             let count: u64 = it.events.iter().map(|&at| self.events[at].count).sum();
             (it.kind, std::cmp::Reverse(count))
         });
@@ -255,7 +255,9 @@ impl Events {
                 threads.entry(thread).or_insert((command, Vec::new())).1.extend(samples);
             }
         }
-        threads.values_mut().for_each(|(_, samples)| samples.sort_by_key(|sample| sample.time));
+        threads
+            .values_mut()
+            .for_each(|(_, samples)| samples.sort_compactly_by_key(|sample| sample.time));
         threads
     }
 }
@@ -266,7 +268,7 @@ fn usual_interval(threads: &Threads) -> i64 {
     let pairs = threads.values().flat_map(|(_, samples)| samples.windows(2));
     let gaps = pairs.map(|pair| (pair[1].time - pair[0].time, pair[1].weight));
     let mut gaps: Vec<(i64, f64)> = gaps.filter(|&(gap, _)| gap > 0).collect();
-    gaps.sort_unstable_by_key(|&(gap, _)| gap);
+    gaps.sort_compactly_by_key(|&(gap, _)| gap);
     let mut left = gaps.iter().map(|(_, period)| period).sum::<f64>() / 2.0;
     let middle = gaps.iter().find(|(_, period)| {
         left -= period;

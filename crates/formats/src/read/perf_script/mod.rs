@@ -4,11 +4,10 @@
 mod events;
 mod line;
 
-use std::collections::{HashMap, HashSet};
-
 use std::cmp::Reverse;
 
 use flamewalk_core::{Place, TraceBuilder, TrackId, Warning, WarningKind};
+use foldhash::{HashMap, HashSet};
 
 use self::events::{Events, SampleInfo};
 use self::line::{Header, StackLine, has_tab, is_message, is_source, record_kind};
@@ -55,6 +54,8 @@ static LOST_SAMPLES: WarningKind = WarningKind {
         Record again at a lower rate (`-F`), or with a larger buffer (`-m`).",
 };
 
+const MAX_KNOWN_LINES: usize = 200_000;
+
 /// The index of the first line that looks like a sample, not counting comments and blank lines.
 fn first_sample(head: &[u8]) -> Option<usize> {
     let head = String::from_utf8_lossy(head);
@@ -93,11 +94,18 @@ enum Block {
     Skipped,
 }
 
+#[derive(Clone, Copy)]
+struct Frame {
+    function: Function,
+    /// See [`StackLine::fields`].
+    fields: u8,
+}
+
 struct OpenSample {
     info: SampleInfo,
     line: u64,
-    /// The text of the sample's frames, one per line, innermost first.
-    frames: String,
+    /// Innermost first.
+    frames: Vec<Function>,
     /// Whether `frames` holds only the frame on the header's line. A call stack would replace it.
     is_single_line: bool,
     has_tabs: bool,
@@ -109,11 +117,15 @@ struct Script {
     events: Events,
     /// A cache keyed by [`StackLine::key`], since demangling is slow.
     functions: HashMap<String, Function>,
+    /// Whole lines that are certainly frames. A program has few addresses, so most lines are here.
+    known_lines: HashMap<Box<str>, Frame>,
     /// `roots` has the functions seen outermost in a stack, and `callees` those seen with a caller.
     roots: HashSet<Function>,
     callees: HashSet<Function>,
     /// [`StackLine::fields`] of the last two frames, the older first.
     frame_fields: [u8; 2],
+    /// The text of the last frame, and whether it is the first to have its key.
+    last_frame: (String, bool),
     open: Option<OpenSample>,
     block: Block,
     /// Whether any header so far has had enough fields to be told from other text.
@@ -133,14 +145,21 @@ impl LineFormat for Script {
     const TRACK: (&str, &str) = ("perf", "");
 
     fn line(&mut self, line: &str, number: u64, out: &mut TraceBuilder) -> Result<(), ReadError> {
+        if let Some(&frame) = self.known_lines.get(line).filter(|_| self.block == Block::Sample) {
+            self.possible_header = None;
+            self.push_frame((line, false), frame, true, out);
+            return Ok(());
+        }
         let line = &*plain_spaces(line);
         let (text, possible_header) = (line.trim(), self.possible_header.take());
         if text.is_empty() {
             self.block = Block::None;
         } else if self.block == Block::Sample && StackLine::is_certain(line) && !text.contains(": ")
         {
-            // A fast path: nearly every line is a frame, and parsing it as a header would be slow.
-            self.add_frame(line, out);
+            // Nearly every line is a frame, and parsing it as a header would be slow.
+            let frame =
+                self.add_frame(line, out).filter(|_| self.known_lines.len() < MAX_KNOWN_LINES);
+            self.known_lines.extend(frame.map(|frame| (line.into(), frame)));
         } else if let Some(kind) = record_kind(line) {
             if kind.starts_with("LOST") {
                 out.warn(&LOST_SAMPLES, || Place::Line(number));
@@ -175,7 +194,7 @@ impl LineFormat for Script {
     }
 
     fn finish(mut self, _: TrackId, out: &mut TraceBuilder) -> Result<(), ReadError> {
-        self.drop_cut_sample(out);
+        self.drop_cut_sample();
         self.end_sample(out);
         if self.events.samples == 0 {
             return Err(ReadError::Malformed {
@@ -190,7 +209,7 @@ impl LineFormat for Script {
     }
 
     fn footprint(&self) -> u64 {
-        self.stacks.footprint() + 200 * self.events.samples
+        self.stacks.footprint() + 200 * (self.events.samples + self.known_lines.len() as u64)
     }
 
     fn want_sample_type(&mut self, name: &str) {
@@ -283,83 +302,76 @@ impl Script {
             if self.events.samples == 0 { &OTHER_OUTPUT } else { &UNKNOWN_LINE },
             out,
         );
+        let (info, frames) = (SampleInfo::new(header), Vec::new());
+        let open = OpenSample { info, line, frames, is_single_line: false, has_tabs: false };
+        (self.open, self.block) = (Some(open), Block::Sample);
         if let Some(frame) = header.frame {
-            self.frame_fields = [self.frame_fields[1], frame.fields()];
+            self.add_frame(frame.text, out);
+            self.open.iter_mut().for_each(|open| open.is_single_line = true);
         }
-        self.block = Block::Sample;
-        self.open = Some(OpenSample {
-            info: SampleInfo::new(header),
-            line,
-            frames: header.frame.map_or(String::new(), |frame| format!("{}\n", frame.text)),
-            is_single_line: header.frame.is_some(),
-            has_tabs: false,
-        });
     }
 
-    fn add_frame(&mut self, line: &str, out: &mut TraceBuilder) {
+    fn add_frame(&mut self, line: &str, out: &mut TraceBuilder) -> Option<Frame> {
+        let parsed = StackLine::parse(line)?;
+        let known = self.functions.get(parsed.key()).copied();
+        let function = known.unwrap_or_else(|| {
+            let function = self.stacks.function(&parsed.name(), parsed.file(), None, out);
+            *self.functions.entry(parsed.key().to_owned()).or_insert(function)
+        });
+        let frame = Frame { function, fields: parsed.fields() };
+        self.push_frame((line, known.is_none()), frame, has_tab(line), out);
+        Some(frame)
+    }
+
+    fn push_frame(
+        &mut self,
+        (line, is_new): (&str, bool),
+        frame: Frame,
+        has_tab: bool,
+        out: &mut TraceBuilder,
+    ) {
         self.report_unknown(&UNKNOWN_LINE, out);
-        let (Some(open), Some(frame)) = (&mut self.open, StackLine::parse(line)) else { return };
+        let Some(open) = &mut self.open else { return };
         if std::mem::take(&mut open.is_single_line) {
             open.frames.clear();
         }
-        open.frames.extend([frame.text, "\n"]);
-        open.has_tabs |= has_tab(line);
-        self.frame_fields = [self.frame_fields[1], frame.fields()];
-        self.block = Block::Sample;
+        open.frames.push(frame.function);
+        open.has_tabs |= has_tab;
+        line.clone_into(&mut self.last_frame.0);
+        (self.last_frame.1, self.block) = (is_new, Block::Sample);
+        self.frame_fields = [self.frame_fields[1], frame.fields];
     }
 
     fn end_sample(&mut self, out: &mut TraceBuilder) {
         let Some(OpenSample { info, frames, .. }) = self.open.take() else { return };
-        let functions: Vec<Function> = frames
-            .lines()
-            .rev()
-            .filter_map(StackLine::parse)
-            .map(|it| self.function(it, out))
-            .collect();
-        let stack = match &functions[..] {
-            [] => {
-                let function = self.stacks.function(NO_STACK, "", None, out);
-                self.stacks.stack([function])
-            }
-            [root, callees @ ..] => {
-                self.roots.insert(*root);
-                self.callees.extend(callees);
-                self.stacks.stack(functions.iter().copied())
-            }
-        };
-        self.events.add(info, stack, !functions.is_empty());
-    }
-
-    fn function(&mut self, frame: StackLine, out: &mut TraceBuilder) -> Function {
-        if let Some(&known) = self.functions.get(frame.key()) {
-            return known;
+        let no_stack = frames.is_empty().then(|| self.stacks.function(NO_STACK, "", None, out));
+        let stack = self.stacks.stack(frames.iter().rev().copied().chain(no_stack));
+        if let Some((&root, callees)) = frames.split_last() {
+            self.roots.insert(root);
+            self.callees.extend(callees);
         }
-        let function = self.stacks.function(&frame.name(), frame.file(), None, out);
-        self.functions.insert(frame.key().to_owned(), function);
-        function
+        self.events.add(info, stack, !frames.is_empty());
     }
 
     /// Drops the last sample if it was cut short. perf ends every call stack with a blank line, but
     /// editors and shells trim the last one. So the sample counts as cut only if it also looks
     /// incomplete next to earlier samples.
-    fn drop_cut_sample(&mut self, out: &mut TraceBuilder) {
+    fn drop_cut_sample(&mut self) {
         let Some(mut open) = self.open.take_if(|_| self.block == Block::Sample) else { return };
-        let outermost = open.frames.lines().next_back().and_then(StackLine::parse);
-        let has_cut_frame = outermost.is_some_and(|frame| self.is_cut(frame));
-        let is_cut = match outermost {
+        let has_cut_frame = !open.frames.is_empty() && self.is_last_frame_cut();
+        let is_cut = match open.frames.last() {
             None => self.events.expects_stack(&open.info.event),
             Some(_) if has_cut_frame || open.is_single_line => has_cut_frame,
-            Some(frame) => {
-                let function = self.function(frame, out);
+            Some(outermost) => {
                 self.cut_line.is_some()
-                    || self.callees.contains(&function) && !self.roots.contains(&function)
+                    || self.callees.contains(outermost) && !self.roots.contains(outermost)
             }
         };
         if is_cut {
             self.cut_line = Some(open.line);
         }
         if has_cut_frame {
-            open.frames.truncate(open.frames.trim_end().rfind('\n').unwrap_or(0));
+            open.frames.pop();
         }
         // A cut sample lacks its callers and would distort totals. Keep it only if it
         // is the only one.
@@ -368,11 +380,11 @@ impl Script {
     }
 
     /// Whether the file's last frame has fewer fields than the one before it, or half a symbol.
-    fn is_cut(&self, frame: StackLine) -> bool {
-        let [before, last] = self.frame_fields;
-        let key = frame.key();
+    fn is_last_frame_cut(&self) -> bool {
+        let Some(frame) = StackLine::parse(&self.last_frame.0) else { return false };
+        let ([before, last], key) = (self.frame_fields, frame.key());
         let is_half_a_symbol = || {
-            !self.functions.contains_key(key) && self.functions.keys().any(|it| it.starts_with(key))
+            self.last_frame.1 && self.functions.keys().any(|it| it != key && it.starts_with(key))
         };
         let is_unclosed = || key.matches('(').count() > key.matches(')').count();
         last < before || frame.library.is_none() && (is_unclosed() || is_half_a_symbol())

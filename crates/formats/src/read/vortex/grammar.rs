@@ -113,8 +113,10 @@ impl<'a> Line<'a> {
         self.holes.iter().zip(self.captures)
     }
 
+    /// Inlined, so that each comparison is with a constant.
+    #[inline(always)]
     pub(crate) fn get(&self, name: &str) -> Option<&'a str> {
-        self.fields().find(|(hole, _)| hole.name == name).map(|(_, text)| text)
+        self.holes.iter().position(|hole| hole.name == name).map(|at| self.captures[at])
     }
 
     /// `None` if the line is not a decision.

@@ -29,7 +29,7 @@ pub(crate) static FORMAT: Format = Format {
     new_reader: Lines::<Vortex>::reader,
     scan_slice: None,
     decode_args: raw_args::read,
-    is_literal: |_| false,
+    has_json_args: false,
 };
 
 static UNKNOWN_LINE: WarningKind = WarningKind {

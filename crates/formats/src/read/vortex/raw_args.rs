@@ -1,8 +1,6 @@
 //! A frame's raw arguments are its own line, followed by the lines that state facts about it. Each
 //! line is stored after its line number, as in `12 return output=…`.
 
-use std::fmt::Write;
-
 use serde_json::{Value, json};
 
 use super::grammar::{Line, Verb, split_array};
@@ -11,7 +9,9 @@ use super::template::Shape;
 use crate::api::metadata::{FrameMetadata, object};
 
 pub(crate) fn append(raw_args: &mut String, line: &Line, number: u64) {
-    let _ = writeln!(raw_args, "{number} {}", line.text);
+    const MAX_DIGITS: usize = 20;
+    raw_args.reserve(MAX_DIGITS + line.text.len() + 2);
+    raw_args.extend([itoa::Buffer::new().format(number), " ", line.text, "\n"]);
 }
 
 pub(crate) fn lines(raw_args: &str) -> impl Iterator<Item = (u64, Line<'_>)> {

@@ -3,6 +3,8 @@
 //! Vortex quotes nothing, and field names and rule labels may hold spaces, brackets and `=`, so a
 //! line cannot be split. Each hole takes the shortest text that lets the rest of the line match.
 
+use flamewalk_core::same_bytes;
+
 /// What a hole accepts. It follows from the hole's name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Shape {
@@ -60,11 +62,19 @@ impl Template {
         [self.prefix].into_iter().chain(rest).collect()
     }
 
+    #[inline]
     pub(super) fn matches<'a>(&self, line: &'a str) -> Option<Captures<'a>> {
-        let rest = line.strip_prefix(self.prefix)?;
+        let rest = after(line, self.prefix)?;
         let mut captures = Captures::default();
         fill(&self.holes, rest, &mut captures).ok().map(|()| captures)
     }
+}
+
+/// Like [`str::strip_prefix`], but with no call to `memcmp`, which takes longer on such short text.
+#[inline(always)]
+fn after<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
+    let (start, rest) = text.split_at_checked(prefix.len())?;
+    same_bytes(start.as_bytes(), prefix.as_bytes()).then_some(rest)
 }
 
 fn shape(name: &str) -> Shape {
@@ -83,18 +93,15 @@ fn fill<'a>(holes: &[Placeholder], text: &'a str, captures: &mut [&'a str]) -> R
         return if text.is_empty() { Ok(()) } else { Err(Failure::Here) };
     };
     let mut attempt = |len: usize| {
-        let rest = text[len..].strip_prefix(hole.then).ok_or(Failure::Here)?;
+        let rest = after(&text[len..], hole.then).ok_or(Failure::Here)?;
         captures[0] = &text[..len];
         fill(later, rest, &mut captures[1..])
     };
-    let run = |accepts: fn(u8) -> bool| {
-        Some(leading(text, accepts)).filter(|&len| len > 0).ok_or(Failure::Here)
-    };
     match hole.shape {
-        Shape::Number => attempt(run(|byte| byte.is_ascii_digit())?),
-        Shape::Word => {
-            attempt(run(|byte| byte.is_ascii_alphanumeric() || b"_-[]".contains(&byte))?)
-        }
+        Shape::Number => attempt(leading(text, |byte| byte.is_ascii_digit())?),
+        Shape::Word => attempt(leading(text, |byte| {
+            byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'[' | b']')
+        })?),
         Shape::Boolean => attempt(
             ["true", "false"]
                 .iter()
@@ -110,7 +117,9 @@ fn fill<'a>(holes: &[Placeholder], text: &'a str, captures: &mut [&'a str]) -> R
                 .or_else(|_| first_fit(memchr::memchr_iter(first, text.as_bytes()), attempt))
         }
         Shape::Array => {
-            let encoding = run(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte))?;
+            let encoding = leading(text, |byte| {
+                byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'-')
+            })?;
             if !text[encoding..].starts_with('(') {
                 return Err(Failure::Here);
             }
@@ -143,13 +152,16 @@ fn outside_braces(text: &str, wanted: u8) -> impl Iterator<Item = usize> {
     })
 }
 
-fn leading(text: &str, accepts: fn(u8) -> bool) -> usize {
-    text.bytes().take_while(|&byte| accepts(byte)).count()
+/// The length of the run of accepted bytes that `text` starts with, which must not be empty.
+fn leading(text: &str, accepts: impl Fn(u8) -> bool) -> Result<usize, Failure> {
+    Some(text.bytes().take_while(|&byte| accepts(byte)).count())
+        .filter(|&len| len > 0)
+        .ok_or(Failure::Here)
 }
 
 fn ends_in_length(text: &str) -> bool {
-    let before_digits = text.trim_end_matches(|character: char| character.is_ascii_digit());
-    before_digits.len() < text.len() && before_digits.ends_with(", len=")
+    let digits = text.bytes().rev().take_while(u8::is_ascii_digit).count();
+    digits > 0 && text.as_bytes()[..text.len() - digits].ends_with(b", len=")
 }
 
 #[cfg(test)]
