@@ -139,3 +139,25 @@ fn legacy_and_typed_flows_join_and_a_terminated_id_starts_anew() {
         "post > relay, relay > run1, relay > run2, ask1 > answer1, ask2 > answer2"
     );
 }
+
+#[test]
+fn an_interned_string_cannot_expand_without_limit() {
+    let field = |number: u8, bytes: &[u8]| {
+        let (mut out, mut length) = (vec![number << 3 | 2], bytes.len());
+        while length >= 0x80 {
+            out.push(length as u8 | 0x80);
+            length >>= 7;
+        }
+        [&out[..], &[length as u8], bytes].concat()
+    };
+    let name = [&[0x08, 1][..], &field(2, &vec![b'x'; 1 << 20])].concat();
+    let interned = field(1, &[&[0x50, 1][..], &field(12, &field(2, &name))].concat());
+    // At time 5 on sequence 1, an instant with the name whose id is 1.
+    let instant = field(1, &[&[0x40, 5, 0x50, 1][..], &field(11, &[0x48, 3, 0x50, 1])].concat());
+    let read = |count| {
+        let bytes = [interned.clone(), instant.repeat(count)].concat();
+        flamewalk_engine::read(&*bytes, flamewalk_engine::Format::find("perfetto")).map(drop)
+    };
+    assert!(read(10).is_ok());
+    assert!(matches!(read(300), Err(flamewalk_engine::ReadError::ExpandsTooMuch)));
+}

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 
+use flamewalk_core::CompactSort;
 use flate2::bufread::DeflateDecoder;
 use rawzip::{CompressionMethod, ReaderAt, ZipArchive, ZipArchiveEntryWayfinder, ZipLocator};
 
@@ -68,7 +69,7 @@ impl<'a> Archive<'a> {
         for member in &mut members {
             member.max_unpacked_bytes = member.size.max((packed(member) * room_per_byte) as u64);
         }
-        members.sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
+        members.sort_compactly(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
         Ok(Archive { zip, members })
     }
 

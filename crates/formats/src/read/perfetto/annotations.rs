@@ -6,6 +6,8 @@ use std::io::Write;
 use flamewalk_core::LabelAttrs;
 
 use super::sequence::Sequence;
+use crate::api::limits::MAX_RECORD_MIB;
+use crate::common::json::write_string;
 use crate::common::protobuf::{Value, field, fields};
 use crate::common::vocabulary::interpret_arg;
 
@@ -30,6 +32,9 @@ impl<'a> Args<'a> {
     }
 
     pub(super) fn location(&mut self, key: &[u8], location: &[u8]) {
+        if self.json.len() >= MAX_RECORD_MIB << 20 {
+            return;
+        }
         let file = field(location, 2).map(|it| it.text()).unwrap_or_default();
         self.text(
             key,
@@ -142,13 +147,11 @@ impl<'a> Args<'a> {
     }
 }
 
+/// One event can refer to a long string many times, so its arguments stop growing at the limit. The
+/// file is then refused.
 #[inline]
 fn string(text: &[u8], json: &mut Vec<u8>) {
-    if text.iter().all(|byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\')) {
-        json.push(b'"');
-        json.extend_from_slice(text);
-        json.push(b'"');
-    } else {
-        let _ = serde_json::to_writer(json, &String::from_utf8_lossy(text));
+    if json.len() < MAX_RECORD_MIB << 20 {
+        write_string(text, json);
     }
 }

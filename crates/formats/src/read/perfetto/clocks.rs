@@ -65,6 +65,8 @@ pub(super) struct Clocks {
     clocks: Vec<Clock>,
     /// Maps a sequence and a clock id to an index into `clocks`. Global clocks use sequence 0.
     places: HashMap<(u64, u32), u32>,
+    /// A cache: packets come in runs from one sequence.
+    last_read: Option<((u32, u64), u32)>,
     /// The primary clock, once a snapshot has named it. Packets that name no clock use it.
     primary: Option<u32>,
     /// A timestamp has been converted, so the trace's clock can no longer change.
@@ -77,6 +79,7 @@ impl Default for Clocks {
         let mut clocks = Clocks {
             clocks: Vec::new(),
             places: HashMap::default(),
+            last_read: None,
             primary: None,
             is_in_use: false,
             snapshots: 0,
@@ -127,7 +130,11 @@ impl Clocks {
         let Some(id) = id.or(self.primary) else {
             return Time::new(value).map(Timestamp::OnTraceClock);
         };
-        let place = self.place(id, sequence);
+        let place = match self.last_read {
+            Some((key, place)) if key == (id, sequence) => place,
+            _ => self.place(id, sequence),
+        };
+        self.last_read = Some(((id, sequence), place));
         let clock = &mut self.clocks[place as usize];
         if let Some(last) = &mut clock.last {
             value = value.checked_add(*last)?;

@@ -9,6 +9,7 @@ use super::legacy::LegacyEvent;
 use super::placement::{Content, Decoded, Phase, Placement, Target};
 use super::sequence::Sequence;
 use super::{LOST, UNDRAWN, legacy};
+use crate::api::limits::MAX_RECORD_MIB;
 use crate::common::protobuf::{field, fields};
 use crate::common::vocabulary::kind;
 
@@ -29,6 +30,8 @@ const COUNTER: u64 = 4;
 /// Holds buffers for the current event. They are reused so that an event needs no allocation.
 #[derive(Default)]
 pub(super) struct Decoder {
+    /// How many bytes of names and arguments all events have had, with their interned strings.
+    pub(super) text_bytes: u64,
     categories: Vec<u8>,
     args: Vec<u8>,
     flows: Vec<FlowUse>,
@@ -65,6 +68,11 @@ impl Event<'_> {
 }
 
 impl Decoder {
+    /// Whether the last event was cut off at the limit of one record.
+    pub(super) fn is_overfull(&self) -> bool {
+        self.args.len().max(self.categories.len()) >= MAX_RECORD_MIB << 20
+    }
+
     /// `timestamp` and `offset` are those of the event's packet.
     #[inline]
     pub(super) fn decode(
@@ -76,6 +84,7 @@ impl Decoder {
         out: &mut Placement,
     ) {
         let (event, mut now) = (self.read(bytes, sequence), sequence.microseconds);
+        self.text_bytes += (event.name.len() + self.categories.len() + self.args.len()) as u64;
         let own = event.microseconds.map(|(microseconds, is_delta)| {
             now = if is_delta { now.saturating_add(microseconds) } else { now };
             if is_delta { now } else { microseconds }
@@ -178,14 +187,16 @@ impl Decoder {
 
     #[inline]
     fn read<'a>(&mut self, bytes: &'a [u8], sequence: &'a Sequence) -> Event<'a> {
-        let Decoder { categories, args, flows, counter_tracks, counter_values } = self;
+        let Decoder { categories, args, flows, counter_tracks, counter_values, .. } = self;
         let _ = (categories.clear(), args.clear(), flows.clear());
         counter_tracks.iter_mut().for_each(Vec::clear);
         counter_values.iter_mut().for_each(Vec::clear);
         let (mut event, mut args) = (Event::default(), Args { json: args, sequence });
         let mut category = |name: &[u8]| {
-            categories.extend((!categories.is_empty()).then_some(b','));
-            categories.extend_from_slice(name);
+            if categories.len() < MAX_RECORD_MIB << 20 {
+                categories.extend((!categories.is_empty()).then_some(b','));
+                categories.extend_from_slice(name);
+            }
         };
         let location = |id: u64| sequence.locations.get(&id).map_or(&[][..], |it| it);
         for (number, value) in fields(bytes) {

@@ -1,6 +1,8 @@
 //! Flows between slices. `flow_ids`, `terminating_flow_ids` and a legacy `bind_id` share their ids.
 
-use flamewalk_core::{Binding, EventId, FlowPoint, FlowRole, Time, TraceBuilder, TrackId};
+use flamewalk_core::{
+    Binding, CompactSort, EventId, FlowPoint, FlowRole, Time, TraceBuilder, TrackId,
+};
 
 use crate::common::track_ids::compose;
 
@@ -37,7 +39,7 @@ impl Flows {
     }
 
     pub(super) fn finish(mut self, out: &mut TraceBuilder) {
-        self.0.sort_by_key(|(it, point)| (it.id, point.time));
+        self.0.sort_compactly_by_key(|(it, point)| (it.id, point.time));
         let mut key = Vec::new();
         for of_id in self.0.chunk_by(|a, b| a.0.id == b.0.id) {
             // This is the key of a `bind_id` in a legacy event, which is read as Trace Event JSON.

@@ -175,7 +175,7 @@ impl Packets {
             return Ok(());
         }
         self.has_packets = true;
-        let sequence = self.sequences.entry(packet.sequence).or_default();
+        let mut sequence = self.sequences.entry(packet.sequence).or_default();
         if packet.flags & STATE_CLEARED != 0 {
             *sequence = sequence.cleared();
         } else if packet.follows_a_loss {
@@ -183,15 +183,21 @@ impl Packets {
         }
         if packet.has_more {
             self.take_rare_fields(bytes, packet.sequence, is_outermost)?;
+            sequence = self.sequences.entry(packet.sequence).or_default();
         }
-        let (sequence, out) =
-            (self.sequences.entry(packet.sequence).or_default(), &mut self.placement);
+        let out = &mut self.placement;
         let clock = packet.clock.or(sequence.clock);
         let timestamp = packet.timestamp.and_then(|it| out.clocks.read(it, clock, packet.sequence));
         match packet.event {
             Some(_) if sequence.is_broken && packet.flags & NEEDS_STATE != 0 => self.warn(&LOST),
             Some(event) => self.decoder.decode(event, timestamp, self.offset, sequence, out),
             None => {}
+        }
+        // An interned string is stored once in the file, and copied for each event that uses it.
+        if self.decoder.is_overfull()
+            || expands_too_much(self.offset.max(self.unpacked), self.decoder.text_bytes)
+        {
+            return Err(ReadError::ExpandsTooMuch);
         }
         Ok(())
     }

@@ -50,6 +50,8 @@ pub(super) struct Placement {
     pub(super) tracks: Tracks,
     pub(super) clocks: Clocks,
     flows: Flows,
+    /// A cache: events come in runs on one track.
+    last_target: Option<(Target, TrackTarget)>,
     waiting: Vec<(Decoded, Box<[FlowUse]>)>,
     waiting_bytes: u64,
     /// The targets that have events waiting, each with a fallback name in case it is never named.
@@ -63,6 +65,7 @@ impl Default for Placement {
             tracks: Tracks::default(),
             clocks: Clocks::default(),
             flows: Flows::default(),
+            last_target: None,
             waiting: Vec::new(),
             waiting_bytes: 0,
             blocked: HashMap::default(),
@@ -75,6 +78,7 @@ impl Placement {
     #[inline]
     pub(super) fn add(&mut self, event: Decoded, flows: &[FlowUse], fallback: &[u8]) {
         let is_described = match event.target {
+            target if self.last_target.is_some_and(|it| it.0 == target) => true,
             Target::Track(uuid) => self.tracks.is_fully_described(uuid),
             Target::Thread(..) => true,
         };
@@ -150,12 +154,14 @@ impl Placement {
     #[inline]
     fn target(&mut self, target: Target, is_counter: bool, fallback: &[u8]) -> TrackTarget {
         let out = &mut self.events.builder;
-        match target {
-            Target::Track(uuid) => self.tracks.target(uuid, is_counter, fallback, out),
-            Target::Thread(pid, tid) => {
+        let found = match (self.last_target, target) {
+            (Some((last, found)), _) if last == target => found,
+            (_, Target::Track(uuid)) => self.tracks.target(uuid, is_counter, fallback, out),
+            (_, Target::Thread(pid, tid)) => {
                 TrackTarget { track: tracks::thread((pid, tid), out), family: None }
             }
-        }
+        };
+        self.last_target.insert((target, found)).1
     }
 
     #[inline]
