@@ -59,8 +59,9 @@ const STEPS = {
   },
   "Search that matches all": (page) => timed(page, () => search(page, "e")),
   "Argument search": (page) => timed(page, () => search(page, "rows:42")),
-  async "Frame p95 during it"(page) {
-    await search(page, "rows:43");
+  "The same key again": (page) => timed(page, () => search(page, "rows:43")),
+  async "Frame p95 during one"(page) {
+    await search(page, "node:plan/7");
     return zoom(page);
   },
 };

@@ -15,6 +15,7 @@ pub use self::api::chunk::ParsedChunk;
 pub use self::api::error::ReadError;
 pub use self::api::format::{ArgsDecoder, FirstView, Format, Matching, RemarkAnchors};
 pub use self::api::metadata::{AttachedText, FrameMetadata, Location};
+pub use self::common::arg_values::{ArgKey, any_scalar, parse_values};
 pub use self::io::archive::{Archive, Member};
 pub use self::load::loader::{Loader, Step, read, read_with};
 pub use self::load::parser::ReadOptions;

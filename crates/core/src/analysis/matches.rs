@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::model::forest::FrameId;
+use crate::model::label::LabelId;
 use crate::model::time::Time;
 use crate::model::trace::{FrameRef, Layer};
 use crate::store::Blocks;
@@ -16,6 +17,8 @@ pub struct Matches {
     rows: Vec<MatchedRow>,
     /// Each match's index in its row.
     indexes: Blocks<u32>,
+    /// Indexed by label: whether any match has it.
+    labels: Vec<bool>,
 }
 
 #[derive(Debug)]
@@ -26,7 +29,8 @@ struct MatchedRow {
 
 impl Matches {
     pub(super) fn empty(filtered: Arc<FilteredTrace>) -> Matches {
-        Matches { filtered, rows: Vec::new(), indexes: Blocks::default() }
+        let labels = vec![false; filtered.trace().labels().iter().len()];
+        Matches { filtered, rows: Vec::new(), indexes: Blocks::default(), labels }
     }
 
     /// Adds the matches of later tracks.
@@ -37,6 +41,7 @@ impl Matches {
             hits: earlier + hits.start..earlier + hits.end,
         };
         self.rows.extend(later.rows.into_iter().map(moved));
+        self.labels.iter_mut().zip(later.labels).for_each(|(has, later)| *has |= later);
         later.indexes.drain().for_each(|index| self.indexes.push(index));
         self
     }
@@ -47,6 +52,30 @@ impl Matches {
 
     pub fn is_empty(&self) -> bool {
         self.rows.is_empty()
+    }
+
+    /// Whether any match has this label.
+    pub fn has_label(&self, label: LabelId) -> bool {
+        self.labels[label.index()]
+    }
+
+    /// Cuts the trace's extent into equal columns, and tells which of them a match reaches into.
+    pub fn columns(&self, count: usize) -> Vec<bool> {
+        let (extent, mut columns) = (self.filtered.extent(), vec![false; count]);
+        let scale = count as f64 / extent.duration().max(1) as f64;
+        let column = |time| (((time - extent.start) as f64 * scale) as usize).min(count - 1);
+        for row in &self.rows {
+            let frame = |index: &u32| &self.filtered[row.frame_ref(*index)];
+            let mut hit = row.hits.start;
+            while hit < row.hits.end {
+                let [first, last] =
+                    [frame(&self.indexes[hit]).start, frame(&self.indexes[hit]).end].map(column);
+                columns[first..=last].fill(true);
+                hit =
+                    self.indexes.gallop(hit + 1..row.hits.end, |it| column(frame(it).end) <= last);
+            }
+        }
+        columns
     }
 
     /// Every match, row by row.
@@ -120,7 +149,8 @@ impl Matches {
     }
 
     #[inline]
-    pub(super) fn push(&mut self, key: (u32, Layer, u32), index: u32) {
+    pub(super) fn push(&mut self, key: (u32, Layer, u32), index: u32, label: LabelId) {
+        self.labels[label.index()] = true;
         let hit = self.indexes.len();
         self.indexes.push(index);
         match self.rows.last_mut().filter(|row| row.key == key) {
@@ -165,7 +195,7 @@ mod tests {
         for_seeds(300, |rng| {
             let scope = random_scope(rng);
             let is_sought = |frame: &Frame| scope.labels().name(frame.label) == "a";
-            let matches = block_on(scope.find(&[Layer::Frames], is_sought));
+            let matches = block_on(scope.find_by_label(|label| scope.labels().name(label) == "a"));
             let mut all: Vec<FrameRef> =
                 naive_calls(&scope).iter().map(|call| call.frame_ref).collect();
             all.sort_by_key(|&frame_ref| (scope.filtered[frame_ref].start, frame_ref));
@@ -177,6 +207,17 @@ mod tests {
                     .collect()
             };
             let hits = sought(&all);
+            let extent = scope.filtered.extent();
+            let column = |time| {
+                (((time - extent.start) as f64 * (16.0 / extent.duration().max(1) as f64)) as usize)
+                    .min(15)
+            };
+            let reaches = |at| {
+                hits.iter()
+                    .map(|&it| scope.filtered[it])
+                    .any(|it| (column(it.start)..=column(it.end)).contains(&at))
+            };
+            assert_eq!(matches.columns(16), Vec::from_iter((0..16).map(reaches)));
             assert_eq!((matches.len(), matches.frame_refs().count()), (hits.len(), hits.len()));
             assert_eq!(
                 (matches.next(None), matches.previous(None)),

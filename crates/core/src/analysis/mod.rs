@@ -3,6 +3,7 @@
 //! Every pass over all frames is an `async fn` that yields regularly. See [`coop`](crate::coop).
 
 mod call_tree;
+mod frame_test;
 mod graph;
 mod matches;
 mod matching;
@@ -15,6 +16,7 @@ mod totals;
 mod wall_time;
 
 pub use self::call_tree::CallTree;
+pub use self::frame_test::FrameTest;
 pub use self::graph::{Graph, GraphBar};
 pub use self::matches::Matches;
 pub use self::matching::{FrameMatching, pair_tracks};

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use super::frame_test::FrameTest;
 use super::matches::Matches;
 use super::scope::ResolvedScope;
 use crate::coop::{join_all, pause};
@@ -59,31 +60,60 @@ impl ResolvedScope {
 
     /// Finds the frames in `layers` that pass `test`. The minimum duration does not apply to
     /// instants.
-    pub async fn find(&self, layers: &[Layer], test: impl Fn(&Frame) -> bool + Sync) -> Matches {
+    pub async fn find(&self, layers: &[Layer], test: &FrameTest) -> Matches {
         let parts = self.parts();
-        let found = join_all(parts.iter().map(|part| part.find_in_part(layers, &test))).await;
+        let found = join_all(parts.iter().map(|part| part.find_in_part(layers, test))).await;
         found.into_iter().reduce(Matches::followed_by).expect("a scope has at least one part")
     }
 
-    async fn find_in_part(&self, layers: &[Layer], test: impl Fn(&Frame) -> bool) -> Matches {
-        let mut matches = Matches::empty(self.filtered.clone());
+    /// Finds the frames whose label passes the test.
+    pub async fn find_by_label(&self, test: impl Fn(LabelId) -> bool) -> Matches {
+        self.find(&[Layer::Frames], &FrameTest::Label(self.labels().iter().map(test).collect()))
+            .await
+    }
+
+    async fn find_in_part(&self, layers: &[Layer], test: &FrameTest) -> Matches {
+        let (mut matches, mut verdicts) = (Matches::empty(self.filtered.clone()), Vec::new());
         for &track in &self.tracks {
             for layer in [Layer::Frames, Layer::Marks].into_iter().filter(|it| layers.contains(it))
             {
-                let shortest = if layer == Layer::Frames { self.min_duration } else { 0 };
-                let take = |first: FrameId, run: &[Frame]| {
-                    for (index, frame) in (first.index..).zip(run) {
-                        let counts =
-                            layer == Layer::Marks || self.counts(track, FrameId { index, ..first });
-                        if frame.duration() >= shortest && counts && test(frame) {
-                            matches.push((track, layer, first.row), index);
-                        }
-                    }
+                let take = |frame: FrameId, run: &[Frame]| {
+                    verdicts.clear();
+                    verdicts.resize(run.len(), false);
+                    test.mark(run, &mut verdicts);
+                    self.add_matches(
+                        FrameRef { track, layer, frame },
+                        run,
+                        &verdicts,
+                        &mut matches,
+                    );
                 };
                 self.scan(self.filtered.layer(track, layer), take).await;
             }
         }
         matches
+    }
+
+    #[inline(never)]
+    fn add_matches(
+        &self,
+        first: FrameRef,
+        run: &[Frame],
+        verdicts: &[bool],
+        matches: &mut Matches,
+    ) {
+        let FrameRef { track, layer, frame: FrameId { row, index } } = first;
+        let mut at = 0;
+        while let Some(skipped) = verdicts[at..].iter().position(|&passes| passes) {
+            at += skipped + 1;
+            let (frame, index) = (&run[at - 1], index + at as u32 - 1);
+            if layer == Layer::Marks
+                || frame.duration() >= self.min_duration
+                    && self.counts(track, FrameId { row, index })
+            {
+                matches.push((track, layer, row), index, frame.label);
+            }
+        }
     }
 
     /// Calls `take` with batches of the track's frames, depth first and parents first.

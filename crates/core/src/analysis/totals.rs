@@ -290,7 +290,6 @@ mod tests {
     use crate::model::resolution::Resolution;
     use crate::model::trace::Role;
     use crate::testing::*;
-    use crate::transform::filtered::FilteredTrace;
     use crate::transform::transforms::Transform;
 
     #[test]
@@ -365,8 +364,7 @@ mod tests {
             let all = whole(builder.finish());
             let hide = Transform::keep(all.labels(), |label| all.labels().name(label) != "d");
             let filtered =
-                FilteredTrace::new(all.filtered.trace().clone(), Resolution::WithAttempts)
-                    .transformed(&[hide]);
+                filtered_by(all.filtered.trace().clone(), Resolution::WithAttempts, &[hide]);
             let [with, without] = [all, ResolvedScope::whole(filtered.into())].map(|scope| {
                 let totals = block_on(Totals::of(&scope));
                 let own =

@@ -3,6 +3,7 @@
 mod block_sorter;
 mod blocks;
 mod bytes;
+mod column;
 mod interner;
 mod range_max;
 mod raw_args;
@@ -10,6 +11,7 @@ mod raw_args;
 pub(crate) use self::block_sorter::{BlockSorter, Keyed};
 pub(crate) use self::blocks::Blocks;
 pub use self::bytes::same_bytes;
+pub use self::column::Column;
 pub(crate) use self::interner::{Interner, Strings};
 pub(crate) use self::range_max::RangeMaxTree;
 pub use self::raw_args::{EventId, MAX_EVENTS, RawArgsReader};

@@ -134,7 +134,7 @@ pub struct RawArgsReader<'a> {
 }
 
 struct OpenBlock {
-    index: usize,
+    first_event: u32,
     bytes: Vec<u8>,
     raw_args: Vec<Range<usize>>,
 }
@@ -144,26 +144,50 @@ impl<'a> RawArgsReader<'a> {
         RawArgsReader { raw_args, open: Vec::new() }
     }
 
+    #[inline]
     pub fn get(&mut self, event: EventId) -> &[u8] {
+        let (bytes, len) = self.get_with_rest(event);
+        &bytes[..len]
+    }
+
+    /// The event's raw arguments followed by other bytes, and their length. A scan that takes several
+    /// bytes at a time is faster if it can read past the end.
+    #[inline(always)]
+    pub fn get_with_rest(&mut self, event: EventId) -> (&[u8], usize) {
+        let holds = |block: &OpenBlock| {
+            (event.0.wrapping_sub(block.first_event) as usize) < block.raw_args.len()
+        };
+        if !self.open.last().is_some_and(holds) {
+            let at = self.open.iter().rposition(holds);
+            self.bring_to_front(at, event);
+        }
+        let block = &self.open[self.open.len() - 1];
+        let own = &block.raw_args[(event.0 - block.first_event) as usize];
+        (&block.bytes[own.start..], own.len())
+    }
+
+    /// `at` is the place of the event's block, if it is open.
+    #[inline(never)]
+    fn bring_to_front(&mut self, at: Option<usize>, event: EventId) {
         let blocks = &self.raw_args.blocks;
-        let index = blocks.partition_point(|block| block.first_event <= event.0) - 1;
-        let block = match self.open.iter().rposition(|block| block.index == index) {
+        let block = match at {
             Some(at) => self.open.remove(at),
-            None => OpenBlock::new(index, &blocks[index]),
+            None => {
+                OpenBlock::new(&blocks[blocks.partition_point(|it| it.first_event <= event.0) - 1])
+            }
         };
         if self.open.len() == CACHED_BLOCKS {
             self.open.remove(0);
         }
-        let block = self.open.push_mut(block);
-        &block.bytes[block.raw_args[(event.0 - blocks[index].first_event) as usize].clone()]
+        self.open.push(block);
     }
 }
 
 impl OpenBlock {
-    fn new(index: usize, block: &Block) -> Self {
+    fn new(block: &Block) -> Self {
         let bytes = lz4_flex::decompress_size_prepended(&block.compressed)
             .expect("a block holds what `seal` compressed");
-        let (mut raw_args, mut at) = (Vec::new(), 0);
+        let (mut raw_args, mut at) = (Vec::with_capacity(BLOCK_BYTES / 16), 0);
         while at < bytes.len() {
             let mut len = 0;
             for (group, &byte) in bytes[at..].iter().enumerate() {
@@ -176,7 +200,7 @@ impl OpenBlock {
             raw_args.push(at..at + len);
             at += len;
         }
-        OpenBlock { index, bytes, raw_args }
+        OpenBlock { first_event: block.first_event, bytes, raw_args }
     }
 }
 

@@ -1,6 +1,7 @@
 //! An open trace, which any number of threads and sessions can share.
 
 mod axis;
+mod columns;
 mod files;
 mod memory;
 mod pair;
@@ -37,6 +38,7 @@ pub struct Database {
     /// These two take a pass over every frame, and every session starts with them.
     counts: OnceLock<TraceCounts>,
     pub(crate) unfiltered_overview: OnceLock<Vec<Activity>>,
+    columns: columns::Columns,
 }
 
 const _: () = {
@@ -67,6 +69,7 @@ impl Database {
             is_preview: false,
             counts: OnceLock::new(),
             unfiltered_overview: OnceLock::new(),
+            columns: Default::default(),
         }
     }
 
@@ -89,7 +92,15 @@ impl Database {
 
     /// Fails if there is no room for a second copy of the frames.
     pub(crate) fn check_room_for_copy(&self) -> Result<(), String> {
-        self.memory.check_copy(self.trace.tracks().iter().map(|it| it.frames.len() as u64).sum())
+        self.memory.check_copy(self.frame_count())
+    }
+
+    pub(crate) fn has_room_for_two_copies(&self) -> bool {
+        self.memory.check_copy(2 * self.frame_count()).is_ok()
+    }
+
+    fn frame_count(&self) -> u64 {
+        self.trace.tracks().iter().map(|it| it.frames.len() as u64).sum()
     }
 
     pub(crate) fn would_move(&self, alignment: Alignment) -> bool {

@@ -2,22 +2,20 @@
 
 use std::collections::HashSet;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
 
 use flamewalk_core::coop::pause;
-use flamewalk_core::{Addresses, Frame, Layer, Matches, NameId, ResolvedScope, Trace};
-use flamewalk_formats::{ArgsDecoder, Format};
+use flamewalk_core::{Addresses, FrameTest, Layer, Matches, NameId, ResolvedScope, same_bytes};
+use flamewalk_formats::{ArgKey, any_scalar};
 use flamewalk_protocol::{Search, SearchResult};
 use regex_lite::{Regex, RegexBuilder};
-use serde_json::{Map, Value};
+
+use crate::Database;
 
 /// The overview has about one column for each pixel of a wide chart.
 pub(crate) const OVERVIEW_COLUMNS: usize = 1024;
 
 /// How many names or events are searched between two pauses.
 const TEXTS_AT_ONCE: usize = 1 << 10;
-const MATCHES_AT_ONCE: usize = 1 << 16;
 
 pub(crate) struct SearchMatches {
     pub(crate) matches: Arc<Matches>,
@@ -42,9 +40,9 @@ impl SearchMatches {
 pub(crate) async fn run(
     search: &Search,
     resolved: &ResolvedScope,
-    formats: &[&'static Format],
+    database: &Database,
 ) -> Result<SearchMatches, String> {
-    let (trace, labels) = (resolved.filtered.trace(), resolved.labels());
+    let labels = resolved.labels();
     let keyed = splits(&search.text).filter_map(|(key, value)| {
         Some((key.to_lowercase(), Pattern::new(value, search.is_regex).ok()?))
     });
@@ -61,27 +59,22 @@ pub(crate) async fn run(
             pause().await;
         }
     }
-    let wanted = Arguments { keyed, anywhere: search.in_arguments.then_some(&pattern) };
-    let by_event = wanted.events(trace, formats).await;
-
-    let addressed = addressed(search.text.trim(), resolved).await;
-    let names: Vec<_> = by_name.iter().map(|_| AtomicBool::new(false)).collect();
-    let test = |frame: &Frame| {
-        let name = labels.name_id(frame.label()).index();
-        let is_match = by_name[name]
-            || !addressed.is_empty()
-                && frame.events().any(|event| addressed.contains(&event.index()))
-            || by_event.as_ref().is_some_and(|it| frame.events().any(|event| it[event.index()]));
-        if is_match && !names[name].load(Relaxed) {
-            names[name].store(true, Relaxed);
-        }
-        is_match
-    };
-    let matches = resolved.find(&[Layer::Frames, Layer::Marks], test).await;
-    let names: Vec<bool> = names.into_iter().map(AtomicBool::into_inner).collect();
+    let mut tests = vec![
+        FrameTest::Label(labels.iter().map(|it| by_name[labels.name_id(it).index()]).collect()),
+        FrameTest::Event(addressed(search.text.trim(), resolved).await),
+    ];
+    for (key, pattern) in keyed {
+        tests.push(under_key(key, &pattern, database).await);
+    }
+    if search.in_arguments {
+        tests.push(under_any_key(&pattern, database).await);
+    }
+    let matches = resolved.find(&[Layer::Frames, Layer::Marks], &FrameTest::Any(tests)).await;
+    let mut names = vec![false; by_name.len()];
+    labels.iter().for_each(|it| names[labels.name_id(it).index()] |= matches.has_label(it));
     let is_selective =
         names.iter().zip(&by_name).any(|(&has_match, &by_name)| has_match && !by_name);
-    let columns = columns(resolved, &matches).await;
+    let columns = matches.columns(OVERVIEW_COLUMNS);
     let found = SearchResult { count: matches.len() as u64, columns, is_selective };
     Ok(SearchMatches { matches: Arc::new(matches), found, names, pattern })
 }
@@ -113,13 +106,18 @@ fn splits(text: &str) -> impl Iterator<Item = (&str, &str)> {
 enum Pattern {
     /// In lower case.
     Text(String),
+    /// The text, and its [`number`].
+    Number(String, String),
     Regex(Regex),
 }
 
 impl Pattern {
     fn new(text: &str, is_regex: bool) -> Result<Pattern, String> {
         if !is_regex {
-            return Ok(Pattern::Text(text.trim().to_lowercase()));
+            let text = text.trim().to_lowercase();
+            let number =
+                number(&text).map(|number| Pattern::Number(text.clone(), number.to_owned()));
+            return Ok(number.unwrap_or(Pattern::Text(text)));
         }
         let regex = RegexBuilder::new(text).case_insensitive(true).build();
         regex.map(Pattern::Regex).map_err(|error| format!("not a regular expression: {error}"))
@@ -127,32 +125,32 @@ impl Pattern {
 
     fn is_in(&self, text: &str) -> bool {
         match self {
+            Pattern::Text(pattern) if text.is_ascii() && !pattern.is_empty() => text
+                .as_bytes()
+                .windows(pattern.len())
+                .any(|it| it.eq_ignore_ascii_case(pattern.as_bytes())),
             Pattern::Text(pattern) => text.to_lowercase().contains(pattern),
+            Pattern::Number(pattern, _) => text.contains(pattern),
             Pattern::Regex(regex) => regex.is_match(text),
         }
     }
 
     /// Matches an argument's value. Numbers must be equal, so that 42 does not find 420.
     fn is_in_value(&self, value: &str) -> bool {
-        match (self, number(value)) {
-            (Pattern::Text(pattern), Some(value)) if let Some(sought) = number(pattern) => {
-                sought == value
+        match self {
+            Pattern::Number(_, sought) if let Some(value) = number(value) => {
+                same_bytes(sought.as_bytes(), value.as_bytes())
             }
             _ => self.is_in(value),
-        }
-    }
-
-    /// A substring that every matching value contains, for skipping events without decoding them.
-    fn word(&self) -> &str {
-        match self {
-            Pattern::Text(pattern) => number(pattern).unwrap_or(pattern),
-            Pattern::Regex(_) => "",
         }
     }
 }
 
 /// If `text` is a decimal number, returns it without trailing zeros: `1.50` becomes `1.5`.
 fn number(text: &str) -> Option<&str> {
+    if !text.is_empty() && text.as_bytes().iter().all(u8::is_ascii_digit) {
+        return Some(text);
+    }
     let digits = text.strip_prefix('-').unwrap_or(text);
     let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
     let is_number =
@@ -162,90 +160,25 @@ fn number(text: &str) -> Option<&str> {
     })
 }
 
-/// The patterns to find in arguments: under a given key at any depth, or under any key.
-struct Arguments<'a> {
-    /// Keys are in lower case.
-    keyed: Vec<(String, Pattern)>,
-    anywhere: Option<&'a Pattern>,
-}
-
-impl Arguments<'_> {
-    /// Whether each event's arguments match. Going in file order decompresses each block once.
-    async fn events(&self, trace: &Trace, formats: &[&'static Format]) -> Option<Vec<bool>> {
-        if self.keyed.is_empty() && self.anywhere.is_none() {
-            return None;
-        }
-        let mut decoder = ArgsDecoder::new(trace, formats);
-        let mut found = Vec::with_capacity(trace.event_count() as usize);
-        for (number, source) in trace.sources().iter().enumerate() {
-            for event in source.events() {
-                let args =
-                    decoder.args_if((number, event), |may_mention| self.may_be_in(may_mention));
-                found.push(args.is_some_and(|args| self.are_in(&args)));
-                if found.len() % TEXTS_AT_ONCE == 0 {
-                    pause().await;
-                }
-            }
-        }
-        Some(found)
-    }
-
-    fn may_be_in(&self, may_mention: impl Fn(&str) -> bool) -> bool {
-        self.keyed.iter().any(|(key, value)| may_mention(value.word()) && may_mention(key))
-            || self.anywhere.is_some_and(|it| may_mention(it.word()))
-    }
-
-    fn are_in(&self, args: &Map<String, Value>) -> bool {
-        // A bit mask of the entries of `keyed` that have this key.
-        let bits = |key: &str| {
-            let is_key = |sought: &str| {
-                sought.eq_ignore_ascii_case(key) || !key.is_ascii() && sought == key.to_lowercase()
-            };
-            self.keyed
-                .iter()
-                .rev()
-                .fold(0_u8, |bits, (sought, _)| bits << 1 | u8::from(is_key(sought)))
-        };
-        let mut pending: Vec<(u8, &Value)> =
-            args.iter().map(|(key, value)| (bits(key), value)).collect();
-        while let Some((under, value)) = pending.pop() {
-            let keyed = self.keyed.iter().enumerate().filter(|(bit, _)| under >> bit & 1 == 1);
-            let patterns = keyed.map(|(_, (_, pattern))| pattern).chain(self.anywhere);
-            let has = |text: &str| patterns.clone().any(|it| it.is_in_value(text));
-            match value {
-                Value::Array(items) => pending.extend(items.iter().map(|item| (under, item))),
-                Value::Object(fields) => {
-                    pending.extend(fields.iter().map(|(key, value)| (under | bits(key), value)))
-                }
-                Value::String(text) if has(text) => return true,
-                Value::Number(number) if has(number.as_str()) => return true,
-                Value::Bool(_) | Value::Null if has(&value.to_string()) => return true,
-                _ => {}
-            }
-        }
-        false
-    }
-}
-
-/// Which columns of the overview a match reaches into.
-async fn columns(resolved: &ResolvedScope, matches: &Matches) -> Vec<bool> {
-    let extent = resolved.filtered.extent();
-    let scale = OVERVIEW_COLUMNS as f64 / extent.duration().max(1) as f64;
-    let column = |time| (((time - extent.start) as f64 * scale) as usize).min(OVERVIEW_COLUMNS - 1);
-    // For each column, the exclusive end column of the longest match that starts there.
-    let mut reaches = vec![0; OVERVIEW_COLUMNS];
-    for (count, frame_ref) in (1..).zip(matches.frame_refs()) {
-        let window = resolved.filtered[frame_ref].window();
-        let reach = &mut reaches[column(window.start)];
-        *reach = (column(window.end) + 1).max(*reach);
-        if count % MATCHES_AT_ONCE == 0 {
+/// `key` is in lower case, and may be at any depth.
+async fn under_key(key: String, pattern: &Pattern, database: &Database) -> FrameTest {
+    let (column, mut verdicts) = (database.column(&ArgKey::Nested(key)).await, Vec::new());
+    for values in column.texts() {
+        verdicts.push(any_scalar(values.as_bytes(), &mut |it| pattern.is_in_value(it)));
+        if verdicts.len() % TEXTS_AT_ONCE == 0 {
             pause().await;
         }
     }
-    let mut furthest = 0;
-    let is_reached = |(column, reach): (usize, usize)| {
-        furthest = furthest.max(reach);
-        column < furthest
-    };
-    reaches.into_iter().enumerate().map(is_reached).collect()
+    FrameTest::Text(column, verdicts)
+}
+
+/// Few events have the same values under all their keys, so this column holds only the verdicts.
+async fn under_any_key(pattern: &Pattern, database: &Database) -> FrameTest {
+    let column = database.new_column(|decoder, event, text| {
+        decoder.values(event, &ArgKey::Any, text);
+        let is_match = any_scalar(text, &mut |it| pattern.is_in_value(it));
+        text.clear();
+        text.extend(is_match.then_some(b'1'));
+    });
+    FrameTest::Text(Arc::new(column.await), vec![false, true])
 }

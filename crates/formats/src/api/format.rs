@@ -1,7 +1,8 @@
 //! What each format must provide, and the decoder that calls the right format for each frame.
 
+use std::borrow::Cow;
+
 use flamewalk_core::{EventId, Frame, FrameRef, RawArgsReader, Trace, TraceBuilder, Warning};
-use serde_json::{Map, Value};
 
 use super::chunk::ParsedChunk;
 use super::error::ReadError;
@@ -29,9 +30,9 @@ pub struct Format {
     pub(crate) scan_slice: Option<ScanSlice>,
     /// Decodes the raw arguments that this format's reader stored for one event.
     pub(crate) decode_args: fn(raw_args: &[u8], into: &mut FrameMetadata),
-    /// Whether the raw arguments contain every key and value verbatim, so that a search can look at
-    /// the bytes without decoding them.
-    pub(crate) is_literal: fn(raw_args: &[u8]) -> bool,
+    /// Whether raw arguments that start with `{` are the JSON of the decoded `args`, so that a search
+    /// can look at the bytes without decoding them.
+    pub(crate) has_json_args: bool,
 }
 
 /// The view in which a file first opens.
@@ -94,6 +95,9 @@ pub(crate) trait Reader {
     /// Selects a sample type. Called before any text is fed. Formats with no choice ignore it.
     fn want_sample_type(&mut self, _name: &str) {}
 
+    /// Says about how long the text will be. Called before any is fed.
+    fn expect_bytes(&mut self, _count: u64) {}
+
     /// The trace as it would be if the file ended here.
     fn preview(&self) -> Option<Trace> {
         None
@@ -143,30 +147,23 @@ impl<'a> ArgsDecoder<'a> {
         frame.events().any(|event| {
             let raw_args = self.raw_args.get(event);
             !raw_args.is_empty()
-                && (!(format.is_literal)(raw_args)
+                && (!(format.has_json_args && raw_args[0] == b'{')
+                    || raw_args.contains(&b'\\')
                     || raw_args.windows(5).any(|it| it == b"\"key\""))
         })
     }
 
-    /// Decodes the arguments of one event, unless they are empty or `wanted` rejects them.
-    ///
-    /// `wanted` is given a cheap test, `may_mention(word)`, which returns false only if no key or
-    /// value contains the word, ignoring case.
-    pub fn args_if(
-        &mut self,
-        (source, event): (usize, EventId),
-        wanted: impl FnOnce(&dyn Fn(&str) -> bool) -> bool,
-    ) -> Option<Map<String, Value>> {
-        let (format, raw_args) = (self.formats[source], self.raw_args.get(event));
-        let may_mention = |word: &str| {
-            !(raw_args.is_ascii() && (format.is_literal)(raw_args))
-                || word.is_empty()
-                || raw_args.windows(word.len()).any(|it| it.eq_ignore_ascii_case(word.as_bytes()))
-        };
-        (!raw_args.is_empty() && wanted(&may_mention)).then(|| {
-            let mut metadata = FrameMetadata::default();
-            (format.decode_args)(raw_args, &mut metadata);
-            metadata.args
-        })
+    /// The event's arguments as a JSON object, which other bytes may follow. `None` if it has none.
+    #[inline(always)]
+    pub(crate) fn json(&mut self, (source, event): (usize, EventId)) -> Option<Cow<'_, [u8]>> {
+        let (format, (bytes, len)) = (self.formats[source], self.raw_args.get_with_rest(event));
+        if len == 0 {
+            return None;
+        } else if format.has_json_args && bytes[0] == b'{' {
+            return Some(bytes.into());
+        }
+        let mut metadata = FrameMetadata::default();
+        (format.decode_args)(&bytes[..len], &mut metadata);
+        serde_json::to_vec(&metadata.args).ok().map(Cow::from)
     }
 }

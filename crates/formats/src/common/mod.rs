@@ -1,5 +1,6 @@
 //! The parsers and helpers that several readers share.
 
+pub(crate) mod arg_values;
 pub(crate) mod buffering;
 pub(crate) mod cpu_profile;
 pub(crate) mod json;

@@ -1,0 +1,125 @@
+//! One text for each event, such as the value of an argument. Each distinct text is stored once.
+
+use super::{Blocks, EventId, Interner};
+
+#[derive(Clone, Debug)]
+pub struct Column {
+    /// The first event that `numbers` covers.
+    first: u32,
+    /// The number of each event's text. It ends at the last event that has any.
+    numbers: Blocks<u32>,
+    texts: Interner,
+    /// The number of each small integer's text. Counts and ids have very many values, and looking
+    /// them up by hash would take most of the time.
+    of_integer: Vec<u32>,
+}
+
+/// The value of a text that is the usual spelling of an integer, if it has a place in a table.
+#[inline]
+fn small_integer(text: &[u8]) -> Option<usize> {
+    const MAX_DIGITS: usize = 7;
+    const END: usize = 1 << 22;
+    let add = |value: usize, digit: &u8| {
+        digit.is_ascii_digit().then(|| 10 * value + usize::from(digit - b'0'))
+    };
+    let is_usual = text.len() <= MAX_DIGITS && !matches!(text, [] | [b'0', _, ..]);
+    is_usual.then(|| text.iter().try_fold(0, add))?.filter(|&value| value < END)
+}
+
+impl Default for Column {
+    fn default() -> Column {
+        let mut texts = Interner::default();
+        texts.intern(b"");
+        Column { first: 0, numbers: Blocks::default(), texts, of_integer: Vec::new() }
+    }
+}
+
+impl Column {
+    /// The number of the empty text, which every event has until it is set.
+    pub const EMPTY: u32 = 0;
+
+    /// Events must be set in ascending order.
+    pub fn set(&mut self, event: EventId, text: &[u8]) {
+        if !text.is_empty() {
+            let number = self.intern(text);
+            self.skip_to(event.0);
+            self.numbers.push(number);
+        }
+    }
+
+    /// Adds the texts of later events.
+    pub fn append(&mut self, later: Column) {
+        if self.numbers.len() == 0 {
+            *self = later;
+        } else if later.numbers.len() > 0 {
+            let renumbered = Vec::from_iter(later.texts().map(|it| self.intern(it.as_bytes())));
+            self.skip_to(later.first);
+            later.numbers.drain().for_each(|it| self.numbers.push(renumbered[it as usize]));
+        }
+    }
+
+    /// The number of the event's text.
+    #[inline]
+    pub fn get(&self, event: EventId) -> u32 {
+        self.numbers.get(event.0.wrapping_sub(self.first) as usize).copied().unwrap_or(Self::EMPTY)
+    }
+
+    pub fn text(&self, number: u32) -> &str {
+        self.texts.get(number)
+    }
+
+    /// The distinct texts, in the order of their numbers.
+    pub fn texts(&self) -> impl ExactSizeIterator<Item = &str> {
+        (0..self.texts.len()).map(|number| self.text(number))
+    }
+
+    /// Estimated memory use, in bytes.
+    pub fn footprint(&self) -> u64 {
+        4 * (self.numbers.len() + self.of_integer.len()) as u64 + self.texts.footprint()
+    }
+
+    #[inline]
+    fn intern(&mut self, text: &[u8]) -> u32 {
+        let Some(value) = small_integer(text) else { return self.texts.intern(text) };
+        if value >= self.of_integer.len() {
+            self.of_integer.resize((value + 1).next_power_of_two(), Self::EMPTY);
+        }
+        if self.of_integer[value] == Self::EMPTY {
+            self.of_integer[value] =
+                self.texts.push_unlisted(str::from_utf8(text).unwrap_or_default());
+        }
+        self.of_integer[value]
+    }
+
+    #[inline]
+    fn skip_to(&mut self, event: u32) {
+        if self.numbers.len() == 0 {
+            self.first = event;
+        }
+        (self.numbers.len()..(event - self.first) as usize)
+            .for_each(|_| self.numbers.push(Self::EMPTY));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::for_seeds;
+
+    #[test]
+    fn a_column_made_of_parts_gives_each_event_its_text() {
+        for_seeds(200, |rng| {
+            let texts = Vec::from_iter(
+                (0..30).filter_map(|_| rng.choice(["", "", "", "a", "0", "7", "07", "9999999"])),
+            );
+            let mut whole = Column::default();
+            for events in Vec::from_iter(0..30).chunks(rng.usize(1..9)) {
+                let mut part = Column::default();
+                events.iter().for_each(|&it| part.set(EventId(it), texts[it as usize].as_bytes()));
+                whole.append(part);
+            }
+            assert!((0..30).map(|it| whole.text(whole.get(EventId(it)))).eq(texts));
+            assert!(whole.texts().len() <= 6);
+        });
+    }
+}
