@@ -1,9 +1,9 @@
 //! One changed decision, its description, and the acceptances that can cover it.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use flamewalk_core::{Flags, FrameRef, Layer, Outcome, ResolvedScope};
+use flamewalk_core::{Flags, FrameRef, Outcome, ResolvedScope};
 use flamewalk_formats::{ArgsDecoder, Format, FrameMetadata};
 use flamewalk_protocol::{Change, ChangeLine, grouped};
 use serde::Serialize;
@@ -40,7 +40,7 @@ pub struct Acceptance {
 }
 
 impl Acceptance {
-    pub(super) fn covers(&self, difference: &Difference, file: Option<&str>) -> bool {
+    fn covers(&self, difference: &Difference, file: Option<&str>) -> bool {
         let covers = |key: &Key| {
             self.key.iter().all(|(name, wanted)| match key.get(name) {
                 Some(value) => is_part_of(wanted, value),
@@ -48,6 +48,58 @@ impl Acceptance {
             })
         };
         difference.is_lost && difference.keys.iter().any(covers)
+    }
+}
+
+/// The losses among some differences, indexed so that an acceptance is tried only on likely ones.
+pub(super) struct Losses<'a> {
+    /// Each difference, and its file if folders are compared.
+    differences: Vec<(&'a Difference, Option<&'a str>)>,
+    all: Vec<usize>,
+    /// Keyed by the name of a key's field and the JSON of its value.
+    by_field: HashMap<(String, String), Vec<usize>>,
+}
+
+impl<'a> Losses<'a> {
+    pub(super) fn new(
+        differences: impl Iterator<Item = (&'a Difference, Option<&'a str>)>,
+    ) -> Self {
+        let differences = Vec::from_iter(differences);
+        let (mut all, mut by_field) = (Vec::new(), HashMap::<_, Vec<usize>>::new());
+        for (at, (difference, file)) in differences.iter().enumerate().filter(|it| it.1.0.is_lost) {
+            let file = file.map(Value::from);
+            let own = difference.keys.iter().flatten().map(|(name, value)| (&**name, value));
+            for (name, value) in own.chain(file.iter().map(|it| ("file", it))) {
+                scalars(value, &mut |text| {
+                    by_field.entry((name.to_owned(), text)).or_default().push(at)
+                });
+            }
+            all.push(at);
+        }
+        Losses { differences, all, by_field }
+    }
+
+    /// The indexes of the differences that the acceptance covers. One may come twice.
+    pub(super) fn covered_by(&self, acceptance: &Acceptance) -> Vec<usize> {
+        let mut fewest = &*self.all;
+        for (name, value) in &acceptance.key {
+            scalars(value, &mut |text| {
+                let alike = self.by_field.get(&(name.clone(), text)).map_or(&[][..], |it| it);
+                fewest = if alike.len() < fewest.len() { alike } else { fewest };
+            });
+        }
+        let is_covered =
+            |&at: &usize| acceptance.covers(self.differences[at].0, self.differences[at].1);
+        fewest.iter().copied().filter(is_covered).collect()
+    }
+}
+
+/// Calls `take` with the JSON of each string, number and boolean in a value or in its members.
+fn scalars(value: &Value, take: &mut dyn FnMut(String)) {
+    match value {
+        Value::Object(fields) => fields.values().for_each(|it| scalars(it, take)),
+        Value::Null | Value::Array(_) => {}
+        scalar => take(scalar.to_string()),
     }
 }
 
@@ -69,7 +121,7 @@ pub(super) async fn waivers(
     if !labels.iter().any(is_waiver) {
         return Vec::new();
     }
-    let frames = resolved.find(&[Layer::Frames], |frame| is_waiver(frame.label())).await;
+    let frames = resolved.find_by_label(is_waiver).await;
     let mut seen = HashSet::new();
     let described =
         frames.frame_refs().map(|frame_ref| decoder.frame(&resolved.filtered[frame_ref]));
@@ -200,4 +252,48 @@ fn format_key(key: &Key, name: &str) -> Option<String> {
     let values = key.values().filter(|value| !value.is_null() && *value != name);
     let words = values.map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned));
     words.reduce(|all, next| all + " " + &next)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn the_index_finds_what_trying_every_difference_finds() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let values = [
+            json!("a"),
+            json!("b"),
+            json!(1),
+            json!(null),
+            json!([1]),
+            json!({"x": 1}),
+            json!({"x": 1, "y": "a"}),
+        ];
+        let key = |rng: &mut fastrand::Rng| -> Key {
+            let field = |name: &str| {
+                rng.bool().then(|| (name.to_owned(), rng.choice(&values).unwrap().clone()))
+            };
+            ["pass", "file", "rule"].into_iter().filter_map(field).collect()
+        };
+        let difference = |_| {
+            let (keys, is_lost) = (vec![key(&mut rng), key(&mut rng)], rng.u8(..4) > 0);
+            let (frame_refs, counts, accepted) = Default::default();
+            let it =
+                Difference { change: Change::Removed, is_lost, keys, frame_refs, counts, accepted };
+            (it, rng.choice([None, Some("a"), Some("b")]).unwrap())
+        };
+        let differences = Vec::from_iter((0..100).map(difference));
+        let losses = Losses::new(differences.iter().map(|it| (&it.0, it.1)));
+        for _ in 0..500 {
+            let acceptance = Acceptance { key: key(&mut rng), reason: String::new() };
+            let mut found = losses.covered_by(&acceptance);
+            found.dedup();
+            let covered =
+                (0..100).filter(|&at| acceptance.covers(&differences[at].0, differences[at].1));
+            assert_eq!(found, Vec::from_iter(covered));
+        }
+    }
 }

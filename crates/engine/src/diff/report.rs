@@ -4,14 +4,16 @@
 use std::collections::HashMap;
 
 use flamewalk_core::coop::block_on;
-use flamewalk_core::{Addresses, FrameRef};
+use flamewalk_core::{Addresses, CompactSort, FrameRef};
 use flamewalk_protocol::{
     Change, ChangeLine, DiffSummary, Measure, NameChange, Origin, StatsDelta, Unit, counted,
     grouped,
 };
+use serde::ser::SerializeMap;
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use super::difference::{Acceptance, Difference};
+use super::difference::{Acceptance, Difference, Losses};
 use super::names::StackChange;
 use super::{Comparison, Evidence, names};
 use crate::queries::record::{Record, TreePosition};
@@ -31,8 +33,9 @@ pub struct Report {
     /// The acceptances that cover no loss.
     pub stale: Vec<Acceptance>,
     pub evidence: Evidence,
-    /// Parallel to `decisions`: each difference, with its before and after as JSON.
-    differences: Vec<(Difference, [Value; 2])>,
+    /// Parallel to `decisions`: each difference, with its before and after as JSON. That is kept as
+    /// text, which takes a twentieth of the memory of a value.
+    differences: Vec<(Difference, [Box<str>; 2])>,
     stacks: Vec<Entry<StackChange>>,
     omitted_stacks: u64,
 }
@@ -46,7 +49,7 @@ pub struct Entry<T> {
 }
 
 /// Compares the two runs that [`Database::beside`] has joined. Set `stacks` to prepare the report
-/// for [`Report::to_json`]; it is the most stacks to include.
+/// for its JSON; it is the most stacks to include.
 pub fn compare(scoped: &ScopedTrace, is_exact: bool, stacks: Option<usize>) -> Report {
     let (database, runs) = (scoped.database(), scoped.database().runs.as_ref());
     let comparison = block_on(Comparison::of(&scoped.resolved, &database.formats, is_exact));
@@ -65,6 +68,10 @@ pub fn compare(scoped: &ScopedTrace, is_exact: bool, stacks: Option<usize>) -> R
         comparison.add_records(database, &mut report);
     }
     report
+}
+
+fn json_text(value: &impl Serialize) -> Box<str> {
+    serde_json::to_string(value).unwrap_or_default().as_str().into()
 }
 
 fn entry<T>(database: &Database, it: T) -> Entry<T> {
@@ -88,13 +95,12 @@ impl Comparison {
         notes.extend(
             database.warnings().into_iter().map(|it| format!("{} ({})", it.title, it.first)),
         );
-        let is_stale = |waiver: &&Acceptance| !differences.iter().any(|it| waiver.covers(it, None));
         Report {
             names: database.runs.as_ref().map(|runs| runs.names.clone()).unwrap_or_default(),
             brief: DiffSummary { notes, ..self.brief() },
             decisions: differences.iter().map(line).collect(),
             functions: self.names.iter().map(|row| entry(database, row.change.clone())).collect(),
-            stale: self.decisions.waivers.iter().filter(is_stale).cloned().collect(),
+            stale: self.decisions.stale_waivers.clone(),
             differences: differences.iter().map(|it| (it.clone(), Default::default())).collect(),
             ..Report::default()
         }
@@ -108,27 +114,16 @@ impl Comparison {
             let forest = filtered.frames(frame_ref.track);
             let self_time = filtered.self_time(frame_ref);
             let position = TreePosition { depth: forest.depth(frame_ref.frame), self_time };
-            records.insert(
-                frame_ref,
-                json!(
-                    Record::new(
-                        filtered,
-                        frame_ref,
-                        position,
-                        address,
-                        decoder.frame(&filtered[frame_ref])
-                    )
-                    .of_its_run()
-                ),
-            );
+            let metadata = decoder.frame(&filtered[frame_ref]);
+            let record = Record::new(filtered, frame_ref, position, address, metadata).of_its_run();
+            records.insert(frame_ref, json_text(&record));
         });
         for (difference, sides) in &mut report.differences {
-            *sides = match difference.counts {
-                Some(counts) => counts.map(|count| json!(count)),
-                None => difference
-                    .frame_refs
-                    .map(|frame_ref| frame_ref.map_or(Value::Null, |it| records[&it].clone())),
-            };
+            let record =
+                |side: Option<FrameRef>| side.map_or("null".into(), |it| records[&it].clone());
+            *sides = difference
+                .counts
+                .map_or(difference.frame_refs.map(record), |both| both.map(|it| json_text(&it)));
         }
     }
 
@@ -139,7 +134,7 @@ impl Comparison {
         mut take: impl FnMut(FrameRef, flamewalk_core::Address),
     ) {
         let (filtered, mut frame_refs) = (&self.resolved.filtered, frame_refs.collect::<Vec<_>>());
-        frame_refs.sort_unstable_by_key(|&frame_ref| {
+        frame_refs.sort_compactly_by_key(|&frame_ref| {
             (frame_ref.track, filtered[frame_ref].window().start, frame_ref)
         });
         for of_track in frame_refs.chunk_by(|a, b| a.track == b.track) {
@@ -193,15 +188,19 @@ impl Report {
         self.stale.extend(other.stale);
     }
 
-    pub fn accept(&mut self, acceptance: Acceptance) {
-        let mut is_stale = true;
-        for (entry, (difference, _)) in self.decisions.iter_mut().zip(&self.differences) {
-            if acceptance.covers(difference, entry.file.as_deref()) {
-                entry.it.accepted.get_or_insert_with(|| acceptance.reason.clone());
-                is_stale = false;
-            }
+    pub fn accept(&mut self, acceptances: Vec<Acceptance>) {
+        if acceptances.is_empty() {
+            return;
         }
-        self.stale.extend(is_stale.then_some(acceptance));
+        let files = self.decisions.iter().map(|entry| entry.file.as_deref());
+        let losses = Losses::new(self.differences.iter().map(|it| &it.0).zip(files));
+        let covered = Vec::from_iter(acceptances.iter().map(|it| losses.covered_by(it)));
+        for (acceptance, covered) in acceptances.into_iter().zip(covered) {
+            for &at in &covered {
+                self.decisions[at].it.accepted.get_or_insert_with(|| acceptance.reason.clone());
+            }
+            self.stale.extend(covered.is_empty().then_some(acceptance));
+        }
     }
 
     /// The summary lines: one for the decision counts and one for the times.
@@ -227,7 +226,9 @@ impl Report {
     /// The changed decisions of all files, with unaccepted losses first.
     pub fn worst_first(&self) -> Vec<&Entry<ChangeLine>> {
         let mut entries: Vec<_> = self.decisions.iter().collect();
-        entries.sort_by_key(|Entry { it, .. }| (!it.is_lost || it.accepted.is_some(), it.change));
+        entries.sort_compactly_by_key(|Entry { it, .. }| {
+            (!it.is_lost || it.accepted.is_some(), it.change)
+        });
         entries
     }
 
@@ -236,42 +237,65 @@ impl Report {
         let mut entries: Vec<_> = self.functions.iter().collect();
         entries
             .retain(|Entry { unit, it, .. }| unit.is_measure() && it.delta.0[0] != it.delta.0[1]);
-        entries.sort_by_key(|entry| std::cmp::Reverse(entry.it.delta.size(Measure::SelfTime)));
+        entries.sort_compactly_by_key(|entry| {
+            std::cmp::Reverse(entry.it.delta.size(Measure::SelfTime))
+        });
         entries
     }
+}
 
-    pub fn to_json(&self) -> Value {
-        let decision = |(entry, (difference, sides)): (
-            &Entry<ChangeLine>,
-            &(Difference, [Value; 2]),
-        )| {
-            json!({
+/// The JSON of `flamewalk diff --json`. Each row is made only as it is written.
+impl Serialize for Report {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let decision = |at: usize| {
+            let (entry, (difference, sides)) = (self.decisions.get(at)?, &self.differences[at]);
+            let [before, after] = sides.each_ref().map(|it| it.parse::<Value>().ok());
+            Some(json!({
                 "change": difference.change, "lost": difference.is_lost, "key": difference.keys.last(),
-                "before": sides[0], "after": sides[1], "accepted": entry.it.accepted, "file": entry.file,
-            })
+                "before": before, "after": after, "accepted": entry.it.accepted, "file": entry.file,
+            }))
         };
-        let name = |entry: &Entry<NameChange>| {
-            entry.with_figures(
-                json!({"name": entry.it.function.name, "origin": entry.it.function.origin}),
+        let name = |at: usize| {
+            let entry @ Entry { it: NameChange { function, delta }, .. } =
+                self.functions.get(at)?;
+            let record = json!({"name": function.name, "origin": function.origin});
+            Some(entry.with_figures(record, *delta, function.origin))
+        };
+        let stack = |at: usize| {
+            let entry = self.stacks.get(at)?;
+            Some(entry.with_figures(
+                json!({"stack": entry.it.names}),
                 entry.it.delta,
-                entry.it.function.origin,
-            )
+                entry.it.origin,
+            ))
         };
-        let stack = |entry: &Entry<StackChange>| {
-            entry.with_figures(json!({"stack": entry.it.names}), entry.it.delta, entry.it.origin)
+        let file = |at: usize| {
+            self.files.get(at).map(|(file, change)| json!({"file": file, "change": change}))
         };
-        json!({
-            "decisions": Value::from_iter(self.decisions.iter().zip(&self.differences).map(decision)),
-            "names": Value::from_iter(self.functions.iter().map(name)),
-            "stacks": Value::from_iter(self.stacks.iter().map(stack)),
-            "omitted_stacks": self.omitted_stacks,
-            "unchanged": self.brief.unchanged,
-            "time": self.brief.times.map(|it| json!({"before": it.sides[0], "after": it.sides[1]})),
-            "time_unit": self.brief.times.map(|it| it.unit),
-            "files": Value::from_iter(self.files.iter().map(|(file, change)| json!({"file": file, "change": change}))),
-            "stale": self.stale,
-            "notes": self.brief.notes,
-        })
+        let (mut fields, times) = (serializer.serialize_map(None)?, self.brief.times);
+        fields.serialize_entry("decisions", &Rows(&decision))?;
+        fields.serialize_entry("names", &Rows(&name))?;
+        fields.serialize_entry("stacks", &Rows(&stack))?;
+        fields.serialize_entry("omitted_stacks", &self.omitted_stacks)?;
+        fields.serialize_entry("unchanged", &self.brief.unchanged)?;
+        fields.serialize_entry(
+            "time",
+            &times.map(|it| json!({"before": it.sides[0], "after": it.sides[1]})),
+        )?;
+        fields.serialize_entry("time_unit", &times.map(|it| it.unit))?;
+        fields.serialize_entry("files", &Rows(&file))?;
+        fields.serialize_entry("stale", &self.stale)?;
+        fields.serialize_entry("notes", &self.brief.notes)?;
+        fields.end()
+    }
+}
+
+/// A list, given as a function from each index to its row.
+struct Rows<'a>(&'a dyn Fn(usize) -> Option<Value>);
+
+impl Serialize for Rows<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq((0..).map_while(self.0))
     }
 }
 

@@ -65,7 +65,7 @@ pub(crate) fn run(options: &Options) -> Result<ExitCode> {
     let mut report = runs::compare(options, |both| {
         Ok(compare(&options.filters.open_pair(both)?, options.exact, stacks))
     })?;
-    accepted.into_iter().flatten().for_each(|acceptance| report.accept(acceptance));
+    report.accept(accepted.concat());
     let failures = options.gates.failures(&report, options.format.is_some())?;
     // A reader that stops early must not turn a failure into a pass.
     match print(options, &report) {
@@ -81,7 +81,7 @@ fn print(options: &Options, report: &Report) -> io::Result<()> {
         text::remarks(report).for_each(|(severity, remark)| terminal::report(severity, &remark));
     }
     match (options.json, options.markdown) {
-        (true, _) => terminal::write_json(&mut out, &report.to_json())?,
+        (true, _) => terminal::write_json(&mut out, report)?,
         (_, true) => out.write_all(report.to_markdown(rows).as_bytes())?,
         _ => text::write(&mut out, report, rows)?,
     }
