@@ -29,11 +29,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     .unwrap();
     block_on(queries::table(&scoped, Sort::default()));
     for format in ExportFormat::ALL.into_iter().filter(|it| it.suits(&info.summary, info.files)) {
-        export::write(&scoped, format, sink()).unwrap();
+        export::write(&scoped, format, &mut sink(), flamewalk_parquet::writer).unwrap();
     }
 
     let mut session = Session::new(database.clone());
-    let mut ask = |query| session.handle(Request::Query(query), sink());
+    let mut ask = |query| session.handle(Request::Query(query));
     let rows = (0..8).map(|track| Rows { track, range: 0..8 }).collect();
     let end = info.summary.end - info.summary.start;
     ask(Query::Scene(SceneRequest { end, pixels: 100, rows, ..Default::default() }));

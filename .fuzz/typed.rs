@@ -16,12 +16,12 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let _ = text.parse::<Amount>();
     let mut session = Session::new(Database::of_file(read(TRACE.as_bytes(), None).unwrap()));
     let target = SelectTarget::Frame { track: "0:0".to_owned(), path: text.to_owned() };
-    session.handle(Request::Query(Query::Select(ChartId::Timeline, target)), sink());
+    session.handle(Request::Query(Query::Select(ChartId::Timeline, target)));
     for (is_regex, in_arguments) in [(false, false), (false, true), (true, true)] {
         let search = Search { text: text.to_owned(), is_regex, in_arguments };
         let scope = Scope { search, ..Scope::default() };
         let job = Job { id: 0, scope, request: JobRequest::Search };
-        session.handle(Request::Job(job), sink());
+        session.handle(Request::Job(job));
         while session.is_busy() {
             session.poll();
         }

@@ -18,7 +18,7 @@ use wasm_bindgen_cli_support::Bindgen;
 const TARGET: &str = "wasm32-unknown-unknown";
 const PROFILE: &str = "viewer";
 /// Everything that the viewer is built from, relative to the workspace.
-const SOURCES: [&str; 12] = [
+const SOURCES: [&str; 13] = [
     ".cargo/config.toml",
     "Cargo.toml",
     "Cargo.lock",
@@ -29,6 +29,7 @@ const SOURCES: [&str; 12] = [
     "crates/engine/Cargo.toml",
     "crates/engine/src",
     "crates/formats",
+    "crates/parquet",
     "crates/protocol",
     "crates/worker",
 ];

@@ -75,7 +75,12 @@ let workerFiles;
  * @returns {Promise<[WebAssembly.Module, string]>}
  */
 function fetchWorker() {
-  const bindings = async () => (await fetchCurrent("flamewalk-worker.js")).text();
+  const text = async (/** @type {string} */ name) => (await fetchCurrent(name)).text();
+  // A worker may run no script but its first, so that has the bindings of the Parquet module too.
+  const bindings = async () => {
+    const [own, parquet] = await Promise.all(["flamewalk-worker.js", "flamewalk-parquet.js"].map(text));
+    return `${own}\nconst parquetBindings = (() => { ${parquet}; return wasm_bindgen; })();`;
+  };
   workerFiles ??= Promise.all([compileCurrent("flamewalk-worker_bg.wasm"), bindings()]);
   workerFiles.catch(() => (workerFiles = undefined));
   return workerFiles;

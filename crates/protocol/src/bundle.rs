@@ -20,7 +20,7 @@ const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline' 'wasm-unsaf
 
 /// The site files that a bundle must embed, given the text of [`INDEX`].
 pub fn site_files(index: &str) -> impl Iterator<Item = &str> {
-    const FIXED: [&str; 8] = [
+    const FIXED: [&str; 10] = [
         INDEX,
         BOOT,
         "static/host.js",
@@ -29,6 +29,8 @@ pub fn site_files(index: &str) -> impl Iterator<Item = &str> {
         PAGE_MODULE,
         "flamewalk-worker.js",
         "flamewalk-worker_bg.wasm",
+        "flamewalk-parquet.js",
+        "flamewalk-parquet_bg.wasm",
     ];
     FIXED.into_iter().chain(index.split('"').filter(|value| value.ends_with(".css")))
 }

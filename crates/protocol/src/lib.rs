@@ -12,6 +12,7 @@ mod link;
 mod rpc;
 mod scope;
 mod shares;
+mod table;
 mod text;
 
 pub use self::checksum::{
@@ -45,6 +46,7 @@ pub use self::rpc::socket::{BUILD_META, SERVED_FILES, SOCKET_PATH, SocketReply};
 pub use self::rpc::summary::{Decisions, FrameCounts, Summary, Warning};
 pub use self::scope::{Alignment, Filters, Scope, Search, Side, TrackFilter, Transform};
 pub use self::shares::{NO_SUCH_SHARE, SHARES, explain_refusal};
+pub use self::table::{NewTableWriter, TableColumn, TableValues, TableWriter};
 pub use self::text::escaped::Escaped;
 pub use self::text::quantity::{Amount, AmountError, Unit, counted, grouped};
 pub use flamewalk_compression::Compression;

@@ -6,6 +6,7 @@ mod blob_reader;
 mod fetching;
 mod load;
 mod page;
+mod parquet;
 mod pool;
 mod stream;
 
@@ -49,12 +50,18 @@ fn receive(message: &Array) {
             spawn_local(load::load(open, blobs));
         }
         Some(EngineRequest::Session(request)) => {
-            let (reply, file) =
-                attachment::collect(|out| with_session(|it| it.handle(request, out)));
-            match reply.flatten() {
-                Some(reply) => page::post_with(&reply, file),
+            match with_session(|it| it.handle(request)).flatten() {
+                Some(reply) => page::post(&reply),
                 None if !IS_RUNNING_JOBS.replace(true) => spawn_local(run_jobs()),
                 None => {}
+            }
+        }
+        Some(EngineRequest::Export(format, scope)) => {
+            let export = |out: &mut attachment::BlobWriter| {
+                with_session(|it| it.export(format, &scope, out, parquet::writer))
+            };
+            if let (Some(result), file) = attachment::collect(export) {
+                page::post_with(&Reply::Exported(result), file);
             }
         }
         None => page::post(&Reply::Failed(

@@ -104,7 +104,7 @@ fn test(shell: &Shell) -> Result<()> {
         .run()?;
     cmd!(
         shell,
-        "cargo clippy --target {WASM_TARGET} -p flamewalk-web -p flamewalk-worker {strictly...}"
+        "cargo clippy --target {WASM_TARGET} -p flamewalk-web -p flamewalk-worker -p flamewalk-parquet {strictly...}"
     )
     .run()?;
 

@@ -31,8 +31,9 @@ pub(crate) fn dist(shell: &Shell) -> Result<()> {
 
 pub(crate) fn package(shell: &Shell) -> Result<()> {
     dist(shell)?;
-    let crates = ["", "-compression", "-core", "-engine", "-formats", "-protocol", "-record"]
-        .map(|end| format!("--package=flamewalk{end}"));
+    let crates =
+        ["", "-compression", "-core", "-engine", "-formats", "-parquet", "-protocol", "-record"]
+            .map(|end| format!("--package=flamewalk{end}"));
     // The built viewer is in no commit.
     Ok(cmd!(shell, "cargo package --allow-dirty {crates...}").run()?)
 }

@@ -4,7 +4,9 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use flamewalk_protocol::{EngineRequest, Reply, SocketReply, TOO_LARGE_ADVICE, decode, encode};
+use flamewalk_protocol::{
+    EngineRequest, ExportFormat, Reply, SocketReply, TOO_LARGE_ADVICE, decode, encode,
+};
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen::prelude::*;
 use web_sys::Blob;
@@ -26,10 +28,13 @@ extern "C" {
     fn set_onmessage(this: &Port, listener: &Listener);
     #[wasm_bindgen(method)]
     fn post(this: &Port, message: &Array);
+    #[wasm_bindgen(method, js_name = loadParquet)]
+    fn load_parquet(this: &Port);
     #[wasm_bindgen(method)]
     fn close(this: &Port);
 }
 
+#[allow(clippy::large_enum_variant, reason = "each is handled at once, and none is stored")]
 pub(crate) enum Event {
     /// A reply and its attachment. If a worker dies, the reply is [`Reply::Failed`].
     Reply(Reply, Option<Blob>),
@@ -81,6 +86,9 @@ impl Connection {
     }
 
     pub(crate) fn send(&self, request: &EngineRequest, blobs: &[Option<Blob>]) {
+        if let EngineRequest::Export(ExportFormat::Parquet, _) = request {
+            self.port.load_parquet();
+        }
         let message = Array::of1(&Uint8Array::new_from_slice(&encode(request)));
         blobs.iter().for_each(|blob| _ = message.push(&blob.clone().into()));
         self.port.post(&message);

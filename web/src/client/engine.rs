@@ -20,8 +20,8 @@ type OnExported = Box<dyn FnOnce(Exported)>;
 #[derive(Clone, Copy)]
 pub(crate) struct EngineClient {
     connection: StoredValue<Rc<Connection>, LocalStorage>,
-    /// Filter requests awaiting a new layout. Until this is 0, the page's rows and handles may be
-    /// stale, and must not be sent.
+    /// Filter requests awaiting a new layout. Until this is 0, the page's handles may be stale,
+    /// and must not be sent.
     pub(crate) layouts_pending: RwSignal<u32>,
     /// Incremented for each new layout, at which point the engine has dropped its jobs.
     pub(crate) epoch: RwSignal<u32>,
@@ -71,7 +71,7 @@ impl EngineClient {
         then: impl FnOnce(Exported) + 'static,
     ) {
         self.exports.write_value().push_back(Box::new(then));
-        self.send(Request::Export(format, scope));
+        self.connection.read_value().send(&EngineRequest::Export(format, scope), &[]);
     }
 
     pub(crate) fn on_exported(self, result: Result<Vec<String>, String>, file: Option<Blob>) {

@@ -101,7 +101,7 @@ fn pack(
     let read_options = ReadOptions {
         format: reading.format,
         sample_type: reading.sample_type.clone(),
-        max_unpacked_bytes: None,
+        ..ReadOptions::default()
     };
     let (mut source, mut head) = (paths::open(path)?, Vec::new());
     source.by_ref().take(CHECKED_BYTES).read_to_end(&mut head)?;

@@ -1,18 +1,23 @@
 //! Writes the frames of a scope as another file.
 
 mod folded;
-mod parquet;
+mod table;
 
 use std::io::{self, Write};
 
 use flamewalk_formats::{write_speedscope, write_trace_event, write_vortex};
-use flamewalk_protocol::{ExportFormat, Summary, counted};
+use flamewalk_protocol::{ExportFormat, NewTableWriter, Summary, counted};
 
-pub use self::parquet::ParquetWriter;
+pub use self::table::FrameTable;
 use crate::ScopedTrace;
 
 /// Frames keep their true times, so one that crosses an end of the range is written whole.
-pub fn write(scoped: &ScopedTrace, format: ExportFormat, out: impl Write + Send) -> io::Result<()> {
+pub fn write(
+    scoped: &ScopedTrace,
+    format: ExportFormat,
+    out: &mut (dyn Write + Send),
+    parquet: NewTableWriter,
+) -> io::Result<()> {
     let (formats, frames) = (&scoped.database().formats, || scoped.only_matches().resolved);
     match format {
         ExportFormat::TraceEvent => write_trace_event(&frames(), formats, out),
@@ -20,7 +25,7 @@ pub fn write(scoped: &ScopedTrace, format: ExportFormat, out: impl Write + Send)
         ExportFormat::Speedscope => write_speedscope(&frames(), out),
         ExportFormat::Folded => folded::write(scoped, out),
         ExportFormat::Parquet => {
-            let mut writer = ParquetWriter::new(out)?;
+            let mut writer = FrameTable::new(parquet(out));
             writer.add(scoped, |file| file.map(str::to_owned))?;
             writer.finish()
         }

@@ -14,9 +14,9 @@ pub struct Record<'a> {
     pub(crate) track: &'a str,
     pub(crate) origin: Origin,
     pub(crate) name: &'a str,
-    pub(crate) path: String,
+    pub(crate) path: &'a str,
     #[serde(rename = "scope")]
-    pub(crate) scope_path: String,
+    pub(crate) scope_path: &'a str,
     pub(crate) depth: u32,
     pub(crate) start: i64,
     pub(crate) offset: i64,
@@ -58,7 +58,7 @@ impl<'a> Record<'a> {
         filtered: &'a FilteredTrace,
         frame_ref: FrameRef,
         TreePosition { depth, self_time }: TreePosition,
-        address: Address,
+        address: Address<'a>,
         metadata: FrameMetadata,
     ) -> Self {
         let (trace, frame) = (filtered.trace(), &filtered[frame_ref]);
@@ -69,8 +69,8 @@ impl<'a> Record<'a> {
             track: &track.id,
             origin: convert::origin(filtered.origin(frame_ref)),
             name: labels.name(frame.label()),
-            path: address.path.to_owned(),
-            scope_path: address.scope_path.to_owned(),
+            path: address.path,
+            scope_path: address.scope_path,
             depth,
             start: frame.window().start.ticks() - source.shift,
             offset: frame.window().start - filtered.extent().start,

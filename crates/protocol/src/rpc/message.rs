@@ -31,6 +31,8 @@ pub fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Option<T> {
 pub enum EngineRequest {
     Open(Open),
     Session(Request),
+    /// The exported file comes back as the reply's attachment.
+    Export(ExportFormat, Scope),
 }
 
 /// What a client asks of an open trace.
@@ -40,8 +42,6 @@ pub enum Request {
     Query(Query),
     /// A job is answered later, and can be cancelled.
     Job(Job),
-    /// The exported file comes back as the reply's attachment.
-    Export(ExportFormat, Scope),
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -85,7 +85,9 @@ pub(crate) fn run(options: &Options) -> Result<()> {
             for words in export::left_out(&scoped, format) {
                 terminal::report("warning", &words);
             }
-            deliver(output, |out| Ok(export::write(&scoped, format, out)?))
+            deliver(output, |mut out| {
+                Ok(export::write(&scoped, format, &mut out, flamewalk_parquet::writer)?)
+            })
         }
         Target::Html => {
             let piece = [pack_piece(runs, &scope.load(&runs.inputs)?)?];
@@ -98,7 +100,8 @@ pub(crate) fn run(options: &Options) -> Result<()> {
 fn pack_piece(runs: &RunArgs, scoped: &ScopedTrace) -> io::Result<Packed> {
     let mut piece = tempfile::tempfile()?;
     let mut writer = BufWriter::new(&piece);
-    export::write(scoped, ExportFormat::TraceEvent, &mut writer).and_then(|()| writer.flush())?;
+    export::write(scoped, ExportFormat::TraceEvent, &mut writer, flamewalk_parquet::writer)
+        .and_then(|()| writer.flush())?;
     drop(writer);
     piece.rewind()?;
     let name = runs.inputs.files[0].file_name().unwrap_or_default().to_string_lossy();

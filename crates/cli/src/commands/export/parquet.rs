@@ -4,7 +4,7 @@ use std::io::Write;
 use std::slice;
 
 use anyhow::{Result, ensure};
-use flamewalk_engine::export::ParquetWriter;
+use flamewalk_engine::export::FrameTable;
 use flamewalk_engine::{Bounds, SharedAxes};
 
 use crate::args::input;
@@ -15,7 +15,7 @@ use crate::terminal::{self, ProgressLine};
 
 /// The files are read twice: for the axis that they share, and then for their rows. So only one is
 /// in memory at a time, and they need not have one unit.
-pub(crate) fn export(inputs: &Inputs, scope: &ScopeArgs, out: impl Write + Send) -> Result<()> {
+pub(crate) fn export(inputs: &Inputs, scope: &ScopeArgs, mut out: impl Write + Send) -> Result<()> {
     let (files, reading) = (expand(&inputs.files)?, scope.reading(inputs)?);
     // Each file is aligned only once the axis is known.
     let unaligned = ReadArgs { align: None, ..reading.clone() };
@@ -36,7 +36,7 @@ pub(crate) fn export(inputs: &Inputs, scope: &ScopeArgs, out: impl Write + Send)
     }
     ensure!(!paths.is_empty(), "nothing in {} is a trace", display_name(&inputs.files[0]));
     drop(progress);
-    let mut table = ParquetWriter::new(out)?;
+    let mut table = FrameTable::new(flamewalk_parquet::writer(&mut out));
     // Remarks take the times of the frames that they are attached to, so those files load together.
     let timed = bounds.iter().position(Bounds::has_times);
     if let Some(timed) = timed
