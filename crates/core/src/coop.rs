@@ -4,6 +4,7 @@
 //! millisecond. The work between two pauses is a step. The caller can do other things between
 //! steps, and can cancel the computation by dropping its future.
 
+use std::cmp::Ordering;
 use std::future::poll_fn;
 use std::pin::{Pin, pin};
 use std::task::{Context, Poll, Waker};
@@ -63,4 +64,34 @@ where
         pause().await;
     }
     running.into_iter().filter_map(|(_, result)| result).collect()
+}
+
+/// An unstable sort that pauses. It splits the items at their median until the parts are small.
+pub async fn sort_by<T>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering) {
+    let mut parts = vec![items];
+    while let Some(part) = parts.pop() {
+        if part.len() <= YIELD_INTERVAL {
+            part.sort_unstable_by(&compare);
+        } else {
+            let (low, _, high) = part.select_nth_unstable_by(part.len() / 2, &compare);
+            parts.extend([low, high]);
+        }
+        pause().await;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::for_seeds;
+
+    #[test]
+    fn a_sort_that_pauses_gives_the_same_order() {
+        for_seeds(100, |rng| {
+            let mut items = Vec::from_iter((0..rng.usize(..80)).map(|_| rng.u8(..30)));
+            let mut expected = items.clone();
+            expected.sort();
+            super::block_on(super::sort_by(&mut items, u8::cmp));
+            assert_eq!(items, expected);
+        });
+    }
 }

@@ -7,7 +7,7 @@
 //! [`ResolvedScope`], which selects part of a filtered trace. Nothing here recurses on the depth of
 //! its input.
 //!
-//! Each module imports only from the modules before it in this list: `parallel`, `coop`, `store`, `model`, `build`,
+//! Each module imports only from the modules before it in this list: `parallel`, `sort`, `coop`, `store`, `model`, `build`,
 //! `transform`, `query`, `analysis`.
 
 mod analysis;
@@ -16,18 +16,20 @@ pub mod coop;
 mod model;
 pub mod parallel;
 mod query;
+mod sort;
 mod store;
 #[cfg(test)]
 mod testing;
 mod transform;
 
 pub use self::analysis::{
-    Bin, CallTree, FrameMatching, Graph, GraphBar, Matches, Node, NodeId, NodeStats, Percentiles,
-    ResolvedScope, Total, Totals, histogram, pair_tracks,
+    Bin, CallTree, FrameMatching, FrameTest, Graph, GraphBar, Matches, Node, NodeId, NodeStats,
+    Percentiles, ResolvedScope, Total, Totals, histogram, pair_tracks,
 };
 pub use self::build::spans::spans_nest;
 pub use self::build::{
-    Binding, FlowPoint, FlowRole, GroupId, OutlineNode, PartialTrace, TraceBuilder, TrackId,
+    Binding, FlowPoint, FlowRole, GroupId, NestedFrames, OutlineNode, PartialTrace, TraceBuilder,
+    TrackId,
 };
 pub use self::model::detail::LevelOfDetail;
 pub use self::model::forest::{Forest, Frame, FrameId};
@@ -44,6 +46,7 @@ pub use self::query::address::{Address, Addresses};
 pub use self::query::bars::Bar;
 pub use self::query::counts::TraceCounts;
 pub use self::query::overview::{Activity, overview};
-pub use self::store::{EventId, MAX_EVENTS, RawArgsReader, same_bytes};
+pub use self::sort::CompactSort;
+pub use self::store::{Column, EventId, MAX_EVENTS, RawArgsReader, same_bytes};
 pub use self::transform::filtered::FilteredTrace;
 pub use self::transform::transforms::Transform;

@@ -108,8 +108,18 @@ pub(crate) fn sketch(forest: &Forest, labels: &Labels) -> String {
     words.join(" ")
 }
 
+pub(crate) fn filtered_by(
+    trace: Arc<Trace>,
+    resolution: Resolution,
+    transforms: &[Transform],
+) -> FilteredTrace {
+    coop::block_on(async {
+        FilteredTrace::new(trace, resolution).await.transformed(transforms).await
+    })
+}
+
 pub(crate) fn whole(trace: Trace) -> ResolvedScope {
-    ResolvedScope::whole(Arc::new(FilteredTrace::new(Arc::new(trace), Resolution::WithAttempts)))
+    ResolvedScope::whole(Arc::new(filtered_by(Arc::new(trace), Resolution::WithAttempts, &[])))
 }
 
 pub(crate) fn random_scope(rng: &mut Rng) -> ResolvedScope {
@@ -121,8 +131,8 @@ pub(crate) fn random_scope(rng: &mut Rng) -> ResolvedScope {
 
 pub(crate) fn random_matches(scope: &ResolvedScope, rng: &mut Rng) -> Arc<Matches> {
     let events = scope.filtered.trace().event_count();
-    let is_sought: Vec<bool> = (0..events).map(|_| rng.u8(..4) == 0).collect();
-    Arc::new(coop::block_on(scope.find(&[Layer::Frames], |frame| is_sought[frame.event.index()])))
+    let sought = FrameTest::Event((0..events as usize).filter(|_| rng.u8(..4) == 0).collect());
+    Arc::new(coop::block_on(scope.find(&[Layer::Frames], &sought)))
 }
 
 pub(crate) struct NaiveCall {

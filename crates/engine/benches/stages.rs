@@ -1,7 +1,5 @@
 //! The stages of opening and showing a trace, on one thread. Run with `cargo xtask bench native`.
 
-use std::io::sink;
-
 use divan::counter::{BytesCount, ItemsCount};
 use divan::{Bencher, black_box};
 use flamewalk_engine::{Database, Loader, Session, Step, Threads, read};
@@ -69,9 +67,8 @@ fn scene(bencher: Bencher, shape: &str) {
         chart: ChartId::Timeline,
         rows: rows.collect(),
     };
-    bencher.bench_local(|| {
-        black_box(session.handle(Request::Query(Query::Scene(request.clone())), sink()))
-    });
+    bencher
+        .bench_local(|| black_box(session.handle(Request::Query(Query::Scene(request.clone())))));
 }
 
 /// Each from nothing: no earlier job has left it anything.
@@ -88,7 +85,7 @@ fn job(bencher: Bencher, name: &str) {
         Scope { search: Search { text: search.into(), ..Search::default() }, ..Scope::default() };
     let (text, job) = (text(SHAPES[0].name), Job { id: 0, scope, request });
     bencher.with_inputs(|| session(&text)).bench_local_refs(|session| {
-        session.handle(Request::Job(job.clone()), sink());
+        session.handle(Request::Job(job.clone()));
         std::iter::repeat_with(|| session.poll()).flatten().next()
     });
 }

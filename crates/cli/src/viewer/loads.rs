@@ -45,9 +45,11 @@ pub(super) struct Key {
 
 pub(super) struct Loads {
     pub(super) named: Vec<Arc<NamedPath>>,
-    /// Every load that is in use, and whether it is kept even while no page shows it.
-    all: Mutex<Vec<(Weak<SharedLoad>, Option<Arc<SharedLoad>>)>>,
+    all: Mutex<Vec<LoadInUse>>,
 }
+
+/// The second part is set if the load is kept even while no page shows it.
+type LoadInUse = (Weak<SharedLoad>, Option<Arc<SharedLoad>>);
 
 impl Loads {
     pub(super) fn new(named: Vec<NamedPath>) -> Loads {

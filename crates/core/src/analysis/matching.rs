@@ -14,6 +14,7 @@ use crate::coop::{YIELD_INTERVAL, pause};
 use crate::model::forest::{Forest, FrameId};
 use crate::model::label::{Flags, LabelId, NameId};
 use crate::model::trace::{FrameRef, Layer, Track};
+use crate::sort::CompactSort;
 use crate::transform::normalized_names::normalized_name;
 
 /// The longest run of inserted siblings that is detected. Past that, siblings are matched in order.
@@ -68,7 +69,7 @@ pub fn pair_tracks(scope: &ResolvedScope) -> Vec<[u32; 2]> {
         });
         // The threads of a pool may share a name, and get their ids in any order.
         let start = |track: &Track| track.frames[FrameId::at(0, 0)].window().start;
-        tracks.sort_by_key(|(_, track)| (track.name.len(), &track.name, start(track)));
+        tracks.sort_compactly_by_key(|(_, track)| (track.name.len(), &track.name, start(track)));
         tracks
     });
     let (mut pairs, mut is_paired) =
@@ -212,7 +213,7 @@ fn shapes_in_row(
 }
 
 fn pair_siblings<T: Copy>(sides: &mut [Vec<Sibling<T>>; 2], mut pair: impl FnMut([T; 2])) {
-    sides.iter_mut().for_each(|side| side.sort_by_key(|sibling| sibling.normalized_name));
+    sides.iter_mut().for_each(|side| side.sort_compactly_by_key(|sibling| sibling.normalized_name));
     let [mut before, mut after] = sides
         .each_ref()
         .map(|side| side.chunk_by(|a, b| a.normalized_name == b.normalized_name).peekable());

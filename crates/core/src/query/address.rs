@@ -64,7 +64,16 @@ impl<'a> Addresses<'a> {
         let known = |id: FrameId| {
             self.levels.get(self.forest.depth(id) as usize).is_some_and(|level| level.frame == id)
         };
-        let ancestors = std::iter::successors(Some(frame), |&id| self.forest.parent(id));
+        // In a walk, the parent is the last frame that was asked for one level up.
+        let parent = |&id: &FrameId| {
+            let last =
+                self.levels.get(self.forest.depth(id).checked_sub(1)? as usize).map(|it| it.frame);
+            let is_parent = |it: &FrameId| {
+                it.row + 1 == id.row && self.forest.child_range(*it).contains(&(id.index as usize))
+            };
+            last.filter(is_parent).or_else(|| self.forest.parent(id))
+        };
+        let ancestors = std::iter::successors(Some(frame), parent);
         let unknown: Vec<FrameId> = ancestors.take_while(|&id| !known(id)).collect();
         let kept = self.forest.depth(frame) as usize + 1 - unknown.len();
 
@@ -155,10 +164,11 @@ impl<'a> Addresses<'a> {
             push_count(&mut self.scope_path, counts.scopes);
             self.scope_path.push('.');
         }
-        for character in name.chars() {
-            self.path.extend(matches!(character, '/' | '[' | '\\').then_some('\\'));
-            self.path.push(character);
+        let mut copied = 0;
+        for (at, _) in name.bytes().enumerate().filter(|it| matches!(it.1, b'/' | b'[' | b'\\')) {
+            self.path.extend([&name[std::mem::replace(&mut copied, at)..at], "\\"]);
         }
+        self.path.push_str(&name[copied..]);
         push_count(&mut self.path, counts.names.get(&name_of(frame)).map_or(0, |&n| n as usize));
         self.scope_path.push_str(name);
         self.levels.push(Level {

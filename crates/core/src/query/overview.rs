@@ -107,13 +107,12 @@ mod tests {
 
     use super::*;
     use crate::model::resolution::Resolution;
-    use crate::testing::{for_seeds, random_trace};
+    use crate::testing::{filtered_by, for_seeds, random_trace};
 
     #[test]
     fn agrees_with_clipping_every_frame_to_every_column() {
         for_seeds(100, |rng| {
-            let filtered =
-                FilteredTrace::new(Arc::new(random_trace(rng)), Resolution::WithAttempts);
+            let filtered = filtered_by(Arc::new(random_trace(rng)), Resolution::WithAttempts, &[]);
             let (extent, columns) = (filtered.extent(), rng.usize(1..40));
             let width = extent.duration() as f64 / columns as f64;
             for (column, activity) in overview(&filtered, &[0], columns).into_iter().enumerate() {

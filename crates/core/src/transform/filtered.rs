@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::transforms::{Transform, TransformPass};
 use crate::build::StepLane;
+use crate::coop::{YIELD_INTERVAL, block_on, join_all, pause};
 use crate::model::forest::{Forest, Frame, FrameId, Lane};
 use crate::model::label::Flags;
 use crate::model::resolution::{FrameAction, Resolution};
@@ -35,23 +36,26 @@ struct FilteredForest {
 }
 
 impl FilteredTrace {
-    pub fn new(trace: Arc<Trace>, resolution: Resolution) -> FilteredTrace {
+    pub async fn new(trace: Arc<Trace>, resolution: Resolution) -> FilteredTrace {
         let (labels, restep) = (&trace.labels, trace.unit == Unit::Steps);
-        let may_hide =
-            labels.iter().any(|it| resolution.action(labels.attrs(it)) != FrameAction::Keep);
-        let resolved = |forest: &Forest| {
-            let action_of = |frame: &Frame| resolution.action(labels.attrs(frame.label));
-            (may_hide && forest.frames().any(|frame| action_of(frame) != FrameAction::Keep))
-                .then(|| filter_forest(forest, restep, |id| (action_of(&forest[id]), id)))
-        };
-        let forests = parallel::map(&trace.tracks, |track| [resolved(&track.frames), None]);
+        let forests = trace.tracks.iter().map(|_| [None, None]).collect();
         let mut filtered = FilteredTrace {
             extent: trace.extent,
-            trace,
+            trace: trace.clone(),
             forests,
             resolution,
             is_transformed: false,
         };
+        let action_of = |label| resolution.action(labels.attrs(label));
+        if labels.iter().all(|label| action_of(label) == FrameAction::Keep) {
+            return filtered;
+        }
+        let is_concerned = |layer, frame: &Frame| {
+            layer == Layer::Frames && action_of(frame.label) != FrameAction::Keep
+        };
+        filtered
+            .filter(restep, is_concerned, |_, _| |frame: &Frame, _, _| action_of(frame.label))
+            .await;
         if restep && filtered.forests.iter().flatten().any(Option::is_some) {
             let frames = (0..filtered.trace.tracks.len() as u32)
                 .flat_map(|track| filtered.frames(track).frames());
@@ -63,39 +67,66 @@ impl FilteredTrace {
     }
 
     /// Applies the transforms. Each forest that changes is copied, at 40 bytes per remaining frame.
-    pub fn transformed(mut self, transforms: &[Transform]) -> FilteredTrace {
-        self.is_transformed |= !transforms.is_empty();
+    pub async fn transformed(mut self, transforms: &[Transform]) -> FilteredTrace {
+        if transforms.is_empty() {
+            return self;
+        }
+        let trace = self.trace.clone();
         let is_concerned =
-            |frame: &Frame| transforms.iter().any(|it| it.concerns(&self.trace, frame.label));
-        for track in (0..self.forests.len() as u32).filter(|_| !transforms.is_empty()) {
-            for layer in [Layer::Frames, Layer::Marks] {
-                let (forest, mut pass) = (
-                    self.layer(track, layer),
-                    TransformPass::new(transforms, &self.trace, track, layer),
-                );
-                if forest.frames().any(is_concerned) {
-                    let filtered = filter_forest(forest, false, |frame| {
-                        let original = self.original(FrameRef { track, layer, frame }).frame;
-                        (pass.action(forest[frame].label, forest.depth(frame), original), original)
-                    });
-                    self.forests[track as usize][layer as usize] = Some(filtered);
+            |_, frame: &Frame| transforms.iter().any(|it| it.concerns(&trace, frame.label));
+        let new_judge = |track, layer| {
+            let mut pass = TransformPass::new(transforms, &trace, track, layer);
+            move |frame: &Frame, depth, original| pass.action(frame.label, depth, original)
+        };
+        self.filter(false, is_concerned, new_judge).await;
+        FilteredTrace { is_transformed: true, ..self }
+    }
+
+    /// Filters each forest that has a frame that `is_concerned`, on all cores. A forest's judge gets
+    /// each frame, its depth and its id in the unfiltered trace.
+    async fn filter<J: FnMut(&Frame, u32, FrameId) -> FrameAction + Send>(
+        &mut self,
+        restep: bool,
+        is_concerned: impl Fn(Layer, &Frame) -> bool + Sync,
+        new_judge: impl Fn(u32, Layer) -> J + Sync,
+    ) {
+        let (old, is_concerned, new_judge) = (&*self, &is_concerned, &new_judge);
+        let of_part = |tracks: Vec<u32>| async move {
+            let mut changed = Vec::new();
+            for (track, layer) in
+                tracks.into_iter().flat_map(|it| [(it, Layer::Frames), (it, Layer::Marks)])
+            {
+                let (forest, mut judge) = (old.layer(track, layer), new_judge(track, layer));
+                if forest.frames().any(|frame| is_concerned(layer, frame)) {
+                    let judge = |frame| {
+                        let original = old.original(FrameRef { track, layer, frame }).frame;
+                        (judge(&forest[frame], forest.depth(frame), original), original)
+                    };
+                    changed.push((track, layer, filter_forest(forest, restep, judge).await));
                 }
             }
+            changed
+        };
+        let parts =
+            parallel::split((0..self.forests.len() as u32).collect(), |&it| self.frames(it).len());
+        for (track, layer, forest) in
+            join_all(parts.into_iter().map(of_part)).await.into_iter().flatten()
+        {
+            self.forests[track as usize][layer as usize] = Some(forest);
         }
-        self
     }
 
     /// A copy with only the frames and instants that pass `test`. A removed frame's children move
     /// up.
     pub fn retain(&self, test: impl Fn(FrameRef) -> bool) -> FilteredTrace {
         let retained = |track, layer| {
-            Some(filter_forest(self.layer(track, layer), false, |frame| {
+            Some(block_on(filter_forest(self.layer(track, layer), false, |frame| {
                 let frame_ref = FrameRef { track, layer, frame };
                 (
                     if test(frame_ref) { FrameAction::Keep } else { FrameAction::Skip },
                     self.original(frame_ref).frame,
                 )
-            }))
+            })))
         };
         let tracks = 0..self.forests.len() as u32;
         let forests =
@@ -226,19 +257,23 @@ impl Index<FrameRef> for FilteredTrace {
 
 /// `judge` is called for each frame, parents first, and returns its action and its id in the
 /// unfiltered trace. If `restep` is set, steps are renumbered so that hidden frames take no width.
-fn filter_forest(
+async fn filter_forest(
     forest: &Forest,
     restep: bool,
     mut judge: impl FnMut(FrameId) -> (FrameAction, FrameId),
 ) -> FilteredForest {
-    let mut originals = Vec::<Blocks<FrameId>>::new();
-    let lanes = forest.root_rows().map(|root_row| {
+    let (mut originals, mut lanes, mut visited) = (Vec::<Blocks<FrameId>>::new(), Vec::new(), 0);
+    for root_row in forest.root_rows() {
         let mut walk = Walk::subtrees(forest, root_row, forest.row(root_row).all());
         let (mut timed, mut stepped) = (Lane::default(), StepLane::default());
         // `kept` holds the input rows of the open frames that are kept.
         let (first_row, mut kept) = (originals.len(), Vec::new());
         while let Some(visit) = walk.next() {
             let Visit::Enter { frame, .. } = visit else { continue };
+            visited += 1;
+            if visited % YIELD_INTERVAL == 0 {
+                pause().await;
+            }
             while kept.pop_if(|row| *row >= frame.row).is_some() {}
             match judge(frame) {
                 (FrameAction::Keep, original) => {
@@ -257,8 +292,8 @@ fn filter_forest(
                 (FrameAction::SkipSubtree, _) => walk.skip_children(),
             }
         }
-        if restep { stepped.finish() } else { timed }
-    });
+        lanes.push(if restep { stepped.finish() } else { timed });
+    }
     FilteredForest { forest: Forest::from_lanes(lanes), originals }
 }
 
@@ -268,13 +303,12 @@ mod tests {
     use crate::build::{OutlineNode, TraceBuilder};
     use crate::model::label::{Flags, Kind, LabelAttrs, Outcome};
     use crate::model::trace::Role;
-    use crate::testing::{all_frames, for_seeds, random_trace, sketch, window};
+    use crate::testing::{all_frames, filtered_by, for_seeds, random_trace, sketch, window};
 
     #[test]
     fn agrees_with_asking_each_frame_about_its_ancestors() {
         for_seeds(300, |rng| {
-            let filtered =
-                FilteredTrace::new(Arc::new(random_trace(rng)), Resolution::ExecutedOnly);
+            let filtered = filtered_by(Arc::new(random_trace(rng)), Resolution::ExecutedOnly, &[]);
             for (track, source) in (0..).zip(filtered.trace().tracks()) {
                 let (forest, shown) = (&source.frames, filtered.frames(track));
                 let action_of = |id: FrameId| {
@@ -327,10 +361,10 @@ mod tests {
         builder.outline(track, nodes);
         let trace = Arc::new(builder.finish());
 
-        let all = FilteredTrace::new(trace.clone(), Resolution::WithAttempts);
+        let all = filtered_by(trace.clone(), Resolution::WithAttempts, &[]);
         let rows = "idle[0,2) pass[2,6) / inner[1,2) loop[3,6) / no[4,5) yes[5,6)";
         assert_eq!(sketch(all.frames(0), trace.labels()), rows);
-        let executed = FilteredTrace::new(trace.clone(), Resolution::ExecutedOnly);
+        let executed = filtered_by(trace.clone(), Resolution::ExecutedOnly, &[]);
         assert_eq!(sketch(executed.frames(0), trace.labels()), "pass[0,2) / yes[1,2)");
         assert_eq!((all.extent(), executed.extent()), (window(0, 6), window(0, 2)));
     }

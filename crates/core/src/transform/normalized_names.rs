@@ -4,6 +4,7 @@
 use foldhash::{HashMap, HashMapExt};
 
 use crate::model::label::{LabelId, Labels, NameId};
+use crate::sort::CompactSort;
 
 /// Replaces each standalone number and hex address with a star: `Step#12` becomes `Step#*`.
 pub(crate) fn normalized_name(name: &str) -> String {
@@ -41,7 +42,7 @@ pub(crate) fn choose(labels: &mut Labels, sides: &[Vec<LabelId>; 2]) -> Vec<Name
         let presences = names.iter().map(|name| presence[name.index()]);
         presences.clone().fold(0, |all, it| all | it) == IN_BOTH && presences.min() != Some(IN_BOTH)
     });
-    merged.sort_unstable_by_key(|(_, names)| names[0].index());
+    merged.sort_compactly_by_key(|(_, names)| names[0].index());
     for (text, names) in merged {
         let label = labels.intern(text.as_bytes(), b"", Default::default());
         names.iter().for_each(|name| normalized_names[name.index()] = labels.name_id(label));

@@ -102,7 +102,7 @@ mod tests {
 
     use super::*;
     use crate::model::resolution::Resolution;
-    use crate::testing::{NAMES, for_seeds, random_trace, sketch, thread};
+    use crate::testing::{NAMES, filtered_by, for_seeds, random_trace, sketch, thread};
     use crate::transform::filtered::FilteredTrace;
 
     /// Each frame is the list of its ancestors and itself, and each transform rewrites the lists.
@@ -171,9 +171,8 @@ mod tests {
                     .collect();
             let resolution =
                 rng.choice([Resolution::WithAttempts, Resolution::ExecutedOnly]).unwrap();
-            let plain = FilteredTrace::new(trace.clone(), resolution);
-            let transformed =
-                FilteredTrace::new(trace.clone(), resolution).transformed(&transforms);
+            let plain = filtered_by(trace.clone(), resolution, &[]);
+            let transformed = filtered_by(trace.clone(), resolution, &transforms);
             for track in 0..trace.tracks().len() as u32 {
                 assert_eq!(
                     naive(&transformed, track, &[]),
@@ -189,8 +188,7 @@ mod tests {
         for_seeds(300, |rng| {
             let trace = Arc::new(random_trace(rng));
             let kept = Transform::KeepLabels(trace.labels().iter().map(|_| rng.bool()).collect());
-            let filtered =
-                FilteredTrace::new(trace.clone(), Resolution::WithAttempts).transformed(&[kept]);
+            let filtered = filtered_by(trace.clone(), Resolution::WithAttempts, &[kept]);
             for track in 0..trace.tracks().len() as u32 {
                 let forest = filtered.frames(track);
                 let self_times: i64 = forest.ids().map(|id| forest.self_time(id)).sum();
@@ -205,8 +203,7 @@ mod tests {
         let trace =
             Arc::new(thread(&[("a", 0, 9), ("a", 1, 8), ("b", 2, 7), ("a", 3, 6), ("c", 4, 5)]));
         let fold = Transform::FoldRecursion(trace.labels().find_name("a").unwrap());
-        let filtered =
-            FilteredTrace::new(trace.clone(), Resolution::WithAttempts).transformed(&[fold]);
+        let filtered = filtered_by(trace.clone(), Resolution::WithAttempts, &[fold]);
         assert_eq!(sketch(filtered.frames(0), trace.labels()), "a[0,9) / b[2,7) / c[4,5)");
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use flamewalk_core::coop::block_on;
 use flamewalk_core::{FilteredTrace, MAX_EVENTS, Resolution, ResolvedScope, Trace, pair_tracks};
 use flamewalk_formats::Format;
 use flamewalk_protocol::{TraceInfo, Unit};
@@ -81,10 +82,10 @@ impl Database {
     }
 
     pub(crate) fn unfiltered(&self) -> ResolvedScope {
-        ResolvedScope::whole(Arc::new(FilteredTrace::new(
+        ResolvedScope::whole(Arc::new(block_on(FilteredTrace::new(
             self.trace.clone(),
             Resolution::WithStatistics,
-        )))
+        ))))
     }
 
     /// What a reader of the comparison must know about how it was made.

@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 use flamewalk_core::coop::pause;
-use flamewalk_core::{Flags, FrameRef, Outcome, ResolvedScope};
+use flamewalk_core::{CompactSort, Flags, FrameRef, Outcome, ResolvedScope};
 use flamewalk_formats::{ArgsDecoder, Format, FrameMetadata, Matching};
 use flamewalk_protocol::Change;
 use serde_json::Value;
@@ -42,9 +42,9 @@ pub(super) async fn compare(
                 .collect()
         } else {
             // Without a location, the order of the file is all that there is to go by.
-            sides
-                .iter_mut()
-                .for_each(|side| side.sort_by_key(|it| it.features.place.map(|_| it.features)));
+            sides.iter_mut().for_each(|side| {
+                side.sort_compactly_by_key(|it| it.features.place.map(|_| it.features))
+            });
             matching::pair(sides.each_ref().map(|side| side.iter().map(|it| it.features).collect()))
         };
         let members =
@@ -67,7 +67,8 @@ pub(super) async fn compare(
         }
     }
     // In exact mode, additions go last, as vize lists them.
-    out.differences.sort_by_key(|difference| is_exact && difference.change == Change::Added);
+    out.differences
+        .sort_compactly_by_key(|difference| is_exact && difference.change == Change::Added);
 }
 
 /// Groups the decisions by key, and each group by run. The groups are sorted by key.
@@ -108,7 +109,7 @@ async fn gather(
         }));
     };
     resolved.decisions(take).await;
-    groups.sort_by(|a, b| order(&a.0, &b.0));
+    groups.sort_compactly(|a, b| order(&a.0, &b.0));
     groups.into_iter().map(|(_, sides)| sides).collect()
 }
 

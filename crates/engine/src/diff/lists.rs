@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use flamewalk_core::FrameRef;
+use flamewalk_core::{CompactSort, FrameRef};
 use flamewalk_formats::ArgsDecoder;
 use flamewalk_protocol::{Change, ChangeLine, Measure, RowContent};
 
@@ -55,7 +55,9 @@ impl Listing {
         };
         let mut items: Vec<u32> = (0..names.len() as u32).collect();
         items.retain(|&place| search.is_none_or(|it| it.has_name(name(place))));
-        items.sort_by_key(|&place| Reverse(names[place as usize].change.delta.size(order)));
+        items.sort_compactly_by_key(|&place| {
+            Reverse(names[place as usize].change.delta.size(order))
+        });
         Listing { comparison, is_of_names: true, items }
     }
 }

@@ -7,6 +7,8 @@ use std::cmp::Ordering;
 use std::collections::{HashMap, VecDeque};
 use std::hash::Hash;
 
+use flamewalk_core::CompactSort;
+
 /// What distinguishes a decision from others with the same key. Strings are stored as hashes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct DecisionFeatures {
@@ -42,7 +44,7 @@ pub(super) fn pair(sides: [Vec<DecisionFeatures>; 2]) -> Vec<[Option<usize>; 2]>
         settle([one, other], in_order(one, other))
     };
     pairs.iter_mut().filter(|_| is_swapped).for_each(|pair| pair.reverse());
-    pairs.sort_unstable_by_key(|&[before, after]| (before.is_none(), before, after));
+    pairs.sort_compactly_by_key(|&[before, after]| (before.is_none(), before, after));
     pairs
 }
 

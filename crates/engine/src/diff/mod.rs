@@ -17,12 +17,12 @@ mod report;
 
 use std::collections::{HashMap, HashSet};
 
-use flamewalk_core::{FrameMatching, FrameRef, ResolvedScope, Role, Window};
+use flamewalk_core::{CompactSort, FrameMatching, FrameRef, ResolvedScope, Role, Window};
 use flamewalk_formats::Format;
 use flamewalk_protocol::{DiffSummary, RunTimes, Unit};
 
 pub use self::difference::Acceptance;
-use self::difference::Difference;
+use self::difference::{Difference, Losses};
 pub use self::evidence::Evidence;
 pub(crate) use self::lists::Listing;
 use self::names::NameRow;
@@ -51,8 +51,8 @@ struct DecisionDiff {
     changed: HashMap<FrameRef, usize>,
     /// The ancestors of lost decisions.
     around_losses: HashSet<FrameRef>,
-    /// The acceptances recorded in the traces themselves.
-    waivers: Vec<Acceptance>,
+    /// The acceptances that are recorded in the traces themselves, and cover no loss.
+    stale_waivers: Vec<Acceptance>,
 }
 
 /// Removes the range and the minimum duration from a scope. Either could keep a frame in one run
@@ -81,13 +81,19 @@ impl Comparison {
             counted::compare(&resolved, formats, &partners, &mut decisions).await;
         }
         aligned::compare(&resolved, formats, is_exact, &mut decisions).await;
-        decisions.waivers = difference::waivers(&resolved, formats).await;
-        for difference in &mut decisions.differences {
-            let waiver = decisions.waivers.iter().find(|it| it.covers(difference, None));
-            difference.accepted = waiver.map(|it| it.reason.clone());
+        let waivers = difference::waivers(&resolved, formats).await;
+        if !waivers.is_empty() {
+            let losses = Losses::new(decisions.differences.iter().map(|it| (it, None)));
+            let covered = Vec::from_iter(waivers.iter().map(|it| losses.covered_by(it)));
+            for (waiver, covered) in waivers.into_iter().zip(covered) {
+                for &at in &covered {
+                    decisions.differences[at].accepted.get_or_insert_with(|| waiver.reason.clone());
+                }
+                decisions.stale_waivers.extend(covered.is_empty().then_some(waiver));
+            }
         }
         if !is_exact {
-            decisions.differences.sort_by_key(Difference::rank);
+            decisions.differences.sort_compactly_by_key(Difference::rank);
         }
         for (place, difference) in decisions.differences.iter().enumerate() {
             decisions.changed.extend(

@@ -4,7 +4,9 @@ use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 
 use flamewalk_core::coop::block_on;
-use flamewalk_core::{FrameRef, Graph, NameId, NodeId, NodeStats, ResolvedScope, Totals};
+use flamewalk_core::{
+    CompactSort, FrameRef, Graph, NameId, NodeId, NodeStats, ResolvedScope, Totals,
+};
 use flamewalk_protocol::{Function, Measure, NameChange, Origin, Stats, StatsDelta};
 
 use crate::convert;
@@ -33,7 +35,7 @@ pub(super) async fn compare(resolved: &ResolvedScope) -> Vec<NameRow> {
                 (Some(figures), total.slowest);
         }
     }
-    rows.sort_unstable_by(|NameRow { change: a, .. }, NameRow { change: b, .. }| {
+    rows.sort_compactly(|NameRow { change: a, .. }, NameRow { change: b, .. }| {
         let size = |it: &NameChange| it.delta.size(Measure::SelfTime);
         size(b).cmp(&size(a)).then_with(|| a.function.cmp(&b.function))
     });

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use flamewalk_core::coop::pause;
-use flamewalk_core::{self as core, Flags, Layer, Matches, Percentiles, ResolvedScope, histogram};
+use flamewalk_core::{self as core, Flags, Matches, Percentiles, ResolvedScope, histogram};
 use flamewalk_protocol::{Bin, Calls, Decisions, Function};
 
 use crate::convert;
@@ -27,7 +27,7 @@ pub(crate) async fn find_calls(resolved: &ResolvedScope, function: &Function) ->
     let is_call = |label| {
         Some(labels.name_id(label)) == name && origin.of_track().of_frame(labels, label) == origin
     };
-    own.find(&[Layer::Frames], |frame| is_call(frame.label())).await
+    own.find_by_label(is_call).await
 }
 
 pub(crate) async fn describe_calls(resolved: &ResolvedScope, calls: &Matches) -> Option<Calls> {

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use flamewalk_core::{Flags, FrameRef, ResolvedScope, Time};
+use flamewalk_core::{CompactSort, Flags, FrameRef, ResolvedScope, Time};
 use flamewalk_formats::{ArgsDecoder, FrameMetadata};
 use flamewalk_protocol::{
     DecisionGroup, DecisionQuery, Decisions, GroupOrder, Grouping, Outcome, RowContent,
@@ -78,7 +78,7 @@ impl Groups {
         resolved.decisions(take).await;
         let listed = builders.into_iter().filter(|(_, builder)| !builder.members.is_empty());
         let mut groups: Vec<_> = listed.map(|(name, builder)| builder.finish(name)).collect();
-        groups.sort_unstable_by(|(a, _), (b, _)| {
+        groups.sort_compactly(|(a, _), (b, _)| {
             weight(b, query.order).cmp(&weight(a, query.order)).then(a.name.cmp(&b.name))
         });
         Groups { scoped: scoped.clone(), groups, counts, are_open: false }
@@ -89,7 +89,7 @@ impl GroupBuilder {
     fn finish(self, name: String) -> (DecisionGroup, Vec<FrameRef>) {
         let mut reasons: Vec<_> =
             self.reasons.into_iter().map(|(reason, count)| (Reverse(count), reason)).collect();
-        reasons.sort_unstable();
+        reasons.sort_compactly(Ord::cmp);
         let reasons = reasons
             .into_iter()
             .take(COMMONEST_REASONS)

@@ -1,6 +1,6 @@
 //! Everything about one frame.
 
-use flamewalk_core::{Addresses, Flags, FrameRef, Layer};
+use flamewalk_core::{Addresses, CompactSort, Flags, FrameRef, Layer};
 use flamewalk_formats::FrameMetadata;
 use flamewalk_protocol::{Ancestor, Details, FlowEnd, Function, HoverInfo};
 
@@ -117,7 +117,7 @@ fn flow_ends(filtered: &FilteredDatabase, frame_ref: FrameRef) -> (Vec<FlowEnd>,
         })
     });
     let mut listed: Vec<FlowEnd> = shown.take(MAX_FLOWS).collect();
-    listed.sort_by_key(|end| (!end.is_cause, end.there));
+    listed.sort_compactly_by_key(|end| (!end.is_cause, end.there));
     let unlisted = all.count() - listed.len();
     (listed, unlisted as u64)
 }

@@ -26,7 +26,7 @@ pub struct Listed<'a, 'b> {
     decoder: &'b mut ArgsDecoder<'a>,
 }
 
-impl<'a, 'b> Listed<'a, 'b> {
+impl<'a> Listed<'a, '_> {
     pub fn track_id(&self) -> &'a str {
         &self.track.id
     }
@@ -40,7 +40,7 @@ impl<'a, 'b> Listed<'a, 'b> {
     }
 
     /// The frame with its address and arguments.
-    pub fn record(&mut self) -> Record<'b> {
+    pub fn record(&mut self) -> Record<'_> {
         let position = TreePosition { depth: self.depth, self_time: self.self_time };
         let address =
             self.addresses.of(self.scoped.resolved.filtered.original(self.frame_ref).frame);

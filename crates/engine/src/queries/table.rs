@@ -3,10 +3,13 @@
 use std::io;
 
 use flamewalk_core::Percentiles;
+use flamewalk_core::coop::{pause, sort_by};
 use flamewalk_protocol::{Column, Escaped, Function, Sort, Table, TableRow, Unit};
 
 use super::totals::{total, totals};
 use crate::ScopedTrace;
+
+const ROWS_AT_ONCE: usize = 1 << 12;
 
 /// A row for each function that has a frame in the scope. Frames are clipped to its range.
 pub async fn table(scoped: &ScopedTrace, sort: Sort) -> Vec<TableRow> {
@@ -15,17 +18,18 @@ pub async fn table(scoped: &ScopedTrace, sort: Sort) -> Vec<TableRow> {
         scoped.cache.percentiles.get(scoped.counted_scope(), totals.percentiles(resolved)).await;
     let is_listed = |name| scoped.search.as_ref().is_none_or(|search| search.has_name(name));
     let listed = totals.all().iter().zip(&*percentiles).filter(|(total, _)| is_listed(total.name));
-    let mut rows: Vec<TableRow> = listed
-        .map(|(sums, &Percentiles { median, p95 })| TableRow {
-            total: total(resolved, sums),
-            median,
-            p95,
-        })
-        .collect();
-    rows.sort_unstable_by(|a, b| {
+    let mut rows = Vec::new();
+    for (sums, &Percentiles { median, p95 }) in listed {
+        rows.push(TableRow { total: total(resolved, sums), median, p95 });
+        if rows.len() % ROWS_AT_ONCE == 0 {
+            pause().await;
+        }
+    }
+    let order = |a: &TableRow, b: &TableRow| {
         let by_figure = b.figure(sort.column).cmp(&a.figure(sort.column));
         by_figure.then_with(|| a.total.function.cmp(&b.total.function))
-    });
+    };
+    sort_by(&mut rows, order).await;
     if sort.reversed {
         rows.reverse();
     }

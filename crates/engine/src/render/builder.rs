@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use flamewalk_core::{Labels, NameId};
+use flamewalk_core::{CompactSort, Labels, NameId};
 use flamewalk_protocol::{Bar, BarStyle, Level, Scene, SceneRequest, SceneRow, shown_name};
 
 /// The narrowest bars, in pixels, that have room for a name, and for a caption after it.
@@ -90,7 +90,7 @@ impl<'a> SceneBuilder<'a> {
     }
 
     pub(crate) fn finish(mut self) -> Scene {
-        self.scene.scene_rows.sort_by_key(|scene_row| (scene_row.track, scene_row.row));
+        self.scene.scene_rows.sort_compactly_by_key(|scene_row| (scene_row.track, scene_row.row));
         self.scene
     }
 

@@ -27,12 +27,12 @@ pub(crate) struct FilteredDatabase {
 impl FilteredDatabase {
     pub(crate) fn new(mut database: Arc<Database>, filters: &Filters) -> FilteredDatabase {
         let filters = in_force(&database, filters);
-        let filtered_trace = apply(&mut database, &filters);
+        let filtered_trace = block_on(apply(&mut database, &filters));
         FilteredDatabase { database, filters, filtered_trace, cache: Rc::default() }
     }
 
     /// Returns whether the tree of frames was rebuilt.
-    pub(crate) fn set_filters(&mut self, filters: &Filters) -> bool {
+    pub(crate) async fn set_filters(&mut self, filters: &Filters) -> bool {
         let old = std::mem::replace(&mut self.filters, in_force(&self.database, filters));
         if old != self.filters {
             self.cache = Rc::default();
@@ -42,7 +42,7 @@ impl FilteredDatabase {
         if changes_tree {
             // The old tree goes first, so that the new one can have its memory.
             self.filtered_trace = self.database.blank().unfiltered().filtered;
-            self.filtered_trace = apply(&mut self.database, &self.filters);
+            self.filtered_trace = apply(&mut self.database, &self.filters).await;
         }
         changes_tree
     }
@@ -133,7 +133,7 @@ fn in_force(database: &Database, filters: &Filters) -> Filters {
     }
 }
 
-fn apply(database: &mut Arc<Database>, filters: &Filters) -> Arc<FilteredTrace> {
+async fn apply(database: &mut Arc<Database>, filters: &Filters) -> Arc<FilteredTrace> {
     if let Some(alignment) = filters.alignment.filter(|&it| database.would_move(it)) {
         Arc::make_mut(database).align(alignment);
     }
@@ -144,7 +144,9 @@ fn apply(database: &mut Arc<Database>, filters: &Filters) -> Arc<FilteredTrace> 
     };
     let transforms: Vec<_> =
         filters.transforms.iter().filter_map(|it| resolve(it, database)).collect();
-    Arc::new(FilteredTrace::new(database.trace.clone(), resolution).transformed(&transforms))
+    Arc::new(
+        FilteredTrace::new(database.trace.clone(), resolution).await.transformed(&transforms).await,
+    )
 }
 
 /// Converts a transform to core's type, or to `None` if it can have no effect. Focusing on

@@ -46,7 +46,7 @@ impl ScopedTrace {
     /// Applies the scope without its search. Call [`Self::run_search`] next.
     pub(crate) fn of(filtered: &FilteredDatabase, scope: &Scope) -> ScopedTrace {
         let mut filtered = filtered.clone();
-        filtered.set_filters(&scope.filters);
+        block_on(filtered.set_filters(&scope.filters));
         ScopedTrace {
             resolved: filtered.resolved(scope),
             scope: Scope { filters: filtered.filters, ..scope.clone() },
@@ -59,9 +59,7 @@ impl ScopedTrace {
     pub(crate) async fn run_search(&mut self) -> Result<(), String> {
         if !self.scope.search.is_empty() {
             let run = async {
-                search::run(&self.scope.search, &self.resolved, &self.database.formats)
-                    .await
-                    .map(Arc::new)
+                search::run(&self.scope.search, &self.resolved, &self.database).await.map(Arc::new)
             };
             self.search = Some((*self.cache.search.get(self.scope.clone(), run).await).clone()?);
         }

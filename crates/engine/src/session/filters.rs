@@ -1,11 +1,25 @@
 //! Keeps the user's place when the filters change, or when more of a file arrives.
 
-use flamewalk_core::{Frame, FrameRef, Layer, Unit};
+use std::pin::Pin;
+
+use flamewalk_core::coop::{advance, block_on};
+use flamewalk_core::{Frame, FrameRef, Layer, Time, Unit};
 use flamewalk_protocol::{FilterResult, Filters, Layout, Reply};
 
 use super::Session;
 use crate::Memory;
 use crate::queries::overview::activity;
+use crate::scope::FilteredDatabase;
+
+/// A change of filters that is under way. The session draws its old tree until the new one is ready.
+pub(super) struct PendingFilters {
+    /// Gives the new tree, and whether that differs from the old one.
+    work: Pin<Box<dyn Future<Output = (FilteredDatabase, bool)>>>,
+    /// The spans that the result must locate, on the unfiltered axis.
+    spans: Option<Vec<(Time, Time)>>,
+    /// The selected frame, in the unfiltered trace.
+    selected: Option<FrameRef>,
+}
 
 /// The filters and selection of a preview, in a form that stays valid for the next database.
 #[derive(Default)]
@@ -16,13 +30,18 @@ pub struct SessionSnapshot {
 }
 
 impl Session {
-    pub fn into_snapshot(self) -> SessionSnapshot {
+    /// Also returns the replies that the session still owed.
+    pub fn into_snapshot(mut self) -> (SessionSnapshot, Vec<Reply>) {
+        let mut owed = Vec::new();
+        while self.pending.is_some() || !self.waiting.is_empty() {
+            owed.extend(self.poll());
+        }
         let selected = self.selected.map(|frame_ref| {
             let FrameRef { track, layer, frame } = self.filtered.filtered_trace.original(frame_ref);
             let track = &self.database().trace.tracks()[track as usize];
             (track.id.clone(), layer, track.layer(layer)[frame])
         });
-        SessionSnapshot { filters: self.filtered.filters, selected }
+        (SessionSnapshot { filters: self.filtered.filters, selected }, owed)
     }
 
     /// Restores the snapshot, and returns the [`Reply::Opened`] for this trace.
@@ -31,7 +50,7 @@ impl Session {
         SessionSnapshot { filters, selected }: SessionSnapshot,
     ) -> Reply {
         if self.check_memory(&filters).is_ok() {
-            self.set_filters(&filters);
+            block_on(self.filtered.set_filters(&filters));
         }
         self.select_original(selected.and_then(|(id, layer, frame)| {
             let (track, source) = self.database().trace.find_track(&id)?;
@@ -40,28 +59,53 @@ impl Session {
         Reply::Opened(Box::new(self.database().info()), self.filter_result(None))
     }
 
-    /// Applies the filters. On an axis of steps, hiding frames shifts the rest, so the result also
-    /// gives the new positions of `spans`.
-    pub(super) fn filter(
-        &mut self,
-        filters: &Filters,
-        spans: &[(i64, i64)],
-    ) -> Result<FilterResult, String> {
-        self.check_memory(filters)?;
+    /// Starts to apply the filters, and returns the reply if that is quick. On an axis of steps,
+    /// hiding frames shifts the rest, so the result also gives the new positions of `spans`.
+    pub(super) fn filter(&mut self, filters: Filters, spans: &[(i64, i64)]) -> Option<Reply> {
+        const QUICK_STEPS: usize = 4;
+        if let Err(cause) = self.check_memory(&filters) {
+            return Some(Reply::Filtered(Err(cause)));
+        }
         let (filtered_trace, old) = (&self.filtered.filtered_trace, &self.filtered.filters);
         let recounts = filtered_trace.trace().unit() == Unit::Steps
             && (old.executed_only, old.statistics) != (filters.executed_only, filters.statistics);
         let to_trace =
             |offset| filtered_trace.original_time(filtered_trace.extent().start + offset);
-        let originals: Option<Vec<_>> = recounts
-            .then(|| spans.iter().map(|span| (to_trace(span.0), to_trace(span.1))).collect());
-        self.set_filters(filters);
+        let spans =
+            recounts.then(|| spans.iter().map(|it| (to_trace(it.0), to_trace(it.1))).collect());
+        let selected = self.selected.map(|frame_ref| filtered_trace.original(frame_ref));
+        let (mut next, database) = (self.filtered.clone(), self.database());
+        // Files are aligned in place, and a large trace has no room for two trees.
+        let gives_up_tree = filters.alignment.is_some_and(|it| database.would_move(it))
+            || !database.has_room_for_two_copies();
+        if gives_up_tree {
+            self.filtered = FilteredDatabase::new(database.blank().into(), &Filters::default());
+            self.results = Default::default();
+        }
+        self.jobs = Default::default();
+        let work = Box::pin(async move {
+            let is_changed = next.set_filters(&filters).await;
+            (next, is_changed)
+        });
+        self.pending = Some(PendingFilters { work, spans, selected });
+        let steps = if gives_up_tree { usize::MAX } else { QUICK_STEPS };
+        (0..steps).find_map(|_| self.advance_filters())
+    }
+
+    /// Returns the reply once the pending filters have been applied.
+    pub(super) fn advance_filters(&mut self) -> Option<Reply> {
+        let (filtered, is_changed) = advance(self.pending.as_mut()?.work.as_mut())?;
+        let PendingFilters { spans, selected, .. } = self.pending.take()?;
+        (self.filtered, self.results) = (filtered, Default::default());
+        if is_changed {
+            self.overview.take();
+        }
+        self.select_original(selected);
         let filtered_trace = &self.filtered.filtered_trace;
         let to_view = |time| filtered_trace.shown_time(time) - filtered_trace.extent().start;
-        let moved = originals.map(|spans| {
-            spans.into_iter().map(|span| (to_view(span.0), to_view(span.1))).collect()
-        });
-        Ok(self.filter_result(moved))
+        let moved =
+            spans.map(|all| all.into_iter().map(|it| (to_view(it.0), to_view(it.1))).collect());
+        Some(Reply::Filtered(Ok(self.filter_result(moved))))
     }
 
     pub(super) fn check_memory(&self, filters: &Filters) -> Result<(), String> {
@@ -75,16 +119,6 @@ impl Session {
         } else {
             Ok(())
         }
-    }
-
-    fn set_filters(&mut self, filters: &Filters) {
-        (self.jobs, self.results) = Default::default();
-        let selected =
-            self.selected.map(|frame_ref| self.filtered.filtered_trace.original(frame_ref));
-        if self.filtered.set_filters(filters) {
-            self.overview.take();
-        }
-        self.select_original(selected);
     }
 
     /// Takes a frame of the unfiltered trace, and selects it if the filters show it.

@@ -12,11 +12,12 @@ use flamewalk_protocol::{
     ListKind, Reply, Scope, TableRow, TrackFilter,
 };
 
-use super::list::List;
+use super::list::{Folds, List};
 use crate::ScopedTrace;
 use crate::diff::{Comparison, Listing};
 use crate::queries::decisions::Groups;
 use crate::queries::outline::Outline;
+use crate::queries::tree::Tree;
 use crate::queries::{calls, overview, range_summary, table};
 use crate::render::{self, Merged};
 use crate::scope::{Latest, SearchMatches};
@@ -82,6 +83,7 @@ impl JobQueue {
         scoped: Result<ScopedTrace, String>,
         job: Job,
         session_filters: &Filters,
+        folds: &EnumMap<ListId, Folds>,
     ) {
         let has_session_filters =
             scoped.as_ref().is_ok_and(|it| it.scope.filters == *session_filters);
@@ -89,8 +91,13 @@ impl JobQueue {
         // The user did not ask for a range summary, so it runs after all other jobs.
         let place = if job.request == JobRequest::RangeSummary { 0 } else { self.running.len() };
         let (request, comparison) = (job.request.clone(), self.comparison.clone());
+        let folds = if let JobRequest::List(kind) = &request {
+            folds[kind.id()].clone()
+        } else {
+            Folds::default()
+        };
         let work = async move {
-            let outcome = async { run(scoped?, request, &comparison).await };
+            let outcome = async { run(scoped?, request, folds, &comparison).await };
             outcome.await.unwrap_or_else(|cause| just(JobResult::Refused(cause)))
         };
         self.running.insert(place, RunningJob { work: Box::pin(work), job, has_session_filters });
@@ -113,6 +120,7 @@ impl JobQueue {
 async fn run(
     mut scoped: ScopedTrace,
     request: JobRequest,
+    folds: Folds,
     comparisons: &Latest<(Filters, TrackFilter), Comparison>,
 ) -> Result<Finish, String> {
     // While a regular expression is half typed, only the search itself is refused.
@@ -167,23 +175,22 @@ async fn run(
         }
         JobRequest::List(kind) => {
             let (id, search, mut counts) = (kind.id(), search.as_deref(), Decisions::default());
-            let list = match kind {
-                ListKind::Outline => List::new(Outline::new(scoped.clone())),
+            let tree: Box<dyn Tree> = match kind {
+                ListKind::Outline => Box::new(Outline::new(scoped.clone())),
                 ListKind::Decisions(query) => {
                     let groups = Groups::of(&scoped, query).await;
                     counts = groups.counts;
-                    List::new(groups)
+                    Box::new(groups)
                 }
-                ListKind::Changes(only) => List::new(Listing::changes(
+                ListKind::Changes(only) => Box::new(Listing::changes(
                     compare().await?,
                     only,
                     search,
                     &mut database.decoder(),
                 )),
-                ListKind::Names(order) => {
-                    List::new(Listing::names(compare().await?, order, search))
-                }
+                ListKind::Names(order) => Box::new(Listing::names(compare().await?, order, search)),
             };
+            let list = List::new(tree, folds, database).await;
             storing(JobResult::List(counts), move |results| results.lists[id] = Some(list))
         }
     })

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use flamewalk_core::FrameRef;
+use flamewalk_core::coop::{block_on, pause};
 use flamewalk_formats::ArgsDecoder;
 use flamewalk_protocol::{ListAction, ListPage, ListRow};
 
@@ -12,7 +13,7 @@ use crate::queries::tree::{MAX_OPEN_ROWS, Node, Tree};
 use crate::scope::SearchMatches;
 
 /// The rows that the user has opened and closed. This outlives the list, which filters rebuild.
-#[derive(Default)]
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct Folds {
     is_open: HashMap<u64, bool>,
     /// The argument for [`Tree::open_up_to`].
@@ -21,8 +22,9 @@ pub(crate) struct Folds {
 
 pub(crate) struct List {
     tree: Box<dyn Tree>,
-    /// `None` until the first action lays the rows out.
-    rows: Option<Vec<Row>>,
+    rows: Vec<Row>,
+    /// The folds that the rows were laid out with, until the first action.
+    first_folds: Option<Folds>,
     cursor: Option<usize>,
 }
 
@@ -43,8 +45,22 @@ struct Editor<'a, 'b> {
 }
 
 impl List {
-    pub(crate) fn new(tree: impl Tree + 'static) -> List {
-        List { tree: Box::new(tree), rows: None, cursor: None }
+    pub(crate) async fn new(
+        mut tree: Box<dyn Tree>,
+        mut folds: Folds,
+        database: &Database,
+    ) -> List {
+        let (mut rows, decoder) = (Vec::new(), database.decoder());
+        let mut editor = Editor {
+            tree: &mut *tree,
+            rows: &mut rows,
+            cursor: &mut None,
+            folds: &mut folds,
+            decoder,
+        };
+        editor.lay_out().await;
+        drop(editor);
+        List { tree, rows, first_folds: Some(folds), cursor: None }
     }
 
     /// Applies the action. Returns whether it chose a row; if so, `selected` is that row's frame.
@@ -55,16 +71,16 @@ impl List {
         selected: &mut Option<FrameRef>,
         database: &Database,
     ) -> bool {
-        let is_new = self.rows.is_none();
+        let is_outdated = self.first_folds.take().is_some_and(|first| first != *folds);
         let mut editor = Editor {
             tree: &mut *self.tree,
-            rows: self.rows.get_or_insert_default(),
+            rows: &mut self.rows,
             cursor: &mut self.cursor,
             folds,
             decoder: database.decoder(),
         };
-        if is_new {
-            editor.lay_out();
+        if is_outdated {
+            block_on(editor.lay_out());
         }
         let has_chosen = editor.act(action, *selected);
         if has_chosen {
@@ -79,7 +95,7 @@ impl List {
         search: Option<&SearchMatches>,
         database: &Database,
     ) -> ListPage {
-        let (rows, mut decoder) = (self.rows.as_deref().unwrap_or_default(), database.decoder());
+        let (rows, mut decoder) = (&self.rows, database.decoder());
         let mut show = |&Row { node, depth, is_open }: &Row| ListRow {
             depth,
             is_open: self.tree.has_children(node).then_some(is_open),
@@ -142,7 +158,7 @@ impl Editor<'_, '_> {
                 };
                 let upwards = std::iter::successors(*self.cursor, |&at| self.parent(at));
                 let path: Vec<Node> = upwards.map(|at| self.rows[at].node).collect();
-                self.lay_out();
+                block_on(self.lay_out());
                 *self.cursor = self.descend(path.into_iter().rev(), false);
             }
         }
@@ -178,9 +194,9 @@ impl Editor<'_, '_> {
         reached
     }
 
-    fn lay_out(&mut self) {
+    async fn lay_out(&mut self) {
         self.tree.open_up_to(self.folds.rows);
-        *self.rows = self.rows_under(None);
+        *self.rows = self.rows_under(None).await;
     }
 
     fn set_open(&mut self, at: usize, is_open: bool) {
@@ -190,7 +206,7 @@ impl Editor<'_, '_> {
         }
         self.folds.is_open.insert(self.tree.key(row.node), is_open);
         self.rows[at].is_open = is_open;
-        let new = if is_open { self.rows_under(Some(row)) } else { Vec::new() };
+        let new = if is_open { block_on(self.rows_under(Some(row))) } else { Vec::new() };
         *self.cursor = self.cursor.map(|cursor| match cursor {
             _ if old.contains(&cursor) => at,
             _ if cursor > at => cursor + new.len() - old.len(),
@@ -199,7 +215,8 @@ impl Editor<'_, '_> {
         self.rows.splice(old, new);
     }
 
-    fn rows_under(&mut self, parent: Option<Row>) -> Vec<Row> {
+    async fn rows_under(&mut self, parent: Option<Row>) -> Vec<Row> {
+        const ROWS_AT_ONCE: usize = 1 << 11;
         let (top, mut rows) = (parent.map_or(0, |row| row.depth + 1), Vec::new());
         let mut levels =
             vec![self.tree.children(parent.map(|it| it.node), &mut self.decoder).into_iter()];
@@ -214,6 +231,9 @@ impl Editor<'_, '_> {
             rows.push(Row { node, depth: top + levels.len() as u32 - 1, is_open });
             if is_open {
                 levels.push(self.tree.children(Some(node), &mut self.decoder).into_iter());
+            }
+            if rows.len() % ROWS_AT_ONCE == 0 {
+                pause().await;
             }
         }
         rows

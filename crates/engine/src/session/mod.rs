@@ -6,6 +6,7 @@ mod list;
 mod selection;
 
 use std::cell::OnceCell;
+use std::collections::VecDeque;
 use std::io::Write;
 use std::sync::Arc;
 
@@ -13,9 +14,10 @@ use enum_map::EnumMap;
 use flamewalk_core::{FrameRef, Layer};
 use flamewalk_protocol::{
     Activity, ChartId, Details, ExportFormat, Filters, FrameHandle, HoverInfo, ListId, ListPage,
-    Prefetched, Query, Reply, Request, Scene, Scope,
+    NewTableWriter, Prefetched, Query, Reply, Request, Scene, Scope,
 };
 
+use self::filters::PendingFilters;
 pub use self::filters::SessionSnapshot;
 use self::jobs::{JobQueue, Results};
 use self::list::Folds;
@@ -40,6 +42,9 @@ pub struct Session {
     jobs: JobQueue,
     results: Results,
     folds: EnumMap<ListId, Folds>,
+    pending: Option<PendingFilters>,
+    /// The requests that came after the pending filters, and so must see their result.
+    waiting: VecDeque<Request>,
 }
 
 impl Session {
@@ -51,6 +56,8 @@ impl Session {
             jobs: JobQueue::default(),
             results: Results::default(),
             folds: Default::default(),
+            pending: None,
+            waiting: VecDeque::new(),
         }
     }
 
@@ -58,56 +65,70 @@ impl Session {
         &self.filtered.database
     }
 
-    /// Answers a request. A job returns `None` here, and its reply comes from [`Session::poll`]. An
-    /// export is written to `attachment`.
-    pub fn handle(&mut self, request: Request, attachment: impl Write + Send) -> Option<Reply> {
+    /// Answers a request. A job, or a slow change of filters, returns `None` here, and its reply comes
+    /// from [`Session::poll`].
+    pub fn handle(&mut self, request: Request) -> Option<Reply> {
+        let is_urgent = matches!(request, Request::Query(Query::Scene(_)));
+        if is_urgent || self.pending.is_none() && self.waiting.is_empty() {
+            return self.handle_now(request);
+        }
+        self.waiting.push_back(request);
+        None
+    }
+
+    fn handle_now(&mut self, request: Request) -> Option<Reply> {
         match request {
-            Request::Query(query) => Some(self.answer(query)),
-            Request::Export(format, scope) => {
-                Some(Reply::Exported(self.export(format, &scope, attachment)))
-            }
+            Request::Query(query) => self.answer(query),
             Request::Job(job) => {
-                self.jobs.start(self.scoped(&job.scope), job, &self.filtered.filters);
+                self.jobs.start(self.scoped(&job.scope), job, &self.filtered.filters, &self.folds);
                 None
             }
         }
     }
 
     pub fn is_busy(&self) -> bool {
-        self.jobs.is_busy()
+        self.pending.is_some() || !self.waiting.is_empty() || self.jobs.is_busy()
     }
 
-    /// Works for about a millisecond, and gives a reply if that finished a job.
+    /// Works for about a millisecond, and gives a reply if that finished a request.
     pub fn poll(&mut self) -> Option<Reply> {
-        self.jobs.advance(&mut self.results)
+        if self.pending.is_some() {
+            return self.advance_filters();
+        }
+        match self.waiting.pop_front() {
+            Some(request) => self.handle_now(request),
+            None => self.jobs.advance(&mut self.results),
+        }
     }
 
     fn scoped(&self, scope: &Scope) -> Result<ScopedTrace, String> {
         self.check_memory(&scope.filters).map(|()| ScopedTrace::of(&self.filtered, scope))
     }
 
-    fn export(
+    /// Writes the scope's frames to `out`. The result is that of [`Reply::Exported`].
+    pub fn export(
         &self,
         format: ExportFormat,
         scope: &Scope,
-        out: impl Write + Send,
+        out: &mut (dyn Write + Send),
+        parquet: NewTableWriter,
     ) -> Result<Vec<String>, String> {
         if !scope.search.is_empty() {
             self.database().check_room_for_copy()?;
         }
         let scoped = self.scoped(scope)?.searched_now()?;
-        export::write(&scoped, format, out).map_err(|error| error.to_string())?;
+        export::write(&scoped, format, out, parquet).map_err(|error| error.to_string())?;
         Ok(export::left_out(&scoped, format))
     }
 
     /// A missing frame, row or graph gets an empty reply, since the client may be a step behind.
-    fn answer(&mut self, query: Query) -> Reply {
+    fn answer(&mut self, query: Query) -> Option<Reply> {
         let (filtered, database) = (&self.filtered, &self.filtered.database);
         let (unit, labels) = (database.unit(), database.trace.labels());
         let Results { search, comparison, graphs, table, lists, .. } = &mut self.results;
         let (search, comparison) = (search.as_deref(), comparison.as_deref());
-        match query {
-            Query::Filter { filters, spans } => Reply::Filtered(self.filter(&filters, &spans)),
+        Some(match query {
+            Query::Filter { filters, spans } => return self.filter(filters, &spans),
             Query::Scene(request) => {
                 Reply::Scene(match (request.chart, &mut graphs[request.chart]) {
                     (ChartId::Timeline, _) => {
@@ -149,7 +170,7 @@ impl Session {
             }
             Query::List(id, action, rows) => {
                 let Some(list) = &mut lists[id] else {
-                    return Reply::List(id, ListPage::default());
+                    return Some(Reply::List(id, ListPage::default()));
                 };
                 let has_chosen =
                     list.act(action, &mut self.folds[id], &mut self.selected, database);
@@ -165,7 +186,7 @@ impl Session {
                     .unwrap_or_default(),
             ),
             Query::Csv => Reply::Csv(table::csv_text(table, unit)),
-        }
+        })
     }
 
     fn hover_info(&mut self, chart: ChartId, handle: FrameHandle) -> Option<HoverInfo> {

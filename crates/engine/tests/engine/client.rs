@@ -50,14 +50,17 @@ impl Client {
 
     pub(crate) fn layout(&self) -> Layout {
         let filter = Query::Filter { filters: self.scope.filters.clone(), spans: Vec::new() };
-        match Session::new(self.database().clone()).handle(Request::Query(filter), io::sink()) {
-            Some(Reply::Filtered(Ok(result))) => result.layout,
+        match Client::new(Database::clone(self.database())).answer(filter) {
+            Reply::Filtered(Ok(result)) => result.layout,
             other => panic!("{other:?}"),
         }
     }
 
     pub(crate) fn answer(&mut self, query: Query) -> Reply {
-        let reply = self.session.handle(Request::Query(query), io::sink()).unwrap();
+        let at_once = self.session.handle(Request::Query(query));
+        let reply = at_once
+            .or_else(|| std::iter::repeat_with(|| self.session.poll()).flatten().next())
+            .unwrap();
         if let Reply::Filtered(Ok(result)) = &reply {
             self.scope = Scope { filters: result.filters.clone(), ..Scope::default() };
         }
@@ -72,9 +75,7 @@ impl Client {
         request: JobRequest,
     ) {
         let scope = Scope { range, tracks, ..self.scope.clone() };
-        assert!(
-            self.session.handle(Request::Job(Job { id, scope, request }), io::sink()).is_none()
-        );
+        assert!(self.session.handle(Request::Job(Job { id, scope, request })).is_none());
     }
 
     pub(crate) fn search(&mut self, search: Search) -> JobResult {
@@ -96,7 +97,7 @@ impl Client {
         scope: &Scope,
         out: &mut Vec<u8>,
     ) -> io::Result<()> {
-        export::write(&self.scoped(scope), format, out)
+        export::write(&self.scoped(scope), format, out, flamewalk_parquet::writer)
     }
 
     pub(crate) fn compare(&self, scope: &Scope, is_exact: bool, stacks: Option<usize>) -> Report {

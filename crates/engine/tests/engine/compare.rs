@@ -13,7 +13,7 @@ use crate::support::{
 
 fn diff_with(before: Client, after: Client, is_exact: bool) -> Value {
     let both = Client::beside([("before".into(), before), ("after".into(), after)]).unwrap();
-    both.compare(&Scope::default(), is_exact, Some(1000)).to_json()
+    serde_json::to_value(both.compare(&Scope::default(), is_exact, Some(1000))).unwrap()
 }
 
 fn diff(before: impl AsRef<[u8]>, after: impl AsRef<[u8]>) -> Value {

@@ -3,8 +3,8 @@
 use std::fs;
 
 use flamewalk_protocol::{
-    Direction, FilterResult, Filters, FrameHandle, Query, Reply, Rows, Scene, SceneRequest,
-    SelectTarget,
+    Direction, FilterResult, Filters, FrameHandle, Query, Reply, Request, Rows, Scene,
+    SceneRequest, SelectTarget,
 };
 
 use crate::support::*;
@@ -139,4 +139,30 @@ fn listing_narrows_and_never_changes_a_path() {
         columns(&overflow[3..], &["track", "origin", "name", "self"]),
         "1:1/overflow sync softmax null"
     );
+}
+
+#[test]
+fn a_slow_filter_lets_scenes_pass_and_holds_other_requests() {
+    let text = flamewalk_tracegen::Shape::by_name("siblings").unwrap().to_vec(400_000);
+    let session = &mut open(text).session;
+    let filters = Filters { transforms: hiding("scan"), ..Filters::default() };
+    let rows = vec![Rows { track: 0, range: 0..2 }];
+    let scene = Query::Scene(SceneRequest {
+        end: 4_000_000_000,
+        pixels: 100,
+        rows,
+        ..SceneRequest::default()
+    });
+    let rows_drawn = |reply| match reply {
+        Some(Reply::Scene(scene)) => {
+            (0..2).filter(|&row| !scene.bars_in(0, row).is_empty()).count()
+        }
+        other => panic!("{other:?}"),
+    };
+    assert!(session.handle(Request::Query(Query::Filter { filters, spans: Vec::new() })).is_none());
+    assert!(session.handle(Request::Query(Query::Csv)).is_none());
+    assert_eq!(rows_drawn(session.handle(Request::Query(scene.clone()))), 2);
+    let replies = Vec::from_iter(std::iter::repeat_with(|| session.poll()).flatten().take(2));
+    assert!(matches!(replies[..], [Reply::Filtered(Ok(_)), Reply::Csv(_)]));
+    assert_eq!(rows_drawn(session.handle(Request::Query(scene))), 1);
 }

@@ -178,7 +178,7 @@ fn a_preview_leaves_the_load_as_it_was_and_hands_on_its_selection() {
     while loader.step().unwrap() != Step::Ended {}
     let mut whole = Client::new(Database::of_file(loader.finish().unwrap()));
     assert_eq!(frames(&whole), frames(&open(&text)));
-    let Reply::Opened(_, result) = whole.session.opened_reply(preview.session.into_snapshot())
+    let Reply::Opened(_, result) = whole.session.opened_reply(preview.session.into_snapshot().0)
     else {
         panic!()
     };
