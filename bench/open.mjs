@@ -91,14 +91,18 @@ function instrument(storage) {
   window.WebSocket = class extends WebSocket {
     constructor(...args) {
       super(...args);
-      const hasChart = () => document.querySelector("canvas#chart")?.hasInk;
-      this.addEventListener("message", ({ data }) => (bench.socketBytes += hasChart() ? 0 : data.byteLength));
-      const { fillText } = CanvasRenderingContext2D.prototype;
-      CanvasRenderingContext2D.prototype.fillText = function (text, ...place) {
-        // Only a frame's name has letters at its start.
-        this.canvas.hasInk ||= /^[a-z]/i.test(text);
+      const count = ({ data }) => (bench.socketBytes += data.byteLength);
+      this.addEventListener("message", count);
+      const context = CanvasRenderingContext2D.prototype;
+      const { fillText } = context;
+      context.fillText = function (text, ...place) {
         fillText.call(this, text, ...place);
+        // Only a frame's name starts with a letter.
+        if (!/^[a-z]/i.test(text)) return;
+        context.fillText = fillText;
+        stopCounting();
       };
+      const stopCounting = () => this.removeEventListener("message", count);
     }
   };
 

@@ -172,7 +172,9 @@ impl Host for Browser {
 
     fn drop_preview(&mut self) {
         if let Some(preview) = SESSION.take() {
-            self.snapshot = preview.into_snapshot();
+            let owed;
+            (self.snapshot, owed) = preview.into_snapshot();
+            owed.iter().for_each(page::post);
         }
     }
 

@@ -87,7 +87,12 @@ impl Drop for HelperPool {
 
 impl ParserPool for HelperPool {
     fn capacity(&self) -> usize {
-        2 * Helpers::size()
+        // Each slice is in memory three times. Two spares are enough to keep the helpers busy.
+        Helpers::size() + Helpers::size().min(2)
+    }
+
+    fn slice_bytes(&self) -> usize {
+        1 << 20
     }
 
     fn submit(&mut self, format: &'static Format, slice: Vec<u8>) {

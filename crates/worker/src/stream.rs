@@ -18,7 +18,7 @@ use web_sys::{
 
 /// Each read waits for this many bytes. The default small chunks take 50% more CPU time.
 const CHUNK_BYTES: u32 = 2 << 20;
-/// Smaller, so that progress shows on a slow connection.
+/// A download waits for fewer, so that progress shows on a slow connection.
 const NETWORK_CHUNK_BYTES: u32 = 256 << 10;
 
 #[wasm_bindgen]
@@ -42,6 +42,8 @@ pub(crate) struct StreamSource {
     /// The response's `Content-Location`.
     pub(crate) location: Option<String>,
     reader: Reader,
+    /// How many bytes each read waits for.
+    least_bytes: u32,
     /// What to say if reading fails.
     read_error: &'static str,
     /// The bytes received but not yet read. They stay outside wasm memory until they are read.
@@ -84,7 +86,7 @@ impl StreamSource {
 
     fn new(
         stream: &ReadableStream,
-        chunk_bytes: u32,
+        least_bytes: u32,
         total: Option<u64>,
         read_error: &'static str,
     ) -> StreamSource {
@@ -92,11 +94,12 @@ impl StreamSource {
             |_| Reader::Plain(stream.get_reader().unchecked_into()),
             |reader| Reader::Reusing(reader.unchecked_into()),
         );
-        let unread = RefCell::new(Uint8Array::new_with_length(chunk_bytes).subarray(0, 0));
+        let unread = RefCell::new(Uint8Array::new_with_length(CHUNK_BYTES).subarray(0, 0));
         StreamSource {
             total,
             location: None,
             reader,
+            least_bytes,
             read_error,
             unread,
             has_ended: Cell::new(false),
@@ -139,7 +142,7 @@ impl ByteSource for StreamSource {
         let read = match &self.reader {
             Reader::Reusing(reader) => {
                 let view = Uint8Array::new(&self.unread.borrow().buffer());
-                let options = serde_wasm_bindgen::to_value(&ReadOptions { min: view.length() })
+                let options = serde_wasm_bindgen::to_value(&ReadOptions { min: self.least_bytes })
                     .unwrap_throw();
                 reader.read(&view, &options)
             }
