@@ -3,7 +3,13 @@
 // `onmessage` gets a message, or else a string that says why no more will come. The string is empty
 // if the cause is not known.
 
-/** @typedef {{onmessage: (message: unknown) => void, post: (message: any) => void, close: () => void}} Port */
+/**
+ * @typedef {object} Port
+ * @property {(message: unknown) => void} onmessage
+ * @property {(message: any) => void} post
+ * @property {() => void} loadParquet Gets the engine ready to write Parquet, before any later message.
+ * @property {() => void} close
+ */
 
 /** The local server sends something every two seconds. One large message can take longer. */
 const MAX_SILENCE_MS = 15_000;
@@ -22,6 +28,12 @@ function startWorker(recipe) {
 /** Runs in each worker, after its bindings. */
 const WORKER_MAIN = `
 onunhandledrejection = (event) => reportError(event.reason);
+globalThis.flamewalkParquetFile = () => new parquetBindings.ParquetFile();
+addEventListener("message", (event) => {
+  if (!event.data.parquet) return;
+  event.stopImmediatePropagation();
+  parquetBindings.initSync({ module: event.data.parquet });
+});
 onmessage = ({ data }) => {
   globalThis.flamewalkStartWorker = () => (${startWorker})(data);
   wasm_bindgen.initSync({ module: data.module });
@@ -34,7 +46,7 @@ Object.assign(globalThis, {
   flamewalkPorts: {
     /** @returns {Port} */
     toWorker() {
-      const started = fetchWorker().then(
+      let started = fetchWorker().then(
         ([module, bindings]) => {
           workerScript ??= scriptAddress(bindings, WORKER_MAIN);
           const worker = startWorker({ url: workerScript, module });
@@ -48,6 +60,14 @@ Object.assign(globalThis, {
       const port = {
         onmessage() {},
         post: (message) => started.then((worker) => worker?.postMessage(message)),
+        loadParquet() {
+          // If this fails, the export says so.
+          const compiled = compileCurrent("flamewalk-parquet_bg.wasm").catch(() => {});
+          started = Promise.all([started, compiled]).then(([worker, parquet]) => {
+            if (parquet) worker?.postMessage({ parquet });
+            return worker;
+          });
+        },
         close() {
           port.onmessage = () => {};
           started.then((worker) => worker?.terminate());
@@ -80,8 +100,9 @@ Object.assign(globalThis, {
       socket.onclose = end;
       socket.onmessage = ({ data }) => {
         expectMore();
-        const inflated = new Response(data).body?.pipeThrough(new DecompressionStream("deflate-raw"));
-        const bytes = new Response(inflated).arrayBuffer();
+        const [[isDeflated], body] = [new Uint8Array(data, 0, 1), data.slice(1)];
+        const inflate = () => new Response(body).body?.pipeThrough(new DecompressionStream("deflate-raw"));
+        const bytes = isDeflated ? new Response(inflate()).arrayBuffer() : body;
         delivered = delivered.then(async () => {
           const message = new Uint8Array(await bytes);
           port.onmessage(message);
@@ -92,6 +113,7 @@ Object.assign(globalThis, {
       const port = {
         onmessage() {},
         post: ([bytes]) => opened.then(() => socket.readyState === WebSocket.OPEN && socket.send(bytes)),
+        loadParquet() {},
         close() {
           port.onmessage = () => {};
           clearTimeout(timer);

@@ -90,9 +90,12 @@ impl Page {
 
     /// `None` once the server has closed the connection.
     fn receive(&mut self) -> Option<SocketReply> {
-        let Message::Binary(deflated) = self.0.read().ok()? else { return None };
-        let mut bytes = Vec::new();
-        DeflateDecoder::new(&*deflated).read_to_end(&mut bytes).unwrap();
+        let Message::Binary(message) = self.0.read().ok()? else { return None };
+        let (&[is_deflated], body) = message.split_first_chunk().unwrap();
+        let mut bytes = if is_deflated == 1 { Vec::new() } else { body.to_vec() };
+        if is_deflated == 1 {
+            DeflateDecoder::new(body).read_to_end(&mut bytes).unwrap();
+        }
         Some(decode(&bytes).unwrap())
     }
 

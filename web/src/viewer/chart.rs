@@ -170,7 +170,8 @@ impl Chart {
         });
         Effect::new(move || {
             let can_ask =
-                !self.pending.read().scene && !self.is_blocked.get() && self.size.get().width > 0.0;
+                // The engine draws the old timeline while it applies new filters.
+                !self.pending.read().scene && (self.id == ChartId::Timeline || !self.is_blocked.get()) && self.size.get().width > 0.0;
             missing.get().into_iter().filter(|_| can_ask).for_each(|request| self.fetch(request));
         });
         Signal::derive(move || {

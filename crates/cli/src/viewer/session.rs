@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use flamewalk_engine::{Database, Session};
-use flamewalk_protocol::{EngineRequest, Open, Reply, Request, SocketReply, encode};
+use flamewalk_protocol::{EngineRequest, ExportFormat, Open, Reply, Scope, SocketReply, encode};
 use flate2::Compression;
 use flate2::write::DeflateEncoder;
 use tokio::runtime::Handle;
@@ -30,11 +30,14 @@ pub(super) const CRASHED: &str =
 
 /// The bytes of one message on the socket.
 pub(super) fn message(reply: &SocketReply) -> Vec<u8> {
-    let mut encoder = DeflateEncoder::new(Vec::new(), Compression::new(3));
-    encoder
-        .write_all(&encode(reply))
-        .and_then(|()| encoder.finish())
-        .expect("memory can be written to")
+    /// Inflating costs the page a millisecond, however short the message is.
+    const LEAST_DEFLATED_BYTES: usize = 1000;
+    let bytes = encode(reply);
+    if bytes.len() < LEAST_DEFLATED_BYTES {
+        return [&[0], &*bytes].concat();
+    }
+    let mut encoder = DeflateEncoder::new(vec![1], Compression::new(3));
+    encoder.write_all(&bytes).and_then(|()| encoder.finish()).expect("memory can be written to")
 }
 
 /// Returns when the page has gone, or has been told of a failure. A request is `None` if it could
@@ -76,7 +79,13 @@ impl Page {
         let mut event = Event::Load(state.borrow_and_update().clone());
         loop {
             match event {
-                Event::Request(Some(EngineRequest::Session(request))) => self.answer(request),
+                Event::Request(Some(EngineRequest::Session(request))) => {
+                    let reply = self.session.as_mut().and_then(|it| it.handle(request));
+                    reply.into_iter().for_each(|reply| self.send(reply));
+                }
+                Event::Request(Some(EngineRequest::Export(format, scope))) => {
+                    self.export(format, &scope)
+                }
                 Event::Request(_) => return Err(OUT_OF_ORDER.to_owned()),
                 Event::Load(LoadState { outcome: Some(outcome), .. }) => {
                     let database = outcome?;
@@ -121,17 +130,20 @@ impl Page {
         let _ = self.replies.blocking_send(message(&reply.into()));
     }
 
-    fn answer(&mut self, request: Request) {
+    fn export(&self, format: ExportFormat, scope: &Scope) {
         let mut attachment =
             BufWriter::with_capacity(ATTACHMENT_PART_BYTES, Attachment(&self.replies));
-        let reply = self.session.as_mut().and_then(|it| it.handle(request, &mut attachment));
+        let export =
+            |it: &Session| it.export(format, scope, &mut attachment, flamewalk_parquet::writer);
+        let reply = self.session.as_ref().map(export).map(Reply::Exported);
         drop(attachment);
         reply.into_iter().for_each(|reply| self.send(reply));
     }
 
     /// Replaces the session, and keeps the filters and selection that it had.
     fn show(&mut self, database: Arc<Database>) {
-        let snapshot = self.session.take().map(Session::into_snapshot).unwrap_or_default();
+        let (snapshot, owed) = self.session.take().map(Session::into_snapshot).unwrap_or_default();
+        owed.into_iter().for_each(|reply| self.send(reply));
         let opened = self.session.insert(Session::new(database)).opened_reply(snapshot);
         self.send(opened);
     }

@@ -1,5 +1,6 @@
-//! What the local server sends over its WebSocket. Each message is one [`SocketReply`], encoded and
-//! then deflated. The page sends each [`EngineRequest`](crate::EngineRequest) encoded only.
+//! What the local server sends over its WebSocket. Each message is one encoded [`SocketReply`], after
+//! a byte that is 1 if it is deflated and 0 if not. The page sends each
+//! [`EngineRequest`](crate::EngineRequest) encoded only.
 
 use serde::{Deserialize, Serialize};
 
