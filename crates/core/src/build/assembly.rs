@@ -88,6 +88,7 @@ impl TraceBuilder {
             file_metadata: self.file_metadata,
             repeats: self.repeats,
             sample_types: self.sample_types,
+            is_embedded: false,
             has_tracks: !tracks.is_empty(),
             events: 0..self.raw_args.events(),
         };
@@ -102,7 +103,7 @@ impl TraceBuilder {
             tracks,
             flows,
             labels,
-            raw_args: self.raw_args.finish(),
+            raw_args: self.raw_args.finish().into(),
         }
     }
 }
@@ -166,7 +167,8 @@ fn nest(mut spans: impl Iterator<Item = Span>, labels: &LabelOverlay) -> (Forest
         } else {
             // Few tracks have `NOT_WORK` frames, so only those tracks pay for looking ahead.
             let rest: Vec<Span> = [span].into_iter().chain(spans.by_ref()).collect();
-            rest.iter().zip(may_nest(&rest, labels)).for_each(|(span, it)| place(span, it));
+            let verdicts = may_nest(&rest, |span| !labels.is_work(span.frame.label));
+            rest.iter().zip(verdicts).for_each(|(span, it)| place(span, it));
         }
     }
     (Forest::from_lanes([stack.lane]), overflow.finish())

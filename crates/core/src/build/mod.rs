@@ -11,6 +11,7 @@
 //! ```
 
 mod assembly;
+mod embedding;
 mod families;
 mod flows;
 mod nested;
@@ -24,6 +25,7 @@ mod steps;
 #[cfg(test)]
 mod tests;
 
+pub use self::embedding::Embedded;
 pub use self::flows::{Binding, FlowPoint, FlowRole};
 pub use self::nested::NestedFrames;
 pub use self::partial::PartialTrace;

@@ -6,7 +6,7 @@ use std::collections::{BinaryHeap, VecDeque};
 use serde::{Deserialize, Serialize};
 
 use crate::model::forest::{Frame, Lane};
-use crate::model::label::{LabelId, LabelOverlay};
+use crate::model::label::LabelId;
 use crate::model::time::Time;
 use crate::store::{EventId, Keyed};
 
@@ -79,12 +79,12 @@ pub(super) fn interleave(
     })
 }
 
-/// For each span, returns false if it is `NOT_WORK` and ends in the middle of a later work frame.
-/// Nesting such a span would push that work onto the overflow track, where it has no self time.
-pub(super) fn may_nest(spans: &[Span], labels: &LabelOverlay) -> Vec<bool> {
+/// For each span, returns false if it `gives_way`, and ends in the middle of a later span that does
+/// not. Nesting such a span would push the other onto the overflow track, where it has no self time.
+pub(super) fn may_nest(spans: &[Span], gives_way: impl Fn(&Span) -> bool) -> Vec<bool> {
     let (mut verdicts, mut open) = (vec![true; spans.len()], BinaryHeap::new());
-    for (index, Span { frame, .. }) in spans.iter().enumerate() {
-        if !labels.is_work(frame.label) {
+    for (index, span @ Span { frame, .. }) in spans.iter().enumerate() {
+        if gives_way(span) {
             open.push(Reverse((frame.end, index)));
             continue;
         }
@@ -107,6 +107,12 @@ impl Stack {
     /// When the innermost open frame ends.
     pub(super) fn room(&self) -> Option<Time> {
         self.open.last().map(|&(end, _)| end)
+    }
+
+    /// Closes every open frame, and opens the span.
+    pub(super) fn start_root(&mut self, span: &Span) {
+        self.open.clear();
+        self.try_push(span);
     }
 
     pub(super) fn close_innermost(&mut self) {

@@ -1,6 +1,7 @@
 //! A finished trace: groups of tracks on one axis.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -26,7 +27,8 @@ pub struct Trace {
     pub(crate) tracks: Vec<Track>,
     pub(crate) flows: Vec<Flow>,
     pub(crate) labels: Labels,
-    pub(crate) raw_args: RawArgs,
+    /// Shared with any relabelled or realigned copy of the trace.
+    pub(crate) raw_args: Arc<RawArgs>,
 }
 
 impl Trace {
@@ -67,15 +69,15 @@ impl Trace {
         self.normalize(self.labels.name_id(label))
     }
 
+    /// Like [`Self::normalized_name`], for a name.
     #[inline]
-    fn normalize(&self, name: NameId) -> NameId {
+    pub fn normalize(&self, name: NameId) -> NameId {
         self.normalized_names.get(name.index()).copied().unwrap_or(name)
     }
 
-    /// Looks up a name and normalizes it, so that a filter on the name applies to both compared
-    /// runs.
-    pub fn find_normalized_name(&self, name: &str) -> Option<NameId> {
-        self.labels.find_name(name).map(|name| self.normalize(name))
+    /// The normalized form of a name, so that a filter on the name applies to both compared runs.
+    pub fn normalized_text<'a>(&'a self, name: &'a str) -> &'a str {
+        self.labels.find_name(name).map_or(name, |name| self.labels.text(self.normalize(name)))
     }
 
     pub fn flows(&self) -> &[Flow] {
@@ -96,7 +98,7 @@ impl Trace {
     }
 
     /// The index in [`Self::sources`] of the file that the frame came from. For an [attached
-    /// remark](Trace::attach_remarks), this differs from its track's source.
+    /// remark](Trace::attach_remarks) or an [embedded](Trace::embed) frame, this differs from its track's source.
     pub fn source_of(&self, frame: &Frame) -> usize {
         self.sources.partition_point(|source| source.events.end <= frame.event.0)
     }
@@ -110,6 +112,13 @@ impl Trace {
             events.clone().step_by(RUN as usize).map(run)
         });
         crate::parallel::split(runs.collect(), |(_, events)| events.len())
+    }
+
+    /// Takes over the labels and raw arguments of another trace. Returns the new id of each of its
+    /// labels, and the number to add to its events.
+    pub(crate) fn absorb(&mut self, labels: Labels, raw_args: Arc<RawArgs>) -> (Vec<LabelId>, u32) {
+        let earlier = Arc::make_mut(&mut self.raw_args).append(Arc::unwrap_or_clone(raw_args));
+        (self.labels.absorb(&labels.into_list()), earlier)
     }
 
     pub fn event_count(&self) -> u32 {
@@ -137,6 +146,8 @@ pub struct Source {
     pub sample_types: Vec<String>,
     /// Counts of duplicate decisions, which share the frame of an identical decision.
     pub(crate) repeats: OutcomeCounts,
+    /// Whether the file is [inside a frame](Trace::embed) of another.
+    pub is_embedded: bool,
     pub(crate) has_tracks: bool,
     pub(crate) events: Range<u32>,
 }

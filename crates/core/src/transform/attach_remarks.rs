@@ -20,8 +20,7 @@ impl Trace {
         anchors: &[(FrameRef, FrameRef)],
         warning: Option<Warning>,
     ) {
-        let labels = self.labels.absorb(&remarks.labels.into_list());
-        let earlier = self.raw_args.append(remarks.raw_args);
+        let (labels, earlier) = self.absorb(remarks.labels, remarks.raw_args);
         remarks.tracks.iter_mut().for_each(|track| track.frames.renumber(&labels, earlier));
         let mut source = remarks.sources.remove(0);
         source.warnings.extend(warning);

@@ -98,8 +98,7 @@ impl Trace {
     /// Adds `file` as a group named `title`. Returns the new ids of the file's labels.
     fn append(&mut self, prefix: &str, title: &str, name: String, mut file: Trace) -> Vec<LabelId> {
         let (source, first_track) = (self.sources.len(), self.tracks.len() as u32);
-        let labels = self.labels.absorb(&file.labels.into_list());
-        let earlier = self.raw_args.append(file.raw_args);
+        let (labels, earlier) = self.absorb(file.labels, file.raw_args);
 
         let forests = file.tracks.iter_mut().flat_map(|it| [&mut it.frames, &mut it.marks]);
         parallel::map(forests, |forest| forest.renumber(&labels, earlier));
