@@ -23,16 +23,18 @@ mod testing;
 mod transform;
 
 pub use self::analysis::{
-    Bin, CallTree, FrameMatching, FrameTest, Graph, GraphBar, Matches, Node, NodeId, NodeStats,
-    Percentiles, ResolvedScope, Total, Totals, histogram, pair_tracks,
+    Bin, CallTree, FrameMatching, Graph, GraphBar, Matches, Node, NodeId, NodeStats, Number,
+    Percentiles, ResolvedScope, Sum, Total, Totals, histogram, pair_tracks,
 };
 pub use self::build::spans::spans_nest;
 pub use self::build::{
-    Binding, FlowPoint, FlowRole, GroupId, NestedFrames, OutlineNode, PartialTrace, TraceBuilder,
-    TrackId,
+    Binding, Embedded, FlowPoint, FlowRole, GroupId, NestedFrames, OutlineNode, PartialTrace,
+    TraceBuilder, TrackId,
 };
 pub use self::model::detail::LevelOfDetail;
 pub use self::model::forest::{Forest, Frame, FrameId};
+pub use self::model::frame_key::FrameKey;
+pub use self::model::frame_test::FrameTest;
 pub use self::model::label::{Flags, Kind, LabelAttrs, LabelId, Labels, NameId, Outcome};
 pub use self::model::resolution::Resolution;
 pub use self::model::series::{Level, Series};
@@ -49,4 +51,5 @@ pub use self::query::overview::{Activity, overview};
 pub use self::sort::CompactSort;
 pub use self::store::{Column, EventId, MAX_EVENTS, RawArgsReader, same_bytes};
 pub use self::transform::filtered::FilteredTrace;
+pub use self::transform::normalized_names::{NameSet, normalized_name};
 pub use self::transform::transforms::Transform;

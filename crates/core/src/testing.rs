@@ -190,3 +190,12 @@ pub(crate) fn naive_calls(scope: &ResolvedScope) -> Vec<NaiveCall> {
     }
     calls
 }
+
+/// Gives most events of the trace one of a few texts.
+pub(crate) fn random_column(trace: &Trace, rng: &mut Rng) -> Arc<Column> {
+    let mut column = Column::default();
+    for event in (0..trace.event_count()).map(EventId) {
+        column.set(event, rng.choice(["", "1", "2", "35"]).unwrap().as_bytes());
+    }
+    Arc::new(column)
+}

@@ -9,6 +9,7 @@ use super::scope::ResolvedScope;
 use super::sweep::Call;
 use crate::coop::join_all;
 use crate::model::forest::FrameId;
+use crate::model::frame_test::FrameTest;
 use crate::model::label::{Flags, LabelAttrs, Labels, NameId};
 use crate::model::trace::Origin;
 use crate::store::Blocks;
@@ -25,7 +26,7 @@ pub(super) struct Stack {
     pub(super) attrs: LabelAttrs,
     parent: u32,
     pub(super) count: u32,
-    /// Self time, or total time if the tree was built for one name.
+    /// Self time, or total time if the tree was built for one function.
     pub(super) weight: i64,
 }
 
@@ -34,16 +35,16 @@ pub struct CallTree {
     pub(super) stacks: Blocks<Stack>,
     /// The number of frames in the deepest stack that has a count.
     pub(super) levels: u32,
-    /// Set only if the tree was built for one name. `calls` holds the track and id of each
-    /// outermost call of that name, and `levels_below` is the height of their tallest subtree.
+    /// Set only if the tree was built for one function. `calls` holds the track and id of each
+    /// outermost call of that function, and `levels_below` is the height of their tallest subtree.
     pub(super) calls: Blocks<(u32, FrameId)>,
     pub(super) levels_below: u32,
 }
 
 impl CallTree {
-    /// Builds the tree. If `about` is set, only the outermost calls of that name are counted: their
+    /// Builds the tree. If `about` is set, only the outermost calls that pass it are counted: their
     /// callers are stored with no count or weight, and their callees are not stored.
-    pub async fn of(scope: &ResolvedScope, origin: Origin, about: Option<NameId>) -> CallTree {
+    pub async fn of(scope: &ResolvedScope, origin: Origin, about: Option<&FrameTest>) -> CallTree {
         let parts = scope.parts();
         let trees = join_all(parts.iter().map(|part| CallTree::of_part(part, origin, about))).await;
         trees.into_iter().reduce(CallTree::followed_by).unwrap_or_default()
@@ -61,7 +62,7 @@ impl CallTree {
         self
     }
 
-    async fn of_part(scope: &ResolvedScope, origin: Origin, about: Option<NameId>) -> CallTree {
+    async fn of_part(scope: &ResolvedScope, origin: Origin, about: Option<&FrameTest>) -> CallTree {
         let mut builder = CallTreeBuilder {
             tree: CallTree::default(),
             scope,
@@ -72,7 +73,7 @@ impl CallTree {
             open_stacks: Vec::new(),
             inside: None,
         };
-        let about = about.map(|name| (name, origin));
+        let about = about.map(|test| (test, origin));
         for track in scope.merged_tracks(origin.of_track()) {
             scope.sweep(track, |calls| builder.take(track, calls, about)).await;
         }
@@ -94,21 +95,23 @@ struct CallTreeBuilder<'a> {
     open_stacks: Vec<u32>,
     /// When summing self times: whether each call in `open_stacks` is counted.
     counted: Vec<bool>,
-    /// Used only when building for one name. `steps` is the path from the root to the current call,
-    /// and `inside` is the depth of the enclosing call of that name, if any.
+    /// Used only when building for one function. `steps` is the path from the root to the current call,
+    /// and `inside` is the depth of the enclosing call of that function, if any.
     steps: Vec<(NameId, LabelAttrs)>,
     inside: Option<u32>,
 }
 
 impl CallTreeBuilder<'_> {
     #[inline(never)]
-    fn take(&mut self, track: u32, calls: &[Call], about: Option<(NameId, Origin)>) {
+    fn take(&mut self, track: u32, calls: &[Call], about: Option<(&FrameTest, Origin)>) {
         match about {
             None => calls
                 .iter()
                 .filter(|it| it.is_work)
                 .for_each(|call| self.add_self_time(track, call)),
-            Some(name) => calls.iter().for_each(|call| self.add_if_outermost(track, call, name)),
+            Some(sought) => {
+                calls.iter().for_each(|call| self.add_if_outermost(track, call, sought))
+            }
         }
     }
 
@@ -129,7 +132,12 @@ impl CallTreeBuilder<'_> {
         }
     }
 
-    fn add_if_outermost(&mut self, track: u32, call: &Call, (sought, origin): (NameId, Origin)) {
+    fn add_if_outermost(
+        &mut self,
+        track: u32,
+        call: &Call,
+        (sought, origin): (&FrameTest, Origin),
+    ) {
         if call.is_left_out {
             return;
         }
@@ -138,7 +146,11 @@ impl CallTreeBuilder<'_> {
             let (name, depth) = (self.labels.name_id(call.label), call.depth as usize);
             self.open_stacks.truncate(depth);
             self.steps.truncate(depth);
-            if name != sought
+            let passes = match sought {
+                FrameTest::Label(labels) => labels[call.label.index()],
+                _ => sought.passes(track, &self.scope.filtered.frames(track)[call.frame]),
+            };
+            if !passes
                 || origin.of_track().of_frame(self.labels, call.label) != origin
                 || !self.scope.counts(track, call.frame)
             {

@@ -71,7 +71,7 @@ impl Graph {
         Graph::new(source, builder, true, rows)
     }
 
-    /// Builds the callees graph of the name that `tree` was built for.
+    /// Builds the callees graph of the function that `tree` was built for.
     pub async fn callees(scope: &ResolvedScope, tree: Arc<CallTree>) -> Graph {
         let (source, mut builder) =
             (MemberSource::new(scope, tree.clone()), ChildrenBuilder::default());
@@ -344,7 +344,10 @@ mod tests {
     }
 
     fn graph(scope: &ResolvedScope, growth: Growth, about: Option<NameId>) -> Graph {
-        let tree = Arc::new(block_on(CallTree::of(scope, Origin::Sync, about)));
+        let labels = scope.labels();
+        let about =
+            about.map(|name| crate::FrameTest::of_labels(labels, |it| labels.name_id(it) == name));
+        let tree = Arc::new(block_on(CallTree::of(scope, Origin::Sync, about.as_ref())));
         match (growth, about) {
             (Growth::Callees, None) => block_on(Graph::top_down(scope, Origin::Sync)),
             (Growth::Callees, Some(_)) => block_on(Graph::callees(scope, tree)),

@@ -17,8 +17,8 @@ pub struct Matches {
     rows: Vec<MatchedRow>,
     /// Each match's index in its row.
     indexes: Blocks<u32>,
-    /// Indexed by label: whether any match has it.
-    labels: Vec<bool>,
+    /// Indexed by label: how many matches have it.
+    labels: Vec<u32>,
 }
 
 #[derive(Debug)]
@@ -29,7 +29,7 @@ struct MatchedRow {
 
 impl Matches {
     pub(super) fn empty(filtered: Arc<FilteredTrace>) -> Matches {
-        let labels = vec![false; filtered.trace().labels().iter().len()];
+        let labels = vec![0; filtered.trace().labels().iter().len()];
         Matches { filtered, rows: Vec::new(), indexes: Blocks::default(), labels }
     }
 
@@ -41,7 +41,7 @@ impl Matches {
             hits: earlier + hits.start..earlier + hits.end,
         };
         self.rows.extend(later.rows.into_iter().map(moved));
-        self.labels.iter_mut().zip(later.labels).for_each(|(has, later)| *has |= later);
+        self.labels.iter_mut().zip(later.labels).for_each(|(count, later)| *count += later);
         later.indexes.drain().for_each(|index| self.indexes.push(index));
         self
     }
@@ -54,9 +54,14 @@ impl Matches {
         self.rows.is_empty()
     }
 
-    /// Whether any match has this label.
-    pub fn has_label(&self, label: LabelId) -> bool {
-        self.labels[label.index()]
+    pub fn count_with_label(&self, label: LabelId) -> u64 {
+        self.labels[label.index()].into()
+    }
+
+    /// How many matches are on the tracks and layers that pass the test.
+    pub fn count_on(&self, test: impl Fn(u32, Layer) -> bool) -> u64 {
+        let rows = self.rows.iter().filter(|row| test(row.key.0, row.key.1));
+        rows.map(|row| row.hits.len() as u64).sum()
     }
 
     /// Cuts the trace's extent into equal columns, and tells which of them a match reaches into.
@@ -150,7 +155,7 @@ impl Matches {
 
     #[inline]
     pub(super) fn push(&mut self, key: (u32, Layer, u32), index: u32, label: LabelId) {
-        self.labels[label.index()] = true;
+        self.labels[label.index()] += 1;
         let hit = self.indexes.len();
         self.indexes.push(index);
         match self.rows.last_mut().filter(|row| row.key == key) {
@@ -186,16 +191,18 @@ impl MatchedRow {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Frame;
     use crate::coop::block_on;
     use crate::testing::{for_seeds, naive_calls, random_scope};
+    use crate::{Frame, FrameTest};
 
     #[test]
     fn agrees_with_a_sorted_list() {
         for_seeds(300, |rng| {
             let scope = random_scope(rng);
             let is_sought = |frame: &Frame| scope.labels().name(frame.label) == "a";
-            let matches = block_on(scope.find_by_label(|label| scope.labels().name(label) == "a"));
+            let test =
+                FrameTest::of_labels(scope.labels(), |label| scope.labels().name(label) == "a");
+            let matches = block_on(scope.find(&[Layer::Frames], &test));
             let mut all: Vec<FrameRef> =
                 naive_calls(&scope).iter().map(|call| call.frame_ref).collect();
             all.sort_by_key(|&frame_ref| (scope.filtered[frame_ref].start, frame_ref));

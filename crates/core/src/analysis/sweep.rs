@@ -5,13 +5,14 @@
 
 use std::ops::Range;
 
-use super::frame_test::FrameTest;
 use super::matches::Matches;
 use super::scope::ResolvedScope;
 use crate::coop::{join_all, pause};
 use crate::model::forest::{Forest, Frame, FrameId, Row};
+use crate::model::frame_test::FrameTest;
 use crate::model::label::LabelId;
 use crate::model::trace::{FrameRef, Layer};
+use crate::store::EventId;
 
 /// Few enough calls to stay in the first-level cache.
 const BATCH: usize = if cfg!(test) { 5 } else { 512 };
@@ -22,6 +23,7 @@ const BATCHES_IN_A_STEP: usize = if cfg!(test) { 2 } else { 64 };
 pub(super) struct Call {
     pub(super) frame: FrameId,
     pub(super) label: LabelId,
+    pub(super) events: [EventId; 2],
     pub(super) depth: u32,
     /// The depth, not counting `NOT_WORK` ancestors.
     pub(super) work_depth: u32,
@@ -66,12 +68,6 @@ impl ResolvedScope {
         found.into_iter().reduce(Matches::followed_by).expect("a scope has at least one part")
     }
 
-    /// Finds the frames whose label passes the test.
-    pub async fn find_by_label(&self, test: impl Fn(LabelId) -> bool) -> Matches {
-        self.find(&[Layer::Frames], &FrameTest::Label(self.labels().iter().map(test).collect()))
-            .await
-    }
-
     async fn find_in_part(&self, layers: &[Layer], test: &FrameTest) -> Matches {
         let (mut matches, mut verdicts) = (Matches::empty(self.filtered.clone()), Vec::new());
         for &track in &self.tracks {
@@ -80,7 +76,7 @@ impl ResolvedScope {
                 let take = |frame: FrameId, run: &[Frame]| {
                     verdicts.clear();
                     verdicts.resize(run.len(), false);
-                    test.mark(run, &mut verdicts);
+                    test.mark(track, run, &mut verdicts);
                     self.add_matches(
                         FrameRef { track, layer, frame },
                         run,
@@ -204,6 +200,7 @@ impl Sweep<'_> {
             calls.push(Call {
                 frame: id,
                 label,
+                events: [frame.event, frame.end_event],
                 depth,
                 work_depth,
                 is_work,

@@ -1,10 +1,12 @@
-//! Count, total and self time by name.
+//! Count, total and self time by group, such as by name.
 
+use super::group_numbers::{GroupNumbers, KeyInput};
 use super::percentiles::Percentiles;
 use super::scope::ResolvedScope;
 use super::sweep::Call;
 use crate::coop::{YIELD_INTERVAL, join_all, pause};
 use crate::model::forest::{Frame, FrameId};
+use crate::model::frame_key::FrameKey;
 use crate::model::label::{Flags, NameId};
 use crate::model::trace::{FrameRef, Layer, Origin, Track};
 use crate::parallel;
@@ -12,13 +14,16 @@ use crate::parallel;
 /// How many of the longest frames are kept.
 const LONGEST: usize = 6;
 
-/// The frames of one name and origin. Sums stop at `i64::MAX`, which is 292 years.
+/// The frames of one group and origin. Sums stop at `i64::MAX`, which is 292 years.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Total {
+    /// The name of the group's first frame.
     pub name: NameId,
+    /// The group's value of the last key.
+    pub value: u32,
     pub origin: Origin,
     pub count: u32,
-    /// The summed duration. A frame nested in another frame of the same name is not added again.
+    /// The summed duration. A frame nested in another frame of the same group is not added again.
     pub total: i64,
     /// `None` if every frame is on an overflow track or is [`Flags::NOT_WORK`].
     pub self_time: Option<i64>,
@@ -32,29 +37,47 @@ pub struct Total {
 #[derive(Debug)]
 pub struct Totals {
     totals: Vec<Total>,
-    /// For each name and origin, its index in `totals`.
-    places: Vec<u32>,
+    numbers: GroupNumbers,
+    /// Indexed by origin and then by the group's number: the index in `totals`.
+    places: [Vec<u32>; Origin::COUNT],
     longest: Vec<(i64, FrameRef)>,
 }
 
 const UNSEEN: u32 = u32::MAX;
 
-fn key(name: NameId, origin: Origin) -> usize {
-    name.index() * Origin::COUNT + origin as usize
+fn key_input(track: u32, frame: &Frame) -> KeyInput {
+    (track, frame.label, [frame.event, frame.end_event])
 }
 
 impl Totals {
+    /// Groups the frames by name.
     pub async fn of(scope: &ResolvedScope) -> Totals {
-        let parts = join_all(scope.parts().iter().map(Totals::of_part)).await;
-        parts.into_iter().reduce(Totals::followed_by).expect("a scope has at least one part")
+        let by_name = FrameKey::of_labels(scope.labels(), |label| scope.name(label).index() as u32);
+        Totals::grouped(scope, &[by_name]).await
     }
 
-    /// Adds the totals of later tracks.
-    fn followed_by(mut self, later: Totals) -> Totals {
-        for new in later.totals {
-            let place = &mut self.places[key(new.name, new.origin)];
-            let Some(total) = self.totals.get_mut(*place as usize) else {
-                *place = self.totals.len() as u32;
+    /// Groups the frames that agree on all the keys. There must be at least one key.
+    pub async fn grouped(scope: &ResolvedScope, keys: &[FrameKey]) -> Totals {
+        let parts = scope.parts();
+        let mut parts =
+            join_all(parts.iter().map(|part| Totals::of_part(part, keys))).await.into_iter();
+        let mut totals = parts.next().expect("a scope has at least one part");
+        for later in parts {
+            for some in later.totals.chunks(YIELD_INTERVAL.div_ceil(4)) {
+                totals.add_later(scope, some);
+                pause().await;
+            }
+            later.longest.into_iter().for_each(|(duration, frame)| totals.rank(duration, frame));
+        }
+        totals
+    }
+
+    /// Adds totals of later tracks.
+    fn add_later(&mut self, scope: &ResolvedScope, later: &[Total]) {
+        for &new in later {
+            let place =
+                self.place(key_input(new.slowest.track, &scope.filtered[new.slowest]), new.origin);
+            let Some(total) = self.totals.get_mut(place) else {
                 self.totals.push(new);
                 continue;
             };
@@ -67,8 +90,27 @@ impl Totals {
                 (total.max, total.slowest) = (new.max, new.slowest);
             }
         }
-        later.longest.into_iter().for_each(|(duration, frame)| self.rank(duration, frame));
-        self
+    }
+
+    /// The index of the frame's total. For a new group, the caller must push the total.
+    #[inline(always)]
+    fn place(&mut self, input: KeyInput, origin: Origin) -> usize {
+        let (number, places) = (self.numbers.intern(input), &mut self.places[origin as usize]);
+        if number >= places.len() {
+            places.resize((number + 1).next_power_of_two(), UNSEEN);
+        }
+        if places[number] == UNSEEN {
+            places[number] = self.totals.len() as u32;
+        }
+        places[number] as usize
+    }
+
+    /// The index in [`Self::all`] of the total for a frame of this track and origin, if there is one.
+    #[inline]
+    pub fn find(&self, track: u32, frame: &Frame, origin: Origin) -> Option<usize> {
+        let place =
+            *self.places[origin as usize].get(self.numbers.find(key_input(track, frame))?)?;
+        (place != UNSEEN).then_some(place as usize)
     }
 
     /// Keeps the frame if it is among the longest.
@@ -81,10 +123,9 @@ impl Totals {
         }
     }
 
-    async fn of_part(scope: &ResolvedScope) -> Totals {
-        let labels = scope.labels();
-        let places = vec![UNSEEN; labels.name_count() * Origin::COUNT];
-        let mut totals = Totals { totals: Vec::new(), places, longest: Vec::new() };
+    async fn of_part(scope: &ResolvedScope, keys: &[FrameKey]) -> Totals {
+        let (numbers, places) = (GroupNumbers::new(keys), Default::default());
+        let mut totals = Totals { totals: Vec::new(), numbers, places, longest: Vec::new() };
         let mut recursion = Recursion::default();
         for (index, track) in scope.tracks() {
             scope
@@ -114,39 +155,48 @@ impl Totals {
             frames += total.count as usize;
         }
         let mut durations = vec![0; frames];
-        for (index, track) in scope.tracks() {
-            let file = |first, run: &[Frame]| {
-                self.file((index, first), run, scope, track.origin(), &mut next, &mut durations)
-            };
-            scope.scan(scope.filtered.frames(index), file).await;
-        }
+        let mut file = |place: usize, frame: &Frame| {
+            durations[next[place]] = scope.clip(frame);
+            next[place] += 1;
+        };
+        self.for_each_frame(scope, &mut file).await;
         let mut rest = &mut *durations;
         let lists = self.totals.iter().filter_map(|it| rest.split_off_mut(..it.count as usize));
         let parts = parallel::split(lists.collect(), |list| list.len());
         join_all(parts.into_iter().map(percentiles_of_each)).await.concat()
     }
 
-    /// Writes each frame's duration into `durations`. `next` holds each total's next free index.
+    /// Calls `take` with each frame that the totals count, and the index of its total.
+    pub(super) async fn for_each_frame(
+        &self,
+        scope: &ResolvedScope,
+        take: &mut impl FnMut(usize, &Frame),
+    ) {
+        for (index, track) in scope.tracks() {
+            let take_run = |first, run: &[Frame]| {
+                self.take_run((index, first), run, scope, track.origin(), take)
+            };
+            scope.scan(scope.filtered.frames(index), take_run).await;
+        }
+    }
+
     #[inline(never)]
-    fn file(
+    fn take_run(
         &self,
         (track, first): (u32, FrameId),
         run: &[Frame],
         scope: &ResolvedScope,
         origin: Origin,
-        next: &mut [usize],
-        durations: &mut [i64],
+        take: &mut impl FnMut(usize, &Frame),
     ) {
         for (index, frame) in (first.index..).zip(run) {
-            if frame.duration() < scope.min_duration
-                || !scope.counts(track, FrameId { index, ..first })
+            if frame.duration() >= scope.min_duration
+                && scope.counts(track, FrameId { index, ..first })
+                && let Some(place) =
+                    self.find(track, frame, origin.of_frame(scope.labels(), frame.label))
             {
-                continue;
+                take(place, frame);
             }
-            let origin = origin.of_frame(scope.labels(), frame.label);
-            let at = &mut next[self.places[key(scope.name(frame.label), origin)] as usize];
-            durations[*at] = scope.clip(frame);
-            *at += 1;
         }
     }
 
@@ -201,12 +251,13 @@ impl Totals {
         call: Call,
         frame_ref: FrameRef,
     ) -> usize {
-        let (labels, name, duration) = (scope.labels(), scope.name(call.label), call.duration);
-        let place = &mut self.places[key(name, origin)];
-        if *place == UNSEEN {
-            *place = self.totals.len() as u32;
+        let (labels, duration) = (scope.labels(), call.duration);
+        let input = (frame_ref.track, call.label, call.events);
+        let place = self.place(input, origin);
+        if place == self.totals.len() {
             self.totals.push(Total {
-                name,
+                name: scope.name(call.label),
+                value: self.numbers.last_value(input),
                 origin,
                 count: 0,
                 total: 0,
@@ -216,13 +267,12 @@ impl Totals {
                 slowest: frame_ref,
             });
         }
-        let total = &mut self.totals[*place as usize];
+        let total = &mut self.totals[place];
         total.count += 1;
         total.unfinished |= labels.attrs(call.label).flags.contains(Flags::UNFINISHED);
         if duration > total.max {
             (total.max, total.slowest) = (duration, frame_ref);
         }
-        let place = *place as usize;
         if call.is_work {
             self.rank(duration, frame_ref);
         }
@@ -326,6 +376,59 @@ mod tests {
             longest.sort_by_key(|&duration| -duration);
             longest.truncate(LONGEST);
             assert!(totals.longest().iter().map(|&(duration, _)| duration).eq(longest));
+        });
+    }
+
+    #[test]
+    fn groups_of_several_keys_agree_with_asking_each_frame() {
+        for_seeds(300, |rng| {
+            let scope = random_scope(rng);
+            let (trace, labels) = (scope.filtered.trace(), scope.labels());
+            let column = random_column(trace, rng);
+            let by_kind = FrameKey::of_labels(labels, |label| labels.attrs(label).kind as u32);
+            let mut keys = vec![FrameKey::Argument(column.clone()), FrameKey::Track, by_kind];
+            rng.shuffle(&mut keys);
+            keys.truncate(rng.usize(1..=3));
+            let values = |it: FrameRef| {
+                Vec::from_iter(keys.iter().map(|key| key.of(it.track, &scope.filtered[it])))
+            };
+            let (totals, calls) = (block_on(Totals::grouped(&scope, &keys)), naive_calls(&scope));
+            let numbers =
+                Vec::from_iter(column.texts().map(|it| it.parse().ok().map(crate::Number::Whole)));
+            let sums = block_on(totals.sums(&scope, &column, &numbers));
+            let groups = BTreeSet::from_iter(calls.iter().map(|call| values(call.frame_ref)));
+            assert_eq!(totals.all().len(), groups.len());
+            for (total, sum) in totals.all().iter().zip(sums) {
+                let group = values(total.slowest);
+                let own = || calls.iter().filter(|call| values(call.frame_ref) == group);
+                let is_outermost = |call: &&NaiveCall| {
+                    let forest = scope.filtered.frames(call.frame_ref.track);
+                    let mut above =
+                        std::iter::successors(forest.parent(call.frame_ref.frame), |&id| {
+                            forest.parent(id)
+                        });
+                    above.all(|frame| values(FrameRef { frame, ..call.frame_ref }) != group)
+                };
+                assert_eq!(
+                    (total.count as usize, Some(&total.value)),
+                    (own().count(), group.last())
+                );
+                assert_eq!(
+                    total.total,
+                    own().filter(is_outermost).map(|it| it.duration).sum::<i64>()
+                );
+                assert_eq!(
+                    total.self_time,
+                    own().filter_map(|it| it.self_time).reduce(|a, b| a + b)
+                );
+                let number = |call: &NaiveCall| {
+                    column
+                        .text(column.get(scope.filtered[call.frame_ref].event))
+                        .parse::<i128>()
+                        .ok()
+                };
+                assert_eq!(sum.whole, own().filter_map(number).reduce(|a, b| a + b));
+            }
         });
     }
 

@@ -14,6 +14,7 @@ use std::ops::{Index, Range};
 
 use super::label::LabelId;
 use super::time::{Time, Window};
+use crate::coop::pause;
 use crate::sort::CompactSort;
 use crate::store::{Blocks, EventId, RangeMaxTree};
 
@@ -177,6 +178,25 @@ impl Forest {
             (frame.event, frame.end_event) =
                 (frame.event.after(earlier), frame.end_event.after(earlier));
         }
+    }
+
+    /// A copy in which each frame has the label that `label_of` gives it.
+    pub(crate) async fn relabelled(&self, mut label_of: impl FnMut(&Frame) -> LabelId) -> Forest {
+        let mut rows = Vec::with_capacity(self.rows.len());
+        for Row { frames: old, durations, start_index, sums, depth } in &self.rows {
+            let mut frames = Blocks::default();
+            while frames.len() < old.len() {
+                let run = old.run(frames.len()..old.len());
+                run.iter()
+                    .for_each(|frame| frames.push(Frame { label: label_of(frame), ..*frame }));
+                pause().await;
+            }
+            frames.shrink_to_fit();
+            let (durations, start_index, sums) =
+                (durations.clone(), start_index.clone(), sums.clone());
+            rows.push(Row { frames, durations, start_index, sums, depth: *depth });
+        }
+        Forest { rows, len: self.len }
     }
 
     /// The number of frames.

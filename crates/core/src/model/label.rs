@@ -129,6 +129,15 @@ pub struct Labels {
     others: HashMap<Label, LabelId>,
     /// The union of all labels' flags.
     flags_in_use: Flags,
+    /// One for each of the last labels, if the trace was [relabelled](crate::Trace::relabelled).
+    aliases: Vec<Alias>,
+}
+
+/// What a label with a changed name was made from.
+#[derive(Clone, Copy, Debug)]
+struct Alias {
+    original: LabelId,
+    name_without_value: NameId,
 }
 
 /// [`Labels`] without the tables for looking them up.
@@ -140,12 +149,56 @@ pub(crate) struct LabelList {
 }
 
 impl Labels {
+    /// The name that is shown.
     pub fn name(&self, label: LabelId) -> &str {
         self.text(self.name_id(label))
     }
 
+    /// The name in the file. It differs from [`Self::name`] only in a relabelled trace.
+    pub fn true_name(&self, label: LabelId) -> &str {
+        self.name(self.original(label))
+    }
+
+    /// The label that the frames had before they were relabelled.
+    #[inline]
+    pub fn original(&self, label: LabelId) -> LabelId {
+        self.alias(label).map_or(label, |alias| alias.original)
+    }
+
+    /// The name that is shown, without the value of an argument that relabelling has added.
+    pub fn name_without_value(&self, label: LabelId) -> NameId {
+        self.alias(label).map_or_else(|| self.name_id(label), |alias| alias.name_without_value)
+    }
+
+    #[inline]
+    fn alias(&self, label: LabelId) -> Option<&Alias> {
+        self.aliases.get(label.index().checked_sub(self.labels.len() - self.aliases.len())?)
+    }
+
+    /// Adds a name for [`Self::add_alias`]. No label may be interned afterwards.
+    pub(crate) fn add_name(&mut self, name: &str) -> NameId {
+        NameId(self.names.intern(name.as_bytes()))
+    }
+
+    /// Adds a copy of a label under another name.
+    pub(crate) fn add_alias(
+        &mut self,
+        original: LabelId,
+        name_without_value: NameId,
+        name: NameId,
+    ) -> LabelId {
+        self.aliases.push(Alias { original, name_without_value });
+        self.labels.push(Label { name, ..self.labels[original.index()] });
+        LabelId(self.labels.len() as u32 - 1)
+    }
+
     pub fn text(&self, name: NameId) -> &str {
         self.names.get(name.0)
+    }
+
+    /// The reverse of [`NameId::index`].
+    pub fn name_at(&self, index: u32) -> &str {
+        self.names.get(index)
     }
 
     pub fn names(&self) -> impl ExactSizeIterator<Item = NameId> + use<> {
@@ -183,6 +236,19 @@ impl Labels {
         self.flags_in_use.contains(flag)
     }
 
+    pub fn categories(&self) -> impl ExactSizeIterator<Item = &str> {
+        (0..self.categories.len()).map(|index| self.category_at(index))
+    }
+
+    /// The position of the label's category in [`Self::categories`].
+    pub fn category_index(&self, label: LabelId) -> u32 {
+        self.labels[label.index()].category
+    }
+
+    pub fn category_at(&self, index: u32) -> &str {
+        self.categories.get(index)
+    }
+
     pub fn find_name(&self, name: &str) -> Option<NameId> {
         self.names.find(name.as_bytes()).map(NameId)
     }
@@ -192,7 +258,7 @@ impl Labels {
     }
 
     pub(crate) fn name_count(&self) -> usize {
-        self.first_of_name.len()
+        self.names.len() as usize
     }
 
     #[inline]

@@ -2,6 +2,8 @@
 
 pub(crate) mod detail;
 pub(crate) mod forest;
+pub(crate) mod frame_key;
+pub(crate) mod frame_test;
 pub(crate) mod label;
 pub(crate) mod resolution;
 pub(crate) mod series;

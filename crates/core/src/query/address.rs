@@ -1,4 +1,4 @@
-//! Text addresses of frames, which stay the same across reloads and filters.
+//! Text addresses of frames, which stay the same across reloads, filters and labels.
 
 use std::fmt::Write;
 
@@ -92,7 +92,9 @@ impl<'a> Addresses<'a> {
         let mut found: Option<FrameId> = None;
         for (name, earlier) in steps(path)? {
             let name = self.labels.find_name(&name)?;
-            let is_named = |&id: &FrameId| self.labels.name_id(self.forest[id].label) == name;
+            let is_named = |&id: &FrameId| {
+                self.labels.name_id(self.labels.original(self.forest[id].label)) == name
+            };
             found = Some(match found {
                 Some(parent) => self.forest.children(parent).filter(is_named).nth(earlier),
                 None if self.merged_roots.is_empty() => {
@@ -113,7 +115,7 @@ impl<'a> Addresses<'a> {
             .root_rows()
             .flat_map(|row| self.forest.row(row).all().map(move |index| FrameId::at(row, index)));
         let after_name = |id: FrameId, text| -> Option<(FrameId, &str)> {
-            Some((id, str::strip_prefix(text, self.labels.name(self.forest[id].label))?))
+            Some((id, str::strip_prefix(text, self.labels.true_name(self.forest[id].label))?))
         };
         let mut pending: Vec<_> = roots.filter_map(|root| after_name(root, scope_path)).collect();
         let mut found = Vec::new();
@@ -147,7 +149,8 @@ impl<'a> Addresses<'a> {
         if counts.counted > position {
             counts = SiblingCounts::default();
         }
-        let name_of = |id: FrameId| self.labels.name_id(self.forest[id].label);
+        let (forest, labels) = (self.forest, self.labels);
+        let name_of = |id: FrameId| labels.name_id(labels.original(forest[id].label));
         for earlier in counts.counted..position {
             let sibling = match parent {
                 None if !self.merged_roots.is_empty() => self.merged_roots[earlier],
@@ -158,7 +161,7 @@ impl<'a> Addresses<'a> {
         }
         counts.counted = position;
 
-        let name = self.labels.name(self.forest[frame].label);
+        let name = self.labels.true_name(self.forest[frame].label);
         if parent.is_some() {
             self.path.push('/');
             push_count(&mut self.scope_path, counts.scopes);

@@ -1,6 +1,7 @@
 //! One text for each event, such as the value of an argument. Each distinct text is stored once.
 
 use super::{Blocks, EventId, Interner};
+use crate::coop::{YIELD_INTERVAL, pause};
 
 #[derive(Clone, Debug)]
 pub struct Column {
@@ -64,6 +65,44 @@ impl Column {
         self.numbers.get(event.0.wrapping_sub(self.first) as usize).copied().unwrap_or(Self::EMPTY)
     }
 
+    /// The number of the second event's text or, if that is empty, of the first event's.
+    #[inline(always)]
+    pub(crate) fn get_later(&self, [first, second]: [EventId; 2]) -> u32 {
+        match self.get(second) {
+            Self::EMPTY if first != second => self.get(first),
+            number => number,
+        }
+    }
+
+    /// A copy in which each text is replaced, unless `replace` gives `None` for it. Texts that
+    /// become equal get one number. Returns `None` if no text changes.
+    pub async fn rewritten(&self, replace: impl Fn(&str) -> Option<String>) -> Option<Column> {
+        let mut changes = Vec::new();
+        for (number, text) in self.texts().enumerate().skip(1) {
+            changes.extend(replace(text).filter(|new| new != text).map(|new| (number, new)));
+            if number % YIELD_INTERVAL.div_ceil(32) == 0 {
+                pause().await;
+            }
+        }
+        changes.first()?;
+        let (mut new, mut changes) =
+            (Column { first: self.first, ..Column::default() }, changes.into_iter().peekable());
+        let mut renumbered = Vec::new();
+        for (number, text) in self.texts().enumerate() {
+            let change = changes.next_if(|change| change.0 == number);
+            renumbered.push(new.intern(change.as_ref().map_or(text, |it| &it.1).as_bytes()));
+            if number % YIELD_INTERVAL.div_ceil(4) == 0 {
+                pause().await;
+            }
+        }
+        while new.numbers.len() < self.numbers.len() {
+            let run = self.numbers.run(new.numbers.len()..self.numbers.len());
+            run.iter().for_each(|&number| new.numbers.push(renumbered[number as usize]));
+            pause().await;
+        }
+        Some(new)
+    }
+
     pub fn text(&self, number: u32) -> &str {
         self.texts.get(number)
     }
@@ -118,7 +157,14 @@ mod tests {
                 events.iter().for_each(|&it| part.set(EventId(it), texts[it as usize].as_bytes()));
                 whole.append(part);
             }
-            assert!((0..30).map(|it| whole.text(whole.get(EventId(it)))).eq(texts));
+            let fold = |text: &str| text.replace('7', "").replace('a', "0");
+            let folded = crate::coop::block_on(whole.rewritten(|text| Some(fold(text))));
+            let folded = folded.as_ref().unwrap_or(&whole);
+            for (event, text) in (0..).map(EventId).zip(texts) {
+                assert_eq!(whole.text(whole.get(event)), text);
+                assert_eq!(folded.text(folded.get(event)), fold(text));
+            }
+            assert!(folded.texts().len() <= 3);
             assert!(whole.texts().len() <= 6);
         });
     }

@@ -76,7 +76,7 @@ impl FilteredTrace {
             |_, frame: &Frame| transforms.iter().any(|it| it.concerns(&trace, frame.label));
         let new_judge = |track, layer| {
             let mut pass = TransformPass::new(transforms, &trace, track, layer);
-            move |frame: &Frame, depth, original| pass.action(frame.label, depth, original)
+            move |frame: &Frame, depth, original| pass.action(frame, depth, original)
         };
         self.filter(false, is_concerned, new_judge).await;
         FilteredTrace { is_transformed: true, ..self }

@@ -1,8 +1,9 @@
-//! Changes to a finished trace: filtering it, joining several, and attaching remarks.
+//! Changes to a finished trace: filtering it, relabelling it, joining several, and attaching remarks.
 
 pub(crate) mod attach_remarks;
 pub(crate) mod axis;
 pub(crate) mod filtered;
 pub(crate) mod join;
 pub(crate) mod normalized_names;
+pub(crate) mod relabel;
 pub(crate) mod transforms;

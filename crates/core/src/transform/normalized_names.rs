@@ -4,10 +4,11 @@
 use foldhash::{HashMap, HashMapExt};
 
 use crate::model::label::{LabelId, Labels, NameId};
+use crate::model::trace::Trace;
 use crate::sort::CompactSort;
 
 /// Replaces each standalone number and hex address with a star: `Step#12` becomes `Step#*`.
-pub(crate) fn normalized_name(name: &str) -> String {
+pub fn normalized_name(name: &str) -> String {
     let is_counter = |word: &str| match word.strip_prefix("0x") {
         Some(digits) => !digits.is_empty() && digits.bytes().all(|it| it.is_ascii_hexdigit()),
         None => !word.is_empty() && word.bytes().all(|it| it.is_ascii_digit()),
@@ -20,6 +21,42 @@ pub(crate) fn normalized_name(name: &str) -> String {
             .extend([if is_counter(word) && word != name { "*" } else { word }, separator]);
     }
     normalized_name
+}
+
+/// The names that one text stands for.
+#[derive(Clone, Debug)]
+pub struct NameSet(Vec<NameId>);
+
+impl NameSet {
+    /// Finds the name itself and, if it is normalized, every name that it is the normalized form of.
+    pub fn like(trace: &Trace, text: &str) -> NameSet {
+        let (labels, exact) = (&trace.labels, trace.labels.find_name(text));
+        let Some((start, _)) = text.split_once('*') else { return NameSet(Vec::from_iter(exact)) };
+        let is_like = |&name: &NameId| {
+            let own = labels.text(name);
+            own.starts_with(start)
+                && (Some(trace.normalize(name)) == exact
+                    || normalized_name(own) == text
+                    || own == text)
+        };
+        NameSet(labels.names().filter(is_like).collect())
+    }
+
+    #[inline]
+    pub fn contains(&self, name: NameId) -> bool {
+        self.0.binary_search_by_key(&name.index(), |it| it.index()).is_ok()
+    }
+
+    /// Whether the set has the label's name as it is shown, or without its value, or as in the file.
+    #[inline]
+    pub fn covers(&self, labels: &Labels, label: LabelId) -> bool {
+        let original = labels.original(label);
+        self.contains(labels.name_id(label))
+            || original != label
+                && [labels.name_without_value(label), labels.name_id(original)]
+                    .into_iter()
+                    .any(|it| self.contains(it))
+    }
 }
 
 /// Returns, for each name, the name to compare it by. `sides` holds the labels of each run.

@@ -1,22 +1,24 @@
 //! Changes to the shape of the tree that a user asks for. None of them moves a frame in time.
 
-use crate::model::forest::FrameId;
-use crate::model::label::{LabelId, Labels, NameId};
+use super::normalized_names::NameSet;
+use crate::model::forest::{Frame, FrameId};
+use crate::model::frame_test::FrameTest;
+use crate::model::label::{LabelId, Labels};
 use crate::model::resolution::FrameAction;
 use crate::model::trace::{FrameRef, Layer, Trace};
 
 /// Transforms apply in order, each to the result of the previous one. A removed frame's children
-/// and self time go to its parent. Names are [normalized names](Trace::normalized_name).
+/// and self time go to its parent.
 #[derive(Clone, Debug)]
 pub enum Transform {
-    /// Indexed by label: whether to keep its frames. See [`Transform::keep`].
-    KeepLabels(Vec<bool>),
+    /// Keeps only the frames that pass the test.
+    Keep(FrameTest),
     /// Removes a frame of this name if it is inside another frame of this name.
-    FoldRecursion(NameId),
+    FoldRecursion(NameSet),
     /// Keeps only the outermost frames of this name, and their subtrees.
-    FocusOnName(NameId),
+    FocusOnName(NameSet),
     /// Keeps only the frames reached from a root by this path of names, and their subtrees.
-    FocusOnStack(Vec<NameId>),
+    FocusOnStack(Vec<NameSet>),
     /// Keeps only these frames of the unfiltered trace, and their subtrees. An empty list keeps
     /// nothing.
     FocusOnFrames(Vec<FrameRef>),
@@ -24,15 +26,15 @@ pub enum Transform {
 
 impl Transform {
     /// Keeps only the frames whose label passes the test.
-    pub fn keep(labels: &Labels, test: impl Fn(LabelId) -> bool) -> Transform {
-        Transform::KeepLabels(labels.iter().map(test).collect())
+    pub fn keep(labels: &Labels, test: impl FnMut(LabelId) -> bool) -> Transform {
+        Transform::Keep(FrameTest::of_labels(labels, test))
     }
 
     /// Whether this transform might change a forest that has a frame with this label.
     pub(crate) fn concerns(&self, trace: &Trace, label: LabelId) -> bool {
         match self {
-            Transform::KeepLabels(kept) => !kept[label.index()],
-            Transform::FoldRecursion(name) => trace.normalized_name(label) == *name,
+            Transform::Keep(test) => test.verdict_on(label) != Some(true),
+            Transform::FoldRecursion(names) => names.covers(trace.labels(), label),
             _ => true,
         }
     }
@@ -58,8 +60,8 @@ impl<'a> TransformPass<'a> {
     }
 
     /// `depth` refers to the forest being filtered, and `original` to the unfiltered trace.
-    pub(crate) fn action(&mut self, label: LabelId, depth: u32, original: FrameId) -> FrameAction {
-        let (name, (track, layer)) = (self.trace.normalized_name(label), self.place);
+    pub(crate) fn action(&mut self, frame: &Frame, depth: u32, original: FrameId) -> FrameAction {
+        let (labels, label, (track, layer)) = (self.trace.labels(), frame.label, self.place);
         let mut action = FrameAction::Keep;
         for (transform, open_depths) in &mut self.stages {
             while open_depths.pop_if(|open| *open >= depth).is_some() {}
@@ -69,12 +71,14 @@ impl<'a> TransformPass<'a> {
             let stays_if = |stays: bool| if stays { FrameAction::Keep } else { FrameAction::Skip };
             let is_notable;
             (action, is_notable) = match transform {
-                Transform::KeepLabels(kept) => (stays_if(kept[label.index()]), false),
+                Transform::Keep(test) => (stays_if(test.passes(track, frame)), false),
                 Transform::FoldRecursion(folded) => {
-                    (stays_if(name != *folded || open_depths.is_empty()), name == *folded)
+                    let is_it = folded.covers(labels, label);
+                    (stays_if(!is_it || open_depths.is_empty()), is_it)
                 }
                 Transform::FocusOnName(focus) => {
-                    (stays_if(name == *focus || !open_depths.is_empty()), name == *focus)
+                    let is_it = focus.covers(labels, label);
+                    (stays_if(is_it || !open_depths.is_empty()), is_it)
                 }
                 Transform::FocusOnFrames(focus) => {
                     let is_it = focus.contains(&FrameRef { track, layer, frame: original });
@@ -82,11 +86,11 @@ impl<'a> TransformPass<'a> {
                 }
                 Transform::FocusOnStack(stack) => match stack.get(open_depths.len()) {
                     None => (FrameAction::Keep, false),
-                    Some(&next) if next == name => {
+                    Some(next) if next.covers(labels, label) => {
                         (stays_if(open_depths.len() + 1 == stack.len()), true)
                     }
                     // The stacks of a merged graph omit `NOT_WORK` frames, so look through them.
-                    Some(_) if !self.trace.labels().is_work(label) => (FrameAction::Skip, false),
+                    Some(_) if !labels.is_work(label) => (FrameAction::Skip, false),
                     Some(_) => (FrameAction::SkipSubtree, false),
                 },
             };
@@ -108,10 +112,12 @@ mod tests {
     /// Each frame is the list of its ancestors and itself, and each transform rewrites the lists.
     fn naive(filtered: &FilteredTrace, track: u32, transforms: &[Transform]) -> Vec<Vec<FrameRef>> {
         let (forest, labels) = (filtered.frames(track), filtered.trace().labels());
-        let label = |frame_ref: &FrameRef| {
-            filtered.trace().tracks()[track as usize].frames[frame_ref.frame].label
+        let frame = |frame_ref: &FrameRef| {
+            filtered.trace().tracks()[track as usize].frames[frame_ref.frame]
         };
-        let name = |frame_ref: &FrameRef| labels.name_id(label(frame_ref));
+        let is_named = |frame_ref: &FrameRef, names: &NameSet| {
+            names.contains(labels.name_id(frame(frame_ref).label))
+        };
         let line = |id| {
             let upwards = std::iter::successors(Some(id), |&id| forest.parent(id));
             let mut line: Vec<FrameRef> = upwards
@@ -122,17 +128,17 @@ mod tests {
         };
         let rewrite = |line: Vec<FrameRef>, transform: &Transform| {
             let first =
-                |sought: NameId| line.iter().position(|frame_ref| name(frame_ref) == sought);
+                |sought: &NameSet| line.iter().position(|frame_ref| is_named(frame_ref, sought));
             let stays = |at: usize| match transform {
-                Transform::KeepLabels(kept) => kept[label(&line[at]).index()],
-                Transform::FoldRecursion(it) => name(&line[at]) != *it || first(*it) == Some(at),
-                Transform::FocusOnName(it) => first(*it).is_some_and(|first| first <= at),
+                Transform::Keep(test) => test.passes(track, &frame(&line[at])),
+                Transform::FoldRecursion(it) => !is_named(&line[at], it) || first(it) == Some(at),
+                Transform::FocusOnName(it) => first(it).is_some_and(|first| first <= at),
                 Transform::FocusOnFrames(it) => {
                     line[..=at].iter().any(|frame_ref| it.contains(frame_ref))
                 }
                 Transform::FocusOnStack(it) => {
                     at + 1 >= it.len()
-                        && line.iter().map(name).take(it.len()).eq(it.iter().copied())
+                        && line.iter().zip(it).all(|(frame_ref, names)| is_named(frame_ref, names))
                 }
             };
             stays(line.len() - 1)
@@ -149,15 +155,14 @@ mod tests {
         for_seeds(1000, |rng| {
             let trace = Arc::new(random_trace(rng));
             let labels = trace.labels();
-            let names: Vec<NameId> =
-                NAMES.iter().filter_map(|name| labels.find_name(name)).collect();
+            let names = NAMES.map(|name| NameSet::like(&trace, name));
             let frames: Vec<FrameId> = trace.tracks()[0].frames.ids().collect();
             let transforms: Vec<Transform> =
                 (0..rng.usize(1..4))
                     .map(|_| {
-                        let [name, other] = [0; 2].map(|_| *rng.choice(&names).unwrap());
+                        let [name, other] = [0; 2].map(|_| rng.choice(&names).unwrap().clone());
                         match rng.u8(..7) {
-                            0 | 1 => Transform::keep(labels, |label| labels.name_id(label) != name),
+                            0 | 1 => Transform::keep(labels, |label| !name.covers(labels, label)),
                             2 | 3 => Transform::FoldRecursion(name),
                             4 => Transform::FocusOnName(name),
                             5 => Transform::FocusOnStack([name, other][..rng.usize(1..3)].to_vec()),
@@ -187,7 +192,7 @@ mod tests {
     fn self_times_add_up_to_the_roots_whatever_is_hidden() {
         for_seeds(300, |rng| {
             let trace = Arc::new(random_trace(rng));
-            let kept = Transform::KeepLabels(trace.labels().iter().map(|_| rng.bool()).collect());
+            let kept = Transform::keep(trace.labels(), |_| rng.bool());
             let filtered = filtered_by(trace.clone(), Resolution::WithAttempts, &[kept]);
             for track in 0..trace.tracks().len() as u32 {
                 let forest = filtered.frames(track);
@@ -202,7 +207,7 @@ mod tests {
     fn folding_keeps_the_outermost_call() {
         let trace =
             Arc::new(thread(&[("a", 0, 9), ("a", 1, 8), ("b", 2, 7), ("a", 3, 6), ("c", 4, 5)]));
-        let fold = Transform::FoldRecursion(trace.labels().find_name("a").unwrap());
+        let fold = Transform::FoldRecursion(NameSet::like(&trace, "a"));
         let filtered = filtered_by(trace.clone(), Resolution::WithAttempts, &[fold]);
         assert_eq!(sketch(filtered.frames(0), trace.labels()), "a[0,9) / b[2,7) / c[4,5)");
     }
