@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use flamewalk_core::{EventId, Frame, FrameRef, RawArgsReader, Trace, TraceBuilder, Warning};
+use flamewalk_core::{
+    EventId, Flags, Frame, FrameRef, LabelId, RawArgsReader, Trace, TraceBuilder, Warning,
+};
 
 use super::chunk::ParsedChunk;
 use super::error::ReadError;
@@ -22,6 +24,11 @@ pub struct Format {
     /// Finds where this format's decisions belong in a timed trace of the same run. Only for
     /// formats that have no times of their own.
     pub find_anchors: Option<FindAnchors>,
+    /// The argument that tells the frames of a name apart, if the trace's producer has one.
+    pub default_label: fn(&Trace) -> Option<&'static str>,
+    /// Only for a build's log, whose frames are named after the files that its steps wrote. Given
+    /// such a name, it returns the path of the trace that the step may have written too.
+    pub trace_of_step: Option<fn(output: &str) -> Option<String>>,
     /// Returns the evidence that a file is in this format, if there is any.
     pub(crate) detect: fn(&Head) -> Option<Evidence>,
     pub(crate) new_reader: fn() -> Box<dyn Reader>,
@@ -33,6 +40,8 @@ pub struct Format {
     /// Whether raw arguments that start with `{` are the JSON of the decoded `args`, so that a search
     /// can look at the bytes without decoding them.
     pub(crate) has_json_args: bool,
+    /// For such JSON: the keys of the values that a frame's row in a list shows.
+    pub(crate) row_text_keys: &'static [&'static str],
 }
 
 /// The view in which a file first opens.
@@ -71,6 +80,23 @@ pub struct RemarkAnchors {
 }
 
 impl Format {
+    /// The values of the optional fields for a format that needs none of them.
+    pub(crate) const PLAIN: Format = Format {
+        id: "",
+        name: "",
+        first_view: FirstView::Timeline,
+        matching: Matching::Counted,
+        find_anchors: None,
+        default_label: |_| None,
+        trace_of_step: None,
+        detect: |_| None,
+        new_reader: || unreachable!("each format has a reader of its own"),
+        scan_slice: None,
+        decode_args: |_, _| {},
+        has_json_args: false,
+        row_text_keys: &[],
+    };
+
     /// Parses the whole records in a slice taken from anywhere in a file. This is the job that a
     /// [`ParserPool`](crate::ParserPool) runs.
     pub fn scan(&self, slice: &[u8]) -> Option<ParsedChunk> {
@@ -116,13 +142,15 @@ pub(crate) trait Reader {
 pub struct ArgsDecoder<'a> {
     trace: &'a Trace,
     formats: &'a [&'static Format],
+    is_all_json: bool,
     raw_args: RawArgsReader<'a>,
 }
 
 impl<'a> ArgsDecoder<'a> {
     /// `formats` has the format of each of the trace's sources, in order.
     pub fn new(trace: &'a Trace, formats: &'a [&'static Format]) -> Self {
-        ArgsDecoder { trace, formats, raw_args: trace.raw_args() }
+        let is_all_json = formats.iter().all(|format| format.has_json_args);
+        ArgsDecoder { trace, formats, is_all_json, raw_args: trace.raw_args() }
     }
 
     pub fn format(&self, frame: &Frame) -> &'static Format {
@@ -135,7 +163,7 @@ impl<'a> ArgsDecoder<'a> {
         frame.events().for_each(|it| (format.decode_args)(self.raw_args.get(it), &mut metadata));
         let labels = self.trace.labels();
         if metadata.key.is_empty() && labels.attrs(frame.label()).outcome.is_some() {
-            metadata.key.insert("key".to_owned(), labels.name(frame.label()).into());
+            metadata.key.insert("key".to_owned(), labels.true_name(frame.label()).into());
         }
         metadata
     }
@@ -151,6 +179,25 @@ impl<'a> ArgsDecoder<'a> {
                     || raw_args.contains(&b'\\')
                     || raw_args.windows(5).any(|it| it == b"\"key\""))
         })
+    }
+
+    /// Whether a frame of this label may have text in its row, besides its name.
+    pub fn may_have_row_text(&self, label: LabelId) -> bool {
+        let attrs = self.trace.labels().attrs(label);
+        attrs.outcome.is_some() || attrs.flags.contains(Flags::CAPTIONED) || !self.is_all_json
+    }
+
+    /// `Err` has the keys to look under instead, if the event's arguments are JSON.
+    pub(crate) fn metadata(
+        &mut self,
+        (source, event): (usize, EventId),
+    ) -> Result<FrameMetadata, &'static [&'static str]> {
+        let (format, mut metadata) = (self.formats[source], FrameMetadata::default());
+        if format.has_json_args {
+            return Err(format.row_text_keys);
+        }
+        (format.decode_args)(self.raw_args.get(event), &mut metadata);
+        Ok(metadata)
     }
 
     /// The event's arguments as a JSON object, which other bytes may follow. `None` if it has none.

@@ -69,6 +69,19 @@ impl FrameMetadata {
         }
     }
 
+    /// The texts that the frame's row in a list shows, besides its name.
+    pub(crate) fn into_row_texts(self) -> impl Iterator<Item = String> {
+        let texts = [
+            self.caption(),
+            self.role,
+            self.status,
+            self.reason,
+            self.owner,
+            self.location.map(|it| it.text),
+        ];
+        texts.into_iter().flatten().chain(self.attached_texts.into_iter().map(|it| it.text))
+    }
+
     /// The argument of this name, if it is a string.
     pub(crate) fn text(&self, name: &str) -> Option<String> {
         self.args.get(name).and_then(Value::as_str).map(str::to_owned)

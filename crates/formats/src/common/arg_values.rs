@@ -15,45 +15,35 @@ const MAX_DEPTH: u32 = 63;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ArgKey {
-    /// The argument with exactly this name.
+    /// The one argument with exactly this name, or at this path with dots, as in `data.shape.0`.
     Exact(String),
     /// Every member with this name, at any depth and in any case. The name is in lower case.
     Nested(String),
     /// Every argument.
     Any,
+    /// Not arguments, but the texts that the frame's row in a list shows besides its name.
+    RowText,
 }
 
 impl ArgKey {
     #[inline(always)]
     fn is(&self, key: Token) -> bool {
         match self {
-            ArgKey::Any => true,
             // Nearly every key is plain, and either the very one or of another length.
-            ArgKey::Exact(name) | ArgKey::Nested(name)
+            ArgKey::Nested(name)
                 if key.kind == TokenKind::Plain && same_bytes(name.as_bytes(), key.raw) =>
             {
                 true
             }
-            ArgKey::Exact(name) | ArgKey::Nested(name)
-                if key.kind == TokenKind::Plain && name.len() != key.raw.len() =>
-            {
+            ArgKey::Nested(name) if key.kind == TokenKind::Plain && name.len() != key.raw.len() => {
                 false
             }
-            ArgKey::Exact(name) => name.as_bytes() == &*key.text(),
             ArgKey::Nested(name) if name.is_ascii() => {
                 name.as_bytes().eq_ignore_ascii_case(&key.text())
             }
             ArgKey::Nested(name) => *name == key.to_text_lossy().to_lowercase(),
+            _ => true,
         }
-    }
-
-    #[inline]
-    fn add(&self, value: &[u8], found: &mut Vec<u8>) {
-        match self {
-            ArgKey::Exact(_) => found.clear(),
-            _ => found.extend((!found.is_empty()).then_some(b',')),
-        }
-        found.extend_from_slice(value);
     }
 
     /// The scanner is at an object or a list.
@@ -82,7 +72,7 @@ impl ArgKey {
                 scanner.value()?;
             }
             if is_sought {
-                self.add(scanner.since(start), found);
+                add(scanner.since(start), found);
             }
             scanner.separator(closer)?;
         }
@@ -90,13 +80,119 @@ impl ArgKey {
     }
 }
 
+#[inline]
+fn add(value: &[u8], found: &mut Vec<u8>) {
+    found.extend((!found.is_empty()).then_some(b','));
+    found.extend_from_slice(value);
+}
+
+/// Replaces `found` with the value at `path`, if there is one. The scanner is at an object or a list.
+fn scan_path(
+    scanner: &mut Scanner,
+    path: &[u8],
+    depth: u32,
+    found: &mut Vec<u8>,
+) -> Result<(), Stop> {
+    let closer = if scanner.peek()? == b'{' { b'}' } else { b']' };
+    scanner.at += 1;
+    for index in 0_u64.. {
+        if scanner.closes(closer)? {
+            break;
+        }
+        let key = if closer == b'}' {
+            scanner.key()?.text()
+        } else {
+            index.to_string().into_bytes().into()
+        };
+        let (first, start) = (scanner.peek()?, scanner.at);
+        let rest =
+            path.split_at_checked(key.len()).filter(|it| same_bytes(it.0, &key)).map(|it| it.1);
+        match rest {
+            Some([b'.', rest @ ..]) if matches!(first, b'{' | b'[') && depth < MAX_DEPTH => {
+                scan_path(scanner, rest, depth + 1, found)?
+            }
+            _ => _ = scanner.value()?,
+        }
+        if rest.is_some_and(<[u8]>::is_empty) {
+            scanner.since(start).clone_into(found);
+        }
+        scanner.separator(closer)?;
+    }
+    Ok(())
+}
+
 impl ArgsDecoder<'_> {
     /// Replaces `found` with the values that an event of this source has under the key.
     pub fn values(&mut self, event: (usize, EventId), key: &ArgKey, found: &mut Vec<u8>) {
         found.clear();
+        let mut row_text_keys = &[][..];
+        match (*key == ArgKey::RowText).then(|| self.metadata(event)) {
+            Some(Ok(metadata)) => {
+                let add_text = |text| add(Value::String(text).to_string().as_bytes(), found);
+                return metadata.into_row_texts().for_each(add_text);
+            }
+            Some(Err(keys)) => row_text_keys = keys,
+            None => {}
+        }
         let Some(json) = self.json(event) else { return };
-        let scanned = key.scan(&mut Scanner::new(&json, 0), 0, found);
+        let mut scanner = Scanner::new(&json, 0);
+        let scanned = match key {
+            ArgKey::Exact(path) => scan_path(&mut scanner, path.as_bytes(), 0, found),
+            ArgKey::RowText => scanner.members(|scanner, key| {
+                let (first, start, _) = (scanner.peek()?, scanner.at, scanner.value()?);
+                if first == b'"' && row_text_keys.iter().any(|it| it.as_bytes() == key.raw) {
+                    add(scanner.since(start), found);
+                }
+                Ok(())
+            }),
+            _ => key.scan(&mut scanner, 0, found),
+        };
         debug_assert!(scanned.is_ok(), "the reader has checked these arguments");
+    }
+
+    /// Calls `take` for each member of the event's arguments, at any depth.
+    pub fn members(&mut self, event: (usize, EventId), take: &mut dyn FnMut(ArgMember)) {
+        if let Some(json) = self.json(event) {
+            let scanned = scan_members(&mut Scanner::new(&json, 0), None, 0, take);
+            debug_assert!(scanned.is_ok(), "the reader has checked these arguments");
+        }
+    }
+}
+
+pub struct ArgMember<'a> {
+    pub key: &'a [u8],
+    /// The path for [`ArgKey::Exact`]. It is `None` inside a list.
+    pub path: Option<&'a [u8]>,
+    /// The value's text without quotes. It is empty for a list, and `None` for an object.
+    pub value: Option<&'a [u8]>,
+}
+
+/// `above` is the path of the value that the scanner is at. It is `None` at the top, and in a list.
+fn scan_members(
+    scanner: &mut Scanner,
+    above: Option<&[u8]>,
+    depth: u32,
+    take: &mut dyn FnMut(ArgMember),
+) -> Result<(), Stop> {
+    match scanner.peek()? {
+        b'[' if depth < MAX_DEPTH => {
+            scanner.items(|scanner| scan_members(scanner, None, depth + 1, take))
+        }
+        b'{' if depth < MAX_DEPTH => scanner.members(|scanner, key| {
+            let key = key.text();
+            let joined = above.map(|above| [above, b".", &key].concat());
+            let path = if depth == 0 { Some(&*key) } else { joined.as_deref() };
+            let value = match scanner.peek()? {
+                first @ (b'{' | b'[') => {
+                    scan_members(scanner, path, depth + 1, take)?;
+                    (first == b'[').then_some(&b""[..])
+                }
+                _ => Some(scanner.value()?.raw),
+            };
+            take(ArgMember { key: &key, path, value });
+            Ok(())
+        }),
+        _ => scanner.value().map(drop),
     }
 }
 
@@ -131,12 +227,9 @@ pub fn any_scalar(values: &[u8], test: &mut dyn FnMut(&str) -> bool) -> bool {
     false
 }
 
-/// Decodes the values that [`ArgsDecoder::values`] has found.
-pub fn parse_values(values: &str) -> Vec<Value> {
-    match json::parse(format!("[{values}]").as_bytes()) {
-        Value::Array(items) => items,
-        other => vec![other],
-    }
+/// Decodes the value that [`ArgsDecoder::values`] has found for [`ArgKey::Exact`].
+pub fn parse_value(json: &str) -> Value {
+    if json.is_empty() { Value::Null } else { json::parse(json.as_bytes()) }
 }
 
 #[cfg(test)]
@@ -165,7 +258,7 @@ mod tests {
             let member = |key: &str| (key.to_owned(), random_value(&mut rng, 0));
             let args = Value::from_iter(["a", "", "b"].map(member));
             let (text, mut found, mut expected) =
-                (format!("{args:#}"), Vec::new(), Default::default());
+                (format!("{args:#}"), Vec::new(), (Vec::new(), Vec::new()));
             let key = ArgKey::Nested(String::new());
             key.scan(&mut Scanner::new(text.as_bytes(), 0), 0, &mut found).unwrap();
             naive(&args, false, &mut expected);
@@ -173,11 +266,23 @@ mod tests {
             any_scalar(&found, &mut |it| scalars.push_mut(it.to_owned()) == "never");
             total += scalars.len();
             assert_eq!(
-                (parse_values(str::from_utf8(&found).unwrap()), scalars),
-                expected,
+                (parse_value(&format!("[{}]", str::from_utf8(&found).unwrap())), scalars),
+                (Value::Array(expected.0), expected.1),
                 "{text}"
             );
         }
         assert!(total > 3000);
+    }
+
+    #[test]
+    fn a_path_leads_into_objects_and_lists() {
+        let args = br#"{"a": {"b": [5, {"c": "x"}]}, "a.d": 1, "e": 2, "\u0065": 3} "#;
+        for (path, expected) in
+            [("a.b.0", "5"), ("a.b.1.c", "\"x\""), ("a.d", "1"), ("e", "3"), ("b", ""), ("a.", "")]
+        {
+            let mut found = Vec::new();
+            scan_path(&mut Scanner::new(args, 0), path.as_bytes(), 0, &mut found).unwrap();
+            assert_eq!(found, expected.as_bytes(), "{path}");
+        }
     }
 }

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::{json, vocabulary};
-use crate::api::format::{FirstView, Format, Matching, Reader};
+use crate::api::format::{Format, Reader};
 use crate::api::head::{Evidence, Head};
 use crate::api::metadata::FrameMetadata;
 
@@ -19,12 +19,10 @@ pub(crate) const fn format(
         name,
         detect,
         new_reader,
-        first_view: FirstView::Timeline,
-        matching: Matching::Counted,
-        find_anchors: None,
-        scan_slice: None,
         decode_args,
         has_json_args: true,
+        row_text_keys: &["input", "output", "reason"],
+        ..Format::PLAIN
     }
 }
 

@@ -1,11 +1,25 @@
 //! Demangles Rust and C++ symbols.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::fmt;
 
 /// A name that is not mangled, as in C, stays as it is.
 pub(crate) fn demangled(symbol: &str) -> String {
     rust(symbol).or_else(|| cpp(symbol)).unwrap_or_else(|| symbol.to_owned())
+}
+
+/// Demangles each symbol in a text, such as `loop in function _Z1fv`.
+pub fn with_symbols_demangled(text: &str) -> Cow<'_, str> {
+    if !text.contains("_Z") && !text.contains("_R") {
+        return text.into();
+    }
+    let is_separator = |it: char| !(it.is_alphanumeric() || matches!(it, '_' | '$' | '.'));
+    let demangle = |piece: &str| {
+        let (word, separator) = piece.split_at(piece.trim_end_matches(is_separator).len());
+        (if word.starts_with('_') { demangled(word) } else { word.to_owned() }) + separator
+    };
+    text.split_inclusive(is_separator).map(demangle).collect::<String>().into()
 }
 
 fn rust(symbol: &str) -> Option<String> {
@@ -78,6 +92,8 @@ mod tests {
             ("_Zebra", "_Zebra"),
         ] {
             assert_eq!(super::demangled(symbol), name);
+            let text = |it| format!("loop %a in ({it}, {it})");
+            assert_eq!(super::with_symbols_demangled(&text(symbol)), text(name));
         }
     }
 }

@@ -61,9 +61,6 @@ pub(crate) fn recognise(start: &Head) -> Option<ReadError> {
             "GCC's optimization record",
             "Compile with clang's `-fsave-optimization-record` instead",
         ),
-        _ if head.starts_with(b"# ninja log v") => {
-            ("Ninja's log", "Turn it into Trace Event JSON with `ninjatracing`, and open that")
-        }
         _ if has("| plan_type ") => (
             "a DataFusion plan as a table",
             "Run `EXPLAIN ANALYZE FORMAT PGJSON`, and save the JSON that it gives",

@@ -23,6 +23,7 @@ pub(crate) static FORMAT: Format = Format {
     new_reader: || Box::new(Document::new(Some(rename))),
     scan_slice: Some(|slice| trace_event::scan(slice, Some(rename))),
     decode_args,
+    row_text_keys: &["input", "output", "reason", "dtype", "shape"],
     ..trace_event::FORMAT
 };
 

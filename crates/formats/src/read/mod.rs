@@ -6,6 +6,7 @@ pub(crate) mod folded;
 pub(crate) mod jay;
 pub(crate) mod llvm;
 pub(crate) mod megengine;
+pub(crate) mod ninja;
 pub(crate) mod perf_script;
 pub(crate) mod perfetto;
 pub(crate) mod plans;

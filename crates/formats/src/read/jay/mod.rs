@@ -23,7 +23,6 @@ pub(crate) static FORMAT: Format = Format {
     name: "libjay explain text",
     first_view: FirstView::Outline,
     matching: Matching::Aligned { location: &[], has_analyses: true },
-    find_anchors: None,
     detect: |head| {
         // If other text comes first, also require `sentence 1`: YAML can have a `source:` line too.
         head.line(|line| line == FIRST_LINE).filter(|_| {
@@ -32,9 +31,8 @@ pub(crate) static FORMAT: Format = Format {
         })
     },
     new_reader: Lines::<Jay>::reader,
-    scan_slice: None,
     decode_args,
-    has_json_args: false,
+    ..Format::PLAIN
 };
 
 const FIRST_LINE: &str = "source:";

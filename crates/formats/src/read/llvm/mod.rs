@@ -37,9 +37,8 @@ pub(crate) static FORMAT: Format = Format {
     find_anchors: Some(anchors::find_anchors),
     detect: |head| head.line(|line| line.strip_prefix("--- !").and_then(remark::outcome).is_some()),
     new_reader: Lines::<Llvm>::reader,
-    scan_slice: None,
     decode_args: remark::decode_args,
-    has_json_args: false,
+    ..Format::PLAIN
 };
 
 static DAMAGED: WarningKind = WarningKind {

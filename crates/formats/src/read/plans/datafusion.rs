@@ -19,12 +19,10 @@ pub(crate) static FORMAT: Format = Format {
     name: "DataFusion plan",
     first_view: FirstView::Outline,
     matching: MATCHING,
-    find_anchors: None,
     detect: |head| explain::detect(head, Producer::DataFusion),
     new_reader: || BufferingReader::reader(read),
-    scan_slice: None,
     decode_args,
-    has_json_args: false,
+    ..Format::PLAIN
 };
 
 const MILLISECOND: f64 = 1e6;

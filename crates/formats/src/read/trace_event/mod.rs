@@ -18,6 +18,8 @@ mod tracks;
 mod typical;
 mod warnings;
 
+use flamewalk_core::Trace;
+
 pub(crate) use self::document::Document;
 pub(crate) use self::events::{Events, Naming};
 pub(crate) use self::slice::scan;
@@ -26,6 +28,7 @@ use crate::common::json_args;
 
 pub(crate) static FORMAT: Format = Format {
     scan_slice: Some(|slice| scan(slice, None)),
+    default_label: |trace| is_from_clang(trace).then_some("detail"),
     ..json_args::format(
         "trace-event",
         "Trace Event JSON",
@@ -33,3 +36,9 @@ pub(crate) static FORMAT: Format = Format {
         || Box::new(Document::new(None)),
     )
 };
+
+/// Whether clang's `-ftime-trace` or lld's `--time-trace` wrote the trace.
+fn is_from_clang(trace: &Trace) -> bool {
+    let names = ["ExecuteCompiler", "ExecuteLinker", "InstantiateClass", "InstantiateFunction"];
+    names.into_iter().any(|name| trace.labels().find_name(name).is_some())
+}

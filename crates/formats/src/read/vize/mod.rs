@@ -21,7 +21,6 @@ pub(crate) static FORMAT: Format = Format {
     name: "vize remarks",
     first_view: FirstView::DecisionsByRule,
     matching: Matching::Aligned { location: &["span"], has_analyses: true },
-    find_anchors: None,
     detect: |head| {
         let has_version = head.has("schema_version");
         let paths: &[&str] =
@@ -30,9 +29,8 @@ pub(crate) static FORMAT: Format = Format {
             .or_else(|| head.line(|line| matches!(line, "[remarks]" | "[remarks-corpus]")))
     },
     new_reader: Lines::<Vize>::reader,
-    scan_slice: None,
     decode_args,
-    has_json_args: false,
+    ..Format::PLAIN
 };
 
 const ADVICE: &str = "Correct it there, or have vize write the file again";

@@ -24,12 +24,10 @@ pub(crate) static FORMAT: Format = Format {
     name: "Vortex trace text",
     first_view: FirstView::Timeline,
     matching: Matching::Counted,
-    find_anchors: None,
     detect: |head| head.line(|line| Line::parse(&plain_spaces(line)).is_some()),
     new_reader: Lines::<Vortex>::reader,
-    scan_slice: None,
     decode_args: raw_args::read,
-    has_json_args: false,
+    ..Format::PLAIN
 };
 
 static UNKNOWN_LINE: WarningKind = WarningKind {

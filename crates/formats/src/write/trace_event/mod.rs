@@ -241,7 +241,7 @@ impl<'a, W: Write> Writer<'a, W> {
             "" => kind_word(labels.attrs(frame.label()).kind),
             category => category,
         };
-        let (name, category) = (json!(labels.name(frame.label())), json!(category));
+        let (name, category) = (json!(labels.true_name(frame.label())), json!(category));
         let (time, Target { ids, scope, .. }) = (Micros(time.ticks()), target);
         fmt::from_fn(move |f| {
             write!(f, r#""name":{name},"cat":{category},"ts":{time},{ids}{scope}"#)
@@ -260,7 +260,7 @@ impl<'a, W: Write> Writer<'a, W> {
         let (metadata, labels) = (self.decoder.frame(frame), self.trace.labels());
         let (outcome, mut args) = (labels.attrs(frame.label()).outcome, metadata.args);
         let is_keyed = outcome.is_some() && !metadata.key.contains_key("key");
-        let (category, name) = (labels.category(frame.label()), labels.name(frame.label()));
+        let (category, name) = (labels.category(frame.label()), labels.true_name(frame.label()));
         let lacks_work = self.has(frame, Flags::NOT_WORK)
             && kineto::flags(category.as_bytes(), name.as_bytes()) == Flags::empty();
         for (key, value) in [

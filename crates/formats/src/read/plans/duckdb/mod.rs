@@ -19,16 +19,14 @@ pub(crate) static FORMAT: Format = Format {
     name: "DuckDB profile",
     first_view: FirstView::Outline,
     matching: MATCHING,
-    find_anchors: None,
     detect: |head| {
         let of_an_operator = ["extra_info", "operator_type", "intermediate_rows"];
         head.keys(&["children", "operator"], &of_an_operator)
             .or(head.keys(&[], &["query_name", "query.sql"]))
     },
     new_reader: || BufferingReader::reader(read),
-    scan_slice: None,
     decode_args,
-    has_json_args: false,
+    ..Format::PLAIN
 };
 
 const SECOND: f64 = 1e9;
