@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantArray};
 
+use crate::field::{Field, FieldValue};
+
 /// Identifies a frame or mark under the current filters. Changing the filters invalidates it, so
 /// never put it in a link. A merged graph has one track, and `index` alone identifies a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -76,11 +78,43 @@ impl Origin {
     }
 }
 
-/// All the frames of one name and origin.
+/// All the frames of one name and origin, or of one group of the Functions table.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Function {
     pub name: String,
     pub origin: Origin,
+    /// If there are any, the frames are those with all these values, and `name` is only for display.
+    pub group: Vec<FieldValue>,
+}
+
+impl Function {
+    pub fn named(name: impl Into<String>, origin: Origin) -> Function {
+        Function { name: name.into(), origin, group: Vec::new() }
+    }
+
+    /// Whether both stand for the same frames.
+    pub fn is_same_as(&self, other: &Function) -> bool {
+        self.origin == other.origin
+            && match self.group.is_empty() || other.group.is_empty() {
+                true => self.is_name() && other.is_name() && self.name == other.name,
+                false => self.group == other.group,
+            }
+    }
+
+    /// The groups that hold this one, outermost first. They have no names.
+    pub fn outer_groups(&self) -> impl DoubleEndedIterator<Item = Function> {
+        let outer = |len| Function {
+            name: String::new(),
+            origin: self.origin,
+            group: self.group[..len].to_vec(),
+        };
+        (1..self.group.len()).map(outer)
+    }
+
+    /// Whether it stands for every frame of one name.
+    pub fn is_name(&self) -> bool {
+        matches!(&*self.group, [] | [FieldValue { field: Field::Label | Field::Name, .. }])
+    }
 }
 
 /// The name to display. An empty name gets a placeholder, so that it does not look like a bug.

@@ -7,6 +7,7 @@ mod variants;
 
 pub mod bundle;
 mod checksum;
+mod field;
 mod frame;
 mod link;
 mod rpc;
@@ -18,6 +19,7 @@ mod text;
 pub use self::checksum::{
     Checksum, ChecksumBuilder, FILE_CHANGED, FolderMember, InputRead, MAX_COPY_BYTES,
 };
+pub use self::field::{ArgumentKey, Field, FieldValue, Labelling, UnknownField};
 pub use self::frame::{FrameHandle, Function, Kind, Origin, Outcome, shown_name};
 pub use self::link::tab::Tab;
 pub use self::link::{
@@ -30,10 +32,11 @@ pub use self::rpc::compare::{
 pub use self::rpc::decisions::{DecisionGroup, DecisionQuery, GroupOrder, Grouping};
 pub use self::rpc::details::{Ancestor, Arg, ArgValue, Details, FlowEnd, HoverInfo, Prefetched};
 pub use self::rpc::export::{ExportFormat, ExportNames};
+pub use self::rpc::functions::{Column, RowFolds, Sort, Sum, Table, TableQuery, TableRow, Total};
 pub use self::rpc::info::{FirstView, TraceInfo};
 pub use self::rpc::job::{
-    Bin, Calls, Column, GraphKind, GraphSize, Job, JobRequest, JobResult, LongFrame, RangeSummary,
-    SearchResult, Sort, Table, TableRow, Total,
+    Bin, Calls, GraphKind, GraphSize, Job, JobRequest, JobResult, LongFrame, RangeSummary,
+    SearchResult,
 };
 pub use self::rpc::layout::{Activity, CounterRange, Layout, Role, Track};
 pub use self::rpc::list::{FrameLine, ListAction, ListId, ListKind, ListPage, ListRow, RowContent};

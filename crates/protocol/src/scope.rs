@@ -9,6 +9,8 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantArray};
 
+use crate::field::{FieldValue, Labelling};
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Scope {
     pub filters: Filters,
@@ -33,6 +35,7 @@ pub struct Filters {
     pub statistics: bool,
     /// Shorter frames are left out.
     pub min_duration: i64,
+    pub labelling: Labelling,
     /// Applied in order, each to the result of the previous one.
     pub transforms: Vec<Transform>,
     /// How to align several files. `None` keeps the current alignment.
@@ -46,6 +49,10 @@ pub enum Transform {
     OnlyNames(Vec<String>),
     /// Hides every frame that is in none of these categories.
     OnlyCategories(Vec<String>),
+    /// Hides every frame that lacks one of these values.
+    OnlyValues(Vec<FieldValue>),
+    /// Hides every frame that the search does not find.
+    OnlyMatches(Search),
     FoldRecursion(String),
     FocusOnName(String),
     /// The names from a root down.
@@ -83,7 +90,7 @@ pub struct TrackFilter {
     pub side: Option<Side>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Search {
     pub text: String,
     pub is_regex: bool,

@@ -2,11 +2,12 @@
 
 use super::WindowEdge;
 use super::tab::Tab;
+use crate::field::{self, FieldValue};
 use crate::frame::{Origin, Outcome};
 use crate::rpc::compare::{Change, Measure};
 use crate::rpc::decisions::{GroupOrder, Grouping};
-use crate::rpc::job::Column;
-use crate::scope::{Alignment, Side};
+use crate::rpc::functions::Column;
+use crate::scope::{Alignment, Search, Side};
 
 /// A value stored under one key of a link. It is omitted while it equals its default.
 pub(super) trait Field {
@@ -14,7 +15,7 @@ pub(super) trait Field {
     fn write(&self) -> Option<String>;
 }
 
-trait Value: Sized {
+pub(super) trait Value: Sized {
     fn parse(text: &str) -> Option<Self>;
     fn text(&self) -> String;
 }
@@ -119,6 +120,59 @@ impl Value for Vec<Outcome> {
 
     fn text(&self) -> String {
         join(&self.iter().map(Outcome::text).collect::<Vec<_>>())
+    }
+}
+
+impl Value for field::Field {
+    fn parse(text: &str) -> Option<Self> {
+        text.parse().ok()
+    }
+
+    fn text(&self) -> String {
+        self.to_string()
+    }
+}
+
+impl Value for Vec<field::Field> {
+    fn parse(text: &str) -> Option<Self> {
+        split(text).iter().map(|it| it.parse().ok()).collect()
+    }
+
+    fn text(&self) -> String {
+        join(&self.iter().map(Value::text).collect::<Vec<_>>())
+    }
+}
+
+/// Fields and their values, alternating: `name|"scan"|args.rows|42`.
+impl Value for Vec<FieldValue> {
+    fn parse(text: &str) -> Option<Self> {
+        let value = |pair: &[String]| {
+            Some(FieldValue { field: pair[0].parse().ok()?, json: pair.get(1)?.clone() })
+        };
+        split(text).chunks(2).map(value).collect()
+    }
+
+    fn text(&self) -> String {
+        join(&Vec::from_iter(self.iter().flat_map(|it| [it.field.to_string(), it.json.clone()])))
+    }
+}
+
+/// The text, and then a word for each switch that is on: `scan|regex`.
+impl Value for Search {
+    fn parse(text: &str) -> Option<Self> {
+        let mut items = split(text);
+        let switches = items.split_off(1);
+        let is_on = |word| switches.iter().any(|it| it == word);
+        Some(Search { text: items.pop()?, is_regex: is_on("regex"), in_arguments: is_on("args") })
+    }
+
+    fn text(&self) -> String {
+        let words = [
+            Some(&*self.text),
+            self.is_regex.then_some("regex"),
+            self.in_arguments.then_some("args"),
+        ];
+        join(&Vec::from_iter(words.into_iter().flatten().map(str::to_owned)))
     }
 }
 

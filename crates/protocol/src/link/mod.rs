@@ -247,6 +247,27 @@ mod tests {
     }
 
     #[test]
+    fn grouping_and_labels_read_and_write() {
+        let frozen = include_str!("../../../../tests/fixtures/links/v1-grouping.txt").trim();
+        let Link { view, .. } =
+            Link::parse(frozen).inspect(|it| assert_eq!(it.to_string(), frozen)).unwrap();
+        let (table, dims) = (view.table(), crate::Field::Arg("Input Dims".into()));
+        assert_eq!(
+            (table.group_by, table.sort.sum),
+            (vec![crate::Field::Name, dims.clone()], Some(1))
+        );
+        assert_eq!(view.filters.labelling.key(), Some("a|b"));
+        let value = crate::FieldValue { field: dims, json: "[[2,3]]".into() };
+        assert_eq!(view.chosen.function().unwrap().group[1], value);
+        let search = crate::Search { text: "a|b".into(), is_regex: true, in_arguments: false };
+        assert_eq!(
+            view.filters.transforms,
+            [Transform::OnlyValues(vec![value]), Transform::OnlyMatches(search)]
+        );
+        assert_eq!(Link::parse("url=x&group_by=rows"), Err(LinkError::Damaged("group_by".into())));
+    }
+
+    #[test]
     fn a_checksum_belongs_to_the_source_before_it() {
         const PAIR: &str = "#v=1&before_url=a.json&checksum=3-x44bc2cf5ad770999&url=a.json";
         let link = Link::parse(PAIR).unwrap();

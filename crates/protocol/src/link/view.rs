@@ -1,12 +1,13 @@
 //! What the sender of a link was looking at. It is stored as names, ids and times from the trace,
 //! never as rows or indexes. Old links must keep working, so never rename or remove a key.
 
-use super::fields::{Field, join, split};
+use super::fields::{Field, Value, join, split};
 use super::tab::Tab;
+use crate::field::{self, FieldValue};
 use crate::frame::{Function, Origin, Outcome};
 use crate::rpc::compare::{Change, Measure};
 use crate::rpc::decisions::{GroupOrder, Grouping};
-use crate::rpc::job::Column;
+use crate::rpc::functions::{Column, Sort, TableQuery};
 use crate::scope::{Filters, Scope, Search, Side, TrackFilter, Transform};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -23,8 +24,13 @@ pub struct ViewState {
     pub graph_window: Option<[WindowEdge; 2]>,
     pub is_bottom_up: bool,
     pub colours_by_kind: Option<bool>,
-    pub sort: Option<Column>,
-    pub is_sort_reversed: bool,
+    /// See [`ViewState::table`] for the next five.
+    group_by: Vec<field::Field>,
+    sums: Vec<String>,
+    sort: Option<Column>,
+    sort_sum: Option<String>,
+    is_sort_reversed: bool,
+    pub are_groups_open: bool,
     pub grouping: Option<Grouping>,
     pub group_order: Option<GroupOrder>,
     /// The outcomes that the Decisions tab lists, if the user has chosen them.
@@ -58,16 +64,19 @@ pub struct Selection {
     pub group: Option<String>,
     function: Option<String>,
     origin: Option<Origin>,
+    function_group: Vec<FieldValue>,
 }
 
 impl Selection {
     /// The function that is selected in the Functions table.
     pub fn function(&self) -> Option<Function> {
-        Some(Function { name: self.function.clone()?, origin: self.origin.unwrap_or(Origin::Sync) })
+        let (origin, group) = (self.origin.unwrap_or(Origin::Sync), self.function_group.clone());
+        Some(Function { name: self.function.clone()?, origin, group })
     }
 
     pub fn set_function(&mut self, function: Option<Function>) {
         self.origin = function.as_ref().map(|it| it.origin).filter(|&it| it != Origin::Sync);
+        self.function_group = function.as_ref().map(|it| it.group.clone()).unwrap_or_default();
         self.function = function.map(|it| it.name);
     }
 }
@@ -102,7 +111,23 @@ impl ViewState {
         }
     }
 
-    fn fields(&mut self) -> [(&'static str, &mut dyn Field); 37] {
+    /// How the Functions table is grouped and sorted.
+    pub fn table(&self) -> TableQuery {
+        let sort = Sort {
+            column: self.sort.unwrap_or(Sort::default().column),
+            sum: self.sums.iter().position(|key| Some(key) == self.sort_sum.as_ref()),
+            reversed: self.is_sort_reversed,
+        };
+        TableQuery { group_by: self.group_by.clone(), sums: self.sums.clone(), sort }
+    }
+
+    pub fn set_table(&mut self, TableQuery { group_by, sums, sort }: TableQuery) {
+        self.sort = Some(sort.column).filter(|&it| it != Sort::default().column);
+        self.sort_sum = sort.sum.and_then(|at| sums.get(at).cloned());
+        (self.group_by, self.sums, self.is_sort_reversed) = (group_by, sums, sort.reversed);
+    }
+
+    fn fields(&mut self) -> [(&'static str, &mut dyn Field); 45] {
         let ViewState { chosen, search, filters, tracks, .. } = self;
         [
             ("view", &mut self.tab),
@@ -142,6 +167,14 @@ impl ViewState {
             ("names", &mut self.lists_names),
             ("class", &mut self.class),
             ("measure", &mut self.measure),
+            ("label", &mut filters.labelling.by),
+            ("fold_numbers", &mut filters.labelling.folds_numbers),
+            ("fold_templates", &mut filters.labelling.folds_templates),
+            ("group_by", &mut self.group_by),
+            ("sum", &mut self.sums),
+            ("sort_sum", &mut self.sort_sum),
+            ("expanded", &mut self.are_groups_open),
+            ("function_group", &mut chosen.function_group),
         ]
     }
 
@@ -151,6 +184,8 @@ impl ViewState {
             "hide" => Transform::Hide(value.to_owned()),
             "only" => Transform::OnlyNames(split(value)),
             "category" => Transform::OnlyCategories(split(value)),
+            "value" => Transform::OnlyValues(Value::parse(value)?),
+            "match" => Transform::OnlyMatches(Value::parse(value)?),
             "fold" => Transform::FoldRecursion(value.to_owned()),
             "focus" => Transform::FocusOnName(value.to_owned()),
             "stack" => Transform::FocusOnStack(split(value)),
@@ -181,6 +216,8 @@ impl ViewState {
             Transform::Hide(name) => ("hide", name.clone()),
             Transform::OnlyNames(names) => ("only", join(names)),
             Transform::OnlyCategories(names) => ("category", join(names)),
+            Transform::OnlyValues(values) => ("value", values.text()),
+            Transform::OnlyMatches(search) => ("match", search.text()),
             Transform::FoldRecursion(name) => ("fold", name.clone()),
             Transform::FocusOnName(name) => ("focus", name.clone()),
             Transform::FocusOnStack(names) => ("stack", join(names)),

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantArray};
 
+use super::functions::Sum;
 use crate::frame::{FrameHandle, Function, Origin, Outcome};
 use crate::text::quantity::{Unit, grouped};
 
@@ -178,9 +179,19 @@ pub struct NameChange {
     /// A counter that differs between the runs is replaced by a star, as in `Step#*`.
     pub function: Function,
     pub delta: StatsDelta,
+    /// Each argument that was added up, with its sum in each run.
+    pub sums: Vec<(String, [Sum; 2])>,
 }
 
 impl NameChange {
+    /// The sums, to follow the name: `  rows 10 → 25`.
+    pub fn sums_text(&self) -> String {
+        self.sums
+            .iter()
+            .map(|(key, [before, after])| format!("  {key} {} → {}", before.brief(), after.brief()))
+            .collect()
+    }
+
     /// Like [`StatsDelta::text`], but gives a dash if the measure does not apply to the function.
     pub fn text(&self, measure: Measure, unit: Unit) -> String {
         if measure.suits(self.function.origin) {

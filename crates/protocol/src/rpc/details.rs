@@ -55,6 +55,10 @@ pub struct Prefetched {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Details {
     pub hover_info: HoverInfo,
+    /// The frame's name without the value that it is labelled by, if it has such a value.
+    pub name_without_value: Option<String>,
+    /// If two runs number the frame's name differently: that name with stars, as in `Step#*`.
+    pub normalized_name: Option<String>,
     /// `None` for an instant.
     pub path: Option<String>,
     pub category: String,
@@ -87,6 +91,8 @@ impl Details {
     pub fn of_node(hover_info: HoverInfo, ancestors: Vec<Ancestor>) -> Details {
         Details {
             hover_info,
+            name_without_value: None,
+            normalized_name: None,
             path: None,
             category: String::new(),
             ancestors,
@@ -127,6 +133,9 @@ pub struct Arg {
     /// A key, or an index in a list.
     pub name: String,
     pub value: ArgValue,
+    /// The value as compact JSON, unless that is long.
+    pub json: Option<String>,
+    pub is_numeric: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::decisions::{DecisionQuery, Grouping};
 use super::summary::{Decisions, Summary};
+use crate::field::{ArgumentKey, Field};
 use crate::frame::{Kind, Outcome};
 
 /// Facts about a trace that do not depend on the filters.
@@ -20,6 +21,14 @@ pub struct TraceInfo {
     /// set.
     pub statistics: Decisions,
     pub first_view: FirstView,
+    /// The argument that the page labels frames by, unless the user chooses otherwise.
+    pub default_label: Option<Field>,
+    /// The keys in a sample of the arguments. [`JobRequest::ArgumentKeys`](crate::JobRequest) gets all.
+    pub sampled_keys: Vec<ArgumentKey>,
+    /// Whether folding would change any of the first few thousand names.
+    pub has_numbered_names: bool,
+    pub has_templates: bool,
+    pub has_categories: bool,
     /// The file is still loading, and this describes only the part read so far.
     pub is_preview: bool,
     /// When two runs are compared, the info of each run. Otherwise empty.

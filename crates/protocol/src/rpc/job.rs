@@ -3,16 +3,16 @@
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use strum::{IntoStaticStr, VariantArray};
 
 use super::compare::DiffSummary;
+use super::functions::{RowFolds, Table, TableQuery, Total};
 use super::layout::Activity;
 use super::list::ListKind;
 use super::scene::{BarStyle, ChartId};
 use super::summary::Decisions;
-use crate::frame::{FrameHandle, Function, Origin};
+use crate::field::ArgumentKey;
+use crate::frame::{FrameHandle, Function};
 use crate::scope::Scope;
-use crate::text::quantity::{Unit, grouped};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Job {
@@ -28,7 +28,9 @@ pub enum JobRequest {
     /// The overview always covers the whole axis, and ignores the scope's range.
     Overview,
     Calls(Function),
-    Table(Sort),
+    Table(TableQuery, RowFolds),
+    /// Lists the keys of all the trace's arguments, whatever the scope.
+    ArgumentKeys,
     Graph(GraphKind),
     List(ListKind),
     /// Compares two runs. Once it finishes, scenes and details can show what changed.
@@ -56,6 +58,7 @@ pub enum JobResult {
     /// `None` if the function has no calls in the scope.
     Calls(Option<Calls>),
     Table(Table),
+    ArgumentKeys(Vec<ArgumentKey>),
     Graph(GraphSize),
     /// The list is ready, and its rows can be requested. The counts include unlisted decisions.
     List(Decisions),
@@ -91,29 +94,6 @@ pub struct GraphSize {
     pub rows: u32,
     /// See [`SearchResult::is_selective`].
     pub is_of_matches: bool,
-}
-
-/// The statistics of one function.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Total {
-    pub function: Function,
-    pub style: BarStyle,
-    pub count: u64,
-    /// Recursion is counted once.
-    pub total: i64,
-    /// `None` if all its frames are on overflow tracks, or only mark time ranges.
-    pub self_time: Option<i64>,
-    pub max: i64,
-    /// At least one of the frames never ended.
-    pub unfinished: bool,
-}
-
-impl Total {
-    /// The tags to show after the function's name, such as `async` or `unfinished`.
-    pub fn remarks(&self) -> impl Iterator<Item = &'static str> + use<> {
-        let origin = (self.function.origin != Origin::Sync).then(|| self.function.origin.word());
-        origin.into_iter().chain(self.unfinished.then_some("unfinished"))
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -159,100 +139,13 @@ pub struct Bin {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SearchResult {
     pub count: u64,
+    /// How many of the matches are instants, are decisions, and are part of the merged graph.
+    pub instants: u64,
+    pub decisions: Decisions,
+    pub in_graph: u64,
     /// For each equal-width column of the whole axis, whether it contains a match.
     pub columns: Vec<bool>,
     /// The search can match some frames of a name and not others, for example by their arguments.
     /// Tables and graphs then cover only the matching frames.
     pub is_selective: bool,
-}
-
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, VariantArray, IntoStaticStr,
-)]
-#[strum(serialize_all = "kebab-case")]
-pub enum Column {
-    Name,
-    Count,
-    Total,
-    #[strum(serialize = "self")]
-    SelfTime,
-    Median,
-    #[strum(serialize = "p95")]
-    P95,
-    Max,
-}
-
-variants!(Column, word);
-
-impl Column {
-    pub const FIGURES: [Column; 6] =
-        [Column::Count, Column::Total, Column::SelfTime, Column::Median, Column::P95, Column::Max];
-
-    /// The numeric columns to show. Per-call columns are left out unless `has_calls` is true.
-    pub fn figures(has_calls: bool) -> impl Iterator<Item = Column> + Clone {
-        Column::FIGURES.into_iter().filter(move |it| has_calls || !it.is_about_calls())
-    }
-
-    fn is_about_calls(self) -> bool {
-        matches!(self, Column::Count | Column::Median | Column::P95 | Column::Max)
-    }
-}
-
-/// Names go from A to Z and numbers from high to low, unless reversed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Sort {
-    pub column: Column,
-    pub reversed: bool,
-}
-
-impl Default for Sort {
-    fn default() -> Sort {
-        Sort { column: Column::SelfTime, reversed: false }
-    }
-}
-
-/// The size of the Functions table. The worker keeps the rows, and the page requests those on
-/// screen.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Table {
-    pub rows: u32,
-    /// The largest value in each column, in the order of [`Column::ALL`].
-    pub maxima: [i64; 7],
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct TableRow {
-    pub total: Total,
-    pub median: i64,
-    pub p95: i64,
-}
-
-impl TableRow {
-    /// The column's value, formatted for display.
-    pub fn text(&self, column: Column, unit: Unit) -> String {
-        match self.shown_figure(column) {
-            Some(count) if column == Column::Count => grouped(count as u64),
-            Some(ticks) => unit.brief(ticks),
-            None => "-".to_owned(),
-        }
-    }
-
-    /// Like [`Self::figure`], but `None` for a per-call column if the frames are sampled.
-    pub fn shown_figure(&self, column: Column) -> Option<i64> {
-        self.figure(column)
-            .filter(|_| self.total.function.origin.has_calls() || !column.is_about_calls())
-    }
-
-    /// The column's value. `None` for the name column, and for a missing self time.
-    pub fn figure(&self, column: Column) -> Option<i64> {
-        match column {
-            Column::Name => None,
-            Column::Count => Some(self.total.count as i64),
-            Column::Total => Some(self.total.total),
-            Column::SelfTime => self.total.self_time,
-            Column::Median => Some(self.median),
-            Column::P95 => Some(self.p95),
-            Column::Max => Some(self.total.max),
-        }
-    }
 }

@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::details::{Details, HoverInfo, Prefetched};
 use super::export::ExportFormat;
+use super::functions::TableRow;
 use super::info::TraceInfo;
-use super::job::{Job, JobResult, TableRow, Total};
+use super::job::{Job, JobResult};
 use super::layout::Layout;
 use super::list::{ListAction, ListId, ListPage};
 use super::scene::{ChartId, Scene, SceneRequest};
@@ -41,7 +42,7 @@ pub enum Request {
     /// A query is answered immediately.
     Query(Query),
     /// A job is answered later, and can be cancelled.
-    Job(Job),
+    Job(Box<Job>),
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -180,7 +181,7 @@ pub enum Reply {
     Selected(ChartId, Option<Box<Details>>),
     /// The number of the first row, and the rows.
     TableRows(u32, Vec<TableRow>),
-    Located(Option<(u32, Total)>),
+    Located(Option<(u32, TableRow)>),
     Csv(String),
     Markdown(String),
     List(ListId, ListPage),

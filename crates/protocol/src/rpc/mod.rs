@@ -6,6 +6,7 @@ pub(crate) mod compare;
 pub(crate) mod decisions;
 pub(crate) mod details;
 pub(crate) mod export;
+pub(crate) mod functions;
 pub(crate) mod info;
 pub(crate) mod job;
 pub(crate) mod layout;
