@@ -88,6 +88,8 @@ function fetchWorker() {
 
 /** @typedef {{name: string, file: File, isInFolder: boolean}} ChosenFile */
 
+const isHidden = (/** @type {string} */ name) => name.startsWith(".") && name !== ".ninja_log";
+
 /**
  * @param {FileSystemEntry} entry
  * @returns {Promise<ChosenFile[]>} The files in a folder, at any depth. Hidden ones are passed over.
@@ -104,7 +106,7 @@ async function filesOf(entry) {
     /** @type {FileSystemEntry[]} */
     const batch = await new Promise((...settle) => reader.readEntries(...settle));
     if (batch.length === 0) return (await Promise.all(entries.map(filesOf))).flat();
-    entries.push(...batch.filter(({ name }) => !name.startsWith(".")));
+    entries.push(...batch.filter(({ name }) => !isHidden(name)));
   }
 }
 
@@ -125,7 +127,7 @@ async function droppedFiles(data) {
  * @returns {ChosenFile[]}
  */
 function pickedFiles(input) {
-  const files = [...(input.files ?? [])].filter((file) => !file.webkitRelativePath.includes("/."));
+  const files = [...(input.files ?? [])].filter((file) => !file.webkitRelativePath.split("/").slice(1).some(isHidden));
   return files.map((file) => ({ name: file.webkitRelativePath || file.name, file, isInFolder: input.webkitdirectory }));
 }
 

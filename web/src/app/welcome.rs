@@ -11,7 +11,7 @@ use crate::widgets::controls::Logo;
 use crate::wording;
 
 /// Each is a file in `static/examples`, a title and a description.
-const EXAMPLES: [(&str, &str, &str); 4] = [
+const EXAMPLES: [(&str, &str, &str); 5] = [
     (
         "query.json",
         "Query engine",
@@ -28,6 +28,11 @@ const EXAMPLES: [(&str, &str, &str); 4] = [
         "Three timed steps of a small network, with Python stacks",
     ),
     ("jax-mlp.json.gz", "JAX and XLA", "Compiler passes, then six runs on a thread pool"),
+    (
+        "ninja-build.zip",
+        "C++ build",
+        "Ninja's steps, with clang's headers and templates inside each compile",
+    ),
 ];
 
 #[component]
@@ -80,7 +85,7 @@ pub(crate) fn Welcome(
             <button class="button primary" on:click=move |_| pick.run(Purpose::Replace)>"Choose a file"</button>
             <p class="muted">
                 "Reads Trace Event JSON and Perfetto traces; Vortex, libjay, LLVM and vize decisions; DuckDB, PostgreSQL and DataFusion plans; \
-                OTLP and Jaeger spans; and Firefox, V8, speedscope, pprof, perf and folded profiles. They may be compressed, and several go on one timeline. You can also drop or "
+                OTLP and Jaeger spans; Ninja builds; and Firefox, V8, speedscope, pprof, perf and folded profiles. They may be compressed, and several go on one timeline. You can also drop or "
                 <button class="inline" on:click=move |_| pick_folder.run(())>"choose a folder"</button>"."
             </p>
             {(!host::is_one_file()).then(|| view! {

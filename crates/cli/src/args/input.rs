@@ -87,7 +87,7 @@ pub(crate) fn load(paths: &[PathBuf], reading: &ReadArgs) -> Result<Database> {
 
 pub(crate) fn read(paths: &[PathBuf], reading: &ReadArgs) -> Result<Database> {
     let (files, progress) = (paths::expand(paths)?, ProgressLine::of_bytes("Reading"));
-    let input = |InputFile { path, is_in_folder }: &InputFile| Input {
+    let input = |InputFile { path, is_in_folder, .. }: &InputFile| Input {
         name: display_name(path),
         is_optional: *is_in_folder,
         ..Input::default()

@@ -60,7 +60,8 @@ impl RunArgs {
         self.check_comparable()?;
         let (mut packed, progress) = (Vec::new(), ProgressLine::of_files("Compressing"));
         for (named, side) in [(&self.inputs.files, Side::After), (&self.before, Side::Before)] {
-            let (files, earlier) = (paths::expand(named)?, packed.len());
+            let (files, earlier) =
+                (paths::without_other_build_files(paths::expand(named)?)?, packed.len());
             for (done, file) in (0..).zip(&files) {
                 progress.show(done, Some(files.len() as u64));
                 let outcome = pack(file, side, &self.inputs.reading);
@@ -94,7 +95,7 @@ pub(crate) fn sources(packed: &[Packed], place: Place, values: Vec<String>) -> V
 }
 
 fn pack(
-    InputFile { path, is_in_folder }: &InputFile,
+    InputFile { path, is_in_folder, short_name }: &InputFile,
     side: Side,
     reading: &ReadArgs,
 ) -> Result<Packed> {
@@ -125,11 +126,12 @@ fn pack(
         }
         _ => {}
     }
-    let name = match path.file_name().filter(|_| !paths::is_stdin(path)) {
-        Some(name) => name.to_string_lossy().into_owned(),
-        None => "piped input".to_owned(),
-    };
-    Ok(Packed::new(name, side, BufReader::new(Cursor::new(head).chain(source)), paths::size(path))?)
+    Ok(Packed::new(
+        short_name.clone(),
+        side,
+        BufReader::new(Cursor::new(head).chain(source)),
+        paths::size(path),
+    )?)
 }
 
 #[derive(Debug, thiserror::Error)]

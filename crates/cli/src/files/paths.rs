@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use flamewalk_engine::ReadError;
+use flamewalk_engine::{Files, ReadError, is_build_log};
 use walkdir::WalkDir;
 
 #[derive(Clone)]
@@ -13,6 +13,8 @@ pub(crate) struct InputFile {
     pub(crate) path: PathBuf,
     /// The file is left out, with a warning, if it is not a trace.
     pub(crate) is_in_folder: bool,
+    /// The name to share it under: its path from the named folder on, or else its last part.
+    pub(crate) short_name: String,
 }
 
 /// Replaces each folder with the files in it.
@@ -20,7 +22,10 @@ pub(crate) fn expand(paths: &[PathBuf]) -> Result<Vec<InputFile>> {
     let mut files = Vec::new();
     for path in paths {
         if !is_folder(path) {
-            files.push(InputFile { path: path.clone(), is_in_folder: false });
+            let name = path.file_name().filter(|_| !is_stdin(path));
+            let short_name =
+                name.map_or("piped input".into(), |it| it.to_string_lossy().into_owned());
+            files.push(InputFile { path: path.clone(), is_in_folder: false, short_name });
             continue;
         }
         if let Some(unsupported) =
@@ -30,17 +35,40 @@ pub(crate) fn expand(paths: &[PathBuf]) -> Result<Vec<InputFile>> {
         }
         let own = files_in(path)?;
         ensure!(!own.is_empty(), "the folder {} holds no files. Check its path", path.display());
-        files.extend(own.into_iter().map(|path| InputFile { path, is_in_folder: true }));
+        for file in own {
+            let name =
+                Path::new(path.file_name().unwrap_or_default()).join(file.strip_prefix(path)?);
+            let short_name = name.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+            files.push(InputFile { path: file, is_in_folder: true, short_name });
+        }
     }
     Ok(files)
 }
 
+/// Leaves out the files of build folders that a load would pass over.
+pub(crate) fn without_other_build_files(mut files: Vec<InputFile>) -> Result<Vec<InputFile>> {
+    let mut logs = Files::default();
+    for InputFile { path, .. } in
+        files.iter().filter(|it| it.is_in_folder && is_build_log(&it.short_name))
+    {
+        if let Ok(log) = flamewalk_engine::read(open(path)?, None) {
+            logs.add(&display_name(path), log)?;
+        }
+    }
+    let is_other = Files::other_build_files([&logs]);
+    files.retain(|it| {
+        !it.is_in_folder || is_build_log(&it.short_name) || !is_other(&display_name(&it.path))
+    });
+    Ok(files)
+}
+
 /// Lists a folder's files at any depth, in natural order: `rank2` comes before `rank10`. Names that
-/// start with a dot are passed over, and so are links that lead in a circle.
+/// start with a dot are passed over, except a build's log, and so are links that lead in a circle.
 pub(crate) fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let walk = WalkDir::new(folder).min_depth(1).follow_links(true).into_iter();
     let mut files = Vec::new();
-    for entry in walk.filter_entry(|entry| !entry.file_name().to_string_lossy().starts_with('.')) {
+    let is_listed = |name: &str| !name.starts_with('.') || is_build_log(name);
+    for entry in walk.filter_entry(|entry| is_listed(&entry.file_name().to_string_lossy())) {
         match entry {
             Ok(entry) => files.extend(entry.file_type().is_file().then(|| entry.into_path())),
             Err(error) if error.loop_ancestor().is_some() => {}
@@ -53,6 +81,14 @@ pub(crate) fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     }
     alphanumeric_sort::sort_path_slice(&mut files);
     Ok(files)
+}
+
+pub(crate) fn is_build_folder(path: &Path) -> bool {
+    path.read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .any(|it| is_build_log(&it.file_name().to_string_lossy()))
 }
 
 pub(crate) fn is_stdin(path: &Path) -> bool {

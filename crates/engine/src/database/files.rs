@@ -1,8 +1,12 @@
 //! The files that go on one timeline, gathered as they are read.
 
-use flamewalk_core::{MAX_EVENTS, Trace, TraceBuilder};
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+
+use flamewalk_core::{Embedded, MAX_EVENTS, Trace, TraceBuilder};
 use flamewalk_formats::{ArgsDecoder, Format, ReadError, RemarkAnchors};
 
+use super::builds::BuildSteps;
 use super::{Database, Skipped};
 use crate::convert;
 
@@ -17,8 +21,10 @@ pub struct Files {
 struct File {
     name: String,
     trace: Trace,
-    /// The format of each source: the file's own first, then those of any attached remarks.
+    /// The format of each source: the file's own first, then those of the files put inside it.
     formats: Vec<&'static Format>,
+    /// Set if the file is a build's log.
+    steps: Option<Arc<BuildSteps>>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -52,12 +58,30 @@ impl Files {
         name: &str,
         (trace, format): (Trace, &'static Format),
     ) -> Result<(), FilesError> {
-        self.events += u64::from(trace.event_count());
+        let steps = BuildSteps::of(name, &trace, format).map(Arc::new);
+        self.push(File { name: name.to_owned(), trace, formats: vec![format], steps })
+    }
+
+    fn push(&mut self, file: File) -> Result<(), FilesError> {
+        self.events += u64::from(file.trace.event_count());
         if self.events > MAX_EVENTS.into() {
-            return Err(FilesError::TooManyEvents(name.to_owned()));
+            return Err(FilesError::TooManyEvents(file.name));
         }
-        self.files.push(File { name: name.to_owned(), trace, formats: vec![format] });
+        self.files.push(file);
         Ok(())
+    }
+
+    /// Returns a test of whether a path is in the folder of a build among these files, but is no
+    /// trace of a step. A build folder holds thousands of such files.
+    pub fn other_build_files<'a, I: IntoIterator<Item = &'a Files>>(
+        all: I,
+    ) -> impl Fn(&str) -> bool + use<I> {
+        let builds: Vec<_> =
+            all.into_iter().flat_map(|it| &it.files).filter_map(|it| it.steps.clone()).collect();
+        move |name| {
+            builds.iter().any(|it| it.is_in_folder(name))
+                && !builds.iter().any(|it| it.may_have_written(name))
+        }
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -66,9 +90,7 @@ impl Files {
 
     /// Adds the files that come after these.
     pub(crate) fn append(&mut self, later: Files) -> Result<(), FilesError> {
-        for File { name, trace, formats } in later.files {
-            self.add(&name, (trace, formats[0]))?;
-        }
+        later.files.into_iter().try_for_each(|file| self.push(file))?;
         if let Some(Skipped { count, first, cause }) = later.skipped {
             self.skip(&first, cause);
             self.skipped.iter_mut().for_each(|skipped| skipped.count += count - 1);
@@ -78,7 +100,7 @@ impl Files {
 
     /// Opens the first of several files so that its tracks have the ids that they will keep.
     pub(crate) fn open_as_start(mut self) -> Result<Database, FilesError> {
-        if let [only] = &*self.files {
+        if let [only @ File { steps: None, .. }] = &*self.files {
             let blank = (TraceBuilder::new(only.trace.unit()).finish(), only.formats[0]);
             self.add("", blank)?;
         }
@@ -96,8 +118,52 @@ impl Files {
         }
     }
 
-    pub fn open(self) -> Result<Database, FilesError> {
-        let files = with_remarks_attached(self.files)?;
+    /// Puts each trace that a step of a build wrote inside that step, and returns the other files.
+    fn embed_in_builds(&mut self, files: Vec<File>) -> Vec<File> {
+        let builds: Vec<_> =
+            files.iter().enumerate().filter_map(|(at, it)| Some((at, it.steps.clone()?))).collect();
+        let (mut files, mut inner) =
+            (Vec::from_iter(files.into_iter().map(Some)), BTreeMap::<_, Vec<_>>::new());
+        let mut taken = HashSet::new();
+        for find in [BuildSteps::by_path, BuildSteps::by_file_name] {
+            for at in 0..files.len() {
+                let Some(File { name, trace, .. }) =
+                    files[at].as_ref().filter(|it| it.can_be_embedded())
+                else {
+                    continue;
+                };
+                let mut steps =
+                    builds.iter().filter_map(|(log, steps)| Some((*log, find(steps, name)?)));
+                let Some((log, parent)) = steps.find(|&step| taken.insert(step)) else { continue };
+                let room = files[log].as_ref().map(|it| {
+                    it.trace.tracks()[parent.track as usize].frames[parent.frame].duration()
+                });
+                let fits = Some(trace.extent().duration()) <= room;
+                let Some(File { name, trace, formats, .. }) = files[at].take() else { continue };
+                if fits {
+                    inner.entry(log).or_default().push((Embedded { parent, name, trace }, formats));
+                } else {
+                    self.skip(
+                        &name,
+                        "it is longer than its step in the log, so it is from another build"
+                            .to_owned(),
+                    );
+                }
+            }
+        }
+        for (log, inner) in inner {
+            let (embedded, formats): (_, Vec<_>) = inner.into_iter().unzip();
+            if let Some(log) = &mut files[log] {
+                log.trace.embed(log.name.clone(), embedded);
+                log.formats.extend(formats.into_iter().flatten());
+            }
+        }
+        files.into_iter().flatten().collect()
+    }
+
+    pub fn open(mut self) -> Result<Database, FilesError> {
+        let files = with_remarks_attached(std::mem::take(&mut self.files))?;
+        let files = self.embed_in_builds(files);
         if let Some(other) = files.iter().find(|it| it.trace.unit() != files[0].trace.unit()) {
             let [first_unit, other_unit] =
                 [&files[0], other].map(|it| convert::unit(it.trace.unit()).noun());
@@ -116,12 +182,22 @@ impl Files {
     }
 }
 
+impl File {
+    fn can_be_embedded(&self) -> bool {
+        let File { trace, steps, .. } = self;
+        steps.is_none()
+            && convert::unit(trace.unit()).is_time()
+            && trace.flows().is_empty()
+            && trace.tracks().iter().all(|track| track.samples.is_empty() && !track.is_summed)
+    }
+}
+
 /// Attaches each file of remarks to the timed file that has most of its functions, if any is timed.
 fn with_remarks_attached(files: Vec<File>) -> Result<Vec<File>, FilesError> {
     let has_times = files.iter().any(|it| convert::unit(it.trace.unit()).is_time());
     let (remarks, mut timed_files): (Vec<_>, Vec<_>) =
         files.into_iter().partition(|file| has_times && file.formats[0].find_anchors.is_some());
-    for File { name, trace, formats } in remarks {
+    for File { name, trace, formats, .. } in remarks {
         let anchored = timed_files.iter_mut().filter_map(|timed_file| {
             let mut decoder = ArgsDecoder::new(&timed_file.trace, &timed_file.formats);
             Some((formats[0].find_anchors?(&trace, &timed_file.trace, &mut decoder), timed_file))

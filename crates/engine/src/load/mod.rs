@@ -25,7 +25,9 @@ const MAX_FILES_AT_ONCE: usize = 16;
 /// [`Side::Before`](flamewalk_protocol::Side::Before), the result is two runs side by side.
 pub async fn load<H: Host>(host: &mut H, open: &Open) -> Result<Database, LoadError> {
     let load = Load::new(host, open)?;
-    InputReader::new(host, &load).read_all().await;
+    let mut reader = InputReader::new(host, &load);
+    reader.read_build_logs().await;
+    reader.read_all().await;
     load.finish(host)
 }
 
@@ -35,6 +37,7 @@ pub fn load_on_threads<H: Host + Clone + Send>(
     open: &Open,
 ) -> Result<Database, LoadError> {
     let load = Load::new(host, open)?;
+    block_on(InputReader::new(&mut host.clone(), &load).read_build_logs());
     let read_all = |mut host: H| block_on(InputReader::new(&mut host, &load).read_all());
     thread::scope(|scope| {
         for _ in 1..open.inputs.len().min(MAX_FILES_AT_ONCE).min(parallel::threads()) {

@@ -3,7 +3,7 @@
 use std::io::{self, Cursor, ErrorKind, Read, Seek, SeekFrom};
 use std::mem::{replace, take};
 
-use flamewalk_formats::{Archive, Loader, ReadError, ReadOptions, Step};
+use flamewalk_formats::{Archive, Loader, Member, ReadError, ReadOptions, Step, is_build_log};
 use flamewalk_protocol::{Compression, Progress};
 
 use super::error::LoadError;
@@ -45,6 +45,12 @@ impl<'a, H: Host> InputReader<'a, H> {
     pub(super) fn new(host: &'a mut H, load: &'a Load<'a>) -> Self {
         let (files, reported, yielded) = (Files::default(), load.started, load.started);
         InputReader { host, load, turn: 0, input: 0, files, counted: (0, 0), reported, yielded }
+    }
+
+    /// A build's log says which other files of its folder are wanted, so it is read before them.
+    pub(super) async fn read_build_logs(&mut self) {
+        self.read_all().await;
+        self.load.queue_other_inputs().into_iter().for_each(|index| self.host.skip(index));
     }
 
     /// Takes turns until no input is left, or one has failed.
@@ -108,11 +114,26 @@ impl<'a, H: Host> InputReader<'a, H> {
         let unpacked: u64 = archive.members().iter().map(|member| member.size).sum();
         self.load.state().monitor.is_all_traces &= archive.members().len() == 1;
         let scale = stored as f64 / unpacked.max(1) as f64;
-        for member in archive.members() {
+        let (logs, mut others): (Vec<_>, _) =
+            archive.members().iter().partition(|it| is_build_log(&it.name));
+        self.read_members(&archive, logs, scale).await?;
+        let is_other_build_file = Files::other_build_files([&self.files]);
+        others.retain(|member| !is_other_build_file(&member.name));
+        drop(is_other_build_file);
+        self.read_members(&archive, others, scale).await
+    }
+
+    async fn read_members(
+        &mut self,
+        archive: &Archive<'_>,
+        members: Vec<&Member>,
+        scale: f64,
+    ) -> Result<(), LoadError> {
+        for member in members {
             let (name, limit) = (&member.name, Some(member.max_unpacked_bytes));
             let outcome = match archive.read(member) {
                 Ok(bytes) => self.read_file(name, bytes, None, scale, limit).await,
-                Err(error) => Err(failed(error)),
+                Err(error) => Err(LoadError::Read(self.input, error.to_string())),
             };
             match outcome {
                 Err(LoadError::Read(_, cause)) => self.files.skip(name, cause),

@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use flamewalk_formats::{Format, ReadOptions};
+use flamewalk_formats::{Format, ReadOptions, is_build_log};
 use flamewalk_protocol::{Alignment, Input, Open, Side};
 
 use super::error::LoadError;
@@ -14,8 +14,8 @@ pub(super) struct Load<'a> {
     pub(super) open: &'a Open,
     pub(super) read_options: ReadOptions,
     pub(super) started: f64,
-    /// The indexes of the inputs to read, in order. A position in this list is called a turn.
-    queue: Vec<usize>,
+    /// The inputs that are not the logs of build folders, and so wait until those have been read.
+    other_inputs: Vec<usize>,
     state: Mutex<State>,
 }
 
@@ -24,6 +24,8 @@ pub(super) struct State {
     /// How many bytes have been read, counted before decompression.
     pub(super) bytes: u64,
     pub(super) footprint: u64,
+    /// The indexes of the inputs to read, in order. A position in this list is called a turn.
+    queue: Vec<usize>,
     /// The outcome of each turn that has been taken. It is `None` while that input is being read.
     outcomes: Vec<Option<Result<Files, LoadError>>>,
     has_failed: bool,
@@ -49,9 +51,37 @@ impl<'a> Load<'a> {
         }
         let mut monitor = LoadMonitor::new(host.total_size(), host.memory());
         monitor.is_all_traces = !open.inputs.iter().any(|input| input.is_optional);
-        let state =
-            State { monitor, bytes: 0, footprint: 0, outcomes: Vec::new(), has_failed: false };
-        Ok(Load { open, read_options, started: host.now(), queue, state: Mutex::new(state) })
+        let is_log = |&index: &usize| {
+            open.inputs[index].is_optional && is_build_log(&open.inputs[index].name)
+        };
+        let (queue, other_inputs) = queue.into_iter().partition(is_log);
+        let state = State {
+            monitor,
+            bytes: 0,
+            footprint: 0,
+            queue,
+            outcomes: Vec::new(),
+            has_failed: false,
+        };
+        Ok(Load { open, read_options, started: host.now(), other_inputs, state: Mutex::new(state) })
+    }
+
+    /// Call this once the logs have been read. Returns the inputs that their builds pass over.
+    pub(super) fn queue_other_inputs(&self) -> Vec<usize> {
+        let (mut state, inputs) = (self.state(), &self.open.inputs);
+        let is_other_build_file = Side::ALL.map(|side| {
+            let logs = state.queue.iter().zip(state.outcomes.iter().flatten());
+            let own = logs.filter(|&(&index, _)| inputs[index].side == side);
+            let test =
+                Files::other_build_files(Vec::from_iter(own.filter_map(|it| it.1.as_ref().ok())));
+            Vec::from_iter(inputs.iter().map(|it| it.is_optional && test(&it.name)))
+        });
+        let (passed_over, wanted): (_, Vec<usize>) = self
+            .other_inputs
+            .iter()
+            .partition(|&&index| is_other_build_file[inputs[index].side as usize][index]);
+        state.queue.extend(wanted);
+        passed_over
     }
 
     pub(super) fn state(&self) -> MutexGuard<'_, State> {
@@ -66,7 +96,7 @@ impl<'a> Load<'a> {
     pub(super) fn take_turn(&self) -> Option<(usize, usize)> {
         let mut state = self.state();
         let turn = state.outcomes.len();
-        let index = *self.queue.get(turn).filter(|_| !state.has_failed)?;
+        let index = *state.queue.get(turn).filter(|_| !state.has_failed)?;
         state.outcomes.push(None);
         Some((turn, index))
     }
@@ -82,7 +112,7 @@ impl<'a> Load<'a> {
         let (is_pair, open, mut sides) =
             (self.is_pair(), self.open, Side::ALL.map(|_| Files::default()));
         let state = self.state.into_inner().unwrap_or_else(PoisonError::into_inner);
-        for (index, outcome) in self.queue.into_iter().zip(state.outcomes.into_iter().flatten()) {
+        for (index, outcome) in state.queue.into_iter().zip(state.outcomes.into_iter().flatten()) {
             sides[open.inputs[index].side as usize].append(outcome?)?;
         }
         let mut run = |side: Side| -> Result<Database, LoadError> {

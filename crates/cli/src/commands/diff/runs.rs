@@ -25,7 +25,9 @@ pub(super) fn compare(
     let open = |path: &Path| {
         input::load(&[path.to_owned()], &reading).map(|run| (display_name(path), run))
     };
-    match paths.map(|path| path.is_dir()) {
+    // A build is one run, however many files it has.
+    let is_build = |path: &Path| options.suffix.is_empty() && paths::is_build_folder(path);
+    match paths.map(|path| path.is_dir() && !is_build(path)) {
         [false, false] => {
             ensure!(
                 !paths.iter().all(|path| paths::is_stdin(path)),
@@ -34,6 +36,11 @@ pub(super) fn compare(
             return compare(Database::beside([open(paths[0])?, open(paths[1])?])?);
         }
         [true, true] => {}
+        _ if paths.iter().all(|path| path.is_dir()) => {
+            bail!(
+                "only one of the folders has a .ninja_log. Name two builds, or choose files with --suffix"
+            )
+        }
         [is_before, _] => {
             let (folder, other) = (paths[usize::from(!is_before)], paths[usize::from(is_before)]);
             paths::open(other)?;

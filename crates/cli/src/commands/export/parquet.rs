@@ -5,7 +5,7 @@ use std::slice;
 
 use anyhow::{Result, ensure};
 use flamewalk_engine::export::FrameTable;
-use flamewalk_engine::{Bounds, SharedAxes};
+use flamewalk_engine::{Bounds, SharedAxes, is_build_log};
 
 use crate::args::input;
 use crate::args::input::{Inputs, ReadArgs};
@@ -17,11 +17,17 @@ use crate::terminal::{self, ProgressLine};
 /// in memory at a time, and they need not have one unit.
 pub(crate) fn export(inputs: &Inputs, scope: &ScopeArgs, mut out: impl Write + Send) -> Result<()> {
     let (files, reading) = (expand(&inputs.files)?, scope.reading(inputs)?);
+    // Compiles go inside the steps of their build, so its files load together.
+    if files.len() > 1 && files.iter().any(|it| is_build_log(&it.short_name)) {
+        let mut table = FrameTable::new(flamewalk_parquet::writer(&mut out));
+        table.add(&scope.load(inputs)?, |name| name.map(str::to_owned))?;
+        return Ok(table.finish()?);
+    }
     // Each file is aligned only once the axis is known.
     let unaligned = ReadArgs { align: None, ..reading.clone() };
     let (mut paths, mut bounds, mut kept) = (Vec::new(), Vec::new(), Vec::new());
     let progress = ProgressLine::of_files("Measuring");
-    for (done, InputFile { path, is_in_folder }) in (0..).zip(&files) {
+    for (done, InputFile { path, is_in_folder, .. }) in (0..).zip(&files) {
         progress.show(done, Some(files.len() as u64));
         let database = match input::read(slice::from_ref(path), &unaligned) {
             Err(error) if *is_in_folder => {
