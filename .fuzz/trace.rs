@@ -11,7 +11,8 @@ use flamewalk_engine::{
     Database, Format, ScopedTrace, Session, block_on, diff, export, queries, read,
 };
 use flamewalk_protocol::{
-    ChartId, Direction, ExportFormat, Query, Request, Rows, SceneRequest, Scope, SelectTarget, Sort,
+    ChartId, Direction, ExportFormat, Query, Request, Rows, SceneRequest, Scope, SelectTarget,
+    TableQuery,
 };
 
 static FORMAT: LazyLock<Option<&Format>> = LazyLock::new(|| {
@@ -27,7 +28,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         Ok::<_, ()>(())
     })
     .unwrap();
-    block_on(queries::table(&scoped, Sort::default()));
+    block_on(queries::table(&scoped, &TableQuery::default())).unwrap().rows().count();
     for format in ExportFormat::ALL.into_iter().filter(|it| it.suits(&info.summary, info.files)) {
         export::write(&scoped, format, &mut sink(), flamewalk_parquet::writer).unwrap();
     }

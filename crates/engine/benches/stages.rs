@@ -4,8 +4,8 @@ use divan::counter::{BytesCount, ItemsCount};
 use divan::{Bencher, black_box};
 use flamewalk_engine::{Database, Loader, Session, Step, Threads, read};
 use flamewalk_protocol::{
-    ChartId, GraphKind, Job, JobRequest, Query, Reply, Request, Rows, SceneRequest, Scope, Search,
-    Sort,
+    ChartId, GraphKind, Job, JobRequest, Query, Reply, Request, RowFolds, Rows, SceneRequest,
+    Scope, Search, TableQuery,
 };
 use flamewalk_tracegen::{SHAPES, Shape};
 
@@ -77,7 +77,7 @@ fn job(bencher: Bencher, name: &str) {
     let (request, search) = match name {
         "top-down" => (JobRequest::Graph(GraphKind::TopDown), ""),
         "bottom-up" => (JobRequest::Graph(GraphKind::BottomUp), ""),
-        "table" => (JobRequest::Table(Sort::default()), ""),
+        "table" => (JobRequest::Table(TableQuery::default(), RowFolds::default()), ""),
         "name search" => (JobRequest::Search, "probe"),
         _ => (JobRequest::Search, "rows:42"),
     };
@@ -85,7 +85,7 @@ fn job(bencher: Bencher, name: &str) {
         Scope { search: Search { text: search.into(), ..Search::default() }, ..Scope::default() };
     let (text, job) = (text(SHAPES[0].name), Job { id: 0, scope, request });
     bencher.with_inputs(|| session(&text)).bench_local_refs(|session| {
-        session.handle(Request::Job(job.clone()));
+        session.handle(Request::Job(job.clone().into()));
         std::iter::repeat_with(|| session.poll()).flatten().next()
     });
 }

@@ -22,7 +22,7 @@ pub use database::{Bounds, CompareError, Database, Files, FilesError, Memory, Sh
 pub use flamewalk_core::coop::block_on;
 pub use flamewalk_formats::{
     AttachedText, FORMATS, Format, Loader, MAX_HELPERS, ParsedChunk, ParserPool, ReadError,
-    ReadOptions, Step, Threads, read, read_with,
+    ReadOptions, Step, Threads, is_build_log, read, read_with,
 };
 pub use scope::ScopedTrace;
 pub use session::{Session, SessionSnapshot};

@@ -9,6 +9,7 @@ use flamewalk_core::{Column, EventId};
 use flamewalk_formats::{ArgKey, ArgsDecoder};
 
 use super::Database;
+use super::arg_text::compact_json;
 
 /// Older columns are dropped beyond this size, or this number.
 const MAX_KEPT_BYTES: u64 = 400 << 20;
@@ -19,14 +20,13 @@ const EVENTS_AT_ONCE: usize = 1 << 11;
 pub(super) type Columns = Arc<Mutex<VecDeque<(ArgKey, Arc<Column>)>>>;
 
 impl Database {
+    /// For [`ArgKey::Exact`], equal values have equal texts, and `null` counts as no value.
     pub(crate) async fn column(&self, key: &ArgKey) -> Arc<Column> {
         let kept = || self.columns.lock().unwrap_or_else(PoisonError::into_inner);
         let known = kept().iter().find(|it| it.0 == *key).map(|it| it.1.clone());
         let column = match known {
             Some(column) => column,
-            None => Arc::new(
-                self.new_column(|decoder, event, text| decoder.values(event, key, text)).await,
-            ),
+            None => Arc::new(self.read_column(key).await),
         };
         let (mut kept, mut bytes) = (kept(), column.footprint());
         kept.truncate(MAX_KEPT - 1);
@@ -36,6 +36,14 @@ impl Database {
         });
         kept.push_front((key.clone(), column.clone()));
         column
+    }
+
+    async fn read_column(&self, key: &ArgKey) -> Column {
+        let column = self.new_column(|decoder, event, text| decoder.values(event, key, text)).await;
+        match key {
+            ArgKey::Exact(_) => column.rewritten(compact_json).await.unwrap_or(column),
+            _ => column,
+        }
     }
 
     /// `write` replaces the buffer's content with the text of one event of a source. The events go in

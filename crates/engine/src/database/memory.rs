@@ -51,12 +51,12 @@ impl Memory {
     pub(crate) fn check_copy(self, frames: u64) -> Result<(), String> {
         match self {
             Memory::Browser if frames > BROWSER_COPIED_FRAMES => Err(format!(
-                "that takes a second copy of the frames, for which a browser has room up to {}, and this trace has {}. {TOO_LARGE_ADVICE}",
+                "that takes a copy of the frames. A browser has room to copy {}, and this needs {}. {TOO_LARGE_ADVICE}",
                 grouped(BROWSER_COPIED_FRAMES),
                 grouped(frames)
             )),
             _ => self.check_free(frames * COPY_BYTES).map_err(|lack| {
-                format!("that takes a second copy of the frames, which {lack}. Free some memory")
+                format!("that takes a copy of the frames, which {lack}. Free some memory")
             }),
         }
     }

@@ -1,8 +1,12 @@
 //! An open trace, which any number of threads and sessions can share.
 
+pub(crate) mod arg_keys;
+pub(crate) mod arg_text;
 mod axis;
+mod builds;
 mod columns;
 mod files;
+mod labelling;
 mod memory;
 mod pair;
 pub(crate) mod styles;
@@ -39,6 +43,7 @@ pub struct Database {
     counts: OnceLock<TraceCounts>,
     pub(crate) unfiltered_overview: OnceLock<Vec<Activity>>,
     columns: columns::Columns,
+    all_keys: Arc<OnceLock<arg_keys::ArgKeys>>,
 }
 
 const _: () = {
@@ -70,6 +75,7 @@ impl Database {
             counts: OnceLock::new(),
             unfiltered_overview: OnceLock::new(),
             columns: Default::default(),
+            all_keys: Arc::default(),
         }
     }
 
@@ -95,8 +101,9 @@ impl Database {
         self.memory.check_copy(self.frame_count())
     }
 
-    pub(crate) fn has_room_for_two_copies(&self) -> bool {
-        self.memory.check_copy(2 * self.frame_count()).is_ok()
+    /// Like [`Self::check_room_for_copy`], for any number of further copies.
+    pub(crate) fn check_room_for_copies(&self, copies: u64) -> Result<(), String> {
+        self.memory.check_copy(copies * self.frame_count())
     }
 
     fn frame_count(&self) -> u64 {

@@ -1,12 +1,16 @@
 //! What decides a frame's colour and pattern, worked out once for each label.
 
-use flamewalk_core::{Flags, LabelAttrs, Labels};
+use flamewalk_core::{Flags, LabelAttrs, LabelId, Labels};
 use flamewalk_protocol::BarStyle;
 
 use crate::convert;
 
 pub(crate) fn of(labels: &Labels) -> Vec<BarStyle> {
-    labels.iter().map(|label| style(labels.name(label), labels.attrs(label))).collect()
+    labels.iter().map(|label| of_label(labels, label)).collect()
+}
+
+pub(crate) fn of_label(labels: &Labels, label: LabelId) -> BarStyle {
+    style(labels.name(label), labels.attrs(label))
 }
 
 pub(crate) fn style(name: &str, attrs: LabelAttrs) -> BarStyle {

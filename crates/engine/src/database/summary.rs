@@ -42,6 +42,7 @@ impl Database {
             sample_types: trace.sources()[0].sample_types.clone(),
         };
         let kinds = core::Kind::ALL.map(|kind| (convert::kind(kind), counts.frames_of(kind)));
+        let [has_numbered_names, has_templates] = self.has_foldable_names();
         TraceInfo {
             summary,
             format_name: self.format_words(|format| format.name, ", "),
@@ -51,6 +52,11 @@ impl Database {
             sides: self.runs.as_ref().map(|runs| runs.info.clone()).unwrap_or_default(),
             statistics: by_outcome(|outcome| counts.statistics(outcome)),
             first_view: convert::first_view(self.formats[0].first_view),
+            default_label: self.default_label(),
+            sampled_keys: self.sampled_keys().list(),
+            has_numbered_names,
+            has_templates,
+            has_categories: trace.labels().categories().any(|it| !it.is_empty()),
             is_preview: self.is_preview,
         }
     }

@@ -38,9 +38,12 @@ pub(super) async fn compare(
         let mut look_up = || {
             let mut key = decoder.frame(frame).key;
             if !may_have_key
-                || key.get("key").is_some_and(|it| it == resolved.labels().name(frame.label()))
+                || key.get("key").is_some_and(|it| it == resolved.labels().true_name(frame.label()))
             {
-                key["key"] = resolved.labels().text(trace.normalized_name(frame.label())).into();
+                key["key"] = resolved
+                    .labels()
+                    .text(trace.normalized_name(resolved.labels().original(frame.label())))
+                    .into();
             }
             // A producer may write the fields of a key in any order.
             let mut sorted = key.clone();

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
-use flamewalk_core::{Flags, FrameRef, Outcome, ResolvedScope};
+use flamewalk_core::{Flags, FrameRef, FrameTest, Layer, Outcome, ResolvedScope};
 use flamewalk_formats::{ArgsDecoder, Format, FrameMetadata};
 use flamewalk_protocol::{Change, ChangeLine, grouped};
 use serde::Serialize;
@@ -121,7 +121,7 @@ pub(super) async fn waivers(
     if !labels.iter().any(is_waiver) {
         return Vec::new();
     }
-    let frames = resolved.find_by_label(is_waiver).await;
+    let frames = resolved.find(&[Layer::Frames], &FrameTest::of_labels(labels, is_waiver)).await;
     let mut seen = HashSet::new();
     let described =
         frames.frame_refs().map(|frame_ref| decoder.frame(&resolved.filtered[frame_ref]));
@@ -186,7 +186,7 @@ impl Difference {
         let label = |frame_ref: FrameRef| resolved.filtered[frame_ref].label();
         let (own, name) = (
             decoder.frame(&resolved.filtered[self.frame_ref()]),
-            resolved.labels().name(label(self.frame_ref())),
+            resolved.labels().true_name(label(self.frame_ref())),
         );
         let outcomes = self.frame_refs.map(|frame_ref| {
             Some(convert::outcome(resolved.labels().attrs(label(frame_ref?)).outcome?).word())
@@ -197,9 +197,9 @@ impl Difference {
             (_, [_, Some(_)], Some(before))
                 if (own.pass.is_none()
                     || outcomes[0] == outcomes[1] && self.change != Change::Reargued)
-                    && resolved.labels().name(label(before)) != name =>
+                    && resolved.labels().true_name(label(before)) != name =>
             {
-                format!("{} → {name}", resolved.labels().name(label(before)))
+                format!("{} → {name}", resolved.labels().true_name(label(before)))
             }
             (_, _, Some(before)) if self.change == Change::Reargued => {
                 let arguments =

@@ -49,12 +49,11 @@ impl Listing {
         order: Measure,
         search: Option<&SearchMatches>,
     ) -> Listing {
-        let Comparison { resolved, names, .. } = &*comparison;
-        let name = |place: u32| {
-            resolved.labels().name_id(resolved.filtered[names[place as usize].example].label())
-        };
+        let names = &comparison.names;
         let mut items: Vec<u32> = (0..names.len() as u32).collect();
-        items.retain(|&place| search.is_none_or(|it| it.has_name(name(place))));
+        items.retain(|&place| {
+            search.is_none_or(|it| it.has_name(names[place as usize].normalized_name))
+        });
         items.sort_compactly_by_key(|&place| {
             Reverse(names[place as usize].change.delta.size(order))
         });

@@ -75,13 +75,13 @@ fn change_row(entry: &Entry<ChangeLine>) -> String {
 }
 
 fn name_row(entry: &Entry<NameChange>) -> String {
-    let (NameChange { function, delta }, unit) = (&entry.it, entry.unit);
+    let (NameChange { function, delta, .. }, unit) = (&entry.it, entry.unit);
     let [own, total, count] = Measure::ALL.map(|measure| entry.it.text(measure, unit));
     let (change, cause) =
         (unit.signed(delta.change(Measure::SelfTime)), entry.it.cause(unit).unwrap_or_default());
     format!(
         "| {} | {own} | {change} | {total} | {count} | {cause} |",
-        cell(&entry.in_file(shown_name(&function.name)))
+        cell(&entry.in_file(&(shown_name(&function.name).to_owned() + &entry.it.sums_text())))
     )
 }
 

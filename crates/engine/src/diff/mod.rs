@@ -9,6 +9,7 @@ mod counted;
 mod difference;
 mod evidence;
 mod frame_diff;
+mod groups;
 mod lists;
 mod markdown;
 mod matching;

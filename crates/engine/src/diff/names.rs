@@ -1,6 +1,6 @@
 //! How the figures of each name and each stack moved.
 
-use std::cmp::Reverse;
+use std::cmp::{Ordering, Reverse};
 use std::collections::{BinaryHeap, HashMap};
 
 use flamewalk_core::coop::block_on;
@@ -24,9 +24,12 @@ pub(super) async fn compare(resolved: &ResolvedScope) -> Vec<NameRow> {
         for total in Totals::of(&resolved.side(side)).await.all() {
             let place = *places.entry((total.name, total.origin as u8)).or_insert(rows.len());
             if place == rows.len() {
-                let name = resolved.labels().text(total.name).to_owned();
-                let function = Function { name, origin: convert::origin(total.origin) };
-                let change = NameChange { function, delta: StatsDelta([None; 2]) };
+                let function = Function::named(
+                    resolved.labels().text(total.name),
+                    convert::origin(total.origin),
+                );
+                let change =
+                    NameChange { function, delta: StatsDelta([None; 2]), sums: Vec::new() };
                 rows.push(NameRow { normalized_name: total.name, change, example: total.slowest });
             }
             let figures =
@@ -35,11 +38,13 @@ pub(super) async fn compare(resolved: &ResolvedScope) -> Vec<NameRow> {
                 (Some(figures), total.slowest);
         }
     }
-    rows.sort_compactly(|NameRow { change: a, .. }, NameRow { change: b, .. }| {
-        let size = |it: &NameChange| it.delta.size(Measure::SelfTime);
-        size(b).cmp(&size(a)).then_with(|| a.function.cmp(&b.function))
-    });
+    rows.sort_compactly(|a, b| greatest_first(&a.change, &b.change));
     rows
+}
+
+pub(super) fn greatest_first(a: &NameChange, b: &NameChange) -> Ordering {
+    let size = |it: &NameChange| it.delta.size(Measure::SelfTime);
+    size(b).cmp(&size(a)).then_with(|| a.function.cmp(&b.function))
 }
 
 pub(crate) fn delta(sides: [NodeStats; 2]) -> StatsDelta {

@@ -6,8 +6,8 @@ use std::collections::HashMap;
 use flamewalk_core::coop::block_on;
 use flamewalk_core::{Addresses, CompactSort, FrameRef};
 use flamewalk_protocol::{
-    Change, ChangeLine, DiffSummary, Measure, NameChange, Origin, StatsDelta, Unit, counted,
-    grouped,
+    Change, ChangeLine, DiffSummary, Measure, NameChange, Origin, StatsDelta, Sum, TableQuery,
+    Unit, counted, grouped,
 };
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
@@ -15,8 +15,9 @@ use serde_json::{Value, json};
 
 use super::difference::{Acceptance, Difference, Losses};
 use super::names::StackChange;
-use super::{Comparison, Evidence, names};
+use super::{Comparison, Evidence, groups, names};
 use crate::queries::record::{Record, TreePosition};
+use crate::queries::table::json::{group_json, sum_json};
 use crate::{Database, ScopedTrace};
 
 #[derive(Default)]
@@ -148,6 +149,13 @@ impl Comparison {
 }
 
 impl Report {
+    /// Replaces the names with the groups of the query. `scoped` must be the runs of this report.
+    pub fn group(&mut self, scoped: &ScopedTrace, query: &TableQuery) -> Result<(), String> {
+        let groups = block_on(groups::compare(scoped, query))?;
+        self.functions = groups.into_iter().map(|it| entry(scoped.database(), it)).collect();
+        Ok(())
+    }
+
     /// Adds the report for one file of two folders. `change` is set if one folder lacks the file.
     pub fn add_file(&mut self, file: &str, change: Option<Change>, other: Report) {
         fn filed<T>(file: &str, entries: Vec<Entry<T>>) -> impl Iterator<Item = Entry<T>> {
@@ -235,8 +243,10 @@ impl Report {
     /// The names whose figures changed, by descending change in self time. Steps are left out.
     pub fn moved_names(&self) -> Vec<&Entry<NameChange>> {
         let mut entries: Vec<_> = self.functions.iter().collect();
-        entries
-            .retain(|Entry { unit, it, .. }| unit.is_measure() && it.delta.0[0] != it.delta.0[1]);
+        entries.retain(|Entry { unit, it, .. }| {
+            unit.is_measure() && it.delta.0[0] != it.delta.0[1]
+                || it.sums.iter().any(|(_, [before, after])| before != after)
+        });
         entries.sort_compactly_by_key(|entry| {
             std::cmp::Reverse(entry.it.delta.size(Measure::SelfTime))
         });
@@ -256,9 +266,15 @@ impl Serialize for Report {
             }))
         };
         let name = |at: usize| {
-            let entry @ Entry { it: NameChange { function, delta }, .. } =
+            let entry @ Entry { it: NameChange { function, delta, sums }, .. } =
                 self.functions.get(at)?;
-            let record = json!({"name": function.name, "origin": function.origin});
+            let mut record = json!({"name": function.name, "origin": function.origin});
+            if !function.group.is_empty() || !sums.is_empty() {
+                let both = |[before, after]: [Sum; 2]| json!({"before": sum_json(before), "after": sum_json(after)});
+                record["group"] = group_json(function);
+                record["sums"] =
+                    sums.iter().map(|(key, sums)| (format!("args.{key}"), both(*sums))).collect();
+            }
             Some(entry.with_figures(record, *delta, function.origin))
         };
         let stack = |at: usize| {

@@ -3,6 +3,8 @@
 use flamewalk_protocol::{Arg, ArgValue, counted};
 use serde_json::{Map, Value};
 
+use crate::database::arg_text;
+
 /// Some events carry a whole profile or a screenshot. What is left out is counted, and
 /// `flamewalk frames --json` prints all of it.
 const MAX_MEMBERS: usize = 200;
@@ -21,11 +23,28 @@ fn members(
     let (total, shown) = (entries.len(), entries.len().min(MAX_MEMBERS).min(*budget));
     *budget -= shown;
     let mut args: Vec<Arg> =
-        entries.take(shown).map(|(name, item)| Arg { name, value: value(item, budget) }).collect();
+        entries.take(shown).map(|(name, item)| arg(name, item, budget)).collect();
     if shown < total {
-        args.push(Arg { name: String::new(), value: ArgValue::Omitted((total - shown) as u64) });
+        args.push(Arg {
+            name: String::new(),
+            value: ArgValue::Omitted((total - shown) as u64),
+            json: None,
+            is_numeric: false,
+        });
     }
     args
+}
+
+fn arg(name: String, item: Value, budget: &mut usize) -> Arg {
+    /// A filter on a value puts it in the link.
+    const MAX_JSON_BYTES: usize = 2000;
+    let mut buffer = [0; MAX_JSON_BYTES];
+    let mut room = &mut buffer[..];
+    let written =
+        serde_json::to_writer(&mut room, &item).ok().map(|()| MAX_JSON_BYTES - room.len());
+    let json = written.map(|len| String::from_utf8_lossy(&buffer[..len]).into_owned());
+    let is_numeric = json.as_deref().and_then(arg_text::number).is_some();
+    Arg { name, value: value(item, budget), json, is_numeric }
 }
 
 fn value(value: Value, budget: &mut usize) -> ArgValue {

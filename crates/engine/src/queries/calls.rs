@@ -3,31 +3,34 @@
 use std::cmp::Reverse;
 
 use flamewalk_core::coop::pause;
-use flamewalk_core::{self as core, Flags, Matches, Percentiles, ResolvedScope, histogram};
+use flamewalk_core::{
+    self as core, Flags, FrameTest, Layer, Matches, Percentiles, ResolvedScope, histogram,
+};
 use flamewalk_protocol::{Bin, Calls, Decisions, Function};
 
-use crate::convert;
-use crate::scope::handles;
+use crate::scope::{fields, handles};
+use crate::{Database, convert};
 
 const BINS: u32 = 14;
 
 /// How many calls are read between two pauses.
 const CALLS_AT_ONCE: usize = 1 << 16;
 
-pub(crate) async fn find_calls(resolved: &ResolvedScope, function: &Function) -> Matches {
+pub(crate) async fn find_calls(
+    database: &Database,
+    resolved: &ResolvedScope,
+    function: &Function,
+) -> Matches {
     let (labels, origin) = (resolved.labels(), convert::core_origin(function.origin));
-    let tracks = resolved
-        .tracks()
-        .filter(|(_, track)| track.origin() == origin.of_track())
-        .map(|(index, _)| index);
-    let (own, name) = (
-        ResolvedScope { tracks: tracks.collect(), ..resolved.clone() },
-        labels.find_name(&function.name),
-    );
-    let is_call = |label| {
-        Some(labels.name_id(label)) == name && origin.of_track().of_frame(labels, label) == origin
-    };
-    own.find_by_label(is_call).await
+    let tracks = resolved.tracks().filter(|(_, track)| track.origin() == origin.of_track());
+    let own =
+        ResolvedScope { tracks: tracks.map(|(index, _)| index).collect(), ..resolved.clone() };
+    let mut test = fields::of_function(database, function).await;
+    let has_origin = |label| origin.of_track().of_frame(labels, label) == origin;
+    if !labels.iter().all(has_origin) {
+        test = FrameTest::All(vec![test, FrameTest::of_labels(labels, has_origin)]);
+    }
+    own.find(&[Layer::Frames], &test).await
 }
 
 pub(crate) async fn describe_calls(resolved: &ResolvedScope, calls: &Matches) -> Option<Calls> {

@@ -116,7 +116,7 @@ fn group_name<'a>(
 ) -> &'a str {
     let (trace, frame) = (resolved.filtered.trace(), &resolved.filtered[frame_ref]);
     let name = match grouping {
-        Grouping::Rule => return trace.labels().name(frame.label()),
+        Grouping::Rule => return trace.labels().true_name(frame.label()),
         Grouping::Pass => metadata.pass.as_deref().or_else(|| enclosing(resolved, frame_ref)),
         Grouping::File => metadata.location.as_ref().and_then(|location| location.file.as_deref()),
     };
@@ -136,7 +136,11 @@ fn enclosing(resolved: &ResolvedScope, frame_ref: FrameRef) -> Option<&str> {
         labels.attrs(label).outcome.is_none()
             && !labels.attrs(label).flags.contains(Flags::BOOKKEEPING)
     };
-    upwards.take(NEAR).map(|id| forest[id].label()).find(is_work).map(|label| labels.name(label))
+    upwards
+        .take(NEAR)
+        .map(|id| forest[id].label())
+        .find(is_work)
+        .map(|label| labels.true_name(label))
 }
 
 impl Tree for Groups {

@@ -13,10 +13,10 @@ pub(crate) const MAX_ANCESTORS: usize = 1000;
 const MAX_FLOWS: usize = 100;
 
 pub(crate) fn function(filtered: &FilteredDatabase, frame_ref: FrameRef) -> Function {
-    Function {
-        name: name(filtered, frame_ref),
-        origin: convert::origin(filtered.filtered_trace.origin(frame_ref)),
-    }
+    Function::named(
+        name(filtered, frame_ref),
+        convert::origin(filtered.filtered_trace.origin(frame_ref)),
+    )
 }
 
 /// Returns the frame's tooltip data, and the rest of its decoded metadata.
@@ -61,10 +61,14 @@ pub(crate) fn details(filtered: &FilteredDatabase, frame_ref: FrameRef) -> Box<D
     });
     let (path, scope_path) = address.unzip();
     let (flows, unlisted_flows) = flow_ends(filtered, frame_ref);
+    let label = filtered.filtered_trace[frame_ref].label();
+    let if_other = |name| (name != labels.name_id(label)).then(|| labels.text(name).to_owned());
     Box::new(Details {
         hover_info,
+        name_without_value: if_other(labels.name_without_value(label)),
+        normalized_name: if_other(filtered.database.trace.normalized_name(label)),
         path,
-        category: labels.category(filtered.filtered_trace[frame_ref].label()).to_owned(),
+        category: labels.category(label).to_owned(),
         ancestors: ancestors(filtered, frame_ref),
         line: metadata.line,
         scope_path,

@@ -20,4 +20,4 @@ pub(crate) mod tree;
 pub use self::decisions::decision_groups;
 pub use self::frames::{Listed, list_frames};
 pub use self::record::Record;
-pub use self::table::{table, write_csv};
+pub use self::table::{GroupedTable, row_json, table, write_csv};

@@ -32,7 +32,7 @@ pub(crate) async fn range_summary(scoped: &ScopedTrace) -> RangeSummary {
     let heaviest = std::iter::from_fn(take_heaviest).take(HEAVIEST).collect();
     let long = |&(duration, frame_ref): &(i64, FrameRef)| {
         let (label, labels) = (resolved.filtered[frame_ref].label(), resolved.labels());
-        let style = styles::style(labels.name(label), labels.attrs(label));
+        let style = styles::of_label(labels, label);
         LongFrame {
             handle: handles::handle_of(&resolved.filtered, frame_ref),
             name: labels.name(label).to_owned(),

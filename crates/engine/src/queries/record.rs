@@ -14,6 +14,9 @@ pub struct Record<'a> {
     pub(crate) track: &'a str,
     pub(crate) origin: Origin,
     pub(crate) name: &'a str,
+    /// Present only if frames are labelled, and the label differs from the name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    label: Option<&'a str>,
     pub(crate) path: &'a str,
     #[serde(rename = "scope")]
     pub(crate) scope_path: &'a str,
@@ -64,11 +67,15 @@ impl<'a> Record<'a> {
         let (trace, frame) = (filtered.trace(), &filtered[frame_ref]);
         let (track, labels) = (&trace.tracks()[frame_ref.track as usize], trace.labels());
         let (source, attrs) = (&trace.sources()[track.source], labels.attrs(frame.label()));
+        // An attached remark counts as a part of its timed file, but an embedded trace is a file.
+        let (label, own) = (frame.label(), &trace.sources()[trace.source_of(frame)]);
+        let file = if own.is_embedded { own } else { source };
         Record {
-            file: Some(&*source.name).filter(|name| !name.is_empty()),
+            file: Some(&*file.name).filter(|name| !name.is_empty()),
             track: &track.id,
             origin: convert::origin(filtered.origin(frame_ref)),
-            name: labels.name(frame.label()),
+            name: labels.true_name(label),
+            label: (labels.original(label) != label).then(|| labels.name(label)),
             path: address.path,
             scope_path: address.scope_path,
             depth,

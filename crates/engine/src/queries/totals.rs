@@ -16,7 +16,7 @@ pub(super) fn total(resolved: &ResolvedScope, total: &core::Total) -> Total {
     let name = resolved.labels().text(total.name);
     let kind = resolved.labels().attrs(resolved.filtered[total.slowest].label()).kind;
     Total {
-        function: Function { name: name.to_owned(), origin: convert::origin(total.origin) },
+        function: Function::named(name, convert::origin(total.origin)),
         style: styles::style(name, LabelAttrs { kind, ..LabelAttrs::default() }),
         count: total.count.into(),
         total: total.total,

@@ -7,12 +7,12 @@ use flamewalk_protocol::GraphKind;
 
 use super::merged::Merged;
 use crate::diff::comparable;
+use crate::scope::fields;
 use crate::{ScopedTrace, convert};
 
-/// Returns `None` for the callers or callees of a function that the trace does not have.
-pub(crate) async fn graph(scoped: &ScopedTrace, kind: &GraphKind) -> Option<Merged> {
+pub(crate) async fn graph(scoped: &ScopedTrace, kind: &GraphKind) -> Merged {
     let (resolved, origin) = (&scoped.counted(), scoped.resolved.main_origin());
-    Some(match kind {
+    match kind {
         GraphKind::TopDown => Merged::new(Graph::top_down(resolved, origin).await, origin),
         GraphKind::Differential => {
             Merged::differential(Graph::top_down(&comparable(resolved), origin).await, origin)
@@ -22,15 +22,18 @@ pub(crate) async fn graph(scoped: &ScopedTrace, kind: &GraphKind) -> Option<Merg
             Merged::new(Graph::callers(resolved, tree).await, origin)
         }
         GraphKind::Callers(function) | GraphKind::Callees(function) => {
-            let name = resolved.labels().find_name(&function.name)?;
-            let origin = convert::core_origin(function.origin);
-            let key = (scoped.counted_scope(), function.clone());
-            let tree =
-                scoped.cache.call_tree.get(key, CallTree::of(resolved, origin, Some(name))).await;
+            let (origin, (resolved, scope)) =
+                (convert::core_origin(function.origin), scoped.counted_for(function));
+            let resolved = &resolved;
+            let tree = async {
+                let test = fields::of_function(scoped.database(), function).await;
+                CallTree::of(resolved, origin, Some(&test)).await
+            };
+            let tree = scoped.cache.call_tree.get((scope, function.clone()), tree).await;
             match kind {
                 GraphKind::Callees(_) => Merged::new(Graph::callees(resolved, tree).await, origin),
                 _ => Merged::new(Graph::callers(resolved, tree).await, origin),
             }
         }
-    })
+    }
 }

@@ -120,7 +120,7 @@ impl Merged {
         let origin = if is_annotation { Origin::Annotation } else { self.origin };
         Some(HoverInfo {
             handle: self.handle(id),
-            function: Function { name: labels.text(node.name).to_owned(), origin },
+            function: Function::named(labels.text(node.name), origin),
             count: Some(node.count.into()),
             kind: convert::kind(node.attrs.kind),
             outcome: node.attrs.outcome.map(convert::outcome),

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use flamewalk_core::{CallTree, Percentiles, Totals};
+use flamewalk_core::{CallTree, Totals};
 use flamewalk_protocol::{Function, Scope};
 
 use super::search::SearchMatches;
@@ -12,7 +12,6 @@ use super::search::SearchMatches;
 pub(crate) struct Cache {
     pub(crate) search: Latest<Scope, Result<Arc<SearchMatches>, String>>,
     pub(crate) totals: Latest<Scope, Totals>,
-    pub(crate) percentiles: Latest<Scope, Vec<Percentiles>>,
     /// The callers and the callees of a function are both made from this tree.
     pub(crate) call_tree: Latest<(Scope, Function), CallTree>,
 }

@@ -5,19 +5,19 @@ use std::sync::Arc;
 
 use flamewalk_core::coop::block_on;
 use flamewalk_core::{
-    self as core, Addresses, FilteredTrace, FrameMatching, FrameRef, LabelId, Layer, Resolution,
-    ResolvedScope, Window,
+    self as core, FilteredTrace, FrameRef, Layer, Resolution, ResolvedScope, Window,
 };
-use flamewalk_protocol::{
-    CounterRange, Filters, Layout, Role, Scope, Side, Track, TrackFilter, Transform,
-};
+use flamewalk_protocol::{CounterRange, Filters, Layout, Role, Scope, Side, Track, TrackFilter};
 
 use super::cache::Cache;
-use super::handles;
+use super::{handles, transforms};
 use crate::{Database, convert};
 
 #[derive(Clone)]
 pub(crate) struct FilteredDatabase {
+    /// The database with the names that its files give.
+    pub(crate) unlabelled: Arc<Database>,
+    /// The same, labelled as the filters say.
     pub(crate) database: Arc<Database>,
     pub(crate) filters: Filters,
     pub(crate) filtered_trace: Arc<FilteredTrace>,
@@ -25,10 +25,16 @@ pub(crate) struct FilteredDatabase {
 }
 
 impl FilteredDatabase {
-    pub(crate) fn new(mut database: Arc<Database>, filters: &Filters) -> FilteredDatabase {
-        let filters = in_force(&database, filters);
-        let filtered_trace = block_on(apply(&mut database, &filters));
-        FilteredDatabase { database, filters, filtered_trace, cache: Rc::default() }
+    pub(crate) fn new(database: Arc<Database>, filters: &Filters) -> FilteredDatabase {
+        let mut filtered = FilteredDatabase {
+            filters: in_force(&database, filters),
+            filtered_trace: database.blank().unfiltered().filtered,
+            unlabelled: database.clone(),
+            database,
+            cache: Rc::default(),
+        };
+        block_on(filtered.rebuild(true));
+        filtered
     }
 
     /// Returns whether the tree of frames was rebuilt.
@@ -37,14 +43,39 @@ impl FilteredDatabase {
         if old != self.filters {
             self.cache = Rc::default();
         }
+        let changes_labels = old.labelling != self.filters.labelling;
         let changes_tree =
             Filters { min_duration: self.filters.min_duration, ..old } != self.filters;
         if changes_tree {
-            // The old tree goes first, so that the new one can have its memory.
-            self.filtered_trace = self.database.blank().unfiltered().filtered;
-            self.filtered_trace = apply(&mut self.database, &self.filters).await;
+            self.rebuild(changes_labels).await;
         }
         changes_tree
+    }
+
+    async fn rebuild(&mut self, changes_labels: bool) {
+        // The old tree goes first, so that the new one can have its memory.
+        let (blank, filters) = (Arc::new(self.database.blank()), &self.filters);
+        self.filtered_trace = blank.unfiltered().filtered;
+        let alignment = filters.alignment.filter(|&it| self.unlabelled.would_move(it));
+        if changes_labels || alignment.is_some() {
+            self.database = blank;
+            alignment.into_iter().for_each(|it| Arc::make_mut(&mut self.unlabelled).align(it));
+            self.database = match filters.labelling.changes_names() {
+                true => Arc::new(self.unlabelled.labelled(&filters.labelling).await),
+                false => self.unlabelled.clone(),
+            };
+        }
+        let resolution = match (filters.executed_only, filters.statistics) {
+            (true, _) => Resolution::ExecutedOnly,
+            (false, false) => Resolution::WithAttempts,
+            (false, true) => Resolution::WithStatistics,
+        };
+        let mut resolved = Vec::new();
+        for transform in &filters.transforms {
+            resolved.push(transforms::resolve(transform, &self.database).await);
+        }
+        let at_resolution = FilteredTrace::new(self.database.trace.clone(), resolution).await;
+        self.filtered_trace = Arc::new(at_resolution.transformed(&resolved).await);
     }
 
     pub(super) fn resolved(&self, Scope { range, tracks, .. }: &Scope) -> ResolvedScope {
@@ -133,67 +164,8 @@ fn in_force(database: &Database, filters: &Filters) -> Filters {
     }
 }
 
-async fn apply(database: &mut Arc<Database>, filters: &Filters) -> Arc<FilteredTrace> {
-    if let Some(alignment) = filters.alignment.filter(|&it| database.would_move(it)) {
-        Arc::make_mut(database).align(alignment);
-    }
-    let resolution = match (filters.executed_only, filters.statistics) {
-        (true, _) => Resolution::ExecutedOnly,
-        (false, false) => Resolution::WithAttempts,
-        (false, true) => Resolution::WithStatistics,
-    };
-    let transforms: Vec<_> =
-        filters.transforms.iter().filter_map(|it| resolve(it, database)).collect();
-    Arc::new(
-        FilteredTrace::new(database.trace.clone(), resolution).await.transformed(&transforms).await,
-    )
-}
-
-/// Converts a transform to core's type, or to `None` if it can have no effect. Focusing on
-/// something that the trace lacks leaves no frames. With two runs, a focus applies to both;
-/// otherwise the comparison would report the hidden frames as changes.
-fn resolve(transform: &Transform, database: &Database) -> Option<core::Transform> {
-    let (trace, labels) = (&database.trace, database.trace.labels());
-    let keep = |test: &dyn Fn(LabelId) -> bool| Some(core::Transform::keep(labels, test));
-    let focus = match transform {
-        Transform::Hide(name) => {
-            let hidden = trace.find_normalized_name(name);
-            keep(&|label| Some(trace.normalized_name(label)) != hidden)
-        }
-        Transform::OnlyNames(names) => {
-            let kept: Vec<_> =
-                names.iter().filter_map(|name| trace.find_normalized_name(name)).collect();
-            keep(&|label| kept.contains(&trace.normalized_name(label)))
-        }
-        // A Trace Event's `cat` is a list with commas.
-        Transform::OnlyCategories(names) => keep(&|label| {
-            let all = labels.category(label);
-            names.iter().any(|name| all == name || all.split(',').any(|one| one.trim() == name))
-        }),
-        Transform::FoldRecursion(name) => {
-            return trace.find_normalized_name(name).map(core::Transform::FoldRecursion);
-        }
-        Transform::FocusOnName(name) => {
-            trace.find_normalized_name(name).map(core::Transform::FocusOnName)
-        }
-        Transform::FocusOnStack(names) => names
-            .iter()
-            .map(|name| trace.find_normalized_name(name))
-            .collect::<Option<_>>()
-            .map(core::Transform::FocusOnStack),
-        Transform::FocusOnFrame { track, path, .. } => {
-            trace.find_track(track).and_then(|(track, source)| {
-                let frame = Addresses::new(&source.frames, labels).find(path)?;
-                let frame_ref = FrameRef { track, layer: Layer::Frames, frame };
-                let partner = database
-                    .runs
-                    .is_some()
-                    .then(|| block_on(FrameMatching::of(&database.unfiltered())).get(frame_ref));
-                Some(core::Transform::FocusOnFrames(
-                    [frame_ref].into_iter().chain(partner.flatten()).collect(),
-                ))
-            })
-        }
-    };
-    focus.or(Some(core::Transform::FocusOnFrames(Vec::new())))
+/// How many copies of the frames the filters take, besides the trace's own.
+pub(crate) fn copies_needed(filters: &Filters) -> u64 {
+    u64::from(filters.executed_only || !filters.transforms.is_empty())
+        + u64::from(filters.labelling.changes_names())
 }

@@ -1,9 +1,11 @@
 //! Turns a [`Scope`] into the frames that it means. Every query starts here.
 
 mod cache;
+pub(crate) mod fields;
 mod filtered;
 pub(crate) mod handles;
 mod search;
+mod transforms;
 
 use std::collections::HashSet;
 use std::iter::successors;
@@ -12,11 +14,11 @@ use std::sync::Arc;
 
 use flamewalk_core::coop::block_on;
 use flamewalk_core::{FrameRef, ResolvedScope};
-use flamewalk_protocol::Scope;
+use flamewalk_protocol::{Function, Scope};
 
 use self::cache::Cache;
 pub(crate) use self::cache::Latest;
-pub(crate) use self::filtered::FilteredDatabase;
+pub(crate) use self::filtered::{FilteredDatabase, copies_needed};
 pub(crate) use self::search::{OVERVIEW_COLUMNS, SearchMatches};
 use crate::Database;
 
@@ -36,9 +38,7 @@ impl ScopedTrace {
     /// Fails if the search is not valid, or if there is no memory for the filters.
     pub fn new(database: impl Into<Arc<Database>>, scope: &Scope) -> Result<ScopedTrace, String> {
         let database = database.into();
-        if !scope.filters.transforms.is_empty() {
-            database.check_room_for_copy()?;
-        }
+        database.check_room_for_copies(copies_needed(&scope.filters))?;
         let scoped = ScopedTrace::of(&FilteredDatabase::new(database, &scope.filters), scope);
         scoped.searched_now().map_err(|cause| format!("the search is {cause}"))
     }
@@ -89,6 +89,23 @@ impl ScopedTrace {
     pub(crate) fn counted(&self) -> ResolvedScope {
         let selective = self.search.as_ref().filter(|search| search.found.is_selective);
         ResolvedScope { only: selective.map(|it| it.matches.clone()), ..self.resolved.clone() }
+    }
+
+    /// The frames that count where they are grouped by more than their names, so that any search
+    /// narrows them.
+    pub(crate) fn matched(&self) -> ResolvedScope {
+        ResolvedScope {
+            only: self.search.as_ref().map(|it| it.matches.clone()),
+            ..self.resolved.clone()
+        }
+    }
+
+    /// The frames among which those of a function are sought, and a key to cache a result under.
+    pub(crate) fn counted_for(&self, function: &Function) -> (ResolvedScope, Scope) {
+        match function.group.is_empty() {
+            true => (self.counted(), self.counted_scope()),
+            false => (self.matched(), self.scope.clone()),
+        }
     }
 
     /// The key under which a result about [`Self::counted`] is cached.

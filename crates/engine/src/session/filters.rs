@@ -9,7 +9,7 @@ use flamewalk_protocol::{FilterResult, Filters, Layout, Reply};
 use super::Session;
 use crate::Memory;
 use crate::queries::overview::activity;
-use crate::scope::FilteredDatabase;
+use crate::scope::{FilteredDatabase, copies_needed};
 
 /// A change of filters that is under way. The session draws its old tree until the new one is ready.
 pub(super) struct PendingFilters {
@@ -38,7 +38,7 @@ impl Session {
         }
         let selected = self.selected.map(|frame_ref| {
             let FrameRef { track, layer, frame } = self.filtered.filtered_trace.original(frame_ref);
-            let track = &self.database().trace.tracks()[track as usize];
+            let track = &self.filtered.database.trace.tracks()[track as usize];
             (track.id.clone(), layer, track.layer(layer)[frame])
         });
         (SessionSnapshot { filters: self.filtered.filters, selected }, owed)
@@ -49,20 +49,22 @@ impl Session {
         &mut self,
         SessionSnapshot { filters, selected }: SessionSnapshot,
     ) -> Reply {
+        let filters = self.with_default_label(filters);
         if self.check_memory(&filters).is_ok() {
             block_on(self.filtered.set_filters(&filters));
         }
         self.select_original(selected.and_then(|(id, layer, frame)| {
-            let (track, source) = self.database().trace.find_track(&id)?;
+            let (track, source) = self.filtered.database.trace.find_track(&id)?;
             Some(FrameRef { track, layer, frame: source.layer(layer).find(&frame)? })
         }));
-        Reply::Opened(Box::new(self.database().info()), self.filter_result(None))
+        Reply::Opened(Box::new(self.source().info()), self.filter_result(None))
     }
 
     /// Starts to apply the filters, and returns the reply if that is quick. On an axis of steps,
     /// hiding frames shifts the rest, so the result also gives the new positions of `spans`.
     pub(super) fn filter(&mut self, filters: Filters, spans: &[(i64, i64)]) -> Option<Reply> {
         const QUICK_STEPS: usize = 4;
+        let filters = self.with_default_label(filters);
         if let Err(cause) = self.check_memory(&filters) {
             return Some(Reply::Filtered(Err(cause)));
         }
@@ -74,10 +76,14 @@ impl Session {
         let spans =
             recounts.then(|| spans.iter().map(|it| (to_trace(it.0), to_trace(it.1))).collect());
         let selected = self.selected.map(|frame_ref| filtered_trace.original(frame_ref));
-        let (mut next, database) = (self.filtered.clone(), self.database());
+        let (mut next, database) = (self.filtered.clone(), self.source());
         // Files are aligned in place, and a large trace has no room for two trees.
         let gives_up_tree = filters.alignment.is_some_and(|it| database.would_move(it))
-            || !database.has_room_for_two_copies();
+            || database
+                .check_room_for_copies(
+                    2.max(copies_needed(&filters) + copies_needed(&next.filters)),
+                )
+                .is_err();
         if gives_up_tree {
             self.filtered = FilteredDatabase::new(database.blank().into(), &Filters::default());
             self.results = Default::default();
@@ -108,16 +114,23 @@ impl Session {
         Some(Reply::Filtered(Ok(self.filter_result(moved))))
     }
 
+    /// If the filters do not say what to label frames by, the format does, memory permitting.
+    fn with_default_label(&self, filters: Filters) -> Filters {
+        let mut labelled = filters.clone();
+        labelled.labelling.by = labelled.labelling.by.or_else(|| self.source().default_label());
+        if self.check_memory(&labelled).is_ok() { labelled } else { filters }
+    }
+
     pub(super) fn check_memory(&self, filters: &Filters) -> Result<(), String> {
-        let database = self.database();
+        let database = self.source();
         // Aligning moves the frames in place, unless other sessions are using them.
         let copies_to_align = matches!(database.memory, Memory::Native(_))
             && filters.alignment.is_some_and(|it| database.would_move(it));
-        let needs_copy = filters.executed_only || !filters.transforms.is_empty() || copies_to_align;
-        if needs_copy && *filters != self.filtered.filters {
-            database.check_room_for_copy()
-        } else {
-            Ok(())
+        match *filters == self.filtered.filters {
+            true => Ok(()),
+            false => {
+                database.check_room_for_copies(copies_needed(filters).max(copies_to_align.into()))
+            }
         }
     }
 
@@ -127,14 +140,15 @@ impl Session {
     }
 
     fn filter_result(&self, spans: Option<Vec<(i64, i64)>>) -> FilterResult {
-        let (filtered_trace, trace) = (&self.filtered.filtered_trace, &self.database().trace);
+        let (filtered_trace, trace) =
+            (&self.filtered.filtered_trace, &self.filtered.database.trace);
         let tracks = (0..trace.tracks().len() as u32).filter(|&it| trace.side(it) == 1);
         let measure = || activity(filtered_trace, &Vec::from_iter(tracks));
-        let Filters { executed_only, statistics, transforms, .. } = &self.filtered.filters;
-        let overview = match *executed_only || *statistics || !transforms.is_empty() {
-            true => self.overview.get_or_init(measure).clone(),
-            false => self.database().unfiltered_overview.get_or_init(measure).clone(),
-        };
+        let overview =
+            match self.filtered.filters.statistics || copies_needed(&self.filtered.filters) > 0 {
+                true => self.overview.get_or_init(measure).clone(),
+                false => self.filtered.database.unfiltered_overview.get_or_init(measure).clone(),
+            };
         let layout = Layout { overview, ..self.filtered.layout() };
         FilterResult {
             filters: self.filtered.filters.clone(),

@@ -9,7 +9,7 @@ use flamewalk_core::Matches;
 use flamewalk_core::coop::advance;
 use flamewalk_protocol::{
     ChartId, Decisions, DiffSummary, Filters, Function, Job, JobRequest, JobResult, ListId,
-    ListKind, Reply, Scope, TableRow, TrackFilter,
+    ListKind, Reply, Scope, TrackFilter,
 };
 
 use super::list::{Folds, List};
@@ -17,8 +17,9 @@ use crate::ScopedTrace;
 use crate::diff::{Comparison, Listing};
 use crate::queries::decisions::Groups;
 use crate::queries::outline::Outline;
+use crate::queries::table::{TableCache, UnfoldedTable};
 use crate::queries::tree::Tree;
-use crate::queries::{calls, overview, range_summary, table};
+use crate::queries::{calls, overview, range_summary};
 use crate::render::{self, Merged};
 use crate::scope::{Latest, SearchMatches};
 
@@ -27,7 +28,7 @@ use crate::scope::{Latest, SearchMatches};
 pub(super) struct Results {
     pub(super) search: Option<Arc<SearchMatches>>,
     pub(super) calls: Option<(Function, Scope, Matches)>,
-    pub(super) table: Vec<TableRow>,
+    pub(super) table: Option<UnfoldedTable>,
     pub(super) comparison: Option<Arc<Comparison>>,
     pub(super) graphs: EnumMap<ChartId, Option<Merged>>,
     pub(super) lists: EnumMap<ListId, Option<List>>,
@@ -39,11 +40,11 @@ impl Results {
         match request {
             JobRequest::Search => self.search = None,
             JobRequest::Calls(_) => self.calls = None,
-            JobRequest::Table(_) => self.table.clear(),
+            JobRequest::Table(..) => self.table = None,
             JobRequest::Compare => self.comparison = None,
             JobRequest::Graph(kind) => self.graphs[kind.chart()] = None,
             JobRequest::List(kind) => self.lists[kind.id()] = None,
-            JobRequest::RangeSummary | JobRequest::Overview => {}
+            JobRequest::RangeSummary | JobRequest::Overview | JobRequest::ArgumentKeys => {}
         }
     }
 }
@@ -52,7 +53,14 @@ impl Results {
 pub(super) struct JobQueue {
     /// The last job runs first. That is the newest, so that a search does not delay a click.
     running: Vec<RunningJob>,
-    comparison: Rc<Latest<(Filters, TrackFilter), Comparison>>,
+    caches: Rc<Caches>,
+}
+
+/// Results that several jobs have in common.
+#[derive(Default)]
+struct Caches {
+    comparison: Latest<(Filters, TrackFilter), Comparison>,
+    table: TableCache,
 }
 
 struct RunningJob {
@@ -88,16 +96,17 @@ impl JobQueue {
         let has_session_filters =
             scoped.as_ref().is_ok_and(|it| it.scope.filters == *session_filters);
         self.running.retain(|it| !it.job.request.shares_topic(&job.request));
-        // The user did not ask for a range summary, so it runs after all other jobs.
-        let place = if job.request == JobRequest::RangeSummary { 0 } else { self.running.len() };
-        let (request, comparison) = (job.request.clone(), self.comparison.clone());
+        // The user did not ask for these, so they run after all other jobs.
+        let is_unasked = matches!(job.request, JobRequest::RangeSummary | JobRequest::ArgumentKeys);
+        let place = if is_unasked { 0 } else { self.running.len() };
+        let (request, caches) = (job.request.clone(), self.caches.clone());
         let folds = if let JobRequest::List(kind) = &request {
             folds[kind.id()].clone()
         } else {
             Folds::default()
         };
         let work = async move {
-            let outcome = async { run(scoped?, request, folds, &comparison).await };
+            let outcome = async { run(scoped?, request, folds, &caches).await };
             outcome.await.unwrap_or_else(|cause| just(JobResult::Refused(cause)))
         };
         self.running.insert(place, RunningJob { work: Box::pin(work), job, has_session_filters });
@@ -121,7 +130,7 @@ async fn run(
     mut scoped: ScopedTrace,
     request: JobRequest,
     folds: Folds,
-    comparisons: &Latest<(Filters, TrackFilter), Comparison>,
+    caches: &Caches,
 ) -> Result<Finish, String> {
     // While a regular expression is half typed, only the search itself is refused.
     let searched = scoped.run_search().await;
@@ -130,7 +139,8 @@ async fn run(
         database.runs.as_ref().ok_or("only one run is open")?;
         let comparison = Comparison::of(resolved, &database.formats, false);
         Ok::<_, String>(
-            comparisons
+            caches
+                .comparison
                 .get((scoped.scope.filters.clone(), scoped.scope.tracks.clone()), comparison)
                 .await,
         )
@@ -148,22 +158,25 @@ async fn run(
             just(JobResult::Overview(overview::activity(&resolved.filtered, &resolved.tracks)))
         }
         JobRequest::Calls(function) => {
-            let (resolved, scope) = (scoped.counted(), scoped.scope.clone());
-            let calls = calls::find_calls(&resolved, &function).await;
+            let (resolved, scope) = (scoped.counted_for(&function).0, scoped.scope.clone());
+            let calls = calls::find_calls(database, &resolved, &function).await;
             let result = JobResult::Calls(calls::describe_calls(&resolved, &calls).await);
             storing(result, |results| results.calls = Some((function, scope, calls)))
         }
+        JobRequest::ArgumentKeys => just(JobResult::ArgumentKeys(database.all_keys().await.list())),
         _ if let Err(cause) = database.memory.check_job(resolved.frame_count() as u64) => {
             return Err(cause);
         }
-        JobRequest::Table(sort) => {
-            let rows = table::table(&scoped, sort).await;
-            storing(JobResult::Table(table::describe(&rows)), |results| results.table = rows)
+        JobRequest::Table(query, folds) => {
+            let table =
+                UnfoldedTable::new(caches.table.table(&scoped, &query).await?, &folds).await;
+            storing(JobResult::Table(table.describe().await), |results| results.table = Some(table))
         }
         JobRequest::Graph(kind) => {
             let graph = render::graph(&scoped, &kind).await;
-            let result = JobResult::Graph(graph.as_ref().map(Merged::size).unwrap_or_default());
-            storing(result, move |results| results.graphs[kind.chart()] = graph)
+            storing(JobResult::Graph(graph.size()), move |results| {
+                results.graphs[kind.chart()] = Some(graph)
+            })
         }
         JobRequest::Compare => {
             let comparison = compare().await?;

@@ -21,7 +21,7 @@ use self::filters::PendingFilters;
 pub use self::filters::SessionSnapshot;
 use self::jobs::{JobQueue, Results};
 use self::list::Folds;
-use crate::queries::{details, table};
+use crate::queries::details;
 use crate::scope::{FilteredDatabase, handles};
 use crate::{Database, ScopedTrace, export, render};
 
@@ -61,8 +61,9 @@ impl Session {
         }
     }
 
-    pub fn database(&self) -> &Arc<Database> {
-        &self.filtered.database
+    /// The database as it was opened, whatever the session labels its frames by.
+    pub fn source(&self) -> &Arc<Database> {
+        &self.filtered.unlabelled
     }
 
     /// Answers a request. A job, or a slow change of filters, returns `None` here, and its reply comes
@@ -80,7 +81,7 @@ impl Session {
         match request {
             Request::Query(query) => self.answer(query),
             Request::Job(job) => {
-                self.jobs.start(self.scoped(&job.scope), job, &self.filtered.filters, &self.folds);
+                self.jobs.start(self.scoped(&job.scope), *job, &self.filtered.filters, &self.folds);
                 None
             }
         }
@@ -114,7 +115,7 @@ impl Session {
         parquet: NewTableWriter,
     ) -> Result<Vec<String>, String> {
         if !scope.search.is_empty() {
-            self.database().check_room_for_copy()?;
+            self.filtered.database.check_room_for_copy()?;
         }
         let scoped = self.scoped(scope)?.searched_now()?;
         export::write(&scoped, format, out, parquet).map_err(|error| error.to_string())?;
@@ -160,13 +161,12 @@ impl Session {
                 chart,
                 graphs[chart].as_mut().and_then(|graph| graph.select(target, labels, search)),
             ),
-            Query::TableRows(range) => {
-                let rows = table.iter().take(range.end as usize).skip(range.start as usize);
-                Reply::TableRows(range.start, rows.cloned().collect())
-            }
+            Query::TableRows(range) => Reply::TableRows(
+                range.start,
+                table.as_ref().map(|it| it.rows(range)).unwrap_or_default(),
+            ),
             Query::Locate(function) => {
-                let row = (0..).zip(table).find(|(_, row)| row.total.function == function);
-                Reply::Located(row.map(|(number, row)| (number, row.total.clone())))
+                Reply::Located(table.as_ref().and_then(|it| it.locate(&function)))
             }
             Query::List(id, action, rows) => {
                 let Some(list) = &mut lists[id] else {
@@ -185,7 +185,7 @@ impl Session {
                     .map(|it| it.report(database).to_markdown(MARKDOWN_ROWS))
                     .unwrap_or_default(),
             ),
-            Query::Csv => Reply::Csv(table::csv_text(table, unit)),
+            Query::Csv => Reply::Csv(table.as_ref().map(|it| it.csv(unit)).unwrap_or_default()),
         })
     }
 
@@ -204,7 +204,7 @@ impl Session {
         let mut details = details::details(&self.filtered, frame_ref);
         let comparison = comparison.as_ref().filter(|_| frame_ref.layer == Layer::Frames);
         details.frame_diff =
-            comparison.map(|it| it.frame_diff(frame_ref, &mut self.database().decoder()));
+            comparison.map(|it| it.frame_diff(frame_ref, &mut self.filtered.database.decoder()));
         details.match_rank =
             search.as_ref().and_then(|it| it.matches.rank(frame_ref)).map(|rank| rank as u64);
         Some(details)

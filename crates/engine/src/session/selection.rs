@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::iter::successors;
 
 use flamewalk_core::coop::block_on;
-use flamewalk_core::{Addresses, FrameRef, Layer};
+use flamewalk_core::{Addresses, FrameRef, Layer, NameSet};
 use flamewalk_protocol::{self as protocol, Direction, Prefetched, Scope, SelectTarget};
 
 use super::Session;
@@ -32,27 +32,31 @@ impl Session {
     }
 
     fn find_frame(&self, track: &str, path: &str) -> Option<FrameRef> {
-        let (track, source) = self.database().trace.find_track(track)?;
-        let frame = Addresses::new(&source.frames, self.database().trace.labels()).find(path)?;
+        let (track, source) = self.filtered.database.trace.find_track(track)?;
+        let frame =
+            Addresses::new(&source.frames, self.filtered.database.trace.labels()).find(path)?;
         self.filtered.find(FrameRef { track, layer: Layer::Frames, frame })
     }
 
     fn find_instant(&self, track: &str, name: &str, at: i64) -> Option<FrameRef> {
         let (track, time) = (
-            self.database().trace.find_track(track)?.0,
+            self.filtered.database.trace.find_track(track)?.0,
             self.filtered.filtered_trace.extent().start + at,
         );
         let marks = self.filtered.filtered_trace.layer(track, Layer::Marks);
         let later = successors(marks.root_from(time, 0), |&mark| marks.next_in_row(mark, 0));
         let mut tied = later.take_while(|&mark| marks[mark].window().start == time);
-        let frame =
-            tied.find(|&mark| self.database().trace.labels().name(marks[mark].label()) == name)?;
+        let (trace, names) =
+            (&self.filtered.database.trace, NameSet::like(&self.filtered.database.trace, name));
+        let frame = tied.find(|&mark| names.covers(trace.labels(), marks[mark].label()))?;
         Some(FrameRef { track, layer: Layer::Marks, frame })
     }
 
     /// The next or previous call of the selected function. Reuses the panel's list if possible.
     fn other_call(&self, forwards: bool, scope: &Scope) -> Option<FrameRef> {
-        let function = details::function(&self.filtered, self.selected?);
+        let (mut function, trace) =
+            (details::function(&self.filtered, self.selected?), &self.filtered.database.trace);
+        function.name = trace.normalized_text(&function.name).to_owned();
         match &self.results.calls {
             Some((of, within, calls)) if (of, within) == (&function, scope) => {
                 calls.step(self.selected, forwards)
@@ -60,8 +64,12 @@ impl Session {
             _ => {
                 // The selection is a frame under the session's own filters.
                 let scope = Scope { filters: self.filtered.filters.clone(), ..scope.clone() };
-                block_on(calls::find_calls(&self.scoped(&scope).ok()?.resolved, &function))
-                    .step(self.selected, forwards)
+                block_on(calls::find_calls(
+                    &self.filtered.database,
+                    &self.scoped(&scope).ok()?.resolved,
+                    &function,
+                ))
+                .step(self.selected, forwards)
             }
         }
     }

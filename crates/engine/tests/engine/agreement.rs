@@ -48,7 +48,7 @@ fn under_an_argument_search_only_the_calls_that_match_are_totalled() {
     let mut client = steps();
     assert_eq!(count_matches(&mut client, "est. use (a/b) %:1"), 1);
     let mut ask = |request| run_job(&mut client, Scope::default(), request);
-    let load = || Function { name: "load".into(), origin: Origin::Sync };
+    let load = || Function::named("load", Origin::Sync);
     let JobResult::Calls(Some(calls)) = ask(JobRequest::Calls(load())) else { panic!() };
     assert_eq!((calls.count, calls.max, calls.slowest.index), (1, 10_000, 0));
     let graphs = [GraphKind::BottomUp, GraphKind::Callers(load()), GraphKind::TopDown];
@@ -57,7 +57,7 @@ fn under_an_argument_search_only_the_calls_that_match_are_totalled() {
         other => panic!("{other:?}"),
     });
     assert_eq!(widths, [6000, 10_000, 10_000]);
-    ask(JobRequest::Table(Sort::default()));
+    ask(JobRequest::Table(TableQuery::default(), RowFolds::default()));
     let Reply::TableRows(_, rows) = client.answer(Query::TableRows(0..9)) else { panic!() };
     let figures = rows.iter().map(|row| (row.total.count, row.total.total, row.total.self_time));
     assert_eq!(Vec::from_iter(figures), [(1, 10_000, Some(6000))]);
@@ -90,7 +90,7 @@ fn the_slowest_node_of_a_plan_is_the_one_with_most_self_time() {
     };
     let mut client =
         open(format!(r#"[{{"Plan":{},"Execution Time":10}}]"#, node(10, &node(8, ""))));
-    let sort = Function { name: "Sort".into(), origin: Origin::Sync };
+    let sort = Function::named("Sort", Origin::Sync);
     let JobResult::Calls(Some(calls)) =
         run_job(&mut client, Scope::default(), JobRequest::Calls(sort))
     else {

@@ -33,7 +33,7 @@ impl Client {
     }
 
     pub(crate) fn database(&self) -> &Arc<Database> {
-        self.session.database()
+        self.session.source()
     }
 
     pub(crate) fn info(&self) -> TraceInfo {
@@ -75,7 +75,7 @@ impl Client {
         request: JobRequest,
     ) {
         let scope = Scope { range, tracks, ..self.scope.clone() };
-        assert!(self.session.handle(Request::Job(Job { id, scope, request })).is_none());
+        assert!(self.session.handle(Request::Job(Job { id, scope, request }.into())).is_none());
     }
 
     pub(crate) fn search(&mut self, search: Search) -> JobResult {
@@ -88,7 +88,11 @@ impl Client {
     }
 
     pub(crate) fn top(&self, scope: &Scope, sort: Sort) -> Vec<TableRow> {
-        block_on(queries::table(&self.scoped(scope), sort))
+        self.table(scope, &TableQuery { sort, ..TableQuery::default() })
+    }
+
+    pub(crate) fn table(&self, scope: &Scope, query: &TableQuery) -> Vec<TableRow> {
+        block_on(queries::table(&self.scoped(scope), query)).unwrap().rows().collect()
     }
 
     pub(crate) fn export(

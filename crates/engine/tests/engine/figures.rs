@@ -18,7 +18,7 @@ const PROGRAM: &str = r#"[
     {"ph":"b","name":"eval","id":1,"ts":0}, {"ph":"e","name":"eval","id":1,"ts":7}]"#;
 
 fn function(name: &str) -> Function {
-    Function { name: name.into(), origin: Origin::Sync }
+    Function::named(name, Origin::Sync)
 }
 
 /// As `name count total self`, in microseconds.
@@ -31,7 +31,7 @@ fn sketch_rows(rows: &[TableRow]) -> String {
 }
 
 fn table(client: &mut Client, portion: Scope) -> Vec<TableRow> {
-    run_job(client, portion, JobRequest::Table(Sort::default()));
+    run_job(client, portion, JobRequest::Table(TableQuery::default(), RowFolds::default()));
     let Reply::TableRows(0, rows) = client.answer(Query::TableRows(0..99)) else { panic!() };
     rows
 }
@@ -284,7 +284,13 @@ fn csv_keeps_names_as_text_and_marks_unfinished_totals() {
         r#"[{"ph":"B","name":"=SUM(A1,\"x\")\u001b","ts":0}, {"ph":"X","name":"b","ts":1,"dur":2}]"#,
     );
     let mut csv = Vec::new();
-    write_csv(&client.top(&Scope::default(), Sort::default()), client.unit(), &mut csv).unwrap();
+    write_csv(
+        client.top(&Scope::default(), Sort::default()),
+        &TableQuery::default(),
+        client.unit(),
+        &mut csv,
+    )
+    .unwrap();
     let expected = r#"name,origin,count,total_ns,self_ns,median_ns,p95_ns,max_ns,unfinished
 b,sync,1,2000,2000,2000,2000,2000,false
 "'=SUM(A1,""x"")\u{1b}",sync,1,3000,1000,3000,3000,3000,true

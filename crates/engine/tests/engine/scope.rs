@@ -67,8 +67,12 @@ fn sessions_on_two_threads_share_one_database() {
         std::thread::spawn(move || {
             let mut session = flamewalk_engine::Session::new(database);
             let scope = Link::parse(keys).unwrap().view.scope();
-            let job = Job { id: 1, scope, request: JobRequest::Table(Sort::default()) };
-            session.handle(Request::Job(job));
+            let job = Job {
+                id: 1,
+                scope,
+                request: JobRequest::Table(TableQuery::default(), RowFolds::default()),
+            };
+            session.handle(Request::Job(job.into()));
             match std::iter::repeat_with(|| session.poll()).flatten().next() {
                 Some(Reply::JobDone(1, JobResult::Table(table))) => table.rows,
                 other => panic!("{other:?}"),
@@ -83,7 +87,7 @@ fn a_job_under_other_filters_leaves_the_session_as_it_was() {
     let mut client = open(TRACE);
     let scope = Link::parse("hide=step&search=load").unwrap().view.scope();
     let job = Job { id: 1, scope, request: JobRequest::Search };
-    client.session.handle(Request::Job(job));
+    client.session.handle(Request::Job(job.into()));
     let reply = std::iter::repeat_with(|| client.session.poll()).flatten().next();
     assert!(
         matches!(reply, Some(Reply::JobDone(1, JobResult::Search(Some(found)))) if found.count == 2)

@@ -80,6 +80,15 @@ pub(crate) fn frames(client: &Client) -> Vec<Value> {
     frames_with(client, |_| {})
 }
 
+/// A trace of complete events, each given as its name, start and length in µs, and arguments.
+pub(crate) fn events(frames: &[(&str, i64, i64, Value)]) -> Client {
+    let event = |(name, ts, dur, args): &(&str, i64, i64, Value)| {
+        let (name, category) = name.split_once('@').unwrap_or((name, ""));
+        serde_json::json!({"ph": "X", "name": name, "cat": category, "ts": ts, "dur": dur, "pid": 1, "tid": 1, "args": args})
+    };
+    open(format!("{:#}", Value::from_iter(frames.iter().map(event))))
+}
+
 /// Some fields of each frame, as `a 0 5, b 1 2`.
 pub(crate) fn columns(frames: &[Value], fields: &[&str]) -> String {
     let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
@@ -227,6 +236,7 @@ pub(crate) fn samples_in(folder: &Path) -> Vec<(PathBuf, &'static str)> {
         ("/llvm/", "llvm"),
         ("/vize/", "vize"),
         ("/jay/", "jay"),
+        ("ninja_log", "ninja"),
         ("/vortex/", "vortex"),
         ("", "trace-event"),
     ];
