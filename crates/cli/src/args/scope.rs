@@ -2,8 +2,9 @@
 
 use anyhow::{Context, Result, anyhow, ensure};
 use flamewalk_engine::{Database, ScopedTrace};
-use flamewalk_protocol::{Amount, Link, Scope, Side, Transform, Unit};
+use flamewalk_protocol::{Amount, Field, Link, Scope, Side, Transform, Unit};
 
+use super::grouping::argument_key;
 use super::input;
 use super::input::{Inputs, ReadArgs};
 use crate::terminal;
@@ -31,6 +32,18 @@ pub(crate) struct FilterArgs {
     /// Leave out attempts that led nowhere, bookkeeping, and passes that changed nothing
     #[arg(long)]
     executed_only: bool,
+
+    /// Put the value of this argument after each name; `name` turns a link's labels off
+    #[arg(long, value_name = "args.KEY", value_parser = label_field)]
+    label_by: Option<Field>,
+
+    /// Give one name to those that differ only in their numbers, such as Step#*
+    #[arg(long)]
+    fold_numbers: bool,
+
+    /// Give one name to those that differ only in their template arguments, such as vector<…>
+    #[arg(long)]
+    fold_templates: bool,
 }
 
 #[derive(clap::Args, Default, PartialEq)]
@@ -57,8 +70,8 @@ pub(crate) struct ScopeArgs {
     #[arg(long, value_name = "TIME")]
     min_duration: Option<Amount>,
 
-    /// Keep only frames that the viewer's search finds: by a part of the name, by KEY:VALUE, or by a path
-    #[arg(long, value_name = "QUERY")]
+    /// Keep only frames that the viewer's search finds: by a part of the name, by KEY:VALUE or KEY>NUMBER, or by a path
+    #[arg(long, value_name = "QUERY", allow_hyphen_values = true)]
     search: Option<String>,
 
     /// Take the search as a regular expression
@@ -74,6 +87,10 @@ pub(crate) struct ScopeArgs {
     statistics: bool,
 }
 
+fn label_field(text: &str) -> Result<Field> {
+    if text == "name" { Ok(Field::Name) } else { argument_key(text).map(Field::Arg) }
+}
+
 fn parse_link(url: &str) -> Result<Box<Link>> {
     let (_, fragment) = url
         .trim()
@@ -83,6 +100,10 @@ fn parse_link(url: &str) -> Result<Box<Link>> {
 }
 
 impl FilterArgs {
+    pub(crate) fn link(&self) -> Option<&Link> {
+        self.link.as_deref()
+    }
+
     pub(crate) fn reading(&self, flags: &ReadArgs) -> Result<ReadArgs> {
         flags.or_link(self.link.as_deref())
     }
@@ -101,6 +122,10 @@ impl FilterArgs {
             (!self.category.is_empty()).then(|| Transform::OnlyCategories(self.category.clone())),
         );
         scope.filters.executed_only |= self.executed_only;
+        let labelling = &mut scope.filters.labelling;
+        labelling.by = self.label_by.clone().or(labelling.by.take());
+        labelling.folds_numbers |= self.fold_numbers;
+        labelling.folds_templates |= self.fold_templates;
         // The files were aligned when they were read.
         scope.filters.alignment = None;
         if !self.track.is_empty() {
@@ -111,6 +136,10 @@ impl FilterArgs {
 }
 
 impl ScopeArgs {
+    pub(crate) fn link(&self) -> Option<&Link> {
+        self.filters.link()
+    }
+
     /// Whether the options keep every frame that the viewer would show.
     pub(crate) fn is_empty(&self) -> bool {
         *self == ScopeArgs { statistics: self.statistics, ..ScopeArgs::default() }

@@ -2,14 +2,15 @@
 
 use std::io::{self, BufWriter, IsTerminal, Write};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow, bail};
 use flamewalk_engine::block_on;
-use flamewalk_engine::queries::{table, write_csv};
-use flamewalk_protocol::{Column, Escaped, Sort, TableRow, Unit, counted, shown_name};
-use serde_json::json;
+use flamewalk_engine::queries::{row_json, table, write_csv};
+use flamewalk_protocol::{Column, Escaped, Sort, TableQuery, TableRow, Unit, counted, shown_name};
 
-use crate::args::input::{Inputs, one_of};
+use crate::args::grouping::GroupingArgs;
+use crate::args::input::Inputs;
 use crate::args::scope::ScopeArgs;
+use crate::terminal;
 
 /// The default row limit on a terminal, so that the heaviest names do not scroll away.
 const SCREENFUL: usize = 30;
@@ -21,13 +22,15 @@ pub(crate) struct Options {
     inputs: Inputs,
     #[command(flatten)]
     scope: ScopeArgs,
-    /// Print only the first N names
+    #[command(flatten)]
+    grouping: GroupingArgs,
+    /// Print only the first N rows
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
-    /// The column to order by
-    #[arg(long, default_value = "self", value_parser = one_of(&Column::ALL, Column::word))]
-    sort: Column,
-    /// Print one JSON object for each name
+    /// The column to order by: name, count, total, self, median, p95, max, or the args.KEY of a --sum [default: self]
+    #[arg(long, value_name = "COLUMN")]
+    sort: Option<String>,
+    /// Print one JSON object for each row
     #[arg(long)]
     json: bool,
     /// Print CSV, as the viewer's Functions view gives it
@@ -35,48 +38,66 @@ pub(crate) struct Options {
     csv: bool,
 }
 
+impl Options {
+    fn query(&self) -> Result<TableQuery> {
+        let query = self.grouping.query(self.scope.link());
+        let Some(word) = &self.sort else { return Ok(query) };
+        let sum = query.sums.iter().position(|key| word.strip_prefix("args.") == Some(key));
+        let column = match Column::ALL.into_iter().find(|it| it.word() == word) {
+            None if sum.is_none() => bail!(
+                "--sort {word}: there is no such column. Write {}, or an argument that --sum adds up",
+                Column::ALL.map(Column::word).join(", ")
+            ),
+            column => column.unwrap_or(Sort::default().column),
+        };
+        Ok(TableQuery { sort: Sort { column, sum, reversed: false }, ..query })
+    }
+}
+
 pub(crate) fn run(options: &Options) -> Result<()> {
+    let query = options.query()?;
     let scoped = options.scope.load(&options.inputs)?;
     let unit = scoped.database().unit();
-    let all = block_on(table(&scoped, Sort { column: options.sort, reversed: false }));
+    let table = block_on(table(&scoped, &query)).map_err(|cause| anyhow!(cause))?;
+    table.unused_keys().for_each(|it| terminal::report("warning", &it));
     let is_for_a_person = !options.json && !options.csv && io::stdout().is_terminal();
     let limit = options.limit.or(is_for_a_person.then_some(SCREENFUL)).unwrap_or(usize::MAX);
-    let (rows, rest) = all.split_at(limit.min(all.len()));
+    let (mut rows, rest) = (table.rows().take(limit), table.rows().len().saturating_sub(limit));
     let mut out = BufWriter::new(io::stdout().lock());
     if options.json {
-        rows.iter().try_for_each(|row| write_json(&mut out, row))?;
+        rows.try_for_each(|row| terminal::write_json(&mut out, &row_json(&row, &query)))?;
     } else if options.csv {
-        write_csv(rows, unit, &mut out)?;
+        write_csv(rows, &query, unit, &mut out)?;
     } else {
-        write_table(&mut out, rows, unit)?;
-        if options.limit.is_none() && !rest.is_empty() {
-            writeln!(
-                out,
-                "and {}; see --limit",
-                counted(rest.len() as u64, "more name", "more names")
-            )?;
+        write_table(&mut out, &Vec::from_iter(rows), &query, unit)?;
+        if options.limit.is_none() && rest > 0 {
+            let [one, many] = if query.is_grouped() {
+                ["more group", "more groups"]
+            } else {
+                ["more name", "more names"]
+            };
+            writeln!(out, "and {}; see --limit", counted(rest as u64, one, many))?;
         }
     }
     Ok(out.flush()?)
 }
 
-/// No field may be renamed or removed.
-fn write_json(out: &mut impl Write, row: &TableRow) -> io::Result<()> {
-    let mut record = json!({"name": row.total.function.name, "origin": row.total.function.origin});
-    for column in Column::FIGURES {
-        record[column.word()] = json!(row.figure(column));
-    }
-    record["unfinished"] = json!(row.total.unfinished);
-    crate::terminal::write_json(out, &record)
-}
-
-fn write_table(out: &mut impl Write, rows: &[TableRow], unit: Unit) -> io::Result<()> {
+fn write_table(
+    out: &mut impl Write,
+    rows: &[TableRow],
+    query: &TableQuery,
+    unit: Unit,
+) -> io::Result<()> {
     let columns = Column::figures(rows.iter().any(|row| row.total.function.origin.has_calls()));
+    let sum_headings = Vec::from_iter(query.sums.iter().map(|key| Escaped(key).to_string()));
     columns.clone().try_for_each(|column| write!(out, "{:>12} ", column.word()))?;
-    writeln!(out, " name")?;
+    sum_headings.iter().try_for_each(|heading| write!(out, "{heading:>15} "))?;
+    writeln!(out, " {}", Escaped(&query.field_words().join(" › ")))?;
     for row in rows {
         columns.clone().try_for_each(|column| write!(out, "{:>12} ", row.text(column, unit)))?;
-
+        for (sum, heading) in row.sums.iter().zip(&sum_headings) {
+            write!(out, "{:>1$} ", sum.brief(), heading.chars().count().max(15))?;
+        }
         write!(out, " {}", Escaped(shown_name(&row.total.function.name)))?;
         for remark in row.total.remarks() {
             write!(out, "  [{remark}]")?;

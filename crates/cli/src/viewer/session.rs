@@ -96,7 +96,7 @@ impl Page {
                 }
                 Event::Load(LoadState { progress, preview, .. }) => {
                     self.send(Reply::Progress(progress));
-                    let shown = self.session.as_ref().map(|it| Arc::as_ptr(it.database()));
+                    let shown = self.session.as_ref().map(|it| Arc::as_ptr(it.source()));
                     preview
                         .filter(|it| Some(Arc::as_ptr(it)) != shown)
                         .into_iter()

@@ -1,5 +1,6 @@
 //! The binary, as a script sees it.
 
+mod builds;
 mod diff;
 mod export;
 
@@ -100,7 +101,7 @@ Process 1 › Thread 2 [1:2]
 fn top_has_the_documented_fields_and_clips_to_the_window() {
     let expected = json!({
         "name": "scan", "origin": "sync", "count": 2, "total": 14_000, "self": 3000, "median": 2000, "p95": 12_000, "max": 12_000,
-        "unfinished": false,
+        "unfinished": false, "group": {"name": "scan"}, "sums": {},
     });
     assert_eq!(
         json_lines(&[

@@ -9,10 +9,11 @@ use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use flamewalk_engine::diff::{Report, compare};
 use flamewalk_engine::{FORMATS, Format};
 
+use crate::args::grouping::GroupingArgs;
 use crate::args::input::one_of;
 use crate::args::scope::FilterArgs;
 use crate::terminal;
@@ -24,7 +25,7 @@ const STACKS: usize = 1000;
 #[derive(clap::Args)]
 #[group(skip)]
 pub(crate) struct Options {
-    /// The earlier run: a trace, or a folder of them
+    /// The earlier run: a trace, a folder of them, or a build folder
     before: PathBuf,
     /// The later run
     after: PathBuf,
@@ -42,6 +43,8 @@ pub(crate) struct Options {
     exact: bool,
     #[command(flatten)]
     filters: FilterArgs,
+    #[command(flatten)]
+    grouping: GroupingArgs,
     #[command(flatten)]
     gates: gate::Gates,
     /// A TOML file of [[accept]] tables, each with some fields of a key and a reason
@@ -63,7 +66,13 @@ pub(crate) fn run(options: &Options) -> Result<ExitCode> {
         options.accept.iter().map(|path| accept::read(path)).collect::<Result<Vec<_>>>()?;
     let stacks = options.json.then(|| options.limit.unwrap_or(STACKS));
     let mut report = runs::compare(options, |both| {
-        Ok(compare(&options.filters.open_pair(both)?, options.exact, stacks))
+        let (scoped, query) =
+            (options.filters.open_pair(both)?, options.grouping.query(options.filters.link()));
+        let mut report = compare(&scoped, options.exact, stacks);
+        if query.is_grouped() || !query.sums.is_empty() {
+            report.group(&scoped, &query).map_err(|cause| anyhow!(cause))?;
+        }
+        Ok(report)
     })?;
     report.accept(accepted.concat());
     let failures = options.gates.failures(&report, options.format.is_some())?;

@@ -36,11 +36,11 @@ pub(super) fn write(out: &mut impl Write, report: &Report, rows: usize) -> io::R
         writeln!(out, "\n{:>10} {:>20} {:>20} {:>16}  name", "change", "self", "total", "count")?;
     }
     for entry in names.iter().take(rows) {
-        let (NameChange { function, delta }, unit) = (&entry.it, entry.unit);
+        let (NameChange { function, delta, .. }, unit) = (&entry.it, entry.unit);
         let [own, total, count] = Measure::ALL.map(|measure| entry.it.text(measure, unit));
         let change = unit.signed(delta.change(Measure::SelfTime));
         let cause = entry.it.cause(unit).map(|cause| format!("  [{cause}]")).unwrap_or_default();
-        let name = entry.in_file(shown_name(&function.name));
+        let name = entry.in_file(shown_name(&function.name)) + &entry.it.sums_text();
         writeln!(out, "{change:>10} {own:>20} {total:>20} {count:>16}  {}{cause}", Escaped(&name))?;
     }
     write_rest(out, names.len().saturating_sub(rows), "more name", "more names")
