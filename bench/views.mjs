@@ -40,6 +40,9 @@ async function zoom(page) {
 
 const search = (page, text) => page.getByRole("searchbox", { name: "Search frames" }).fill(text);
 
+const picker = (page, name) => page.getByRole("combobox", { name, exact: true });
+const groupBy = (page, field) => timed(page, () => picker(page, "Group by").selectOption(field));
+
 /** In order: each starts from where the one before left off. */
 const STEPS = {
   async "Merged, top-down"(page) {
@@ -60,7 +63,23 @@ const STEPS = {
   "Search that matches all": (page) => timed(page, () => search(page, "e")),
   "Argument search": (page) => timed(page, () => search(page, "rows:42")),
   "The same key again": (page) => timed(page, () => search(page, "rows:43")),
-  async "Frame p95 during one"(page) {
+  async "Grouping by an argument"(page) {
+    await search(page, "");
+    await page.keyboard.press("Escape");
+    await page.keyboard.press("3");
+    await settle(page);
+    return groupBy(page, "args.node");
+  },
+  async "The same grouping again"(page) {
+    await groupBy(page, "category");
+    return groupBy(page, "args.node");
+  },
+  "Grouping by a million values": (page) => groupBy(page, "args.rows"),
+  async "Label by an argument"(page) {
+    await forget(page);
+    return timed(page, () => picker(page, "Label by").selectOption("args.cached"));
+  },
+  async "Frame p95 during a search"(page) {
     await search(page, "node:plan/7");
     return zoom(page);
   },

@@ -99,7 +99,7 @@ pub(crate) fn column(column: Column) -> (&'static str, &'static str) {
         Column::Name => {
             ("Name", "Async spans are counted apart from thread frames of the same name")
         }
-        Column::Count => ("Count", "How many frames have this name"),
+        Column::Count => ("Count", "How many frames the row has"),
         Column::Total => {
             ("Total", "Their length with all that they call. Recursion is counted once")
         }
@@ -138,6 +138,20 @@ pub(crate) fn matches(count: u64, rank: Option<u64>) -> String {
         None if count == 0 => "No matches".to_owned(),
         None => counted(count, "match", "matches"),
     }
+}
+
+pub(crate) fn unshown_matches(unshown: u64, all: u64, why: &str) -> String {
+    let which = match (unshown, all) {
+        (_, 1) => "The match is".to_owned(),
+        _ if unshown == all => format!("The {} matches are", grouped(all)),
+        _ => format!(
+            "{} of the {} matches {}",
+            grouped(unshown),
+            grouped(all),
+            if unshown == 1 { "is" } else { "are" }
+        ),
+    };
+    format!("{which} not shown here, because {why}.")
 }
 
 pub(crate) fn graph_title(kind: &GraphKind, unit: Unit) -> String {
@@ -227,8 +241,15 @@ fn group_name(layout: &Layout, group: u32) -> &str {
         .unwrap_or("Whole trace")
 }
 
-/// What follows the last `::`, or a `): ` as in `train.py(10): step`, outside any brackets.
+/// What follows the last `::`, or a `): ` as in `train.py(10): step`, outside any brackets. For a
+/// label whose value is a path, it is the file's name.
 pub(crate) fn unqualified(name: &str) -> Option<&str> {
+    if name
+        .split_once(": ")
+        .is_some_and(|(_, value)| value.starts_with(['/', '.']) && !value.contains(' '))
+    {
+        return name.rsplit_once('/').map(|it| it.1).filter(|tail| !tail.is_empty());
+    }
     let (mut depth, mut tail) = (0, None);
     for (at, byte) in name.bytes().enumerate() {
         match byte {

@@ -5,6 +5,7 @@ pub(crate) mod file_input;
 mod header;
 mod help;
 pub(crate) mod history;
+mod labelling;
 mod notices;
 mod offer;
 mod search;

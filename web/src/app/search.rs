@@ -57,8 +57,8 @@ pub(crate) fn SearchBox(viewer: Viewer) -> impl IntoView {
         let toggle = move |_| search.update(|search| *field(search) ^= true);
         view! { <button class="option" title=title aria-label=title aria-pressed=move || is_on().to_string() on:click=toggle>{label}</button> }
     };
+    let has_none = move || viewer.found().is_none_or(|found| found.count == 0);
     let step = move |label: &'static str, title: &'static str, forwards: bool| {
-        let has_none = move || viewer.found().is_none_or(|found| found.count == 0);
         let run = move |_| viewer.run(Command::OtherMatch { forwards });
         view! { <button title=title aria-label=title hidden=is_empty disabled=has_none on:click=run>{label}</button> }
     };
@@ -69,7 +69,7 @@ pub(crate) fn SearchBox(viewer: Viewer) -> impl IntoView {
                 type="search"
                 placeholder="Search frames"
                 aria-label="Search frames"
-                title="A part of a name, key:value for an argument, or a whole path or scope path"
+                title="A part of a name, key:value, rows>1000, duration>2ms, outcome:declined, -excluded, or a path"
                 spellcheck="false"
                 autocomplete="off"
                 aria-invalid=move || viewer.search_job.refusal().is_some().to_string()
@@ -80,10 +80,40 @@ pub(crate) fn SearchBox(viewer: Viewer) -> impl IntoView {
             <output class="muted">{tally}</output>
             {step("‹", "Previous match", false)}
             {step("›", "Next match", true)}
+            <button
+                class="option"
+                title="Hide every frame that does not match"
+                aria-label="Filter by the search"
+                hidden=is_empty
+                disabled=has_none
+                on:click=move |_| viewer.run(Command::FilterBySearch)
+            >
+                "filter"
+            </button>
             {option(".*", "Regular expression", |search| &mut search.is_regex)}
             {option("args", "Search the values of arguments too", |search| &mut search.in_arguments)}
             <span class="key muted" aria-hidden="true">"/"</span>
             {move || viewer.search_job.refusal().map(|cause| view! { <p class="problem" role="status">{wording::sentence(&cause)}</p> })}
         </div>
+    }
+}
+
+/// Says so if the search has matches that the view cannot show.
+#[component]
+pub(crate) fn UnshownMatches(viewer: Viewer) -> impl IntoView {
+    let words = Memo::new(move |_| {
+        let found = viewer.found()?;
+        let (unshown, why) = viewer.current_view().unshown_matches(&found);
+        (unshown > 0).then(|| wording::unshown_matches(unshown, found.count, why))
+    });
+    let show = move |_| {
+        viewer.run(Command::Show(Tab::Timeline));
+        viewer.run(Command::OtherMatch { forwards: true });
+    };
+    move || {
+        let words = words.get()?;
+        Some(
+            view! { <p class="caveat" role="status">{words}" "<button class="inline" on:click=show>"Show on the timeline"</button></p> },
+        )
     }
 }

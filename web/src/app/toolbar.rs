@@ -3,6 +3,7 @@
 use flamewalk_protocol::{Alignment, Kind, Role, Side, Tab, grouped};
 use leptos::prelude::*;
 
+use super::labelling::LabellingControls;
 use super::state::AppState;
 use crate::paint::Colouring;
 use crate::share::export::Export;
@@ -49,6 +50,7 @@ pub(crate) fn Toolbar(app: AppState, viewer: Viewer, screen: Screen) -> impl Int
             {shown_if(Signal::derive(move || !is_list.get() && !is_compare.get() && info.read().kinds.iter().any(|&(kind, _)| kind != Kind::Other)), colouring)}
             {shown_if(Signal::derive(move || (tab.get() == Tab::Timeline || is_compare.get()) && has_tracks()), track_filter)}
             {move || (info.read().summary.sample_types.len() > 1).then(|| sample_type(app, viewer))}
+            <LabellingControls viewer />
             <Chips viewer />
             <Legend viewer screen />
             <div class="exports">

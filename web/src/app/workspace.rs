@@ -8,6 +8,7 @@ use leptos::prelude::*;
 use leptos_use_event_listener::use_event_listener;
 
 use super::notices::Notice;
+use super::search::UnshownMatches;
 use super::state::{AppState, OpenTrace};
 use super::status::StatusBar;
 use super::toolbar::Toolbar;
@@ -51,6 +52,7 @@ pub(crate) fn Workspace(app: AppState, screen: Screen, trace: Rc<OpenTrace>) -> 
                 <Show when=move || tab.get() != Tab::Compare && (!tab.get().is_list() || viewer.info.read().first_view.is_chart())>
                     <Overview viewer screen />
                 </Show>
+                <UnshownMatches viewer />
                 {content}
             </div>
             <Panel viewer screen />

@@ -91,7 +91,7 @@ impl EngineClient {
     pub(crate) fn job(self, scope: Scope, request: JobRequest) -> u32 {
         *self.job_ids.write_value() += 1;
         let id = self.job_ids.get_value();
-        self.send(Request::Job(Job { id, scope, request }));
+        self.send(Request::Job(Job { id, scope, request }.into()));
         id
     }
 }

@@ -36,7 +36,12 @@ pub(crate) fn SameName(viewer: Viewer) -> impl IntoView {
             )),
         ];
 
-        let title = if viewer.counts_only_matches() { "Matches of this name" } else { "Same name" };
+        let is_name = viewer.subject.read_untracked().function().is_some_and(|it| it.is_name());
+        let title = match (is_name, viewer.counts_only_matches()) {
+            (true, true) => "Matches of this name",
+            (true, false) => "Same name",
+            (false, _) => "This group",
+        };
         let within = if viewer.range.get_untracked().is_some() { " in range" } else { "" };
         Some(view! {
             <h3>{format!("{title} · {}{within}", counted(count, "frame", "frames"))}</h3>

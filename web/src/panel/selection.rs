@@ -5,7 +5,7 @@ use flamewalk_protocol::{
 };
 use leptos::prelude::*;
 
-use super::arguments::Arguments;
+use super::arguments::arguments;
 use super::delta::delta_facts;
 use super::{Fact, Facts, LinkRow, LinkRows, Title};
 use crate::viewer::Viewer;
@@ -64,7 +64,7 @@ pub(crate) fn AboutFrame(viewer: Viewer, details: Details) -> impl IntoView {
         {notes.into_iter().flatten().map(|note| view! { <p class="note">{note}</p> }).collect_view()}
         <Ancestors viewer id=ChartId::Timeline is_downward=true has_widths=true ancestors />
         <Flows viewer flows unlisted=unlisted_flows />
-        {(!args.is_empty()).then(|| view! { <h3>"Arguments"</h3><Arguments args depth=0 /> })}
+        {(!args.is_empty()).then(|| view! { <h3>"Arguments"</h3>{arguments(viewer, args, "", 0)} })}
     }
 }
 

@@ -27,6 +27,24 @@ impl Chip {
     }
 }
 
+fn describe(transform: &Transform) -> (&'static str, String) {
+    let (verb, names) = match transform {
+        Transform::Hide(name) => ("Hiding", from_ref(name)),
+        Transform::OnlyNames(names) => ("Only", &names[..]),
+        Transform::OnlyCategories(names) => ("Category", &names[..]),
+        Transform::OnlyValues(values) => {
+            let each = values.iter().map(|it| format!("{} = {}", it.field.title(), it.json));
+            return ("Only", Vec::from_iter(each).join(", "));
+        }
+        Transform::OnlyMatches(search) => ("Matching", from_ref(&search.text)),
+        Transform::FoldRecursion(name) => ("Folding", from_ref(name)),
+        Transform::FocusOnName(name) => ("Every call of", from_ref(name)),
+        Transform::FocusOnFrame { name, .. } => ("Subtree of", from_ref(name)),
+        Transform::FocusOnStack(names) => ("Subtree of", &names[names.len() - 1..]),
+    };
+    (verb, Vec::from_iter(names.iter().map(|name| shown_name(name))).join(", "))
+}
+
 impl Viewer {
     /// The active chips, each with the two parts of its label, such as "Hiding" and "3 tracks".
     pub(crate) fn chips(self) -> Vec<(Chip, &'static str, String)> {
@@ -40,17 +58,8 @@ impl Viewer {
             .map(|range| (Chip::Range, "Range", wording::span(range, self.unit())));
         let mut chips: Vec<_> = range.into_iter().collect();
         for transform in &self.filters.read().transforms {
-            let (verb, names) = match transform {
-                Transform::Hide(name) => ("Hiding", from_ref(name)),
-                Transform::OnlyNames(names) => ("Only", &names[..]),
-                Transform::OnlyCategories(names) => ("Category", &names[..]),
-                Transform::FoldRecursion(name) => ("Folding", from_ref(name)),
-                Transform::FocusOnName(name) => ("Every call of", from_ref(name)),
-                Transform::FocusOnFrame { name, .. } => ("Subtree of", from_ref(name)),
-                Transform::FocusOnStack(names) => ("Subtree of", &names[names.len() - 1..]),
-            };
-            let names: Vec<_> = names.iter().map(|name| shown_name(name)).collect();
-            chips.push((Chip::Transform(transform.clone()), verb, names.join(", ")));
+            let (verb, object) = describe(transform);
+            chips.push((Chip::Transform(transform.clone()), verb, object));
         }
         let only = layout.tracks.iter().find(|track| Some(&track.id) == track_prefs.only.as_ref());
         let (hidden, is_timeline) =

@@ -1,7 +1,7 @@
 //! What the user can ask for, whether by key, menu or button.
 
 use flamewalk_protocol::{
-    ChartId, FrameHandle, Function, ListAction, Search, SelectTarget, Side, Tab, Transform,
+    ChartId, Field, FrameHandle, Function, ListAction, Search, SelectTarget, Side, Tab, Transform,
 };
 use leptos::prelude::*;
 
@@ -48,6 +48,12 @@ pub(crate) enum Command {
     /// Clears the first of these that is set: the selection, the search, the range.
     Clear,
     Transform(Transform),
+    /// Hides what the search does not find, and clears the search.
+    FilterBySearch,
+    LabelBy(Field),
+    /// These two add the argument with this key to the Functions table, and go there.
+    GroupBy(String),
+    AddUp(String),
     ChangeTracks(Section, TrackAction),
     /// Opens the context menu at a point of the browser window.
     OpenMenu(MenuSubject, Point),
@@ -152,7 +158,7 @@ impl Viewer {
             Command::Clear | Command::ShowSelection => is_selecting,
             Command::List(_) => {
                 self.search_job.is_pending()
-                    || self.list_in_use().is_some_and(|list| list.is_replaced())
+                    || self.list_in_use().map_or(is_choosing, |list| list.is_replaced())
             }
             _ => false,
         }
@@ -171,7 +177,11 @@ impl Viewer {
             }
             Command::Show(tab) => self.show(tab),
             Command::ShowSide(side) => self.show_side(side),
-            Command::CopyMarkdown | Command::Csv(_) | Command::ShowFunction(_) => {}
+            Command::CopyMarkdown
+            | Command::Csv(_)
+            | Command::ShowFunction(_)
+            | Command::GroupBy(_)
+            | Command::AddUp(_) => {}
             Command::Reveal(id, handle, framing) => {
                 let is_here = id != ChartId::Timeline
                     || self.tab.get() == Tab::Outline && framing == Framing::Reveal
@@ -224,6 +234,16 @@ impl Viewer {
             }
             Command::Clear => self.range.set(None),
             Command::Transform(transform) => self.add_transform(transform),
+            Command::FilterBySearch => {
+                self.add_transform(Transform::OnlyMatches(self.search.get()));
+                self.search.write().text.clear();
+                self.wants_focus.set(true);
+            }
+            Command::LabelBy(field) => {
+                // A link says `label=name` only where that overrides a default.
+                let is_implied = field == Field::Name && self.info.read().default_label.is_none();
+                self.filter(|filters| filters.labelling.by = Some(field).filter(|_| !is_implied))
+            }
             Command::ChangeTracks(section, action) => {
                 timeline.track_prefs.update(|track_prefs| {
                     track_prefs.apply(&timeline.layout.read(), section, action)

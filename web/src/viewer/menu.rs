@@ -1,6 +1,8 @@
 //! What the context menu offers for a frame, a function or a track.
 
-use flamewalk_protocol::{ChartId, Details, Function, GraphKind, Role, Tab, Transform, shown_name};
+use flamewalk_protocol::{
+    Arg, ChartId, Details, Field, FieldValue, Function, GraphKind, Role, Tab, Transform, shown_name,
+};
 use leptos::prelude::*;
 
 use super::commands::{Command, MenuSubject};
@@ -35,13 +37,44 @@ impl Viewer {
             ),
             (_, Subject::Selection(id, details)) => {
                 let function = &details.hover_info.function;
+                let hide = |name| {
+                    (
+                        "Hide this name, whatever its label",
+                        "",
+                        Command::Transform(Transform::Hide(name)),
+                    )
+                };
+                let of_all_labels = Vec::from_iter(details.name_without_value.clone().map(hide));
                 (
                     function.name.clone(),
-                    [self.selection_items(id, &details), name_items(function)].concat(),
+                    [self.selection_items(id, &details), name_items(function), of_all_labels]
+                        .concat(),
                 )
             }
         };
         Some(Menu { at, title: shown_name(&title).to_owned(), items })
+    }
+
+    /// `key` is the argument's whole path.
+    pub(crate) fn argument_menu(
+        self,
+        key: String,
+        Arg { json, is_numeric, .. }: &Arg,
+        at: Point,
+    ) -> Menu {
+        let field = Field::Arg(key.clone());
+        let only = |json: &String| {
+            Transform::OnlyValues(vec![FieldValue { field: field.clone(), json: json.clone() }])
+        };
+        let has_table = Tab::Functions.is_offered(&self.info.read());
+        let items = [
+            has_table.then(|| ("Group by this", "", Command::GroupBy(key.clone()))),
+            Some(("Label by this", "", Command::LabelBy(field.clone()))),
+            json.as_ref().map(|json| ("Only this value", "", Command::Transform(only(json)))),
+            (has_table && *is_numeric)
+                .then(|| ("Add it up in Functions", "", Command::AddUp(key.clone()))),
+        ];
+        Menu { at, title: key, items: items.into_iter().flatten().collect() }
     }
 
     fn selection_items(self, id: ChartId, details: &Details) -> Vec<Item> {
@@ -136,10 +169,19 @@ impl Viewer {
 }
 
 fn slowest(function: &Function) -> Option<Item> {
-    function.origin.has_calls().then_some(("Slowest call of this name", "L", Command::SlowestCall))
+    let label =
+        if function.is_name() { "Slowest call of this name" } else { "Slowest call of this group" };
+    function.origin.has_calls().then_some((label, "L", Command::SlowestCall))
 }
 
-fn name_items(Function { name, .. }: &Function) -> Vec<Item> {
+fn name_items(function @ Function { name, group, .. }: &Function) -> Vec<Item> {
+    if !function.is_name() {
+        let only = Command::Transform(Transform::OnlyValues(group.clone()));
+        return vec![
+            ("Show only this group", "", only),
+            ("Copy the value", "", Command::Copy(name.clone())),
+        ];
+    }
     let command = |transform: fn(String) -> Transform| Command::Transform(transform(name.clone()));
     vec![
         ("Show only this name", "", command(|name| Transform::OnlyNames(vec![name]))),

@@ -1,5 +1,6 @@
 //! All the views of one open trace, and what they share: filters, range, search and the panel.
 
+mod argument_keys;
 pub(crate) mod chart;
 pub(crate) mod chips;
 pub(crate) mod commands;
@@ -23,6 +24,7 @@ use flamewalk_protocol::{
 };
 use leptos::prelude::*;
 
+use self::argument_keys::ArgumentKeys;
 use self::chart::Chart;
 use self::commands::Command;
 use self::list::List;
@@ -53,7 +55,9 @@ impl Subject {
         match self {
             Subject::Trace | Subject::Group(_) => None,
             Subject::Selection(_, details) => {
-                details.hover_info.duration.map(|_| details.hover_info.function.clone())
+                let mut function = details.hover_info.function.clone();
+                function.name = details.normalized_name.clone().unwrap_or(function.name);
+                details.hover_info.duration.map(|_| function)
             }
             Subject::Function(function) => Some(function.clone()),
         }
@@ -79,6 +83,7 @@ pub(crate) struct Viewer {
     pub(crate) scope: Memo<Scope>,
     pub(crate) searched_scope: Memo<Scope>,
     pub(crate) search_job: JobResource,
+    pub(crate) argument_keys: ArgumentKeys,
 
     pub(crate) colouring: RwSignal<Colouring>,
     charts: EnumMap<ChartId, Chart>,
@@ -148,9 +153,7 @@ impl Viewer {
         let search_job = JobResource::new(client, searched_scope, || Some(JobRequest::Search));
         // A search by name only highlights a graph, so it need not rebuild the graph.
         let totals_scope = Memo::new(move |_| match &*search_job.last.read() {
-            Some((_, JobResult::Search(Some(found))))
-                if found.is_selective && views.shown().shows_totals() =>
-            {
+            Some((_, JobResult::Search(Some(found)))) if views.shown().counts_only(found) => {
                 searched_scope.get()
             }
             _ => scope.get(),
@@ -227,6 +230,7 @@ impl Viewer {
             scope,
             searched_scope,
             search_job,
+            argument_keys: ArgumentKeys::new(client, info, filters),
             colouring: RwSignal::new(colouring),
             charts,
             graph_job,
@@ -321,7 +325,7 @@ impl Viewer {
 
     /// Whether the figures of the tab are only of the frames that match the search.
     pub(crate) fn counts_only_matches(self) -> bool {
-        self.current_view().shows_totals() && self.found().is_some_and(|it| it.is_selective)
+        self.found().is_some_and(|it| self.current_view().counts_only(&it))
     }
 
     /// The overview of the tracks that are shown.

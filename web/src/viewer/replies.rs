@@ -29,7 +29,10 @@ impl Viewer {
         self.range
             .update(|range| *range = range.map(|(start, end)| (start + earlier, end + earlier)));
         self.info.set(info);
-        if result.filters != self.accepted.get_value() {
+        // The default label may be known only now.
+        let mut accepted = self.accepted.get_value();
+        accepted.labelling.by = accepted.labelling.by.or(result.filters.labelling.by.clone());
+        if result.filters != accepted {
             self.notice.set(Some(
                 "The whole trace is too large for those filters, so they are off.".to_owned(),
             ));

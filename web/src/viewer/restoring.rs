@@ -1,7 +1,7 @@
 //! Saves a viewer's state into a link, and restores it from a link.
 
 use flamewalk_protocol::{
-    ChartId, ListAction, SelectTarget, Selection, Side, Tab, Tracks, ViewState, WindowEdge,
+    ChartId, Field, ListAction, SelectTarget, Selection, Side, Tab, Tracks, ViewState, WindowEdge,
 };
 use leptos::prelude::*;
 
@@ -49,7 +49,10 @@ impl Viewer {
             (chosen.instant, chosen.at) = details
                 .path
                 .is_none()
-                .then_some((hover_info.function.name, hover_info.start))
+                .then_some((
+                    details.name_without_value.unwrap_or(hover_info.function.name),
+                    hover_info.start,
+                ))
                 .unzip();
             chosen.frame = details.path;
         }
@@ -77,8 +80,13 @@ impl Viewer {
         }
     }
 
-    pub(crate) fn restore(self, view: ViewState) {
+    pub(crate) fn restore(self, mut view: ViewState) {
         let (info, timeline) = (self.info.get_untracked(), self.timeline());
+        // A link that selects a row or a stack, and has no label, selects it by its name.
+        let selects_by_name = view.chosen.function().is_some() || view.chosen.node.is_some();
+        let default =
+            info.default_label.clone().map(|it| if selects_by_name { Field::Name } else { it });
+        view.filters.labelling.by = view.filters.labelling.by.or(default);
         self.tab.set(view.tab.filter(|tab| tab.is_offered(&info)).unwrap_or(Tab::first(&info)));
         self.search.set(view.search.clone());
         let colouring = view

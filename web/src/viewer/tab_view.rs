@@ -1,6 +1,6 @@
 //! What the view behind each tab must provide.
 
-use flamewalk_protocol::{ChartId, GraphKind, ListKind, ViewState};
+use flamewalk_protocol::{ChartId, GraphKind, ListKind, SearchResult, ViewState};
 use leptos::prelude::*;
 
 use super::Subject;
@@ -35,6 +35,16 @@ pub(crate) trait TabView {
     /// Whether the view shows totals. A search by argument narrows totals to its matches.
     fn shows_totals(&self) -> bool {
         false
+    }
+
+    /// Whether the view's figures are only of the frames that the search has found.
+    fn counts_only(&self, found: &SearchResult) -> bool {
+        self.shows_totals() && found.is_selective
+    }
+
+    /// How many of the search's matches the view cannot show, and why, as in "they are instants".
+    fn unshown_matches(&self, _found: &SearchResult) -> (u64, &'static str) {
+        (0, "")
     }
 
     /// Whether the view is waiting for a reply, other than for its graphs and its list.

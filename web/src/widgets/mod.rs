@@ -2,6 +2,7 @@
 
 pub(crate) mod actions;
 pub(crate) mod controls;
+pub(crate) mod field_picker;
 pub(crate) mod flame_chart;
 pub(crate) mod focus;
 pub(crate) mod frame_line;

@@ -135,7 +135,7 @@ fn change_cells(line: ChangeLine) -> AnyView {
 }
 
 fn name_cells(viewer: Viewer, row: NameChange) -> AnyView {
-    let (unit, NameChange { function, delta }) = (viewer.unit(), row.clone());
+    let (unit, NameChange { function, delta, .. }) = (viewer.unit(), row.clone());
     let figure = |measure: Measure| {
         let (sides, by) = (delta.of(measure), delta.change(measure));
         let change = (measure != Measure::Count && by != 0)

@@ -35,9 +35,7 @@ pub(crate) fn Groups(
     };
     let empty_message = Signal::derive(move || match counts(viewer) {
         Some(counts) if counts.total() > 0 => "No decision here has the outcomes that are chosen.",
-        _ if viewer.found().is_some() => {
-            "No decision here matches the search. It looks at names, unless you include arguments."
-        }
+        _ if viewer.found().is_some() => "No decision here matches the search.",
         _ => "There are no decisions in this range and these tracks.",
     });
     view! { <FoldingList viewer screen id=ListId::Decisions label="Decisions" cells empty_message headings=headings.into_any() /> }

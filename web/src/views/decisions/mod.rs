@@ -4,7 +4,8 @@ mod groups;
 mod panel;
 
 use flamewalk_protocol::{
-    ChartId, DecisionQuery, GraphKind, ListId, ListKind, Outcome, RowContent, ViewState,
+    ChartId, DecisionQuery, GraphKind, ListId, ListKind, Outcome, RowContent, SearchResult,
+    ViewState,
 };
 use leptos::prelude::*;
 
@@ -78,6 +79,16 @@ impl TabView for Decisions {
 
     fn list(&self) -> Option<ListKind> {
         Some(ListKind::Decisions(self.query.get()))
+    }
+
+    fn unshown_matches(&self, found: &SearchResult) -> (u64, &'static str) {
+        let listed = Outcome::ALL.into_iter().filter(|&it| self.query.get().listed[it as usize]);
+        let shown: u64 = listed.map(|it| found.decisions.of(it)).sum();
+        let why = match shown == found.decisions.total() {
+            true => "this list has only decisions",
+            false => "this list has only decisions with the outcomes that are chosen above",
+        };
+        (found.count - shown, why)
     }
 
     fn list_key(&self, key: &str) -> Option<Command> {

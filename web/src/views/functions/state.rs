@@ -1,22 +1,27 @@
-//! The table of functions: its order, the rows near the screen, and the one that is chosen.
+//! The table of functions: its grouping and order, the rows near the screen, and the one that is chosen.
 
 use std::ops::Range;
 
-use flamewalk_protocol::{Column, Function, JobResult, Query, Reply, Sort, Table, TableRow, Total};
+use flamewalk_protocol::{
+    Column, Field, Function, JobRequest, JobResult, Query, Reply, RowFolds, Sort, Table,
+    TableQuery, TableRow,
+};
 use leptos::prelude::*;
 
 use crate::client::engine::EngineClient;
 use crate::client::resource::JobResource;
+use crate::viewer::Viewer;
 
 #[derive(Clone, Copy)]
 pub(crate) struct FunctionTable {
-    pub(crate) sort: RwSignal<Sort>,
+    pub(crate) query: RwSignal<TableQuery>,
+    pub(crate) folds: RwSignal<RowFolds>,
     pub(crate) resource: JobResource,
     pub(crate) table: Memo<Option<Table>>,
     /// The chosen function. It stays chosen even while the table does not list it.
     pub(crate) chosen: RwSignal<Option<Function>>,
-    /// The chosen function's figures, if the table lists it.
-    pub(crate) total: RwSignal<Option<Total>>,
+    /// The chosen function's row, if the table lists it.
+    pub(crate) chosen_row: RwSignal<Option<TableRow>>,
     /// The row of `chosen`, or the row that will be chosen once it has loaded.
     pub(crate) cursor: RwSignal<Option<u32>>,
     /// A row for the table to scroll to.
@@ -43,7 +48,8 @@ enum PendingAction {
 impl FunctionTable {
     pub(crate) fn new(
         client: EngineClient,
-        sort: RwSignal<Sort>,
+        query: RwSignal<TableQuery>,
+        folds: RwSignal<RowFolds>,
         resource: JobResource,
     ) -> FunctionTable {
         let table = Memo::new(move |_| match &*resource.last.read() {
@@ -51,13 +57,14 @@ impl FunctionTable {
             _ => None,
         });
         let state = FunctionTable {
-            sort,
+            query,
+            folds,
             resource,
             table,
             chosen: RwSignal::default(),
             cursor: RwSignal::default(),
             sought_row: RwSignal::default(),
-            total: RwSignal::default(),
+            chosen_row: RwSignal::default(),
             loaded: RwSignal::default(),
             are_rows_stale: RwSignal::default(),
             pending: RwSignal::default(),
@@ -101,11 +108,56 @@ impl FunctionTable {
     }
 
     /// Sorts by a column, or reverses the order if the table is already sorted by it.
-    pub(crate) fn sort_by(self, column: Column) {
-        self.sort.update(|sort| {
-            *sort = Sort { column, reversed: sort.column == column && !sort.reversed }
+    pub(crate) fn sort_by(self, column: Column, sum: Option<usize>) {
+        self.query.update(|TableQuery { sort, .. }| {
+            *sort = Sort {
+                column,
+                sum,
+                reversed: (sort.column, sort.sum) == (column, sum) && !sort.reversed,
+            }
         });
         self.sought_row.set(Some(0));
+    }
+
+    pub(crate) fn group_by(self, viewer: Viewer, fields: Vec<Field>) {
+        let is_labelled = viewer.filters.read().labelling.key().is_some();
+        let is_default = fields == [if is_labelled { Field::Label } else { Field::Name }];
+        self.query.write().group_by = if is_default { Vec::new() } else { fields };
+        self.folds.write().exceptions.clear();
+        self.choose(None);
+        self.sought_row.set(Some(0));
+    }
+
+    pub(crate) fn add_up(self, keys: Vec<String>) {
+        self.query.update(|TableQuery { sums, sort, .. }| {
+            sort.sum =
+                sort.sum.and_then(|at| keys.iter().position(|key| Some(key) == sums.get(at)));
+            *sums = keys;
+        });
+    }
+
+    /// The query of the table that is on show, which lags behind [`Self::query`].
+    pub(crate) fn shown_query(self) -> TableQuery {
+        match &*self.resource.last.read() {
+            Some((JobRequest::Table(query, _), _)) => query.clone(),
+            _ => self.query.get(),
+        }
+    }
+
+    /// Opens or closes the chosen row. `None` toggles it. A row that is closed already goes to its parent.
+    pub(crate) fn set_open(self, is_open: Option<bool>) {
+        let Some(TableRow { total, is_open: was_open, .. }) = self.chosen_row.get() else { return };
+        match (was_open, is_open.unwrap_or(was_open == Some(false))) {
+            (Some(true), true) => self.move_cursor(1),
+            (Some(was), is) if was != is => self.folds.write().set_open(&total.function, is),
+            _ if is_open == Some(false) => total
+                .function
+                .outer_groups()
+                .next_back()
+                .into_iter()
+                .for_each(|it| self.choose(Some(it))),
+            _ => {}
+        }
     }
 
     pub(crate) fn choose_row(self, row: u32) {
@@ -124,8 +176,11 @@ impl FunctionTable {
     }
 
     pub(crate) fn choose(self, function: Option<Function>) {
+        let mut folds = self.folds.get_untracked();
+        function.iter().flat_map(Function::outer_groups).for_each(|it| folds.set_open(&it, true));
+        self.folds.set(folds);
         self.chosen.set(function);
-        self.total.set(None);
+        self.chosen_row.set(None);
         self.cursor.set(None);
         self.pending_action.set(PendingAction::ScrollToChosen);
         if !self.resource.is_pending() {
@@ -158,16 +213,20 @@ impl FunctionTable {
         self.chosen.get().into_iter().for_each(|function| self.ask(Query::Locate(function)));
     }
 
-    fn on_located(self, found: Option<(u32, Total)>) {
+    fn on_located(self, found: Option<(u32, TableRow)>) {
         *self.pending.write() -= 1;
-        let (row, total) = found.unzip();
+        let (row, content) = found.unzip();
+        let (found, chosen) = (content.as_ref().map(|it| &it.total.function), self.chosen.get());
         let is_outdated =
-            total.as_ref().is_some_and(|it| Some(&it.function) != self.chosen.read().as_ref());
+            found.is_some_and(|found| chosen.as_ref().is_none_or(|it| !it.is_same_as(found)));
         if is_outdated || self.pending_action.get() == PendingAction::ChooseCursor {
             return;
         }
+        if found.is_some() && found != chosen.as_ref() {
+            self.chosen.set(found.cloned());
+        }
         self.cursor.set(row);
-        self.total.set(total);
+        self.chosen_row.set(content);
         if self.pending_action.get() == PendingAction::ScrollToChosen {
             self.sought_row.set(row);
             self.pending_action.set(PendingAction::None);
@@ -186,9 +245,9 @@ impl FunctionTable {
             self.pending_action.get() == PendingAction::ChooseCursor && !self.are_rows_stale.get();
         let Some(cursor) = self.cursor.get().filter(|_| is_due) else { return };
         match self.row(cursor) {
-            Some(TableRow { total, .. }) => {
-                self.chosen.set(Some(total.function.clone()));
-                self.total.set(Some(total));
+            Some(row) => {
+                self.chosen.set(Some(row.total.function.clone()));
+                self.chosen_row.set(Some(row));
             }
             // The row is not loaded yet. Scrolling to it will load it.
             None if cursor < self.len() => return,

@@ -1,10 +1,12 @@
 //! The table of functions, of which only the rows on screen are drawn.
 
-use flamewalk_protocol::{Column, TableRow, Unit, grouped, shown_name};
+use flamewalk_protocol::{Column, Field, ListAction, Sum, TableRow, Unit, grouped, shown_name};
+use leptos::attr::custom::custom_attribute;
 use leptos::html;
 use leptos::prelude::*;
 use web_sys::{KeyboardEvent, MouseEvent};
 
+use super::grouping::shown_fields;
 use super::state::FunctionTable;
 use crate::browser::input::{asks_for_menu, client, is_within};
 use crate::chart::list::{LIST_ROW_HEIGHT, ListWindow};
@@ -35,6 +37,11 @@ pub(crate) fn Table(
     });
     functions.use_rows(Memo::new(move |_| window.get().visible(LOADED_MARGIN)));
     use_focus_request(viewer, grid, move || viewer.chart_in_use().is_none());
+    let shown = Memo::new(move |_| {
+        let query = functions.shown_query();
+        (shown_fields(viewer, &query), query.sums)
+    });
+    let is_tree = move || shown.read().0.len() > 1;
     let press_key = move |event: KeyboardEvent| {
         let window = window.get_untracked();
         match &*event.key() {
@@ -42,6 +49,15 @@ pub(crate) fn Table(
                 untrack(|| functions.move_cursor(by))
             }
             "Enter" if !is_within(&event, "button") => viewer.run(Command::SlowestCall),
+            key if untrack(is_tree)
+                && !is_within(&event, "button")
+                && !event.ctrl_key()
+                && !event.meta_key()
+                && !event.alt_key()
+                && let Some(command) = Command::for_tree_key(key) =>
+            {
+                viewer.run(command)
+            }
             _ if asks_for_menu(&event) => {
                 let at = menu_point(&event, window, functions.cursor.get_untracked());
                 viewer.run(Command::OpenMenu(MenuSubject::Selection, at));
@@ -73,8 +89,8 @@ pub(crate) fn Table(
         <div class="list-frame">
             <div
                 class="table functions"
-                style=("--figures", move || columns(viewer).count().to_string())
-                role="grid"
+                style=("--figures", move || (columns(viewer).count() + shown.read().1.len()).to_string())
+                role=move || if is_tree() { "treegrid" } else { "grid" }
                 tabindex="0"
                 node_ref=grid
                 aria-label="Functions"
@@ -85,7 +101,7 @@ pub(crate) fn Table(
                 on:keydown=press_key
             >
                 <div class="row headings" role="row" aria-rowindex="1" style:height=px(LIST_ROW_HEIGHT)>
-                    {move || [Column::Name].into_iter().chain(columns(viewer)).map(|column| view! { <Heading functions column unit=viewer.unit() /> }).collect_view()}
+                    {move || headings(viewer, functions, shown.get())}
                 </div>
                 <div class="rows" role="rowgroup" style:height=move || px(window.get().height())>
                     <For each=move || drawn.get() key=|&row| row children=move |row| view! { <Row viewer functions screen row window /> } />
@@ -96,20 +112,43 @@ pub(crate) fn Table(
     }
 }
 
-#[component]
-fn Heading(functions: FunctionTable, column: Column, unit: Unit) -> impl IntoView {
-    let direction = move || {
-        let sort = Some(functions.sort.get()).filter(|sort| sort.column == column)?;
-        Some(if sort.reversed == (column == Column::Name) { "descending" } else { "ascending" })
+fn headings(
+    viewer: Viewer,
+    functions: FunctionTable,
+    (fields, sums): (Vec<Field>, Vec<String>),
+) -> impl IntoView {
+    let heading = move |column: Column, sum: Option<usize>, title: String, explanation: String| {
+        let direction = move || {
+            let sort = Some(functions.query.read().sort)
+                .filter(|it| it.sum == sum && (sum.is_some() || it.column == column))?;
+            Some(if sort.reversed == (column == Column::Name) { "descending" } else { "ascending" })
+        };
+        view! {
+            <div role="columnheader" aria-sort=direction>
+                <button class="one-line" title=explanation on:click=move |_| functions.sort_by(column, sum)>{title}</button>
+            </div>
+        }
     };
-    let (title, explanation) = wording::column(column);
-    let unit = (column == Column::Name && is_bare(unit))
-        .then(|| format!(", with figures in {}", unit.noun()));
-    view! {
-        <div role="columnheader" aria-sort=direction>
-            <button title=explanation on:click=move |_| functions.sort_by(column)>{title}{unit}</button>
-        </div>
+    let ((name, explanation), unit) = (wording::column(Column::Name), viewer.unit());
+    let mut title = match &*fields {
+        [Field::Name] => name.to_owned(),
+        [Field::Label] => "Label".to_owned(),
+        _ => Vec::from_iter(fields.iter().map(Field::title)).join(" › "),
+    };
+    title.extend(is_bare(unit).then(|| format!(", with figures in {}", unit.noun())));
+    let mut all = vec![heading(Column::Name, None, title, explanation.to_owned())];
+    for (column, (title, explanation)) in columns(viewer).map(|it| (it, wording::column(it))) {
+        all.push(heading(column, None, title.to_owned(), explanation.to_owned()));
     }
+    for (at, key) in sums.iter().enumerate() {
+        all.push(heading(
+            Column::SelfTime,
+            Some(at),
+            format!("Σ {key}"),
+            format!("The sum of {key} over all the row's frames"),
+        ));
+    }
+    all
 }
 
 #[component]
@@ -122,6 +161,14 @@ fn Row(
 ) -> impl IntoView {
     let content = Memo::new(move |_| functions.row(row));
     let choose = move || untrack(|| functions.choose_row(row));
+    let click = move |event: MouseEvent| {
+        if is_within(&event, ".twisty.folds") {
+            choose();
+            viewer.run(Command::List(ListAction::Toggle(None)));
+        } else if event.detail() < 2 {
+            choose();
+        }
+    };
     let open_menu = move |event: MouseEvent| {
         event.prevent_default();
         choose();
@@ -136,8 +183,10 @@ fn Row(
             aria-selected=move || (functions.cursor.get() == Some(row)).to_string()
             style:top=move || px(window.get().top(row))
             style:height=px(LIST_ROW_HEIGHT)
-            on:click=move |event| _ = (event.detail() < 2).then(choose)
-            on:dblclick=move |_| viewer.run(Command::SlowestCall)
+            {..custom_attribute("aria-level", move || content.read().as_ref().filter(|it| is_in_tree(it)).map(|it| it.depth + 1))}
+            aria-expanded=move || content.read().as_ref().and_then(|it| it.is_open).map(|it| it.to_string())
+            on:click=click
+            on:dblclick=move |event| _ = (!is_within(&event, ".twisty.folds")).then(|| viewer.run(Command::SlowestCall))
             on:contextmenu=open_menu
         >
             {move || content.get().map(|content| cells(viewer, functions, screen, &content))}
@@ -151,8 +200,8 @@ fn cells(
     screen: Screen,
     row: &TableRow,
 ) -> impl IntoView + use<> {
-    let (total, maxima) =
-        (&row.total, functions.table.read().as_ref().map(|table| table.maxima).unwrap_or_default());
+    let (total, table) = (&row.total, functions.table.get());
+    let (maxima, sum_maxima) = table.map(|it| (it.maxima, it.sum_maxima)).unwrap_or_default();
     let colour = screen.palette.get().fill(total.style, viewer.colouring.get()).css();
     let figure = |column: Column| {
         let share =
@@ -175,6 +224,12 @@ fn cells(
         }
     };
 
+    let sum = |(at, most): (usize, f64)| {
+        let sum = row.sums.get(at).copied().unwrap_or(Sum::Nothing);
+        let share = format!("{:.3}", sum.to_f64().abs() / most.max(f64::MIN_POSITIVE));
+        view! { <div role="gridcell" class="figure" title=sum.to_string() style=("--share", share)>{sum.brief()}</div> }
+    };
+    let twisty = is_in_tree(row).then(|| view! { <span class="twisty" class:folds=row.is_open.is_some() style=("--depth", row.depth.to_string())></span> });
     let origin = total.function.origin;
     // Without a label, a screen reader would read the name's two spans as two words.
     let spoken = total
@@ -182,13 +237,19 @@ fn cells(
         .fold(shown_name(&total.function.name).to_owned(), |words, remark| words + ", " + remark);
     view! {
         <div role="gridcell" class="function" aria-label=spoken>
+            {twisty}
             <span class="swatch" style:background=colour></span>
             <Name name=total.function.name.clone() />
             {wording::marks_origin(origin, &viewer.info.read()).then(|| view! { <span class="pill">{origin.word()}</span> })}
             {total.unfinished.then(|| view! { <span class="pill unfinished" title="Some of its frames never ended, and are counted to the end of the trace">"unfinished"</span> })}
         </div>
         {columns(viewer).map(figure).collect_view()}
+        {sum_maxima.into_iter().enumerate().map(sum).collect_view()}
     }
+}
+
+fn is_in_tree(row: &TableRow) -> bool {
+    row.depth > 0 || row.is_open.is_some()
 }
 
 fn columns(viewer: Viewer) -> impl Iterator<Item = Column> {

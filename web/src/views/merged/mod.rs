@@ -1,6 +1,6 @@
 //! The Merged view: all calls of a stack added up, top-down or bottom-up.
 
-use flamewalk_protocol::{ChartId, GraphKind, ListKind, ViewState};
+use flamewalk_protocol::{ChartId, GraphKind, ListKind, SearchResult, ViewState};
 use leptos::prelude::*;
 
 use crate::viewer::Viewer;
@@ -60,6 +60,13 @@ impl TabView for Merged {
 
     fn list(&self) -> Option<ListKind> {
         None
+    }
+
+    fn unshown_matches(&self, found: &SearchResult) -> (u64, &'static str) {
+        (
+            found.count - found.in_graph,
+            "the graph leaves out instants, async spans beside threads, and time that is counted elsewhere",
+        )
     }
 
     fn shows_totals(&self) -> bool {

@@ -1,7 +1,8 @@
 //! The Outline view: the tree of frames, as a list.
 
 use flamewalk_protocol::{
-    ChartId, FrameLine, GraphKind, ListId, ListKind, ListRow, RowContent, ViewState, counted,
+    ChartId, FrameLine, GraphKind, ListId, ListKind, ListRow, RowContent, SearchResult, ViewState,
+    counted,
 };
 use leptos::prelude::*;
 
@@ -52,6 +53,10 @@ impl TabView for Outline {
 
     fn list(&self) -> Option<ListKind> {
         Some(ListKind::Outline)
+    }
+
+    fn unshown_matches(&self, found: &SearchResult) -> (u64, &'static str) {
+        (found.instants, "the outline lists no instants")
     }
 
     fn list_key(&self, key: &str) -> Option<Command> {
