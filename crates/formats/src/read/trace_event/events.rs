@@ -155,16 +155,22 @@ impl Events {
         place: impl Fn() -> Place,
     ) -> Result<(), &'static WarningKind> {
         let phase = if let [phase] = *fields.phase.raw { phase } else { 0 };
+        let time = thousandths(fields.time.raw).and_then(Time::new);
+        let is_total = phase == b'X' && time == Some(Time::default()) && is_clang_total(fields);
         // Every event gets a number, so that a warning's "event 17" is the 17th in the file.
-        let id =
-            self.builder.event(if matches!(phase, b'M' | b'C' | b'P') { b"" } else { fields.args });
-        match (phase, thousandths(fields.time.raw).and_then(Time::new)) {
+        let id = self.builder.event(if is_total || matches!(phase, b'M' | b'C' | b'P') {
+            b""
+        } else {
+            fields.args
+        });
+        match (phase, time) {
             (b'M', _) => {
                 self.tracks.describe(&mut self.builder, fields);
                 self.any_metadata = true;
                 return Ok(());
             }
             _ if !fields.has_members => return Ok(()),
+            _ if is_total => self.builder.warn(&CLANG_TOTAL, place),
             (0, None) => return Err(&UNKNOWN_PHASE),
             (_, None) => return Err(&BAD_TIME),
             (_, Some(time)) => self.add_timed(phase, &Event { fields, time, id }, place)?,
@@ -181,7 +187,6 @@ impl Events {
         place: impl Fn() -> Place,
     ) -> Result<(), &'static WarningKind> {
         match phase {
-            b'X' if is_clang_total(event) => self.builder.warn(&CLANG_TOTAL, place),
             b'X' | b'B' | b'E' => self.frame(phase, event, place),
             b'b' | b'e' | b'S' | b'F' => self.async_edge(phase, event),
             b'n' if event.fields.outcome.is_some() => {
@@ -372,8 +377,7 @@ fn attrs(name: &[u8], category: &[u8], outcome: Option<Outcome>, flags: Flags) -
 }
 
 #[inline]
-fn is_clang_total(Event { fields, time, .. }: &Event) -> bool {
-    time.ticks() == 0
-        && fields.name.raw.starts_with(b"Total ")
+fn is_clang_total(fields: &Fields) -> bool {
+    fields.name.raw.starts_with(b"Total ")
         && memchr::memmem::find(fields.args, b"\"avg ms\"").is_some()
 }
