@@ -85,6 +85,18 @@ fn only_the_last_build_is_read() {
             ],
             "a, b, app",
         ),
+        (
+            "compacted in the order in which the outputs were first built",
+            &[
+                (0, 100, "w", OLD),
+                (0, 200, "a", 0),
+                (100, 300, "x", OLD),
+                (300, 400, "y", OLD),
+                (400, 500, "z", OLD),
+                (200, 250, "app", 0),
+            ],
+            "a, app",
+        ),
     ] {
         for version in 5..=7 {
             assert_eq!(

@@ -51,12 +51,14 @@ pub(super) fn last_build(mut entries: Vec<Entry>, version: u32) -> (Vec<Entry>, 
     // Within a build, lines come in the order in which their steps ended.
     let goes_back = |pair: &[Entry]| pair[1].end < pair[0].end;
     let newest = entries.iter().filter_map(earliest).max();
-    let is_compacted = distinct == entries.len()
-        && 5 * entries.windows(2).filter(|pair| goes_back(pair)).count() >= entries.len();
-    if is_compacted && newest.is_some() {
+    let in_order = 1 + entries.windows(2).rev().take_while(|pair| !goes_back(pair)).count();
+    // Compacting keeps one line for each output, and can put the newest lines anywhere.
+    let is_newest = |it: &Entry| it.build_start().is_some() && !it.is_from_before(newest);
+    let is_compacted =
+        distinct == entries.len() && entries.iter().rev().skip(in_order).any(is_newest);
+    if is_compacted {
         entries.retain(|it| !it.is_from_before(newest));
     } else {
-        let in_order = 1 + entries.windows(2).rev().take_while(|pair| !goes_back(pair)).count();
         entries.drain(..entries.len() - in_order.min(distinct));
         let start = entries.last().and_then(earliest);
         let older = entries.iter().take_while(|it| it.is_from_before(start)).count();
