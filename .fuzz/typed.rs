@@ -2,8 +2,6 @@
 
 #![no_main]
 
-use std::io::sink;
-
 use flamewalk_engine::{Database, Session, read};
 use flamewalk_protocol::{
     Amount, ChartId, Job, JobRequest, Query, Request, Scope, Search, SelectTarget,
@@ -21,7 +19,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         let search = Search { text: text.to_owned(), is_regex, in_arguments };
         let scope = Scope { search, ..Scope::default() };
         let job = Job { id: 0, scope, request: JobRequest::Search };
-        session.handle(Request::Job(job));
+        session.handle(Request::Job(Box::new(job)));
         while session.is_busy() {
             session.poll();
         }
