@@ -36,7 +36,7 @@ pub(crate) fn below_target(event: &Event) -> Point {
 }
 
 pub(crate) fn is_typing(event: &Event) -> bool {
-    is_within(event, "input, dialog")
+    is_within(event, "input:not([type=checkbox]), dialog")
 }
 
 /// The menu key, or Shift + F10.
