@@ -3,6 +3,7 @@
 
 mod calls;
 mod extremes;
+pub mod gpu;
 mod perfetto;
 mod producers;
 mod profiles;
@@ -23,6 +24,7 @@ pub struct Shape {
 pub static SHAPES: &[Shape] = &[
     Shape { name: "query-engine", write: query_engine::write },
     Shape { name: "pytorch", write: producers::pytorch },
+    Shape { name: "gpu", write: gpu::write },
     Shape { name: "viztracer", write: producers::viztracer },
     Shape { name: "threads", write: extremes::threads },
     Shape { name: "siblings", write: extremes::siblings },
