@@ -23,14 +23,16 @@ mod testing;
 mod transform;
 
 pub use self::analysis::{
-    Bin, CallTree, FrameMatching, Graph, GraphBar, Matches, Node, NodeId, NodeStats, Number,
-    Percentiles, ResolvedScope, Sum, Total, Totals, histogram, pair_tracks,
+    Bin, CallTree, Coverage, CriticalPath, Dependencies, Dependency, FrameMatching, Graph,
+    GraphBar, Lengths, Matches, Node, NodeId, NodeStats, Number, PathFrame, Percentiles,
+    ResolvedScope, Sum, Total, Totals, TrackOrder, histogram, pair_tracks,
 };
 pub use self::build::spans::spans_nest;
 pub use self::build::{
     Binding, Embedded, FlowPoint, FlowRole, GroupId, NestedFrames, OutlineNode, PartialTrace,
     TraceBuilder, TrackId,
 };
+pub use self::model::ancestry::Ancestry;
 pub use self::model::detail::LevelOfDetail;
 pub use self::model::forest::{Forest, Frame, FrameId};
 pub use self::model::frame_key::FrameKey;
@@ -50,6 +52,7 @@ pub use self::query::counts::TraceCounts;
 pub use self::query::overview::{Activity, overview};
 pub use self::sort::CompactSort;
 pub use self::store::{Column, EventId, MAX_EVENTS, RawArgsReader, same_bytes};
+pub use self::transform::charged::Charge;
 pub use self::transform::filtered::FilteredTrace;
 pub use self::transform::normalized_names::{NameSet, normalized_name};
 pub use self::transform::transforms::Transform;

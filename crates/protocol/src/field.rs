@@ -15,11 +15,14 @@ pub enum Field {
     File,
     Kind,
     Outcome,
+    Rank,
+    /// The step in which a frame starts or, for GPU work, in which it was launched.
+    Step,
     /// An argument's key. A dot leads into an object or a list, as in `data.url` or `shape.0`.
     Arg(String),
 }
 
-static BUILT_IN: [(Field, &str); 7] = [
+static BUILT_IN: [(Field, &str); 9] = [
     (Field::Label, "label"),
     (Field::Name, "name"),
     (Field::Category, "category"),
@@ -27,10 +30,14 @@ static BUILT_IN: [(Field, &str); 7] = [
     (Field::File, "file"),
     (Field::Kind, "kind"),
     (Field::Outcome, "outcome"),
+    (Field::Rank, "rank"),
+    (Field::Step, "step"),
 ];
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[error("write name, label, category, track, file, kind, outcome, or args.KEY for an argument")]
+#[error(
+    "write name, label, category, track, file, kind, outcome, rank, step, or args.KEY for an argument"
+)]
 pub struct UnknownField;
 
 impl Field {

@@ -14,6 +14,21 @@ pub struct FrameHandle {
     pub index: u32,
 }
 
+/// Identifies a frame as a link does, by its track's id and its path. `name` is only for display.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct FrameAddress {
+    pub track: String,
+    pub path: String,
+    pub name: String,
+}
+
+/// A name, with the frame that a click on it leads to, if there is one that the filters show.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FrameLink {
+    pub name: String,
+    pub handle: Option<FrameHandle>,
+}
+
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, VariantArray, IntoStaticStr,
 )]

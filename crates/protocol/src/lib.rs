@@ -20,7 +20,9 @@ pub use self::checksum::{
     Checksum, ChecksumBuilder, FILE_CHANGED, FolderMember, InputRead, MAX_COPY_BYTES,
 };
 pub use self::field::{ArgumentKey, Field, FieldValue, Labelling, UnknownField};
-pub use self::frame::{FrameHandle, Function, Kind, Origin, Outcome, shown_name};
+pub use self::frame::{
+    FrameAddress, FrameHandle, FrameLink, Function, Kind, Origin, Outcome, shown_name,
+};
 pub use self::link::tab::Tab;
 pub use self::link::{
     Link, LinkError, Place, Selection, Source, Tracks, ViewState, WindowEdge, is_loopback,
@@ -29,10 +31,15 @@ pub use self::rpc::compare::{
     Change, ChangeLine, DiffColor, DiffSide, DiffSummary, FrameDiff, Measure, NameChange, RunTimes,
     Stats, StatsDelta, percent_change,
 };
+pub use self::rpc::critical_path::{PathLink, PathName, PathSummary, PathTarget};
 pub use self::rpc::decisions::{DecisionGroup, DecisionQuery, GroupOrder, Grouping};
 pub use self::rpc::details::{Ancestor, Arg, ArgValue, Details, FlowEnd, HoverInfo, Prefetched};
 pub use self::rpc::export::{ExportFormat, ExportNames};
 pub use self::rpc::functions::{Column, RowFolds, Sort, Sum, Table, TableQuery, TableRow, Total};
+pub use self::rpc::gpu::{
+    Collective, Gap, GapCause, GpuDetails, GpuDevice, GpuFigures, GpuInfo, GpuReport, GpuStep,
+    OperatorTime, device_title,
+};
 pub use self::rpc::info::{FirstView, TraceInfo};
 pub use self::rpc::job::{
     Bin, Calls, GraphKind, GraphSize, Job, JobRequest, JobResult, LongFrame, RangeSummary,
@@ -41,10 +48,12 @@ pub use self::rpc::job::{
 pub use self::rpc::layout::{Activity, CounterRange, Layout, Role, Track};
 pub use self::rpc::list::{FrameLine, ListAction, ListId, ListKind, ListPage, ListRow, RowContent};
 pub use self::rpc::message::{
-    Direction, EngineRequest, FilterResult, Input, Open, Progress, Query, ReadSettings, Reply,
-    Request, SelectTarget, TOO_LARGE_ADVICE, decode, encode,
+    Direction, EngineRequest, FilterResult, Input, Open, Part, Progress, Query, ReadSettings,
+    Reply, Request, SelectTarget, TOO_LARGE_ADVICE, decode, encode,
 };
-pub use self::rpc::scene::{Bar, BarStyle, ChartId, Level, Rows, Scene, SceneRequest, SceneRow};
+pub use self::rpc::scene::{
+    Bar, BarStyle, ChartId, Level, Rows, Scene, SceneRequest, SceneRow, Usage,
+};
 pub use self::rpc::socket::{BUILD_META, SERVED_FILES, SOCKET_PATH, SocketReply};
 pub use self::rpc::summary::{Decisions, FrameCounts, Summary, Warning};
 pub use self::scope::{Alignment, Filters, Scope, Search, Side, TrackFilter, Transform};

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantArray};
 
 use crate::field::{FieldValue, Labelling};
+use crate::frame::FrameAddress;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Scope {
@@ -57,12 +58,7 @@ pub enum Transform {
     FocusOnName(String),
     /// The names from a root down.
     FocusOnStack(Vec<String>),
-    /// A frame, identified by its track's id and its path. `name` is only for display.
-    FocusOnFrame {
-        track: String,
-        path: String,
-        name: String,
-    },
+    FocusOnFrame(FrameAddress),
 }
 
 #[derive(

@@ -33,6 +33,15 @@ impl Matches {
         Matches { filtered, rows: Vec::new(), indexes: Blocks::default(), labels }
     }
 
+    /// The frames must be in ascending order.
+    pub fn of(filtered: Arc<FilteredTrace>, frames: &mut dyn Iterator<Item = FrameRef>) -> Matches {
+        let mut matches = Matches::empty(filtered.clone());
+        frames.for_each(|it| {
+            matches.push((it.track, it.layer, it.frame.row), it.frame.index, filtered[it].label)
+        });
+        matches
+    }
+
     /// Adds the matches of later tracks.
     pub(super) fn followed_by(mut self, later: Matches) -> Matches {
         let earlier = self.indexes.len();

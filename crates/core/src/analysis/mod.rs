@@ -3,6 +3,8 @@
 //! Every pass over all frames is an `async fn` that yields regularly. See [`coop`](crate::coop).
 
 mod call_tree;
+mod coverage;
+mod critical_path;
 mod graph;
 mod group_numbers;
 mod matches;
@@ -17,6 +19,8 @@ mod totals;
 mod wall_time;
 
 pub use self::call_tree::CallTree;
+pub use self::coverage::{Coverage, Lengths};
+pub use self::critical_path::{CriticalPath, Dependencies, Dependency, PathFrame, TrackOrder};
 pub use self::graph::{Graph, GraphBar};
 pub use self::matches::Matches;
 pub use self::matching::{FrameMatching, pair_tracks};

@@ -6,7 +6,8 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::TrackId;
-use crate::model::forest::{Forest, FrameId};
+use crate::model::forest::FrameId;
+use crate::model::lookup::MAX_TIES;
 use crate::model::time::Time;
 use crate::model::trace::{Flow, FrameRef, Layer, Track};
 use crate::model::warning::{WarningKind, Warnings};
@@ -185,9 +186,9 @@ struct Binder<'a> {
 impl Binder<'_> {
     fn bind(&self, point: &FlowPoint) -> Option<(Layer, FrameId)> {
         let (forest, time) = (&self.track.frames, point.time);
-        let instant = innermost_at(&self.track.marks, time);
+        let instant = self.track.marks.innermost_at(time);
         let enclosing = || {
-            innermost_at(forest, time).filter(|&id| instant.is_none() || forest[id].start == time)
+            forest.innermost_at(time).filter(|&id| instant.is_none() || forest[id].start == time)
         };
         let frame = match point.binding {
             Binding::Enclosing | Binding::Event(_) => enclosing(),
@@ -215,35 +216,4 @@ impl Binder<'_> {
         });
         ids[ids.partition_point(|&id| forest[id].start < time)..].iter().copied()
     }
-}
-
-/// The most frames to examine among those that start or end at the same time. The limit keeps
-/// binding O(log n).
-const MAX_TIES: usize = 64;
-
-/// The innermost frame at `time`, in a forest of one lane. If one frame ends and another starts at
-/// `time`, the starting frame wins.
-fn innermost_at(forest: &Forest, time: Time) -> Option<FrameId> {
-    let last_begun = |row: u32, range| {
-        let after = forest.row(row).frames.partition_point(range, |frame| frame.start <= time);
-        after
-            .checked_sub(1)
-            .map(|index| FrameId::at(row, index))
-            .filter(|&id| time <= forest[id].end)
-    };
-    // The rows that have a frame running past `time` come first, so binary search finds the last.
-    let running =
-        |row: u32| last_begun(row, forest.row(row).all()).filter(|&id| time < forest[id].end);
-    let (mut low, mut high) = (0, forest.row_count());
-    while low + 1 < high {
-        let middle = low.midpoint(high);
-        if running(middle).is_some() { low = middle } else { high = middle }
-    }
-    let root = (low < high).then(|| last_begun(low, forest.row(low).all())).flatten();
-    let descent = std::iter::successors(root, |&id| {
-        let children = Some(forest.child_range(id)).filter(|children| !children.is_empty())?;
-        last_begun(id.row + 1, children.clone())
-            .filter(|child| child.index as usize >= children.start)
-    });
-    descent.take(MAX_TIES).last()
 }

@@ -50,6 +50,19 @@ impl Series {
         Series { samples, highs, lows }
     }
 
+    /// The times must be in order, and the values finite.
+    pub fn of(samples: &mut dyn Iterator<Item = (Time, f64)>) -> Series {
+        Series::from_sorted(samples.map(|(time, value)| Sample { time, value }))
+    }
+
+    /// The index of the first sample with the highest value that holds at any time in the window.
+    pub fn peak(&self, window: Window) -> Option<usize> {
+        let [first, end] = [window.start, window.end]
+            .map(|time| self.samples.partition_point(0..self.len(), |it| it.time <= time));
+        let (range, value) = (first.saturating_sub(1)..end, |at: usize| self.samples[at].value);
+        self.highs.first_at_least(range.clone(), self.highs.max(range, value)?, value)
+    }
+
     pub(crate) fn shift(&mut self, by: i64) {
         self.samples.iter_mut().for_each(|sample| sample.time = sample.time + by);
     }

@@ -1,6 +1,6 @@
 //! A finished trace: groups of tracks on one axis.
 
-use std::ops::Range;
+use std::ops::{Index, Range};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -123,6 +123,29 @@ impl Trace {
 
     pub fn event_count(&self) -> u32 {
         self.raw_args.events()
+    }
+
+    /// A copy with no tracks or flows.
+    pub(crate) fn without_frames(&self) -> Trace {
+        Trace {
+            sources: self.sources.clone(),
+            normalized_names: self.normalized_names.clone(),
+            groups: self.groups.clone(),
+            tracks: Vec::new(),
+            flows: Vec::new(),
+            labels: self.labels.clone(),
+            raw_args: self.raw_args.clone(),
+            ..*self
+        }
+    }
+}
+
+impl Index<FrameRef> for Trace {
+    type Output = Frame;
+
+    #[inline]
+    fn index(&self, FrameRef { track, layer, frame }: FrameRef) -> &Frame {
+        &self.tracks[track as usize].layer(layer)[frame]
     }
 }
 
@@ -254,6 +277,13 @@ pub struct FrameRef {
     pub track: u32,
     pub layer: Layer,
     pub frame: FrameId,
+}
+
+impl FrameRef {
+    /// A frame, as opposed to an instant.
+    pub fn frame(track: u32, frame: FrameId) -> FrameRef {
+        FrameRef { track, layer: Layer::Frames, frame }
+    }
 }
 
 /// An arrow from a cause to its effect.

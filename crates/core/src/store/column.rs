@@ -39,6 +39,14 @@ impl Column {
     /// The number of the empty text, which every event has until it is set.
     pub const EMPTY: u32 = 0;
 
+    /// `choices` has an index into `texts` for each event of the trace.
+    pub fn of_choices(texts: &[String], choices: Vec<u32>) -> Column {
+        let mut column = Column::default();
+        let numbers = Vec::from_iter(texts.iter().map(|text| column.intern(text.as_bytes())));
+        choices.into_iter().for_each(|choice| column.numbers.push(numbers[choice as usize]));
+        column
+    }
+
     /// Events must be set in ascending order.
     pub fn set(&mut self, event: EventId, text: &[u8]) {
         if !text.is_empty() {

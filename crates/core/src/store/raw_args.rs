@@ -20,9 +20,9 @@ pub const MAX_EVENTS: u32 = 2_000_000_000;
 pub struct EventId(pub(crate) u32);
 
 impl EventId {
-    /// The event's id after `earlier` events have been inserted before it.
+    /// The event's id after `earlier` events have been inserted before it. A negated count removes.
     pub(crate) fn after(self, earlier: u32) -> EventId {
-        EventId(self.0 + earlier)
+        EventId(self.0.wrapping_add(earlier))
     }
 
     /// The index among the trace's events, for tables with a row for each event.
@@ -54,6 +54,16 @@ pub(crate) struct RawArgs {
 impl RawArgs {
     pub(crate) fn events(&self) -> u32 {
         self.events
+    }
+
+    /// A copy of these events, counted from 0. They must be those of whole sources.
+    pub(crate) fn slice(&self, events: Range<u32>) -> RawArgs {
+        let own = self.blocks.iter().filter(|block| events.contains(&block.first_event));
+        let blocks = Vec::from_iter(
+            own.map(|it| Block { first_event: it.first_event - events.start, ..it.clone() }),
+        );
+        let compressed_bytes = blocks.iter().map(|it| it.compressed.len() as u64).sum();
+        RawArgs { blocks, events: events.end - events.start, compressed_bytes }
     }
 
     /// Appends the blocks of `later` without decompressing. Returns the previous number of events.

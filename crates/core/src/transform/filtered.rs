@@ -119,8 +119,23 @@ impl FilteredTrace {
     /// A copy with only the frames and instants that pass `test`. A removed frame's children move
     /// up.
     pub fn retain(&self, test: impl Fn(FrameRef) -> bool) -> FilteredTrace {
+        self.retain_on(&Vec::from_iter(0..self.forests.len() as u32), &test)
+    }
+
+    /// Like [`Self::retain`], but every track that is not in the ascending list becomes empty.
+    pub(super) fn retain_on(
+        &self,
+        tracks: &[u32],
+        test: &dyn Fn(FrameRef) -> bool,
+    ) -> FilteredTrace {
+        let empty = Forest::default();
         let retained = |track, layer| {
-            Some(block_on(filter_forest(self.layer(track, layer), false, |frame| {
+            let forest = if tracks.binary_search(&track).is_ok() {
+                self.layer(track, layer)
+            } else {
+                &empty
+            };
+            Some(block_on(filter_forest(forest, false, |frame| {
                 let frame_ref = FrameRef { track, layer, frame };
                 (
                     if test(frame_ref) { FrameAction::Keep } else { FrameAction::Skip },
@@ -128,9 +143,8 @@ impl FilteredTrace {
                 )
             })))
         };
-        let tracks = 0..self.forests.len() as u32;
-        let forests =
-            tracks.map(|track| [Layer::Frames, Layer::Marks].map(|it| retained(track, it)));
+        let all = 0..self.forests.len() as u32;
+        let forests = all.map(|track| [Layer::Frames, Layer::Marks].map(|it| retained(track, it)));
         FilteredTrace {
             trace: self.trace.clone(),
             forests: forests.collect(),

@@ -2,6 +2,8 @@
 
 pub(crate) mod attach_remarks;
 pub(crate) mod axis;
+pub(crate) mod charged;
+pub(crate) mod extract;
 pub(crate) mod filtered;
 pub(crate) mod join;
 pub(crate) mod normalized_names;

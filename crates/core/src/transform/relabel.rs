@@ -22,7 +22,7 @@ impl Trace {
         values: &Column,
     ) -> Trace {
         let mut relabeller = Relabeller {
-            new: self.without_tracks(),
+            new: Trace { flows: self.flows.clone(), ..self.without_frames() },
             rename,
             values,
             without_value: vec![None; self.labels.iter().len()],
@@ -37,19 +37,6 @@ impl Trace {
             relabeller.new.tracks.push(Track { id, name, frames, marks, samples, ..*track });
         }
         relabeller.new
-    }
-
-    fn without_tracks(&self) -> Trace {
-        Trace {
-            sources: self.sources.clone(),
-            normalized_names: self.normalized_names.clone(),
-            groups: self.groups.clone(),
-            tracks: Vec::new(),
-            flows: self.flows.clone(),
-            labels: self.labels.clone(),
-            raw_args: self.raw_args.clone(),
-            ..*self
-        }
     }
 }
 

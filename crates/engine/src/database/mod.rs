@@ -6,9 +6,11 @@ mod axis;
 mod builds;
 mod columns;
 mod files;
+pub(crate) mod gpu;
 mod labelling;
 mod memory;
 mod pair;
+mod parts;
 pub(crate) mod styles;
 mod summary;
 
@@ -44,6 +46,7 @@ pub struct Database {
     pub(crate) unfiltered_overview: OnceLock<Vec<Activity>>,
     columns: columns::Columns,
     all_keys: Arc<OnceLock<arg_keys::ArgKeys>>,
+    gpu: Arc<OnceLock<gpu::GpuIndex>>,
 }
 
 const _: () = {
@@ -76,6 +79,7 @@ impl Database {
             unfiltered_overview: OnceLock::new(),
             columns: Default::default(),
             all_keys: Arc::default(),
+            gpu: Arc::default(),
         }
     }
 

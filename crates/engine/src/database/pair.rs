@@ -16,6 +16,10 @@ pub enum CompareError {
     Unlike { before: String, after: String },
     #[error("the two runs are over the limit of {MAX_EVENTS} events. Compare a piece of each")]
     TooManyEvents,
+    #[error(
+        "{0} is not in this trace, so it cannot be compared. Open the files that the link was made for"
+    )]
+    NoSuchPart(String),
 }
 
 /// What is known of the two runs that a trace is made of.

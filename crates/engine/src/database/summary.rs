@@ -57,6 +57,7 @@ impl Database {
             has_numbered_names,
             has_templates,
             has_categories: trace.labels().categories().any(|it| !it.is_empty()),
+            gpu: self.gpu().info(),
             is_preview: self.is_preview,
         }
     }

@@ -89,6 +89,10 @@ impl<'a> Load<'a> {
     }
 
     pub(super) fn is_pair(&self) -> bool {
+        self.has_two_runs() || self.open.reading.parts.is_some()
+    }
+
+    fn has_two_runs(&self) -> bool {
         self.open.inputs.iter().any(|input| input.side == Side::Before)
     }
 
@@ -110,7 +114,7 @@ impl<'a> Load<'a> {
     /// If several inputs failed, the error is that of the first, whichever thread was faster.
     pub(super) fn finish<H: Host>(self, host: &H) -> Result<Database, LoadError> {
         let (is_pair, open, mut sides) =
-            (self.is_pair(), self.open, Side::ALL.map(|_| Files::default()));
+            (self.has_two_runs(), self.open, Side::ALL.map(|_| Files::default()));
         let state = self.state.into_inner().unwrap_or_else(PoisonError::into_inner);
         for (index, outcome) in state.queue.into_iter().zip(state.outcomes.into_iter().flatten()) {
             sides[open.inputs[index].side as usize].append(outcome?)?;
@@ -122,7 +126,10 @@ impl<'a> Load<'a> {
             Ok(prepared(std::mem::take(&mut sides[side as usize]).open()?, host, open))
         };
         if !is_pair {
-            return run(Side::After);
+            return match &open.reading.parts {
+                Some(parts) => Ok(run(Side::After)?.compare_parts(parts)?),
+                None => run(Side::After),
+            };
         }
         let mut named = |side| run(side).map(|run| (Input::title(&open.inputs, side), run));
         Ok(Database::beside([named(Side::Before)?, named(Side::After)?])?)

@@ -1,12 +1,14 @@
 //! Everything about one frame.
 
+use std::collections::HashSet;
+
 use flamewalk_core::{Addresses, CompactSort, Flags, FrameRef, Layer};
 use flamewalk_formats::FrameMetadata;
-use flamewalk_protocol::{Ancestor, Details, FlowEnd, Function, HoverInfo};
+use flamewalk_protocol::{Ancestor, Details, FlowEnd, Function, HoverInfo, Scope};
 
-use super::args;
+use super::{args, gpu};
 use crate::convert;
-use crate::scope::{FilteredDatabase, handles};
+use crate::scope::{FilteredDatabase, Selection, handles};
 
 /// More than anyone reads, and few enough to put on a page.
 pub(crate) const MAX_ANCESTORS: usize = 1000;
@@ -79,6 +81,11 @@ pub(crate) fn details(filtered: &FilteredDatabase, frame_ref: FrameRef) -> Box<D
         unlisted_flows,
         frame_diff: None,
         match_rank: None,
+        gpu: gpu::details::of_frame(
+            &filtered.database,
+            Selection { resolved: &filtered.resolved(&Scope::default()), matches: None },
+            filtered.filtered_trace.original(frame_ref),
+        ),
     })
 }
 
@@ -108,7 +115,14 @@ fn flow_ends(filtered: &FilteredDatabase, frame_ref: FrameRef) -> (Vec<FlowEnd>,
         .iter()
         .filter(|flow| flow.from == original)
         .map(|flow| (false, flow.to, flow.arrives_after, flow.leaves_after));
-    let all = causes.chain(effects);
+    let stated = causes.chain(effects);
+    // A thinned trace has the correlation ids of its launches, but no flow events.
+    let mut launches = gpu::details::launch_links(&filtered.database, original);
+    if !launches.is_empty() {
+        let linked = HashSet::<FrameRef>::from_iter(stated.clone().map(|it| it.1));
+        launches.retain(|it| !linked.contains(&it.1));
+    }
+    let all = stated.chain(launches.iter().map(|&(is_cause, other)| (is_cause, other, 0, 0)));
     let shown = all.clone().filter_map(|(is_cause, other, there, here)| {
         let other = filtered.find(other)?;
         Some(FlowEnd {

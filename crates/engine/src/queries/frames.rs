@@ -1,5 +1,7 @@
 //! Every frame of a scope, parents first, track by track.
 
+use std::collections::HashMap;
+
 use flamewalk_core::{Addresses, Flags, FrameRef, Layer, Track};
 use flamewalk_formats::{ArgsDecoder, AttachedText};
 use flamewalk_protocol::{FrameLine, Outcome};
@@ -62,36 +64,58 @@ impl<'a> Listed<'a, '_> {
     }
 }
 
+/// Describes frames in any order. It is fastest if those of a track come in time order.
+pub(super) struct Lister<'a> {
+    scoped: &'a ScopedTrace,
+    decoder: ArgsDecoder<'a>,
+    addresses: HashMap<u32, Addresses<'a>>,
+}
+
+impl<'a> Lister<'a> {
+    pub(super) fn new(scoped: &'a ScopedTrace) -> Self {
+        Lister { scoped, decoder: scoped.database().decoder(), addresses: HashMap::new() }
+    }
+
+    pub(super) fn listed(&mut self, frame_ref: FrameRef) -> Listed<'a, '_> {
+        let (filtered, labels) = (&self.scoped.resolved.filtered, self.scoped.resolved.labels());
+        let (track, frame) =
+            (&filtered.trace().tracks()[frame_ref.track as usize], &filtered[frame_ref]);
+        let attrs = labels.attrs(frame.label());
+        Listed {
+            group_name: &filtered.trace().groups()[track.group].name,
+            name: labels.name(frame.label()),
+            depth: filtered.frames(frame_ref.track).depth(frame_ref.frame),
+            offset: frame.window().start - filtered.extent().start,
+            duration: frame.duration(),
+            self_time: filtered.self_time(frame_ref),
+            outcome: attrs.outcome.map(convert::outcome),
+            unfinished: attrs.flags.contains(Flags::UNFINISHED),
+            scoped: self.scoped,
+            track,
+            frame_ref,
+            addresses: self
+                .addresses
+                .entry(frame_ref.track)
+                .or_insert_with(|| Addresses::new(&track.frames, labels)),
+            decoder: &mut self.decoder,
+        }
+    }
+}
+
 /// Calls `each` with every frame that matches the scope's search. It stops at the first error.
 pub fn list_frames<E>(
     scoped: &ScopedTrace,
     mut each: impl FnMut(Listed) -> Result<(), E>,
 ) -> Result<(), E> {
-    let (filtered, labels, mut decoder) =
-        (&scoped.resolved.filtered, scoped.resolved.labels(), scoped.database().decoder());
-    for (index, track) in scoped.resolved.tracks() {
-        let mut addresses = Addresses::new(&track.frames, labels);
-        let entered = scoped.resolved.walk(index, Layer::Frames).entered();
-        let frame_refs = entered
-            .map(|(frame, depth)| (FrameRef { track: index, layer: Layer::Frames, frame }, depth));
-        for (frame_ref, depth) in frame_refs.filter(|&(frame_ref, _)| scoped.matches(frame_ref)) {
-            let (frame, attrs) = (filtered[frame_ref], labels.attrs(filtered[frame_ref].label()));
-            each(Listed {
-                group_name: &filtered.trace().groups()[track.group].name,
-                name: labels.name(frame.label()),
-                depth,
-                offset: frame.window().start - filtered.extent().start,
-                duration: frame.duration(),
-                self_time: filtered.self_time(frame_ref),
-                outcome: attrs.outcome.map(convert::outcome),
-                unfinished: attrs.flags.contains(Flags::UNFINISHED),
-                scoped,
-                track,
-                frame_ref,
-                addresses: &mut addresses,
-                decoder: &mut decoder,
-            })?;
-        }
+    let mut lister = Lister::new(scoped);
+    for &track in &scoped.resolved.tracks {
+        let frames = scoped
+            .resolved
+            .walk(track, Layer::Frames)
+            .entered()
+            .map(|it| FrameRef::frame(track, it.0));
+        frames.filter(|&it| scoped.matches(it)).try_for_each(|it| each(lister.listed(it)))?;
+        lister.addresses.clear();
     }
     Ok(())
 }

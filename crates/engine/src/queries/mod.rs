@@ -5,10 +5,12 @@
 
 pub(crate) mod args;
 pub(crate) mod calls;
+mod critical_path;
 pub(crate) mod decisions;
 pub(crate) mod details;
 mod frame_line;
 mod frames;
+pub(crate) mod gpu;
 pub(crate) mod outline;
 pub(crate) mod overview;
 pub(crate) mod range_summary;
@@ -17,7 +19,9 @@ pub(crate) mod table;
 mod totals;
 pub(crate) mod tree;
 
+pub use self::critical_path::{CriticalPath, critical_path, longest_named};
 pub use self::decisions::decision_groups;
 pub use self::frames::{Listed, list_frames};
+pub use self::gpu::{GpuExcerpt, GpuReportBuilder, gpu_excerpt, gpu_json};
 pub use self::record::Record;
 pub use self::table::{GroupedTable, row_json, table, write_csv};

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use flamewalk_core::{CompactSort, Labels, NameId};
-use flamewalk_protocol::{Bar, BarStyle, Level, Scene, SceneRequest, SceneRow, shown_name};
+use flamewalk_protocol::{Bar, BarStyle, Level, Scene, SceneRequest, SceneRow, Usage, shown_name};
 
 /// The narrowest bars, in pixels, that have room for a name, and for a caption after it.
 const NAMED_WIDTH: f64 = 12.0;
@@ -86,6 +86,16 @@ impl<'a> SceneBuilder<'a> {
             track,
             row: 0,
             items: first..self.scene.levels.len() as u32,
+        });
+    }
+
+    pub(crate) fn usage(&mut self, track: u32, columns: impl Iterator<Item = Usage>) {
+        let first = self.scene.usage.len() as u32;
+        self.scene.usage.extend(columns);
+        self.scene.scene_rows.push(SceneRow {
+            track,
+            row: 0,
+            items: first..self.scene.usage.len() as u32,
         });
     }
 

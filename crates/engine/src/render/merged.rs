@@ -167,7 +167,8 @@ impl Merged {
                 SelectTarget::Same
                 | SelectTarget::Call { .. }
                 | SelectTarget::Frame { .. }
-                | SelectTarget::Instant { .. },
+                | SelectTarget::Instant { .. }
+                | SelectTarget::Within { .. },
                 selected,
             ) => selected,
         };

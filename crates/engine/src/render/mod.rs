@@ -1,6 +1,7 @@
 //! Turns frames and graphs into scenes, which hold no more bars than a screen has pixels.
 
 mod builder;
+mod derived;
 mod graphs;
 mod merged;
 mod timeline;

@@ -1,40 +1,60 @@
 //! The bars and counter levels of one window of the timeline.
 
-use flamewalk_core::{self as core, Flags, Frame, LevelOfDetail, Window};
-use flamewalk_formats::ArgsDecoder;
+use flamewalk_core::{self as core, Flags, Frame, FrameId, Layer, LevelOfDetail, Matches, Window};
+use flamewalk_formats::{ArgsDecoder, GpuRole, WorkClass};
 use flamewalk_protocol::{DiffColor, Level, Rows, Scene, SceneRequest};
 
 use super::builder::SceneBuilder;
+use super::derived;
 use crate::Database;
+use crate::database::gpu::Derived;
 use crate::diff::Comparison;
-use crate::scope::{FilteredDatabase, SearchMatches, handles};
+use crate::scope::{FilteredDatabase, handles};
 
-/// Bars are highlighted by `search`, and coloured by `comparison` if the request shows both runs.
+/// The bars of `matches` are highlighted. All are coloured by `comparison` if the request shows both runs.
 pub(crate) fn timeline_scene(
     filtered: &FilteredDatabase,
     request: &SceneRequest,
-    search: Option<&SearchMatches>,
+    matches: Option<&Matches>,
     comparison: Option<&Comparison>,
 ) -> Scene {
     let (database, trace) = (&filtered.database, &filtered.database.trace);
-    let matches = search.map(|search| &search.matches);
     let (mut builder, mut decoder) =
         (SceneBuilder::new(request, trace.labels(), matches.is_some()), database.decoder());
     for &Rows { track, ref range } in &request.rows {
-        let Some(source) = trace.tracks().get(track as usize) else { continue };
-        let before_offset = request.before_offset.filter(|_| trace.side(track) == 0).unwrap_or(0);
-        let origin = filtered.filtered_trace.extent().start + before_offset.saturating_neg();
+        let derived = database.gpu().derived_track(track);
+        let own_track = derived.map_or(track, |(rank, _)| rank.tracks[0]);
+        let Some(source) = trace.tracks().get(own_track as usize) else { continue };
+        let before_offset =
+            request.before_offset.filter(|_| trace.side(own_track) == 0).unwrap_or(0);
+        // A derived track has the times of its file.
+        let shift = derived.map_or(0, |(rank, _)| rank.shift(trace));
+        let origin = filtered.filtered_trace.extent().start
+            + before_offset.saturating_add(shift).saturating_neg();
         let window = Window { start: origin + request.start, end: origin + request.end };
-        if !source.samples.is_empty() {
+        let samples = match derived {
+            Some((rank, Derived::Utilization(at))) => {
+                builder.usage(
+                    track,
+                    derived::usage(&rank.devices[at].coverage, window, request.pixels),
+                );
+                continue;
+            }
+            Some((rank, Derived::Memory(at))) => &rank.memory[at].series,
+            None => &source.samples,
+        };
+        if !samples.is_empty() {
             let level = |core::Level { start, low, high, last }| {
                 (start - origin, Level { start: 0.0, low, high, last })
             };
             builder.counter(
                 track,
-                source.samples.levels(LevelOfDetail::new(window, request.pixels, 0)).map(level),
+                samples.levels(LevelOfDetail::new(window, request.pixels, 0)).map(level),
             );
             continue;
         }
+        let roles = database.gpu().rank_of(track).map(|rank| rank.roles_on(trace, track));
+        let role_of = |label| roles.as_ref().and_then(|role_of| role_of(label));
         for row in range.clone() {
             let Some((layer, layer_row)) =
                 handles::resolve_row(&filtered.filtered_trace, track, row)
@@ -49,10 +69,26 @@ pub(crate) fn timeline_scene(
                 let matched = matches.and_then(|it| {
                     it.first_among(track, layer, layer_row, bar.first..bar.last + 1)
                 });
-                let id = matched.unwrap_or(bar.frame);
+                // Allocations are drawn as curves, and as instants only where a search finds them.
+                let is_drawn = |&id: &FrameId| {
+                    layer == Layer::Frames
+                        || role_of(forest[id].label()) != Some(GpuRole::Allocation)
+                };
+                let others = (bar.first..=bar.last).map(|index| FrameId { index, ..bar.frame });
+                let Some(id) =
+                    matched.or_else(|| [bar.frame].into_iter().chain(others).find(is_drawn))
+                else {
+                    continue;
+                };
                 let (label, span) =
                     (forest[id].label(), bar.window.start - origin..bar.window.end - origin);
                 let style = database.styles[label.index()].matching(matched.is_some());
+                let style = match role_of(label) {
+                    Some(GpuRole::Work(class)) => {
+                        style.with_gpu_class((class as u8).min(WorkClass::Memory as u8))
+                    }
+                    _ => style,
+                };
                 let frame_ref = core::FrameRef { track, layer, frame: id };
                 let change = request.before_offset.map(|_| {
                     comparison.map_or((DiffColor::Same, None), |it| it.diff_color(frame_ref))

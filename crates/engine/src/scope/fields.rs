@@ -43,6 +43,9 @@ impl FieldValues {
             }
             Field::Track => FrameKey::Track,
             Field::File => FrameKey::of_sources(&trace),
+            Field::Rank | Field::Step => {
+                FrameKey::Argument(database.gpu_column(field).unwrap_or_default())
+            }
             Field::Arg(key) => {
                 let mut column = database.column(&ArgKey::Exact(key.clone())).await;
                 if folding.folds_templates
@@ -70,7 +73,12 @@ impl FieldValues {
         0..count as u32
     }
 
-    /// An argument's JSON, or any other field's string. It is `None` for the frames that lack it.
+    /// Whether the values are held as JSON, as those of arguments are.
+    pub(crate) fn is_json(&self) -> bool {
+        matches!(self.key, FrameKey::Argument(_))
+    }
+
+    /// The value's JSON or string. It is `None` for the frames that lack it.
     pub(crate) fn raw(&self, number: u32) -> Option<&str> {
         let (trace, at) = (&self.trace, number as usize);
         let text = match (&self.field, &self.key) {
@@ -87,7 +95,7 @@ impl FieldValues {
 
     pub(crate) fn value(&self, number: u32) -> FieldValue {
         let json = match self.raw(number) {
-            Some(json) if self.field.key().is_some() => json.to_owned(),
+            Some(json) if self.is_json() => json.to_owned(),
             text => Value::from(text).to_string(),
         };
         FieldValue { field: self.field.clone(), json }
@@ -98,7 +106,8 @@ impl FieldValues {
         match (&self.field, self.raw(number)) {
             (field, None) => format!("(no {})", field.title()),
             (Field::Arg(_), Some(json @ "\"\"")) => json.to_owned(),
-            (Field::Arg(_), Some(json)) => arg_text::shown(json),
+            (Field::Rank, Some(number)) => format!("Rank {number}"),
+            (Field::Arg(_) | Field::Step, Some(json)) => arg_text::shown(json),
             (Field::Track, _) => {
                 let track = &self.trace.tracks()[number as usize];
                 let group = Some(&self.trace.groups()[track.group].name)
@@ -116,7 +125,7 @@ impl FieldValues {
 
     /// The form of a value's JSON that [`Self::raw`] has.
     pub(crate) fn raw_of<'a>(&self, json: &'a str) -> Option<Cow<'a, str>> {
-        if self.field.key().is_some() {
+        if self.is_json() {
             (json != "null").then_some(json.into())
         } else {
             arg_text::string(json)

@@ -4,14 +4,12 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use flamewalk_core::coop::block_on;
-use flamewalk_core::{
-    self as core, FilteredTrace, FrameRef, Layer, Resolution, ResolvedScope, Window,
-};
-use flamewalk_protocol::{CounterRange, Filters, Layout, Role, Scope, Side, Track, TrackFilter};
+use flamewalk_core::{FilteredTrace, FrameRef, Layer, Resolution, ResolvedScope, Window};
+use flamewalk_protocol::{Filters, Scope, TrackFilter};
 
 use super::cache::Cache;
-use super::{handles, transforms};
-use crate::{Database, convert};
+use super::transforms;
+use crate::Database;
 
 #[derive(Clone)]
 pub(crate) struct FilteredDatabase {
@@ -78,7 +76,7 @@ impl FilteredDatabase {
         self.filtered_trace = Arc::new(at_resolution.transformed(&resolved).await);
     }
 
-    pub(super) fn resolved(&self, Scope { range, tracks, .. }: &Scope) -> ResolvedScope {
+    pub(crate) fn resolved(&self, Scope { range, tracks, .. }: &Scope) -> ResolvedScope {
         let (origin, mut resolved) =
             (self.filtered_trace.extent().start, ResolvedScope::whole(self.filtered_trace.clone()));
         resolved.min_duration = self.filters.min_duration;
@@ -102,58 +100,6 @@ impl FilteredDatabase {
         self.filtered_trace.find(original).filter(|&frame_ref| {
             self.filtered_trace[frame_ref].duration() >= self.min_duration(frame_ref.layer)
         })
-    }
-
-    /// The tracks, without the overview.
-    pub(crate) fn layout(&self) -> Layout {
-        let trace = &self.database.trace;
-        let mut tracks: Vec<Track> =
-            (0..).zip(trace.tracks()).map(|(index, track)| self.track(index, track)).collect();
-        for &[before, after] in self.database.runs.iter().flat_map(|runs| &runs.partners) {
-            tracks[before as usize].partner = Some(after);
-            tracks[after as usize].partner = Some(before);
-        }
-        Layout {
-            duration: self.filtered_trace.extent().duration(),
-            alignment: trace.alignment().map(convert::alignment),
-            groups: trace.groups().iter().map(|group| group.name.clone()).collect(),
-            tracks,
-            overview: Vec::new(),
-        }
-    }
-
-    fn track(&self, index: u32, track: &core::Track) -> Track {
-        let frames = self.filtered_trace.frames(index);
-        let role = match (track.samples.overall(), track.role) {
-            (Some(core::Level { low, high, .. }), _) => Role::Counter(CounterRange { low, high }),
-            (_, core::Role::Thread) => Role::Thread,
-            (_, core::Role::Overflow) => Role::Overflow,
-            (_, core::Role::Sampled) => Role::Sampled,
-            (_, core::Role::Async) => Role::Async,
-            (_, core::Role::Marks | core::Role::Counter) => Role::Marks,
-        };
-        Track {
-            id: track.id.clone(),
-            name: track.name.clone(),
-            group: track.group as u32,
-            is_summed: track.is_summed,
-            side: self
-                .database
-                .runs
-                .as_ref()
-                .map(|_| [Side::Before, Side::After][self.database.trace.side(index)]),
-            partner: None,
-            role,
-            frames: frames.len() as u64,
-            marks: self.filtered_trace.layer(index, Layer::Marks).len() as u64,
-            rows: match role {
-                Role::Counter(_) => 1,
-                _ => {
-                    handles::mark_rows(&self.filtered_trace, index)
-                        + frames.rows_needed(self.filters.min_duration)
-                }
-            },
-        }
     }
 }
 

@@ -4,7 +4,9 @@ mod cache;
 pub(crate) mod fields;
 mod filtered;
 pub(crate) mod handles;
+mod layout;
 mod search;
+mod selection;
 mod transforms;
 
 use std::collections::HashSet;
@@ -13,13 +15,14 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use flamewalk_core::coop::block_on;
-use flamewalk_core::{FrameRef, ResolvedScope};
-use flamewalk_protocol::{Function, Scope};
+use flamewalk_core::{FilteredTrace, FrameRef, ResolvedScope, Trace};
+use flamewalk_protocol::{Function, Scope, Transform};
 
 use self::cache::Cache;
 pub(crate) use self::cache::Latest;
 pub(crate) use self::filtered::{FilteredDatabase, copies_needed};
 pub(crate) use self::search::{OVERVIEW_COLUMNS, SearchMatches};
+pub(crate) use self::selection::Selection;
 use crate::Database;
 
 /// A database, narrowed to one scope.
@@ -76,6 +79,27 @@ impl ScopedTrace {
 
     pub fn has_tracks(&self) -> bool {
         !self.resolved.tracks.is_empty()
+    }
+
+    pub(crate) fn selection(&self) -> Selection<'_> {
+        Selection { resolved: &self.resolved, matches: self.search.as_ref().map(|it| &*it.matches) }
+    }
+
+    /// The scope's filters and search, applied to a trace that was made from this one's frames.
+    pub(crate) async fn over(&self, trace: Trace) -> ScopedTrace {
+        let mut resolved = Vec::new();
+        for transform in &self.scope.filters.transforms {
+            if !matches!(transform, Transform::FocusOnFrame(_)) {
+                resolved.push(transforms::resolve(transform, &self.database).await);
+            }
+        }
+        let filtered = FilteredTrace::new(trace.into(), self.resolved.filtered.resolution()).await;
+        let resolved = ResolvedScope::whole(filtered.transformed(&resolved).await.into());
+        let mut scoped =
+            ScopedTrace { resolved, search: None, cache: Rc::default(), ..self.clone() };
+        // An invalid search is reported by its own job.
+        let _ = scoped.run_search().await;
+        scoped
     }
 
     /// Whether the frame matches the search. Without a search, every frame does.

@@ -1,8 +1,6 @@
 //! Finds the frames that a transform names.
 
-use flamewalk_core::{
-    self as core, Addresses, FrameMatching, FrameRef, FrameTest, LabelId, Layer, NameSet,
-};
+use flamewalk_core::{self as core, FrameMatching, FrameTest, LabelId, NameSet};
 use flamewalk_protocol::Transform;
 
 use super::{fields, search};
@@ -39,11 +37,8 @@ pub(super) async fn resolve(transform: &Transform, database: &Database) -> core:
         Transform::FocusOnStack(names) => {
             core::Transform::FocusOnStack(names.iter().map(named).collect())
         }
-        Transform::FocusOnFrame { track, path, .. } => {
-            let own = trace.find_track(track).and_then(|(track, source)| {
-                let frame = Addresses::new(&source.frames, labels).find(path)?;
-                Some(FrameRef { track, layer: Layer::Frames, frame })
-            });
+        Transform::FocusOnFrame(address) => {
+            let own = database.find_frame(address);
             let partner = match own.filter(|_| database.runs.is_some()) {
                 Some(own) => FrameMatching::of(&database.unfiltered()).await.get(own),
                 None => None,

@@ -19,15 +19,22 @@ use crate::queries::decisions::Groups;
 use crate::queries::outline::Outline;
 use crate::queries::table::{TableCache, UnfoldedTable};
 use crate::queries::tree::Tree;
-use crate::queries::{calls, overview, range_summary};
+use crate::queries::{
+    GpuReportBuilder, calls, critical_path, gpu_excerpt, overview, range_summary,
+};
 use crate::render::{self, Merged};
 use crate::scope::{Latest, SearchMatches};
+
+/// How many gaps of each device, and how many names of a critical path, the page lists.
+const LISTED_GAPS: usize = 10;
+const LISTED_PATH_NAMES: usize = 30;
 
 /// The result of the last job of each kind.
 #[derive(Default)]
 pub(super) struct Results {
     pub(super) search: Option<Arc<SearchMatches>>,
     pub(super) calls: Option<(Function, Scope, Matches)>,
+    pub(super) critical_path: Option<Matches>,
     pub(super) table: Option<UnfoldedTable>,
     pub(super) comparison: Option<Arc<Comparison>>,
     pub(super) graphs: EnumMap<ChartId, Option<Merged>>,
@@ -40,11 +47,15 @@ impl Results {
         match request {
             JobRequest::Search => self.search = None,
             JobRequest::Calls(_) => self.calls = None,
+            JobRequest::CriticalPath(_) => self.critical_path = None,
             JobRequest::Table(..) => self.table = None,
             JobRequest::Compare => self.comparison = None,
             JobRequest::Graph(kind) => self.graphs[kind.chart()] = None,
             JobRequest::List(kind) => self.lists[kind.id()] = None,
-            JobRequest::RangeSummary | JobRequest::Overview | JobRequest::ArgumentKeys => {}
+            JobRequest::RangeSummary
+            | JobRequest::Overview
+            | JobRequest::ArgumentKeys
+            | JobRequest::Gpu => {}
         }
     }
 }
@@ -164,8 +175,21 @@ async fn run(
             storing(result, |results| results.calls = Some((function, scope, calls)))
         }
         JobRequest::ArgumentKeys => just(JobResult::ArgumentKeys(database.all_keys().await.list())),
+        JobRequest::Gpu => {
+            let mut report = GpuReportBuilder::default();
+            report.add(gpu_excerpt(&scoped, LISTED_GAPS).await, &str::to_owned);
+            just(JobResult::Gpu(report.finish()))
+        }
+        JobRequest::CriticalPath(None) => just(JobResult::CriticalPath(None)),
         _ if let Err(cause) = database.memory.check_job(resolved.frame_count() as u64) => {
             return Err(cause);
+        }
+        JobRequest::CriticalPath(Some(target)) => {
+            let path = critical_path(&scoped, &target).await?;
+            let (summary, matches) = (path.summary(LISTED_PATH_NAMES).await, path.matches());
+            storing(JobResult::CriticalPath(Some(summary)), |results| {
+                results.critical_path = Some(matches)
+            })
         }
         JobRequest::Table(query, folds) => {
             let table =

@@ -39,6 +39,8 @@ pub struct Session {
     overview: OnceCell<Vec<Activity>>,
     /// The frame that is selected on the timeline.
     selected: Option<FrameRef>,
+    /// If no frame is, an idle gap may be: the index of a utilization track, and an offset in the gap.
+    selected_gap: Option<(u32, i64)>,
     jobs: JobQueue,
     results: Results,
     folds: EnumMap<ListId, Folds>,
@@ -53,6 +55,7 @@ impl Session {
             filtered: FilteredDatabase::new(database.into(), &Filters::default()),
             overview: OnceCell::new(),
             selected: None,
+            selected_gap: None,
             jobs: JobQueue::default(),
             results: Results::default(),
             folds: Default::default(),
@@ -126,14 +129,16 @@ impl Session {
     fn answer(&mut self, query: Query) -> Option<Reply> {
         let (filtered, database) = (&self.filtered, &self.filtered.database);
         let (unit, labels) = (database.unit(), database.trace.labels());
-        let Results { search, comparison, graphs, table, lists, .. } = &mut self.results;
+        let Results { search, comparison, graphs, table, lists, critical_path, .. } =
+            &mut self.results;
         let (search, comparison) = (search.as_deref(), comparison.as_deref());
         Some(match query {
             Query::Filter { filters, spans } => return self.filter(filters, &spans),
             Query::Scene(request) => {
                 Reply::Scene(match (request.chart, &mut graphs[request.chart]) {
                     (ChartId::Timeline, _) => {
-                        render::timeline_scene(filtered, &request, search, comparison)
+                        let marked = search.map(|it| &*it.matches).or(critical_path.as_ref());
+                        render::timeline_scene(filtered, &request, marked, comparison)
                     }
                     (_, Some(graph)) => graph.scene(request, labels, unit, search),
                     (_, None) => Scene { request, ..Scene::default() },
@@ -154,7 +159,7 @@ impl Session {
             }
             Query::PrefetchNeighbours => Reply::Prefetched(ChartId::Timeline, self.neighbourhood()),
             Query::Select(chart @ ChartId::Timeline, target) => {
-                self.selected = self.find(target);
+                (self.selected_gap, self.selected) = (self.find_gap(&target), self.find(target));
                 Reply::Selected(chart, self.selected_details())
             }
             Query::Select(chart, target) => Reply::Selected(
@@ -174,6 +179,7 @@ impl Session {
                 };
                 let has_chosen =
                     list.act(action, &mut self.folds[id], &mut self.selected, database);
+                self.selected_gap.take_if(|_| has_chosen);
                 let page = list.page(rows, search, database);
                 Reply::List(
                     id,
@@ -200,7 +206,8 @@ impl Session {
     }
 
     fn selected_details(&self) -> Option<Box<Details>> {
-        let (frame_ref, Results { search, comparison, .. }) = (self.selected?, &self.results);
+        let Some(frame_ref) = self.selected else { return self.gap_details().map(Box::new) };
+        let Results { search, comparison, .. } = &self.results;
         let mut details = details::details(&self.filtered, frame_ref);
         let comparison = comparison.as_ref().filter(|_| frame_ref.layer == Layer::Frames);
         details.frame_diff =

@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::iter::successors;
 
 use flamewalk_core::coop::block_on;
-use flamewalk_core::{Addresses, FrameRef, Layer, NameSet};
-use flamewalk_protocol::{self as protocol, Direction, Prefetched, Scope, SelectTarget};
+use flamewalk_core::{Addresses, FrameRef, Layer, NameSet, Window};
+use flamewalk_protocol::{self as protocol, Details, Direction, Prefetched, Scope, SelectTarget};
 
 use super::Session;
-use crate::queries::{calls, details};
-use crate::scope::handles;
+use crate::database::gpu::Derived;
+use crate::queries::{calls, details, gpu};
+use crate::scope::{Selection, handles};
 
 impl Session {
     /// The frame that is to be selected next.
@@ -19,6 +20,7 @@ impl Session {
             SelectTarget::Same | SelectTarget::Stack(_) => self.selected,
             SelectTarget::Frame { track, path } => self.find_frame(&track, &path),
             SelectTarget::Instant { track, name, at } => self.find_instant(&track, &name, at),
+            SelectTarget::Within { track, span } => self.find_peak(track, span),
             SelectTarget::Handle(handle) => handles::resolve(&self.filtered.filtered_trace, handle),
             SelectTarget::Neighbour { direction, start } => self.step(direction, start),
             SelectTarget::Match { forwards } => {
@@ -29,6 +31,48 @@ impl Session {
                 self.other_call(forwards, &scope).or(self.selected)
             }
         }
+    }
+
+    /// The value of `selected_gap` that goes with [`Self::find`].
+    pub(super) fn find_gap(&self, target: &SelectTarget) -> Option<(u32, i64)> {
+        let gpu = self.filtered.database.gpu();
+        match *target {
+            SelectTarget::Same => self.selected_gap,
+            SelectTarget::Instant { ref track, at, .. } => {
+                let own =
+                    gpu.derived_tracks().find(|&(_, rank, it)| rank.heading(it, false).0 == *track);
+                own.map(|it| (it.0, at))
+            }
+            SelectTarget::Within { track, span } => {
+                let of_stream = gpu
+                    .rank_of(track)
+                    .and_then(|rank| Some(gpu.utilization_track(rank, rank.stream(track)?.device)));
+                Some((of_stream.unwrap_or(track), span.0.midpoint(span.1)))
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn gap_details(&self) -> Option<Details> {
+        let ((track, at), database) = (self.selected_gap?, &self.filtered.database);
+        let (rank, Derived::Utilization(device)) = database.gpu().derived_track(track)? else {
+            return None;
+        };
+        let resolved = &self.filtered.resolved(&Scope::default());
+        gpu::details::of_gap(
+            database,
+            Selection { resolved, matches: None },
+            (rank, device),
+            resolved.filtered.extent().start + at,
+        )
+    }
+
+    fn find_peak(&self, track: u32, (start, end): (i64, i64)) -> Option<FrameRef> {
+        let (database, origin) =
+            (&self.filtered.database, self.filtered.filtered_trace.extent().start);
+        let (rank, Derived::Memory(at)) = database.gpu().derived_track(track)? else { return None };
+        let window = Window { start: origin + start, end: origin + end };
+        self.filtered.find(gpu::details::at_peak(&database.trace, rank, &rank.memory[at], window)?)
     }
 
     fn find_frame(&self, track: &str, path: &str) -> Option<FrameRef> {

@@ -115,11 +115,11 @@ fn a_filter_applies_to_both_runs() {
         };
         (String::new(), open(format!("[{},{}]", step(0), step(1))))
     };
-    let focus = Transform::FocusOnFrame {
+    let focus = Transform::FocusOnFrame(flamewalk_protocol::FrameAddress {
         track: "after#0:0".into(),
         path: "Step#8".into(),
         name: String::new(),
-    };
+    });
     for (transform, time) in [
         (Transform::Hide("Step#7".into()), 40_000),
         (Transform::Hide("Step#*".into()), 40_000),

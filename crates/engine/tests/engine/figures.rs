@@ -125,11 +125,11 @@ fn graphs_go_down_up_and_both_ways_from_a_function() {
 #[test]
 fn transforms_change_every_figure_and_come_off_again() {
     let mut client = open(PROGRAM);
-    let frame = Transform::FocusOnFrame {
+    let frame = Transform::FocusOnFrame(flamewalk_protocol::FrameAddress {
         track: "0:0".into(),
         path: "main/eval/eval".into(),
         name: String::new(),
-    };
+    });
     for (transforms, expected) in [
         (vec![Transform::Hide("eval".into())], "main:100 std::parse:30 / parse:15"),
         (

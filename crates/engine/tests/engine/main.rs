@@ -12,6 +12,7 @@ mod figures;
 mod firefox;
 mod folded;
 mod gate;
+mod gpu;
 mod grouping;
 mod jay;
 mod kineto;

@@ -4,6 +4,7 @@
 pub(crate) mod chunk;
 pub(crate) mod error;
 pub(crate) mod format;
+pub(crate) mod gpu;
 pub(crate) mod head;
 pub(crate) mod limits;
 pub(crate) mod metadata;

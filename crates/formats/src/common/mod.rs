@@ -3,6 +3,7 @@
 pub(crate) mod arg_values;
 pub(crate) mod buffering;
 pub(crate) mod cpu_profile;
+pub(crate) mod gpu;
 pub(crate) mod json;
 pub(crate) mod json_args;
 pub(crate) mod protobuf;

@@ -3,10 +3,12 @@
 use super::WindowEdge;
 use super::tab::Tab;
 use crate::field::{self, FieldValue};
-use crate::frame::{Origin, Outcome};
+use crate::frame::{FrameAddress, Origin, Outcome};
 use crate::rpc::compare::{Change, Measure};
+use crate::rpc::critical_path::PathTarget;
 use crate::rpc::decisions::{GroupOrder, Grouping};
 use crate::rpc::functions::Column;
+use crate::rpc::message::Part;
 use crate::scope::{Alignment, Search, Side};
 
 /// A value stored under one key of a link. It is omitted while it equals its default.
@@ -173,6 +175,50 @@ impl Value for Search {
             self.in_arguments.then_some("args"),
         ];
         join(&Vec::from_iter(words.into_iter().flatten().map(str::to_owned)))
+    }
+}
+
+/// `track|path|name`
+impl Value for FrameAddress {
+    fn parse(text: &str) -> Option<Self> {
+        let [track, path, name] = split(text).try_into().ok()?;
+        Some(FrameAddress { track, path, name })
+    }
+
+    fn text(&self) -> String {
+        join(&[&self.track, &self.path, &self.name].map(String::clone))
+    }
+}
+
+impl Value for PathTarget {
+    fn parse(text: &str) -> Option<Self> {
+        if text == "all" {
+            Some(PathTarget::Whole)
+        } else {
+            Value::parse(text).map(PathTarget::Frame)
+        }
+    }
+
+    fn text(&self) -> String {
+        if let PathTarget::Frame(frame) = self { frame.text() } else { "all".to_owned() }
+    }
+}
+
+/// Each of the two is a rank's number, or a frame.
+impl Value for [Part; 2] {
+    fn parse(text: &str) -> Option<Self> {
+        let part = |text: String| {
+            text.parse().ok().map(Part::Rank).or_else(|| Value::parse(&text).map(Part::Frame))
+        };
+        let [before, after] = <[String; 2]>::try_from(split(text)).ok()?.map(part);
+        Some([before?, after?])
+    }
+
+    fn text(&self) -> String {
+        join(&self.each_ref().map(|part| match part {
+            Part::Rank(rank) => rank.to_string(),
+            Part::Frame(frame) => frame.text(),
+        }))
     }
 }
 

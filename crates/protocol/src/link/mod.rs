@@ -9,6 +9,7 @@ mod view;
 
 use std::fmt;
 
+use self::fields::Value;
 pub use self::view::{Selection, Tracks, ViewState, WindowEdge};
 use crate::checksum::Checksum;
 use crate::rpc::message::ReadSettings;
@@ -168,6 +169,7 @@ impl Link {
             }
             None if key == "format" => self.reading.format = Some(value.to_owned()),
             None if key == "sample_type" => self.reading.sample_type = Some(value.to_owned()),
+            None if key == "parts" => self.reading.parts = Some(Value::parse(value)?),
             None => self.view.read(key, value)?,
         }
         Some(())
@@ -197,6 +199,7 @@ impl fmt::Display for Link {
         let mut rest = self.view.write();
         rest.extend(self.reading.format.clone().map(|it| ("format", it)));
         rest.extend(self.reading.sample_type.clone().map(|it| ("sample_type", it)));
+        rest.extend(self.reading.parts.as_ref().map(|it| ("parts", it.text())));
         if !rest.is_empty()
             || self.sources.iter().any(|it| matches!(it.place, Place::Data | Place::File))
         {
@@ -265,6 +268,24 @@ mod tests {
             [Transform::OnlyValues(vec![value]), Transform::OnlyMatches(search)]
         );
         assert_eq!(Link::parse("url=x&group_by=rows"), Err(LinkError::Damaged("group_by".into())));
+    }
+
+    #[test]
+    fn the_keys_of_gpu_traces_read_and_write() {
+        let frozen = include_str!("../../../../tests/fixtures/links/v1-gpu.txt").trim();
+        let Link { view, reading, .. } =
+            Link::parse(frozen).inspect(|it| assert_eq!(it.to_string(), frozen)).unwrap();
+        let step = crate::FrameAddress {
+            track: "0#7:7".into(),
+            path: "a|b".into(),
+            name: "Step#2".into(),
+        };
+        assert_eq!(reading.parts, Some([crate::Part::Rank(3), crate::Part::Frame(step.clone())]));
+        assert_eq!(
+            (view.tab, view.critical_path),
+            (Some(Tab::Gpu), Some(crate::PathTarget::Frame(step)))
+        );
+        assert!(view.tracks.is_compact && view.weighs_gpu_time);
     }
 
     #[test]

@@ -14,6 +14,7 @@ pub enum Tab {
     Outline,
     Decisions,
     Compare,
+    Gpu,
 }
 
 variants!(Tab, word);
@@ -27,6 +28,7 @@ impl Tab {
             Tab::Outline => "Outline",
             Tab::Decisions => "Decisions",
             Tab::Compare => "Compare",
+            Tab::Gpu => "GPU",
         }
     }
 
@@ -35,6 +37,7 @@ impl Tab {
         match self {
             Tab::Timeline => true,
             Tab::Compare => !info.sides.is_empty(),
+            Tab::Gpu => info.gpu.devices > 0,
             Tab::Decisions => info.summary.decisions.total() > 0,
             _ => info.summary.frames.total() > 0,
         }

@@ -6,6 +6,7 @@ use super::tab::Tab;
 use crate::field::{self, FieldValue};
 use crate::frame::{Function, Origin, Outcome};
 use crate::rpc::compare::{Change, Measure};
+use crate::rpc::critical_path::PathTarget;
 use crate::rpc::decisions::{GroupOrder, Grouping};
 use crate::rpc::functions::{Column, Sort, TableQuery};
 use crate::scope::{Filters, Scope, Search, Side, TrackFilter, Transform};
@@ -40,6 +41,10 @@ pub struct ViewState {
     pub lists_names: Option<bool>,
     pub class: Option<Change>,
     pub measure: Option<Measure>,
+    pub critical_path: Option<PathTarget>,
+    pub weighs_gpu_time: bool,
+    /// The name of the figure that the GPU view's heat map shows.
+    pub heat_map: Option<String>,
 }
 
 /// One end of a window. It has a fraction, because on a short axis an edge falls between ticks.
@@ -91,6 +96,8 @@ pub struct Tracks {
     /// The ids of all tracks in display order. It is set once the user has moved a track.
     pub order: Option<Vec<String>>,
     pub is_busiest_first: Option<bool>,
+    /// Only the utilization tracks are drawn, each on one line.
+    pub is_compact: bool,
 }
 
 impl ViewState {
@@ -127,7 +134,7 @@ impl ViewState {
         (self.group_by, self.sums, self.is_sort_reversed) = (group_by, sums, sort.reversed);
     }
 
-    fn fields(&mut self) -> [(&'static str, &mut dyn Field); 45] {
+    fn fields(&mut self) -> [(&'static str, &mut dyn Field); 49] {
         let ViewState { chosen, search, filters, tracks, .. } = self;
         [
             ("view", &mut self.tab),
@@ -175,6 +182,10 @@ impl ViewState {
             ("sort_sum", &mut self.sort_sum),
             ("expanded", &mut self.are_groups_open),
             ("function_group", &mut chosen.function_group),
+            ("compact", &mut tracks.is_compact),
+            ("critical_path", &mut self.critical_path),
+            ("by_gpu_time", &mut self.weighs_gpu_time),
+            ("heat_map", &mut self.heat_map),
         ]
     }
 
@@ -189,10 +200,7 @@ impl ViewState {
             "fold" => Transform::FoldRecursion(value.to_owned()),
             "focus" => Transform::FocusOnName(value.to_owned()),
             "stack" => Transform::FocusOnStack(split(value)),
-            "subtree" => {
-                let [track, path, name] = split(value).try_into().ok()?;
-                Transform::FocusOnFrame { track, path, name }
-            }
+            "subtree" => Transform::FocusOnFrame(Value::parse(value)?),
             _ => {
                 let value = match (key, value) {
                     ("view", "time-ordered") => Tab::Timeline.word(),
@@ -221,9 +229,7 @@ impl ViewState {
             Transform::FoldRecursion(name) => ("fold", name.clone()),
             Transform::FocusOnName(name) => ("focus", name.clone()),
             Transform::FocusOnStack(names) => ("stack", join(names)),
-            Transform::FocusOnFrame { track, path, name } => {
-                ("subtree", join(&[track, path, name].map(String::clone)))
-            }
+            Transform::FocusOnFrame(frame) => ("subtree", frame.text()),
         });
         let mut copy = self.clone();
         copy.fields()

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::compare::{FrameDiff, StatsDelta};
+use super::gpu::GpuDetails;
 use crate::frame::{FrameHandle, Function, Kind, Outcome};
 
 /// The facts about a frame, or a node of a merged graph, that are cheap to look up.
@@ -77,9 +78,15 @@ pub struct Details {
     pub match_rank: Option<u64>,
     /// Set once two runs have been compared.
     pub frame_diff: Option<FrameDiff>,
+    pub gpu: Option<GpuDetails>,
 }
 
 impl Details {
+    /// Whether an idle gap is selected, which is no frame.
+    pub fn is_gap(&self) -> bool {
+        matches!(self.gpu, Some(GpuDetails::Gap(_)))
+    }
+
     /// The names from the root down to this frame. `None` if `ancestors` was truncated.
     pub fn stack(&self) -> Option<Vec<String>> {
         let is_rooted = self.ancestors.first().is_none_or(|outermost| outermost.depth == 0);
@@ -105,6 +112,7 @@ impl Details {
             unlisted_flows: 0,
             match_rank: None,
             frame_diff: None,
+            gpu: None,
         }
     }
 }

@@ -143,6 +143,10 @@ pub enum Column {
     #[strum(serialize = "p95")]
     P95,
     Max,
+    /// The GPU time of the work that a frame launched as its innermost operator, and at any depth.
+    Gpu,
+    #[strum(serialize = "gpu_total")]
+    GpuTotal,
 }
 
 variants!(Column, word);
@@ -151,9 +155,13 @@ impl Column {
     pub const FIGURES: [Column; 6] =
         [Column::Count, Column::Total, Column::SelfTime, Column::Median, Column::P95, Column::Max];
 
+    pub const GPU: [Column; 2] = [Column::Gpu, Column::GpuTotal];
+
     /// The numeric columns to show. Per-call columns are left out unless `has_calls` is true.
-    pub fn figures(has_calls: bool) -> impl Iterator<Item = Column> + Clone {
-        Column::FIGURES.into_iter().filter(move |it| has_calls || !it.is_about_calls())
+    pub fn figures(has_calls: bool, has_gpu: bool) -> impl Iterator<Item = Column> + Clone {
+        let common =
+            Column::FIGURES.into_iter().filter(move |it| has_calls || !it.is_about_calls());
+        common.chain(Column::GPU.into_iter().filter(move |_| has_gpu))
     }
 
     fn is_about_calls(self) -> bool {
@@ -182,7 +190,7 @@ impl Default for Sort {
 pub struct Table {
     pub rows: u32,
     /// The largest value in each column, in the order of [`Column::ALL`].
-    pub maxima: [i64; 7],
+    pub maxima: [i64; 9],
     /// The largest size of each sum.
     pub sum_maxima: Vec<f64>,
 }
@@ -192,6 +200,8 @@ pub struct TableRow {
     pub total: Total,
     pub median: i64,
     pub p95: i64,
+    /// The figures of [`Column::GPU`], if the trace says what launched its GPU work.
+    pub gpu: Option<[i64; 2]>,
     pub sums: Vec<Sum>,
     pub depth: u32,
     /// `None` for a row of the last level.
@@ -211,6 +221,7 @@ impl TableRow {
     /// Like [`Self::figure`], but `None` for a per-call column if the frames are sampled.
     pub fn shown_figure(&self, column: Column) -> Option<i64> {
         self.figure(column)
+            .filter(|&ticks| ticks > 0 || !Column::GPU.contains(&column))
             .filter(|_| self.total.function.origin.has_calls() || !column.is_about_calls())
     }
 
@@ -224,6 +235,9 @@ impl TableRow {
             Column::Median => Some(self.median),
             Column::P95 => Some(self.p95),
             Column::Max => Some(self.total.max),
+            Column::Gpu | Column::GpuTotal => {
+                Some(self.gpu?[usize::from(column == Column::GpuTotal)])
+            }
         }
     }
 }

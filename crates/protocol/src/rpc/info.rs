@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::decisions::{DecisionQuery, Grouping};
+use super::gpu::GpuInfo;
 use super::summary::{Decisions, Summary};
 use crate::field::{ArgumentKey, Field};
 use crate::frame::{Kind, Outcome};
@@ -29,6 +30,7 @@ pub struct TraceInfo {
     pub has_numbered_names: bool,
     pub has_templates: bool,
     pub has_categories: bool,
+    pub gpu: GpuInfo,
     /// The file is still loading, and this describes only the part read so far.
     pub is_preview: bool,
     /// When two runs are compared, the info of each run. Otherwise empty.

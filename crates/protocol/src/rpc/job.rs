@@ -5,7 +5,9 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::compare::DiffSummary;
+use super::critical_path::{PathSummary, PathTarget};
 use super::functions::{RowFolds, Table, TableQuery, Total};
+use super::gpu::GpuReport;
 use super::layout::Activity;
 use super::list::ListKind;
 use super::scene::{BarStyle, ChartId};
@@ -38,6 +40,9 @@ pub enum JobRequest {
     /// Runs the scope's search. Once it finishes, scenes mark the bars that match. An empty search
     /// clears the marks.
     Search,
+    Gpu,
+    /// Once it finishes, the timeline marks the path while there is no search. `None` clears it.
+    CriticalPath(Option<PathTarget>),
 }
 
 impl JobRequest {
@@ -64,6 +69,8 @@ pub enum JobResult {
     List(Decisions),
     DiffSummary(DiffSummary),
     Search(Option<SearchResult>),
+    Gpu(GpuReport),
+    CriticalPath(Option<PathSummary>),
     /// Why the job failed, and what to try.
     Refused(String),
 }
@@ -72,6 +79,9 @@ pub enum JobResult {
 pub enum GraphKind {
     TopDown,
     BottomUp,
+    /// The same two, with each frame as wide as the GPU work that it launched.
+    GpuTopDown,
+    GpuBottomUp,
     /// A top-down graph of two runs at once.
     Differential,
     Callers(Function),
@@ -81,9 +91,9 @@ pub enum GraphKind {
 impl GraphKind {
     pub fn chart(&self) -> ChartId {
         match self {
-            GraphKind::TopDown | GraphKind::BottomUp | GraphKind::Differential => ChartId::Merged,
             GraphKind::Callers(_) => ChartId::Callers,
             GraphKind::Callees(_) => ChartId::Callees,
+            _ => ChartId::Merged,
         }
     }
 }

@@ -14,7 +14,7 @@ pub struct Layout {
     pub alignment: Option<Alignment>,
     /// The name of each group: a process, or a file if several files are open.
     pub groups: Vec<String>,
-    /// In display order, group by group.
+    /// The tracks of the trace, and then those that the engine derives from them.
     pub tracks: Vec<Track>,
     /// Activity in equal-width columns across the whole axis. In a comparison, it covers only the
     /// second run.
@@ -63,12 +63,17 @@ impl Layout {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Track {
     pub id: String,
     pub name: String,
     pub group: u32,
     pub role: Role,
+    /// Its position in the default order of display.
+    pub place: u32,
+    pub rank: Option<i64>,
+    /// Whether its frames are the work of a GPU.
+    pub is_stream: bool,
     /// The frames' widths are sums, as in a flame graph, so their positions are not clock times.
     pub is_summed: bool,
     /// `None` unless two runs are compared.
@@ -82,8 +87,9 @@ pub struct Track {
     pub rows: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Role {
+    #[default]
     Thread,
     /// Frames that do not nest on their thread, which is the preceding track.
     Overflow,
@@ -91,6 +97,8 @@ pub enum Role {
     Async,
     Counter(CounterRange),
     Marks,
+    /// How busy a GPU is.
+    Utilization,
     /// The one track of a merged graph.
     Merged,
 }
@@ -99,6 +107,8 @@ pub enum Role {
 pub struct CounterRange {
     pub low: f64,
     pub high: f64,
+    /// The values are bytes in use, and each leads to the operator that reached it.
+    pub is_memory: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -14,7 +14,7 @@ use super::layout::Layout;
 use super::list::{ListAction, ListId, ListPage};
 use super::scene::{ChartId, Scene, SceneRequest};
 use crate::checksum::InputRead;
-use crate::frame::{FrameHandle, Function};
+use crate::frame::{FrameAddress, FrameHandle, Function};
 use crate::scope::{Alignment, Filters, Scope, Side};
 
 /// Encodes a message. The encoding is unstable, so both ends must come from the same build.
@@ -58,6 +58,24 @@ pub struct ReadSettings {
     /// The format's id, such as `pprof`. If set, detection is skipped.
     pub format: Option<String>,
     pub sample_type: Option<String>,
+    /// Two parts of the trace to compare, as if they were the earlier and the later run.
+    pub parts: Option<[Part; 2]>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Part {
+    Rank(i64),
+    /// A frame's subtree, and the GPU work that it launched. A step has the frames of all threads.
+    Frame(FrameAddress),
+}
+
+impl Part {
+    pub fn title(&self) -> String {
+        match self {
+            Part::Rank(rank) => format!("Rank {rank}"),
+            Part::Frame(frame) => frame.name.clone(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -129,6 +147,12 @@ pub enum SelectTarget {
         track: String,
         name: String,
         at: i64,
+    },
+    /// On a stream or a utilization track: the idle gap in the middle of the span. On a memory
+    /// track: the operator that reached the highest level in the span.
+    Within {
+        track: u32,
+        span: (i64, i64),
     },
     /// A node of a graph, as the names from the root down.
     Stack(Vec<String>),

@@ -3,10 +3,12 @@
 pub(crate) mod bulk;
 pub(crate) mod compact;
 pub(crate) mod compare;
+pub(crate) mod critical_path;
 pub(crate) mod decisions;
 pub(crate) mod details;
 pub(crate) mod export;
 pub(crate) mod functions;
+pub(crate) mod gpu;
 pub(crate) mod info;
 pub(crate) mod job;
 pub(crate) mod layout;

@@ -57,11 +57,13 @@ pub struct Scene {
     pub bars: Vec<Bar>,
     #[serde(with = "super::bulk")]
     pub levels: Vec<Level>,
+    #[serde(with = "super::bulk")]
+    pub usage: Vec<Usage>,
     /// The bars' names and captions. Entry 0 is empty, for bars that are too narrow for text.
     pub texts: Vec<String>,
 }
 
-/// One row's part of [`Scene::bars`] or, for a counter, of [`Scene::levels`].
+/// One row's part of [`Scene::bars`] or, if its track has no bars, of [`Scene::levels`] or [`Scene::usage`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SceneRow {
     pub track: u32,
@@ -77,6 +79,11 @@ impl Scene {
 
     pub fn levels_in(&self, track: u32) -> &[Level] {
         self.levels.get(self.items(track, 0)).unwrap_or_default()
+    }
+
+    /// Equal columns across the scene's window.
+    pub fn usage_in(&self, track: u32) -> &[Usage] {
+        self.usage.get(self.items(track, 0)).unwrap_or_default()
     }
 
     fn items(&self, track: u32, row: u32) -> Range<usize> {
@@ -124,6 +131,7 @@ impl BarStyle {
     const UNFINISHED: u8 = 1;
     const MATCH: u8 = 2;
     const NOT_WORK: u8 = 4;
+    const GPU_CLASS_SHIFT: u8 = 3;
 
     pub fn new(kind: Kind, outcome: Option<Outcome>, hue: u8, unfinished: bool) -> BarStyle {
         let outcome = outcome.map_or(0, |outcome| outcome as u8 + 1);
@@ -146,6 +154,15 @@ impl BarStyle {
     /// False for a frame that only marks a time range, such as a profiler's own span.
     pub fn is_work(self) -> bool {
         self.flags & BarStyle::NOT_WORK == 0
+    }
+
+    /// `class` is an index into a [`Usage`].
+    pub fn with_gpu_class(self, class: u8) -> BarStyle {
+        BarStyle { flags: self.flags | (class + 1) << BarStyle::GPU_CLASS_SHIFT, ..self }
+    }
+
+    pub fn gpu_class(self) -> Option<usize> {
+        usize::from(self.flags >> BarStyle::GPU_CLASS_SHIFT).checked_sub(1)
     }
 
     pub fn with_diff_color(self, diff_color: DiffColor) -> BarStyle {
@@ -179,3 +196,6 @@ pub struct Level {
     /// The last sample's value, which holds until the next level starts.
     pub last: f64,
 }
+
+/// How much of one column a GPU spends on compute, exposed communication and memory, out of 255.
+pub type Usage = [u8; 3];

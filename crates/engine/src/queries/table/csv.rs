@@ -13,6 +13,8 @@ pub fn write_csv(
     unit: Unit,
     out: impl io::Write,
 ) -> io::Result<()> {
+    let mut rows = rows.into_iter().peekable();
+    let has_gpu = rows.peek().is_some_and(|it| it.gpu.is_some());
     let mut csv = csv::Writer::from_writer(out);
     let heading = |column: Column| match column {
         Column::Count => column.word().to_owned(),
@@ -22,6 +24,7 @@ pub fn write_csv(
     headings.push("origin".to_owned());
     headings.extend(Column::FIGURES.map(heading));
     headings.push("unfinished".to_owned());
+    headings.extend(Column::GPU.into_iter().filter(|_| has_gpu).map(heading));
     headings.extend(query.sums.iter().map(|key| format!("sum(args.{key})")));
     csv.write_record(headings.iter().map(|it| escaped(it))).map_err(io_error)?;
     for row in rows {
@@ -34,6 +37,7 @@ pub fn write_csv(
                 .map(|column| row.figure(column).map_or(String::new(), |it| it.to_string())),
         );
         cells.push(row.total.unfinished.to_string());
+        cells.extend(row.gpu.iter().flatten().map(ToString::to_string));
         cells.extend(row.sums.iter().map(ToString::to_string));
         csv.write_record(cells).map_err(io_error)?;
     }

@@ -13,7 +13,7 @@ pub fn row_json(row: &TableRow, query: &TableQuery) -> Value {
         name.map(|it| parse_value(&it.json)).into()
     };
     let mut record = json!({"name": name, "origin": function.origin});
-    for column in Column::FIGURES {
+    for column in Column::figures(true, row.gpu.is_some()) {
         record[column.word()] = json!(row.figure(column));
     }
     record["unfinished"] = json!(row.total.unfinished);

@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use flamewalk_core::coop::{pause, sort_by};
 use flamewalk_core::{self as core, FrameKey, Percentiles, ResolvedScope, Totals};
-use flamewalk_protocol::{Column, Field, Sort, Sum};
+use flamewalk_protocol::{Column, Sort, Sum};
 
+use crate::Database;
 use crate::database::arg_text;
+use crate::queries::gpu;
 use crate::scope::fields::FieldValues;
 
 const ROWS_AT_ONCE: usize = 1 << 14;
@@ -17,6 +19,8 @@ pub(super) struct Level {
     pub(super) values: FieldValues,
     pub(super) totals: Arc<Totals>,
     pub(super) percentiles: Vec<Percentiles>,
+    /// The figures of [`Column::GPU`] for each row. It is empty if no launch is known.
+    pub(super) gpu: Vec<[i64; 2]>,
     /// Indexed by argument, and then by row.
     sums: Vec<Vec<core::Sum>>,
     /// Each row's row in the level above. It is empty at the top.
@@ -30,7 +34,7 @@ impl Level {
         totals: Arc<Totals>,
         above: Option<&Level>,
         summed: &[FieldValues],
-        resolved: &ResolvedScope,
+        (database, resolved): (&Database, &ResolvedScope),
     ) -> Level {
         let (mut sums, mut parents) = (Vec::new(), Vec::new());
         for values in summed {
@@ -53,7 +57,18 @@ impl Level {
             parents.push(parent.expect("every level counts the same frames") as u32);
             pause_at_times(parents.len()).await;
         }
-        Level { percentiles: totals.percentiles(resolved).await, values, totals, sums, parents }
+        let gpu = match database.gpu().info().has_launches {
+            true => gpu::time::by_total(database.gpu(), resolved, &totals).await,
+            false => Vec::new(),
+        };
+        Level {
+            percentiles: totals.percentiles(resolved).await,
+            values,
+            totals,
+            gpu,
+            sums,
+            parents,
+        }
     }
 
     pub(super) fn sums(&self, row: usize) -> impl Iterator<Item = Sum> {
@@ -73,6 +88,9 @@ impl Level {
             Column::Median => Some(median),
             Column::P95 => Some(p95),
             Column::Max => Some(total.max),
+            Column::Gpu | Column::GpuTotal => {
+                Some(self.gpu.get(row)?[usize::from(column == Column::GpuTotal)])
+            }
         }
     }
 
@@ -87,7 +105,7 @@ impl Level {
         let raw = |row: usize| self.values.raw(totals[row].value);
         let is_by_name = sort.column == Column::Name && sort.sum.is_none();
         // Looking up the texts of millions of values for every tie would take most of the time.
-        let (is_argument, parent_rank) = (matches!(self.values.field, Field::Arg(_)), |row| {
+        let (is_argument, parent_rank) = (self.values.is_json(), |row| {
             self.parents.get(row).map_or(0, |&it: &u32| ranks_above[it as usize])
         });
         for row in (0..totals.len()).filter(|&row| is_listed(&totals[row])) {

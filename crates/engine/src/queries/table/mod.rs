@@ -99,7 +99,8 @@ async fn levels(scoped: &ScopedTrace, resolved: &ResolvedScope, query: &TableQue
             true => Arc::new(Totals::grouped(resolved, &keys).await),
             false => totals(scoped).await,
         };
-        let level = Level::new(values, totals, levels.last(), &summed, resolved).await;
+        let level =
+            Level::new(values, totals, levels.last(), &summed, (scoped.database(), resolved)).await;
         levels.push(level);
     }
     levels
@@ -160,6 +161,7 @@ impl GroupedTable {
             total,
             median,
             p95,
+            gpu: level.gpu.get(at).copied(),
             sums: level.sums(at).collect(),
             depth: depth as u32,
             is_open: None,

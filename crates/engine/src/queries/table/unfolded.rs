@@ -70,7 +70,7 @@ impl UnfoldedTable {
         let GroupedTable { levels, orders, query, .. } = &*self.table;
         let mut table = Table {
             rows: self.shown.len() as u32,
-            maxima: [0; 7],
+            maxima: [0; 9],
             sum_maxima: vec![0.0; query.sums.len()],
         };
         for (level, order) in levels.iter().zip(orders) {
@@ -78,9 +78,10 @@ impl UnfoldedTable {
             let is_whole = order.len() == level.totals.all().len();
             for (count, &listed) in order.iter().enumerate() {
                 let row = if is_whole { count } else { listed as usize };
-                for column in
-                    Column::figures(convert::origin(level.totals.all()[row].origin).has_calls())
-                {
+                for column in Column::figures(
+                    convert::origin(level.totals.all()[row].origin).has_calls(),
+                    true,
+                ) {
                     let most = &mut table.maxima[column as usize];
                     *most = level.figure(row, column).unwrap_or(0).max(*most);
                 }

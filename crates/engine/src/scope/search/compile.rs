@@ -170,9 +170,12 @@ impl Compiler<'_> {
             (Pattern::new(value, self.search.is_regex)?, arg_text::number(value));
         let is_whole = operator != Operator::Contains;
         let mut tests = Vec::new();
-        match (operator, key.to_lowercase().parse::<Field>()) {
+        let field = key.to_lowercase().parse::<Field>();
+        let built_in = field.as_ref().ok().and_then(|it| self.database.gpu_column(it));
+        match (operator, field) {
             (Operator::Compares(..), _) if bound.is_none() => return Ok(tests),
-            (Operator::Compares(..), _) | (_, Ok(Field::Arg(_)) | Err(_)) => {}
+            (Operator::Compares(..), _)
+            | (_, Ok(Field::Arg(_) | Field::Rank | Field::Step) | Err(_)) => {}
             (_, Ok(field)) => {
                 let is_it = |text: &str| {
                     if is_whole { pattern.equals(text) } else { pattern.is_in_name(text) }
@@ -195,7 +198,10 @@ impl Compiler<'_> {
             Operator::Differs => !json.is_empty() && !pattern.is_in_values(json, true),
             _ => pattern.is_in_values(json, is_whole),
         };
-        let column = self.database.column(&key).await;
+        let column = match built_in {
+            Some(column) => column,
+            None => self.database.column(&key).await,
+        };
         let passes = verdicts(column.texts(), &passes).await;
         tests.push(match key {
             ArgKey::Exact(_) => FrameTest::Key(FrameKey::Argument(column), passes),

@@ -17,6 +17,7 @@ mod slice;
 mod tracks;
 mod typical;
 mod warnings;
+mod xla;
 
 use flamewalk_core::Trace;
 
@@ -24,7 +25,11 @@ pub(crate) use self::document::Document;
 pub(crate) use self::events::{Events, Naming};
 pub(crate) use self::slice::scan;
 use crate::api::format::Format;
+use crate::api::gpu::GpuDialect;
 use crate::common::json_args;
+
+/// A file is in the first dialect that tells a stream by its title, or else that has its categories.
+pub static GPU_DIALECTS: [&GpuDialect; 2] = [&xla::DIALECT, &kineto::DIALECT];
 
 pub(crate) static FORMAT: Format = Format {
     scan_slice: Some(|slice| scan(slice, None)),
