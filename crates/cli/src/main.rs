@@ -14,7 +14,8 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::commands::{
-    decisions, diff, export, frames, link, open, outline, serve, share, summary, top,
+    critical_path, decisions, diff, export, frames, gpu, link, open, outline, serve, share,
+    summary, top,
 };
 use self::viewer::site;
 
@@ -49,6 +50,10 @@ enum Command {
     Outline(outline::Options),
     /// List the rules, kernels and remarks that applied or declined
     Decisions(decisions::Options),
+    /// Print where each GPU's time went: by step, by operator, in idle gaps and in collectives
+    Gpu(gpu::Options),
+    /// Print the chain of frames that decided how long a trace or a step took
+    CriticalPath(critical_path::Options),
     /// Compare two runs, and fail a build on a lost optimization
     Diff(diff::Options),
     /// Write a trace, or a piece of one that is too large for a browser, as another file
@@ -94,6 +99,8 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Top(options) => top::run(&options)?,
         Command::Outline(options) => outline::run(&options)?,
         Command::Decisions(options) => decisions::run(&options)?,
+        Command::Gpu(options) => gpu::run(&options)?,
+        Command::CriticalPath(options) => critical_path::run(&options)?,
         Command::Diff(options) => return diff::run(&options),
         Command::Export(options) => export::run(&options)?,
         Command::Link(options) => link::run(&options)?,

@@ -21,7 +21,7 @@ Usage: cargo xtask TASK
   serve           serve the page with Trunk, rebuilding and reloading on every change
   test            run every check: format, lints, native tests and browser tests
   bench [PART...] measure everything, or only: native, record, peers, link, command, readers, formats,
-                  views, compare, shapes, huge
+                  views, compare, shapes, huge, gpu
   fuzz TARGET     fuzz `trace`, `link` or `typed`, with any options of libFuzzer, such as -max_total_time=600
   dist            leave the static site in dist/, the binary in target/release, and its archive in target
   package         also leave the crates for a registry in target/package";
@@ -124,8 +124,8 @@ fn test(shell: &Shell) -> Result<()> {
         .env_remove("FLAMEWALK_SITE")
         .run()?;
     // These tests are marked as ignored, so that they never pass without what they need.
-    for (tests, can_run) in [("engine", shell.path_exists("../shared/corpus")), ("serve", has_weed)]
-    {
+    let has_corpus = shell.path_exists("../shared/corpus");
+    for (tests, can_run) in [("engine", has_corpus), ("cli", has_corpus), ("serve", has_weed)] {
         if can_run {
             cmd!(shell, "cargo test --workspace --locked --test {tests} -- --ignored")
                 .env_remove("FLAMEWALK_SITE")

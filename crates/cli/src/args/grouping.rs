@@ -6,7 +6,7 @@ use flamewalk_protocol::{Field, Link, TableQuery};
 #[derive(clap::Args)]
 #[group(skip)]
 pub(crate) struct GroupingArgs {
-    /// Make a row for each value of this: name, label, category, track, file, kind, outcome or args.KEY. May be repeated
+    /// Make a row for each value of this: name, label, category, track, file, kind, outcome, rank, step or args.KEY. May be repeated
     #[arg(long, value_name = "FIELD")]
     group_by: Vec<Field>,
 

@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use flamewalk_engine::load::{LoadError, load_on_threads};
 use flamewalk_engine::{Database, FORMATS, Format};
-use flamewalk_protocol::{Alignment, Input, Link, Open, Source};
+use flamewalk_protocol::{Alignment, Input, Link, Open, Part, Source};
 
 use crate::files::host::FileSystem;
 use crate::files::paths::{self, InputFile, display_name};
@@ -33,6 +33,9 @@ pub(crate) struct ReadArgs {
     /// Put several files at the times that their clocks give, or start them together
     #[arg(long, value_parser = one_of(&Alignment::ALL, Alignment::word))]
     pub(crate) align: Option<Alignment>,
+    /// Only a link can give these.
+    #[arg(skip)]
+    pub(crate) parts: Option<[Part; 2]>,
 }
 
 impl ReadArgs {
@@ -40,6 +43,7 @@ impl ReadArgs {
         flamewalk_protocol::ReadSettings {
             format: self.format.map(|format| format.id.to_owned()),
             sample_type: self.sample_type.clone(),
+            parts: self.parts.clone(),
         }
     }
 
@@ -52,6 +56,7 @@ impl ReadArgs {
             format: self.format.or(reading.format.as_ref().map(find).transpose()?),
             sample_type: self.sample_type.clone().or(reading.sample_type.clone()),
             align: self.align.or(view.filters.alignment),
+            parts: reading.parts.clone(),
         })
     }
 

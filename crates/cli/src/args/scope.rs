@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, anyhow, ensure};
 use flamewalk_engine::{Database, ScopedTrace};
-use flamewalk_protocol::{Amount, Field, Link, Scope, Side, Transform, Unit};
+use flamewalk_protocol::{Amount, Field, FrameAddress, Link, Scope, Side, Transform, Unit};
 
 use super::grouping::argument_key;
 use super::input;
@@ -214,7 +214,7 @@ fn with_track_ids(mut scope: Scope, new_id: impl Fn(&String) -> String) -> Scope
     scope.tracks.only = scope.tracks.only.as_ref().map(&new_id);
     scope.tracks.hidden = scope.tracks.hidden.iter().map(&new_id).collect();
     for transform in &mut scope.filters.transforms {
-        if let Transform::FocusOnFrame { track, .. } = transform {
+        if let Transform::FocusOnFrame(FrameAddress { track, .. }) = transform {
             *track = new_id(track);
         }
     }

@@ -1,9 +1,11 @@
 //! One module for each command.
 
+pub(crate) mod critical_path;
 pub(crate) mod decisions;
 pub(crate) mod diff;
 pub(crate) mod export;
 pub(crate) mod frames;
+pub(crate) mod gpu;
 pub(crate) mod link;
 pub(crate) mod open;
 pub(crate) mod outline;

@@ -27,7 +27,7 @@ pub(crate) struct Options {
     /// Print only the first N rows
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
-    /// The column to order by: name, count, total, self, median, p95, max, or the args.KEY of a --sum [default: self]
+    /// The column to order by: name, count, total, self, median, p95, max, gpu, gpu_total, or the args.KEY of a --sum [default: self]
     #[arg(long, value_name = "COLUMN")]
     sort: Option<String>,
     /// Print one JSON object for each row
@@ -88,7 +88,10 @@ fn write_table(
     query: &TableQuery,
     unit: Unit,
 ) -> io::Result<()> {
-    let columns = Column::figures(rows.iter().any(|row| row.total.function.origin.has_calls()));
+    let columns = Column::figures(
+        rows.iter().any(|row| row.total.function.origin.has_calls()),
+        rows.iter().any(|row| row.gpu.is_some()),
+    );
     let sum_headings = Vec::from_iter(query.sums.iter().map(|key| Escaped(key).to_string()));
     columns.clone().try_for_each(|column| write!(out, "{:>12} ", column.word()))?;
     sum_headings.iter().try_for_each(|heading| write!(out, "{heading:>15} "))?;

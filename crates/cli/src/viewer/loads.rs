@@ -32,6 +32,8 @@ pub(super) struct LoadState {
 pub(super) struct SharedLoad {
     pub(super) key: Key,
     pub(super) state: watch::Receiver<LoadState>,
+    /// If two parts of a trace are compared, that trace stays in memory for the way back.
+    _whole: Option<Arc<SharedLoad>>,
 }
 
 /// Everything that decides what a load gives.
@@ -84,14 +86,18 @@ impl Loads {
             })
         };
         let existing = in_use(&key);
-        let runs = Side::ALL.map(|side| {
-            in_use(&key.of_side(side)).filter(|_| is_pair)?.state.borrow().outcome.clone()?.ok()
-        });
+        let has_parts = key.reading.parts.is_some();
+        let sides =
+            Side::ALL.map(|side| in_use(&key.of_side(side)).filter(|_| is_pair || has_parts));
+        let runs = sides.each_ref().map(|it| it.as_ref()?.state.borrow().outcome.clone()?.ok());
+        let [_, whole] = sides.map(|it| it.filter(|_| has_parts));
         // The last trace is kept for a reload, and a pipe's because it may not be read again. The
         // others go before the new load starts, so that it can have their memory.
         all.iter_mut().for_each(|(_, kept)| _ = kept.take_if(|it| !it.is_of_pipe()));
         all.retain(|(load, _)| load.strong_count() > 0);
-        let load = existing.unwrap_or_else(|| Arc::new(start(key, open.alignment, runs)));
+        let load = existing.unwrap_or_else(|| {
+            Arc::new(SharedLoad { _whole: whole, ..start(key, open.alignment, runs) })
+        });
         all.retain(|(other, _)| other.as_ptr() != Arc::as_ptr(&load));
         all.push((Arc::downgrade(&load), Some(load.clone())));
         Ok(load)
@@ -105,11 +111,15 @@ impl SharedLoad {
 }
 
 impl Key {
-    /// The key that one run of this pair would have by itself.
+    /// The key that one run of this pair, or the whole of these parts, would have by itself.
     fn of_side(&self, side: Side) -> Key {
         let own = self.inputs.iter().filter(|input| input.0 == side);
         let inputs = own.map(|(_, target)| (Side::After, target.clone()));
-        Key { inputs: inputs.collect(), ..self.clone() }
+        Key {
+            inputs: inputs.collect(),
+            reading: ReadSettings { parts: None, ..self.reading.clone() },
+            alignment: None,
+        }
     }
 }
 
@@ -156,7 +166,7 @@ fn start(key: Key, alignment: Option<Alignment>, runs: [Option<Arc<Database>>; 2
             files.iter().filter(|it| it.is_trace()).for_each(|file| _ = file.content());
         }
     });
-    SharedLoad { key, state }
+    SharedLoad { key, state, _whole: None }
 }
 
 /// How long the page is left the processor before large files are copied.

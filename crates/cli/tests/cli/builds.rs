@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::{json_lines, run};
+use crate::{corpus, json_lines, read_json, run};
 
 const EXAMPLE: &str = "../../web/static/examples/ninja-build.zip";
 
@@ -34,10 +34,7 @@ fn the_example_gives_each_header_its_time() {
 #[test]
 #[ignore = "needs ../shared/corpus"]
 fn a_real_build_has_the_figures_of_clang_build_analyzer() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/corpus/build");
-    let expected: Value =
-        serde_json::from_slice(&fs::read(folder.join("expected.json")).unwrap()).unwrap();
-    let folder = folder.to_str().unwrap();
+    let (folder, expected) = (&*corpus("build"), read_json(&corpus("build/expected.json")));
     for (list, only) in
         [("headers", "Source"), ("templates", "InstantiateFunction --only InstantiateClass")]
     {

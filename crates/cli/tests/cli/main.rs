@@ -1,8 +1,10 @@
 //! The binary, as a script sees it.
 
 mod builds;
+mod critical_path;
 mod diff;
 mod export;
+mod gpu;
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
@@ -37,6 +39,22 @@ fn json_lines(args: &[&str]) -> Vec<Value> {
     let (code, out, err) = run(args, b"");
     assert_eq!(code, 0, "{err}");
     out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+/// A path in the shared corpus. A test that calls this must be marked `#[ignore]`.
+fn corpus(path: &str) -> String {
+    format!("{}/../../../shared/corpus/{path}", env!("CARGO_MANIFEST_DIR"))
+}
+
+fn read_json(path: &str) -> Value {
+    serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap()
+}
+
+/// Some fields of each object, as `a 0 5, b 1 2`.
+fn columns<'a>(objects: impl IntoIterator<Item = &'a Value>, fields: &[&str]) -> String {
+    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let row = |it: &Value| Vec::from_iter(fields.iter().map(|&field| text(&it[field]))).join(" ");
+    Vec::from_iter(objects.into_iter().map(row)).join(", ")
 }
 
 #[test]

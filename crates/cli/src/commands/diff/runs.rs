@@ -19,9 +19,16 @@ pub(super) fn compare(
     compare: impl Fn(Database) -> Result<Report>,
 ) -> Result<Report> {
     let paths = [&options.before, &options.after];
-    let flags =
-        ReadArgs { format: options.format, sample_type: options.sample_type.clone(), align: None };
+    let flags = ReadArgs {
+        format: options.format,
+        sample_type: options.sample_type.clone(),
+        ..ReadArgs::default()
+    };
     let reading = options.filters.reading(&flags)?;
+    ensure!(
+        reading.parts.is_none(),
+        "the link compares two parts of one trace, and `diff` compares two files. Export each part from the viewer"
+    );
     let open = |path: &Path| {
         input::load(&[path.to_owned()], &reading).map(|run| (display_name(path), run))
     };

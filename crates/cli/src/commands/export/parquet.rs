@@ -17,8 +17,10 @@ use crate::terminal::{self, ProgressLine};
 /// in memory at a time, and they need not have one unit.
 pub(crate) fn export(inputs: &Inputs, scope: &ScopeArgs, mut out: impl Write + Send) -> Result<()> {
     let (files, reading) = (expand(&inputs.files)?, scope.reading(inputs)?);
-    // Compiles go inside the steps of their build, so its files load together.
-    if files.len() > 1 && files.iter().any(|it| is_build_log(&it.short_name)) {
+    // Compiles go inside the steps of their build, so its files load together. So do compared parts.
+    if reading.parts.is_some()
+        || files.len() > 1 && files.iter().any(|it| is_build_log(&it.short_name))
+    {
         let mut table = FrameTable::new(flamewalk_parquet::writer(&mut out));
         table.add(&scope.load(inputs)?, |name| name.map(str::to_owned))?;
         return Ok(table.finish()?);
