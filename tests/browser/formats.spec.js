@@ -57,5 +57,5 @@ test("the download before the first chart stays within its budget", async ({ vie
   await viewer.open(PROGRAM);
   const size = (name) => gzipSync(readFileSync(fixture(`../../dist/${name || "index.html"}`)), { level: 9 }).length;
   expect([...fetched].filter((name) => name.endsWith(".wasm"))).toHaveLength(2);
-  expect([...fetched].reduce((sum, name) => sum + size(name), 0)).toBeLessThan(1_800_000);
+  expect([...fetched].reduce((sum, name) => sum + size(name), 0)).toBeLessThan(2_000_000);
 });

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use flamewalk_protocol::{
-    Column, Details, GraphKind, GroupOrder, Grouping, Layout, Measure, Origin, Outcome, Progress,
-    Role, TraceInfo, Track, Unit, counted, grouped, shown_name,
+    Column, Details, GpuFigures, GraphKind, GroupOrder, Grouping, Layout, Measure, Origin, Outcome,
+    Progress, Role, TraceInfo, Track, Unit, Usage, counted, grouped, shown_name,
 };
 
 use crate::chart::arrangement::Section;
@@ -107,6 +107,12 @@ pub(crate) fn column(column: Column) -> (&'static str, &'static str) {
         Column::Median => ("Median", "Half of the frames are no longer than this"),
         Column::P95 => ("p95", "95 in 100 of the frames are no longer than this"),
         Column::Max => ("Max", "The longest frame"),
+        Column::Gpu => {
+            ("GPU", "The time of the GPU work that they launched as its innermost operator")
+        }
+        Column::GpuTotal => {
+            ("GPU total", "The time of all the GPU work that was launched under them")
+        }
     }
 }
 
@@ -160,6 +166,10 @@ pub(crate) fn graph_title(kind: &GraphKind, unit: Unit) -> String {
         GraphKind::BottomUp => {
             format!("Bottom-up: self {} by name, above its callers", unit.noun())
         }
+        GraphKind::GpuTopDown => {
+            "Top-down: each stack as wide as the GPU work that it launched".to_owned()
+        }
+        GraphKind::GpuBottomUp => "Bottom-up: GPU time by name, above what launched it".to_owned(),
         GraphKind::Differential => {
             "Each stack once, as wide as it is in both runs together".to_owned()
         }
@@ -214,6 +224,10 @@ fn track_summary(track: &Track) -> String {
     let frames = |one, many| (track.frames > 0).then(|| counted(track.frames, one, many));
     let marks = (track.marks > 0).then(|| counted(track.marks, "instant", "instants"));
     let parts = match track.role {
+        Role::Counter(range) if range.is_memory => {
+            vec![Some(format!("peak {}", bytes(range.high as u64)))]
+        }
+        Role::Utilization => vec![Some("utilization".to_owned())],
         Role::Counter(range) => {
             vec![Some("counter".to_owned()), Some(format!("peak {}", brief_value(range.high)))]
         }
@@ -277,8 +291,26 @@ pub(crate) fn path_pieces(path: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// The tooltip of a counter or a memory curve.
+pub(crate) fn level(track: &Track, level: f64) -> String {
+    match track.role {
+        Role::Counter(range) if range.is_memory => {
+            format!("{} bytes · click for the operator", value(level))
+        }
+        _ => value(level),
+    }
+}
+
+/// The tooltip of a utilization track.
+pub(crate) fn usage(usage: Usage) -> String {
+    let parts = GpuFigures::PARTS.into_iter().zip(usage).filter(|it| it.1 > 0);
+    let parts =
+        Vec::from_iter(parts.map(|(name, part)| format!("{name} {}", share(part.into(), 255))));
+    if parts.is_empty() { "idle · click for the cause".to_owned() } else { parts.join(" · ") }
+}
+
 /// Formats a counter's value, which has no known unit.
-pub(crate) fn value(value: f64) -> String {
+fn value(value: f64) -> String {
     let size = value.abs();
     if size >= 1e15 || (size < 1e-4 && size > 0.0) {
         format!("{value:e}")

@@ -104,7 +104,7 @@ impl AppState {
 }
 
 /// Whether a change deserves a new history entry. Zooming, selecting and typing do not.
-fn needs_history_entry(Link { sources, view, .. }: &Link, new: &Link) -> bool {
-    (sources, view.tab, &view.filters, view.side)
-        != (&new.sources, new.view.tab, &new.view.filters, new.view.side)
+fn needs_history_entry(Link { sources, reading, view, .. }: &Link, new: &Link) -> bool {
+    (sources, &reading.parts, view.tab, &view.filters, view.side)
+        != (&new.sources, &new.reading.parts, new.view.tab, &new.view.filters, new.view.side)
 }

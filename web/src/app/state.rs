@@ -9,7 +9,7 @@ use std::rc::{Rc, Weak};
 use std::time::Duration;
 
 use flamewalk_protocol::{
-    EngineRequest, FilterResult, Open, Progress, Reply, Tab, TraceInfo, ViewState,
+    EngineRequest, FilterResult, Open, Part, Progress, Reply, Tab, TraceInfo, ViewState,
 };
 use leptos::prelude::*;
 use web_sys::Blob;
@@ -214,6 +214,13 @@ impl AppState {
         let (mut sources, mut view) = (untrack(|| self.sources()), ViewState::default());
         (sources.reading.sample_type, view.tab) = (Some(sample_type), Some(tab));
         self.open_at(sources, view);
+    }
+
+    /// Reads the files again, to compare two parts of them or, with `None`, to show them whole.
+    pub(crate) fn show_parts(self, parts: Option<[Part; 2]>) {
+        let mut sources = untrack(|| self.sources());
+        sources.reading.parts = parts;
+        self.open(sources);
     }
 
     /// The files of the last trace that loaded completely.

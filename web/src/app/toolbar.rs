@@ -47,7 +47,7 @@ pub(crate) fn Toolbar(app: AppState, viewer: Viewer, screen: Screen) -> impl Int
             {shown_if(Signal::derive(move || layout.read().alignment.is_some()), alignment)}
             {shown_if(Signal::derive(move || info.read().statistics.total() > 0 && !is_compare.get()), statistics)}
             {shown_if(Signal::derive(has_widths), shortest_frame)}
-            {shown_if(Signal::derive(move || !is_list.get() && !is_compare.get() && info.read().kinds.iter().any(|&(kind, _)| kind != Kind::Other)), colouring)}
+            {shown_if(Signal::derive(move || !is_list.get() && !is_compare.get() && tab.get() != Tab::Gpu && info.read().kinds.iter().any(|&(kind, _)| kind != Kind::Other)), colouring)}
             {shown_if(Signal::derive(move || (tab.get() == Tab::Timeline || is_compare.get()) && has_tracks()), track_filter)}
             {move || (info.read().summary.sample_types.len() > 1).then(|| sample_type(app, viewer))}
             <LabellingControls viewer />
@@ -55,6 +55,7 @@ pub(crate) fn Toolbar(app: AppState, viewer: Viewer, screen: Screen) -> impl Int
             <Legend viewer screen />
             <div class="exports">
                 <button class="button" title="Make the earlier run the later" hidden=move || !is_compare.get() on:click=move |_| app.swap()>"Swap"</button>
+                <button class="button" title="Stop comparing these two parts" hidden=move || app.sources().reading.parts.is_none() on:click=move |_| app.show_parts(None)>"Whole trace"</button>
                 {own(|view| view.actions())}
                 <button
                     class="button"
@@ -218,7 +219,7 @@ fn Legend(viewer: Viewer, screen: Screen) -> impl IntoView {
             view! { <li><span class="swatch" style:background=colour></span>{kind.word()}</li> }
         };
         (viewer.colouring.get() == Colouring::Kind
-            && !matches!(viewer.tab.get(), Tab::Decisions | Tab::Compare))
+            && !matches!(viewer.tab.get(), Tab::Decisions | Tab::Compare | Tab::Gpu))
         .then(|| viewer.info.read().kinds.iter().map(swatch).collect_view())
     };
     let attempts = move || {
@@ -234,5 +235,13 @@ fn Legend(viewer: Viewer, screen: Screen) -> impl IntoView {
             (shown && decisions.no_match > 0).then(|| entry("swatch hatched", "no-match")),
         )
     };
-    view! { <ul class="legend" aria-label="Legend">{kinds}{attempts}</ul> }
+    let gpu = move || {
+        let swatch = |(word, colour): (&'static str, String)| view! { <li><span class="swatch" style:background=colour></span>{word}</li> };
+        let entries = ["compute", "communication", "memory"]
+            .into_iter()
+            .zip(screen.palette.get().gpu.map(|it| it.css()));
+        (viewer.tab.get() == Tab::Timeline && viewer.info.read().gpu.devices > 0)
+            .then(|| entries.map(swatch).collect_view())
+    };
+    view! { <ul class="legend" aria-label="Legend">{kinds}{gpu}{attempts}</ul> }
 }

@@ -11,7 +11,7 @@ use crate::widgets::controls::Logo;
 use crate::wording;
 
 /// Each is a file in `static/examples`, a title and a description.
-const EXAMPLES: [(&str, &str, &str); 5] = [
+const EXAMPLES: [(&str, &str, &str); 6] = [
     (
         "query.json",
         "Query engine",
@@ -26,6 +26,11 @@ const EXAMPLES: [(&str, &str, &str); 5] = [
         "pytorch-cnn.json.gz",
         "PyTorch training",
         "Three timed steps of a small network, with Python stacks",
+    ),
+    (
+        "synthetic-ranks.zip",
+        "GPU ranks (synthetic)",
+        "Generated traces of four ranks in training, one of them late",
     ),
     ("jax-mlp.json.gz", "JAX and XLA", "Compiler passes, then six runs on a thread pool"),
     (

@@ -36,6 +36,12 @@ pub(crate) fn Workspace(app: AppState, screen: Screen, trace: Rc<OpenTrace>) -> 
             viewer.run(command);
         }
     });
+    Effect::new(move || {
+        if let Ok(parts) = viewer.parts.get().try_into() {
+            viewer.parts.write().clear();
+            app.show_parts(Some(parts));
+        }
+    });
     let announcement = move || match &*viewer.subject.read() {
         Subject::Selection(_, details) => wording::announcement(details, viewer.unit()),
         _ => String::new(),

@@ -90,6 +90,8 @@ impl Canvas {
             context.set_stroke_style_str(colour);
             context.set_fill_style_str(colour);
             context.set_line_width(1.5 * ratio);
+            let dashes = if arrow.is_dashed { &[4.0 * ratio][..] } else { &[] };
+            let _ = serde_wasm_bindgen::to_value(dashes).map(|it| context.set_line_dash(&it));
             context.begin_path();
             context.move_to(from.0, from.1);
             context.bezier_curve_to(first.0, first.1, second.0, second.1, to.0 - head, to.1);

@@ -10,6 +10,8 @@ pub(crate) const HEADER_HEIGHT: f64 = 22.0;
 pub(crate) const COUNTER_HEIGHT: f64 = 48.0;
 /// A folded track keeps a sliver, which shows when it was busy.
 pub(crate) const SLIVER_HEIGHT: f64 = 6.0;
+/// A device's line in the compact mode.
+pub(crate) const COMPACT_HEIGHT: f64 = 15.0;
 /// Above a track's first row, and below its last.
 const PADDING: f64 = 4.0;
 
@@ -36,6 +38,9 @@ pub(crate) enum Body {
     Sliver(u32),
     Rows(u32),
     Counter,
+    Usage,
+    /// A utilization track with no header.
+    Compact,
 }
 
 impl Band {
@@ -45,17 +50,31 @@ impl Band {
             Body::Sliver(_) => SLIVER_HEIGHT,
             Body::Rows(rows) => f64::from(rows) * ROW_HEIGHT + 2.0 * PADDING,
             Body::Counter => COUNTER_HEIGHT + 2.0 * PADDING,
+            Body::Usage => ROW_HEIGHT + 2.0 * PADDING,
+            Body::Compact => COMPACT_HEIGHT,
         };
-        self.top + HEADER_HEIGHT + body
+        self.top + self.header_height() + body
     }
 
-    /// Whether it shows rows of frames.
+    pub(crate) fn header_height(&self) -> f64 {
+        if self.body == Body::Compact { 0.0 } else { HEADER_HEIGHT }
+    }
+
+    pub(crate) fn row_height(&self) -> f64 {
+        if self.body == Body::Compact { COMPACT_HEIGHT } else { ROW_HEIGHT }
+    }
+
+    /// Whether it has rows in which something can be selected.
     pub(crate) fn is_open(&self) -> bool {
-        matches!(self.body, Body::Rows(_))
+        matches!(self.body, Body::Rows(_) | Body::Usage | Body::Compact)
     }
 
     pub(crate) fn row_top(&self, row: u32) -> f64 {
-        self.top + HEADER_HEIGHT + PADDING + f64::from(row) * ROW_HEIGHT
+        if self.body == Body::Compact {
+            self.top
+        } else {
+            self.top + HEADER_HEIGHT + PADDING + f64::from(row) * ROW_HEIGHT
+        }
     }
 
     /// The track's rows that have some part between these heights.
@@ -65,7 +84,7 @@ impl Band {
         let range = match self.body {
             Body::None => 0..0,
             Body::Sliver(row) => row..row + 1,
-            Body::Counter => 0..1,
+            Body::Counter | Body::Usage | Body::Compact => 0..1,
             Body::Rows(rows) => {
                 row_at(heights.start) as u32..rows.min((row_at(heights.end) + 1.0) as u32)
             }
@@ -98,6 +117,15 @@ impl Arrangement {
     pub(crate) fn ungrouped(layout: &Layout, tracks: &[u32], folds: &Folds) -> Arrangement {
         let mut arrangement = Arrangement::default();
         tracks.iter().for_each(|&index| arrangement.push_track(layout, index, folds));
+        arrangement
+    }
+
+    /// One line for each utilization track, and nothing else.
+    pub(crate) fn compact(layout: &Layout, tracks: &[u32], _: &Folds) -> Arrangement {
+        let mut arrangement = Arrangement::default();
+        let devices =
+            tracks.iter().filter(|&&it| layout.tracks[it as usize].role == Role::Utilization);
+        devices.for_each(|&it| arrangement.push(Section::Track(it), Body::Compact));
         arrangement
     }
 
@@ -134,7 +162,8 @@ impl Arrangement {
 fn body(track: &Track, folded: bool) -> Body {
     match (track.role, folded) {
         (Role::Counter(_), false) => Body::Counter,
-        (Role::Counter(_), true) => Body::None,
+        (Role::Utilization, false) => Body::Usage,
+        (Role::Counter(_) | Role::Utilization, true) => Body::None,
         (_, false) => Body::Rows(track.rows),
         (_, true) => Body::Sliver(u32::from(track.marks > 0 && track.frames > 0)),
     }
@@ -161,7 +190,7 @@ pub(crate) fn opening_folds(layout: &Layout) -> Folds {
         Role::Thread | Role::Sampled | Role::Async => {
             track.rows > 1 && track.frames < busiest / QUIET
         }
-        Role::Overflow | Role::Counter(_) | Role::Marks | Role::Merged => false,
+        Role::Overflow | Role::Counter(_) | Role::Marks | Role::Utilization | Role::Merged => false,
     };
     (0..)
         .zip(&layout.tracks)
@@ -205,11 +234,8 @@ pub(crate) mod tests {
             group,
             role,
             frames,
-            side: None,
-            partner: None,
-            is_summed: false,
-            marks: 0,
             rows,
+            ..Track::default()
         };
         let groups = vec![String::new(); tracks[tracks.len() - 1].0 as usize + 1];
         Layout {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use flamewalk_protocol::{Bar, FrameHandle, Rows, Scene, SceneRequest};
+use flamewalk_protocol::{Bar, FrameHandle, Rows, Scene, SceneRequest, Usage};
 
 use super::arrangement::{Arrangement, Band, Body, HEADER_HEIGHT, ROW_HEIGHT, Section};
 use super::viewport::Viewport;
@@ -29,6 +29,7 @@ pub(crate) struct Geometry<'a> {
 pub(crate) enum Target {
     Frame(FrameHandle),
     Counter { track: u32, value: f64 },
+    Usage { track: u32, usage: Usage },
 }
 
 impl Target {
@@ -47,6 +48,15 @@ pub(crate) struct Projection {
 impl Projection {
     pub(crate) fn x(self, position: impl Into<f64>) -> f64 {
         self.left + position.into() * self.width
+    }
+
+    /// Which of some equal columns of the scene is at `x`. It may be past the last.
+    pub(crate) fn column(self, x: f64, columns: usize) -> usize {
+        if x < self.left {
+            columns
+        } else {
+            ((x - self.left) / self.width * columns as f64) as usize
+        }
     }
 }
 
@@ -79,7 +89,7 @@ impl<'a> Geometry<'a> {
 
     /// The header's distance from the top of the pane. It sticks there while its track scrolls.
     pub(crate) fn header_top(&self, band: &Band) -> f64 {
-        band.top.max(self.scroll).min(band.bottom() - HEADER_HEIGHT) - self.scroll
+        band.top.max(self.scroll).min(band.bottom() - band.header_height()) - self.scroll
     }
 
     /// The scrollbar's thumb, as its top on screen and its height, if there is anything to scroll.
@@ -103,7 +113,7 @@ impl<'a> Geometry<'a> {
             return self.scroll;
         };
         let top = band.row_top(handle.row);
-        self.scroll.max(top + ROW_HEIGHT - self.room()).min(top - HEADER_HEIGHT)
+        self.scroll.max(top + ROW_HEIGHT - self.room()).min(top - band.header_height())
     }
 
     /// The nearest scroll at which the section's header shows.
@@ -147,13 +157,18 @@ impl<'a> Geometry<'a> {
         Projection { left, width: self.x(scene.request.end) - left }
     }
 
-    pub(crate) fn target(&self, scene: &Scene, point: Point) -> Option<Target> {
+    /// The band under the point, and its row there, unless a header covers that.
+    pub(crate) fn row_at(&self, point: Point) -> Option<(&Band, Rows)> {
         let height = point.y - self.top + self.scroll;
         let band = self.arrangement.within(&(height..height)).first()?;
-        if point.y < self.top + (self.header_top(band) + HEADER_HEIGHT).max(0.0) {
+        if point.y < self.top + (self.header_top(band) + band.header_height()).max(0.0) {
             return None;
         }
-        let (rows, projection) = (band.rows_within(&(height..height))?, self.projection(scene));
+        Some((band, band.rows_within(&(height..height))?))
+    }
+
+    pub(crate) fn target(&self, scene: &Scene, point: Point) -> Option<Target> {
+        let ((band, rows), projection) = (self.row_at(point)?, self.projection(scene));
         let (track, row) = (rows.track, rows.range.start);
         match band.body {
             Body::Rows(_) => {
@@ -167,6 +182,13 @@ impl<'a> Geometry<'a> {
                     .rfind(|level| projection.x(level.start) <= point.x)?;
                 Some(Target::Counter { track, value: level.last })
             }
+            Body::Usage | Body::Compact => {
+                let columns = scene.usage_in(track);
+                Some(Target::Usage {
+                    track,
+                    usage: *columns.get(projection.column(point.x, columns.len()))?,
+                })
+            }
             Body::None | Body::Sliver(_) => None,
         }
     }
@@ -174,7 +196,7 @@ impl<'a> Geometry<'a> {
     /// Where the arrow keys start: the leftmost frame of the topmost row that has one on screen.
     pub(crate) fn first_frame(&self, scene: &Scene) -> Option<FrameHandle> {
         let projection = self.projection(scene);
-        let open = self.bands().iter().filter(|band| band.is_open());
+        let open = self.bands().iter().filter(|band| matches!(band.body, Body::Rows(_)));
         let mut rows = open.filter_map(|band| band.rows_within(&self.heights()));
         rows.find_map(|Rows { track, mut range }| {
             range.find_map(|row| {

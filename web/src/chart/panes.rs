@@ -76,6 +76,10 @@ impl<'a> Panes<'a> {
         self.0.iter().find(|geometry| point.y < geometry.size.height)?.target(scene, point)
     }
 
+    pub(crate) fn track_at(&self, point: Point) -> Option<u32> {
+        Some(self.0.iter().find(|geometry| point.y < geometry.size.height)?.row_at(point)?.1.track)
+    }
+
     pub(crate) fn first_frame(&self, scene: &Scene) -> Option<FrameHandle> {
         self.0.iter().find_map(|geometry| geometry.first_frame(scene))
     }

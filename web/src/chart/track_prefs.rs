@@ -23,6 +23,8 @@ pub(crate) struct TrackPrefs {
     /// The position of every track, by id. Empty until the user moves a track.
     pub(crate) places: HashMap<String, usize>,
     pub(crate) busiest_first: bool,
+    /// Only the utilization tracks are drawn. The others still count.
+    pub(crate) is_compact: bool,
 }
 
 /// Indexes into a layout's tracks.
@@ -81,8 +83,7 @@ impl TrackPrefs {
             };
             if !shown[index as usize] {
                 order.hidden.push(index);
-            } else if track.frames + track.marks > 0
-                || matches!(track.role, Role::Counter(_) | Role::Merged)
+            } else if track.frames + track.marks > 0 || track.role == Role::Merged || track.rows > 0
             {
                 if is_pinned { &mut order.pinned } else { &mut order.rest }.push(index);
             }
@@ -133,7 +134,7 @@ impl TrackPrefs {
         if !layout.shown_tracks(&self.filter(None))[track as usize] {
             (self.name_filter, was_hidden) = (String::new(), true);
         }
-        was_hidden
+        was_hidden | (owner.role != Role::Utilization && std::mem::take(&mut self.is_compact))
     }
 
     /// All the tracks in display order. Each group is placed where its first track would be.
@@ -142,7 +143,7 @@ impl TrackPrefs {
         sorted.sort_by_cached_key(|&index| {
             let track = layout.owner(index);
             let place = self.places.get(&track.id).copied().unwrap_or(usize::MAX);
-            (place, Reverse(if self.busiest_first { track.frames } else { 0 }))
+            (place, Reverse(if self.busiest_first { track.frames } else { 0 }), track.place)
         });
         let mut group_places = vec![usize::MAX; layout.groups.len()];
         let group = |index: u32| layout.tracks[index as usize].group as usize;

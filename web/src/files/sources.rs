@@ -60,6 +60,8 @@ impl Sources {
     pub(crate) fn name(&self) -> String {
         if self.is_pair() {
             Side::ALL.map(|side| self.name_of(side)).join(" → ")
+        } else if let Some([before, after]) = &self.reading.parts {
+            format!("{} → {} of {}", before.title(), after.title(), self.name_of(Side::After))
         } else {
             self.name_of(Side::After)
         }
@@ -136,6 +138,7 @@ impl Sources {
     }
 
     pub(crate) fn with(mut self, purpose: Purpose, new: Sources) -> Sources {
+        self.reading.parts = None;
         match purpose {
             Purpose::Replace => return new,
             Purpose::Add => self.reading = ReadSettings::default(),
@@ -151,6 +154,10 @@ impl Sources {
     }
 
     pub(crate) fn swapped(mut self) -> Sources {
+        if let Some(parts) = &mut self.reading.parts {
+            parts.reverse();
+            return self;
+        }
         for SourceFile { source, .. } in &mut self.files {
             source.side = if source.side == Side::Before { Side::After } else { Side::Before };
         }

@@ -114,7 +114,7 @@ impl Painter<'_> {
         }
     }
 
-    pub(super) fn bar_rows(&self, top: f64) -> Range<i32> {
+    fn bar_rows(&self, top: f64) -> Range<i32> {
         self.surface.snap(top)..self.surface.snap(top + ROW_HEIGHT) - self.surface.hairline()
     }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use flamewalk_protocol::{Details, FrameHandle, HoverInfo, Layout, Role, Scene, Unit};
+use flamewalk_protocol::{Details, FrameHandle, HoverInfo, Layout, PathLink, Role, Scene, Unit};
 
 use super::flows::{Arrow, arrows};
 use super::labels::{Label, Measure, fit};
@@ -53,6 +53,8 @@ pub(crate) struct ChartPainting<'a> {
     pub(crate) highlights: Vec<(Highlight, i32)>,
     /// The frame whose flows are drawn.
     pub(crate) selected: Option<&'a Details>,
+    /// The links of the critical path, if that is shown.
+    pub(crate) path_links: &'a [PathLink],
     pub(crate) range: Option<(i64, i64)>,
     /// True for a saved PNG, which must paint the range and header text that are otherwise HTML.
     pub(crate) is_picture: bool,
@@ -108,8 +110,7 @@ impl ChartPainting<'_> {
                 });
             }
         }
-        let arrows =
-            self.selected.map(|it| arrows(&self.panes, self.layout, it)).unwrap_or_default();
+        let arrows = arrows(&self.panes, self.layout, self.selected, self.path_links);
         Overlay { labels: painter.labels, arrows, arrow_colour: palette.accent }
     }
 
@@ -118,14 +119,24 @@ impl ChartPainting<'_> {
         painter.surface.confine(top..bottom);
         for band in geometry.bands().iter().filter(|_| top < bottom) {
             let header = top + geometry.header_top(band);
-            painter.legible = (header + HEADER_HEIGHT).max(top)..bottom;
+            painter.legible = (header + band.header_height()).max(top)..bottom;
             self.paint_band(painter, geometry, band);
             for (highlight, thickness) in &self.highlights {
                 if band.is_open() && band.section == Section::Track(highlight.handle.track) {
                     painter.outline(geometry, band, highlight, *thickness);
                 }
             }
-            self.paint_header(painter, band.section, header, top..bottom);
+            match (band.body, band.section) {
+                (Body::Compact, Section::Track(track)) => {
+                    painter.legible = top..bottom;
+                    painter.inline_name(
+                        &self.layout.tracks[track as usize].name,
+                        geometry.y(band.top),
+                        band.row_height(),
+                    );
+                }
+                _ => self.paint_header(painter, band.section, header, top..bottom),
+            }
         }
         if top > RULER_HEIGHT {
             let (y, x) = (painter.surface.snap(top), 0..painter.surface.width());
@@ -166,6 +177,9 @@ impl ChartPainting<'_> {
                 (_, Role::Counter(range)) => {
                     painter.counter(self.scene.levels_in(rows.track), range, top)
                 }
+                (_, Role::Utilization) => {
+                    painter.usage(self.scene.usage_in(rows.track), top, band.row_height())
+                }
                 (Body::Sliver(_), _) => {
                     painter.sliver(bars(), geometry.y(band.top + HEADER_HEIGHT))
                 }
@@ -189,7 +203,12 @@ impl Painter<'_> {
         let least = self.surface.snap(if duration.is_some() { 7.0 } else { 15.0 });
         let padding = (least - (x.end - x.start)).max(0) / 2;
         x = x.start - padding..x.end + padding;
-        let rect = Rect { x, y: self.bar_rows(geometry.y(band.row_top(handle.row))) };
+        let top = geometry.y(band.row_top(handle.row));
+        let rect = Rect {
+            x,
+            y: self.surface.snap(top)
+                ..self.surface.snap(top + band.row_height()) - self.surface.hairline(),
+        };
         self.surface.border(&rect, thickness * self.surface.hairline(), |_, _, _| ink);
     }
 
@@ -250,6 +269,7 @@ mod tests {
             colouring: Colouring::Kind,
             highlights: Vec::new(),
             selected: None,
+            path_links: &[],
             range: None,
             is_picture: false,
         };

@@ -1,6 +1,6 @@
-//! The arrows into and out of the selected frame.
+//! The arrows into and out of the selected frame, and along the critical path.
 
-use flamewalk_protocol::{Details, FrameHandle, Layout};
+use flamewalk_protocol::{Details, FrameHandle, Layout, PathLink};
 
 use crate::chart::Point;
 use crate::chart::panes::{Pane, Panes};
@@ -10,6 +10,7 @@ use crate::chart::panes::{Pane, Panes};
 pub(crate) struct Arrow {
     pub(crate) from: Point,
     pub(crate) to: Point,
+    pub(crate) is_dashed: bool,
 }
 
 impl Arrow {
@@ -22,21 +23,44 @@ impl Arrow {
 }
 
 /// An end that is far off screen is brought near, so that its arrow still points the way.
-pub(super) fn arrows(panes: &Panes, layout: &Layout, selected: &Details) -> Vec<Arrow> {
+pub(super) fn arrows(
+    panes: &Panes,
+    layout: &Layout,
+    selected: Option<&Details>,
+    path: &[PathLink],
+) -> Vec<Arrow> {
     const NEAR: f64 = 150.0;
+    /// With more of the path's links on screen, none is drawn, or they would hide the frames.
+    const MAX_LINKS: usize = 80;
     let geometry = panes.get(Pane::Rest);
-    let point = |handle: FrameHandle, offset: i64| {
+    let point = |(handle, offset): (FrameHandle, i64)| {
         let y = panes.y_of(handle, layout.tracks.get(handle.track as usize)?.group)?;
         Some(Point { x: geometry.x(offset).clamp(-NEAR, geometry.size.width + NEAR), y })
     };
-    let arrows = selected.flows.iter().filter_map(|end| {
-        let (here, there) =
-            (point(selected.hover_info.handle, end.here)?, point(end.handle, end.there)?);
-        Some(if end.is_cause {
-            Arrow { from: there, to: here }
-        } else {
-            Arrow { from: here, to: there }
+    let (start, end) = geometry.viewport.bounds();
+    let is_on_screen = |it: &PathLink| {
+        let y = |end| point(end).map_or(geometry.top, |it| it.y);
+        let (from, to) = (y(it.from), y(it.to));
+        it.to.1 >= start
+            && it.from.1 <= end
+            && from.max(to) > geometry.top
+            && from.min(to) < geometry.size.height
+    };
+    let mut links = Vec::from_iter(path.iter().copied().filter(is_on_screen));
+    if links.len() > MAX_LINKS {
+        links.clear();
+    }
+    for (own, end) in
+        selected.iter().flat_map(|it| it.flows.iter().map(|end| (it.hover_info.handle, end)))
+    {
+        let (here, there) = ((own, end.here), (end.handle, end.there));
+        let (from, to) = if end.is_cause { (there, here) } else { (here, there) };
+        links.push(PathLink { from, to, is_inferred: false });
+    }
+    links
+        .into_iter()
+        .filter_map(|it| {
+            Some(Arrow { from: point(it.from)?, to: point(it.to)?, is_dashed: it.is_inferred })
         })
-    });
-    arrows.collect()
+        .collect()
 }

@@ -12,6 +12,7 @@ mod labels;
 mod overview;
 mod palette;
 mod surface;
+mod usage;
 
 pub(crate) use self::chart::{ChartPainting, Highlight, Overlay};
 pub(crate) use self::flows::Arrow;

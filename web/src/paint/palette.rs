@@ -69,6 +69,8 @@ pub(crate) struct Palette {
     modules: [Colour; 8],
     /// In the order of [`DiffColor::ALL`]. "Better" leans to blue, for red-green colour blindness.
     diff_colors: [Colour; 6],
+    /// For the work of a GPU, in the order of a [`Usage`](flamewalk_protocol::Usage).
+    pub(crate) gpu: [Colour; 3],
 }
 
 #[rustfmt::skip]
@@ -80,6 +82,7 @@ static LIGHT: Palette = Palette {
         hex(0xb8d8ee), hex(0xa8ebdf), hex(0xfcd993), hex(0xc9c4fe), hex(0xf4c0c2), hex(0xc7eab4), hex(0xf1b592), hex(0xafbbe6),
     ],
     diff_colors: [hex(0xe1e3e8), hex(0xf8cdca), hex(0xf49a92), hex(0xc4ecdf), hex(0x7fd6bd), hex(0xfde3a0)],
+    gpu: [hex(0x7db3f2), hex(0xf5a053), hex(0xc3ecae)],
 };
 
 #[rustfmt::skip]
@@ -91,6 +94,7 @@ static DARK: Palette = Palette {
         hex(0x3a6388), hex(0x175f50), hex(0x7e5c0d), hex(0x4b427e), hex(0x8a3f51), hex(0x4c6d39), hex(0x764324), hex(0x4b5191),
     ],
     diff_colors: [hex(0x454957), hex(0x713a42), hex(0xa63636), hex(0x2c554f), hex(0x1d6f5b), hex(0x77601c)],
+    gpu: [hex(0x2463ad), hex(0x9c4f10), hex(0x2c4a33)],
 };
 
 impl Palette {
@@ -108,6 +112,9 @@ impl Palette {
 
     pub(crate) fn fill(&self, style: BarStyle, colouring: Colouring) -> Colour {
         match colouring {
+            Colouring::Kind | Colouring::Module if let Some(class) = style.gpu_class() => {
+                self.gpu[class % self.gpu.len()]
+            }
             Colouring::Kind => self.kind(style.kind()),
             Colouring::Change => self.diff_colors[usize::from(style.hue) % self.diff_colors.len()],
             Colouring::Module => self.modules[usize::from(style.hue) % self.modules.len()],
@@ -155,7 +162,9 @@ mod tests {
     #[test]
     fn fills_stay_apart_in_every_colour_vision_and_carry_text() {
         for palette in [&LIGHT, &DARK] {
-            for (fills, least) in [(&palette.kinds[..], 2.5), (&palette.modules[..], 2.0)] {
+            for (fills, least) in
+                [(&palette.kinds[..], 2.5), (&palette.modules[..], 2.0), (&palette.gpu[..], 3.0)]
+            {
                 for (at, &fill) in fills.iter().enumerate() {
                     assert!(
                         linear(fill).has_min_contrast_text(linear(palette.soft_ink)),

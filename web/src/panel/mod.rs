@@ -3,10 +3,11 @@
 mod arguments;
 mod calls;
 pub(crate) mod delta;
+mod gpu;
 mod range_summary;
 pub(crate) mod selection;
 
-use flamewalk_protocol::{ChartId, Tab, shown_name};
+use flamewalk_protocol::{ChartId, GpuDetails, Tab, shown_name};
 use leptos::prelude::*;
 
 use self::calls::SameName;
@@ -27,6 +28,9 @@ pub(crate) fn Panel(viewer: Viewer, screen: Screen) -> impl IntoView {
     let about = move || match subject.get() {
         subject if let Some(own) = viewer.view_of(own_tab.get()).panel(&subject) => own,
         Subject::Trace => view! { <AboutTrace viewer screen /> }.into_any(),
+        Subject::Selection(_, ref details) if let Some(GpuDetails::Gap(gap)) = &details.gpu => {
+            gpu::about_gap(viewer, gap)
+        }
         Subject::Selection(ChartId::Timeline, details) => {
             view! { <AboutFrame viewer details=*details /> }.into_any()
         }
@@ -109,16 +113,16 @@ pub(crate) fn Facts(facts: Vec<Fact>) -> impl IntoView {
 }
 
 /// A clickable row that runs a command.
-struct LinkRow {
-    name: String,
-    figure: String,
+pub(crate) struct LinkRow {
+    pub(crate) name: String,
+    pub(crate) figure: String,
     /// The colour of a bar behind the row, and its width as a fraction of the row.
-    bar: Option<(String, f64)>,
-    command: Command,
+    pub(crate) bar: Option<(String, f64)>,
+    pub(crate) command: Command,
 }
 
 #[component]
-fn LinkRows(viewer: Viewer, rows: Vec<LinkRow>) -> impl IntoView {
+pub(crate) fn LinkRows(viewer: Viewer, rows: Vec<LinkRow>) -> impl IntoView {
     let row = move |LinkRow { name, figure, bar, command }| {
         let ((colour, share), spoken) =
             (bar.unwrap_or_default(), format!("{} {figure}", shown_name(&name)));

@@ -27,6 +27,7 @@ pub(crate) fn AboutFrame(viewer: Viewer, details: Details) -> impl IntoView {
         args,
         flows,
         unlisted_flows,
+        gpu,
         ..
     } = details;
     let lacks_self_time = hover_info.duration.is_some() && hover_info.self_time.is_none();
@@ -62,6 +63,7 @@ pub(crate) fn AboutFrame(viewer: Viewer, details: Details) -> impl IntoView {
         <h3>{viewer.unit().noun()}</h3>
         <Facts facts=times />
         {notes.into_iter().flatten().map(|note| view! { <p class="note">{note}</p> }).collect_view()}
+        {gpu.and_then(|it| super::gpu::about_frame(viewer, it))}
         <Ancestors viewer id=ChartId::Timeline is_downward=true has_widths=true ancestors />
         <Flows viewer flows unlisted=unlisted_flows />
         {(!args.is_empty()).then(|| view! { <h3>"Arguments"</h3>{arguments(viewer, args, "", 0)} })}

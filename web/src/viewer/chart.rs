@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use flamewalk_protocol::{
-    ChartId, Details, DiffSide, Direction, FrameHandle, HoverInfo, Layout, Prefetched, Query,
-    Scene, SceneRequest, SelectTarget, Side,
+    ChartId, CounterRange, Details, DiffSide, Direction, FrameHandle, HoverInfo, Layout,
+    Prefetched, Query, Role, Scene, SceneRequest, SelectTarget, Side,
 };
 use leptos::prelude::*;
 
@@ -92,7 +92,11 @@ impl Chart {
         let order = Memo::new(move |_| track_prefs.read().order(&layout.read(), side.get()));
         let arrangements = Memo::new(move |_| {
             let (layout, order, folds) = (layout.read(), order.read(), folds.read());
-            let rest = if side.get().is_some() { Arrangement::new } else { Arrangement::ungrouped };
+            let rest = match side.get() {
+                Some(_) if track_prefs.read().is_compact => Arrangement::compact,
+                Some(_) => Arrangement::new,
+                None => Arrangement::ungrouped,
+            };
             [
                 Arrangement::ungrouped(&layout, &order.pinned, &folds),
                 rest(&layout, &order.rest, &folds),
@@ -249,7 +253,10 @@ impl Chart {
                 Some(Target::Frame(handle)) => {
                     self.select(SelectTarget::Handle(handle), Framing::Reveal)
                 }
-                _ => self.select(SelectTarget::Nothing, Framing::Stay),
+                _ => match self.derived_target(point) {
+                    Some(target) => self.select(target, Framing::Reveal),
+                    None => self.select(SelectTarget::Nothing, Framing::Stay),
+                },
             },
             Gesture::FitSelection if self.is_selecting() => {
                 _ = self.pending.write().selections.back_mut().map(|it| *it = Framing::Fit)
@@ -394,7 +401,7 @@ impl Chart {
         }
     }
 
-    fn uncover(self, handle: FrameHandle) {
+    pub(super) fn uncover(self, handle: FrameHandle) {
         let layout = self.layout.read();
         let Some(track) = layout.tracks.get(handle.track as usize) else { return };
         self.track_prefs.maybe_update(|track_prefs| track_prefs.reveal(&layout, handle.track));
@@ -456,6 +463,23 @@ impl Chart {
 
     fn target(self, point: Point) -> Option<Target> {
         self.with_panes(|panes| panes.target(self.scene.read().as_ref()?, point))
+    }
+
+    /// What a click selects where there is no frame: a GPU's idle gap, or the operator behind a level
+    /// of memory.
+    fn derived_target(self, point: Point) -> Option<SelectTarget> {
+        /// A peak may be thinner than a pixel.
+        const SLOP: f64 = 4.0;
+        let track = self.with_panes(|panes| panes.track_at(point))?;
+        let own = self.layout.read().tracks.get(track as usize)?.clone();
+        let has_any = own.is_stream
+            || matches!(
+                own.role,
+                Role::Utilization | Role::Counter(CounterRange { is_memory: true, .. })
+            );
+        let shift = self.drawn_at(FrameHandle { track, row: 0, index: 0 }, 0);
+        let [from, to] = [-SLOP, SLOP].map(|by| self.offset_at(point.x + by) - shift);
+        has_any.then_some(SelectTarget::Within { track, span: (from, to) })
     }
 
     fn screens(self, pixels: f64) -> f64 {

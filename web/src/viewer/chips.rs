@@ -18,12 +18,14 @@ pub(crate) enum Chip {
     HiddenTracks,
     BusiestFirst,
     Reordered,
+    /// The first of two parts to compare.
+    FirstPart,
 }
 
 impl Chip {
     /// Whether the chip leaves out frames, rather than only reordering tracks.
     pub(crate) fn narrows_scope(&self) -> bool {
-        !matches!(self, Chip::BusiestFirst | Chip::Reordered)
+        !matches!(self, Chip::BusiestFirst | Chip::Reordered | Chip::FirstPart)
     }
 }
 
@@ -39,7 +41,7 @@ fn describe(transform: &Transform) -> (&'static str, String) {
         Transform::OnlyMatches(search) => ("Matching", from_ref(&search.text)),
         Transform::FoldRecursion(name) => ("Folding", from_ref(name)),
         Transform::FocusOnName(name) => ("Every call of", from_ref(name)),
-        Transform::FocusOnFrame { name, .. } => ("Subtree of", from_ref(name)),
+        Transform::FocusOnFrame(frame) => ("Subtree of", from_ref(&frame.name)),
         Transform::FocusOnStack(names) => ("Subtree of", &names[names.len() - 1..]),
     };
     (verb, Vec::from_iter(names.iter().map(|name| shown_name(name))).join(", "))
@@ -76,6 +78,9 @@ impl Viewer {
                 .then(|| (Chip::Reordered, "Order", "your own".to_owned())),
         ];
         chips.extend(of_tracks.into_iter().flatten());
+        chips.extend(
+            self.parts.read().first().map(|it| (Chip::FirstPart, "To compare", it.title())),
+        );
         chips
     }
 
@@ -87,6 +92,7 @@ impl Viewer {
             Chip::Transform(transform) => {
                 self.filter(|filters| filters.transforms.retain(|it| it != transform))
             }
+            Chip::FirstPart => self.parts.write().clear(),
             Chip::OnlyTrack => change_tracks(|track_prefs| track_prefs.only = None),
             Chip::TrackName => change_tracks(|track_prefs| track_prefs.name_filter.clear()),
             Chip::HiddenTracks => change_tracks(|track_prefs| track_prefs.hidden.clear()),

@@ -1,7 +1,8 @@
 //! What the user can ask for, whether by key, menu or button.
 
 use flamewalk_protocol::{
-    ChartId, Field, FrameHandle, Function, ListAction, Search, SelectTarget, Side, Tab, Transform,
+    ChartId, Field, FrameAddress, FrameHandle, Function, ListAction, Part, PathTarget, Search,
+    SelectTarget, Side, Tab, Transform,
 };
 use leptos::prelude::*;
 
@@ -23,6 +24,13 @@ pub(crate) enum Command {
     ShowSide(Side),
     /// Selects a handle of a chart, and goes to that chart.
     Reveal(ChartId, FrameHandle, Framing),
+    /// Selects something on the timeline, and goes there.
+    Select(SelectTarget, Framing),
+    /// The same for a step, with a window that holds the work that it launched.
+    ShowStep(FrameAddress, (i64, i64)),
+    ShowCriticalPath(Option<PathTarget>),
+    /// Chooses the first or the second of two parts to compare.
+    ComparePart(Part),
     ShowFunction(Function),
     /// Applies an action to the list in use.
     List(ListAction),
@@ -93,6 +101,16 @@ impl Command {
                 _ => Command::Gesture(gestures::for_key(key)?),
             },
         })
+    }
+
+    /// Selects the operator at the highest level of a memory track.
+    pub(crate) fn to_peak(track: u32) -> Command {
+        Command::Select(SelectTarget::Within { track, span: (0, i64::MAX) }, Framing::Present)
+    }
+
+    /// Goes to a frame of the timeline.
+    pub(crate) fn to_frame(handle: FrameHandle) -> Command {
+        Command::Reveal(ChartId::Timeline, handle, Framing::Present)
     }
 
     /// What a key does in a list whose rows fold.
@@ -188,6 +206,31 @@ impl Viewer {
                     || self.chart_in_use().is_some_and(|chart| chart.id == id);
                 self.show(if is_here { self.tab.get() } else { Tab::Timeline });
                 self.chart(id).select(SelectTarget::Handle(handle), framing);
+            }
+            Command::Select(target, framing) => {
+                self.show(Tab::Timeline);
+                timeline.select(target, framing);
+            }
+            Command::ShowStep(FrameAddress { track, path, .. }, (start, end)) => {
+                timeline.viewport.update(|it| *it = it.fitted(start, end - start));
+                self.run_now(Command::Select(SelectTarget::Frame { track, path }, Framing::Reveal));
+            }
+            Command::ShowCriticalPath(target) => {
+                self.critical_path.is_new.set_value(target != self.critical_path.target.get());
+                if target.is_some() {
+                    // The search would be marked instead, and the panel would be about the selection.
+                    self.search.write().text.clear();
+                    timeline.track_prefs.maybe_update(|it| std::mem::take(&mut it.is_compact));
+                    self.run_now(Command::Select(SelectTarget::Nothing, Framing::Stay));
+                }
+                self.critical_path.target.set(target);
+            }
+            Command::ComparePart(part) => {
+                if self.parts.read().is_empty() {
+                    self.notice
+                        .set(Some("Now open the menu of another step, rank or frame.".to_owned()));
+                }
+                self.parts.write().push(part);
             }
             Command::List(action) => {
                 self.list_in_use().into_iter().for_each(|list| list.act(action.clone()))
@@ -317,7 +360,7 @@ impl Viewer {
     }
 
     fn add_transform(self, transform: Transform) {
-        if matches!(transform, Transform::FocusOnFrame { .. }) {
+        if matches!(transform, Transform::FocusOnFrame(_)) {
             self.timeline().apply(Gesture::FitSelection);
         }
         if !self.filters.read().transforms.contains(&transform) {

@@ -55,6 +55,9 @@ impl Viewer {
             *self.graph_job(chart.id).last.read(),
             Some((JobRequest::Graph(GraphKind::Differential), _))
         );
+        let has_path = chart.id == ChartId::Timeline && self.found().is_none();
+        let path_links =
+            self.critical_path.with_summary(|it| it.links.clone()).filter(|_| has_path);
         chart.with_panes(|panes| {
             let painting = ChartPainting {
                 panes,
@@ -71,6 +74,7 @@ impl Viewer {
                 selected: selected
                     .as_deref()
                     .filter(|_| !chart.shows_both() && predicted.is_none()),
+                path_links: path_links.as_deref().unwrap_or_default(),
                 is_picture: matches!(render_target, RenderTarget::Picture),
                 range: self.range.get().filter(|_| self.tab.get() == Tab::Timeline),
             };

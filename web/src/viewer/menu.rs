@@ -1,7 +1,8 @@
 //! What the context menu offers for a frame, a function or a track.
 
 use flamewalk_protocol::{
-    Arg, ChartId, Details, Field, FieldValue, Function, GraphKind, Role, Tab, Transform, shown_name,
+    Arg, ChartId, Details, Field, FieldValue, FrameAddress, Function, GraphKind, Part, PathTarget,
+    Role, Tab, Track, Transform, shown_name,
 };
 use leptos::prelude::*;
 
@@ -21,7 +22,7 @@ pub(crate) struct Menu {
 }
 
 /// A menu item's label, shortcut key and command.
-type Item = (&'static str, &'static str, Command);
+pub(crate) type Item = (&'static str, &'static str, Command);
 
 impl Viewer {
     pub(crate) fn menu_for(self, subject: MenuSubject, at: Point) -> Option<Menu> {
@@ -34,6 +35,13 @@ impl Viewer {
             (_, Subject::Function(function)) => (
                 function.name.clone(),
                 slowest(&function).into_iter().chain(name_items(&function)).collect(),
+            ),
+            (_, Subject::Selection(_, details)) if details.is_gap() => (
+                details.hover_info.function.name,
+                vec![
+                    ("Zoom to it", "F", Command::Gesture(Gesture::FitSelection)),
+                    ("Select its range", "R", Command::MarkRange),
+                ],
             ),
             (_, Subject::Selection(id, details)) => {
                 let function = &details.hover_info.function;
@@ -77,6 +85,39 @@ impl Viewer {
         Menu { at, title: key, items: items.into_iter().flatten().collect() }
     }
 
+    /// For any frame of the timeline, and for a step of the GPU view.
+    pub(crate) fn frame_items(self, frame: &FrameAddress) -> Vec<Item> {
+        let path = Command::ShowCriticalPath(Some(PathTarget::Frame(frame.clone())));
+        let path = (self.has_clock() && self.tab.get() != Tab::Compare).then_some((
+            "Show its critical path",
+            "",
+            path,
+        ));
+        path.into_iter().chain(self.compare_item(Part::Frame(frame.clone()))).collect()
+    }
+
+    pub(crate) fn rank_items(self, rank: Option<i64>) -> Vec<Item> {
+        let Some(rank) = rank.filter(|_| self.shown_info().gpu.ranks > 1) else {
+            return Vec::new();
+        };
+        let only =
+            Transform::OnlyValues(vec![FieldValue { field: Field::Rank, json: rank.to_string() }]);
+        [("Show only this rank", "", Command::Transform(only))]
+            .into_iter()
+            .chain(self.compare_item(Part::Rank(rank)))
+            .collect()
+    }
+
+    fn compare_item(self, part: Part) -> Option<Item> {
+        let label = match self.parts.read().first() {
+            _ if !self.info.read().sides.is_empty() || self.info.read().is_preview => return None,
+            Some(first) if *first == part => return None,
+            Some(_) => "Compare with the one chosen before",
+            None => "Compare with another…",
+        };
+        Some((label, "", Command::ComparePart(part)))
+    }
+
     fn selection_items(self, id: ChartId, details: &Details) -> Vec<Item> {
         let is_listed = self.tab.get().is_list();
         let mut items = vec![match is_listed {
@@ -91,10 +132,11 @@ impl Viewer {
             )));
             items.push(("Callers and callees", "C", Command::ShowCallers));
             items.extend(slowest(&details.hover_info.function));
-            items.extend(
-                self.subtree(id, details)
-                    .map(|it| ("Focus on this subtree", "", Command::Transform(it))),
-            );
+            let subtree = self.subtree(id, details);
+            if let Some(Transform::FocusOnFrame(frame)) = &subtree {
+                items.extend(self.frame_items(frame));
+            }
+            items.extend(subtree.map(|it| ("Focus on this subtree", "", Command::Transform(it))));
         }
         if !details.category.is_empty() {
             let only = Transform::OnlyCategories(vec![details.category.clone()]);
@@ -131,10 +173,17 @@ impl Viewer {
                 .get(hover_info.handle.track as usize)?
                 .id
                 .clone();
-            return Some(Transform::FocusOnFrame { track, path: path.clone()?, name });
+            return Some(Transform::FocusOnFrame(FrameAddress {
+                track,
+                path: path.clone()?,
+                name,
+            }));
         }
-        let is_top_down =
-            id == ChartId::Merged && self.current_view().graph(id) != Some(GraphKind::BottomUp);
+        let is_top_down = id == ChartId::Merged
+            && !matches!(
+                self.current_view().graph(id),
+                Some(GraphKind::BottomUp | GraphKind::GpuBottomUp)
+            );
         details.stack().filter(|_| is_top_down).map(Transform::FocusOnStack)
     }
 
@@ -157,13 +206,23 @@ impl Viewer {
                 return items;
             }
             items.insert(0, (pin, "", change_tracks(TrackAction::TogglePin)));
-            let has_frames =
-                !matches!(layout.tracks[track as usize].role, Role::Counter(_) | Role::Marks);
+            let role = layout.tracks[track as usize].role;
+            if matches!(role, Role::Counter(range) if range.is_memory) {
+                items.insert(0, ("Go to the operator at the peak", "", Command::to_peak(track)));
+            }
+            let has_frames = !matches!(role, Role::Counter(_) | Role::Marks | Role::Utilization);
             items.extend(
                 has_frames
                     .then(|| ("Show only this track", "", change_tracks(TrackAction::ShowOnly))),
             );
         }
+        let layout = timeline.layout.read();
+        let is_in_section = |&(index, track): &(u32, &Track)| {
+            [Section::Track(index), Section::Group(track.group)].contains(&section)
+        };
+        items.extend(
+            self.rank_items((0..).zip(&layout.tracks).find(is_in_section).and_then(|it| it.1.rank)),
+        );
         items
     }
 }

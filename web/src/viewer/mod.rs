@@ -4,6 +4,7 @@ mod argument_keys;
 pub(crate) mod chart;
 pub(crate) mod chips;
 pub(crate) mod commands;
+mod critical_path;
 pub(crate) mod drawing;
 pub(crate) mod list;
 pub(crate) mod menu;
@@ -19,7 +20,7 @@ use std::rc::Rc;
 use enum_map::EnumMap;
 use flamewalk_protocol::{
     Activity, Calls, ChartId, DecisionGroup, Details, FilterResult, Filters, Function, JobRequest,
-    JobResult, Layout, ListId, Query, RangeSummary, Scope, Search, SearchResult, Side, Tab,
+    JobResult, Layout, ListId, Part, Query, RangeSummary, Scope, Search, SearchResult, Side, Tab,
     TraceInfo, Unit, ViewState,
 };
 use leptos::prelude::*;
@@ -27,6 +28,7 @@ use leptos::prelude::*;
 use self::argument_keys::ArgumentKeys;
 use self::chart::Chart;
 use self::commands::Command;
+use self::critical_path::CriticalPath;
 use self::list::List;
 use self::menu::Menu;
 use self::restoring::Stage;
@@ -50,14 +52,14 @@ impl Subject {
         self.function().is_some_and(|function| function.origin.has_calls())
     }
 
-    /// The subject's function. An instant has none, since it is not a call.
+    /// The subject's function. An instant or a gap has none, since it is not a call.
     pub(crate) fn function(&self) -> Option<Function> {
         match self {
             Subject::Trace | Subject::Group(_) => None,
             Subject::Selection(_, details) => {
                 let mut function = details.hover_info.function.clone();
                 function.name = details.normalized_name.clone().unwrap_or(function.name);
-                details.hover_info.duration.map(|_| function)
+                details.hover_info.duration.filter(|_| !details.is_gap()).map(|_| function)
             }
             Subject::Function(function) => Some(function.clone()),
         }
@@ -84,6 +86,9 @@ pub(crate) struct Viewer {
     pub(crate) searched_scope: Memo<Scope>,
     pub(crate) search_job: JobResource,
     pub(crate) argument_keys: ArgumentKeys,
+    pub(crate) critical_path: CriticalPath,
+    /// The parts of the trace that the user has chosen to compare. With two, the app opens them.
+    pub(crate) parts: RwSignal<Vec<Part>>,
 
     pub(crate) colouring: RwSignal<Colouring>,
     charts: EnumMap<ChartId, Chart>,
@@ -231,6 +236,8 @@ impl Viewer {
             searched_scope,
             search_job,
             argument_keys: ArgumentKeys::new(client, info, filters),
+            critical_path: CriticalPath::new(client, scope, tab, timeline),
+            parts: RwSignal::default(),
             colouring: RwSignal::new(colouring),
             charts,
             graph_job,
@@ -268,6 +275,12 @@ impl Viewer {
 
     pub(crate) fn unit(self) -> Unit {
         self.info.read_untracked().summary.unit
+    }
+
+    /// Whether frames are at the times at which they ran, as a critical path needs.
+    pub(crate) fn has_clock(self) -> bool {
+        self.unit().is_time()
+            && self.timeline().layout.read().tracks.iter().any(|it| it.frames > 0 && !it.is_summed)
     }
 
     pub(crate) fn shows_statistics(self) -> bool {
@@ -313,6 +326,7 @@ impl Viewer {
             && self.client.is_layout_current()
             && !self.search_job.is_pending()
             && !self.overview_job.is_pending()
+            && !self.critical_path.job.is_pending()
             && self.restoring.read().is_none()
     }
 

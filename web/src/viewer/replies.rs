@@ -127,18 +127,7 @@ impl Viewer {
             }
             _ => Default::default(),
         };
-        let track = Track {
-            id: String::new(),
-            name,
-            group: 0,
-            role: Role::Merged,
-            side: None,
-            partner: None,
-            is_summed: false,
-            frames: 0,
-            marks: 0,
-            rows,
-        };
+        let track = Track { name, role: Role::Merged, rows, ..Track::default() };
         Layout {
             duration: width,
             groups: vec![String::new()],

@@ -75,6 +75,7 @@ impl Viewer {
             hidden: list(ids.filter(|id| track_prefs.hidden.contains(id)).collect()),
             pinned: list(track_prefs.pinned.clone()),
             order: list(order),
+            is_compact: track_prefs.is_compact,
             is_busiest_first: Some(track_prefs.busiest_first)
                 .filter(|&it| it != TrackPrefs::opening(&layout).busiest_first),
         }
@@ -95,9 +96,11 @@ impl Viewer {
         self.colouring.set(colouring.unwrap_or(Colouring::suited_to(&info)));
         self.side.set(view.side.filter(|_| !info.sides.is_empty()).unwrap_or_default());
         self.views.all.get_value().iter().for_each(|tab| tab.restore(&view));
-        let Tracks { only, named, hidden, pinned, order, is_busiest_first } = view.tracks.clone();
+        let Tracks { only, named, hidden, pinned, order, is_busiest_first, is_compact } =
+            view.tracks.clone();
         timeline.track_prefs.set(TrackPrefs {
             name_filter: named,
+            is_compact: is_compact && info.gpu.devices > 0,
             only: only
                 .filter(|id| timeline.layout.read_untracked().tracks.iter().any(|it| it.id == *id)),
             hidden: hidden.into_iter().flatten().collect(),

@@ -3,6 +3,7 @@
 mod compare;
 mod decisions;
 mod functions;
+mod gpu;
 mod merged;
 mod outline;
 mod timeline;
@@ -22,5 +23,6 @@ pub(crate) fn new_view(tab: Tab, viewer: Viewer) -> Rc<dyn TabView> {
         Tab::Outline => Rc::new(outline::Outline::new(viewer)),
         Tab::Decisions => Rc::new(decisions::Decisions::new(viewer)),
         Tab::Compare => Rc::new(compare::Compare::new(viewer)),
+        Tab::Gpu => Rc::new(gpu::Gpu::new(viewer)),
     }
 }

@@ -35,6 +35,27 @@ pub(crate) fn Switch(
     view! { <div class="switch" role="group" aria-label=label>{[false, true].map(button)}</div> }
 }
 
+#[component]
+pub(crate) fn Checkbox(
+    label: &'static str,
+    title: &'static str,
+    is_offered: Signal<bool>,
+    is_on: Signal<bool>,
+    choose: Callback<bool>,
+) -> impl IntoView {
+    let is_offered = Memo::new(move |_| is_offered.get());
+    move || {
+        is_offered.get().then(|| {
+            view! {
+                <label title=title>
+                    <input type="checkbox" prop:checked=is_on on:change=move |event| choose.run(event_target_checked(&event)) />
+                    {label}
+                </label>
+            }
+        })
+    }
+}
+
 #[derive(Clone, PartialEq)]
 pub(crate) struct Choice {
     pub(crate) value: String,

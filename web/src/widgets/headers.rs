@@ -25,7 +25,11 @@ pub(crate) fn Headers(
     let tops = Memo::new(move |_| {
         chart.with_panes(|panes| {
             let geometry = panes.get(pane);
-            let bands = geometry.arrangement.around(&geometry.heights()).iter();
+            let bands = geometry
+                .arrangement
+                .around(&geometry.heights())
+                .iter()
+                .filter(|it| it.header_height() > 0.0);
             bands.map(|band| (band.section, geometry.header_top(band))).collect::<Vec<_>>()
         })
     });

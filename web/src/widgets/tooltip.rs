@@ -12,7 +12,8 @@ use crate::wording;
 #[derive(Clone, PartialEq)]
 enum TooltipContent {
     Frame(Box<HoverInfo>),
-    Counter { name: String, value: f64 },
+    /// The name of a track, and what it shows under the pointer.
+    Track(String, String),
 }
 
 #[component]
@@ -20,10 +21,14 @@ pub(crate) fn Tooltip(viewer: Viewer, chart: Chart, hover: Memo<Option<Target>>)
     // The last frame's text stays until the next frame's arrives, so that nothing flickers.
     let shown = Memo::new(move |_| match hover.get()? {
         Target::Frame(_) => chart.hover_info.get().map(Box::new).map(TooltipContent::Frame),
-        Target::Counter { track, value } => Some(TooltipContent::Counter {
-            name: chart.layout.read().tracks[track as usize].name.clone(),
-            value,
-        }),
+        Target::Counter { track, value } => {
+            let track = &chart.layout.read().tracks[track as usize];
+            Some(TooltipContent::Track(track.name.clone(), wording::level(track, value)))
+        }
+        Target::Usage { track, usage } => Some(TooltipContent::Track(
+            chart.layout.read().tracks[track as usize].name.clone(),
+            wording::usage(usage),
+        )),
     });
     let pointer = move || chart.pointer.get().unwrap_or_default();
     // Shifting by the pointer's fraction of the width keeps a box of any width on the chart.
@@ -35,8 +40,8 @@ pub(crate) fn Tooltip(viewer: Viewer, chart: Chart, hover: Memo<Option<Target>>)
     move || {
         let content = match shown.get()? {
             TooltipContent::Frame(hover_info) => about_frame(*hover_info, viewer.unit()).into_any(),
-            TooltipContent::Counter { name, value } => {
-                view! { <strong>{name}</strong><span>{wording::value(value)}</span> }.into_any()
+            TooltipContent::Track(name, text) => {
+                view! { <strong>{name}</strong><span>{text}</span> }.into_any()
             }
         };
         Some(view! {

@@ -20,6 +20,8 @@ fn built_in_fields(viewer: Viewer) -> Vec<Field> {
         (Field::File, info.files > runs),
         (Field::Kind, info.kinds.iter().any(|it| it.0 != Kind::Other)),
         (Field::Outcome, info.summary.decisions.total() > 0),
+        (Field::Rank, u64::from(info.gpu.ranks) > runs),
+        (Field::Step, info.gpu.has_steps),
     ];
     fields.into_iter().filter(|it| it.1).map(|it| it.0).collect()
 }

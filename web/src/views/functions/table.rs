@@ -253,7 +253,7 @@ fn is_in_tree(row: &TableRow) -> bool {
 }
 
 fn columns(viewer: Viewer) -> impl Iterator<Item = Column> {
-    Column::figures(!viewer.info.read().is_all_sampled())
+    Column::figures(!viewer.info.read().is_all_sampled(), viewer.info.read().gpu.has_launches)
 }
 
 fn is_bare(unit: Unit) -> bool {

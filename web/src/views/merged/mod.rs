@@ -13,11 +13,12 @@ use crate::widgets::flame_chart::FlameChart;
 pub(super) struct Merged {
     viewer: Viewer,
     is_bottom_up: RwSignal<bool>,
+    weighs_gpu_time: RwSignal<bool>,
 }
 
 impl Merged {
     pub(super) fn new(viewer: Viewer) -> Merged {
-        Merged { viewer, is_bottom_up: RwSignal::new(false) }
+        Merged { viewer, is_bottom_up: RwSignal::new(false), weighs_gpu_time: RwSignal::new(false) }
     }
 }
 
@@ -33,8 +34,19 @@ impl TabView for Merged {
         ];
         let is_bottom_up = self.is_bottom_up;
         let choose = Callback::new(move |it| is_bottom_up.set(it));
-        view! { <Switch label="Direction" choices is_second=is_bottom_up.into() choose /> }
-            .into_any()
+        let (info, weighs_gpu_time) = (self.viewer.info, self.weighs_gpu_time);
+        let weights = [
+            ("Own time", "Each frame is as wide as it lasted"),
+            ("GPU time", "Each frame is as wide as the GPU work that it launched"),
+        ];
+        let weigh = Callback::new(move |it| weighs_gpu_time.set(it));
+        view! {
+            <Switch label="Direction" choices is_second=is_bottom_up.into() choose />
+            <Show when=move || info.read().gpu.has_launches>
+                <Switch label="Weigh by" choices=weights is_second=weighs_gpu_time.into() choose=weigh />
+            </Show>
+        }
+        .into_any()
     }
 
     fn actions(&self) -> AnyView {
@@ -43,10 +55,13 @@ impl TabView for Merged {
 
     fn save(&self, link: &mut ViewState) {
         link.is_bottom_up = self.is_bottom_up.get();
+        link.weighs_gpu_time = self.weighs_gpu_time.get();
     }
 
     fn restore(&self, link: &ViewState) {
         self.is_bottom_up.set(link.is_bottom_up);
+        self.weighs_gpu_time
+            .set(link.weighs_gpu_time && self.viewer.info.read_untracked().gpu.has_launches);
     }
 
     fn chart(&self) -> Option<ChartId> {
@@ -54,7 +69,12 @@ impl TabView for Merged {
     }
 
     fn graph(&self, chart: ChartId) -> Option<GraphKind> {
-        let kind = if self.is_bottom_up.get() { GraphKind::BottomUp } else { GraphKind::TopDown };
+        let kind = match (self.weighs_gpu_time.get(), self.is_bottom_up.get()) {
+            (false, false) => GraphKind::TopDown,
+            (false, true) => GraphKind::BottomUp,
+            (true, false) => GraphKind::GpuTopDown,
+            (true, true) => GraphKind::GpuBottomUp,
+        };
         (chart == ChartId::Merged).then_some(kind)
     }
 
