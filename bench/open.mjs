@@ -2,7 +2,7 @@
 // Opens one trace in one viewer, in a fresh headless Chromium (Linux), and prints one JSON line.
 //
 //   node open.mjs speedscope|perfetto|devtools|flamewalk FILE [--dir FOLDER] [--timeout S] [--shots DIR] [--views] [--compare]
-//     [--link | --command BINARY]
+//     [--gpu] [--link | --command BINARY]
 //
 // status     ok, error, crash, timeout, blank (ready, yet nothing drawn) or harness-error
 // openMs     file input event -> the viewer is ready and two more frames have passed. With --link it
@@ -19,6 +19,7 @@
 // viewsMs    with --views: from a key or click until flamewalk is ready again, with the time of two
 //            frames. See views.mjs
 // compareMs  with --compare: from the trace being open beside itself until the Compare view is ready
+// gpuMs      with --gpu: from the key that opens the GPU view until it is ready
 // download   every distinct file the viewer fetched, raw and at gzip -9
 // --shots    saves the screen at 80, 90 and 100% of openMs and after each gesture (filming costs time)
 import { spawn } from "node:child_process";
@@ -34,7 +35,7 @@ import { parseArgs } from "node:util";
 import { gzipSync } from "node:zlib";
 import { setup } from "./setup.mjs";
 import { viewers } from "./viewers.mjs";
-import { measureComparison, measureViews } from "./views.mjs";
+import { measureComparison, measureGpuView, measureViews } from "./views.mjs";
 
 const VIEWPORT = { width: 1440, height: 900 };
 const TRACE_PATH = "/trace.json";
@@ -265,8 +266,9 @@ async function gestures(page, viewer, save) {
   };
 }
 
-async function measure({ name, file, dir, timeout, shots, views, compare, link, command }, result, cleanups) {
-  result.fileBytes = fs.statSync(file).size;
+async function measure({ name, file, dir, timeout, shots, views, compare, gpu, link, command }, result, cleanups) {
+  const files = fs.statSync(file).isFile() ? [file] : fs.readdirSync(file).map((it) => path.join(file, it));
+  result.fileBytes = files.reduce((sum, it) => sum + fs.statSync(it).size, 0);
   const cache = setup();
   const viewer = viewers[name]({ cache, dir });
   const profile = fs.mkdtempSync(path.join(os.tmpdir(), "flamewalk-profile-"));
@@ -355,6 +357,7 @@ async function measure({ name, file, dir, timeout, shots, views, compare, link, 
   for (const percent of shots ? [80, 90, 100] : []) {
     save(`at-${percent}.jpg`, await frameAt(epoch - open * (1 - percent / 100)));
   }
+  if (gpu) result.gpuMs = await limited(measureGpuView(page));
   Object.assign(result, await limited(gestures(page, viewer, save)));
   if (views) result.viewsMs = await limited(measureViews(page));
   if (compare) result.compareMs = await limited(measureComparison(page, file));
@@ -370,6 +373,7 @@ const { values, positionals } = parseArgs({
     shots: { type: "string" },
     views: { type: "boolean" },
     compare: { type: "boolean" },
+    gpu: { type: "boolean" },
     link: { type: "boolean" },
     command: { type: "string" },
   },

@@ -1,6 +1,6 @@
 // Runs open.mjs three times (or RUNS) for each viewer and trace, taking turns, and prints medians as Markdown.
 //
-//   node report.mjs peers|perfetto|speedscope|alone|link|command|command-alone|views|compare SITE BINARY TRACE...
+//   node report.mjs peers|perfetto|speedscope|alone|link|command|command-alone|views|compare|gpu SITE BINARY TRACE...
 //
 // With `peers`, the traces go from small to large. A peer that fails is not run again, and one that
 // takes over twice as long as the fastest peer is run only once on that trace: it decides no ratio.
@@ -36,6 +36,10 @@ const MODES = {
   views: {
     figures: Object.fromEntries(VIEW_FIGURES.map((name) => [`${name} (ms)`, (run) => run.viewsMs[name]])),
     flags: ["--views"],
+  },
+  gpu: {
+    figures: { ...COMMAND, "GPU view (ms)": (run) => run.gpuMs },
+    flags: ["--command", binary, "--gpu"],
   },
   compare: {
     figures: { "Compared (ms)": (run) => run.compareMs.timelines, "Differential (ms)": (run) => run.compareMs.graph },

@@ -110,3 +110,9 @@ export async function measureComparison(page, file) {
   const [timelines] = await Promise.all([page.evaluate(timing), chooser.setFiles(file)]);
   return { timelines, graph: await timed(page, () => button(page, "Differential").click()) };
 }
+
+export async function measureGpuView(page) {
+  const time = await timed(page, () => page.keyboard.press("7"));
+  await timed(page, () => page.keyboard.press("1"));
+  return time;
+}

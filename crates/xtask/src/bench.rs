@@ -6,6 +6,7 @@ use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
+use flamewalk_tracegen::gpu::Job;
 use flamewalk_tracegen::{FORMATS, SHAPES, Shape};
 use flate2::Compression;
 use flate2::write::GzEncoder;
@@ -13,9 +14,9 @@ use xshell::{Shell, cmd};
 
 use crate::{build_release, setup, workspace};
 
-const PARTS: [&str; 11] = [
+const PARTS: [&str; 12] = [
     "native", "record", "peers", "link", "command", "readers", "formats", "views", "compare",
-    "shapes", "huge",
+    "shapes", "huge", "gpu",
 ];
 const MILLION: u64 = 1_000_000;
 /// The formats that a peer reads too.
@@ -73,7 +74,23 @@ pub(crate) fn run(shell: &Shell, parts: &[OsString]) -> Result<()> {
         report(shell, "alone", &[typical(100)?])?;
         report(shell, "command-alone", &[typical(100)?])?;
     }
+    if wants("gpu") {
+        let (binary, folder) = (build_release(shell)?, ranks(Job { ranks: 4, events: MILLION })?);
+        cmd!(shell, "node bench/gpu.mjs {binary} {folder}").run()?;
+        report(shell, "gpu", &[ranks(Job { ranks: 64, events: MILLION })?])?;
+    }
     Ok(())
+}
+
+/// A folder with the trace of each rank.
+fn ranks(job: Job) -> Result<PathBuf> {
+    let folder = workspace().join(format!("target/bench/ranks-{}-{}", job.ranks, job.events));
+    if !folder.exists() {
+        let draft = folder.with_extension("draft");
+        job.write_folder(&draft)?;
+        fs::rename(draft, &folder)?;
+    }
+    Ok(folder)
 }
 
 fn report(shell: &Shell, mode: &str, traces: &[PathBuf]) -> Result<()> {
