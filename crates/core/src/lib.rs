@@ -42,7 +42,7 @@ pub use self::model::resolution::Resolution;
 pub use self::model::series::{Level, Series};
 pub use self::model::time::{Time, Unit, Window};
 pub use self::model::trace::{
-    Alignment, Flow, FrameRef, Group, Layer, Origin, Role, Source, Trace, Track,
+    Alignment, Flow, FrameRef, Group, Layer, LineShares, Origin, Role, Source, Trace, Track,
 };
 pub use self::model::walk::{Visit, Walk};
 pub use self::model::warning::{Place, Warning, WarningKind};

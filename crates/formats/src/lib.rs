@@ -16,6 +16,8 @@ pub use self::api::error::ReadError;
 pub use self::api::format::{ArgsDecoder, FirstView, Format, Matching, RemarkAnchors};
 pub use self::api::gpu::{GpuArgs, GpuDialect, GpuRole, WorkClass};
 pub use self::api::metadata::{AttachedText, FrameMetadata, Location};
+pub use self::api::plan::PlanFigures;
+pub use self::api::rewrite::{Rewrite, Text};
 pub use self::common::arg_values::{ArgKey, ArgMember, any_scalar, parse_value};
 pub use self::common::symbols::with_symbols_demangled;
 pub use self::io::archive::{Archive, Member};

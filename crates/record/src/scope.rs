@@ -84,6 +84,19 @@ impl Scope {
         self.arg("outcome", || Value::word("no-match"))
     }
 
+    /// Attaches the plan or program as it is before the rule runs. With [`Scope::after`], flamewalk
+    /// shows what the rule changed. `text` is called only in a capture.
+    #[inline]
+    pub fn before<T: ToString>(&self, text: impl FnOnce() -> T) -> &Scope {
+        self.arg("before", || text().to_string())
+    }
+
+    /// Attaches the plan or program as the rule has left it. `text` is called only in a capture.
+    #[inline]
+    pub fn after<T: ToString>(&self, text: impl FnOnce() -> T) -> &Scope {
+        self.arg("after", || text().to_string())
+    }
+
     /// Records whether the pass changed anything. The executed-only view hides an `Optimize` frame
     /// that changed nothing, along with its subtree.
     #[inline]

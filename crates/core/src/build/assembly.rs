@@ -88,6 +88,7 @@ impl TraceBuilder {
             file_metadata: self.file_metadata,
             repeats: self.repeats,
             sample_types: self.sample_types,
+            line_shares: self.line_shares.into(),
             is_embedded: false,
             has_tracks: !tracks.is_empty(),
             events: 0..self.raw_args.events(),

@@ -40,7 +40,7 @@ use crate::model::label::{LabelAttrs, LabelId, Labels, OutcomeCounts};
 use crate::model::resolution::Resolution;
 use crate::model::series::Sample;
 use crate::model::time::{Time, Unit, Window};
-use crate::model::trace::Role;
+use crate::model::trace::{LineShares, Role};
 use crate::model::warning::{Place, Warning, WarningKind, Warnings};
 use crate::store::{BlockSorter, EventId, Interner, RawArgsWriter};
 
@@ -63,6 +63,7 @@ pub struct TraceBuilder {
     file_metadata: Vec<(String, Vec<u8>)>,
     repeats: OutcomeCounts,
     sample_types: Vec<String>,
+    line_shares: LineShares,
     groups: Vec<Heading>,
     group_keys: Interner,
     tracks: Vec<TrackDraft>,
@@ -142,6 +143,7 @@ impl TraceBuilder {
             file_metadata: Vec::new(),
             repeats: OutcomeCounts::default(),
             sample_types: Vec::new(),
+            line_shares: LineShares::new(),
             groups: Vec::new(),
             group_keys: Interner::default(),
             tracks: Vec::new(),
@@ -185,6 +187,10 @@ impl TraceBuilder {
     /// See [`Source::sample_types`](crate::Source::sample_types).
     pub fn set_sample_types(&mut self, chosen_first: Vec<String>) {
         self.sample_types = chosen_first;
+    }
+
+    pub fn set_line_shares(&mut self, shares: LineShares) {
+        self.line_shares = shares;
     }
 
     /// Counts a duplicate decision, which shares the frame of an identical decision.

@@ -67,6 +67,8 @@ bitflags::bitflags! {
         const ANNOTATION = 1 << 12;
         /// On a graph node: it includes a frame in [`only`](crate::ResolvedScope::only).
         const MATCHED = 1 << 13;
+        /// The frame's raw arguments may hold a text as it was before and after the frame.
+        const REWRITES = 1 << 14;
     }
 }
 

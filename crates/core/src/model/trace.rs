@@ -1,5 +1,6 @@
 //! A finished trace: groups of tracks on one axis.
 
+use std::collections::BTreeMap;
 use std::ops::{Index, Range};
 use std::sync::Arc;
 
@@ -167,6 +168,8 @@ pub struct Source {
     pub file_metadata: Vec<(String, Vec<u8>)>,
     /// The sample types that the profile offers, such as CPU time or bytes. The first is in use.
     pub sample_types: Vec<String>,
+    /// For a profile that says which line each sample was at.
+    pub line_shares: Arc<LineShares>,
     /// Counts of duplicate decisions, which share the frame of an identical decision.
     pub(crate) repeats: OutcomeCounts,
     /// Whether the file is [inside a frame](Trace::embed) of another.
@@ -174,6 +177,9 @@ pub struct Source {
     pub(crate) has_tracks: bool,
     pub(crate) events: Range<u32>,
 }
+
+/// For each source file and line: the fraction of the profile's weight whose innermost call was there.
+pub type LineShares = BTreeMap<String, BTreeMap<u32, f64>>;
 
 /// A group of tracks: a process, or a file if several files are joined.
 #[derive(Clone, Debug)]

@@ -25,6 +25,11 @@ impl EventId {
         EventId(self.0.wrapping_add(earlier))
     }
 
+    /// The event that is `count` events earlier in the same file.
+    pub fn before(self, count: u32) -> EventId {
+        EventId(self.0 - count)
+    }
+
     /// The index among the trace's events, for tables with a row for each event.
     pub fn index(self) -> usize {
         self.0 as usize

@@ -10,6 +10,8 @@ use super::chunk::ParsedChunk;
 use super::error::ReadError;
 use super::head::{Evidence, Head};
 use super::metadata::FrameMetadata;
+use super::plan::PlanFigures;
+use super::rewrite::{StoredText, Text};
 
 type ScanSlice = fn(slice: &[u8]) -> Option<ParsedChunk>;
 type FindAnchors = fn(own: &Trace, timed: &Trace, of_timed: &mut ArgsDecoder) -> RemarkAnchors;
@@ -29,6 +31,8 @@ pub struct Format {
     /// Only for a build's log, whose frames are named after the files that its steps wrote. Given
     /// such a name, it returns the path of the trace that the step may have written too.
     pub trace_of_step: Option<fn(output: &str) -> Option<String>>,
+    /// Only for query plans. It returns `None` for a frame that is not a node of the plan.
+    pub plan_figures: Option<fn(&FrameMetadata) -> Option<PlanFigures>>,
     /// Returns the evidence that a file is in this format, if there is any.
     pub(crate) detect: fn(&Head) -> Option<Evidence>,
     pub(crate) new_reader: fn() -> Box<dyn Reader>,
@@ -89,6 +93,7 @@ impl Format {
         find_anchors: None,
         default_label: |_| None,
         trace_of_step: None,
+        plan_figures: None,
         detect: |_| None,
         new_reader: || unreachable!("each format has a reader of its own"),
         scan_slice: None,
@@ -166,6 +171,16 @@ impl<'a> ArgsDecoder<'a> {
             metadata.key.insert("key".to_owned(), labels.true_name(frame.label()).into());
         }
         metadata
+    }
+
+    /// The content of a text in one of the frame's [`FrameMetadata::rewrites`].
+    pub fn text(&mut self, frame: &Frame, text: &Text) -> String {
+        match text {
+            Text::Inline(text) => text.clone(),
+            Text::Stored { distance, .. } => (frame.events().next())
+                .and_then(|it| StoredText::read(it.before(*distance), &mut self.raw_args))
+                .unwrap_or_default(),
+        }
     }
 
     /// Returns false only if the decision's key is certainly just its name. This check is much

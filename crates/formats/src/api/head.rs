@@ -5,8 +5,10 @@ use std::collections::HashSet;
 
 use super::limits::LINES_BEFORE_A_TRACE;
 
-/// How many bytes detection looks at. Only the search for JSON keys may go further.
+/// How many bytes detection looks at first. Only the search for JSON keys and in logs goes further.
 pub(crate) const HEAD_BYTES: usize = 64 << 10;
+/// How far a log is searched for a plan, a remark or a dump.
+pub(crate) const LOG_HEAD_BYTES: usize = 16 << 20;
 
 /// JSON keys are collected down to this depth of nested objects.
 const MAX_DEPTH: usize = 4;
@@ -31,6 +33,8 @@ pub(crate) enum Evidence {
 pub(crate) struct Head<'a> {
     /// At most [`HEAD_BYTES`].
     pub(crate) bytes: &'a [u8],
+    /// At most [`LOG_HEAD_BYTES`]. It is empty if the file starts as JSON.
+    log: &'a [u8],
     /// The offset at which the JSON starts, if there is any. A shell prompt may come before it.
     pub(crate) json_start: Option<usize>,
     /// The first JSON object is not closed yet, so the keys that identify the format
@@ -45,6 +49,7 @@ impl<'a> Head<'a> {
         let bytes = &text[..text.len().min(HEAD_BYTES)];
         let mut head = Head {
             bytes,
+            log: if starts_as_json(bytes) { &[] } else { &text[..text.len().min(LOG_HEAD_BYTES)] },
             json_start: json_start(bytes),
             is_in_first_object: false,
             paths: HashSet::new(),
@@ -74,6 +79,29 @@ impl<'a> Head<'a> {
         let text = String::from_utf8_lossy(self.bytes);
         let lines = text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
         lines.take(LINES_BEFORE_A_TRACE).position(test).map(|index| Evidence::Line(Reverse(index)))
+    }
+
+    /// Returns evidence if a line anywhere in a log has one of the `marks`, and passes `test`.
+    pub(crate) fn log_line(&self, marks: &[&str], test: impl Fn(&str) -> bool) -> Option<Evidence> {
+        let has_line_with = |mark: &&str| {
+            let mut rest = self.log;
+            while let Some(at) = memchr::memmem::find(rest, mark.as_bytes()) {
+                let start = memchr::memrchr2(b'\n', b'\r', &rest[..at]).map_or(0, |it| it + 1);
+                let end =
+                    memchr::memchr2(b'\n', b'\r', &rest[at..]).map_or(rest.len(), |it| at + it);
+                if test(String::from_utf8_lossy(&rest[start..end]).trim()) {
+                    return true;
+                }
+                rest = &rest[end..];
+            }
+            false
+        };
+        marks.iter().any(has_line_with).then_some(Evidence::Layout)
+    }
+
+    /// Whether the file may be a log whose part of interest comes later.
+    pub(crate) fn may_be_longer_log(&self) -> bool {
+        (1..LOG_HEAD_BYTES).contains(&self.log.len()) && !self.bytes.contains(&0)
     }
 
     /// Accepts invalid JSON too: a head may be cut anywhere, and reporting damage is

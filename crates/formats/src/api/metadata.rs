@@ -2,6 +2,8 @@
 
 use serde_json::{Map, Value};
 
+use super::rewrite::Rewrite;
+
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct FrameMetadata {
@@ -16,6 +18,9 @@ pub struct FrameMetadata {
     /// The frame's line in the file, counting from 1, if the format has a line for each frame.
     pub line: Option<u64>,
     pub attached_texts: Vec<AttachedText>,
+    pub rewrites: Vec<Rewrite>,
+    /// For a node of a plan: its parent may have stopped asking for rows before the last one.
+    pub(crate) may_stop_early: bool,
 
     /// The reason for a decision's outcome.
     pub reason: Option<String>,
@@ -42,6 +47,8 @@ pub struct Location {
     pub file: Option<String>,
     /// A line number or an offset. It shifts when the file is edited further up.
     pub start: i64,
+    /// Whether `start` counts bytes, and not lines.
+    pub is_offset: bool,
     /// Orders locations that have the same `start`. For example, a column.
     pub within: i64,
     /// The location as the producer would print it.

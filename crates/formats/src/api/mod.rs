@@ -8,3 +8,5 @@ pub(crate) mod gpu;
 pub(crate) mod head;
 pub(crate) mod limits;
 pub(crate) mod metadata;
+pub(crate) mod plan;
+pub(crate) mod rewrite;

@@ -5,8 +5,8 @@ use foldhash::{HashMap, HashMapExt};
 use serde::Deserialize;
 
 use super::stacks::{
-    AnonymousNames, Definition, NodeStacks, Sample, SampleTiming, Stack, Stacks, bad_sample,
-    time_of,
+    AnonymousNames, Definition, LineWeights, NodeStacks, Sample, SampleTiming, Stack, Stacks,
+    bad_sample, time_of,
 };
 use crate::api::error::ReadError;
 
@@ -37,6 +37,15 @@ pub(crate) struct Node {
     parent: Option<i64>,
     #[serde(default)]
     children: Box<[i64]>,
+    #[serde(default)]
+    position_ticks: Box<[LineTicks]>,
+}
+
+/// How many samples found a node at a line, which counts from 1.
+#[derive(Deserialize)]
+struct LineTicks {
+    line: i64,
+    ticks: u32,
 }
 
 #[derive(Default, Deserialize)]
@@ -88,7 +97,13 @@ impl Profile {
         {
             let line_number = line_number.checked_sub(1);
             let call_frame = CallFrame { function_name, url, line_number, column_number: None };
-            self.nodes.push(Node { id, call_frame, parent, children: Box::default() });
+            self.nodes.push(Node {
+                id,
+                call_frame,
+                parent,
+                children: Box::default(),
+                position_ticks: Box::default(),
+            });
             pending.extend(children.into_iter().map(|child| (Some(id), child)));
         }
         if let Some(&first) = self.timestamps.first() {
@@ -139,6 +154,20 @@ impl Profile {
         let timing =
             if is_counted { SampleTiming::Counted } else { SampleTiming::Continuous { end } };
         stacks.draw(track, samples, timing, out)
+    }
+
+    pub(crate) fn weigh_lines(&self, stacks: &mut Stacks, out: &mut TraceBuilder) {
+        let (mut lines, mut without_line) = (LineWeights::default(), self.samples.len() as f64);
+        for node in self.nodes.iter().filter(|it| !it.position_ticks.is_empty()) {
+            let Definition { name, file, line, .. } = node.function();
+            let function = stacks.function(name, file, line, out);
+            for &LineTicks { line, ticks } in &node.position_ticks {
+                lines.add(Some((function, line)), ticks.into());
+                without_line -= f64::from(ticks);
+            }
+        }
+        lines.add(None, without_line.max(0.0));
+        lines.finish(stacks, out);
     }
 
     fn stacks_by_node<'a>(

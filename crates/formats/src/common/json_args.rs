@@ -6,6 +6,7 @@ use super::{json, vocabulary};
 use crate::api::format::{Format, Reader};
 use crate::api::head::{Evidence, Head};
 use crate::api::metadata::FrameMetadata;
+use crate::api::rewrite::Rewrite;
 
 /// A format that opens in the timeline, and whose decisions are compared by their counts.
 pub(crate) const fn format(
@@ -38,6 +39,8 @@ fn decode_args(raw_args: &[u8], into: &mut FrameMetadata) {
         other => into.args.extend([("value".to_owned(), other)]),
     }
     (into.input, into.output) = (into.text("input"), into.text("output"));
+    into.rewrites =
+        Vec::from_iter(into.text("after").map(|it| Rewrite::of(into.text("before"), it)));
     if into.text("outcome").is_some_and(|word| vocabulary::outcome(word.as_bytes()).is_some()) {
         (into.reason, into.pass) = (into.text("reason"), into.text("pass"));
         into.key = match into.args.get("key").cloned() {

@@ -26,6 +26,18 @@ pub(crate) fn plain_spaces(text: &str) -> Cow<'_, str> {
     if text.is_ascii() { text.into() } else { text.replace('\u{a0}', " ").into() }
 }
 
+/// A line of a build's log, without its colours and without the time that a CI service puts first.
+pub(crate) fn log_text(line: &str) -> Cow<'_, str> {
+    let is_time = |word: &str| {
+        word.len() >= 20 && word.starts_with("20") && word.ends_with('Z') && word.contains('T')
+    };
+    let line = line.trim_start().split_once(' ').filter(|it| is_time(it.0)).map_or(line, |it| it.1);
+    if !line.contains('\u{1b}') {
+        return plain_spaces(line);
+    }
+    anstream::adapter::strip_str(line).to_string().into()
+}
+
 /// A format that is read a line at a time. The axis counts steps unless the format sets a unit.
 pub(crate) trait LineFormat: Default {
     /// The id and name of the format's only track.

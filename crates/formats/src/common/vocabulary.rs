@@ -63,6 +63,7 @@ pub(crate) fn interpret_arg(
         (b"bookkeeping", b"true") => *flags |= Flags::BOOKKEEPING,
         (b"is_work", b"false") => *flags |= Flags::NOT_WORK,
         (b"input" | b"output", _) => *flags |= Flags::CAPTIONED,
+        (b"after", _) => *flags |= Flags::REWRITES,
         _ => {}
     }
 }

@@ -60,7 +60,7 @@ impl StreamParser {
         Ok(())
     }
 
-    /// Starts a reader, or raises `head_bytes` if the keys that identify the format may come later.
+    /// Starts a reader, or raises `head_bytes` if what identifies the format may come later.
     fn examine_head(&mut self) -> Result<(), ReadError> {
         let head = Head::new(&self.rest[..self.rest.len().min(self.head_bytes)]);
         let may_go_on = (self.head_bytes..).contains(&self.rest.len())
@@ -69,7 +69,7 @@ impl StreamParser {
             Some((evidence, format)) => {
                 (format, head.json_start.filter(|_| evidence >= Evidence::Keys))
             }
-            None if head.is_in_first_object && may_go_on => {
+            None if may_go_on && (head.is_in_first_object || head.may_be_longer_log()) => {
                 self.head_bytes *= 4;
                 return Ok(());
             }

@@ -6,9 +6,10 @@ use super::unsupported;
 use crate::api::error::ReadError;
 use crate::api::format::Format;
 use crate::api::head::{Evidence, Head, starts_as_json};
+use crate::read::compilers::{gcc, ir_dump, llvm, log};
 use crate::read::{
-    firefox, folded, jay, llvm, megengine, ninja, perf_script, perfetto, plans, pprof, spans,
-    speedscope, trace_event, v8, vize, vortex,
+    firefox, folded, jay, megengine, ninja, perf_script, perfetto, plans, pprof, spans, speedscope,
+    trace_event, v8, vize, vortex,
 };
 
 /// Every format that can be read. If two have equal evidence for a file, the earlier one wins.
@@ -29,6 +30,9 @@ pub static FORMATS: &[&Format] = &[
     &plans::postgres::FORMAT,
     &plans::datafusion::FORMAT,
     &plans::duckdb::FORMAT,
+    &gcc::FORMAT,
+    &ir_dump::FORMAT,
+    &log::FORMAT,
     &ninja::FORMAT,
     &perf_script::FORMAT,
     &folded::FORMAT,

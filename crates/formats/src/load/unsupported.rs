@@ -53,42 +53,14 @@ pub(crate) fn recognise(start: &Head) -> Option<ReadError> {
         {
             return Some(INSTRUMENTS);
         }
-        _ if start.line(is_remark).is_some() => (
-            "a compiler's remarks as it prints them",
-            "Compile with `-fsave-optimization-record` (clang) or `-Zremark-dir=DIR` (rustc), and open the YAML file that it writes",
-        ),
-        _ if start.has("generator.pkgversion") && start.has("format") => (
-            "GCC's optimization record",
-            "Compile with clang's `-fsave-optimization-record` instead",
-        ),
-        _ if has("| plan_type ") => (
-            "a DataFusion plan as a table",
-            "Run `EXPLAIN ANALYZE FORMAT PGJSON`, and save the JSON that it gives",
-        ),
         _ if has("shape: (") && has("┆") => (
             "a table that Polars printed",
             "Write each row's node, start and end as a Trace Event, such as {\"ph\": \"X\", \"name\": \"sort\", \"ts\": 0, \"dur\": 5}",
         ),
-        _ if has("  (cost=")
-            || has(" (actual time=")
-            || has(" (actual rows=")
-            || has("Node Type: \"")
-            || has("<Node-Type>") =>
-        {
-            (
-                "a PostgreSQL plan as text, YAML or XML",
-                "Run `EXPLAIN (ANALYZE, FORMAT JSON)`, and save what that prints",
-            )
-        }
-        _ if start.line(leads_to_another_box).is_some()
-            || has("Query Profiling Information")
-            || has("Physical Plan") && has("┌───") =>
-        {
-            (
-                "a DuckDB plan as text",
-                "Run `SET enable_profiling = 'json'`, or `EXPLAIN (ANALYZE, FORMAT JSON)`",
-            )
-        }
+        _ if has("Node Type: \"") || has("<Node-Type>") => (
+            "a PostgreSQL plan as YAML or XML",
+            "Run `EXPLAIN ANALYZE`, as text or with `FORMAT JSON`, and save what that prints",
+        ),
         [0xfd, b'7', b'z', b'X', b'Z', ..]
         | [b'B', b'Z', b'h', b'1'..=b'9', b'1', ..]
         | [b'7', b'z', 0xbc, 0xaf, ..] => ("packed with xz, bzip2 or 7-Zip", "Unpack it first"),
@@ -123,16 +95,4 @@ fn is_legacy_pprof(start: &Head) -> bool {
     head.starts_with([0_u64, 3, 0].map(u64::to_le_bytes).as_flattened())
         || head.starts_with([0_u32, 3, 0].map(u32::to_le_bytes).as_flattened())
         || start.line(is_heading).is_some()
-}
-
-/// Whether the line is an optimization remark as clang, rustc or GCC prints it.
-fn is_remark(line: &str) -> bool {
-    [": remark: ", " (success): ", " (missed): ", " (analysis): ", ": optimized: ", ": missed: "]
-        .iter()
-        .any(|mark| line.contains(mark))
-}
-
-/// Whether the line is the bottom of a box in a drawn tree. A table's bottom edge has no `┬`.
-fn leads_to_another_box(line: &str) -> bool {
-    line.starts_with(['└', '╰']) && line.contains('┬')
 }

@@ -1,10 +1,10 @@
 //! One module for each format. They do not import each other, except that the MegEngine and
 //! Perfetto readers build on the Trace Event reader, since their files contain such events.
 
+pub(crate) mod compilers;
 pub(crate) mod firefox;
 pub(crate) mod folded;
 pub(crate) mod jay;
-pub(crate) mod llvm;
 pub(crate) mod megengine;
 pub(crate) mod ninja;
 pub(crate) mod perf_script;

@@ -11,8 +11,8 @@ use crate::common::buffering::{BufferingReader, malformed};
 use crate::common::json_args;
 use crate::common::protobuf::{Value, fields, is_binary};
 use crate::common::stacks::{
-    AnonymousNames, Definition, Function, MAX_FRAMES, NO_STACK, Stacks, bad_sample, choose_type,
-    sampled_track, unit,
+    AnonymousNames, Definition, Function, LineWeights, MAX_FRAMES, NO_STACK, Stacks, bad_sample,
+    choose_type, sampled_track, unit,
 };
 use crate::common::symbols::demangled;
 
@@ -101,6 +101,8 @@ struct Location {
 struct Line {
     #[prost(uint64, tag = "1")]
     function: u64,
+    #[prost(int64, tag = "2")]
+    line: i64,
 }
 
 #[derive(Message)]
@@ -184,7 +186,13 @@ fn read(bytes: &[u8], wanted: Option<&str>, out: &mut TraceBuilder) -> Result<()
         );
         locations.insert(*id, functions);
     }
-    let (mut weights, mut number) = (HashMap::default(), 0);
+    let innermost = |it: &Location| {
+        let Line { function, line } = it.lines.first()?;
+        Some((it.id, (*symbols.get(function)?, *line)))
+    };
+    let places: HashMap<u64, (Function, i64)> =
+        profile.locations.iter().filter_map(innermost).collect();
+    let (mut weights, mut lines, mut number) = (HashMap::default(), LineWeights::default(), 0);
     each_sample(bytes, |sample| {
         let no_stack =
             sample.locations.is_empty().then(|| stacks.function(NO_STACK, "", None, out));
@@ -197,11 +205,16 @@ fn read(bytes: &[u8], wanted: Option<&str>, out: &mut TraceBuilder) -> Result<()
             Some(&value @ 1..)
                 if let Some(stack) = sample.locations.iter().rev().try_fold(root, call) =>
             {
+                lines.add(
+                    sample.locations.first().and_then(|id| places.get(id).copied()),
+                    value as f64,
+                );
                 *weights.entry(stack).or_default() += value as f64 * scale
             }
             _ => bad_sample("the profile", number, out),
         }
         number += 1;
     });
+    lines.finish(&stacks, out);
     stacks.draw_merged(sampled_track("0", "0", names[chosen], out), &weights, out)
 }

@@ -38,5 +38,7 @@ fn read(bytes: &[u8], wanted: Option<&str>, out: &mut TraceBuilder) -> Result<()
     out.set_unit(if is_counted { Unit::Samples } else { Unit::Nanoseconds });
     let names = AnonymousNames::new(profile.functions());
     let track = sampled_track("0", "0", "JavaScript", out);
-    profile.draw(track, is_counted, &names, &mut Stacks::default(), out)
+    let mut stacks = Stacks::default();
+    profile.weigh_lines(&mut stacks, out);
+    profile.draw(track, is_counted, &names, &mut stacks, out)
 }

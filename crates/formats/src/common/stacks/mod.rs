@@ -2,6 +2,7 @@
 //! consecutive samples contain it.
 
 mod anonymous;
+mod lines;
 mod timing;
 
 use std::collections::hash_map::Entry;
@@ -14,6 +15,7 @@ use foldhash::{HashMap, HashSet};
 use serde_json::json;
 
 pub(crate) use self::anonymous::{AnonymousNames, Definition};
+pub(crate) use self::lines::LineWeights;
 use self::timing::Changes;
 pub(crate) use self::timing::{DEFAULT_INTERVAL, SampleTiming, median};
 use super::track_ids::{compose, process};

@@ -11,7 +11,7 @@ use super::{Importer, SampleTable, Thread, WeightType, id};
 use crate::api::error::ReadError;
 use crate::common::buffering;
 use crate::common::buffering::malformed;
-use crate::common::stacks::{TIME, time_of};
+use crate::common::stacks::{LineWeights, TIME, time_of};
 use crate::common::track_ids::{compose, process};
 
 static UNSYMBOLICATED: WarningKind = WarningKind {
@@ -113,6 +113,8 @@ struct StackTable {
 #[derive(Deserialize)]
 struct FrameTable {
     func: Vec<usize>,
+    #[serde(default)]
+    line: Vec<Option<i64>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -169,6 +171,7 @@ pub(super) fn read(
     let sources = threads.iter().flat_map(Tables::sample_tables).map(|(source, _)| source);
     let importer = &mut Importer::new(sources, wanted, out);
     let (string_fields, no_samples) = (StringFields::new(&meta.marker_schema), Samples::default());
+    let mut lines = LineWeights::default();
     for thread in &threads {
         let (mut source, mut samples) = (SampleTable::Samples(WeightType::Samples), &no_samples);
         for table in thread.sample_tables().filter(|it| importer.accepts(it.0, &thread.name)) {
@@ -202,6 +205,17 @@ pub(super) fn read(
         let tree = tree(owner, strings, stack, importer).ok_or_else(|| {
             malformed(&*thread.name, "it has no table of stacks, frames or functions")
         })?;
+        for (at, stack) in stack.iter().enumerate().filter_map(|(at, &it)| Some((at, it?))) {
+            let place = || {
+                let frame = owner.stack_table.as_ref()?.frame.get(stack as usize)?;
+                let line = (*owner.frame_table.as_ref()?.line.get(*frame)?)?;
+                Some((tree.get(&stack)?.1?, line))
+            };
+            lines.add(
+                place(),
+                weight.as_ref().and_then(|it| it.get(at)).map_or(1.0, |it| it.max(0.0)),
+            );
+        }
         importer.add(Thread {
             pid: id(&thread.pid),
             tid: id(&thread.tid),
@@ -214,6 +228,7 @@ pub(super) fn read(
             markers: markers.name.iter().enumerate().map(marker).collect(),
         })?;
     }
+    lines.finish(&importer.stacks, importer.out);
     counters
         .iter()
         .enumerate()

@@ -3,7 +3,7 @@
 
 use super::client_output::extract_json;
 use crate::api::error::ReadError;
-use crate::api::head::{Evidence, Head};
+use crate::api::head::Head;
 use crate::common::buffering;
 use crate::common::buffering::malformed;
 use crate::common::json::Json;
@@ -14,8 +14,8 @@ pub(super) enum Producer {
     DataFusion,
 }
 
-/// The evidence that a file starts with a plan of this producer, perhaps inside a client's table.
-pub(super) fn detect(head: &Head, producer: Producer) -> Option<Evidence> {
+/// The producer of the JSON plan that a file starts with, perhaps inside a client's table.
+pub(super) fn producer(head: &Head) -> Option<Producer> {
     let json = extract_json(&String::from_utf8_lossy(head.bytes));
     let plan = Head::new(json.as_bytes());
     let has = |paths: &[&str]| plan.keys(&["QUERY PLAN"], paths).is_some();
@@ -26,8 +26,11 @@ pub(super) fn detect(head: &Head, producer: Producer) -> Option<Evidence> {
             "Plan.Actual Loops",
             "Plan.Plans.Parent Relationship",
         ]);
-    (has(&["Plan.Node Type"]) && is_datafusion == (producer == Producer::DataFusion))
-        .then_some(Evidence::Layout)
+    has(&["Plan.Node Type"]).then_some(if is_datafusion {
+        Producer::DataFusion
+    } else {
+        Producer::Postgres
+    })
 }
 
 /// Calls `read` with every object in the file that has a `Plan`.

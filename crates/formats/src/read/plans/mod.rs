@@ -5,12 +5,14 @@
 //! is a decision, keyed by the relations that it reads. Its outcome is `applied` if it uses an
 //! index or a pushed-down filter, and `analysis` otherwise.
 
+mod boxes;
 mod client_output;
 pub(crate) mod datafusion;
 pub(crate) mod duckdb;
 mod explain;
 pub(crate) mod postgres;
 mod scan;
+mod syntax;
 
 use std::collections::BTreeSet;
 
@@ -21,6 +23,7 @@ use serde_json::{Map, Value, json};
 use self::scan::Scan;
 use crate::api::format::Matching;
 use crate::api::metadata::{FrameMetadata, object};
+use crate::api::rewrite::Rewrite;
 use crate::common::json::{Json, write_object};
 
 /// The names of the files that a query reads often differ between two runs of it.
@@ -47,6 +50,10 @@ enum DecisionKind {
     ScanOptimization,
     Join,
     Filter,
+    /// A rule of the optimizer. Its key is already in its raw arguments.
+    Rule {
+        is_applied: bool,
+    },
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -61,6 +68,12 @@ struct StoredArgs {
     key: Map<String, Value>,
     state: Map<String, Value>,
     match_hints: Vec<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    may_stop_early: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pass: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    rewrites: Vec<Rewrite>,
 }
 
 impl Step {
@@ -89,9 +102,12 @@ impl Step {
             (start + self.width, self.children_width(), BTreeSet::new());
         let outcome = self.choice.as_ref().map(|choice| match choice {
             DecisionKind::Scan(Scan { is_optimized: true, .. })
-            | DecisionKind::ScanOptimization => Outcome::Applied,
+            | DecisionKind::ScanOptimization
+            | DecisionKind::Rule { is_applied: true } => Outcome::Applied,
+            DecisionKind::Rule { is_applied: false } => Outcome::NoMatch,
             _ => Outcome::Analysis,
         });
+        self.flags.set(Flags::REWRITES, !self.raw_args.rewrites.is_empty());
         let attrs = LabelAttrs { kind: self.kind, outcome, flags: self.flags };
         let label = out.label(self.name.as_bytes(), b"", attrs);
         // The key depends on the children, so the raw arguments go on the end event.
@@ -123,7 +139,7 @@ impl Step {
             }
             Some(DecisionKind::Join) => self.raw_args.key = key("join", &relations),
             Some(DecisionKind::Filter) => self.raw_args.key = key("filter", &relations),
-            Some(DecisionKind::ScanOptimization) | None => {}
+            Some(DecisionKind::ScanOptimization | DecisionKind::Rule { .. }) | None => {}
         }
         if outcome.is_some() {
             self.raw_args.state.insert("method".to_owned(), self.name.into());
@@ -189,12 +205,30 @@ fn merged(first: &Json, second: &Json, keys: &[&str]) -> Box<[u8]> {
 
 fn decode_args(raw_args: &[u8], into: &mut FrameMetadata) {
     let mut lines = raw_args.split(|&byte| byte == b'\n');
-    if let Some(Ok(StoredArgs { input, output, status, reason, key, state, match_hints, .. })) =
-        lines.next().map(serde_json::from_slice)
-    {
-        into.args = lines.next().map(crate::common::json::parse).map(object).unwrap_or_default();
-        (into.input, into.output, into.status) = (input, output, status);
-        (into.state, into.key, into.reason) = ((!key.is_empty()).then_some(state), key, reason);
-        into.match_hints = match_hints;
-    }
+    let Some(Ok(stored)) = lines.next().map(serde_json::from_slice::<StoredArgs>) else { return };
+    into.args = lines.next().map(crate::common::json::parse).map(object).unwrap_or_default();
+    (into.input, into.output, into.status) = (stored.input, stored.output, stored.status);
+    into.state = (!stored.key.is_empty()).then_some(stored.state);
+    (into.key, into.reason, into.pass) = (stored.key, stored.reason, stored.pass);
+    (into.match_hints, into.rewrites) = (stored.match_hints, stored.rewrites);
+    into.may_stop_early = stored.may_stop_early;
+}
+
+/// A number among a node's arguments. DuckDB writes some as strings.
+fn number(args: &Map<String, Value>, key: &str) -> Option<f64> {
+    let value = args.get(key)?;
+    value
+        .as_f64()
+        .or_else(|| value.as_str()?.parse().ok())
+        .filter(|it| it.is_finite() && *it >= 0.0)
+}
+
+/// A finding such as `spilled 12.5 MB to disk`.
+fn spilled(bytes: f64) -> String {
+    let (size, unit) = match bytes / 1024.0 {
+        kilobytes @ ..1024.0 => return format!("spilled {} kB to disk", kilobytes.ceil()),
+        kilobytes @ ..1_048_576.0 => (kilobytes / 1024.0, "MB"),
+        kilobytes => (kilobytes / 1_048_576.0, "GB"),
+    };
+    format!("spilled {size:.1} {unit} to disk")
 }

@@ -172,6 +172,7 @@ fn decode_args(raw_args: &[u8], into: &mut FrameMetadata) {
     into.location = span.map(|(start, end)| Location {
         file: path.clone(),
         start: start.into(),
+        is_offset: true,
         within: end.into(),
         text: format!("{} @{start}:{end}", path.as_deref().unwrap_or_default()).trim_start().into(),
     });

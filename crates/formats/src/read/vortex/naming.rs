@@ -48,6 +48,8 @@ pub(super) fn attrs(line: &Line) -> LabelAttrs {
 
     let flags = if line.is_bookkeeping() {
         Flags::CAPTIONED | Flags::BOOKKEEPING
+    } else if line.outcome() == Some(flamewalk_core::Outcome::Applied) {
+        Flags::CAPTIONED | Flags::REWRITES
     } else {
         Flags::CAPTIONED
     };

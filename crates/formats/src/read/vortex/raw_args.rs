@@ -1,12 +1,14 @@
 //! A frame's raw arguments are its own line, followed by the lines that state facts about it. Each
 //! line is stored after its line number, as in `12 return output=…`.
 
+use flamewalk_core::Outcome;
 use serde_json::{Value, json};
 
 use super::grammar::{Line, Verb, split_array};
 use super::naming::keyword;
 use super::template::Shape;
 use crate::api::metadata::{FrameMetadata, object};
+use crate::api::rewrite::Rewrite;
 
 pub(crate) fn append(raw_args: &mut String, line: &Line, number: u64) {
     const MAX_DIGITS: usize = 20;
@@ -56,6 +58,9 @@ pub(crate) fn read(raw_args: &[u8], into: &mut FrameMetadata) {
         }
     }
     into.output = into.text("output");
+    if let (Some(Outcome::Applied), Some(output)) = (own.outcome(), &into.output) {
+        into.rewrites = vec![Rewrite::of(into.input.clone(), output.clone())];
+    }
     if own.outcome().is_some() {
         identify(&own, into);
     }

@@ -15,6 +15,7 @@ use serde_json::{Value, json};
 
 use self::target::Target;
 use crate::api::format::{ArgsDecoder, Format};
+use crate::api::rewrite::Text;
 use crate::common::vocabulary::{kind_word, outcome_word, resolution_word, unit_word};
 use crate::read::trace_event::{file_metadata, kineto};
 
@@ -263,7 +264,15 @@ impl<'a, W: Write> Writer<'a, W> {
         let (category, name) = (labels.category(frame.label()), labels.true_name(frame.label()));
         let lacks_work = self.has(frame, Flags::NOT_WORK)
             && kineto::flags(category.as_bytes(), name.as_bytes()) == Flags::empty();
+        let mut joined = |texts: Vec<&Text>| {
+            let texts = texts.into_iter().map(|it| self.decoder.text(frame, it));
+            texts.reduce(|all, next| all + "\n" + &next).map(Value::String)
+        };
+        let before = joined(metadata.rewrites.iter().flat_map(|it| &it.before).collect());
+        let after = joined(metadata.rewrites.iter().map(|it| &it.after).collect());
         for (key, value) in [
+            ("before", before),
+            ("after", after),
             ("is_work", lacks_work.then_some(json!(false))),
             ("outcome", outcome.map(|outcome| json!(outcome_word(outcome)))),
             ("bookkeeping", self.has(frame, Flags::BOOKKEEPING).then_some(json!(true))),

@@ -1,7 +1,8 @@
-//! DuckDB's JSON profiles, versions 1.x and 2.x. Times are in seconds. An operator's time is self
+//! DuckDB's profiles, as JSON or as `text`, of versions 1.x and 2.x. Times are in seconds. An operator's time is self
 //! time summed over threads, so the operators and the query's wall time get separate tracks.
 
 mod operator;
+mod text;
 
 use std::borrow::Cow;
 
@@ -10,6 +11,7 @@ use flamewalk_core::{CompactSort, Flags, Kind, TraceBuilder, Unit};
 use super::{MATCHING, Step, decode_args, draw_track, scaled, without};
 use crate::api::error::ReadError;
 use crate::api::format::{FirstView, Format};
+use crate::api::head::starts_as_json;
 use crate::common::buffering;
 use crate::common::buffering::{BufferingReader, malformed};
 use crate::common::json::Json;
@@ -19,10 +21,12 @@ pub(crate) static FORMAT: Format = Format {
     name: "DuckDB profile",
     first_view: FirstView::Outline,
     matching: MATCHING,
+    plan_figures: Some(operator::figures),
     detect: |head| {
         let of_an_operator = ["extra_info", "operator_type", "intermediate_rows"];
         head.keys(&["children", "operator"], &of_an_operator)
             .or(head.keys(&[], &["query_name", "query.sql"]))
+            .or_else(|| text::detect(head))
     },
     new_reader: || BufferingReader::reader(read),
     decode_args,
@@ -34,7 +38,14 @@ const SECOND: f64 = 1e9;
 const MAX_PASSES: usize = 200;
 
 fn read(bytes: &[u8], _: Option<&str>, out: &mut TraceBuilder) -> Result<(), ReadError> {
-    let (profiles, mut queries, mut operators) = (buffering::trees(bytes)?, Vec::new(), Vec::new());
+    let boxes = if starts_as_json(bytes) {
+        Vec::new()
+    } else {
+        text::profiles(&String::from_utf8_lossy(bytes))?
+    };
+    let converted: String = boxes.iter().map(ToString::to_string).collect();
+    let profiles = buffering::trees(if boxes.is_empty() { bytes } else { converted.as_bytes() })?;
+    let (mut queries, mut operators) = (Vec::new(), Vec::new());
     for profile in &profiles {
         let roots = [&profile["operator"], &profile["children"], profile]
             .into_iter()

@@ -3,9 +3,11 @@
 use flamewalk_core::{Flags, Kind};
 
 use super::SECOND;
+use crate::api::metadata::FrameMetadata;
+use crate::api::plan::PlanFigures;
 use crate::common::json::Json;
 use crate::read::plans::scan::source_of_path;
-use crate::read::plans::{DecisionKind, Scan, Step, StoredArgs, merged, rows, scaled};
+use crate::read::plans::{DecisionKind, Scan, Step, StoredArgs, merged, number, rows, scaled};
 
 /// What an operator's parent does with its rows.
 #[derive(Clone, Copy)]
@@ -20,6 +22,25 @@ struct Operator<'a>(&'a Json<'a>);
 
 pub(super) fn read(root: &Json) -> Step {
     Operator(root).step(Consumer { reads_to_end: true, filter: None })
+}
+
+pub(super) fn figures(node: &FrameMetadata) -> Option<PlanFigures> {
+    let name = ["name", "operator_name", "type", "operator_type"]
+        .into_iter()
+        .find_map(|it| node.text(it))?;
+    let figure = |key| number(&node.args, key);
+    let rows = figure("intermediate_rows").or(figure("operator_cardinality"));
+    // The `operator_rows_scanned` of version 1 is counted once for each thread.
+    let scanned = figure("rows_scanned").filter(|_| node.args.contains_key("Filters"));
+    Some(PlanFigures {
+        rows,
+        // An operator with no estimate of its own has 0.
+        estimated_rows: figure("Estimated Cardinality").filter(|&it| it > 0.0),
+        removed_rows: scanned.zip(rows).map(|(scanned, rows)| (scanned - rows).max(0.0)),
+        is_filter: name.trim() == "FILTER",
+        may_stop_early: node.may_stop_early || node.args.contains_key("Dynamic Filters"),
+        ..PlanFigures::default()
+    })
 }
 
 impl<'a> Operator<'a> {
@@ -51,6 +72,7 @@ impl<'a> Operator<'a> {
             output: rows(self.row_count(), extra.get("Estimated Cardinality")),
             state: condition.into_iter().map(|(key, text)| (key.to_owned(), text.into())).collect(),
             args,
+            may_stop_early: !consumer.reads_to_end,
             ..StoredArgs::default()
         };
         step.choice = match scan {

@@ -26,7 +26,8 @@ pub(super) fn reads_child_to_end(parent: &Json, child: &Json, is_read_to_end: bo
         // The inner side of a sorted `INTERSECT` or `EXCEPT` is dropped when the outer side ends.
         "SetOp" => !is_inner,
         "Nested Loop" if is_inner => {
-            !matches!(join, "Semi" | "Anti") && !parent["Inner Unique"].is_true()
+            // A text plan may not say whether the inner side is unique.
+            !matches!(join, "Semi" | "Anti") && matches!(parent["Inner Unique"], Json::Bool(false))
         }
         "Merge Join" => keeps_this_side,
         "Hash Join" => keeps_this_side || !has_empty_hash_table(parent),

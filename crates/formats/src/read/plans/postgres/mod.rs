@@ -1,4 +1,4 @@
-//! PostgreSQL's `EXPLAIN (FORMAT JSON)`. A node's time is in milliseconds, includes its children,
+//! PostgreSQL's `EXPLAIN`, as JSON or as `text`. A node's time is in milliseconds, includes its children,
 //! and is an average over its loops.
 //!
 //! `tree` lists the nodes as the file does. `subplans` and `triggers` then put each subplan and
@@ -6,13 +6,16 @@
 //! `step` gives the nodes their names and arguments.
 
 mod early_stop;
+mod figures;
 mod step;
 mod subplans;
+mod text;
 mod tree;
 mod triggers;
 mod widths;
 
 use flamewalk_core::{Kind, TraceBuilder, Unit};
+use serde_json::Value;
 
 use self::step::step;
 use self::tree::{EXECUTION, ROOT};
@@ -22,6 +25,7 @@ use super::{
 };
 use crate::api::error::ReadError;
 use crate::api::format::{FirstView, Format};
+use crate::api::head::Evidence;
 use crate::common::buffering::BufferingReader;
 use crate::common::json::Json;
 
@@ -30,7 +34,11 @@ pub(crate) static FORMAT: Format = Format {
     name: "PostgreSQL plan",
     first_view: FirstView::Outline,
     matching: MATCHING,
-    detect: |head| explain::detect(head, Producer::Postgres),
+    plan_figures: Some(figures::figures),
+    detect: |head| match explain::producer(head) {
+        Some(producer) => (producer == Producer::Postgres).then_some(Evidence::Layout),
+        None => text::detect(head),
+    },
     new_reader: || BufferingReader::reader(read),
     decode_args,
     ..Format::PLAIN
@@ -40,7 +48,15 @@ const MILLISECOND: f64 = 1e6;
 
 fn read(bytes: &[u8], _: Option<&str>, out: &mut TraceBuilder) -> Result<(), ReadError> {
     let mut roots = Vec::new();
-    explain::with_statements(bytes, |statements| roots = steps(statements, out))?;
+    if let Err(error) = explain::with_statements(bytes, |statements| roots = steps(statements, out))
+    {
+        let statements = text::statements(&String::from_utf8_lossy(bytes), out)?;
+        if statements.is_empty() {
+            return Err(error);
+        }
+        let json = Value::from(statements).to_string();
+        explain::with_statements(json.as_bytes(), |statements| roots = steps(statements, out))?;
+    }
     draw_track(("plan", "Plan"), roots, out);
     Ok(())
 }

@@ -68,14 +68,19 @@ fn plan_node(fields: &Json, is_read_to_end: bool) -> Step {
         _ => text("Join Type").map(|_| DecisionKind::Join),
     };
     let output = rows(fields.get("Actual Rows").filter(|_| has_run), fields.get("Plan Rows"));
+    let keys = || {
+        let keys = fields.first(&["Sort Key", "Group Key"]).items().iter().filter_map(Json::as_str);
+        Some(Vec::from_iter(keys).join(", ")).filter(|it| !it.is_empty())
+    };
     let raw_args = StoredArgs {
-        input: CONDITIONS.into_iter().find_map(text).map(str::to_owned),
+        input: CONDITIONS.into_iter().find_map(text).map(str::to_owned).or_else(keys),
         output: output.map(|rows| match loops {
             Some(loops) if loops > 1.0 => format!("{rows}, in each of {loops} loops"),
             _ => rows,
         }),
         status: (!has_run).then(|| "never executed".to_owned()),
         args: without(fields, &["Plans"]),
+        may_stop_early: !is_read_to_end,
         ..StoredArgs::default()
     };
     Step { name: name(fields), choice, raw_args, ..Step::default() }

@@ -2,30 +2,20 @@
 //!
 //! This module splits the file into documents, so the file is never held whole and a damaged
 //! document does not affect the others. `yaml` parses a document, and `typical` does so faster
-//! if it is laid out as LLVM does it. `remark` interprets it, and `anchors`
-//! places remarks in the same compile's `-ftime-trace`.
+//! if it is laid out as LLVM does it. `anchors` places remarks
+//! in the same compile's `-ftime-trace`.
 
 mod anchors;
-mod remark;
 mod typical;
 mod yaml;
 
-use std::borrow::Cow;
+use flamewalk_core::{Place, TraceBuilder, TrackId, WarningKind};
 
-use flamewalk_core::{
-    CompactSort, EventId, Flags, Kind, LabelAttrs, Outcome, Place, TraceBuilder, TrackId,
-    WarningKind,
-};
-
-use foldhash::HashMap;
-use twox_hash::XxHash64;
-
-use self::remark::{Remark, StoredArgs};
+use super::collector::Collector;
+use super::remark::{self, Remark};
 use crate::api::error::{ReadError, excerpt};
 use crate::api::format::{FirstView, Format, Matching};
 use crate::api::limits::MAX_RECORD_MIB;
-use crate::common::remarks::{Entry, Remarks};
-use crate::common::symbols::demangled;
 use crate::common::text::{LineFormat, Lines, dedent, indent};
 use crate::common::warnings::OTHER_OUTPUT;
 
@@ -62,13 +52,7 @@ static CUT_SHORT: WarningKind = WarningKind {
 #[derive(Default)]
 struct Llvm {
     document: Option<Document>,
-    /// The analyses just read, which may turn out to explain the next remark.
-    analyses: Vec<Remark>,
-    /// The events of each distinct remark and its explanations, keyed by a hash of their content.
-    seen: HashMap<[u64; 2], Vec<EventId>>,
-    /// How many times each remark was repeated, keyed by the index of its event.
-    repeats: HashMap<usize, u64>,
-    remarks: Remarks,
+    collector: Collector,
     /// The line and cause of the first fault. It becomes the error if no remark can be read.
     first_fault: Option<(u64, String)>,
 }
@@ -113,25 +97,19 @@ impl LineFormat for Llvm {
 
     fn finish(mut self, track: TrackId, out: &mut TraceBuilder) -> Result<(), ReadError> {
         self.cut_short(out);
-        self.add_lone_analyses(out);
-        if let Some((line, cause)) = self.first_fault.filter(|_| self.remarks.is_empty()) {
+        if let Some((line, cause)) = self.first_fault.filter(|_| self.collector.is_empty()) {
             return Err(ReadError::Malformed {
                 place: Place::Line(line),
                 problem: format!("{cause}, and no remark can be read"),
                 advice: "Compile again with `-fsave-optimization-record=yaml`",
             });
         }
-        let mut counts: Vec<_> = self.repeats.into_iter().collect();
-        counts.sort_compactly(Ord::cmp);
-        let tally = |(first, count)| (first, out.event(&StoredArgs::Repeats(count).to_bytes()));
-        let tallies: HashMap<usize, EventId> = counts.into_iter().map(tally).collect();
-        let name = |function: &str| Some(demangled(function));
-        self.remarks.finish(track, out, name, |event| tallies.get(&event.index()).copied());
+        self.collector.finish(track, out);
         Ok(())
     }
 
     fn footprint(&self) -> u64 {
-        self.remarks.footprint() + 100 * self.seen.len() as u64
+        self.collector.footprint()
     }
 }
 
@@ -147,52 +125,11 @@ impl Llvm {
         let Some(Document { line, text, .. }) = self.document.take() else { return };
         let fields = typical::parse(&text).map_or_else(|| yaml::parse(&text), Ok);
         match fields.and_then(|fields| Remark::new(fields, line)) {
-            Ok(remark) => self.take(remark, out),
+            Ok(remark) => self.collector.take(remark, out),
             Err(cause) => {
                 out.warn(&DAMAGED, || Place::Line(line));
                 self.first_fault.get_or_insert((line, cause));
             }
-        }
-    }
-
-    fn take(&mut self, mut remark: Remark, out: &mut TraceBuilder) {
-        if remark.outcome == Outcome::Analysis && !remark.is_statistic() {
-            return self.analyses.push(remark);
-        }
-        let explaining = self.analyses.iter().rev().take_while(|it| it.explains(&remark)).count();
-        let explanations = self.analyses.split_off(self.analyses.len() - explaining);
-        self.add_lone_analyses(out);
-        remark.explanations = explanations.iter().map(Remark::message).collect();
-        self.add(&Vec::from_iter([remark].into_iter().chain(explanations)), out);
-    }
-
-    fn add_lone_analyses(&mut self, out: &mut TraceBuilder) {
-        std::mem::take(&mut self.analyses).into_iter().for_each(|it| self.add(&[it], out));
-    }
-
-    /// `remarks` is one remark followed by its explanations.
-    fn add(&mut self, remarks: &[Remark], out: &mut TraceBuilder) {
-        let first = &remarks[0];
-        let hidden = if first.is_statistic() { Flags::STATISTIC } else { Flags::empty() };
-        let attrs = |remark: &Remark| LabelAttrs {
-            kind: Kind::Rule,
-            outcome: Some(remark.outcome),
-            flags: hidden | Flags::CAPTIONED | Flags::UNSCOPED,
-        };
-        let content: Vec<_> = remarks.iter().map(Remark::content).collect();
-        let content = postcard::to_extend(&content, Vec::with_capacity(512)).unwrap_or_default();
-        let hash = [0, 1].map(|seed| XxHash64::oneshot(seed, &content));
-        if let Some(events) = self.seen.get(&hash) {
-            events.iter().for_each(|event| *self.repeats.entry(event.index()).or_default() += 1);
-            return remarks.iter().for_each(|remark| out.count_repeat(attrs(remark)));
-        }
-        let events = self.seen.entry(hash).or_default();
-        for (at, remark) in remarks.iter().enumerate() {
-            let label = out.label(remark.name.as_bytes(), remark.pass.as_bytes(), attrs(remark));
-            let event =
-                *events.push_mut(out.event(&StoredArgs::Remark(Cow::Borrowed(remark)).to_bytes()));
-            let entry = Entry { label, event, is_explanation: at > 0 };
-            self.remarks.add(&first.function, (&first.pass, hidden), entry);
         }
     }
 }

@@ -22,9 +22,8 @@ const ADVISERS: [&str; 7] = [
     "pgo-instrumentation",
     "stack-protector",
 ];
-/// The name of the loop vectorizer's `!Passed` remark when it interleaved a loop but
-/// left it scalar.
-const FALLBACK: &str = "Interleaved";
+/// The names of the loop vectorizer's `!Passed` remark when it interleaved a loop but left it scalar.
+const FALLBACKS: [&str; 2] = ["Interleaved", "interleaved loop"];
 /// Arguments that hold a symbol.
 const SYMBOLS: [&str; 3] = ["Callee", "Caller", "Function"];
 /// Arguments that give a call site, and so change when code moves.
@@ -45,13 +44,15 @@ pub(super) struct Remark {
     pub(super) outcome: Outcome,
     pub(super) pass: String,
     pub(super) name: String,
-    /// The function's mangled name.
+    /// The function's mangled name. It is empty if a printed remark does not give it.
     pub(super) function: String,
     place: Option<DebugLoc>,
     hotness: Option<String>,
     args: Vec<(String, String, Option<DebugLoc>)>,
     /// The messages of the analyses that say why the optimization was missed.
     pub(super) explanations: Vec<String>,
+    /// The remark is from a log, where few name their function. It is listed under its file.
+    pub(super) is_printed: bool,
 }
 
 /// A file, a line and a column.
@@ -123,6 +124,7 @@ impl Remark {
             hotness,
             args: args.ok_or("an argument is not a key and a value")?,
             explanations: Vec::new(),
+            is_printed: false,
         })
     }
 
@@ -130,6 +132,15 @@ impl Remark {
     pub(super) fn content(&self) -> impl Serialize {
         let Remark { tag, pass, name, function, place, hotness, args, .. } = self;
         (tag, pass, name, function, place, hotness, args)
+    }
+
+    /// The function or file that the remark is listed under.
+    pub(super) fn unit(&self) -> &str {
+        match &self.place {
+            _ if !self.is_printed && !self.function.is_empty() => &self.function,
+            Some(DebugLoc(file, ..)) => file,
+            None => "(no file)",
+        }
     }
 
     pub(super) fn is_statistic(&self) -> bool {
@@ -158,7 +169,12 @@ impl Remark {
     fn reason(&self) -> String {
         let cause = |message: &str| {
             let after = |mark| message.split_once(mark).map(|(_, cause)| cause);
-            let cause = after(" because ").or(after(" not vectorized: ")).unwrap_or(message);
+            let after_call =
+                || Some(message.split_once("inlin")?.1.split_once("->")?.1.rsplit_once(", ")?.1);
+            let cause = after(" because ")
+                .or(after("not vectorized: "))
+                .or_else(after_call)
+                .unwrap_or(message);
             let cost = cause.split_once(" (cost=");
             let around = cost.and_then(|(before, rest)| Some([before, rest.split_once(')')?.1]));
             around.map_or(cause.to_owned(), |parts| parts.concat())
@@ -189,9 +205,12 @@ impl Remark {
         let (message, named) = (self.message(), self.named_args());
         let is_declined = self.outcome == Outcome::Declined && !self.is_statistic();
         into.input = callee.map(|it| demangled(it)).or((!is_declined).then(|| message.clone()));
-        into.is_fallback = self.outcome == Outcome::Applied && self.name == FALLBACK;
+        into.is_fallback = self.outcome == Outcome::Applied && FALLBACKS.contains(&&*self.name);
         into.reason = is_declined.then(|| self.reason());
         into.key = object(json!({"function": self.function, "pass": self.pass, "callee": callee}));
+        if self.function.is_empty() {
+            into.key.insert("source".to_owned(), self.unit().into());
+        }
 
         let is_state =
             |(key, _): &(String, _)| !POSITIONS.contains(&&**key) && !key.ends_with(" at");
@@ -204,9 +223,9 @@ impl Remark {
         state.insert("wording".to_owned(), words.collect::<String>().into());
         into.state = Some(state);
 
-        let function = demangled(&self.function);
-        into.args = object(json!({"function": function, "tag": self.tag, "message": message}));
-        into.owner = Some(function);
+        into.owner = Some(demangled(&self.function)).filter(|it| !it.is_empty());
+        into.args = object(json!({"function": into.owner, "tag": self.tag, "message": message}));
+        into.args.retain(|_, value| !value.is_null());
         into.args.extend(self.hotness.map(|it| ("hotness".to_owned(), it.into())));
         into.args.extend(named);
         into.match_hints = match &self.place {
@@ -217,6 +236,7 @@ impl Remark {
             text: place.text(),
             file: Some(place.0),
             start: place.1.into(),
+            is_offset: false,
             within: place.2.into(),
         });
         (into.line, into.pass) = (Some(self.line), Some(self.pass).filter(|it| !it.is_empty()));

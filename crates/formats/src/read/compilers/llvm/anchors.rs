@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use flamewalk_core::{FrameRef, Layer, Place, Role, Trace, Warning, WarningKind};
 
-use super::remark::{Remark, StoredArgs};
 use crate::api::format::{ArgsDecoder, RemarkAnchors};
+use crate::read::compilers::remark::{Remark, StoredArgs};
 
 static UNANCHORED: WarningKind = WarningKind {
     id: "unpinned",

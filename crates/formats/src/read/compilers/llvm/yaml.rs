@@ -3,7 +3,7 @@
 use saphyr_parser::{Event, Parser};
 use serde_json::{Map, Value};
 
-use super::remark::{DebugLoc, Fields};
+use crate::read::compilers::remark::{DebugLoc, Fields};
 
 /// A real remark is nested only four levels deep.
 const MAX_DEPTH: usize = 16;

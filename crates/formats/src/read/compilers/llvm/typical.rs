@@ -3,7 +3,7 @@
 //! It gives up at the first surprise. The document is then read by [`yaml`](super::yaml), which is
 //! also its oracle in the tests.
 
-use super::remark::{DebugLoc, Fields};
+use crate::read::compilers::remark::{DebugLoc, Fields};
 
 /// Deeper than any key that a wrapped location can belong to.
 const WRAPPED: &str = "\n        ";

@@ -1,16 +1,28 @@
-//! DataFusion's `EXPLAIN FORMAT PGJSON`, with or without `ANALYZE`. It has PostgreSQL's keys, but a
-//! node's time (in milliseconds) excludes its children and is summed over its partitions.
+//! DataFusion's `EXPLAIN`. Its `FORMAT PGJSON` has PostgreSQL's keys, but a node's time (in
+//! milliseconds) excludes its children and is summed over its partitions.
+//!
+//! The other forms come in a `table`. `operators` turns a plan there into that JSON, and `rules`
+//! reads the rows of `EXPLAIN VERBOSE`.
 
-use flamewalk_core::{Kind, TraceBuilder, Unit};
+mod operators;
+mod rules;
+mod table;
+
+use flamewalk_core::{Kind, Resolution, TraceBuilder, Unit};
+use serde_json::{Value, json};
 
 use super::explain::Producer;
 use super::scan::source_of_path;
+use super::syntax::split_outside_brackets;
 use super::{
-    DecisionKind, MATCHING, Scan, Step, StoredArgs, decode_args, draw_track, explain, rows, scaled,
-    without,
+    DecisionKind, MATCHING, Scan, Step, StoredArgs, decode_args, draw_track, explain, number, rows,
+    scaled, spilled, without,
 };
 use crate::api::error::ReadError;
 use crate::api::format::{FirstView, Format};
+use crate::api::head::Evidence;
+use crate::api::metadata::FrameMetadata;
+use crate::api::plan::PlanFigures;
 use crate::common::buffering::BufferingReader;
 use crate::common::json::Json;
 
@@ -19,7 +31,11 @@ pub(crate) static FORMAT: Format = Format {
     name: "DataFusion plan",
     first_view: FirstView::Outline,
     matching: MATCHING,
-    detect: |head| explain::detect(head, Producer::DataFusion),
+    plan_figures: Some(figures),
+    detect: |head| match explain::producer(head) {
+        Some(producer) => (producer == Producer::DataFusion).then_some(Evidence::Layout),
+        None => head.log_line(&["plan_type"], table::is_heading),
+    },
     new_reader: || BufferingReader::reader(read),
     decode_args,
     ..Format::PLAIN
@@ -28,16 +44,46 @@ pub(crate) static FORMAT: Format = Format {
 const MILLISECOND: f64 = 1e6;
 
 fn read(bytes: &[u8], _: Option<&str>, out: &mut TraceBuilder) -> Result<(), ReadError> {
-    let mut roots = Vec::new();
-    explain::with_statements(bytes, |all| roots.extend(all.iter().map(|it| step(&it["Plan"]))))?;
-    let has_times = roots.iter().any(|root| root.width > 0);
+    let (mut roots, mut optimizers, mut statements) = (Vec::new(), Vec::new(), Vec::new());
+    for rows in table::tables(&String::from_utf8_lossy(bytes), out) {
+        match rules::phases(&rows) {
+            phases if phases.is_empty() => statements
+                .extend(operators::plans(&rows)?.into_iter().map(|it| json!({"Plan": it}))),
+            phases => optimizers.extend(phases),
+        }
+    }
+    let converted = (!statements.is_empty()).then(|| Value::from(statements).to_string());
+    if converted.is_some() || optimizers.is_empty() {
+        let json = converted.as_ref().map_or(bytes, String::as_bytes);
+        explain::with_statements(json, |all| roots.extend(all.iter().map(|it| step(&it["Plan"]))))?;
+    }
+    let (has_times, has_rules) = (roots.iter().any(|root| root.width > 0), !optimizers.is_empty());
     if !has_times {
         out.set_unit(Unit::Steps);
-        roots.iter_mut().for_each(Step::count_steps);
+        roots.iter_mut().chain(&mut optimizers).for_each(Step::count_steps);
     }
     let name = if has_times { "Operators, summed over partitions" } else { "Operators" };
     draw_track(("plan", name), roots, out);
+    draw_track(("optimizer", "Optimizer"), optimizers, out);
+    if has_rules {
+        out.set_resolution(Resolution::WithAttempts);
+    }
     Ok(())
+}
+
+fn figures(node: &FrameMetadata) -> Option<PlanFigures> {
+    let node_type = node.text("Node Type")?;
+    let extra = |key| number(node.args.get("Extras")?.as_object()?, key).filter(|&it| it > 0.0);
+    Some(PlanFigures {
+        rows: number(&node.args, "Actual Rows"),
+        estimated_rows: number(&node.args, "Plan Rows"),
+        removed_rows: extra("pushdown_rows_pruned"),
+        is_filter: node_type == "FilterExec",
+        // A limit or a dynamic filter may cut any stream short.
+        may_stop_early: true,
+        findings: Vec::from_iter(extra("spilled_bytes").map(spilled)),
+        ..PlanFigures::default()
+    })
 }
 
 fn step(node: &Json) -> Step {
@@ -105,23 +151,4 @@ fn scanned<'a>(node: &'a Json<'a>, details: &'a str) -> Option<(Scan, Vec<&'a st
     };
     let filters = setting("predicate=").map(|it| split_outside_brackets(it, " AND "));
     Some((scan, filters.unwrap_or_default()))
-}
-
-/// Splits at each `separator` that is outside brackets, and drops empty parts.
-fn split_outside_brackets<'a>(text: &'a str, separator: &str) -> Vec<&'a str> {
-    let (mut parts, mut start, mut depth) = (Vec::new(), 0, 0_usize);
-    for (at, character) in text.char_indices() {
-        match character {
-            '(' | '[' | '{' => depth += 1,
-            ')' | ']' | '}' => depth = depth.saturating_sub(1),
-            _ if depth == 0 && at >= start && text[at..].starts_with(separator) => {
-                parts.push(&text[start..at]);
-                start = at + separator.len();
-            }
-            _ => {}
-        }
-    }
-    parts.push(&text[start..]);
-    parts.retain(|part| !part.is_empty());
-    parts
 }
