@@ -59,6 +59,31 @@ pub enum Outcome {
 
 variants!(Outcome, word);
 
+/// What decisions are grouped or filtered by.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    VariantArray,
+    IntoStaticStr,
+)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Grouping {
+    #[default]
+    Rule,
+    Pass,
+    File,
+    Function,
+}
+
+variants!(Grouping, word);
+
 /// How a frame was recorded. Frames of different origins are never totalled together.
 #[derive(
     Clone,

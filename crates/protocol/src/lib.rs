@@ -13,6 +13,7 @@ mod link;
 mod rpc;
 mod scope;
 mod shares;
+mod source_path;
 mod table;
 mod text;
 
@@ -21,18 +22,21 @@ pub use self::checksum::{
 };
 pub use self::field::{ArgumentKey, Field, FieldValue, Labelling, UnknownField};
 pub use self::frame::{
-    FrameAddress, FrameHandle, FrameLink, Function, Kind, Origin, Outcome, shown_name,
+    FrameAddress, FrameHandle, FrameLink, Function, Grouping, Kind, Origin, Outcome, shown_name,
 };
 pub use self::link::tab::Tab;
 pub use self::link::{
     Link, LinkError, Place, Selection, Source, Tracks, ViewState, WindowEdge, is_loopback,
 };
+pub use self::rpc::code::{
+    Code, CodeLine, LineKind, Position, SourceNotes, SourcePlace, SourceRemark, TextView,
+};
 pub use self::rpc::compare::{
-    Change, ChangeLine, DiffColor, DiffSide, DiffSummary, FrameDiff, Measure, NameChange, RunTimes,
-    Stats, StatsDelta, percent_change,
+    Change, ChangeLine, DiffColor, DiffSide, DiffSummary, Divergence, FrameDiff, Measure,
+    NameChange, RunTimes, Stats, StatsDelta, percent_change,
 };
 pub use self::rpc::critical_path::{PathLink, PathName, PathSummary, PathTarget};
-pub use self::rpc::decisions::{DecisionGroup, DecisionQuery, GroupOrder, Grouping};
+pub use self::rpc::decisions::{DecisionGroup, DecisionQuery, GroupOrder};
 pub use self::rpc::details::{Ancestor, Arg, ArgValue, Details, FlowEnd, HoverInfo, Prefetched};
 pub use self::rpc::export::{ExportFormat, ExportNames};
 pub use self::rpc::functions::{Column, RowFolds, Sort, Sum, Table, TableQuery, TableRow, Total};
@@ -51,6 +55,7 @@ pub use self::rpc::message::{
     Direction, EngineRequest, FilterResult, Input, Open, Part, Progress, Query, ReadSettings,
     Reply, Request, SelectTarget, TOO_LARGE_ADVICE, decode, encode,
 };
+pub use self::rpc::plan::{PlanCells, PlanColumn, PlanNode, PlanSummary};
 pub use self::rpc::scene::{
     Bar, BarStyle, ChartId, Level, Rows, Scene, SceneRequest, SceneRow, Usage,
 };
@@ -58,6 +63,7 @@ pub use self::rpc::socket::{BUILD_META, SERVED_FILES, SOCKET_PATH, SocketReply};
 pub use self::rpc::summary::{Decisions, FrameCounts, Summary, Warning};
 pub use self::scope::{Alignment, Filters, Scope, Search, Side, TrackFilter, Transform};
 pub use self::shares::{NO_SUCH_SHARE, SHARES, explain_refusal};
+pub use self::source_path::{MAX_SOURCE_BYTES, SOURCE_ROUTE, best_source, path_components};
 pub use self::table::{NewTableWriter, TableColumn, TableValues, TableWriter};
 pub use self::text::escaped::Escaped;
 pub use self::text::quantity::{Amount, AmountError, Unit, counted, grouped};

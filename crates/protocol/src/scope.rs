@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantArray};
 
 use crate::field::{FieldValue, Labelling};
-use crate::frame::FrameAddress;
+use crate::frame::{FrameAddress, Grouping};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Scope {
@@ -54,6 +54,10 @@ pub enum Transform {
     OnlyValues(Vec<FieldValue>),
     /// Hides every frame that the search does not find.
     OnlyMatches(Search),
+    /// Hides every frame but the decisions of this rule, pass, file or function.
+    OnlyDecisions(Grouping, String),
+    /// Hides the decisions about code in system headers and installed packages.
+    HideLibraries,
     FoldRecursion(String),
     FocusOnName(String),
     /// The names from a root down.

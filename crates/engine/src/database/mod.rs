@@ -11,6 +11,7 @@ mod labelling;
 mod memory;
 mod pair;
 mod parts;
+pub(crate) mod places;
 pub(crate) mod styles;
 mod summary;
 

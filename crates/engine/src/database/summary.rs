@@ -43,7 +43,16 @@ impl Database {
         };
         let kinds = core::Kind::ALL.map(|kind| (convert::kind(kind), counts.frames_of(kind)));
         let [has_numbered_names, has_templates] = self.has_foldable_names();
+        let ([has_functions, has_library_code], labels) =
+            (self.has_functions_and_libraries(), trace.labels());
         TraceInfo {
+            is_plan: self.formats.iter().all(|it| it.plan_figures.is_some())
+                && counts.frames_of(core::Kind::Execute) > 0,
+            has_rewrites: labels
+                .iter()
+                .any(|it| labels.attrs(it).flags.contains(core::Flags::REWRITES)),
+            has_functions,
+            has_library_code,
             summary,
             format_name: self.format_words(|format| format.name, ", "),
             files: trace.sources().len() as u64,

@@ -14,6 +14,7 @@ impl Report {
     pub fn to_markdown(&self, rows: usize) -> String {
         let mut blocks = vec![format!("### {} → {}", code(&self.names[0]), code(&self.names[1]))];
         blocks.push(self.headlines().join(" "));
+        blocks.extend(self.divergence(code));
         blocks.extend(table(
             "| Change | Decision | Where | What |\n|---|---|---|---|",
             self.worst_first(),

@@ -7,6 +7,7 @@
 mod aligned;
 mod counted;
 mod difference;
+mod divergence;
 mod evidence;
 mod frame_diff;
 mod groups;
@@ -20,7 +21,7 @@ use std::collections::{HashMap, HashSet};
 
 use flamewalk_core::{CompactSort, FrameMatching, FrameRef, ResolvedScope, Role, Window};
 use flamewalk_formats::Format;
-use flamewalk_protocol::{DiffSummary, RunTimes, Unit};
+use flamewalk_protocol::{DiffSummary, Divergence, RunTimes, Unit};
 
 pub use self::difference::Acceptance;
 use self::difference::{Difference, Losses};
@@ -38,6 +39,7 @@ pub(crate) struct Comparison {
     /// The greatest change of self time comes first.
     names: Vec<NameRow>,
     wall_times: [i64; 2],
+    divergence: Option<Divergence>,
 }
 
 #[derive(Default)]
@@ -112,7 +114,8 @@ impl Comparison {
         }
         let names = names::compare(&resolved).await;
         let wall_times = [resolved.side(0).wall_time().await, resolved.side(1).wall_time().await];
-        Comparison { resolved, partners, decisions, names, wall_times }
+        let divergence = divergence::find(&resolved, formats).await;
+        Comparison { resolved, partners, decisions, names, wall_times, divergence }
     }
 
     pub(crate) fn brief(&self) -> DiffSummary {
@@ -127,6 +130,7 @@ impl Comparison {
         });
         let mut brief =
             DiffSummary { unchanged: self.decisions.unchanged, times, ..DiffSummary::default() };
+        brief.divergence = self.divergence.clone();
         for difference in &self.decisions.differences {
             brief.changes[difference.change as usize] += 1;
             brief.lost += u64::from(difference.is_lost);

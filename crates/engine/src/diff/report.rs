@@ -6,8 +6,8 @@ use std::collections::HashMap;
 use flamewalk_core::coop::block_on;
 use flamewalk_core::{Addresses, CompactSort, FrameRef};
 use flamewalk_protocol::{
-    Change, ChangeLine, DiffSummary, Measure, NameChange, Origin, StatsDelta, Sum, TableQuery,
-    Unit, counted, grouped,
+    Change, ChangeLine, DiffSummary, Divergence, Measure, NameChange, Origin, StatsDelta, Sum,
+    TableQuery, Unit, counted, grouped,
 };
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
@@ -166,6 +166,13 @@ impl Report {
         (brief.lost, brief.unchanged) =
             (brief.lost + other.brief.lost, brief.unchanged + other.brief.unchanged);
         brief.notes.extend(other.brief.notes.iter().map(|note| format!("{file}: {note}")));
+        if let Some(divergence) =
+            other.brief.divergence.filter(|_| brief.divergence.is_none() && change.is_none())
+        {
+            let subject =
+                divergence.subject.as_ref().map_or(file.to_owned(), |it| format!("{file}: {it}"));
+            brief.divergence = Some(Divergence { subject: Some(subject), ..divergence });
+        }
         // Skip unpaired files, or a missing run would make up for others that got slower.
         if let Some(times) = other.brief.times.filter(|_| change.is_none()) {
             match &mut brief.times {
@@ -229,6 +236,18 @@ impl Report {
         };
         let time = times.map(|times| format!("{}: {}.", times.title(), times.text()));
         decisions.into_iter().chain(time).collect()
+    }
+
+    /// Says where the runs diverge. `quote` is applied to the text that comes from a trace.
+    pub fn divergence(&self, quote: impl Fn(&str) -> String) -> Option<String> {
+        let divergence = self.brief.divergence.as_ref()?;
+        let subject =
+            divergence.subject.as_ref().map(|it| format!(", in {}", quote(it))).unwrap_or_default();
+        Some(format!(
+            "The runs first diverge at {}{subject}. {}",
+            quote(&divergence.rule),
+            divergence.explanation()
+        ))
     }
 
     /// The changed decisions of all files, with unaccepted losses first.
@@ -299,6 +318,11 @@ impl Serialize for Report {
             &times.map(|it| json!({"before": it.sides[0], "after": it.sides[1]})),
         )?;
         fields.serialize_entry("time_unit", &times.map(|it| it.unit))?;
+        let divergence = self.brief.divergence.as_ref().map(|it| {
+            let changed = json!({"before": it.frames[0].is_some(), "after": it.frames[1].is_some()});
+            json!({"rule": it.rule, "subject": it.subject, "changed": changed, "inputs_differ": it.inputs_differ})
+        });
+        fields.serialize_entry("divergence", &divergence)?;
         fields.serialize_entry("files", &Rows(&file))?;
         fields.serialize_entry("stale", &self.stale)?;
         fields.serialize_entry("notes", &self.brief.notes)?;

@@ -8,6 +8,7 @@ use flamewalk_core::{
 };
 use flamewalk_protocol::{Bin, Calls, Decisions, Function};
 
+use crate::database::places::source_place;
 use crate::scope::{fields, handles};
 use crate::{Database, convert};
 
@@ -33,7 +34,11 @@ pub(crate) async fn find_calls(
     own.find(&[Layer::Frames], &test).await
 }
 
-pub(crate) async fn describe_calls(resolved: &ResolvedScope, calls: &Matches) -> Option<Calls> {
+pub(crate) async fn describe_calls(
+    database: &Database,
+    resolved: &ResolvedScope,
+    calls: &Matches,
+) -> Option<Calls> {
     let (mut durations, mut decisions) = (Vec::with_capacity(calls.len()), Decisions::default());
     let (mut slowest, mut unfinished, mut is_by_self_time) = (None, false, false);
     for frame_ref in calls.frame_refs() {
@@ -61,6 +66,9 @@ pub(crate) async fn describe_calls(resolved: &ResolvedScope, calls: &Matches) ->
     pause().await;
     let (Percentiles { median, p95 }, (max, Reverse((.., slowest)))) =
         (Percentiles::of(&mut durations)?, slowest?);
+    let frame = &resolved.filtered[slowest];
+    let source =
+        source_place(resolved.labels().true_name(frame.label()), &database.decoder().frame(frame));
     let slowest = handles::handle_of(&resolved.filtered, slowest);
     Some(Calls {
         count: calls.len() as u64,
@@ -72,5 +80,6 @@ pub(crate) async fn describe_calls(resolved: &ResolvedScope, calls: &Matches) ->
         is_by_self_time,
         unfinished,
         histogram,
+        source: source.filter(|_| decisions.total() == 0),
     })
 }

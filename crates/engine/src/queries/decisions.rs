@@ -4,16 +4,18 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use flamewalk_core::{CompactSort, Flags, FrameRef, ResolvedScope, Time};
+use flamewalk_core::{CompactSort, FrameRef, Time};
 use flamewalk_formats::{ArgsDecoder, FrameMetadata};
 use flamewalk_protocol::{
     DecisionGroup, DecisionQuery, Decisions, GroupOrder, Grouping, Outcome, RowContent,
 };
 
 use super::frame_line::frame_line;
+use super::frames::{Listed, Lister};
 use super::tree::{Node, Tree};
 use crate::scope::SearchMatches;
-use crate::{ScopedTrace, convert};
+use crate::scope::decisions::{enclosing, group_name};
+use crate::{ScopedTrace, block_on, convert};
 
 const COMMONEST_REASONS: usize = 10;
 /// With at most this many decisions, every group starts expanded.
@@ -31,8 +33,8 @@ pub(crate) struct Groups {
 struct GroupBuilder {
     group: DecisionGroup,
     reasons: HashMap<String, u64>,
-    /// In ascending order of track, then start.
-    members: Vec<FrameRef>,
+    /// Each with its line and column, if the group is a file.
+    members: Vec<((i64, i64), FrameRef)>,
     /// The track and end of the last wasted attempt, so that nested attempts are not counted twice.
     counted_until: Option<(u32, Time)>,
 }
@@ -40,6 +42,17 @@ struct GroupBuilder {
 /// The groups of the Decisions view, without their frames.
 pub async fn decision_groups(scoped: &ScopedTrace, query: DecisionQuery) -> Vec<DecisionGroup> {
     Groups::of(scoped, query).await.groups.into_iter().map(|(group, _)| group).collect()
+}
+
+/// Like [`list_frames`](super::list_frames), for the decisions of each file in the order of their lines.
+pub fn list_decisions_by_line<E>(
+    scoped: &ScopedTrace,
+    mut each: impl FnMut(Listed) -> Result<(), E>,
+) -> Result<(), E> {
+    let query =
+        DecisionQuery { grouping: Grouping::File, listed: [true; 4], order: GroupOrder::Name };
+    let (groups, mut lister) = (block_on(Groups::of(scoped, query)).groups, Lister::new(scoped));
+    groups.into_iter().flat_map(|it| it.1).try_for_each(|it| each(lister.listed(it)))
 }
 
 impl Groups {
@@ -63,7 +76,9 @@ impl Groups {
             let Some(builder) = builders.get_mut(name) else { return };
             counts.add(outcome, times);
             builder.group.counts.add(outcome, times);
-            builder.members.extend(query.listed[outcome as usize].then_some(frame_ref));
+            let location = metadata.location.as_ref().filter(|_| query.grouping == Grouping::File);
+            let place = location.map_or((0, 0), |it| (it.start, it.within));
+            builder.members.extend(query.listed[outcome as usize].then_some((place, frame_ref)));
             let end = Some((frame_ref.track, frame.window().end));
             if matches!(outcome, Outcome::Declined | Outcome::NoMatch)
                 && end > builder.counted_until
@@ -86,7 +101,7 @@ impl Groups {
 }
 
 impl GroupBuilder {
-    fn finish(self, name: String) -> (DecisionGroup, Vec<FrameRef>) {
+    fn finish(mut self, name: String) -> (DecisionGroup, Vec<FrameRef>) {
         let mut reasons: Vec<_> =
             self.reasons.into_iter().map(|(reason, count)| (Reverse(count), reason)).collect();
         reasons.sort_compactly(Ord::cmp);
@@ -94,7 +109,9 @@ impl GroupBuilder {
             .into_iter()
             .take(COMMONEST_REASONS)
             .map(|(Reverse(count), reason)| (reason, count));
-        (DecisionGroup { name, reasons: reasons.collect(), ..self.group }, self.members)
+        self.members.sort_compactly_by_key(|it| it.0);
+        let members = self.members.into_iter().map(|it| it.1).collect();
+        (DecisionGroup { name, reasons: reasons.collect(), ..self.group }, members)
     }
 }
 
@@ -104,43 +121,6 @@ fn weight(group: &DecisionGroup, order: GroupOrder) -> (u64, u64) {
         GroupOrder::Count(outcome) => (group.counts.of(outcome), group.counts.applied),
         GroupOrder::Wasted => (group.wasted as u64, 0),
     }
-}
-
-/// A decision with no pass is grouped by its enclosing frame, and one with no source file by the
-/// trace file's name.
-fn group_name<'a>(
-    resolved: &'a ResolvedScope,
-    frame_ref: FrameRef,
-    metadata: &'a FrameMetadata,
-    grouping: Grouping,
-) -> &'a str {
-    let (trace, frame) = (resolved.filtered.trace(), &resolved.filtered[frame_ref]);
-    let name = match grouping {
-        Grouping::Rule => return trace.labels().true_name(frame.label()),
-        Grouping::Pass => metadata.pass.as_deref().or_else(|| enclosing(resolved, frame_ref)),
-        Grouping::File => metadata.location.as_ref().and_then(|location| location.file.as_deref()),
-    };
-    name.or(
-        Some(&*trace.sources()[trace.source_of(frame)].name).filter(|_| grouping == Grouping::File)
-    )
-    .filter(|name| !name.is_empty())
-    .unwrap_or(if grouping == Grouping::File { "(no file)" } else { "(no pass)" })
-}
-
-/// The name of the nearest frame around a decision that is neither a decision nor a loop.
-fn enclosing(resolved: &ResolvedScope, frame_ref: FrameRef) -> Option<&str> {
-    const NEAR: usize = 64;
-    let (forest, labels) = (resolved.filtered.frames(frame_ref.track), resolved.labels());
-    let upwards = std::iter::successors(forest.parent(frame_ref.frame), |&id| forest.parent(id));
-    let is_work = |&label: &_| {
-        labels.attrs(label).outcome.is_none()
-            && !labels.attrs(label).flags.contains(Flags::BOOKKEEPING)
-    };
-    upwards
-        .take(NEAR)
-        .map(|id| forest[id].label())
-        .find(is_work)
-        .map(|label| labels.true_name(label))
 }
 
 impl Tree for Groups {

@@ -8,6 +8,7 @@ use flamewalk_protocol::{Ancestor, Details, FlowEnd, Function, HoverInfo, Scope}
 
 use super::{args, gpu};
 use crate::convert;
+use crate::database::places::source_place;
 use crate::scope::{FilteredDatabase, Selection, handles};
 
 /// More than anyone reads, and few enough to put on a page.
@@ -51,8 +52,11 @@ pub(crate) fn hover_info(
 
 /// The side panel's data for a frame. The session fills in `frame_diff` and `match_rank`.
 pub(crate) fn details(filtered: &FilteredDatabase, frame_ref: FrameRef) -> Box<Details> {
-    let (labels, (hover_info, metadata)) =
+    let (labels, (hover_info, mut metadata)) =
         (filtered.database.trace.labels(), hover_info(filtered, frame_ref));
+    let has_rewrite = !metadata.rewrites.is_empty();
+    // The panel shows those two as a diff.
+    metadata.args.retain(|key, _| !has_rewrite || !matches!(&**key, "before" | "after"));
     let address = (frame_ref.layer == Layer::Frames).then(|| {
         let mut addresses = Addresses::new(
             &filtered.database.trace.tracks()[frame_ref.track as usize].frames,
@@ -67,6 +71,8 @@ pub(crate) fn details(filtered: &FilteredDatabase, frame_ref: FrameRef) -> Box<D
     let if_other = |name| (name != labels.name_id(label)).then(|| labels.text(name).to_owned());
     Box::new(Details {
         hover_info,
+        source: source_place(labels.true_name(label), &metadata),
+        has_rewrite,
         name_without_value: if_other(labels.name_without_value(label)),
         normalized_name: if_other(filtered.database.trace.normalized_name(label)),
         path,

@@ -27,5 +27,6 @@ pub(super) fn frame_line(
         location: metadata.location.map(|location| location.text),
         times: metadata.repeats + 1,
         owner: metadata.owner,
+        plan: None,
     }
 }

@@ -4,11 +4,12 @@ use std::collections::HashMap;
 
 use flamewalk_core::{Addresses, Flags, FrameRef, Layer, Track};
 use flamewalk_formats::{ArgsDecoder, AttachedText};
-use flamewalk_protocol::{FrameLine, Outcome};
+use flamewalk_protocol::{CodeLine, FrameLine, Outcome, TextView};
 
 use super::frame_line::frame_line;
 use super::record::{Record, TreePosition};
-use crate::{ScopedTrace, convert};
+use super::rewrites;
+use crate::{ScopedTrace, block_on, convert};
 
 /// One frame of a listing. Costly data, such as the path, is computed on demand by the methods.
 pub struct Listed<'a, 'b> {
@@ -53,6 +54,26 @@ impl<'a> Listed<'a, '_> {
             address,
             self.decoder.frame(&self.scoped.resolved.filtered[self.frame_ref]),
         )
+    }
+
+    /// Each text that the frame changed: what it is of, and how it was before and after.
+    pub fn rewrites(&mut self) -> Vec<(String, Option<String>, String)> {
+        let frame = &self.scoped.resolved.filtered[self.frame_ref];
+        let rewrites = self.decoder.frame(frame).rewrites.into_iter();
+        let mut text = |it: &_| self.decoder.text(frame, it);
+        rewrites
+            .map(|it| (it.subject.clone(), it.before.as_ref().map(&mut text), text(&it.after)))
+            .collect()
+    }
+
+    /// What the frame worked on, such as a filter's condition.
+    pub fn input(&mut self) -> Option<String> {
+        self.decoder.frame(&self.scoped.resolved.filtered[self.frame_ref]).input
+    }
+
+    /// What the frame changed, line by line.
+    pub fn diff(&self) -> Vec<CodeLine> {
+        block_on(rewrites::of_frame(self.scoped, self.frame_ref, TextView::Diff, usize::MAX)).lines
     }
 
     /// The frame as an outline line, and the attached texts that follow its children.

@@ -166,6 +166,7 @@ impl Merged {
             (
                 SelectTarget::Same
                 | SelectTarget::Call { .. }
+                | SelectTarget::Rewrite { .. }
                 | SelectTarget::Frame { .. }
                 | SelectTarget::Instant { .. }
                 | SelectTarget::Within { .. },

@@ -1,6 +1,7 @@
 //! Turns a [`Scope`] into the frames that it means. Every query starts here.
 
 mod cache;
+pub(crate) mod decisions;
 pub(crate) mod fields;
 mod filtered;
 pub(crate) mod handles;

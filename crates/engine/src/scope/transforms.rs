@@ -3,8 +3,9 @@
 use flamewalk_core::{self as core, FrameMatching, FrameTest, LabelId, NameSet};
 use flamewalk_protocol::Transform;
 
-use super::{fields, search};
+use super::{decisions, fields, search};
 use crate::Database;
+use crate::database::places::is_in_library;
 
 /// Focusing on something that the trace lacks leaves no frames. With two runs, a transform applies
 /// to both; otherwise the comparison would report the hidden frames as changes.
@@ -32,6 +33,20 @@ pub(super) async fn resolve(transform: &Transform, database: &Database) -> core:
         Transform::OnlyMatches(sought) => core::Transform::Keep(
             search::compile(sought, database).await.unwrap_or(FrameTest::NEVER),
         ),
+        Transform::OnlyDecisions(grouping, typed) => core::Transform::Keep(
+            decisions::test_of(database, |whole, frame_ref, metadata| {
+                decisions::is_meant(
+                    *grouping,
+                    decisions::group_name(whole, frame_ref, metadata, *grouping),
+                    typed,
+                )
+            })
+            .await,
+        ),
+        Transform::HideLibraries => {
+            let in_libraries = decisions::test_of(database, |_, _, it| is_in_library(it)).await;
+            core::Transform::Keep(FrameTest::Not(in_libraries.into()))
+        }
         Transform::FoldRecursion(name) => core::Transform::FoldRecursion(named(name)),
         Transform::FocusOnName(name) => core::Transform::FocusOnName(named(name)),
         Transform::FocusOnStack(names) => {

@@ -17,17 +17,20 @@ use crate::ScopedTrace;
 use crate::diff::{Comparison, Listing};
 use crate::queries::decisions::Groups;
 use crate::queries::outline::Outline;
+use crate::queries::plan::{PlanList, PlanTable};
 use crate::queries::table::{TableCache, UnfoldedTable};
 use crate::queries::tree::Tree;
 use crate::queries::{
-    GpuReportBuilder, calls, critical_path, gpu_excerpt, overview, range_summary,
+    GpuReportBuilder, calls, critical_path, gpu_excerpt, overview, range_summary, rewrites, source,
 };
 use crate::render::{self, Merged};
-use crate::scope::{Latest, SearchMatches};
+use crate::scope::{Latest, SearchMatches, handles};
 
 /// How many gaps of each device, and how many names of a critical path, the page lists.
 const LISTED_GAPS: usize = 10;
 const LISTED_PATH_NAMES: usize = 30;
+/// How many lines of a plan or a program the page shows at once.
+const LISTED_LINES: usize = 5000;
 
 /// The result of the last job of each kind.
 #[derive(Default)]
@@ -55,7 +58,10 @@ impl Results {
             JobRequest::RangeSummary
             | JobRequest::Overview
             | JobRequest::ArgumentKeys
-            | JobRequest::Gpu => {}
+            | JobRequest::Gpu
+            | JobRequest::Plan
+            | JobRequest::Rewrite(..)
+            | JobRequest::Source(_) => {}
         }
     }
 }
@@ -72,6 +78,7 @@ pub(super) struct JobQueue {
 struct Caches {
     comparison: Latest<(Filters, TrackFilter), Comparison>,
     table: TableCache,
+    plan: Latest<Scope, PlanTable>,
 }
 
 struct RunningJob {
@@ -156,6 +163,8 @@ async fn run(
                 .await,
         )
     };
+    let plan =
+        async || caches.plan.get(scoped.scope.without_search(), PlanTable::of(&scoped)).await;
     Ok(match request {
         JobRequest::Search => {
             let found = search.as_ref().map(|it| it.found.clone());
@@ -171,7 +180,7 @@ async fn run(
         JobRequest::Calls(function) => {
             let (resolved, scope) = (scoped.counted_for(&function).0, scoped.scope.clone());
             let calls = calls::find_calls(database, &resolved, &function).await;
-            let result = JobResult::Calls(calls::describe_calls(&resolved, &calls).await);
+            let result = JobResult::Calls(calls::describe_calls(database, &resolved, &calls).await);
             storing(result, |results| results.calls = Some((function, scope, calls)))
         }
         JobRequest::ArgumentKeys => just(JobResult::ArgumentKeys(database.all_keys().await.list())),
@@ -179,6 +188,20 @@ async fn run(
             let mut report = GpuReportBuilder::default();
             report.add(gpu_excerpt(&scoped, LISTED_GAPS).await, &str::to_owned);
             just(JobResult::Gpu(report.finish()))
+        }
+        JobRequest::Plan => just(JobResult::Plan(plan().await.summary(&scoped))),
+        JobRequest::Rewrite(None, _) => {
+            just(JobResult::Rewrite(rewrites::final_texts(&scoped, LISTED_LINES).await))
+        }
+        JobRequest::Rewrite(Some(handle), view) => {
+            let frame_ref =
+                handles::resolve(&resolved.filtered, handle).ok_or("the frame is not shown")?;
+            just(JobResult::Rewrite(
+                rewrites::of_frame(&scoped, frame_ref, view, LISTED_LINES).await,
+            ))
+        }
+        JobRequest::Source(file) => {
+            just(JobResult::Source(source::source_notes(&scoped, &file).await))
         }
         JobRequest::CriticalPath(None) => just(JobResult::CriticalPath(None)),
         _ if let Err(cause) = database.memory.check_job(resolved.frame_count() as u64) => {
@@ -214,6 +237,9 @@ async fn run(
             let (id, search, mut counts) = (kind.id(), search.as_deref(), Decisions::default());
             let tree: Box<dyn Tree> = match kind {
                 ListKind::Outline => Box::new(Outline::new(scoped.clone())),
+                ListKind::Plan(order) => {
+                    Box::new(PlanList::new(scoped.clone(), plan().await, order))
+                }
                 ListKind::Decisions(query) => {
                     let groups = Groups::of(&scoped, query).await;
                     counts = groups.counts;

@@ -9,6 +9,7 @@ use flamewalk_protocol::{self as protocol, Details, Direction, Prefetched, Scope
 
 use super::Session;
 use crate::database::gpu::Derived;
+use crate::queries::rewrites::find_rewrites;
 use crate::queries::{calls, details, gpu};
 use crate::scope::{Selection, handles};
 
@@ -29,6 +30,11 @@ impl Session {
             }
             SelectTarget::Call { forwards, scope } => {
                 self.other_call(forwards, &scope).or(self.selected)
+            }
+            SelectTarget::Rewrite { forwards, scope } => {
+                let scope = Scope { filters: self.filtered.filters.clone(), ..*scope };
+                let rewrites = block_on(find_rewrites(&self.filtered.resolved(&scope)));
+                rewrites.step(self.selected, forwards).or(self.selected)
             }
         }
     }

@@ -3,12 +3,14 @@
 use super::WindowEdge;
 use super::tab::Tab;
 use crate::field::{self, FieldValue};
-use crate::frame::{FrameAddress, Origin, Outcome};
+use crate::frame::{FrameAddress, Grouping, Origin, Outcome};
+use crate::rpc::code::TextView;
 use crate::rpc::compare::{Change, Measure};
 use crate::rpc::critical_path::PathTarget;
-use crate::rpc::decisions::{GroupOrder, Grouping};
+use crate::rpc::decisions::GroupOrder;
 use crate::rpc::functions::Column;
 use crate::rpc::message::Part;
+use crate::rpc::plan::PlanColumn;
 use crate::scope::{Alignment, Search, Side};
 
 /// A value stored under one key of a link. It is omitted while it equals its default.
@@ -236,7 +238,10 @@ macro_rules! by_word {
     )*};
 }
 
-by_word!(Alignment, Change, Column, GroupOrder, Grouping, Measure, Origin, Outcome, Side, Tab);
+by_word!(
+    Alignment, Change, Column, GroupOrder, Grouping, Measure, Origin, Outcome, PlanColumn, Side,
+    Tab, TextView
+);
 
 /// Joins items with `|`. A `|` or `\` inside an item is escaped with a backslash.
 pub(super) fn join(items: &[String]) -> String {

@@ -38,6 +38,8 @@ pub struct Source {
     pub side: Side,
     /// The checksum that the fetched file must have. If `None`, any contents are accepted.
     pub checksum: Option<Checksum>,
+    /// The file is source code that the trace refers to, and no part of the trace itself.
+    pub is_code: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,7 +79,14 @@ pub enum LinkError {
 impl Source {
     pub fn new(place: Place, value: impl Into<String>, name: Option<&str>) -> Source {
         let name = name.map(str::to_owned);
-        Source { place, value: value.into(), name, side: Side::After, checksum: None }
+        Source {
+            place,
+            value: value.into(),
+            name,
+            side: Side::After,
+            checksum: None,
+            is_code: false,
+        }
     }
 
     /// The URL to fetch the file from, if it has one. The URL may be relative to the viewer.
@@ -143,7 +152,7 @@ impl Link {
         }
         let needs_rest =
             link.sources.iter().any(|it| matches!(it.place, Place::Data | Place::File));
-        let lacks_trace = link.sources.iter().all(|it| it.side == Side::Before);
+        let lacks_trace = link.sources.iter().all(|it| it.side == Side::Before || it.is_code);
         if needs_rest && rest.is_none()
             || lacks_trace && (value("v").is_some() || !link.sources.is_empty())
         {
@@ -155,11 +164,12 @@ impl Link {
     fn read(&mut self, key: &str, value: &str) -> Option<()> {
         let (side, word) =
             key.strip_prefix("before_").map_or((Side::After, key), |word| (Side::Before, word));
+        let (is_code, word) = key.strip_prefix("code_").map_or((false, word), |word| (true, word));
         let word = if word == "profileURL" { "url" } else { word };
         match PLACES.into_iter().find(|(_, it)| *it == word) {
             Some(_) if value.is_empty() => {}
             Some((place, _)) => {
-                self.sources.push(Source { side, ..Source::new(place, value, None) })
+                self.sources.push(Source { side, is_code, ..Source::new(place, value, None) })
             }
             None if matches!(key, "name" | "title") => {
                 self.sources.last_mut().into_iter().for_each(|it| it.name = Some(value.to_owned()))
@@ -190,8 +200,12 @@ impl fmt::Display for Link {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let mut pairs = form_urlencoded::Serializer::new(String::new());
         pairs.append_pair("v", &VERSION.to_string());
-        for Source { place, value, name, side, checksum } in &self.sources {
-            let prefix = if *side == Side::Before { "before_" } else { "" };
+        for Source { place, value, name, side, checksum, is_code } in &self.sources {
+            let prefix = match side {
+                _ if *is_code => "code_",
+                Side::Before => "before_",
+                Side::After => "",
+            };
             pairs.append_pair(&format!("{prefix}{}", PLACES[*place as usize].1), value);
             pairs.extend_pairs(checksum.map(|it| ("checksum", it.to_string())));
             pairs.extend_pairs(name.iter().map(|name| ("name", name)));
@@ -286,6 +300,28 @@ mod tests {
             (Some(Tab::Gpu), Some(crate::PathTarget::Frame(step)))
         );
         assert!(view.tracks.is_compact && view.weighs_gpu_time);
+    }
+
+    #[test]
+    fn the_keys_of_plans_and_source_code_read_and_write() {
+        let frozen = include_str!("../../../../tests/fixtures/links/v1-code.txt").trim();
+        let Link { view, sources, .. } =
+            Link::parse(frozen).inspect(|it| assert_eq!(it.to_string(), frozen)).unwrap();
+        assert_eq!(Vec::from_iter(sources.iter().map(|it| it.is_code)), [false, true]);
+        assert_eq!(sources[1].name.as_deref(), Some("src/k.c"));
+        assert_eq!(
+            (view.plan_order, view.text_view),
+            (Some(crate::PlanColumn::Off), Some(crate::TextView::After))
+        );
+        let of_file = Transform::OnlyDecisions(crate::Grouping::File, "k.c".into());
+        assert_eq!(
+            view.filters.transforms[2..],
+            [
+                of_file,
+                Transform::OnlyDecisions(crate::Grouping::Function, "sum".into()),
+                Transform::HideLibraries
+            ]
+        );
     }
 
     #[test]

@@ -4,11 +4,13 @@
 use super::fields::{Field, Value, join, split};
 use super::tab::Tab;
 use crate::field::{self, FieldValue};
-use crate::frame::{Function, Origin, Outcome};
+use crate::frame::{Function, Grouping, Origin, Outcome};
+use crate::rpc::code::TextView;
 use crate::rpc::compare::{Change, Measure};
 use crate::rpc::critical_path::PathTarget;
-use crate::rpc::decisions::{GroupOrder, Grouping};
+use crate::rpc::decisions::GroupOrder;
 use crate::rpc::functions::{Column, Sort, TableQuery};
+use crate::rpc::plan::PlanColumn;
 use crate::scope::{Filters, Scope, Search, Side, TrackFilter, Transform};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -45,6 +47,8 @@ pub struct ViewState {
     pub weighs_gpu_time: bool,
     /// The name of the figure that the GPU view's heat map shows.
     pub heat_map: Option<String>,
+    pub plan_order: Option<PlanColumn>,
+    pub text_view: Option<TextView>,
 }
 
 /// One end of a window. It has a fraction, because on a short axis an edge falls between ticks.
@@ -134,7 +138,7 @@ impl ViewState {
         (self.group_by, self.sums, self.is_sort_reversed) = (group_by, sums, sort.reversed);
     }
 
-    fn fields(&mut self) -> [(&'static str, &mut dyn Field); 49] {
+    fn fields(&mut self) -> [(&'static str, &mut dyn Field); 51] {
         let ViewState { chosen, search, filters, tracks, .. } = self;
         [
             ("view", &mut self.tab),
@@ -186,6 +190,8 @@ impl ViewState {
             ("critical_path", &mut self.critical_path),
             ("by_gpu_time", &mut self.weighs_gpu_time),
             ("heat_map", &mut self.heat_map),
+            ("plan_order", &mut self.plan_order),
+            ("text", &mut self.text_view),
         ]
     }
 
@@ -197,6 +203,12 @@ impl ViewState {
             "category" => Transform::OnlyCategories(split(value)),
             "value" => Transform::OnlyValues(Value::parse(value)?),
             "match" => Transform::OnlyMatches(Value::parse(value)?),
+            "hide_libraries" => (value == "1").then_some(Transform::HideLibraries)?,
+            _ if let Some(grouping) =
+                Grouping::ALL.into_iter().find(|&it| filter_key(it) == key) =>
+            {
+                Transform::OnlyDecisions(grouping, value.to_owned())
+            }
             "fold" => Transform::FoldRecursion(value.to_owned()),
             "focus" => Transform::FocusOnName(value.to_owned()),
             "stack" => Transform::FocusOnStack(split(value)),
@@ -226,6 +238,8 @@ impl ViewState {
             Transform::OnlyCategories(names) => ("category", join(names)),
             Transform::OnlyValues(values) => ("value", values.text()),
             Transform::OnlyMatches(search) => ("match", search.text()),
+            Transform::OnlyDecisions(grouping, name) => (filter_key(*grouping), name.clone()),
+            Transform::HideLibraries => ("hide_libraries", "1".to_owned()),
             Transform::FoldRecursion(name) => ("fold", name.clone()),
             Transform::FocusOnName(name) => ("focus", name.clone()),
             Transform::FocusOnStack(names) => ("stack", join(names)),
@@ -238,4 +252,8 @@ impl ViewState {
             .chain(transforms)
             .collect()
     }
+}
+
+fn filter_key(grouping: Grouping) -> &'static str {
+    ["rule", "pass", "source_file", "in_function"][grouping as usize]
 }

@@ -46,8 +46,33 @@ pub struct DiffSummary {
     pub unchanged: u64,
     /// `None` if the runs have no measurements, as on an axis of steps.
     pub times: Option<RunTimes>,
+    pub divergence: Option<Divergence>,
     /// Caveats that the user should read before trusting the comparison.
     pub notes: Vec<String>,
+}
+
+/// The first rule at which two runs rewrite a plan or a program differently.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Divergence {
+    pub rule: String,
+    /// The plan or the function that it rewrote, if the trace has several.
+    pub subject: Option<String>,
+    /// The rule's frame in each run in which it changed the text.
+    pub frames: [Option<FrameHandle>; 2],
+    /// The texts were different before any rule ran.
+    pub inputs_differ: bool,
+}
+
+impl Divergence {
+    pub fn explanation(&self) -> String {
+        let what = match self.frames {
+            [Some(_), None] => "It changed something only in the earlier run.",
+            [None, _] => "It changed something only in the later run.",
+            _ => "It gave different results from the same text.",
+        };
+        what.to_owned()
+            + if self.inputs_differ { " The runs also started from different texts." } else { "" }
+    }
 }
 
 /// How long each run took or, for a profile with no clock, its summed weight.

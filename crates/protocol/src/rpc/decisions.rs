@@ -1,23 +1,9 @@
-//! Decisions, counted by rule, pass or file.
+//! Decisions, counted by rule, pass, file or function.
 
 use serde::{Deserialize, Serialize};
-use strum::{IntoStaticStr, VariantArray};
 
 use super::summary::Decisions;
-use crate::frame::Outcome;
-
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, VariantArray, IntoStaticStr,
-)]
-#[strum(serialize_all = "kebab-case")]
-pub enum Grouping {
-    #[default]
-    Rule,
-    Pass,
-    File,
-}
-
-variants!(Grouping, word);
+use crate::frame::{Grouping, Outcome};
 
 /// How groups are sorted. Names go from A to Z, and numbers from high to low.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

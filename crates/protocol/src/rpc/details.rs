@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::code::SourcePlace;
 use super::compare::{FrameDiff, StatsDelta};
 use super::gpu::GpuDetails;
 use crate::frame::{FrameHandle, Function, Kind, Outcome};
@@ -70,6 +71,9 @@ pub struct Details {
     pub status: Option<String>,
     /// For a decision: its location in the program that was optimized.
     pub location: Option<String>,
+    pub source: Option<SourcePlace>,
+    /// The frame has a text before and after it.
+    pub has_rewrite: bool,
     pub args: Vec<Arg>,
     pub flows: Vec<FlowEnd>,
     /// How many flows are not in `flows`, because their other end is hidden or the list is full.
@@ -107,6 +111,8 @@ impl Details {
             scope_path: None,
             status: None,
             location: None,
+            source: None,
+            has_rewrite: false,
             args: Vec::new(),
             flows: Vec::new(),
             unlisted_flows: 0,

@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::decisions::{DecisionQuery, Grouping};
+use super::decisions::DecisionQuery;
 use super::gpu::GpuInfo;
 use super::summary::{Decisions, Summary};
 use crate::field::{ArgumentKey, Field};
-use crate::frame::{Kind, Outcome};
+use crate::frame::{Grouping, Kind, Outcome};
 
 /// Facts about a trace that do not depend on the filters.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,6 +30,13 @@ pub struct TraceInfo {
     pub has_numbered_names: bool,
     pub has_templates: bool,
     pub has_categories: bool,
+    /// The frames are the nodes of query plans.
+    pub is_plan: bool,
+    /// Some frames may have a text before and after them.
+    pub has_rewrites: bool,
+    /// These two are found in a sample of the decisions.
+    pub has_functions: bool,
+    pub has_library_code: bool,
     pub gpu: GpuInfo,
     /// The file is still loading, and this describes only the part read so far.
     pub is_preview: bool,

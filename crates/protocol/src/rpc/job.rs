@@ -4,12 +4,14 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::code::{Code, SourceNotes, SourcePlace, TextView};
 use super::compare::DiffSummary;
 use super::critical_path::{PathSummary, PathTarget};
 use super::functions::{RowFolds, Table, TableQuery, Total};
 use super::gpu::GpuReport;
 use super::layout::Activity;
 use super::list::ListKind;
+use super::plan::PlanSummary;
 use super::scene::{BarStyle, ChartId};
 use super::summary::Decisions;
 use crate::field::ArgumentKey;
@@ -43,6 +45,11 @@ pub enum JobRequest {
     Gpu,
     /// Once it finishes, the timeline marks the path while there is no search. `None` clears it.
     CriticalPath(Option<PathTarget>),
+    Plan,
+    /// The texts that a frame changed. With no frame, each text as the last rule left it.
+    Rewrite(Option<FrameHandle>, TextView),
+    /// The remarks and times of the source file with this path.
+    Source(String),
 }
 
 impl JobRequest {
@@ -71,6 +78,9 @@ pub enum JobResult {
     Search(Option<SearchResult>),
     Gpu(GpuReport),
     CriticalPath(Option<PathSummary>),
+    Plan(PlanSummary),
+    Rewrite(Code),
+    Source(SourceNotes),
     /// Why the job failed, and what to try.
     Refused(String),
 }
@@ -138,6 +148,8 @@ pub struct Calls {
     pub is_by_self_time: bool,
     pub unfinished: bool,
     pub histogram: Vec<Bin>,
+    /// Where the function is. Decisions have none, since each is at a place of its own.
+    pub source: Option<SourcePlace>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -7,6 +7,7 @@ use strum::VariantArray;
 use super::compare::{Change, ChangeLine, Measure, NameChange};
 use super::decisions::{DecisionGroup, DecisionQuery};
 use super::details::Details;
+use super::plan::{PlanCells, PlanColumn};
 use super::scene::BarStyle;
 use crate::frame::Outcome;
 
@@ -25,6 +26,8 @@ variants!(ListId);
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ListKind {
     Outline,
+    /// An outline whose rows have a plan's figures. If it is sorted, it is a flat list of the nodes.
+    Plan(Option<PlanColumn>),
     /// If a search is active, only the decisions that it matched are listed.
     Decisions(DecisionQuery),
     /// `Changes` and `Names` compare two runs. A search narrows them too.
@@ -35,7 +38,7 @@ pub enum ListKind {
 impl ListKind {
     pub fn id(&self) -> ListId {
         match self {
-            ListKind::Outline => ListId::Outline,
+            ListKind::Outline | ListKind::Plan(_) => ListId::Outline,
             ListKind::Decisions(_) => ListId::Decisions,
             ListKind::Changes(_) => ListId::Changes,
             ListKind::Names(_) => ListId::Names,
@@ -125,6 +128,7 @@ pub struct FrameLine {
     pub times: u64,
     /// The function or sentence that a decision is about, for lists that do not show the tree.
     pub owner: Option<String>,
+    pub plan: Option<PlanCells>,
 }
 
 impl FrameLine {

@@ -169,6 +169,11 @@ pub enum SelectTarget {
         forwards: bool,
         scope: Box<Scope>,
     },
+    /// The next or previous decision that changed a text.
+    Rewrite {
+        forwards: bool,
+        scope: Box<Scope>,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -47,6 +47,21 @@ pub(crate) async fn compile(search: &Search, database: &Database) -> Result<Fram
     Ok(if tests.len() == 1 { tests.remove(0) } else { FrameTest::All(tests) })
 }
 
+/// Whether the text is a file and a line, such as `k.cpp:19`.
+fn is_place(text: &str) -> bool {
+    text.rsplit_once(':')
+        .is_some_and(|(file, line)| file.contains('.') && line.parse::<u32>().is_ok())
+}
+
+fn has_word(text: &str, word: &str) -> bool {
+    let (text, word) = (text.to_lowercase(), word.to_lowercase());
+    let is_inside = |it: char| it.is_alphanumeric() || it == '_';
+    text.match_indices(&word).any(|(at, _)| {
+        !(word.starts_with(is_inside) && text[..at].ends_with(is_inside)
+            || text[at + word.len()..].starts_with(is_inside))
+    })
+}
+
 fn last_key(key: &str) -> String {
     key.strip_prefix("args.").unwrap_or(key).to_lowercase()
 }
@@ -82,7 +97,9 @@ impl Compiler<'_> {
             whole => whole?,
         };
         tests.push(self.in_labels(&pattern).await);
-        tests.extend(self.in_row_texts(&pattern).await);
+        tests.extend(
+            self.in_row_texts(&pattern, Some(text).filter(|it| !is_regex && is_place(it))).await,
+        );
         tests.push(self.addressed(text.trim()).await);
         if self.search.in_arguments {
             tests.push(self.under_any_key(&pattern).await);
@@ -107,15 +124,18 @@ impl Compiler<'_> {
         })
     }
 
-    /// Matches a caption, a reason, a location, or any other text in a frame's row.
-    async fn in_row_texts(&self, pattern: &Pattern) -> Option<FrameTest> {
+    /// Matches a caption, a reason, a location, or any other text in a frame's row. A `place` must not
+    /// be a part of a longer name or number.
+    async fn in_row_texts(&self, pattern: &Pattern, place: Option<&str>) -> Option<FrameTest> {
         let decoder = self.database.decoder();
         let has_text =
             FrameTest::of_labels(self.database.trace.labels(), |it| decoder.may_have_row_text(it));
         let has_text = FrameTest::any_possible(vec![has_text])?;
         let column = self.database.column(&ArgKey::RowText).await;
         let passes = verdicts(column.texts(), &|json| {
-            any_scalar(json.as_bytes(), &mut |it| pattern.is_in(it))
+            any_scalar(json.as_bytes(), &mut |it| {
+                pattern.is_in(it) && place.is_none_or(|place| has_word(it, place))
+            })
         })
         .await;
         Some(FrameTest::All(vec![
