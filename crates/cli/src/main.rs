@@ -14,7 +14,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::commands::{
-    critical_path, decisions, diff, export, frames, gpu, link, open, outline, serve, share,
+    critical_path, decisions, diff, export, frames, gpu, link, open, outline, plan, serve, share,
     summary, top,
 };
 use self::viewer::site;
@@ -50,6 +50,8 @@ enum Command {
     Outline(outline::Options),
     /// List the rules, kernels and remarks that applied or declined
     Decisions(decisions::Options),
+    /// Print a query plan's nodes with their times, rows and estimates, and what to look at first
+    Plan(plan::Options),
     /// Print where each GPU's time went: by step, by operator, in idle gaps and in collectives
     Gpu(gpu::Options),
     /// Print the chain of frames that decided how long a trace or a step took
@@ -99,6 +101,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Top(options) => top::run(&options)?,
         Command::Outline(options) => outline::run(&options)?,
         Command::Decisions(options) => decisions::run(&options)?,
+        Command::Plan(options) => plan::run(&options)?,
         Command::Gpu(options) => gpu::run(&options)?,
         Command::CriticalPath(options) => critical_path::run(&options)?,
         Command::Diff(options) => return diff::run(&options),

@@ -2,7 +2,9 @@
 
 use anyhow::{Context, Result, anyhow, ensure};
 use flamewalk_engine::{Database, ScopedTrace};
-use flamewalk_protocol::{Amount, Field, FrameAddress, Link, Scope, Side, Transform, Unit};
+use flamewalk_protocol::{
+    Amount, Field, FrameAddress, Grouping, Link, Scope, Side, Transform, Unit,
+};
 
 use super::grouping::argument_key;
 use super::input;
@@ -28,6 +30,22 @@ pub(crate) struct FilterArgs {
     /// Leave out frames of this name; their children move up. May be repeated
     #[arg(long, value_name = "NAME")]
     hide: Vec<String>,
+
+    /// Keep only the decisions of this pass
+    #[arg(long, value_name = "NAME")]
+    pass: Option<String>,
+
+    /// Keep only the decisions about this source file. The end of its path is enough
+    #[arg(long = "file", value_name = "PATH")]
+    source_file: Option<String>,
+
+    /// Keep only the decisions about this function. Its namespace and parameters may be left out
+    #[arg(long, value_name = "NAME")]
+    function: Option<String>,
+
+    /// Leave out the decisions about system headers and installed packages
+    #[arg(long)]
+    hide_libraries: bool,
 
     /// Leave out attempts that led nowhere, bookkeeping, and passes that changed nothing
     #[arg(long)]
@@ -121,6 +139,17 @@ impl FilterArgs {
         transforms.extend(
             (!self.category.is_empty()).then(|| Transform::OnlyCategories(self.category.clone())),
         );
+        let groups = [
+            (Grouping::Pass, &self.pass),
+            (Grouping::File, &self.source_file),
+            (Grouping::Function, &self.function),
+        ];
+        transforms.extend(
+            groups
+                .into_iter()
+                .filter_map(|(by, name)| Some(Transform::OnlyDecisions(by, name.clone()?))),
+        );
+        transforms.extend(self.hide_libraries.then_some(Transform::HideLibraries));
         scope.filters.executed_only |= self.executed_only;
         let labelling = &mut scope.filters.labelling;
         labelling.by = self.label_by.clone().or(labelling.by.take());
@@ -138,6 +167,10 @@ impl FilterArgs {
 impl ScopeArgs {
     pub(crate) fn link(&self) -> Option<&Link> {
         self.filters.link()
+    }
+
+    pub(crate) fn is_of_one_file(&self) -> bool {
+        self.filters.source_file.is_some()
     }
 
     /// Whether the options keep every frame that the viewer would show.

@@ -2,11 +2,14 @@
 
 use std::io::{self, BufWriter, Write};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use flamewalk_engine::block_on;
-use flamewalk_engine::queries::{decision_groups, list_frames};
+use flamewalk_engine::queries::{
+    Listed, decision_groups, final_texts, list_decisions_by_line, list_frames,
+};
 use flamewalk_protocol::{
-    DecisionGroup, DecisionQuery, Escaped, FrameLine, Grouping, Outcome, Unit, grouped, shown_name,
+    CodeLine, DecisionGroup, DecisionQuery, Escaped, FrameLine, Grouping, LineKind, Outcome, Unit,
+    grouped, shown_name,
 };
 use serde_json::json;
 
@@ -25,9 +28,15 @@ pub(crate) struct Options {
     /// List only decisions with this outcome. May be repeated
     #[arg(long, value_parser = one_of(&Outcome::ALL, Outcome::word))]
     outcome: Vec<Outcome>,
-    /// Print counts and the commonest reasons for each rule, pass or file instead
+    /// Print counts and the commonest reasons for each rule, pass, file or function instead
     #[arg(long, value_parser = one_of(&Grouping::ALL, Grouping::word))]
     by: Option<Grouping>,
+    /// Print what each decision changed in the plan or the program, and list only those that did
+    #[arg(long, conflicts_with = "by")]
+    diff: bool,
+    /// Print the final plan or program instead, with the rule that introduced each line
+    #[arg(long, conflicts_with_all = ["by", "diff", "outcome"])]
+    blame: bool,
     /// Print one JSON object for each decision, with its key, or for each group
     #[arg(long)]
     json: bool,
@@ -48,9 +57,25 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         }
         return Ok(out.flush()?);
     }
-    list_frames(&scoped, |mut frame| {
+    ensure!(
+        scoped.database().info().has_rewrites || !(options.diff || options.blame),
+        "no decision here has a text before and after it. DataFusion's EXPLAIN VERBOSE and LLVM's -print-changed give them"
+    );
+    if options.blame {
+        write_blame(&mut out, &block_on(final_texts(&scoped, usize::MAX)).lines, options.json)?;
+        return Ok(out.flush()?);
+    }
+    let write = |mut frame: Listed| {
         let Some(outcome) = frame.outcome.filter(|&it| listed[it as usize]) else { return Ok(()) };
-        if options.json {
+        let diff = if options.diff { frame.diff() } else { Vec::new() };
+        if options.diff && diff.is_empty() {
+            return Ok(());
+        } else if options.json && options.diff {
+            let rewrite = |(subject, before, after)| json!({"subject": subject, "before": before, "after": after});
+            let mut record = json!(frame.record());
+            record["rewrites"] = frame.rewrites().into_iter().map(rewrite).collect();
+            return write_json(&mut out, &record);
+        } else if options.json {
             return write_json(&mut out, &frame.record());
         }
         // The path already ends in the frame's name, and the outcome has its own column.
@@ -60,9 +85,52 @@ pub(crate) fn run(options: &Options) -> Result<()> {
             style: Default::default(),
             ..frame.line().0
         };
-        writeln!(out, "{:<9} {}", outcome.word(), Escaped(&format_line(&line, unit)))
-    })?;
+        writeln!(out, "{:<9} {}", outcome.word(), Escaped(&format_line(&line, unit)))?;
+        diff.iter().try_for_each(|it| writeln!(out, "{}{}", marker(it.kind), Escaped(&it.text)))
+    };
+    match options.scope.is_of_one_file() {
+        true => list_decisions_by_line(&scoped, write)?,
+        false => list_frames(&scoped, write)?,
+    }
     Ok(out.flush()?)
+}
+
+fn marker(kind: LineKind) -> &'static str {
+    match kind {
+        LineKind::Heading => "# ",
+        LineKind::Same => "  ",
+        LineKind::Added => "+ ",
+        LineKind::Removed => "- ",
+        LineKind::Gap => "@ ",
+    }
+}
+
+fn write_blame(out: &mut impl Write, lines: &[CodeLine], as_json: bool) -> io::Result<()> {
+    const MAX_WIDTH: usize = 40;
+    let rule = |line: &CodeLine| line.origin.as_ref().map(|it| it.name.clone());
+    let width = lines
+        .iter()
+        .filter_map(rule)
+        .map(|it| it.chars().count())
+        .max()
+        .unwrap_or(0)
+        .min(MAX_WIDTH);
+    let mut subject = "";
+    for line in lines {
+        match (line.kind, as_json) {
+            (LineKind::Heading, true) => subject = &line.text,
+            (LineKind::Heading, false) => writeln!(out, "# {}", Escaped(&line.text))?,
+            (_, true) => write_json(
+                out,
+                &json!({"subject": subject, "text": line.text, "rule": rule(line)}),
+            )?,
+            (_, false) => {
+                let rule = Escaped(&rule(line).unwrap_or_default()).to_string();
+                writeln!(out, "{rule:width$} | {}", Escaped(&line.text))?
+            }
+        }
+    }
+    Ok(())
 }
 
 /// No field may be renamed or removed.

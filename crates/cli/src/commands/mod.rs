@@ -9,6 +9,7 @@ pub(crate) mod gpu;
 pub(crate) mod link;
 pub(crate) mod open;
 pub(crate) mod outline;
+pub(crate) mod plan;
 pub(crate) mod serve;
 pub(crate) mod share;
 pub(crate) mod summary;

@@ -16,6 +16,7 @@ use crate::args::input;
 use crate::terminal;
 use crate::viewer::access::Access;
 use crate::viewer::server::Viewer;
+use crate::viewer::source_root::SourceRoot;
 use crate::viewer::versions::NamedPath;
 
 /// A longer link is left out of the printed address, and is given to the page by the server.
@@ -33,6 +34,10 @@ pub(crate) struct Options {
     before: Vec<PathBuf>,
     #[command(flatten)]
     reading: input::ReadArgs,
+
+    /// Show remarks and times beside the source code in this folder. Nothing outside it is read
+    #[arg(long, value_name = "FOLDER")]
+    source_root: Option<PathBuf>,
 
     /// Listen on this port, rather than any free one
     #[arg(long)]
@@ -61,6 +66,7 @@ pub(crate) async fn run(options: &Options) -> Result<()> {
     let paths = [&*options.files, &options.before].concat();
     let named =
         paths.iter().map(|path| NamedPath::new(path, &paths)).collect::<Result<Vec<_>>>()?;
+    let source_root = options.source_root.as_deref().map(SourceRoot::new).transpose()?;
     let port = options.port.unwrap_or(0);
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
         .await
@@ -70,7 +76,7 @@ pub(crate) async fn run(options: &Options) -> Result<()> {
     let root = proxy.as_ref().map_or(format!("http://127.0.0.1:{port}/"), Url::to_string);
 
     let (open, link) = options.trace(&named);
-    let viewer = Viewer::new(named, Access { proxy })?;
+    let viewer = Viewer::new(named, Access { proxy }, source_root)?;
     if !paths.is_empty() {
         viewer.preload(&open)?;
     }

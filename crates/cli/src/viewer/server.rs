@@ -1,4 +1,4 @@
-//! The local viewer's routes: the embedded site, the engine, the files named, and nothing else.
+//! The local viewer's routes: the site, the engine, the files and source root named, and no more.
 //!
 //! Other users of the machine can reach loopback, so everything is behind an unguessable path.
 
@@ -20,6 +20,7 @@ use tokio::task::spawn_blocking;
 
 use super::access::Access;
 use super::loads::Loads;
+use super::source_root::SourceRoot;
 use super::versions::{AddressError, NamedPath, Target};
 use super::{site, socket};
 use crate::secrets;
@@ -32,14 +33,19 @@ pub(crate) struct Viewer {
     /// The path that everything is under.
     pub(crate) token: String,
     access: Access,
+    source_root: Option<SourceRoot>,
     loads: Arc<Loads>,
     sessions: Arc<Semaphore>,
 }
 
 impl Viewer {
-    pub(crate) fn new(named: Vec<NamedPath>, access: Access) -> Result<Viewer> {
+    pub(crate) fn new(
+        named: Vec<NamedPath>,
+        access: Access,
+        source_root: Option<SourceRoot>,
+    ) -> Result<Viewer> {
         let (loads, sessions) = (Loads::new(named).into(), Semaphore::new(MAX_SESSIONS).into());
-        Ok(Viewer { token: secrets::random()?, access, loads, sessions })
+        Ok(Viewer { token: secrets::random()?, access, source_root, loads, sessions })
     }
 
     /// Starts to load a trace before any page has asked for it.
@@ -61,6 +67,7 @@ impl Viewer {
             router = router
                 .route(&format!("{base}/"), get(page.clone()))
                 .route(&format!("{base}/engine"), get(engine))
+                .route(&format!("{base}/source"), get(source))
                 .route(&format!("{base}/{SERVED_FILES}{{*address}}"), get(file))
                 .merge(site::files(&base, config.clone()));
         }
@@ -120,4 +127,17 @@ async fn file(State(viewer): State<Arc<Viewer>>, uri: Uri) -> Result<Response, S
         (CONTENT_LOCATION, own_name + &location),
     ];
     Ok((headers, Body::from_stream(content.chunks(CHUNK_BYTES))).into_response())
+}
+
+/// The page asks for any file that a frame names, so a file that is not there is no error.
+async fn source(State(viewer): State<Arc<Viewer>>, uri: Uri) -> Response {
+    let read = move || {
+        let (_, path) =
+            url::form_urlencoded::parse(uri.query()?.as_bytes()).find(|it| it.0 == "path")?;
+        viewer.source_root.as_ref()?.read(&path)
+    };
+    match spawn_blocking(read).await {
+        Ok(Some(content)) => content.into_response(),
+        _ => StatusCode::NO_CONTENT.into_response(),
+    }
 }

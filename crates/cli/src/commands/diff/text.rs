@@ -9,6 +9,10 @@ use serde_json::json;
 pub(super) fn write(out: &mut impl Write, report: &Report, rows: usize) -> io::Result<()> {
     writeln!(out, "{} → {}", Escaped(&report.names[0]), Escaped(&report.names[1]))?;
     report.headlines().iter().try_for_each(|line| writeln!(out, "{line}"))?;
+    report
+        .divergence(|it| Escaped(it).to_string())
+        .iter()
+        .try_for_each(|it| writeln!(out, "{it}"))?;
     for (file, change) in &report.files {
         writeln!(out, "file {}: {}", change.word(), Escaped(file))?;
     }
