@@ -1,8 +1,8 @@
 //! flamewalk's page. It knows the worker only through `flamewalk-protocol`.
 //!
-//! Each module imports only from those before it in this list: `chart`, `wording`, `paint`,
-//! `browser`, `client`, `files`, `viewer`, `widgets`, `panel`, `views`, `share`, `app`. The first
-//! three are plain Rust, and are tested natively.
+//! Each module imports only from those before it in this list: `highlight`, `chart`, `wording`,
+//! `paint`, `browser`, `client`, `files`, `viewer`, `widgets`, `panel`, `views`, `share`, `app`. The
+//! first four are plain Rust, and are tested natively.
 
 #![expect(unreachable_pub, reason = "`#[component]` makes its own items `pub`")]
 
@@ -11,6 +11,7 @@ mod browser;
 mod chart;
 mod client;
 mod files;
+mod highlight;
 mod paint;
 mod panel;
 mod share;

@@ -120,6 +120,10 @@ pub(crate) fn outcome_title(outcome: Outcome) -> &'static str {
     ["Applied", "Declined", "No match", "Analysis"][outcome as usize]
 }
 
+pub(crate) fn grouping_title(grouping: Grouping) -> &'static str {
+    ["Rule", "Pass", "File", "Function"][grouping as usize]
+}
+
 /// Like [`column`], for the Decisions view.
 pub(crate) fn group_column(column: GroupOrder, grouping: Grouping) -> (&'static str, &'static str) {
     const MEANINGS: [&str; 4] = [
@@ -129,7 +133,7 @@ pub(crate) fn group_column(column: GroupOrder, grouping: Grouping) -> (&'static 
         "It only reports something",
     ];
     match column {
-        GroupOrder::Name => (["Rule", "Pass", "File"][grouping as usize], "From A to Z"),
+        GroupOrder::Name => (grouping_title(grouping), "From A to Z"),
         GroupOrder::Count(outcome) => (outcome_title(outcome), MEANINGS[outcome as usize]),
         GroupOrder::Wasted => {
             ("Wasted", "The time in attempts that were declined or did not match")
@@ -256,12 +260,10 @@ fn group_name(layout: &Layout, group: u32) -> &str {
 }
 
 /// What follows the last `::`, or a `): ` as in `train.py(10): step`, outside any brackets. For a
-/// label whose value is a path, it is the file's name.
+/// path, or a label whose value is one, it is the file's name.
 pub(crate) fn unqualified(name: &str) -> Option<&str> {
-    if name
-        .split_once(": ")
-        .is_some_and(|(_, value)| value.starts_with(['/', '.']) && !value.contains(' '))
-    {
+    let value = name.split_once(": ").map_or(name, |it| it.1);
+    if value.starts_with(['/', '.']) && !value.contains(' ') {
         return name.rsplit_once('/').map(|it| it.1).filter(|tail| !tail.is_empty());
     }
     let (mut depth, mut tail) = (0, None);

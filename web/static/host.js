@@ -50,6 +50,25 @@ Object.assign(globalThis, {
       return new Response(shouldGzip ? bytes.pipeThrough(new CompressionStream("gzip")) : bytes).blob();
     },
 
+    /** @type {(blob: Blob, maxBytes: number) => Promise<string>} */
+    async unpackedText(blob, maxBytes) {
+      const [first, second] = new Uint8Array(await blob.slice(0, 2).arrayBuffer());
+      const isGzip = first === 0x1f && second === 0x8b;
+      let size = 0;
+      const limit = new TransformStream({
+        transform(chunk, output) {
+          size += chunk.length;
+          if (size > maxBytes) throw new Error(`it is over ${maxBytes / 1e6} MB`);
+          output.enqueue(chunk);
+        },
+      });
+      const bytes = isGzip ? blob.stream().pipeThrough(new DecompressionStream("gzip")) : blob.stream();
+      let text = "";
+      const write = (/** @type {string} */ piece) => void (text += piece);
+      await bytes.pipeThrough(limit).pipeThrough(new TextDecoderStream()).pipeTo(new WritableStream({ write }));
+      return text;
+    },
+
     /** @param {Blob} blob */
     toBase64: (blob) =>
       new Promise((resolve, reject) => {

@@ -26,6 +26,7 @@ const SECTIONS: &[(&str, &[Entry])] = &[
         &[
             ("Move", &["↑", "↓", "Page Up", "Page Down", "Home", "End"]),
             ("Open, close", &["→", "←", "Space"]),
+            ("Previous, next rule that changed the plan", &["←", "→"]),
             ("Open, close all", &["+", "−"]),
             ("Show on the timeline", &["Enter", "double-click"]),
         ],

@@ -84,7 +84,7 @@ pub(crate) fn App() -> impl IntoView {
         <input type="file" multiple hidden node_ref=picker on:change=open_picked on:cancel=move |_: web_sys::Event| _ = reset_picker() />
         <Header app pick />
         {move || match app.shown.get() {
-            Some(trace) => view! { <Workspace app screen trace /> }.into_any(),
+            Some(trace) => view! { <Workspace app screen trace pick /> }.into_any(),
             None => view! { <Welcome app pick pick_folder /> }.into_any(),
         }}
         <LoadingCard app />

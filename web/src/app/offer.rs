@@ -1,10 +1,12 @@
-//! Asks whether files dropped on an open trace should replace it, join it or be compared with it.
+//! Asks whether files dropped on an open trace replace it, join it, are compared with it or are its
+//! source code.
 
 use flamewalk_protocol::Side;
 use leptos::prelude::*;
 
 use super::state::AppState;
 use crate::files::sources::Purpose;
+use crate::highlight::Syntax;
 use crate::widgets::controls::Dialog;
 
 #[component]
@@ -19,6 +21,17 @@ pub(crate) fn Offer(app: AppState) -> impl IntoView {
             };
             view! { <li><button on:click=choose><strong>{label}</strong>" "<bdi class="muted">{explanation}</bdi></button></li> }
         };
+        let is_code =
+            app.offered.read().as_ref()?.files.iter().any(|it| Syntax::of(&it.name).is_some());
+        let has_place = app.complete.get_untracked()?.viewer.code.place.read_untracked().is_some();
+        let source_code = || {
+            choice(
+                Purpose::SourceCode,
+                "Source code",
+                format!("Show it beside the frames of {}", open.name()),
+            )
+        };
+        let (first, last) = (is_code.then(source_code), (has_place && !is_code).then(source_code));
         let choices = [
             choice(Purpose::Replace, "Replace", format!("Close {}", open.name())),
             choice(
@@ -30,7 +43,7 @@ pub(crate) fn Offer(app: AppState) -> impl IntoView {
         ];
         Some(view! {
             <Dialog title=format!("Open {name}") close=Callback::new(move |()| app.offered.set(None))>
-                <ul class="choices">{choices}</ul>
+                <ul class="choices">{first}{choices}{last}</ul>
             </Dialog>
         })
     }

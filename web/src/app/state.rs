@@ -62,7 +62,8 @@ pub(crate) struct OpenTrace {
 
 impl OpenTrace {
     pub(crate) fn sources(&self) -> Sources {
-        self.sources.borrow().clone()
+        let code = self.viewer.code.sources.files.get_untracked();
+        Sources { code, ..self.sources.borrow().clone() }
     }
 }
 
@@ -186,8 +187,17 @@ impl AppState {
     pub(crate) fn open_for(self, purpose: Purpose, new: Sources) {
         match self.wanted.get_untracked() {
             _ if new.is_empty() => {}
+            _ if purpose == Purpose::SourceCode => self.add_source_code(new),
             Some((sources, view)) => self.supply(sources, new, view),
             None => self.open(untrack(|| self.sources()).with(purpose, new)),
+        }
+    }
+
+    fn add_source_code(self, Sources { files, .. }: Sources) {
+        let Some(viewer) = self.complete.get_untracked().map(|it| it.viewer) else { return };
+        viewer.code.sources.add(files);
+        if viewer.code.place.read_untracked().is_none() {
+            viewer.notice.set(Some("Select a remark or a function to see its source.".to_owned()));
         }
     }
 
@@ -412,6 +422,7 @@ impl AppState {
         if let Some(viewer) = load.viewer.filter(|_| load.is_complete) {
             load.sources = load.sources.clone().without_other_files();
             viewer.name.set(load.sources.name());
+            viewer.code.sources.files.set(load.sources.code.clone());
             self.shown.read().iter().for_each(|it| _ = it.sources.replace(load.sources.clone()));
             // A link holds neither folds nor scroll, which a reconnection must keep too.
             let is_same = |old: &Rc<OpenTrace>| {

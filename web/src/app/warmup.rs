@@ -34,7 +34,11 @@ pub(crate) fn warm_up(real: AppState, screen: Screen) {
                 let is_done = app.loading.read().is_none();
                 is_done.then(|| set_timeout(move || is_over.set(true), Duration::ZERO))
             });
-            move || app.shown.get().map(|trace| view! { <Workspace app screen trace /> })
+            move || {
+                app.shown
+                    .get()
+                    .map(|trace| view! { <Workspace app screen pick=Callback::new(drop) trace /> })
+            }
         });
         // Dropped, with its workers, when this effect runs again.
         StoredValue::new_local(mounted);

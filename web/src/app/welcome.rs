@@ -11,7 +11,7 @@ use crate::widgets::controls::Logo;
 use crate::wording;
 
 /// Each is a file in `static/examples`, a title and a description.
-const EXAMPLES: [(&str, &str, &str); 6] = [
+const EXAMPLES: [(&str, &str, &str); 8] = [
     (
         "query.json",
         "Query engine",
@@ -21,6 +21,16 @@ const EXAMPLES: [(&str, &str, &str); 6] = [
         "vortex-query.txt",
         "Vortex optimizer",
         "Rules and kernels that applied or declined, step by step",
+    ),
+    (
+        "postgres-plan.txt",
+        "PostgreSQL plan",
+        "As pasted from psql, with a misestimate and a sort that spills",
+    ),
+    (
+        "datafusion-verbose.txt.gz",
+        "DataFusion optimizer",
+        "The plan before and after each rule, from EXPLAIN VERBOSE",
     ),
     (
         "pytorch-cnn.json.gz",
@@ -89,7 +99,8 @@ pub(crate) fn Welcome(
             <p>"See where the time went and what the optimizer decided. Nothing leaves your browser unless you share it."</p>
             <button class="button primary" on:click=move |_| pick.run(Purpose::Replace)>"Choose a file"</button>
             <p class="muted">
-                "Reads Trace Event JSON and Perfetto traces; Vortex, libjay, LLVM and vize decisions; DuckDB, PostgreSQL and DataFusion plans; \
+                "Reads Trace Event JSON and Perfetto traces; Vortex, libjay and vize decisions; the remarks of clang, rustc and GCC, and LLVM IR dumps; \
+                DuckDB, PostgreSQL and DataFusion plans; \
                 OTLP and Jaeger spans; Ninja builds; and Firefox, V8, speedscope, pprof, perf and folded profiles. They may be compressed, and several go on one timeline. You can also drop or "
                 <button class="inline" on:click=move |_| pick_folder.run(())>"choose a folder"</button>"."
             </p>

@@ -13,7 +13,10 @@ use super::state::{AppState, OpenTrace};
 use super::status::StatusBar;
 use super::toolbar::Toolbar;
 use crate::browser::input::is_for_the_viewer;
+use crate::files::sources::Purpose;
 use crate::panel::Panel;
+use crate::panel::code::CodePane;
+use crate::panel::location::ChooseSource;
 use crate::share::dialog::Share;
 use crate::viewer::Subject;
 use crate::viewer::commands::Command;
@@ -23,11 +26,17 @@ use crate::widgets::overview::Overview;
 use crate::wording;
 
 #[component]
-pub(crate) fn Workspace(app: AppState, screen: Screen, trace: Rc<OpenTrace>) -> impl IntoView {
+pub(crate) fn Workspace(
+    app: AppState,
+    screen: Screen,
+    trace: Rc<OpenTrace>,
+    pick: Callback<Purpose>,
+) -> impl IntoView {
     let viewer = trace.viewer;
     // Keeps the trace's signals alive for as long as this view.
     let trace = StoredValue::new_local(trace);
     app.follow_drawing(viewer);
+    provide_context(ChooseSource(Callback::new(move |()| pick.run(Purpose::SourceCode))));
     let _ = use_event_listener(window(), ev::keydown, move |event| {
         if let Some(command) =
             Command::for_key(&event.key(), event.shift_key()).filter(|_| is_for_the_viewer(&event))
@@ -60,6 +69,7 @@ pub(crate) fn Workspace(app: AppState, screen: Screen, trace: Rc<OpenTrace>) -> 
                 </Show>
                 <UnshownMatches viewer />
                 {content}
+                <CodePane viewer />
             </div>
             <Panel viewer screen />
             <p class="spoken" id="announcement" aria-live="polite" aria-atomic="true">{announcement}</p>

@@ -31,6 +31,8 @@ extern "C" {
         on_chunk: &OnChunk,
         signal: &AbortSignal,
     ) -> Promise;
+    #[wasm_bindgen(js_name = unpackedText)]
+    fn unpacked_text_promise(blob: &Blob, max_bytes: f64) -> Promise;
     #[wasm_bindgen(js_name = toBase64)]
     fn base64_promise(blob: &Blob) -> Promise;
     #[wasm_bindgen(js_name = request)]
@@ -153,6 +155,18 @@ pub(crate) async fn request(
             "{url} did not answer, or does not let this page use it. Check the address"
         )),
     }
+}
+
+pub(crate) async fn download(url: &str, signal: &AbortSignal) -> Result<Blob, String> {
+    let response = request(("GET", url), "", None, drop, signal).await?;
+    if response.status == 200 { Ok(response.body) } else { Err(response.explain().await) }
+}
+
+/// The text in a blob, which may be gzipped.
+pub(crate) async fn unpacked_text(blob: &Blob, max_bytes: u64) -> Result<String, String> {
+    outcome(unpacked_text_promise(blob, max_bytes as f64))
+        .await
+        .map(|text| text.as_string().unwrap_or_default())
 }
 
 /// The records that [`keep_file`] has stored. A browser that keeps nothing has none.

@@ -6,11 +6,13 @@
 use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
-use flamewalk_protocol::{Checksum, FolderMember, Input, InputRead, Place, Source, bundle};
+use flamewalk_protocol::{
+    Checksum, ChecksumBuilder, FolderMember, Input, InputRead, Place, Source, bundle,
+};
 use wasm_bindgen::JsCast;
-use web_sys::{Blob, Url};
+use web_sys::{AbortSignal, Blob, Url};
 
-use crate::browser::{address, host};
+use crate::browser::{address, export, host};
 
 /// A file with neither a blob nor an address is missing: a link names it, but we do not have it.
 #[derive(Clone)]
@@ -54,6 +56,15 @@ impl SourceFile {
             is_left_out: Rc::default(),
             snapshot: Rc::default(),
         }
+    }
+
+    /// A copy of source code that is on screen, under the path that the trace gives it.
+    pub(crate) fn of_code(path: &str, text: &str) -> Option<SourceFile> {
+        let (mut file, mut checksum) =
+            (SourceFile::local(path, export::text_blob(text)?), ChecksumBuilder::default());
+        checksum.add(text.as_bytes());
+        (file.source.is_code, file.source.checksum) = (true, Some(checksum.finish()));
+        Some(file)
     }
 
     /// `find_recent` looks up an id among the files that the browser has kept.
@@ -115,6 +126,14 @@ impl SourceFile {
     /// The copy, or else the original.
     pub(crate) fn content(&self) -> Option<Blob> {
         self.copy().or(self.blob.as_ref()).cloned()
+    }
+
+    /// The content, which is downloaded if the browser does not have it.
+    pub(crate) async fn read(&self, signal: &AbortSignal) -> Result<Blob, String> {
+        match self.content() {
+            Some(blob) => Ok(blob),
+            None => host::download(&self.address().unwrap_or_default(), signal).await,
+        }
     }
 
     fn copy(&self) -> Option<&Blob> {

@@ -1,6 +1,10 @@
 //! The files that a trace is read from. Adding, comparing and swapping all reload every file.
 
-use flamewalk_protocol::{Checksum, Input, InputRead, Link, Open, ReadSettings, Side, ViewState};
+use std::rc::Rc;
+
+use flamewalk_protocol::{
+    Checksum, Input, InputRead, Link, Open, ReadSettings, Side, Source, ViewState,
+};
 use web_sys::Blob;
 
 use super::recents::Recents;
@@ -8,11 +12,14 @@ use super::source_file::SourceFile;
 use crate::browser::address;
 use crate::browser::chosen_files::ChosenFile;
 use crate::browser::host;
+use crate::highlight::Syntax;
 
 #[derive(Clone, Default)]
 pub(crate) struct Sources {
     pub(crate) files: Vec<SourceFile>,
     pub(crate) reading: ReadSettings,
+    /// Files that may be the source code of the traced program.
+    pub(crate) code: Rc<Vec<SourceFile>>,
 }
 
 /// What new files are to do to the trace that is open.
@@ -22,13 +29,16 @@ pub(crate) enum Purpose {
     Add,
     /// The new files become the later run. If two runs are open already, the earlier one stays.
     Compare,
+    /// The new files are the source code that the trace refers to.
+    SourceCode,
 }
 
 impl Sources {
     pub(crate) fn of_files(chosen: Vec<ChosenFile>) -> Sources {
+        let has_trace = chosen.iter().any(|it| Syntax::of(&it.name).is_none());
         let file = |ChosenFile { name, file, is_in_folder }| {
             let mut file = SourceFile::local(&name, file);
-            file.is_optional = is_in_folder;
+            file.is_optional = is_in_folder || has_trace && Syntax::of(&name).is_some();
             file
         };
         let mut files: Vec<SourceFile> = chosen.into_iter().map(file).collect();
@@ -46,7 +56,8 @@ impl Sources {
         for source in &link.sources {
             files.push(SourceFile::of_link(source, async |id| recents.find(id).await).await?);
         }
-        Ok(Sources { files, reading: link.reading.clone() })
+        let (code, files) = files.into_iter().partition(|it| it.source.is_code);
+        Ok(Sources { files, reading: link.reading.clone(), code: Rc::new(code) })
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -141,6 +152,7 @@ impl Sources {
         self.reading.parts = None;
         match purpose {
             Purpose::Replace => return new,
+            Purpose::SourceCode => return self,
             Purpose::Add => self.reading = ReadSettings::default(),
             Purpose::Compare if self.is_pair() => {
                 self.files.retain(|file| file.source.side == Side::Before)
@@ -187,10 +199,15 @@ impl Sources {
         Sources { files: self.files.iter().flat_map(SourceFile::members).collect(), ..self.clone() }
     }
 
-    /// Drops the files of a folder that are not traces, so that they are never shared or stored.
+    /// Sets aside the files that are not traces, so that they are never stored, or shared unasked.
     pub(crate) fn without_other_files(mut self) -> Sources {
-        self.files.retain(|file| !file.is_left_out.get());
+        let others = self.files.extract_if(.., |file| file.is_left_out.get());
+        Rc::make_mut(&mut self.code).extend(others);
         self
+    }
+
+    pub(crate) fn with_code(&self) -> impl Iterator<Item = &SourceFile> {
+        self.files.iter().chain(self.code.iter())
     }
 
     /// The same files as they are on disk now. An earlier run stays as its link names it.
@@ -207,16 +224,17 @@ impl Sources {
     }
 
     pub(crate) fn link(&self, view: ViewState) -> Link {
-        Link::new(
-            self.files.iter().map(SourceFile::link_source).collect(),
-            self.reading.clone(),
-            view,
-        )
+        Link::new(self.link_sources().collect(), self.reading.clone(), view)
     }
 
     pub(crate) fn are_those_of(&self, link: &Link) -> bool {
-        self.files.iter().map(SourceFile::link_source).eq(link.sources.iter().cloned())
-            && self.reading == link.reading
+        self.link_sources().eq(link.sources.iter().cloned()) && self.reading == link.reading
+    }
+
+    /// Source code stays in the address only if it came with the link.
+    fn link_sources(&self) -> impl Iterator<Item = Source> {
+        let code = self.code.iter().filter(|it| it.source.is_code);
+        self.files.iter().chain(code).map(SourceFile::link_source)
     }
 
     /// Whether `other` is a clone of these sources.

@@ -2,8 +2,11 @@
 
 mod arguments;
 mod calls;
+pub(crate) mod code;
 pub(crate) mod delta;
 mod gpu;
+pub(crate) mod location;
+mod plan;
 mod range_summary;
 pub(crate) mod selection;
 
@@ -11,6 +14,7 @@ use flamewalk_protocol::{ChartId, GpuDetails, Tab, shown_name};
 use leptos::prelude::*;
 
 use self::calls::SameName;
+use self::location::Location;
 use self::range_summary::AboutTrace;
 use self::selection::{AboutFrame, AboutNode};
 use crate::browser::input::below_target;
@@ -39,6 +43,10 @@ pub(crate) fn Panel(viewer: Viewer, screen: Screen) -> impl IntoView {
         }
         Subject::Function(_) | Subject::Group(_) => ().into_any(),
     };
+    let of_function = move || {
+        let is_function = !matches!(*subject.read(), Subject::Selection(ChartId::Timeline, _));
+        is_function.then(|| view! { <Location viewer text=None /> })
+    };
     view! {
         <aside
             class="panel"
@@ -46,7 +54,7 @@ pub(crate) fn Panel(viewer: Viewer, screen: Screen) -> impl IntoView {
             aria-label="Details"
             aria-busy=move || (viewer.range_summary_job.is_pending() || viewer.calls_job.is_pending()).to_string()
         >
-            <div class="sheet" tabindex="0">{about}<Show when=move || !is_compare.get()><SameName viewer /></Show></div>
+            <div class="sheet" tabindex="0">{about}<Show when=move || !is_compare.get()><SameName viewer /></Show>{of_function}</div>
             <Show when=move || matches!(*subject.read(), Subject::Selection(..) | Subject::Function(_))><Actions viewer /></Show>
         </aside>
     }

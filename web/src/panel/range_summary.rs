@@ -26,7 +26,8 @@ pub(crate) fn AboutTrace(viewer: Viewer, screen: Screen) -> impl IntoView {
     };
     view! {
         {heading}
-        {move || range_summary.get().filter(|range_summary| range_summary.frames > 0 && is_about_time()).map(|range_summary| rankings(viewer, screen, range_summary))}
+        {move || viewer.with_plan(Clone::clone).map(|plan| super::plan::about_plan(viewer, plan))}
+        {move || range_summary.get().filter(|range_summary| range_summary.frames > 0 && is_about_time() && !viewer.info.read().is_plan).map(|range_summary| rankings(viewer, screen, range_summary))}
         {move || viewer.range.read().is_none().then(|| super::gpu::memory_peaks(viewer))}
         {move || viewer.range.read().is_none().then(|| shown_info(&viewer.shown_info(), viewer.shows_statistics()))}
     }

@@ -7,6 +7,7 @@ use leptos::prelude::*;
 
 use super::arguments::arguments;
 use super::delta::delta_facts;
+use super::location::Location;
 use super::{Fact, Facts, LinkRow, LinkRows, Title};
 use crate::viewer::Viewer;
 use crate::viewer::chart::Framing;
@@ -58,7 +59,8 @@ pub(crate) fn AboutFrame(viewer: Viewer, details: Details) -> impl IntoView {
         <Title viewer name=function.name />
         <p class="byline muted"><Badges outcome unfinished />{status.map(|it| view! { <span class=format!("pill {it}")>{it.clone()}</span> })}<span>{byline}</span></p>
         {reason.map(|reason| view! { <h3>"Reason"</h3><p>{reason}</p> })}
-        {location.map(|location| view! { <h3>"Source"</h3><p><code>{location}</code></p> })}
+        {super::plan::findings_of(viewer, handle)}
+        <Location viewer text=location />
         {path.map(|path| view! { <h3>"Path"</h3><div class="path" tabindex="0"><code>{breakable(&path)}</code></div> })}
         <h3>{viewer.unit().noun()}</h3>
         <Facts facts=times />

@@ -15,6 +15,8 @@ pub(crate) fn Share(
     uploads: RwSignal<Vec<Upload>>,
 ) -> impl IntoView {
     move || {
+        let sources =
+            || Sources { code: viewer.code.sources.opened.get_value().into(), ..sources() };
         let sharing = viewer
             .is_sharing
             .get()
@@ -79,7 +81,14 @@ fn Methods(sharing: Sharing) -> impl IntoView {
             <Picker label="Keep it" choices=lifetimes chosen=sharing.lifetime.into() choose=Callback::new(move |it| sharing.lifetime.set(it)) />
         </div>
     };
+    let code = Some(sharing.code_names()).filter(|it| !it.is_empty()).map(|names| view! {
+        <label class="with-code">
+            <input type="checkbox" prop:checked=sharing.includes_code on:change=move |event| sharing.includes_code.set(event_target_checked(&event)) />
+            <span>"Wherever the trace goes, include the source files that I opened: "<bdi class="muted">{names.join(", ")}</bdi></span>
+        </label>
+    });
     view! {
+        {code}
         <div class="ways">
             {method(ShareMethod::ByAddress, "Link to where the trace is", "Nothing is uploaded. It opens for whoever can reach that address.", "Copy link", None)}
             {method(ShareMethod::Inside, "Link with the trace inside", "Nothing is uploaded: the link itself is the data. It suits small traces.", "Copy link", None)}

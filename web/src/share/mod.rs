@@ -52,6 +52,8 @@ pub(crate) struct Sharing {
     /// How long to keep an upload, in seconds. Empty means as long as the server allows.
     pub(crate) lifetime: RwSignal<String>,
     pub(crate) made: RwSignal<Option<ShareResult>>,
+    /// Whether the source files that the user has opened go with the trace.
+    pub(crate) includes_code: RwSignal<bool>,
     /// The newest first.
     pub(crate) uploads: RwSignal<Vec<Upload>>,
     /// The limit on an upload's lifetime, known only for the server that hosts this page.
@@ -73,6 +75,7 @@ impl Sharing {
             token: RwSignal::default(),
             lifetime: RwSignal::default(),
             made: RwSignal::default(),
+            includes_code: RwSignal::new(false),
             uploads,
             limit: RwSignal::default(),
             controller: StoredValue::new_local(None),
@@ -125,6 +128,10 @@ impl Sharing {
         }
     }
 
+    pub(crate) fn code_names(self) -> Vec<String> {
+        self.what.read_value().0.code.iter().map(|it| it.name.clone()).collect()
+    }
+
     /// The values and labels to choose among for how long an upload is kept.
     pub(crate) fn lifetimes(self) -> Vec<(String, String)> {
         let server = upload::folder(self.server.read().trim()).ok();
@@ -141,7 +148,10 @@ impl Sharing {
         let signal = controller.signal();
         self.controller.set_value(Some(controller));
         self.made.set(Some(ShareResult::Working("Preparing…".to_owned())));
-        let (sources, view) = self.what.get_value();
+        let (mut sources, view) = self.what.get_value();
+        if !self.includes_code.get_untracked() {
+            sources.code = Default::default();
+        }
         let [viewer, server, token, lifetime] =
             [self.viewer, self.server, self.token, self.lifetime]
                 .map(|it| it.get_untracked().trim().to_owned());

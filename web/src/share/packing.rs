@@ -24,7 +24,11 @@ pub(super) fn for_anywhere(file: &SourceFile) -> Source {
 }
 
 pub(super) fn moved(file: &SourceFile, place: Place, value: String) -> Source {
-    Source { side: file.source.side, ..Source::new(place, value, Some(&file.name)) }
+    Source {
+        side: file.source.side,
+        is_code: file.source.is_code,
+        ..Source::new(place, value, Some(&file.name))
+    }
 }
 
 /// The file's bytes as they were when read, compressed. Fails if they are no longer available.
@@ -32,24 +36,16 @@ pub(super) async fn packed(file: &SourceFile, signal: &AbortSignal) -> Result<Bl
     let refusal = |cause: &str| {
         format!("nothing was shared, because {} cannot be read again: {cause}", file.name)
     };
-    let content = match (file.content(), file.address()) {
-        (Some(blob), _) => Ok(blob),
-        (None, url) => download(&url.unwrap_or_default(), signal).await,
-    };
+    let content = file.read(signal).await;
     match host::packed(&content.map_err(|cause| refusal(&cause))?, signal).await {
         Ok((blob, checksum)) if Some(checksum) == file.checksum() => Ok(blob),
         _ => Err(refusal(FILE_CHANGED)),
     }
 }
 
-async fn download(url: &str, signal: &AbortSignal) -> Result<Blob, String> {
-    let response = host::request(("GET", url), "", None, drop, signal).await?;
-    if response.status == 200 { Ok(response.body) } else { Err(response.explain().await) }
-}
-
 pub(super) async fn inside(sources: &Sources, signal: &AbortSignal) -> Result<Vec<Source>, String> {
     let (mut length, mut inline) = (0, Vec::new());
-    for file in &sources.files {
+    for file in sources.with_code() {
         let content = packed(file, signal).await?;
         length += content.size() as u64 * 4 / 3;
         if length > Link::MAX_CHARS as u64 {
@@ -75,7 +71,7 @@ pub(super) async fn save_html(
     signal: &AbortSignal,
 ) -> Result<String, String> {
     let mut traces = Vec::new();
-    for file in &sources.files {
+    for file in sources.with_code() {
         traces.push((moved(file, Place::File, String::new()), packed(file, signal).await?));
     }
     save_page(&sources.name_of(Side::After), traces, link, signal).await

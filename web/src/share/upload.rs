@@ -80,13 +80,13 @@ impl Upload {
     ) -> Result<Vec<Source>, String> {
         // All are packed first, so that nothing is sent if one can no longer be read.
         let (mut bodies, mut shares) = (Vec::new(), Vec::new());
-        for file in &sources.files {
+        for file in sources.with_code() {
             bodies.push(packed(file, signal).await?);
         }
         let query =
             if lifetime.is_empty() { String::new() } else { format!("?expires={lifetime}") };
         let url = format!("{}{SHARES}{query}", self.server);
-        for (file, body) in sources.files.iter().zip(bodies) {
+        for (file, body) in sources.with_code().zip(bodies) {
             let (name, size) = (file.name.clone(), body.size() as i64);
             let on_sent = move |sent: f64| {
                 show(format!("Uploading {name}: {}", wording::share(sent as i64, size)))

@@ -39,6 +39,10 @@ fn describe(transform: &Transform) -> (&'static str, String) {
             return ("Only", Vec::from_iter(each).join(", "));
         }
         Transform::OnlyMatches(search) => ("Matching", from_ref(&search.text)),
+        Transform::OnlyDecisions(grouping, name) => {
+            (wording::grouping_title(*grouping), from_ref(name))
+        }
+        Transform::HideLibraries => return ("Hiding", "library code".to_owned()),
         Transform::FoldRecursion(name) => ("Folding", from_ref(name)),
         Transform::FocusOnName(name) => ("Every call of", from_ref(name)),
         Transform::FocusOnFrame(frame) => ("Subtree of", from_ref(&frame.name)),

@@ -7,6 +7,8 @@ use flamewalk_protocol::{
 use leptos::prelude::*;
 
 use super::chart::Framing;
+use super::code::has_final_text;
+use super::list::List;
 use super::{Subject, Viewer};
 use crate::browser::export;
 use crate::chart::arrangement::Section;
@@ -24,6 +26,8 @@ pub(crate) enum Command {
     ShowSide(Side),
     /// Selects a handle of a chart, and goes to that chart.
     Reveal(ChartId, FrameHandle, Framing),
+    /// Selects a frame, and stays in a view that can show it.
+    Choose(FrameHandle),
     /// Selects something on the timeline, and goes there.
     Select(SelectTarget, Framing),
     /// The same for a step, with a window that holds the work that it launched.
@@ -40,6 +44,10 @@ pub(crate) enum Command {
     ShowCallers,
     SlowestCall,
     OtherCall {
+        forwards: bool,
+    },
+    /// Selects the next or the previous rule that changed a text.
+    OtherRewrite {
         forwards: bool,
     },
     OtherMatch {
@@ -128,6 +136,22 @@ impl Command {
 }
 
 impl Viewer {
+    /// What a key does in Outline and Decisions. In the history of a plan or a program, the side
+    /// arrows step through the rules that changed it, except on a row that folds.
+    pub(crate) fn tree_key(self, key: &str) -> Option<Command> {
+        let folds = |list: List| {
+            list.page.read().as_ref().and_then(|it| it.cursor.as_ref()?.1.is_open).is_some()
+        };
+        let steps =
+            untrack(|| has_final_text(&self.info.read()) && !self.list_in_use().is_some_and(folds));
+        match key {
+            "ArrowLeft" | "ArrowRight" if steps => {
+                Some(Command::OtherRewrite { forwards: key == "ArrowRight" })
+            }
+            _ => Command::for_tree_key(key),
+        }
+    }
+
     pub(crate) fn run(self, command: Command) {
         match command {
             Command::Gesture(Gesture::Zoom { .. } | Gesture::Pan { .. }) => {
@@ -207,6 +231,15 @@ impl Viewer {
                 self.show(if is_here { self.tab.get() } else { Tab::Timeline });
                 self.chart(id).select(SelectTarget::Handle(handle), framing);
             }
+            Command::Choose(handle) if self.list_in_use().is_some() => {
+                timeline.select(SelectTarget::Handle(handle), Framing::Present);
+                self.wants_focus.set(true);
+            }
+            Command::Choose(handle) => self.run_now(Command::to_frame(handle)),
+            Command::OtherRewrite { forwards } => timeline.select(
+                SelectTarget::Rewrite { forwards, scope: self.scope.get().into() },
+                Framing::Present,
+            ),
             Command::Select(target, framing) => {
                 self.show(Tab::Timeline);
                 timeline.select(target, framing);

@@ -1,8 +1,8 @@
 //! What the context menu offers for a frame, a function or a track.
 
 use flamewalk_protocol::{
-    Arg, ChartId, Details, Field, FieldValue, FrameAddress, Function, GraphKind, Part, PathTarget,
-    Role, Tab, Track, Transform, shown_name,
+    Arg, ChartId, Details, Field, FieldValue, FrameAddress, Function, GraphKind, Grouping, Part,
+    PathTarget, Role, Tab, Track, Transform, shown_name,
 };
 use leptos::prelude::*;
 
@@ -31,7 +31,10 @@ impl Viewer {
                 wording::header(&self.timeline().layout.read(), section).0,
                 self.section_items(section),
             ),
-            (_, Subject::Trace | Subject::Group(_)) => return None,
+            (_, Subject::Trace) => return None,
+            (_, Subject::Group(group)) => {
+                (group.name.clone(), self.current_view().group_items(&group.name))
+            }
             (_, Subject::Function(function)) => (
                 function.name.clone(),
                 slowest(&function).into_iter().chain(name_items(&function)).collect(),
@@ -137,6 +140,12 @@ impl Viewer {
                 items.extend(self.frame_items(frame));
             }
             items.extend(subtree.map(|it| ("Focus on this subtree", "", Command::Transform(it))));
+        }
+        if let Some(place) =
+            details.source.as_ref().filter(|_| details.hover_info.outcome.is_some())
+        {
+            let only = Transform::OnlyDecisions(Grouping::File, place.file.clone());
+            items.push(("Show only its file", "", Command::Transform(only)));
         }
         if !details.category.is_empty() {
             let only = Transform::OnlyCategories(vec![details.category.clone()]);

@@ -3,6 +3,7 @@
 mod argument_keys;
 pub(crate) mod chart;
 pub(crate) mod chips;
+pub(crate) mod code;
 pub(crate) mod commands;
 mod critical_path;
 pub(crate) mod drawing;
@@ -20,13 +21,14 @@ use std::rc::Rc;
 use enum_map::EnumMap;
 use flamewalk_protocol::{
     Activity, Calls, ChartId, DecisionGroup, Details, FilterResult, Filters, Function, JobRequest,
-    JobResult, Layout, ListId, Part, Query, RangeSummary, Scope, Search, SearchResult, Side, Tab,
-    TraceInfo, Unit, ViewState,
+    JobResult, Layout, ListId, Part, PlanSummary, Query, RangeSummary, Scope, Search, SearchResult,
+    Side, Tab, TraceInfo, Unit, ViewState,
 };
 use leptos::prelude::*;
 
 use self::argument_keys::ArgumentKeys;
 use self::chart::Chart;
+use self::code::CodeState;
 use self::commands::Command;
 use self::critical_path::CriticalPath;
 use self::list::List;
@@ -98,10 +100,12 @@ pub(crate) struct Viewer {
     /// Computes the overview while some tracks are hidden.
     overview_job: JobResource,
 
-    /// What the side panel is about. The next two jobs compute the panel's figures.
+    /// What the side panel is about. The next three jobs compute the panel's figures.
     pub(crate) subject: Memo<Subject>,
     pub(crate) range_summary_job: JobResource,
     pub(crate) calls_job: JobResource,
+    pub(crate) plan_job: JobResource,
+    pub(crate) code: CodeState,
 
     pub(crate) menu: RwSignal<Option<Menu>>,
     /// A short message about what just happened, or why it could not.
@@ -221,6 +225,9 @@ impl Viewer {
         let calls =
             move || subject.read().function().filter(|_| can_total()).map(JobRequest::Calls);
 
+        let calls_job = JobResource::new(client, totals_scope, calls);
+        let wants_plan = move || info.read().is_plan && tab.get() != Tab::Compare;
+
         let viewer = Viewer {
             name: RwSignal::new(name),
             info,
@@ -249,7 +256,11 @@ impl Viewer {
             range_summary_job: JobResource::new(client, scope, move || {
                 wants_range_summary().then_some(JobRequest::RangeSummary)
             }),
-            calls_job: JobResource::new(client, totals_scope, calls),
+            calls_job,
+            plan_job: JobResource::new(client, scope, move || {
+                wants_plan().then_some(JobRequest::Plan)
+            }),
+            code: CodeState::new(client, scope, (info, tab), subject, calls_job),
             menu: RwSignal::default(),
             notice: RwSignal::default(),
             is_sharing: RwSignal::default(),
@@ -327,6 +338,7 @@ impl Viewer {
             && !self.search_job.is_pending()
             && !self.overview_job.is_pending()
             && !self.critical_path.job.is_pending()
+            && !self.plan_job.is_pending()
             && self.restoring.read().is_none()
     }
 
@@ -357,6 +369,13 @@ impl Viewer {
     pub(crate) fn range_summary(self) -> Option<RangeSummary> {
         match &*self.range_summary_job.last.read() {
             Some((_, JobResult::RangeSummary(range_summary))) => Some(range_summary.clone()),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn with_plan<T>(self, read: impl FnOnce(&PlanSummary) -> T) -> Option<T> {
+        match &*self.plan_job.last.read() {
+            Some((_, JobResult::Plan(plan))) => Some(read(plan)),
             _ => None,
         }
     }

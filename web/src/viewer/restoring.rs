@@ -1,7 +1,8 @@
 //! Saves a viewer's state into a link, and restores it from a link.
 
 use flamewalk_protocol::{
-    ChartId, Field, ListAction, SelectTarget, Selection, Side, Tab, Tracks, ViewState, WindowEdge,
+    ChartId, Field, ListAction, SelectTarget, Selection, Side, Tab, TextView, Tracks, ViewState,
+    WindowEdge,
 };
 use leptos::prelude::*;
 
@@ -36,6 +37,7 @@ impl Viewer {
             .filter(|&it| it != Colouring::suited_to(&info))
             .map(|it| it == Colouring::Kind);
         view.side = Some(self.side.get()).filter(|&side| side == Side::Before);
+        view.text_view = Some(self.code.text_view.get()).filter(|&it| it != TextView::Diff);
         self.views.all.get_value().iter().for_each(|tab| tab.save(&mut view));
         view
     }
@@ -90,6 +92,7 @@ impl Viewer {
         view.filters.labelling.by = view.filters.labelling.by.or(default);
         self.tab.set(view.tab.filter(|tab| tab.is_offered(&info)).unwrap_or(Tab::first(&info)));
         self.search.set(view.search.clone());
+        self.code.text_view.set(view.text_view.unwrap_or(TextView::Diff));
         let colouring = view
             .colours_by_kind
             .map(|by_kind| if by_kind { Colouring::Kind } else { Colouring::Module });

@@ -6,6 +6,7 @@ use leptos::prelude::*;
 use super::Subject;
 use super::commands::Command;
 use super::drawing::Screen;
+use super::menu::Item;
 
 /// One tab's view. The viewer owns the charts and lists, and the view says what they show.
 pub(crate) trait TabView {
@@ -66,6 +67,11 @@ pub(crate) trait TabView {
     /// What the side panel is about while no chart has a selection.
     fn subject(&self) -> Option<Subject> {
         None
+    }
+
+    /// The menu of the group of decisions with this name.
+    fn group_items(&self, _name: &str) -> Vec<Item> {
+        Vec::new()
     }
 
     /// The side panel, if the view has its own for this subject.

@@ -1,8 +1,8 @@
 //! The charts and lists of the Compare view, and its counts in the toolbar.
 
 use flamewalk_protocol::{
-    Change, ChangeLine, ChartId, DiffColor, ListId, ListRow, Measure, NameChange, RowContent, Unit,
-    grouped, shown_name,
+    Change, ChangeLine, ChartId, DiffColor, Divergence, FrameHandle, ListId, ListRow, Measure,
+    NameChange, RowContent, Unit, grouped, shown_name,
 };
 use leptos::prelude::*;
 
@@ -10,6 +10,7 @@ use super::marks::change_pills;
 use super::state::CompareState;
 use crate::panel::delta::diff_color_class;
 use crate::viewer::Viewer;
+use crate::viewer::commands::Command;
 use crate::viewer::drawing::Screen;
 use crate::widgets::controls::{Name, Switch};
 use crate::widgets::flame_chart::FlameChart;
@@ -66,6 +67,7 @@ pub(crate) fn Content(viewer: Viewer, state: CompareState, screen: Screen) -> im
     };
     view! {
         {notes}
+        {move || state.compared()?.divergence.map(|it| divergence(viewer, it))}
         <div class="runs">
             {move || {
                 let id = if state.is_differential.get() { ChartId::Merged } else { ChartId::Timeline };
@@ -81,6 +83,22 @@ pub(crate) fn Content(viewer: Viewer, state: CompareState, screen: Screen) -> im
         </div>
         {move || if lists_names.get() { names(viewer, state, screen) } else { changes(viewer, state, screen) }}
     }
+}
+
+fn divergence(viewer: Viewer, divergence: Divergence) -> AnyView {
+    let button = |(label, frame): (&'static str, Option<FrameHandle>)| {
+        frame.map(|it| view! { " "<button class="inline" on:click=move |_| viewer.run(Command::Choose(it))>{label}</button> })
+    };
+    let buttons = ["See the earlier run's change", "See the later run's change"]
+        .into_iter()
+        .zip(divergence.frames)
+        .map(button)
+        .collect_view();
+    let (explanation, Divergence { rule, subject, .. }) = (divergence.explanation(), divergence);
+    view! {
+        <p class="divergence">"The runs first diverge at "<strong><bdi>{rule}</bdi></strong><bdi>{subject.map(|it| format!(" in {it:.120}"))}</bdi>". "{explanation}{buttons}</p>
+    }
+    .into_any()
 }
 
 fn changes(viewer: Viewer, state: CompareState, screen: Screen) -> AnyView {

@@ -8,6 +8,7 @@ use leptos::prelude::*;
 use super::marks::change_pills;
 use super::state::CompareState;
 use crate::panel::delta::{delta_facts, diff_color_class};
+use crate::panel::location::Location;
 use crate::panel::selection::breakable;
 use crate::panel::{Facts, Title};
 use crate::viewer::Viewer;
@@ -54,7 +55,7 @@ pub(crate) fn AboutFrameDiff(
         <p class="byline muted">{change.as_ref().map(change_pills)}<bdi>{byline}</bdi></p>
         {change.as_ref().and_then(|it| it.subject.clone()).map(|it| view! { <p class="note"><code>{it}</code></p> })}
         {change.and_then(|it| it.accepted).map(|reason| view! { <h3>"Accepted because"</h3><p>{reason}</p> })}
-        {details.location.map(|location| view! { <h3>"Source"</h3><p><code>{location}</code></p> })}
+        <Location viewer text=details.location />
         {details.path.map(|path| view! { <h3>"Path"</h3><div class="path" tabindex="0"><code>{breakable(&path)}</code></div> })}
         {(!arguments.is_empty()).then(|| view! { <h3>"What differs"</h3><dl class="facts differences">{arguments.into_iter().map(argument).collect_view()}</dl> })}
         {section("Its time".to_owned(), own)}

@@ -2,13 +2,15 @@
 
 use flamewalk_protocol::{
     DecisionGroup, DecisionQuery, Decisions, GroupOrder, Grouping, JobResult, ListId, ListRow,
-    Outcome, RowContent, grouped,
+    Outcome, RowContent, Transform, grouped,
 };
 use leptos::prelude::*;
 
 use crate::viewer::Viewer;
+use crate::viewer::chips::Chip;
+use crate::viewer::commands::Command;
 use crate::viewer::drawing::Screen;
-use crate::widgets::controls::{Choice, Name, Picker};
+use crate::widgets::controls::{Checkbox, Choice, Name, Picker};
 use crate::widgets::frame_line::frame_line;
 use crate::widgets::list::FoldingList;
 use crate::wording;
@@ -90,7 +92,21 @@ fn cells(viewer: Viewer, screen: Screen, row: ListRow, twisty: AnyView) -> AnyVi
 
 /// The toolbar's controls for grouping and for choosing outcomes.
 pub(crate) fn options(viewer: Viewer, query: RwSignal<DecisionQuery>) -> AnyView {
-    let choices = Signal::stored(Grouping::ALL.map(|it| Choice::plain(it.word())).to_vec());
+    let choices = Signal::derive(move || {
+        let is_offered = |&it: &Grouping| {
+            it != Grouping::Function
+                || viewer.info.read().has_functions
+                || query.get().grouping == it
+        };
+        Grouping::ALL.into_iter().filter(is_offered).map(|it| Choice::plain(it.word())).collect()
+    });
+    let hides_libraries = Signal::derive(move || {
+        viewer.filters.read().transforms.contains(&Transform::HideLibraries)
+    });
+    let hide_libraries = Callback::new(move |hides| match hides {
+        true => viewer.run(Command::Transform(Transform::HideLibraries)),
+        false => viewer.remove_chip(&Chip::Transform(Transform::HideLibraries)),
+    });
     let chosen = Signal::derive(move || query.get().grouping.word().to_owned());
     let choose = Callback::new(move |word: String| {
         query.write().grouping =
@@ -114,6 +130,13 @@ pub(crate) fn options(viewer: Viewer, query: RwSignal<DecisionQuery>) -> AnyView
     view! {
         <Picker label="Group by" choices chosen choose />
         <div class="toggles" role="group" aria-label="Outcomes">{Outcome::ALL.map(toggle)}</div>
+        <Checkbox
+            label="Hide libraries"
+            title="Leave out the remarks in system headers, the standard library and installed packages"
+            is_offered=Signal::derive(move || viewer.info.read().has_library_code)
+            is_on=hides_libraries
+            choose=hide_libraries
+        />
     }
     .into_any()
 }

@@ -1,4 +1,4 @@
-//! The Decisions view: counts for each rule, pass or file and, under each, its frames.
+//! The Decisions view: counts for each rule, pass, file or function and, under each, its frames.
 
 mod groups;
 mod panel;
@@ -13,6 +13,7 @@ use self::groups::Groups;
 use self::panel::AboutGroup;
 use crate::viewer::commands::Command;
 use crate::viewer::drawing::Screen;
+use crate::viewer::menu::Item;
 use crate::viewer::tab_view::TabView;
 use crate::viewer::{Subject, Viewer};
 use crate::widgets::actions::expand_and_collapse;
@@ -92,7 +93,7 @@ impl TabView for Decisions {
     }
 
     fn list_key(&self, key: &str) -> Option<Command> {
-        Command::for_tree_key(key)
+        self.viewer.tree_key(key)
     }
 
     fn subject(&self) -> Option<Subject> {
@@ -102,6 +103,11 @@ impl TabView for Decisions {
             }
             _ => None,
         }
+    }
+
+    fn group_items(&self, name: &str) -> Vec<Item> {
+        let (label, only) = panel::only(self.query.get_untracked().grouping, name);
+        vec![(label, "", only), ("Copy the name", "", Command::Copy(name.to_owned()))]
     }
 
     fn panel(&self, subject: &Subject) -> Option<AnyView> {

@@ -1,8 +1,10 @@
-//! The Outline view: the tree of frames, as a list.
+//! The Outline view: the tree of frames, as a list. For a query plan it is a table.
+
+mod plan;
 
 use flamewalk_protocol::{
-    ChartId, FrameLine, GraphKind, ListId, ListKind, ListRow, RowContent, SearchResult, ViewState,
-    counted,
+    ChartId, FrameLine, GraphKind, ListId, ListKind, ListRow, PlanColumn, RowContent, SearchResult,
+    ViewState, counted,
 };
 use leptos::prelude::*;
 
@@ -17,18 +19,24 @@ use crate::wording;
 
 pub(super) struct Outline {
     viewer: Viewer,
+    /// The column that a plan is sorted by.
+    order: RwSignal<Option<PlanColumn>>,
 }
 
 impl Outline {
     pub(super) fn new(viewer: Viewer) -> Outline {
-        Outline { viewer }
+        Outline { viewer, order: RwSignal::default() }
     }
 }
 
 impl TabView for Outline {
     fn content(&self, screen: Screen) -> AnyView {
         let empty_message = Signal::stored("There are no frames in this range and these tracks.");
-        view! { <FoldingList viewer=self.viewer screen id=ListId::Outline label="Outline" cells empty_message /> }.into_any()
+        let (viewer, id) = (self.viewer, ListId::Outline);
+        match viewer.info.read_untracked().is_plan {
+            true => view! { <FoldingList viewer screen id label="Plan" cells=plan::cells empty_message headings=plan::headings(viewer, self.order) /> }.into_any(),
+            false => view! { <FoldingList viewer screen id label="Outline" cells empty_message /> }.into_any(),
+        }
     }
 
     fn options(&self) -> AnyView {
@@ -36,12 +44,17 @@ impl TabView for Outline {
     }
 
     fn actions(&self) -> AnyView {
-        expand_and_collapse(self.viewer)
+        let Outline { viewer, order } = *self;
+        (move || order.read().is_none().then(|| expand_and_collapse(viewer))).into_any()
     }
 
-    fn save(&self, _: &mut ViewState) {}
+    fn save(&self, link: &mut ViewState) {
+        link.plan_order = self.order.get();
+    }
 
-    fn restore(&self, _: &ViewState) {}
+    fn restore(&self, link: &ViewState) {
+        self.order.set(link.plan_order);
+    }
 
     fn chart(&self) -> Option<ChartId> {
         None
@@ -52,7 +65,11 @@ impl TabView for Outline {
     }
 
     fn list(&self) -> Option<ListKind> {
-        Some(ListKind::Outline)
+        Some(if self.viewer.info.read().is_plan {
+            ListKind::Plan(self.order.get())
+        } else {
+            ListKind::Outline
+        })
     }
 
     fn unshown_matches(&self, found: &SearchResult) -> (u64, &'static str) {
@@ -60,7 +77,7 @@ impl TabView for Outline {
     }
 
     fn list_key(&self, key: &str) -> Option<Command> {
-        Command::for_tree_key(key)
+        self.viewer.tree_key(key)
     }
 }
 
