@@ -63,10 +63,9 @@ Object.assign(globalThis, {
         },
       });
       const bytes = isGzip ? blob.stream().pipeThrough(new DecompressionStream("gzip")) : blob.stream();
-      let text = "";
-      const write = (/** @type {string} */ piece) => void (text += piece);
-      await bytes.pipeThrough(limit).pipeThrough(new TextDecoderStream()).pipeTo(new WritableStream({ write }));
-      return text;
+      const chunks = /** @type {BlobPart[]} */ ([]);
+      await bytes.pipeThrough(limit).pipeTo(new WritableStream({ write: (chunk) => void chunks.push(chunk) }));
+      return new Blob(chunks).text();
     },
 
     /** @param {Blob} blob */

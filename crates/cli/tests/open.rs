@@ -315,3 +315,49 @@ fn a_trace_that_will_not_fit_is_refused_before_its_end() {
     let refusal = viewer.page().open("files/0/a.json").unwrap_err();
     assert!(refusal.contains("and this one needs about"), "{refusal}");
 }
+
+#[test]
+fn source_code_is_read_only_from_inside_the_root() {
+    let folder = tempfile::tempdir().unwrap();
+    let (root, secret) = (folder.path().join("root"), folder.path().join("secret.c"));
+    fs::create_dir_all(root.join("src")).unwrap();
+    for (path, text) in [
+        (root.join("src/k.c"), "inner"),
+        (root.join("k.c"), "outer"),
+        (root.join(".env"), "key"),
+        (secret.clone(), "secret"),
+    ] {
+        fs::write(path, text).unwrap();
+    }
+    fs::write(root.join("large.c"), vec![b' '; 4_000_001]).unwrap();
+    #[cfg(unix)]
+    for (target, link) in
+        [(&*secret, "link.c"), (folder.path(), "up"), (&root.join(".env"), "env.c")]
+    {
+        std::os::unix::fs::symlink(target, root.join(link)).unwrap();
+    }
+    let read = |viewer: &Viewer, path: &str| {
+        let mut url = viewer.url.join("source").unwrap();
+        url.query_pairs_mut().append_pair("path", path);
+        client().get(url).send().unwrap().text().unwrap()
+    };
+    let viewer = Viewer::start(&mut open(folder.path(), &["--source-root", "root"]));
+    assert_eq!(
+        ["/ci/job/src/k.c", r"C:\job\src\k.c", "../k.c"].map(|it| read(&viewer, it)),
+        ["inner", "inner", "outer"]
+    );
+    for path in [
+        "../secret.c",
+        secret.to_str().unwrap(),
+        "link.c",
+        "up/secret.c",
+        ".env",
+        "env.c",
+        "src",
+        "large.c",
+        "",
+    ] {
+        assert_eq!(read(&viewer, path), "", "{path}");
+    }
+    assert_eq!(read(&Viewer::start(&mut open(&root, &[])), "k.c"), "");
+}

@@ -61,6 +61,10 @@ pub(super) fn findings_of(viewer: Viewer, handle: FrameHandle) -> impl IntoView 
             plan.flagged.iter().find(|it| it.handle == handle).map(|it| it.cells.clone())
         })?;
         let PlanCells { findings, .. } = listed.or_else(of_row)?;
-        Some(findings.into_iter().map(|it| view! { <p class="finding">{it.1}</p> }).collect_view())
+        let heading = (!findings.is_empty()).then(|| view! { <h3>"Look at this"</h3> });
+        Some((
+            heading,
+            findings.into_iter().map(|it| view! { <p class="finding">{it.1}</p> }).collect_view(),
+        ))
     }
 }

@@ -5,6 +5,7 @@ mod critical_path;
 mod diff;
 mod export;
 mod gpu;
+mod optimizers;
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;

@@ -39,7 +39,7 @@ pub(crate) fn source_place(name: &str, metadata: &FrameMetadata) -> Option<Sourc
         })
     };
     let of_args = || {
-        let line = metadata.args.get("line").map_or(Some(1), |it| it.as_u64()?.try_into().ok());
+        let line = metadata.args.get("line").map_or(Some(0), |it| it.as_u64()?.try_into().ok());
         let file = metadata.args.get("file")?.as_str()?;
         Some(SourcePlace { file: file.to_owned(), position: Position::Line(line?) })
     };

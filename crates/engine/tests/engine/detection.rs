@@ -75,7 +75,7 @@ fn a_cut_zstd_stream_gives_what_it_has() {
 
 #[test]
 fn a_known_kind_that_is_not_read_is_named_with_the_way_out() {
-    let cases: [(&[u8], &str, &str); 7] = [
+    let cases: [(&[u8], &str, &str); 6] = [
         (b"PERFILE2h\0\0\0", "`perf.data`", "perf script"),
         (b"FLR\0\0\x02\0\x01", "Java Flight Recorder", "jfrconv"),
         (b"RMRK\x01\x08\0\0", "bitstream", "bitstream2yaml"),
@@ -83,11 +83,6 @@ fn a_known_kind_that_is_not_read_is_named_with_the_way_out() {
             b"Weight\tSelf Weight\t\tSymbol Name\n1.00 ms 100%\t0 s\t \tmain 1\n",
             "Instruments",
             "samply",
-        ),
-        (
-            b" Seq Scan on t  (cost=0.00..35.50 rows=2550 width=4)\n Buffers: shared hit 4\n",
-            "PostgreSQL plan as text",
-            "FORMAT JSON",
         ),
         (b"\xdc\xdfJSLB\x01\0", "Firefox profile", "profile.json.gz"),
         (b"\xfd7zXZ\0\0", "xz", "Unpack"),
@@ -137,12 +132,7 @@ fn the_rest_of_a_cut_event_is_not_taken_for_a_prompt() {
 fn text_that_is_no_trace_is_called_what_it_is() {
     for (text, kind) in [
         ("shape: (1, 2)\n┌───┬───┐\n│ a ┆ b │\n└───┴───┘\n", "Polars"),
-        ("┌───────┐\n│ LIMIT │\n└───┬───┘\n┌───┴───┐\n", "DuckDB plan"),
-        ("╭─ Limit ─╮\n╰────┬────╯\n", "DuckDB plan"),
         ("┌───┬───┐\n│ a │ b │\n└───┴───┘\n", "no format that flamewalk knows"),
-        ("+---+\n| plan_type | plan |\n", "DataFusion"),
-        ("note: a.rs:7:5 loop-vectorize (success): vectorized loop 4\n", "compiler's remarks"),
-        ("a.c:3:5: remark: 'f' inlined into 'g' with (cost=5)\n", "compiler's remarks"),
     ] {
         assert!(refusal(text).contains(kind), "{}", refusal(text));
     }

@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::support::*;
 
 fn text(name: &str) -> String {
-    String::from_utf8(unpacked(&fixtures().join(format!("plans/{name}.gz")))).unwrap()
+    unpacked_text(&format!("plans/{name}.gz"))
 }
 
 /// Its filter holds every character that psql draws with, and is long enough to be wrapped.
@@ -25,16 +25,6 @@ fn psql_styles() -> Vec<String> {
 
 fn read(text: &str) -> Vec<Value> {
     everything(text.as_bytes()).unwrap_or_else(|error| panic!("{error}\n{text}")).1
-}
-
-fn wrapped(text: &str, width: usize) -> String {
-    let rows = |line: &str| {
-        Vec::from_iter(line.chars())
-            .chunks(width)
-            .map(|row| String::from_iter(row) + "\n")
-            .collect::<String>()
-    };
-    text.lines().map(rows).collect()
 }
 
 #[test]

@@ -151,6 +151,21 @@ pub(crate) fn fixture_text(name: &str) -> String {
     fs::read_to_string(fixtures().join(name)).unwrap()
 }
 
+pub(crate) fn unpacked_text(name: &str) -> String {
+    String::from_utf8(unpacked(&fixtures().join(name))).unwrap()
+}
+
+/// The text as a terminal of this width shows it.
+pub(crate) fn wrapped(text: &str, width: usize) -> String {
+    let rows = |line: &str| {
+        Vec::from_iter(line.chars())
+            .chunks(width)
+            .map(|row| String::from_iter(row) + "\n")
+            .collect::<String>()
+    };
+    text.lines().map(rows).collect()
+}
+
 pub(crate) fn open_together(paths: &[PathBuf]) -> Result<Client, String> {
     let mut files = Files::default();
     for path in paths {
@@ -233,6 +248,9 @@ pub(crate) fn samples_in(folder: &Path) -> Vec<(PathBuf, &'static str)> {
         ("postgres", "postgres"),
         ("duckdb", "duckdb"),
         ("datafusion", "datafusion"),
+        ("opt-record", "gcc"),
+        ("/compilers/print-", "llvm-ir"),
+        ("/compilers/", "remarks"),
         ("/llvm/", "llvm"),
         ("/vize/", "vize"),
         ("/jay/", "jay"),
@@ -243,7 +261,9 @@ pub(crate) fn samples_in(folder: &Path) -> Vec<(PathBuf, &'static str)> {
     let sample = |path: PathBuf| {
         let text = path.to_str().unwrap().rsplit("../").next().unwrap().to_owned();
         match SIGNS.iter().find(|(sign, _)| text.contains(sign)) {
-            _ if NO_TRACES.iter().any(|sign| text.contains(sign)) => Vec::new(),
+            _ if NO_TRACES.iter().any(|sign| text.contains(sign)) || text.ends_with(".c") => {
+                Vec::new()
+            }
             _ if path.is_dir() => samples_in(&path),
             sign => vec![(path, sign.unwrap().1)],
         }

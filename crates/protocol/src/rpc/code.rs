@@ -63,7 +63,7 @@ pub struct SourcePlace {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Position {
-    /// It counts from 1.
+    /// It counts from 1, and is 0 if only the file is known.
     Line(u32),
     Byte(u32),
 }

@@ -74,6 +74,8 @@ fn lines(viewer: Viewer, Code { lines, is_cut }: Code) -> AnyView {
     };
     let line = |CodeLine { kind, text, changed, origin }| {
         let class = ["heading", "same", "added", "removed", "gap"][kind as usize];
+        // A line that wraps stays under its own indent.
+        let indent = format!("{}ch", (text.len() - text.trim_start().len() + 2).min(40));
         let changed = changed.filter(|it| text.get(it.clone()).is_some()).unwrap_or(0..0);
         let [before, within, after] =
             [&text[..changed.start], &text[changed.clone()], &text[changed.end..]]
@@ -81,7 +83,7 @@ fn lines(viewer: Viewer, Code { lines, is_cut }: Code) -> AnyView {
         let origin = (has_origins && kind == LineKind::Same).then(
             || view! { <span class="origin">{origin.map(|it| origin_link(viewer, it))}</span> },
         );
-        view! { <div class=class>{origin}<code>{before}{(!within.is_empty()).then(|| view! { <mark>{within}</mark> })}{after}</code></div> }
+        view! { <div class=class>{origin}<code style=("--indent", indent)>{before}{(!within.is_empty()).then(|| view! { <mark>{within}</mark> })}{after}</code></div> }
     };
     (
         lines.into_iter().map(line).collect_view(),

@@ -27,20 +27,22 @@ pub(super) fn SourcePane(viewer: Viewer, path: String, text: Arc<str>) -> impl I
         Position::Line(line) => line as usize,
         Position::Byte(offset) => ends.read_value().partition_point(|&it| it < offset as usize) + 1,
     };
-    let current = Memo::new(move |_| {
-        state.place.get().filter(|it| it.file == *path.read_value()).map(|it| line_of(it.position))
-    });
-    let around = move |line: Option<usize>| {
-        let line = line.unwrap_or(1).min(line_count);
-        line.saturating_sub(REACH).max(1)..(line + REACH).min(line_count + 1)
-    };
-    let drawn = RwSignal::new(around(current.get_untracked()));
     let notes = Memo::new(move |_| match &*state.source_job.last.read() {
         Some((JobRequest::Source(of), JobResult::Source(notes))) if *of == *path.read_value() => {
             notes.clone()
         }
         _ => SourceNotes::default(),
     });
+    let current = Memo::new(move |_| {
+        let place = state.place.get().filter(|it| it.file == *path.read_value())?;
+        let heaviest = || notes.read().times.iter().max_by_key(|it| it.1).map(|it| it.0 as usize);
+        Some(line_of(place.position)).filter(|&it| it > 0).or_else(heaviest)
+    });
+    let around = move |line: Option<usize>| {
+        let line = line.unwrap_or(1).min(line_count);
+        line.saturating_sub(REACH).max(1)..(line + REACH).min(line_count + 1)
+    };
+    let drawn = RwSignal::new(around(current.get_untracked()));
     Effect::new(move || {
         if current.get().is_some_and(|line| !drawn.read_untracked().contains(&line)) {
             drawn.set(around(current.get()));

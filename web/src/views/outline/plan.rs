@@ -10,6 +10,11 @@ fn columns(viewer: Viewer) -> Vec<(PlanColumn, f64)> {
     viewer.with_plan(|it| it.columns.clone()).unwrap_or_default()
 }
 
+/// A narrow table leaves these out. The side panel has their figures among the arguments.
+fn is_minor(column: PlanColumn) -> bool {
+    matches!(column, PlanColumn::Io | PlanColumn::Cost)
+}
+
 fn meaning(column: PlanColumn) -> &'static str {
     match column {
         PlanColumn::SelfTime => "The node without its inputs",
@@ -31,7 +36,7 @@ pub(super) fn headings(viewer: Viewer, order: RwSignal<Option<PlanColumn>>) -> A
     let heading = move |(column, _): (PlanColumn, f64)| {
         let is_sorted = move || order.get() == Some(column);
         view! {
-            <div role="columnheader" aria-sort=move || is_sorted().then_some("descending")>
+            <div role="columnheader" class:minor=is_minor(column) aria-sort=move || is_sorted().then_some("descending")>
                 <button title=meaning(column) on:click=move |_| order.set((!untrack(is_sorted)).then_some(column))>{column.title()}</button>
             </div>
         }
@@ -50,7 +55,7 @@ pub(super) fn cells(viewer: Viewer, screen: Screen, mut row: ListRow, twisty: An
     }
     let figure = |(column, most): (PlanColumn, f64)| {
         let Some(value) = own.values[column as usize] else {
-            return view! { <div role="gridcell" class="figure absent"></div> }.into_any();
+            return view! { <div role="gridcell" class="figure" class:minor=is_minor(column)></div> }.into_any();
         };
         let finding = own.findings.iter().find(|it| it.0 == Some(column)).map(|it| it.1.clone());
         // Factors span many powers of ten.
@@ -61,7 +66,7 @@ pub(super) fn cells(viewer: Viewer, screen: Screen, mut row: ListRow, twisty: An
         };
         let exact = column.text(value, viewer.unit());
         view! {
-            <div role="gridcell" class="figure" class:flagged=finding.is_some() title=finding.unwrap_or(exact) style=("--share", format!("{share:.3}"))>
+            <div role="gridcell" class="figure" class:minor=is_minor(column) class:flagged=finding.is_some() title=finding.unwrap_or(exact) style=("--share", format!("{share:.3}"))>
                 {short(column, value, viewer.unit())}
             </div>
         }

@@ -97,10 +97,13 @@ impl Compiler<'_> {
             whole => whole?,
         };
         tests.push(self.in_labels(&pattern).await);
-        tests.extend(
-            self.in_row_texts(&pattern, Some(text).filter(|it| !is_regex && is_place(it))).await,
-        );
-        tests.push(self.addressed(text.trim()).await);
+        let place = Some(text).filter(|it| !is_regex && is_place(it));
+        let in_rows = self.in_row_texts(&pattern, place).await;
+        // `k.cpp:19` is also a scope path, but not where remarks have that place.
+        if place.is_none() || in_rows.is_none() {
+            tests.push(self.addressed(text.trim()).await);
+        }
+        tests.extend(in_rows);
         if self.search.in_arguments {
             tests.push(self.under_any_key(&pattern).await);
         }

@@ -77,7 +77,9 @@ fn read(bytes: &[u8], _: Option<&str>, out: &mut TraceBuilder) -> Result<(), Rea
             line: 1,
         };
         let text: String = pieces.filter_map(Value::as_str).collect();
-        message::remark(&text, source).into_iter().for_each(|it| remarks.take(it, out));
+        // GCC appends any text that has no location, such as its statistics, to the last record.
+        let first_line = text.trim_start().lines().next().unwrap_or_default();
+        message::remark(first_line, source).into_iter().for_each(|it| remarks.take(it, out));
     }
     out.set_unit(Unit::Steps);
     let group = out.group(b"", String::new(), 0);
