@@ -39,8 +39,8 @@ test("arrow keys step through the rules, and a line of the final plan leads to i
   await expect(text).toContainText("Inner Join: c.id = o.customer");
   await viewer.press("ArrowRight", "ArrowRight");
   await expect(viewer.title).toHaveText("simplify_expressions");
-  await expect(text.locator(".removed")).toContainText("c.region = Int64(1) + Int64(2)");
-  await expect(text.locator(".added")).toContainText("c.region = Int64(3)");
+  await expect(text.locator(".removed").first()).toContainText("c.region = Int64(1) + Int64(2)");
+  await expect(text.locator(".added").first()).toContainText("c.region = Int64(3)");
   await viewer.press("ArrowLeft");
   await expect(viewer.title).toHaveText("type_coercion");
 

@@ -40,7 +40,9 @@ impl Syntax {
         };
         let word = |is_part: fn(char) -> bool| rest.find(|it| !is_part(it)).unwrap_or(rest.len());
         match rest.chars().next() {
-            _ if rest.starts_with(self.line_comment) => ("comment", word(|it| it != '\n')),
+            _ if rest.starts_with(self.line_comment) => {
+                ("comment", word(|it| !matches!(it, '\r' | '\n')))
+            }
             _ if rest.starts_with("/*") && self.line_comment == "//" => ("comment", until(2, "*/")),
             _ if rest.starts_with("\"\"\"") => ("string", until(3, "\"\"\"")),
             Some(quote @ ('"' | '\'')) => {

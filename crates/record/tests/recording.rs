@@ -68,6 +68,22 @@ mod on {
         rows.join(", ").replace('"', "")
     }
 
+    #[test]
+    fn a_rule_keeps_its_text_before_and_after() {
+        let work =
+            || _ = scope!(Rule, "Fuse").before(|| "scan\nsort").applied().after(|| "scan\ntop");
+        let scoped = ScopedTrace::new(open(&capture(work).unwrap().1), &Scope::default()).unwrap();
+        let mut texts = Vec::new();
+        let listed = list_frames(&scoped, |frame| {
+            texts.extend(frame.diff().into_iter().map(|it| format!("{:?} {}", it.kind, it.text)));
+            Ok::<_, ()>(())
+        });
+        assert_eq!(
+            (listed, texts.join(", ")),
+            (Ok(()), "Same scan, Removed sort, Added top".to_owned())
+        );
+    }
+
     fn pass() {
         let pass = scope!(Optimize, "optimize", input = "a\n\"b\"", cost = f64::NAN);
         let turn = scope!(Optimize, "loop");

@@ -66,3 +66,21 @@ fn the_gate_works_on_what_rustc_prints() {
     assert_eq!(run(&["diff", &before, &after, "--fail-on", "lost"], b"").0, 1);
     assert_eq!(run(&["diff", &after, &after, "--fail-on", "lost"], b"").0, 0);
 }
+
+#[test]
+fn a_loop_that_rustc_no_longer_vectorizes_is_lost() {
+    let (code, out, _) = run(
+        &[
+            "diff",
+            "compilers/rustc.before.log.gz",
+            "compilers/rustc.after.log.gz",
+            "--fail-on",
+            "lost",
+        ],
+        b"",
+    );
+    assert!(
+        code == 1 && out.contains("applied → declined: call instruction cannot be vectorized"),
+        "{out}"
+    );
+}

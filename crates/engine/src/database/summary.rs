@@ -113,7 +113,7 @@ impl Database {
                 title,
                 *count,
                 first.clone(),
-                format!("It could not be read: {cause}."),
+                format!("It could not be read as a trace: {cause}."),
             )
         });
         read.chain(skipped).collect()

@@ -149,8 +149,8 @@ fn each_compile_goes_inside_its_own_step_at_its_own_time() {
         r"out/x/a.cpp.json x\/a.cpp.o/ExecuteCompiler/Source 100000, b.json z\/b.o/ExecuteCompiler/Source 210100000, out/y/a.cpp.json.gz y\/a.cpp.o/ExecuteCompiler/Source 30100000"
     );
     assert!(
-        client.warnings()[0]
-            .message
-            .contains("out/cached.json). It could not be read: it is longer than its step")
+        client.warnings()[0].message.contains(
+            "out/cached.json). It could not be read as a trace: it is longer than its step"
+        )
     );
 }

@@ -92,7 +92,7 @@ fn self_time_is_never_negative() {
             "{}",
             path.display()
         );
-        assert_eq!(warnings(&client), "");
+        assert_eq!(warnings(&client), "", "{}", path.display());
     }
 }
 

@@ -43,8 +43,12 @@ fn postgres_text_gives_the_frames_of_json() {
 
 #[test]
 fn postgres_text_reads_the_same_in_every_style_of_psql() {
-    let read = |text: &str| columns(&frames(&open(text)), &["name", "depth", "args"]);
-    let all = unpacked_text("plans/postgres-15-text-styles.psql.txt.gz");
+    let read = |text: &str| {
+        let client = open(text);
+        assert_eq!(warnings(&client), "", "{text}");
+        columns(&frames(&client), &["name", "depth", "args"])
+    };
+    let all = unpacked_text("plans/postgres-15-text-styles.parse-cases.gz");
     let styles = Vec::from_iter(all.split_terminator("\u{c}\n"));
     assert_eq!(styles.len(), 48);
     assert!(read(styles[0]).contains("Bitmap Index Scan on orders_customer"));
@@ -113,7 +117,7 @@ fn pev2_reads_its_plans_as_we_do() {
         let inputs = node["Plans"].as_array().into_iter().flatten().flat_map(flatten);
         [node.clone()].into_iter().chain(inputs).collect()
     }
-    let describe = |nodes: Vec<Value>| {
+    let describe = |nodes: Vec<Value>, pev2: &[Value]| {
         let keys = [
             "Total Cost",
             "Plan Rows",
@@ -125,10 +129,11 @@ fn pev2_reads_its_plans_as_we_do() {
             "Hash Cond",
             "Join Filter",
         ];
-        let mut lines =
-            Vec::from_iter(nodes.iter().map(|node| {
-                format!("{:?}", keys.map(|it| (node[it].as_f64(), node[it].as_str())))
-            }));
+        // pev2 does not read the figures of a plan that has neither costs nor times.
+        let keys = keys.map(|key| if pev2.iter().any(|it| !it[key].is_null()) { key } else { "" });
+        let mut lines = Vec::from_iter(nodes.iter().map(|node| {
+            format!("{:?}", keys.map(|it| (node[it].as_f64().unwrap_or(0.0), node[it].as_str())))
+        }));
         lines.sort();
         lines
     };
@@ -141,12 +146,8 @@ fn pev2_reads_its_plans_as_we_do() {
         assert!(!own.is_empty(), "{}", path.display());
         if let Some(expected) = Some(path.with_extension("expected.json")).filter(|it| it.exists())
         {
-            assert_eq!(
-                describe(own),
-                describe(flatten(&read_json(&expected)["Plan"])),
-                "{}",
-                path.display()
-            );
+            let pev2 = flatten(&read_json(&expected)["Plan"]);
+            assert_eq!(describe(own, &pev2), describe(pev2.clone(), &pev2), "{}", path.display());
         }
     }
 }

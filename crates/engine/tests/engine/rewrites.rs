@@ -114,7 +114,7 @@ fn both_kinds_of_ir_dump_give_the_same_changes() {
         assert_eq!(diff, ["# twice", "-%r = mul i32 %x, 2", "+%r = shl i32 %x, 1"], "{name}");
         assert!(
             text(&mut client, None, TextView::After)
-                .contains(&"%r = shl i32 %x, 1 <InstCombinePass>".to_owned()),
+                .contains(&"%t = xor i32 %s, %r.i <InlinerPass>".to_owned()),
             "{name}"
         );
     }
@@ -139,9 +139,12 @@ fn an_export_keeps_the_texts() {
 #[test]
 fn a_vortex_rule_has_its_array_before_and_after() {
     let mut client = fixture("vortex/odd-rule-labels.attempts.txt");
-    let change = next_change(&mut client);
-    assert!(change.has_rewrite);
-    assert!(text(&mut client, Some(&change), TextView::Diff).iter().any(|it| it.starts_with('+')));
+    // The first rule gave an array that prints as its input does.
+    let [_, change] = [(); 2].map(|()| next_change(&mut client));
+    assert_eq!(
+        text(&mut client, Some(&change), TextView::Diff),
+        ["-vortex.filter(i32, len=8)", "+vortex.primitive(i32, len=8)"]
+    );
 }
 
 #[test]

@@ -108,6 +108,6 @@ mod tests {
             (PlanColumn::Off, -25_400.0),
             (PlanColumn::Total, 2.5e9),
         ];
-        assert_eq!(figures.map(text), ["999,999", "12.3M", "▼ 25k×", "2.50 s"]);
+        assert_eq!(figures.map(text), ["999,999", "12.3M", "▼ 25k×", "2.5 s"]);
     }
 }

@@ -27,6 +27,9 @@ pub(crate) static FORMAT: Format = Format {
     ..Format::PLAIN
 };
 
+/// The remark whose reason is in another remark.
+const UNEXPLAINED: &str = "couldn't vectorize loop";
+
 #[derive(Deserialize)]
 struct Pass {
     id: String,
@@ -54,7 +57,7 @@ struct Location {
 
 fn read(bytes: &[u8], _: Option<&str>, out: &mut TraceBuilder) -> Result<(), ReadError> {
     let (_, mut pending, records): (IgnoredAny, Vec<Pass>, Vec<Record>) = buffering::value(bytes)?;
-    let (mut passes, mut remarks) = (HashMap::default(), GccRemarks::default());
+    let (mut passes, mut remarks) = (HashMap::default(), Vec::<Remark>::new());
     while let Some(Pass { id, name, children }) = pending.pop() {
         passes.insert(id, name);
         pending.extend(children);
@@ -79,11 +82,22 @@ fn read(bytes: &[u8], _: Option<&str>, out: &mut TraceBuilder) -> Result<(), Rea
         let text: String = pieces.filter_map(Value::as_str).collect();
         // GCC appends any text that has no location, such as its statistics, to the last record.
         let first_line = text.trim_start().lines().next().unwrap_or_default();
-        message::remark(first_line, source).into_iter().for_each(|it| remarks.take(it, out));
+        remarks.extend(message::remark(first_line, source));
+        // A record has the reason before the loop's remark, and a log has it after.
+        if let [.., reason, remark] = &mut *remarks
+            && remark.name == UNEXPLAINED
+            && remark.explanations.is_empty()
+            && reason.name != UNEXPLAINED
+            && (reason.outcome, &reason.pass) == (Outcome::Declined, &remark.pass)
+        {
+            remark.explanations.push(reason.message());
+        }
     }
+    let mut collector = Collector::default();
+    remarks.into_iter().for_each(|it| collector.take(it, out));
     out.set_unit(Unit::Steps);
     let group = out.group(b"", String::new(), 0);
-    remarks.finish(out.track(b"gcc", group, Role::Thread, "GCC".to_owned(), 0), out);
+    collector.finish(out.track(b"gcc", group, Role::Thread, "GCC".to_owned(), 0), out);
     Ok(())
 }
 
@@ -97,7 +111,7 @@ pub(super) struct GccRemarks {
 
 impl GccRemarks {
     pub(super) fn take(&mut self, remark: Remark, out: &mut TraceBuilder) {
-        let lacks_reason = remark.name == "couldn't vectorize loop";
+        let lacks_reason = remark.name == UNEXPLAINED;
         if let Some(mut earlier) = self.unexplained.take() {
             let explains = remark.outcome == Outcome::Declined && !lacks_reason;
             earlier.explanations.extend(explains.then(|| remark.message()));

@@ -27,7 +27,9 @@ pub(super) fn plans(rows: &[Row]) -> Result<Vec<Value>, ReadError> {
 }
 
 fn of_box(own: &Box) -> Value {
-    let (name, lines) = own.name();
+    let (title, lines) = own.name();
+    // The other forms give `SortExec(TopK)` as `SortExec: TopK(…)`.
+    let name = title.split('(').next().unwrap_or_default().to_owned();
     let setting = |(key, value): (String, String)| match &*key {
         "" => value,
         "format" => format!("file_type={value}"),
