@@ -33,7 +33,7 @@ pub use self::rpc::code::{
 };
 pub use self::rpc::compare::{
     Change, ChangeLine, DiffColor, DiffSide, DiffSummary, Divergence, FrameDiff, Measure,
-    NameChange, RunTimes, Stats, StatsDelta, percent_change,
+    NameChange, PerCall, RunTimes, Stats, StatsDelta, percent_change,
 };
 pub use self::rpc::critical_path::{PathLink, PathName, PathSummary, PathTarget};
 pub use self::rpc::decisions::{DecisionGroup, DecisionQuery, GroupOrder};
@@ -56,6 +56,10 @@ pub use self::rpc::message::{
     Reply, Request, SelectTarget, TOO_LARGE_ADVICE, decode, encode,
 };
 pub use self::rpc::plan::{PlanCells, PlanColumn, PlanNode, PlanSummary};
+pub use self::rpc::runs::{
+    DEFAULT_THRESHOLD, Estimate, MAX_RUNS, MIN_RUNS, Run, RunsSummary, Timed, Verdict,
+    signed_percent,
+};
 pub use self::rpc::scene::{
     Bar, BarStyle, ChartId, Level, Rows, Scene, SceneRequest, SceneRow, Usage,
 };

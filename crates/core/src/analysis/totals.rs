@@ -166,6 +166,21 @@ impl Totals {
         join_all(parts.into_iter().map(percentiles_of_each)).await.concat()
     }
 
+    /// For each total in [`Self::all`]: the durations of up to `most` of its frames, evenly spaced.
+    pub async fn samples(&self, scope: &ResolvedScope, most: u32) -> Vec<Vec<i64>> {
+        let (mut samples, mut seen) =
+            (vec![Vec::new(); self.totals.len()], vec![0_u64; self.totals.len()]);
+        let mut take = |place: usize, frame: &Frame| {
+            let (count, taken) = (u64::from(self.totals[place].count), samples[place].len() as u64);
+            if seen[place] * u64::from(most) >= taken * count {
+                samples[place].push(scope.clip(frame));
+            }
+            seen[place] += 1;
+        };
+        self.for_each_frame(scope, &mut take).await;
+        samples
+    }
+
     /// Calls `take` with each frame that the totals count, and the index of its total.
     pub(super) async fn for_each_frame(
         &self,

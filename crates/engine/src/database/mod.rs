@@ -12,6 +12,7 @@ mod memory;
 mod pair;
 mod parts;
 pub(crate) mod places;
+mod repeats;
 pub(crate) mod styles;
 mod summary;
 

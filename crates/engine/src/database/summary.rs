@@ -66,6 +66,7 @@ impl Database {
             has_numbered_names,
             has_templates,
             has_categories: trace.labels().categories().any(|it| !it.is_empty()),
+            may_be_repeats: self.may_be_repeats(),
             gpu: self.gpu().info(),
             is_preview: self.is_preview,
         }

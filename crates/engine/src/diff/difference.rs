@@ -248,7 +248,7 @@ fn format_counts([before, after]: [AttemptCounts; 2]) -> String {
 }
 
 /// The key's values as text, leaving out nulls and any value equal to `name`.
-fn format_key(key: &Key, name: &str) -> Option<String> {
+pub(super) fn format_key(key: &Key, name: &str) -> Option<String> {
     let values = key.values().filter(|value| !value.is_null() && *value != name);
     let words = values.map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned));
     words.reduce(|all, next| all + " " + &next)

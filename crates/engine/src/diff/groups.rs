@@ -34,13 +34,13 @@ pub(super) async fn compare(
                 let sums = query.sums.iter().map(|key| (key.clone(), [Sum::Nothing; 2])).collect();
                 rows.push(NameChange {
                     function: function.clone(),
-                    delta: StatsDelta([None; 2]),
+                    delta: StatsDelta::default(),
                     sums,
                 });
             }
             let row = &mut rows[place];
             let stats =
-                row.delta.0[side].get_or_insert(Stats { count: 0, total: 0, self_time: None });
+                row.delta.sides[side].get_or_insert(Stats { count: 0, total: 0, self_time: None });
             stats.count += total.count;
             stats.total = stats.total.saturating_add(total.total);
             stats.self_time =

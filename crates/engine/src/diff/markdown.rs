@@ -1,7 +1,7 @@
 //! The report as Markdown, for a pull request. All text from a trace goes in code spans, so it
 //! cannot become markup, a link or a mention.
 
-use flamewalk_protocol::{ChangeLine, Escaped, Measure, NameChange, counted, shown_name};
+use flamewalk_protocol::{ChangeLine, Escaped, NameChange, counted, shown_name};
 
 use super::difference::text;
 use super::{Entry, Report};
@@ -13,7 +13,7 @@ impl Report {
     /// Renders the report with at most `rows` rows in each table.
     pub fn to_markdown(&self, rows: usize) -> String {
         let mut blocks = vec![format!("### {} → {}", code(&self.names[0]), code(&self.names[1]))];
-        blocks.push(self.headlines().join(" "));
+        blocks.push(self.headlines(code).join(" "));
         blocks.extend(self.divergence(code));
         blocks.extend(table(
             "| Change | Decision | Where | What |\n|---|---|---|---|",
@@ -21,12 +21,14 @@ impl Report {
             rows,
             change_row,
         ));
-        blocks.extend(table(
-            "| Name | Self | Change | Total | Count | Why |\n|---|--:|--:|--:|--:|---|",
-            self.moved_names(),
-            rows,
-            name_row,
-        ));
+        let (names, unlisted) = self.moved_names();
+        let headings = match self.repeats {
+            Some(_) => {
+                "| Name | Self | Change | 95% interval | Count | Why |\n|---|--:|--:|--:|--:|---|"
+            }
+            None => "| Name | Self | Change | Total | Count | Why |\n|---|--:|--:|--:|--:|---|",
+        };
+        blocks.extend(table(headings, names, rows, name_row).into_iter().chain(unlisted));
         let files = self
             .files
             .iter()
@@ -76,10 +78,8 @@ fn change_row(entry: &Entry<ChangeLine>) -> String {
 }
 
 fn name_row(entry: &Entry<NameChange>) -> String {
-    let (NameChange { function, delta, .. }, unit) = (&entry.it, entry.unit);
-    let [own, total, count] = Measure::ALL.map(|measure| entry.it.text(measure, unit));
-    let (change, cause) =
-        (unit.signed(delta.change(Measure::SelfTime)), entry.it.cause(unit).unwrap_or_default());
+    let ([change, own, total, count], function) = (entry.cells(), &entry.it.function);
+    let cause = entry.it.cause().unwrap_or_default();
     format!(
         "| {} | {own} | {change} | {total} | {count} | {cause} |",
         cell(&entry.in_file(&(shown_name(&function.name).to_owned() + &entry.it.sums_text())))

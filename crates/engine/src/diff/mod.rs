@@ -2,7 +2,7 @@
 //!
 //! The runs are one trace, [side by side](crate::Database::beside), so that every view works on
 //! either. To make a [`Comparison`], `counted` or `aligned` pairs the decisions, depending on their
-//! format, and `names` compares the times.
+//! format, and `names` compares the times. `runs` compares repeated runs instead, with `statistics`.
 
 mod aligned;
 mod counted;
@@ -11,17 +11,21 @@ mod divergence;
 mod evidence;
 mod frame_diff;
 mod groups;
+mod json;
 mod lists;
 mod markdown;
 mod matching;
 mod names;
+mod occurrences;
 mod report;
+mod runs;
+pub mod statistics;
 
 use std::collections::{HashMap, HashSet};
 
 use flamewalk_core::{CompactSort, FrameMatching, FrameRef, ResolvedScope, Role, Window};
 use flamewalk_formats::Format;
-use flamewalk_protocol::{DiffSummary, Divergence, RunTimes, Unit};
+use flamewalk_protocol::{DiffSummary, Divergence, RunTimes};
 
 pub use self::difference::Acceptance;
 use self::difference::{Difference, Losses};
@@ -30,6 +34,8 @@ pub(crate) use self::lists::Listing;
 use self::names::NameRow;
 pub(crate) use self::names::delta;
 pub use self::report::{Entry, Report, compare};
+pub(crate) use self::runs::summary as summary_of_runs;
+pub use self::runs::{RepeatedRuns, Repeats};
 use crate::convert;
 
 pub(crate) struct Comparison {
@@ -68,6 +74,17 @@ pub(crate) fn comparable(resolved: &ResolvedScope) -> ResolvedScope {
         only: None,
         ..resolved.clone()
     }
+}
+
+/// `None` for steps and for a planner's costs, which were never measured.
+fn run_times(resolved: &ResolvedScope, sides: [i64; 2]) -> Option<RunTimes> {
+    let unit = convert::unit(resolved.filtered.trace().unit());
+    let is_weight = resolved.tracks().any(|(_, it)| it.is_summed && it.role == Role::Sampled);
+    unit.is_measured().then_some(RunTimes {
+        sides,
+        unit,
+        is_wall_time: unit.is_time() && !is_weight,
+    })
 }
 
 impl Comparison {
@@ -119,15 +136,7 @@ impl Comparison {
     }
 
     pub(crate) fn brief(&self) -> DiffSummary {
-        let unit = convert::unit(self.resolved.filtered.trace().unit());
-        let is_weight =
-            self.resolved.tracks().any(|(_, it)| it.is_summed && it.role == Role::Sampled);
-        // Steps and a planner's costs were never measured.
-        let times = (!matches!(unit, Unit::Steps | Unit::Cost)).then_some(RunTimes {
-            sides: self.wall_times,
-            unit,
-            is_wall_time: unit.is_time() && !is_weight,
-        });
+        let times = run_times(&self.resolved, self.wall_times);
         let mut brief =
             DiffSummary { unchanged: self.decisions.unchanged, times, ..DiffSummary::default() };
         brief.divergence = self.divergence.clone();

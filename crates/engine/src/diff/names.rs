@@ -3,13 +3,18 @@
 use std::cmp::{Ordering, Reverse};
 use std::collections::{BinaryHeap, HashMap};
 
-use flamewalk_core::coop::block_on;
+use flamewalk_core::coop::{block_on, pause};
 use flamewalk_core::{
     CompactSort, FrameRef, Graph, NameId, NodeId, NodeStats, ResolvedScope, Totals,
 };
-use flamewalk_protocol::{Function, Measure, NameChange, Origin, Stats, StatsDelta};
+use flamewalk_protocol::{Function, Measure, NameChange, Origin, PerCall, Stats, StatsDelta};
 
+use super::statistics;
 use crate::convert;
+
+/// How many calls of a name are needed in each run to judge them, and how many are looked at.
+const MIN_CALLS: usize = 5;
+const SAMPLED_CALLS: u32 = 200;
 
 pub(super) struct NameRow {
     pub(super) normalized_name: NameId,
@@ -20,8 +25,12 @@ pub(super) struct NameRow {
 
 pub(super) async fn compare(resolved: &ResolvedScope) -> Vec<NameRow> {
     let (mut rows, mut places) = (Vec::<NameRow>::new(), HashMap::new());
+    let (mut calls, is_time) =
+        (Vec::<[Vec<i64>; 2]>::new(), convert::unit(resolved.filtered.trace().unit()).is_time());
     for side in [0, 1] {
-        for total in Totals::of(&resolved.side(side)).await.all() {
+        let run = resolved.side(side);
+        let totals = Totals::of(&run).await;
+        for (total, sample) in totals.all().iter().zip(totals.samples(&run, SAMPLED_CALLS).await) {
             let place = *places.entry((total.name, total.origin as u8)).or_insert(rows.len());
             if place == rows.len() {
                 let function = Function::named(
@@ -29,17 +38,59 @@ pub(super) async fn compare(resolved: &ResolvedScope) -> Vec<NameRow> {
                     convert::origin(total.origin),
                 );
                 let change =
-                    NameChange { function, delta: StatsDelta([None; 2]), sums: Vec::new() };
+                    NameChange { function, delta: StatsDelta::default(), sums: Vec::new() };
                 rows.push(NameRow { normalized_name: total.name, change, example: total.slowest });
             }
             let figures =
                 Stats { count: total.count.into(), total: total.total, self_time: total.self_time };
-            (rows[place].change.delta.0[side], rows[place].example) =
+            (rows[place].change.delta.sides[side], rows[place].example) =
                 (Some(figures), total.slowest);
+            calls.resize_with(rows.len(), Default::default);
+            if is_time && rows[place].change.function.origin.has_calls() {
+                calls[place][side] = sample;
+            }
         }
     }
+    rows.iter_mut()
+        .zip(judge_calls(&calls).await)
+        .for_each(|(row, it)| row.change.delta.per_call = it);
     rows.sort_compactly(|a, b| greatest_first(&a.change, &b.change));
     rows
+}
+
+/// A name's calls have changed if that is significant among all the names, and if their median has
+/// moved by half their interquartile range. The second keeps many calls from proving a trifle.
+async fn judge_calls(calls: &[[Vec<i64>; 2]]) -> Vec<Option<PerCall>> {
+    let (mut verdicts, mut tested, mut p_values) = (Vec::new(), Vec::new(), Vec::new());
+    for (place, sides) in calls.iter().enumerate() {
+        let fewest = sides[0].len().min(sides[1].len());
+        verdicts.push((fewest > 0).then_some(if fewest < MIN_CALLS {
+            PerCall::TooFew
+        } else {
+            PerCall::Steady
+        }));
+        if fewest >= MIN_CALLS {
+            let [before, after] = sides.each_ref().map(|it| statistics::logs(it));
+            let quartile = |sorted: &[f64], number: usize| sorted[sorted.len() * number / 4];
+            let spread = [&before, &after].map(|it| quartile(it, 3) - quartile(it, 1));
+            let shift = quartile(&after, 2) - quartile(&before, 2);
+            let verdict = if shift > 0.0 { PerCall::Slower } else { PerCall::Faster };
+            tested.push((
+                place,
+                (shift.abs() > spread[0].midpoint(spread[1]) / 2.0).then_some(verdict),
+            ));
+            p_values.push(statistics::p_value([&before, &after]));
+        }
+        if place % 512 == 0 {
+            pause().await;
+        }
+    }
+    for ((place, verdict), is_significant) in
+        tested.into_iter().zip(statistics::significant(&p_values))
+    {
+        verdicts[place] = verdict.filter(|_| is_significant).or(verdicts[place]);
+    }
+    verdicts
 }
 
 pub(super) fn greatest_first(a: &NameChange, b: &NameChange) -> Ordering {
@@ -48,9 +99,10 @@ pub(super) fn greatest_first(a: &NameChange, b: &NameChange) -> Ordering {
 }
 
 pub(crate) fn delta(sides: [NodeStats; 2]) -> StatsDelta {
-    StatsDelta(sides.map(|NodeStats { count, total, self_time }| {
+    let sides = sides.map(|NodeStats { count, total, self_time }| {
         (count > 0).then_some(Stats { count: count.into(), total, self_time: Some(self_time) })
-    }))
+    });
+    StatsDelta { sides, per_call: None }
 }
 
 pub(super) struct StackChange {
@@ -67,7 +119,7 @@ pub(super) fn stacks(resolved: &ResolvedScope, most: usize) -> (Vec<StackChange>
         (graph.children(None).collect::<Vec<_>>(), BinaryHeap::new(), 0);
     while let Some(node) = pending.pop() {
         let delta = delta(graph.sides(node));
-        if delta.0[0] != delta.0[1] {
+        if delta.sides[0] != delta.sides[1] {
             greatest.push((Reverse(delta.size(Measure::SelfTime)), node.0));
             moved += 1;
         }

@@ -1,23 +1,21 @@
-//! A comparison as a whole, of two files or of two folders. No field of its JSON may be renamed or
-//! removed.
+//! A comparison as a whole: of two files, of two folders, or of repeated runs.
 
 use std::collections::HashMap;
 
 use flamewalk_core::coop::block_on;
 use flamewalk_core::{Addresses, CompactSort, FrameRef};
 use flamewalk_protocol::{
-    Change, ChangeLine, DiffSummary, Divergence, Measure, NameChange, Origin, StatsDelta, Sum,
-    TableQuery, Unit, counted, grouped,
+    Change, ChangeLine, DEFAULT_THRESHOLD, DiffSummary, Divergence, Estimate, Measure, NameChange,
+    PerCall, RunTimes, TableQuery, Timed, Unit, counted, grouped,
 };
-use serde::ser::SerializeMap;
-use serde::{Serialize, Serializer};
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::difference::{Acceptance, Difference, Losses};
 use super::names::StackChange;
-use super::{Comparison, Evidence, groups, names};
+use super::runs::Repeats;
+use super::statistics::median;
+use super::{Comparison, Evidence, comparable, groups, names, occurrences};
 use crate::queries::record::{Record, TreePosition};
-use crate::queries::table::json::{group_json, sum_json};
 use crate::{Database, ScopedTrace};
 
 #[derive(Default)]
@@ -27,7 +25,7 @@ pub struct Report {
     pub names: [String; 2],
     pub brief: DiffSummary,
     pub decisions: Vec<Entry<ChangeLine>>,
-    /// Every name, the greatest change first.
+    /// Every name, the greatest change first. Of repeated runs, only those whose change is real.
     pub functions: Vec<Entry<NameChange>>,
     /// When folders are compared: the files that only one folder has, as added or removed.
     pub files: Vec<(String, Change)>,
@@ -36,9 +34,16 @@ pub struct Report {
     pub evidence: Evidence,
     /// Parallel to `decisions`: each difference, with its before and after as JSON. That is kept as
     /// text, which takes a twentieth of the memory of a value.
-    differences: Vec<(Difference, [Box<str>; 2])>,
-    stacks: Vec<Entry<StackChange>>,
-    omitted_stacks: u64,
+    pub(super) differences: Vec<(Difference, [Box<str>; 2])>,
+    pub(super) stacks: Vec<Entry<StackChange>>,
+    pub(super) omitted_stacks: u64,
+    /// Set if the sides are repeated runs.
+    pub repeats: Option<Repeats>,
+    /// The slowdown in percent that the user allows.
+    pub allowed: Option<f64>,
+    pub(super) timed: Timed,
+    /// With one run a side: the lengths of the occurrences of the timed name.
+    pub(super) occurrences: [Vec<i64>; 2],
 }
 
 #[non_exhaustive]
@@ -47,13 +52,19 @@ pub struct Entry<T> {
     pub file: Option<String>,
     pub unit: Unit,
     pub it: T,
+    /// For a name or a stack of repeated runs: how its self time changed.
+    pub estimate: Option<Box<Estimate>>,
 }
 
 /// Compares the two runs that [`Database::beside`] has joined. Set `stacks` to prepare the report
 /// for its JSON; it is the most stacks to include.
 pub fn compare(scoped: &ScopedTrace, is_exact: bool, stacks: Option<usize>) -> Report {
+    block_on(of_pair(scoped, is_exact, stacks))
+}
+
+pub(super) async fn of_pair(scoped: &ScopedTrace, is_exact: bool, stacks: Option<usize>) -> Report {
     let (database, runs) = (scoped.database(), scoped.database().runs.as_ref());
-    let comparison = block_on(Comparison::of(&scoped.resolved, &database.formats, is_exact));
+    let comparison = Comparison::of(&scoped.resolved, &database.formats, is_exact).await;
     let mut report = comparison.report(database);
     report.evidence = Evidence {
         data_loss: database.data_loss(),
@@ -76,7 +87,7 @@ fn json_text(value: &impl Serialize) -> Box<str> {
 }
 
 fn entry<T>(database: &Database, it: T) -> Entry<T> {
-    Entry { file: None, unit: database.unit(), it }
+    Entry { file: None, unit: database.unit(), it, estimate: None }
 }
 
 impl Comparison {
@@ -156,6 +167,47 @@ impl Report {
         Ok(())
     }
 
+    /// Makes the times those of one name. `scoped` must be the runs of this report.
+    pub fn time_only(&mut self, scoped: &ScopedTrace, timed: &Timed) {
+        let (Some(name), Some(times)) = (&timed.name, &mut self.brief.times) else { return };
+        let run = |side| {
+            block_on(occurrences::of(&comparable(&scoped.resolved).side(side), name, timed.warm_up))
+        };
+        (self.timed, self.occurrences) = (timed.clone(), [0, 1].map(run));
+        times.sides =
+            self.occurrences.each_ref().map(|it| it.iter().copied().fold(0, i64::saturating_add));
+    }
+
+    /// Fails if a name is timed that one side lacks.
+    pub fn check_timed_name(&self) -> Result<(), String> {
+        match (&self.timed.name, self.occurrences.iter().position(Vec::is_empty)) {
+            (Some(name), Some(side)) if self.repeats.is_none() => {
+                Err(occurrences::refusal(&self.names[side], name, self.timed.warm_up))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The title and the figures of what a time gate compares. `quote` is applied to a name.
+    pub fn gated_times(&self, quote: impl Fn(&str) -> String) -> Option<(String, RunTimes)> {
+        let times = self.brief.times?;
+        let Some(name) = &self.timed.name else { return Some((times.title(), times)) };
+        let sides = if self.repeats.is_some() {
+            times.sides
+        } else {
+            self.occurrences.each_ref().map(|it| median(it))
+        };
+        Some((
+            format!("Median {} of {}", times.unit.noun(), quote(name)),
+            RunTimes { sides, ..times },
+        ))
+    }
+
+    /// The slowdown in percent that verdicts are about.
+    pub fn threshold(&self) -> f64 {
+        self.allowed.unwrap_or(DEFAULT_THRESHOLD)
+    }
+
     /// Adds the report for one file of two folders. `change` is set if one folder lacks the file.
     pub fn add_file(&mut self, file: &str, change: Option<Change>, other: Report) {
         fn filed<T>(file: &str, entries: Vec<Entry<T>>) -> impl Iterator<Item = Entry<T>> {
@@ -175,6 +227,11 @@ impl Report {
         }
         // Skip unpaired files, or a missing run would make up for others that got slower.
         if let Some(times) = other.brief.times.filter(|_| change.is_none()) {
+            self.timed = other.timed;
+            self.occurrences
+                .iter_mut()
+                .zip(other.occurrences)
+                .for_each(|(all, more)| all.extend(more));
             match &mut brief.times {
                 Some(sums) if sums.unit == times.unit => {
                     sums.sides = [0, 1].map(|it| sums.sides[it].saturating_add(times.sides[it]));
@@ -218,8 +275,8 @@ impl Report {
         }
     }
 
-    /// The summary lines: one for the decision counts and one for the times.
-    pub fn headlines(&self) -> Vec<String> {
+    /// The summary lines: the decision counts, the times and any verdict. `quote` is applied to a name.
+    pub fn headlines(&self, quote: impl Fn(&str) -> String) -> Vec<String> {
         let DiffSummary { changes, lost, unchanged, times, .. } = self.brief;
         let classes = Change::ALL.into_iter().zip(changes).filter(|&(_, count)| count > 0);
         let mut counts: Vec<String> =
@@ -234,8 +291,31 @@ impl Report {
                 Some(format!("Decisions: {}.{}", counts.join(", "), lost.unwrap_or_default()))
             }
         };
-        let time = times.map(|times| format!("{}: {}.", times.title(), times.text()));
-        decisions.into_iter().chain(time).collect()
+        decisions.into_iter().chain(self.time_lines(quote)).collect()
+    }
+
+    fn time_lines(&self, quote: impl Fn(&str) -> String) -> Vec<String> {
+        let Some((title, times)) = self.gated_times(quote) else { return Vec::new() };
+        let counts = |counts: [usize; 2]| counts.map(|it| grouped(it as u64)).join(" and ");
+        if let Some(estimate) = self.repeats.as_ref().and_then(|it| it.time.as_ref()) {
+            let ([change, interval], threshold) = (estimate.texts(), self.threshold());
+            return vec![
+                format!(
+                    "{title}: {}, {change} (95% interval {interval}), in {} runs.",
+                    times.unit.moved(times.sides),
+                    counts(estimate.runs())
+                ),
+                format!(
+                    "Verdict: {}. {}",
+                    estimate.verdict(threshold).word(),
+                    estimate.explanation(threshold)
+                ),
+            ];
+        }
+        let of_name = self.timed.name.as_ref().map(|_| {
+            format!(", in {} occurrences", counts(self.occurrences.each_ref().map(Vec::len)))
+        });
+        vec![format!("{title}: {}{}.", times.text(), of_name.unwrap_or_default())]
     }
 
     /// Says where the runs diverge. `quote` is applied to the text that comes from a trace.
@@ -259,98 +339,58 @@ impl Report {
         entries
     }
 
-    /// The names whose figures changed, by descending change in self time. Steps are left out.
-    pub fn moved_names(&self) -> Vec<&Entry<NameChange>> {
+    /// The names whose figures changed, by descending change in self time. Steps are left out. Also
+    /// returns a sentence on the names that are left out because their change may be noise.
+    pub fn moved_names(&self) -> (Vec<&Entry<NameChange>>, Option<String>) {
+        /// One slow call does not move a median, so a change of this part of the run is listed anyway.
+        const NOTABLE: i64 = 100;
         let mut entries: Vec<_> = self.functions.iter().collect();
+        if let Some(repeats) = &self.repeats {
+            let rest = repeats.name_count - entries.len() as u64;
+            let whose =
+                if entries.is_empty() { ["name", "names"] } else { ["other name", "other names"] };
+            let words =
+                format!("The runs show no real change in {}.", counted(rest, whose[0], whose[1]));
+            return (entries, (rest > 0).then_some(words));
+        }
         entries.retain(|Entry { unit, it, .. }| {
-            unit.is_measure() && it.delta.0[0] != it.delta.0[1]
+            unit.is_measure() && it.delta.sides[0] != it.delta.sides[1]
                 || it.sums.iter().any(|(_, [before, after])| before != after)
+        });
+        let (all, whole) = (entries.len(), self.brief.times.map_or(0, |it| it.sides[0]));
+        entries.retain(|Entry { it: NameChange { delta, .. }, .. }| {
+            delta.per_call != Some(PerCall::Steady)
+                || delta.change(Measure::Count) != 0
+                || delta.change(Measure::SelfTime).saturating_abs() > whole / NOTABLE
         });
         entries.sort_compactly_by_key(|entry| {
             std::cmp::Reverse(entry.it.delta.size(Measure::SelfTime))
         });
-        entries
-    }
-}
-
-/// The JSON of `flamewalk diff --json`. Each row is made only as it is written.
-impl Serialize for Report {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let decision = |at: usize| {
-            let (entry, (difference, sides)) = (self.decisions.get(at)?, &self.differences[at]);
-            let [before, after] = sides.each_ref().map(|it| it.parse::<Value>().ok());
-            Some(json!({
-                "change": difference.change, "lost": difference.is_lost, "key": difference.keys.last(),
-                "before": before, "after": after, "accepted": entry.it.accepted, "file": entry.file,
-            }))
-        };
-        let name = |at: usize| {
-            let entry @ Entry { it: NameChange { function, delta, sums }, .. } =
-                self.functions.get(at)?;
-            let mut record = json!({"name": function.name, "origin": function.origin});
-            if !function.group.is_empty() || !sums.is_empty() {
-                let both = |[before, after]: [Sum; 2]| json!({"before": sum_json(before), "after": sum_json(after)});
-                record["group"] = group_json(function);
-                record["sums"] =
-                    sums.iter().map(|(key, sums)| (format!("args.{key}"), both(*sums))).collect();
-            }
-            Some(entry.with_figures(record, *delta, function.origin))
-        };
-        let stack = |at: usize| {
-            let entry = self.stacks.get(at)?;
-            Some(entry.with_figures(
-                json!({"stack": entry.it.names}),
-                entry.it.delta,
-                entry.it.origin,
-            ))
-        };
-        let file = |at: usize| {
-            self.files.get(at).map(|(file, change)| json!({"file": file, "change": change}))
-        };
-        let (mut fields, times) = (serializer.serialize_map(None)?, self.brief.times);
-        fields.serialize_entry("decisions", &Rows(&decision))?;
-        fields.serialize_entry("names", &Rows(&name))?;
-        fields.serialize_entry("stacks", &Rows(&stack))?;
-        fields.serialize_entry("omitted_stacks", &self.omitted_stacks)?;
-        fields.serialize_entry("unchanged", &self.brief.unchanged)?;
-        fields.serialize_entry(
-            "time",
-            &times.map(|it| json!({"before": it.sides[0], "after": it.sides[1]})),
-        )?;
-        fields.serialize_entry("time_unit", &times.map(|it| it.unit))?;
-        let divergence = self.brief.divergence.as_ref().map(|it| {
-            let changed = json!({"before": it.frames[0].is_some(), "after": it.frames[1].is_some()});
-            json!({"rule": it.rule, "subject": it.subject, "changed": changed, "inputs_differ": it.inputs_differ})
-        });
-        fields.serialize_entry("divergence", &divergence)?;
-        fields.serialize_entry("files", &Rows(&file))?;
-        fields.serialize_entry("stale", &self.stale)?;
-        fields.serialize_entry("notes", &self.brief.notes)?;
-        fields.end()
-    }
-}
-
-/// A list, given as a function from each index to its row.
-struct Rows<'a>(&'a dyn Fn(usize) -> Option<Value>);
-
-impl Serialize for Rows<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq((0..).map_while(self.0))
+        let steady = counted(
+            (all - entries.len()) as u64,
+            "name moved no more than its calls vary",
+            "names moved no more than their calls vary",
+        );
+        let words = (all > entries.len()).then(|| steady + ".");
+        (entries, words)
     }
 }
 
 impl<T> Entry<T> {
-    fn with_figures(&self, mut record: Value, delta: StatsDelta, origin: Origin) -> Value {
-        (record["before"], record["after"]) = (json!(delta.0[0]), json!(delta.0[1]));
-        record["change"] = Value::from_iter(Measure::ALL.map(|it| (it.word(), delta.change(it))));
-        (record["cause"], record["unit"]) =
-            (json!(delta.cause(origin, self.unit)), json!(self.unit));
-        record["file"] = json!(self.file);
-        record
-    }
-
     /// Prefixes `text` with the entry's file, if there is one.
     pub fn in_file(&self, text: &str) -> String {
         self.file.as_ref().map_or_else(|| text.to_owned(), |file| format!("{file}: {text}"))
+    }
+}
+
+impl Entry<NameChange> {
+    /// The change, the self time, the total or else the interval, and the count.
+    pub fn cells(&self) -> [String; 4] {
+        let [own, total, count] = Measure::ALL.map(|measure| self.it.text(measure, self.unit));
+        let [change, total] = match &self.estimate {
+            Some(estimate) => estimate.texts(),
+            None => [self.unit.signed(self.it.delta.change(Measure::SelfTime)), total],
+        };
+        [change, own, total, count]
     }
 }

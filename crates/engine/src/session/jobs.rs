@@ -14,7 +14,7 @@ use flamewalk_protocol::{
 
 use super::list::{Folds, List};
 use crate::ScopedTrace;
-use crate::diff::{Comparison, Listing};
+use crate::diff::{Comparison, Listing, summary_of_runs};
 use crate::queries::decisions::Groups;
 use crate::queries::outline::Outline;
 use crate::queries::plan::{PlanList, PlanTable};
@@ -59,6 +59,7 @@ impl Results {
             | JobRequest::Overview
             | JobRequest::ArgumentKeys
             | JobRequest::Gpu
+            | JobRequest::Runs(..)
             | JobRequest::Plan
             | JobRequest::Rewrite(..)
             | JobRequest::Source(_) => {}
@@ -224,6 +225,9 @@ async fn run(
             storing(JobResult::Graph(graph.size()), move |results| {
                 results.graphs[kind.chart()] = Some(graph)
             })
+        }
+        JobRequest::Runs(timed, threshold) => {
+            just(JobResult::Runs(summary_of_runs(&scoped, timed, threshold).await?.into()))
         }
         JobRequest::Compare => {
             let comparison = compare().await?;

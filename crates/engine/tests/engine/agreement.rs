@@ -141,7 +141,7 @@ fn a_filter_applies_to_both_runs() {
         };
         assert_eq!(
             (compared.changes, compared.times.unwrap().sides),
-            ([0; 6], [time; 2]),
+            ([0; 7], [time; 2]),
             "{transform:?}"
         );
     }

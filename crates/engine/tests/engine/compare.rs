@@ -234,7 +234,7 @@ fn more_calls_differ_from_slower_calls_whatever_the_ids_and_counters() {
     let found = diff(before, after);
     assert_eq!(
         columns(list(&found, "names"), &["name", "cause"]),
-        "Step#* null, sort slower per call, read called more often, old gone"
+        "Step#* null, sort too few calls to tell, read called more often, old gone"
     );
     assert_eq!(found["stacks"][1]["stack"], json!(["Step#*", "sort"]));
     assert_eq!(found["stacks"][1]["change"], json!({"self": 30_000, "total": 30_000, "count": 0}));

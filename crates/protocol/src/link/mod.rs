@@ -325,6 +325,15 @@ mod tests {
     }
 
     #[test]
+    fn the_keys_of_repeated_runs_read_and_write() {
+        let frozen = include_str!("../../../../tests/fixtures/links/v1-runs.txt").trim();
+        let Link { view, .. } =
+            Link::parse(frozen).inspect(|it| assert_eq!(it.to_string(), frozen)).unwrap();
+        assert_eq!((view.tab, view.warm_up), (Some(Tab::Runs), 1));
+        assert_eq!([view.timed_name.unwrap(), view.threshold.unwrap()], ["Step#*", "2.5"]);
+    }
+
+    #[test]
     fn a_checksum_belongs_to_the_source_before_it() {
         const PAIR: &str = "#v=1&before_url=a.json&checksum=3-x44bc2cf5ad770999&url=a.json";
         let link = Link::parse(PAIR).unwrap();

@@ -15,6 +15,7 @@ pub enum Tab {
     Decisions,
     Compare,
     Gpu,
+    Runs,
 }
 
 variants!(Tab, word);
@@ -29,6 +30,7 @@ impl Tab {
             Tab::Decisions => "Decisions",
             Tab::Compare => "Compare",
             Tab::Gpu => "GPU",
+            Tab::Runs => "Runs",
         }
     }
 
@@ -37,6 +39,7 @@ impl Tab {
         match self {
             Tab::Timeline => true,
             Tab::Compare => !info.sides.is_empty(),
+            Tab::Runs => !info.sides.is_empty() && info.sides.iter().all(|it| it.may_be_repeats),
             Tab::Gpu => info.gpu.devices > 0,
             Tab::Decisions => info.summary.decisions.total() > 0,
             _ => info.summary.frames.total() > 0,
@@ -50,10 +53,15 @@ impl Tab {
             FirstView::Outline => Tab::Outline,
             FirstView::Decisions(_) => Tab::Decisions,
         };
-        [Tab::Compare, suited, Tab::Outline]
+        [Tab::Runs, Tab::Compare, suited, Tab::Outline]
             .into_iter()
             .find(|tab| tab.is_offered(info))
             .unwrap_or(Tab::Timeline)
+    }
+
+    /// Whether the tab is about both sides of a comparison at once.
+    pub fn shows_both_sides(self) -> bool {
+        matches!(self, Tab::Compare | Tab::Runs)
     }
 
     /// Whether the tab lists the timeline's frames, and so shares the timeline's selection.

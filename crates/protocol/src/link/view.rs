@@ -11,6 +11,7 @@ use crate::rpc::critical_path::PathTarget;
 use crate::rpc::decisions::GroupOrder;
 use crate::rpc::functions::{Column, Sort, TableQuery};
 use crate::rpc::plan::PlanColumn;
+use crate::rpc::runs::Timed;
 use crate::scope::{Filters, Scope, Search, Side, TrackFilter, Transform};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -49,6 +50,10 @@ pub struct ViewState {
     pub heat_map: Option<String>,
     pub plan_order: Option<PlanColumn>,
     pub text_view: Option<TextView>,
+    /// What the Runs view times, how many occurrences it skips, and its threshold in percent.
+    pub timed_name: Option<String>,
+    pub warm_up: i64,
+    pub threshold: Option<String>,
 }
 
 /// One end of a window. It has a fraction, because on a short axis an edge falls between ticks.
@@ -122,6 +127,10 @@ impl ViewState {
         }
     }
 
+    pub fn timed(&self) -> Timed {
+        Timed { name: self.timed_name.clone(), warm_up: self.warm_up.try_into().unwrap_or(0) }
+    }
+
     /// How the Functions table is grouped and sorted.
     pub fn table(&self) -> TableQuery {
         let sort = Sort {
@@ -138,7 +147,7 @@ impl ViewState {
         (self.group_by, self.sums, self.is_sort_reversed) = (group_by, sums, sort.reversed);
     }
 
-    fn fields(&mut self) -> [(&'static str, &mut dyn Field); 51] {
+    fn fields(&mut self) -> [(&'static str, &mut dyn Field); 54] {
         let ViewState { chosen, search, filters, tracks, .. } = self;
         [
             ("view", &mut self.tab),
@@ -192,6 +201,9 @@ impl ViewState {
             ("heat_map", &mut self.heat_map),
             ("plan_order", &mut self.plan_order),
             ("text", &mut self.text_view),
+            ("on", &mut self.timed_name),
+            ("warm_up", &mut self.warm_up),
+            ("threshold", &mut self.threshold),
         ]
     }
 

@@ -32,6 +32,8 @@ pub enum Change {
     Reargued,
     Added,
     Removed,
+    /// Among repeated runs, it is applied more often in one than in another of the same side.
+    Unstable,
 }
 
 variants!(Change, word);
@@ -40,7 +42,7 @@ variants!(Change, word);
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct DiffSummary {
     /// The number of changes of each class, in the order of [`Change::ALL`].
-    pub changes: [u64; 6],
+    pub changes: [u64; Change::ALL.len()],
     /// How many of the changes mean that something is no longer applied, or is applied less often.
     pub lost: u64,
     pub unchanged: u64,
@@ -142,13 +144,28 @@ impl Measure {
     }
 }
 
-/// The statistics of a name or stack in both runs, with `None` for a run in which it is absent.
+/// The statistics of a name or stack in both runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct StatsDelta {
+    /// `None` for a run in which it is absent.
+    pub sides: [Option<Stats>; 2],
+    /// Set for a name whose calls were timed in both runs.
+    pub per_call: Option<PerCall>,
+}
+
+/// How the calls of a name changed, judged by how much they vary within each run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct StatsDelta(pub [Option<Stats>; 2]);
+pub enum PerCall {
+    Slower,
+    Faster,
+    /// Any change is small, or no greater than the spread of the calls.
+    Steady,
+    TooFew,
+}
 
 impl StatsDelta {
     pub fn of(self, measure: Measure) -> [i64; 2] {
-        self.0.map(Option::unwrap_or_default).map(|figures| match measure {
+        self.sides.map(Option::unwrap_or_default).map(|figures| match measure {
             Measure::SelfTime => figures.self_time.unwrap_or(0),
             Measure::Total => figures.total,
             Measure::Count => figures.count as i64,
@@ -177,8 +194,8 @@ impl StatsDelta {
     }
 
     /// A short explanation of why the total changed, such as `called more often`.
-    pub fn cause(self, origin: Origin, unit: Unit) -> Option<String> {
-        let [before, after] = match self.0 {
+    pub fn cause(self, origin: Origin) -> Option<String> {
+        let [before, after] = match self.sides {
             [Some(_), Some(_)] if !origin.has_calls() => return None,
             [Some(before), Some(after)] => [before, after],
             [before, _] => return Some(if before.is_some() { "gone" } else { "new" }.to_owned()),
@@ -188,13 +205,15 @@ impl StatsDelta {
         } else {
             "called less often"
         });
-        let status =
-            match DiffColor::between([before, after].map(|it| it.total / it.count.max(1) as i64)) {
-                DiffColor::Worse | DiffColor::MuchWorse => Some("slower per call"),
-                DiffColor::Better | DiffColor::MuchBetter => Some("faster per call"),
-                DiffColor::Same | DiffColor::Other => None,
-            };
-        let words: Vec<&str> = calls.into_iter().chain(status.filter(|_| unit.is_time())).collect();
+        let means = DiffColor::between([before, after].map(|it| it.total / it.count.max(1) as i64));
+        let per_call = match self.per_call.filter(|_| means != DiffColor::Same) {
+            Some(PerCall::Slower) => Some("slower per call"),
+            Some(PerCall::Faster) => Some("faster per call"),
+            Some(PerCall::Steady) => Some("within the spread of its calls"),
+            Some(PerCall::TooFew) => Some("too few calls to tell"),
+            None => None,
+        };
+        let words: Vec<&str> = calls.into_iter().chain(per_call).collect();
         (!words.is_empty()).then(|| words.join(", "))
     }
 }
@@ -226,8 +245,8 @@ impl NameChange {
         }
     }
 
-    pub fn cause(&self, unit: Unit) -> Option<String> {
-        self.delta.cause(self.function.origin, unit)
+    pub fn cause(&self) -> Option<String> {
+        self.delta.cause(self.function.origin)
     }
 }
 

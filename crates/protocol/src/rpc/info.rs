@@ -37,6 +37,8 @@ pub struct TraceInfo {
     /// These two are found in a sample of the decisions.
     pub has_functions: bool,
     pub has_library_code: bool,
+    /// The files may be repeated runs of one job. They are not the ranks of a job, or a build.
+    pub may_be_repeats: bool,
     pub gpu: GpuInfo,
     /// The file is still loading, and this describes only the part read so far.
     pub is_preview: bool,

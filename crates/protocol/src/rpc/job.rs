@@ -12,6 +12,7 @@ use super::gpu::GpuReport;
 use super::layout::Activity;
 use super::list::ListKind;
 use super::plan::PlanSummary;
+use super::runs::{RunsSummary, Timed};
 use super::scene::{BarStyle, ChartId};
 use super::summary::Decisions;
 use crate::field::ArgumentKey;
@@ -45,6 +46,8 @@ pub enum JobRequest {
     Gpu,
     /// Once it finishes, the timeline marks the path while there is no search. `None` clears it.
     CriticalPath(Option<PathTarget>),
+    /// Compares the two sides as repeated runs, against a threshold in percent.
+    Runs(Timed, f64),
     Plan,
     /// The texts that a frame changed. With no frame, each text as the last rule left it.
     Rewrite(Option<FrameHandle>, TextView),
@@ -78,6 +81,7 @@ pub enum JobResult {
     Search(Option<SearchResult>),
     Gpu(GpuReport),
     CriticalPath(Option<PathSummary>),
+    Runs(Box<RunsSummary>),
     Plan(PlanSummary),
     Rewrite(Code),
     Source(SourceNotes),

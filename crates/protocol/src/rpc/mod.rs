@@ -16,6 +16,7 @@ pub(crate) mod layout;
 pub(crate) mod list;
 pub(crate) mod message;
 pub(crate) mod plan;
+pub(crate) mod runs;
 pub(crate) mod scene;
 pub(crate) mod socket;
 pub(crate) mod summary;

@@ -31,6 +31,11 @@ impl Unit {
         self == Unit::Nanoseconds
     }
 
+    /// False for steps and for a planner's costs, which are the same in every run.
+    pub fn is_measured(self) -> bool {
+        !matches!(self, Unit::Steps | Unit::Cost)
+    }
+
     /// Whether the unit measures something. Steps do not: they only give a tree its shape.
     pub fn is_measure(self) -> bool {
         self != Unit::Steps

@@ -1,0 +1,42 @@
+//! Which files of a trace make up each of several repeated runs.
+
+use std::collections::{BTreeSet, HashMap};
+
+use flamewalk_protocol::MIN_RUNS;
+
+use super::Database;
+
+impl Database {
+    /// The name and the tracks of each run among these tracks. A run is a file or a folder right
+    /// inside the folder that holds them all.
+    pub(crate) fn repeats(&self, tracks: impl Iterator<Item = u32>) -> Vec<(String, Vec<u32>)> {
+        let parts = |track: u32| {
+            let source = &self.trace.sources()[self.trace.tracks()[track as usize].source];
+            (track, Vec::from_iter(source.name.split(['/', '\\'])))
+        };
+        let paths = Vec::from_iter(tracks.map(parts));
+        let is_shared =
+            |&at: &usize| paths.iter().all(|it| it.1.len() > at + 1 && it.1[at] == paths[0].1[at]);
+        let depth = (0..paths.first().map_or(0, |it| it.1.len())).take_while(is_shared).count();
+        let (mut runs, mut places) = (Vec::<(String, Vec<u32>)>::new(), HashMap::new());
+        for (track, path) in &paths {
+            // Two files may have one name, so a file is known by its place.
+            let file =
+                (path.len() == depth + 1).then(|| self.trace.tracks()[*track as usize].source);
+            let place = *places.entry((path[depth], file)).or_insert(runs.len());
+            runs.extend((place == runs.len()).then(|| (path[depth].to_owned(), Vec::new())));
+            runs[place].1.push(*track);
+        }
+        runs
+    }
+
+    pub(super) fn may_be_repeats(&self) -> bool {
+        let numbers = Vec::from_iter(self.gpu().ranks.iter().filter_map(|it| it.number));
+        let are_ranks = numbers.len() > 1 && BTreeSet::from_iter(&numbers).len() == numbers.len();
+        let sources = self.trace.sources();
+        sources.len() >= MIN_RUNS
+            && self.unit().is_measured()
+            && !are_ranks
+            && !sources.iter().any(|it| it.is_embedded)
+    }
+}
