@@ -133,6 +133,14 @@ impl FilterArgs {
         open(both, &self.add_to(scope.without_search()))
     }
 
+    /// The same for one of repeated runs.
+    pub(crate) fn open_repeat(&self, run: Database) -> Result<ScopedTrace> {
+        let mut scope = self.link.as_deref().map(scope_of_one_run).unwrap_or_default();
+        // A link's ids are of the tracks of all the runs together.
+        (scope.tracks.only, scope.tracks.hidden) = Default::default();
+        open(run, &self.add_to(scope.without_search()))
+    }
+
     fn add_to(&self, mut scope: Scope) -> Scope {
         let transforms = &mut scope.filters.transforms;
         transforms.extend(self.hide.iter().cloned().map(Transform::Hide));

@@ -6,6 +6,7 @@ mod diff;
 mod export;
 mod gpu;
 mod optimizers;
+mod repeats;
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;

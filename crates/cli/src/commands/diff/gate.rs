@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use flamewalk_engine::diff::Report;
-use flamewalk_protocol::{Change, counted, percent_change};
+use flamewalk_protocol::{Change, Verdict, counted, percent_change};
 
 use crate::terminal;
 
@@ -12,9 +12,9 @@ pub(super) struct Gates {
     /// Exit with 1 if there is such a change that is not accepted
     #[arg(long, value_name = "CHANGE", value_delimiter = ',')]
     fail_on: Vec<Gate>,
-    /// Exit with 1 if the wall time grew by more than this
+    /// Exit with 1 if the wall time grew by more than this. With --runs, exit with 3 if the runs do not settle it
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
-    fail_if_slower: Option<f64>,
+    pub(super) fail_if_slower: Option<f64>,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -91,7 +91,7 @@ impl Gates {
 }
 
 fn time_failure(report: &Report, allowed: f64) -> Result<Option<String>> {
-    let times = report.brief.times.context(
+    let (title, times) = report.gated_times(str::to_owned).context(
         "--fail-if-slower needs times on both sides: of two files, or of a file that both folders have. For decisions, use --fail-on",
     )?;
     if let Some(empty) = times.sides.iter().position(|&time| time == 0) {
@@ -101,10 +101,14 @@ fn time_failure(report: &Report, allowed: f64) -> Result<Option<String>> {
             report.names[empty]
         );
     }
-    let [before, after] = times.sides;
-    Ok(((after - before) as f64 * 100.0 > before as f64 * allowed).then(|| {
-        let (title, change) =
-            (times.title().to_lowercase(), percent_change(times.sides).unwrap_or_default());
-        format!("the {title} is {change}, over the {allowed}% allowed")
-    }))
+    let (title, [before, after]) = (title[..1].to_lowercase() + &title[1..], times.sides);
+    let change = match report.repeats.as_ref().and_then(|it| it.time.as_ref()) {
+        Some(time) => {
+            let [change, interval] = time.texts();
+            (time.verdict(allowed) == Verdict::Slower).then(|| format!("{change} ({interval})"))
+        }
+        None => percent_change(times.sides)
+            .filter(|_| (after - before) as f64 * 100.0 > before as f64 * allowed),
+    };
+    Ok(change.map(|change| format!("the {title} is {change}, over the {allowed}% allowed")))
 }

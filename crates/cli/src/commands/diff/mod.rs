@@ -2,25 +2,29 @@
 
 mod accept;
 mod gate;
-mod runs;
+mod pairs;
+mod repeats;
 mod text;
 
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Error, Result, ensure};
 use flamewalk_engine::diff::{Report, compare};
 use flamewalk_engine::{FORMATS, Format};
+use flamewalk_protocol::{Timed, Verdict};
 
 use crate::args::grouping::GroupingArgs;
-use crate::args::input::one_of;
+use crate::args::input::{ReadArgs, one_of};
 use crate::args::scope::FilterArgs;
 use crate::terminal;
 
 /// The defaults for `--limit`: rows in each text table, and stacks in JSON.
 const ROWS: usize = 20;
 const STACKS: usize = 1000;
+/// The exit code of a time gate that the runs do not settle.
+const INCONCLUSIVE: u8 = 3;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -29,6 +33,15 @@ pub(crate) struct Options {
     before: PathBuf,
     /// The later run
     after: PathBuf,
+    /// Take each side as a folder or a zip of repeated runs, and give each change with its 95% interval
+    #[arg(long, conflicts_with_all = ["group_by", "sum"])]
+    runs: bool,
+    /// Time only this name or family, such as 'Step#*', by the median of its occurrences in a run
+    #[arg(long, value_name = "NAME")]
+    on: Option<String>,
+    /// Skip the first N occurrences of that name in each run [default if given: 1]
+    #[arg(long, value_name = "N", requires = "on", num_args = 0..=1, default_missing_value = "1")]
+    warm_up: Option<usize>,
     /// Read the inputs as this format, rather than telling it from their content
     #[arg(long, value_parser = one_of(FORMATS, |format| format.id))]
     format: Option<&'static Format>,
@@ -65,23 +78,72 @@ pub(crate) fn run(options: &Options) -> Result<ExitCode> {
     let accepted =
         options.accept.iter().map(|path| accept::read(path)).collect::<Result<Vec<_>>>()?;
     let stacks = options.json.then(|| options.limit.unwrap_or(STACKS));
-    let mut report = runs::compare(options, |both| {
-        let (scoped, query) =
-            (options.filters.open_pair(both)?, options.grouping.query(options.filters.link()));
-        let mut report = compare(&scoped, options.exact, stacks);
-        if query.is_grouped() || !query.sums.is_empty() {
-            report.group(&scoped, &query).map_err(|cause| anyhow!(cause))?;
-        }
-        Ok(report)
-    })?;
+    let mut report = if options.runs {
+        repeats::compare(options, stacks)?
+    } else {
+        compare_once(options, stacks)?
+    };
     report.accept(accepted.concat());
+    report.allowed = options.gates.fail_if_slower;
     let failures = options.gates.failures(&report, options.format.is_some())?;
     // A reader that stops early must not turn a failure into a pass.
     match print(options, &report) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => return Err(error.into()),
         _ => failures.iter().for_each(|failure| terminal::report("failed", failure)),
     }
-    Ok(ExitCode::from(u8::from(!failures.is_empty())))
+    let time = report.repeats.as_ref().and_then(|it| it.time.as_ref()).zip(report.allowed);
+    match time.filter(|(time, allowed)| time.verdict(*allowed) == Verdict::Inconclusive) {
+        Some((time, allowed)) if failures.is_empty() => {
+            terminal::report("inconclusive", &time.explanation(allowed));
+            Ok(ExitCode::from(INCONCLUSIVE))
+        }
+        _ => Ok(ExitCode::from(u8::from(!failures.is_empty()))),
+    }
+}
+
+/// Compares one run with one run.
+fn compare_once(options: &Options, stacks: Option<usize>) -> Result<Report> {
+    const CAVEAT: &str = "With one run a side, this cannot see the noise between runs. Record several, and use --runs";
+    let mut report = pairs::compare(options, |both| {
+        let (scoped, query) =
+            (options.filters.open_pair(both)?, options.grouping.query(options.filters.link()));
+        let mut report = compare(&scoped, options.exact, stacks);
+        if query.is_grouped() || !query.sums.is_empty() {
+            report.group(&scoped, &query).map_err(Error::msg)?;
+        }
+        report.time_only(&scoped, &options.timed());
+        Ok(report)
+    })?;
+    report.check_timed_name().map_err(Error::msg)?;
+    ensure!(
+        options.on.is_none() || report.brief.times.is_some(),
+        "--on needs times on both sides, and these runs hold none"
+    );
+    if options.on.is_some() || options.gates.fail_if_slower.is_some() {
+        report.brief.notes.push(CAVEAT.to_owned());
+    }
+    Ok(report)
+}
+
+impl Options {
+    fn timed(&self) -> Timed {
+        let linked = self.filters.link().filter(|_| self.on.is_none()).map(|it| it.view.timed());
+        linked.unwrap_or(Timed { name: self.on.clone(), warm_up: self.warm_up.unwrap_or(0) })
+    }
+
+    fn reading(&self) -> Result<ReadArgs> {
+        let flags = ReadArgs {
+            format: self.format,
+            sample_type: self.sample_type.clone(),
+            ..ReadArgs::default()
+        };
+        let reading = self.filters.reading(&flags)?;
+        ensure!(
+            reading.parts.is_none(),
+            "the link compares two parts of one trace, and `diff` compares two files. Export each part from the viewer"
+        );
+        Ok(reading)
+    }
 }
 
 fn print(options: &Options, report: &Report) -> io::Result<()> {

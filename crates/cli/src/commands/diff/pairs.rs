@@ -10,7 +10,6 @@ use flamewalk_protocol::Change;
 
 use super::Options;
 use crate::args::input;
-use crate::args::input::ReadArgs;
 use crate::files::paths::{self, display_name};
 use crate::terminal::ProgressLine;
 
@@ -19,16 +18,7 @@ pub(super) fn compare(
     compare: impl Fn(Database) -> Result<Report>,
 ) -> Result<Report> {
     let paths = [&options.before, &options.after];
-    let flags = ReadArgs {
-        format: options.format,
-        sample_type: options.sample_type.clone(),
-        ..ReadArgs::default()
-    };
-    let reading = options.filters.reading(&flags)?;
-    ensure!(
-        reading.parts.is_none(),
-        "the link compares two parts of one trace, and `diff` compares two files. Export each part from the viewer"
-    );
+    let reading = options.reading()?;
     let open = |path: &Path| {
         input::load(&[path.to_owned()], &reading).map(|run| (display_name(path), run))
     };

@@ -3,12 +3,15 @@
 use std::io::{self, Write};
 
 use flamewalk_engine::diff::Report;
-use flamewalk_protocol::{ChangeLine, Escaped, Measure, NameChange, counted, shown_name};
+use flamewalk_protocol::{ChangeLine, Escaped, counted, shown_name};
 use serde_json::json;
 
 pub(super) fn write(out: &mut impl Write, report: &Report, rows: usize) -> io::Result<()> {
     writeln!(out, "{} → {}", Escaped(&report.names[0]), Escaped(&report.names[1]))?;
-    report.headlines().iter().try_for_each(|line| writeln!(out, "{line}"))?;
+    report
+        .headlines(|it| Escaped(it).to_string())
+        .iter()
+        .try_for_each(|line| writeln!(out, "{line}"))?;
     report
         .divergence(|it| Escaped(it).to_string())
         .iter()
@@ -27,27 +30,27 @@ pub(super) fn write(out: &mut impl Write, report: &Report, rows: usize) -> io::R
             .fold(shown_name(name).to_owned(), |title, subject| title + "  " + subject);
         writeln!(out, "\n{:<10} {}", change.word(), Escaped(&title))?;
         let accepted = accepted.as_ref().map(|reason| format!("accepted: {reason}"));
-        for line in
-            [what.clone(), format!("at {}", entry.in_file(place))].into_iter().chain(accepted)
-        {
+        let place =
+            Some(entry.in_file(place)).filter(|it| !it.is_empty()).map(|it| format!("at {it}"));
+        for line in [Some(what.clone()), place, accepted].into_iter().flatten() {
             writeln!(out, "{:10} {}", "", Escaped(&line))?;
         }
     }
     write_rest(out, changes.len().saturating_sub(rows), "more change", "more changes")?;
 
-    let names = report.moved_names();
+    let (names, unlisted) = report.moved_names();
     if !names.is_empty() {
-        writeln!(out, "\n{:>10} {:>20} {:>20} {:>16}  name", "change", "self", "total", "count")?;
+        let third = if report.repeats.is_some() { "95% interval" } else { "total" };
+        writeln!(out, "\n{:>10} {:>20} {third:>20} {:>16}  name", "change", "self", "count")?;
     }
     for entry in names.iter().take(rows) {
-        let (NameChange { function, delta, .. }, unit) = (&entry.it, entry.unit);
-        let [own, total, count] = Measure::ALL.map(|measure| entry.it.text(measure, unit));
-        let change = unit.signed(delta.change(Measure::SelfTime));
-        let cause = entry.it.cause(unit).map(|cause| format!("  [{cause}]")).unwrap_or_default();
-        let name = entry.in_file(shown_name(&function.name)) + &entry.it.sums_text();
+        let [change, own, total, count] = entry.cells();
+        let cause = entry.it.cause().map(|cause| format!("  [{cause}]")).unwrap_or_default();
+        let name = entry.in_file(shown_name(&entry.it.function.name)) + &entry.it.sums_text();
         writeln!(out, "{change:>10} {own:>20} {total:>20} {count:>16}  {}{cause}", Escaped(&name))?;
     }
-    write_rest(out, names.len().saturating_sub(rows), "more name", "more names")
+    write_rest(out, names.len().saturating_sub(rows), "more name", "more names")?;
+    unlisted.iter().try_for_each(|words| writeln!(out, "\n{words}"))
 }
 
 fn write_rest(out: &mut impl Write, count: usize, one: &str, many: &str) -> io::Result<()> {
