@@ -61,11 +61,11 @@ test("names, the differential graph, Markdown and swapping", async ({ viewer, pa
   await compare(viewer, info);
   await page.getByRole("button", { name: "Names" }).click();
   expect((await viewer.table(5))[0]).toBe(
-    "decode | 400 µs → 1.2 ms +800 µs | 400 µs → 1.2 ms +800 µs | 1 → 1 | slower per call",
+    "decode | 400 µs → 1.2 ms +800 µs | 400 µs → 1.2 ms +800 µs | 1 → 1 | too few calls to tell",
   );
   await page.getByRole("button", { name: "Differential" }).click();
   await viewer.click("decode");
-  await expect(viewer.panel).toContainText("Slower per call.");
+  await expect(viewer.panel).toContainText("400 µs → 1.2 ms");
   expect(await viewer.texts()).toContain("spill");
 
   await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);

@@ -18,7 +18,7 @@ const SECTIONS: &[(&str, &[Entry])] = &[
             ("Scroll tracks", &["wheel", "drag", "Page Up", "Page Down"]),
             ("Set the window", &["drag on the overview"]),
             ("Show everything", &["0"]),
-            ("Switch view", &["1", "2", "3", "4", "5", "6", "7"]),
+            ("Switch view", &["1", "2", "3", "4", "5", "6", "7", "8"]),
         ],
     ),
     (

@@ -9,7 +9,7 @@ use std::rc::{Rc, Weak};
 use std::time::Duration;
 
 use flamewalk_protocol::{
-    EngineRequest, FilterResult, Open, Part, Progress, Reply, Tab, TraceInfo, ViewState,
+    EngineRequest, FilterResult, MIN_RUNS, Open, Part, Progress, Reply, Tab, TraceInfo, ViewState,
 };
 use leptos::prelude::*;
 use web_sys::Blob;
@@ -404,6 +404,14 @@ impl AppState {
     }
 
     fn show(self, load: &mut Load, info: Box<TraceInfo>, result: FilterResult) {
+        let is_new_choice = !info.is_preview && std::mem::take(&mut load.sources.is_new_choice);
+        if is_new_choice
+            && info.may_be_repeats
+            && info.files >= 2 * MIN_RUNS as u64
+            && let Some(pair) = load.sources.clone().without_other_files().as_two_sides()
+        {
+            return self.open(pair);
+        }
         load.is_complete = !info.is_preview;
         self.phase.set(Phase::Drawing);
         if let Some(viewer) = load.viewer {

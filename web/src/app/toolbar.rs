@@ -21,7 +21,7 @@ pub(crate) fn Toolbar(app: AppState, viewer: Viewer, screen: Screen) -> impl Int
         let is_shown = Memo::new(move |_| when.get());
         move || is_shown.get().then(|| untrack(|| control(viewer)))
     };
-    let is_compare = Signal::derive(move || tab.get() == Tab::Compare);
+    let is_compare = Signal::derive(move || tab.get().shows_both_sides());
     let has_tracks = move || layout.read().tracks.len() > info.read().sides.len().max(1);
     let chosen_tab = Memo::new(move |_| tab.get());
     let own = move |part: fn(&dyn TabView) -> AnyView| {
@@ -35,7 +35,7 @@ pub(crate) fn Toolbar(app: AppState, viewer: Viewer, screen: Screen) -> impl Int
     let is_list = Signal::derive(move || tab.get().is_list());
     // In a file of remarks or a plan, widths mean nothing, so its lists get no length filter.
     let has_widths = move || match is_compare.get() {
-        true => viewer.filters.read().min_duration > 0,
+        true => viewer.filters.read().min_duration > 0 && tab.get() == Tab::Compare,
         false => !is_list.get() || info.read().first_view.is_chart(),
     };
     view! {
@@ -48,7 +48,7 @@ pub(crate) fn Toolbar(app: AppState, viewer: Viewer, screen: Screen) -> impl Int
             {shown_if(Signal::derive(move || info.read().statistics.total() > 0 && !is_compare.get()), statistics)}
             {shown_if(Signal::derive(has_widths), shortest_frame)}
             {shown_if(Signal::derive(move || !is_list.get() && !is_compare.get() && tab.get() != Tab::Gpu && info.read().kinds.iter().any(|&(kind, _)| kind != Kind::Other)), colouring)}
-            {shown_if(Signal::derive(move || (tab.get() == Tab::Timeline || is_compare.get()) && has_tracks()), track_filter)}
+            {shown_if(Signal::derive(move || matches!(tab.get(), Tab::Timeline | Tab::Compare) && has_tracks()), track_filter)}
             {move || (info.read().summary.sample_types.len() > 1).then(|| sample_type(app, viewer))}
             <LabellingControls viewer />
             <Chips viewer />
@@ -219,7 +219,7 @@ fn Legend(viewer: Viewer, screen: Screen) -> impl IntoView {
             view! { <li><span class="swatch" style:background=colour></span>{kind.word()}</li> }
         };
         (viewer.colouring.get() == Colouring::Kind
-            && !matches!(viewer.tab.get(), Tab::Decisions | Tab::Compare | Tab::Gpu))
+            && !matches!(viewer.tab.get(), Tab::Decisions | Tab::Compare | Tab::Gpu | Tab::Runs))
         .then(|| viewer.info.read().kinds.iter().map(swatch).collect_view())
     };
     let attempts = move || {
@@ -227,7 +227,7 @@ fn Legend(viewer: Viewer, screen: Screen) -> impl IntoView {
         let (shown, decisions) = (
             !viewer.filters.read().executed_only
                 && !viewer.tab.get().is_list()
-                && viewer.tab.get() != Tab::Compare,
+                && !viewer.tab.get().shows_both_sides(),
             viewer.info.read().summary.decisions,
         );
         (

@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use flamewalk_protocol::Tab;
 use leptos::ev;
 use leptos::prelude::*;
 use leptos_use_event_listener::use_event_listener;
@@ -64,7 +63,7 @@ pub(crate) fn Workspace(
         <Toolbar app viewer screen />
         <main class="workspace">
             <div class="view" role="tabpanel" aria-label=move || tab.get().title()>
-                <Show when=move || tab.get() != Tab::Compare && (!tab.get().is_list() || viewer.info.read().first_view.is_chart())>
+                <Show when=move || !tab.get().shows_both_sides() && (!tab.get().is_list() || viewer.info.read().first_view.is_chart())>
                     <Overview viewer screen />
                 </Show>
                 <UnshownMatches viewer />

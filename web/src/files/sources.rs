@@ -20,6 +20,8 @@ pub(crate) struct Sources {
     pub(crate) reading: ReadSettings,
     /// Files that may be the source code of the traced program.
     pub(crate) code: Rc<Vec<SourceFile>>,
+    /// The user has just chosen these files together, and has not said how to show them.
+    pub(crate) is_new_choice: bool,
 }
 
 /// What new files are to do to the trace that is open.
@@ -44,7 +46,7 @@ impl Sources {
         let mut files: Vec<SourceFile> = chosen.into_iter().map(file).collect();
         // Browsers list them in no particular order.
         files.sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
-        Sources { files, ..Sources::default() }
+        Sources { files, is_new_choice: true, ..Sources::default() }
     }
 
     pub(crate) fn of_blob(name: &str, blob: Blob) -> Sources {
@@ -57,7 +59,12 @@ impl Sources {
             files.push(SourceFile::of_link(source, async |id| recents.find(id).await).await?);
         }
         let (code, files) = files.into_iter().partition(|it| it.source.is_code);
-        Ok(Sources { files, reading: link.reading.clone(), code: Rc::new(code) })
+        Ok(Sources {
+            files,
+            reading: link.reading.clone(),
+            code: Rc::new(code),
+            is_new_choice: false,
+        })
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -163,6 +170,28 @@ impl Sources {
         self.files.iter_mut().for_each(SourceFile::pin);
         self.files.extend(new.files);
         self
+    }
+
+    /// If the files are two folders or two zips: those as a pair. The earlier is the one whose name
+    /// says so, or else the first.
+    pub(crate) fn as_two_sides(&self) -> Option<Sources> {
+        const EARLIER: [&str; 6] = ["before", "base", "old", "main", "master", "prev"];
+        let container = |file: &SourceFile| match file.name.split_once('/') {
+            Some((folder, _)) => Some(folder.to_owned()),
+            None => file.name.ends_with(".zip").then(|| file.name.clone()),
+        };
+        let mut names = self.files.iter().map(container).collect::<Option<Vec<_>>>()?;
+        names.dedup();
+        let [first, second] = <[String; 2]>::try_from(names).ok().filter(|_| !self.is_pair())?;
+        let says_earlier = |name: &str| EARLIER.iter().any(|it| name.to_lowercase().contains(it));
+        let before =
+            Some(if says_earlier(&second) && !says_earlier(&first) { second } else { first });
+        let mut pair = self.clone();
+        pair.files
+            .iter_mut()
+            .filter(|it| container(it) == before)
+            .for_each(|it| it.source.side = Side::Before);
+        Some(pair)
     }
 
     pub(crate) fn swapped(mut self) -> Sources {

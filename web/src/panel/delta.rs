@@ -12,7 +12,7 @@ pub(crate) fn delta_facts(delta: StatsDelta, origin: Origin, unit: Unit) -> impl
     };
     view! {
         <Facts facts=Measure::ALL.into_iter().filter(|it| it.suits(origin)).map(fact).collect() />
-        {delta.cause(origin, unit).map(|cause| view! { <p class="note">{wording::sentence(&cause)}</p> })}
+        {delta.cause(origin).map(|cause| view! { <p class="note">{wording::sentence(&cause)}</p> })}
     }
 }
 

@@ -27,7 +27,7 @@ use crate::widgets::controls::Name;
 pub(crate) fn Panel(viewer: Viewer, screen: Screen) -> impl IntoView {
     let subject = viewer.subject;
     let is_trace = Memo::new(move |_| *subject.read() == Subject::Trace);
-    let is_compare = Memo::new(move |_| viewer.tab.get() == Tab::Compare);
+    let is_compare = Memo::new(move |_| viewer.tab.get().shows_both_sides());
     let own_tab = Memo::new(move |_| viewer.tab.get());
     let about = move || match subject.get() {
         subject if let Some(own) = viewer.view_of(own_tab.get()).panel(&subject) => own,
@@ -77,7 +77,7 @@ fn Actions(viewer: Viewer) -> impl IntoView {
             {button("‹ Previous", "The previous frame of this name (,)", Command::OtherCall { forwards: false }, on_timeline)}
             {button("Next ›", "The next frame of this name (.)", Command::OtherCall { forwards: true }, on_timeline)}
             {button("Show in timeline", "This frame, on the timeline (Enter)", Command::ShowSelection, |viewer| viewer.list_in_use().is_some() && matches!(*viewer.subject.read(), Subject::Selection(ChartId::Timeline, _)))}
-            {button("Slowest", "The slowest call of this name, on the timeline (L)", Command::SlowestCall, |viewer| viewer.subject.read().has_calls() && viewer.tab.get() != Tab::Compare)}
+            {button("Slowest", "The slowest call of this name, on the timeline (L)", Command::SlowestCall, |viewer| viewer.subject.read().has_calls() && !viewer.tab.get().shows_both_sides())}
             {button("Callers", "All the callers and callees of this name (C)", Command::ShowCallers, is_elsewhere)}
             <button
                 class="button"

@@ -56,7 +56,7 @@ impl Viewer {
     pub(crate) fn chips(self) -> Vec<(Chip, &'static str, String)> {
         let (track_prefs, layout) =
             (self.timeline().track_prefs.read(), self.timeline().layout.read());
-        let is_one_run = self.tab.get() != Tab::Compare;
+        let is_one_run = !self.tab.get().shows_both_sides();
         let range = self
             .range
             .get()
@@ -74,7 +74,7 @@ impl Viewer {
             only.filter(|_| is_one_run).map(|track| (Chip::OnlyTrack, "Only", track.name.clone())),
             (!track_prefs.name_filter.trim().is_empty())
                 .then(|| (Chip::TrackName, "Tracks named", track_prefs.name_filter.clone())),
-            (hidden > 0)
+            (hidden > 0 && self.tab.get() != Tab::Runs)
                 .then(|| (Chip::HiddenTracks, "Hiding", counted(hidden, "track", "tracks"))),
             (is_timeline && track_prefs.busiest_first)
                 .then(|| (Chip::BusiestFirst, "Order", "busiest first".to_owned())),

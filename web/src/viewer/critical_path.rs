@@ -27,7 +27,7 @@ impl CriticalPath {
         let has_asked = Memo::new(move |before| before == Some(&true) || target.read().is_some());
         let request = move || {
             has_asked.get().then(|| {
-                JobRequest::CriticalPath(target.get().filter(|_| tab.get() != Tab::Compare))
+                JobRequest::CriticalPath(target.get().filter(|_| !tab.get().shows_both_sides()))
             })
         };
         let path = CriticalPath {

@@ -91,7 +91,7 @@ impl Viewer {
     /// For any frame of the timeline, and for a step of the GPU view.
     pub(crate) fn frame_items(self, frame: &FrameAddress) -> Vec<Item> {
         let path = Command::ShowCriticalPath(Some(PathTarget::Frame(frame.clone())));
-        let path = (self.has_clock() && self.tab.get() != Tab::Compare).then_some((
+        let path = (self.has_clock() && !self.tab.get().shows_both_sides()).then_some((
             "Show its critical path",
             "",
             path,

@@ -146,7 +146,8 @@ impl Viewer {
         let views = Views { all: StoredValue::new_local(Vec::new()), tab };
         let (filters, range) = (RwSignal::new(filters), RwSignal::new(None));
         let (side, search) = (RwSignal::<Side>::default(), RwSignal::<Search>::default());
-        let shown_side = Signal::derive(move || (tab.get() != Tab::Compare).then(|| side.get()));
+        let shown_side =
+            Signal::derive(move || (!tab.get().shows_both_sides()).then(|| side.get()));
         let timeline = Chart::new(ChartId::Timeline, client, layout, shown_side, false.into());
 
         let scope = Memo::new(move |_| Scope {
@@ -217,16 +218,16 @@ impl Viewer {
             *subject.read() == Subject::Trace
                 && !info.read().is_preview
                 && has_drawn.get()
-                && tab.get() != Tab::Compare
+                && !tab.get().shows_both_sides()
         };
         let whole_axis = Memo::new(move |_| Scope { range: None, ..scope.get() });
         let wants_overview =
-            move || tab.get() != Tab::Compare && !timeline.order.read().hidden.is_empty();
+            move || !tab.get().shows_both_sides() && !timeline.order.read().hidden.is_empty();
         let calls =
             move || subject.read().function().filter(|_| can_total()).map(JobRequest::Calls);
 
         let calls_job = JobResource::new(client, totals_scope, calls);
-        let wants_plan = move || info.read().is_plan && tab.get() != Tab::Compare;
+        let wants_plan = move || info.read().is_plan && !tab.get().shows_both_sides();
 
         let viewer = Viewer {
             name: RwSignal::new(name),

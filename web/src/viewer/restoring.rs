@@ -26,7 +26,7 @@ impl Viewer {
     pub(crate) fn view_state(self) -> ViewState {
         let (mut view, info) = (ViewState::default(), self.info.read());
         let graph = self.chart_in_use().filter(|chart| chart.id == ChartId::Merged);
-        view.tab = Some(self.tab.get()).filter(|&tab| tab != Tab::first(&info));
+        view.tab = Some(self.tab.get()).filter(|&tab| tab != Tab::first(&info) || tab == Tab::Runs);
         (view.window, view.graph_window) = (window_of(self.timeline()), graph.and_then(window_of));
         (view.range, view.search, view.filters) =
             (self.range.get(), self.search.get(), self.filters.get());
@@ -85,12 +85,15 @@ impl Viewer {
 
     pub(crate) fn restore(self, mut view: ViewState) {
         let (info, timeline) = (self.info.get_untracked(), self.timeline());
+        // A link to Runs says so. One with a view but no tab is to Compare, as for any other pair.
+        let is_to_compare = Tab::first(&info) == Tab::Runs && view != ViewState::default();
         // A link that selects a row or a stack, and has no label, selects it by its name.
         let selects_by_name = view.chosen.function().is_some() || view.chosen.node.is_some();
         let default =
             info.default_label.clone().map(|it| if selects_by_name { Field::Name } else { it });
         view.filters.labelling.by = view.filters.labelling.by.or(default);
-        self.tab.set(view.tab.filter(|tab| tab.is_offered(&info)).unwrap_or(Tab::first(&info)));
+        let first = if is_to_compare { Tab::Compare } else { Tab::first(&info) };
+        self.tab.set(view.tab.filter(|tab| tab.is_offered(&info)).unwrap_or(first));
         self.search.set(view.search.clone());
         self.code.text_view.set(view.text_view.unwrap_or(TextView::Diff));
         let colouring = view

@@ -1,6 +1,6 @@
 //! Which of two runs the viewer shows.
 
-use flamewalk_protocol::{ChartId, SelectTarget, Side, Tab, TraceInfo};
+use flamewalk_protocol::{ChartId, SelectTarget, Side, TraceInfo};
 use leptos::prelude::*;
 
 use super::Viewer;
@@ -11,7 +11,7 @@ impl Viewer {
     pub(crate) fn shown_info(self) -> TraceInfo {
         let info = self.info.read();
         let side = info.sides.get(self.side.get() as usize);
-        side.filter(|_| self.tab.get() != Tab::Compare).unwrap_or(&info).clone()
+        side.filter(|_| !self.tab.get().shows_both_sides()).unwrap_or(&info).clone()
     }
 
     /// How many frames each run has under the filters, as `39 → 41`.

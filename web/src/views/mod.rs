@@ -6,6 +6,7 @@ mod functions;
 mod gpu;
 mod merged;
 mod outline;
+mod runs;
 mod timeline;
 
 use std::rc::Rc;
@@ -23,6 +24,7 @@ pub(crate) fn new_view(tab: Tab, viewer: Viewer) -> Rc<dyn TabView> {
         Tab::Outline => Rc::new(outline::Outline::new(viewer)),
         Tab::Decisions => Rc::new(decisions::Decisions::new(viewer)),
         Tab::Compare => Rc::new(compare::Compare::new(viewer)),
+        Tab::Runs => Rc::new(runs::Runs::new(viewer)),
         Tab::Gpu => Rc::new(gpu::Gpu::new(viewer)),
     }
 }

@@ -1,6 +1,7 @@
 //! The parts that several views are built from.
 
 pub(crate) mod actions;
+pub(crate) mod change_pills;
 pub(crate) mod controls;
 pub(crate) mod field_picker;
 pub(crate) mod flame_chart;

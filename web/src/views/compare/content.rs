@@ -2,16 +2,16 @@
 
 use flamewalk_protocol::{
     Change, ChangeLine, ChartId, DiffColor, Divergence, FrameHandle, ListId, ListRow, Measure,
-    NameChange, RowContent, Unit, grouped, shown_name,
+    NameChange, RowContent, Tab, Unit, grouped, shown_name,
 };
 use leptos::prelude::*;
 
-use super::marks::change_pills;
 use super::state::CompareState;
 use crate::panel::delta::diff_color_class;
 use crate::viewer::Viewer;
 use crate::viewer::commands::Command;
 use crate::viewer::drawing::Screen;
+use crate::widgets::change_pills::change_pills;
 use crate::widgets::controls::{Name, Switch};
 use crate::widgets::flame_chart::FlameChart;
 use crate::widgets::list::FoldingList;
@@ -65,7 +65,14 @@ pub(crate) fn Content(viewer: Viewer, state: CompareState, screen: Screen) -> im
             .chain(state.resource.refusal());
         notes.map(|note| view! { <p class="caveat">{wording::sentence(&note)}</p> }).collect_view()
     };
+    let of_repeats = Tab::Runs.is_offered(&viewer.info.read_untracked()).then(|| view! {
+        <p class="caveat">
+            "This view adds up the files of each side. If they are repeated runs, "
+            <button class="inline" on:click=move |_| viewer.run(Command::Show(Tab::Runs))>"Runs"</button>" tells a change from noise."
+        </p>
+    });
     view! {
+        {of_repeats}
         {notes}
         {move || state.compared()?.divergence.map(|it| divergence(viewer, it))}
         <div class="runs">
@@ -107,7 +114,7 @@ fn changes(viewer: Viewer, state: CompareState, screen: Screen) -> AnyView {
         .into_any();
     let empty_message = Signal::derive(move || match state.compared() {
         None => "Working…",
-        Some(compared) if compared.changes == [0; 6] => "No decision changed.",
+        Some(compared) if compared.changes == [0; Change::ALL.len()] => "No decision changed.",
         Some(_) if viewer.found().is_some() => "No change here matches the search.",
         Some(_) => "No change here is of that class.",
     });
@@ -166,7 +173,7 @@ fn name_cells(viewer: Viewer, row: NameChange) -> AnyView {
             {wording::marks_origin(function.origin, &viewer.info.read()).then(|| view! { <span class="pill">{function.origin.word()}</span> })}
         </div>
         {Measure::ALL.map(figure)}
-        <div role="gridcell" class="one-line muted" title=row.cause(unit)>{row.cause(unit)}</div>
+        <div role="gridcell" class="one-line muted" title=row.cause()>{row.cause()}</div>
     }
     .into_any()
 }
@@ -185,7 +192,7 @@ pub(crate) fn counts(viewer: Viewer, state: CompareState) -> AnyView {
             <button
                 class=move || format!("pill {}", if count() > 0 { class.word() } else { "" })
                 title="List only these"
-                hidden=move || count() == 0 && matches!(class, Change::Rekinded | Change::Reargued)
+                hidden=move || count() == 0 && matches!(class, Change::Rekinded | Change::Reargued | Change::Unstable)
                 disabled=move || count() == 0 && !is_chosen()
                 aria-pressed=move || is_chosen().to_string()
                 on:click=choose

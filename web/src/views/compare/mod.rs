@@ -1,12 +1,11 @@
 //! The Compare view: both timelines or their differential graph, above the changes or the names.
 
 mod content;
-mod marks;
 mod panel;
 mod state;
 
 use flamewalk_protocol::{
-    ChartId, GraphKind, ListKind, Query, Reply, SelectTarget, ViewState, counted,
+    Change, ChartId, GraphKind, ListKind, Query, Reply, SelectTarget, Tab, ViewState, counted,
 };
 use leptos::prelude::*;
 
@@ -48,7 +47,10 @@ impl Compare {
 
     fn suits_names(&self) -> bool {
         !self.has_decisions()
-            || self.state.compared().is_some_and(|it| it.changes == [0; 6] && it.times.is_some())
+            || self
+                .state
+                .compared()
+                .is_some_and(|it| it.changes == [0; Change::ALL.len()] && it.times.is_some())
     }
 }
 
@@ -104,7 +106,7 @@ impl TabView for Compare {
     }
 
     fn on_command(&self, command: &Command) {
-        if *command == Command::CopyMarkdown {
+        if *command == Command::CopyMarkdown && self.viewer.tab.get_untracked() == Tab::Compare {
             self.viewer.client.ask(Query::Markdown);
         }
     }

@@ -5,13 +5,13 @@ use flamewalk_protocol::{
 };
 use leptos::prelude::*;
 
-use super::marks::change_pills;
 use super::state::CompareState;
 use crate::panel::delta::{delta_facts, diff_color_class};
 use crate::panel::location::Location;
 use crate::panel::selection::breakable;
 use crate::panel::{Facts, Title};
 use crate::viewer::Viewer;
+use crate::widgets::change_pills::change_pills;
 use crate::wording;
 
 #[component]
