@@ -72,7 +72,10 @@ fn change_row(entry: &Entry<ChangeLine>) -> String {
     format!(
         "| {class} | {} | {} | {} |",
         spans(name, subject),
-        cell(&entry.in_file(place)),
+        Some(entry.in_file(place))
+            .filter(|it| !it.is_empty())
+            .map(|it| cell(&it))
+            .unwrap_or_default(),
         spans(what, accepted)
     )
 }

@@ -48,7 +48,7 @@ fn sections(view: Runs, summary: &RunsSummary, threshold: f64) -> AnyView {
         .into_any()
     };
     let table = |label: &'static str, rows: Vec<AnyView>| {
-        let headings = [("Medians", "medians"), ("Change", "change"), ("95% interval", "range")];
+        let headings = [("Medians", "medians"), ("Change", "change"), ("95% interval", "bounds")];
         let headings = headings.map(
             |(text, class)| view! { <th scope="col" class=format!("number {class}")>{text}</th> },
         );

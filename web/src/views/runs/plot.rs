@@ -21,6 +21,7 @@ pub(super) fn dots(
     let (least, most) = (all.clone().min().unwrap_or(0), all.max().unwrap_or(0));
     let at = |value: i64| position(value as f64, (least as f64, most as f64));
     let lane = |side: Side| {
+        // The dots are at three heights, so that equal runs do not hide each other.
         let dot = |(number, &value): (usize, &i64)| {
             let label = format!(
                 "Open {} ({}), {}",
@@ -28,7 +29,7 @@ pub(super) fn dots(
                 side.word(),
                 summary.unit.brief(value)
             );
-            view! { <button class="dot" title=label.clone() aria-label=label tabindex=if is_total { "0" } else { "-1" } style:left=at(value) on:click=move |_| view.open(side, number)></button> }
+            view! { <button class="dot" title=label.clone() aria-label=label tabindex=if is_total { "0" } else { "-1" } style:left=at(value) style:top=["50%", "28%", "72%"][number % 3] on:click=move |_| view.open(side, number)></button> }
         };
         view! {
             <div class=format!("lane {}", side.word())>
