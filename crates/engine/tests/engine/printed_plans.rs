@@ -111,6 +111,24 @@ fn datafusion_operators_have_their_own_compute_time_in_any_form() {
 }
 
 #[test]
+fn colours_and_no_break_spaces_change_nothing() {
+    for (name, word) in
+        [("duckdb-2.0.1-boxes", "Hash Join"), ("datafusion-analyze", "HashJoinExec")]
+    {
+        let text = unpacked_text(&format!("plans/{name}.txt.gz"));
+        assert!(text.contains(word));
+        let forms = [
+            text.replace(word, &format!("\x1b[1m{word}\x1b[0m")),
+            text.replace("h J", "h\u{a0}J"),
+            text.replace('\n', "\r"),
+        ];
+        forms
+            .iter()
+            .for_each(|form| assert!(frames(&open(form)) == frames(&open(&text)), "{form}"));
+    }
+}
+
+#[test]
 #[ignore = "needs the corpus"]
 fn pev2_reads_its_plans_as_we_do() {
     fn flatten(node: &Value) -> Vec<Value> {

@@ -38,6 +38,13 @@ pub(crate) fn log_text(line: &str) -> Cow<'_, str> {
     anstream::adapter::strip_str(line).to_string().into()
 }
 
+/// A whole text as a terminal showed it: without colours, and with plain spaces and line endings.
+pub(crate) fn terminal_text(bytes: &[u8]) -> String {
+    let text = String::from_utf8_lossy(bytes);
+    let text = if text.contains('\n') { text } else { text.replace('\r', "\n").into() };
+    plain_spaces(&anstream::adapter::strip_str(&text).to_string()).into_owned()
+}
+
 /// A format that is read a line at a time. The axis counts steps unless the format sets a unit.
 pub(crate) trait LineFormat: Default {
     /// The id and name of the format's only track.

@@ -15,6 +15,7 @@ use crate::api::head::starts_as_json;
 use crate::common::buffering;
 use crate::common::buffering::{BufferingReader, malformed};
 use crate::common::json::Json;
+use crate::common::text::terminal_text;
 
 pub(crate) static FORMAT: Format = Format {
     id: "duckdb",
@@ -38,11 +39,8 @@ const SECOND: f64 = 1e9;
 const MAX_PASSES: usize = 200;
 
 fn read(bytes: &[u8], _: Option<&str>, out: &mut TraceBuilder) -> Result<(), ReadError> {
-    let boxes = if starts_as_json(bytes) {
-        Vec::new()
-    } else {
-        text::profiles(&String::from_utf8_lossy(bytes))?
-    };
+    let boxes =
+        if starts_as_json(bytes) { Vec::new() } else { text::profiles(&terminal_text(bytes))? };
     let converted: String = boxes.iter().map(ToString::to_string).collect();
     let profiles = buffering::trees(if boxes.is_empty() { bytes } else { converted.as_bytes() })?;
     let (mut queries, mut operators) = (Vec::new(), Vec::new());

@@ -4,6 +4,7 @@ use serde_json::{Map, Value, json};
 
 use crate::api::error::ReadError;
 use crate::api::head::{Evidence, Head};
+use crate::common::text::terminal_text;
 use crate::read::plans::boxes::{self, Box};
 use crate::read::plans::syntax::{scalar, seconds, split_outside_brackets};
 
@@ -12,7 +13,7 @@ const LISTS: [&str; 6] =
 
 pub(super) fn detect(head: &Head) -> Option<Evidence> {
     head.log_line(&["┌─", "╭─"], |_| true)?;
-    let profiles = profiles(&String::from_utf8_lossy(head.bytes));
+    let profiles = profiles(&terminal_text(head.bytes));
     profiles.map_or(true, |it| !it.is_empty()).then_some(Evidence::Layout)
 }
 
