@@ -84,6 +84,25 @@ fn too_few_runs_and_other_files_are_refused() {
         refusal(&["--runs", &base, &base, "--on", "Stop"])
             .contains("run0.json has no frame named Stop")
     );
+    assert!(
+        refusal(&["--runs", "runs/before.zip", &base, "--suffix", ".json"])
+            .contains("Unpack it first")
+    );
+    let copies = |name: &str, fixture: &str| {
+        fs::create_dir(folder.path().join(name)).unwrap();
+        let fixture = format!("{}/../../tests/fixtures/{fixture}", env!("CARGO_MANIFEST_DIR"));
+        (0..4).for_each(|it| {
+            _ = fs::copy(&fixture, folder.path().join(format!("{name}/{it}"))).unwrap()
+        });
+        format!("{}/{name}", folder.path().display())
+    };
+    assert!(
+        refusal(&["--runs", &copies("v8", "profiles/node-http.cpuprofile.gz"), &base])
+            .contains("Choose two of one producer")
+    );
+    let remarks = copies("gcc", "compilers/gcc.log");
+    assert!(refusal(&["--runs", &remarks, &remarks, "--on", "inline"]).contains("took any time"));
+    assert_eq!(diff(&["--runs", &remarks, &remarks, "--fail-on", "lost"]).0, 0);
     fs::write(folder.path().join("base/notes.txt"), "ten runs, on Monday").unwrap();
     assert!(refusal(&["--runs", &base, &base]).contains("notes.txt"));
     assert_eq!(
@@ -119,13 +138,55 @@ fn one_family_can_be_timed_without_its_warm_up() {
 
     let [base, slow] = [base, slow].map(|it| it + "/run0.json");
     let (code, report) =
-        diff(&[&base, &slow, "--fail-if-slower", "5", "--on", "Step#*", "--warm-up"]);
+        diff(&[&base, &slow, "--fail-if-slower", "5", "--on", "Step#*", "--warm-up", "1"]);
     assert_eq!(
         (code, &*columns([&report["time"]], &["before", "after", "occurrences"])),
         (1, "4000000 6000000 [4,4]")
     );
     assert!(report["notes"][0].as_str().unwrap().contains("cannot see the noise between runs"));
     assert_eq!(diff(&[&base, &slow, "--on", "Step#*"]).1["time"]["before"], 1_004_000_000);
+}
+
+#[test]
+fn with_two_folders_and_one_run_a_side_each_file_has_its_own_median() {
+    let folder = tempfile::tempdir().unwrap();
+    let [base, slow] = [("base", [0, 0, 0]), ("slow", [0, 0, 200])]
+        .map(|(name, jitter)| write_runs(&folder.path().join(name), 1000, &jitter));
+    let (code, report) = diff(&[&base, &slow, "--on", "Step#*", "--fail-if-slower", "5"]);
+    assert_eq!(
+        (code, &report["time"]["medians"]),
+        (1, &json!({"before": 3_000_000, "after": 5_000_000}))
+    );
+}
+
+#[test]
+fn a_loop_that_varies_does_not_hide_the_loss_of_another_in_its_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let remark = |line, is_vectorized| match is_vectorized {
+        true => format!(
+            "k.c:{line}:3: remark: vectorized loop (vectorization width: 4, interleaved count: 1) [-Rpass=loop-vectorize]\n"
+        ),
+        false => {
+            format!("k.c:{line}:3: remark: loop not vectorized [-Rpass-missed=loop-vectorize]\n")
+        }
+    };
+    let [before, after] = ["before", "after"].map(|side| {
+        let path = folder.path().join(side);
+        fs::create_dir(&path).unwrap();
+        (0..4).for_each(|it| {
+            fs::write(
+                path.join(it.to_string()),
+                remark(10, side == "before") + &remark(30, it % 2 == 0),
+            )
+            .unwrap()
+        });
+        path.to_str().unwrap().to_owned()
+    });
+    let (code, report) = diff(&["--runs", &before, &after, "--fail-on", "lost"]);
+    assert_eq!(
+        (code, &*columns(report["decisions"].as_array().unwrap(), &["change"])),
+        (1, "regressed, unstable")
+    );
 }
 
 /// `same` did the work of `base`, and `slow` had 8% more rows.

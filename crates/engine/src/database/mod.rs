@@ -26,7 +26,7 @@ pub use self::axis::{Bounds, SharedAxes};
 pub use self::files::{Files, FilesError};
 pub use self::memory::Memory;
 pub use self::pair::CompareError;
-pub(crate) use self::pair::RunPair;
+pub(crate) use self::pair::{Producer, RunPair};
 use self::summary::Skipped;
 use crate::convert;
 

@@ -35,24 +35,39 @@ pub(crate) struct RunPair {
     pub(crate) after_lacks_attempts: bool,
 }
 
+/// What two runs must have in common to be compared.
+pub(crate) struct Producer {
+    run_name: String,
+    formats: Vec<&'static Format>,
+    pub(crate) unit: Unit,
+    /// What a profile counts, if its unit is ambiguous: cache misses and page faults are both events.
+    measure: Option<String>,
+}
+
+impl Producer {
+    pub(crate) fn check_against(&self, later: &Producer) -> Result<(), CompareError> {
+        let is_related = |one: &&Format| later.formats.iter().any(|it| it.is_related_to(one));
+        let is_same_measure =
+            self.measure.as_ref().zip(later.measure.as_ref()).is_none_or(|(a, b)| a == b);
+        if self.unit == later.unit && is_same_measure && self.formats.iter().any(is_related) {
+            return Ok(());
+        }
+        let [before, after] = [self, later].map(|Producer { run_name, formats, unit, measure }| {
+            format!(
+                "{run_name} ({}, counting {})",
+                formats[0].name,
+                measure.as_deref().unwrap_or(unit.noun())
+            )
+        });
+        Err(CompareError::Unlike { before, after })
+    }
+}
+
 impl Database {
     /// Puts two runs side by side, each with its name, so that every view works on either.
     pub fn beside(runs: [(String, Database); 2]) -> Result<Database, CompareError> {
         let [(_, before), (_, after)] = &runs;
-        let has_related_format =
-            |one: &&Format| after.formats.iter().any(|it| it.is_related_to(one));
-        let measures = [before.measure(), after.measure()];
-        let is_same_measure = measures.contains(&None) || measures[0] == measures[1];
-        if before.unit() != after.unit()
-            || !is_same_measure
-            || !before.formats.iter().any(has_related_format)
-        {
-            let [before, after] = runs.each_ref().map(|(name, run)| {
-                let measure = run.measure().unwrap_or(run.unit().noun());
-                format!("{name} ({}, counting {measure})", run.formats[0].name)
-            });
-            return Err(CompareError::Unlike { before, after });
-        }
+        before.producer(&runs[0].0).check_against(&after.producer(&runs[1].0))?;
         if before.trace.event_count() > MAX_EVENTS.saturating_sub(after.trace.event_count()) {
             return Err(CompareError::TooManyEvents);
         }
@@ -78,11 +93,15 @@ impl Database {
         Ok(database)
     }
 
-    /// What a profile counts, if its unit is ambiguous: cache misses and page faults are both
-    /// events.
-    fn measure(&self) -> Option<&str> {
-        let name = self.trace.sources().first()?.sample_types.first()?;
-        matches!(self.unit(), Unit::Events | Unit::Bytes).then_some(name)
+    pub(crate) fn producer(&self, run_name: &str) -> Producer {
+        let sample_type = self.trace.sources().first().and_then(|it| it.sample_types.first());
+        let measure = sample_type.filter(|_| matches!(self.unit(), Unit::Events | Unit::Bytes));
+        Producer {
+            run_name: run_name.to_owned(),
+            formats: self.formats.clone(),
+            unit: self.unit(),
+            measure: measure.cloned(),
+        }
     }
 
     pub(crate) fn unfiltered(&self) -> ResolvedScope {

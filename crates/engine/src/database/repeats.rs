@@ -30,6 +30,23 @@ impl Database {
         runs
     }
 
+    /// What is missing from the runs, in words. A file with no tracks would vanish from them.
+    pub(crate) fn data_lost_from_repeats(&self) -> Vec<String> {
+        let used = BTreeSet::from_iter(self.trace.tracks().iter().map(|it| it.source));
+        let empty = self.trace.sources().iter().zip(&self.formats).enumerate().filter(
+            |(at, (source, format))| {
+                !used.contains(at)
+                    && !source.is_embedded
+                    && format.find_anchors.is_none()
+                    && !source.name.is_empty()
+            },
+        );
+        self.data_loss()
+            .into_iter()
+            .chain(empty.map(|(_, (it, _))| format!("{} holds no frames", it.name)))
+            .collect()
+    }
+
     pub(super) fn may_be_repeats(&self) -> bool {
         let numbers = Vec::from_iter(self.gpu().ranks.iter().filter_map(|it| it.number));
         let are_ranks = numbers.len() > 1 && BTreeSet::from_iter(&numbers).len() == numbers.len();

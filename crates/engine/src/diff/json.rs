@@ -5,7 +5,6 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use super::statistics::median;
 use super::{Entry, Report};
 use crate::queries::table::json::{group_json, sum_json};
 
@@ -92,9 +91,8 @@ impl Report {
                 (json!(self.threshold()), json!(estimate.runs_needed(self.threshold())));
             time["values"] = json!({"before": estimate.values[0], "after": estimate.values[1]});
         } else if self.timed.name.is_some() {
-            let [before, after] = &self.occurrences;
-            time["occurrences"] = json!([before.len(), after.len()]);
-            time["medians"] = json!({"before": median(before), "after": median(after)});
+            time["occurrences"] = json!(self.occurrences);
+            time["medians"] = json!({"before": self.medians[0], "after": self.medians[1]});
         }
         Some(time)
     }

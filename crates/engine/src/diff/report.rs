@@ -42,8 +42,10 @@ pub struct Report {
     /// The slowdown in percent that the user allows.
     pub allowed: Option<f64>,
     pub(super) timed: Timed,
-    /// With one run a side: the lengths of the occurrences of the timed name.
-    pub(super) occurrences: [Vec<i64>; 2],
+    /// With one run a side: how often the timed name occurs, and its median length. For two folders,
+    /// both are sums over their files.
+    pub(super) occurrences: [usize; 2],
+    pub(super) medians: [i64; 2],
 }
 
 #[non_exhaustive]
@@ -173,14 +175,15 @@ impl Report {
         let run = |side| {
             block_on(occurrences::of(&comparable(&scoped.resolved).side(side), name, timed.warm_up))
         };
-        (self.timed, self.occurrences) = (timed.clone(), [0, 1].map(run));
-        times.sides =
-            self.occurrences.each_ref().map(|it| it.iter().copied().fold(0, i64::saturating_add));
+        let lengths = [0, 1].map(run);
+        (self.timed, self.occurrences) = (timed.clone(), lengths.each_ref().map(Vec::len));
+        self.medians = lengths.each_ref().map(|it| median(it));
+        times.sides = lengths.map(|it| it.into_iter().fold(0, i64::saturating_add));
     }
 
     /// Fails if a name is timed that one side lacks.
     pub fn check_timed_name(&self) -> Result<(), String> {
-        match (&self.timed.name, self.occurrences.iter().position(Vec::is_empty)) {
+        match (&self.timed.name, self.occurrences.iter().position(|&it| it == 0)) {
             (Some(name), Some(side)) if self.repeats.is_none() => {
                 Err(occurrences::refusal(&self.names[side], name, self.timed.warm_up))
             }
@@ -192,11 +195,7 @@ impl Report {
     pub fn gated_times(&self, quote: impl Fn(&str) -> String) -> Option<(String, RunTimes)> {
         let times = self.brief.times?;
         let Some(name) = &self.timed.name else { return Some((times.title(), times)) };
-        let sides = if self.repeats.is_some() {
-            times.sides
-        } else {
-            self.occurrences.each_ref().map(|it| median(it))
-        };
+        let sides = if self.repeats.is_some() { times.sides } else { self.medians };
         Some((
             format!("Median {} of {}", times.unit.noun(), quote(name)),
             RunTimes { sides, ..times },
@@ -228,10 +227,8 @@ impl Report {
         // Skip unpaired files, or a missing run would make up for others that got slower.
         if let Some(times) = other.brief.times.filter(|_| change.is_none()) {
             self.timed = other.timed;
-            self.occurrences
-                .iter_mut()
-                .zip(other.occurrences)
-                .for_each(|(all, more)| all.extend(more));
+            self.occurrences = [0, 1].map(|it| self.occurrences[it] + other.occurrences[it]);
+            self.medians = [0, 1].map(|it| self.medians[it].saturating_add(other.medians[it]));
             match &mut brief.times {
                 Some(sums) if sums.unit == times.unit => {
                     sums.sides = [0, 1].map(|it| sums.sides[it].saturating_add(times.sides[it]));
@@ -312,9 +309,11 @@ impl Report {
                 ),
             ];
         }
-        let of_name = self.timed.name.as_ref().map(|_| {
-            format!(", in {} occurrences", counts(self.occurrences.each_ref().map(Vec::len)))
-        });
+        let of_name = self
+            .timed
+            .name
+            .as_ref()
+            .map(|_| format!(", in {} occurrences", counts(self.occurrences)));
         vec![format!("{title}: {}{}.", times.text(), of_name.unwrap_or_default())]
     }
 
@@ -349,8 +348,10 @@ impl Report {
             let rest = repeats.name_count - entries.len() as u64;
             let whose =
                 if entries.is_empty() { ["name", "names"] } else { ["other name", "other names"] };
-            let words =
-                format!("The runs show no real change in {}.", counted(rest, whose[0], whose[1]));
+            let words = format!(
+                "No change can be told from noise in {}.",
+                counted(rest, whose[0], whose[1])
+            );
             return (entries, (rest > 0).then_some(words));
         }
         entries.retain(|Entry { unit, it, .. }| {

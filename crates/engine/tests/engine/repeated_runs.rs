@@ -98,6 +98,7 @@ fn a_decision_that_varies_within_a_side_is_unstable_and_not_lost() {
             rule("rare", number != 5),
         ];
         frames.extend((0..=number % 3).map(|_| rule("busy", side == 0)));
+        frames.extend((0..[100 + number % 2, 1][side]).map(|_| rule("fell", true)));
         frames
     });
     let mut lines = Vec::from_iter(list(&report, "decisions").iter().map(|it| {
@@ -108,6 +109,7 @@ fn a_decision_that_varies_within_a_side_is_unstable_and_not_lost() {
         lines,
         [
             "busy regressed true",
+            "fell removed true",
             "flaky unstable false",
             "lost regressed true",
             "rare unstable false"

@@ -78,5 +78,11 @@ fn the_number_of_runs_that_is_asked_for_usually_settles_it() {
     );
     asked.sort();
     assert!(rate(Verdict::Slower, 10.0, 0.08, 10) < 0.4);
-    assert!(rate(Verdict::Slower, 10.0, 0.08, asked[asked.len() / 2]) > 0.7);
+    assert!(rate(Verdict::Slower, 10.0, 0.08, asked[asked.len() / 2] as usize) > 0.7);
+}
+
+#[test]
+fn a_change_of_exactly_the_threshold_is_allowed() {
+    let verdict = |after| estimate([vec![10_000_000; 5], vec![after; 5]]).verdict(5.0);
+    assert_eq!([10_500_000, 10_500_001].map(verdict), [Verdict::Ok, Verdict::Slower]);
 }

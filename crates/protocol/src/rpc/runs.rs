@@ -81,44 +81,43 @@ impl Estimate {
 
     /// `threshold` is in percent.
     pub fn verdict(&self, threshold: f64) -> Verdict {
-        match self.log_interval.map(|it| it - (threshold / 100.0).ln_1p()) {
+        // Rounding must not put a change of exactly the threshold above it.
+        const ROUNDING: f64 = 1e-12;
+        match self.log_interval.map(|it| it - (threshold / 100.0).ln_1p() - ROUNDING) {
             [low, _] if low > 0.0 => Verdict::Slower,
             [_, high] if high <= 0.0 => Verdict::Ok,
             _ => Verdict::Inconclusive,
         }
     }
 
-    /// About how many runs a side would settle an inconclusive verdict, if the estimate is right.
-    /// `None` if the verdict is settled, or if that takes more than [`MAX_RUNS`].
-    pub fn runs_needed(&self, threshold: f64) -> Option<usize> {
+    /// About how many runs a side would settle the verdict. `None` if it is settled.
+    pub fn runs_needed(&self, threshold: f64) -> Option<u64> {
         // An interval that only just fits would settle it half the time. This makes it four in five.
         const MARGIN: f64 = 2.0;
         let ([low, high], [before, after]) = (self.log_interval, self.runs());
-        let distance = (self.log_ratio - (threshold / 100.0).ln_1p()).abs();
+        let limit = (threshold / 100.0).ln_1p();
+        // An estimate that falls near the threshold by chance must not ask for endless runs.
+        let distance = (self.log_ratio - limit).abs().max(limit / 2.0).max(0.005);
+        let reach =
+            if self.log_ratio > limit { self.log_ratio - low } else { high - self.log_ratio };
         let runs = 2.0 * (before * after) as f64 / (before + after) as f64;
-        let needed = (MARGIN * runs * ((high - low) / 2.0 / distance).powi(2)).ceil();
-        (self.verdict(threshold) == Verdict::Inconclusive && needed <= MAX_RUNS as f64)
-            .then(|| (needed as usize).max(before.min(after) + 1))
+        let needed = MARGIN * runs * (reach.max((high - low) / 2.0) / distance).powi(2);
+        (self.verdict(threshold) == Verdict::Inconclusive)
+            .then(|| (needed.ceil() as u64).max(before.min(after) as u64 + 1))
     }
 
     /// Why the verdict is what it is, in whole sentences.
     pub fn explanation(&self, threshold: f64) -> String {
-        let holds = format!("The interval holds the threshold of {threshold}%.");
-        match (self.verdict(threshold), self.runs_needed(threshold)) {
-            (Verdict::Slower, _) => {
-                format!("The whole interval is above the threshold of {threshold}%.")
-            }
-            (Verdict::Ok, _) => {
-                format!("The whole interval is below the threshold of {threshold}%.")
-            }
-            (_, Some(runs)) => {
-                format!("{holds} About {} runs a side would settle it.", grouped(runs as u64))
-            }
-            (_, None) => format!(
-                "{holds} The change is so near it that {} runs a side would not settle it.",
-                grouped(MAX_RUNS as u64)
-            ),
-        }
+        let side = if self.verdict(threshold) == Verdict::Slower { "above" } else { "below" };
+        let Some(runs) = self.runs_needed(threshold) else {
+            return format!("The whole interval is {side} the threshold of {threshold}%.");
+        };
+        let advice =
+            if runs > MAX_RUNS as u64 { " Reduce the noise, or raise the threshold." } else { "" };
+        format!(
+            "The interval holds the threshold of {threshold}%. About {} runs a side would settle it.{advice}",
+            grouped(runs)
+        )
     }
 }
 

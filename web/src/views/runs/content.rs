@@ -64,7 +64,7 @@ fn sections(view: Runs, summary: &RunsSummary, threshold: f64) -> AnyView {
     };
     let found = match moved_count {
         0 => format!(
-            "The runs show no real change in the self {} of any of {}.",
+            "No change can be told from noise in the self {} of any of {}.",
             summary.unit.noun(),
             counted(*name_count, "name", "names")
         ),

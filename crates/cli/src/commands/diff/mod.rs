@@ -39,8 +39,8 @@ pub(crate) struct Options {
     /// Time only this name or family, such as 'Step#*', by the median of its occurrences in a run
     #[arg(long, value_name = "NAME")]
     on: Option<String>,
-    /// Skip the first N occurrences of that name in each run [default if given: 1]
-    #[arg(long, value_name = "N", requires = "on", num_args = 0..=1, default_missing_value = "1")]
+    /// Skip the first N occurrences of that name in each run
+    #[arg(long, value_name = "N", requires = "on")]
     warm_up: Option<usize>,
     /// Read the inputs as this format, rather than telling it from their content
     #[arg(long, value_parser = one_of(FORMATS, |format| format.id))]

@@ -22,14 +22,9 @@ pub(super) fn compare(options: &Options, stacks: Option<usize>) -> Result<Report
     }
     for (side, runs) in listed.iter().enumerate() {
         let Some(runs) = runs else {
-            let runs = options
-                .filters
-                .open_repeat(input::load(&[sides[side].clone()], &reading)?)?
-                .repeats();
-            RepeatedRuns::check_count(&names[side], runs.len()).map_err(Error::msg)?;
-            runs.iter()
-                .try_for_each(|(name, run)| repeated.add(side, name, run))
-                .map_err(Error::msg)?;
+            let all =
+                options.filters.open_repeat(input::load(&[sides[side].clone()], &reading)?)?;
+            repeated.add_all(side, &names[side], &all).map_err(Error::msg)?;
             continue;
         };
         for (path, files) in runs {
@@ -39,6 +34,9 @@ pub(super) fn compare(options: &Options, stacks: Option<usize>) -> Result<Report
                 .add(side, &display_name(path), &options.filters.open_repeat(run)?)
                 .map_err(Error::msg)?;
         }
+    }
+    if options.gates.fail_if_slower.is_some() || options.on.is_some() {
+        repeated.check_times().map_err(Error::msg)?;
     }
     let pair = repeated.has_decisions().then(|| {
         let first = |side: usize| {
@@ -63,6 +61,11 @@ fn runs_in(folder: &Path, suffix: &str) -> Result<Option<Vec<RunFiles>>> {
         ensure!(
             !paths::is_stdin(folder),
             "--runs takes two folders or zips, and not standard input"
+        );
+        ensure!(
+            suffix.is_empty(),
+            "--suffix chooses among the files of a folder, and {} is none. Unpack it first",
+            folder.display()
         );
         return Ok(None);
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use flamewalk_core::{FrameRef, Outcome, ResolvedScope, normalized_name};
 use flamewalk_formats::{ArgsDecoder, FrameMetadata, Matching};
-use flamewalk_protocol::{Change, ChangeLine, grouped};
+use flamewalk_protocol::{Change, ChangeLine, counted, grouped};
 use serde_json::{Value, json};
 
 use super::figures::RunId;
@@ -12,7 +12,7 @@ use crate::diff::difference::{Difference, Key, format_key, text};
 use crate::diff::{Entry, Report};
 use crate::{Database, ScopedTrace};
 
-/// Keyed by the text of [`identify`].
+/// Keyed by the id from [`identify`].
 #[derive(Default)]
 pub(super) struct DecisionCounts(BTreeMap<String, Counts>);
 
@@ -24,12 +24,13 @@ struct Counts {
     applied: [Vec<u64>; 2],
 }
 
-/// The decision's key, without what changes when code moves or when a counter goes on.
+/// An id for the decision among the runs of one side, and its key. The id has no counters, and has
+/// the location, so that one loop that varies does not hide the others of its function.
 fn identify(
     resolved: &ResolvedScope,
     frame_ref: FrameRef,
     decoder: &mut ArgsDecoder,
-) -> (Key, FrameMetadata) {
+) -> (String, Key, FrameMetadata) {
     let frame = &resolved.filtered[frame_ref];
     let mut metadata = decoder.frame(frame);
     let (mut key, name) =
@@ -41,12 +42,9 @@ fn identify(
         }
         Matching::Counted => {}
     }
-    (key, metadata)
-}
-
-fn sorted_text(mut key: Key) -> String {
-    key.sort_keys();
-    text(&key)
+    let mut sorted = key.clone();
+    sorted.sort_keys();
+    (text(&sorted) + metadata.location.as_ref().map_or("", |it| &it.text), key, metadata)
 }
 
 impl DecisionCounts {
@@ -70,18 +68,18 @@ impl DecisionCounts {
             let (mut id, mut times) =
                 (of_label[frame.label().index()].take().filter(|_| is_plain), 1);
             if id.is_none() {
-                let (key, metadata) = identify(resolved, frame_ref, &mut decoder);
+                let (own, key, metadata) = identify(resolved, frame_ref, &mut decoder);
                 let (name, place) = (
                     labels.true_name(frame.label()).to_owned(),
                     metadata.location.map(|it| it.text).or(metadata.owner),
                 );
                 let counts = Counts {
-                    key: key.clone(),
+                    key,
                     name,
                     place: place.unwrap_or_default(),
                     applied: Default::default(),
                 };
-                self.0.entry(id.insert(sorted_text(key)).clone()).or_insert(counts);
+                self.0.entry(id.insert(own).clone()).or_insert(counts);
                 times += metadata.repeats;
             }
             if let Some(counts) = id.as_ref().and_then(|it| self.0.get_mut(it)) {
@@ -101,6 +99,9 @@ impl DecisionCounts {
         pair: &ScopedTrace,
         runs: [usize; 2],
     ) {
+        let in_baseline = self.0.values().filter(|it| !it.applied[0].is_empty()).count();
+        report.evidence.baseline_decisions =
+            report.evidence.baseline_decisions.max(in_baseline as u64);
         self.0.retain(|_, counts| {
             counts.applied.iter_mut().zip(runs).for_each(|(list, runs)| list.resize(runs, 0));
             counts.is_unstable()
@@ -108,10 +109,14 @@ impl DecisionCounts {
         let (mut decoder, unit) = (pair.database().decoder(), pair.database().unit());
         let mut changed = HashSet::new();
         let mut is_stable = |difference: &Difference| {
-            let id = sorted_text(identify(&pair.resolved, difference.frame_ref(), &mut decoder).0);
-            let is_stable = !self.0.contains_key(&id);
-            changed.insert(id);
-            is_stable
+            let ids = difference
+                .frame_refs
+                .into_iter()
+                .flatten()
+                .map(|it| identify(&pair.resolved, it, &mut decoder).0);
+            let unstable = Vec::from_iter(ids.filter(|it| self.0.contains_key(it)));
+            changed.extend(unstable.iter().cloned());
+            unstable.is_empty()
         };
         let entries = std::mem::take(&mut report.decisions)
             .into_iter()
@@ -122,7 +127,11 @@ impl DecisionCounts {
             // The two runs that were compared agreed on it.
             let was_unchanged = !changed.contains(&id) && applied.iter().all(|it| it[0] > 0);
             report.brief.unchanged = report.brief.unchanged.saturating_sub(was_unchanged.into());
-            let what = format!("applied {} → {}", range_text(&applied[0]), range_text(&applied[1]));
+            let is_once = applied.iter().flatten().all(|&it| it <= 1);
+            let what = format!(
+                "applied {}",
+                applied.each_ref().map(|it| range_text(it, is_once)).join(" → ")
+            );
             let (change, subject) = (Change::Unstable, format_key(&key, &name));
             let it =
                 ChangeLine { change, is_lost: false, name, subject, place, what, accepted: None };
@@ -151,11 +160,13 @@ impl DecisionCounts {
 }
 
 impl Counts {
-    /// What one side always applies and the other never does has changed, however its count varies.
+    /// A count that varies has changed all the same if the sides are further apart than they vary, or
+    /// if one side always applies the decision and the other never does.
     fn is_unstable(&self) -> bool {
         let [before, after] = self.applied.each_ref().map(|it| bounds(it));
-        let has_changed = before.0 > 0 && after.1 == 0 || before.1 == 0 && after.0 > 0;
-        (before.0 != before.1 || after.0 != after.1) && !has_changed
+        let spread = (before.1 - before.0) + (after.1 - after.0);
+        let gap = before.0.saturating_sub(after.1).max(after.0.saturating_sub(before.1));
+        spread > 0 && gap <= spread && !(gap > 0 && before.1.min(after.1) == 0)
     }
 }
 
@@ -163,13 +174,11 @@ fn bounds(counts: &[u64]) -> (u64, u64) {
     counts.iter().fold((u64::MAX, 0), |(least, most), &it| (least.min(it), most.max(it)))
 }
 
-/// `in 3 of 10 runs`, or `5 to 7 times` if every run has it.
-fn range_text(counts: &[u64]) -> String {
+/// `in 3 of 10 runs` for what no run applies more than once, or else `5 to 7 times`.
+fn range_text(counts: &[u64], is_once: bool) -> String {
     match bounds(counts) {
-        (0, _) | (_, 1) => {
-            format!("in {} of {} runs", counts.iter().filter(|&&it| it > 0).count(), counts.len())
-        }
-        (least, most) if least == most => format!("{} times", grouped(most)),
+        _ if is_once => format!("in {} of {} runs", counts.iter().sum::<u64>(), counts.len()),
+        (least, most) if least == most => counted(most, "time", "times"),
         (least, most) => format!("{} to {} times", grouped(least), grouped(most)),
     }
 }

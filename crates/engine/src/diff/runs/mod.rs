@@ -10,7 +10,7 @@ mod summary;
 
 use flamewalk_core::ResolvedScope;
 use flamewalk_core::coop::block_on;
-use flamewalk_protocol::{Estimate, Function, MAX_RUNS, MIN_RUNS, RunTimes, Timed, Unit, counted};
+use flamewalk_protocol::{Estimate, Function, MAX_RUNS, MIN_RUNS, RunTimes, Timed, counted};
 
 use self::decisions::DecisionCounts;
 use self::figures::{Names, RunId, Stacks};
@@ -18,6 +18,7 @@ pub(crate) use self::summary::summary;
 use super::statistics::{estimate, median};
 use super::{Report, comparable, occurrences, report, run_times};
 use crate::ScopedTrace;
+use crate::database::Producer;
 
 /// What a report knows of repeated runs, besides the rows of its tables.
 #[non_exhaustive]
@@ -32,8 +33,10 @@ pub struct Repeats {
 #[derive(Default)]
 pub struct RepeatedRuns {
     timed: Timed,
-    /// The first run's name and unit, and what its times are.
-    first: Option<(String, Unit, Option<RunTimes>)>,
+    /// What made the first run, and what its times are.
+    first: Option<(Producer, Option<RunTimes>)>,
+    /// The first run that has no time.
+    untimed: Option<String>,
     times: [Vec<i64>; 2],
     names: Names,
     /// With the most stacks to list.
@@ -72,6 +75,25 @@ impl RepeatedRuns {
         block_on(self.add_frames(side, name, run))
     }
 
+    /// Adds every run of a trace that has several, as a zip does.
+    pub fn add_all(&mut self, side: usize, name: &str, all: &ScopedTrace) -> Result<(), String> {
+        let runs = all.repeats();
+        RepeatedRuns::check_count(name, runs.len())?;
+        self.data_loss.extend(
+            all.database().data_lost_from_repeats().into_iter().map(|it| format!("{name}: {it}")),
+        );
+        runs.iter().try_for_each(|(own, run)| {
+            block_on(self.add_frames(side, &format!("{own} of {name}"), run))
+        })
+    }
+
+    /// Fails if the runs cannot be compared by time.
+    pub fn check_times(&self) -> Result<(), String> {
+        self.untimed.as_ref().map_or(Ok(()), |name| {
+            Err(format!("nothing in {name} took any time. Check that it is a whole run with times, and that no filter hides its frames"))
+        })
+    }
+
     async fn add_frames(
         &mut self,
         side: usize,
@@ -83,15 +105,10 @@ impl RepeatedRuns {
             ResolvedScope { by_normalized_name: false, ..comparable(&run.resolved) },
             run.database().unit(),
         );
-        let (first, first_unit, _) =
-            self.first.get_or_insert_with(|| (name.to_owned(), unit, run_times(&resolved, [0; 2])));
-        if unit != *first_unit {
-            return Err(format!(
-                "{first} counts {}, but {name} counts {}. Choose runs of one producer",
-                first_unit.noun(),
-                unit.noun()
-            ));
-        }
+        let producer = || run.database().producer(name);
+        let (first, _) =
+            self.first.get_or_insert_with(|| (producer(), run_times(&resolved, [0; 2])));
+        first.check_against(&producer()).map_err(|it| it.to_string())?;
         let time = match &self.timed.name {
             None => resolved.wall_time().await,
             Some(timed) => match &*occurrences::of(&resolved, timed, self.timed.warm_up).await {
@@ -102,12 +119,9 @@ impl RepeatedRuns {
         let id = RunId { side, number: self.times[side].len() };
         self.times[side].push(time);
         self.decisions.add(id, &resolved, run.database()).await;
-        if unit.is_measured() {
-            if time == 0 {
-                return Err(format!(
-                    "nothing in {name} took any time. Check that it is a whole run, and that no filter hides its frames"
-                ));
-            }
+        if time == 0 || !unit.is_measured() {
+            self.untimed.get_or_insert_with(|| name.to_owned());
+        } else {
             self.names.add(id, &resolved).await;
             if let Some((stacks, _)) = &mut self.stacks {
                 stacks.add(id, &resolved).await;
@@ -135,7 +149,8 @@ impl RepeatedRuns {
         }
         report.brief.notes.extend(self.data_loss.iter().cloned());
         (report.evidence.data_loss, report.timed) = (self.data_loss, self.timed);
-        let Some((_, unit, times)) = self.first else { return report };
+        let Some((Producer { unit, .. }, times)) = self.first else { return report };
+        let times = times.filter(|_| self.untimed.is_none());
         let time = times.map(|_| estimate(self.times));
         report.brief.times =
             times.zip(time.as_ref()).map(|(times, it)| RunTimes { sides: it.medians, ..times });

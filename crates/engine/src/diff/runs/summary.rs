@@ -13,7 +13,7 @@ const MARKDOWN_ROWS: usize = 20;
 
 impl ScopedTrace {
     /// The name of each repeated run in this trace, and its tracks.
-    pub fn repeats(&self) -> Vec<(String, ScopedTrace)> {
+    pub(super) fn repeats(&self) -> Vec<(String, ScopedTrace)> {
         let runs = self.database().repeats(0..self.database().trace.tracks().len() as u32);
         runs.into_iter().map(|(name, tracks)| (name, self.on_tracks(&tracks))).collect()
     }
@@ -56,7 +56,8 @@ pub(crate) async fn summary(
             runs[side].push(Run { span: span(scoped, &tracks), name, tracks });
         }
     }
-    repeated.data_loss = database.data_loss();
+    repeated.check_times()?;
+    repeated.data_loss = database.data_lost_from_repeats();
     let pair = repeated.has_decisions().then(|| scoped.first_runs([true; 2]));
     let mut report = repeated.report(pair.as_ref(), false).await;
     (report.names, report.allowed) = (names.clone(), Some(threshold));
