@@ -51,3 +51,13 @@ fn names_that_hold_a_line_give_it_their_self_time() {
     let folded = "main (app.py:3);load (app.py:12) 5\nmain (app.py:3) 2\nmain (app.py:4);read (io.py:12) 9\n";
     assert_eq!(notes(open(folded), "app.py").times, [(3, 2), (12, 5)]);
 }
+
+#[test]
+fn the_lines_of_a_v8_profile_add_up_to_the_self_time_of_their_file() {
+    let (client, file) =
+        (fixture("profiles/node-http.cpuprofile.gz"), "file:///src/ex/app/server.js");
+    let own = frames(&client).into_iter().filter(|it| it["args"]["file"] == file);
+    let own: i64 = own.map(|it| it["self"].as_i64().unwrap()).sum();
+    let lines: i64 = notes(client, file).times.iter().map(|it| it.1).sum();
+    assert!(own > 0 && own.abs_diff(lines) < own as u64 / 200, "{own} {lines}");
+}

@@ -156,18 +156,46 @@ impl Profile {
         stacks.draw(track, samples, timing, out)
     }
 
-    pub(crate) fn weigh_lines(&self, stacks: &mut Stacks, out: &mut TraceBuilder) {
-        let (mut lines, mut without_line) = (LineWeights::default(), self.samples.len() as f64);
-        for node in self.nodes.iter().filter(|it| !it.position_ticks.is_empty()) {
+    /// A node's ticks need not agree with its samples, so they only share out the samples' weight.
+    pub(crate) fn weigh_lines(
+        &self,
+        is_counted: bool,
+        stacks: &mut Stacks,
+        out: &mut TraceBuilder,
+    ) {
+        let (mut lines, mut weights) = (LineWeights::default(), self.node_weights(is_counted));
+        for node in self.nodes.iter().filter(|it| it.position_ticks.iter().any(|it| it.ticks > 0)) {
             let Definition { name, file, line, .. } = node.function();
             let function = stacks.function(name, file, line, out);
+            let all_ticks: f64 = node.position_ticks.iter().map(|it| f64::from(it.ticks)).sum();
+            let of_tick = weights.remove(&node.id).unwrap_or(0.0) / all_ticks;
             for &LineTicks { line, ticks } in &node.position_ticks {
-                lines.add(Some((function, line)), ticks.into());
-                without_line -= f64::from(ticks);
+                lines.add(Some((function, line)), f64::from(ticks) * of_tick);
             }
         }
-        lines.add(None, without_line.max(0.0));
+        lines.add(None, weights.into_values().sum());
         lines.finish(stacks, out);
+    }
+
+    /// The number of each node's samples, or their time. A sample lasts until the next.
+    fn node_weights(&self, is_counted: bool) -> HashMap<i64, f64> {
+        let advance = |now: &mut f64, delta: &f64| {
+            *now += delta;
+            Some(*now)
+        };
+        let mut times = Vec::from_iter(
+            self.time_deltas
+                .iter()
+                .scan(self.start_time.unwrap_or(0.0), advance)
+                .zip(&self.samples),
+        );
+        times.sort_compactly(|a, b| a.0.total_cmp(&b.0));
+        let mut weights = HashMap::default();
+        for (at, &(time, &id)) in times.iter().enumerate() {
+            let end = times.get(at + 1).map(|it| it.0).or(self.end_time).unwrap_or(time);
+            *weights.entry(id).or_default() += if is_counted { 1.0 } else { (end - time).max(0.0) };
+        }
+        weights
     }
 
     fn stacks_by_node<'a>(

@@ -39,6 +39,6 @@ fn read(bytes: &[u8], wanted: Option<&str>, out: &mut TraceBuilder) -> Result<()
     let names = AnonymousNames::new(profile.functions());
     let track = sampled_track("0", "0", "JavaScript", out);
     let mut stacks = Stacks::default();
-    profile.weigh_lines(&mut stacks, out);
+    profile.weigh_lines(is_counted, &mut stacks, out);
     profile.draw(track, is_counted, &names, &mut stacks, out)
 }
