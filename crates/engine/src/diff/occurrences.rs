@@ -36,6 +36,6 @@ pub(super) async fn of(resolved: &ResolvedScope, name: &str, warm_up: usize) -> 
 pub(super) fn refusal(run: &str, name: &str, warm_up: usize) -> String {
     let skipped = if warm_up > 0 { format!(" after the first {warm_up}") } else { String::new() };
     format!(
-        "{run} has no frame named {name}{skipped}. Give a whole name. A star stands for a number that is a word of its own, as in Step#*"
+        "the run {run} has no frame named {name}{skipped}. Give a whole name. A star stands for a number that is a word of its own, as in Step#*"
     )
 }

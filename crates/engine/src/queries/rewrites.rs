@@ -57,7 +57,11 @@ pub(crate) async fn of_frame(
 pub async fn final_texts(scoped: &ScopedTrace, limit: usize) -> Code {
     let history = History::of(scoped, &scoped.resolved.tracks, None).await;
     let (mut decoder, mut code) = (scoped.database().decoder(), Code::default());
-    for (frame_ref, rewrite) in history.subjects.iter().filter_map(|it| it.last()) {
+    // What no rule has touched, such as a declaration, comes last.
+    let (changed, untouched): (Vec<_>, Vec<_>) =
+        history.subjects.iter().partition(|all| all.iter().any(|it| it.1.before.is_some()));
+    let last = changed.into_iter().chain(untouched).filter_map(|it| it.last());
+    for (frame_ref, rewrite) in last.filter(|it| !it.1.is_excerpt) {
         let lines = history.blame(scoped, *frame_ref, rewrite, &mut decoder).await;
         if !lines.is_empty() && !append(&mut code, &rewrite.subject, lines, limit) {
             break;

@@ -111,6 +111,7 @@ fn both_kinds_of_ir_dump_give_the_same_changes() {
             .unwrap();
         let mut diff = text(&mut client, Some(&change), TextView::Diff);
         diff.retain(|it| it.starts_with(['+', '-', '#']));
+        assert!(!text(&mut client, None, TextView::After).concat().contains("lcssa"), "{name}");
         assert_eq!(diff, ["# twice", "-%r = mul i32 %x, 2", "+%r = shl i32 %x, 1"], "{name}");
         assert!(
             text(&mut client, None, TextView::After)

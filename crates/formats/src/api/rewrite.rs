@@ -14,6 +14,8 @@ pub struct Rewrite {
     /// `None` if the file does not have the earlier text.
     pub before: Option<Text>,
     pub after: Text,
+    /// The text is a piece of another subject's, as a loop is of its function.
+    pub is_excerpt: bool,
 }
 
 /// [`ArgsDecoder::text`](crate::ArgsDecoder::text) gives its content.
@@ -33,6 +35,7 @@ impl Rewrite {
             subject: String::new(),
             before: before.map(Text::Inline),
             after: Text::Inline(after),
+            is_excerpt: false,
         }
     }
 }

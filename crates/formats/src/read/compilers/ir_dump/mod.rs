@@ -27,6 +27,9 @@ use crate::api::rewrite::{Rewrite, StoredText};
 use crate::common::symbols::with_symbols_demangled;
 use crate::common::text::{LineFormat, Lines, dedent, indent, log_text};
 
+/// With a function's name, the subject of what a loop pass prints.
+const LOOP_IN: &str = "loop in ";
+
 pub(crate) static FORMAT: Format = Format {
     id: "llvm-ir",
     name: "LLVM IR dumps",
@@ -171,7 +174,7 @@ impl Dumps {
         };
         let event = store_args(args, &changes, out);
         self.group.passes.push(OutlineNode { parent: None, label, event, second_event: None });
-        for change in changes.into_iter().filter(|it| !it.subject.starts_with("loop in ")) {
+        for change in changes.into_iter().filter(|it| !it.subject.starts_with(LOOP_IN)) {
             let Group { changes, places, .. } = &mut self.group;
             let place = *places.entry(change.subject.clone()).or_insert(changes.len());
             match changes.get_mut(place) {
@@ -225,7 +228,7 @@ impl Dumps {
                 }
                 Section::Loop(blocks) => {
                     let (subject, function) =
-                        (format!("loop in {}", self.function), &self.function);
+                        (format!("{LOOP_IN}{}", self.function), &self.function);
                     let known = [self.versions.text(function), self.versions.text(&subject)];
                     let earlier = sections::same_blocks(
                         &blocks,
@@ -268,6 +271,7 @@ fn store_args(args: StoredArgs, changes: &[Change], out: &mut TraceBuilder) -> E
         subject: subject.clone(),
         before: before.map(|it| it.seen_from_next_event(out)),
         after: after.seen_from_next_event(out),
+        is_excerpt: subject.starts_with(LOOP_IN),
     };
     let args = StoredArgs { rewrites: changes.iter().map(rewrite).collect(), ..args };
     out.event(&postcard::to_extend(&args, vec![!StoredText::TAG]).unwrap_or_default())
