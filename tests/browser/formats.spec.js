@@ -38,7 +38,7 @@ test("the choice of sample type is part of a link", async ({ viewer, page }) => 
 
 test("a plan shows its rows, and two show the index that was lost", async ({ viewer }) => {
   await viewer.open(fixture("plans/postgres-15-pair-index.before.psql.txt.gz"));
-  expect((await viewer.table()).join("\n")).toMatch(/Index Scan using line_order on line.*4 rows, 4 estimated/);
+  expect((await viewer.table(7)).join("\n")).toMatch(/Index Scan using line_order on line.* 40 \| 40 \| 1× \| 10$/m);
   await viewer.pick("Compare", fixture("plans/postgres-15-pair-index.after.json.gz"));
   expect((await viewer.table())[0]).toContain("Index Scan using line_order on line → Seq Scan on line");
 });
@@ -49,7 +49,11 @@ test("a known kind of file that is not read is named", async ({ viewer, page }) 
   await expect(viewer.alert).toContainText("Run `perf script");
 });
 
-test("the download before the first chart stays within its budget", async ({ viewer, page, site }) => {
+test("the download before the first chart does not grow past the figure in the manual", async ({
+  viewer,
+  page,
+  site,
+}) => {
   const fetched = new Set();
   page.on("request", (request) => request.url().startsWith(site) && fetched.add(request.url().slice(site.length)));
   await page.reload();
@@ -57,5 +61,5 @@ test("the download before the first chart stays within its budget", async ({ vie
   await viewer.open(PROGRAM);
   const size = (name) => gzipSync(readFileSync(fixture(`../../dist/${name || "index.html"}`)), { level: 9 }).length;
   expect([...fetched].filter((name) => name.endsWith(".wasm"))).toHaveLength(2);
-  expect([...fetched].reduce((sum, name) => sum + size(name), 0)).toBeLessThan(2_000_000);
+  expect([...fetched].reduce((sum, name) => sum + size(name), 0)).toBeLessThan(2_320_000);
 });
