@@ -28,7 +28,10 @@ test("only a trace with GPU work has the view, and the view follows the range", 
     "ProfilerStep#1||100 µs|30 µs|30 µs|10 µs|30 µs|25%|⋯",
     "ProfilerStep#2||15 µs|13 µs|-|-|2 µs|-|⋯",
   ]);
-  await page.getByRole("button", { name: "ProfilerStep#2", exact: true }).click();
+  await page
+    .getByRole("table", { name: "Devices and steps" })
+    .getByRole("button", { name: "ProfilerStep#2", exact: true })
+    .click();
   await expect(viewer.title).toHaveText("ProfilerStep#2");
   await viewer.press("r", "7");
   expect((await rowsOf(page, "Devices and steps"))[0]).toBe("Rank 0 · GPU 0||75 µs|18 µs|-|10 µs|47 µs|-|⋯");

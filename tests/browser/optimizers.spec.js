@@ -80,6 +80,7 @@ test("source code enters a share only if it is ticked", async ({ viewer, page, c
   await viewer.open([LOG, SOURCE]);
   await selectRemarkAt(viewer, "loops.c:9");
   await expect(pane(viewer, "Source")).toBeVisible();
+  await expect(viewer.status).not.toContainText("left out");
   expect(page.url()).not.toContain("code_");
   const without = await share(viewer, "Link with the trace inside");
   expect(without).not.toContain("code_");

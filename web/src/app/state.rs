@@ -403,7 +403,7 @@ impl AppState {
         }
     }
 
-    fn show(self, load: &mut Load, info: Box<TraceInfo>, result: FilterResult) {
+    fn show(self, load: &mut Load, mut info: Box<TraceInfo>, result: FilterResult) {
         let is_new_choice = !info.is_preview && std::mem::take(&mut load.sources.is_new_choice);
         if is_new_choice
             && info.may_be_repeats
@@ -412,6 +412,8 @@ impl AppState {
         {
             return self.open(pair);
         }
+        let source_files = load.sources.source_files_left_out();
+        info.summary.warnings.retain(|it| it.kind != "skipped-file" || it.count > source_files);
         load.is_complete = !info.is_preview;
         self.phase.set(Phase::Drawing);
         if let Some(viewer) = load.viewer {

@@ -235,6 +235,14 @@ impl Sources {
         self
     }
 
+    /// Source code is no trace, and needs no warning for that.
+    pub(crate) fn source_files_left_out(&self) -> u64 {
+        self.files
+            .iter()
+            .filter(|it| it.is_left_out.get() && Syntax::of(&it.name).is_some())
+            .count() as u64
+    }
+
     pub(crate) fn with_code(&self) -> impl Iterator<Item = &SourceFile> {
         self.files.iter().chain(self.code.iter())
     }

@@ -5,6 +5,7 @@ use leptos::prelude::*;
 use web_sys::KeyboardEvent;
 
 use super::{Pane, scroll_to};
+use crate::viewer::code::has_final_text;
 use crate::viewer::commands::Command;
 use crate::viewer::{Subject, Viewer};
 
@@ -55,7 +56,7 @@ pub(super) fn RewritePane(viewer: Viewer) -> impl IntoView {
     };
     let is_busy = Signal::derive(move || state.rewrite_job.is_pending());
     view! {
-        <Pane viewer label="Text" heading=heading.into_any() is_busy body on:keydown=press_key>
+        <Pane viewer label="Text" heading=heading.into_any() is_busy body on:keydown=press_key class:fitted=move || !has_final_text(&viewer.info.read())>
             {move || code.get().map(|code| lines(viewer, code))}
         </Pane>
     }

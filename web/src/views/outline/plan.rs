@@ -35,9 +35,13 @@ fn meaning(column: PlanColumn) -> &'static str {
 pub(super) fn headings(viewer: Viewer, order: RwSignal<Option<PlanColumn>>) -> AnyView {
     let heading = move |(column, _): (PlanColumn, f64)| {
         let is_sorted = move || order.get() == Some(column);
+        let sort = move |_| {
+            order.set((!untrack(is_sorted)).then_some(column));
+            viewer.wants_focus.set(true);
+        };
         view! {
             <div role="columnheader" class:minor=is_minor(column) aria-sort=move || is_sorted().then_some("descending")>
-                <button title=meaning(column) on:click=move |_| order.set((!untrack(is_sorted)).then_some(column))>{column.title()}</button>
+                <button title=meaning(column) on:click=sort>{column.title()}</button>
             </div>
         }
     };

@@ -47,7 +47,7 @@ pub(super) fn interval(estimate: &Estimate, threshold: Option<f64>) -> Option<An
     let (change, [low, high]) = estimate.percents().filter(|_| estimate.medians[1] > 0)?;
     let ends = (low.min(0.0), high.max(threshold.unwrap_or(0.0)));
     let mark = |class: &'static str, value: f64| view! { <span class=class style:left=position(value, ends)></span> };
-    let width = position(ends.0 + high - low, ends);
+    let width = if high > low { position(ends.0 + high - low, ends) } else { "0".to_owned() };
     let bar = view! { <span class="bar" style:left=position(low, ends) style:width=width></span> };
     Some(view! { <div class="interval">{bar}{mark("zero", 0.0)}{threshold.map(|it| mark("threshold", it))}{mark("point", change)}</div> }.into_any())
 }
