@@ -112,9 +112,11 @@ fn datafusion_operators_have_their_own_compute_time_in_any_form() {
 
 #[test]
 fn colours_and_no_break_spaces_change_nothing() {
-    for (name, word) in
-        [("duckdb-2.0.1-boxes", "Hash Join"), ("datafusion-analyze", "HashJoinExec")]
-    {
+    for (name, word) in [
+        ("duckdb-2.0.1-boxes", "Hash Join"),
+        ("datafusion-analyze", "HashJoinExec"),
+        ("postgres-15-twenty-queries.psql", "Hash Join"),
+    ] {
         let text = unpacked_text(&format!("plans/{name}.txt.gz"));
         assert!(text.contains(word));
         let forms = [

@@ -25,7 +25,6 @@ use crate::api::metadata::FrameMetadata;
 use crate::api::plan::PlanFigures;
 use crate::common::buffering::BufferingReader;
 use crate::common::json::Json;
-use crate::common::text::terminal_text;
 
 pub(crate) static FORMAT: Format = Format {
     id: "datafusion",
@@ -46,7 +45,7 @@ const MILLISECOND: f64 = 1e6;
 
 fn read(bytes: &[u8], _: Option<&str>, out: &mut TraceBuilder) -> Result<(), ReadError> {
     let (mut roots, mut optimizers, mut statements) = (Vec::new(), Vec::new(), Vec::new());
-    for rows in table::tables(&terminal_text(bytes), out) {
+    for rows in table::tables(bytes, out) {
         match rules::phases(&rows) {
             phases if phases.is_empty() => statements
                 .extend(operators::plans(&rows)?.into_iter().map(|it| json!({"Plan": it}))),

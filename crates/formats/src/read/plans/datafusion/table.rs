@@ -2,7 +2,7 @@
 
 use flamewalk_core::{Place, TraceBuilder, WarningKind};
 
-use crate::common::text::{dedent, indent, plain_spaces};
+use crate::common::text::{dedent, indent, plain_spaces, terminal_text};
 
 static CUT_SHORT: WarningKind = WarningKind {
     id: "cut-short",
@@ -36,8 +36,8 @@ fn cells(line: &str) -> Option<(&str, &str)> {
     Some((plan_type.trim(), plan.strip_prefix(' ').unwrap_or(plan)))
 }
 
-pub(super) fn tables(text: &str, out: &mut TraceBuilder) -> Vec<Vec<Row>> {
-    let (text, mut tables) = (plain_spaces(text), Vec::new());
+pub(super) fn tables(bytes: &[u8], out: &mut TraceBuilder) -> Vec<Vec<Row>> {
+    let (text, mut tables) = (terminal_text(bytes), Vec::new());
     let mut lines = (1..).zip(text.lines()).peekable();
     while let Some((first, heading)) = lines.find(|it| is_heading(it.1)) {
         let (mut rows, mut is_whole) = (Vec::<Row>::new(), false);

@@ -50,7 +50,7 @@ fn read(bytes: &[u8], _: Option<&str>, out: &mut TraceBuilder) -> Result<(), Rea
     let mut roots = Vec::new();
     if let Err(error) = explain::with_statements(bytes, |statements| roots = steps(statements, out))
     {
-        let statements = text::statements(&String::from_utf8_lossy(bytes), out)?;
+        let statements = text::statements(bytes, out)?;
         if statements.is_empty() {
             return Err(error);
         }

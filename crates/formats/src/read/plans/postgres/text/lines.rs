@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use serde_json::Value;
 
 use super::{node, property};
-use crate::common::text::{dedent, indent};
+use crate::common::text::{dedent, indent, terminal_text};
 use crate::read::plans::syntax::Nesting;
 
 const BARS: [char; 3] = ['|', '│', '║'];
@@ -31,9 +31,8 @@ impl Line {
     }
 }
 
-pub(super) fn restore(text: &str) -> Vec<Line> {
-    let text = cells_of_json(text).map_or(Cow::from(text), Cow::from).replace('\u{a0}', " ");
-    let text = if text.contains('\n') { text } else { text.replace('\r', "\n") };
+pub(super) fn restore(bytes: &[u8]) -> Vec<Line> {
+    let text = terminal_text(cells_of_json(bytes).as_ref().map_or(bytes, String::as_bytes));
     let mostly_end_with = |ends: &[char]| {
         let of_nodes = text.lines().filter(|it| node::has_figures(it) || it.contains("->  "));
         let ending = of_nodes.clone().filter(|it| {
@@ -57,8 +56,8 @@ pub(super) fn restore(text: &str) -> Vec<Line> {
 }
 
 /// The lines of a result that a client saved as JSON, with an object for each row.
-fn cells_of_json(text: &str) -> Option<String> {
-    let rows: Vec<Value> = serde_json::from_str(text).ok()?;
+fn cells_of_json(bytes: &[u8]) -> Option<String> {
+    let rows: Vec<Value> = serde_json::from_str(&String::from_utf8_lossy(bytes)).ok()?;
     rows.iter().map(|row| Some(row["QUERY PLAN"].as_str()?.to_owned() + "\n")).collect()
 }
 

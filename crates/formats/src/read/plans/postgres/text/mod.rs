@@ -36,7 +36,7 @@ static CUT_NODE: WarningKind = WarningKind {
 
 pub(super) fn detect(head: &Head) -> Option<Evidence> {
     let has_plan_without_figures = || {
-        let lines = lines::restore(&String::from_utf8_lossy(head.bytes));
+        let lines = lines::restore(head.bytes);
         let has_arrow =
             lines.iter().any(|it| it.text.strip_prefix("->  ").is_some_and(node::is_known));
         let is_root = |pair: &[Line]| pair[0].introduces_plan() && node::is_known(&pair[1].text);
@@ -49,8 +49,8 @@ pub(super) fn detect(head: &Head) -> Option<Evidence> {
 }
 
 /// The statements in a text, each with its `Plan`.
-pub(super) fn statements(text: &str, out: &mut TraceBuilder) -> Result<Vec<Value>, ReadError> {
-    let (lines, mut statements) = (lines::restore(text), Vec::new());
+pub(super) fn statements(bytes: &[u8], out: &mut TraceBuilder) -> Result<Vec<Value>, ReadError> {
+    let (lines, mut statements) = (lines::restore(bytes), Vec::new());
     let (mut rest, mut query) = (&lines[..], Vec::new());
     let mut is_root_due = true;
     while let [line, later @ ..] = rest {
