@@ -30,7 +30,9 @@ pub(super) async fn compare(resolved: &ResolvedScope) -> Vec<NameRow> {
     for side in [0, 1] {
         let run = resolved.side(side);
         let totals = Totals::of(&run).await;
-        for (total, sample) in totals.all().iter().zip(totals.samples(&run, SAMPLED_CALLS).await) {
+        let samples = if is_time { totals.samples(&run, SAMPLED_CALLS).await } else { Vec::new() };
+        let mut samples = samples.into_iter();
+        for total in totals.all() {
             let place = *places.entry((total.name, total.origin as u8)).or_insert(rows.len());
             if place == rows.len() {
                 let function = Function::named(
@@ -46,7 +48,9 @@ pub(super) async fn compare(resolved: &ResolvedScope) -> Vec<NameRow> {
             (rows[place].change.delta.sides[side], rows[place].example) =
                 (Some(figures), total.slowest);
             calls.resize_with(rows.len(), Default::default);
-            if is_time && rows[place].change.function.origin.has_calls() {
+            if let Some(sample) = samples.next()
+                && rows[place].change.function.origin.has_calls()
+            {
                 calls[place][side] = sample;
             }
         }

@@ -163,8 +163,13 @@ impl Profile {
         stacks: &mut Stacks,
         out: &mut TraceBuilder,
     ) {
+        let has_ticks = |node: &&Node| node.position_ticks.iter().any(|it| it.ticks > 0);
+        let mut nodes = self.nodes.iter().filter(has_ticks).peekable();
+        if nodes.peek().is_none() {
+            return;
+        }
         let (mut lines, mut weights) = (LineWeights::default(), self.node_weights(is_counted));
-        for node in self.nodes.iter().filter(|it| it.position_ticks.iter().any(|it| it.ticks > 0)) {
+        for node in nodes {
             let Definition { name, file, line, .. } = node.function();
             let function = stacks.function(name, file, line, out);
             let all_ticks: f64 = node.position_ticks.iter().map(|it| f64::from(it.ticks)).sum();
