@@ -25,13 +25,19 @@ pub(crate) trait TabView {
     fn restore(&self, link: &ViewState);
 
     /// The chart that receives key presses.
-    fn chart(&self) -> Option<ChartId>;
+    fn chart(&self) -> Option<ChartId> {
+        None
+    }
 
-    /// The graph to show in `chart`, or `None` if this view shows no graph there.
-    fn graph(&self, chart: ChartId) -> Option<GraphKind>;
+    /// The graph to show in a chart, or `None` if this view shows no graph there.
+    fn graph(&self, _chart: ChartId) -> Option<GraphKind> {
+        None
+    }
 
     /// The list that the view has on screen.
-    fn list(&self) -> Option<ListKind>;
+    fn list(&self) -> Option<ListKind> {
+        None
+    }
 
     /// Whether the view shows totals. A search by argument narrows totals to its matches.
     fn shows_totals(&self) -> bool {

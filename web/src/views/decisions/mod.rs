@@ -4,8 +4,7 @@ mod groups;
 mod panel;
 
 use flamewalk_protocol::{
-    ChartId, DecisionQuery, GraphKind, ListId, ListKind, Outcome, RowContent, SearchResult,
-    ViewState,
+    DecisionQuery, ListId, ListKind, Outcome, RowContent, SearchResult, ViewState,
 };
 use leptos::prelude::*;
 
@@ -68,14 +67,6 @@ impl TabView for Decisions {
                 .map_or(first.listed, |listed| Outcome::ALL.map(|it| listed.contains(&it))),
             order: link.group_order.unwrap_or(first.order),
         });
-    }
-
-    fn chart(&self) -> Option<ChartId> {
-        None
-    }
-
-    fn graph(&self, _: ChartId) -> Option<GraphKind> {
-        None
     }
 
     fn list(&self) -> Option<ListKind> {

@@ -6,7 +6,7 @@ mod state;
 mod table;
 
 use flamewalk_protocol::{
-    ChartId, Field, Function, GraphKind, JobRequest, ListAction, ListKind, Query, Reply, RowFolds,
+    ChartId, Field, Function, GraphKind, JobRequest, ListAction, Query, Reply, RowFolds,
     SearchResult, Tab, TableQuery, Transform, ViewState,
 };
 use leptos::prelude::*;
@@ -121,10 +121,6 @@ impl TabView for Functions {
             ChartId::Callees => self.table.chosen.get().map(GraphKind::Callees),
             ChartId::Timeline | ChartId::Merged => None,
         }
-    }
-
-    fn list(&self) -> Option<ListKind> {
-        None
     }
 
     fn shows_totals(&self) -> bool {

@@ -5,7 +5,7 @@ mod cells;
 mod heat_map;
 mod rankings;
 
-use flamewalk_protocol::{ChartId, GraphKind, JobRequest, JobResult, ListKind, Tab, ViewState};
+use flamewalk_protocol::{JobRequest, JobResult, Tab, ViewState};
 use leptos::html;
 use leptos::prelude::*;
 
@@ -94,18 +94,6 @@ impl TabView for Gpu {
         self.measure.set(
             MEASURES.iter().position(|it| Some(it.word) == link.heat_map.as_deref()).unwrap_or(0),
         );
-    }
-
-    fn chart(&self) -> Option<ChartId> {
-        None
-    }
-
-    fn graph(&self, _: ChartId) -> Option<GraphKind> {
-        None
-    }
-
-    fn list(&self) -> Option<ListKind> {
-        None
     }
 
     fn is_busy(&self) -> bool {

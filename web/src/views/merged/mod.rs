@@ -1,6 +1,6 @@
 //! The Merged view: all calls of a stack added up, top-down or bottom-up.
 
-use flamewalk_protocol::{ChartId, GraphKind, ListKind, SearchResult, ViewState};
+use flamewalk_protocol::{ChartId, GraphKind, SearchResult, ViewState};
 use leptos::prelude::*;
 
 use crate::viewer::Viewer;
@@ -76,10 +76,6 @@ impl TabView for Merged {
             (true, true) => GraphKind::GpuBottomUp,
         };
         (chart == ChartId::Merged).then_some(kind)
-    }
-
-    fn list(&self) -> Option<ListKind> {
-        None
     }
 
     fn unshown_matches(&self, found: &SearchResult) -> (u64, &'static str) {

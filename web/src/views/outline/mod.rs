@@ -3,8 +3,7 @@
 mod plan;
 
 use flamewalk_protocol::{
-    ChartId, FrameLine, GraphKind, ListId, ListKind, ListRow, PlanColumn, RowContent, SearchResult,
-    ViewState, counted,
+    FrameLine, ListId, ListKind, ListRow, PlanColumn, RowContent, SearchResult, ViewState, counted,
 };
 use leptos::prelude::*;
 
@@ -54,14 +53,6 @@ impl TabView for Outline {
 
     fn restore(&self, link: &ViewState) {
         self.order.set(link.plan_order);
-    }
-
-    fn chart(&self) -> Option<ChartId> {
-        None
-    }
-
-    fn graph(&self, _: ChartId) -> Option<GraphKind> {
-        None
     }
 
     fn list(&self) -> Option<ListKind> {

@@ -4,8 +4,8 @@ mod content;
 mod plot;
 
 use flamewalk_protocol::{
-    ChartId, DEFAULT_THRESHOLD, GraphKind, JobRequest, JobResult, ListKind, Run, RunsSummary,
-    Scope, SearchResult, Side, Tab, Timed, TrackFilter, ViewState, counted,
+    DEFAULT_THRESHOLD, JobRequest, JobResult, Run, RunsSummary, Scope, SearchResult, Side, Tab,
+    Timed, TrackFilter, ViewState, counted,
 };
 use leptos::prelude::*;
 
@@ -118,18 +118,6 @@ impl TabView for Runs {
         self.timed.set(link.timed());
         self.threshold
             .set(link.threshold.as_deref().and_then(parse_threshold).unwrap_or(DEFAULT_THRESHOLD));
-    }
-
-    fn chart(&self) -> Option<ChartId> {
-        None
-    }
-
-    fn graph(&self, _: ChartId) -> Option<GraphKind> {
-        None
-    }
-
-    fn list(&self) -> Option<ListKind> {
-        None
     }
 
     fn unshown_matches(&self, found: &SearchResult) -> (u64, &'static str) {

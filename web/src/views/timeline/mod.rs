@@ -3,7 +3,7 @@
 
 mod critical_path;
 
-use flamewalk_protocol::{ChartId, GraphKind, ListKind, PathTarget, ViewState};
+use flamewalk_protocol::{ChartId, PathTarget, ViewState};
 use leptos::prelude::*;
 
 use crate::viewer::commands::Command;
@@ -76,13 +76,5 @@ impl TabView for Timeline {
 
     fn chart(&self) -> Option<ChartId> {
         Some(ChartId::Timeline)
-    }
-
-    fn graph(&self, _: ChartId) -> Option<GraphKind> {
-        None
-    }
-
-    fn list(&self) -> Option<ListKind> {
-        None
     }
 }
