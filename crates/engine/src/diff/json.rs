@@ -85,7 +85,7 @@ impl Report {
         let [before, after] = self.brief.times?.sides;
         let mut time = json!({"before": before, "after": after});
         self.timed.name.iter().for_each(|name| time["on"] = json!(name));
-        if let Some(estimate) = self.repeats.as_ref().and_then(|it| it.time.as_ref()) {
+        if let Some(estimate) = self.time_estimate() {
             self.add_estimate(&mut time, Some(estimate));
             (time["threshold_percent"], time["runs_needed"]) =
                 (json!(self.threshold()), json!(estimate.runs_needed(self.threshold())));

@@ -202,6 +202,11 @@ impl Report {
         ))
     }
 
+    /// How the time changed, if the sides are repeated runs that have times.
+    pub fn time_estimate(&self) -> Option<&Estimate> {
+        self.repeats.as_ref()?.time.as_ref()
+    }
+
     /// The slowdown in percent that verdicts are about.
     pub fn threshold(&self) -> f64 {
         self.allowed.unwrap_or(DEFAULT_THRESHOLD)
@@ -294,7 +299,7 @@ impl Report {
     fn time_lines(&self, quote: impl Fn(&str) -> String) -> Vec<String> {
         let Some((title, times)) = self.gated_times(quote) else { return Vec::new() };
         let counts = |counts: [usize; 2]| counts.map(|it| grouped(it as u64)).join(" and ");
-        if let Some(estimate) = self.repeats.as_ref().and_then(|it| it.time.as_ref()) {
+        if let Some(estimate) = self.time_estimate() {
             let ([change, interval], threshold) = (estimate.texts(), self.threshold());
             return vec![
                 format!(

@@ -102,7 +102,7 @@ fn time_failure(report: &Report, allowed: f64) -> Result<Option<String>> {
         );
     }
     let (title, [before, after]) = (title[..1].to_lowercase() + &title[1..], times.sides);
-    let change = match report.repeats.as_ref().and_then(|it| it.time.as_ref()) {
+    let change = match report.time_estimate() {
         Some(time) => {
             let [change, interval] = time.texts();
             (time.verdict(allowed) == Verdict::Slower).then(|| format!("{change} ({interval})"))

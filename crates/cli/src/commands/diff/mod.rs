@@ -91,7 +91,7 @@ pub(crate) fn run(options: &Options) -> Result<ExitCode> {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => return Err(error.into()),
         _ => failures.iter().for_each(|failure| terminal::report("failed", failure)),
     }
-    let time = report.repeats.as_ref().and_then(|it| it.time.as_ref()).zip(report.allowed);
+    let time = report.time_estimate().zip(report.allowed);
     match time.filter(|(time, allowed)| time.verdict(*allowed) == Verdict::Inconclusive) {
         Some((time, allowed)) if failures.is_empty() => {
             terminal::report("inconclusive", &time.explanation(allowed));

@@ -24,7 +24,7 @@ use crate::database::Producer;
 #[non_exhaustive]
 pub struct Repeats {
     /// `None` if the runs have no measurements.
-    pub time: Option<Estimate>,
+    pub(super) time: Option<Estimate>,
     pub(super) name_count: u64,
     /// The heaviest names that have not changed.
     others: Vec<(Function, Estimate)>,
