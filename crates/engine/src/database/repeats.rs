@@ -52,7 +52,7 @@ impl Database {
         let are_ranks = numbers.len() > 1 && BTreeSet::from_iter(&numbers).len() == numbers.len();
         let sources = self.trace.sources();
         sources.len() >= MIN_RUNS
-            && self.unit().is_measured()
+            && self.unit().varies_between_runs()
             && !are_ranks
             && !sources.iter().any(|it| it.is_embedded)
     }

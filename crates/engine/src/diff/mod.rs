@@ -80,7 +80,7 @@ pub(crate) fn comparable(resolved: &ResolvedScope) -> ResolvedScope {
 fn run_times(resolved: &ResolvedScope, sides: [i64; 2]) -> Option<RunTimes> {
     let unit = convert::unit(resolved.filtered.trace().unit());
     let is_weight = resolved.tracks().any(|(_, it)| it.is_summed && it.role == Role::Sampled);
-    unit.is_measured().then_some(RunTimes {
+    unit.varies_between_runs().then_some(RunTimes {
         sides,
         unit,
         is_wall_time: unit.is_time() && !is_weight,

@@ -32,7 +32,7 @@ impl Unit {
     }
 
     /// False for steps and for a planner's costs, which are the same in every run.
-    pub fn is_measured(self) -> bool {
+    pub fn varies_between_runs(self) -> bool {
         !matches!(self, Unit::Steps | Unit::Cost)
     }
 

@@ -119,7 +119,7 @@ impl RepeatedRuns {
         let id = RunId { side, number: self.times[side].len() };
         self.times[side].push(time);
         self.decisions.add(id, &resolved, run.database()).await;
-        if time == 0 || !unit.is_measured() {
+        if time == 0 || !unit.varies_between_runs() {
             self.untimed.get_or_insert_with(|| name.to_owned());
         } else {
             self.names.add(id, &resolved).await;
