@@ -1,6 +1,7 @@
 // Each kind of file opens in the view that suits it, and the first download stays small.
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
+import { fromRoot } from "./site.js";
 import { expect, fixture, PROGRAM, test } from "./viewer.js";
 
 const SAMPLES = [
@@ -49,17 +50,26 @@ test("a known kind of file that is not read is named", async ({ viewer, page }) 
   await expect(viewer.alert).toContainText("Run `perf script");
 });
 
-test("the download before the first chart does not grow past the figure in the manual", async ({
-  viewer,
-  page,
-  site,
-}) => {
+test("the download before the first chart stays within its budget, for any format", async ({ viewer, page, site }) => {
   const fetched = new Set();
   page.on("request", (request) => request.url().startsWith(site) && fetched.add(request.url().slice(site.length)));
   await page.reload();
   await viewer.state("idle");
   await viewer.open(PROGRAM);
-  const size = (name) => gzipSync(readFileSync(fixture(`../../dist/${name || "index.html"}`)), { level: 9 }).length;
-  expect([...fetched].filter((name) => name.endsWith(".wasm"))).toHaveLength(2);
-  expect([...fetched].reduce((sum, name) => sum + size(name), 0)).toBeLessThan(2_320_000);
+  const size = (name) => gzipSync(readFileSync(fromRoot(`dist/${name || "index.html"}`)), { level: 9 }).length;
+  const largestReader = Math.max(...readdirSync(fromRoot("dist/readers")).map((name) => size(`readers/${name}`)));
+  expect([...fetched].filter((name) => /\.wasm$|^readers/.test(name))).toHaveLength(2);
+  expect([...fetched].reduce((sum, name) => sum + size(name), largestReader)).toBeLessThan(2_000_000);
+});
+
+test("a reader that does not arrive fails the whole load, and what was open stays open", async ({ viewer, page }) => {
+  const zip = fromRoot("web/static/examples/ninja-build.zip");
+  await viewer.open(PROGRAM);
+  await page.context().route("**/readers/*", (route) => route.fulfill({ status: 404 }));
+  await page.locator("input[type=file]").setInputFiles(zip);
+  await expect(viewer.alert).toContainText(/reads this format did not load \(readers\/ninja-.*404/);
+  await expect(viewer.panel).toContainText("Trace Event JSON");
+  await page.context().unrouteAll();
+  await viewer.open(zip);
+  await expect(viewer.panel).toContainText("Ninja log");
 });

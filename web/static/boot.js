@@ -67,12 +67,15 @@ async function runCurrent(name) {
   });
 }
 
-/** @type {Promise<[WebAssembly.Module, string]> | undefined} */
+/** @typedef {[WebAssembly.Module, string, Record<string, Blob>]} WorkerFiles */
+
+/** @type {Promise<WorkerFiles> | undefined} */
 let workerFiles;
 
 /**
- * The worker's module and its bindings. They are fetched once, so a new worker costs no request.
- * @returns {Promise<[WebAssembly.Module, string]>}
+ * The worker's module, its bindings, and any readers that this page holds. They are fetched once, so
+ * a new worker costs no request.
+ * @returns {Promise<WorkerFiles>}
  */
 function fetchWorker() {
   const text = async (/** @type {string} */ name) => (await fetchCurrent(name)).text();
@@ -81,7 +84,12 @@ function fetchWorker() {
     const [own, parquet] = await Promise.all(["flamewalk-worker.js", "flamewalk-parquet.js"].map(text));
     return `${own}\nconst parquetBindings = (() => { ${parquet}; return wasm_bindgen; })();`;
   };
-  workerFiles ??= Promise.all([compileCurrent("flamewalk-worker_bg.wasm"), bindings()]);
+  const readers = async () => {
+    const names = [...EMBEDDED.keys()].map(String).filter((name) => name.startsWith("readers/"));
+    const unpack = async (/** @type {string} */ name) => [name, await (await fetchCurrent(name)).blob()];
+    return Object.fromEntries(await Promise.all(names.map(unpack)));
+  };
+  workerFiles ??= Promise.all([compileCurrent("flamewalk-worker_bg.wasm"), bindings(), readers()]);
   workerFiles.catch(() => (workerFiles = undefined));
   return workerFiles;
 }

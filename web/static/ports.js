@@ -15,8 +15,16 @@
 const MAX_SILENCE_MS = 15_000;
 
 /**
+ * @typedef {object} Recipe What a worker is made from.
+ * @property {string} url Its script.
+ * @property {WebAssembly.Module} module
+ * @property {string} site The address that readers are relative to.
+ * @property {Record<string, Blob>} readers The readers that need no download.
+ */
+
+/**
  * Runs in the page and, from its source text, in each worker, which may start helpers of its own.
- * @param {{url: string, module: WebAssembly.Module}} recipe
+ * @param {Recipe} recipe
  * @returns {Worker}
  */
 function startWorker(recipe) {
@@ -25,7 +33,38 @@ function startWorker(recipe) {
   return worker;
 }
 
-/** Runs in each worker, after its bindings. */
+/**
+ * Runs in a worker, from its source text. It links a format's reader into the worker's module, and
+ * blocks meanwhile, since the load can do nothing else.
+ * @param {Recipe} recipe
+ * @param {WebAssembly.Exports} main
+ * @param {Set<string>} linked The modules that are in place. Readers have some in common.
+ * @param {[string, ...[string, number][]]} reader Its file, and the name and size of each module in that.
+ * @returns {string | undefined} The cause of a failure.
+ */
+function loadReader({ site, readers }, main, linked, [file, ...modules]) {
+  const download = () => {
+    const request = Object.assign(new XMLHttpRequest(), { responseType: "arraybuffer" });
+    request.open("GET", new URL(file, site), false);
+    request.send();
+    if (request.status !== 200) throw new Error(`${file}: ${request.status} ${request.statusText}`);
+    return request.response;
+  };
+  if (modules.every(([name]) => linked.has(name))) return;
+  try {
+    let [bytes, end] = [readers[file] ? new FileReaderSync().readAsArrayBuffer(readers[file]) : download(), 0];
+    for (const [name, size] of modules) {
+      const code = new Uint8Array(bytes, end, size);
+      if (!linked.has(name)) new WebAssembly.Instance(new WebAssembly.Module(code), { __wasm_split: main });
+      linked.add(name);
+      end += size;
+    }
+  } catch (error) {
+    return error instanceof DOMException ? "the site did not answer" : /** @type {Error} */ (error).message;
+  }
+}
+
+/** Runs in each worker, after its bindings, which end in the table `READER_FILES`. */
 const WORKER_MAIN = `
 onunhandledrejection = (event) => reportError(event.reason);
 globalThis.flamewalkParquetFile = () => new parquetBindings.ParquetFile();
@@ -36,7 +75,8 @@ addEventListener("message", (event) => {
 });
 onmessage = ({ data }) => {
   globalThis.flamewalkStartWorker = () => (${startWorker})(data);
-  wasm_bindgen.initSync({ module: data.module });
+  const [main, linked] = [wasm_bindgen.initSync({ module: data.module }), new Set()];
+  globalThis.flamewalkLoadReader = (id) => (${loadReader})(data, main, linked, READER_FILES[id]);
 };`;
 
 /** @type {string | undefined} */
@@ -47,9 +87,9 @@ Object.assign(globalThis, {
     /** @returns {Port} */
     toWorker() {
       let started = fetchWorker().then(
-        ([module, bindings]) => {
+        ([module, bindings, readers]) => {
           workerScript ??= scriptAddress(bindings, WORKER_MAIN);
-          const worker = startWorker({ url: workerScript, module });
+          const worker = startWorker({ url: workerScript, module, site: document.baseURI, readers });
           worker.onmessage = ({ data }) => port.onmessage(data);
           worker.onerror = () => port.onmessage("");
           return worker;

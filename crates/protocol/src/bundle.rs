@@ -11,6 +11,7 @@ pub const MAX_PACKED_BYTES: u64 = 250_000_000;
 pub const INDEX: &str = "index.html";
 pub const BOOT: &str = "static/boot.js";
 pub const PAGE_MODULE: &str = "flamewalk-web_bg.wasm";
+pub const WORKER_SCRIPT: &str = "flamewalk-worker.js";
 pub const FILE_END: &str = "</script>\n";
 
 /// The bundle's Content Security Policy. It blocks remote scripts and styles, but allows
@@ -18,8 +19,8 @@ pub const FILE_END: &str = "</script>\n";
 const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline' 'wasm-unsafe-eval' blob:; worker-src blob:; \
     style-src 'unsafe-inline'; connect-src *; base-uri 'none'; form-action 'none'";
 
-/// The site files that a bundle must embed, given the text of [`INDEX`].
-pub fn site_files(index: &str) -> impl Iterator<Item = &str> {
+/// The site files that a bundle must embed, given the texts of [`INDEX`] and [`WORKER_SCRIPT`].
+pub fn site_files<'a>(index: &'a str, worker: &'a str) -> impl Iterator<Item = &'a str> {
     const FIXED: [&str; 10] = [
         INDEX,
         BOOT,
@@ -27,12 +28,14 @@ pub fn site_files(index: &str) -> impl Iterator<Item = &str> {
         "static/ports.js",
         "flamewalk-web.js",
         PAGE_MODULE,
-        "flamewalk-worker.js",
+        WORKER_SCRIPT,
         "flamewalk-worker_bg.wasm",
         "flamewalk-parquet.js",
         "flamewalk-parquet_bg.wasm",
     ];
-    FIXED.into_iter().chain(index.split('"').filter(|value| value.ends_with(".css")))
+    let styles = index.split('"').filter(|value| value.ends_with(".css"));
+    let readers = worker.split('"').filter(|value| value.starts_with("readers/"));
+    FIXED.into_iter().chain(styles).chain(readers)
 }
 
 /// The id of an embedded trace. Unlike a local file's id, it does not start with the file's size,

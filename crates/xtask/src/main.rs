@@ -4,6 +4,10 @@ mod bench;
 mod fuzz;
 mod release;
 mod setup;
+#[path = "../../cli/build/wasm.rs"]
+mod wasm;
+#[path = "../../cli/build/worker.rs"]
+mod worker;
 
 use std::env;
 use std::ffi::OsString;
@@ -40,6 +44,11 @@ fn main() -> Result<()> {
         Some("test") if args.is_empty() => test(&shell),
         Some("dist") if args.is_empty() => release::dist(&shell),
         Some("package") if args.is_empty() => release::package(&shell),
+        // Trunk runs this after each build.
+        Some("worker") => {
+            let site = shell.var("TRUNK_STAGING_DIR")?;
+            worker::build(workspace(), &target_folder(&shell), Path::new(&site))
+        }
         Some("fuzz") => fuzz::run(&shell, &args),
         Some("bench") => bench::run(&shell, &args),
         _ => bail!("no such task\n\n{USAGE}"),

@@ -84,9 +84,10 @@ pub(super) async fn save_page(
     link: impl Fn(Vec<Source>) -> Link,
     signal: &AbortSignal,
 ) -> Result<String, String> {
-    let (index, mut files, mut listed) =
-        (host::text(&host::site_file(bundle::INDEX).await?).await?, Vec::new(), Vec::new());
-    for name in bundle::site_files(&index) {
+    let text = async |name| host::text(&host::site_file(name).await?).await;
+    let (index, worker) = (text(bundle::INDEX).await?, text(bundle::WORKER_SCRIPT).await?);
+    let (mut files, mut listed) = (Vec::new(), Vec::new());
+    for name in bundle::site_files(&index, &worker) {
         files.push((name.to_owned(), host::packed(&host::site_file(name).await?, signal).await?.0));
     }
     for (number, (source, content)) in traces.into_iter().enumerate() {
@@ -110,7 +111,7 @@ pub(super) async fn save_page(
             bundle::FILE_END.into(),
         ]);
     }
-    parts.push(&bundle::tail(&host::text(&host::site_file(bundle::BOOT).await?).await?).into());
+    parts.push(&bundle::tail(&text(bundle::BOOT).await?).into());
     let page =
         Blob::new_with_blob_sequence(&parts).map_err(|_| "the browser has no room for the file")?;
     let name = wording::file_name(title, "flamewalk.html");

@@ -16,6 +16,8 @@ pub enum LoadError {
     UnknownFormat(String),
     #[error("{0}")]
     TooLarge(String),
+    #[error("{0}")]
+    NoReader(String),
     #[error("it was cancelled")]
     Cancelled,
     #[error(transparent)]

@@ -154,7 +154,11 @@ impl<'a, H: Host> InputReader<'a, H> {
         max_unpacked_bytes: Option<u64>,
     ) -> Result<(), LoadError> {
         let index = self.input;
-        let failed = |error: ReadError| LoadError::Read(index, error.to_string());
+        let failed = |error: ReadError| match error {
+            // The file is a trace, so it must not be left out of a folder as if it were none.
+            ReadError::NoReader { .. } => LoadError::NoReader(error.to_string()),
+            _ => LoadError::Read(index, error.to_string()),
+        };
         let expected_bytes = source.and_then(ByteSource::size).unwrap_or(0);
         let read_options =
             ReadOptions { max_unpacked_bytes, expected_bytes, ..self.load.read_options.clone() };

@@ -9,6 +9,10 @@ use super::limits::{MAX_EXPANSION, MAX_RECORD_MIB};
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ReadError {
+    #[error(
+        "the part of the viewer that reads this format did not load ({cause}). Check your connection, and reload the page"
+    )]
+    NoReader { cause: String },
     #[error("{0}")]
     Io(#[from] io::Error),
 

@@ -13,6 +13,7 @@ use super::metadata::FrameMetadata;
 use super::plan::PlanFigures;
 use super::rewrite::{StoredText, Text};
 
+pub(crate) type NewReader = fn() -> Result<Box<dyn Reader>, ReadError>;
 type ScanSlice = fn(slice: &[u8]) -> Option<ParsedChunk>;
 type FindAnchors = fn(own: &Trace, timed: &Trace, of_timed: &mut ArgsDecoder) -> RemarkAnchors;
 
@@ -35,7 +36,8 @@ pub struct Format {
     pub plan_figures: Option<fn(&FrameMetadata) -> Option<PlanFigures>>,
     /// Returns the evidence that a file is in this format, if there is any.
     pub(crate) detect: fn(&Head) -> Option<Evidence>,
-    pub(crate) new_reader: fn() -> Box<dyn Reader>,
+    /// Write it with `on_demand!`, unless nearly every page needs the reader.
+    pub(crate) new_reader: NewReader,
     /// Parses one slice of a file, for parallel loading. Only for formats whose records can be
     /// parsed without the text before them.
     pub(crate) scan_slice: Option<ScanSlice>,

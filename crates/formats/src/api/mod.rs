@@ -8,5 +8,6 @@ pub(crate) mod gpu;
 pub(crate) mod head;
 pub(crate) mod limits;
 pub(crate) mod metadata;
+pub(crate) mod on_demand;
 pub(crate) mod plan;
 pub(crate) mod rewrite;

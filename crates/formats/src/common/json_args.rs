@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::{json, vocabulary};
-use crate::api::format::{Format, Reader};
+use crate::api::format::{Format, NewReader};
 use crate::api::head::{Evidence, Head};
 use crate::api::metadata::FrameMetadata;
 use crate::api::rewrite::Rewrite;
@@ -13,7 +13,7 @@ pub(crate) const fn format(
     id: &'static str,
     name: &'static str,
     detect: fn(&Head) -> Option<Evidence>,
-    new_reader: fn() -> Box<dyn Reader>,
+    new_reader: NewReader,
 ) -> Format {
     Format {
         id,

@@ -65,7 +65,7 @@ impl<'a> Loader<'a> {
         Ok(Loader {
             text: DecodedStream::new(source, read_options.max_unpacked_bytes)?,
             has_ended: false,
-            parser: StreamParser::new(read_options),
+            parser: StreamParser::new(read_options)?,
             pool: Box::new(pool),
             submitted: 0,
             buffer: Vec::new(),

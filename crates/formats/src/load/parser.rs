@@ -17,11 +17,11 @@ pub(crate) struct ActiveReader {
 }
 
 impl ActiveReader {
-    fn new(format: &'static Format, options: &ReadOptions) -> ActiveReader {
-        let mut reader = (format.new_reader)();
+    fn new(format: &'static Format, options: &ReadOptions) -> Result<ActiveReader, ReadError> {
+        let mut reader = (format.new_reader)()?;
         options.sample_type.iter().for_each(|name| reader.want_sample_type(name));
         reader.expect_bytes(options.expected_bytes);
-        ActiveReader { format, reader }
+        Ok(ActiveReader { format, reader })
     }
 }
 
@@ -39,9 +39,10 @@ pub(crate) struct StreamParser {
 }
 
 impl StreamParser {
-    pub(crate) fn new(options: ReadOptions) -> StreamParser {
-        let active = options.format.map(|format| ActiveReader::new(format, &options));
-        StreamParser { active, options, rest: Vec::new(), retry_at: 0, head_bytes: HEAD_BYTES }
+    pub(crate) fn new(options: ReadOptions) -> Result<StreamParser, ReadError> {
+        let active =
+            options.format.map(|format| ActiveReader::new(format, &options)).transpose()?;
+        Ok(StreamParser { active, options, rest: Vec::new(), retry_at: 0, head_bytes: HEAD_BYTES })
     }
 
     pub(crate) fn push(&mut self, text: &[u8]) -> Result<(), ReadError> {
@@ -75,7 +76,7 @@ impl StreamParser {
             }
             None => (registry::guess(&head)?.ok_or_else(|| self.unrecognised())?, None),
         };
-        let mut active = ActiveReader::new(format, &self.options);
+        let mut active = ActiveReader::new(format, &self.options)?;
         // Overwrite the text before the JSON with spaces, so that positions in messages
         // stay correct.
         for (number, line) in

@@ -5,6 +5,7 @@ use flamewalk_core::{Place, TraceBuilder, TrackId, Unit, WarningKind};
 use crate::api::error::{ReadError, excerpt};
 use crate::api::format::{FirstView, Format};
 use crate::api::head::starts_as_json;
+use crate::api::on_demand::on_demand;
 use crate::common::json_args;
 use crate::common::stacks::{NO_STACK, Stack, Stacks, sampled_track};
 use crate::common::text::{LineFormat, Lines, is_prompt};
@@ -14,7 +15,12 @@ pub(crate) static FORMAT: Format = Format {
     first_view: FirstView::Merged,
     // Detected only as a last resort, by `may_be`: too many other files have lines
     // ending in a number.
-    ..json_args::format("folded", "folded stacks", |_| None, Lines::<Folded>::reader)
+    ..json_args::format(
+        "folded",
+        "folded stacks",
+        |_| None,
+        on_demand!("folded", Lines::<Folded>::reader()),
+    )
 };
 
 static UNKNOWN_LINE: WarningKind = WarningKind {

@@ -20,7 +20,7 @@ pub(crate) static FORMAT: Format = Format {
         let has_counter = memchr::memmem::find(head.bytes, b"\"gpu_usgae_ratio\"").is_some();
         (trace_event::FORMAT.detect)(head).filter(|_| has_counter).map(|_| Evidence::Dialect)
     },
-    new_reader: || Box::new(Document::new(Some(rename))),
+    new_reader: || Ok(Box::new(Document::new(Some(rename)))),
     scan_slice: Some(|slice| trace_event::scan(slice, Some(rename))),
     decode_args,
     row_text_keys: &["input", "output", "reason", "dtype", "shape"],

@@ -7,6 +7,7 @@ use prost::Message;
 use crate::api::error::ReadError;
 use crate::api::format::{FirstView, Format};
 use crate::api::head::Evidence;
+use crate::api::on_demand::on_demand;
 use crate::common::buffering::{BufferingReader, malformed};
 use crate::common::json_args;
 use crate::common::protobuf::{Value, fields, is_binary};
@@ -22,7 +23,7 @@ pub(crate) static FORMAT: Format = Format {
         "pprof",
         "pprof",
         |head| has_profile_fields(head.bytes).then_some(Evidence::Layout),
-        || BufferingReader::reader(read),
+        on_demand!("pprof", BufferingReader::reader(read)),
     )
 };
 

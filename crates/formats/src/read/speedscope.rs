@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use crate::api::error::ReadError;
 use crate::api::format::Format;
+use crate::api::on_demand::on_demand;
 use crate::common::buffering::{BufferingReader, malformed};
 use crate::common::stacks::{
     AnonymousNames, Definition, Function, OTHER_TYPE, SAMPLES, Stacks, TIME, bad_sample,
@@ -18,7 +19,7 @@ pub(crate) static FORMAT: Format = json_args::format(
     "speedscope",
     "speedscope JSON",
     |head| head.keys(&[], &["shared.frames", "profiles.unit"]),
-    || BufferingReader::reader(read),
+    on_demand!("speedscope", BufferingReader::reader(read)),
 );
 
 static OUT_OF_ORDER: WarningKind = WarningKind {

@@ -5,6 +5,7 @@ use flamewalk_core::{TraceBuilder, Unit};
 use crate::api::error::ReadError;
 use crate::api::format::Format;
 use crate::api::head::Head;
+use crate::api::on_demand::on_demand;
 use crate::common::buffering::{BufferingReader, malformed};
 use crate::common::cpu_profile::Profile;
 use crate::common::stacks::{AnonymousNames, SAMPLES, Stacks, TIME, choose_type, sampled_track};
@@ -16,7 +17,7 @@ pub(crate) static FORMAT: Format = json_args::format(
     |head| {
         head.keys(&[], &["nodes.callFrame", "head.functionName", "head.callFrame", "timeDeltas"])
     },
-    || BufferingReader::reader(read),
+    on_demand!("cpuprofile", BufferingReader::reader(read)),
 );
 
 const HEAP_PROFILE: ReadError = ReadError::Unsupported {

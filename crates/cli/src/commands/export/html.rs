@@ -31,7 +31,8 @@ pub(crate) fn write(
     let link =
         reading.unwrap_or(&ReadArgs::default()).link(sources(packed, Place::File, ids.clone()));
     out.write_all(bundle::head(&link).as_bytes())?;
-    for name in bundle::site_files(&site::text(bundle::INDEX)?) {
+    for name in bundle::site_files(&site::text(bundle::INDEX)?, &site::text(bundle::WORKER_SCRIPT)?)
+    {
         write_file(name, site::gzipped(name)?, out)?;
     }
     for (id, Packed { content, .. }) in ids.iter().zip(packed) {

@@ -14,6 +14,7 @@ use super::message::{self, Source};
 use super::remark::{self, DebugLoc, Remark};
 use crate::api::error::ReadError;
 use crate::api::format::{FirstView, Format, Matching};
+use crate::api::on_demand::on_demand;
 use crate::common::buffering::{self, BufferingReader};
 
 pub(crate) static FORMAT: Format = Format {
@@ -22,7 +23,7 @@ pub(crate) static FORMAT: Format = Format {
     first_view: FirstView::DecisionsByPass,
     matching: Matching::Aligned { location: &[], has_analyses: false },
     detect: |head| head.keys(&[], &["generator.pkgversion"]).filter(|_| head.has("format")),
-    new_reader: || BufferingReader::reader(read),
+    new_reader: on_demand!("gcc", BufferingReader::reader(read)),
     decode_args: remark::decode_args,
     ..Format::PLAIN
 };

@@ -13,6 +13,7 @@ use super::message::{self, Source};
 use super::remark::{self, DebugLoc, Remark};
 use crate::api::error::ReadError;
 use crate::api::format::{FirstView, Format, Matching};
+use crate::api::on_demand::on_demand;
 use crate::common::text::{LineFormat, Lines, log_text};
 
 pub(crate) static FORMAT: Format = Format {
@@ -25,7 +26,7 @@ pub(crate) static FORMAT: Format = Format {
             ["[-Rpass", " (success): ", " (missed): ", " (analysis): ", "optimized: ", "missed: "];
         head.log_line(&marks, |line| parse(&log_text(line), 0).is_some())
     },
-    new_reader: Lines::<Log>::reader,
+    new_reader: on_demand!("remarks", Lines::<Log>::reader()),
     decode_args: remark::decode_args,
     ..Format::PLAIN
 };

@@ -13,6 +13,7 @@ use self::markers::Marker;
 use crate::api::error::ReadError;
 use crate::api::format::Format;
 use crate::api::head::{HEAD_BYTES, Head};
+use crate::api::on_demand::on_demand;
 use crate::common::buffering::BufferingReader;
 use crate::common::stacks::{
     DEFAULT_INTERVAL, OTHER_TYPE, SAMPLES, Sample, SampleTiming, Stacks, TIME, ThreadIds,
@@ -28,7 +29,7 @@ pub(crate) static FORMAT: Format = json_args::format(
         let paths = [PROCESSED, "meta.stackwalk", "libs.breakpadId", "threads.stackTable"];
         head.keys(&["profile"], &paths)
     },
-    || BufferingReader::reader(read),
+    on_demand!("firefox", BufferingReader::reader(read)),
 );
 
 const PROCESSED: &str = "meta.preprocessedProfileVersion";

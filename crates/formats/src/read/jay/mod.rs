@@ -15,6 +15,7 @@ use serde_json::{Map, Value, json};
 use crate::api::error::ReadError;
 use crate::api::format::{FirstView, Format, Matching};
 use crate::api::metadata::{AttachedText, FrameMetadata, object};
+use crate::api::on_demand::on_demand;
 use crate::common::text::{LineFormat, Lines, dedent, indent, plain_spaces};
 use crate::common::warnings::OTHER_OUTPUT;
 
@@ -30,7 +31,7 @@ pub(crate) static FORMAT: Format = Format {
                 || memchr::memmem::find(head.bytes, b"sentence 1").is_some()
         })
     },
-    new_reader: Lines::<Jay>::reader,
+    new_reader: on_demand!("jay", Lines::<Jay>::reader()),
     decode_args,
     ..Format::PLAIN
 };

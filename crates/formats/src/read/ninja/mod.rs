@@ -14,6 +14,7 @@ use serde_json::json;
 use self::last_build::{Entry, NANOS_PER_MILLI, last_build};
 use crate::api::error::{ReadError, excerpt};
 use crate::api::format::Format;
+use crate::api::on_demand::on_demand;
 use crate::common::json_args;
 use crate::common::text::{LineFormat, Lines, is_prompt};
 use crate::common::warnings::OTHER_OUTPUT;
@@ -26,7 +27,7 @@ pub(crate) static FORMAT: Format = Format {
         "ninja",
         "Ninja log",
         |head| head.line(|line| line.starts_with(HEADER)),
-        Lines::<Log>::reader,
+        on_demand!("ninja", Lines::<Log>::reader()),
     )
 };
 

@@ -15,6 +15,7 @@ use crate::api::error::ReadError;
 use crate::api::format::Format;
 use crate::api::head::Evidence;
 use crate::api::limits::LINES_BEFORE_A_TRACE;
+use crate::api::on_demand::on_demand;
 use crate::common::json_args;
 use crate::common::stacks::{Function, NO_STACK, Stacks};
 use crate::common::text::{LineFormat, Lines, is_prompt, plain_spaces};
@@ -24,7 +25,7 @@ pub(crate) static FORMAT: Format = json_args::format(
     "perf-script",
     "perf script",
     |head| first_sample(head.bytes).map(|index| Evidence::Line(Reverse(index))),
-    Lines::<Script>::reader,
+    on_demand!("perf-script", Lines::<Script>::reader()),
 );
 
 static UNKNOWN_LINE: WarningKind = WarningKind {

@@ -26,6 +26,7 @@ use crate::api::error::ReadError;
 use crate::api::format::{Format, Reader};
 use crate::api::head::Evidence;
 use crate::api::limits::MAX_RECORD_MIB;
+use crate::api::on_demand::on_demand;
 use crate::common::buffering::malformed;
 use crate::common::json_args;
 use crate::common::protobuf::{Value, fields, is_binary};
@@ -36,7 +37,7 @@ pub(crate) static FORMAT: Format = json_args::format(
     "perfetto",
     "Perfetto protobuf",
     |head| has_packets(head.bytes).then_some(Evidence::Layout),
-    || Box::new(Packets::default()),
+    on_demand!("perfetto", Box::new(Packets::default())),
 );
 
 static UNDRAWN: WarningKind = WarningKind {

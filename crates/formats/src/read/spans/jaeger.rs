@@ -11,6 +11,7 @@ use serde_json::value::RawValue;
 use super::{Args, Event, List, Span, Spans, documents, objects};
 use crate::api::error::ReadError;
 use crate::api::format::Format;
+use crate::api::on_demand::on_demand;
 use crate::common::buffering::BufferingReader;
 use crate::common::json::{Json, thousandths, write_list, write_object};
 use crate::common::json_args;
@@ -19,7 +20,7 @@ pub(crate) static FORMAT: Format = json_args::format(
     "jaeger",
     "Jaeger JSON",
     |head| head.keys(&["data"], &["spans.spanID"]),
-    || BufferingReader::reader(read),
+    on_demand!("jaeger", BufferingReader::reader(read)),
 );
 
 /// Starts and durations are each truncated to microseconds, so an end may be 1 µs too early.

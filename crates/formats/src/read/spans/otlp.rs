@@ -13,6 +13,7 @@ use serde_json::value::RawValue;
 use super::{Args, Event, List, Span, Spans, documents, objects};
 use crate::api::error::ReadError;
 use crate::api::format::Format;
+use crate::api::on_demand::on_demand;
 use crate::common::buffering::BufferingReader;
 use crate::common::json::{Json, thousandths, write_list, write_object, write_string};
 use crate::common::json_args;
@@ -21,7 +22,7 @@ pub(crate) static FORMAT: Format = json_args::format(
     "otlp",
     "OTLP JSON",
     |head| head.keys(&["result", "trace"], &PATHS),
-    || BufferingReader::reader(read),
+    on_demand!("otlp", BufferingReader::reader(read)),
 );
 
 const PATHS: [&str; 6] = [

@@ -38,7 +38,7 @@ pub(crate) static FORMAT: Format = Format {
         "trace-event",
         "Trace Event JSON",
         |head| head.keys(&[], &["traceEvents", "ph", "stackFrames"]),
-        || Box::new(Document::new(None)),
+        || Ok(Box::new(Document::new(None))),
     )
 };
 

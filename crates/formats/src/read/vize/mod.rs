@@ -13,6 +13,7 @@ use self::entry::{Cursor, Remark};
 use crate::api::error::{ReadError, excerpt};
 use crate::api::format::{FirstView, Format, Matching};
 use crate::api::metadata::{FrameMetadata, Location, object};
+use crate::api::on_demand::on_demand;
 use crate::common::remarks::{Entry, Remarks};
 use crate::common::text::{LineFormat, Lines};
 
@@ -28,7 +29,7 @@ pub(crate) static FORMAT: Format = Format {
         head.keys(&[], paths)
             .or_else(|| head.line(|line| matches!(line, "[remarks]" | "[remarks-corpus]")))
     },
-    new_reader: Lines::<Vize>::reader,
+    new_reader: on_demand!("vize", Lines::<Vize>::reader()),
     decode_args,
     ..Format::PLAIN
 };

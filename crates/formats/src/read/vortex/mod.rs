@@ -16,6 +16,7 @@ use self::grammar::Line;
 use self::tree::Tree;
 use crate::api::error::{ReadError, excerpt};
 use crate::api::format::{FirstView, Format, Matching};
+use crate::api::on_demand::on_demand;
 use crate::common::text::{LineFormat, Lines, plain_spaces};
 use crate::common::warnings::OTHER_OUTPUT;
 
@@ -25,7 +26,7 @@ pub(crate) static FORMAT: Format = Format {
     first_view: FirstView::Timeline,
     matching: Matching::Counted,
     detect: |head| head.line(|line| Line::parse(&plain_spaces(line)).is_some()),
-    new_reader: Lines::<Vortex>::reader,
+    new_reader: on_demand!("vortex", Lines::<Vortex>::reader()),
     decode_args: raw_args::read,
     ..Format::PLAIN
 };

@@ -23,6 +23,7 @@ use crate::api::error::ReadError;
 use crate::api::format::{FirstView, Format};
 use crate::api::limits::MAX_RECORD_MIB;
 use crate::api::metadata::{FrameMetadata, object};
+use crate::api::on_demand::on_demand;
 use crate::api::rewrite::{Rewrite, StoredText};
 use crate::common::symbols::with_symbols_demangled;
 use crate::common::text::{LineFormat, Lines, dedent, indent, log_text};
@@ -35,7 +36,7 @@ pub(crate) static FORMAT: Format = Format {
     name: "LLVM IR dumps",
     first_view: FirstView::Outline,
     detect: |head| head.log_line(&["IR Dump "], |line| Heading::parse(&log_text(line)).is_some()),
-    new_reader: Lines::<Dumps>::reader,
+    new_reader: on_demand!("llvm-ir", Lines::<Dumps>::reader()),
     decode_args,
     ..Format::PLAIN
 };

@@ -16,6 +16,7 @@ use super::remark::{self, Remark};
 use crate::api::error::{ReadError, excerpt};
 use crate::api::format::{FirstView, Format, Matching};
 use crate::api::limits::MAX_RECORD_MIB;
+use crate::api::on_demand::on_demand;
 use crate::common::text::{LineFormat, Lines, dedent, indent};
 use crate::common::warnings::OTHER_OUTPUT;
 
@@ -26,7 +27,7 @@ pub(crate) static FORMAT: Format = Format {
     matching: Matching::Aligned { location: &[], has_analyses: false },
     find_anchors: Some(anchors::find_anchors),
     detect: |head| head.line(|line| line.strip_prefix("--- !").and_then(remark::outcome).is_some()),
-    new_reader: Lines::<Llvm>::reader,
+    new_reader: on_demand!("llvm", Lines::<Llvm>::reader()),
     decode_args: remark::decode_args,
     ..Format::PLAIN
 };

@@ -22,6 +22,7 @@ use crate::api::error::ReadError;
 use crate::api::format::{FirstView, Format};
 use crate::api::head::Evidence;
 use crate::api::metadata::FrameMetadata;
+use crate::api::on_demand::on_demand;
 use crate::api::plan::PlanFigures;
 use crate::common::buffering::BufferingReader;
 use crate::common::json::Json;
@@ -36,7 +37,7 @@ pub(crate) static FORMAT: Format = Format {
         Some(producer) => (producer == Producer::DataFusion).then_some(Evidence::Layout),
         None => head.log_line(&["plan_type"], table::is_heading),
     },
-    new_reader: || BufferingReader::reader(read),
+    new_reader: on_demand!("datafusion", BufferingReader::reader(read)),
     decode_args,
     ..Format::PLAIN
 };

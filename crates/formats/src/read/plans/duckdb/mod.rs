@@ -12,6 +12,7 @@ use super::{MATCHING, Step, decode_args, draw_track, scaled, without};
 use crate::api::error::ReadError;
 use crate::api::format::{FirstView, Format};
 use crate::api::head::starts_as_json;
+use crate::api::on_demand::on_demand;
 use crate::common::buffering;
 use crate::common::buffering::{BufferingReader, malformed};
 use crate::common::json::Json;
@@ -29,7 +30,7 @@ pub(crate) static FORMAT: Format = Format {
             .or(head.keys(&[], &["query_name", "query.sql"]))
             .or_else(|| text::detect(head))
     },
-    new_reader: || BufferingReader::reader(read),
+    new_reader: on_demand!("duckdb", BufferingReader::reader(read)),
     decode_args,
     ..Format::PLAIN
 };

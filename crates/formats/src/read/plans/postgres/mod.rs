@@ -26,6 +26,7 @@ use super::{
 use crate::api::error::ReadError;
 use crate::api::format::{FirstView, Format};
 use crate::api::head::Evidence;
+use crate::api::on_demand::on_demand;
 use crate::common::buffering::BufferingReader;
 use crate::common::json::Json;
 
@@ -39,7 +40,7 @@ pub(crate) static FORMAT: Format = Format {
         Some(producer) => (producer == Producer::Postgres).then_some(Evidence::Layout),
         None => text::detect(head),
     },
-    new_reader: || BufferingReader::reader(read),
+    new_reader: on_demand!("postgres", BufferingReader::reader(read)),
     decode_args,
     ..Format::PLAIN
 };

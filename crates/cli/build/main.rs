@@ -4,19 +4,19 @@
 //! a site that is already built, to be used instead. `FLAMEWALK_WASM_DIR` names the folder to compile
 //! the modules in, so that the work can be shared with Trunk.
 
+mod wasm;
+mod worker;
+
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::{env, fs};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use flate2::Compression;
 use flate2::read::GzEncoder;
 use wasm_bindgen_cli_support::Bindgen;
 
-const TARGET: &str = "wasm32-unknown-unknown";
-const PROFILE: &str = "viewer";
 /// Everything that the viewer is built from, relative to the workspace.
 const SOURCES: [&str; 13] = [
     ".cargo/config.toml",
@@ -67,13 +67,13 @@ fn build_site(site: &Path, out: &Path) -> Result<()> {
     let target_dir = env::var_os("FLAMEWALK_WASM_DIR").map_or(out.join("wasm"), PathBuf::from);
     for module in modules(&workspace)? {
         let mut bindgen = Bindgen::new();
-        bindgen.input_path(build_module(&workspace, &module, &target_dir)?);
+        bindgen.input_path(wasm::compile(&workspace, &module, &target_dir)?);
         bindgen.out_name(&module).no_modules(true)?.remove_name_section(true).generate(site)?;
     }
-    Ok(())
+    worker::build(&workspace, &target_dir, site)
 }
 
-/// The packages that `index.html` tells Trunk to build. That is the one list of the wasm modules.
+/// The packages that `index.html` tells Trunk to build, which are all the modules but the worker.
 fn modules(workspace: &Path) -> Result<Vec<String>> {
     let index = fs::read_to_string(workspace.join("index.html"))?;
     let manifests = index.split('"').filter(|value| value.ends_with("Cargo.toml"));
@@ -83,32 +83,6 @@ fn modules(workspace: &Path) -> Result<Vec<String>> {
         Ok(name.context("a module has no name")?.trim().trim_matches('"').to_owned())
     };
     manifests.map(package).collect()
-}
-
-/// Returns the path of the wasm file.
-fn build_module(workspace: &Path, module: &str, target_dir: &Path) -> Result<PathBuf> {
-    let libraries = Command::new(env::var("RUSTC")?)
-        .args(["--print", "target-libdir", "--target", TARGET])
-        .output()?;
-    ensure!(
-        Path::new(String::from_utf8_lossy(&libraries.stdout).trim()).exists(),
-        "the viewer needs Rust's wasm target. Run: rustup target add {TARGET}"
-    );
-    let status = Command::new(env::var("CARGO")?)
-        .args(["build", "--locked", "--target", TARGET, "--profile", PROFILE])
-        .args(["--package", module])
-        // The outer build holds the lock on its own folders.
-        .arg("--target-dir")
-        .arg(target_dir)
-        .env("CARGO_BUILD_BUILD_DIR", target_dir)
-        // The flags in `.cargo/config.toml` apply only from here, and only if none are inherited.
-        .current_dir(workspace)
-        .env_remove("CARGO_ENCODED_RUSTFLAGS")
-        .env_remove("RUSTFLAGS")
-        .env_remove("RUSTC_WORKSPACE_WRAPPER")
-        .status()?;
-    ensure!(status.success(), "the viewer did not build");
-    Ok(target_dir.join(TARGET).join(PROFILE).join(module.replace('-', "_") + ".wasm"))
 }
 
 fn copy_folder(from: &Path, to: &Path) -> Result<()> {
