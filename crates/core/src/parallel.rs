@@ -10,15 +10,37 @@ const MIN_PART_FRAMES: usize = if cfg!(test) { 1 } else { 1 << 15 };
 
 #[cfg(not(target_family = "wasm"))]
 mod platform {
+    use std::sync::{Mutex, PoisonError};
+
     use rayon::prelude::*;
-    pub use rayon::{current_num_threads as threads, spawn};
+    use rayon::{ThreadPool, ThreadPoolBuilder};
+
+    /// A forked process, such as Python's `multiprocessing` makes, has none of its parent's threads.
+    /// It would wait forever on rayon's global pool, so each process starts a pool of its own.
+    fn pool() -> &'static ThreadPool {
+        static POOL: Mutex<Option<(u32, &ThreadPool)>> = Mutex::new(None);
+        let (mut known, process) =
+            (POOL.lock().unwrap_or_else(PoisonError::into_inner), std::process::id());
+        known.take_if(|it| it.0 != process);
+        let start = || ThreadPoolBuilder::new().build().expect("threads can be started");
+        known.get_or_insert_with(|| (process, Box::leak(Box::new(start())))).1
+    }
+
+    pub fn threads() -> usize {
+        pool().current_num_threads()
+    }
+
+    pub fn spawn(work: impl FnOnce() + Send + 'static) {
+        pool().spawn(work)
+    }
 
     /// Calls `work` with each item, on all cores.
     pub fn map<T: Send, R: Send>(
         items: impl IntoIterator<Item = T>,
         work: impl Fn(T) -> R + Send + Sync,
     ) -> Vec<R> {
-        Vec::from_iter(items).into_par_iter().map(work).collect()
+        let items = Vec::from_iter(items);
+        pool().install(|| items.into_par_iter().map(work).collect())
     }
 }
 
