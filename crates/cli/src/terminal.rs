@@ -11,8 +11,14 @@ use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 
-/// Writes to standard error. If that is closed there is nobody left to tell.
+use crate::caller::Caller;
+
+/// Writes to standard error, or tells the [`Caller`]. If that is closed there is nobody left to tell.
 pub(crate) fn report(severity: &str, message: &str) {
+    if let Some(caller) = Caller::current() {
+        let prefix = if severity == "warning" { String::new() } else { format!("{severity}: ") };
+        return caller.warn(format!("{prefix}{}", Escaped(message)));
+    }
     let _ = PROGRESS.suspend(|| writeln!(io::stderr(), "{severity}: {}", Escaped(message)));
 }
 

@@ -6,7 +6,7 @@
 //! selection.
 //!
 //! Each module imports only from those before it in this list: `convert`, `database`, `load`,
-//! `scope`, `queries`, `export`, `diff`, `render`, `session`.
+//! `scope`, `queries`, `tables`, `export`, `diff`, `render`, `session`.
 
 mod convert;
 mod database;
@@ -17,9 +17,11 @@ pub mod queries;
 mod render;
 mod scope;
 mod session;
+pub mod tables;
 
 pub use database::{Bounds, CompareError, Database, Files, FilesError, Memory, SharedAxes};
 pub use flamewalk_core::coop::block_on;
+pub use flamewalk_core::parallel::threads;
 pub use flamewalk_formats::{
     AttachedText, FORMATS, Format, Loader, MAX_HELPERS, ParsedChunk, ParserPool, ReadError,
     ReadOptions, Step, Threads, is_build_log, read, read_with,

@@ -13,7 +13,7 @@ use flamewalk_core::parallel;
 use flamewalk_protocol::{TableColumn, TableValues, TableWriter};
 use parquet::basic::{Compression, LogicalType, Type as PhysicalType};
 use parquet::column::writer::{ColumnCloseResult, ColumnWriterImpl};
-use parquet::data_type::{BoolType, ByteArray, ByteArrayType, DataType, Int64Type};
+use parquet::data_type::{BoolType, ByteArray, ByteArrayType, DataType, DoubleType, Int64Type};
 use parquet::errors::{ParquetError, Result};
 use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterPropertiesPtr};
 use parquet::file::writer::{SerializedFileWriter, SerializedPageWriter, TrackedWrite};
@@ -51,6 +51,7 @@ fn new_file<W: Write + Send>(out: W, columns: &[TableColumn]) -> Result<Serializ
             TableValues::Texts(..) => Type::primitive_type_builder(name, PhysicalType::BYTE_ARRAY)
                 .with_logical_type(Some(LogicalType::String)),
             TableValues::Integers(_) => Type::primitive_type_builder(name, PhysicalType::INT64),
+            TableValues::Reals(_) => Type::primitive_type_builder(name, PhysicalType::DOUBLE),
             TableValues::Flags(_) => Type::primitive_type_builder(name, PhysicalType::BOOLEAN),
         };
         fields.push(Arc::new(field.build()?));
@@ -97,6 +98,7 @@ fn encode_column(column: &mut TableColumn, settings: Settings) -> Result<Chunk> 
             chunk
         }
         TableValues::Integers(numbers) => encode::<Int64Type>(numbers, levels, settings),
+        TableValues::Reals(numbers) => encode::<DoubleType>(numbers, levels, settings),
         TableValues::Flags(flags) => encode::<BoolType>(flags, levels, settings),
     };
     column.clear();

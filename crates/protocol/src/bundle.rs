@@ -4,6 +4,7 @@
 //! [`FILE_END`]; then [`tail`]. The viewer reads these embedded files instead of fetching them.
 
 use crate::link::Link;
+use crate::rpc::socket::BUILD_META;
 
 /// The limit on compressed size. Base64 adds a third, and a browser's strings hold twice this.
 pub const MAX_PACKED_BYTES: u64 = 250_000_000;
@@ -21,21 +22,21 @@ const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline' 'wasm-unsaf
 
 /// The site files that a bundle must embed, given the texts of [`INDEX`] and [`WORKER_SCRIPT`].
 pub fn site_files<'a>(index: &'a str, worker: &'a str) -> impl Iterator<Item = &'a str> {
-    const FIXED: [&str; 10] = [
-        INDEX,
-        BOOT,
-        "static/host.js",
-        "static/ports.js",
-        "flamewalk-web.js",
-        PAGE_MODULE,
+    const FIXED: [&str; 4] = [
         WORKER_SCRIPT,
         "flamewalk-worker_bg.wasm",
         "flamewalk-parquet.js",
         "flamewalk-parquet_bg.wasm",
     ];
-    let styles = index.split('"').filter(|value| value.ends_with(".css"));
     let readers = worker.split('"').filter(|value| value.starts_with("readers/"));
-    FIXED.into_iter().chain(styles).chain(readers)
+    page_files(index).chain(FIXED).chain(readers)
+}
+
+/// Those of [`site_files`] that the page needs if its engine is native.
+pub fn page_files(index: &str) -> impl Iterator<Item = &str> {
+    const FIXED: [&str; 6] =
+        [INDEX, BOOT, "static/host.js", "static/ports.js", "flamewalk-web.js", PAGE_MODULE];
+    FIXED.into_iter().chain(index.split('"').filter(|value| value.ends_with(".css")))
 }
 
 /// The id of an embedded trace. Unlike a local file's id, it does not start with the file's size,
@@ -60,14 +61,22 @@ pub fn link_element(link: &Link) -> String {
 
 /// The start of the bundle.
 pub fn head(link: &Link) -> String {
+    head_with(&link_element(link))
+}
+
+/// The start of a bundle that is shown in a notebook, which gives it its link and its engine.
+pub fn notebook_head() -> String {
+    head_with(&format!("<meta name=\"{BUILD_META}\" content=\"notebook\">\n"))
+}
+
+fn head_with(element: &str) -> String {
     format!(
         "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
         <meta http-equiv=\"Content-Security-Policy\" content=\"{POLICY}\">\n\
         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
         <meta name=\"color-scheme\" content=\"light dark\">\n\
-        {}<title>flamewalk</title>\n\
-        <body>\n<noscript>flamewalk needs JavaScript and WebAssembly.</noscript>\n",
-        link_element(link)
+        {element}<title>flamewalk</title>\n\
+        <body>\n<noscript>flamewalk needs JavaScript and WebAssembly.</noscript>\n"
     )
 }
 

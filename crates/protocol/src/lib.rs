@@ -68,7 +68,9 @@ pub use self::rpc::summary::{Decisions, FrameCounts, Summary, Warning};
 pub use self::scope::{Alignment, Filters, Scope, Search, Side, TrackFilter, Transform};
 pub use self::shares::{NO_SUCH_SHARE, SHARES, explain_refusal};
 pub use self::source_path::{MAX_SOURCE_BYTES, SOURCE_ROUTE, best_source, path_components};
-pub use self::table::{NewTableWriter, TableColumn, TableValues, TableWriter};
+pub use self::table::{
+    ColumnType, NewTableWriter, TableColumn, TableKind, TableValues, TableWriter,
+};
 pub use self::text::escaped::Escaped;
 pub use self::text::quantity::{Amount, AmountError, Unit, counted, grouped};
 pub use flamewalk_compression::Compression;

@@ -1,8 +1,59 @@
-//! A table as columns, which the engine hands to a writer of Parquet.
+//! A table as columns, which the engine hands to a writer of Parquet or Arrow.
 
 use std::io::{self, Write};
 
 use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum TableKind {
+    Frames,
+    Instants,
+    Decisions,
+    Tracks,
+    Counters,
+    Flows,
+    Gpu,
+    GpuSteps,
+    GpuOperators,
+    GpuGaps,
+    GpuCollectives,
+}
+
+variants!(TableKind, word);
+
+impl TableKind {
+    /// Whether its rows are frames or instants.
+    pub fn has_arguments(self) -> bool {
+        matches!(self, TableKind::Frames | TableKind::Instants | TableKind::Decisions)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray, IntoStaticStr)]
+pub enum ColumnType {
+    #[strum(serialize = "str")]
+    Text,
+    #[strum(serialize = "int")]
+    Integer,
+    #[strum(serialize = "float")]
+    Real,
+    #[strum(serialize = "bool")]
+    Flag,
+}
+
+variants!(ColumnType, word);
+
+impl ColumnType {
+    /// The narrowest type that holds the values of both.
+    pub fn widened(self, other: ColumnType) -> ColumnType {
+        match (self, other) {
+            _ if self == other => self,
+            (Self::Integer, Self::Real) | (Self::Real, Self::Integer) => Self::Real,
+            _ => Self::Text,
+        }
+    }
+}
 
 /// The values of one column for a group of rows.
 #[derive(Debug, Serialize, Deserialize)]
@@ -23,12 +74,18 @@ pub enum TableValues {
     Texts(#[serde(with = "serde_bytes")] Vec<u8>, Vec<usize>),
     Integers(Vec<i64>),
     Flags(Vec<bool>),
+    Reals(Vec<f64>),
 }
 
 pub trait TableWriter {
     /// Writes a group of rows, and empties the columns. There is at least one group, and all have the
     /// same columns.
     fn write(&mut self, columns: &mut [TableColumn]) -> io::Result<()>;
+
+    /// A group is written once its columns take this much memory.
+    fn group_bytes(&self) -> usize {
+        32 << 20
+    }
 
     fn finish(self: Box<Self>) -> io::Result<()>;
 }
@@ -37,6 +94,22 @@ pub trait TableWriter {
 pub type NewTableWriter = for<'a> fn(&'a mut (dyn Write + Send)) -> Box<dyn TableWriter + 'a>;
 
 impl TableColumn {
+    pub fn new(name: &str, kind: ColumnType, is_unique: bool) -> TableColumn {
+        let values = match kind {
+            ColumnType::Text => TableValues::Texts(Vec::new(), Vec::new()),
+            ColumnType::Integer => TableValues::Integers(Vec::new()),
+            ColumnType::Real => TableValues::Reals(Vec::new()),
+            ColumnType::Flag => TableValues::Flags(Vec::new()),
+        };
+        TableColumn { name: name.to_owned(), is_unique, is_present: Vec::new(), values }
+    }
+
+    /// About how much memory the group takes.
+    pub fn bytes(&self) -> usize {
+        let text = if let TableValues::Texts(text, _) = &self.values { text.len() } else { 0 };
+        text + size_of::<i64>() * self.is_present.len()
+    }
+
     /// Keeps the buffers for the next group.
     pub fn clear(&mut self) {
         self.is_present.clear();
@@ -44,6 +117,7 @@ impl TableColumn {
             TableValues::Texts(text, ends) => _ = (text.clear(), ends.clear()),
             TableValues::Integers(numbers) => numbers.clear(),
             TableValues::Flags(flags) => flags.clear(),
+            TableValues::Reals(numbers) => numbers.clear(),
         }
     }
 }

@@ -9,6 +9,7 @@ use flamewalk_engine::load::{LoadError, load_on_threads};
 use flamewalk_engine::{Database, FORMATS, Format};
 use flamewalk_protocol::{Alignment, Input, Link, Open, Part, Source};
 
+use crate::caller::Caller;
 use crate::files::host::FileSystem;
 use crate::files::paths::{self, InputFile, display_name};
 use crate::terminal::{self, ProgressLine};
@@ -91,7 +92,17 @@ pub(crate) fn load(paths: &[PathBuf], reading: &ReadArgs) -> Result<Database> {
 }
 
 pub(crate) fn read(paths: &[PathBuf], reading: &ReadArgs) -> Result<Database> {
-    let (files, progress) = (paths::expand(paths)?, ProgressLine::of_bytes("Reading"));
+    read_files(&paths::expand(paths)?, paths, reading)
+}
+
+/// `paths` are what the user named, of which `files` is the expansion.
+pub(crate) fn read_files(
+    files: &[InputFile],
+    paths: &[PathBuf],
+    reading: &ReadArgs,
+) -> Result<Database> {
+    let (progress, caller) = (ProgressLine::of_bytes("Reading"), Caller::current());
+    anyhow::ensure!(!caller.as_ref().is_some_and(|it| it.is_cancelled()), LoadError::Cancelled);
     let input = |InputFile { path, is_in_folder, .. }: &InputFile| Input {
         name: display_name(path),
         is_optional: *is_in_folder,
@@ -99,7 +110,12 @@ pub(crate) fn read(paths: &[PathBuf], reading: &ReadArgs) -> Result<Database> {
     };
     let inputs = files.iter().map(input).collect();
     let open = Open { inputs, reading: reading.settings(), alignment: reading.align };
-    let host = FileSystem { files: &files, progress: &progress, started: Instant::now() };
+    let host = FileSystem {
+        files,
+        progress: &progress,
+        started: Instant::now(),
+        caller: caller.as_deref(),
+    };
     load_on_threads(&host, &open).map_err(|error| match error {
         LoadError::Open(_, cause) => anyhow!(cause),
         LoadError::Read(index, cause) => anyhow!("{}: {cause}", open.inputs[index].name),

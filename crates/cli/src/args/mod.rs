@@ -4,3 +4,4 @@ pub(crate) mod grouping;
 pub(crate) mod input;
 pub(crate) mod packing;
 pub(crate) mod scope;
+pub(crate) mod tables;

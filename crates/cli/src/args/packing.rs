@@ -95,7 +95,7 @@ pub(crate) fn sources(packed: &[Packed], place: Place, values: Vec<String>) -> V
 }
 
 fn pack(
-    InputFile { path, is_in_folder, short_name }: &InputFile,
+    InputFile { path, is_in_folder, short_name, .. }: &InputFile,
     side: Side,
     reading: &ReadArgs,
 ) -> Result<Packed> {

@@ -1,5 +1,7 @@
 //! The options that choose frames: the command line's spelling of a [`Scope`].
 
+use std::sync::Arc;
+
 use anyhow::{Context, Result, anyhow, ensure};
 use flamewalk_engine::{Database, ScopedTrace};
 use flamewalk_protocol::{
@@ -195,7 +197,8 @@ impl ScopeArgs {
         self.open(input::load(&inputs.files, &self.reading(inputs)?)?)
     }
 
-    pub(crate) fn open(&self, database: Database) -> Result<ScopedTrace> {
+    pub(crate) fn open(&self, database: impl Into<Arc<Database>>) -> Result<ScopedTrace> {
+        let database = database.into();
         let scope = self.scope(database.unit())?;
         open(database, &scope)
     }
@@ -262,7 +265,7 @@ fn with_track_ids(mut scope: Scope, new_id: impl Fn(&String) -> String) -> Scope
     scope
 }
 
-fn open(database: Database, scope: &Scope) -> Result<ScopedTrace> {
+fn open(database: impl Into<Arc<Database>>, scope: &Scope) -> Result<ScopedTrace> {
     let scoped = ScopedTrace::new(database, scope).map_err(|cause| anyhow!(cause))?;
     if !scoped.has_tracks() && !scope.tracks.patterns.is_empty() {
         terminal::report(

@@ -25,12 +25,8 @@ pub(crate) struct Options {
     inputs: Inputs,
     #[command(flatten)]
     scope: ScopeArgs,
-    /// List only decisions with this outcome. May be repeated
-    #[arg(long, value_parser = one_of(&Outcome::ALL, Outcome::word))]
-    outcome: Vec<Outcome>,
-    /// Print counts and the commonest reasons for each rule, pass, file or function instead
-    #[arg(long, value_parser = one_of(&Grouping::ALL, Grouping::word))]
-    by: Option<Grouping>,
+    #[command(flatten)]
+    list: ListArgs,
     /// Print what each decision changed in the plan or the program, and list only those that did
     #[arg(long, conflicts_with = "by")]
     diff: bool,
@@ -42,11 +38,29 @@ pub(crate) struct Options {
     json: bool,
 }
 
+#[derive(clap::Args)]
+#[group(skip)]
+pub(crate) struct ListArgs {
+    /// List only decisions with this outcome. May be repeated
+    #[arg(long, value_parser = one_of(&Outcome::ALL, Outcome::word))]
+    outcome: Vec<Outcome>,
+    /// Print counts and the commonest reasons for each rule, pass, file or function instead
+    #[arg(long, value_parser = one_of(&Grouping::ALL, Grouping::word))]
+    pub(crate) by: Option<Grouping>,
+}
+
+impl ListArgs {
+    /// Whether each outcome is listed.
+    pub(crate) fn listed(&self) -> [bool; 4] {
+        Outcome::ALL.map(|it| self.outcome.is_empty() || self.outcome.contains(&it))
+    }
+}
+
 pub(crate) fn run(options: &Options) -> Result<()> {
     let scoped = options.scope.load(&options.inputs)?;
     let (unit, mut out) = (scoped.database().unit(), BufWriter::new(io::stdout().lock()));
-    let listed = Outcome::ALL.map(|it| options.outcome.is_empty() || options.outcome.contains(&it));
-    if let Some(grouping) = options.by {
+    let listed = options.list.listed();
+    if let Some(grouping) = options.list.by {
         let groups = block_on(decision_groups(
             &scoped,
             DecisionQuery { grouping, listed, ..DecisionQuery::default() },

@@ -21,7 +21,7 @@ use crate::terminal::{self, ProgressLine};
 const MAX_FILES_AT_ONCE: usize = 4;
 /// How many operators, gaps and collectives the text lists.
 const ROWS: usize = 5;
-const JSON_GAPS: usize = 100;
+pub(crate) const JSON_GAPS: usize = 100;
 const UNIT: Unit = Unit::Nanoseconds;
 
 #[derive(clap::Args)]
@@ -55,7 +55,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     Ok(out.flush()?)
 }
 
-const NO_WORK: &str = "there is no GPU work in the files, or the filters hide it. In PyTorch, record with ProfilerActivity.CUDA";
+pub(crate) const NO_WORK: &str = "there is no GPU work in the files, or the filters hide it. In PyTorch, record with ProfilerActivity.CUDA";
 
 fn report(Options { inputs, scope, gaps, json }: &Options) -> Result<GpuReport> {
     let (reading, mut builder) = (scope.reading(inputs)?, GpuReportBuilder::default());

@@ -5,7 +5,9 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use anyhow::{Result, anyhow, bail};
 use flamewalk_engine::block_on;
 use flamewalk_engine::queries::{row_json, table, write_csv};
-use flamewalk_protocol::{Column, Escaped, Sort, TableQuery, TableRow, Unit, counted, shown_name};
+use flamewalk_protocol::{
+    Column, Escaped, Link, Sort, TableQuery, TableRow, Unit, counted, shown_name,
+};
 
 use crate::args::grouping::GroupingArgs;
 use crate::args::input::Inputs;
@@ -23,13 +25,7 @@ pub(crate) struct Options {
     #[command(flatten)]
     scope: ScopeArgs,
     #[command(flatten)]
-    grouping: GroupingArgs,
-    /// Print only the first N rows
-    #[arg(long, value_name = "N")]
-    limit: Option<usize>,
-    /// The column to order by: name, count, total, self, median, p95, max, gpu, gpu_total, or the args.KEY of a --sum [default: self]
-    #[arg(long, value_name = "COLUMN")]
-    sort: Option<String>,
+    rows: RowArgs,
     /// Print one JSON object for each row
     #[arg(long)]
     json: bool,
@@ -38,9 +34,22 @@ pub(crate) struct Options {
     csv: bool,
 }
 
-impl Options {
-    fn query(&self) -> Result<TableQuery> {
-        let query = self.grouping.query(self.scope.link());
+#[derive(clap::Args)]
+#[group(skip)]
+pub(crate) struct RowArgs {
+    #[command(flatten)]
+    grouping: GroupingArgs,
+    /// Print only the first N rows
+    #[arg(long, value_name = "N")]
+    pub(crate) limit: Option<usize>,
+    /// The column to order by: name, count, total, self, median, p95, max, gpu, gpu_total, or the args.KEY of a --sum [default: self]
+    #[arg(long, value_name = "COLUMN")]
+    sort: Option<String>,
+}
+
+impl RowArgs {
+    pub(crate) fn query(&self, link: Option<&Link>) -> Result<TableQuery> {
+        let query = self.grouping.query(link);
         let Some(word) = &self.sort else { return Ok(query) };
         let sum = query.sums.iter().position(|key| word.strip_prefix("args.") == Some(key));
         let column = match Column::ALL.into_iter().find(|it| it.word() == word) {
@@ -55,13 +64,13 @@ impl Options {
 }
 
 pub(crate) fn run(options: &Options) -> Result<()> {
-    let query = options.query()?;
+    let query = options.rows.query(options.scope.link())?;
     let scoped = options.scope.load(&options.inputs)?;
     let unit = scoped.database().unit();
     let table = block_on(table(&scoped, &query)).map_err(|cause| anyhow!(cause))?;
     table.unused_keys().for_each(|it| terminal::report("warning", &it));
     let is_for_a_person = !options.json && !options.csv && io::stdout().is_terminal();
-    let limit = options.limit.or(is_for_a_person.then_some(SCREENFUL)).unwrap_or(usize::MAX);
+    let limit = options.rows.limit.or(is_for_a_person.then_some(SCREENFUL)).unwrap_or(usize::MAX);
     let (mut rows, rest) = (table.rows().take(limit), table.rows().len().saturating_sub(limit));
     let mut out = BufWriter::new(io::stdout().lock());
     if options.json {
@@ -70,7 +79,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         write_csv(rows, &query, unit, &mut out)?;
     } else {
         write_table(&mut out, &Vec::from_iter(rows), &query, unit)?;
-        if options.limit.is_none() && rest > 0 {
+        if options.rows.limit.is_none() && rest > 0 {
             let [one, many] = if query.is_grouped() {
                 ["more group", "more groups"]
             } else {

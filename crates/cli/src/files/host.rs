@@ -10,7 +10,8 @@ use flamewalk_engine::{Memory, ParserPool, Threads};
 use flamewalk_protocol::Progress;
 
 use super::memory::MEMORY;
-use super::paths::{self, InputFile};
+use super::paths::InputFile;
+use crate::caller::Caller;
 use crate::terminal::ProgressLine;
 
 /// A source whose reads block, and so never need a refill.
@@ -34,6 +35,7 @@ pub(crate) struct FileSystem<'a> {
     pub(crate) files: &'a [InputFile],
     pub(crate) progress: &'a ProgressLine,
     pub(crate) started: Instant,
+    pub(crate) caller: Option<&'a Caller>,
 }
 
 impl<'a> Host for FileSystem<'a> {
@@ -44,10 +46,14 @@ impl<'a> Host for FileSystem<'a> {
         MEMORY
     }
 
+    fn is_cancelled(&self) -> bool {
+        self.caller.is_some_and(Caller::is_cancelled)
+    }
+
     async fn open(&mut self, index: usize) -> Result<Self::Source, String> {
-        let path = &self.files[index].path;
-        let reader = paths::open(path).map_err(|error| format!("{error:#}"))?;
-        Ok(BlockingSource { reader: reader.into(), size: paths::size(path) })
+        let file = &self.files[index];
+        let reader = file.open().map_err(|error| format!("{error:#}"))?;
+        Ok(BlockingSource { reader: reader.into(), size: file.size() })
     }
 
     /// A pipe can be read only forwards, so it is copied to a file.
@@ -57,7 +63,7 @@ impl<'a> Host for FileSystem<'a> {
         source: Self::Source,
         head: Vec<u8>,
     ) -> Result<File, String> {
-        if source.size.is_some() {
+        if source.size.is_some() && self.files[index].content.is_none() {
             return File::open(&self.files[index].path).map_err(|error| error.to_string());
         }
         let mut bytes = Cursor::new(head).chain(source.reader.into_inner());
@@ -71,7 +77,7 @@ impl<'a> Host for FileSystem<'a> {
     }
 
     fn total_size(&self) -> Option<u64> {
-        self.files.iter().map(|file| paths::size(&file.path)).sum()
+        self.files.iter().map(InputFile::size).sum()
     }
 
     fn now(&self) -> f64 {

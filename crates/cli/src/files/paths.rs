@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use flamewalk_engine::{Files, ReadError, is_build_log};
@@ -15,6 +16,30 @@ pub(crate) struct InputFile {
     pub(crate) is_in_folder: bool,
     /// The name to share it under: its path from the named folder on, or else its last part.
     pub(crate) short_name: String,
+    /// If set, the file is in memory, and its path is only a name.
+    pub(crate) content: Option<Arc<[u8]>>,
+}
+
+impl InputFile {
+    pub(crate) fn in_memory(name: String, content: Arc<[u8]>) -> InputFile {
+        InputFile {
+            path: name.clone().into(),
+            is_in_folder: false,
+            short_name: name,
+            content: Some(content),
+        }
+    }
+
+    pub(crate) fn open(&self) -> Result<Box<dyn Read + Send>> {
+        match self.content.clone() {
+            Some(content) => Ok(Box::new(io::Cursor::new(content))),
+            None => open(&self.path),
+        }
+    }
+
+    pub(crate) fn size(&self) -> Option<u64> {
+        self.content.as_ref().map_or_else(|| size(&self.path), |it| Some(it.len() as u64))
+    }
 }
 
 /// Replaces each folder with the files in it.
@@ -25,7 +50,12 @@ pub(crate) fn expand(paths: &[PathBuf]) -> Result<Vec<InputFile>> {
             let name = path.file_name().filter(|_| !is_stdin(path));
             let short_name =
                 name.map_or("piped input".into(), |it| it.to_string_lossy().into_owned());
-            files.push(InputFile { path: path.clone(), is_in_folder: false, short_name });
+            files.push(InputFile {
+                path: path.clone(),
+                is_in_folder: false,
+                short_name,
+                content: None,
+            });
             continue;
         }
         if let Some(unsupported) =
@@ -39,7 +69,7 @@ pub(crate) fn expand(paths: &[PathBuf]) -> Result<Vec<InputFile>> {
             let name =
                 Path::new(path.file_name().unwrap_or_default()).join(file.strip_prefix(path)?);
             let short_name = name.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-            files.push(InputFile { path: file, is_in_folder: true, short_name });
+            files.push(InputFile { path: file, is_in_folder: true, short_name, content: None });
         }
     }
     Ok(files)

@@ -5,9 +5,9 @@
 
 pub(crate) mod access;
 mod loads;
-mod served_file;
+pub(crate) mod served_file;
 pub(crate) mod server;
-mod session;
+pub(crate) mod session;
 pub(crate) mod site;
 mod socket;
 pub(crate) mod source_root;

@@ -40,14 +40,14 @@ pub(super) struct ServedFile {
 
 /// A file's size and times. On Unix, every write changes it, even one that restores size and mtime.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Stamp {
+pub(crate) struct Stamp {
     pub(super) size: u64,
     modified: Option<SystemTime>,
     inode_and_ctime: (u64, i64, i64),
 }
 
 impl Stamp {
-    pub(super) fn of(metadata: &Metadata) -> Stamp {
+    pub(crate) fn of(metadata: &Metadata) -> Stamp {
         #[cfg(unix)]
         let inode_and_ctime = {
             use std::os::unix::fs::MetadataExt;

@@ -19,17 +19,17 @@ use super::versions::Target;
 
 /// How often the files are checked for a change.
 const CHECK_EVERY: Duration = Duration::from_secs(1);
-const ATTACHMENT_PART_BYTES: usize = 256 << 10;
+pub(crate) const ATTACHMENT_PART_BYTES: usize = 256 << 10;
 
 const OTHER_VERSION: &str = "the file at that address is not the one that the link was made for. \
     To open it as it is now, use a link that has no `checksum`";
-const OUT_OF_ORDER: &str =
+pub(crate) const OUT_OF_ORDER: &str =
     "the page sent a message that this engine does not understand. Reload it";
-pub(super) const CRASHED: &str =
+pub(crate) const CRASHED: &str =
     "flamewalk itself failed, which is a bug worth reporting. Its terminal has the details";
 
 /// The bytes of one message on the socket.
-pub(super) fn message(reply: &SocketReply) -> Vec<u8> {
+pub(crate) fn message(reply: &SocketReply) -> Vec<u8> {
     /// Inflating costs the page a millisecond, however short the message is.
     const LEAST_DEFLATED_BYTES: usize = 1000;
     let bytes = encode(reply);

@@ -212,6 +212,11 @@ impl Forest {
         self.rows.len() as u32
     }
 
+    /// The number of frames in a row.
+    pub fn row_len(&self, row: u32) -> usize {
+        self.row(row).frames.len()
+    }
+
     /// How many rows, from the top, it takes to show every frame at least this long.
     pub fn rows_needed(&self, min_duration: i64) -> u32 {
         let shows = |row: &Row| row.first_at_least(row.all(), min_duration).is_some();

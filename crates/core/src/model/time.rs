@@ -83,8 +83,7 @@ impl Window {
         self.end.min(other.end) - self.start.max(other.start)
     }
 
-    #[cfg(test)]
-    pub(crate) fn touches(self, other: Window) -> bool {
+    pub fn touches(self, other: Window) -> bool {
         self.start <= other.end && other.start <= self.end
     }
 }

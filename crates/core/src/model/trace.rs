@@ -159,7 +159,7 @@ pub struct Source {
     pub shift: i64,
     pub warnings: Vec<Warning>,
     /// The file's time range, before `shift` is added.
-    pub(crate) extent: Window,
+    pub extent: Window,
     /// The wall-clock time of the file's time zero, if the file gives it.
     pub clock: Option<i64>,
     /// The resolution at which the producer was asked to trace, if the file shows it.

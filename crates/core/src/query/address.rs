@@ -6,6 +6,9 @@ use foldhash::HashMap;
 
 use crate::model::forest::{Forest, FrameId};
 use crate::model::label::{Flags, Labels, NameId};
+use crate::model::time::Time;
+use crate::model::trace::Trace;
+use crate::transform::normalized_names::NameSet;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Address<'a> {
@@ -16,6 +19,17 @@ pub struct Address<'a> {
     /// ancestor has finished, whatever their names. Nothing is escaped, and the path need not be
     /// unique.
     pub scope_path: &'a str,
+}
+
+impl Trace {
+    /// The instant that a link means by a name and a time. `marks` is of one track.
+    pub fn find_instant(&self, marks: &Forest, name: &str, time: Time) -> Option<FrameId> {
+        let later = std::iter::successors(marks.root_from(time, 0), |&it| marks.next_in_row(it, 0));
+        let names = NameSet::like(self, name);
+        later
+            .take_while(|&mark| marks[mark].start == time)
+            .find(|&mark| names.covers(self.labels(), marks[mark].label))
+    }
 }
 
 /// Computes addresses. It caches sibling counts, so a whole walk counts each sibling only once.

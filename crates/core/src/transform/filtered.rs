@@ -195,8 +195,9 @@ impl FilteredTrace {
         let has_any = frame_ref.layer == Layer::Frames
             && self.trace.tracks[frame_ref.track as usize].has_self_time()
             && labels.is_work(self[frame_ref].label);
-        let (mut total, mut pending) = (0, vec![has_any.then_some(frame_ref.frame)?]);
-        while let Some(frame) = pending.pop() {
+        let (mut total, mut first, mut pending) =
+            (0, Some(has_any.then_some(frame_ref.frame)?), Vec::new());
+        while let Some(frame) = first.take().or_else(|| pending.pop()) {
             total += forest.self_time(frame);
             let children = forest.children(frame).take_while(|_| labels.any_has(Flags::NOT_WORK));
             pending.extend(children.filter(|&it| !labels.is_work(forest[it].label)));
@@ -264,6 +265,7 @@ impl FilteredTrace {
 impl Index<FrameRef> for FilteredTrace {
     type Output = Frame;
 
+    #[inline]
     fn index(&self, frame_ref: FrameRef) -> &Frame {
         &self.layer(frame_ref.track, frame_ref.layer)[frame_ref.frame]
     }

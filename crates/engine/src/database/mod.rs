@@ -103,7 +103,7 @@ impl Database {
     }
 
     /// Fails if there is no room for a second copy of the frames.
-    pub(crate) fn check_room_for_copy(&self) -> Result<(), String> {
+    pub fn check_room_for_copy(&self) -> Result<(), String> {
         self.memory.check_copy(self.frame_count())
     }
 
@@ -116,7 +116,7 @@ impl Database {
         self.trace.tracks().iter().map(|it| it.frames.len() as u64).sum()
     }
 
-    pub(crate) fn would_move(&self, alignment: Alignment) -> bool {
+    pub fn would_move(&self, alignment: Alignment) -> bool {
         self.trace.alignment().is_some_and(|now| convert::alignment(now) != alignment)
     }
 

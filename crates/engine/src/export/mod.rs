@@ -1,15 +1,13 @@
 //! Writes the frames of a scope as another file.
 
 mod folded;
-mod table;
 
 use std::io::{self, Write};
 
 use flamewalk_formats::{write_speedscope, write_trace_event, write_vortex};
 use flamewalk_protocol::{ExportFormat, NewTableWriter, Summary, counted};
 
-pub use self::table::FrameTable;
-use crate::ScopedTrace;
+use crate::{ScopedTrace, tables};
 
 /// Frames keep their true times, so one that crosses an end of the range is written whole.
 pub fn write(
@@ -25,8 +23,8 @@ pub fn write(
         ExportFormat::Speedscope => write_speedscope(&frames(), out),
         ExportFormat::Folded => folded::write(scoped, out),
         ExportFormat::Parquet => {
-            let mut writer = FrameTable::new(parquet(out));
-            writer.add(scoped, |file| file.map(str::to_owned))?;
+            let mut writer = parquet(out);
+            tables::write_frames(scoped, &mut *writer)?;
             writer.finish()
         }
     }

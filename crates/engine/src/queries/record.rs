@@ -16,7 +16,7 @@ pub struct Record<'a> {
     pub(crate) name: &'a str,
     /// Present only if frames are labelled, and the label differs from the name.
     #[serde(skip_serializing_if = "Option::is_none")]
-    label: Option<&'a str>,
+    pub(crate) label: Option<&'a str>,
     pub(crate) path: &'a str,
     #[serde(rename = "scope")]
     pub(crate) scope_path: &'a str,

@@ -1,10 +1,11 @@
 //! Finds the frame to select on the timeline: by handle, path, arrow key, match or call.
 
 use std::collections::BTreeSet;
+
 use std::iter::successors;
 
 use flamewalk_core::coop::block_on;
-use flamewalk_core::{Addresses, FrameRef, Layer, NameSet, Window};
+use flamewalk_core::{Addresses, FrameRef, Layer, Window};
 use flamewalk_protocol::{self as protocol, Details, Direction, Prefetched, Scope, SelectTarget};
 
 use super::Session;
@@ -94,11 +95,7 @@ impl Session {
             self.filtered.filtered_trace.extent().start + at,
         );
         let marks = self.filtered.filtered_trace.layer(track, Layer::Marks);
-        let later = successors(marks.root_from(time, 0), |&mark| marks.next_in_row(mark, 0));
-        let mut tied = later.take_while(|&mark| marks[mark].window().start == time);
-        let (trace, names) =
-            (&self.filtered.database.trace, NameSet::like(&self.filtered.database.trace, name));
-        let frame = tied.find(|&mark| names.covers(trace.labels(), marks[mark].label()))?;
+        let frame = self.filtered.database.trace.find_instant(marks, name, time)?;
         Some(FrameRef { track, layer: Layer::Marks, frame })
     }
 

@@ -42,6 +42,7 @@ mod source_lines;
 mod spans;
 mod statistics;
 mod support;
+mod tables;
 mod trace_event;
 mod v8;
 mod vortex;

@@ -8,11 +8,11 @@ mod text;
 
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::PathBuf;
-use std::process::ExitCode;
+use std::sync::Arc;
 
 use anyhow::{Error, Result, ensure};
 use flamewalk_engine::diff::{Report, compare};
-use flamewalk_engine::{FORMATS, Format};
+use flamewalk_engine::{Database, FORMATS, Format};
 use flamewalk_protocol::{Timed, Verdict};
 
 use crate::args::grouping::GroupingArgs;
@@ -68,13 +68,21 @@ pub(crate) struct Options {
     limit: Option<usize>,
     /// Print one JSON object
     #[arg(long)]
-    json: bool,
+    pub(crate) json: bool,
     /// Print Markdown, for a pull request
     #[arg(long, conflicts_with = "json")]
     markdown: bool,
+    /// The runs that a library has in memory already. The path of such a run is only its name.
+    #[arg(skip)]
+    pub(crate) loaded: [Option<Arc<Database>>; 2],
 }
 
-pub(crate) fn run(options: &Options) -> Result<ExitCode> {
+/// Compares the runs. It also returns a message for each gate that fails.
+pub(crate) fn report(options: &Options) -> Result<(Report, Vec<String>)> {
+    ensure!(
+        !options.runs || options.loaded.iter().all(Option::is_none),
+        "repeated runs are read one at a time, so give the paths of two folders or zips"
+    );
     let accepted =
         options.accept.iter().map(|path| accept::read(path)).collect::<Result<Vec<_>>>()?;
     let stacks = options.json.then(|| options.limit.unwrap_or(STACKS));
@@ -86,6 +94,16 @@ pub(crate) fn run(options: &Options) -> Result<ExitCode> {
     report.accept(accepted.concat());
     report.allowed = options.gates.fail_if_slower;
     let failures = options.gates.failures(&report, options.format.is_some())?;
+    Ok((report, failures))
+}
+
+/// Says on standard error what the text report has between its tables.
+pub(crate) fn report_remarks(report: &Report) {
+    text::remarks(report).for_each(|(severity, remark)| terminal::report(severity, &remark));
+}
+
+pub(crate) fn run(options: &Options) -> Result<u8> {
+    let (report, failures) = report(options)?;
     // A reader that stops early must not turn a failure into a pass.
     match print(options, &report) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => return Err(error.into()),
@@ -95,9 +113,9 @@ pub(crate) fn run(options: &Options) -> Result<ExitCode> {
     match time.filter(|(time, allowed)| time.verdict(*allowed) == Verdict::Inconclusive) {
         Some((time, allowed)) if failures.is_empty() => {
             terminal::report("inconclusive", &time.explanation(allowed));
-            Ok(ExitCode::from(INCONCLUSIVE))
+            Ok(INCONCLUSIVE)
         }
-        _ => Ok(ExitCode::from(u8::from(!failures.is_empty()))),
+        _ => Ok(u8::from(!failures.is_empty())),
     }
 }
 
@@ -149,7 +167,7 @@ impl Options {
 fn print(options: &Options, report: &Report) -> io::Result<()> {
     let (mut out, rows) = (BufWriter::new(io::stdout().lock()), options.limit.unwrap_or(ROWS));
     if options.json || options.markdown {
-        text::remarks(report).for_each(|(severity, remark)| terminal::report(severity, &remark));
+        report_remarks(report);
     }
     match (options.json, options.markdown) {
         (true, _) => terminal::write_json(&mut out, report)?,

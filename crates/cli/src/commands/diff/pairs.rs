@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Error, Result, bail, ensure};
 use flamewalk_engine::Database;
 use flamewalk_engine::diff::Report;
 use flamewalk_protocol::Change;
@@ -24,6 +24,16 @@ pub(super) fn compare(
     };
     // A build is one run, however many files it has.
     let is_build = |path: &Path| options.suffix.is_empty() && paths::is_build_folder(path);
+    if options.loaded.iter().any(Option::is_some) {
+        let run = |side: usize| match options.loaded[side].as_deref().cloned() {
+            Some(run) => run
+                .check_room_for_copy()
+                .map(|()| (display_name(paths[side]), run))
+                .map_err(Error::msg),
+            None => open(paths[side]),
+        };
+        return compare(Database::beside([run(0)?, run(1)?])?);
+    }
     match paths.map(|path| path.is_dir() && !is_build(path)) {
         [false, false] => {
             ensure!(

@@ -41,6 +41,15 @@ pub(crate) fn write(
     out.write_all(bundle::tail(&site::text(bundle::BOOT)?).as_bytes())
 }
 
+/// Writes the page alone. A notebook's kernel is its engine, so it needs no worker.
+pub(crate) fn write_for_notebook(out: &mut impl Write) -> io::Result<()> {
+    out.write_all(bundle::notebook_head().as_bytes())?;
+    for name in bundle::page_files(&site::text(bundle::INDEX)?) {
+        write_file(name, site::gzipped(name)?, out)?;
+    }
+    out.write_all(bundle::tail(&site::text(bundle::BOOT)?).as_bytes())
+}
+
 fn write_file(name: &str, mut content: impl Read, out: &mut impl Write) -> io::Result<()> {
     out.write_all(bundle::file_start(name).as_bytes())?;
     let mut encoder = EncoderWriter::new(out, &STANDARD);

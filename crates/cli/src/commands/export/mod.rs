@@ -9,15 +9,16 @@ use std::io::{self, BufReader, BufWriter, Seek, Write};
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use anyhow::{Result, ensure};
-use clap::builder::PossibleValue;
+use anyhow::{Context, Result, ensure};
+use clap::builder::{PossibleValue, PossibleValuesParser};
 use flamewalk_engine::{ScopedTrace, export};
-use flamewalk_protocol::{ExportFormat, Side};
+use flamewalk_protocol::{ExportFormat, Side, TableKind};
 
-use self::output::{deliver, refuse_inputs};
+use self::output::{deliver, deliver_all, refuse_inputs};
 use crate::args::packing::{Packed, RunArgs};
 use crate::args::scope::ScopeArgs;
-use crate::files::paths;
+use crate::args::tables::ColumnArgs;
+use crate::files::paths::{self, InputFile};
 use crate::terminal;
 
 #[derive(clap::Args)]
@@ -36,7 +37,16 @@ pub(crate) struct Options {
 
     #[command(flatten)]
     scope: ScopeArgs,
+
+    /// For Parquet: the table to write. With `all`, OUT is a folder that gets a file for each [default: frames]
+    #[arg(long, value_parser = PossibleValuesParser::new(TableKind::ALL.map(TableKind::word).into_iter().chain([ALL_TABLES])))]
+    table: Option<String>,
+
+    #[command(flatten)]
+    columns: ColumnArgs,
 }
+
+const ALL_TABLES: &str = "all";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Target {
@@ -67,6 +77,11 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     let (Options { runs, target, scope, .. }, output) = (options, options.output.as_deref());
     let files = paths::expand(&[&*runs.inputs.files, &runs.before].concat())?;
     refuse_inputs(output, files.iter().map(|file| &file.path))?;
+    ensure!(
+        *target == Target::File(ExportFormat::Parquet)
+            || options.table.is_none() && options.columns == ColumnArgs::default(),
+        "--table, --columns and --args go only with --as parquet"
+    );
     if *target == Target::Html && scope.is_empty() {
         // The files themselves go in, so that nothing is lost.
         let packed = runs.pack()?;
@@ -77,9 +92,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         "--before goes only with --as html, and with no option that narrows the trace"
     );
     match *target {
-        Target::File(ExportFormat::Parquet) => {
-            deliver(output, |out| parquet::export(&runs.inputs, scope, out))
-        }
+        Target::File(ExportFormat::Parquet) => write_tables(options, &files),
         Target::File(format) => {
             let scoped = scope.load(&runs.inputs)?;
             for words in export::left_out(&scoped, format) {
@@ -94,6 +107,30 @@ pub(crate) fn run(options: &Options) -> Result<()> {
             deliver(output, |out| Ok(html::write(None, &piece, out)?))
         }
     }
+}
+
+fn write_tables(options: &Options, files: &[InputFile]) -> Result<()> {
+    let (Options { runs, scope, columns, .. }, output) = (options, options.output.as_deref());
+    let name = options.table.as_deref().unwrap_or(TableKind::Frames.word());
+    if let Some(table) = TableKind::ALL.into_iter().find(|it| it.word() == name) {
+        let requests = [columns.request(table)?];
+        return deliver(output, |out| parquet::export(&runs.inputs, scope, &requests, vec![out]));
+    }
+    let folder = output
+        .filter(|it| !paths::is_stdin(it))
+        .context("--table all needs a folder: -o FOLDER")?;
+    ensure!(columns.columns.is_empty(), "--columns needs one table, and not --table all");
+    let none = ColumnArgs::default();
+    let request =
+        |table: TableKind| if table.has_arguments() { columns } else { &none }.request(table);
+    let requests = TableKind::ALL.into_iter().map(request).collect::<Result<Vec<_>>>()?;
+    let outputs = TableKind::ALL.map(|it| folder.join(format!("{}.parquet", it.word())));
+    outputs
+        .iter()
+        .try_for_each(|it| refuse_inputs(Some(it), files.iter().map(|file| &file.path)))?;
+    std::fs::create_dir_all(folder)
+        .with_context(|| format!("cannot make the folder {}", folder.display()))?;
+    deliver_all(&outputs, |outs| parquet::export(&runs.inputs, scope, &requests, outs))
 }
 
 /// Writes the scope as a Trace Event file, ready to go into a page.

@@ -4,14 +4,14 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use flamewalk_protocol::Escaped;
 use same_file::Handle;
 
 use super::draft::Draft;
 use crate::files::paths::{display_name, is_stdin};
 
-type Output<'a> = &'a mut (dyn Write + Send);
+pub(crate) type Output<'a> = &'a mut (dyn Write + Send);
 
 /// Fails if the output is also an input. Files are compared by identity, which sees through links
 /// and shell redirections.
@@ -79,15 +79,34 @@ fn replace(path: &Path, write: impl Fn(Output) -> Result<()>) -> Result<()> {
         // A pipe or device must be written to, not replaced.
         return write(&mut File::create(path)?);
     }
+    let (mut draft, path) = draft_for(path)?;
+    write(&mut draft.file)?;
+    Ok(draft.rename_to(&path)?)
+}
+
+/// Runs `export` into several files. None is replaced unless all have been written.
+pub(crate) fn deliver_all(
+    paths: &[PathBuf],
+    export: impl FnOnce(Vec<Output>) -> Result<()>,
+) -> Result<()> {
+    let draft = |path: &PathBuf| {
+        draft_for(path).with_context(|| format!("cannot write {}", path.display()))
+    };
+    let mut drafts = paths.iter().map(draft).collect::<Result<Vec<_>>>()?;
+    export(drafts.iter_mut().map(|it| &mut it.0.file as Output).collect())?;
+    Ok(drafts.into_iter().try_for_each(|(draft, path)| draft.rename_to(&path))?)
+}
+
+/// Returns a draft, and the path that it is to be renamed to.
+fn draft_for(path: &Path) -> io::Result<(Draft, PathBuf)> {
     // Resolve symbolic links, so that the target is replaced and not the link.
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let folder = path.parent().unwrap_or(&path);
-    let mut draft = Draft::create_in(folder)?;
+    let draft = Draft::create_in(folder)?;
     if path.exists() {
         // Check write access first, since a rename would replace even a read-only file.
         let old = File::options().append(true).open(&path)?;
         draft.file.set_permissions(old.metadata()?.permissions())?;
     }
-    write(&mut draft.file)?;
-    Ok(draft.rename_to(&path)?)
+    Ok((draft, path))
 }

@@ -91,7 +91,16 @@ impl<T> Collectives<T> {
 }
 
 /// What one device adds to a report. A call that is outside the scope has no description.
-pub(super) struct Participant(Member, Vec<(String, Time, Option<Collective>)>);
+pub(crate) struct Participant(Member, Vec<(String, Time, Option<Collective>)>);
+
+/// One device's part in a collective.
+pub(crate) struct Call<'a> {
+    pub(crate) group: &'a str,
+    /// How many calls of this group and name came before. It is the same on every rank.
+    pub(crate) number: u32,
+    pub(crate) clock_start: Time,
+    pub(crate) collective: &'a Collective,
+}
 
 impl Participant {
     pub(super) fn of(selection: Selection, rank: &Rank, device: usize) -> Participant {
@@ -115,6 +124,16 @@ impl Participant {
                 .map(|(key, start, work)| (key, start, describe(work)))
                 .collect(),
         )
+    }
+
+    /// The calls that are in the scope.
+    pub(crate) fn calls(&self) -> impl Iterator<Item = Call<'_>> {
+        let mut counts = HashMap::new();
+        self.1.iter().filter_map(move |(key, start, collective)| {
+            let number = *counts.entry(key).and_modify(|it| *it += 1).or_insert(0);
+            let group = key.split('\n').next().unwrap_or_default();
+            Some(Call { group, number, clock_start: *start, collective: collective.as_ref()? })
+        })
     }
 
     pub(super) fn add_to(self, collectives: &mut Collectives<Option<Collective>>) {

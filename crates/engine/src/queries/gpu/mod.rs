@@ -17,7 +17,7 @@ pub use self::json::gpu_json;
 use crate::ScopedTrace;
 
 /// What a report needs of one trace. It is small, so the trace can be dropped.
-pub struct GpuExcerpt(Vec<(GpuDevice, Participant)>);
+pub struct GpuExcerpt(pub(crate) Vec<(GpuDevice, Participant)>);
 
 /// Work is clipped to the scope's range. Each device lists at most `max_gaps` gaps.
 pub async fn gpu_excerpt(scoped: &ScopedTrace, max_gaps: usize) -> GpuExcerpt {
@@ -29,6 +29,19 @@ pub async fn gpu_excerpt(scoped: &ScopedTrace, max_gaps: usize) -> GpuExcerpt {
         Some((figures, Participant::of(selection, rank, device)))
     };
     GpuExcerpt(join_all(all.map(describe)).await.into_iter().flatten().collect())
+}
+
+impl GpuExcerpt {
+    /// Measures each gap's offset from the start of its own file, as if that had been read alone.
+    pub fn with_offsets_in_files(mut self, scoped: &ScopedTrace) -> GpuExcerpt {
+        let sources = scoped.database().trace.sources();
+        for (device, _) in &mut self.0 {
+            let Some(source) = sources.iter().find(|it| it.name == device.file) else { continue };
+            let start = source.extent.start.ticks();
+            device.gaps.iter_mut().for_each(|gap| gap.offset = gap.start - start);
+        }
+        self
+    }
 }
 
 /// Makes one report of the excerpts of any number of traces.
