@@ -5,3 +5,10 @@ declare function wasm_bindgen(options: { module_or_path: WebAssembly.Module }): 
 declare class FileReaderSync {
   readAsArrayBuffer(blob: Blob): ArrayBuffer;
 }
+
+/** What a notebook's widget gives the page in its frame. */
+interface Notebook {
+  link(): string;
+  showLink(link: string): void;
+  connect(): WebSocket;
+}

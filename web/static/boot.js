@@ -5,6 +5,9 @@
 /** @type {Map<string | undefined, HTMLScriptElement>} */
 const EMBEDDED = new Map([...document.scripts].filter((it) => it.dataset.file).map((it) => [it.dataset.file, it]));
 
+/** The notebook that shows this page in a frame, if any. */
+const NOTEBOOK = /** @type {{flamewalkNotebook?: Notebook} | null} */ (frameElement)?.flamewalkNotebook;
+
 /**
  * @param {string} text In either alphabet.
  * @returns {Blob}
@@ -170,7 +173,10 @@ const earlyFiles = new Promise((resolve) => {
   whenParsed().then(listen);
 });
 
-Object.assign(globalThis, { flamewalkFiles: { droppedFiles, pickedFiles, earlyFiles: () => earlyFiles } });
+Object.assign(globalThis, {
+  flamewalkNotebook: NOTEBOOK,
+  flamewalkFiles: { droppedFiles, pickedFiles, earlyFiles: () => earlyFiles },
+});
 
 /** @returns {Promise<unknown>} */
 async function whenParsed() {

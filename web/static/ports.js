@@ -121,7 +121,7 @@ Object.assign(globalThis, {
      * @returns {Port}
      */
     toSocket(url) {
-      const socket = new WebSocket(url.replace(/^http/, "ws"));
+      const socket = NOTEBOOK?.connect() ?? new WebSocket(url.replace(/^http/, "ws"));
       socket.binaryType = "arraybuffer";
       const opened = new Promise((onopen) => Object.assign(socket, { onopen }));
       // Inflating is asynchronous, and messages must stay in order.
@@ -135,7 +135,8 @@ Object.assign(globalThis, {
       };
       const expectMore = () => {
         clearTimeout(timer);
-        timer = setTimeout(end, MAX_SILENCE_MS);
+        // A kernel sends nothing unasked, and is silent while it runs a cell.
+        if (!NOTEBOOK) timer = setTimeout(end, MAX_SILENCE_MS);
       };
       socket.onclose = end;
       socket.onmessage = ({ data }) => {

@@ -12,6 +12,7 @@ use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Blob, Window};
 
 use super::state::{Activity, AppState};
+use crate::browser::notebook;
 use crate::files::sources::{Purpose, Sources};
 
 const VERSION: u32 = 1;
@@ -61,6 +62,9 @@ struct PendingOpen {
 }
 
 pub(crate) fn use_embedding(app: AppState) {
+    if notebook::is_host() {
+        return;
+    }
     let hosts = || {
         let all = [window().parent().ok().flatten().into(), window().opener().unwrap_or_default()];
         all.into_iter()

@@ -8,12 +8,15 @@ use web_sys::DataTransfer;
 
 use super::state::AppState;
 use crate::browser::chosen_files::{self, ChosenFile};
-use crate::browser::export;
 use crate::browser::input::is_typing;
+use crate::browser::{export, notebook};
 use crate::files::sources::Sources;
 
 /// Returns whether something is being dragged over the page.
 pub(crate) fn use_file_input(app: AppState) -> Signal<bool> {
+    if notebook::is_host() {
+        return Signal::stored(false);
+    }
     // A count of `dragenter` minus `dragleave`, since every element that a drag crosses fires both.
     let entered = RwSignal::new(0_u32);
     // Dragging a selection within the page is no attempt to open it.

@@ -6,6 +6,7 @@ use leptos::prelude::*;
 use super::help::Help;
 use super::search::SearchBox;
 use super::state::AppState;
+use crate::browser::notebook;
 use crate::files::sources::Purpose;
 use crate::viewer::Viewer;
 use crate::viewer::commands::Command;
@@ -20,31 +21,33 @@ pub(crate) fn Header(app: AppState, pick: Callback<Purpose>) -> impl IntoView {
         StoredValue::new_local(trace);
         Some(view! { <Tabs viewer /> <SearchBox viewer /> })
     };
+    let in_notebook = notebook::is_host();
     view! {
         <header class="masthead">
-            <button class="brand" aria-label="flamewalk: close the trace" title="Recent traces and examples" on:click=move |_| app.go_home()>
+            <button class="brand" hidden=in_notebook aria-label="flamewalk: close the trace" title="Recent traces and examples" on:click=move |_| app.go_home()>
                 <Logo />
                 <span class="word">"flamewalk"</span>
             </button>
             {move || app.name().map(|name| view! { <h1 class="muted one-line"><bdi>{name}</bdi></h1> })}
             {of_trace}
             <div class="actions">
-                <button class="button" on:click=move |_| pick.run(Purpose::Replace)>"Open"</button>
+                <button class="button" hidden=in_notebook on:click=move |_| pick.run(Purpose::Replace)>"Open"</button>
                 <button
                     class="button"
                     title="Choose a later run to compare this one with"
-                    hidden=move || app.shown.read().as_ref().is_none_or(|it| it.sources().is_pair() || it.viewer.info.read().is_preview)
+                    hidden=move || in_notebook || app.shown.read().as_ref().is_none_or(|it| it.sources().is_pair() || it.viewer.info.read().is_preview)
                     on:click=move |_| pick.run(Purpose::Compare)
                 >
                     "Compare"
                 </button>
                 <button
                     class="button primary"
-                    hidden=move || app.shown.read().as_ref().is_none_or(|it| it.viewer.info.read().is_preview)
+                    hidden=move || in_notebook || app.shown.read().as_ref().is_none_or(|it| it.viewer.info.read().is_preview)
                     on:click=move |_| _ = app.shown.get_untracked().map(|it| it.viewer.run(Command::Share))
                 >
                     "Share"
                 </button>
+                <button class="button" hidden=!in_notebook on:click=|_| notebook::toggle_full_screen()>"Full screen"</button>
                 <Help />
             </div>
         </header>

@@ -28,7 +28,7 @@ use self::notices::{Alert, LoadingCard};
 use self::state::AppState;
 use self::welcome::Welcome;
 use self::workspace::Workspace;
-use crate::browser::chosen_files;
+use crate::browser::{chosen_files, notebook};
 use crate::files::sources::{Purpose, Sources};
 use crate::paint::Palette;
 use crate::viewer::drawing::Screen;
@@ -56,7 +56,9 @@ pub(crate) fn App() -> impl IntoView {
             .set_title(&app.name().map_or("flamewalk".to_owned(), |name| name + " · flamewalk"))
     });
 
-    warmup::warm_up(app, screen);
+    if !notebook::is_host() {
+        warmup::warm_up(app, screen);
+    }
 
     let (picker, purpose) = (NodeRef::<html::Input>::new(), StoredValue::new(Purpose::Replace));
     let show_picker = move |chosen: Purpose, of_folders: bool| {
@@ -85,6 +87,7 @@ pub(crate) fn App() -> impl IntoView {
         <Header app pick />
         {move || match app.shown.get() {
             Some(trace) => view! { <Workspace app screen trace pick /> }.into_any(),
+            None if notebook::is_host() => ().into_any(),
             None => view! { <Welcome app pick pick_folder /> }.into_any(),
         }}
         <LoadingCard app />

@@ -8,6 +8,7 @@ use leptos::prelude::*;
 use leptos_use_event_listener::use_event_listener;
 
 use super::state::{AppState, ServerState};
+use crate::browser::notebook;
 use crate::files::sources::Purpose;
 use crate::viewer::Viewer;
 use crate::wording;
@@ -30,7 +31,7 @@ pub(crate) fn LoadingCard(app: AppState) -> impl IntoView {
                     <progress value=share aria-label="Share read"></progress>
                     <span class="muted">{move || wording::progress(progress())}</span>
                 </div>
-                <button class="button" on:click=move |_| app.cancel()>"Cancel"</button>
+                <button class="button" hidden=notebook::is_host() on:click=move |_| app.cancel()>"Cancel"</button>
             </section>
         </Show>
     }

@@ -5,9 +5,14 @@ use leptos::prelude::*;
 use wasm_bindgen::JsValue;
 use web_sys::Url;
 
+use super::notebook;
+
 /// The link in the address bar or, failing that, the link that the page itself holds.
 pub(crate) fn link() -> Result<Link, LinkError> {
-    let fragment = window().location().hash().ok().filter(|fragment| !fragment.is_empty());
+    let of_notebook = notebook::get().map(|it| it.link());
+    let fragment = of_notebook
+        .or_else(|| window().location().hash().ok())
+        .filter(|fragment| !fragment.is_empty());
     Link::parse(&fragment.or_else(|| meta("flamewalk-link")).unwrap_or_default())
 }
 
@@ -29,7 +34,12 @@ pub(crate) fn served_file(url: &str) -> Option<String> {
 /// Puts the link in the address bar, or removes the fragment if there is no link. Returns false if
 /// the browser is throttling history changes.
 pub(crate) fn show(link: Option<&Link>, is_new_entry: bool) -> bool {
-    let address = page() + &link.map(Link::to_string).unwrap_or_default();
+    let fragment = link.map(Link::to_string).unwrap_or_default();
+    if let Some(notebook) = notebook::get() {
+        notebook.show_link(&fragment);
+        return true;
+    }
+    let address = page() + &fragment;
     // Inside an iframe, new entries would go into the history of the outer page.
     let is_top = window().parent().ok().flatten().is_some_and(|parent| parent == window());
     let shown = window().history().and_then(|history| match is_new_entry && is_top {
@@ -41,6 +51,10 @@ pub(crate) fn show(link: Option<&Link>, is_new_entry: bool) -> bool {
 
 /// This page's address, less its fragment.
 pub(crate) fn page() -> String {
+    if notebook::is_host() {
+        // Its frame has no address. This one is a base for the names of its traces, and is never fetched.
+        return "https://notebook.invalid/".to_owned();
+    }
     window().location().href().unwrap_or_default().split('#').next().unwrap_or_default().to_owned()
 }
 

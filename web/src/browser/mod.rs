@@ -7,4 +7,5 @@ pub(crate) mod escaped;
 pub(crate) mod export;
 pub(crate) mod host;
 pub(crate) mod input;
+pub(crate) mod notebook;
 pub(crate) mod size;

@@ -9,7 +9,7 @@ use wasm_bindgen_futures::spawn_local;
 use web_sys::AbortSignal;
 
 use super::source_file::SourceFile;
-use crate::browser::{address, host};
+use crate::browser::{address, host, notebook};
 
 const TIMEOUT_MS: u32 = 30_000;
 
@@ -68,7 +68,7 @@ async fn read(files: &[SourceFile], path: &str) -> Result<Option<String>, String
     let signal = AbortSignal::timeout_with_u32(TIMEOUT_MS);
     let blob = match best_source(path, files.iter().map(|it| &*it.name)) {
         Some(index) => files[index].read(&signal).await?,
-        None if address::native_engine().is_some() => {
+        None if address::native_engine().is_some() && !notebook::is_host() => {
             let url =
                 address::resolve(&format!("{SOURCE_ROUTE}{}", js_sys::encode_uri_component(path)))?;
             let Ok(blob) = host::download(&url.href(), &signal).await else { return Ok(None) };

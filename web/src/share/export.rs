@@ -6,7 +6,7 @@ use wasm_bindgen_futures::spawn_local;
 use web_sys::{AbortController, Blob};
 
 use super::packing::save_page;
-use crate::browser::{export, host};
+use crate::browser::{export, host, notebook};
 use crate::viewer::Viewer;
 use crate::widgets::controls::Dialog;
 use crate::wording;
@@ -60,7 +60,7 @@ fn Formats(viewer: Viewer, run_name: Signal<String>) -> impl IntoView {
         <p class="scope"><bdi>{untrack(|| describe_scope(viewer))}</bdi></p>
         <div class="ways">
             {formats.map(|it| row(it.names().title, it.names().purpose, Some(it))).collect_view()}
-            {row("One HTML file", "The viewer with these frames inside, which opens with no network", None)}
+            {(!notebook::is_host()).then(|| row("One HTML file", "The viewer with these frames inside, which opens with no network", None))}
         </div>
         <div class="made" aria-live="polite">{outcome}</div>
     }

@@ -151,11 +151,13 @@ impl Viewer {
             let only = Transform::OnlyCategories(vec![details.category.clone()]);
             items.push(("Show only its category", "", Command::Transform(only)));
         }
-        items.extend((!self.info.read().is_preview).then_some((
-            "Share a link to it",
-            "",
-            Command::Share,
-        )));
+        items.extend(
+            (!self.info.read().is_preview && !crate::browser::notebook::is_host()).then_some((
+                "Share a link to it",
+                "",
+                Command::Share,
+            )),
+        );
         let addresses =
             [("Copy the path", &details.path), ("Copy the scope path", &details.scope_path)];
         items.extend(
