@@ -12,11 +12,11 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use xshell::{Shell, cmd};
 
-use crate::{build_release, setup, workspace};
+use crate::{build_release, python, setup, site, workspace};
 
-const PARTS: [&str; 12] = [
+const PARTS: [&str; 13] = [
     "native", "record", "peers", "link", "command", "readers", "formats", "views", "compare",
-    "shapes", "huge", "gpu",
+    "shapes", "huge", "gpu", "python",
 ];
 const MILLION: u64 = 1_000_000;
 /// The formats that a peer reads too.
@@ -78,6 +78,13 @@ pub(crate) fn run(shell: &Shell, parts: &[OsString]) -> Result<()> {
         let (binary, folder) = (build_release(shell)?, ranks(Job { ranks: 4, events: MILLION })?);
         cmd!(shell, "node bench/gpu.mjs {binary} {folder}").run()?;
         report(shell, "gpu", &[ranks(Job { ranks: 64, events: MILLION })?])?;
+    }
+    if wants("python") {
+        let python = python::install(shell, &site(shell)?, &["--release".into()])?;
+        // This many events hold ten million frames.
+        let trace = trace(ordinary, 13_333_334, false)?;
+        let folder = ranks(Job { ranks: 64, events: 100_000 })?;
+        cmd!(shell, "{python} bench/tables.py {trace} {folder}").run()?;
     }
     Ok(())
 }

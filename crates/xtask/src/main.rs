@@ -2,6 +2,7 @@
 
 mod bench;
 mod fuzz;
+mod python;
 mod release;
 mod setup;
 #[path = "../../cli/build/wasm.rs"]
@@ -23,12 +24,13 @@ Usage: cargo xtask TASK
 
   run [FILE...]   build the viewer and open it, with any options of `flamewalk open`
   serve           serve the page with Trunk, rebuilding and reloading on every change
-  test            run every check: format, lints, native tests and browser tests
+  test            run every check: format, lints, native, Python and browser tests
   bench [PART...] measure everything, or only: native, record, peers, link, command, readers, formats,
-                  views, compare, shapes, huge, gpu
+                  views, compare, shapes, huge, gpu, python
   fuzz TARGET     fuzz `trace`, `link` or `typed`, with any options of libFuzzer, such as -max_total_time=600
   dist            leave the static site in dist/, the binary in target/release, and its archive in target
-  package         also leave the crates for a registry in target/package";
+  package         also leave the crates for a registry in target/package
+  wheel           leave the Python package in target/wheels, with any options of `maturin build`";
 
 fn main() -> Result<()> {
     let mut args = env::args_os().skip(1);
@@ -49,6 +51,7 @@ fn main() -> Result<()> {
             let site = shell.var("TRUNK_STAGING_DIR")?;
             worker::build(workspace(), &target_folder(&shell), Path::new(&site))
         }
+        Some("wheel") => python::wheel(&shell, &args),
         Some("fuzz") => fuzz::run(&shell, &args),
         Some("bench") => bench::run(&shell, &args),
         _ => bail!("no such task\n\n{USAGE}"),
@@ -74,6 +77,14 @@ fn target_folder(shell: &Shell) -> PathBuf {
     workspace().join(shell.var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
 }
 
+/// The site to embed: that of `FLAMEWALK_SITE`, or else a new build.
+fn site(shell: &Shell) -> Result<PathBuf> {
+    match shell.var_os("FLAMEWALK_SITE") {
+        Some(built) => Ok(built.into()),
+        None => build_site(shell).map(|()| workspace().join("dist")),
+    }
+}
+
 /// Has Trunk build the site into `dist/`.
 fn build_site(shell: &Shell) -> Result<()> {
     setup::trunk(shell)?;
@@ -87,9 +98,9 @@ fn wasm_folder(shell: &Shell) -> PathBuf {
 
 /// Builds the site, and then the binary with that site inside. Returns the path of the binary.
 fn build_release(shell: &Shell) -> Result<PathBuf> {
-    build_site(shell)?;
+    let site = site(shell)?;
     cmd!(shell, "cargo build --release --locked --package flamewalk")
-        .env("FLAMEWALK_SITE", workspace().join("dist"))
+        .env("FLAMEWALK_SITE", site)
         .run()?;
     Ok(target_folder(shell).join(format!("release/flamewalk{}", env::consts::EXE_SUFFIX)))
 }
@@ -141,5 +152,8 @@ fn test(shell: &Shell) -> Result<()> {
                 .run()?;
         }
     }
+    let python = python::install(shell, &workspace().join("dist"), &[])?;
+    python::test(shell, &python)?;
+    shell.set_var("FLAMEWALK_PYTHON", python);
     setup::npm(shell, &["test"])
 }

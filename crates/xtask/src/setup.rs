@@ -3,13 +3,14 @@
 //! Tools go in the user's cache folder and onto the task's own `PATH`, so that they replace nothing.
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use xshell::{Shell, cmd};
 
 pub(crate) const WASM_TARGET: &str = "wasm32-unknown-unknown";
 const TRUNK_VERSION: &str = "0.21.14";
+const MATURIN_VERSION: &str = "1.17.3";
 /// The oldest Rust for which conda-forge builds the wasm target.
 const CONDA_RUST: &str = "1.96";
 
@@ -99,6 +100,29 @@ pub(crate) fn firefox(shell: &Shell) {
     if shell.var_os("FIREFOX").is_none() && optional(shell, "firefox", "firefox") {
         find(shell, "firefox").into_iter().for_each(|path| shell.set_var("FIREFOX", path));
     }
+}
+
+/// Makes a virtual environment if there is none, and returns its Python.
+pub(crate) fn python_environment(shell: &Shell, folder: &Path) -> Result<PathBuf> {
+    let python = folder.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
+    if !python.exists() {
+        let installed = || ["python3", "python"].into_iter().find_map(|name| find(shell, name));
+        if installed().is_none() {
+            conda(shell, "python", &["python".to_owned()])
+                .context("this needs Python 3.11 or later")?;
+        }
+        let base = installed().context("python3 is not on PATH")?;
+        cmd!(shell, "{base} -m venv {folder}").run()?;
+    }
+    Ok(python)
+}
+
+/// Returns a Python that has maturin. With Zig, it can link against an older glibc than this system's.
+pub(crate) fn maturin(shell: &Shell, needs_zig: bool) -> Result<PathBuf> {
+    let python = python_environment(shell, &tool_folder("maturin")?)?;
+    let package = format!("maturin{}=={MATURIN_VERSION}", if needs_zig { "[zig]" } else { "" });
+    cmd!(shell, "{python} -m pip install --quiet --disable-pip-version-check {package}").run()?;
+    Ok(python)
 }
 
 pub(crate) fn cargo_fuzz(shell: &Shell) -> Result<()> {
