@@ -39,7 +39,7 @@ pub(crate) struct Options {
     #[arg(long, value_name = "FOLDER")]
     source_root: Option<PathBuf>,
 
-    /// Listen on this port, rather than any free one
+    /// Listen on this port, rather than the first free one from 7412 on
     #[arg(long)]
     port: Option<u16>,
 
@@ -67,10 +67,7 @@ pub(crate) async fn run(options: &Options) -> Result<()> {
     let named =
         paths.iter().map(|path| NamedPath::new(path, &paths)).collect::<Result<Vec<_>>>()?;
     let source_root = options.source_root.as_deref().map(SourceRoot::new).transpose()?;
-    let port = options.port.unwrap_or(0);
-    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
-        .await
-        .with_context(|| format!("cannot listen on port {port}; choose another with --port"))?;
+    let listener = listen(options.port).await?;
     let port = listener.local_addr()?.port();
     let proxy = options.proxy_url.as_ref().map(|url| proxy_address(url, port)).transpose()?;
     let root = proxy.as_ref().map_or(format!("http://127.0.0.1:{port}/"), Url::to_string);
@@ -101,6 +98,20 @@ pub(crate) async fn run(options: &Options) -> Result<()> {
         // A load that is waiting on a pipe would keep the runtime from shutting down.
         interrupted = tokio::signal::ctrl_c() => interrupted.map(|()| std::process::exit(0))?,
     }
+}
+
+/// A browser keeps recent files and the list of shares for each port. With a new port on each run,
+/// the user could neither see nor clear what earlier runs had left there.
+async fn listen(port: Option<u16>) -> Result<TcpListener> {
+    const USUAL_PORTS: std::ops::Range<u16> = 7412..7444;
+    for usual in USUAL_PORTS.filter(|_| port.is_none()) {
+        if let Ok(listener) = TcpListener::bind((Ipv4Addr::LOCALHOST, usual)).await {
+            return Ok(listener);
+        }
+    }
+    let port = port.unwrap_or(0);
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await;
+    listener.with_context(|| format!("cannot listen on port {port}; choose another with --port"))
 }
 
 impl Options {
