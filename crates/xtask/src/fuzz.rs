@@ -12,7 +12,8 @@ use xshell::{Shell, cmd};
 use crate::{setup, target_folder, workspace};
 
 pub(crate) fn run(shell: &Shell, args: &[OsString]) -> Result<()> {
-    let (target, options) = args.split_first().context("name a target: trace, link or typed")?;
+    let (target, options) =
+        args.split_first().context("name a target: trace, link, typed or session")?;
     setup::cargo_fuzz(shell)?;
     share_lock_file(shell)?;
     let (built, fixtures) = (target_folder(shell).join("fuzz"), workspace().join("tests/fixtures"));

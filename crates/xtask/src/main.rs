@@ -27,7 +27,7 @@ Usage: cargo xtask TASK
   test            run every check: format, lints, native, Python and browser tests
   bench [PART...] measure everything, or only: native, record, peers, link, command, readers, formats,
                   views, compare, shapes, huge, gpu, python
-  fuzz TARGET     fuzz `trace`, `link` or `typed`, with any options of libFuzzer, such as -max_total_time=600
+  fuzz TARGET     fuzz `trace`, `link`, `typed` or `session`, with any options of libFuzzer, such as -max_total_time=600
   dist            leave the static site in dist/, the binary in target/release, and its archive in target
   package         also leave the crates for a registry in target/package
   wheel           leave the Python package in target/wheels, with any options of `maturin build`";
