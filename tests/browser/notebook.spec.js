@@ -85,7 +85,7 @@ test("in JupyterLab, Python reads and sets the selection and the range", async (
     "viewer.selection = trace.frames(only='main').to_pylist()[0]['id']\nviewer.range = (0, 100_000)",
   ];
   await withLab(page, cells, async (run) => {
-    const { frame, ready, click, title } = viewerIn(page);
+    const { frame, click, title } = viewerIn(page);
     const requested = [];
     page.on("request", (it) => it.frame().parentFrame() && requested.push(it.url()));
     await run(0);
@@ -98,7 +98,8 @@ test("in JupyterLab, Python reads and sets the selection and the range", async (
         .filter({ visible: true })
         .first(),
     ).toBeVisible();
-    await ready();
+    await click("job");
+    await expect(title).toHaveText("job");
     await expect(await run(1)).toHaveText(/\('job', \(500000, 800000\)\)/);
 
     await run(2);
