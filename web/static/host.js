@@ -25,6 +25,7 @@ Object.assign(globalThis, {
   flamewalkHost: {
     fromBase64,
     embeddedFile,
+    hasEmbeddedFile: (/** @type {string} */ name) => EMBEDDED.has(name),
 
     /** @param {string} name */
     siteFile: async (name) => (await fetchCurrent(name)).blob(),
@@ -102,11 +103,19 @@ Object.assign(globalThis, {
     /** @param {number} milliseconds */
     sleep: (milliseconds) => new Promise((done) => setTimeout(done, milliseconds)),
 
-    recentFiles: () => withRecentFiles("readonly", (store) => store.getAll()),
+    /** @param {string | undefined} id */
+    recentFiles: (id) => withRecentFiles("readonly", (store) => store.getAll(id)),
 
-    /** @type {(id: string, name: string, blob: Blob) => Promise<unknown>} */
+    /**
+     * A file that is there already is left alone. Its id is its checksum.
+     * @type {(id: string, name: string, blob: Blob) => Promise<unknown>}
+     */
     keepFile: (id, name, blob) =>
-      withRecentFiles("readwrite", (store) => store.put({ id, name, blob, used: Date.now() })),
+      withRecentFiles("readwrite", (store) => {
+        const counting = store.count(id);
+        counting.onsuccess = () => counting.result || store.add({ id, name, blob, used: Date.now() });
+        return counting;
+      }),
 
     /** @param {string} id */
     forgetFile: (id) => withRecentFiles("readwrite", (store) => store.delete(id)),

@@ -45,6 +45,11 @@ pub fn trace_id(number: usize, packed_size: u64) -> String {
     format!("packed{packed_size}.{number}")
 }
 
+pub fn is_trace_id(id: &str) -> bool {
+    id.strip_prefix("packed")
+        .is_some_and(|rest| rest.bytes().all(|it| it.is_ascii_digit() || it == b'.'))
+}
+
 /// The name of the file that holds a [`Place::File`](crate::Place::File) with this id.
 pub fn trace_file(id: &str) -> String {
     format!("traces/{id}")

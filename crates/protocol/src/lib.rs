@@ -10,6 +10,7 @@ mod checksum;
 mod field;
 mod frame;
 mod link;
+mod note;
 mod rpc;
 mod scope;
 mod shares;
@@ -28,6 +29,7 @@ pub use self::link::tab::Tab;
 pub use self::link::{
     Link, LinkError, Place, Selection, Source, Tracks, ViewState, WindowEdge, is_loopback,
 };
+pub use self::note::{Note, NotePlace, NoteTarget};
 pub use self::rpc::code::{
     Code, CodeLine, LineKind, Position, SourceNotes, SourcePlace, SourceRemark, TextView,
 };
@@ -50,7 +52,9 @@ pub use self::rpc::job::{
     SearchResult,
 };
 pub use self::rpc::layout::{Activity, CounterRange, Layout, Role, Track};
-pub use self::rpc::list::{FrameLine, ListAction, ListId, ListKind, ListPage, ListRow, RowContent};
+pub use self::rpc::list::{
+    FrameLine, ListAction, ListFolds, ListId, ListKind, ListPage, ListRow, RowContent,
+};
 pub use self::rpc::message::{
     Direction, EngineRequest, FilterResult, Input, Open, Part, Progress, Query, ReadSettings,
     Reply, Request, SelectTarget, TOO_LARGE_ADVICE, decode, encode,
@@ -72,5 +76,6 @@ pub use self::table::{
     ColumnType, NewTableWriter, TableColumn, TableKind, TableValues, TableWriter,
 };
 pub use self::text::escaped::Escaped;
+pub use self::text::markdown::{code_span, markdown_prose};
 pub use self::text::quantity::{Amount, AmountError, Unit, counted, grouped};
 pub use flamewalk_compression::Compression;

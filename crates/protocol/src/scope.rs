@@ -86,6 +86,8 @@ pub struct TrackFilter {
     /// If there are any patterns, a track must match at least one. A pattern matches a track's
     /// whole id, or part of its name or its group's name ignoring case. `*` matches any text.
     pub patterns: Vec<String>,
+    /// The ids of tracks that are kept although `only` or `patterns` would leave them out.
+    pub exceptions: BTreeSet<String>,
     /// Which of two runs to keep. With `None`, both are kept.
     pub side: Option<Side>,
 }

@@ -7,6 +7,7 @@ use super::help::Help;
 use super::search::SearchBox;
 use super::state::AppState;
 use crate::browser::notebook;
+use crate::browser::size::scroll_into_view;
 use crate::files::sources::Purpose;
 use crate::viewer::Viewer;
 use crate::viewer::commands::Command;
@@ -64,8 +65,13 @@ fn Tabs(viewer: Viewer) -> impl IntoView {
         grouped(listed.map(|it| info.decisions(it, viewer.shows_statistics())).iter().sum())
     };
     let tab = move |(number, tab): (u32, Tab)| {
+        let button = NodeRef::<leptos::html::Button>::new();
+        Effect::new(move || {
+            _ = button.get().filter(|_| viewer.tab.get() == tab).inspect(|it| scroll_into_view(it))
+        });
         view! {
             <button
+                node_ref=button
                 role="tab"
                 aria-selected=move || (viewer.tab.get() == tab).to_string()
                 aria-keyshortcuts=number

@@ -45,6 +45,14 @@ const SECTIONS: &[(&str, &[Entry])] = &[
         ],
     ),
     (
+        "Notes",
+        &[
+            ("Write one on a frame or range", &["N"]),
+            ("Next, previous note", &["J", "K"]),
+            ("Undo a deletion", &["U"]),
+        ],
+    ),
+    (
         "Narrowing down",
         &[
             ("Select a range", &["Shift + drag", "drag on the ruler", "R"]),

@@ -8,6 +8,7 @@ pub(crate) mod history;
 mod labelling;
 mod notices;
 mod offer;
+mod reopening;
 mod search;
 pub(crate) mod state;
 mod status;

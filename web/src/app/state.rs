@@ -9,7 +9,7 @@ use std::rc::{Rc, Weak};
 use std::time::Duration;
 
 use flamewalk_protocol::{
-    EngineRequest, FilterResult, MIN_RUNS, Open, Part, Progress, Reply, Tab, TraceInfo, ViewState,
+    EngineRequest, FilterResult, MIN_RUNS, Open, Progress, Reply, TraceInfo, ViewState,
 };
 use leptos::prelude::*;
 use web_sys::Blob;
@@ -18,8 +18,9 @@ use crate::browser::{address, host};
 use crate::client::connection::{Connection, Event};
 use crate::files::recents::Recents;
 use crate::files::sources::{Purpose, Sources};
-use crate::share::Upload;
+use crate::share::uploads::Uploads;
 use crate::viewer::Viewer;
+use crate::viewer::carrying::SideChange;
 use crate::views::new_view;
 use crate::wording;
 
@@ -32,13 +33,14 @@ pub(crate) struct AppState {
     /// Files dropped on an open trace, held until the user chooses what to do with them.
     pub(crate) offered: RwSignal<Option<Sources>, LocalStorage>,
     /// A link whose files this browser lacks, held until the user supplies them.
-    pub(crate) wanted: RwSignal<Option<(Sources, ViewState)>, LocalStorage>,
+    pub(super) wanted: RwSignal<Option<(Sources, WantedView)>, LocalStorage>,
     pub(crate) recents: Recents,
     pub(crate) was_cancelled: RwSignal<bool>,
     /// A counter of loads. An async step drops its result if this changed while it waited.
     pub(crate) load_id: StoredValue<u32>,
-    /// Kept here to outlive the trace, because the server gives an upload's secret only once.
-    pub(crate) uploads: RwSignal<Vec<Upload>>,
+    pub(crate) uploads: Uploads,
+    /// While two parts are compared: the view of the whole trace, for the way back.
+    pub(super) view_of_whole: StoredValue<Option<ViewState>>,
     /// What the page is doing when it is not loading. The alert can outlast [`Phase::Failed`].
     phase: RwSignal<Phase>,
     /// The last trace that loaded whole.
@@ -117,11 +119,21 @@ enum Phase {
     Failed,
 }
 
+/// What to show once a trace has loaded.
+#[derive(Clone)]
+pub(super) enum WantedView {
+    Given(Box<ViewState>),
+    /// That of the browser's own history, with what was folded and scrolled there.
+    FromHistory(Box<ViewState>, Vec<u8>),
+    /// The view that the open trace has by then.
+    Carried(SideChange),
+}
+
 /// The state of one connection, from the request to open a trace until the connection is dropped.
 struct Load {
     name: String,
     sources: Sources,
-    view: ViewState,
+    view: WantedView,
     viewer: Option<Viewer>,
     is_complete: bool,
 }
@@ -139,7 +151,8 @@ impl AppState {
             recents: Recents::new(),
             was_cancelled: RwSignal::default(),
             load_id: StoredValue::default(),
-            uploads: RwSignal::default(),
+            uploads: Uploads::new(),
+            view_of_whole: StoredValue::default(),
             server: RwSignal::new(ServerState::Untried),
             changed_file: RwSignal::default(),
             loader: StoredValue::new_local(None),
@@ -189,7 +202,7 @@ impl AppState {
             _ if new.is_empty() => {}
             _ if purpose == Purpose::SourceCode => self.add_source_code(new),
             Some((sources, view)) => self.supply(sources, new, view),
-            None => self.open(untrack(|| self.sources()).with(purpose, new)),
+            None => self.open_with(purpose, new),
         }
     }
 
@@ -202,7 +215,7 @@ impl AppState {
     }
 
     /// Uses the files in `found` in place of the files that a link's `sources` lack.
-    fn supply(self, mut sources: Sources, found: Sources, view: ViewState) {
+    fn supply(self, mut sources: Sources, found: Sources, view: WantedView) {
         let name = found.name();
         let load_id = self.begin_loading(name.clone(), None);
         wasm_bindgen_futures::spawn_local(async move {
@@ -213,24 +226,6 @@ impl AppState {
                     .unwrap_or_else(|cause| self.report(format!("Could not use {name}"), &cause));
             }
         });
-    }
-
-    pub(crate) fn swap(self) {
-        self.open(untrack(|| self.sources()).swapped());
-    }
-
-    /// Reloads the files with another sample type. Only the tab is kept, since the axis changes.
-    pub(crate) fn weigh_by(self, sample_type: String, tab: Tab) {
-        let (mut sources, mut view) = (untrack(|| self.sources()), ViewState::default());
-        (sources.reading.sample_type, view.tab) = (Some(sample_type), Some(tab));
-        self.open_at(sources, view);
-    }
-
-    /// Reads the files again, to compare two parts of them or, with `None`, to show them whole.
-    pub(crate) fn show_parts(self, parts: Option<[Part; 2]>) {
-        let mut sources = untrack(|| self.sources());
-        sources.reading.parts = parts;
-        self.open(sources);
     }
 
     /// The files of the last trace that loaded completely.
@@ -312,6 +307,16 @@ impl AppState {
     }
 
     pub(crate) fn open_at(self, sources: Sources, view: ViewState) {
+        self.load(sources, WantedView::Given(view.into()))
+    }
+
+    pub(super) fn load(self, sources: Sources, view: WantedView) {
+        let alignment = match &view {
+            WantedView::Given(view) | WantedView::FromHistory(view, _) => view.filters.alignment,
+            WantedView::Carried(_) => {
+                untrack(|| self.complete.get()?.viewer.view_state().filters.alignment)
+            }
+        };
         let is_usable = self.server.get_untracked() != ServerState::Unusable;
         let (connection, open, sources) =
             match address::native_engine().zip(sources.native_request()) {
@@ -322,7 +327,7 @@ impl AppState {
                     (spare.unwrap_or_else(Connection::to_worker), sources.request(), sources)
                 }
             };
-        let (open, blobs) = (Open { alignment: view.filters.alignment, ..open }, sources.blobs());
+        let (open, blobs) = (Open { alignment, ..open }, sources.blobs());
         self.begin_loading(
             sources.name(),
             blobs.iter().map(|blob| Some(blob.as_ref()?.size() as u64)).sum(),
@@ -342,7 +347,7 @@ impl AppState {
             (Event::FileChanged(name), _) => self.changed_file.set(Some(name)),
             (Event::Lost, ServerState::Untried) => {
                 self.server.set(ServerState::Unusable);
-                self.open_at(load.sources.clone(), load.view.clone());
+                self.load(load.sources.clone(), load.view.clone());
             }
             (Event::Lost, _) => self.reconnect(load),
         }
@@ -369,8 +374,10 @@ impl AppState {
                 // The user may be opening another trace, which must not be cancelled.
                 let is_free = !is_complete || self.loading.read_untracked().is_none();
                 if is_back && is_free && is_wanted() {
-                    let view = trace().map_or(view, |it| untrack(|| it.viewer.view_state()));
-                    return self.open_at(sources, view);
+                    return self.load(
+                        sources,
+                        trace().map_or(view, |_| WantedView::Carried(SideChange::None)),
+                    );
                 }
             }
             self.server.set(ServerState::Connected);
@@ -434,19 +441,8 @@ impl AppState {
             viewer.name.set(load.sources.name());
             viewer.code.sources.files.set(load.sources.code.clone());
             self.shown.read().iter().for_each(|it| _ = it.sources.replace(load.sources.clone()));
-            // A link holds neither folds nor scroll, which a reconnection must keep too.
-            let is_same = |old: &Rc<OpenTrace>| {
-                old.sources().is_same(&load.sources)
-                    && old.sources().are_those_of(&load.sources.link(ViewState::default()))
-            };
-            self.complete
-                .get()
-                .filter(is_same)
-                .inspect(|old| viewer.timeline().arrange_like(old.viewer.timeline()));
             self.changed_file.set(None);
-            if load.view != ViewState::default() {
-                viewer.restore(load.view.clone());
-            }
+            self.show_view(viewer, &load.sources, load.view.clone());
             if let Some(notice) = load.sources.stand_in_notice() {
                 viewer.notice.set(Some(notice));
             }

@@ -74,7 +74,7 @@ pub(crate) fn Toolbar(app: AppState, viewer: Viewer, screen: Screen) -> impl Int
 fn sample_type(app: AppState, viewer: Viewer) -> AnyView {
     let types = viewer.info.read().summary.sample_types.clone();
     let choices = Signal::stored(types.iter().map(|it| Choice::plain(it)).collect());
-    let choose = Callback::new(move |name| app.weigh_by(name, viewer.tab.get_untracked()));
+    let choose = Callback::new(move |name| app.weigh_by(name));
     view! { <Picker label="Weigh by" choices chosen=Signal::stored(types[0].clone()) choose /> }
         .into_any()
 }
@@ -189,7 +189,7 @@ fn track_filter(viewer: Viewer) -> AnyView {
             aria-label="Filter tracks"
             spellcheck="false"
             prop:value=move || track_prefs.read().name_filter.clone()
-            on:input=move |event| track_prefs.write().name_filter = event_target_value(&event)
+            on:input=move |event| viewer.timeline().filter_tracks(event_target_value(&event))
         />
     }
     .into_any()

@@ -1,12 +1,13 @@
 //! The empty page.
 
-use flamewalk_protocol::{Link, Place, Source};
+use flamewalk_protocol::{Link, Place, Source, counted};
 use leptos::prelude::*;
 
 use super::state::AppState;
-use crate::browser::host;
+use crate::browser::{address, clock, host};
 use crate::files::recents::{MAX_RECENT_BYTES, Recent};
 use crate::files::sources::Purpose;
+use crate::share::uploads::OwnShares;
 use crate::widgets::controls::Logo;
 use crate::wording;
 
@@ -57,25 +58,33 @@ pub(crate) fn Welcome(
     pick_folder: Callback<()>,
 ) -> impl IntoView {
     let follow = move |source| {
-        app.follow(Ok(Link::new(vec![source], Default::default(), Default::default())))
+        app.follow(Ok(Link::new(vec![source], Default::default(), Default::default())), None)
     };
-    let recent = move |Recent { id, name, blob }| {
-        let source = Source::new(Place::File, id, Some(&name));
+    let recent = move |recent: Recent| {
+        let (link, used) = (recent.link(), clock::date_and_time(recent.used));
+        let notes = Some(link.view.notes.len() as u64)
+            .filter(|&it| it > 0)
+            .map(|it| counted(it, "note", "notes"));
+        let size = (recent.bytes > 0).then(|| wording::bytes(recent.bytes));
+        let figures = Vec::from_iter(notes.into_iter().chain(size).chain([used])).join(" · ");
         view! {
             <li>
-                <button on:click=move |_| follow(source.clone())>
-                    <bdi class="one-line">{name}</bdi>" "<span class="figure">{wording::bytes(blob.size() as u64)}</span>
+                <button on:click=move |_| app.follow(Ok(link.clone()), None)>
+                    <bdi class="one-line">{recent.name}</bdi>" "<span class="figure">{figures}</span>
                 </button>
             </li>
         }
     };
+    let own_trace = address::own_link().map(|link| view! {
+        <p><button class="button primary" on:click=move |_| app.follow(Ok(link.clone()), None)>"Back to the trace of this page"</button></p>
+    });
     let recents = move || {
         let kept = Some(app.recents.kept.get()).filter(|kept| !kept.is_empty())?;
         Some(view! {
             <h2>"Recent"</h2>
             <ul class="leads recents">{kept.into_iter().map(recent).collect_view()}</ul>
             <p class="muted">
-                "Kept in this browser only, up to "{wording::bytes(MAX_RECENT_BYTES)}". "
+                "Kept with their notes in this browser only, up to "{wording::bytes(MAX_RECENT_BYTES)}". "
                 <button class="inline" on:click=move |_| app.recents.clear()>"Clear them"</button>
             </p>
         })
@@ -97,6 +106,7 @@ pub(crate) fn Welcome(
             <Logo />
             <h1>"Drop a trace anywhere, or paste one"</h1>
             <p>"See where the time went and what the optimizer decided. Nothing leaves your browser unless you share it."</p>
+            {own_trace}
             <button class="button primary" on:click=move |_| pick.run(Purpose::Replace)>"Choose a file"</button>
             <p class="muted">
                 "Reads Trace Event JSON and Perfetto traces; Vortex, libjay and vize decisions; the remarks of clang, rustc and GCC, and LLVM IR dumps; \
@@ -109,6 +119,7 @@ pub(crate) fn Welcome(
                 <ul class="examples">{EXAMPLES.into_iter().map(example).collect_view()}</ul>
             })}
             {recents}
+            <OwnShares uploads=app.uploads />
         </main>
     }
 }

@@ -17,6 +17,7 @@ use crate::panel::Panel;
 use crate::panel::code::CodePane;
 use crate::panel::location::ChooseSource;
 use crate::share::dialog::Share;
+use crate::share::markdown::copy_notes;
 use crate::viewer::Subject;
 use crate::viewer::commands::Command;
 use crate::viewer::drawing::Screen;
@@ -48,6 +49,12 @@ pub(crate) fn Workspace(
         if let Ok(parts) = viewer.parts.get().try_into() {
             viewer.parts.write().clear();
             app.show_parts(Some(parts));
+        }
+    });
+    Effect::new(move || {
+        if viewer.notes.wants_copy.get() {
+            viewer.notes.wants_copy.set(false);
+            untrack(|| copy_notes(viewer, &trace.read_value().sources()));
         }
     });
     let announcement = move || match &*viewer.subject.read() {

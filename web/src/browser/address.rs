@@ -1,11 +1,12 @@
 //! The address bar.
 
-use flamewalk_protocol::{BUILD_META, Link, LinkError, SERVED_FILES, SOCKET_PATH};
+use flamewalk_protocol::{BUILD_META, Link, LinkError, SERVED_FILES, SOCKET_PATH, Source, bundle};
+use js_sys::Uint8Array;
 use leptos::prelude::*;
-use wasm_bindgen::JsValue;
+use wasm_bindgen::JsCast;
 use web_sys::Url;
 
-use super::notebook;
+use super::{host, notebook};
 
 /// The link in the address bar or, failing that, the link that the page itself holds.
 pub(crate) fn link() -> Result<Link, LinkError> {
@@ -13,7 +14,31 @@ pub(crate) fn link() -> Result<Link, LinkError> {
     let fragment = of_notebook
         .or_else(|| window().location().hash().ok())
         .filter(|fragment| !fragment.is_empty());
-    Link::parse(&fragment.or_else(|| meta("flamewalk-link")).unwrap_or_default())
+    let (Some(fragment), own) = (fragment, own_link()) else {
+        return Ok(own_link().unwrap_or_default());
+    };
+    let link = Link::parse(&fragment)?;
+    let is_gone = |it: &Source| {
+        bundle::is_trace_id(&it.value) && !host::has_embedded_file(&bundle::trace_file(&it.value))
+    };
+    let Some(mut own) = own.filter(|_| link.sources.iter().any(is_gone)) else { return Ok(link) };
+    // This file has been exported again since the address was written.
+    if own.sources.iter().map(|it| &it.name).eq(link.sources.iter().map(|it| &it.name)) {
+        let notes = std::mem::replace(&mut own.view, link.view).notes;
+        own.view.notes.extend(notes);
+    }
+    Ok(own)
+}
+
+/// The link that the page itself holds, as an exported HTML file does.
+pub(crate) fn own_link() -> Option<Link> {
+    Link::parse(&meta("flamewalk-link")?).ok()
+}
+
+/// What [`show`] has kept with the current entry of the history. An address that the user has typed
+/// or followed has nothing.
+pub(crate) fn kept_with_entry() -> Option<Vec<u8>> {
+    Some(window().history().ok()?.state().ok()?.dyn_into::<Uint8Array>().ok()?.to_vec())
 }
 
 fn meta(name: &str) -> Option<String> {
@@ -31,9 +56,9 @@ pub(crate) fn served_file(url: &str) -> Option<String> {
     Some(format!("{SERVED_FILES}{}", url.strip_prefix(&folder)?))
 }
 
-/// Puts the link in the address bar, or removes the fragment if there is no link. Returns false if
-/// the browser is throttling history changes.
-pub(crate) fn show(link: Option<&Link>, is_new_entry: bool) -> bool {
+/// Puts the link in the address bar, or removes the fragment if there is no link. `kept` stays
+/// with the entry, through a reload too. Returns false if the browser is throttling history changes.
+pub(crate) fn show(link: Option<&Link>, kept: &[u8], is_new_entry: bool) -> bool {
     let fragment = link.map(Link::to_string).unwrap_or_default();
     if let Some(notebook) = notebook::get() {
         notebook.show_link(&fragment);
@@ -43,8 +68,10 @@ pub(crate) fn show(link: Option<&Link>, is_new_entry: bool) -> bool {
     // Inside an iframe, new entries would go into the history of the outer page.
     let is_top = window().parent().ok().flatten().is_some_and(|parent| parent == window());
     let shown = window().history().and_then(|history| match is_new_entry && is_top {
-        true => history.push_state_with_url(&JsValue::NULL, "", Some(&address)),
-        false => history.replace_state_with_url(&JsValue::NULL, "", Some(&address)),
+        true => history.push_state_with_url(&Uint8Array::new_from_slice(kept), "", Some(&address)),
+        false => {
+            history.replace_state_with_url(&Uint8Array::new_from_slice(kept), "", Some(&address))
+        }
     });
     shown.is_ok()
 }

@@ -20,6 +20,8 @@ extern "C" {
     /// Finds a file embedded in a page that was exported as one HTML file.
     #[wasm_bindgen(js_name = embeddedFile)]
     pub(crate) fn embedded_file(name: &str) -> Option<Blob>;
+    #[wasm_bindgen(js_name = hasEmbeddedFile)]
+    pub(crate) fn has_embedded_file(name: &str) -> bool;
     #[wasm_bindgen(js_name = siteFile)]
     fn site_file_promise(name: &str) -> Promise;
     #[wasm_bindgen(js_name = eachChunk)]
@@ -46,7 +48,7 @@ extern "C" {
     ) -> Promise;
     pub(crate) fn sleep(milliseconds: u32) -> Promise;
     #[wasm_bindgen(js_name = recentFiles)]
-    fn recent_files_promise() -> Promise;
+    fn recent_files_promise(id: Option<&str>) -> Promise;
     #[wasm_bindgen(js_name = keepFile)]
     pub(crate) fn keep_file(id: &str, name: &str, blob: &Blob) -> Promise;
     #[wasm_bindgen(js_name = forgetFile)]
@@ -169,14 +171,14 @@ pub(crate) async fn unpacked_text(blob: &Blob, max_bytes: u64) -> Result<String,
         .map(|text| text.as_string().unwrap_or_default())
 }
 
-/// The records that [`keep_file`] has stored. A browser that keeps nothing has none.
-pub(crate) async fn recent_files<T: DeserializeOwned>() -> Vec<T> {
+/// The records that [`keep_file`] has stored, or the one with this id. A browser that keeps nothing has none.
+pub(crate) async fn recent_files<T: DeserializeOwned>(id: Option<&str>) -> Vec<T> {
     let records: Array =
-        outcome(recent_files_promise()).await.map(JsCast::unchecked_into).unwrap_or_default();
+        outcome(recent_files_promise(id)).await.map(JsCast::unchecked_into).unwrap_or_default();
     records.iter().filter_map(|record| from_value(record).ok()).collect()
 }
 
 /// Whether this page is an exported HTML file, with no site to fetch from.
 pub(crate) fn is_one_file() -> bool {
-    embedded_file(flamewalk_protocol::bundle::INDEX).is_some()
+    has_embedded_file(flamewalk_protocol::bundle::INDEX)
 }

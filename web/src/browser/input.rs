@@ -36,7 +36,7 @@ pub(crate) fn below_target(event: &Event) -> Point {
 }
 
 pub(crate) fn is_typing(event: &Event) -> bool {
-    is_within(event, "input:not([type=checkbox]), dialog")
+    is_within(event, "input:not([type=checkbox]), textarea, dialog")
 }
 
 /// The menu key, or Shift + F10.
@@ -47,6 +47,16 @@ pub(crate) fn asks_for_menu(event: &KeyboardEvent) -> bool {
 pub(crate) fn is_within(event: &Event, selector: &str) -> bool {
     let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
     target.is_some_and(|element| matches!(element.closest(selector), Ok(Some(_))))
+}
+
+/// A browser sends a tap to any button that is near the finger, but the event keeps the true position.
+pub(crate) fn is_on_button(event: &MouseEvent) -> bool {
+    let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
+    target.and_then(|it| it.closest("button").ok()?).is_some_and(|button| {
+        let (bounds, at) = (button.get_bounding_client_rect(), client(event));
+        (bounds.left().floor()..=bounds.right()).contains(&at.x)
+            && (bounds.top().floor()..bounds.bottom()).contains(&at.y)
+    })
 }
 
 /// Passes gestures to `apply`, and keeps `hover` at the mouse's position unless it is dragging. If
@@ -94,7 +104,7 @@ pub(crate) fn use_gestures(
         marking.set_value(None);
         // Dragging a header pans the chart, but a click on a header is left to its button.
         let gesture =
-            pointers.write().release(event.pointer_id()).filter(|_| !is_within(&event, "button"));
+            pointers.write().release(event.pointer_id()).filter(|_| !is_on_button(&event));
         let (click, first) = (
             Click { at: client(&event), time_ms: event.time_stamp() },
             last_click.write_value().take(),

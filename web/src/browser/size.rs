@@ -16,3 +16,15 @@ pub(crate) fn use_size(element: NodeRef<Div>) -> ReadSignal<Size> {
     });
     size
 }
+
+/// Scrolls the element's parent, and nothing further out, by the least that shows the element.
+pub(crate) fn scroll_into_view(element: &web_sys::Element) {
+    let Some(parent) = element.parent_element() else { return };
+    let (own, outer) = (element.get_bounding_client_rect(), parent.get_bounding_client_rect());
+    let by = |before: f64, after: f64| before.min(after.max(0.0));
+    let (x, y) = (
+        by(own.left() - outer.left(), own.right() - outer.right()),
+        by(own.top() - outer.top(), own.bottom() - outer.bottom()),
+    );
+    parent.scroll_by_with_x_and_y(x, y);
+}

@@ -1,7 +1,7 @@
 //! Which tracks the user wants to see, and in what order.
 //!
 //! Tracks are remembered by id, so the choices hold while more of a file arrives. An overflow track
-//! has no choices of its own: it goes wherever its thread goes.
+//! goes wherever its thread goes, but it can be hidden by itself.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
@@ -20,6 +20,8 @@ pub(crate) struct TrackPrefs {
     pub(crate) only: Option<String>,
     pub(crate) hidden: BTreeSet<String>,
     pub(crate) pinned: Vec<String>,
+    /// The tracks that the user has gone to, although `only` or `name_filter` would leave them out.
+    pub(crate) also: BTreeSet<String>,
     /// The position of every track, by id. Empty until the user moves a track.
     pub(crate) places: HashMap<String, usize>,
     pub(crate) busiest_first: bool,
@@ -60,7 +62,15 @@ impl TrackPrefs {
 
     /// `side` is which of two runs to show. With `None` both are shown, and `only` is ignored.
     pub(crate) fn filter(&self, side: Option<Side>) -> TrackFilter {
+        let pinned = self.pinned.iter().filter(|_| self.only.is_none());
         TrackFilter {
+            exceptions: self
+                .also
+                .iter()
+                .chain(pinned)
+                .filter(|_| self.is_narrowed())
+                .cloned()
+                .collect(),
             only: self.only.clone().filter(|_| side.is_some()),
             hidden: self.hidden.clone(),
             patterns: Vec::from_iter(
@@ -68,6 +78,10 @@ impl TrackPrefs {
             ),
             side,
         }
+    }
+
+    pub(crate) fn is_narrowed(&self) -> bool {
+        self.only.is_some() || !self.name_filter.trim().is_empty()
     }
 
     /// Sorts the tracks into pinned, unpinned and hidden, leaving out any that the filters emptied.
@@ -106,8 +120,11 @@ impl TrackPrefs {
         });
         let mut ids = members.map(|index| layout.owner(index).id.clone());
         match action {
+            TrackAction::Hide if let Section::Track(track) = section => {
+                self.hidden.insert(layout.tracks[track as usize].id.clone());
+            }
             TrackAction::Hide => self.hidden.extend(ids),
-            TrackAction::ShowOnly => self.only = ids.next(),
+            TrackAction::ShowOnly => self.show_only(layout, &ids.next().unwrap_or_default()),
             TrackAction::TogglePin => {
                 ids.for_each(|id| match self.pinned.iter().position(|it| *it == id) {
                     Some(at) => drop(self.pinned.remove(at)),
@@ -121,18 +138,19 @@ impl TrackPrefs {
     /// Shows only the track with this id, or all tracks if there is no such track.
     pub(crate) fn show_only(&mut self, layout: &Layout, id: &str) {
         let track = layout.tracks.iter().position(|track| track.id == id);
-        track.inspect(|&track| _ = self.reveal(layout, track as u32));
         self.only = track.map(|_| id.to_owned());
+        self.also.clear();
+        track.inspect(|&track| _ = self.reveal(layout, track as u32));
     }
 
-    /// Undoes whatever hides this track. Returns whether anything did.
+    /// Shows this track, and leaves the others as they are. Returns whether it was hidden.
     pub(crate) fn reveal(&mut self, layout: &Layout, track: u32) -> bool {
-        let owner = layout.owner(track);
-        let mut was_hidden =
-            layout.with_partner(owner).fold(false, |was, it| self.hidden.remove(&it.id) | was)
-                | self.only.take_if(|only| *only != owner.id).is_some();
-        if !layout.shown_tracks(&self.filter(None))[track as usize] {
-            (self.name_filter, was_hidden) = (String::new(), true);
+        let (own, owner) = (&layout.tracks[track as usize], layout.owner(track));
+        let all = layout.with_partner(owner).chain(layout.with_partner(own));
+        let mut was_hidden = all.fold(false, |was, it| self.hidden.remove(&it.id) | was);
+        if !layout.shown_tracks(&self.filter(Some(owner.side.unwrap_or_default())))[track as usize]
+        {
+            was_hidden |= self.also.insert(owner.id.clone());
         }
         was_hidden | (owner.role != Role::Utilization && std::mem::take(&mut self.is_compact))
     }
@@ -228,6 +246,7 @@ mod tests {
         let pins = [(Section::Track(3), pin), (Section::Track(1), pin), (Section::Track(3), down)];
         assert_eq!(after(&pins), [vec![0, 1, 3], vec![2], vec![]]);
         assert_eq!(after(&[(Section::Group(0), TrackAction::Hide)])[2], [0, 1, 2]);
+        assert_eq!(after(&[(Section::Track(1), TrackAction::Hide)])[2], [1]);
         assert_eq!(after(&[(Section::Track(0), TrackAction::ShowOnly)])[2], [2, 3]);
     }
 

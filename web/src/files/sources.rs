@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use flamewalk_protocol::{
-    Checksum, Input, InputRead, Link, Open, ReadSettings, Side, Source, ViewState,
+    Checksum, Input, InputRead, Link, Note, Open, ReadSettings, Side, Source, ViewState,
 };
 use web_sys::Blob;
 
-use super::recents::Recents;
+use super::recents::{Recents, recent_link};
 use super::source_file::SourceFile;
 use crate::browser::address;
 use crate::browser::chosen_files::ChosenFile;
@@ -37,10 +37,15 @@ pub(crate) enum Purpose {
 
 impl Sources {
     pub(crate) fn of_files(chosen: Vec<ChosenFile>) -> Sources {
+        // As in a zip, a file that is no trace is left out. Beside a build's log, though, only the traces
+        // of its steps would be read.
+        let may_leave_out =
+            chosen.len() > 1 && !chosen.iter().any(|it| it.name.ends_with("ninja_log"));
         let has_trace = chosen.iter().any(|it| Syntax::of(&it.name).is_none());
         let file = |ChosenFile { name, file, is_in_folder }| {
             let mut file = SourceFile::local(&name, file);
-            file.is_optional = is_in_folder || has_trace && Syntax::of(&name).is_some();
+            file.is_optional =
+                is_in_folder || may_leave_out || has_trace && Syntax::of(&name).is_some();
             file
         };
         let mut files: Vec<SourceFile> = chosen.into_iter().map(file).collect();
@@ -262,6 +267,13 @@ impl Sources {
 
     pub(crate) fn link(&self, view: ViewState) -> Link {
         Link::new(self.link_sources().collect(), self.reading.clone(), view)
+    }
+
+    /// A link with only these notes, to these files among the recent ones.
+    pub(crate) fn recent_link(&self, notes: Vec<Note>) -> Option<Link> {
+        let mut view = ViewState::default();
+        view.notes = notes;
+        recent_link(&self.files, self.link(view))
     }
 
     pub(crate) fn are_those_of(&self, link: &Link) -> bool {

@@ -6,6 +6,7 @@ pub(crate) mod code;
 pub(crate) mod delta;
 mod gpu;
 pub(crate) mod location;
+mod notes;
 mod plan;
 mod range_summary;
 pub(crate) mod selection;
@@ -15,11 +16,13 @@ use leptos::prelude::*;
 
 use self::calls::SameName;
 use self::location::Location;
+use self::notes::NoteList;
 use self::range_summary::AboutTrace;
 use self::selection::{AboutFrame, AboutNode};
 use crate::browser::input::below_target;
 use crate::viewer::commands::{Command, MenuSubject};
 use crate::viewer::drawing::Screen;
+use crate::viewer::notes::NoteAction;
 use crate::viewer::{Subject, Viewer};
 use crate::widgets::controls::Name;
 
@@ -47,6 +50,18 @@ pub(crate) fn Panel(viewer: Viewer, screen: Screen) -> impl IntoView {
         let is_function = !matches!(*subject.read(), Subject::Selection(ChartId::Timeline, _));
         is_function.then(|| view! { <Location viewer text=None /> })
     };
+    // Calls of one name keep the scroll, so that their arguments can be compared. A short sheet would
+    // then hide which frame it is about.
+    let sheet = NodeRef::<leptos::html::Div>::new();
+    Effect::new(move |last: Option<Option<String>>| {
+        const SHORT: i32 = 400;
+        let name = subject.read().function().map(|it| it.name);
+        let is_kept = |it: &web_sys::HtmlDivElement| {
+            name.is_some() && last == Some(name.clone()) && it.client_height() > SHORT
+        };
+        sheet.get_untracked().filter(|it| !is_kept(it)).inspect(|it| it.set_scroll_top(0));
+        name
+    });
     view! {
         <aside
             class="panel"
@@ -54,7 +69,8 @@ pub(crate) fn Panel(viewer: Viewer, screen: Screen) -> impl IntoView {
             aria-label="Details"
             aria-busy=move || (viewer.range_summary_job.is_pending() || viewer.calls_job.is_pending()).to_string()
         >
-            <div class="sheet" tabindex="0">{about}<Show when=move || !is_compare.get()><SameName viewer /></Show>{of_function}</div>
+            <NoteList viewer />
+            <div class="sheet" node_ref=sheet tabindex="0">{about}<Show when=move || !is_compare.get()><SameName viewer /></Show>{of_function}</div>
             <Show when=move || matches!(*subject.read(), Subject::Selection(..) | Subject::Function(_))><Actions viewer /></Show>
         </aside>
     }
@@ -79,6 +95,7 @@ fn Actions(viewer: Viewer) -> impl IntoView {
             {button("Show in timeline", "This frame, on the timeline (Enter)", Command::ShowSelection, |viewer| viewer.list_in_use().is_some() && matches!(*viewer.subject.read(), Subject::Selection(ChartId::Timeline, _)))}
             {button("Slowest", "The slowest call of this name, on the timeline (L)", Command::SlowestCall, |viewer| viewer.subject.read().has_calls() && !viewer.tab.get().shows_both_sides())}
             {button("Callers", "All the callers and callees of this name (C)", Command::ShowCallers, is_elsewhere)}
+            {button("Note", "Write a note on this frame (N)", Command::Note(NoteAction::Write), |viewer| viewer.note_target().is_some())}
             <button
                 class="button"
                 aria-haspopup="menu"

@@ -10,6 +10,7 @@ use crate::viewer::Viewer;
 use crate::viewer::chart::Framing;
 use crate::viewer::commands::Command;
 use crate::viewer::drawing::Screen;
+use crate::viewer::notes::NoteAction;
 use crate::wording;
 
 #[component]
@@ -51,6 +52,7 @@ fn about_range(
             <h2>"Range " {wording::span((start, end), unit)}</h2>
             <button class="dismiss" aria-label="Clear range" on:click=move |_| viewer.range.set(None)>"×"</button>
         </header>
+        <p><button class="inline" on:click=move |_| viewer.run(Command::Note(NoteAction::Write))>"Write a note on it"</button></p>
         <h3>"Inside it"</h3>
         <Facts facts />
     }

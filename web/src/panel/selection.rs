@@ -29,6 +29,8 @@ pub(crate) fn AboutFrame(viewer: Viewer, details: Details) -> impl IntoView {
         flows,
         unlisted_flows,
         gpu,
+        process,
+        file,
         ..
     } = details;
     let lacks_self_time = hover_info.duration.is_some() && hover_info.self_time.is_none();
@@ -40,6 +42,8 @@ pub(crate) fn AboutFrame(viewer: Viewer, details: Details) -> impl IntoView {
     } else {
         format!("{what} · {}", track.name)
     };
+    let origins = [("Process", process), ("File", file)].into_iter().filter(|it| !it.1.is_empty());
+    let origins = Vec::from_iter(origins.map(|(term, name)| (term, name, None)));
     let notes = [
         unfinished.then_some("Its end was never recorded, so its length is a guess."),
         (track.role == Role::Sampled).then_some(
@@ -65,9 +69,10 @@ pub(crate) fn AboutFrame(viewer: Viewer, details: Details) -> impl IntoView {
         <h3>{viewer.unit().noun()}</h3>
         <Facts facts=times />
         {notes.into_iter().flatten().map(|note| view! { <p class="note">{note}</p> }).collect_view()}
+        {(!origins.is_empty()).then(|| view! { <h3>"Recorded in"</h3><Facts facts=origins /> })}
         {gpu.and_then(|it| super::gpu::about_frame(viewer, it))}
         <Ancestors viewer id=ChartId::Timeline is_downward=true has_widths=true ancestors />
-        <Flows viewer flows unlisted=unlisted_flows />
+        <Flows viewer flows unlisted=unlisted_flows.iter().sum() />
         {(!args.is_empty()).then(|| view! { <h3>"Arguments"</h3>{arguments(viewer, args, "", 0)} })}
     }
 }

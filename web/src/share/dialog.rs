@@ -1,9 +1,12 @@
 //! The Share dialog.
 
-use flamewalk_protocol::{Link, grouped};
+use flamewalk_protocol::{Link, counted, grouped};
 use leptos::prelude::*;
 
-use super::{ShareMethod, ShareResult, Sharing, Upload};
+use super::markdown::notes_markdown;
+use super::uploads::{UploadRows, Uploads};
+use super::{ShareMethod, ShareResult, Sharing};
+use crate::browser::export::copy;
 use crate::files::sources::Sources;
 use crate::viewer::Viewer;
 use crate::widgets::controls::{Choice, Dialog, Picker};
@@ -12,7 +15,7 @@ use crate::widgets::controls::{Choice, Dialog, Picker};
 pub(crate) fn Share(
     viewer: Viewer,
     sources: impl Fn() -> Sources + Send + 'static,
-    uploads: RwSignal<Vec<Upload>>,
+    uploads: Uploads,
 ) -> impl IntoView {
     move || {
         let sources =
@@ -25,8 +28,12 @@ pub(crate) fn Share(
             viewer.is_sharing.set(false);
             viewer.wants_focus.set(true);
         });
+        let count = untrack(|| viewer.notes.written().len() as u64);
+        let about_notes = (count > 0).then(|| view! {
+            <p class="scope">{format!("The view includes your {}. Once you have a link, you can copy them as Markdown.", counted(count, "note", "notes"))}</p>
+        });
         Some(
-            view! { <Dialog title="Share this view".to_owned() close><Methods sharing /><ShareStatus sharing /></Dialog> },
+            view! { <Dialog title="Share this view".to_owned() close>{about_notes}<Methods sharing /><ShareStatus viewer sharing /></Dialog> },
         )
     }
 }
@@ -101,7 +108,7 @@ fn Methods(sharing: Sharing) -> impl IntoView {
 }
 
 #[component]
-fn ShareStatus(sharing: Sharing) -> impl IntoView {
+fn ShareStatus(viewer: Viewer, sharing: Sharing) -> impl IntoView {
     let caution = move |words: String| {
         view! { <p class="caution">{words}" "<button class="inline" on:click=move |_| sharing.make(ShareMethod::Html)>"Save one HTML file instead"</button></p> }
     };
@@ -117,11 +124,30 @@ fn ShareStatus(sharing: Sharing) -> impl IntoView {
                 event_target::<web_sys::HtmlInputElement>(&event).select()
             };
             let (length, copied) = (text.len(), text.clone());
+            let notes = untrack(|| {
+                let (address, fragment) =
+                    text.split_once('#').filter(|_| !viewer.notes.written().is_empty())?;
+                let (address, link, is_copied) =
+                    (address.to_owned(), Link::parse(fragment).ok()?, RwSignal::new(false));
+                let copy_notes = move |_| {
+                    let markdown = untrack(|| notes_markdown(viewer, Some(&address), link.clone()));
+                    copy(&markdown, move |it| _ = is_copied.try_set(it))
+                };
+                let label = move || {
+                    if is_copied.get() {
+                        "Copied the notes"
+                    } else {
+                        "Copy the notes as Markdown, with a link for each"
+                    }
+                };
+                Some(view! { <p><button class="inline" on:click=copy_notes>{label}</button></p> })
+            });
             let link = view! {
                 <div class="fields">
                     <label>"Link"<input readonly prop:value=text on:focus=select /></label>
                     <button class="button" on:click=move |_| sharing.copy(&copied)>{if is_copied { "Copied" } else { "Copy" }}</button>
                 </div>
+                {notes}
                 {is_local.then(|| caution("This link works on this computer only.".to_owned()))}
                 {(length > Link::CHAT_CHARS).then(|| caution(format!("At {} characters, it is too long for most chat tools.", grouped(length as u64))))}
             };
@@ -132,18 +158,7 @@ fn ShareStatus(sharing: Sharing) -> impl IntoView {
         ShareResult::Working(words) => Some(words),
         _ => None,
     };
-    let upload = move |upload: Upload| {
-        let (title, expiry, commands) = (upload.title(), upload.expiry(), upload.commands());
-        let subject = if sharing.shows(&upload) { "This link to " } else { "The link to " };
-        view! {
-            <p class="upload muted">
-                {subject}<bdi>{title}</bdi>" "<strong>{expiry}</strong>". "
-                <button class="inline" on:click=move |_| sharing.delete(upload.clone())>"Delete it now"</button>
-                <br />"To delete it later, keep this: "<code>{commands}</code>
-            </p>
-        }
-    };
-    let uploads = move || sharing.uploads.get().into_iter().map(upload).collect_view();
+    let on_deleted = Callback::new(move |(upload, outcome)| sharing.on_deleted(&upload, outcome));
     view! {
         <div class="made" aria-live="polite">
             <Show when=move || progress().is_some()>
@@ -153,7 +168,7 @@ fn ShareStatus(sharing: Sharing) -> impl IntoView {
                 </p>
             </Show>
             {made}
-            {uploads}
+            <UploadRows uploads=sharing.uploads shown=Signal::derive(move || sharing.shown_link()) on_deleted />
         </div>
     }
 }

@@ -4,8 +4,10 @@ mod config;
 pub(crate) mod dialog;
 pub(crate) mod export;
 mod lifetime;
+pub(crate) mod markdown;
 mod packing;
 mod upload;
+pub(crate) mod uploads;
 
 use flamewalk_protocol::{Link, Place, Source, ViewState};
 use leptos::prelude::*;
@@ -15,9 +17,11 @@ use web_sys::{AbortController, AbortSignal, Url};
 use self::config::Config;
 use self::lifetime::ServerLimit;
 use self::packing::{by_name_only, for_anywhere, inside, save_html};
-pub(crate) use self::upload::Upload;
+use self::upload::Upload;
+use self::uploads::Uploads;
 use crate::browser::address;
 use crate::browser::export::copy;
+use crate::browser::storage::Storage;
 use crate::files::sources::Sources;
 use crate::wording;
 
@@ -49,13 +53,14 @@ pub(crate) struct Sharing {
     pub(crate) viewer: RwSignal<String>,
     pub(crate) server: RwSignal<String>,
     pub(crate) token: RwSignal<String>,
+    /// Whether the token came from the storage, rather than from typing.
+    is_token_kept: StoredValue<bool>,
     /// How long to keep an upload, in seconds. Empty means as long as the server allows.
     pub(crate) lifetime: RwSignal<String>,
     pub(crate) made: RwSignal<Option<ShareResult>>,
     /// Whether the source files that the user has opened go with the trace.
     pub(crate) includes_code: RwSignal<bool>,
-    /// The newest first.
-    pub(crate) uploads: RwSignal<Vec<Upload>>,
+    uploads: Uploads,
     /// The limit on an upload's lifetime, known only for the server that hosts this page.
     limit: RwSignal<Option<ServerLimit>>,
     /// Aborts the share that is being prepared.
@@ -64,15 +69,12 @@ pub(crate) struct Sharing {
 }
 
 impl Sharing {
-    pub(crate) fn new(
-        sources: Sources,
-        view: ViewState,
-        uploads: RwSignal<Vec<Upload>>,
-    ) -> Sharing {
+    pub(crate) fn new(sources: Sources, view: ViewState, uploads: Uploads) -> Sharing {
         let sharing = Sharing {
             viewer: RwSignal::new(address::page()),
             server: RwSignal::default(),
             token: RwSignal::default(),
+            is_token_kept: StoredValue::default(),
             lifetime: RwSignal::default(),
             made: RwSignal::default(),
             includes_code: RwSignal::new(false),
@@ -82,6 +84,14 @@ impl Sharing {
             what: StoredValue::new_local((sources.without_folders(), view)),
         };
         on_cleanup(move || sharing.cancel());
+        // A token is kept for its own server only, so that it is never sent to another.
+        Effect::new(move || {
+            let kept: String = Storage::Tab.get(&token_key(&sharing.server.get()));
+            if !kept.is_empty() || sharing.is_token_kept.get_value() {
+                sharing.is_token_kept.set_value(!kept.is_empty());
+                sharing.token.set(kept);
+            }
+        });
         spawn_local(async move {
             let config = Config::fetch().await;
             sharing.limit.try_set(ServerLimit::of_config(&config));
@@ -170,11 +180,18 @@ impl Sharing {
                         self.offer(&viewer?, link(inside(&sources, &signal).await?))
                     }
                     ShareMethod::Upload => {
+                        Storage::Tab.set(&token_key(&server), &token);
                         let server = upload::folder(&server)?;
-                        self.offer(
-                            &server,
-                            link(self.upload(&sources, &server, &token, &lifetime, &signal).await?),
-                        )
+                        let files =
+                            self.upload(&sources, &server, &token, &lifetime, &signal).await?;
+                        let (link, id) = (link(files.clone()), &files[0].value);
+                        let own = |it: &&mut Upload| it.is_in(id);
+                        self.uploads.change(|all| {
+                            all.iter_mut()
+                                .filter(own)
+                                .for_each(|it| it.link = format!("{}{link}", server.href()))
+                        });
+                        self.offer(&server, link)
                     }
                     ShareMethod::Html => {
                         save_html(&sources, link, &signal).await.map(ShareResult::Done)
@@ -206,42 +223,27 @@ impl Sharing {
             let _ = upload.delete().await;
         }
         if !upload.is_empty() {
-            self.uploads.try_update(|uploads| uploads.insert(0, upload));
+            self.uploads.change(|all| all.insert(0, upload));
         }
         sent
     }
 
-    /// Whether the dialog is showing the link to this upload.
-    pub(crate) fn shows(self, upload: &Upload) -> bool {
-        self.made.try_with(
-            |made| matches!(made, Some(ShareResult::Link { text, .. }) if upload.is_in(text)),
-        ) == Some(true)
+    fn shown_link(self) -> Option<String> {
+        match self.made.get()? {
+            ShareResult::Link { text, .. } => Some(text),
+            _ => None,
+        }
     }
 
-    pub(crate) fn delete(self, upload: Upload) {
-        spawn_local(async move {
-            let mut rest = upload.clone();
-            let outcome = rest.delete().await;
-            self.uploads.try_update(|uploads| {
-                uploads.iter_mut().filter(|it| **it == upload).for_each(|it| it.clone_from(&rest));
-                uploads.retain(|it| !it.is_empty());
-            });
-            let shows_another = self.made.try_with_untracked(|made| match made {
-                Some(ShareResult::Link { text, .. }) => !upload.is_in(text),
-                other => matches!(other, Some(ShareResult::Working(_))),
-            });
-            let made = match outcome {
-                Err(cause) => ShareResult::Failed(wording::sentence(&format!(
-                    "it may not have been deleted: {cause}"
-                ))),
-                Ok(()) if shows_another == Some(true) => return,
-                Ok(()) => ShareResult::Done(format!(
-                    "Deleted. The link to {} works no longer.",
-                    upload.title()
-                )),
-            };
-            self.made.try_set(Some(made));
-        });
+    /// Says how a deletion went, unless it went well and the dialog is about something else.
+    fn on_deleted(self, upload: &Upload, outcome: Result<String, String>) {
+        let shows_another = match &*self.made.read_untracked() {
+            Some(ShareResult::Link { text, .. }) => !upload.is_in(text),
+            other => matches!(other, Some(ShareResult::Working(_))),
+        };
+        if outcome.is_err() || !shows_another {
+            self.made.set(Some(outcome.map_or_else(ShareResult::Failed, ShareResult::Done)));
+        }
     }
 
     fn offer(self, viewer: &Url, link: Link) -> Result<ShareResult, String> {
@@ -263,6 +265,10 @@ impl Sharing {
             });
         });
     }
+}
+
+fn token_key(server: &str) -> String {
+    format!("flamewalk.token {}", server.trim())
 }
 
 fn storage() -> Option<web_sys::Storage> {

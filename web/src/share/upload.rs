@@ -2,19 +2,18 @@
 
 use flamewalk_protocol::{NO_SUCH_SHARE, Place, SHARES, Source};
 use js_sys::Date;
-use serde::Deserialize;
-use wasm_bindgen::JsValue;
+use serde::{Deserialize, Serialize};
 use web_sys::{AbortSignal, Url};
 
 use super::packing::{moved, packed};
-use crate::browser::{address, host};
+use crate::browser::{address, clock, host};
 use crate::files::sources::Sources;
 use crate::wording;
 
 const DELETE_TIMEOUT_MS: u32 = 20_000;
 
 /// The files that one press of Upload has put on a server, and that are still there.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Upload {
     /// The name of the trace or pair.
     name: String,
@@ -22,9 +21,14 @@ pub(crate) struct Upload {
     /// In milliseconds since 1970.
     time: f64,
     files: Vec<Receipt>,
+    /// The link that was made, with the view of that time. It is empty if the upload failed.
+    pub(super) link: String,
+    /// Whether the browser has it in its storage.
+    #[serde(skip)]
+    pub(super) is_stored: bool,
 }
 
-#[derive(Clone, PartialEq, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 struct Receipt {
     id: String,
     secret: String,
@@ -34,24 +38,35 @@ struct Receipt {
 
 impl Upload {
     pub(super) fn new(name: String, server: &Url) -> Upload {
-        Upload { name, server: server.href(), time: Date::now(), files: Vec::new() }
+        Upload {
+            name,
+            server: server.href(),
+            time: Date::now(),
+            files: Vec::new(),
+            link: String::new(),
+            is_stored: false,
+        }
     }
 
     /// The name and the upload time, since every rerun has the same name.
     pub(crate) fn title(&self) -> String {
-        let time = Date::new(&self.time.into()).to_locale_time_string("default");
-        format!("{} (uploaded at {time})", self.name)
+        format!("{} (uploaded on {})", self.name, clock::date_and_time(self.time))
     }
 
     /// The expiry that the server gave, which may be sooner than the user asked for.
     pub(crate) fn expiry(&self) -> String {
         match self.files.iter().filter_map(|file| file.expires).reduce(f64::min) {
-            Some(seconds) => {
-                let date = Date::new(&(seconds * 1000.0).into());
-                format!("expires on {}", date.to_locale_string("default", &JsValue::UNDEFINED))
-            }
+            Some(seconds) => format!("expires on {}", clock::date_and_time(seconds * 1000.0)),
             None => "does not expire".to_owned(),
         }
+    }
+
+    pub(super) fn has_expired(&self) -> bool {
+        self.files.iter().all(|file| file.expires.is_some_and(|it| it * 1000.0 < Date::now()))
+    }
+
+    pub(super) fn is_same(&self, other: &Upload) -> bool {
+        self.files.iter().any(|it| other.files.contains(it))
     }
 
     /// The shell commands that delete this upload.

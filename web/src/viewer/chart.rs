@@ -48,7 +48,7 @@ pub(crate) struct Chart {
     /// How far right the first run is moved, to line a frame up with its partner.
     before_offset: RwSignal<i64>,
     /// The requested scroll position of each pane, before clamping.
-    scrolls: RwSignal<[f64; 2]>,
+    pub(super) scrolls: RwSignal<[f64; 2]>,
     arrangements: Memo<[Arrangement; 2]>,
     pending: RwSignal<PendingReplies>,
     client: EngineClient,
@@ -241,7 +241,7 @@ impl Chart {
             Gesture::Zoom { x, factor } => {
                 let about = x
                     .or(self.pointer.get().map(|pointer| pointer.x))
-                    .map_or(0.5, |x| self.screens(x));
+                    .map_or_else(|| self.middle_of_selection().unwrap_or(0.5), |x| self.screens(x));
                 self.viewport.update(|viewport| *viewport = viewport.zoomed(about, factor));
             }
             Gesture::Pan { dx, dy, y } => {
@@ -269,6 +269,20 @@ impl Chart {
                 self.select(SelectTarget::Neighbour { direction, start }, framing)
             }
         });
+    }
+
+    /// The middle of the part of the selection that is on screen, as a share of the window.
+    fn middle_of_selection(self) -> Option<f64> {
+        let HoverInfo { handle, start, duration, .. } = self.selected.read().as_ref()?.hover_info;
+        let place = |offset| self.viewport.get().place(self.drawn_at(handle, offset));
+        let (left, right) = (place(start).max(0.0), place(start + duration.unwrap_or(0)).min(1.0));
+        (left <= right).then_some(left.midpoint(right))
+    }
+
+    /// Keeps the tracks whose names have this text, and goes back to the first of them.
+    pub(crate) fn filter_tracks(self, text: String) {
+        self.track_prefs.update(|it| (it.name_filter, it.also) = (text, Default::default()));
+        self.scrolls.set([0.0; 2]);
     }
 
     pub(crate) fn select(self, target: SelectTarget, framing: Framing) {
@@ -330,12 +344,6 @@ impl Chart {
         self.hover_info.set(None);
         self.predicted.set(None);
         self.prefetched.set_value(PrefetchedFrames::default());
-    }
-
-    /// Takes the folds and the scroll of another chart of the same trace.
-    pub(crate) fn arrange_like(self, other: Chart) {
-        self.folds.set(other.folds.get());
-        self.scrolls.set(other.scrolls.get());
     }
 
     /// Back to the top, showing everything.

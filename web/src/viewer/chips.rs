@@ -15,6 +15,7 @@ pub(crate) enum Chip {
     Transform(Transform),
     OnlyTrack,
     TrackName,
+    AlsoTracks,
     HiddenTracks,
     BusiestFirst,
     Reordered,
@@ -74,6 +75,13 @@ impl Viewer {
             only.filter(|_| is_one_run).map(|track| (Chip::OnlyTrack, "Only", track.name.clone())),
             (!track_prefs.name_filter.trim().is_empty())
                 .then(|| (Chip::TrackName, "Tracks named", track_prefs.name_filter.clone())),
+            (track_prefs.is_narrowed() && !track_prefs.also.is_empty()).then(|| {
+                (
+                    Chip::AlsoTracks,
+                    "Also",
+                    counted(track_prefs.also.len() as u64, "other track", "other tracks"),
+                )
+            }),
             (hidden > 0 && self.tab.get() != Tab::Runs)
                 .then(|| (Chip::HiddenTracks, "Hiding", counted(hidden, "track", "tracks"))),
             (is_timeline && track_prefs.busiest_first)
@@ -98,7 +106,8 @@ impl Viewer {
             }
             Chip::FirstPart => self.parts.write().clear(),
             Chip::OnlyTrack => change_tracks(|track_prefs| track_prefs.only = None),
-            Chip::TrackName => change_tracks(|track_prefs| track_prefs.name_filter.clear()),
+            Chip::TrackName => self.timeline().filter_tracks(String::new()),
+            Chip::AlsoTracks => change_tracks(|track_prefs| track_prefs.also.clear()),
             Chip::HiddenTracks => change_tracks(|track_prefs| track_prefs.hidden.clear()),
             Chip::BusiestFirst => change_tracks(|track_prefs| track_prefs.busiest_first = false),
             Chip::Reordered => change_tracks(|track_prefs| track_prefs.places.clear()),

@@ -9,6 +9,7 @@ use leptos::prelude::*;
 use super::chart::Framing;
 use super::code::has_final_text;
 use super::list::List;
+use super::notes::NoteAction;
 use super::{Subject, Viewer};
 use crate::browser::export;
 use crate::chart::arrangement::Section;
@@ -78,6 +79,7 @@ pub(crate) enum Command {
     CopyMarkdown,
     SavePicture,
     Share,
+    Note(NoteAction),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -103,6 +105,10 @@ impl Command {
             "[" | "]" => Command::FollowFlow { to_cause: key == "[" },
             "c" | "C" => Command::ShowCallers,
             "l" | "L" => Command::SlowestCall,
+            "n" | "N" => Command::Note(NoteAction::Write),
+            "j" | "J" => Command::Note(NoteAction::Step { forwards: true }),
+            "k" | "K" => Command::Note(NoteAction::Step { forwards: false }),
+            "u" | "U" => Command::Note(NoteAction::Undo),
             "r" | "R" => Command::MarkRange,
             _ => match key.parse::<usize>() {
                 Ok(number @ 1..) => Command::Show(*Tab::ALL.get(number - 1)?),
@@ -197,6 +203,7 @@ impl Viewer {
             | Command::MarkRange
             | Command::Share
             | Command::OpenMenu(..) => is_selecting || is_choosing,
+            Command::Note(_) => is_selecting || is_choosing || self.notes.job.is_pending(),
             Command::Clear | Command::ShowSelection => is_selecting,
             Command::List(_) => {
                 self.search_job.is_pending()
@@ -331,6 +338,7 @@ impl Viewer {
             Command::OpenMenu(subject, at) => self.menu.set(self.menu_for(subject, at)),
             Command::Copy(text) => self.copy(&text),
             Command::Share => self.is_sharing.set(true),
+            Command::Note(action) => self.on_note_action(action),
             Command::SavePicture => {
                 let chart = self.chart_in_use().unwrap_or(self.chart(ChartId::Callers));
                 chart.picture_name.set(Some(self.file_name(
@@ -375,10 +383,15 @@ impl Viewer {
         let Subject::Selection(id, details) = self.subject.get() else { return };
         match details.flows.iter().find(|end| end.is_cause == to_cause) {
             Some(end) => self.run_now(Command::Reveal(id, end.handle, Framing::Present)),
-            None => self.notice.set(Some(format!(
-                "No flow leads {} this frame.",
-                if to_cause { "into" } else { "out of" }
-            ))),
+            None => {
+                let way = if to_cause { "into" } else { "out of" };
+                self.notice.set(Some(match details.unlisted_flows[usize::from(to_cause)] {
+                    0 => format!("No flow leads {way} this frame."),
+                    _ => format!(
+                        "A flow leads {way} this frame, but the filters hide its other end."
+                    ),
+                }))
+            }
         }
     }
 

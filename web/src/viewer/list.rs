@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use flamewalk_protocol::{ListAction, ListId, ListPage, ListRow, Query};
+use flamewalk_protocol::{ListAction, ListFolds, ListId, ListPage, ListRow, Query};
 use leptos::prelude::*;
 
 use crate::client::engine::EngineClient;
@@ -17,6 +17,9 @@ pub(crate) struct List {
     pub(crate) page: RwSignal<Option<ListPage>>,
     /// A row to scroll to.
     pub(crate) sought_row: RwSignal<Option<u32>>,
+    pub(crate) scroll: RwSignal<f64>,
+    /// A copy of the engine's, for a reload.
+    pub(super) folds: RwSignal<ListFolds>,
     wanted: StoredValue<Range<u32>>,
     /// For each reply that the engine has yet to send, whether to scroll to the cursor.
     pending: RwSignal<VecDeque<bool>>,
@@ -30,6 +33,8 @@ impl List {
             resource,
             page: RwSignal::default(),
             sought_row: RwSignal::default(),
+            scroll: RwSignal::default(),
+            folds: RwSignal::default(),
             wanted: StoredValue::default(),
             pending: RwSignal::default(),
             client,
@@ -77,7 +82,8 @@ impl List {
         }
     }
 
-    pub(crate) fn on_reply(self, page: ListPage) {
+    pub(crate) fn on_reply(self, mut page: ListPage) {
+        page.folds.take().into_iter().for_each(|it| self.folds.set(it));
         let follows_cursor = self.pending.write().pop_front() == Some(true);
         self.page.set(Some(page));
         if follows_cursor {

@@ -7,7 +7,9 @@ use flamewalk_protocol::{
 use leptos::prelude::*;
 
 use super::commands::{Command, MenuSubject};
+use super::notes::NoteAction;
 use super::{Subject, Viewer};
+use crate::browser::notebook;
 use crate::chart::Point;
 use crate::chart::arrangement::Section;
 use crate::chart::gestures::Gesture;
@@ -127,6 +129,9 @@ impl Viewer {
             true => ("Show on the timeline", "Enter", Command::ShowSelection),
             false => ("Zoom to it", "F", Command::Gesture(Gesture::FitSelection)),
         }];
+        items.extend(
+            self.note_target().map(|_| ("Write a note", "N", Command::Note(NoteAction::Write))),
+        );
         if details.hover_info.duration.is_some() {
             items.extend((self.tab.get() == Tab::Timeline).then_some((
                 "Select its range",
@@ -151,13 +156,11 @@ impl Viewer {
             let only = Transform::OnlyCategories(vec![details.category.clone()]);
             items.push(("Show only its category", "", Command::Transform(only)));
         }
-        items.extend(
-            (!self.info.read().is_preview && !crate::browser::notebook::is_host()).then_some((
-                "Share a link to it",
-                "",
-                Command::Share,
-            )),
-        );
+        items.extend((!self.info.read().is_preview && !notebook::is_host()).then_some((
+            "Share a link to it",
+            "",
+            Command::Share,
+        )));
         let addresses =
             [("Copy the path", &details.path), ("Copy the scope path", &details.scope_path)];
         items.extend(

@@ -1,6 +1,7 @@
 //! All the views of one open trace, and what they share: filters, range, search and the panel.
 
 mod argument_keys;
+pub(crate) mod carrying;
 pub(crate) mod chart;
 pub(crate) mod chips;
 pub(crate) mod code;
@@ -9,10 +10,12 @@ mod critical_path;
 pub(crate) mod drawing;
 pub(crate) mod list;
 pub(crate) mod menu;
+pub(crate) mod notes;
 mod prefetch;
 pub(crate) mod replies;
 pub(crate) mod restoring;
 pub(crate) mod runs;
+pub(crate) mod saved_arrangement;
 pub(crate) mod tab_view;
 
 use std::collections::VecDeque;
@@ -33,7 +36,9 @@ use self::commands::Command;
 use self::critical_path::CriticalPath;
 use self::list::List;
 use self::menu::Menu;
+use self::notes::Notes;
 use self::restoring::Stage;
+use self::saved_arrangement::SavedArrangement;
 use self::tab_view::TabView;
 use crate::client::connection::Connection;
 use crate::client::engine::EngineClient;
@@ -106,6 +111,8 @@ pub(crate) struct Viewer {
     pub(crate) calls_job: JobResource,
     pub(crate) plan_job: JobResource,
     pub(crate) code: CodeState,
+    pub(crate) notes: Notes,
+    pub(crate) table_scroll: RwSignal<f64>,
 
     pub(crate) menu: RwSignal<Option<Menu>>,
     /// A short message about what just happened, or why it could not.
@@ -117,6 +124,8 @@ pub(crate) struct Viewer {
     deferred: StoredValue<VecDeque<Command>>,
     /// The link's view that is being restored, and the next stage.
     pub(crate) restoring: RwSignal<Option<(ViewState, Stage)>>,
+    /// What to fold and scroll once that is done.
+    wanted_arrangement: StoredValue<Option<SavedArrangement>>,
 }
 
 /// The tabs' views. `all` is filled in just after the viewer is made, since each view needs it.
@@ -262,6 +271,9 @@ impl Viewer {
                 wants_plan().then_some(JobRequest::Plan)
             }),
             code: CodeState::new(client, scope, (info, tab), subject, calls_job),
+            notes: Notes::new(client, scope),
+            table_scroll: RwSignal::default(),
+            wanted_arrangement: StoredValue::default(),
             menu: RwSignal::default(),
             notice: RwSignal::default(),
             is_sharing: RwSignal::default(),
@@ -340,6 +352,7 @@ impl Viewer {
             && !self.overview_job.is_pending()
             && !self.critical_path.job.is_pending()
             && !self.plan_job.is_pending()
+            && !self.notes.job.is_pending()
             && self.restoring.read().is_none()
     }
 

@@ -2,7 +2,7 @@
 
 use flamewalk_protocol::{
     ChartId, FilterResult, GraphSize, JobRequest, JobResult, Layout, ListAction, Reply, Role,
-    SelectTarget, TraceInfo, Track,
+    SelectTarget, TraceInfo, Track, Transform,
 };
 use leptos::prelude::*;
 
@@ -82,7 +82,29 @@ impl Viewer {
             timeline.viewport.set(whole);
             self.range.set(None);
         }
+        let has_lost_stack = result.layout.tracks.iter().all(|it| it.frames == 0)
+            && result.filters.min_duration == 0
+            && result.filters.transforms.len() <= self.accepted.read_value().transforms.len();
         self.set_layout(result);
+        if has_lost_stack && self.client.is_layout_current() && self.restoring.read().is_none() {
+            self.widen_stack_focus();
+        }
+    }
+
+    /// A stack names each level as the earlier filters left it, so it may be gone once they change.
+    fn widen_stack_focus(self) {
+        let transforms = self.filters.get().transforms;
+        let last_name = |it: &Transform| {
+            if let Transform::FocusOnStack(names) = it { names.last().cloned() } else { None }
+        };
+        let Some((at, name)) =
+            transforms.iter().enumerate().find_map(|(at, it)| Some((at, last_name(it)?)))
+        else {
+            return;
+        };
+        self.notice
+            .set(Some(format!("That stack is gone now, so the focus is on every call of {name}.")));
+        self.filter(|it| it.transforms[at] = Transform::FocusOnName(name));
     }
 
     fn set_layout(self, FilterResult { filters, layout, selected, .. }: FilterResult) {

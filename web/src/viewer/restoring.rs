@@ -38,6 +38,7 @@ impl Viewer {
             .map(|it| it == Colouring::Kind);
         view.side = Some(self.side.get()).filter(|&side| side == Side::Before);
         view.text_view = Some(self.code.text_view.get()).filter(|&it| it != TextView::Diff);
+        view.notes = self.notes.written();
         self.views.all.get_value().iter().for_each(|tab| tab.save(&mut view));
         view
     }
@@ -76,6 +77,7 @@ impl Viewer {
             named: track_prefs.name_filter.clone(),
             hidden: list(ids.filter(|id| track_prefs.hidden.contains(id)).collect()),
             pinned: list(track_prefs.pinned.clone()),
+            also: list(track_prefs.also.iter().cloned().collect()),
             order: list(order),
             is_compact: track_prefs.is_compact,
             is_busiest_first: Some(track_prefs.busiest_first)
@@ -83,7 +85,9 @@ impl Viewer {
         }
     }
 
+    /// The view's notes are added to those that are here.
     pub(crate) fn restore(self, mut view: ViewState) {
+        self.notes.merge(view.notes.clone());
         let (info, timeline) = (self.info.get_untracked(), self.timeline());
         // A link to Runs says so. One with a view but no tab is to Compare, as for any other pair.
         let is_to_compare = Tab::first(&info) == Tab::Runs && view != ViewState::default();
@@ -102,7 +106,7 @@ impl Viewer {
         self.colouring.set(colouring.unwrap_or(Colouring::suited_to(&info)));
         self.side.set(view.side.filter(|_| !info.sides.is_empty()).unwrap_or_default());
         self.views.all.get_value().iter().for_each(|tab| tab.restore(&view));
-        let Tracks { only, named, hidden, pinned, order, is_busiest_first, is_compact } =
+        let Tracks { only, named, hidden, pinned, also, order, is_busiest_first, is_compact } =
             view.tracks.clone();
         timeline.track_prefs.set(TrackPrefs {
             name_filter: named,
@@ -111,6 +115,7 @@ impl Viewer {
                 .filter(|id| timeline.layout.read_untracked().tracks.iter().any(|it| it.id == *id)),
             hidden: hidden.into_iter().flatten().collect(),
             pinned: pinned.unwrap_or_default(),
+            also: also.into_iter().flatten().collect(),
             places: order.into_iter().flatten().zip(0..).collect(),
             busiest_first: is_busiest_first
                 .unwrap_or(TrackPrefs::opening(&timeline.layout.read_untracked()).busiest_first),
@@ -160,7 +165,9 @@ impl Viewer {
                     (Some(track), _, Some((name, at))) => SelectTarget::Instant { track, name, at },
                     _ => SelectTarget::Nothing,
                 };
-                timeline.select(target, Framing::Reveal);
+                // The user may have hidden the track of their own selection.
+                let is_own = self.wanted_arrangement.read_value().is_some();
+                timeline.select(target, if is_own { Framing::Stay } else { Framing::Reveal });
                 graph.inspect(|graph| {
                     graph.select(
                         node.map_or(SelectTarget::Nothing, SelectTarget::Stack),
@@ -170,6 +177,7 @@ impl Viewer {
                 Some(Stage::Window)
             }
             Stage::Window => {
+                self.arrange_timeline();
                 graph.inspect(|&graph| set_window(graph, view.graph_window));
                 if let Some((list, name)) = self.list_in_use().zip(view.chosen.group.clone()) {
                     list.act(ListAction::Find(name));

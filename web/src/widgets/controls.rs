@@ -8,7 +8,7 @@ use crate::wording;
 /// A name on one line. If it does not fit, its qualifiers are cut first, to keep the last part.
 #[component]
 pub(crate) fn Name(name: String) -> impl IntoView {
-    let name = shown_name(&name);
+    let name = &shown_name(&name).replace('\n', "↵");
     let (qualifiers, last) =
         name.split_at(name.len() - wording::unqualified(name).unwrap_or(name).len());
     view! { <bdi class="name" title=name.to_owned()><span>{qualifiers.to_owned()}</span><span>{last.to_owned()}</span></bdi> }

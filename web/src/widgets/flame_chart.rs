@@ -8,19 +8,22 @@ use web_sys::{KeyboardEvent, MouseEvent, PointerEvent};
 use super::controls::px;
 use super::focus::use_focus_request;
 use super::headers::Headers;
+use super::note_pins::NotePins;
 use super::tooltip::Tooltip;
 use crate::browser::canvas::use_canvas;
 use crate::browser::export;
 use crate::browser::input::{asks_for_menu, capture, client, position, use_gestures};
 use crate::browser::size::use_size;
-use crate::chart::Point;
 use crate::chart::gestures::Gesture;
 use crate::chart::panes::Pane;
+use crate::chart::{Point, Size};
 use crate::paint::Highlight;
 use crate::viewer::Viewer;
 use crate::viewer::chart::Chart;
 use crate::viewer::commands::{Command, MenuSubject};
 use crate::viewer::drawing::{RenderTarget, Screen};
+
+const SCROLLBAR_WIDTH: f64 = 12.0;
 
 #[component]
 pub(crate) fn FlameChart(
@@ -33,7 +36,16 @@ pub(crate) fn FlameChart(
     let has_range = is_timeline && !untrack(|| chart.shows_both());
     let (stage, canvas) = (NodeRef::<html::Div>::new(), NodeRef::<html::Canvas>::new());
     let size = use_size(stage);
-    Effect::new(move || chart.size.set(size.get()));
+    // The scrollbar gets a strip of its own, or it would cover the end of the axis.
+    let scrolls =
+        Memo::new(move |_| chart.with_panes(|panes| panes.0.iter().any(|it| it.thumb().is_some())));
+    Effect::new(move || {
+        let Size { width, height } = size.get();
+        chart.size.set(Size {
+            width: (width - if scrolls.get() { SCROLLBAR_WIDTH } else { 0.0 }).max(0.0),
+            height,
+        })
+    });
     on_cleanup(move || _ = (chart.is_painted.try_set(false), chart.pointer.try_set(None)));
     use_focus_request(viewer, stage, move || {
         viewer.chart_in_use().is_some_and(|it| it.id == id) && viewer.list_in_use().is_none()
@@ -118,6 +130,7 @@ pub(crate) fn FlameChart(
             <canvas id=element_id node_ref=canvas aria-hidden="true"></canvas>
             {has_range.then(|| view! { <RangeBand viewer /> })}
             {Pane::ALL.map(|pane| view! { <Headers viewer chart pane is_dragging /> <Scrollbar chart pane /> })}
+            {is_timeline.then(|| view! { <NotePins viewer /> })}
             <Tooltip viewer chart hover />
             {move || viewer.empty_message(chart).map(|words| view! { <p class="nothing muted">{words}</p> })}
         </div>
@@ -128,17 +141,18 @@ pub(crate) fn FlameChart(
 fn RangeBand(viewer: Viewer) -> impl IntoView {
     let edges = Memo::new(move |_| {
         let (start, end) = viewer.range.get()?;
-        let viewport = viewer.timeline().viewport.get();
+        let (viewport, width) =
+            (viewer.timeline().viewport.get(), viewer.timeline().size.get().width);
         let [left, right] =
-            [start, end].map(|offset| viewport.place(offset).clamp(-0.01, 1.01) * 100.0);
-        (right > 0.0 && left < 100.0).then_some((left, right - left))
+            [start, end].map(|offset| viewport.place(offset).clamp(-0.01, 1.01) * width);
+        (right > 0.0 && left < width).then_some((left, right - left))
     });
     view! {
         <div
             class="range"
             hidden=move || edges.get().is_none()
-            style:left=move || format!("{}%", edges.get().unwrap_or_default().0)
-            style:width=move || format!("{}%", edges.get().unwrap_or_default().1)
+            style:left=move || px(edges.get().unwrap_or_default().0)
+            style:width=move || px(edges.get().unwrap_or_default().1)
         >
             <span>{move || viewer.range.get().map(|(start, end)| viewer.unit().brief(end - start))}</span>
         </div>
@@ -166,6 +180,7 @@ fn Scrollbar(chart: Chart, pane: Pane) -> impl IntoView {
         <div
             class="scrollbar"
             hidden=move || thumb.get().is_none()
+            style:width=px(SCROLLBAR_WIDTH)
             style:top=move || px(thumb.get().unwrap_or_default().0)
             style:height=move || px(thumb.get().unwrap_or_default().1)
             on:pointerdown=press

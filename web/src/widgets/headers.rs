@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use web_sys::{Event, HtmlElement, KeyboardEvent, MouseEvent};
 
 use super::controls::px;
-use crate::browser::input::{asks_for_menu, below_target, client};
+use crate::browser::input::{asks_for_menu, below_target, client, is_on_button};
 use crate::chart::Point;
 use crate::chart::arrangement::{HEADER_HEIGHT, Section};
 use crate::chart::panes::Pane;
@@ -36,7 +36,8 @@ pub(crate) fn Headers(
     let edges = Memo::new(move |_| {
         chart.with_panes(|panes| (panes.get(pane).top, panes.get(pane).size.height))
     });
-    // A drag that starts on a header also fires a click on it, which must be ignored.
+    // A drag that starts on a header also fires a click on it, which must be ignored. So
+    // must a tap near it.
     let was_dragged = StoredValue::new(false);
     Effect::new(move |_| is_dragging.get().then(|| was_dragged.set_value(true)));
 
@@ -104,7 +105,7 @@ fn TrackButtons(
             class="fold"
             class:member=is_member
             aria-expanded=move || (!chart.folds.read().contains(&section)).to_string()
-            on:pointerdown=move |_| was_dragged.set_value(false)
+            on:pointerdown=move |event| was_dragged.set_value(!is_on_button(&event))
             on:focus=move |_| chart.show_header(section)
             on:keydown=press_key
             on:contextmenu=move |event: MouseEvent| open_menu(&event, client(&event))

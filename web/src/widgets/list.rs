@@ -40,6 +40,7 @@ pub(crate) fn FoldingList(
         rows: Signal::derive(move || list.len()),
         cursor: Signal::derive(move || list.cursor()),
         sought_row: list.sought_row,
+        kept_scroll: list.scroll,
     });
     list.use_rows(Memo::new(move |_| window.get().around(LOADED_MARGIN)));
     use_focus_request(viewer, element, || true);

@@ -10,6 +10,7 @@ pub(crate) mod frame_line;
 pub(crate) mod headers;
 pub(crate) mod list;
 pub(crate) mod menu;
+mod note_pins;
 pub(crate) mod overview;
 pub(crate) mod scrolling;
 pub(crate) mod tooltip;

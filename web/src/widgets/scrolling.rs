@@ -20,10 +20,12 @@ pub(crate) struct Scrolling {
     pub(crate) cursor: Signal<Option<u32>>,
     /// A row to scroll to. It is cleared after scrolling.
     pub(crate) sought_row: RwSignal<Option<u32>>,
+    /// The scroll position, which outlives the element.
+    pub(crate) kept_scroll: RwSignal<f64>,
 }
 
 pub(crate) fn use_scrolling(
-    Scrolling { element, has_headings, rows, cursor, sought_row }: Scrolling,
+    Scrolling { element, has_headings, rows, cursor, sought_row, kept_scroll }: Scrolling,
 ) -> Memo<ListWindow> {
     let (size, scroll) = (use_size(element), RwSignal::new(0.0));
     let _ = use_event_listener(element, ev::scroll, move |event| {
@@ -33,6 +35,24 @@ pub(crate) fn use_scrolling(
         rows: rows.get(),
         room: size.get().height - if has_headings { LIST_ROW_HEIGHT } else { 0.0 },
         scroll: scroll.get(),
+    });
+    let (wanted, has_rows) = (
+        kept_scroll.get_untracked(),
+        Memo::new(move |_| window.read().rows > 0 && window.read().room > 0.0),
+    );
+    // Go back to the kept position once there are rows to scroll over, and keep it from then on.
+    Effect::new(move |was_restored: Option<bool>| {
+        if was_restored == Some(true) {
+            kept_scroll.set(scroll.get());
+        } else if let Some(element) = element.get().filter(|_| has_rows.get()) {
+            scroll.track();
+            request_animation_frame(move || {
+                _ = (element.scroll_top() == 0).then(|| element.set_scroll_top(wanted as i32))
+            });
+        } else {
+            return false;
+        }
+        true
     });
     let reveal = move |row: u32| {
         let window = Some(window.get_untracked()).filter(|it| it.room > 0.0 && row < it.rows)?;

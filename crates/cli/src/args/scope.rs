@@ -4,9 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use flamewalk_engine::{Database, ScopedTrace};
-use flamewalk_protocol::{
-    Amount, Field, FrameAddress, Grouping, Link, Scope, Side, Transform, Unit,
-};
+use flamewalk_protocol::{Amount, Field, Grouping, Link, Scope, Side, Transform, Unit};
 
 use super::grouping::argument_key;
 use super::input;
@@ -169,6 +167,7 @@ impl FilterArgs {
         scope.filters.alignment = None;
         if !self.track.is_empty() {
             (scope.tracks.only, scope.tracks.patterns) = (None, self.track.clone());
+            scope.tracks.exceptions.clear();
         }
         scope
     }
@@ -238,31 +237,22 @@ impl ScopeArgs {
 /// run, as in `after#7:7`, so that prefix is removed.
 fn scope_of_one_run(link: &Link) -> Scope {
     let own = |id: &String| id.split_once('#').map_or(&**id, |(_, own)| own).to_owned();
-    if is_pair(link) { with_track_ids(link.view.scope(), own) } else { link.view.scope() }
+    if is_pair(link) { with_track_ids(link, own) } else { link.view.scope() }
 }
 
 /// A link to one run is taken to be of the later run. Its filters apply to the partners too.
 fn scope_of_pair(link: &Link) -> Scope {
-    if is_pair(link) {
-        link.view.scope()
-    } else {
-        with_track_ids(link.view.scope(), |id| format!("after#{id}"))
-    }
+    if is_pair(link) { link.view.scope() } else { with_track_ids(link, |id| format!("after#{id}")) }
 }
 
 fn is_pair(link: &Link) -> bool {
     link.sources.iter().any(|source| source.side == Side::Before)
 }
 
-fn with_track_ids(mut scope: Scope, new_id: impl Fn(&String) -> String) -> Scope {
-    scope.tracks.only = scope.tracks.only.as_ref().map(&new_id);
-    scope.tracks.hidden = scope.tracks.hidden.iter().map(&new_id).collect();
-    for transform in &mut scope.filters.transforms {
-        if let Transform::FocusOnFrame(FrameAddress { track, .. }) = transform {
-            *track = new_id(track);
-        }
-    }
-    scope
+fn with_track_ids(link: &Link, new_id: impl Fn(&String) -> String) -> Scope {
+    let mut view = link.view.clone();
+    view.change_tracks(&|id| *id = new_id(id));
+    view.scope()
 }
 
 fn open(database: impl Into<Arc<Database>>, scope: &Scope) -> Result<ScopedTrace> {

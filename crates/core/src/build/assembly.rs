@@ -79,6 +79,7 @@ impl TraceBuilder {
             extent.start.checked_add(zero).and(extent.end.checked_add(zero)).is_some()
         };
         let source = Source {
+            process: String::new(),
             name: String::new(),
             shift: 0,
             warnings: warnings.0,

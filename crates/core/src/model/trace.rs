@@ -10,7 +10,7 @@ use super::forest::{Forest, Frame, FrameId};
 use super::label::{Flags, LabelId, Labels, NameId, OutcomeCounts};
 use super::resolution::Resolution;
 use super::series::Series;
-use super::time::{Unit, Window};
+use super::time::{Time, Unit, Window};
 use super::warning::Warning;
 use crate::store::{EventId, RawArgs, RawArgsReader};
 
@@ -104,6 +104,22 @@ impl Trace {
         self.sources.partition_point(|source| source.events.end <= frame.event.0)
     }
 
+    /// The file that a frame is shown as being from. An attached remark counts as a part of its timed
+    /// file, but an embedded trace is a file of its own.
+    #[inline]
+    pub fn file_of(&self, track: u32, frame: &Frame) -> &Source {
+        let own = &self.sources[self.source_of(frame)];
+        if own.is_embedded { own } else { &self.sources[self.tracks[track as usize].source] }
+    }
+
+    /// The name of a track's process. It is empty if the track's own name starts with it, as it does
+    /// where a file of several processes has been joined with others.
+    pub fn process_of(&self, track: u32) -> &str {
+        let track = &self.tracks[track as usize];
+        let is_joined = self.alignment.is_some() || self.tracks_before.is_some();
+        if is_joined { &self.sources[track.source].process } else { &self.groups[track.group].name }
+    }
+
     /// Cuts the events into consecutive parts, a few for each core. A part is a list of runs of
     /// events, each with the index of its source.
     pub fn event_parts(&self) -> Vec<Vec<(usize, impl ExactSizeIterator<Item = EventId> + use<>)>> {
@@ -155,6 +171,8 @@ impl Index<FrameRef> for Trace {
 pub struct Source {
     /// The file's name. It is empty if the trace has only one source.
     pub name: String,
+    /// The name of its process, if it has only one and has been joined with other files.
+    pub process: String,
     /// The offset that was added to the file's own times to put it on the trace's axis.
     pub shift: i64,
     pub warnings: Vec<Warning>,
@@ -176,6 +194,13 @@ pub struct Source {
     pub is_embedded: bool,
     pub(crate) has_tracks: bool,
     pub(crate) events: Range<u32>,
+}
+
+impl Source {
+    /// Where the file starts on the trace's axis.
+    pub fn start(&self) -> Time {
+        self.extent.start + self.shift
+    }
 }
 
 /// For each source file and line: the fraction of the profile's weight whose innermost call was there.

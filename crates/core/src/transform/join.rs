@@ -123,6 +123,10 @@ impl Trace {
             ..*flow
         }));
         self.sources.extend(file.sources.into_iter().map(|source| Source {
+            process: match &*file.groups {
+                [only] if source.name.is_empty() => only.name.clone(),
+                _ => source.process,
+            },
             name: if source.name.is_empty() { name.clone() } else { source.name },
             events: earlier + source.events.start..earlier + source.events.end,
             ..source

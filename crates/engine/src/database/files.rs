@@ -88,6 +88,15 @@ impl Files {
         self.files.is_empty()
     }
 
+    /// Whether no file has been added, or skipped either.
+    pub(crate) fn is_blank(&self) -> bool {
+        self.files.is_empty() && self.skipped.is_none()
+    }
+
+    pub(crate) fn first_format(&self) -> Option<&'static Format> {
+        Some(self.files.first()?.formats[0])
+    }
+
     /// Adds the files that come after these.
     pub(crate) fn append(&mut self, later: Files) -> Result<(), FilesError> {
         later.files.into_iter().try_for_each(|file| self.push(file))?;

@@ -1,7 +1,7 @@
 //! The report as Markdown, for a pull request. All text from a trace goes in code spans, so it
 //! cannot become markup, a link or a mention.
 
-use flamewalk_protocol::{ChangeLine, Escaped, NameChange, counted, shown_name};
+use flamewalk_protocol::{ChangeLine, NameChange, code_span, counted, shown_name};
 
 use super::difference::text;
 use super::{Entry, Report};
@@ -91,11 +91,7 @@ fn name_row(entry: &Entry<NameChange>) -> String {
 
 fn code(text: &str) -> String {
     let ellipsis = if text.chars().nth(MAX_CELL_CHARS).is_some() { "…" } else { "" };
-    let text = Escaped(&format!("{text:.MAX_CELL_CHARS$}{ellipsis}")).to_string();
-    let longest_run = text.split(|it| it != '`').map(str::len).max().unwrap_or(0);
-    let (fence, padding) =
-        ("`".repeat(longest_run + 1), if longest_run > 0 || text.is_empty() { " " } else { "" });
-    format!("{fence}{padding}{text}{padding}{fence}")
+    code_span(&format!("{text:.MAX_CELL_CHARS$}{ellipsis}"))
 }
 
 /// Escapes `|`, which ends a cell even inside code unless an odd number of backslashes precede it.

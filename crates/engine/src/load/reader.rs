@@ -213,7 +213,12 @@ impl<'a, H: Host> InputReader<'a, H> {
         if is_whole_trace {
             self.host.drop_preview();
         }
-        Ok(self.files.add(name, loader.finish().map_err(failed)?)?)
+        match loader.finish() {
+            Err(ReadError::Empty) if source.is_some() && self.load.may_be_empty_run(index) => {
+                Ok(())
+            }
+            file => Ok(self.files.add(name, file.map_err(failed)?)?),
+        }
     }
 
     /// Updates the current file's part of the load's totals.

@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use flamewalk_formats::{Format, ReadOptions, is_build_log};
+use flamewalk_formats::{Format, ReadError, ReadOptions, is_build_log, read};
 use flamewalk_protocol::{Alignment, Input, Open, Side};
 
 use super::error::LoadError;
@@ -96,6 +96,14 @@ impl<'a> Load<'a> {
         self.open.inputs.iter().any(|input| input.side == Side::Before)
     }
 
+    /// Whether the input is a whole run of a pair. If it is empty, the other run tells its format.
+    pub(super) fn may_be_empty_run(&self, index: usize) -> bool {
+        let (inputs, own) = (&self.open.inputs, &self.open.inputs[index]);
+        self.has_two_runs()
+            && !own.is_optional
+            && inputs.iter().filter(|it| it.side == own.side).count() == 1
+    }
+
     /// Returns the next turn, and the index of its input.
     pub(super) fn take_turn(&self) -> Option<(usize, usize)> {
         let mut state = self.state();
@@ -115,9 +123,25 @@ impl<'a> Load<'a> {
     pub(super) fn finish<H: Host>(self, host: &H) -> Result<Database, LoadError> {
         let (is_pair, open, mut sides) =
             (self.has_two_runs(), self.open, Side::ALL.map(|_| Files::default()));
+        let lone_inputs = Side::ALL.map(|side| {
+            (0..open.inputs.len())
+                .find(|&it| open.inputs[it].side == side && self.may_be_empty_run(it))
+        });
         let state = self.state.into_inner().unwrap_or_else(PoisonError::into_inner);
         for (index, outcome) in state.queue.into_iter().zip(state.outcomes.into_iter().flatten()) {
             sides[open.inputs[index].side as usize].append(outcome?)?;
+        }
+        for (side, other) in [(Side::Before, Side::After), (Side::After, Side::Before)] {
+            let is_empty = sides[side as usize].is_blank() && host.loaded_run(side).is_none();
+            let Some(index) = lone_inputs[side as usize].filter(|_| is_empty) else { continue };
+            let format = host
+                .loaded_run(other)
+                .map(|it| it.formats[0])
+                .or(sides[other as usize].first_format());
+            let empty = format.and_then(|it| read(&b""[..], Some(it)).ok());
+            let empty =
+                empty.ok_or_else(|| LoadError::Read(index, ReadError::Empty.to_string()))?;
+            sides[side as usize].add(&open.inputs[index].name, empty)?;
         }
         let mut run = |side: Side| -> Result<Database, LoadError> {
             if let Some(run) = host.loaded_run(side) {

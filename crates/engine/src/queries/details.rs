@@ -66,7 +66,8 @@ pub(crate) fn details(filtered: &FilteredDatabase, frame_ref: FrameRef) -> Box<D
         (address.path.to_owned(), address.scope_path.to_owned())
     });
     let (path, scope_path) = address.unzip();
-    let (flows, unlisted_flows) = flow_ends(filtered, frame_ref);
+    let (trace, (flows, unlisted_flows)) =
+        (&filtered.database.trace, flow_ends(filtered, frame_ref));
     let label = filtered.filtered_trace[frame_ref].label();
     let if_other = |name| (name != labels.name_id(label)).then(|| labels.text(name).to_owned());
     Box::new(Details {
@@ -85,6 +86,9 @@ pub(crate) fn details(filtered: &FilteredDatabase, frame_ref: FrameRef) -> Box<D
         args: args::tree(metadata.args),
         flows,
         unlisted_flows,
+        true_name: labels.true_name(label).to_owned(),
+        process: trace.process_of(frame_ref.track).to_owned(),
+        file: trace.file_of(frame_ref.track, &filtered.filtered_trace[frame_ref]).name.clone(),
         frame_diff: None,
         match_rank: None,
         gpu: gpu::details::of_frame(
@@ -110,7 +114,7 @@ fn ancestors(filtered: &FilteredDatabase, frame_ref: FrameRef) -> Vec<Ancestor> 
 }
 
 /// The frame's flows, incoming first and then by time, and the number of flows left unlisted.
-fn flow_ends(filtered: &FilteredDatabase, frame_ref: FrameRef) -> (Vec<FlowEnd>, u64) {
+fn flow_ends(filtered: &FilteredDatabase, frame_ref: FrameRef) -> (Vec<FlowEnd>, [u64; 2]) {
     let (original, flows) =
         (filtered.filtered_trace.original(frame_ref), filtered.database.trace.flows());
     let causes = flows
@@ -142,8 +146,10 @@ fn flow_ends(filtered: &FilteredDatabase, frame_ref: FrameRef) -> (Vec<FlowEnd>,
     });
     let mut listed: Vec<FlowEnd> = shown.take(MAX_FLOWS).collect();
     listed.sort_compactly_by_key(|end| (!end.is_cause, end.there));
-    let unlisted = all.count() - listed.len();
-    (listed, unlisted as u64)
+    let mut unlisted = [0; 2];
+    all.for_each(|(is_cause, ..)| unlisted[usize::from(is_cause)] += 1);
+    listed.iter().for_each(|end| unlisted[usize::from(end.is_cause)] -= 1);
+    (listed, unlisted)
 }
 
 fn name(filtered: &FilteredDatabase, frame_ref: FrameRef) -> String {

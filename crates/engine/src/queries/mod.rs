@@ -12,6 +12,7 @@ mod frame_line;
 mod frames;
 pub(crate) mod gpu;
 mod line_diff;
+pub(crate) mod notes;
 pub(crate) mod outline;
 pub(crate) mod overview;
 pub(crate) mod plan;

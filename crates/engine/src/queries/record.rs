@@ -67,9 +67,7 @@ impl<'a> Record<'a> {
         let (trace, frame) = (filtered.trace(), &filtered[frame_ref]);
         let (track, labels) = (&trace.tracks()[frame_ref.track as usize], trace.labels());
         let (source, attrs) = (&trace.sources()[track.source], labels.attrs(frame.label()));
-        // An attached remark counts as a part of its timed file, but an embedded trace is a file.
-        let (label, own) = (frame.label(), &trace.sources()[trace.source_of(frame)]);
-        let file = if own.is_embedded { own } else { source };
+        let (label, file) = (frame.label(), trace.file_of(frame_ref.track, frame));
         Record {
             file: Some(&*file.name).filter(|name| !name.is_empty()),
             track: &track.id,

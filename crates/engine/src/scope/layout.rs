@@ -78,6 +78,8 @@ impl FilteredDatabase {
             side: self.database.runs.as_ref().map(|_| Side::ALL[self.database.trace.side(index)]),
             partner: None,
             role,
+            file_start: self.database.trace.sources()[track.source].start()
+                - self.database.trace.extent().start,
             frames: frames.len() as u64,
             marks: self.filtered_trace.layer(index, Layer::Marks).len() as u64,
             rows: match role {
@@ -94,7 +96,7 @@ impl FilteredDatabase {
 /// It has no rows if the filters have emptied the tracks that it is made from.
 fn derived_track(rank: &Rank, derived: Derived, tracks: &[Track], names_rank: bool) -> Track {
     let ((id, name), behind) = (rank.heading(derived, names_rank), rank.tracks_behind(derived));
-    let Track { group, place, side, .. } = tracks[behind[0] as usize];
+    let Track { group, place, side, file_start, .. } = tracks[behind[0] as usize];
     let role = match derived {
         Derived::Utilization(_) => Role::Utilization,
         Derived::Memory(at) => {
@@ -102,7 +104,18 @@ fn derived_track(rank: &Rank, derived: Derived, tracks: &[Track], names_rank: bo
         }
     };
     let rows = behind.iter().any(|&it| tracks[it as usize].rows > 0).into();
-    Track { id, name, group, place, side, role, rows, rank: rank.number, ..Track::default() }
+    Track {
+        id,
+        name,
+        group,
+        place,
+        side,
+        file_start,
+        role,
+        rows,
+        rank: rank.number,
+        ..Track::default()
+    }
 }
 
 fn counter(core::Level { low, high, .. }: core::Level, is_memory: bool) -> Role {

@@ -21,7 +21,7 @@ impl<'a> Selection<'a> {
     }
 
     /// Where the frame is under the filters, whatever its track and its time.
-    fn visible(self, original: FrameRef) -> Option<FrameRef> {
+    pub(crate) fn visible(self, original: FrameRef) -> Option<FrameRef> {
         let is_long_enough = original.layer == Layer::Marks
             || self.trace()[original].duration() >= self.resolved.min_duration;
         self.resolved.filtered.find(original).filter(|_| is_long_enough)

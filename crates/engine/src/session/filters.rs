@@ -149,7 +149,15 @@ impl Session {
                 true => self.overview.get_or_init(measure).clone(),
                 false => self.filtered.database.unfiltered_overview.get_or_init(measure).clone(),
             };
-        let layout = Layout { overview, ..self.filtered.layout() };
+        let mut layout = Layout { overview, ..self.filtered.layout() };
+        let least = self.filtered.filters.min_duration;
+        for (index, track) in
+            (0..trace.tracks().len() as u32).zip(&mut layout.tracks).filter(|_| least > 0)
+        {
+            track.frames =
+                filtered_trace.frames(index).frames().filter(|it| it.duration() >= least).count()
+                    as u64;
+        }
         FilterResult {
             filters: self.filtered.filters.clone(),
             layout,

@@ -8,11 +8,11 @@ use enum_map::EnumMap;
 use flamewalk_core::Matches;
 use flamewalk_core::coop::advance;
 use flamewalk_protocol::{
-    ChartId, Decisions, DiffSummary, Filters, Function, Job, JobRequest, JobResult, ListId,
-    ListKind, Reply, Scope, TrackFilter,
+    ChartId, Decisions, DiffSummary, Filters, Function, Job, JobRequest, JobResult, ListFolds,
+    ListId, ListKind, Reply, Scope, TrackFilter,
 };
 
-use super::list::{Folds, List};
+use super::list::List;
 use crate::ScopedTrace;
 use crate::diff::{Comparison, Listing, summary_of_runs};
 use crate::queries::decisions::Groups;
@@ -21,7 +21,8 @@ use crate::queries::plan::{PlanList, PlanTable};
 use crate::queries::table::{TableCache, UnfoldedTable};
 use crate::queries::tree::Tree;
 use crate::queries::{
-    GpuReportBuilder, calls, critical_path, gpu_excerpt, overview, range_summary, rewrites, source,
+    GpuReportBuilder, calls, critical_path, gpu_excerpt, notes, overview, range_summary, rewrites,
+    source,
 };
 use crate::render::{self, Merged};
 use crate::scope::{Latest, SearchMatches, handles};
@@ -61,6 +62,7 @@ impl Results {
             | JobRequest::Gpu
             | JobRequest::Runs(..)
             | JobRequest::Plan
+            | JobRequest::Notes(_)
             | JobRequest::Rewrite(..)
             | JobRequest::Source(_) => {}
         }
@@ -110,7 +112,7 @@ impl JobQueue {
         scoped: Result<ScopedTrace, String>,
         job: Job,
         session_filters: &Filters,
-        folds: &EnumMap<ListId, Folds>,
+        folds: &EnumMap<ListId, ListFolds>,
     ) {
         let has_session_filters =
             scoped.as_ref().is_ok_and(|it| it.scope.filters == *session_filters);
@@ -122,7 +124,7 @@ impl JobQueue {
         let folds = if let JobRequest::List(kind) = &request {
             folds[kind.id()].clone()
         } else {
-            Folds::default()
+            ListFolds::default()
         };
         let work = async move {
             let outcome = async { run(scoped?, request, folds, &caches).await };
@@ -148,7 +150,7 @@ impl JobQueue {
 async fn run(
     mut scoped: ScopedTrace,
     request: JobRequest,
-    folds: Folds,
+    folds: ListFolds,
     caches: &Caches,
 ) -> Result<Finish, String> {
     // While a regular expression is half typed, only the search itself is refused.
@@ -204,6 +206,10 @@ async fn run(
         JobRequest::Source(file) => {
             just(JobResult::Source(source::source_notes(&scoped, &file).await))
         }
+        JobRequest::Notes(targets) => just(JobResult::Notes(
+            notes::places(&scoped, &targets).await,
+            notes::unfiltered_range(&scoped),
+        )),
         JobRequest::CriticalPath(None) => just(JobResult::CriticalPath(None)),
         _ if let Err(cause) = database.memory.check_job(resolved.frame_count() as u64) => {
             return Err(cause);

@@ -1,30 +1,21 @@
 //! A tree shown as a list of the rows that are not folded away, with a cursor.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
 use flamewalk_core::FrameRef;
 use flamewalk_core::coop::{block_on, pause};
 use flamewalk_formats::ArgsDecoder;
-use flamewalk_protocol::{ListAction, ListPage, ListRow};
+use flamewalk_protocol::{ListAction, ListFolds, ListPage, ListRow};
 
 use crate::Database;
 use crate::queries::tree::{MAX_OPEN_ROWS, Node, Tree};
 use crate::scope::SearchMatches;
 
-/// The rows that the user has opened and closed. This outlives the list, which filters rebuild.
-#[derive(Clone, Default, PartialEq)]
-pub(crate) struct Folds {
-    is_open: HashMap<u64, bool>,
-    /// The argument for [`Tree::open_up_to`].
-    rows: Option<usize>,
-}
-
 pub(crate) struct List {
     tree: Box<dyn Tree>,
     rows: Vec<Row>,
     /// The folds that the rows were laid out with, until the first action.
-    first_folds: Option<Folds>,
+    first_folds: Option<ListFolds>,
     cursor: Option<usize>,
 }
 
@@ -40,14 +31,14 @@ struct Editor<'a, 'b> {
     tree: &'a mut dyn Tree,
     rows: &'a mut Vec<Row>,
     cursor: &'a mut Option<usize>,
-    folds: &'a mut Folds,
+    folds: &'a mut ListFolds,
     decoder: ArgsDecoder<'b>,
 }
 
 impl List {
     pub(crate) async fn new(
         mut tree: Box<dyn Tree>,
-        mut folds: Folds,
+        mut folds: ListFolds,
         database: &Database,
     ) -> List {
         let (mut rows, decoder) = (Vec::new(), database.decoder());
@@ -67,7 +58,7 @@ impl List {
     pub(crate) fn act(
         &mut self,
         action: ListAction,
-        folds: &mut Folds,
+        folds: &mut ListFolds,
         selected: &mut Option<FrameRef>,
         database: &Database,
     ) -> bool {
@@ -112,6 +103,7 @@ impl List {
                 .map(show)
                 .collect(),
             selected: None,
+            folds: None,
         }
     }
 }
@@ -152,9 +144,9 @@ impl Editor<'_, '_> {
                 self.set_open(at, !self.rows[at].is_open);
             }
             (ListAction::SetAllOpen(is_open), _) => {
-                *self.folds = Folds {
+                *self.folds = ListFolds {
                     rows: Some(if is_open { MAX_OPEN_ROWS } else { 0 }),
-                    ..Folds::default()
+                    ..ListFolds::default()
                 };
                 let upwards = std::iter::successors(*self.cursor, |&at| self.parent(at));
                 let path: Vec<Node> = upwards.map(|at| self.rows[at].node).collect();

@@ -13,14 +13,13 @@ use std::sync::Arc;
 use enum_map::EnumMap;
 use flamewalk_core::{FrameRef, Layer};
 use flamewalk_protocol::{
-    Activity, ChartId, Details, ExportFormat, Filters, FrameHandle, HoverInfo, ListId, ListPage,
-    NewTableWriter, Prefetched, Query, Reply, Request, Scene, Scope,
+    Activity, ChartId, Details, ExportFormat, Filters, FrameHandle, HoverInfo, ListFolds, ListId,
+    ListPage, NewTableWriter, Prefetched, Query, Reply, Request, Scene, Scope,
 };
 
 use self::filters::PendingFilters;
 pub use self::filters::SessionSnapshot;
 use self::jobs::{JobQueue, Results};
-use self::list::Folds;
 use crate::queries::details;
 use crate::scope::{FilteredDatabase, handles};
 use crate::{Database, ScopedTrace, export, render};
@@ -43,7 +42,7 @@ pub struct Session {
     selected_gap: Option<(u32, i64)>,
     jobs: JobQueue,
     results: Results,
-    folds: EnumMap<ListId, Folds>,
+    folds: EnumMap<ListId, ListFolds>,
     pending: Option<PendingFilters>,
     /// The requests that came after the pending filters, and so must see their result.
     waiting: VecDeque<Request>,
@@ -177,14 +176,23 @@ impl Session {
                 let Some(list) = &mut lists[id] else {
                     return Some(Reply::List(id, ListPage::default()));
                 };
+                let old_folds = self.folds[id].clone();
                 let has_chosen =
                     list.act(action, &mut self.folds[id], &mut self.selected, database);
                 self.selected_gap.take_if(|_| has_chosen);
                 let page = list.page(rows, search, database);
                 Reply::List(
                     id,
-                    ListPage { selected: has_chosen.then(|| self.selected_details()), ..page },
+                    ListPage {
+                        selected: has_chosen.then(|| self.selected_details()),
+                        folds: Some(self.folds[id].clone()).filter(|it| *it != old_folds),
+                        ..page
+                    },
                 )
+            }
+            Query::SetFolds(id, folds) => {
+                self.folds[id] = folds;
+                return None;
             }
             Query::Markdown => Reply::Markdown(
                 comparison

@@ -238,7 +238,7 @@ fn the_panel_leads_to_calls_ancestors_and_flows() {
     assert!(select(&mut client, SelectTarget::Handle(flow.handle)).unwrap().flows[0].is_cause);
     set_transforms(&mut client, vec![Transform::Hide("parse".into())]);
     let orphan = select(&mut client, SelectTarget::Same).unwrap();
-    assert_eq!((orphan.flows.len(), orphan.unlisted_flows), (0, 1));
+    assert_eq!((orphan.flows.len(), orphan.unlisted_flows), (0, [0, 1]));
 
     let JobResult::RangeSummary(range_summary) =
         run_job(&mut client, Scope::default(), JobRequest::RangeSummary)

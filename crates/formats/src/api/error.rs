@@ -38,7 +38,8 @@ pub enum ReadError {
 
     #[error(
         "the file is empty. Check that the program that wrote it finished and flushed its output. \
-         (Vortex and LLVM write nothing when they have nothing to report: read that with `--format vortex` or `--format llvm`)"
+         Vortex and LLVM write nothing when they have nothing to report. In the viewer, open the other run and compare this one with it. \
+         On the command line, add `--format vortex` or `--format llvm`"
     )]
     Empty,
 

@@ -4,6 +4,7 @@ use super::WindowEdge;
 use super::tab::Tab;
 use crate::field::{self, FieldValue};
 use crate::frame::{FrameAddress, Grouping, Origin, Outcome};
+use crate::note::{Note, NoteTarget};
 use crate::rpc::code::TextView;
 use crate::rpc::compare::{Change, Measure};
 use crate::rpc::critical_path::PathTarget;
@@ -189,6 +190,40 @@ impl Value for FrameAddress {
 
     fn text(&self) -> String {
         join(&[&self.track, &self.path, &self.name].map(String::clone))
+    }
+}
+
+/// `frame|TRACK|PATH|NAME|TEXT`, `instant|TRACK|NAME|AT|TEXT` or `range|SIDE|START-END|TEXT`
+impl Value for Note {
+    fn parse(text: &str) -> Option<Self> {
+        let mut items = split(text);
+        let text = items.pop().filter(|it| it.chars().count() <= Note::MAX_CHARS)?;
+        let target = match Vec::from_iter(items.iter().map(|it| &**it))[..] {
+            ["frame", track, path, name] => NoteTarget::Frame(FrameAddress {
+                track: track.into(),
+                path: path.into(),
+                name: name.into(),
+            }),
+            ["instant", track, name, at] => NoteTarget::Instant {
+                track: track.into(),
+                name: name.into(),
+                at: Value::parse(at)?,
+            },
+            ["range", side, range] => NoteTarget::Range(Value::parse(side)?, Value::parse(range)?),
+            _ => return None,
+        };
+        Some(Note { target, text })
+    }
+
+    fn text(&self) -> String {
+        let target = match &self.target {
+            NoteTarget::Frame(frame) => format!("frame|{}", frame.text()),
+            NoteTarget::Instant { track, name, at } => {
+                format!("instant|{}|{at}", join(&[track.clone(), name.clone()]))
+            }
+            NoteTarget::Range(side, range) => format!("range|{}|{}", side.text(), range.text()),
+        };
+        format!("{target}|{}", join(std::slice::from_ref(&self.text)))
     }
 }
 

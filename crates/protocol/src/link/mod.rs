@@ -4,6 +4,7 @@
 //! link that a chat tool has truncated. A handwritten link to a URL can omit `rest`.
 
 mod fields;
+mod moving;
 pub(crate) mod tab;
 mod view;
 

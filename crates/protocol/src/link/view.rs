@@ -5,6 +5,7 @@ use super::fields::{Field, Value, join, split};
 use super::tab::Tab;
 use crate::field::{self, FieldValue};
 use crate::frame::{Function, Grouping, Origin, Outcome};
+use crate::note::Note;
 use crate::rpc::code::TextView;
 use crate::rpc::compare::{Change, Measure};
 use crate::rpc::critical_path::PathTarget;
@@ -54,6 +55,7 @@ pub struct ViewState {
     pub timed_name: Option<String>,
     pub warm_up: i64,
     pub threshold: Option<String>,
+    pub notes: Vec<Note>,
 }
 
 /// One end of a window. It has a fraction, because on a short axis an edge falls between ticks.
@@ -102,6 +104,8 @@ pub struct Tracks {
     pub named: String,
     pub hidden: Option<Vec<String>>,
     pub pinned: Option<Vec<String>>,
+    /// The tracks that are shown although `only` or `named` would leave them out.
+    pub also: Option<Vec<String>>,
     /// The ids of all tracks in display order. It is set once the user has moved a track.
     pub order: Option<Vec<String>>,
     pub is_busiest_first: Option<bool>,
@@ -112,9 +116,11 @@ pub struct Tracks {
 impl ViewState {
     /// The scope that statistics cover when a single run is viewed.
     pub fn scope(&self) -> Scope {
-        let Tracks { only, named, hidden, .. } = self.tracks.clone();
+        let Tracks { only, named, hidden, pinned, also, .. } = self.tracks.clone();
+        let pinned = pinned.filter(|_| only.is_none() && !named.trim().is_empty());
         let tracks = TrackFilter {
             only,
+            exceptions: also.into_iter().chain(pinned).flatten().collect(),
             hidden: hidden.into_iter().flatten().collect(),
             patterns: Vec::from_iter(Some(named).filter(|it| !it.trim().is_empty())),
             side: Some(self.side.unwrap_or_default()),
@@ -147,7 +153,7 @@ impl ViewState {
         (self.group_by, self.sums, self.is_sort_reversed) = (group_by, sums, sort.reversed);
     }
 
-    fn fields(&mut self) -> [(&'static str, &mut dyn Field); 54] {
+    fn fields(&mut self) -> [(&'static str, &mut dyn Field); 55] {
         let ViewState { chosen, search, filters, tracks, .. } = self;
         [
             ("view", &mut self.tab),
@@ -204,12 +210,17 @@ impl ViewState {
             ("on", &mut self.timed_name),
             ("warm_up", &mut self.warm_up),
             ("threshold", &mut self.threshold),
+            ("also_tracks", &mut tracks.also),
         ]
     }
 
     /// Applies one key and value of a link. Returns `None` if a known key has an invalid value.
     pub(super) fn read(&mut self, key: &str, value: &str) -> Option<()> {
         let transform = match key {
+            "note" => {
+                self.notes.push(Value::parse(value)?);
+                return (self.notes.len() <= Note::MAX_COUNT).then_some(());
+            }
             "hide" => Transform::Hide(value.to_owned()),
             "only" => Transform::OnlyNames(split(value)),
             "category" => Transform::OnlyCategories(split(value)),
@@ -262,6 +273,7 @@ impl ViewState {
             .into_iter()
             .filter_map(|(key, field)| Some((key, field.write()?)))
             .chain(transforms)
+            .chain(self.notes.iter().map(|note| ("note", note.text())))
             .collect()
     }
 }

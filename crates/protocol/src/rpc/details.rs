@@ -76,8 +76,14 @@ pub struct Details {
     pub has_rewrite: bool,
     pub args: Vec<Arg>,
     pub flows: Vec<FlowEnd>,
-    /// How many flows are not in `flows`, because their other end is hidden or the list is full.
-    pub unlisted_flows: u64,
+    /// How many flows out of the frame, and into it, are not in `flows`, because their other end is
+    /// hidden or the list is full.
+    pub unlisted_flows: [u64; 2],
+    /// The name in the file, whatever the frame is labelled by.
+    pub true_name: String,
+    /// Each is empty if it has no name, and the file is if the trace has only one.
+    pub process: String,
+    pub file: String,
     /// The frame's position among the search's matches, counted from 0.
     pub match_rank: Option<u64>,
     /// Set once two runs have been compared.
@@ -115,7 +121,10 @@ impl Details {
             has_rewrite: false,
             args: Vec::new(),
             flows: Vec::new(),
-            unlisted_flows: 0,
+            unlisted_flows: [0; 2],
+            true_name: String::new(),
+            process: String::new(),
+            file: String::new(),
             match_rank: None,
             frame_diff: None,
             gpu: None,

@@ -17,6 +17,7 @@ use super::scene::{BarStyle, ChartId};
 use super::summary::Decisions;
 use crate::field::ArgumentKey;
 use crate::frame::{FrameHandle, Function};
+use crate::note::{NotePlace, NoteTarget};
 use crate::scope::Scope;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -53,6 +54,7 @@ pub enum JobRequest {
     Rewrite(Option<FrameHandle>, TextView),
     /// The remarks and times of the source file with this path.
     Source(String),
+    Notes(Vec<NoteTarget>),
 }
 
 impl JobRequest {
@@ -85,6 +87,8 @@ pub enum JobResult {
     Plan(PlanSummary),
     Rewrite(Code),
     Source(SourceNotes),
+    /// The place of each note, and the scope's range as a note would hold it.
+    Notes(Vec<NotePlace>, Option<(i64, i64)>),
     /// Why the job failed, and what to try.
     Refused(String),
 }

@@ -1,5 +1,7 @@
 //! The tracks to draw.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use wildmatch::WildMatchPattern;
 
@@ -40,12 +42,16 @@ impl Layout {
         };
         let only =
             filter.only.as_ref().filter(|&id| self.tracks.iter().any(|track| track.id == *id));
+        let is_in =
+            |ids: &BTreeSet<String>, track| self.with_partner(track).any(|it| ids.contains(&it.id));
         let is_shown = |index| {
             let track = self.owner(index);
             track.side.zip(filter.side).is_none_or(|(own, wanted)| own == wanted)
-                && only.is_none_or(|only| *only == track.id)
-                && self.with_partner(track).any(is_named)
-                && !self.with_partner(track).any(|it| filter.hidden.contains(&it.id))
+                && (only.is_none_or(|only| *only == track.id)
+                    && self.with_partner(track).any(is_named)
+                    || is_in(&filter.exceptions, track))
+                && !is_in(&filter.hidden, track)
+                && !is_in(&filter.hidden, &self.tracks[index as usize])
         };
         (0..self.tracks.len() as u32).map(is_shown).collect()
     }
@@ -80,6 +86,9 @@ pub struct Track {
     pub side: Option<Side>,
     /// The index of the matching track in the other run.
     pub partner: Option<u32>,
+    /// The offset at which its file starts.
+    pub file_start: i64,
+    /// How many frames the filters keep.
     pub frames: u64,
     /// The number of marks. If there are any, they take row 0 and the frames start in row 1.
     pub marks: u64,

@@ -78,6 +78,17 @@ pub struct ListPage {
     pub rows: Vec<ListRow>,
     /// The new selection, if the action changed it. `Some(None)` means that it was cleared.
     pub selected: Option<Option<Box<Details>>>,
+    /// The new folds, if the action changed them.
+    pub folds: Option<ListFolds>,
+}
+
+/// The rows that the user has opened and closed. They mean something only for the same files.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ListFolds {
+    /// By the key of the row.
+    pub is_open: std::collections::BTreeMap<u64, bool>,
+    /// After Expand all or Collapse all: how many rows to open up to.
+    pub rows: Option<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

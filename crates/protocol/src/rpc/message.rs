@@ -11,7 +11,7 @@ use super::functions::TableRow;
 use super::info::TraceInfo;
 use super::job::{Job, JobResult};
 use super::layout::Layout;
-use super::list::{ListAction, ListId, ListPage};
+use super::list::{ListAction, ListFolds, ListId, ListPage};
 use super::scene::{ChartId, Scene, SceneRequest};
 use crate::checksum::InputRead;
 use crate::frame::{FrameAddress, FrameHandle, Function};
@@ -129,6 +129,8 @@ pub enum Query {
     Markdown,
     /// Applies an action to a list, then asks for a range of its rows.
     List(ListId, ListAction, Range<u32>),
+    /// Sets the folds of a list that has yet to be made. It has no reply.
+    SetFolds(ListId, ListFolds),
 }
 
 /// What to select. If there is nothing in the requested direction, the selection is unchanged.

@@ -34,6 +34,7 @@ pub(crate) fn Table(
         rows: Signal::derive(move || functions.len()),
         cursor: functions.cursor.into(),
         sought_row: functions.sought_row,
+        kept_scroll: viewer.table_scroll,
     });
     functions.use_rows(Memo::new(move |_| window.get().visible(LOADED_MARGIN)));
     use_focus_request(viewer, grid, move || viewer.chart_in_use().is_none());
@@ -200,7 +201,7 @@ fn cells(
     screen: Screen,
     row: &TableRow,
 ) -> impl IntoView + use<> {
-    let (total, table) = (&row.total, functions.table.get());
+    let (total, table, sort) = (&row.total, functions.table.get(), functions.query.read().sort);
     let (maxima, sum_maxima) = table.map(|it| (it.maxima, it.sum_maxima)).unwrap_or_default();
     let colour = screen.palette.get().fill(total.style, viewer.colouring.get()).css();
     let figure = |column: Column| {
@@ -218,7 +219,7 @@ fn cells(
             _ => row.text(column, viewer.unit()),
         };
         view! {
-            <div role="gridcell" class="figure" title=exact style=("--share", format!("{share:.3}"))>
+            <div role="gridcell" class="figure" class:sorted=sort.sum.is_none() && sort.column == column title=exact style=("--share", format!("{share:.3}"))>
                 {wording::marked(text, is_guess)}
             </div>
         }
@@ -227,7 +228,7 @@ fn cells(
     let sum = |(at, most): (usize, f64)| {
         let sum = row.sums.get(at).copied().unwrap_or(Sum::Nothing);
         let share = format!("{:.3}", sum.to_f64().abs() / most.max(f64::MIN_POSITIVE));
-        view! { <div role="gridcell" class="figure" title=sum.to_string() style=("--share", share)>{sum.brief()}</div> }
+        view! { <div role="gridcell" class="figure" class:sorted=sort.sum == Some(at) title=sum.to_string() style=("--share", share)>{sum.brief()}</div> }
     };
     let twisty = is_in_tree(row).then(|| view! { <span class="twisty" class:folds=row.is_open.is_some() style=("--depth", row.depth.to_string())></span> });
     let origin = total.function.origin;

@@ -33,7 +33,11 @@ impl Runs {
             let Scope { filters, tracks, .. } = viewer.scope.get();
             Scope {
                 filters,
-                tracks: TrackFilter { patterns: tracks.patterns, ..TrackFilter::default() },
+                tracks: TrackFilter {
+                    patterns: tracks.patterns,
+                    exceptions: tracks.exceptions,
+                    ..TrackFilter::default()
+                },
                 ..Scope::default()
             }
         });
