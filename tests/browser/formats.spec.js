@@ -1,5 +1,5 @@
 // Each kind of file opens in the view that suits it, and the first download stays small.
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { fromRoot } from "./site.js";
 import { expect, fixture, PROGRAM, test } from "./viewer.js";
@@ -60,6 +60,18 @@ test("the download before the first chart stays within its budget, for any forma
   const largestReader = Math.max(...readdirSync(fromRoot("dist/readers")).map((name) => size(`readers/${name}`)));
   expect([...fetched].filter((name) => /\.wasm$|^readers/.test(name))).toHaveLength(2);
   expect([...fetched].reduce((sum, name) => sum + size(name), largestReader)).toBeLessThan(2_000_000);
+});
+
+test("UTF-16 is read in any script, though the build blanks the tables of other encodings", async ({
+  viewer,
+}, info) => {
+  const name = "Größe 漢字 한글 𝛼";
+  const little = Buffer.from(`\ufeff${JSON.stringify([{ ph: "X", name, ts: 0, dur: 9 }])}`, "utf16le");
+  for (const [file, bytes] of Object.entries({ "little.json": little, "big.json": Buffer.from(little).swap16() })) {
+    writeFileSync(info.outputPath(file), bytes);
+    await viewer.open(info.outputPath(file));
+    expect(await viewer.texts()).toContain(name);
+  }
 });
 
 test("a reader that does not arrive fails the whole load, and what was open stays open", async ({ viewer, page }) => {

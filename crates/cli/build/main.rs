@@ -4,6 +4,7 @@
 //! a site that is already built, to be used instead. `FLAMEWALK_WASM_DIR` names the folder to compile
 //! the modules in, so that the work can be shared with Trunk.
 
+mod unused_tables;
 mod wasm;
 mod worker;
 

@@ -11,12 +11,13 @@ use anyhow::{Result, anyhow};
 use wasm_bindgen_cli_support::Bindgen;
 use wasm_split_cli_support::{Options, transform};
 
-use crate::wasm;
+use crate::{unused_tables, wasm};
 
 const PACKAGE: &str = "flamewalk-worker";
 
 pub(crate) fn build(workspace: &Path, target_dir: &Path, site: &Path) -> Result<()> {
-    let whole = fs::read(wasm::compile(workspace, PACKAGE, target_dir)?)?;
+    let mut whole = fs::read(wasm::compile(workspace, PACKAGE, target_dir)?)?;
+    unused_tables::blank(&mut whole)?;
     let folder = tempfile::tempdir()?;
     let (mut options, main) = (Options::new(&whole), folder.path().join("main.wasm"));
     (options.output_dir, options.main_out_path) = (folder.path(), &main);

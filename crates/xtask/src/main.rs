@@ -5,6 +5,8 @@ mod fuzz;
 mod python;
 mod release;
 mod setup;
+#[path = "../../cli/build/unused_tables.rs"]
+mod unused_tables;
 #[path = "../../cli/build/wasm.rs"]
 mod wasm;
 #[path = "../../cli/build/worker.rs"]
