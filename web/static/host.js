@@ -4,7 +4,7 @@
  * Runs one request on the store of recent files, and waits until it is on disk.
  * @param {IDBTransactionMode} mode
  * @param {(store: IDBObjectStore) => IDBRequest} ask
- * @returns {Promise<unknown>}
+ * @returns {Promise<any>}
  */
 function withRecentFiles(mode, ask) {
   return new Promise((resolve, reject) => {
@@ -104,18 +104,26 @@ Object.assign(globalThis, {
     sleep: (milliseconds) => new Promise((done) => setTimeout(done, milliseconds)),
 
     /** @param {string | undefined} id */
-    recentFiles: (id) => withRecentFiles("readonly", (store) => store.getAll(id)),
+    async recentFiles(id) {
+      /** @type {{ blob: Blob | ArrayBuffer }[]} */
+      const records = await withRecentFiles("readonly", (store) => store.getAll(id));
+      return records.map((it) => (it.blob instanceof Blob ? it : { ...it, blob: new Blob([it.blob]) }));
+    },
 
     /**
      * A file that is there already is left alone. Its id is its checksum.
      * @type {(id: string, name: string, blob: Blob) => Promise<unknown>}
      */
-    keepFile: (id, name, blob) =>
-      withRecentFiles("readwrite", (store) => {
-        const counting = store.count(id);
-        counting.onsuccess = () => counting.result || store.add({ id, name, blob, used: Date.now() });
-        return counting;
-      }),
+    keepFile(id, name, blob) {
+      const add = (/** @type {Blob | ArrayBuffer} */ blob) =>
+        withRecentFiles("readwrite", (store) => {
+          const counting = store.count(id);
+          counting.onsuccess = () => counting.result || store.add({ id, name, blob, used: Date.now() });
+          return counting;
+        });
+      // A private window of WebKit stores bytes, but no blobs.
+      return add(blob).catch(async () => add(await blob.arrayBuffer()));
+    },
 
     /** @param {string} id */
     forgetFile: (id) => withRecentFiles("readwrite", (store) => store.delete(id)),
