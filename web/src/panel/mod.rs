@@ -83,15 +83,15 @@ fn Actions(viewer: Viewer) -> impl IntoView {
                        title: &'static str,
                        command: Command,
                        is_shown: fn(Viewer) -> bool| {
-        view! { <button class="button" title=title hidden=move || !is_shown(viewer) on:click=move |_| viewer.run(command.clone())>{label}</button> }
+        view! { <button class="button" title=title aria-label=(label.chars().count() == 1).then_some(title) hidden=move || !is_shown(viewer) on:click=move |_| viewer.run(command.clone())>{label}</button> }
     };
     let on_timeline = |viewer: Viewer| viewer.tab.get() == Tab::Timeline && is_call(viewer);
     let is_elsewhere =
         |viewer: Viewer| is_call(viewer) && !matches!(*viewer.subject.read(), Subject::Function(_));
     view! {
         <div class="buttons">
-            {button("‹ Previous", "The previous frame of this name (,)", Command::OtherCall { forwards: false }, on_timeline)}
-            {button("Next ›", "The next frame of this name (.)", Command::OtherCall { forwards: true }, on_timeline)}
+            {button("‹", "The previous frame of this name (,)", Command::OtherCall { forwards: false }, on_timeline)}
+            {button("›", "The next frame of this name (.)", Command::OtherCall { forwards: true }, on_timeline)}
             {button("Show in timeline", "This frame, on the timeline (Enter)", Command::ShowSelection, |viewer| viewer.list_in_use().is_some() && matches!(*viewer.subject.read(), Subject::Selection(ChartId::Timeline, _)))}
             {button("Slowest", "The slowest call of this name, on the timeline (L)", Command::SlowestCall, |viewer| viewer.subject.read().has_calls() && !viewer.tab.get().shows_both_sides())}
             {button("Callers", "All the callers and callees of this name (C)", Command::ShowCallers, is_elsewhere)}

@@ -16,20 +16,23 @@ pub(super) fn NoteList(viewer: Viewer) -> impl IntoView {
     let notes = viewer.notes;
     let count = Memo::new(move |_| notes.all.read().len());
     let can_undo = move || !notes.deleted.read().is_empty();
-    view! {
-        <section class="notes" aria-label="Notes" hidden=move || count.get() == 0 && !can_undo()>
-            <header hidden=move || count.get() == 0>
-                <h3>"Notes"</h3>
-                {button(viewer, "‹", "Previous note (K)", NoteAction::Step { forwards: false })}
-                {button(viewer, "›", "Next note (J)", NoteAction::Step { forwards: true })}
-                {button(viewer, "Copy as Markdown", "Copy the notes as Markdown", NoteAction::CopyMarkdown)}
-            </header>
-            <ol>{move || (0..count.get()).map(|index| row(viewer, index)).collect_view()}</ol>
-            <p class="undo muted" hidden=move || !can_undo()>
-                "A note was deleted."{button(viewer, "Undo", "Undo the deletion (U)", NoteAction::Undo)}
-            </p>
-        </section>
-    }
+    let list = move || {
+        view! {
+            <section class="notes" aria-label="Notes">
+                <header hidden=move || count.get() == 0>
+                    <h3>"Notes"</h3>
+                    {button(viewer, "‹", "Previous note (K)", NoteAction::Step { forwards: false })}
+                    {button(viewer, "›", "Next note (J)", NoteAction::Step { forwards: true })}
+                    {button(viewer, "Copy as Markdown", "Copy the notes as Markdown", NoteAction::CopyMarkdown)}
+                </header>
+                <ol>{move || (0..count.get()).map(|index| row(viewer, index)).collect_view()}</ol>
+                <p class="undo muted" hidden=move || !can_undo()>
+                    "A note was deleted."{button(viewer, "Undo", "Undo the deletion (U)", NoteAction::Undo)}
+                </p>
+            </section>
+        }
+    };
+    view! { <Show when=move || count.get() != 0 || can_undo()>{list()}</Show> }
 }
 
 fn button(viewer: Viewer, label: &'static str, title: &'static str, action: NoteAction) -> AnyView {
@@ -42,6 +45,7 @@ fn row(viewer: Viewer, index: usize) -> impl IntoView {
         Memo::new(move |_| notes.editing.read().as_ref().is_some_and(|it| it.0 == index));
     let is_current = move || notes.current.get() == Some(index);
     Effect::new(move || {
+        is_editing.track();
         if let Some(item) = item.get().filter(|_| is_current()) {
             scroll_into_view(&item);
         }

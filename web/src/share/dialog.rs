@@ -159,8 +159,13 @@ fn ShareStatus(viewer: Viewer, sharing: Sharing) -> impl IntoView {
         _ => None,
     };
     let on_deleted = Callback::new(move |(upload, outcome)| sharing.on_deleted(&upload, outcome));
+    let status = NodeRef::<leptos::html::Div>::new();
+    Effect::new(move || {
+        let is_made = sharing.made.read().is_some();
+        status.get().filter(|_| is_made).inspect(|it| it.scroll_into_view());
+    });
     view! {
-        <div class="made" aria-live="polite">
+        <div class="made" aria-live="polite" node_ref=status>
             <Show when=move || progress().is_some()>
                 <p class="working">
                     <bdi>{progress}</bdi>
