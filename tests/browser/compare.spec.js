@@ -75,6 +75,8 @@ test("names, the differential graph, Markdown and swapping", async ({ viewer, pa
 
   await page.getByRole("button", { name: "Swap" }).click();
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("after.json → events.json");
+  expect((await viewer.table(2))[0]).toBe("decode | 1.2 ms → 400 µs −800 µs");
+  await page.getByRole("button", { name: "Changes" }).click();
   expect(await viewer.table(1)).toEqual(["improved"]);
 });
 

@@ -1,7 +1,7 @@
 // Notes on frames, ranges and decisions.
 import { readFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
-import { expect, fixture, PROGRAM, test } from "./viewer.js";
+import { expect, fixture, frame, PROGRAM, test } from "./viewer.js";
 
 const notes = (viewer) => viewer.page.getByRole("region", { name: "Notes" });
 const listed = (viewer) => notes(viewer).getByRole("listitem");
@@ -67,8 +67,41 @@ test("notes outlast filters, Back, a reload and opening the file again", async (
   await expect(listed(viewer)).toHaveText(four);
   await page.getByRole("button", { name: "close the trace" }).click();
   await expect(page.getByRole("button", { name: /events\.json 4 notes/ })).toBeVisible();
+  await page.getByRole("button", { name: "Clear them" }).click();
+  await expect(page.getByRole("button", { name: "Delete these notes" })).toBeVisible();
   await viewer.open(PROGRAM);
   await expect(listed(viewer)).toHaveText(four);
+});
+
+test("two tabs keep each other's notes, on a trace from an address", async ({ viewer, page, site }) => {
+  const link = `${site}#v=1&url=/fixtures/reported/begin-end-ties.json`;
+  await page.goto(link);
+  await viewer.click("filter");
+  const other = await page.context().newPage();
+  await other.goto(`${link}&range=0-9000`);
+  await other.getByRole("button", { name: "Write a note on it" }).click();
+  await other.keyboard.type("second tab\n");
+  await expect(other).toHaveURL(/note=/);
+  await write(viewer, "first tab");
+  await other.reload();
+  await expect(other.getByRole("region", { name: "Notes" }).getByRole("listitem")).toHaveText([/first/, /second/]);
+  await page.getByRole("button", { name: "close the trace" }).click();
+  await page.getByRole("button", { name: /begin-end-ties\.json 2 notes/ }).click();
+  await expect(listed(viewer)).toHaveCount(2);
+});
+
+test("notes outlast their files, and stay off a run that replaces theirs", async ({ viewer, page }) => {
+  await threeNotes(viewer);
+  for (let length = 1; length <= 12; length++) await viewer.open([frame("other", 0, length)]);
+  await expect.poll(() => page.evaluate(async () => (await flamewalkHost.recentFiles()).length)).toBe(12);
+  await viewer.open(PROGRAM);
+  await expect(listed(viewer)).toHaveText(THREE);
+
+  await viewer.pick("Compare", fixture("reported/begin-end-ties.json"));
+  await page.getByRole("button", { name: "Swap" }).click();
+  await expect(listed(viewer).first()).toContainText("job (after)");
+  await viewer.drop(fixture("reported/begin-end-ties.json"), { choice: "Compare" });
+  await expect(page).not.toHaveURL(/note=/);
 });
 
 test("a range of steps keeps its frames when attempts are hidden", async ({ viewer, page }) => {

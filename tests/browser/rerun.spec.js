@@ -160,3 +160,17 @@ test("a recent file and its link from release 0.1 still open", async ({ viewer, 
   await page.getByRole("button", { name: "old.json" }).click();
   expect(await viewer.texts()).toContain("kept");
 });
+
+test("version 1 of the lists of recent traces and of shares still opens", async ({ viewer, page }) => {
+  const frozen = JSON.parse(readFileSync(fixture("links/v1-local-storage.json"), "utf8"));
+  await page.evaluate(
+    (all) => Object.entries(all).map(([key, it]) => localStorage.setItem(key, JSON.stringify(it))),
+    frozen,
+  );
+  await page.reload();
+  await expect(page.getByRole("region", { name: "Your shares" })).toContainText(
+    /run\.json.*does not expire.*unshare 5ec2e7/,
+  );
+  await viewer.open(fixture("reported/begin-end-ties.json"));
+  await expect(page.getByRole("region", { name: "Notes" }).getByRole("listitem")).toHaveText([/filter.*kept/]);
+});

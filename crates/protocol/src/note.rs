@@ -28,6 +28,22 @@ pub enum NoteTarget {
     Range(Side, (i64, i64)),
 }
 
+impl NoteTarget {
+    /// The run of a pair that the target is in. A pair puts the run before the id of each track.
+    pub fn side(&self) -> Side {
+        match self {
+            NoteTarget::Range(side, _) => *side,
+            NoteTarget::Frame(FrameAddress { track, .. }) | NoteTarget::Instant { track, .. } => {
+                if track.starts_with(Side::Before.word()) {
+                    Side::Before
+                } else {
+                    Side::After
+                }
+            }
+        }
+    }
+}
+
 /// Where a note's target is under the filters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum NotePlace {

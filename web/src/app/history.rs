@@ -68,21 +68,6 @@ impl AppState {
                 on_cleanup(move || timer.clear());
             }
         });
-        Effect::new(move |last: Option<Sources>| {
-            let (sources, notes) =
-                (self.sources(), self.complete.get().map(|it| it.viewer.notes.written()));
-            if let Some(link) = notes.and_then(|it| sources.recent_link(it)) {
-                self.recents.list(
-                    Sources { reading: Default::default(), ..sources.clone() }.name(),
-                    &link,
-                    &sources.files,
-                );
-            }
-            if last.is_none_or(|last| !last.is_same(&sources)) {
-                self.recents.keep(sources.files.clone());
-            }
-            sources
-        });
     }
 
     /// Closes the trace, in a way that Back undoes.

@@ -8,6 +8,7 @@ pub(crate) mod history;
 mod labelling;
 mod notices;
 mod offer;
+mod remembering;
 mod reopening;
 mod search;
 pub(crate) mod state;
@@ -39,6 +40,7 @@ pub(crate) fn App() -> impl IntoView {
     let app = AppState::new();
     app.keep_spare_worker();
     app.keep_address();
+    app.remember_open_trace();
     use_embedding(app);
     let is_dragged_over = use_file_input(app);
 

@@ -67,9 +67,9 @@ pub(crate) fn Wanted(app: AppState, pick: Callback<Purpose>) -> impl IntoView {
 pub(crate) fn ServerNotice(app: AppState) -> impl IntoView {
     let open_new = move |_| {
         let Some(trace) = app.complete.get_untracked() else { return };
-        // Times and paths mean something else in another run.
+        // Times and paths mean something else in another run. The recent traces keep the notes.
         let mut view = untrack(|| trace.viewer.view_state());
-        (view.window, view.graph_window, view.range, view.chosen) = Default::default();
+        (view.window, view.graph_window, view.range, view.chosen, view.notes) = Default::default();
         app.open_at(trace.sources().latest(), view);
     };
     let compare = move |_| app.open_for(Purpose::Compare, untrack(|| app.sources()).latest());

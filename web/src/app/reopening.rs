@@ -17,6 +17,7 @@ impl AppState {
                 WantedView::Given(untrack(|| trace.viewer.view_for_parts()).into())
             }
             (Purpose::Compare, _) if !old.is_pair() => WantedView::Carried(SideChange::NowBefore),
+            (Purpose::Compare, _) => WantedView::Carried(SideChange::NewAfter),
             _ => WantedView::Carried(SideChange::None),
         };
         self.load(old.with(purpose, new), view)
@@ -35,14 +36,10 @@ impl AppState {
     /// Compares two parts of the trace or, with `None`, shows it whole again.
     pub(crate) fn show_parts(self, parts: Option<[Part; 2]>) {
         let Some(trace) = self.complete.get_untracked() else { return };
-        let (mut sources, mut view) = untrack(|| (trace.sources(), trace.viewer.view_for_parts()));
+        let (mut sources, view) = untrack(|| (trace.sources(), trace.viewer.view_for_parts()));
         let whole = parts.is_some().then(|| untrack(|| trace.viewer.view_state()));
-        if let Some(mut earlier) = std::mem::replace(&mut *self.view_of_whole.write_value(), whole)
-            .filter(|_| parts.is_none())
-        {
-            earlier.notes = view.notes;
-            view = earlier;
-        }
+        let earlier = std::mem::replace(&mut *self.view_of_whole.write_value(), whole);
+        let view = earlier.filter(|_| parts.is_none()).unwrap_or(view);
         sources.reading.parts = parts;
         self.open_at(sources, view);
     }
@@ -56,10 +53,9 @@ impl AppState {
         match (wanted, self.complete.get()) {
             (WantedView::Carried(change), Some(old)) => {
                 viewer.take_over_from(old.viewer, change);
-                // With the same files, the notes that were kept are an earlier state of these.
-                if old.sources().is_same(sources) {
-                    return;
-                }
+                // The same files stay one recent trace, whose notes have come along.
+                let old = Some(old.sources()).filter(|it| it.is_same(sources));
+                old.and_then(|it| it.recent_link(Vec::new())).inspect(|it| self.recents.forget(it));
             }
             (WantedView::Carried(_), None) => {}
             (WantedView::Given(view), _) if *view == ViewState::default() => {}

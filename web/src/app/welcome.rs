@@ -84,8 +84,10 @@ pub(crate) fn Welcome(
             <h2>"Recent"</h2>
             <ul class="leads recents">{kept.into_iter().map(recent).collect_view()}</ul>
             <p class="muted">
-                "Kept with their notes in this browser only, up to "{wording::bytes(MAX_RECENT_BYTES)}". "
-                <button class="inline" on:click=move |_| app.recents.clear()>"Clear them"</button>
+                "Kept in this browser only, up to "{wording::bytes(MAX_RECENT_BYTES)}". "
+                <button class="inline" on:click=move |_| app.recents.clear()>
+                    {if app.recents.has_only_notes() { "Delete these notes" } else { "Clear them" }}
+                </button>
             </p>
         })
     };

@@ -16,7 +16,7 @@ pub(crate) enum Storage {
 }
 
 impl Storage {
-    fn open(self) -> Option<web_sys::Storage> {
+    pub(crate) fn open(self) -> Option<web_sys::Storage> {
         match self {
             Storage::Site if !host::is_one_file() => window().local_storage().ok()?,
             _ => window().session_storage().ok()?,
@@ -27,11 +27,12 @@ impl Storage {
         self.open().and_then(|it| host::parse_json(&it.get_item(key).ok()??)).unwrap_or_default()
     }
 
-    pub(crate) fn set(self, key: &str, value: &impl Serialize) {
+    /// Returns false if the storage is full or forbidden.
+    pub(crate) fn set(self, key: &str, value: &impl Serialize) -> bool {
         let json = serde_wasm_bindgen::to_value(value)
             .ok()
             .and_then(|it| js_sys::JSON::stringify(&it).ok());
-        let _ =
-            self.open().zip(json).map(|(storage, json)| storage.set_item(key, &String::from(json)));
+        let stored = self.open().zip(json).map(|(it, json)| it.set_item(key, &String::from(json)));
+        stored.is_some_and(|it| it.is_ok())
     }
 }

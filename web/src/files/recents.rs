@@ -5,6 +5,7 @@
 //! each trace, and holds its notes.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 
 use flamewalk_protocol::{Link, MAX_COPY_BYTES, Note, Place, Source, ViewState, bundle};
 use js_sys::Date;
@@ -36,7 +37,7 @@ pub(crate) struct Recent {
     pub(crate) name: String,
     /// It names each file by its id, and has no view but the notes.
     link: String,
-    /// Of the files that are small enough to be stored.
+    /// Of the files that are stored. With none, the trace is listed only for the sake of its notes.
     pub(crate) bytes: u64,
     /// In milliseconds since 1970.
     pub(crate) used: f64,
@@ -47,12 +48,23 @@ impl Recent {
         Link::parse(&self.link).unwrap_or_default()
     }
 
-    fn is_of(&self, other: &Link) -> bool {
-        let own = self.link();
-        let identity = |it: &Source| (it.value.clone(), it.side);
-        own.sources.iter().map(identity).eq(other.sources.iter().map(identity))
-            && own.reading.sample_type == other.reading.sample_type
+    fn ids(&self) -> impl Iterator<Item = String> + use<> {
+        self.link().sources.into_iter().map(|it| it.value)
     }
+}
+
+fn is_same_trace(one: &Link, other: &Link) -> bool {
+    let identity = |it: &Source| (it.value.clone(), it.side);
+    one.sources.iter().map(identity).eq(other.sources.iter().map(identity))
+        && one.reading.sample_type == other.reading.sample_type
+        && one.reading.parts == other.reading.parts
+}
+
+/// This tab has changed its notes from `old` to `new`. Another tab may have changed `stored` meanwhile.
+fn merged(stored: &[Note], old: &[Note], new: &[Note]) -> Vec<Note> {
+    let own = new.iter().filter(|it| stored.contains(it) || !old.contains(it));
+    let others = stored.iter().filter(|it| !old.contains(it) && !new.contains(it));
+    own.chain(others).take(Note::MAX_COUNT).cloned().collect()
 }
 
 /// What the browser's database has for one file.
@@ -66,16 +78,15 @@ struct Record {
     used: f64,
 }
 
-/// A link to the files among the recent ones, if each has an id there.
+/// A link to the files among the recent ones, if each has a checksum.
 pub(crate) fn recent_link(files: &[SourceFile], mut link: Link) -> Option<Link> {
     let source = |file: &SourceFile| {
         Some(Source {
             side: file.source.side,
-            ..Source::new(Place::File, file.recent_id()?, Some(&file.name))
+            ..Source::new(Place::File, id_of(file)?, Some(&file.name))
         })
     };
     link.sources = files.iter().map(source).collect::<Option<_>>()?;
-    link.reading.parts = None;
     Some(link).filter(|it| !it.sources.is_empty())
 }
 
@@ -91,23 +102,38 @@ impl Recents {
 
     /// The notes that the trace had when it was last open, if it is in the list.
     pub(crate) fn notes_of(self, link: &Link) -> Option<Vec<Note>> {
-        Some(listed().into_iter().find(|it| it.is_of(link))?.link().view.notes)
+        Some(listed().iter().map(Recent::link).find(|it| is_same_trace(it, link))?.view.notes)
     }
 
-    /// Puts the trace first in the list. `link` is from [`recent_link`], and has its notes.
-    pub(crate) fn list(self, name: String, link: &Link, files: &[SourceFile]) {
-        let sizes = files.iter().filter_map(stored_content).map(|it| it.1.size() as u64);
+    /// Puts the trace first in the list. `link` is from [`recent_link`], and has its notes. `last` is
+    /// the link that this tab listed before.
+    pub(crate) fn list(self, name: String, link: &Link, last: Option<&Link>, files: &[SourceFile]) {
+        let mut link = link.clone();
+        if let Some(stored) = self.notes_of(&link) {
+            let old = last.filter(|it| is_same_trace(it, &link)).map(|it| &*it.view.notes);
+            link.view.notes = merged(&stored, old.unwrap_or_default(), &link.view.notes);
+        }
+        let has_notes = !link.view.notes.is_empty();
+        let contents = files.iter().filter_map(|it| stored_content(it, has_notes));
+        let bytes = contents.map(|it| it.1.size() as u64).sum();
+        // If the storage is full, no entry is better than an old one, which a reload would believe.
+        self.forget(&link);
+        if has_notes || bytes > 0 {
+            let mut all = listed();
+            all.insert(0, Recent { name, link: link.to_string(), bytes, used: Date::now() });
+            Storage::Site.set(KEY, &all);
+        }
+    }
+
+    pub(crate) fn forget(self, link: &Link) {
         let mut all = listed();
-        all.retain(|it| !it.is_of(link));
-        all.insert(
-            0,
-            Recent { name, link: link.to_string(), bytes: sizes.sum(), used: Date::now() },
-        );
+        all.retain(|it| !is_same_trace(&it.link(), link));
         Storage::Site.set(KEY, &all);
     }
 
-    /// Stores the files of the open trace, and evicts the oldest traces. Storage errors are ignored.
-    pub(crate) fn keep(self, files: Vec<SourceFile>) {
+    /// Stores the files of the open trace, and evicts those of the oldest traces. Notes are never
+    /// evicted. Storage errors are ignored.
+    pub(crate) fn keep(self, files: Vec<SourceFile>, has_notes: bool) {
         let handles = files.iter().filter_map(|it| it.recent_id().zip(it.handle()));
         self.handles.update_value(|all| {
             all.splice(..0, handles);
@@ -115,32 +141,38 @@ impl Recents {
         });
         spawn_local(async move {
             for file in &files {
-                if let Some((id, content)) = stored_content(file) {
+                if let Some((id, content)) = stored_content(file, has_notes) {
                     let _ = host::keep_file(&id, &file.name, &content).await;
                 }
             }
-            let mut bytes = 0;
-            self.retain(&mut |place, recent| {
-                bytes += recent.bytes;
-                place == 0 || place < MAX_RECENT_TRACES && bytes <= MAX_RECENT_BYTES
-            })
-            .await;
+            self.evict().await;
         });
     }
 
-    pub(crate) fn clear(self) {
-        self.handles.write_value().clear();
-        spawn_local(async move { self.retain(&mut |_, _| false).await });
+    /// Whether only notes are left to clear.
+    pub(crate) fn has_only_notes(self) -> bool {
+        self.kept.read().iter().all(|it| it.bytes == 0)
     }
 
-    /// Keeps the traces that pass the test, the latest first, and deletes every other file.
-    async fn retain(self, stays: &mut dyn FnMut(usize, &Recent) -> bool) {
+    /// Deletes the files. Notes are the user's own work, so they go only when no file is left.
+    pub(crate) fn clear(self) {
+        self.handles.write_value().clear();
+        let mut all = if untrack(|| self.has_only_notes()) { Vec::new() } else { listed() };
+        all.retain(|it| !it.link().view.notes.is_empty());
+        all.iter_mut().for_each(|it| it.bytes = 0);
+        Storage::Site.set(KEY, &all);
+        spawn_local(async move {
+            for record in host::recent_files::<Record>(None).await {
+                let _ = host::forget_file(&record.id).await;
+            }
+            self.kept.set(all);
+        });
+    }
+
+    async fn evict(self) {
         let (records, mut all) = (host::recent_files::<Record>(None).await, listed());
-        let ids = |all: &[Recent]| {
-            Vec::from_iter(all.iter().flat_map(|it| it.link().sources).map(|it| it.value))
-        };
         // A file that no trace lists, as in version 1 of the recent files, is a trace by itself.
-        let in_use = ids(&all);
+        let in_use: HashSet<String> = all.iter().flat_map(Recent::ids).collect();
         for Record { id, name, blob, used } in records.iter().filter(|it| !in_use.contains(&it.id))
         {
             let link = Link::new(
@@ -156,15 +188,23 @@ impl Recents {
             });
         }
         all.sort_by_key(|it| Reverse(it.used as u64));
-        let mut places = 0..;
-        all.retain(|it| places.next().is_some_and(|place| stays(place, it)));
+        // Several traces may share a file, which counts once.
+        let mut staying = HashSet::new();
+        for (place, recent) in all.iter_mut().filter(|it| it.bytes > 0).enumerate() {
+            let with_it: HashSet<String> = recent.ids().chain(staying.iter().cloned()).collect();
+            let sizes = records.iter().filter(|it| with_it.contains(&it.id));
+            let bytes: u64 = sizes.map(|it| it.blob.size() as u64).sum();
+            if place == 0 || place < MAX_RECENT_TRACES && bytes <= MAX_RECENT_BYTES {
+                staying = with_it;
+            } else {
+                recent.bytes = 0;
+            }
+        }
+        all.retain(|it| it.bytes > 0 || !it.link().view.notes.is_empty());
         Storage::Site.set(KEY, &all);
-        let in_use = ids(&all);
-        for record in records.iter().filter(|it| !in_use.contains(&it.id)) {
+        for record in records.iter().filter(|it| !staying.contains(&it.id)) {
             let _ = host::forget_file(&record.id).await;
         }
-        // A trace that is too large to store is listed only for the sake of its notes.
-        all.retain(|it| it.bytes > 0 || !it.link().view.notes.is_empty());
         self.kept.set(all);
     }
 }
@@ -174,9 +214,36 @@ fn listed() -> Vec<Recent> {
     Storage::Site.get(KEY)
 }
 
-/// The id and the content under which the file is stored, if it is.
-fn stored_content(file: &SourceFile) -> Option<(String, Blob)> {
-    let (id, content) = (file.recent_id()?, file.content()?);
+fn id_of(file: &SourceFile) -> Option<String> {
+    file.recent_id().or_else(|| Some(file.checksum()?.to_string()))
+}
+
+/// The id and the content under which the file is stored, if it is. A file that its link can fetch
+/// again is stored only for the sake of notes.
+fn stored_content(file: &SourceFile, has_notes: bool) -> Option<(String, Blob)> {
+    let (id, content) = (if has_notes { id_of(file) } else { file.recent_id() }?, file.content()?);
     let is_embedded = host::has_embedded_file(&bundle::trace_file(&id));
     (content.size() as u64 <= MAX_RECENT_BYTES && !is_embedded).then_some((id, content))
+}
+
+#[cfg(test)]
+mod tests {
+    use flamewalk_protocol::{NoteTarget, Side};
+
+    use super::*;
+
+    #[test]
+    fn each_tab_applies_only_its_own_changes() {
+        let note =
+            |text: char| Note { target: NoteTarget::Range(Side::After, (0, 1)), text: text.into() };
+        let notes = |texts: &str| Vec::from_iter(texts.chars().map(note));
+        for [stored, old, new, result] in [
+            ["ab", "ab", "xb", "xb"],
+            ["a", "", "b", "ba"],
+            ["ab", "a", "", "b"],
+            ["b", "ab", "abc", "bc"],
+        ] {
+            assert_eq!(merged(&notes(stored), &notes(old), &notes(new)), notes(result));
+        }
+    }
 }

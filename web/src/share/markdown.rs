@@ -18,11 +18,11 @@ pub(crate) fn copy_notes(viewer: Viewer, sources: &Sources) {
         // This page's address is a secret, and lasts only as long as the command.
         viewer.is_sharing.set(true);
     } else {
-        viewer.copy(&notes_markdown(
-            viewer,
-            Some(&address::page()),
-            sources.link(ViewState::default()),
-        ));
+        // The folder of an HTML file is private, and means nothing to the reader.
+        let page = address::page();
+        let name = page.strip_prefix("file:").and_then(|it| it.rsplit('/').next());
+        let link = sources.link(ViewState::default());
+        viewer.copy(&notes_markdown(viewer, Some(name.unwrap_or(&page)), link));
     }
 }
 

@@ -98,7 +98,8 @@ impl Sharing {
             for ((name, setting), configured) in
                 sharing.settings().into_iter().zip([config.viewer, config.server])
             {
-                let saved = storage()
+                let saved = Storage::Site
+                    .open()
                     .and_then(|storage| storage.get_item(&format!("flamewalk.{name}")).ok()?);
                 let configured =
                     configured.and_then(|it| address::resolve(&it).ok()).map(|it| it.href());
@@ -119,9 +120,11 @@ impl Sharing {
             .into_iter()
             .find(|it| it.1 == setting)
             .map(|it| format!("flamewalk.{}", it.0));
-        let _ = storage().zip(name).map(|(storage, name)| match setting.get_untracked().trim() {
-            "" => storage.remove_item(&name),
-            value => storage.set_item(&name, value),
+        let _ = Storage::Site.open().zip(name).map(|(storage, name)| {
+            match setting.get_untracked().trim() {
+                "" => storage.remove_item(&name),
+                value => storage.set_item(&name, value),
+            }
         });
     }
 
@@ -269,8 +272,4 @@ impl Sharing {
 
 fn token_key(server: &str) -> String {
     format!("flamewalk.token {}", server.trim())
-}
-
-fn storage() -> Option<web_sys::Storage> {
-    window().local_storage().ok()?
 }

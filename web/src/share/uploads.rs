@@ -24,11 +24,13 @@ impl Uploads {
     pub(super) fn change(self, change: impl FnOnce(&mut Vec<Upload>)) {
         let mut all: Vec<Upload> = Storage::Site.get(KEY);
         // If the browser keeps nothing, the list lasts as long as the page.
-        all.extend(self.0.get_untracked().into_iter().filter(|it| !it.is_stored));
+        for unstored in self.0.get_untracked().into_iter().filter(|it| !it.is_stored).rev() {
+            all.retain(|it| !it.is_same(&unstored));
+            all.insert(0, unstored);
+        }
         change(&mut all);
         all.retain(|it| !it.is_empty() && !it.has_expired());
-        Storage::Site.set(KEY, &all);
-        let is_stored = Storage::Site.get::<Vec<Upload>>(KEY).len() == all.len();
+        let is_stored = Storage::Site.set(KEY, &all);
         all.iter_mut().for_each(|it| it.is_stored = is_stored);
         self.0.set(all);
     }

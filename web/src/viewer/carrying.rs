@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 
-use flamewalk_protocol::{Layout, Side, Tab, ViewState};
+use flamewalk_protocol::{Layout, Side, Tab, Track, ViewState};
 use leptos::prelude::*;
 
 use super::Viewer;
@@ -15,12 +15,14 @@ pub(crate) enum SideChange {
     Swapped,
     /// A single run has become the earlier of two.
     NowBefore,
+    /// Another run has replaced the later of two.
+    NewAfter,
 }
 
 impl SideChange {
     fn of(self, side: Side) -> Side {
         match (self, side) {
-            (SideChange::None, _) => side,
+            (SideChange::None | SideChange::NewAfter, _) => side,
             (SideChange::Swapped, Side::Before) => Side::After,
             _ => Side::Before,
         }
@@ -51,6 +53,10 @@ impl Viewer {
         if change == SideChange::Swapped {
             arrangement.forget_rows();
         }
+        if change == SideChange::NewAfter {
+            // The notes of the replaced run are not true of this one. The recent traces keep them.
+            view.notes.retain(|it| it.target.side() == Side::Before);
+        }
         view.change_sides(|side| change.of(side));
         if change == SideChange::NowBefore {
             // Runs are offered first where they can be.
@@ -69,17 +75,19 @@ impl Viewer {
             let scale = |offset: i64| {
                 ((i128::from(offset) * to + from / 2) / from).try_into().unwrap_or(i64::MAX)
             };
-            view.change_offsets(&scale);
+            view.change_offsets(&|_, offset| scale(offset));
             (view.filters.min_duration, view.graph_window) =
                 (scale(view.filters.min_duration), None);
-        } else if let Some(first) =
-            old_layout.tracks.iter().find(|it| it.side != Some(Side::Before))
-        {
+        } else {
             // An added file may start before the others.
-            let id = moved_id(&first.id, change, &ids);
-            let now = layout.tracks.iter().find(|it| it.id == id).unwrap_or(first);
-            view.change_offsets(&|offset| {
-                offset.saturating_add(now.file_start - first.file_start).max(0)
+            let shift = |side: Side| {
+                let is_of_side = |it: &&Track| change.of(it.side.unwrap_or_default()) == side;
+                let first = old_layout.tracks.iter().find(is_of_side)?;
+                let id = moved_id(&first.id, change, &ids);
+                Some(layout.tracks.iter().find(|it| it.id == id)?.file_start - first.file_start)
+            };
+            view.change_offsets(&|side, offset| {
+                offset.saturating_add(shift(side).unwrap_or(0)).max(0)
             });
         }
         view.filters.alignment = view.filters.alignment.filter(|_| layout.alignment.is_some());
@@ -88,9 +96,10 @@ impl Viewer {
     }
 
     /// The part of the view that means the same in two parts of the trace, whose frames have other paths.
+    /// The parts and the whole trace each have their own notes.
     pub(crate) fn view_for_parts(self) -> ViewState {
         let (own, mut view) = (self.view_state(), ViewState::default());
-        (view.search, view.filters, view.notes) = (own.search, own.filters, own.notes);
+        (view.search, view.filters) = (own.search, own.filters);
         view.filters.transforms.retain(|it| {
             use flamewalk_protocol::{Field, Transform};
             match it {

@@ -155,7 +155,16 @@ impl Viewer {
         }
     }
 
+    /// In a pair, the title says which run the note is on.
     pub(crate) fn note_title(self, index: usize) -> String {
+        let side = self.notes.all.read().get(index).map(|it| it.target.side());
+        match side.filter(|_| !self.info.read().sides.is_empty()) {
+            Some(side) => format!("{} ({})", self.note_subject(index), side.word()),
+            None => self.note_subject(index),
+        }
+    }
+
+    fn note_subject(self, index: usize) -> String {
         match (self.notes.all.read().get(index).map(|it| &it.target), self.notes.place(index)) {
             (
                 Some(
@@ -198,7 +207,10 @@ impl Viewer {
     fn write_note(self) {
         let (all, say) = (self.notes.all, |words: String| self.notice.set(Some(words)));
         let Some(target) = self.note_target() else {
-            return say("Select a frame, a decision or a range first.".to_owned());
+            return say(
+                "A note goes on a frame of the timeline, a decision or a range. Select one first."
+                    .to_owned(),
+            );
         };
         let (known, count) =
             (all.read().iter().position(|it| it.target == target), all.read().len());

@@ -87,7 +87,7 @@ impl Viewer {
 
     /// The view's notes are added to those that are here.
     pub(crate) fn restore(self, mut view: ViewState) {
-        self.notes.merge(view.notes.clone());
+        self.notes.merge(std::mem::take(&mut view.notes));
         let (info, timeline) = (self.info.get_untracked(), self.timeline());
         // A link to Runs says so. One with a view but no tab is to Compare, as for any other pair.
         let is_to_compare = Tab::first(&info) == Tab::Runs && view != ViewState::default();

@@ -40,19 +40,20 @@ impl ViewState {
         }
     }
 
-    /// Replaces each offset on the timeline's axis. `change` must keep their order.
-    pub fn change_offsets(&mut self, change: &dyn Fn(i64) -> i64) {
+    /// Replaces each offset on the timeline's axis. `change` is told the run, and must keep their order.
+    pub fn change_offsets(&mut self, change: &dyn Fn(Side, i64) -> i64) {
+        let shown = self.side.unwrap_or_default();
         let ranges = self.notes.iter_mut().filter_map(|note| match &mut note.target {
-            NoteTarget::Range(_, range) => Some(range),
+            NoteTarget::Range(side, range) => Some((*side, range)),
             _ => None,
         });
-        for range in ranges.chain(&mut self.range) {
-            *range = (change(range.0), change(range.1));
+        for (side, range) in ranges.chain(self.range.as_mut().map(|it| (shown, it))) {
+            *range = (change(side, range.0), change(side, range.1));
         }
         self.window
             .iter_mut()
             .flatten()
-            .for_each(|WindowEdge { ticks, .. }| *ticks = change(*ticks));
-        self.chosen.at = self.chosen.at.map(change);
+            .for_each(|WindowEdge { ticks, .. }| *ticks = change(shown, *ticks));
+        self.chosen.at = self.chosen.at.map(|at| change(shown, at));
     }
 }
