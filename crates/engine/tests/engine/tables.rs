@@ -56,8 +56,8 @@ fn random_database(rng: &mut fastrand::Rng) -> Database {
 fn a_table_that_is_written_in_parts_has_the_rows_of_one_that_is_written_whole() {
     let (mut rng, mut total) = (fastrand::Rng::with_seed(22), 0);
     for _ in 0..100 {
-        let mut scope = Scope::default();
-        scope.range = rng.bool().then_some((rng.i64(0..50_000), 70_000));
+        let range = rng.bool().then_some((rng.i64(0..50_000), 70_000));
+        let mut scope = Scope { range, ..Scope::default() };
         scope.filters.min_duration = rng.i64(0..10_000);
         scope.search.text = rng.choice(["", "f1", "rows:2"]).unwrap().to_owned();
         let scoped = ScopedTrace::new(random_database(&mut rng), &scope).unwrap();
